@@ -1,0 +1,159 @@
+//! Apply, as far as it is the same for every modifier.
+
+use super::Edit;
+use super::law::Evidence;
+use crate::document::{Slot, Wire};
+use crate::kind::standard;
+use crate::{Error, Result, Type, Value};
+
+/// What becomes of a wire that leaves a modifier when that modifier goes.
+enum Fate {
+    /// The input keeps the value as a literal.
+    Frozen(Value),
+    /// It leaves the one node that the modifier held instead.
+    Moved(Slot),
+}
+
+impl Edit<'_> {
+    /// Writes a modifier's effect into what it holds, puts those nodes in its place, and removes it.
+    ///
+    /// The current frame then looks as before, or else Apply is refused and says why. Returns the ids of the modifiers
+    /// that were applied: this one, and any enabled geometry modifiers that acted before it.
+    pub fn apply(&mut self, node: &str) -> Result<Vec<String>> {
+        let slot = self.document().find(node)?;
+        let id = self.document()[slot].id.clone();
+        self.all_or_nothing(|edit| edit.apply_slot(slot)).map_err(|error| error.at(format_args!("cannot apply `{id}`")))
+    }
+
+    fn apply_slot(&mut self, modifier: Slot) -> Result<Vec<String>> {
+        let record = &self.document()[modifier];
+        let (role, held) = (*record.role(), Vec::from(record.held.clone()));
+        if !role.is_modifier() {
+            return Err(Error::refused(format_args!("a {} is not a modifier", record.kind.name())));
+        }
+        if held.is_empty() {
+            return Err(Error::refused("it holds nothing"));
+        }
+        let mut evidence = Evidence::before_applying(modifier, self.evaluable()?)?;
+        let bake = if role.modifies_geometry() && self.is_enabled(modifier)? {
+            self.bake(modifier)?
+        } else {
+            Default::default()
+        };
+        let applied: Vec<Slot> = [modifier].into_iter().chain(bake.inner_modifiers.iter().copied()).collect();
+        let ids = applied.iter().map(|&slot| self.document()[slot].id.to_string()).collect();
+
+        let fates = self.fates(&applied, &bake.rewritten())?;
+        let effect = self.ask(modifier, |attempt| attempt.local(modifier))?;
+        let holder = Vec::from_iter(self.document().holder(modifier));
+        let mut moved = Vec::new();
+        self.keeping_worlds(&held, effect, &holder, |edit| {
+            edit.store_baked(&bake)?;
+            moved = edit.carry_out(fates)?;
+            for &slot in &applied {
+                edit.hand_down_look(slot);
+                edit.dissolve(slot);
+            }
+            edit.remove_consumed(&bake)
+        })?;
+        for (reader, wire) in moved {
+            self.make_up_for_move(reader, wire, &mut evidence)?;
+        }
+        evidence.confirm(self.evaluable()?)?;
+        Ok(ids)
+    }
+
+    /// Decides while every value is still there. Wires into the applied and the rewritten nodes need no fate.
+    fn fates(&mut self, applied: &[Slot], rewritten: &[Slot]) -> Result<Vec<(Slot, Wire, Fate)>> {
+        let leaving: Vec<_> = applied.iter().flat_map(|&slot| self.document().wires_from(slot)).collect();
+        let mut fates = Vec::new();
+        for (reader, wire) in leaving {
+            if applied.contains(&reader) || rewritten.contains(&reader) && wire.input.own_index().is_some() {
+                continue;
+            }
+            let fate = if [standard::OBJECT, standard::GEOMETRY].contains(&wire.output) {
+                Fate::Moved(self.heir(reader, wire, applied)?)
+            } else {
+                let several =
+                    self.document()[reader].wires_into(wire.input).iter().any(|other| other.from != wire.from);
+                if several {
+                    let input = self.document()[reader].input_path(wire.input);
+                    return Err(Error::refused(format_args!(
+                        "{input} has several wires, and cannot keep one as a literal"
+                    )));
+                }
+                Fate::Frozen(self.ask(reader, |attempt| attempt.input(reader, wire.input))?)
+            };
+            fates.push((reader, wire, fate));
+        }
+        Ok(fates)
+    }
+
+    fn heir(&self, reader: Slot, wire: Wire, applied: &[Slot]) -> Result<Slot> {
+        let (document, mut heir) = (self.document(), wire.from);
+        while applied.contains(&heir) && document[heir].held.len() == 1 {
+            heir = document[heir].held[0];
+        }
+        if applied.contains(&heir) || !document[heir].role().has_look() {
+            let (from, to) = (document[wire.from].output_path(wire.output), document[reader].input_path(wire.input));
+            return Err(Error::refused(format_args!(
+                "the wire from {from} to {to} has nowhere to go: it holds no single object"
+            )));
+        }
+        Ok(heir)
+    }
+
+    /// Returns the wires that moved, as they are now.
+    fn carry_out(&mut self, fates: Vec<(Slot, Wire, Fate)>) -> Result<Vec<(Slot, Wire)>> {
+        let mut moved = Vec::new();
+        for (reader, wire, fate) in fates {
+            match fate {
+                Fate::Frozen(value) => {
+                    self.rewire(reader, wire.input, Vec::clear);
+                    self.write(reader, wire.input, value)?;
+                }
+                Fate::Moved(from) => {
+                    self.rewire(reader, wire.input, |wires| {
+                        wires.iter_mut().filter(|own| **own == wire).for_each(|own| own.from = from)
+                    });
+                    moved.push((reader, Wire { from, ..wire }));
+                }
+            }
+        }
+        Ok(moved)
+    }
+
+    /// An object that draws geometry without placements saw the heir in its place within the modifier. It takes that
+    /// placement over, now that the wire brings the heir in its own space.
+    fn make_up_for_move(&mut self, reader: Slot, wire: Wire, evidence: &mut Evidence) -> Result<()> {
+        let (Some(record), Some(heir)) = (self.document().get(reader), self.document().get(wire.from)) else {
+            return Ok(());
+        };
+        let is_unplaced = record.input_type(wire.input) == Type::Geometry && !record.reads_placed(wire.input);
+        if !is_unplaced || !record.role().draws() || heir.role().is_pivoted() {
+            return Ok(());
+        }
+        let (placement, lost) = self.ask(reader, |attempt| (attempt.placement(reader), attempt.local(wire.from)))?;
+        evidence.excuse(reader, wire.input);
+        self.set_placement(reader, placement * lost, None)
+    }
+
+    /// Passes a modifier's `material` and `visible`, wires included, to the held nodes that inherited them.
+    fn hand_down_look(&mut self, modifier: Slot) {
+        for port in [standard::MATERIAL, standard::VISIBLE] {
+            let record = &self.document()[modifier];
+            let (literal, wires) = (record.stored_literal(port).cloned(), record.wires_into(port).to_vec());
+            if literal.is_none() && wires.is_empty() {
+                continue;
+            }
+            for held in Vec::from(record.held.clone()) {
+                let heir = &self.document()[held];
+                let inherits = heir.role().has_look() && !heir.is_wired(port) && heir.stored_literal(port).is_none();
+                if inherits && !heir.role().is_definition() {
+                    self.store(held, port, literal.clone());
+                    self.rewire(held, port, |own| own.clone_from(&wires));
+                }
+            }
+        }
+    }
+}

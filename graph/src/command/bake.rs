@@ -1,0 +1,88 @@
+//! Turning the objects beneath a geometry modifier into stored meshes.
+
+use super::Edit;
+use crate::document::{Slot, Swap};
+use crate::eval::Facet;
+use crate::kind::PortId;
+use crate::{Error, Geometry, Kind, Result};
+use std::sync::Arc;
+
+/// Everything that applying a geometry modifier will write, worked out before anything changes.
+#[derive(Default)]
+pub struct Bake {
+    /// The enabled geometry modifiers beneath it, outermost first.
+    pub inner_modifiers: Vec<Slot>,
+    objects: Vec<(Slot, Geometry)>,
+    consumed: Vec<Slot>,
+}
+
+impl Bake {
+    /// The objects whose own inputs it replaces.
+    pub fn rewritten(&self) -> Vec<Slot> {
+        self.objects.iter().map(|(slot, _)| *slot).chain(self.consumed.iter().copied()).collect()
+    }
+}
+
+impl Edit<'_> {
+    pub(super) fn bake(&mut self, modifier: Slot) -> Result<Bake> {
+        let mut bake = Bake::default();
+        let mut waiting = vec![(modifier, 1)];
+        while let Some((slot, mut modifiers)) = waiting.pop() {
+            let role = *self.document()[slot].role();
+            if role.modifies_geometry() && slot != modifier && self.is_enabled(slot)? {
+                bake.inner_modifiers.push(slot);
+                modifiers += 1;
+            }
+            let shape = |edit: &mut Self| {
+                edit.ask(slot, |attempt| attempt.read(slot, Facet::Stage(modifiers)).shape().cloned())
+            };
+            match if role.draws() { shape(self)? } else { None } {
+                Some(shape) if shape.fault.is_some() => return Err(self.scene.failure_of(shape.fault.unwrap_or(slot))),
+                Some(shape) if shape.consumed => bake.consumed.push(slot),
+                Some(shape) => bake.objects.push((slot, shape.geometry)),
+                None if role.holds() && !role.has_look() => return Err(self.scene.failure_of(slot)),
+                None => {}
+            }
+            if !role.is_definition() {
+                waiting.extend(self.document()[slot].held.iter().rev().map(|&held| (held, modifiers)));
+            }
+        }
+        Ok(bake)
+    }
+
+    pub(super) fn store_baked(&mut self, bake: &Bake) -> Result<()> {
+        for (slot, geometry) in &bake.objects {
+            self.change_kind(*slot, self.scene.kinds().stored()?.clone());
+            self.write(*slot, PortId::own(0), geometry.clone())?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn remove_consumed(&mut self, bake: &Bake) -> Result<()> {
+        for &slot in bake.consumed.iter().rev() {
+            let document = self.document();
+            if let Some((reader, wire)) = document.wires_from(slot).find(|(reader, _)| !bake.consumed.contains(reader))
+            {
+                let (id, input) = (&document[slot].id, document[reader].input_path(wire.input));
+                return Err(Error::refused(format_args!("`{id}` would be consumed, but it feeds {input}")));
+            }
+            if document[slot].held.is_empty() {
+                self.dissolve(slot);
+            } else {
+                self.change_kind(slot, self.scene.kinds().group()?.clone());
+            }
+        }
+        Ok(())
+    }
+
+    /// The node keeps its id, name, contents and standard inputs.
+    fn change_kind(&mut self, slot: Slot, kind: Arc<Kind>) {
+        if !Arc::ptr_eq(&self.document()[slot].kind, &kind) {
+            for port in self.document()[slot].kind.own_input_ids() {
+                self.rewire(slot, port, Vec::clear);
+                self.store(slot, port, None);
+            }
+            self.make(slot, Swap::Kind(kind));
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Commands: the only way to change a document.
+
+mod apply;
+mod bake;
+mod law;
+mod nesting;
+mod placing;
+mod wiring;
+
+pub use nesting::Keep;
+
+use crate::document::{Change, Document, NodeRecord, Slot, Suspects, Swap, check_id};
+use crate::eval::Attempt;
+use crate::{Error, Result, Scene, Value};
+use std::sync::Arc;
+
+/// One undo step in the making. See [`Scene::edit`].
+///
+/// Each method succeeds whole or changes nothing. A node is given by its id, or by a display name that only it has.
+pub struct Edit<'a> {
+    scene: &'a mut Scene,
+    /// The inverse of each change so far.
+    log: Vec<Change>,
+    suspects: Suspects,
+}
+
+impl<'a> Edit<'a> {
+    pub(crate) fn new(scene: &'a mut Scene) -> Self {
+        Self { scene, log: Vec::new(), suspects: Suspects::default() }
+    }
+
+    /// The log that undoes the edit, unless it has made a loop.
+    pub(crate) fn commit(mut self) -> Result<Vec<Change>> {
+        self.suspects.acquit(&self.scene.document)?;
+        if self.document().is_unchanged_by(&self.log) {
+            self.log.clear();
+        }
+        Ok(std::mem::take(&mut self.log))
+    }
+
+    /// Adds a node of that kind and id, held last by `into`.
+    pub fn add(&mut self, kind: &str, id: &str, into: &str) -> Result<()> {
+        self.add_with(kind, id, into, [])
+    }
+
+    /// The same, with literals for some of its inputs.
+    pub fn add_with<'n>(
+        &mut self,
+        kind: &str,
+        id: &str,
+        into: &str,
+        inputs: impl IntoIterator<Item = (&'n str, Value)>,
+    ) -> Result<()> {
+        let kind = self.scene.kinds().shared(kind)?.clone();
+        let holder = self.find_holder(into)?;
+        check_id(id)?;
+        if self.document().slot_of(id).is_some() {
+            return Err(Error::refused(format_args!("there already is a node `{id}`")));
+        }
+        let mut record = NodeRecord::new(id.into(), kind.clone());
+        let given = inputs.into_iter().map(|(name, value)| Ok((kind.find_input(name)?, value)));
+        record.fill(given.collect::<Result<_>>()?, |record, port, value| {
+            record.admit(port, value).map_err(|error| error.at(record.input_path(port)))
+        })?;
+        let slot = self.document().vacant_slot();
+        self.make(slot, Swap::Node(Some(Box::new(record))));
+        self.attach(holder, self.document()[holder].held.len(), vec![slot]);
+        Ok(())
+    }
+
+    /// An id that no node has: `stem`, or `stem` with a number after it.
+    pub fn free_id(&self, stem: &str) -> String {
+        self.document().free_id(stem)
+    }
+
+    /// Sets a node's display name. An empty one takes it away.
+    pub fn rename(&mut self, node: &str, name: &str) -> Result<()> {
+        let (slot, name) = (self.document().find(node)?, (!name.is_empty()).then(|| Arc::from(name)));
+        if self.document()[slot].name != name {
+            self.make(slot, Swap::Name(name));
+        }
+        Ok(())
+    }
+
+    /// The scene as it is so far.
+    pub fn scene(&self) -> &Scene {
+        self.scene
+    }
+
+    /// Runs several commands as one: if `commands` fails, none of them has happened.
+    pub fn all_or_nothing<T>(&mut self, commands: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let before = self.log.len();
+        commands(self).inspect_err(|_| self.roll_back_to(before))
+    }
+
+    fn roll_back_to(&mut self, length: usize) {
+        for mut change in self.log.drain(length..).rev() {
+            self.scene.make(&mut change);
+            self.suspects.note(&self.scene.document, &change);
+        }
+    }
+
+    fn document(&self) -> &Document {
+        &self.scene.document
+    }
+
+    fn make(&mut self, slot: Slot, part: Swap) {
+        let mut change = Change { slot, part };
+        self.scene.make(&mut change);
+        self.suspects.note(&self.scene.document, &change);
+        self.log.push(change);
+    }
+
+    /// Evaluation needs a document without loops, so the check that would wait for the commit comes first.
+    fn evaluable(&mut self) -> Result<&mut Scene> {
+        self.suspects.acquit(&self.scene.document)?;
+        Ok(self.scene)
+    }
+
+    fn ask<T>(&mut self, about: Slot, question: impl FnMut(&mut Attempt) -> T) -> Result<T> {
+        self.evaluable()?.ask(about, question)
+    }
+}
+
+impl Drop for Edit<'_> {
+    fn drop(&mut self) {
+        self.roll_back_to(0);
+    }
+}

@@ -1,0 +1,178 @@
+//! Writing matrices into placements: what Apply, the gizmo and keep-world nesting share.
+
+use super::Edit;
+use crate::document::Slot;
+use crate::eval::Facet;
+use crate::kind::Role;
+use crate::kind::standard::{self, PivotMode};
+use crate::placement::{Pose, ROUNDING, close, invert, tidy_point};
+use crate::{Error, Result};
+use glam::{DAffine3, DVec3};
+use std::collections::BTreeSet;
+
+/// A change of placement that is smaller than this is rounding, and is not written.
+const NEGLIGIBLE: f64 = 1e-14;
+
+impl Edit<'_> {
+    /// Solves a Transform's placement so that its `handle` equals that world matrix.
+    pub fn drag_handle(&mut self, node: &str, handle: DAffine3) -> Result<()> {
+        let slot = self.find_pivoted(node)?;
+        let pivot = self.ask(slot, |attempt| attempt.pivot(slot))?;
+        let placement = DAffine3::from_translation(-pivot) * self.world_to_holder(slot)? * handle;
+        self.all_or_nothing(|edit| edit.set_placement(slot, placement, None))
+    }
+
+    /// Switches a Transform to `Custom`, with its handle on that world point. Nothing that it holds moves.
+    pub fn place_pivot(&mut self, node: &str, point: DVec3) -> Result<()> {
+        let slot = self.find_pivoted(node)?;
+        let record = &self.document()[slot];
+        if record.is_wired(standard::PIVOT) && record.pivot_mode() == Some(PivotMode::Custom) {
+            return Err(Error::refused(format_args!("{} is wired", record.input_path(standard::PIVOT))));
+        }
+        let in_holder = self.world_to_holder(slot)?.transform_point3(point);
+        let (old_pivot, placement) = self.ask(slot, |attempt| (attempt.pivot(slot), attempt.placement(slot)))?;
+        let undo = invert(&placement)
+            .ok_or_else(|| Error::refused(format_args!("`{node}` is collapsed, so its pivot cannot move")))?;
+        // The handle stands where the modifier takes its pivot, so the pivot is the point that it takes there.
+        let pivot = tidy_point(old_pivot + undo.transform_point3(in_holder - old_pivot));
+        self.all_or_nothing(|edit| {
+            edit.rewire(slot, standard::PIVOT, Vec::clear);
+            edit.write(slot, standard::PIVOT_MODE, PivotMode::Custom)?;
+            edit.write(slot, standard::PIVOT, pivot)?;
+            edit.correct_local(slot, DAffine3::IDENTITY, old_pivot)
+        })
+    }
+
+    fn find_pivoted(&self, node: &str) -> Result<Slot> {
+        let slot = self.document().find(node)?;
+        let record = &self.document()[slot];
+        let no_pivot =
+            || Error::refused(format_args!("`{}` is a {}, which has no pivot", record.id, record.kind.name()));
+        record.role().is_pivoted().then_some(slot).ok_or_else(no_pivot)
+    }
+
+    pub(super) fn world(&mut self, slot: Slot) -> Result<DAffine3> {
+        self.ask(slot, |attempt| attempt.read(slot, Facet::World).matrix())
+    }
+
+    fn world_to_holder(&mut self, slot: Slot) -> Result<DAffine3> {
+        let world = self.ask(slot, |attempt| attempt.holder_world(slot))?;
+        invert(&world)
+            .ok_or_else(|| Error::refused(format_args!("the holder of `{}` is collapsed", self.document()[slot].id)))
+    }
+
+    pub(super) fn is_enabled(&mut self, modifier: Slot) -> Result<bool> {
+        self.ask(modifier, |attempt| attempt.input_as(modifier, standard::ENABLED))
+    }
+
+    /// Puts `correction` in front of the `moved` nodes while `change_tree` gives them another holder.
+    ///
+    /// Derived pivots shift when the tree changes, so the transforms at and above `holders` are corrected too.
+    pub(super) fn keeping_worlds(
+        &mut self,
+        moved: &[Slot],
+        correction: DAffine3,
+        holders: &[Slot],
+        change_tree: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let mut order = self.receivers(moved, correction)?;
+        let follows_world = |slot: Slot| self.document()[slot].pivot_mode() == Some(PivotMode::WorldCenter);
+        let last: Vec<_> = order.extract_if(.., |(slot, _)| follows_world(*slot)).collect();
+        order.extend(self.centred_above(holders)?.into_iter().map(|slot| (slot, DAffine3::IDENTITY)));
+        order.extend(last);
+
+        let mut old_pivots = Vec::with_capacity(order.len());
+        for &(slot, _) in &order {
+            let has_pivot = self.document()[slot].role().is_pivoted();
+            old_pivots.push(if has_pivot { self.ask(slot, |attempt| attempt.pivot(slot))? } else { DVec3::ZERO });
+        }
+        change_tree(self)?;
+        order
+            .into_iter()
+            .zip(old_pivots)
+            .try_for_each(|((slot, correction), pivot)| self.correct_local(slot, correction, pivot))
+    }
+
+    /// The nodes whose placements take a correction. What has no placement, or a disabled one, passes it on.
+    fn receivers(&mut self, moved: &[Slot], correction: DAffine3) -> Result<Vec<(Slot, DAffine3)>> {
+        let (mut receivers, mut waiting) = (Vec::new(), moved.iter().rev().copied().collect::<Vec<_>>());
+        while let Some(slot) = waiting.pop() {
+            let role = *self.document()[slot].role();
+            if matches!(role, Role::Unknown) && correction != DAffine3::IDENTITY {
+                return Err(Error::refused(format_args!(
+                    "`{}` is of an unknown kind, and cannot be placed",
+                    self.document()[slot].id
+                )));
+            } else if role.modifies_geometry() || role.is_pivoted() && !self.is_enabled(slot)? {
+                waiting.extend(self.document()[slot].held.iter().rev());
+            } else if role.is_placed() {
+                receivers.push((slot, correction));
+            }
+        }
+        Ok(receivers)
+    }
+
+    /// The enabled `ObjectCenter` transforms at and above some nodes, from the inside out.
+    fn centred_above(&mut self, holders: &[Slot]) -> Result<Vec<Slot>> {
+        let mut by_depth = BTreeSet::new();
+        for &holder in holders {
+            let path: Vec<Slot> = self.document().upward(holder).collect();
+            for (depth, &slot) in path.iter().rev().enumerate() {
+                if self.document()[slot].pivot_mode() == Some(PivotMode::ObjectCenter) && self.is_enabled(slot)? {
+                    by_depth.insert((depth, slot));
+                }
+            }
+        }
+        Ok(by_depth.into_iter().rev().map(|(_, slot)| slot).collect())
+    }
+
+    /// Makes a node's local `correction · local`, where that local is the one it had about `old_pivot`.
+    fn correct_local(&mut self, slot: Slot, correction: DAffine3, old_pivot: DVec3) -> Result<()> {
+        let has_pivot = self.document()[slot].role().is_pivoted();
+        let (placement, pivot) =
+            self.ask(slot, |attempt| (attempt.placement(slot), has_pivot.then(|| attempt.pivot(slot))))?;
+        // A shift of the pivot can be carried to the front, so no placement ever has to be inverted.
+        let in_front = pivot.map_or(correction, |pivot| {
+            let shifted = old_pivot + placement.matrix3 * (pivot - old_pivot);
+            DAffine3::from_translation(-pivot) * correction * DAffine3::from_translation(shifted)
+        });
+        self.set_placement(slot, in_front * placement, Some(in_front))
+    }
+
+    /// *Set local*: position, rotation and scale take the matrix if they can, and otherwise `offset` does.
+    pub(super) fn set_placement(&mut self, slot: Slot, wanted: DAffine3, in_front: Option<DAffine3>) -> Result<()> {
+        let (pose, offset) =
+            self.ask(slot, |attempt| (attempt.pose(slot), attempt.input_as::<DAffine3>(slot, standard::OFFSET)))?;
+        let (record, current) = (&self.document()[slot], offset * pose.matrix());
+        if close(&current, &wanted, NEGLIGIBLE) {
+            return Ok(());
+        }
+        if record.is_wired(standard::OFFSET) {
+            return Err(Error::refused(format_args!(
+                "{} is wired, so it cannot take the change",
+                record.input_path(standard::OFFSET)
+            )));
+        }
+        let is_free =
+            [standard::POSITION, standard::ROTATION, standard::SCALE].iter().all(|&port| !record.is_wired(port));
+        let only_shifted = offset == DAffine3::IDENTITY && wanted.matrix3 == current.matrix3;
+        let plain = match is_free {
+            true if only_shifted => Some(Pose { position: tidy_point(wanted.translation), ..pose }),
+            true => pose.nearest_giving(&wanted, ROUNDING),
+            false => None,
+        };
+        let (pose, offset) = match (plain, in_front, invert(&pose.matrix())) {
+            (Some(plain), ..) => (Some(plain), DAffine3::IDENTITY),
+            (None, Some(in_front), _) => (None, in_front * offset),
+            (None, None, Some(undo_pose)) => (None, wanted * undo_pose),
+            (None, None, None) if is_free => (Some(Pose::IDENTITY), wanted),
+            _ => return Err(Error::refused(format_args!("`{}` is collapsed, and its placement is wired", record.id))),
+        };
+        if let Some(Pose { position, rotation, scale }) = pose {
+            self.write(slot, standard::POSITION, position)?;
+            self.write(slot, standard::ROTATION, rotation)?;
+            self.write(slot, standard::SCALE, scale)?;
+        }
+        self.write(slot, standard::OFFSET, offset)
+    }
+}

@@ -1,0 +1,147 @@
+//! Commands on ports.
+
+use super::{Edit, Keep};
+use crate::document::{Slot, Swap, Wire};
+use crate::kind::standard::{self, PivotMode};
+use crate::kind::{PortId, Role, nesting_port};
+use crate::{Error, ErrorKind, Result, Type, Value};
+
+enum Target {
+    Input(PortId),
+    /// `Input0`, `Input1`, … or the spare.
+    Nesting(usize),
+}
+
+impl Edit<'_> {
+    /// Sets the literal of an input. A wire into that input still overrides it.
+    pub fn set(&mut self, node: &str, input: &str, value: impl Into<Value>) -> Result<()> {
+        let slot = self.document().find(node)?;
+        let Target::Input(port) = self.target(slot, input)? else {
+            return Err(Error::mistyped(format_args!("{node}.{input} takes a wire from a node's `object`")));
+        };
+        self.check_settable(slot, port)?;
+        let value = value.into();
+        self.all_or_nothing(|edit| {
+            let record = &edit.document()[slot];
+            let (chooses_type, had_mode) = (record.kind.type_chooser() == Some(port), record.pivot_mode());
+            let derived = port == standard::PIVOT_MODE && had_mode != Some(PivotMode::Custom);
+            let to_custom = derived && record.input_type(port).convert(value.clone()) == Ok(PivotMode::Custom.into());
+            if to_custom {
+                let pivot = edit.ask(slot, |attempt| attempt.pivot(slot))?;
+                edit.rewire(slot, standard::PIVOT, Vec::clear);
+                edit.write(slot, standard::PIVOT, pivot)?;
+            }
+            edit.write(slot, port, value)?;
+            if chooses_type { edit.retype(slot) } else { Ok(()) }
+        })
+    }
+
+    /// Wires an output to an input. From `object` to one of a holder's `Input0`, `Input1`, … ports, that nests.
+    pub fn connect(&mut self, from: &str, output: &str, to: &str, input: &str) -> Result<()> {
+        let (source, reader) = (self.document().find(from)?, self.document().find(to)?);
+        let output = self.document()[source].kind.find_output(output).map_err(|error| error.at(from))?;
+        let input = match self.target(reader, input)? {
+            Target::Nesting(index) if output == standard::OBJECT => return self.take_port(source, reader, index),
+            Target::Nesting(_) => {
+                return Err(self.document().mistyped_wire(source, output, &format!("{to}.{input}"), Type::Object));
+            }
+            Target::Input(port) => port,
+        };
+        let wire = Wire { input, from: source, output };
+        self.document().check_wire(reader, wire)?;
+        self.check_settable(reader, input)?;
+        let takes_several = matches!(self.document()[reader].input_type(input), Type::List(_));
+        self.rewire(reader, input, |wires| {
+            if !wires.contains(&wire) {
+                wires.retain(|_| takes_several);
+                wires.push(wire);
+            }
+        });
+        Ok(())
+    }
+
+    /// Takes the wires off an input. On one of a holder's `Input0`, `Input1`, … ports, that unnests.
+    pub fn disconnect(&mut self, node: &str, input: &str) -> Result<()> {
+        let slot = self.document().find(node)?;
+        match self.target(slot, input)? {
+            Target::Input(port) => self.rewire(slot, port, Vec::clear),
+            Target::Nesting(index) => {
+                if let Some(&held) = self.document()[slot].held.get(index) {
+                    self.unnest_slot(held, Keep::Placement)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn target(&self, slot: Slot, input: &str) -> Result<Target> {
+        let record = &self.document()[slot];
+        match nesting_port(input).filter(|_| record.role().holds()) {
+            Some(index) if index <= record.held.len() => Ok(Target::Nesting(index)),
+            Some(_) => {
+                let message =
+                    format_args!("`{}` has no {input}: its spare port is Input{}", record.id, record.held.len());
+                Err(Error::new(ErrorKind::NotFound, message))
+            }
+            None => record.kind.find_input(input).map(Target::Input).map_err(|error| error.at(&record.id)),
+        }
+    }
+
+    fn check_settable(&self, slot: Slot, port: PortId) -> Result<()> {
+        let record = &self.document()[slot];
+        let reason = match (record.role(), record.pivot_mode()) {
+            (Role::Unknown, _) => "belongs to a node of unknown kind",
+            (_, Some(mode)) if port == standard::PIVOT && mode != PivotMode::Custom => {
+                "is derived unless `pivot_mode` is Custom"
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::refused(format_args!("{} {reason}", record.input_path(port))))
+    }
+
+    fn take_port(&mut self, slot: Slot, holder: Slot, index: usize) -> Result<()> {
+        self.check_nesting(slot, holder)?;
+        let held = &self.document()[holder].held;
+        if self.document().holder(slot) == Some(holder) {
+            return self.rehome(slot, holder, index.min(held.len() - 1), Keep::Placement);
+        }
+        // The scene has no holder for a former occupant to go to, so that only moves along.
+        let occupant = held.get(index).copied().filter(|_| holder != Slot::ROOT);
+        self.rehome(slot, holder, index, Keep::Placement)?;
+        occupant.map_or(Ok(()), |occupant| self.unnest_slot(occupant, Keep::Placement))
+    }
+
+    /// After the type of a node's ports has changed: its wires must still fit, and literals that do not are reset.
+    fn retype(&mut self, slot: Slot) -> Result<()> {
+        let document = self.document();
+        let entering = document[slot].wires.iter().map(|wire| (slot, *wire));
+        entering.chain(document.wires_from(slot)).try_for_each(|(reader, wire)| document.check_wire(reader, wire))?;
+        for (port, literal) in document[slot].literals.clone() {
+            let admitted = self.document()[slot].admit(port, literal).unwrap_or_default();
+            self.store(slot, port, admitted);
+        }
+        Ok(())
+    }
+
+    pub(super) fn write(&mut self, slot: Slot, port: PortId, value: impl Into<Value>) -> Result<()> {
+        let record = &self.document()[slot];
+        let admitted = record.admit(port, value.into()).map_err(|error| error.at(record.input_path(port)))?;
+        self.store(slot, port, admitted);
+        Ok(())
+    }
+
+    pub(super) fn store(&mut self, slot: Slot, port: PortId, literal: Option<Value>) {
+        if self.document()[slot].stored_literal(port) != literal.as_ref() {
+            self.make(slot, Swap::Literal(port, literal));
+        }
+    }
+
+    pub(super) fn rewire(&mut self, slot: Slot, port: PortId, change: impl FnOnce(&mut Vec<Wire>)) {
+        let before = self.document()[slot].wires_into(port);
+        let mut wires = before.to_vec();
+        change(&mut wires);
+        if wires != before {
+            self.make(slot, Swap::Wires(port, wires));
+        }
+    }
+}

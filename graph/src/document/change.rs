@@ -1,0 +1,112 @@
+//! The primitive edits that every command reduces to. One log of them drives undo, rollback and invalidation.
+
+use super::{Document, NodeRecord, Slot, Wire};
+use crate::kind::PortId;
+use crate::{Kind, Value};
+use std::mem::swap;
+use std::sync::Arc;
+
+/// An edit of one node. Making it swaps its contents with the document's, which turns it into its own inverse.
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub slot: Slot,
+    pub part: Swap,
+}
+
+#[derive(Clone, Debug)]
+pub enum Swap {
+    /// Creates or deletes a node that has no wires, holds nothing and is not held.
+    Node(Option<Box<NodeRecord>>),
+    /// Changes the kind of a node that uses standard ports only.
+    Kind(Arc<Kind>),
+    Name(Option<Arc<str>>),
+    Literal(PortId, Option<Value>),
+    Wires(PortId, Vec<Wire>),
+    /// Replaces `count` held nodes from index `at` on with `nodes`.
+    Held {
+        at: usize,
+        count: usize,
+        nodes: Vec<Slot>,
+    },
+}
+
+impl Swap {
+    fn exchange(&mut self, record: &mut Option<NodeRecord>) {
+        match (self, record) {
+            (Self::Node(node), record) => {
+                *node = std::mem::replace(record, node.take().map(|node| *node)).map(Box::new)
+            }
+            (_, None) => {}
+            (Self::Kind(kind), Some(record)) => swap(kind, &mut record.kind),
+            (Self::Name(name), Some(record)) => swap(name, &mut record.name),
+            (Self::Literal(port, value), Some(NodeRecord { literals, .. })) => {
+                let at = literals.partition_point(|(own, _)| own < port);
+                let old = literals.get(at).is_some_and(|(own, _)| own == port).then(|| literals.remove(at).1);
+                if let Some(new) = std::mem::replace(value, old) {
+                    literals.reserve_exact(1);
+                    literals.insert(at, (*port, new));
+                }
+            }
+            (Self::Wires(port, wires), Some(record)) => {
+                *wires = record.wires.splice(record.wire_range(*port), std::mem::take(wires)).collect();
+            }
+            (Self::Held { at, count, nodes }, Some(NodeRecord { held, .. })) => {
+                let old = held.drain(*at..*at + *count).collect();
+                if let [only] = nodes[..] {
+                    held.insert(*at, only);
+                } else if !nodes.is_empty() {
+                    let rest = held.split_off(*at);
+                    held.extend(nodes.iter().chain(&rest));
+                }
+                *count = std::mem::replace(nodes, old).len();
+            }
+        }
+    }
+}
+
+impl Document {
+    /// Makes the change, keeps the derived indices in step, and leaves the inverse in `change`.
+    pub fn make(&mut self, change: &mut Change) {
+        let slot = change.slot;
+        if self.records.len() <= slot.index() {
+            self.records.resize(slot.index() + 1, None);
+            self.holders.resize(slot.index() + 1, None);
+        }
+        match &change.part {
+            Swap::Node(Some(record)) => drop(self.slots.insert(record.id.clone(), slot)),
+            Swap::Wires(_, wires) => wires.iter().for_each(|wire| self.readers.add(wire.from, slot)),
+            _ => {}
+        }
+        change.part.exchange(&mut self.records[slot.index()]);
+        match &change.part {
+            Swap::Node(Some(record)) => {
+                self.slots.remove(&record.id);
+                self.vacant.insert(slot);
+            }
+            Swap::Node(None) => drop(self.vacant.remove(&slot)),
+            Swap::Wires(_, wires) => wires.iter().for_each(|wire| self.readers.remove(wire.from, slot)),
+            Swap::Held { at, count, nodes } => {
+                nodes.iter().for_each(|left| self.holders[left.index()] = None);
+                for entered in self.records[slot.index()].iter().flat_map(|record| record.held.range(*at..at + count)) {
+                    self.holders[entered.index()] = Some(slot);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether undoing this log would leave the document as it is.
+    pub fn is_unchanged_by(&self, log: &[Change]) -> bool {
+        let mut by_node: Vec<&Change> = log.iter().rev().collect();
+        by_node.sort_by_key(|change| change.slot);
+        by_node.chunk_by(|a, b| a.slot == b.slot).all(|changes| {
+            // Commands skip changes that do nothing, so it takes two to cancel out.
+            changes.len() > 1 && {
+                let now = &self.records[changes[0].slot.index()];
+                let mut before = now.clone();
+                changes.iter().for_each(|change| change.part.clone().exchange(&mut before));
+                before == *now
+            }
+        })
+    }
+}

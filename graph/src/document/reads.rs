@@ -1,0 +1,127 @@
+//! What each result of a node may read, judged from its role and its wires without evaluating anything.
+
+use super::{Document, NodeRecord, Slot, Wire};
+use crate::Type;
+use crate::kind::standard::{self, PivotMode};
+use crate::kind::{PortId, Role};
+use smallvec::SmallVec;
+
+/// A result of a node, or a group of its inputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Part {
+    /// The inputs that its kind declares, and the outputs computed from them.
+    Own,
+    Enabled,
+    Placement,
+    Pivot,
+    Local,
+    /// What it counts as for an `ObjectCenter` pivot above it.
+    Origin,
+    World,
+    Handle,
+    /// Its `geometry` output, before any placement.
+    Content,
+}
+
+use Part::{Content, Enabled, Handle, Local, Origin, Own, Pivot, Placement, World};
+
+pub const PARTS: [Part; 9] = [Own, Enabled, Placement, Pivot, Local, Origin, World, Handle, Content];
+
+pub type Vertex = (Slot, Part);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Of {
+    Itself,
+    Holder,
+    EachHeld,
+}
+
+/// The reads that need no wire, as (reader, whose, what).
+fn rules(node: &NodeRecord) -> SmallVec<[(Part, Of, Part); 16]> {
+    let (role, mode) = (node.role(), node.pivot_mode());
+    let pivoted = mode.is_some();
+    let has_content = role.holds() && !role.is_definition();
+    let table = [
+        (!role.is_definition(), (World, Of::Holder, World)),
+        (role.is_placed(), (World, Of::Itself, Local)),
+        (role.is_placed(), (Local, Of::Itself, Placement)),
+        (role.is_placed() && mode != Some(PivotMode::WorldCenter), (Origin, Of::Itself, Local)),
+        (role.is_modifier(), (Origin, Of::EachHeld, Origin)),
+        (pivoted, (Local, Of::Itself, Enabled)),
+        (pivoted, (Local, Of::Itself, Pivot)),
+        (pivoted, (Handle, Of::Itself, Placement)),
+        (pivoted, (Handle, Of::Itself, Pivot)),
+        (pivoted, (Handle, Of::Holder, World)),
+        (mode == Some(PivotMode::ObjectCenter), (Pivot, Of::EachHeld, Origin)),
+        (mode == Some(PivotMode::WorldCenter), (Pivot, Of::Holder, World)),
+        (has_content, (Content, Of::EachHeld, Content)),
+        (has_content, (Content, Of::EachHeld, Local)),
+        (role.draws() || role.modifies_geometry(), (Content, Of::Itself, Own)),
+        (role.modifies_geometry(), (Content, Of::Itself, Enabled)),
+        (node.reads_own_place(), (Own, Of::Itself, World)),
+    ];
+    table.into_iter().filter_map(|(holds, rule)| holds.then_some(rule)).collect()
+}
+
+/// The part that a wire into this input feeds, if any result reads it.
+pub fn fed_by(node: &NodeRecord, input: PortId) -> Option<Part> {
+    match input {
+        standard::VISIBLE => None,
+        standard::MATERIAL => Some(Content),
+        standard::ENABLED => Some(Enabled),
+        standard::PIVOT => (node.pivot_mode() == Some(PivotMode::Custom)).then_some(Pivot),
+        _ if input.own_index().is_some() => Some(Own),
+        _ => Some(Placement),
+    }
+}
+
+impl Document {
+    /// The parts of its source that a wire carries.
+    fn carried_by(&self, reader: &NodeRecord, wire: &Wire) -> impl Iterator<Item = Part> + use<> {
+        let is_reference = reader.input_type(wire.input).item() == Type::Object;
+        let carried = match wire.output {
+            // An instance may stand inside the definition that it draws.
+            standard::OBJECT if is_reference && matches!(reader.role(), Role::Instance(_)) => None,
+            standard::OBJECT | standard::GEOMETRY => Some(Content),
+            standard::WORLD => Some(World),
+            standard::HANDLE => Some(Handle),
+            _ => Some(Own),
+        };
+        let effect = carried == Some(Content) && self[wire.from].role().is_pivoted();
+        [carried, effect.then_some(Local), reader.reads_placed(wire.input).then_some(World)].into_iter().flatten()
+    }
+
+    /// Appends everything that a vertex reads directly.
+    pub(super) fn reads(&self, (slot, part): Vertex, found: &mut Vec<Vertex>) {
+        let node = &self[slot];
+        for (_, of, read) in rules(node).into_iter().filter(|rule| rule.0 == part) {
+            match of {
+                Of::Itself => found.push((slot, read)),
+                Of::Holder => found.extend(self.holder(slot).map(|holder| (holder, read))),
+                Of::EachHeld => found.extend(node.held.iter().map(|&held| (held, read))),
+            }
+        }
+        for wire in node.wires.iter().filter(|wire| fed_by(node, wire.input) == Some(part)) {
+            found.extend(self.carried_by(node, wire).map(|read| (wire.from, read)));
+        }
+    }
+
+    /// Appends everything that reads a vertex directly: the mirror image of [`Self::reads`].
+    pub(super) fn read_by(&self, (slot, part): Vertex, found: &mut Vec<Vertex>) {
+        let mut ask = |reader: Slot, of: Of| {
+            let matching = rules(&self[reader]).into_iter().filter(|rule| (rule.1, rule.2) == (of, part));
+            found.extend(matching.map(|rule| (reader, rule.0)));
+        };
+        ask(slot, Of::Itself);
+        self.holder(slot).into_iter().for_each(|holder| ask(holder, Of::EachHeld));
+        // A holder's world is all that its contents read of it.
+        if part == World {
+            self[slot].held.iter().for_each(|&held| ask(held, Of::Holder));
+        }
+        for (reader, wire) in self.wires_from(slot) {
+            if self.carried_by(&self[reader], &wire).any(|carried| carried == part) {
+                found.extend(fed_by(&self[reader], wire.input).map(|fed| (reader, fed)));
+            }
+        }
+    }
+}

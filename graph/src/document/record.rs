@@ -1,0 +1,144 @@
+//! Everything that is stored of one node.
+
+use super::Slot;
+use crate::kind::standard::{self, PivotMode};
+use crate::kind::{PortId, Role};
+use crate::{Error, Kind, Result, Type, TypeName, Value};
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+#[derive(Clone, Debug)]
+pub struct NodeRecord {
+    pub id: Arc<str>,
+    pub kind: Arc<Kind>,
+    pub name: Option<Arc<str>>,
+    pub canvas: Option<[f32; 2]>,
+    /// The inputs that differ from their defaults, sorted by port.
+    pub literals: Vec<(PortId, Value)>,
+    /// Sorted by input; the wires into one list input keep their order.
+    pub wires: Vec<Wire>,
+    /// The only record of nesting.
+    pub held: VecDeque<Slot>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Wire {
+    pub input: PortId,
+    pub from: Slot,
+    pub output: PortId,
+}
+
+impl NodeRecord {
+    pub fn new(id: Arc<str>, kind: Arc<Kind>) -> Self {
+        Self { id, kind, name: None, canvas: None, literals: Vec::new(), wires: Vec::new(), held: VecDeque::new() }
+    }
+
+    pub fn role(&self) -> &Role {
+        &self.kind.role
+    }
+
+    /// `id.input`, for messages.
+    pub fn input_path(&self, port: PortId) -> String {
+        format!("{}.{}", self.id, self.kind.input(port).name)
+    }
+
+    /// `id.output`, for messages and files.
+    pub fn output_path(&self, port: PortId) -> String {
+        format!("{}.{}", self.id, self.kind.output(port).name)
+    }
+
+    pub fn stored_literal(&self, port: PortId) -> Option<&Value> {
+        self.literals.iter().find(|(own, _)| *own == port).map(|(_, value)| value)
+    }
+
+    pub fn default(&self, port: PortId) -> Value {
+        let input = self.kind.input(port);
+        if matches!(input.value_type, Type::Any) { self.input_type(port).zero() } else { input.default.clone() }
+    }
+
+    pub fn literal(&self, port: PortId) -> Value {
+        self.stored_literal(port).cloned().unwrap_or_else(|| self.default(port))
+    }
+
+    /// What to store for a value given to an input: nothing, if it is the default.
+    pub fn admit(&self, port: PortId, value: Value) -> Result<Option<Value>> {
+        let value = self.input_type(port).convert(value)?;
+        if !value.is_finite() {
+            return Err(Error::refused("numbers must be finite"));
+        }
+        if matches!(value, Value::Object(_)) {
+            return Err(Error::mistyped("an Object is given by a wire from a node's `object`"));
+        }
+        self.kind.input(port).check_range(&value)?;
+        Ok((value != self.default(port)).then_some(value))
+    }
+
+    /// Stores the literals of a new node, as `admit` turns what was given into them.
+    pub fn fill<T>(
+        &mut self,
+        mut given: Vec<(PortId, T)>,
+        mut admit: impl FnMut(&Self, PortId, T) -> Result<Option<Value>>,
+    ) -> Result<()> {
+        // The types of other inputs depend on the chooser.
+        let chooser = self.kind.type_chooser();
+        given.sort_by_key(|(port, _)| Some(*port) != chooser);
+        self.literals.reserve_exact(given.len());
+        for (port, given) in given {
+            let value = admit(self, port, given)?;
+            self.literals.retain(|(own, _)| *own != port);
+            self.literals.extend(value.map(|value| (port, value)));
+        }
+        self.literals.sort_by_key(|(port, _)| *port);
+        Ok(())
+    }
+
+    pub fn wires_into(&self, port: PortId) -> &[Wire] {
+        &self.wires[self.wire_range(port)]
+    }
+
+    pub fn wire_range(&self, port: PortId) -> std::ops::Range<usize> {
+        self.wires.partition_point(|wire| wire.input < port)..self.wires.partition_point(|wire| wire.input <= port)
+    }
+
+    pub fn is_wired(&self, port: PortId) -> bool {
+        self.wires.iter().any(|wire| wire.input == port)
+    }
+
+    pub fn input_type(&self, port: PortId) -> Type {
+        self.resolve(self.kind.input(port).value_type)
+    }
+
+    pub fn output_type(&self, port: PortId) -> Type {
+        self.resolve(self.kind.output(port).value_type)
+    }
+
+    fn resolve(&self, declared: Type) -> Type {
+        let chosen = || self.literal(self.kind.type_chooser()?).to::<TypeName>();
+        if matches!(declared, Type::Any) { chosen().map_or(declared, Type::from) } else { declared }
+    }
+
+    /// `None` unless the node is pivoted.
+    pub fn pivot_mode(&self) -> Option<PivotMode> {
+        self.role().is_pivoted().then(|| self.literal(standard::PIVOT_MODE).to()).flatten()
+    }
+
+    /// Whether the input takes wired geometry where it stands in the world.
+    pub fn reads_placed(&self, port: PortId) -> bool {
+        let restores = |own: PortId| self.kind.input(own).restores_placements && self.literal(own) == Value::Bool(true);
+        matches!(self.input_type(port).item(), Type::Geometry)
+            && (!self.kind.input(port).unplaced || self.kind.own_input_ids().any(restores))
+    }
+
+    /// Whether its results depend on where it stands.
+    pub fn reads_own_place(&self) -> bool {
+        self.wires.iter().any(|wire| self.reads_placed(wire.input))
+    }
+}
+
+impl PartialEq for NodeRecord {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.kind, &other.kind)
+            && (&self.id, &self.name, self.canvas) == (&other.id, &other.name, other.canvas)
+            && (&self.literals, &self.wires, &self.held) == (&other.literals, &other.wires, &other.held)
+    }
+}

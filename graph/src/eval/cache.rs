@@ -1,0 +1,265 @@
+//! The kept results, who read whom, and how staleness spreads.
+
+use super::context::{ContextId, Contexts};
+use super::key::{Facet, Facts, Key, Outcome, Shape};
+use crate::document::Slot;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+use std::collections::BTreeMap;
+
+pub type MemoId = u32;
+pub const NONE: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Fresh,
+    /// Something that it read may have changed.
+    Suspect,
+    /// It has to be computed.
+    Dirty,
+}
+
+/// One end of a read. `back` is the position of the other end in its own list, which makes unlinking O(1).
+#[derive(Clone, Copy)]
+pub struct Link {
+    pub memo: MemoId,
+    back: u32,
+}
+
+/// A kept result. Whatever reads a memo that is not fresh is not fresh either.
+pub struct Memo {
+    pub key: Key,
+    pub outcome: Outcome,
+    pub state: State,
+    /// What it read of its own node.
+    pub facts: Facts,
+    /// Whether it depends on time, however indirectly.
+    pub timed: bool,
+    pub has_notes: bool,
+    pub changed_at: u64,
+    pub verified_at: u64,
+    /// In the order in which they were read.
+    pub reads: SmallVec<[Link; 2]>,
+    readers: SmallVec<[Link; 2]>,
+    /// During a pull: how many reads it has found unchanged, how many it awaits, and the first that awaits it.
+    pub verified_reads: u32,
+    pub awaited: u32,
+    pub first_waiter: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Note {
+    pub node: Slot,
+    pub is_error: bool,
+    pub message: String,
+}
+
+/// The facets that most nodes have are found by index, and kept as long as their node.
+const COMMON: usize = 6;
+
+fn column(key: Key) -> Option<usize> {
+    let column = match key.facet {
+        Facet::Own => 0,
+        Facet::Local => 1,
+        Facet::Scope => 2,
+        Facet::Stage(0) => 3,
+        Facet::Drawn => 4,
+        Facet::World => 5,
+        _ => return None,
+    };
+    (key.context == ContextId::ROOT).then_some(column)
+}
+
+#[derive(Default)]
+pub struct Cache {
+    memos: Vec<Memo>,
+    common: Vec<[MemoId; COMMON]>,
+    others: BTreeMap<Key, MemoId>,
+    vacant: Vec<MemoId>,
+    /// Memos that may have no reader left.
+    orphans: Vec<MemoId>,
+    pub contexts: Contexts,
+    /// What each `Work` memo works on.
+    pub operands: FxHashMap<MemoId, Shape>,
+    pub notes: FxHashMap<MemoId, Vec<Note>>,
+    pub revision: u64,
+    /// The nodes that `evaluate` has to look at.
+    pub unsettled: SlotQueue,
+}
+
+impl std::ops::Index<MemoId> for Cache {
+    type Output = Memo;
+
+    fn index(&self, id: MemoId) -> &Memo {
+        &self.memos[id as usize]
+    }
+}
+
+impl std::ops::IndexMut<MemoId> for Cache {
+    fn index_mut(&mut self, id: MemoId) -> &mut Memo {
+        &mut self.memos[id as usize]
+    }
+}
+
+impl Cache {
+    pub fn find(&self, key: Key) -> Option<MemoId> {
+        match column(key) {
+            Some(column) => Some(self.common.get(key.slot.index())?[column]).filter(|&id| id != NONE),
+            None => self.others.get(&key).copied(),
+        }
+    }
+
+    pub fn find_or_add(&mut self, key: Key) -> MemoId {
+        self.find(key).unwrap_or_else(|| self.add(key))
+    }
+
+    fn add(&mut self, key: Key) -> MemoId {
+        let memo = Memo {
+            key,
+            outcome: Outcome::Unset,
+            state: State::Dirty,
+            facts: Facts::KIND,
+            timed: false,
+            has_notes: false,
+            changed_at: 0,
+            verified_at: 0,
+            reads: SmallVec::new(),
+            readers: SmallVec::new(),
+            verified_reads: 0,
+            awaited: 0,
+            first_waiter: NONE,
+        };
+        let id = self.vacant.pop().unwrap_or(self.memos.len() as MemoId);
+        match self.memos.get_mut(id as usize) {
+            Some(vacant) => *vacant = memo,
+            None => self.memos.push(memo),
+        }
+        if let Some(column) = column(key) {
+            self.common.resize(self.common.len().max(key.slot.index() + 1), [NONE; COMMON]);
+            self.common[key.slot.index()][column] = id;
+        } else {
+            self.others.insert(key, id);
+            self.contexts.retain(key.context);
+            self.orphans.push(id);
+        }
+        id
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Memo> {
+        self.common.iter().flatten().filter(|&&id| id != NONE).chain(self.others.values()).map(|&id| &self[id])
+    }
+
+    /// Whether a memo is fresh and part of the scene, rather than left over for a reader that has gone stale.
+    pub fn is_in_use(&self, id: MemoId) -> bool {
+        let (mut waiting, mut seen) = (vec![id], FxHashSet::default());
+        while let Some(id) = waiting.pop() {
+            if self[id].state == State::Fresh && seen.insert(id) {
+                if column(self[id].key).is_some() {
+                    return true;
+                }
+                waiting.extend(self[id].readers.iter().map(|link| link.memo));
+            }
+        }
+        false
+    }
+
+    /// Replaces the record of what a memo read.
+    pub fn link(&mut self, id: MemoId, reads: &[MemoId]) {
+        if self[id].reads.iter().map(|link| link.memo).eq(reads.iter().copied()) {
+            return;
+        }
+        while let Some(Link { memo, back }) = self[id].reads.pop() {
+            self[memo].readers.swap_remove(back as usize);
+            match self[memo].readers.get(back as usize).copied() {
+                Some(moved) => self[moved.memo].reads[moved.back as usize].back = back,
+                None if back == 0 => self.orphans.push(memo),
+                None => {}
+            }
+        }
+        for (position, &memo) in reads.iter().enumerate() {
+            let back = self[memo].readers.len() as u32;
+            self[memo].readers.push(Link { memo: id, back: position as u32 });
+            self[id].reads.push(Link { memo, back });
+        }
+    }
+
+    pub fn set_notes(&mut self, id: MemoId, notes: Vec<Note>) {
+        if std::mem::replace(&mut self[id].has_notes, !notes.is_empty()) {
+            self.notes.remove(&id);
+        }
+        if !notes.is_empty() {
+            self.notes.insert(id, notes);
+        }
+    }
+
+    /// Marks what read those facts of a node as dirty, and everything downstream as suspect.
+    pub fn touch(&mut self, slot: Slot, facts: Facts) {
+        self.revision += 1;
+        let common = self.common.get(slot.index()).copied().unwrap_or([NONE; COMMON]);
+        let others = self.others.range(Key::root(slot, Facet::Own)..Key::root(Slot(slot.0 + 1), Facet::Own));
+        let own = common.into_iter().filter(|&id| id != NONE).chain(others.map(|(_, &id)| id));
+        let mut stale: SmallVec<[(MemoId, State); 8]> =
+            own.filter(|&id| self[id].facts.overlap(facts)).map(|id| (id, State::Dirty)).collect();
+        while let Some((id, state)) = stale.pop() {
+            let memo = &mut self.memos[id as usize];
+            if memo.state == State::Fresh {
+                stale.extend(memo.readers.iter().map(|link| (link.memo, State::Suspect)));
+                if matches!(memo.key.facet, Facet::Own | Facet::Local | Facet::Scope | Facet::Drawn) {
+                    self.unsettled.push(memo.key.slot);
+                }
+            }
+            if memo.state != State::Dirty {
+                memo.state = state;
+            }
+            if state == State::Dirty && facts == Facts::KIND {
+                memo.outcome = Outcome::Unset;
+                self.link(id, &[]);
+            }
+        }
+    }
+
+    /// Drops the results that nothing reads any more, so that memory does not grow with the number of edits.
+    pub fn collect_garbage(&mut self, is_alive: impl Fn(Slot) -> bool) {
+        while let Some(id) = self.orphans.pop() {
+            let key = self[id].key;
+            let asked_for_directly = matches!(key.facet, Facet::Pivot | Facet::Handle | Facet::Gathered);
+            let is_kept = asked_for_directly && key.context == ContextId::ROOT && is_alive(key.slot);
+            if column(key).is_none() && !is_kept && self[id].readers.is_empty() && self.others.get(&key) == Some(&id) {
+                self.others.remove(&key);
+                self.link(id, &[]);
+                self.set_notes(id, Vec::new());
+                self.operands.remove(&id);
+                self.contexts.release(key.context);
+                self[id].outcome = Outcome::Unset;
+                self.vacant.push(id);
+            }
+        }
+        self.contexts.forget_idle();
+    }
+}
+
+/// A list of slots that has each at most once.
+#[derive(Default)]
+pub struct SlotQueue {
+    slots: Vec<Slot>,
+    is_queued: Vec<bool>,
+}
+
+impl SlotQueue {
+    pub fn push(&mut self, slot: Slot) {
+        if self.is_queued.len() <= slot.index() {
+            self.is_queued.resize(slot.index() + 1, false);
+        }
+        if !std::mem::replace(&mut self.is_queued[slot.index()], true) {
+            self.slots.push(slot);
+        }
+    }
+
+    pub fn slots(&self) -> &[Slot] {
+        &self.slots
+    }
+
+    pub fn clear(&mut self) {
+        self.slots.drain(..).for_each(|slot| self.is_queued[slot.index()] = false);
+    }
+}

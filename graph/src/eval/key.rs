@@ -1,0 +1,195 @@
+//! The names of results, and what they hold.
+
+use super::context::ContextId;
+use crate::document::Slot;
+use crate::kind::{PortId, Prepared, standard};
+use crate::value::same_matrix;
+use crate::{Fixture, Geometry, Material, Value};
+use glam::{DAffine3, DVec3};
+use std::sync::Arc;
+
+/// The parts of a node's record that edits change one by one, as a set of bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Facts(u8);
+
+impl Facts {
+    pub const OWN: Self = Self(1);
+    pub const PLACEMENT: Self = Self(2);
+    pub const LOOK: Self = Self(4);
+    pub const ENABLED: Self = Self(8);
+    pub const HELD: Self = Self(16);
+    pub const HOLDER: Self = Self(32);
+    /// The current frame, which counts as a fact of the root.
+    pub const FRAME: Self = Self(64);
+    /// The node's kind, and that it exists. Every result reads this.
+    pub const KIND: Self = Self(128);
+
+    pub fn of_input(port: PortId) -> Self {
+        match port {
+            standard::VISIBLE | standard::MATERIAL => Self::LOOK,
+            standard::ENABLED => Self::ENABLED,
+            _ if port.own_index().is_some() => Self::OWN,
+            _ => Self::PLACEMENT,
+        }
+    }
+
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub fn overlap(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+/// One of the results of a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Facet {
+    /// What a value node, a camera or a light computes from its inputs.
+    Own,
+    Local,
+    /// The visibility, material and modifiers that hold at the node.
+    Scope,
+    /// An object's geometry after that many of the modifiers above it.
+    Stage(u32),
+    /// An object's geometry after all of them.
+    Drawn,
+    World,
+    Pivot,
+    Handle,
+    /// The sum and the count of the origins that a modifier holds.
+    Origins,
+    /// The nearest enabled geometry modifier at or above the node.
+    NearestModifier,
+    /// The nearest definition at or above the node.
+    Home,
+    /// A modifier's work on the geometry of that serial number, whichever objects share it.
+    Work(u64),
+    Combined,
+    /// The node's `geometry` output, in its own space.
+    Gathered,
+    /// What a definition draws.
+    Contents,
+    /// Stands for facts of this node when another node's result reads them.
+    Watch(Facts),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Key {
+    pub slot: Slot,
+    pub context: ContextId,
+    pub facet: Facet,
+}
+
+impl Key {
+    /// In the scene itself, at the current frame.
+    pub fn root(slot: Slot, facet: Facet) -> Self {
+        Self { slot, context: ContextId::ROOT, facet }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scope {
+    pub visible: bool,
+    pub material: Option<Arc<Material>>,
+    /// The enabled geometry modifiers at or above the node.
+    pub modifiers: u32,
+}
+
+#[derive(Clone)]
+pub struct Shape {
+    pub geometry: Geometry,
+    /// The node that made it. For a combiner's own result, the object that receives it.
+    pub by: Slot,
+    /// The first node on the way here that failed.
+    pub fault: Option<Slot>,
+    pub consumed: bool,
+    pub prepared: Option<Box<Prepared>>,
+}
+
+impl Shape {
+    pub fn new(geometry: Geometry, by: Slot) -> Self {
+        Self { geometry, by, fault: None, consumed: false, prepared: None }
+    }
+
+    fn history(&self) -> (Slot, Option<Slot>, bool) {
+        (self.by, self.fault, self.consumed)
+    }
+}
+
+#[derive(Clone, Default)]
+pub enum Outcome {
+    /// Differs from everything, itself included.
+    #[default]
+    Unset,
+    /// The node failed, or has no such result.
+    Nothing,
+    Value(Value),
+    Fixture(Box<Fixture>),
+    Matrix(Box<DAffine3>),
+    Origins(DVec3, f64),
+    Node(Slot),
+    Scope(Scope),
+    Shape(Shape),
+}
+
+impl Outcome {
+    /// Whether readers of the one can keep their results with the other.
+    pub fn same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Value(a), Self::Value(b)) => a.same(b),
+            (Self::Shape(a), Self::Shape(b)) => a.geometry.same(&b.geometry) && a.history() == b.history(),
+            (Self::Unset, _) => false,
+            _ => self.equals(other),
+        }
+    }
+
+    /// Whether both have the same contents.
+    pub fn equals(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Unset, Self::Unset) | (Self::Nothing, Self::Nothing) => true,
+            (Self::Value(a), Self::Value(b)) => a == b,
+            (Self::Fixture(a), Self::Fixture(b)) => a == b,
+            (Self::Matrix(a), Self::Matrix(b)) => same_matrix(a, b),
+            (Self::Origins(a, a_count), Self::Origins(b, b_count)) => (a, a_count) == (b, b_count),
+            (Self::Node(a), Self::Node(b)) => a == b,
+            (Self::Scope(a), Self::Scope(b)) => a == b,
+            (Self::Shape(a), Self::Shape(b)) => a.geometry == b.geometry && a.history() == b.history(),
+            _ => false,
+        }
+    }
+
+    pub fn matrix(&self) -> DAffine3 {
+        if let Self::Matrix(matrix) = self { **matrix } else { DAffine3::IDENTITY }
+    }
+
+    pub fn value(&self) -> Option<&Value> {
+        if let Self::Value(value) = self { Some(value) } else { None }
+    }
+
+    pub fn fixture(&self) -> Option<Fixture> {
+        if let Self::Fixture(fixture) = self { Some((**fixture).clone()) } else { None }
+    }
+
+    pub fn node(&self) -> Option<Slot> {
+        if let Self::Node(slot) = self { Some(*slot) } else { None }
+    }
+
+    pub fn scope(&self) -> Scope {
+        if let Self::Scope(scope) = self { scope.clone() } else { Scope::default() }
+    }
+
+    pub fn shape(&self) -> Option<&Shape> {
+        if let Self::Shape(shape) = self { Some(shape) } else { None }
+    }
+
+    pub fn geometry(&self) -> Geometry {
+        self.shape().map(|shape| shape.geometry.clone()).unwrap_or_default()
+    }
+}
+
+impl From<DAffine3> for Outcome {
+    fn from(matrix: DAffine3) -> Self {
+        Self::Matrix(Box::new(matrix))
+    }
+}

@@ -1,0 +1,193 @@
+//! The evaluator: results are computed on demand, kept, and computed again only where an edit reaches them.
+
+mod attempt;
+mod cache;
+mod context;
+mod gather;
+mod inputs;
+mod job;
+mod key;
+mod monitor;
+mod pull;
+mod spaces;
+mod stages;
+mod worlds;
+
+pub use attempt::Attempt;
+pub use cache::Note;
+pub use context::ContextId;
+pub use key::{Facet, Outcome};
+pub use monitor::Monitor;
+
+use crate::document::{Change, Document, Slot, Swap};
+use crate::kind::Role;
+use crate::value::same_matrix;
+use crate::{ELEMENT_LIMIT, Registry, Result};
+use attempt::Trace;
+use cache::{Cache, NONE, SlotQueue, State};
+use key::{Facts, Key};
+use worlds::Worlds;
+
+/// What evaluation depends on besides the document.
+#[derive(Clone)]
+pub struct Settings {
+    pub registry: Registry,
+    pub frame: f64,
+    pub limit: u64,
+    pub monitor: Monitor,
+}
+
+impl Settings {
+    pub fn new(registry: Registry) -> Self {
+        Self { registry, frame: 0.0, limit: ELEMENT_LIMIT, monitor: Monitor::default() }
+    }
+}
+
+pub struct Evaluator {
+    pub settings: Settings,
+    /// How many bodies have run, ever.
+    pub ran: u64,
+    /// Current after [`Self::settle`].
+    pub worlds: Worlds,
+    cache: Cache,
+    agenda: pull::Agenda,
+    rehomed: SlotQueue,
+}
+
+impl Evaluator {
+    pub fn new(document: &Document, settings: Settings) -> Self {
+        let mut cache = Cache::default();
+        document.iter().for_each(|(slot, _)| cache.unsettled.push(slot));
+        Self {
+            settings,
+            ran: 0,
+            worlds: Worlds::default(),
+            cache,
+            agenda: Default::default(),
+            rehomed: SlotQueue::default(),
+        }
+    }
+
+    /// Marks what a change has made stale. `change` is the inverse that making it left behind.
+    pub fn notice(&mut self, document: &Document, Change { slot, part }: &Change) {
+        match part {
+            Swap::Node(_) | Swap::Kind(_) => {
+                self.cache.touch(*slot, Facts::KIND);
+                self.cache.unsettled.push(*slot);
+            }
+            Swap::Name(_) => {}
+            Swap::Literal(port, _) => self.cache.touch(*slot, Facts::of_input(*port)),
+            Swap::Wires(port, removed) => {
+                self.cache.touch(*slot, Facts::of_input(*port));
+                removed.iter().for_each(|wire| self.cache.unsettled.push(wire.from));
+            }
+            Swap::Held { at, count, nodes } => {
+                self.cache.touch(*slot, Facts::HELD);
+                for &moved in nodes.iter().chain(document[*slot].held.range(*at..at + count)) {
+                    self.cache.touch(moved, Facts::HOLDER);
+                    self.rehomed.push(moved);
+                }
+            }
+        }
+    }
+
+    pub fn seek(&mut self, frame: f64) {
+        if std::mem::replace(&mut self.settings.frame, frame) != frame {
+            self.cache.touch(Slot::ROOT, Facts::FRAME);
+        }
+    }
+
+    /// Answers a question about a node, evaluating what it reads. The question may be asked several times.
+    pub fn ask<T>(
+        &mut self,
+        document: &Document,
+        about: Slot,
+        mut question: impl FnMut(&mut Attempt) -> T,
+    ) -> Result<T> {
+        let mut trace = Trace::default();
+        loop {
+            trace.clear();
+            let (settings, cache, key) = (&self.settings, &mut self.cache, Key::root(about, Facet::Own));
+            let answer = question(&mut Attempt { document, settings, cache, trace: &mut trace, id: NONE, key });
+            if trace.missing.is_empty() {
+                self.cache.collect_garbage(|slot| document.get(slot).is_some());
+                return Ok(answer);
+            }
+            self.pull(document, &trace.missing)?;
+        }
+    }
+
+    /// Brings every world matrix and all geometry up to date, at the cost of what has changed since the last time.
+    pub fn settle(&mut self, document: &Document) -> Result<()> {
+        let mut wanted = Vec::new();
+        for index in 0..self.cache.unsettled.slots().len() {
+            let slot = self.cache.unsettled.slots()[index];
+            let Some(role) = document.get(slot).map(|node| node.role()) else { continue };
+            // A value node that feeds others is theirs to ask for, which leaves the other branch of a switch alone.
+            let has_own =
+                matches!(role, Role::Fixture(_) | Role::Unknown) || !role.holds() && !document.feeds_any(slot);
+            let facets = [
+                (has_own, Facet::Own),
+                (role.is_placed(), Facet::Local),
+                (role.holds(), Facet::Scope),
+                (role.draws(), Facet::Drawn),
+            ];
+            for (_, facet) in facets.into_iter().filter(|(has, _)| *has) {
+                wanted.push(self.cache.find_or_add(Key::root(slot, facet)));
+            }
+        }
+        self.pull(document, &wanted)?;
+        let cache = &self.cache;
+        let local = |slot| kept(cache, slot, Facet::Local).matrix();
+        self.worlds.update(document, self.rehomed.slots(), cache.unsettled.slots(), local);
+        self.rehomed.clear();
+        self.cache.unsettled.clear();
+        self.cache.collect_garbage(|slot| document.get(slot).is_some());
+        Ok(())
+    }
+
+    /// One of the results that [`Self::settle`] makes.
+    pub fn settled(&self, slot: Slot, facet: Facet) -> &Outcome {
+        kept(&self.cache, slot, facet)
+    }
+
+    /// The errors and warnings of all results that are up to date, each once.
+    pub fn notes(&self) -> Vec<&Note> {
+        let current = self.cache.notes.iter().filter(|(id, _)| self.cache.is_in_use(**id));
+        let mut notes: Vec<&Note> = current.flat_map(|(_, notes)| notes).collect();
+        notes.sort_unstable();
+        notes.dedup();
+        notes
+    }
+
+    /// Evaluates everything again from nothing, and lists the kept results that differ.
+    pub fn audit(&mut self, document: &Document) -> Result<Vec<String>> {
+        self.settle(document)?;
+        let mut fresh = Self::new(document, self.settings.clone());
+        fresh.settle(document)?;
+        let comparable = self.cache.all().filter(|memo| {
+            let is_named_alike = memo.key.context == ContextId::ROOT && !matches!(memo.key.facet, Facet::Work(_));
+            is_named_alike && memo.state == State::Fresh && document.get(memo.key.slot).is_some()
+        });
+        let pairs: Vec<_> = comparable.map(|memo| (memo, fresh.cache.find_or_add(memo.key))).collect();
+        fresh.pull(document, &pairs.iter().map(|pair| pair.1).collect::<Vec<_>>())?;
+
+        let differs = |slot: Slot, facet: Facet| {
+            format!("the kept {facet:?} of `{}` differs from a fresh one", document[slot].id)
+        };
+        let stale = pairs.iter().filter(|(memo, id)| !memo.outcome.equals(&fresh.cache[*id].outcome));
+        let mut problems: Vec<_> = stale.map(|(memo, _)| differs(memo.key.slot, memo.key.facet)).collect();
+        let misplaced =
+            document.iter().filter(|(slot, _)| !same_matrix(self.worlds.get(*slot), fresh.worlds.get(*slot)));
+        problems.extend(misplaced.map(|(slot, _)| differs(slot, Facet::World)));
+        if self.notes() != fresh.notes() {
+            problems.push("the kept errors and warnings differ from fresh ones".into());
+        }
+        Ok(problems)
+    }
+}
+
+fn kept(cache: &Cache, slot: Slot, facet: Facet) -> &Outcome {
+    let memo = cache.find(Key::root(slot, facet)).map(|id| &cache[id]);
+    memo.filter(|memo| memo.state == State::Fresh).map_or(&Outcome::Unset, |memo| &memo.outcome)
+}

@@ -1,0 +1,174 @@
+//! Bringing results up to date, with an explicit stack in place of recursion.
+//!
+//! A computation that needs results which are not ready is abandoned, waits for them, and starts again.
+
+use super::attempt::{Attempt, Step, Trace};
+use super::cache::{Cache, MemoId, NONE, State};
+use super::job::Job;
+use super::key::Outcome;
+use super::{Evaluator, Settings};
+use crate::document::Document;
+use crate::{Error, ErrorKind, Result};
+use rayon::prelude::*;
+
+/// Bounds the memory that the arguments of waiting jobs take.
+const JOBS_AT_ONCE: usize = 4096;
+
+/// The scheduler's working memory, kept between pulls.
+#[derive(Default)]
+pub struct Agenda {
+    stack: Vec<MemoId>,
+    /// Linked lists of (waiting memo, next entry), one for each memo that is waited for.
+    waiters: Vec<(MemoId, u32)>,
+    awaited: Vec<MemoId>,
+    jobs: Vec<(MemoId, bool, Job)>,
+    trace: Trace,
+}
+
+struct Pull<'a> {
+    document: &'a Document,
+    settings: &'a Settings,
+    cache: &'a mut Cache,
+    agenda: &'a mut Agenda,
+    ran: &'a mut u64,
+}
+
+impl Evaluator {
+    /// Makes the memos fresh. If it is cancelled, what was finished is kept and the rest stays stale.
+    pub(super) fn pull(&mut self, document: &Document, wanted: &[MemoId]) -> Result<()> {
+        let Self { cache, agenda, settings, ran, .. } = self;
+        agenda.stack.extend(wanted.iter().rev().filter(|&&id| cache[id].state != State::Fresh));
+        if agenda.stack.is_empty() {
+            return Ok(());
+        }
+        settings.monitor.restart_count();
+        let mut result = Pull { document, settings, cache, agenda, ran }.run();
+        if result.is_err() {
+            settings.monitor.resume();
+        } else if let Some(&stuck) = wanted.iter().find(|&&id| cache[id].state != State::Fresh) {
+            let node = &document[cache[stuck].key.slot].id;
+            result = Err(Error::new(ErrorKind::Cycle, format_args!("a result of `{node}` depends on itself")));
+        }
+        if result.is_err() {
+            let waiting = agenda.waiters.iter().map(|waiter| waiter.0).chain(agenda.jobs.drain(..).map(|job| job.0));
+            for id in waiting.chain(agenda.awaited.iter().copied()) {
+                (cache[id].verified_reads, cache[id].awaited, cache[id].first_waiter) = (0, 0, NONE);
+            }
+        }
+        agenda.stack.clear();
+        agenda.waiters.clear();
+        agenda.awaited.clear();
+        result
+    }
+}
+
+impl Pull<'_> {
+    fn run(&mut self) -> Result<()> {
+        while !self.agenda.stack.is_empty() {
+            while let Some(id) = self.agenda.stack.pop() {
+                self.settings.monitor.proceed()?;
+                self.step(id);
+                if self.agenda.jobs.len() >= JOBS_AT_ONCE {
+                    break;
+                }
+            }
+            self.run_jobs()?;
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, id: MemoId) {
+        let memo = &self.cache[id];
+        if memo.state == State::Fresh || memo.awaited > 0 || (memo.state == State::Suspect && !self.is_outdated(id)) {
+            return;
+        }
+        let trace = &mut self.agenda.trace;
+        trace.clear();
+        let step = Attempt::new(self.document, self.settings, self.cache, id, trace).compute();
+        let Some(step) = step.filter(|_| trace.missing.is_empty()) else {
+            while let Some(missing) = self.agenda.trace.missing.pop() {
+                self.wait(id, missing);
+            }
+            return;
+        };
+        *self.ran += trace.ran;
+        self.cache.link(id, &trace.reads);
+        self.cache[id].facts = trace.facts;
+        self.cache.set_notes(id, std::mem::take(&mut trace.notes));
+        let timed = trace.timed;
+        match step {
+            Step::Done(outcome) => self.finish(id, outcome, timed),
+            Step::Job(job) => {
+                self.cache[id].awaited = 1;
+                self.agenda.jobs.push((id, timed, job));
+            }
+        }
+    }
+
+    /// Goes through what a suspect read, in order, since an earlier read decides whether a later one is still made.
+    fn is_outdated(&mut self, id: MemoId) -> bool {
+        while let Some(read) = self.cache[id].reads.get(self.cache[id].verified_reads as usize).map(|link| link.memo) {
+            if self.cache[read].state != State::Fresh {
+                self.wait(id, read);
+                return false;
+            }
+            if self.cache[read].changed_at > self.cache[id].verified_at {
+                self.cache[id].state = State::Dirty;
+                return true;
+            }
+            self.cache[id].verified_reads += 1;
+        }
+        self.settle(id);
+        false
+    }
+
+    fn wait(&mut self, id: MemoId, on: MemoId) {
+        self.cache[id].awaited += 1;
+        let next = std::mem::replace(&mut self.cache[on].first_waiter, self.agenda.waiters.len() as u32);
+        self.agenda.waiters.push((id, next));
+        self.agenda.awaited.push(on);
+        self.agenda.stack.push(on);
+    }
+
+    fn finish(&mut self, id: MemoId, outcome: Outcome, timed: bool) {
+        let revision = self.cache.revision;
+        let memo = &mut self.cache[id];
+        // An equal result keeps its old identity, by which readers know it.
+        if !memo.outcome.same(&outcome) || memo.timed != timed {
+            (memo.outcome, memo.timed, memo.changed_at) = (outcome, timed, revision);
+        }
+        self.settle(id);
+    }
+
+    fn settle(&mut self, id: MemoId) {
+        let revision = self.cache.revision;
+        let memo = &mut self.cache[id];
+        (memo.state, memo.verified_at, memo.verified_reads, memo.awaited) = (State::Fresh, revision, 0, 0);
+        let mut entry = std::mem::replace(&mut memo.first_waiter, NONE);
+        while let Some(&(waiter, next)) = self.agenda.waiters.get(entry as usize) {
+            self.cache[waiter].awaited -= 1;
+            if self.cache[waiter].awaited == 0 {
+                self.agenda.stack.push(waiter);
+            }
+            entry = next;
+        }
+    }
+
+    fn run_jobs(&mut self) -> Result<()> {
+        let (settings, jobs) = (self.settings, std::mem::take(&mut self.agenda.jobs));
+        settings.monitor.count_found(jobs.len());
+        let run = |(id, timed, job): (MemoId, bool, Job)| (id, timed, job.run(settings));
+        let finished: Vec<_> =
+            if jobs.len() > 1 { jobs.into_par_iter().map(run).collect() } else { jobs.into_iter().map(run).collect() };
+        for (id, timed, result) in finished {
+            self.cache[id].awaited = 0;
+            if let Some((shape, mut notes)) = result {
+                *self.ran += 1;
+                notes.extend(self.cache.notes.get(&id).into_iter().flatten().cloned());
+                self.cache.set_notes(id, notes);
+                self.finish(id, Outcome::Shape(shape), timed);
+            }
+        }
+        settings.monitor.proceed()
+    }
+}

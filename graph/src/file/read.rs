@@ -1,0 +1,234 @@
+//! From the text of a file to a document.
+
+use super::stored::Unpacker;
+use super::syntax::{self, File, Node, Plain, Raw, Word};
+use crate::document::{Document, NodeRecord, ROOT, Slot, Wire, check_id};
+use crate::error::not_found;
+use crate::kind::{PortId, Role};
+use crate::{Error, Kind, Registry, Result, Type, Value, plain};
+use rustc_hash::FxHashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+pub fn read(text: &str, folder: &Path, kinds: &Registry) -> Result<Document> {
+    let text = text.trim_start_matches('\u{feff}');
+    let file: File = syntax::parse(text).map_err(|error| syntax_error(text, &error))?;
+    // The root takes the first slot, whether or not the file spells it out.
+    let (mut nodes, mut slots) = (vec![None], FxHashMap::from_iter([(ROOT, Slot::ROOT)]));
+    for entry @ (id, _) in &file.nodes.0 {
+        check_id(id).map_err(|error| located(text, id, error))?;
+        let slot = *slots.entry(id).or_insert(Slot(nodes.len() as u32));
+        nodes.resize(nodes.len().max(slot.index() + 1), None);
+        if nodes[slot.index()].replace(entry).is_some() {
+            return Err(located(text, id, format_args!("the id `{}` is used twice", &**id)));
+        }
+    }
+    Reader { text, kinds, nodes, slots, stored: Unpacker::new(&file.stored.0, folder) }.document()
+}
+
+fn syntax_error(text: &str, error: &ron::error::SpannedError) -> Error {
+    let ron::error::Position { line, col } = error.span.end;
+    let is_marker = |line: &str| ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|marker| line.starts_with(marker));
+    let cause = match &error.code {
+        _ if text.lines().nth(line - 1).is_some_and(is_marker) => {
+            "a git conflict marker; finish the merge first".into()
+        }
+        ron::Error::NoSuchStructField { expected, found, .. } => {
+            not_found("no field", found, expected.iter().copied()).to_string()
+        }
+        other => other.to_string(),
+    };
+    Error::format(format_args!("line {line}, column {col}: {cause}"))
+}
+
+/// An error at the place that `piece` was borrowed from.
+fn located(text: &str, piece: &str, cause: impl std::fmt::Display) -> Error {
+    let offset = piece.as_ptr().addr().wrapping_sub(text.as_ptr().addr());
+    let Some(before) = text.get(..offset) else { return Error::format(cause) };
+    let (line, column) =
+        (before.matches('\n').count() + 1, before.chars().rev().take_while(|&c| c != '\n').count() + 1);
+    Error::format(format_args!("line {line}, column {column}: {cause}"))
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    kinds: &'a Registry,
+    /// By slot.
+    nodes: Vec<Option<&'a (Word<'a>, Node<'a>)>>,
+    slots: FxHashMap<&'a str, Slot>,
+    stored: Unpacker<'a>,
+}
+
+impl<'a> Reader<'a> {
+    fn document(mut self) -> Result<Document> {
+        let mut records = self.bare_records()?;
+        for (slot, node) in self.written() {
+            self.fill(&mut records[slot.index()], node)?;
+            records[slot.index()].wires = self.wires(&records, slot, node)?;
+        }
+        self.nest(&mut records)?;
+        let document = Document::from_records(records);
+        self.validate(&document)?;
+        Ok(document)
+    }
+
+    fn written(&self) -> Vec<(Slot, &'a Node<'a>)> {
+        (0..).map(Slot).zip(&self.nodes).filter_map(|(slot, entry)| Some((slot, &(*entry)?.1))).collect()
+    }
+
+    fn error(&self, piece: &str, cause: impl std::fmt::Display) -> Error {
+        located(self.text, piece, cause)
+    }
+
+    fn error_on(&self, slot: Slot, cause: impl std::fmt::Display) -> Error {
+        self.error(self.nodes[slot.index()].map_or("", |(id, _)| id), cause)
+    }
+
+    fn slot(&self, id: &str) -> Result<Slot> {
+        self.slots.get(id).copied().ok_or_else(|| self.error(id, not_found("no node", id, self.slots.keys().copied())))
+    }
+
+    fn bare_records(&self) -> Result<Vec<NodeRecord>> {
+        let mut used_outputs: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
+        if self.written().iter().any(|(slot, node)| *slot != Slot::ROOT && self.kinds.shared(&node.kind).is_err()) {
+            let ends =
+                self.written().into_iter().flat_map(|(_, node)| &node.wires.0).flat_map(|(_, ends)| ends.as_slice());
+            for (id, output) in ends.filter_map(|end| end.rsplit_once('.')).filter(|(_, output)| *output != "object") {
+                used_outputs.entry(id).or_default().push(output);
+            }
+        }
+        let mut records = vec![NodeRecord::new(ROOT.into(), Kind::root().clone())];
+        for (id, node) in self.nodes[1..].iter().flatten() {
+            let kind = self.kinds.shared(&node.kind).cloned().unwrap_or_else(|_| {
+                let inputs =
+                    node.inputs.0.iter().map(|entry| &*entry.0).chain(node.wires.0.iter().map(|entry| &*entry.0));
+                let [inputs, outputs] =
+                    [inputs.collect(), used_outputs.remove(&**id).unwrap_or_default()].map(|mut names: Vec<&str>| {
+                        names.sort_unstable();
+                        names.dedup();
+                        names
+                    });
+                Arc::new(Kind::unknown(&node.kind, &inputs, &outputs))
+            });
+            records.push(NodeRecord::new(Arc::from(&**id), kind));
+        }
+        match self.nodes[0] {
+            Some((_, root)) if &*root.kind != Kind::root().name() => {
+                Err(self.error(&root.kind, format_args!("`{ROOT}` is the root, whose kind is {}", Kind::root().name())))
+            }
+            _ => Ok(records),
+        }
+    }
+
+    /// The port that each entry names. None may be named twice.
+    fn ports<'e, T>(&self, record: &NodeRecord, entries: &'e [(Word, T)]) -> Result<Vec<(PortId, &'e T)>> {
+        let mut ports = Vec::with_capacity(entries.len());
+        for (name, entry) in entries {
+            let port = record.kind.find_input(name).map_err(|error| self.error(name, error.at(&record.id)))?;
+            if ports.iter().any(|(earlier, _)| *earlier == port) {
+                return Err(self.error(name, format_args!("{} is given twice", record.input_path(port))));
+            }
+            ports.push((port, entry));
+        }
+        Ok(ports)
+    }
+
+    fn fill(&mut self, record: &mut NodeRecord, node: &Node) -> Result<()> {
+        record.name = (!node.name.is_empty()).then(|| node.name.as_str().into());
+        record.canvas = node.canvas.filter(|(x, y)| x.is_finite() && y.is_finite()).map(Into::into);
+        record.fill(self.ports(record, &node.inputs.0)?, |record, port, raw| {
+            let literal = self.literal(record, port, raw);
+            literal.map_err(|error| self.error(raw.trim().get_ron(), error.at(record.input_path(port))))
+        })
+    }
+
+    fn literal(&mut self, record: &NodeRecord, port: PortId, raw: &Raw) -> Result<Option<Value>> {
+        if matches!(record.role(), Role::Unknown) {
+            // Its text is kept, along with whatever stored data it names.
+            let text = raw.trim().get_ron().replace("\r\n", "\n");
+            let named = text.split('"').filter_map(|word| self.stored.any(word).transpose());
+            return [Ok(text.as_str().into())]
+                .into_iter()
+                .chain(named)
+                .collect::<Result<_>>()
+                .map(Value::List)
+                .map(Some);
+        }
+        let Plain::Data(data) = syntax::parse(raw.get_ron()).map_err(|error| Error::format(error.code))?;
+        record.admit(port, plain::read(&data, record.input_type(port), &mut self.stored)?)
+    }
+
+    fn wires(&self, records: &[NodeRecord], slot: Slot, node: &Node) -> Result<Vec<Wire>> {
+        let (record, mut wires) = (&records[slot.index()], Vec::new());
+        for (input, ends) in self.ports(record, &node.wires.0)? {
+            for (index, end) in ends.as_slice().iter().enumerate() {
+                if index > 0 && !matches!(record.input_type(input), Type::List(_) | Type::Any) {
+                    return Err(self.error(end, format_args!("{} takes one wire", record.input_path(input))));
+                }
+                let (id, output) =
+                    end.rsplit_once('.').ok_or_else(|| self.error(end, "a wire is written \"node.output\""))?;
+                let from = self.slot(id)?;
+                let output =
+                    records[from.index()].kind.find_output(output).map_err(|error| self.error(output, error.at(id)))?;
+                wires.push(Wire { input, from, output });
+            }
+        }
+        wires.sort_by_key(|wire| wire.input);
+        Ok(wires)
+    }
+
+    /// A node that nothing holds goes to the end of the root.
+    fn nest(&self, records: &mut [NodeRecord]) -> Result<()> {
+        let mut holders = vec![None; records.len()];
+        for (slot, node) in self.written() {
+            for id in &node.holds {
+                let (held, holder) = (self.slot(id)?, &records[slot.index()]);
+                let cause = match holders[held.index()].replace(slot) {
+                    _ if held == Slot::ROOT => "nothing can hold the root".into(),
+                    _ if !holder.role().holds() => {
+                        format!("`{}` is a {}, which holds nothing", holder.id, holder.kind.name())
+                    }
+                    Some(other) => {
+                        format!("`{}` is already held by `{}`; a node has one holder", &**id, records[other.index()].id)
+                    }
+                    None => {
+                        records[slot.index()].held.push_back(held);
+                        continue;
+                    }
+                };
+                return Err(self.error(id, cause));
+            }
+        }
+        records[0].held.extend((1..holders.len() as u32).map(Slot).filter(|slot| holders[slot.index()].is_none()));
+        Ok(())
+    }
+
+    fn validate(&self, document: &Document) -> Result<()> {
+        let mut is_reached = vec![false; document.len()];
+        document.subtree(Slot::ROOT).for_each(|slot| is_reached[slot.index()] = true);
+        if let Some(stray) = is_reached.iter().position(|reached| !reached) {
+            let on_ring = document.upward(Slot(stray as u32)).nth(document.len()).unwrap_or(Slot::ROOT);
+            let mut ring: Vec<_> =
+                document.upward(on_ring).skip(1).take_while(|&slot| slot != on_ring).chain([on_ring]).collect();
+            ring.reverse();
+            ring.push(on_ring);
+            return Err(self.error_on(on_ring, document.loop_error("a node holds itself", "holds", &ring)));
+        }
+        for (slot, node) in self.written() {
+            for &wire in &document[slot].wires {
+                let name = || {
+                    node.wires
+                        .0
+                        .iter()
+                        .map(|entry| &*entry.0)
+                        .find(|name| *name == document[slot].kind.input(wire.input).name())
+                };
+                document.check_wire(slot, wire).map_err(|error| self.error(name().unwrap_or_default(), error))?;
+            }
+        }
+        match document.find_loop() {
+            Some(ring) => Err(self.error_on(ring[0], document.loop_error("a result depends on itself", "→", &ring))),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! From a document to the text of a file. Each input has a line of its own, and nodes come in order of id.
+
+use super::stored::Packer;
+use crate::document::{Document, NodeRecord, Slot};
+use crate::kind::Role;
+use crate::{Error, Result, Type, Value, plain};
+use serde_json::Value as Json;
+use std::fmt::{self, Display, Formatter, Write};
+use std::path::Path;
+
+pub fn write(document: &Document, folder: &Path) -> Result<String> {
+    let mut nodes: Vec<_> = document.iter().collect();
+    nodes.sort_unstable_by_key(|(slot, record)| (*slot != Slot::ROOT, &record.id));
+    let mut packer = Packer::new(folder);
+    let mut text = format!("Nestwire(\n    version: {},\n    nodes: {{\n", super::VERSION);
+    for (_, record) in nodes {
+        let literals = record
+            .literals
+            .iter()
+            .map(|(port, value)| Ok((record.kind.input(*port).name(), literal(record, value, &mut packer)?)));
+        write!(text, "{}", Block { document, record, literals: literals.collect::<Result<_>>()? })
+            .map_err(Error::format)?;
+    }
+    text += "    },\n    stored: {\n";
+    for (key, packed) in packer.finish() {
+        writeln!(text, "        \"{key}\": \"{packed}\",").map_err(Error::format)?;
+    }
+    Ok(text + "    },\n)\n")
+}
+
+fn literal(record: &NodeRecord, value: &Value, packer: &mut Packer) -> Result<String> {
+    Ok(match (record.role(), value) {
+        (Role::Unknown, Value::List(text_and_stored)) => {
+            plain::write(value, packer)?;
+            text_and_stored.first().and_then(Value::to).unwrap_or_default()
+        }
+        (_, Value::Choice(name)) if is_bare(name) => (*name).into(),
+        _ => Ron(&plain::write(value, packer)?).to_string(),
+    })
+}
+
+/// Whether ron reads the word back as that name, without quotes.
+fn is_bare(word: &str) -> bool {
+    const RESERVED: [&str; 10] =
+        ["true", "false", "Some", "None", "inf", "inff32", "inff64", "NaN", "NaNf32", "NaNf64"];
+    word.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        && !RESERVED.contains(&word)
+}
+
+struct Block<'a> {
+    document: &'a Document,
+    record: &'a NodeRecord,
+    literals: Vec<(&'a str, String)>,
+}
+
+impl Display for Block<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let Self { document, record, literals } = self;
+        write!(f, "        {}: (kind: {}", Quoted(&record.id), Quoted(record.kind.name()))?;
+        if let Some(name) = &record.name {
+            write!(f, ", name: {}", Quoted(name))?;
+        }
+        if let Some([x, y]) = record.canvas {
+            write!(f, ", canvas: ({x:?}, {y:?})")?;
+        }
+        // Written even when empty, so that a first input adds one line and changes none.
+        entries(f, "inputs", literals)?;
+        let wires = record.wires.chunk_by(|a, b| a.input == b.input).map(|wires| {
+            let ends: Json = wires.iter().map(|wire| document[wire.from].output_path(wire.output)).collect();
+            let is_list = wires.len() > 1 || matches!(record.input_type(wires[0].input), Type::List(_));
+            (record.kind.input(wires[0].input).name(), Ron(if is_list { &ends } else { &ends[0] }).to_string())
+        });
+        if !record.wires.is_empty() {
+            entries(f, "wires", &wires.collect::<Vec<_>>())?;
+        }
+        if !record.held.is_empty() {
+            f.write_str(", holds: [\n")?;
+            record.held.iter().try_for_each(|&held| writeln!(f, "            {},", Quoted(&document[held].id)))?;
+            f.write_str("        ]")?;
+        }
+        f.write_str("),\n")
+    }
+}
+
+fn entries(f: &mut Formatter, title: &str, entries: &[(&str, String)]) -> fmt::Result {
+    let bare = entries.iter().all(|(name, _)| is_bare(name));
+    writeln!(f, ", {title}: {}", if bare { '(' } else { '{' })?;
+    for (name, text) in entries {
+        if bare {
+            writeln!(f, "            {name}: {text},")
+        } else {
+            writeln!(f, "            {}: {text},", Quoted(name))
+        }?;
+    }
+    write!(f, "        {}", if bare { ')' } else { '}' })
+}
+
+/// Escapes only what must be, so that the bytes do not depend on a version of Unicode.
+struct Quoted<'a>(&'a str);
+
+impl Display for Quoted<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        f.write_char('"')?;
+        for c in self.0.chars() {
+            if c.is_control() || c == '"' || c == '\\' { c.escape_default().fmt(f) } else { f.write_char(c) }?;
+        }
+        f.write_char('"')
+    }
+}
+
+/// Plain data in RON, on one line. Vectors, colours and matrices are tuples.
+struct Ron<'a>(&'a Json);
+
+impl Display for Ron<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let separator = |index: usize| if index == 0 { "" } else { ", " };
+        match self.0 {
+            Json::Null => f.write_str("None"),
+            Json::Bool(_) | Json::Number(_) => self.0.fmt(f),
+            Json::String(text) => Quoted(text).fmt(f),
+            Json::Array(items) => {
+                let (open, close) =
+                    if items.len() > 1 && items.iter().all(Json::is_number) { ('(', ')') } else { ('[', ']') };
+                f.write_char(open)?;
+                items
+                    .iter()
+                    .enumerate()
+                    .try_for_each(|(index, item)| write!(f, "{}{}", separator(index), Ron(item)))?;
+                f.write_char(close)
+            }
+            Json::Object(fields) => {
+                f.write_char('{')?;
+                for (index, (name, field)) in fields.iter().enumerate() {
+                    write!(f, "{}{}: {}", separator(index), Quoted(name), Ron(field))?;
+                }
+                f.write_char('}')
+            }
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! Kinds of node: a declaration of ports, a role, and the function that fills that role.
+
+mod declare;
+mod port;
+mod registry;
+mod roles;
+mod run;
+pub(crate) mod standard;
+
+pub use declare::{Declaration, Declared, argument, pack};
+pub(crate) use port::PortId;
+pub use port::{Input, Output};
+pub use registry::Registry;
+pub use roles::{Call, Combine, Compute, Fix, Instantiate, Modify, Source};
+pub(crate) use roles::{GeometryBody, Role};
+pub use run::{Moment, Run};
+pub(crate) use run::{Prepared, Surroundings};
+
+use crate::error::not_found;
+use crate::value::Chosen;
+use crate::{Error, PortType, Result, Type, TypeName};
+use std::borrow::Cow;
+use std::sync::{Arc, LazyLock};
+
+crate::kind! {
+    /// The root of the document.
+    struct Scene {
+        /// Frames in a second.
+        #[port(at_least(0.001), unwirable())]
+        fps: f64 = 24.0,
+    }
+}
+
+/// The root's frame rate.
+pub(crate) const FPS: PortId = PortId::own(0);
+
+/// A kind of node, ready for a [`Registry`].
+#[derive(Debug)]
+pub struct Kind {
+    name: Cow<'static, str>,
+    description: &'static str,
+    pub(crate) role: Role,
+    pub(crate) own_inputs: Vec<Input>,
+    pub(crate) own_outputs: Vec<Output>,
+    /// Whether Apply may bake into its first input.
+    stores: bool,
+}
+
+impl Kind {
+    fn new<T: Declared>(role: Role) -> Self {
+        let Declaration { name, description, inputs, outputs } = T::declaration();
+        let description = description.trim_ascii();
+        Self { name: name.into(), description, role, own_inputs: inputs, own_outputs: outputs, stores: false }
+    }
+
+    /// A value node.
+    pub fn value<T: Compute>() -> Self {
+        Self::new::<T>(Role::Value(|arguments, moment| T::from_arguments(arguments)?.compute(moment).map(T::pack)))
+    }
+
+    /// A placed object that makes geometry.
+    pub fn source<T: Source>() -> Self {
+        Self::new::<T>(Role::Source(|arguments, _, run| T::from_arguments(arguments)?.geometry(run)))
+    }
+
+    /// A modifier that works on each object beneath it.
+    pub fn modifier<T: Modify>() -> Self {
+        Self::new::<T>(Role::Modifier(|arguments, operands, run| {
+            T::from_arguments(arguments)?.modify(&operands[0], run)
+        }))
+    }
+
+    /// A modifier that reads several objects at once.
+    pub fn combiner<T: Combine>() -> Self {
+        Self::new::<T>(Role::Combiner(|arguments, operands, run| T::from_arguments(arguments)?.combine(operands, run)))
+    }
+
+    /// The name that scripts and files use.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What it does.
+    pub fn description(&self) -> &str {
+        self.description
+    }
+
+    /// Its inputs: those that it declares, then those of its role. A holder's `Input0`, … are not among them.
+    pub fn inputs(&self) -> impl Iterator<Item = &Input> {
+        self.input_ids().map(|port| self.input(port))
+    }
+
+    /// Its outputs.
+    pub fn outputs(&self) -> impl Iterator<Item = &Output> {
+        self.output_ids().map(|port| self.output(port))
+    }
+
+    /// Whether its nodes can hold others.
+    pub fn holds(&self) -> bool {
+        self.role.holds()
+    }
+
+    /// Whether its nodes can be applied.
+    pub fn is_modifier(&self) -> bool {
+        self.role.is_modifier()
+    }
+
+    pub(crate) fn root() -> &'static Arc<Self> {
+        static ROOT: LazyLock<Arc<Kind>> = LazyLock::new(|| Arc::new(Kind::new::<Scene>(Role::Root)));
+        &ROOT
+    }
+
+    /// Stands in for a kind that a file names, with the ports that the file uses.
+    pub(crate) fn unknown(name: &str, inputs: &[&str], outputs: &[&str]) -> Self {
+        let input = |name: &&str| {
+            let mut input = Input::new("", "", Chosen::default());
+            input.name = name.to_string().into();
+            input
+        };
+        let output = |name: &&str| {
+            let mut output = Output::new::<Chosen>("", "");
+            output.name = name.to_string().into();
+            output
+        };
+        Self {
+            name: name.to_owned().into(),
+            description: "A kind that this program does not know. The node is kept as it was written.",
+            role: Role::Unknown,
+            own_inputs: inputs.iter().map(input).collect(),
+            own_outputs: outputs.iter().map(output).collect(),
+            stores: false,
+        }
+    }
+
+    pub(crate) fn own_input_ids(&self) -> impl Iterator<Item = PortId> + use<> {
+        (0..self.own_inputs.len()).map(PortId::own)
+    }
+
+    pub(crate) fn input_ids(&self) -> impl Iterator<Item = PortId> + use<> {
+        self.own_input_ids().chain(standard::inputs_of(&self.role).iter().copied())
+    }
+
+    pub(crate) fn output_ids(&self) -> impl Iterator<Item = PortId> + use<> {
+        (0..self.own_outputs.len()).map(PortId::own).chain(standard::outputs_of(&self.role).iter().copied())
+    }
+
+    pub(crate) fn input(&self, port: PortId) -> &Input {
+        port.own_index().map_or_else(|| &standard::INPUTS[port.0 as usize], |index| &self.own_inputs[index])
+    }
+
+    pub(crate) fn output(&self, port: PortId) -> &Output {
+        port.own_index().map_or_else(|| &standard::OUTPUTS[port.0 as usize], |index| &self.own_outputs[index])
+    }
+
+    pub(crate) fn find_input(&self, name: &str) -> Result<PortId> {
+        let found = self.input_ids().find(|&port| self.input(port).name == name);
+        found.ok_or_else(|| not_found(format_args!("{} has no input", self.name), name, self.inputs().map(Input::name)))
+    }
+
+    pub(crate) fn find_output(&self, name: &str) -> Result<PortId> {
+        let found = self.output_ids().find(|&port| self.output(port).name == name);
+        found.ok_or_else(|| {
+            not_found(format_args!("{} has no output", self.name), name, self.outputs().map(Output::name))
+        })
+    }
+
+    /// The input that chooses the type of this kind's untyped ports.
+    pub(crate) fn type_chooser(&self) -> Option<PortId> {
+        self.own_inputs.iter().position(|input| input.value_type == TypeName::TYPE).map(PortId::own)
+    }
+
+    fn check_declaration(&self) -> Result<()> {
+        let is_value = matches!(self.role, Role::Value(_));
+        let mut types = self.inputs().map(Input::value_type).chain(self.outputs().map(Output::value_type));
+        if types.any(|port_type| port_type == Type::Any) && self.type_chooser().is_none() {
+            return Err(Error::refused("a Chosen port needs a TypeName input"));
+        }
+        if !is_value && (!self.own_outputs.is_empty() || self.inputs().any(|input| input.lazy)) {
+            return Err(Error::refused("only value nodes have outputs of their own and lazy inputs"));
+        }
+        let mut names: Vec<_> = self.inputs().map(Input::name).chain(self.outputs().map(Output::name)).collect();
+        names.sort_unstable();
+        let repeated = names.windows(2).find(|pair| pair[0] == pair[1]).map(|pair| pair[0]);
+        if let Some(name) = repeated.or_else(|| names.iter().copied().find(|name| nesting_port(name).is_some())) {
+            return Err(Error::refused(format_args!("the port name `{name}` is taken")));
+        }
+        self.inputs().try_for_each(|input| input.check_range(&input.default))
+    }
+}
+
+/// The index that a name such as `Input3` stands for.
+pub(crate) fn nesting_port(name: &str) -> Option<usize> {
+    name.strip_prefix("Input").filter(|digits| digits.bytes().all(|digit| digit.is_ascii_digit()))?.parse().ok()
+}
+
+/// The roles that only the built-in library fills.
+pub mod builtin {
+    use super::{Declared, Fix, Instantiate, Kind, Role, Source};
+
+    /// A placed holder without geometry.
+    pub fn group<T: Declared>() -> Kind {
+        Kind::new::<T>(Role::Group)
+    }
+
+    /// The source that Apply bakes into. Its first input is the geometry.
+    pub fn stored<T: Source>() -> Kind {
+        Kind { stores: true, ..Kind::source::<T>() }
+    }
+
+    /// A camera or a light.
+    pub fn fixture<T: Fix>() -> Kind {
+        Kind::new::<T>(Role::Fixture(|arguments| T::from_arguments(arguments)?.fixture()))
+    }
+
+    /// A modifier that moves, turns and scales what it holds about a pivot.
+    pub fn pivoted<T: Declared>() -> Kind {
+        Kind::new::<T>(Role::Pivoted)
+    }
+
+    /// A holder that is a space of its own, and draws only through instances.
+    pub fn definition<T: Declared>() -> Kind {
+        Kind::new::<T>(Role::Definition)
+    }
+
+    /// A placed node that draws a definition.
+    pub fn instance<T: Instantiate>() -> Kind {
+        Kind::new::<T>(Role::Instance(|arguments| Ok(T::from_arguments(arguments)?.call())))
+    }
+}

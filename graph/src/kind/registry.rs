@@ -1,0 +1,46 @@
+use super::{Kind, Role};
+use crate::error::not_found;
+use crate::{Error, Result};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// The kinds of node that a scene can use.
+#[derive(Clone, Debug, Default)]
+pub struct Registry(BTreeMap<String, Arc<Kind>>);
+
+impl Registry {
+    /// Adds a kind. Refused if its name is taken, or if its ports contradict each other or its role.
+    pub fn add(&mut self, kind: Kind) -> Result<()> {
+        if self.0.contains_key(kind.name()) || kind.name() == Kind::root().name() {
+            return Err(Error::refused(format_args!("there already is a kind `{}`", kind.name())));
+        }
+        kind.check_declaration().map_err(|error| error.at(kind.name()))?;
+        self.0.insert(kind.name().into(), Arc::new(kind));
+        Ok(())
+    }
+
+    /// The kind of that name.
+    pub fn get(&self, name: &str) -> Result<&Kind> {
+        self.shared(name).map(|kind| &**kind)
+    }
+
+    /// Every kind, in order of name.
+    pub fn iter(&self) -> impl Iterator<Item = &Kind> {
+        self.0.values().map(|kind| &**kind)
+    }
+
+    pub(crate) fn shared(&self, name: &str) -> Result<&Arc<Kind>> {
+        self.0.get(name).ok_or_else(|| not_found("no kind", name, self.0.keys().map(String::as_str)))
+    }
+
+    /// The kind that Apply turns an object into.
+    pub(crate) fn stored(&self) -> Result<&Arc<Kind>> {
+        self.0.values().find(|kind| kind.stores).ok_or_else(|| Error::refused("no registered kind stores geometry"))
+    }
+
+    /// The kind that is left of a consumed object which holds others.
+    pub(crate) fn group(&self) -> Result<&Arc<Kind>> {
+        let group = self.0.values().find(|kind| matches!(kind.role, Role::Group));
+        group.ok_or_else(|| Error::refused("no registered kind is a plain group"))
+    }
+}

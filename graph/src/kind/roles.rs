@@ -1,0 +1,104 @@
+//! The hooks that kinds fill in. Each is a pure function of the node's inputs.
+
+use super::{Declared, Moment, Run};
+use crate::{Fixture, Geometry, Result, Value};
+
+/// A value node.
+pub trait Compute: Declared {
+    /// Its outputs.
+    fn compute(self, moment: &mut Moment) -> Result<Self::Outputs>;
+}
+
+/// A placed object that makes geometry.
+pub trait Source: Declared {
+    /// What it draws, in its own space.
+    fn geometry(self, run: &mut Run) -> Result<Geometry>;
+}
+
+/// A modifier that works on each object beneath it. Holding, `enabled` and Apply come with the role.
+pub trait Modify: Declared {
+    /// What one object becomes, in that object's own space.
+    fn modify(self, geometry: &Geometry, run: &mut Run) -> Result<Geometry>;
+}
+
+/// A modifier that reads several objects at once.
+pub trait Combine: Declared {
+    /// Each port is one operand, in the space of the first object. That object gets the result; the others are consumed.
+    fn combine(self, operands: &[Geometry], run: &mut Run) -> Result<Geometry>;
+}
+
+/// A placed node that is a camera or a light.
+pub trait Fix: Declared {
+    /// What it adds to a picture.
+    fn fixture(self) -> Result<Fixture>;
+}
+
+/// A placed node that draws the definition wired to its first `Object` input.
+pub trait Instantiate: Declared {
+    /// What it passes to the definition.
+    fn call(self) -> Call;
+}
+
+/// What an instance passes to its definition.
+pub struct Call {
+    /// Values by label, for [`Moment::argument`].
+    pub arguments: Vec<(String, Value)>,
+    /// How many levels of definitions may be entered from here.
+    pub depth: u32,
+}
+
+pub(crate) type GeometryBody = fn(&[Value], &[Geometry], &mut Run) -> Result<Geometry>;
+
+/// What the runtime does with a node, along with the kind's hook for it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Role {
+    Root,
+    Value(fn(&[Value], &mut Moment) -> Result<Value>),
+    Group,
+    Source(GeometryBody),
+    Fixture(fn(&[Value]) -> Result<Fixture>),
+    /// A modifier whose effect is its own placement, about a pivot.
+    Pivoted,
+    Modifier(GeometryBody),
+    Combiner(GeometryBody),
+    Definition,
+    Instance(fn(&[Value]) -> Result<Call>),
+    /// A node from a file, of a kind that is not registered.
+    Unknown,
+}
+
+impl Role {
+    pub fn holds(&self) -> bool {
+        !matches!(self, Self::Value(_))
+    }
+
+    pub fn is_placed(&self) -> bool {
+        matches!(self, Self::Group | Self::Source(_) | Self::Fixture(_) | Self::Pivoted | Self::Instance(_))
+    }
+
+    pub fn is_pivoted(&self) -> bool {
+        matches!(self, Self::Pivoted)
+    }
+
+    pub fn is_definition(&self) -> bool {
+        matches!(self, Self::Definition)
+    }
+
+    pub fn is_modifier(&self) -> bool {
+        self.is_pivoted() || self.modifies_geometry()
+    }
+
+    pub fn modifies_geometry(&self) -> bool {
+        matches!(self, Self::Modifier(_) | Self::Combiner(_))
+    }
+
+    /// Whether it has geometry of its own.
+    pub fn draws(&self) -> bool {
+        matches!(self, Self::Source(_) | Self::Instance(_))
+    }
+
+    /// Whether it has `visible` and `material`.
+    pub fn has_look(&self) -> bool {
+        !matches!(self, Self::Value(_) | Self::Unknown)
+    }
+}

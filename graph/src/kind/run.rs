@@ -1,0 +1,122 @@
+//! What a node's body can ask for, besides its inputs.
+
+use super::PortId;
+use crate::error::within_limit;
+use crate::geometry::Topology;
+use crate::{Error, Geometry, Lazy, Mesh, Monitor, PortType, Result, Value};
+use std::any::{Any, TypeId};
+use std::sync::Arc;
+
+/// The evaluator, as a value node sees it.
+pub(crate) trait Surroundings {
+    fn frame(&mut self) -> f64;
+    fn fps(&mut self) -> f64;
+    fn argument(&self, label: &str) -> Option<Value>;
+    /// `None` while the input is not yet evaluated. The body is then run again once it is.
+    fn lazy(&mut self, port: PortId, frame: Option<f64>) -> Option<Value>;
+    fn warn(&mut self, message: String);
+}
+
+/// One run of a value node. What the node asks for here is what makes it run again.
+pub struct Moment<'a>(pub(crate) &'a mut dyn Surroundings);
+
+impl Moment<'_> {
+    /// The frame being evaluated.
+    pub fn frame(&mut self) -> f64 {
+        self.0.frame()
+    }
+
+    /// The frame being evaluated, in seconds.
+    pub fn seconds(&mut self) -> f64 {
+        self.0.frame() / self.0.fps()
+    }
+
+    /// The value of a lazy input. Pass its error on with `?`: that is how the node waits for the value.
+    pub fn read<T: PortType>(&mut self, input: &Lazy<T>) -> Result<T> {
+        self.lazy(input, None)
+    }
+
+    /// The value that a lazy input has at another frame.
+    pub fn read_at<T: PortType>(&mut self, input: &Lazy<T>, frame: f64) -> Result<T> {
+        self.lazy(input, Some(frame))
+    }
+
+    fn lazy<T: PortType>(&mut self, input: &Lazy<T>, frame: Option<f64>) -> Result<T> {
+        self.0
+            .lazy(PortId(input.port), frame)
+            .and_then(|value| value.to())
+            .ok_or_else(|| Error::refused("an input is out of range"))
+    }
+
+    /// What the instance being evaluated passes under that label.
+    #[doc(hidden)]
+    pub fn argument(&self, label: &str) -> Option<Value> {
+        self.0.argument(label)
+    }
+
+    /// Shows a warning on the node.
+    pub fn warn(&mut self, message: impl Into<String>) {
+        self.0.warn(message.into());
+    }
+}
+
+/// Data that a modifier worked out from a topology, kept from one run to the next.
+#[derive(Clone)]
+pub(crate) struct Prepared {
+    maker: TypeId,
+    topology: Arc<Topology>,
+    settings: Arc<dyn Any + Send + Sync>,
+    data: Arc<dyn Any + Send + Sync>,
+}
+
+/// One run of a node that makes geometry, possibly on another thread.
+pub struct Run<'a> {
+    pub(crate) limit: u64,
+    pub(crate) monitor: &'a Monitor,
+    pub(crate) prepared: Option<Prepared>,
+    pub(crate) warnings: Vec<String>,
+}
+
+impl Run<'_> {
+    /// Fails if a result of that many points and faces would be over the limit. Call it before taking memory.
+    pub fn reserve(&self, elements: u64) -> Result<()> {
+        within_limit(elements, self.limit)
+    }
+
+    /// The geometry as one mesh, within the limit.
+    pub fn realize(&self, geometry: &Geometry) -> Result<Mesh> {
+        geometry.realize(self.limit)
+    }
+
+    /// Fails once the evaluation is cancelled. Call it now and then in long work.
+    pub fn proceed(&self) -> Result<()> {
+        self.monitor.proceed()
+    }
+
+    /// Shows a warning on the node.
+    pub fn warn(&mut self, message: impl Into<String>) {
+        self.warnings.push(message.into());
+    }
+
+    /// Data made from the mesh's faces and lines and from `settings`, kept for this object while only positions change.
+    ///
+    /// `make` must read nothing else: neither positions nor attributes.
+    pub fn prepare<Settings, Data, Make>(&mut self, mesh: &Mesh, settings: Settings, make: Make) -> Result<Arc<Data>>
+    where
+        Settings: PartialEq + Send + Sync + 'static,
+        Data: Send + Sync + 'static,
+        Make: FnOnce(&Mesh, &Settings) -> Result<Data> + 'static,
+    {
+        let maker = TypeId::of::<Make>();
+        let kept = self.prepared.as_ref().filter(|kept| {
+            kept.maker == maker && kept.settings.downcast_ref() == Some(&settings) && kept.topology == mesh.topology
+        });
+        if let Some(data) = kept.and_then(|kept| kept.data.clone().downcast().ok()) {
+            return Ok(data);
+        }
+        let data = Arc::new(make(mesh, &settings)?);
+        let topology = mesh.topology.clone();
+        self.prepared = Some(Prepared { maker, topology, settings: Arc::new(settings), data: data.clone() });
+        Ok(data)
+    }
+}

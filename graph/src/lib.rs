@@ -1,0 +1,31 @@
+//! The runtime of Nestwire: the document, its commands and history, evaluation, values and the scene file.
+//!
+//! It knows no concrete kind of node, no model format and no window. Programs depend on the `nestwire` crate, which
+//! re-exports the part of this one that stays stable. The rest is public only for Nestwire's other crates.
+
+mod command;
+pub mod disk;
+mod document;
+mod error;
+mod eval;
+mod file;
+pub mod geometry;
+mod kind;
+pub mod placement;
+mod scene;
+mod value;
+
+pub use command::{Edit, Keep};
+pub use document::ROOT;
+pub use error::{ELEMENT_LIMIT, Error, ErrorKind, Result, not_found, within_limit};
+pub use eval::Monitor;
+pub use geometry::{Attribute, Counts, Domain, Geometry, IndexLists, Mesh};
+pub use kind::{
+    Call, Combine, Compute, Declaration, Declared, Fix, Input, Instantiate, Kind, Modify, Moment, Output, Registry,
+    Run, Source, argument, builtin, pack,
+};
+pub use scene::{Diagnostic, Evaluation, Event, InputPort, Item, Node, OutputPort, Picture, Scene, Stats, WireEnd};
+pub use value::{
+    AlphaMode, Camera, Chosen, Color, Filter, Fixture, Image, Lazy, Light, LightShape, Material, Object, PortType,
+    Projection, Record, Texture, Type, TypeName, Value, Wrap, plain,
+};

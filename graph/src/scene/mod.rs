@@ -1,0 +1,221 @@
+//! A document together with its history and its results.
+
+mod node;
+mod picture;
+mod watch;
+
+pub use node::{InputPort, Node, OutputPort, WireEnd};
+pub use picture::{Item, Picture, Stats};
+pub use watch::Event;
+
+use crate::document::{Change, Document, Slot};
+use crate::error::not_found;
+use crate::eval::{Attempt, ContextId, Evaluator, Settings};
+use crate::kind::{nesting_port, standard};
+use crate::{Edit, Error, Monitor, Registry, Result, Value, disk, file};
+use std::path::Path;
+
+/// A document of nodes, with its undo history and its kept results.
+///
+/// Queries answer for the current frame and evaluate what they need, which is why they take `&mut self`.
+pub struct Scene {
+    pub(crate) document: Document,
+    pub(crate) evaluator: Evaluator,
+    undo: Vec<Vec<Change>>,
+    redo: Vec<Vec<Change>>,
+    watchers: Vec<watch::Watcher>,
+}
+
+/// What [`Scene::evaluate`] found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Evaluation {
+    /// What this call ran: one for each value node, primitive, and modifier on an object.
+    pub ran: u64,
+    /// The nodes that failed, in order of id.
+    pub errors: Vec<Diagnostic>,
+    /// The nodes that have something to say, in order of id.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// An error or a warning on one node.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// The id of the node.
+    pub node: String,
+    /// The cause.
+    pub message: String,
+}
+
+impl Scene {
+    /// An empty scene whose nodes can be of these kinds.
+    pub fn new(kinds: Registry) -> Self {
+        Self::of(Document::default(), kinds)
+    }
+
+    fn of(document: Document, kinds: Registry) -> Self {
+        let evaluator = Evaluator::new(&document, Settings::new(kinds));
+        Self { document, evaluator, undo: Vec::new(), redo: Vec::new(), watchers: Vec::new() }
+    }
+
+    /// Reads the text of a scene file. Paths in it are relative to `folder`.
+    pub fn from_ron(text: &str, folder: &Path, kinds: Registry) -> Result<Self> {
+        Ok(Self::of(file::read(text, folder, &kinds)?, kinds))
+    }
+
+    /// The text of its scene file, for a file in `folder`.
+    pub fn to_ron(&self, folder: &Path) -> Result<String> {
+        file::write(&self.document, folder)
+    }
+
+    /// Writes its scene file. If that fails, a file that was there stays as it was.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let text = self.to_ron(disk::folder_of(path.as_ref()))?;
+        disk::Staged::new(path.as_ref(), |out| Ok(out.write_all(text.as_bytes())?))?.commit()
+    }
+
+    /// Takes over the document and the history of another scene. Listeners, the monitor and the limit stay.
+    pub fn replace(&mut self, mut other: Self) {
+        let Settings { limit, monitor, .. } = self.evaluator.settings.clone();
+        other.evaluator = Evaluator::new(&other.document, Settings { limit, monitor, ..other.evaluator.settings });
+        other.watchers = std::mem::take(&mut self.watchers);
+        *self = other;
+        self.tell_watchers();
+    }
+
+    /// The kinds that its nodes can be of.
+    pub fn kinds(&self) -> &Registry {
+        &self.evaluator.settings.registry
+    }
+
+    /// Runs commands as one undo step. If they fail or make a loop, nothing has changed, the history included.
+    pub fn edit<T>(&mut self, commands: impl FnOnce(&mut Edit) -> Result<T>) -> Result<T> {
+        let mut edit = Edit::new(self);
+        let answer = commands(&mut edit)?;
+        let log = edit.commit()?;
+        if !log.is_empty() {
+            self.undo.push(log);
+            self.redo.clear();
+            self.tell_watchers();
+        }
+        Ok(answer)
+    }
+
+    /// Takes back the last step. `false` if there is none.
+    pub fn undo(&mut self) -> bool {
+        let reverted = self.undo.pop().map(|log| self.revert(log));
+        reverted.map(|log| self.redo.push(log)).is_some()
+    }
+
+    /// Makes the last undone step again. `false` if there is none.
+    pub fn redo(&mut self) -> bool {
+        let reverted = self.redo.pop().map(|log| self.revert(log));
+        reverted.map(|log| self.undo.push(log)).is_some()
+    }
+
+    /// Forgets what could be undone and redone.
+    pub fn clear_history(&mut self) {
+        (self.undo, self.redo) = Default::default();
+    }
+
+    fn revert(&mut self, mut log: Vec<Change>) -> Vec<Change> {
+        log.reverse();
+        log.iter_mut().for_each(|change| self.make(change));
+        self.tell_watchers();
+        log
+    }
+
+    pub(crate) fn make(&mut self, change: &mut Change) {
+        self.document.make(change);
+        self.evaluator.notice(&self.document, change);
+    }
+
+    /// The current frame.
+    pub fn frame(&self) -> f64 {
+        self.evaluator.settings.frame
+    }
+
+    /// Changes the current frame. This is no undo step, and is not saved.
+    pub fn seek(&mut self, frame: f64) -> Result<()> {
+        if !frame.is_finite() {
+            return Err(Error::refused("the frame must be finite"));
+        }
+        self.evaluator.seek(frame);
+        self.tell_watchers();
+        Ok(())
+    }
+
+    /// The most points and faces that one result, query or export may have.
+    pub fn element_limit(&self) -> u64 {
+        self.evaluator.settings.limit
+    }
+
+    /// Changes that limit. Everything is evaluated again.
+    pub fn set_element_limit(&mut self, limit: u64) {
+        self.evaluator = Evaluator::new(&self.document, Settings { limit, ..self.evaluator.settings.clone() });
+    }
+
+    /// A handle by which another thread can follow and cancel evaluation.
+    pub fn monitor(&self) -> Monitor {
+        self.evaluator.settings.monitor.clone()
+    }
+
+    /// Brings every world matrix and all geometry up to date. Nodes that fail are reported, and the rest goes on.
+    pub fn evaluate(&mut self) -> Result<Evaluation> {
+        let before = self.evaluator.ran;
+        self.settle()?;
+        let notes = self.evaluator.notes();
+        let [errors, warnings] = [true, false].map(|is_error| {
+            let wanted = notes.iter().filter(|note| note.is_error == is_error);
+            let mut found: Vec<_> = wanted
+                .map(|note| Diagnostic { node: self.document[note.node].id.to_string(), message: note.message.clone() })
+                .collect();
+            found.sort();
+            found
+        });
+        Ok(Evaluation { ran: self.evaluator.ran - before, errors, warnings })
+    }
+
+    /// The value of an input or an output. Refused if the node fails.
+    pub fn get(&mut self, node: &str, port: &str) -> Result<Value> {
+        let slot = self.document.find(node)?;
+        let (record, kind) = (&self.document[slot], self.document[slot].kind.clone());
+        if let Some(index) = nesting_port(port).filter(|&index| kind.holds() && index <= record.held.len()) {
+            return Ok(record
+                .held
+                .get(index)
+                .map_or(Value::None, |&held| Value::Object(self.document[held].id.clone())));
+        }
+        let value = match (kind.output_ids().find(|&id| kind.output(id).name() == port), kind.find_input(port)) {
+            (Some(output), _) => self.ask(slot, |attempt| attempt.output_in(ContextId::ROOT, slot, output))?,
+            (None, Ok(standard::PIVOT)) => Some(self.ask(slot, |attempt| attempt.pivot(slot))?.into()),
+            (None, Ok(input)) => Some(self.ask(slot, |attempt| attempt.input(slot, input))?),
+            (None, Err(_)) => {
+                let ports = kind.inputs().map(|input| input.name()).chain(kind.outputs().map(|output| output.name()));
+                return Err(not_found(format_args!("`{node}` has no port"), port, ports));
+            }
+        };
+        value.ok_or_else(|| self.failure_of(slot))
+    }
+
+    pub(crate) fn failure_of(&self, slot: Slot) -> Error {
+        let notes = self.evaluator.notes();
+        let cause = notes.iter().find(|note| note.node == slot && note.is_error).map_or("", |note| &note.message);
+        Error::refused(format_args!("`{}` failed: {cause}", self.document[slot].id))
+    }
+
+    /// Checks that graph and tree agree, that types fit, and that kept results equal fresh ones. Lists what does not.
+    pub fn check(&mut self) -> Result<Vec<String>> {
+        let problems = self.document.problems();
+        if problems.is_empty() { self.evaluator.audit(&self.document) } else { Ok(problems) }
+    }
+
+    pub(crate) fn settle(&mut self) -> Result<()> {
+        self.evaluator.settle(&self.document)
+    }
+
+    pub(crate) fn ask<T>(&mut self, about: Slot, question: impl FnMut(&mut Attempt) -> T) -> Result<T> {
+        self.evaluator.ask(&self.document, about, question)
+    }
+}

@@ -1,0 +1,147 @@
+//! What ports carry.
+
+mod color;
+mod fixture;
+mod image;
+mod material;
+pub mod plain;
+mod port_type;
+mod types;
+
+pub use color::Color;
+pub use fixture::{Camera, Fixture, Light, LightShape, Projection};
+pub use image::Image;
+pub use material::{AlphaMode, Filter, Material, Texture, Wrap};
+pub use port_type::{Chosen, Lazy, Object, PortType, Record};
+pub use types::{Type, TypeName};
+
+use crate::Geometry;
+use glam::{DAffine3, DVec2, DVec3};
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+/// The value of an input or an output.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Value {
+    /// No material, texture, image or object.
+    #[default]
+    None,
+    /// On or off.
+    Bool(bool),
+    /// A whole number.
+    Int(i64),
+    /// A finite number.
+    Float(f64),
+    /// Two numbers.
+    Vec2(DVec2),
+    /// Three numbers.
+    Vec3(DVec3),
+    /// A colour.
+    Color(Color),
+    /// An affine matrix.
+    Matrix(Arc<DAffine3>),
+    /// Text.
+    Text(Arc<str>),
+    /// One of a port's named choices.
+    Choice(&'static str),
+    /// Values of one type.
+    List(Arc<[Value]>),
+    /// Named fields. One that is left out counts with its default.
+    Record(Arc<[(&'static str, Value)]>),
+    /// Meshes and instances.
+    Geometry(Geometry),
+    /// A surface.
+    Material(Arc<Material>),
+    /// An image, and how it is sampled.
+    Texture(Arc<Texture>),
+    /// An encoded picture.
+    Image(Image),
+    /// A node, by its id.
+    Object(Arc<str>),
+}
+
+impl Value {
+    /// The value as a Rust type, if it has that type.
+    pub fn to<T: PortType>(&self) -> Option<T> {
+        T::from_value(self)
+    }
+
+    /// Whether readers can keep their results: numbers compare by bits and arrays by identity.
+    pub(crate) fn same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Float(a), Self::Float(b)) => a.to_bits() == b.to_bits(),
+            (Self::Vec2(a), Self::Vec2(b)) => same_bits(a.as_ref(), b.as_ref()),
+            (Self::Vec3(a), Self::Vec3(b)) => same_bits(a.as_ref(), b.as_ref()),
+            (Self::Matrix(a), Self::Matrix(b)) => same_matrix(a, b),
+            (Self::Geometry(a), Self::Geometry(b)) => a.same(b),
+            (Self::List(a), Self::List(b)) => a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.same(b)),
+            _ => self == other,
+        }
+    }
+
+    /// Values that are [`same`](Self::same) hash alike.
+    pub(crate) fn hash_coarsely(&self, state: &mut impl Hasher) {
+        match self {
+            Self::Int(number) => number.hash(state),
+            Self::Float(number) => number.to_bits().hash(state),
+            Self::Vec3(vector) => vector.to_array().map(f64::to_bits).hash(state),
+            Self::Matrix(matrix) => matrix.to_cols_array().map(f64::to_bits).hash(state),
+            Self::Text(text) => text.hash(state),
+            other => std::mem::discriminant(other).hash(state),
+        }
+    }
+
+    pub(crate) fn all_numbers(&self, test: &impl Fn(f64) -> bool) -> bool {
+        let all = |numbers: &[f64]| numbers.iter().all(|&number| test(number));
+        match self {
+            Self::Int(number) => test(*number as f64),
+            Self::Float(number) => test(*number),
+            Self::Vec2(vector) => all(vector.as_ref()),
+            Self::Vec3(vector) => all(vector.as_ref()),
+            Self::Color(color) => all(&color.0),
+            Self::Matrix(matrix) => all(&matrix.to_cols_array()),
+            Self::List(items) => items.iter().all(|item| item.all_numbers(test)),
+            Self::Record(fields) => fields.iter().all(|(_, field)| field.all_numbers(test)),
+            Self::Material(material) => material.to_record().all_numbers(test),
+            Self::Texture(texture) => texture.to_record().all_numbers(test),
+            _ => true,
+        }
+    }
+
+    pub(crate) fn is_finite(&self) -> bool {
+        self.all_numbers(&f64::is_finite)
+    }
+}
+
+fn same_bits(a: &[f64], b: &[f64]) -> bool {
+    a.iter().zip(b).all(|(a, b)| a.to_bits() == b.to_bits())
+}
+
+pub(crate) fn same_matrix(a: &DAffine3, b: &DAffine3) -> bool {
+    same_bits(&a.to_cols_array(), &b.to_cols_array())
+}
+
+impl<T: PortType> From<T> for Value {
+    fn from(value: T) -> Self {
+        value.into_value()
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl From<[f64; 2]> for Value {
+    fn from(numbers: [f64; 2]) -> Self {
+        Self::Vec2(numbers.into())
+    }
+}
+
+impl From<[f64; 3]> for Value {
+    fn from(numbers: [f64; 3]) -> Self {
+        Self::Vec3(numbers.into())
+    }
+}

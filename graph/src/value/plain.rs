@@ -1,0 +1,188 @@
+//! Values as plain data: the one notation behind the protocol, the scene file and the command line.
+
+use super::types::field;
+use super::{Color, Image, Material, Record, Texture, Type, Value};
+use crate::{Attribute, Domain, ELEMENT_LIMIT, Error, Geometry, IndexLists, Mesh, Result};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use glam::{DAffine3, DMat4, DVec4, Vec3};
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// How the values that are too large for one line are written.
+pub trait WriteBulk {
+    /// The plain form of geometry.
+    fn geometry(&mut self, geometry: &Geometry) -> Result<Json>;
+    /// The plain form of an image.
+    fn image(&mut self, image: &Image) -> Result<Json>;
+}
+
+/// How text that stands for a large value is read.
+pub trait ReadBulk {
+    /// The geometry of that name.
+    fn geometry(&mut self, name: &str) -> Result<Geometry>;
+    /// The image of that name.
+    fn image(&mut self, name: &str) -> Result<Image>;
+}
+
+/// Spells geometry out, and takes an image's name as a path.
+pub struct Inline;
+
+impl WriteBulk for Inline {
+    fn geometry(&mut self, geometry: &Geometry) -> Result<Json> {
+        let mesh = geometry.realize(ELEMENT_LIMIT)?;
+        let groups: BTreeMap<_, _> = mesh
+            .attributes()
+            .filter(|(_, attribute)| attribute.domain() == Domain::Point && attribute.width() == 1)
+            .map(|(name, attribute)| (name, attribute.numbers()))
+            .collect();
+        Ok(json!({
+            "positions": bytemuck::cast_slice::<_, [f32; 3]>(mesh.positions()),
+            "faces": mesh.faces().iter().collect::<Vec<_>>(),
+            "lines": mesh.lines().iter().collect::<Vec<_>>(),
+            "groups": groups,
+        }))
+    }
+
+    fn image(&mut self, image: &Image) -> Result<Json> {
+        Ok(match image.link() {
+            Some(path) => path.to_string_lossy().into(),
+            None => json!({ "base64": BASE64_STANDARD.encode(image.bytes()) }),
+        })
+    }
+}
+
+impl ReadBulk for Inline {
+    fn geometry(&mut self, name: &str) -> Result<Geometry> {
+        Err(mismatch(Type::Geometry, &name.into()))
+    }
+
+    fn image(&mut self, name: &str) -> Result<Image> {
+        Ok(Image::linked(name))
+    }
+}
+
+/// The plain form of a value.
+pub fn write(value: &Value, bulk: &mut dyn WriteBulk) -> Result<Json> {
+    Ok(match value {
+        Value::None => Json::Null,
+        Value::Bool(on) => json!(on),
+        Value::Int(number) => json!(number),
+        Value::Float(number) => json!(number),
+        Value::Vec2(vector) => json!(vector.to_array()),
+        Value::Vec3(vector) => json!(vector.to_array()),
+        Value::Color(color) => json!(color.0),
+        Value::Matrix(matrix) => json!(DMat4::from(**matrix).to_cols_array()),
+        Value::Text(text) | Value::Object(text) => json!(**text),
+        Value::Choice(name) => json!(name),
+        Value::List(items) => items.iter().map(|item| write(item, bulk)).collect::<Result<_>>()?,
+        Value::Record(fields) => {
+            fields.iter().map(|(name, field)| Ok((*name, write(field, bulk)?))).collect::<Result<_>>()?
+        }
+        Value::Geometry(geometry) => bulk.geometry(geometry)?,
+        Value::Material(material) if **material == material.base_color.into() => json!(material.base_color.0),
+        Value::Material(material) => write(&material.to_record(), bulk)?,
+        Value::Texture(texture) => write(&texture.to_record(), bulk)?,
+        Value::Image(image) => bulk.image(image)?,
+    })
+}
+
+/// Reads plain data as a value of that type.
+pub fn read(plain: &Json, wanted: Type, bulk: &mut dyn ReadBulk) -> Result<Value> {
+    let wrong = || mismatch(wanted, plain);
+    let value = match (wanted, plain) {
+        (Type::List(item), Json::Array(items)) => {
+            let each: Result<_> = items.iter().map(|plain| read(plain, *item, bulk)).collect();
+            // An array that is no list of items may be one item, such as a vector.
+            each.map(Value::List).or_else(|error| read(plain, *item, bulk).map_err(|_| error))?
+        }
+        (Type::List(item), _) => read(plain, *item, bulk)?,
+        (Type::Material | Type::Texture | Type::Image | Type::Object, Json::Null) => Value::None,
+        (Type::Bool, Json::Bool(on)) => Value::Bool(*on),
+        (Type::Int, Json::Number(number)) => {
+            let whole = number.as_f64().filter(|number| number.fract() == 0.0 && number.abs() < 1e15);
+            Value::Int(number.as_i64().or(whole.map(|whole| whole as i64)).ok_or_else(wrong)?)
+        }
+        (Type::Float | Type::Vec3, Json::Number(number)) => Value::Float(number.as_f64().ok_or_else(wrong)?),
+        (Type::Vec2, _) => numbers::<2>(plain).ok_or_else(wrong)?.into(),
+        (Type::Vec3, _) => numbers::<3>(plain).ok_or_else(wrong)?.into(),
+        (Type::Matrix, _) => affine(DMat4::from_cols_array(&numbers(plain).ok_or_else(wrong)?))?.into(),
+        (Type::Text | Type::Choice(_), Json::String(text)) => text.as_str().into(),
+        (Type::Record(declared), Json::Object(fields)) => {
+            let read_field = |(name, plain): (&String, &Json)| {
+                let (name, field_type) = field(declared, name)?;
+                Ok((name, read(plain, field_type, bulk).map_err(|error| error.at(name))?))
+            };
+            Value::Record(fields.iter().map(read_field).collect::<Result<_>>()?)
+        }
+        (Type::Material, Json::Object(_)) => Value::Material(record::<Material>(plain, bulk)?),
+        (Type::Texture, Json::Object(_)) => Value::Texture(record::<Texture>(plain, bulk)?),
+        (Type::Texture, Json::String(_)) => Value::Texture(record::<Texture>(&json!({ "image": plain }), bulk)?),
+        (Type::Color | Type::Material, _) => color(plain).ok_or_else(wrong)?.into(),
+        (Type::Geometry, Json::String(name)) => bulk.geometry(name)?.into(),
+        (Type::Geometry, Json::Object(_)) => Geometry::from(mesh(plain)?).into(),
+        (Type::Image, Json::String(name)) => bulk.image(name)?.into(),
+        (Type::Image, Json::Object(fields)) => {
+            let encoded = fields.get("base64").and_then(Json::as_str).ok_or_else(wrong)?;
+            Image::stored(BASE64_STANDARD.decode(encoded).map_err(Error::mistyped)?).into()
+        }
+        _ => return Err(wrong()),
+    };
+    wanted.convert(value)
+}
+
+fn mismatch(wanted: Type, plain: &Json) -> Error {
+    let form = match wanted {
+        Type::Bool => " (true or false)",
+        Type::Vec2 => " (2 numbers)",
+        Type::Vec3 => " (3 numbers, or one for all)",
+        Type::Color | Type::Material => " (3 or 4 numbers, or \"#rrggbb\")",
+        Type::Matrix => " (16 numbers, by columns)",
+        Type::Geometry => " (positions and faces)",
+        Type::Object => " (a wire from a node's `object`)",
+        _ => "",
+    };
+    let found: String = plain.to_string().chars().take(60).collect();
+    Error::mistyped(format_args!("expected {wanted}{form}, found {found}"))
+}
+
+fn numbers<const N: usize>(plain: &Json) -> Option<[f64; N]> {
+    plain.as_array()?.iter().map(Json::as_f64).collect::<Option<Vec<_>>>()?.try_into().ok()
+}
+
+fn color(plain: &Json) -> Option<Color> {
+    let rgb = || numbers(plain).map(|[red, green, blue]| Color::rgb(red, green, blue));
+    numbers(plain).map(Color).or_else(rgb).or_else(|| Color::from_hex(plain.as_str()?))
+}
+
+fn affine(matrix: DMat4) -> Result<DAffine3> {
+    if !matrix.row(3).abs_diff_eq(DVec4::W, 1e-9) {
+        return Err(Error::refused("a matrix is affine and given by columns: its last row is 0, 0, 0, 1"));
+    }
+    Ok(DAffine3::from_mat4(matrix))
+}
+
+fn record<T: Record>(plain: &Json, bulk: &mut dyn ReadBulk) -> Result<Arc<T>> {
+    let record_type = Type::Record(T::FIELDS);
+    T::from_record(&read(plain, record_type, bulk)?).map(Arc::new).ok_or_else(|| mismatch(record_type, plain))
+}
+
+fn mesh(plain: &Json) -> Result<Mesh> {
+    #[derive(Default, Deserialize)]
+    #[serde(default, deny_unknown_fields)]
+    struct Spelled {
+        positions: Vec<[f32; 3]>,
+        faces: Vec<Vec<u32>>,
+        lines: Vec<Vec<u32>>,
+        groups: BTreeMap<String, Vec<f32>>,
+    }
+    let spelled = Spelled::deserialize(plain).map_err(|cause| Error::mistyped(cause).at("not a mesh"))?;
+    let positions = spelled.positions.into_iter().map(Vec3::from).collect();
+    let mut mesh =
+        Mesh::with_lines(positions, IndexLists::from_iter(spelled.faces), IndexLists::from_iter(spelled.lines))?;
+    for (name, weights) in spelled.groups {
+        mesh.set_attribute(&name, Attribute::new(Domain::Point, 1, weights))?;
+    }
+    Ok(mesh)
+}

@@ -1,0 +1,206 @@
+//! From glTF's hierarchy to nodes.
+
+use super::document::{Document, item};
+use super::read_mesh::Part;
+use super::schema::{self, Instancing};
+use crate::formats::model::{Model, ModelNode};
+use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3, Vec3};
+use nestwire_graph::placement::{Pose, angles};
+use nestwire_graph::{Color, Error, Geometry, Image, Result, Value};
+use rustc_hash::FxHashMap;
+use std::path::Path;
+
+const UNDERSTOOD: [&str; 6] = [
+    "EXT_mesh_gpu_instancing",
+    "KHR_lights_punctual",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_unlit",
+    "KHR_mesh_quantization",
+    "KHR_texture_transform",
+];
+
+/// Each map is from an index in the file to what it has become.
+pub struct Reader<'a> {
+    pub file: &'a Document<'a>,
+    pub model: Model,
+    pub meshes: FxHashMap<usize, Vec<Part>>,
+    pub materials: FxHashMap<Option<usize>, usize>,
+    pub images: FxHashMap<usize, Option<Image>>,
+}
+
+pub fn read(bytes: &[u8], path: &Path, limit: u64) -> Result<Model> {
+    let file = Document::read(bytes, path, limit)?;
+    let (meshes, materials, images) = Default::default();
+    let mut reader = Reader { file: &file, model: Model::default(), meshes, materials, images };
+    reader.name_what_is_left_out()?;
+
+    let nodes = &file.root.nodes;
+    let mut waiting: Vec<_> = reader.roots()?.into_iter().rev().map(|index| (index, None)).collect();
+    let mut is_seen = vec![false; nodes.len()];
+    while let Some((index, parent)) = waiting.pop() {
+        let node = item(nodes, index, "node")?;
+        if std::mem::replace(&mut is_seen[index], true) {
+            return Err(Error::format(format_args!("node {index} has two parents, or is its own ancestor")));
+        }
+        let added = reader.node(node, parent).map_err(|error| error.at(format_args!("node {index}")))?;
+        waiting.extend(node.children.iter().rev().map(|&child| (child, Some(added))));
+    }
+    if let unseen @ 1.. = is_seen.iter().filter(|seen| !**seen).count() {
+        reader.model.warn(format!("{unseen} nodes that are not in the scene shown were left out"));
+    }
+    Ok(reader.model)
+}
+
+impl Reader<'_> {
+    fn name_what_is_left_out(&mut self) -> Result<()> {
+        let root = &self.file.root;
+        if let Some(compression) = root.extensions_required.iter().find(|name| name.ends_with("_compression")) {
+            return Err(Error::format(format_args!("its geometry needs {compression}, which cannot be read")));
+        }
+        for extension in root.extensions_used.iter().filter(|name| !UNDERSTOOD.contains(&name.as_str())) {
+            self.model.warn(format!("the extension {extension} was left out"));
+        }
+        let has_morphs =
+            root.meshes.iter().flat_map(|mesh| &mesh.primitives).any(|primitive| !primitive.targets.is_empty());
+        let has_extras = root.nodes.iter().any(|node| node.extras.is_some())
+            || root.materials.iter().any(|material| material.extras.is_some());
+        let left_out = [
+            (!root.skins.is_empty(), "skins"),
+            (!root.animations.is_empty(), "animations"),
+            (has_morphs, "morph targets"),
+            (has_extras, "extras"),
+        ];
+        left_out
+            .iter()
+            .filter(|(has, _)| *has)
+            .for_each(|(_, what)| self.model.warn(format!("its {what} were left out")));
+        Ok(())
+    }
+
+    fn roots(&self) -> Result<Vec<usize>> {
+        let root = &self.file.root;
+        if root.scene.is_some() || !root.scenes.is_empty() {
+            return Ok(item(&root.scenes, root.scene.unwrap_or(0), "scene")?.nodes.clone());
+        }
+        let children: rustc_hash::FxHashSet<_> = root.nodes.iter().flat_map(|node| &node.children).collect();
+        Ok((0..root.nodes.len()).filter(|index| !children.contains(index)).collect())
+    }
+
+    /// The first thing that a glTF node carries becomes the node itself, and any others are held by it.
+    fn node(&mut self, node: &schema::Node, parent: Option<usize>) -> Result<usize> {
+        let (root, mut carried) = (&self.file.root, Vec::new());
+        if let Some(index) = node.mesh {
+            let copies = node.extensions.instancing.as_ref().map(|instancing| self.copies(instancing)).transpose()?;
+            for Part { mut geometry, materials } in
+                self.mesh(index).map_err(|error| error.at(format_args!("mesh {index}")))?
+            {
+                if let Some(copies) = &copies {
+                    geometry = Geometry::instances(copies.iter().map(|&matrix| (geometry.clone(), matrix)));
+                }
+                carried.push(ModelNode::mesh(&root.meshes[index].name, geometry, &materials));
+            }
+        }
+        if let Some(index) = node.camera {
+            carried.push(camera(item(&root.cameras, index, "camera")?));
+        }
+        if let Some(used) = &node.extensions.light {
+            carried.push(light(item(&root.extensions.punctual.lights, used.light, "light")?));
+        }
+        let mut carried = carried.into_iter();
+        let mut first = ModelNode { parent, ..carried.next().unwrap_or_else(|| ModelNode::new("Group", "")) };
+        if !node.name.is_empty() {
+            first.name.clone_from(&node.name);
+        }
+        first.inputs.extend(placement(node));
+        let added = self.model.add(first);
+        for other in carried {
+            self.model.add(ModelNode { parent: Some(added), ..other });
+        }
+        Ok(added)
+    }
+
+    fn copies(&mut self, Instancing { attributes }: &Instancing) -> Result<Vec<DAffine3>> {
+        let (mut positions, mut rotations, mut scales) = (Vec::new(), Vec::new(), Vec::new());
+        for (name, &accessor) in attributes {
+            match name.as_str() {
+                "TRANSLATION" => positions = self.file.vectors::<3>(accessor)?,
+                "ROTATION" => rotations = self.file.vectors::<4>(accessor)?,
+                "SCALE" => scales = self.file.vectors::<3>(accessor)?,
+                _ => self.model.warn(format!("the instance attribute {name} was left out")),
+            }
+        }
+        let copy = |index: usize| {
+            let vector = |column: &[[f32; 3]], default| {
+                column.get(index).map_or(default, |&vector| Vec3::from(vector).as_dvec3())
+            };
+            let rotation = rotations.get(index).map_or(DQuat::IDENTITY, |rotation| quaternion(rotation.map(f64::from)));
+            let matrix = DAffine3::from_scale_rotation_translation(
+                vector(&scales, DVec3::ONE),
+                rotation,
+                vector(&positions, DVec3::ZERO),
+            );
+            matrix
+                .is_finite()
+                .then_some(matrix)
+                .ok_or_else(|| Error::format(format_args!("instance {index} is not finite")))
+        };
+        (0..positions.len().max(rotations.len()).max(scales.len())).map(copy).collect()
+    }
+}
+
+fn quaternion(numbers: [f64; 4]) -> DQuat {
+    glam::DVec4::from(numbers).try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
+}
+
+fn placement(node: &schema::Node) -> Vec<(&'static str, Value)> {
+    let pose = match node.matrix.map(|numbers| DAffine3::from_mat4(DMat4::from_cols_array(&numbers))) {
+        // Single precision leaves a little shear in a matrix that was meant to have none.
+        Some(matrix) => match Pose::IDENTITY.nearest_giving(&matrix, 1e-6) {
+            Some(pose) => pose,
+            None => return vec![("offset", matrix.into())],
+        },
+        None => Pose {
+            position: node.translation.into(),
+            rotation: angles(&DMat3::from_quat(quaternion(node.rotation)), DVec3::ZERO),
+            scale: node.scale.into(),
+        },
+    };
+    // The same precision turns 90° into 89.999997°.
+    let rotation =
+        pose.rotation.map(|angle| if (angle - angle.round()).abs() < 2e-5 { angle.round() + 0.0 } else { angle });
+    vec![("position", pose.position.into()), ("rotation", rotation.into()), ("scale", pose.scale.into())]
+}
+
+fn camera(camera: &schema::Camera) -> ModelNode {
+    let mut node = ModelNode::new("Camera", "");
+    let (aspect, near, far) = match (&camera.perspective, &camera.orthographic) {
+        (Some(lens), _) => {
+            node.inputs.push(("fov", lens.yfov.to_degrees().clamp(0.01, 179.0).into()));
+            (lens.aspect_ratio, lens.znear, lens.zfar)
+        }
+        (None, Some(lens)) => {
+            let height = (2.0 * lens.ymag.abs()).max(1e-9);
+            node.inputs.extend([("projection", "Orthographic".into()), ("height", height.into())]);
+            (2.0 * lens.xmag / height, lens.znear, lens.zfar)
+        }
+        (None, None) => return node,
+    };
+    let far = if far > near { far } else { 0.0 };
+    node.inputs.extend(
+        [("aspect", aspect), ("near", near), ("far", far)].map(|(input, number)| (input, number.max(0.0).into())),
+    );
+    node
+}
+
+fn light(light: &schema::Light) -> ModelNode {
+    let [red, green, blue] = light.color.map(|channel| channel.clamp(0.0, 1.0));
+    let inputs = vec![
+        ("shape", if light.shape == "directional" { "Sun" } else { &light.shape }.into()),
+        ("color", Color::rgb(red, green, blue).into()),
+        ("intensity", light.intensity.max(0.0).into()),
+        ("range", light.range.max(0.0).into()),
+        ("inner_angle", light.spot.inner_cone_angle.to_degrees().clamp(0.0, 90.0).into()),
+        ("outer_angle", light.spot.outer_cone_angle.to_degrees().clamp(0.01, 90.0).into()),
+    ];
+    ModelNode { inputs, ..ModelNode::new("Light", "") }
+}

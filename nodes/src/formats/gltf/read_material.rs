@@ -1,0 +1,84 @@
+//! From glTF's materials to Material and Texture nodes.
+
+use super::document::item;
+use super::read::Reader;
+use super::schema::{self, TextureUse};
+use super::{CLAMP, MIRROR, NEAREST};
+use nestwire_graph::{AlphaMode, Color, Error, Filter, Image, Material, Result, Texture, Wrap};
+use std::sync::Arc;
+
+impl Reader<'_> {
+    /// The Material node for an index, or for the primitives that name none.
+    pub fn material(&mut self, index: Option<usize>) -> Result<usize> {
+        if let Some(&node) = self.materials.get(&index) {
+            return Ok(node);
+        }
+        let material = match index {
+            Some(index) => self
+                .convert(item(&self.file.root.materials, index, "material")?)
+                .map_err(|error| error.at(format_args!("material {index}")))?,
+            None => Material::default(),
+        };
+        let node = self.model.add_material(material);
+        self.materials.insert(index, node);
+        Ok(node)
+    }
+
+    fn convert(&mut self, given: &schema::Material) -> Result<Material> {
+        let (mut material, pbr) =
+            (Material::from(Color(given.pbr_metallic_roughness.base_color_factor)), &given.pbr_metallic_roughness);
+        let [red, green, blue] =
+            given.emissive_factor.map(|channel| channel * given.extensions.emission.emissive_strength);
+        material.label.clone_from(&given.name);
+        (material.metallic, material.roughness, material.emissive) =
+            (pbr.metallic_factor, pbr.roughness_factor, Color::rgb(red, green, blue));
+        (material.double_sided, material.unlit) = (given.double_sided, given.extensions.unlit.is_some());
+        material.alpha_cutoff = given.alpha_cutoff;
+        material.alpha_mode = match given.alpha_mode.as_str() {
+            "MASK" => AlphaMode::Mask,
+            "BLEND" => AlphaMode::Blend,
+            _ => AlphaMode::Opaque,
+        };
+        material.base_color_texture = self.texture(&pbr.base_color_texture)?;
+        material.metallic_roughness_texture = self.texture(&pbr.metallic_roughness_texture)?;
+        material.normal_texture = self.texture(&given.normal_texture)?;
+        material.normal_scale = given.normal_texture.as_ref().map_or(1.0, |used| used.scale);
+        material.occlusion_texture = self.texture(&given.occlusion_texture)?;
+        material.occlusion_strength = given.occlusion_texture.as_ref().map_or(1.0, |used| used.strength);
+        material.emissive_texture = self.texture(&given.emissive_texture)?;
+        Ok(material)
+    }
+
+    fn texture(&mut self, used: &Option<TextureUse>) -> Result<Option<Arc<Texture>>> {
+        let (Some(used), root) = (used, &self.file.root) else { return Ok(None) };
+        let (given, transform) = (item(&root.textures, used.index, "texture")?, &used.extensions.transform);
+        let Some(source) = given.source else {
+            self.model.warn(format!("texture {} has no PNG or JPEG image, and was left out", used.index));
+            return Ok(None);
+        };
+        let mut texture = Texture::default();
+        texture.image = self.image(source);
+        texture.uv_set = transform.tex_coord.unwrap_or(used.tex_coord);
+        (texture.shift, texture.turn, texture.tiling) =
+            (transform.offset.into(), transform.rotation.to_degrees(), transform.scale.into());
+        if let Some(sampler) = given.sampler.map(|index| item(&root.samplers, index, "sampler")).transpose()? {
+            [texture.wrap_u, texture.wrap_v] = [sampler.wrap_s, sampler.wrap_t].map(|wrap| match wrap {
+                CLAMP => Wrap::Clamp,
+                MIRROR => Wrap::Mirror,
+                _ => Wrap::Repeat,
+            });
+            texture.filter = if sampler.mag_filter == NEAREST { Filter::Nearest } else { Filter::Linear };
+        }
+        Ok(texture.image.is_some().then(|| Arc::new(texture)))
+    }
+
+    fn image(&mut self, index: usize) -> Option<Image> {
+        let read = || match item(&self.file.root.images, index, "image")? {
+            schema::Image { buffer_view: Some(view), .. } => Ok(self.file.view(*view)?.0.to_vec()),
+            schema::Image { uri: Some(uri), .. } => self.file.fetch(uri),
+            _ => Err(Error::format("it has no data")),
+        };
+        let warn = |cause| self.model.warn(format!("image {index} was left out: {cause}"));
+        self.images.entry(index).or_insert_with(|| read().map(Image::stored).map_err(warn).ok()).clone()
+    }
+}

@@ -1,0 +1,190 @@
+//! From a picture to glTF, with its hierarchy and with meshes shared.
+
+use super::write_mesh::PrimitiveData;
+use super::{BINARY_CHUNK, GLB_MAGIC, JSON_CHUNK, shear};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use glam::{DAffine3, DQuat, DVec3};
+use nestwire_graph::geometry::{Copies, MeshIdentity};
+use nestwire_graph::{
+    Camera, Error, Fixture, Image, Item, Light, LightShape, Material, Picture, Projection, Result, within_limit,
+};
+use rustc_hash::FxHashMap;
+use serde_json::{Value as Json, json};
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::Write;
+use std::sync::Arc;
+
+const LIGHTS: &str = "KHR_lights_punctual";
+
+#[derive(Default)]
+pub struct Writer {
+    /// The top-level arrays, by name. glTF forbids empty ones.
+    arrays: BTreeMap<&'static str, Vec<Json>>,
+    binary: Vec<u8>,
+    roots: Vec<usize>,
+    pub extensions: BTreeSet<&'static str>,
+    pub primitives: FxHashMap<MeshIdentity, Vec<PrimitiveData>>,
+    pub meshes: FxHashMap<(MeshIdentity, Vec<usize>), usize>,
+    pub materials: Vec<Arc<Material>>,
+    pub images: Vec<Image>,
+}
+
+/// One `.gltf` file, with its buffer inside.
+pub fn write_text(picture: &Picture, out: &mut dyn Write) -> Result<()> {
+    let (mut root, binary) = Writer::document(picture)?;
+    if !binary.is_empty() {
+        root["buffers"][0]["uri"] =
+            format!("data:application/octet-stream;base64,{}", BASE64_STANDARD.encode(binary)).into();
+    }
+    Ok(writeln!(out, "{root:#}")?)
+}
+
+pub fn write_binary(picture: &Picture, out: &mut dyn Write) -> Result<()> {
+    let (root, binary) = Writer::document(picture)?;
+    let mut text = root.to_string().into_bytes();
+    text.resize(text.len().next_multiple_of(4), b' ');
+    let chunks = [(JSON_CHUNK, text), (BINARY_CHUNK, binary)];
+    let chunks = || chunks.iter().filter(|(_, bytes)| !bytes.is_empty());
+    let length = u32::try_from(12 + chunks().map(|(_, bytes)| 8 + bytes.len()).sum::<usize>());
+    let length = length.map_err(|_| Error::new(nestwire_graph::ErrorKind::Limit, "a GLB holds 4 GB at most"))?;
+    out.write_all([*GLB_MAGIC, 2u32.to_le_bytes(), length.to_le_bytes()].as_flattened())?;
+    for (name, bytes) in chunks() {
+        out.write_all([(bytes.len() as u32).to_le_bytes(), **name].as_flattened())?;
+        out.write_all(bytes)?;
+    }
+    Ok(())
+}
+
+impl Writer {
+    fn document(picture: &Picture) -> Result<(Json, Vec<u8>)> {
+        within_limit(picture.counts().objects, picture.limit)?;
+        let (mut writer, mut nodes) = (Self::default(), Vec::new());
+        for item in &picture.items {
+            nodes.push(writer.item(item, item.parent.map(|parent| nodes[parent])));
+        }
+        let scene = if writer.roots.is_empty() { json!({}) } else { json!({ "nodes": writer.roots }) };
+        let mut root = json!({ "asset": { "version": "2.0", "generator": "Nestwire" }, "scene": 0, "scenes": [scene] });
+        if let Some(lights) = writer.arrays.remove("lights") {
+            root["extensions"][LIGHTS]["lights"] = lights.into();
+        }
+        if !writer.extensions.is_empty() {
+            root["extensionsUsed"] = json!(writer.extensions);
+        }
+        if !writer.binary.is_empty() {
+            root["buffers"] = json!([{ "byteLength": writer.binary.len() }]);
+        }
+        writer.arrays.into_iter().for_each(|(name, array)| root[name] = array.into());
+        Ok((root, writer.binary))
+    }
+
+    /// Appends to a top-level array, and returns the index.
+    pub fn push(&mut self, array: &'static str, object: Json) -> usize {
+        let array = self.arrays.entry(array).or_default();
+        array.push(object);
+        array.len() - 1
+    }
+
+    /// The same, unless an equal object is there already.
+    pub fn intern(&mut self, array: &'static str, object: Json) -> usize {
+        let known = self.arrays.get(array).and_then(|array| array.iter().position(|known| *known == object));
+        known.unwrap_or_else(|| self.push(array, object))
+    }
+
+    pub fn view(&mut self, bytes: &[u8], target: Option<u32>) -> usize {
+        let mut view = json!({ "buffer": 0, "byteOffset": self.binary.len(), "byteLength": bytes.len() });
+        if let Some(target) = target {
+            view["target"] = target.into();
+        }
+        self.binary.extend_from_slice(bytes);
+        self.binary.resize(self.binary.len().next_multiple_of(4), 0);
+        self.push("bufferViews", view)
+    }
+
+    /// Returns the node that stands in the item's own space.
+    fn item(&mut self, item: &Item, parent: Option<usize>) -> usize {
+        let mut node = json!({ "name": *item.name });
+        match &item.fixture {
+            Some(Fixture::Camera(lens)) => node["camera"] = self.push("cameras", camera(lens)).into(),
+            Some(Fixture::Light(lamp)) => {
+                self.extensions.insert(LIGHTS);
+                node["extensions"][LIGHTS]["light"] = self.push("lights", light(lamp)).into();
+            }
+            None => {}
+        }
+        let mut copies = Copies::new(&item.geometry, DAffine3::IDENTITY, item.material.as_ref()).peekable();
+        if let Some(copy) = copies.next_if(|copy| copy.matrix == DAffine3::IDENTITY) {
+            node["mesh"] = self.mesh(&copy, &item.name).into();
+        }
+        let own = self.place(node, &item.local, parent);
+        for copy in copies {
+            let name = copy.node.unwrap_or(&item.name);
+            let node = json!({ "name": name, "mesh": self.mesh(&copy, name) });
+            self.place(node, &copy.matrix, Some(own));
+        }
+        own
+    }
+
+    /// Adds a node under that matrix. A sheared one gets another node around it.
+    fn place(&mut self, mut node: Json, matrix: &DAffine3, mut parent: Option<usize>) -> usize {
+        let (rotation, scale, inner) = shear::split(matrix);
+        let pose = |node: &mut Json, translation: DVec3, rotation: DQuat, scale: DVec3| {
+            let parts = [
+                ("translation", translation != DVec3::ZERO, json!(translation.to_array())),
+                ("rotation", rotation != DQuat::IDENTITY, json!(rotation.to_array().map(|part| part.clamp(-1.0, 1.0)))),
+                ("scale", scale != DVec3::ONE, json!(scale.to_array())),
+            ];
+            parts.into_iter().filter(|part| part.1).for_each(|(name, _, numbers)| node[name] = numbers);
+        };
+        if let Some(inner) = inner {
+            let mut outer = json!({ "name": format!("{} shear", node["name"].as_str().unwrap_or_default()) });
+            pose(&mut outer, matrix.translation, rotation, scale);
+            parent = Some(self.add_node(outer, parent));
+            pose(&mut node, DVec3::ZERO, inner, DVec3::ONE);
+        } else {
+            pose(&mut node, matrix.translation, rotation, scale);
+        }
+        self.add_node(node, parent)
+    }
+
+    fn add_node(&mut self, node: Json, parent: Option<usize>) -> usize {
+        let index = self.push("nodes", node);
+        match parent.zip(self.arrays.get_mut("nodes")).map(|(parent, nodes)| &mut nodes[parent]["children"]) {
+            Some(Json::Array(children)) => children.push(index.into()),
+            Some(none_yet) => *none_yet = json!([index]),
+            None => self.roots.push(index),
+        }
+        index
+    }
+}
+
+fn camera(camera: &Camera) -> Json {
+    if camera.projection == Projection::Orthographic {
+        let (ymag, zfar) = (camera.height / 2.0, if camera.far > 0.0 { camera.far } else { camera.near + 1e6 });
+        let xmag = if camera.aspect > 0.0 { ymag * camera.aspect } else { ymag };
+        return json!({ "type": "orthographic", "orthographic": { "xmag": xmag, "ymag": ymag, "znear": camera.near, "zfar": zfar } });
+    }
+    let znear = if camera.near > 0.0 { camera.near } else { 1e-6 };
+    let mut lens = json!({ "yfov": camera.fov.to_radians(), "znear": znear });
+    for (name, number, least) in [("aspectRatio", camera.aspect, 0.0), ("zfar", camera.far, znear)] {
+        if number > least {
+            lens[name] = number.into();
+        }
+    }
+    json!({ "type": "perspective", "perspective": lens })
+}
+
+fn light(light: &Light) -> Json {
+    let mut lamp = json!({ "type": "point", "color": light.color.0[..3], "intensity": light.intensity });
+    match light.shape {
+        LightShape::Sun => lamp["type"] = "directional".into(),
+        _ if light.range > 0.0 => lamp["range"] = light.range.into(),
+        _ => {}
+    }
+    if light.shape == LightShape::Spot {
+        let inner = light.inner_angle.min(light.outer_angle * 0.999);
+        lamp["type"] = "spot".into();
+        lamp["spot"] =
+            json!({ "innerConeAngle": inner.to_radians(), "outerConeAngle": light.outer_angle.to_radians() });
+    }
+    lamp
+}

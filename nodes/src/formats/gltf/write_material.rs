@@ -1,0 +1,113 @@
+//! From materials to glTF's, with their images inside the file.
+
+use super::write::Writer;
+use super::{CLAMP, LINEAR, MIRROR, NEAREST, REPEAT};
+use crate::images::media_type;
+use glam::DVec2;
+use nestwire_graph::{AlphaMode, Color, Filter, Material, Texture, Wrap};
+use serde_json::{Value as Json, json};
+use std::sync::Arc;
+
+impl Writer {
+    /// An object without a material gets ours for that case, since glTF's own default is bare metal.
+    pub fn material(&mut self, material: Option<&Arc<Material>>, has_vertex_colors: bool) -> usize {
+        let material = material
+            .cloned()
+            .unwrap_or_else(|| Arc::new(if has_vertex_colors { Color::WHITE.into() } else { Material::default() }));
+        self.materials.iter().position(|known| *known == material).unwrap_or_else(|| {
+            let json = self.describe(&material);
+            self.materials.push(material);
+            self.push("materials", json)
+        })
+    }
+
+    pub fn uv_sets_used(&self, material: usize) -> u32 {
+        slots(&self.materials[material])
+            .iter()
+            .filter_map(|(_, texture)| Some(texture.as_ref()?.uv_set + 1))
+            .max()
+            .unwrap_or(0)
+    }
+
+    fn describe(&mut self, material: &Material) -> Json {
+        let share = |number: f64| number.clamp(0.0, 1.0);
+        let mut json = json!({
+            "pbrMetallicRoughness": {
+                "baseColorFactor": material.base_color.0.map(share),
+                "metallicFactor": share(material.metallic),
+                "roughnessFactor": share(material.roughness),
+            },
+            "doubleSided": material.double_sided,
+        });
+        if !material.label.is_empty() {
+            json["name"] = material.label.as_str().into();
+        }
+        match material.alpha_mode {
+            AlphaMode::Blend => json["alphaMode"] = "BLEND".into(),
+            AlphaMode::Mask => {
+                (json["alphaMode"], json["alphaCutoff"]) = ("MASK".into(), material.alpha_cutoff.max(0.0).into())
+            }
+            _ => {}
+        }
+        let glow = &material.emissive.0[..3];
+        let strength = glow.iter().fold(1.0, |most, &channel| channel.max(most));
+        if glow.iter().any(|&channel| channel > 0.0) {
+            json["emissiveFactor"] = glow.iter().map(|channel| share(channel / strength)).collect();
+        }
+        if material.unlit {
+            self.extend(&mut json, "KHR_materials_unlit", json!({}));
+        } else if strength > 1.0 {
+            self.extend(&mut json, "KHR_materials_emissive_strength", json!({ "emissiveStrength": strength }));
+        }
+        for (name, texture) in slots(material) {
+            let Some(mut used) = texture.as_deref().and_then(|texture| self.texture(texture)) else { continue };
+            match name {
+                "normalTexture" => used["scale"] = material.normal_scale.into(),
+                "occlusionTexture" => used["strength"] = share(material.occlusion_strength).into(),
+                _ => {}
+            }
+            let is_pbr = matches!(name, "baseColorTexture" | "metallicRoughnessTexture");
+            (if is_pbr { &mut json["pbrMetallicRoughness"] } else { &mut json })[name] = used;
+        }
+        json
+    }
+
+    fn extend(&mut self, object: &mut Json, extension: &'static str, content: Json) {
+        self.extensions.insert(extension);
+        object["extensions"][extension] = content;
+    }
+
+    /// `None` for an image that glTF cannot hold, of which its Texture node has warned.
+    fn texture(&mut self, texture: &Texture) -> Option<Json> {
+        let image = texture.image.as_ref()?;
+        let format = media_type(image)?;
+        let source = self.images.iter().position(|known| known == image).unwrap_or_else(|| {
+            self.images.push(image.clone());
+            let view = self.view(image.bytes(), None);
+            self.push("images", json!({ "bufferView": view, "mimeType": format.to_mime_type() }))
+        });
+        let [wrap_s, wrap_t] = [texture.wrap_u, texture.wrap_v].map(|wrap| match wrap {
+            Wrap::Clamp => CLAMP,
+            Wrap::Mirror => MIRROR,
+            _ => REPEAT,
+        });
+        let filter = if texture.filter == Filter::Nearest { NEAREST } else { LINEAR };
+        let sampler = self.intern("samplers", json!({ "wrapS": wrap_s, "wrapT": wrap_t, "magFilter": filter }));
+        let mut used = json!({ "index": self.intern("textures", json!({ "source": source, "sampler": sampler })), "texCoord": texture.uv_set });
+        if (texture.shift, texture.turn, texture.tiling) != (DVec2::ZERO, 0.0, DVec2::ONE) {
+            let transform = json!({ "offset": texture.shift.to_array(), "rotation": texture.turn.to_radians(), "scale": texture.tiling.to_array() });
+            self.extend(&mut used, "KHR_texture_transform", transform);
+        }
+        Some(used)
+    }
+}
+
+fn slots(material: &Material) -> [(&'static str, &Option<Arc<Texture>>); 5] {
+    [
+        ("baseColorTexture", &material.base_color_texture),
+        ("metallicRoughnessTexture", &material.metallic_roughness_texture),
+        ("normalTexture", &material.normal_texture),
+        ("occlusionTexture", &material.occlusion_texture),
+        ("emissiveTexture", &material.emissive_texture),
+    ]
+}

@@ -1,0 +1,113 @@
+//! A model that has been read, as the nodes that it will become.
+
+use nestwire_graph::{Color, Edit, Geometry, Material, Mesh, Record, Result, Texture, Value};
+use std::sync::Arc;
+
+#[derive(Default)]
+pub struct Model {
+    /// Each comes after its parent, and after all that it is wired from.
+    nodes: Vec<ModelNode>,
+    textures: Vec<(Arc<Texture>, usize)>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct ModelNode {
+    pub kind: &'static str,
+    pub name: String,
+    pub parent: Option<usize>,
+    pub inputs: Vec<(&'static str, Value)>,
+    /// As (input, node, output).
+    pub wires: Vec<(&'static str, usize, &'static str)>,
+}
+
+impl ModelNode {
+    pub fn new(kind: &'static str, name: &str) -> Self {
+        Self { kind, name: name.into(), ..Self::default() }
+    }
+
+    /// `materials` has the Material node for each slot of the mesh.
+    pub fn mesh(name: &str, geometry: Geometry, materials: &[usize]) -> Self {
+        let input = if materials.len() == 1 { "material" } else { "materials" };
+        let wires = materials.iter().map(|&material| (input, material, "material")).collect();
+        Self { inputs: vec![("mesh", geometry.into())], wires, ..Self::new("Mesh", name) }
+    }
+}
+
+impl Model {
+    pub fn of_mesh(name: &str, mesh: Mesh) -> Self {
+        let nodes = (!mesh.positions().is_empty()).then(|| ModelNode::mesh(name, mesh.into(), &[]));
+        Self { nodes: nodes.into_iter().collect(), ..Self::default() }
+    }
+
+    pub fn add(&mut self, node: ModelNode) -> usize {
+        self.nodes.push(node);
+        self.nodes.len() - 1
+    }
+
+    pub fn warn(&mut self, message: impl Into<String>) {
+        let message = message.into();
+        if !self.warnings.contains(&message) {
+            self.warnings.push(message);
+        }
+    }
+
+    /// Adds a Material node, wired from a Texture node for each texture. Numbers out of range are brought within it.
+    pub fn add_material(&mut self, mut material: Material) -> usize {
+        material.base_color = Color(material.base_color.0.map(|channel| channel.clamp(0.0, 1.0)));
+        material.emissive = Color(material.emissive.0.map(|channel| channel.max(0.0)));
+        material.alpha_cutoff = material.alpha_cutoff.max(0.0);
+        for share in [&mut material.metallic, &mut material.roughness, &mut material.occlusion_strength] {
+            *share = share.clamp(0.0, 1.0);
+        }
+        let mut node = ModelNode::new("Material", &material.label);
+        for (input, value) in fields(&material) {
+            match value {
+                Value::Texture(texture) => node.wires.push((input, self.add_texture(texture), "texture")),
+                value => node.inputs.push((input, value)),
+            }
+        }
+        self.add(node)
+    }
+
+    fn add_texture(&mut self, texture: Arc<Texture>) -> usize {
+        self.textures.iter().find(|(known, _)| *known == texture).map(|(_, node)| *node).unwrap_or_else(|| {
+            let node = self.add(ModelNode { inputs: fields(&*texture), ..ModelNode::new("Texture", "") });
+            self.textures.push((texture, node));
+            node
+        })
+    }
+
+    /// Adds the nodes to a document. Objects choose their ids first, so that a material does not take one's name.
+    pub fn build(&self, edit: &mut Edit, holder: &str) -> Result<()> {
+        let is_value = |node: &ModelNode| edit.scene().kinds().get(node.kind).is_ok_and(|kind| !kind.holds());
+        let mut order: Vec<_> = self.nodes.iter().enumerate().collect();
+        order.sort_by_cached_key(|(_, node)| is_value(node));
+        let mut ids = vec![String::new(); self.nodes.len()];
+        for (index, node) in order {
+            let id = edit.free_id(&id_stem(&node.name, node.kind));
+            edit.add_with(
+                node.kind,
+                &id,
+                node.parent.map_or(holder, |parent| &ids[parent]),
+                node.inputs.iter().cloned(),
+            )?;
+            edit.rename(&id, if node.name == id { "" } else { &node.name })?;
+            ids[index] = id;
+        }
+        for (node, id) in self.nodes.iter().zip(&ids) {
+            node.wires.iter().try_for_each(|&(input, from, output)| edit.connect(&ids[from], output, id, input))?;
+        }
+        Ok(())
+    }
+}
+
+fn fields(record: &impl Record) -> Vec<(&'static str, Value)> {
+    if let Value::Record(fields) = record.to_record() { fields.to_vec() } else { Vec::new() }
+}
+
+/// The words of a name, in any script, joined so that they can be typed without quotes.
+pub fn id_stem(name: &str, kind: &str) -> String {
+    let words: Vec<_> = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    if words.is_empty() { kind.to_lowercase() } else { words.join("_") }
+}

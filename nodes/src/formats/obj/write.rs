@@ -1,0 +1,158 @@
+use crate::formats::text::one_line;
+use crate::images::media_type;
+use nestwire_graph::disk::Staged;
+use nestwire_graph::geometry::{MeshCopy, corner_normals, join};
+use nestwire_graph::{Attribute, Color, Image, Material, Picture, Result};
+use std::io::Write;
+use std::path::Path;
+use std::sync::Arc;
+
+/// The OBJ in world space, and beside it an MTL and its images. Their names come from `path` alone.
+pub fn write(picture: &Picture, path: &Path) -> Result<Vec<Staged>> {
+    picture.check_spelled_out()?;
+    let stem = one_line(&crate::formats::stem(path));
+    let is_painted = |copy: MeshCopy| (0..=copy.mesh.materials().len()).any(|slot| copy.material(slot).is_some());
+    let mut writer = Writer { has_materials: picture.copies()?.any(|(_, copy)| is_painted(copy)), ..Writer::default() };
+    let obj = Staged::new(path, |out| {
+        if writer.has_materials {
+            writeln!(out, "mtllib {stem}.mtl")?;
+        }
+        picture.copies()?.try_for_each(|(item, copy)| writer.object(&item.name, copy, out))
+    })?;
+
+    let (mut files, mut images) = (Vec::new(), Vec::new());
+    if writer.has_materials {
+        let library = |out: &mut dyn Write| {
+            writer.materials.iter().try_for_each(|(material, name)| describe(material, name, &stem, &mut images, out))
+        };
+        files.push(Staged::new(&path.with_file_name(format!("{stem}.mtl")), library)?);
+    }
+    for (image, name) in images {
+        files.push(Staged::new(&path.with_file_name(name), |out| Ok(out.write_all(image.bytes())?))?);
+    }
+    files.push(obj);
+    Ok(files)
+}
+
+#[derive(Default)]
+struct Writer {
+    has_materials: bool,
+    materials: Vec<(Arc<Material>, String)>,
+    current: Option<usize>,
+    /// How many of each have been written.
+    vertices: usize,
+    uvs: usize,
+    normals: usize,
+}
+
+impl Writer {
+    fn object(&mut self, name: &str, copy: MeshCopy, out: &mut dyn Write) -> Result<()> {
+        let mesh = join(&[copy])?;
+        writeln!(out, "o {}", one_line(name))?;
+        let colors =
+            mesh.attribute(Attribute::COLOR, 4).filter(|colors| colors.domain() == nestwire_graph::Domain::Point);
+        for (point, position) in copy.positions().enumerate() {
+            // Single precision reads better, and does until an object stands far from the origin.
+            let [x, y, z] = position.to_array().map(|exact| match exact as f32 {
+                short if (f64::from(short) - exact).abs() < 1e-6 => short.to_string(),
+                _ => exact.to_string(),
+            });
+            write!(out, "v {x} {y} {z}")?;
+            if let Some(&[red, green, blue, _]) = colors.map(|colors| colors.get(point)) {
+                let [red, green, blue, _] = Color::rgb(red.into(), green.into(), blue.into()).to_srgb();
+                write!(out, " {red:.4} {green:.4} {blue:.4}")?;
+            }
+            writeln!(out)?;
+        }
+        let (uvs, normals, points) = (mesh.attribute("uv", 2), corner_normals(&mesh), mesh.faces().corners());
+        for (face, corners) in mesh.faces().ranges().enumerate() {
+            for corner in corners {
+                if let Some(&[u, v]) = uvs.map(|uvs| uvs.at_corner(corner, points[corner] as usize, face)) {
+                    writeln!(out, "vt {u} {}", 1.0 - v)?;
+                }
+                writeln!(out, "vn {:.5} {:.5} {:.5}", normals[corner].x, normals[corner].y, normals[corner].z)?;
+            }
+        }
+        self.current = None;
+        for (face, corners) in mesh.faces().ranges().enumerate() {
+            self.use_material(copy.material(copy.mesh.material_slot(face)), out)?;
+            write!(out, "f")?;
+            for corner in corners {
+                let uv = uvs.map(|_| (self.uvs + corner + 1).to_string()).unwrap_or_default();
+                write!(out, " {}/{uv}/{}", self.vertices + points[corner] as usize + 1, self.normals + corner + 1)?;
+            }
+            writeln!(out)?;
+        }
+        let loose = mesh.loose_points();
+        for (keyword, points) in
+            mesh.lines().iter().map(|line| ("l", line)).chain(loose.chunks(1).map(|point| ("p", point)))
+        {
+            self.use_material(copy.material(0), out)?;
+            let numbers: Vec<_> =
+                points.iter().map(|&point| (self.vertices + point as usize + 1).to_string()).collect();
+            writeln!(out, "{keyword} {}", numbers.join(" "))?;
+        }
+        self.vertices += mesh.positions().len();
+        self.uvs += uvs.map_or(0, |_| points.len());
+        self.normals += points.len();
+        Ok(())
+    }
+
+    fn use_material(&mut self, material: Option<&Arc<Material>>, out: &mut dyn Write) -> Result<()> {
+        if !self.has_materials {
+            return Ok(());
+        }
+        let material = material.cloned().unwrap_or_default();
+        if self.current.is_some_and(|current| self.materials[current].0 == material) {
+            return Ok(());
+        }
+        let index = self.materials.iter().position(|(known, _)| *known == material).unwrap_or_else(|| {
+            let mut name = Some(one_line(material.label.trim()))
+                .filter(|label| !label.is_empty())
+                .unwrap_or_else(|| "material".into());
+            while self.materials.iter().any(|(_, taken)| *taken == name) {
+                name = format!("{name}_{}", self.materials.len());
+            }
+            self.materials.push((material, name));
+            self.materials.len() - 1
+        });
+        self.current = Some(index);
+        Ok(writeln!(out, "usemtl {}", self.materials[index].1)?)
+    }
+}
+
+fn describe(
+    material: &Material,
+    name: &str,
+    stem: &str,
+    images: &mut Vec<(Image, String)>,
+    out: &mut dyn Write,
+) -> Result<()> {
+    let ([red, green, blue, alpha], [glow_red, glow_green, glow_blue, _]) =
+        (material.base_color.0, material.emissive.0);
+    let Material { roughness, metallic, .. } = material;
+    writeln!(out, "newmtl {name}\nKd {red} {green} {blue}\nKe {glow_red} {glow_green} {glow_blue}\nd {alpha}")?;
+    writeln!(out, "Ns {:.1}\nPr {roughness}\nPm {metallic}", 1000.0 * (1.0 - roughness).powi(2))?;
+    for (keyword, texture) in [
+        ("map_Kd", &material.base_color_texture),
+        ("map_Ke", &material.emissive_texture),
+        ("norm", &material.normal_texture),
+    ] {
+        let Some((texture, image)) = texture.as_ref().and_then(|texture| Some((texture, texture.image.as_ref()?)))
+        else {
+            continue;
+        };
+        let Some(format) = media_type(image) else { continue };
+        let index = images.iter().position(|(known, _)| known == image).unwrap_or_else(|| {
+            images.push((image.clone(), format!("{stem}_{}.{}", images.len() + 1, format.extensions_str()[0])));
+            images.len() - 1
+        });
+        write!(out, "{keyword} ")?;
+        let ([u, v], [left, top]) = (texture.tiling.to_array(), texture.shift.to_array());
+        if [u, v, left, top] != [1.0, 1.0, 0.0, 0.0] {
+            write!(out, "-s {u} {v} 1 -o {left} {} 0 ", 1.0 - v - top)?;
+        }
+        writeln!(out, "{}", images[index].1)?;
+    }
+    Ok(writeln!(out)?)
+}

@@ -1,0 +1,8 @@
+//! PLY: read as text or binary of either byte order, and written as little-endian binary.
+
+mod read;
+mod table;
+mod write;
+
+pub use read::read;
+pub use write::write;

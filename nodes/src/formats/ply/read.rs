@@ -1,0 +1,126 @@
+use super::table::{Element, Property, Scalar, Table};
+use crate::formats::model::{Model, ModelNode};
+use crate::formats::obj::texture_beside;
+use glam::Vec3;
+use nestwire_graph::{Attribute, Color, Domain, Error, IndexLists, Material, Mesh, Result};
+use std::path::Path;
+
+pub fn read(bytes: &[u8], path: &Path, limit: u64) -> Result<Model> {
+    let (mut table, mut model) = (Table::read(bytes, limit)?, Model::default());
+    let mut element = |name: &str| {
+        let found = table.elements.extract_if(.., |element| element.name == name).next();
+        found.unwrap_or(Element { name: name.into(), count: 0, properties: Vec::new() })
+    };
+    let (mut vertices, mut faces, mut edges) = (element("vertex"), element("face"), element("edge"));
+    if vertices.count == 0 {
+        return Ok(model);
+    }
+    let positions = vertices.take(&["x", "y", "z"]).ok_or_else(|| Error::format("its vertices have no x, y and z"))?;
+    let positions = interleave(&positions).as_chunks().0.iter().map(|&position| Vec3::from(position)).collect();
+
+    let (mut polygons, mut lines) = (IndexLists::default(), IndexLists::default());
+    if let Some(corners) = faces.take_list(&["vertex_indices", "vertex_index"]) {
+        let indices = indices(&corners)?;
+        let mut rest = &indices[..];
+        polygons.extend(corners.lengths.iter().filter_map(|&length| Some(rest.split_off(..length)?.iter().copied())));
+    }
+    if let Some([from, to]) = edges.take(&["vertex1", "vertex2"]).as_deref() {
+        lines.extend(indices(from)?.into_iter().zip(indices(to)?).map(<[u32; 2]>::from));
+    }
+    let mut mesh = Mesh::with_lines(positions, polygons, lines)?;
+    if let Some(uvs) = faces.take_list(&["texcoord"]) {
+        keep(&mut mesh, &mut model, "uv", Attribute::new(Domain::Corner, 2, flip_v(interleave(&[uvs]))));
+    }
+    for (element, domain) in [(&mut faces, Domain::Face), (&mut vertices, Domain::Point)] {
+        attributes(element, domain)
+            .into_iter()
+            .for_each(|(name, attribute)| keep(&mut mesh, &mut model, &name, attribute));
+    }
+    for element in [vertices, faces, edges].iter().chain(&table.elements).filter(|element| element.count > 0) {
+        element
+            .properties
+            .iter()
+            .for_each(|property| model.warn(format!("the {} property `{}` was left out", element.name, property.name)));
+    }
+
+    let texture = table.texture.and_then(|file| texture_beside(path, &file, &mut model));
+    let material = texture.map(|texture| {
+        let mut material = Material::from(Color::WHITE);
+        material.base_color_texture = Some(texture.into());
+        model.add_material(material)
+    });
+    model.add(ModelNode::mesh(&crate::formats::stem(path), mesh.into(), material.as_slice()));
+    Ok(model)
+}
+
+fn keep(mesh: &mut Mesh, model: &mut Model, name: &str, attribute: Attribute) {
+    if let Err(cause) = mesh.set_attribute(name, attribute) {
+        model.warn(format!("{cause}, and was left out"));
+    }
+}
+
+/// Takes normals, UVs and colours by their usual names, and every other single number by its own.
+fn attributes(element: &mut Element, domain: Domain) -> Vec<(String, Attribute)> {
+    let mut found = Vec::new();
+    let mut push = |name: &str, width, numbers| found.push((name.to_owned(), Attribute::new(domain, width, numbers)));
+    if let Some(normals) = element.take(&["nx", "ny", "nz"]) {
+        push(Attribute::NORMAL, 3, interleave(&normals));
+    }
+    if let Some(uvs) = [["s", "t"], ["u", "v"], ["texture_u", "texture_v"]].iter().find_map(|names| element.take(names))
+    {
+        push("uv", 2, flip_v(interleave(&uvs)));
+    }
+    let spellings = [["red", "green", "blue"], ["diffuse_red", "diffuse_green", "diffuse_blue"], ["r", "g", "b"]];
+    if let Some(mut channels) = spellings.iter().find_map(|names| element.take(names)) {
+        channels.extend(element.take(&["alpha"]).into_iter().flatten());
+        let share = |channel: &Property, row: usize| match channel.scalar {
+            Scalar::Float(_) => channel.numbers[row],
+            Scalar::Unsigned(2) => channel.numbers[row] / 65535.0,
+            _ => channel.numbers[row] / 255.0,
+        };
+        let color =
+            |row| Color::from_srgb([0, 1, 2, 3].map(|at| channels.get(at).map_or(1.0, |channel| share(channel, row))));
+        push(
+            Attribute::COLOR,
+            4,
+            (0..element.count).flat_map(|row| color(row).0.map(|channel| channel as f32)).collect(),
+        );
+    }
+    for property in element.properties.extract_if(.., |property| property.length.is_none()) {
+        push(&property.name.clone(), 1, interleave(&[property]));
+    }
+    found
+}
+
+impl Element {
+    /// The single-number properties of those names, if it has them all.
+    fn take(&mut self, names: &[&str]) -> Option<Vec<Property>> {
+        let find = |properties: &[Property], name: &str| {
+            properties.iter().position(|own| own.name == name && own.length.is_none())
+        };
+        names.iter().try_for_each(|name| find(&self.properties, name).map(drop))?;
+        names.iter().map(|name| Some(self.properties.remove(find(&self.properties, name)?))).collect()
+    }
+
+    fn take_list(&mut self, spellings: &[&str]) -> Option<Property> {
+        self.properties.extract_if(.., |own| own.length.is_some() && spellings.contains(&own.name.as_str())).next()
+    }
+}
+
+fn interleave(columns: &[Property]) -> Vec<f32> {
+    (0..columns[0].numbers.len()).flat_map(|row| columns.iter().map(move |column| column.numbers[row] as f32)).collect()
+}
+
+fn flip_v(mut uvs: Vec<f32>) -> Vec<f32> {
+    uvs.iter_mut().skip(1).step_by(2).for_each(|v| *v = 1.0 - *v);
+    uvs
+}
+
+fn indices(property: &Property) -> Result<Vec<u32>> {
+    let index = |&number: &f64| {
+        Some(number as u32)
+            .filter(|&index| f64::from(index) == number)
+            .ok_or_else(|| Error::format(format_args!("{number} is not an index of a vertex")))
+    };
+    property.numbers.iter().map(index).collect()
+}

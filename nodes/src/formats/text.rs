@@ -1,0 +1,36 @@
+//! What the text formats share.
+
+use nestwire_graph::{Error, Result};
+use std::borrow::Cow;
+use std::str::FromStr;
+
+/// UTF-8, or UTF-16 after its byte order mark. In a model, other bytes can only be part of a name or a comment.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// The same, for a file that is saved back, where a replaced character would be lost for good.
+pub fn decode_strictly(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if is_malformed {
+        let line = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default().matches('\n').count() + 1;
+        return Err(Error::format(format_args!("line {line}: not UTF-8; save the file as UTF-8")));
+    }
+    Ok(text)
+}
+
+pub fn number<T: FromStr>(word: Option<&str>) -> Result<T> {
+    let word = word.ok_or_else(|| Error::format("a number is missing"))?;
+    word.parse().map_err(|_| Error::format(format_args!("`{word:.40}` is not the number that belongs here")))
+}
+
+pub fn finite(word: Option<&str>) -> Result<f32> {
+    Some(number::<f32>(word)?)
+        .filter(|number| number.is_finite())
+        .ok_or_else(|| Error::format("a number is not finite"))
+}
+
+/// A name that stays on its line, and is not taken for a comment or a continuation.
+pub fn one_line(name: &str) -> String {
+    name.replace(|c: char| c.is_control() || ['#', '\\', '\u{2028}', '\u{2029}'].contains(&c), "_")
+}

@@ -1,0 +1,157 @@
+//! Single numbers, decisions and time.
+
+use nestwire_graph::placement::sin_cos;
+use nestwire_graph::{Chosen, Compute, Error, Kind, Lazy, Moment, Result, TypeName, choice, kind};
+
+pub fn kinds() -> Vec<Kind> {
+    vec![
+        Kind::value::<Number>(),
+        Kind::value::<Math>(),
+        Kind::value::<Compare>(),
+        Kind::value::<Switch>(),
+        Kind::value::<Time>(),
+    ]
+}
+
+kind! {
+    /// One number, for several inputs to share.
+    struct Number {
+        /// The number.
+        number: f64 = 0.0,
+    } -> {
+        /// The same number.
+        value: f64,
+    }
+}
+
+impl Compute for Number {
+    fn compute(self, _: &mut Moment) -> Result<f64> {
+        Ok(self.number)
+    }
+}
+
+choice! {
+    enum MathOp {
+        Add, Subtract, Multiply, Divide, Modulo, Power, Minimum, Maximum, Absolute, Sign, Floor, Ceiling, Round,
+        SquareRoot, Exponential, Logarithm, Sine, Cosine, Tangent, Arcsine, Arccosine, Arctangent2,
+    }
+}
+
+kind! {
+    /// Arithmetic on one or two numbers. Angles are degrees.
+    struct Math {
+        /// What to work out. Modulo has the sign of `b`; Logarithm is natural; Arctangent2 takes y, then x.
+        op: MathOp = MathOp::Add,
+        /// The first operand.
+        a: f64 = 0.0,
+        /// The second operand, where there is one.
+        b: f64 = 0.0,
+    } -> {
+        /// The result.
+        value: f64,
+    }
+}
+
+impl Compute for Math {
+    fn compute(self, _: &mut Moment) -> Result<f64> {
+        let Self { op, a, b } = self;
+        Ok(match op {
+            MathOp::Divide | MathOp::Modulo if b == 0.0 => return Err(Error::refused("division by zero")),
+            MathOp::Add => a + b,
+            MathOp::Subtract => a - b,
+            MathOp::Multiply => a * b,
+            MathOp::Divide => a / b,
+            MathOp::Modulo => a - b * (a / b).floor(),
+            MathOp::Power => a.powf(b),
+            MathOp::Minimum => a.min(b),
+            MathOp::Maximum => a.max(b),
+            MathOp::Absolute => a.abs(),
+            MathOp::Sign => f64::from(i8::from(a > 0.0) - i8::from(a < 0.0)),
+            MathOp::Floor => a.floor(),
+            MathOp::Ceiling => a.ceil(),
+            MathOp::Round => a.round(),
+            MathOp::SquareRoot => a.sqrt(),
+            MathOp::Exponential => a.exp(),
+            MathOp::Logarithm => a.ln(),
+            MathOp::Sine => sin_cos(a).0,
+            MathOp::Cosine => sin_cos(a).1,
+            MathOp::Tangent => sin_cos(a).0 / sin_cos(a).1,
+            MathOp::Arcsine => a.asin().to_degrees(),
+            MathOp::Arccosine => a.acos().to_degrees(),
+            MathOp::Arctangent2 => a.atan2(b).to_degrees(),
+            // Adding zero turns -0 into 0, so that a product which stays zero counts as unchanged.
+        } + 0.0)
+    }
+}
+
+choice! {
+    enum Comparison { Less, LessOrEqual, Equal, NotEqual, GreaterOrEqual, Greater }
+}
+
+kind! {
+    /// Compares two numbers.
+    struct Compare {
+        /// What must hold between `a` and `b`.
+        op: Comparison = Comparison::Less,
+        /// The left side.
+        a: f64 = 0.0,
+        /// The right side.
+        b: f64 = 0.0,
+    } -> {
+        /// Whether it holds.
+        value: bool,
+    }
+}
+
+impl Compute for Compare {
+    fn compute(self, _: &mut Moment) -> Result<bool> {
+        let Self { op, a, b } = self;
+        Ok(match op {
+            Comparison::Less => a < b,
+            Comparison::LessOrEqual => a <= b,
+            Comparison::Equal => a == b,
+            Comparison::NotEqual => a != b,
+            Comparison::GreaterOrEqual => a >= b,
+            Comparison::Greater => a > b,
+        })
+    }
+}
+
+kind! {
+    /// Passes one of two values on. The other is not evaluated.
+    struct Switch {
+        /// The type of both values. Geometry passes through where it stands.
+        value_type as "type": TypeName = TypeName::Float,
+        /// Chooses the value.
+        condition: bool = false,
+        /// The value while `condition` is off.
+        if_false: Lazy<Chosen> = Lazy::default(),
+        /// The value while `condition` is on.
+        if_true: Lazy<Chosen> = Lazy::default(),
+    } -> {
+        /// The chosen value.
+        value: Chosen,
+    }
+}
+
+impl Compute for Switch {
+    fn compute(self, moment: &mut Moment) -> Result<Chosen> {
+        moment.read(if self.condition { &self.if_true } else { &self.if_false })
+    }
+}
+
+kind! {
+    /// The current time.
+    struct Time {} -> {
+        /// The frame over the scene's `fps`.
+        seconds: f64,
+        /// The frame.
+        frame: f64,
+    }
+}
+
+impl Compute for Time {
+    fn compute(self, moment: &mut Moment) -> Result<(f64, f64)> {
+        Ok((moment.seconds(), moment.frame()))
+    }
+}

@@ -1,0 +1,151 @@
+//! The methods that change the document, and so can be part of a `batch`.
+
+use super::{Answer, Failure, INVALID_PARAMS, Request, params};
+use crate::{ImportOptions, import};
+use glam::{DAffine3, DVec3};
+use nestwire_graph::plain::{self, Inline};
+use nestwire_graph::{Edit, Error, Keep, PortType, ROOT, Result, Scene, Type, not_found};
+use serde::Deserialize;
+use serde_json::{Map, Value as Json, json};
+use std::path::PathBuf;
+
+pub const METHODS: [&str; 11] =
+    ["add", "remove", "rename", "set", "connect", "disconnect", "nest", "unnest", "invoke", "import", "batch"];
+
+/// Batches within batches are the one thing here that recurses.
+const DEEPEST_BATCH: usize = 32;
+
+pub fn run(scene: &mut Scene, request: &Request) -> Answer {
+    let mut code = super::REFUSED;
+    let answer = scene.edit(|edit| {
+        command(edit, request, 0).map_err(|failure| {
+            code = failure.0;
+            failure.1
+        })
+    });
+    answer.map_err(|error| Failure(code, error))
+}
+
+fn command(edit: &mut Edit, request: &Request, depth: usize) -> Answer {
+    let keep = |keep_world: Option<bool>| if keep_world == Some(true) { Keep::World } else { Keep::Placement };
+    match &*request.method {
+        "add" => {
+            params!(request => kind: String, id: Option<String>, name: Option<String>, into: Option<String>, inputs: Option<Map<String, Json>>);
+            let id = id.unwrap_or_else(|| edit.free_id(&kind.to_lowercase()));
+            add(edit, &kind, &id, into.as_deref().unwrap_or(ROOT), &inputs.unwrap_or_default())?;
+            edit.rename(&id, &name.unwrap_or_default())?;
+            return Ok(json!({ "id": id }));
+        }
+        "remove" => {
+            params!(request => node: String);
+            edit.remove(&node)?;
+        }
+        "rename" => {
+            params!(request => node: String, name: String);
+            edit.rename(&node, &name)?;
+        }
+        "set" => {
+            params!(request => node: String, input: String, value: Json);
+            set(edit, &node, &input, &value)?;
+        }
+        "connect" => {
+            params!(request => from: String, output: String, to: String, input: String);
+            edit.connect(&from, &output, &to, &input)?;
+        }
+        "disconnect" => {
+            params!(request => node: String, input: String);
+            edit.disconnect(&node, &input)?;
+        }
+        "nest" => {
+            params!(request => node: String, into: String, index: Option<usize>, keep_world: Option<bool>);
+            edit.nest(&node, &into, index, keep(keep_world))?;
+        }
+        "unnest" => {
+            params!(request => node: String, keep_world: Option<bool>);
+            edit.unnest(&node, keep(keep_world))?;
+        }
+        "invoke" => {
+            params!(request => node: String, action: String, args: Option<Map<String, Json>>);
+            return invoke(edit, &node, &action, &args.unwrap_or_default());
+        }
+        "import" => {
+            params!(request => path: PathBuf, into: Option<String>);
+            let imported = import(edit, path, into.as_deref().unwrap_or(ROOT), ImportOptions::default())?;
+            return Ok(json!({ "id": imported.id, "warnings": imported.warnings }));
+        }
+        "batch" if depth < DEEPEST_BATCH => return batch(edit, request, depth),
+        "batch" => {
+            return Err(Error::new(
+                nestwire_graph::ErrorKind::Limit,
+                format_args!("batches nest {DEEPEST_BATCH} deep at most"),
+            )
+            .into());
+        }
+        other => {
+            return Err(Error::refused(format_args!(
+                "`{other}` cannot be part of a batch, which takes {}",
+                METHODS.join(", ")
+            ))
+            .into());
+        }
+    }
+    Ok(Json::Null)
+}
+
+fn batch(edit: &mut Edit, request: &Request, depth: usize) -> Answer {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Params<'a> {
+        #[serde(borrow)]
+        commands: Vec<Request<'a>>,
+    }
+    let run = |(index, request)| {
+        command(edit, request, depth + 1)
+            .map_err(|Failure(code, error)| Failure(code, error.at(format_args!("command {index}"))))
+    };
+    request.params::<Params>()?.commands.iter().enumerate().map(run).collect()
+}
+
+fn add(edit: &mut Edit, kind: &str, id: &str, into: &str, inputs: &Map<String, Json>) -> Result<()> {
+    let declared = edit.scene().kinds().get(kind)?;
+    let type_of = |name: &str| declared.inputs().find(|input| input.name() == name).map(|input| input.value_type());
+    // What type these have is known only once the node is there.
+    let (chosen, fixed): (Vec<_>, Vec<_>) =
+        inputs.iter().partition(|(name, _)| type_of(name).is_none_or(|known| known == Type::Any));
+    let read = |(name, plain): (&'_ String, _)| {
+        plain::read(plain, type_of(name).unwrap_or(Type::Any), &mut Inline)
+            .map_err(|error| error.at(format_args!("{id}.{name}")))
+    };
+    let values = fixed.iter().copied().map(read).collect::<Result<Vec<_>>>()?;
+    edit.add_with(kind, id, into, fixed.iter().map(|(name, _)| name.as_str()).zip(values))?;
+    chosen.into_iter().try_for_each(|(name, plain)| set(edit, id, name, plain))
+}
+
+/// Sets an input from plain data.
+pub fn set(edit: &mut Edit, node: &str, input: &str, plain: &Json) -> Result<()> {
+    match edit.scene().node(node)?.input_type(input) {
+        Ok(wanted) if wanted != Type::Any => edit.set(
+            node,
+            input,
+            plain::read(plain, wanted, &mut Inline).map_err(|error| error.at(format_args!("{node}.{input}")))?,
+        ),
+        // The command itself says best why there is nothing to set.
+        _ => edit.set(node, input, nestwire_graph::Value::None),
+    }
+}
+
+fn invoke(edit: &mut Edit, node: &str, action: &str, args: &Map<String, Json>) -> Answer {
+    fn argument<T: PortType + Default>(args: &Map<String, Json>, name: &str) -> Answer<T> {
+        let plain = args
+            .get(name)
+            .ok_or_else(|| Failure(INVALID_PARAMS, Error::format(format_args!("`args` needs `{name}`"))))?;
+        Ok(plain::read(plain, T::TYPE, &mut Inline).map_err(|error| error.at(name))?.to().unwrap_or_default())
+    }
+    match action {
+        "apply" => return Ok(json!({ "applied": edit.apply(node)? })),
+        "drag_handle" => edit.drag_handle(node, argument::<DAffine3>(args, "matrix")?)?,
+        "place_pivot" => edit.place_pivot(node, argument::<DVec3>(args, "point")?)?,
+        _ => return Err(not_found("no action", action, ["apply", "drag_handle", "place_pivot"]).into()),
+    }
+    Ok(Json::Null)
+}

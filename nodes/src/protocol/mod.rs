@@ -1,0 +1,195 @@
+//! JSON-RPC 2.0 over a scene, whatever carries the lines. `docs/protocol.md` lists the methods.
+
+mod commands;
+mod queries;
+
+pub use commands::set;
+pub use queries::{describe_kind, diagnostics, stats};
+
+use crate::{ImportOptions, export, open};
+use nestwire_graph::{Error, ErrorKind, Event, Scene};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Value as Json, json};
+use std::borrow::Cow;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+const PARSE_ERROR: i32 = -32700;
+const INVALID_REQUEST: i32 = -32600;
+const METHOD_NOT_FOUND: i32 = -32601;
+const INVALID_PARAMS: i32 = -32602;
+const REFUSED: i32 = -32000;
+
+/// What one client has asked to hear of.
+#[derive(Default)]
+pub struct Connection {
+    watched: std::collections::HashSet<String>,
+    notifications: Arc<Mutex<Vec<Json>>>,
+}
+
+struct Failure(i32, Error);
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self(REFUSED, error)
+    }
+}
+
+type Answer<T = Json> = Result<T, Failure>;
+
+#[derive(Deserialize)]
+struct Request<'a> {
+    #[serde(borrow, default, deserialize_with = "present")]
+    id: Option<&'a RawValue>,
+    #[serde(borrow)]
+    method: Cow<'a, str>,
+    #[serde(borrow)]
+    params: Option<&'a RawValue>,
+}
+
+/// Keeps an id of `null`, which is answered, apart from no id at all, which is not.
+fn present<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<&'de RawValue>, D::Error> {
+    Deserialize::deserialize(deserializer).map(Some)
+}
+
+impl<'a> Request<'a> {
+    fn params<T: Deserialize<'a>>(&self) -> Answer<T> {
+        let text = self.params.map(RawValue::get).filter(|text| *text != "[]").unwrap_or("{}");
+        serde_json::from_str(text).map_err(|cause| {
+            let is_too_large = cause.to_string().starts_with("number out of range");
+            Failure(
+                INVALID_PARAMS,
+                if is_too_large { Error::refused("numbers must be finite") } else { Error::format(cause) }
+                    .at(&self.method),
+            )
+        })
+    }
+}
+
+/// Binds a request's parameters to variables of the same names. Any other name is refused.
+macro_rules! params {
+    ($request:expr => $($name:ident: $type:ty),*) => {
+        #[derive(serde::Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Params {
+            $($name: $type),*
+        }
+        let Params { $($name),* } = $request.params()?;
+    };
+}
+use params;
+
+impl Connection {
+    /// Answers one line with any number of lines: the notifications that it causes, and then its reply.
+    pub fn answer(&mut self, scene: &mut Scene, line: &[u8]) -> String {
+        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
+        let reply = match line.first() {
+            None => None,
+            Some(b'[') => self.reply_to_several(scene, line),
+            Some(_) => self.reply(scene, line),
+        };
+        let notifications = std::mem::take(&mut *self.notifications.lock().unwrap_or_else(PoisonError::into_inner));
+        notifications.iter().map(Json::to_string).chain(reply).map(|line| line + "\n").collect()
+    }
+
+    /// JSON-RPC's own batch: separate requests that share a line.
+    fn reply_to_several(&mut self, scene: &mut Scene, line: &[u8]) -> Option<String> {
+        match serde_json::from_slice::<Vec<&RawValue>>(line) {
+            Ok(requests) if !requests.is_empty() => {
+                let replies: Vec<_> =
+                    requests.iter().filter_map(|request| self.reply(scene, request.get().as_bytes())).collect();
+                (!replies.is_empty()).then(|| format!("[{}]", replies.join(",")))
+            }
+            _ => self.reply(scene, line),
+        }
+    }
+
+    fn reply(&mut self, scene: &mut Scene, line: &[u8]) -> Option<String> {
+        let (id, answer) = match serde_json::from_slice::<Request>(line) {
+            Ok(request) => {
+                let answer = self.call(scene, &request);
+                (Cow::Borrowed(request.id?.get()), answer)
+            }
+            Err(cause) => match serde_json::from_slice::<Json>(line) {
+                Ok(json) => (
+                    json["id"].to_string().into(),
+                    Err(Failure(INVALID_REQUEST, Error::format(cause).at("not a request"))),
+                ),
+                Err(cause) => ("null".into(), Err(Failure(PARSE_ERROR, Error::format(cause).at("not JSON")))),
+            },
+        };
+        let (field, content) = match answer {
+            Ok(result) => ("result", result),
+            Err(Failure(code, error)) => {
+                ("error", json!({ "code": code, "message": error.to_string(), "data": { "kind": kind_name(&error) } }))
+            }
+        };
+        Some(format!(r#"{{"jsonrpc":"2.0","id":{id},"{field}":{content}}}"#))
+    }
+
+    fn call(&mut self, scene: &mut Scene, request: &Request) -> Answer {
+        match &*request.method {
+            method if commands::METHODS.contains(&method) => return commands::run(scene, request),
+            method @ ("undo" | "redo") => {
+                params!(request =>);
+                if !(if method == "undo" { scene.undo() } else { scene.redo() }) {
+                    return Err(Error::refused(format_args!("there is nothing to {method}")).into());
+                }
+            }
+            "open" => {
+                params!(request => path: PathBuf);
+                let opened = open(path, scene.kinds().clone(), ImportOptions::default())?;
+                scene.replace(opened.scene);
+                return Ok(json!({ "warnings": opened.warnings }));
+            }
+            "save" => {
+                params!(request => path: PathBuf);
+                scene.save(path)?;
+            }
+            "export" => {
+                params!(request => path: PathBuf);
+                export(scene, path)?;
+            }
+            "seek" => {
+                params!(request => frame: f64);
+                scene.seek(frame)?;
+            }
+            "watch" => {
+                params!(request => node: String);
+                self.watch(scene, &node)?;
+            }
+            _ => return queries::run(scene, request),
+        }
+        Ok(Json::Null)
+    }
+
+    fn watch(&mut self, scene: &mut Scene, node: &str) -> nestwire_graph::Result<()> {
+        let (id, notifications) = (scene.node(node)?.id().to_owned(), Arc::downgrade(&self.notifications));
+        if !self.watched.insert(id.clone()) {
+            return Ok(());
+        }
+        scene.watch(node, move |event| {
+            let Some(notifications) = notifications.upgrade() else { return ControlFlow::Break(()) };
+            let method = if event == Event::Removed { "removed" } else { "transformed" };
+            notifications
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .push(json!({ "jsonrpc": "2.0", "method": method, "params": { "node": id } }));
+            ControlFlow::Continue(())
+        })
+    }
+}
+
+fn kind_name(error: &Error) -> &'static str {
+    match error.kind() {
+        ErrorKind::Cycle => "cycle",
+        ErrorKind::Type => "type",
+        ErrorKind::NotFound => "not_found",
+        ErrorKind::Limit => "limit",
+        ErrorKind::Format => "format",
+        ErrorKind::Io => "io",
+        _ => "refused",
+    }
+}

@@ -1,0 +1,159 @@
+//! The colour that one ray brings back: direct light with soft shadows, occluded sky light, and one reflection.
+
+use super::film::{Dice, Sample};
+use super::lighting::{Beam, Lighting, around, backdrop};
+use super::stage::{Contact, Stage};
+use super::view::View;
+use glam::{Vec2, Vec3A};
+use obvhs::ray::Ray;
+use std::f32::consts::PI;
+
+/// With more lamps than this, each sample takes a few of them.
+const LAMPS_AT_ONCE: usize = 4;
+
+pub struct Tracer<'a> {
+    pub view: &'a View,
+    pub stage: &'a Stage,
+    pub lighting: &'a Lighting,
+}
+
+/// The random numbers of one sample.
+struct Choices {
+    lamp: Vec2,
+    sky: Vec2,
+    reflection: Vec2,
+    opacity: f32,
+    first_lamp: f32,
+}
+
+impl Tracer<'_> {
+    pub fn sample(&self, point: Vec2, dice: &Dice) -> Sample {
+        let [opacity, first_lamp] = dice.pair(4).to_array();
+        let choices = Choices { lamp: dice.pair(1), sky: dice.pair(2), reflection: dice.pair(3), opacity, first_lamp };
+        let ray = self.view.ray(point);
+        let Some(hit) = self.stage.nearest(ray, opacity) else {
+            let to_floor = self
+                .view
+                .floor
+                .map(|floor| (floor - ray.origin.y) / ray.direction.y)
+                .filter(|distance| (0.0..1e3).contains(distance));
+            let lit = to_floor.map_or(Vec3A::ONE, |distance| {
+                self.share_of_light_on_floor(ray.origin + ray.direction * distance, &choices)
+            });
+            return Sample { color: backdrop(point) * lit, albedo: backdrop(point), normal: Vec3A::ZERO };
+        };
+        let contact = self.stage.contact(&hit, &ray);
+        let Contact { surface, normal, .. } = contact;
+        let color = if surface.is_unlit {
+            surface.color
+        } else {
+            compress(self.shade(&contact, -ray.direction, &choices) + surface.glow)
+        };
+        Sample { color, albedo: surface.color, normal }
+    }
+
+    /// Each beam that reaches a point or would reach it, with whether it casts shadows.
+    fn beams(&self, point: Vec3A, choices: &Choices) -> impl Iterator<Item = (Beam, bool)> {
+        let (lamps, choice) = (&self.lighting.lamps, choices.lamp);
+        let stride = lamps.len().div_ceil(LAMPS_AT_ONCE);
+        lamps.iter().skip((choices.first_lamp * stride as f32) as usize).step_by(stride).map(move |lamp| {
+            let beam = lamp.beam(point, choice);
+            (Beam { lux: beam.lux * stride as f32, ..beam }, lamp.casts_shadows)
+        })
+    }
+
+    fn reaches(&self, beam: &Beam, point: Vec3A, choices: &Choices) -> bool {
+        self.stage.is_clear(Ray::new(point, beam.toward, 0.0, beam.distance), choices.opacity)
+    }
+
+    /// How far away things still block the sky.
+    fn reach(&self, point: Vec3A) -> f32 {
+        (0.4 * point.length()).min(1.0)
+    }
+
+    /// The floor is the backdrop, darkened by as much as the scene keeps light from it.
+    fn share_of_light_on_floor(&self, point: Vec3A, choices: &Choices) -> Vec3A {
+        let (sky, reach) = (self.lighting.sky(Vec3A::Y) * 1.25, self.reach(point));
+        let upward = around(Vec3A::Y, choices.sky.x.sqrt(), (1.0 - choices.sky.x).sqrt(), choices.sky.y);
+        let nearness = self
+            .stage
+            .nearest(Ray::new(point, upward, 0.0, reach), choices.opacity)
+            .map_or(0.0, |hit| 1.0 - (hit.distance / reach).powi(2));
+        let (mut received, mut possible) = (sky * (1.0 - 0.9 * nearness), sky);
+        for (beam, _) in
+            self.beams(point, choices).filter(|(beam, casts_shadows)| *casts_shadows && beam.toward.y > 0.0)
+        {
+            let light = beam.lux * beam.toward.y / PI;
+            possible += light;
+            received += if self.reaches(&beam, point, choices) { light } else { Vec3A::ZERO };
+        }
+        received / possible
+    }
+
+    fn shade(&self, contact: &Contact, to_eye: Vec3A, choices: &Choices) -> Vec3A {
+        let Contact { point, normal, surface, .. } = *contact;
+        let (facing, slope) = (normal.dot(to_eye).max(1e-3), surface.roughness * surface.roughness);
+        let head_on = Vec3A::splat(0.04).lerp(surface.color, surface.metallic);
+        let mirrored =
+            head_on + (Vec3A::splat(1.0 - surface.roughness).max(head_on) - head_on) * (1.0 - facing).powi(5);
+        let diffuse = surface.color * (1.0 - surface.metallic) * (1.0 - mirrored);
+
+        let skyward = around(normal, choices.sky.x.sqrt(), (1.0 - choices.sky.x).sqrt(), choices.sky.y);
+        let ambient = self.incoming(contact, skyward, self.reach(point), choices);
+        // A rough reflection is so blurred that the sky sample can stand in for it.
+        let reflected = if surface.roughness > 0.6 {
+            ambient
+        } else {
+            let facet = around(
+                normal,
+                slope * (choices.reflection.x / (1.0 - 0.97 * choices.reflection.x)).sqrt(),
+                1.0,
+                choices.reflection.y,
+            );
+            self.incoming(contact, (-to_eye).reflect(facet), f32::INFINITY, choices)
+        };
+
+        let mut color = diffuse * ambient + mirrored * reflected;
+        for (beam, casts_shadows) in self.beams(point, choices) {
+            let lit = normal.dot(beam.toward);
+            if lit > 0.0 && beam.lux != Vec3A::ZERO && (!casts_shadows || self.reaches(&beam, point, choices)) {
+                let gloss =
+                    gloss(normal.dot((to_eye + beam.toward).normalize_or(normal)), facing, lit, slope.max(0.03));
+                color += (diffuse / PI + mirrored * gloss) * beam.lux * lit;
+            }
+        }
+        color
+    }
+
+    /// The sky in a direction, or a rough estimate of what the surface that hides it gives back.
+    fn incoming(&self, contact: &Contact, direction: Vec3A, reach: f32, choices: &Choices) -> Vec3A {
+        // Smooth normals can send a ray into the very facet that it leaves.
+        let direction =
+            if direction.dot(contact.flat_normal) < 0.0 { direction.reflect(contact.flat_normal) } else { direction };
+        let (ray, sky) = (Ray::new(contact.point, direction, 0.0, reach), self.lighting.sky(direction));
+        let Some(hit) = self.stage.nearest(ray, choices.opacity) else { return sky };
+        let Contact { point, normal, surface, .. } = self.stage.contact(&hit, &ray);
+        let direct: Vec3A =
+            self.beams(point, choices).map(|(beam, _)| beam.lux * normal.dot(beam.toward).max(0.0) / PI).sum();
+        let bounced = surface.color * 0.35 * (self.lighting.sky(normal) + direct) + surface.glow.min(Vec3A::ONE);
+        bounced.lerp(sky, (hit.distance / reach).powi(2))
+    }
+}
+
+/// The GGX highlight with Smith's masking, from the cosines to the half vector, the eye and the light.
+fn gloss(half: f32, eye: f32, light: f32, slope: f32) -> f32 {
+    let spread = slope / (half * half * (slope * slope - 1.0) + 1.0);
+    let masking = 0.5 / (2.0 * eye * light * (1.0 - slope) + (eye + light) * slope);
+    spread * spread / PI * masking
+}
+
+/// Leaves most colours as they are, and bends the brightest toward white instead of clipping them.
+fn compress(color: Vec3A) -> Vec3A {
+    const KNEE: f32 = 0.75;
+    let peak = color.max_element();
+    if peak <= KNEE {
+        return color;
+    }
+    let bent = 1.0 - (1.0 - KNEE) * (1.0 - KNEE) / (peak + 1.0 - 2.0 * KNEE);
+    (color * (bent / peak)).lerp(Vec3A::splat(bent), 1.0 - 1.0 / (1.0 + 0.2 * (peak - bent)))
+}

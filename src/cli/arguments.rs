@@ -1,0 +1,176 @@
+//! What the command line takes.
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+/// A dataflow node-graph runtime for 3D scenes.
+///
+/// FILE is a scene (.ron) or a model (.gltf, .glb, .obj, .stl, .ply). NODE is an id, or a display name that only one
+/// node has.
+#[derive(Parser)]
+#[command(version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Evaluate, and print counts, bounds and errors
+    Eval {
+        #[command(flatten)]
+        source: Source,
+        /// Print this value instead (repeatable)
+        #[arg(long, value_name = "NODE.PORT", value_parser = port)]
+        get: Vec<Port>,
+        /// Print JSON, one line a frame
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print the tree with its ports and wires
+    Tree {
+        /// A scene or a model
+        file: PathBuf,
+        #[command(flatten)]
+        model: Model,
+        /// Print Graphviz
+        #[arg(long)]
+        dot: bool,
+    },
+    /// Check that graph and tree agree, types fit, and kept results equal fresh ones
+    Check {
+        #[command(flatten)]
+        source: Source,
+    },
+    /// Apply modifiers, in the order given
+    Apply {
+        #[command(flatten)]
+        source: Source,
+        /// The modifiers
+        #[arg(required = true, value_name = "NODE")]
+        nodes: Vec<String>,
+        /// Where to write the result, in any format of `export`
+        #[arg(short, long)]
+        out: PathBuf,
+    },
+    /// Write .ron, .glb, .gltf, .obj, .stl or .ply, by extension
+    Export {
+        #[command(flatten)]
+        source: Source,
+        /// The file to write; #### becomes the frame
+        #[arg(short, long)]
+        out: PathBuf,
+    },
+    /// Render a .png, or a .gif over --frames
+    Render {
+        #[command(flatten)]
+        source: Source,
+        /// The file to write; #### becomes the frame
+        #[arg(short, long)]
+        out: PathBuf,
+        /// In pixels
+        #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+        size: [u32; 2],
+        /// Look through this camera [default: the scene's first, or a view of all that is drawn]
+        #[arg(long, value_name = "NODE")]
+        camera: Option<String>,
+    },
+    /// Serve the JSON-RPC protocol on standard input and output
+    Serve {
+        /// A scene or a model to start with
+        file: Option<PathBuf>,
+        #[command(flatten)]
+        model: Model,
+        #[command(flatten)]
+        overrides: Overrides,
+    },
+    /// Print the node reference
+    Nodes {
+        /// Describe this kind in full
+        kind: Option<String>,
+    },
+}
+
+#[derive(Args)]
+pub struct Source {
+    /// A scene or a model
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub model: Model,
+    #[command(flatten)]
+    pub overrides: Overrides,
+    /// Each frame from A to B, both included
+    #[arg(long, value_name = "A..B", value_parser = frames, conflicts_with = "frame", allow_hyphen_values = true)]
+    pub frames: Option<RangeInclusive<i32>>,
+}
+
+#[derive(Args, Default)]
+pub struct Overrides {
+    /// Set an input first (repeatable): 2, 1,2,3, #ff8800, a choice, text or JSON
+    #[arg(long, value_name = "NODE.INPUT=VALUE", value_parser = assignment)]
+    pub set: Vec<(Port, String)>,
+    /// The frame to evaluate [default: 0]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = finite)]
+    pub frame: Option<f64>,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+}
+
+#[derive(Args)]
+pub struct Model {
+    /// The axis that points up in a model
+    #[arg(long, value_enum, ignore_case = true, default_value = "y")]
+    pub up: Axis,
+    /// A model's unit: m, cm, mm, km, in, ft, or a number of metres
+    #[arg(long, default_value = "m", value_parser = unit)]
+    pub unit: f64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Axis {
+    Y,
+    Z,
+}
+
+#[derive(Clone)]
+pub struct Port {
+    pub node: String,
+    pub name: String,
+}
+
+fn port(text: &str) -> Result<Port, &'static str> {
+    let (node, name) = text.trim().rsplit_once('.').ok_or("expected NODE.PORT")?;
+    Ok(Port { node: node.into(), name: name.into() })
+}
+
+fn assignment(text: &str) -> Result<(Port, String), &'static str> {
+    let assigned = text.match_indices('=').find_map(|(at, _)| Some((port(&text[..at]).ok()?, text[at + 1..].into())));
+    assigned.ok_or("expected NODE.INPUT=VALUE")
+}
+
+fn finite(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or("expected a number")
+}
+
+fn frames(text: &str) -> Result<RangeInclusive<i32>, &'static str> {
+    let range = text.split_once("..").and_then(|(first, last)| Some(first.parse().ok()?..=last.parse().ok()?));
+    range.filter(|range| !range.is_empty()).ok_or("expected two whole numbers in order, as in 0..47")
+}
+
+fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    let size =
+        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([width.parse().ok()?, height.parse().ok()?]));
+    size.filter(|size| !size.contains(&0)).ok_or("expected pixels, as in 1280x720")
+}
+
+fn unit(text: &str) -> Result<f64, &'static str> {
+    let named =
+        [("m", 1.0), ("cm", 0.01), ("mm", 0.001), ("km", 1000.0), ("in", 0.0254), ("inch", 0.0254), ("ft", 0.3048)];
+    let metres = named.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|(_, metres)| *metres);
+    metres
+        .or(finite(text).ok())
+        .filter(|metres| *metres > 0.0)
+        .ok_or("expected m, cm, mm, km, in, ft, or a number above zero")
+}

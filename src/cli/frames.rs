@@ -1,0 +1,67 @@
+//! Going through the frames that a command was asked for.
+
+use super::arguments::Source;
+use indicatif::ProgressBar;
+use nestwire::{Error, Result, Scene};
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+pub struct Frames<'a> {
+    file: &'a Path,
+    rest: Box<dyn Iterator<Item = f64>>,
+    /// Shows on a terminal only.
+    progress: ProgressBar,
+    reported: BTreeSet<String>,
+}
+
+impl<'a> Frames<'a> {
+    pub fn of(source: &'a Source) -> Self {
+        let (rest, progress): (Box<dyn Iterator<Item = f64>>, _) = match source.frames.clone() {
+            Some(range) => (Box::new(range.clone().map(f64::from)), ProgressBar::new(range.count() as u64)),
+            None => (Box::new(std::iter::once(source.overrides.frame.unwrap_or_default())), ProgressBar::hidden()),
+        };
+        Self { file: &source.file, rest, progress, reported: BTreeSet::new() }
+    }
+
+    /// Moves the scene to the next frame, if there is one.
+    pub fn advance(&mut self, scene: &mut Scene) -> Result<bool> {
+        let Some(frame) = self.rest.next() else {
+            self.progress.finish_and_clear();
+            return Ok(false);
+        };
+        self.progress.inc(1);
+        scene.seek(frame).map(|()| true)
+    }
+
+    /// Evaluates, and prints each warning and error once. Fails if a node does.
+    pub fn evaluate(&mut self, scene: &mut Scene) -> Result<()> {
+        let evaluation = scene.evaluate()?;
+        for (label, diagnostics) in [("warning", &evaluation.warnings), ("error", &evaluation.errors)] {
+            for diagnostic in diagnostics {
+                let line = format!("{label}: {}: `{}`: {}", self.file.display(), diagnostic.node, diagnostic.message);
+                if self.reported.insert(line.clone()) {
+                    self.progress.suspend(|| eprintln!("{line}"));
+                }
+            }
+        }
+        match evaluation.errors.len() {
+            0 => Ok(()),
+            1 => Err(Error::refused(format_args!("a node failed at frame {}", scene.frame()))),
+            count => Err(Error::refused(format_args!("{count} nodes failed at frame {}", scene.frame()))),
+        }
+    }
+}
+
+/// The last run of `#` in a file's name, as the text before it, its length and the text after it.
+pub fn placeholder(path: &Path) -> Option<(&str, usize, &str)> {
+    let (start, after) = path.file_name()?.to_str()?.rsplit_once("##")?;
+    let before = start.trim_end_matches('#');
+    Some((before, start.len() - before.len() + 2, after))
+}
+
+pub fn numbered(path: &Path, frame: f64) -> PathBuf {
+    placeholder(path).map_or_else(
+        || path.into(),
+        |(before, width, after)| path.with_file_name(format!("{before}{frame:0width$}{after}")),
+    )
+}

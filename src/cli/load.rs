@@ -1,0 +1,47 @@
+//! Opening the scene that a command works on.
+
+use super::arguments::{Axis, Model, Overrides, Port};
+use nestwire::{Edit, Error, ImportOptions, Result, Scene, Type};
+use serde_json::Value as Json;
+use std::path::Path;
+
+pub fn load(file: Option<&Path>, model: &Model, overrides: &Overrides) -> Result<Scene> {
+    if let Some(threads) = overrides.threads {
+        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global().map_err(Error::refused)?;
+    }
+    let mut options = ImportOptions::default();
+    (options.z_up, options.unit) = (model.up == Axis::Z, model.unit);
+    let mut scene = match file.map(|file| nestwire::open(file, nestwire::kinds(), options)).transpose()? {
+        Some(opened) => {
+            opened.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+            opened.scene
+        }
+        None => Scene::new(nestwire::kinds()),
+    };
+    scene.seek(overrides.frame.unwrap_or_default())?;
+    let assigned = scene.edit(|edit| overrides.set.iter().try_for_each(|(port, text)| assign(edit, port, text)));
+    assigned.map_err(|error| file.iter().fold(error.at("--set"), |error, file| error.at(file.display())))?;
+    scene.clear_history();
+    Ok(scene)
+}
+
+fn assign(edit: &mut Edit, Port { node, name }: &Port, text: &str) -> Result<()> {
+    let port = edit.scene().node(node)?.inputs().find(|port| port.name == *name);
+    if let Some(wire) = port.as_ref().and_then(|port| port.wires.first()) {
+        eprintln!("warning: {node}.{name} is wired from {}.{}, which overrides --set", wire.node, wire.output);
+    }
+    let plain =
+        if port.is_some_and(|port| port.value_type == Type::Text) { text.into() } else { as_typed(text.trim()) };
+    nestwire_nodes::protocol::set(edit, node, name, &plain)
+}
+
+/// Numbers with or without brackets, or else JSON, or else the word itself.
+fn as_typed(text: &str) -> Json {
+    let number = |word: &str| word.trim().parse().ok().filter(|number: &f64| number.is_finite());
+    match text.trim_matches(['(', ')', '[', ']']).split(',').map(number).collect::<Option<Vec<_>>>() {
+        Some(numbers) if numbers.len() == 1 => numbers[0].into(),
+        Some(numbers) => numbers.into(),
+        None if ["true", "false"].contains(&text.to_lowercase().as_str()) => text.eq_ignore_ascii_case("true").into(),
+        None => serde_json::from_str(text).unwrap_or_else(|_| text.into()),
+    }
+}

@@ -1,0 +1,163 @@
+//! The command line. Results go to standard output and messages to standard error.
+
+mod arguments;
+mod frames;
+mod load;
+mod print;
+
+use arguments::{Arguments, Command, Overrides, Port, Source};
+use clap::{CommandFactory, Parser};
+use frames::{Frames, numbered, placeholder};
+use load::load;
+use nestwire::{Error, RenderOptions, Result, Scene};
+use nestwire_graph::disk::Staged;
+use nestwire_graph::plain::{self, Inline};
+use nestwire_nodes::{extension, protocol, stage_export, stage_gif, stage_png};
+use serde_json::Value as Json;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+pub fn main() -> ExitCode {
+    let mut out = BufWriter::new(QuietPipe(io::stdout().lock()));
+    let result = run(Arguments::parse().command, &mut out);
+    match result.and(out.flush().map_err(Error::from)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Ends the program without a word when its reader has had enough, as `head` does.
+struct QuietPipe<W>(W);
+
+impl<W: Write> Write for QuietPipe<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self.0.write(bytes) {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => std::process::exit(0),
+            written => written,
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+fn run(command: Command, out: &mut impl Write) -> Result<()> {
+    match command {
+        Command::Eval { source, get, json } => {
+            on_scene(&source, |scene, frames| eval(scene, frames, &get, json, source.frames.is_some(), out))
+        }
+        Command::Check { source } => on_scene(&source, |scene, frames| check(scene, frames, out)),
+        Command::Export { source, out } => {
+            on_scene(&source, |scene, frames| write_each(scene, frames, &source, &out, stage_export))
+        }
+        Command::Apply { source, nodes, out } => on_scene(&source, |scene, frames| {
+            write_each(scene, frames, &source, &out, |scene, path| {
+                let applied =
+                    scene.edit(|edit| nodes.iter().map(|node| edit.apply(node)).collect::<Result<Vec<_>>>())?;
+                eprintln!("applied {}", applied.concat().join(", "));
+                let staged = stage_export(scene, path);
+                scene.undo();
+                staged
+            })
+        }),
+        Command::Render { source, out, size, camera } => {
+            let mut options = RenderOptions::default();
+            (options.size, options.camera) = (size, camera);
+            on_scene(&source, |scene, frames| match extension(&out).as_str() {
+                "png" => {
+                    write_each(scene, frames, &source, &out, |scene, path| Ok(vec![stage_png(scene, path, &options)?]))
+                }
+                "gif" => stage_gif(scene, &out, &options, |scene| {
+                    Ok(frames.advance(scene)? && frames.evaluate(scene).map(|()| true)?)
+                })?
+                .commit(),
+                _ => Err(Error::format("cannot render this: use .png or .gif").at(out.display())),
+            })
+        }
+        Command::Tree { file, model, dot } => {
+            let scene = load(Some(&file), &model, &Overrides::default())?;
+            if dot { print::dot(&scene, out) } else { print::tree(&scene, out) }
+        }
+        Command::Serve { file, model, overrides } => {
+            nestwire::serve(&mut load(file.as_deref(), &model, &overrides)?, io::stdin().lock(), out)
+        }
+        Command::Nodes { kind: Some(kind) } => print::kind(nestwire::kinds().get(&kind)?, out),
+        Command::Nodes { kind: None } => print::kinds(&nestwire::kinds(), out),
+    }
+}
+
+/// Opens the source, and names it in any error that follows.
+fn on_scene(source: &Source, work: impl FnOnce(&mut Scene, &mut Frames) -> Result<()>) -> Result<()> {
+    let mut scene = load(Some(&source.file), &source.model, &source.overrides)?;
+    work(&mut scene, &mut Frames::of(source)).map_err(|error| error.at(source.file.display()))
+}
+
+fn eval(
+    scene: &mut Scene,
+    frames: &mut Frames,
+    get: &[Port],
+    json: bool,
+    is_range: bool,
+    out: &mut impl Write,
+) -> Result<()> {
+    let mut outcome = Ok(());
+    while frames.advance(scene)? {
+        outcome = outcome.and(frames.evaluate(scene));
+        let mut fields: Vec<(String, Json)> =
+            Vec::from_iter(is_range.then(|| ("frame".into(), (scene.frame() as i64).into())));
+        for Port { node, name } in get {
+            fields.push((format!("{node}.{name}"), plain::write(&scene.get(node, name)?, &mut Inline)?));
+        }
+        if get.is_empty() {
+            let mut stats = protocol::stats(scene)?;
+            fields.extend(["objects", "vertices", "faces", "bounds"].map(|name| (name.into(), stats[name].take())));
+            fields.push(("errors".into(), protocol::diagnostics(&scene.evaluate()?.errors)));
+        }
+        match &fields[..] {
+            _ if json => writeln!(out, "{}", Json::from_iter(fields))?,
+            [(_, only)] => writeln!(out, "{only}")?,
+            _ => fields.iter().try_for_each(|(name, value)| writeln!(out, "{name}: {value}"))?,
+        }
+    }
+    outcome
+}
+
+fn check(scene: &mut Scene, frames: &mut Frames, out: &mut impl Write) -> Result<()> {
+    while frames.advance(scene)? {
+        let problems = scene.check()?;
+        problems.iter().try_for_each(|problem| writeln!(out, "{problem}"))?;
+        if !problems.is_empty() {
+            return Err(Error::refused(format_args!("{} problems at frame {}", problems.len(), scene.frame())));
+        }
+        frames.evaluate(scene)?;
+    }
+    Ok(writeln!(out, "{} nodes, no problems", scene.nodes().count())?)
+}
+
+/// Writes one file for each frame, and puts none in place until all are written.
+fn write_each(
+    scene: &mut Scene,
+    frames: &mut Frames,
+    source: &Source,
+    out: &Path,
+    mut stage: impl FnMut(&mut Scene, &Path) -> Result<Vec<Staged>>,
+) -> Result<()> {
+    if source.frames.as_ref().is_some_and(|range| range.start() != range.end()) && placeholder(out).is_none() {
+        let message = "with --frames, put #### in the name of --out, where each frame's number goes";
+        Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit();
+    }
+    let mut staged = Vec::new();
+    while frames.advance(scene)? {
+        // A scene file keeps a failing node as it is, whereas any other output would lack it.
+        if extension(out) != "ron" {
+            frames.evaluate(scene)?;
+        }
+        staged.extend(stage(scene, &numbered(out, scene.frame()))?);
+    }
+    staged.into_iter().try_for_each(Staged::commit)
+}

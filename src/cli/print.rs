@@ -1,0 +1,100 @@
+//! The tree, the graph and the node reference as text.
+
+use nestwire::{Input, Kind, Node, Registry, Result, Scene, Type};
+use nestwire_nodes::protocol::describe_kind;
+use std::io::Write;
+
+/// Deeper levels show their depth as a number, since indenting them all would take quadratic space.
+const DEEPEST_INDENT: usize = 40;
+
+pub fn tree(scene: &Scene, out: &mut impl Write) -> Result<()> {
+    let mut waiting = vec![(scene.node(nestwire::ROOT)?, 0, None)];
+    while let Some((node, depth, port)) = waiting.pop() {
+        let mut indent = "  ".repeat(depth.min(DEEPEST_INDENT));
+        if depth > DEEPEST_INDENT {
+            indent += &format!("[{depth}] ");
+        }
+        let port = port.map(|index| format!("Input{index}: ")).unwrap_or_default();
+        let name = node.name().map(|name| format!(" {name:?}")).unwrap_or_default();
+        writeln!(out, "{indent}{port}{} ({}){name}", node.id(), node.kind().name())?;
+        for input in node.inputs().take_while(|input| !input.nests) {
+            input
+                .wires
+                .iter()
+                .try_for_each(|wire| writeln!(out, "{indent}  {} <- {}.{}", input.name, wire.node, wire.output))?;
+        }
+        waiting.extend(node.held().enumerate().rev().map(|(index, held)| (held, depth + 1, Some(index))));
+    }
+    Ok(())
+}
+
+pub fn dot(scene: &Scene, out: &mut impl Write) -> Result<()> {
+    let quoted = |text: &str| {
+        format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;").replace('\n', "\\n"))
+    };
+    writeln!(out, "digraph scene {{\n    rankdir=LR;\n    node [shape=box, style=rounded];")?;
+    let label = |node: Node| quoted(&format!("{}\n{}", node.name().unwrap_or(node.id()), node.kind().name()));
+    for node in scene.nodes() {
+        writeln!(out, "    {} [label={}];", quoted(node.id()), label(node))?;
+        for input in node.inputs() {
+            for wire in &input.wires {
+                let (label, style) = if input.nests {
+                    (input.name.clone(), "bold")
+                } else {
+                    (format!("{} → {}", wire.output, input.name), "dashed")
+                };
+                writeln!(
+                    out,
+                    "    {} -> {} [label={}, style={style}];",
+                    quoted(wire.node),
+                    quoted(node.id()),
+                    quoted(&label)
+                )?;
+            }
+        }
+    }
+    Ok(writeln!(out, "}}")?)
+}
+
+pub fn kinds(kinds: &Registry, out: &mut impl Write) -> Result<()> {
+    kinds.iter().try_for_each(|kind| writeln!(out, "{:18}{}", kind.name(), kind.description()))?;
+    Ok(writeln!(out, "\n`nestwire nodes KIND` lists the ports of one kind.")?)
+}
+
+pub fn kind(kind: &Kind, out: &mut impl Write) -> Result<()> {
+    writeln!(out, "{}: {}\n\nInputs", kind.name(), kind.description())?;
+    let described = describe_kind(kind)?;
+    for (index, input) in kind.inputs().enumerate() {
+        let default = Some(&described["inputs"][index]["default"]).filter(|default| !default.is_null());
+        let default = match default {
+            Some(_) if input.value_type() == Type::Matrix => " = the identity".into(),
+            _ => default.map(|default| format!(" = {default} {}", input.unit())).unwrap_or_default(),
+        };
+        writeln!(
+            out,
+            "  {}: {}{}{}\n      {}",
+            input.name(),
+            input.value_type(),
+            default.trim_end(),
+            limits(input),
+            input.description()
+        )?;
+    }
+    if kind.holds() {
+        writeln!(out, "  Input0, Input1, …: Object\n      What it holds, in order, and then the spare.")?;
+    }
+    writeln!(out, "\nOutputs")?;
+    Ok(kind.outputs().try_for_each(|output| {
+        writeln!(out, "  {}: {}\n      {}", output.name(), output.value_type(), output.description())
+    })?)
+}
+
+fn limits(input: &Input) -> String {
+    let allowed = match (input.value_type(), input.range()) {
+        (Type::Choice(names), _) => format!("; one of {}", names.join(", ")),
+        (_, Some((least, f64::INFINITY))) => format!("; at least {least}"),
+        (_, Some((least, most))) => format!("; from {least} to {most}"),
+        _ => String::new(),
+    };
+    allowed + if input.is_wirable() { "" } else { "; takes no wire" }
+}
