@@ -5,6 +5,7 @@ use super::law::Evidence;
 use crate::document::{Slot, Wire};
 use crate::kind::standard;
 use crate::{Error, Result, Type, Value};
+use std::collections::BTreeSet;
 
 /// What becomes of a wire that leaves a modifier when that modifier goes.
 enum Fate {
@@ -43,11 +44,17 @@ impl Edit<'_> {
         let applied: Vec<Slot> = [modifier].into_iter().chain(bake.inner_modifiers.iter().copied()).collect();
         let ids = applied.iter().map(|&slot| self.document()[slot].id.to_string()).collect();
 
-        let fates = self.fates(&applied, &bake.rewritten())?;
+        let fates = self.fates(&applied.iter().copied().collect(), &bake.rewritten())?;
         let effect = self.ask(modifier, |attempt| attempt.local(modifier))?;
-        let holder = Vec::from_iter(self.document().holder(modifier));
+        // Consumed objects stop counting for the pivots above them.
+        let losing = bake
+            .consumed
+            .iter()
+            .chain([&modifier])
+            .filter_map(|&slot| self.document().holder(slot))
+            .collect::<Vec<_>>();
         let mut moved = Vec::new();
-        self.keeping_worlds(&held, effect, &holder, |edit| {
+        self.keeping_worlds(if role.is_pivoted() { &held } else { &[] }, effect, &losing, |edit| {
             edit.store_baked(&bake)?;
             moved = edit.carry_out(fates)?;
             for &slot in &applied {
@@ -64,7 +71,7 @@ impl Edit<'_> {
     }
 
     /// Decides while every value is still there. Wires into the applied and the rewritten nodes need no fate.
-    fn fates(&mut self, applied: &[Slot], rewritten: &[Slot]) -> Result<Vec<(Slot, Wire, Fate)>> {
+    fn fates(&mut self, applied: &BTreeSet<Slot>, rewritten: &BTreeSet<Slot>) -> Result<Vec<(Slot, Wire, Fate)>> {
         let leaving: Vec<_> = applied.iter().flat_map(|&slot| self.document().wires_from(slot)).collect();
         let mut fates = Vec::new();
         for (reader, wire) in leaving {
@@ -89,7 +96,7 @@ impl Edit<'_> {
         Ok(fates)
     }
 
-    fn heir(&self, reader: Slot, wire: Wire, applied: &[Slot]) -> Result<Slot> {
+    fn heir(&self, reader: Slot, wire: Wire, applied: &BTreeSet<Slot>) -> Result<Slot> {
         let (document, mut heir) = (self.document(), wire.from);
         while applied.contains(&heir) && document[heir].held.len() == 1 {
             heir = document[heir].held[0];

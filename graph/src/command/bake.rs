@@ -5,6 +5,7 @@ use crate::document::{Slot, Swap};
 use crate::eval::Facet;
 use crate::kind::PortId;
 use crate::{Error, Geometry, Kind, Result};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// Everything that applying a geometry modifier will write, worked out before anything changes.
@@ -13,12 +14,12 @@ pub struct Bake {
     /// The enabled geometry modifiers beneath it, outermost first.
     pub inner_modifiers: Vec<Slot>,
     objects: Vec<(Slot, Geometry)>,
-    consumed: Vec<Slot>,
+    pub consumed: Vec<Slot>,
 }
 
 impl Bake {
     /// The objects whose own inputs it replaces.
-    pub fn rewritten(&self) -> Vec<Slot> {
+    pub fn rewritten(&self) -> BTreeSet<Slot> {
         self.objects.iter().map(|(slot, _)| *slot).chain(self.consumed.iter().copied()).collect()
     }
 }

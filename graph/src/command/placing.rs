@@ -115,7 +115,7 @@ impl Edit<'_> {
     /// The enabled `ObjectCenter` transforms at and above some nodes, from the inside out.
     fn centred_above(&mut self, holders: &[Slot]) -> Result<Vec<Slot>> {
         let mut by_depth = BTreeSet::new();
-        for &holder in holders {
+        for &holder in BTreeSet::from_iter(holders) {
             let path: Vec<Slot> = self.document().upward(holder).collect();
             for (depth, &slot) in path.iter().rev().enumerate() {
                 if self.document()[slot].pivot_mode() == Some(PivotMode::ObjectCenter) && self.is_enabled(slot)? {

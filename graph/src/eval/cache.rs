@@ -149,18 +149,29 @@ impl Cache {
         self.common.iter().flatten().filter(|&&id| id != NONE).chain(self.others.values()).map(|&id| &self[id])
     }
 
-    /// Whether a memo is fresh and part of the scene, rather than left over for a reader that has gone stale.
-    pub fn is_in_use(&self, id: MemoId) -> bool {
-        let (mut waiting, mut seen) = (vec![id], FxHashSet::default());
+    /// The notes of the fresh memos that are roots, or that a root reads however indirectly.
+    ///
+    /// Others are left over from a query or from a branch no longer taken, and a fresh evaluation would not have them.
+    pub fn notes_in_use(&self, is_root: impl Fn(Key) -> bool) -> Vec<&Note> {
+        let (mut downstream, mut waiting) = (FxHashSet::default(), Vec::from_iter(self.notes.keys().copied()));
+        let mut roots = Vec::new();
         while let Some(id) = waiting.pop() {
-            if self[id].state == State::Fresh && seen.insert(id) {
-                if column(self[id].key).is_some() {
-                    return true;
+            if self[id].state == State::Fresh && downstream.insert(id) {
+                if is_root(self[id].key) {
+                    roots.push(id);
+                } else {
+                    waiting.extend(self[id].readers.iter().map(|link| link.memo));
                 }
-                waiting.extend(self[id].readers.iter().map(|link| link.memo));
             }
         }
-        false
+        let mut notes = Vec::new();
+        while let Some(id) = roots.pop() {
+            if downstream.remove(&id) {
+                notes.extend(self.notes.get(&id).into_iter().flatten());
+                roots.extend(self[id].reads.iter().map(|link| link.memo));
+            }
+        }
+        notes
     }
 
     /// Replaces the record of what a memo read.

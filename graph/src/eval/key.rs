@@ -2,6 +2,7 @@
 
 use super::context::ContextId;
 use crate::document::Slot;
+use crate::geometry::Compared;
 use crate::kind::{PortId, Prepared, standard};
 use crate::value::same_matrix;
 use crate::{Fixture, Geometry, Material, Value};
@@ -140,12 +141,12 @@ impl Outcome {
             (Self::Value(a), Self::Value(b)) => a.same(b),
             (Self::Shape(a), Self::Shape(b)) => a.geometry.same(&b.geometry) && a.history() == b.history(),
             (Self::Unset, _) => false,
-            _ => self.equals(other),
+            _ => self.equals(other, &mut Compared::default()),
         }
     }
 
     /// Whether both have the same contents.
-    pub fn equals(&self, other: &Self) -> bool {
+    pub fn equals(&self, other: &Self, compared: &mut Compared) -> bool {
         match (self, other) {
             (Self::Unset, Self::Unset) | (Self::Nothing, Self::Nothing) => true,
             (Self::Value(a), Self::Value(b)) => a == b,
@@ -154,7 +155,7 @@ impl Outcome {
             (Self::Origins(a, a_count), Self::Origins(b, b_count)) => (a, a_count) == (b, b_count),
             (Self::Node(a), Self::Node(b)) => a == b,
             (Self::Scope(a), Self::Scope(b)) => a == b,
-            (Self::Shape(a), Self::Shape(b)) => a.geometry == b.geometry && a.history() == b.history(),
+            (Self::Shape(a), Self::Shape(b)) => a.geometry.equals(&b.geometry, compared) && a.history() == b.history(),
             _ => false,
         }
     }

@@ -14,7 +14,7 @@ mod stages;
 mod worlds;
 
 pub use attempt::Attempt;
-pub use cache::Note;
+
 pub use context::ContextId;
 pub use key::{Facet, Outcome};
 pub use monitor::Monitor;
@@ -24,7 +24,7 @@ use crate::kind::Role;
 use crate::value::same_matrix;
 use crate::{ELEMENT_LIMIT, Registry, Result};
 use attempt::Trace;
-use cache::{Cache, NONE, SlotQueue, State};
+use cache::{Cache, NONE, Note, SlotQueue, State};
 use key::{Facts, Key};
 use worlds::Worlds;
 
@@ -122,19 +122,7 @@ impl Evaluator {
         let mut wanted = Vec::new();
         for index in 0..self.cache.unsettled.slots().len() {
             let slot = self.cache.unsettled.slots()[index];
-            let Some(role) = document.get(slot).map(|node| node.role()) else { continue };
-            // A value node that feeds others is theirs to ask for, which leaves the other branch of a switch alone.
-            let has_own =
-                matches!(role, Role::Fixture(_) | Role::Unknown) || !role.holds() && !document.feeds_any(slot);
-            let facets = [
-                (has_own, Facet::Own),
-                (role.is_placed(), Facet::Local),
-                (role.holds(), Facet::Scope),
-                (role.draws(), Facet::Drawn),
-            ];
-            for (_, facet) in facets.into_iter().filter(|(has, _)| *has) {
-                wanted.push(self.cache.find_or_add(Key::root(slot, facet)));
-            }
+            wanted.extend(settled_facets(document, slot).map(|facet| self.cache.find_or_add(Key::root(slot, facet))));
         }
         self.pull(document, &wanted)?;
         let cache = &self.cache;
@@ -151,10 +139,22 @@ impl Evaluator {
         kept(&self.cache, slot, facet)
     }
 
-    /// The errors and warnings of all results that are up to date, each once.
-    pub fn notes(&self) -> Vec<&Note> {
-        let current = self.cache.notes.iter().filter(|(id, _)| self.cache.is_in_use(**id));
-        let mut notes: Vec<&Note> = current.flat_map(|(_, notes)| notes).collect();
+    /// Why a node has just failed.
+    pub fn error_of(&self, slot: Slot) -> Option<&str> {
+        let current = self.cache.notes.iter().filter(|(id, _)| self.cache[**id].state == State::Fresh);
+        current
+            .flat_map(|(_, notes)| notes)
+            .filter(|note| note.node == slot && note.is_error)
+            .map(|note| &*note.message)
+            .min()
+    }
+
+    /// The errors and warnings of the settled scene, each once.
+    pub fn notes(&self, document: &Document) -> Vec<&Note> {
+        let is_settled = |key: Key| {
+            key.context == ContextId::ROOT && settled_facets(document, key.slot).any(|facet| facet == key.facet)
+        };
+        let mut notes = self.cache.notes_in_use(is_settled);
         notes.sort_unstable();
         notes.dedup();
         notes
@@ -175,16 +175,32 @@ impl Evaluator {
         let differs = |slot: Slot, facet: Facet| {
             format!("the kept {facet:?} of `{}` differs from a fresh one", document[slot].id)
         };
-        let stale = pairs.iter().filter(|(memo, id)| !memo.outcome.equals(&fresh.cache[*id].outcome));
+        let mut compared = Default::default();
+        let stale = pairs.iter().filter(|(memo, id)| !memo.outcome.equals(&fresh.cache[*id].outcome, &mut compared));
         let mut problems: Vec<_> = stale.map(|(memo, _)| differs(memo.key.slot, memo.key.facet)).collect();
         let misplaced =
             document.iter().filter(|(slot, _)| !same_matrix(self.worlds.get(*slot), fresh.worlds.get(*slot)));
         problems.extend(misplaced.map(|(slot, _)| differs(slot, Facet::World)));
-        if self.notes() != fresh.notes() {
+        if self.notes(document) != fresh.notes(document) {
             problems.push("the kept errors and warnings differ from fresh ones".into());
         }
         Ok(problems)
     }
+}
+
+/// The results of a node that [`Evaluator::settle`] keeps up to date.
+fn settled_facets(document: &Document, slot: Slot) -> impl Iterator<Item = Facet> + use<> {
+    let facets = document.get(slot).map(|node| node.role()).map(|role| {
+        // A value node that feeds others is theirs to ask for, which leaves the other branch of a switch alone.
+        let has_own = matches!(role, Role::Fixture(_) | Role::Unknown) || !role.holds() && !document.feeds_any(slot);
+        [
+            (has_own, Facet::Own),
+            (role.is_placed(), Facet::Local),
+            (role.holds(), Facet::Scope),
+            (role.draws(), Facet::Drawn),
+        ]
+    });
+    facets.into_iter().flatten().filter_map(|(has, facet)| has.then_some(facet))
 }
 
 fn kept(cache: &Cache, slot: Slot, facet: Facet) -> &Outcome {

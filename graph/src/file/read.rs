@@ -6,13 +6,13 @@ use crate::document::{Document, NodeRecord, ROOT, Slot, Wire, check_id};
 use crate::error::not_found;
 use crate::kind::{PortId, Role};
 use crate::{Error, Kind, Registry, Result, Type, Value, plain};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::path::Path;
 use std::sync::Arc;
 
 pub fn read(text: &str, folder: &Path, kinds: &Registry) -> Result<Document> {
     let text = text.trim_start_matches('\u{feff}');
-    let file: File = syntax::parse(text).map_err(|error| syntax_error(text, &error))?;
+    let file: File<Plain> = syntax::parse(text).map_err(|error| syntax_error(text, &error))?;
     // The root takes the first slot, whether or not the file spells it out.
     let (mut nodes, mut slots) = (vec![None], FxHashMap::from_iter([(ROOT, Slot::ROOT)]));
     for entry @ (id, _) in &file.nodes.0 {
@@ -23,7 +23,15 @@ pub fn read(text: &str, folder: &Path, kinds: &Registry) -> Result<Document> {
             return Err(located(text, id, format_args!("the id `{}` is used twice", &**id)));
         }
     }
-    Reader { text, kinds, nodes, slots, stored: Unpacker::new(&file.stored.0, folder) }.document()
+    // A node of unknown kind keeps its literals as they were written, which takes a second reading.
+    let has_unknown = nodes[1..].iter().flatten().any(|(_, node)| kinds.find(&node.kind).is_none());
+    let verbatim = has_unknown
+        .then(|| syntax::parse::<File<&Raw>>(text))
+        .transpose()
+        .map_err(|error| syntax_error(text, &error))?;
+    let verbatim =
+        verbatim.iter().flat_map(|file| &file.nodes.0).map(|(id, node)| (&**id, &node.inputs.0[..])).collect();
+    Reader { text, kinds, nodes, slots, verbatim, stored: Unpacker::new(&file.stored.0, folder) }.document()
 }
 
 fn syntax_error(text: &str, error: &ron::error::SpannedError) -> Error {
@@ -56,6 +64,8 @@ struct Reader<'a> {
     /// By slot.
     nodes: Vec<Option<&'a (Word<'a>, Node<'a>)>>,
     slots: FxHashMap<&'a str, Slot>,
+    /// Each node's literals as text, if any node is of an unknown kind.
+    verbatim: FxHashMap<&'a str, &'a [(Word<'a>, &'a Raw)]>,
     stored: Unpacker<'a>,
 }
 
@@ -90,7 +100,7 @@ impl<'a> Reader<'a> {
 
     fn bare_records(&self) -> Result<Vec<NodeRecord>> {
         let mut used_outputs: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
-        if self.written().iter().any(|(slot, node)| *slot != Slot::ROOT && self.kinds.shared(&node.kind).is_err()) {
+        if !self.verbatim.is_empty() {
             let ends =
                 self.written().into_iter().flat_map(|(_, node)| &node.wires.0).flat_map(|(_, ends)| ends.as_slice());
             for (id, output) in ends.filter_map(|end| end.rsplit_once('.')).filter(|(_, output)| *output != "object") {
@@ -99,13 +109,13 @@ impl<'a> Reader<'a> {
         }
         let mut records = vec![NodeRecord::new(ROOT.into(), Kind::root().clone())];
         for (id, node) in self.nodes[1..].iter().flatten() {
-            let kind = self.kinds.shared(&node.kind).cloned().unwrap_or_else(|_| {
+            let kind = self.kinds.find(&node.kind).cloned().unwrap_or_else(|| {
                 let inputs =
                     node.inputs.0.iter().map(|entry| &*entry.0).chain(node.wires.0.iter().map(|entry| &*entry.0));
                 let [inputs, outputs] =
                     [inputs.collect(), used_outputs.remove(&**id).unwrap_or_default()].map(|mut names: Vec<&str>| {
-                        names.sort_unstable();
-                        names.dedup();
+                        let mut seen = FxHashSet::default();
+                        names.retain(|name| seen.insert(*name));
                         names
                     });
                 Arc::new(Kind::unknown(&node.kind, &inputs, &outputs))
@@ -121,9 +131,13 @@ impl<'a> Reader<'a> {
     }
 
     /// The port that each entry names. None may be named twice.
-    fn ports<'e, T>(&self, record: &NodeRecord, entries: &'e [(Word, T)]) -> Result<Vec<(PortId, &'e T)>> {
+    fn ports<'e, T>(
+        &self,
+        record: &NodeRecord,
+        entries: &'e [(Word<'a>, T)],
+    ) -> Result<Vec<(PortId, &'e (Word<'a>, T))>> {
         let mut ports = Vec::with_capacity(entries.len());
-        for (name, entry) in entries {
+        for entry @ (name, _) in entries {
             let port = record.kind.find_input(name).map_err(|error| self.error(name, error.at(&record.id)))?;
             if ports.iter().any(|(earlier, _)| *earlier == port) {
                 return Err(self.error(name, format_args!("{} is given twice", record.input_path(port))));
@@ -133,34 +147,31 @@ impl<'a> Reader<'a> {
         Ok(ports)
     }
 
-    fn fill(&mut self, record: &mut NodeRecord, node: &Node) -> Result<()> {
+    fn fill(&mut self, record: &mut NodeRecord, node: &Node<'a>) -> Result<()> {
         record.name = (!node.name.is_empty()).then(|| node.name.as_str().into());
         record.canvas = node.canvas.filter(|(x, y)| x.is_finite() && y.is_finite()).map(Into::into);
-        record.fill(self.ports(record, &node.inputs.0)?, |record, port, raw| {
-            let literal = self.literal(record, port, raw);
-            literal.map_err(|error| self.error(raw.trim().get_ron(), error.at(record.input_path(port))))
+        if matches!(record.role(), Role::Unknown) {
+            return record.fill(self.ports(record, self.verbatim[&*record.id])?, |_, _, (name, raw)| {
+                self.keep_verbatim(raw).map(Some).map_err(|error| self.error(name, error))
+            });
+        }
+        record.fill(self.ports(record, &node.inputs.0)?, |record, port, (name, Plain::Data(data))| {
+            let literal = plain::read(data, record.input_type(port), &mut self.stored)
+                .and_then(|value| record.admit(port, value));
+            literal.map_err(|error| self.error(name, error.at(record.input_path(port))))
         })
     }
 
-    fn literal(&mut self, record: &NodeRecord, port: PortId, raw: &Raw) -> Result<Option<Value>> {
-        if matches!(record.role(), Role::Unknown) {
-            // Its text is kept, along with whatever stored data it names.
-            let text = raw.trim().get_ron().replace("\r\n", "\n");
-            let named = text.split('"').filter_map(|word| self.stored.any(word).transpose());
-            return [Ok(text.as_str().into())]
-                .into_iter()
-                .chain(named)
-                .collect::<Result<_>>()
-                .map(Value::List)
-                .map(Some);
-        }
-        let Plain::Data(data) = syntax::parse(raw.get_ron()).map_err(|error| Error::format(error.code))?;
-        record.admit(port, plain::read(&data, record.input_type(port), &mut self.stored)?)
+    /// A list of the literal's text, and whatever stored data that text names.
+    fn keep_verbatim(&mut self, raw: &Raw) -> Result<Value> {
+        let text = raw.trim().get_ron().replace("\r\n", "\n");
+        let named = text.split('"').filter_map(|word| self.stored.any(word).transpose());
+        [Ok(text.as_str().into())].into_iter().chain(named).collect::<Result<_>>().map(Value::List)
     }
 
-    fn wires(&self, records: &[NodeRecord], slot: Slot, node: &Node) -> Result<Vec<Wire>> {
+    fn wires(&self, records: &[NodeRecord], slot: Slot, node: &Node<'a>) -> Result<Vec<Wire>> {
         let (record, mut wires) = (&records[slot.index()], Vec::new());
-        for (input, ends) in self.ports(record, &node.wires.0)? {
+        for (input, (_, ends)) in self.ports(record, &node.wires.0)? {
             for (index, end) in ends.as_slice().iter().enumerate() {
                 if index > 0 && !matches!(record.input_type(input), Type::List(_) | Type::Any) {
                     return Err(self.error(end, format_args!("{} takes one wire", record.input_path(input))));

@@ -8,28 +8,29 @@ use std::marker::PhantomData;
 
 pub use ron::value::RawValue as Raw;
 
+/// `V` is how literals are taken: as [`Plain`] data, or as [`Raw`] text.
 #[derive(Deserialize)]
 #[serde(rename = "Nestwire", deny_unknown_fields)]
-pub struct File<'a> {
+pub struct File<'a, V> {
     #[serde(rename = "version")]
     _version: Version,
     #[serde(borrow)]
-    pub nodes: Entries<'a, Node<'a>>,
+    pub nodes: Entries<'a, Node<'a, V>>,
     #[serde(borrow, default)]
     pub stored: Entries<'a, Word<'a>>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Node<'a> {
+pub struct Node<'a, V = Plain> {
     #[serde(borrow)]
     pub kind: Word<'a>,
     #[serde(default)]
     pub name: String,
     #[serde(default)]
     pub canvas: Option<(f32, f32)>,
-    #[serde(borrow, default)]
-    pub inputs: Entries<'a, &'a Raw>,
+    #[serde(borrow, default = "Entries::default")]
+    pub inputs: Entries<'a, V>,
     #[serde(borrow, default)]
     pub wires: Entries<'a, Words<'a>>,
     #[serde(borrow, default)]

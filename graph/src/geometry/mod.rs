@@ -187,9 +187,18 @@ impl From<Mesh> for Geometry {
 
 impl PartialEq for Geometry {
     fn eq(&self, other: &Self) -> bool {
-        let (mut pairs, mut seen) = (vec![(self, other)], FxHashSet::default());
+        self.equals(other, &mut Compared::default())
+    }
+}
+
+/// The pairs of serial numbers that need no second look.
+pub(crate) type Compared = FxHashSet<(u64, u64)>;
+
+impl Geometry {
+    pub(crate) fn equals(&self, other: &Self, compared: &mut Compared) -> bool {
+        let mut pairs = vec![(self, other)];
         while let Some((a, b)) = pairs.pop() {
-            if a.serial() == b.serial() || !seen.insert((a.serial(), b.serial())) {
+            if a.serial() == b.serial() || !compared.insert((a.serial(), b.serial())) {
                 continue;
             }
             let children = || a.children().iter().zip(b.children());

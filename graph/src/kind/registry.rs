@@ -30,7 +30,11 @@ impl Registry {
     }
 
     pub(crate) fn shared(&self, name: &str) -> Result<&Arc<Kind>> {
-        self.0.get(name).ok_or_else(|| not_found("no kind", name, self.0.keys().map(String::as_str)))
+        self.find(name).ok_or_else(|| not_found("no kind", name, self.0.keys().map(String::as_str)))
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<&Arc<Kind>> {
+        self.0.get(name)
     }
 
     /// The kind that Apply turns an object into.

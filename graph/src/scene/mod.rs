@@ -165,7 +165,7 @@ impl Scene {
     pub fn evaluate(&mut self) -> Result<Evaluation> {
         let before = self.evaluator.ran;
         self.settle()?;
-        let notes = self.evaluator.notes();
+        let notes = self.evaluator.notes(&self.document);
         let [errors, warnings] = [true, false].map(|is_error| {
             let wanted = notes.iter().filter(|note| note.is_error == is_error);
             let mut found: Vec<_> = wanted
@@ -200,8 +200,7 @@ impl Scene {
     }
 
     pub(crate) fn failure_of(&self, slot: Slot) -> Error {
-        let notes = self.evaluator.notes();
-        let cause = notes.iter().find(|note| note.node == slot && note.is_error).map_or("", |note| &note.message);
+        let cause = self.evaluator.error_of(slot).unwrap_or_default();
         Error::refused(format_args!("`{}` failed: {cause}", self.document[slot].id))
     }
 

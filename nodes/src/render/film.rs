@@ -6,8 +6,7 @@ use nestwire_graph::Color;
 use rayon::prelude::*;
 
 /// Each round brings the pixels up to that many samples, if the error near them is above that.
-const ROUNDS: [(u32, f32); 3] = [(4, -1.0), (16, 0.004), (32, 0.022)];
-const BLUR_RADIUS: usize = 3;
+const ROUNDS: [(u32, f32); 3] = [(2, -1.0), (8, 0.004), (24, 0.036)];
 
 #[derive(Clone, Copy, Default)]
 pub struct Sample {
@@ -27,21 +26,33 @@ impl Dice {
     /// Two numbers from 0 to 1: a point of Sobol's sequence, shuffled anew for each pixel and each purpose.
     pub fn pair(&self, purpose: u32) -> Vec2 {
         let seed = scatter(self.pixel.wrapping_mul(8).wrapping_add(purpose));
-        // Flipping low bits only reorders each round's samples, which unties one purpose from another.
-        let index = self.sample ^ (seed >> 27 & if self.sample < 4 { 3 } else { (1 << self.sample.ilog2()) - 1 });
-        let second = (0..6)
-            .filter(|bit| index >> bit & 1 == 1)
-            .fold(0, |bits, bit| bits ^ [0x80, 0xc0, 0xa0, 0xf0, 0x88, 0xcc_u32][bit] << 24);
-        Vec2::from(
-            [index.reverse_bits() ^ scatter(seed), second ^ scatter(!seed)]
-                .map(|bits| (bits >> 8) as f32 / (1 << 24) as f32),
-        )
+        let index = shuffle(self.sample, seed);
+        let second =
+            (0..6).fold(0, |bits, bit| bits ^ ((index >> bit & 1) * [0x80, 0xc0, 0xa0, 0xf0, 0x88, 0xcc][bit]) << 24);
+        let shift = scatter(seed);
+        Vec2::new(unit(index.reverse_bits() ^ shift), unit(second ^ shift.rotate_left(16)))
     }
+}
+
+fn unit(bits: u32) -> f32 {
+    (bits >> 8) as f32 / (1 << 24) as f32
+}
+
+/// Reorders 64 samples so that each aligned run of them stays a run, and so stays evenly spread.
+fn shuffle(sample: u32, seed: u32) -> u32 {
+    // In reverse, a sum or a product by an even number changes each bit by the coarser ones alone.
+    let bits = (sample << 26).reverse_bits().wrapping_add(seed);
+    (bits ^ bits.wrapping_mul(seed >> 8 << 1 | 4)).reverse_bits() >> 26
 }
 
 fn scatter(bits: u32) -> u32 {
     let mixed = u64::from(bits ^ 0x5bd1_e995).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     ((mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32) as u32
+}
+
+/// Close to how bright a colour looks.
+fn brightness(color: Vec3A) -> f32 {
+    (color.element_sum() / 3.0).max(0.0).sqrt()
 }
 
 /// The means of a pixel's samples.
@@ -57,9 +68,8 @@ impl Pixel {
     fn add(&mut self, Sample { color, albedo, normal }: Sample) {
         let color = if color.is_finite() { color } else { Vec3A::ZERO };
         self.samples += 1;
-        // The square root is close to how bright a colour looks.
-        let (share, brightness, mean) =
-            (1.0 / self.samples as f32, (color.element_sum() / 3.0).max(0.0).sqrt(), self.mean);
+
+        let (share, brightness, mean) = (1.0 / self.samples as f32, brightness(color), self.mean);
         self.mean = Sample {
             color: mean.color.lerp(color, share),
             albedo: mean.albedo.lerp(albedo, share),
@@ -90,12 +100,22 @@ pub fn expose([width, height]: [u32; 2], sample: impl Fn(Vec2, &Dice) -> Sample 
         });
         // A few samples can agree by chance, so each pixel goes by its neighbours as well.
         let own: Vec<f32> = pixels.par_iter().map(Pixel::error).collect();
-        let mean_square = |index| grid.near(index, 2).map(|(near, _)| own[near] * own[near]).sum::<f32>() / 25.0;
+        let mean_square = |index| grid.near(index, 1).map(|(near, _)| own[near] * own[near]).sum::<f32>() / 25.0;
         errors = (0..own.len()).into_par_iter().map(|index| mean_square(index).sqrt()).collect();
+    }
+    // The second blur is wider, and trusts the first to have taken most of the noise.
+    for (stride, noise_left) in [(1, 1.0), (3, 0.45)] {
+        let blur =
+            |index: usize| blurred(&pixels, grid.near(index, stride), &pixels[index], errors[index] * noise_left);
+        let colors: Vec<Vec3A> = (0..pixels.len()).into_par_iter().map(blur).collect();
+        pixels
+            .par_iter_mut()
+            .zip(colors)
+            .for_each(|(pixel, color)| (pixel.mean.color, pixel.brightness) = (color, brightness(color)));
     }
     let mut picture = RgbImage::new(width, height);
     picture.par_chunks_mut(3).enumerate().for_each(|(index, bytes)| {
-        let color = blurred(&pixels, &grid, index, errors[index]).as_dvec3();
+        let color = pixels[index].mean.color.as_dvec3();
         // Half a level of noise hides the steps in the backdrop.
         let dither = f64::from(scatter(index as u32)) / f64::from(u32::MAX);
         bytes
@@ -112,25 +132,28 @@ struct Grid {
 }
 
 impl Grid {
-    /// The pixels around one, each with its squared distance.
-    fn near(&self, index: usize, radius: usize) -> impl Iterator<Item = (usize, usize)> {
-        let (x, y, width) = (index % self.width, index / self.width, self.width);
-        let span = move |at: usize, size: usize| at.saturating_sub(radius)..size.min(at + radius + 1);
-        span(y, self.height).flat_map(move |row| {
-            span(x, width).map(move |column| (row * width + column, row.abs_diff(y).pow(2) + column.abs_diff(x).pow(2)))
+    /// Five by five pixels around one, `stride` apart, each with its squared distance in strides.
+    fn near(&self, index: usize, stride: usize) -> impl Iterator<Item = (usize, usize)> {
+        let (x, y, width, height) = (index % self.width, index / self.width, self.width, self.height);
+        let span = move |at: usize, size: usize| {
+            (0..5)
+                .map(move |step| ((at + step * stride).wrapping_sub(2 * stride), step.abs_diff(2).pow(2)))
+                .filter(move |(at, _)| *at < size)
+        };
+        span(y, height).flat_map(move |(row, down)| {
+            span(x, width).map(move |(column, across)| (row * width + column, down + across))
         })
     }
 }
 
 /// The mean of the neighbours that lie on the same surface and differ by no more than noise explains.
-fn blurred(pixels: &[Pixel], grid: &Grid, index: usize, error: f32) -> Vec3A {
-    let own = &pixels[index];
-    if error < 1e-3 {
+fn blurred(pixels: &[Pixel], neighbours: impl Iterator<Item = (usize, usize)>, own: &Pixel, error: f32) -> Vec3A {
+    if error < 3e-4 {
         return own.mean.color;
     }
     let (mut sum, mut total) = (Vec3A::ZERO, 0.0);
-    for (near, distance) in grid.near(index, BLUR_RADIUS).map(|(near, distance)| (&pixels[near], distance)) {
-        let unlike = distance as f32 / 8.0
+    for (near, distance) in neighbours.map(|(near, distance)| (&pixels[near], distance)) {
+        let unlike = distance as f32 / 5.0
             + (near.brightness - own.brightness).powi(2) / (6.0 * error * error)
             + near.mean.normal.distance_squared(own.mean.normal) * 80.0
             + near.mean.albedo.distance_squared(own.mean.albedo) * 600.0;

@@ -34,6 +34,13 @@ pub struct Beam {
     pub lux: Vec3A,
 }
 
+impl Beam {
+    /// The lux on a surface with that normal.
+    pub fn on(&self, normal: Vec3A) -> Vec3A {
+        self.lux * normal.dot(self.toward).max(0.0)
+    }
+}
+
 impl Lighting {
     pub fn new(picture: &Picture, view: &View) -> Self {
         let metres = largest_stretch(&view.from_world).recip() as f32;

@@ -1,7 +1,7 @@
 //! The colour that one ray brings back: direct light with soft shadows, occluded sky light, and one reflection.
 
 use super::film::{Dice, Sample};
-use super::lighting::{Beam, Lighting, around, backdrop};
+use super::lighting::{Beam, Lamp, Lighting, around, backdrop};
 use super::stage::{Contact, Stage};
 use super::view::View;
 use glam::{Vec2, Vec3A};
@@ -18,20 +18,20 @@ pub struct Tracer<'a> {
 }
 
 /// The random numbers of one sample.
-struct Choices {
+struct Choices<'a> {
     lamp: Vec2,
     sky: Vec2,
-    reflection: Vec2,
     opacity: f32,
-    first_lamp: f32,
+    /// For those that few samples need.
+    dice: &'a Dice,
 }
 
 impl Tracer<'_> {
     pub fn sample(&self, point: Vec2, dice: &Dice) -> Sample {
-        let [opacity, first_lamp] = dice.pair(4).to_array();
-        let choices = Choices { lamp: dice.pair(1), sky: dice.pair(2), reflection: dice.pair(3), opacity, first_lamp };
+        let [seen_through, opacity] = dice.pair(4).to_array();
+        let choices = Choices { lamp: dice.pair(1), sky: dice.pair(2), opacity, dice };
         let ray = self.view.ray(point);
-        let Some(hit) = self.stage.nearest(ray, opacity) else {
+        let Some(hit) = self.stage.nearest(ray, seen_through) else {
             let to_floor = self
                 .view
                 .floor
@@ -52,14 +52,11 @@ impl Tracer<'_> {
         Sample { color, albedo: surface.color, normal }
     }
 
-    /// Each beam that reaches a point or would reach it, with whether it casts shadows.
-    fn beams(&self, point: Vec3A, choices: &Choices) -> impl Iterator<Item = (Beam, bool)> {
-        let (lamps, choice) = (&self.lighting.lamps, choices.lamp);
-        let stride = lamps.len().div_ceil(LAMPS_AT_ONCE);
-        lamps.iter().skip((choices.first_lamp * stride as f32) as usize).step_by(stride).map(move |lamp| {
-            let beam = lamp.beam(point, choice);
-            (Beam { lux: beam.lux * stride as f32, ..beam }, lamp.casts_shadows)
-        })
+    /// The lamps that this sample takes, each with the number of lamps that it stands for.
+    fn lamps(&self, choices: &Choices) -> impl Iterator<Item = (&Lamp, f32)> {
+        let stride = self.lighting.lamps.len().div_ceil(LAMPS_AT_ONCE);
+        let first = if stride > 1 { (choices.dice.pair(5).x * stride as f32) as usize } else { 0 };
+        self.lighting.lamps.iter().skip(first).step_by(stride).map(move |lamp| (lamp, stride as f32))
     }
 
     fn reaches(&self, beam: &Beam, point: Vec3A, choices: &Choices) -> bool {
@@ -80,10 +77,9 @@ impl Tracer<'_> {
             .nearest(Ray::new(point, upward, 0.0, reach), choices.opacity)
             .map_or(0.0, |hit| 1.0 - (hit.distance / reach).powi(2));
         let (mut received, mut possible) = (sky * (1.0 - 0.9 * nearness), sky);
-        for (beam, _) in
-            self.beams(point, choices).filter(|(beam, casts_shadows)| *casts_shadows && beam.toward.y > 0.0)
-        {
-            let light = beam.lux * beam.toward.y / PI;
+        for (lamp, share) in self.lamps(choices).filter(|(lamp, _)| lamp.casts_shadows) {
+            let beam = lamp.beam(point, choices.lamp);
+            let light = beam.on(Vec3A::Y) * share / PI;
             possible += light;
             received += if self.reaches(&beam, point, choices) { light } else { Vec3A::ZERO };
         }
@@ -104,22 +100,19 @@ impl Tracer<'_> {
         let reflected = if surface.roughness > 0.6 {
             ambient
         } else {
-            let facet = around(
-                normal,
-                slope * (choices.reflection.x / (1.0 - 0.97 * choices.reflection.x)).sqrt(),
-                1.0,
-                choices.reflection.y,
-            );
+            let Vec2 { x: tilt, y: turn } = choices.dice.pair(3);
+            let facet = around(normal, slope * (tilt / (1.0 - 0.97 * tilt)).sqrt(), 1.0, turn);
             self.incoming(contact, (-to_eye).reflect(facet), f32::INFINITY, choices)
         };
 
         let mut color = diffuse * ambient + mirrored * reflected;
-        for (beam, casts_shadows) in self.beams(point, choices) {
+        for (lamp, share) in self.lamps(choices) {
+            let beam = lamp.beam(point, choices.lamp);
             let lit = normal.dot(beam.toward);
-            if lit > 0.0 && beam.lux != Vec3A::ZERO && (!casts_shadows || self.reaches(&beam, point, choices)) {
+            if lit > 0.0 && beam.lux != Vec3A::ZERO && (!lamp.casts_shadows || self.reaches(&beam, point, choices)) {
                 let gloss =
                     gloss(normal.dot((to_eye + beam.toward).normalize_or(normal)), facing, lit, slope.max(0.03));
-                color += (diffuse / PI + mirrored * gloss) * beam.lux * lit;
+                color += (diffuse / PI + mirrored * gloss) * beam.lux * lit * share;
             }
         }
         color
@@ -134,7 +127,7 @@ impl Tracer<'_> {
         let Some(hit) = self.stage.nearest(ray, choices.opacity) else { return sky };
         let Contact { point, normal, surface, .. } = self.stage.contact(&hit, &ray);
         let direct: Vec3A =
-            self.beams(point, choices).map(|(beam, _)| beam.lux * normal.dot(beam.toward).max(0.0) / PI).sum();
+            self.lamps(choices).map(|(lamp, share)| lamp.beam(point, Vec2::ZERO).on(normal) * share / PI).sum();
         let bounced = surface.color * 0.35 * (self.lighting.sky(normal) + direct) + surface.glow.min(Vec3A::ONE);
         bounced.lerp(sky, (hit.distance / reach).powi(2))
     }

@@ -27,9 +27,10 @@ pub enum Primitive {
 }
 
 /// Builds a tree, and puts the items in the order of its leaves.
-pub fn build_tree<T>(items: Vec<T>, bounds: impl Fn(&T) -> Aabb) -> (Bvh2, Vec<T>) {
+pub fn build_tree<T>(items: Vec<T>, max_prims_per_leaf: u32, bounds: impl Fn(&T) -> Aabb) -> (Bvh2, Vec<T>) {
     let boxes: Vec<Aabb> = items.iter().map(bounds).collect();
-    let bvh = obvhs::bvh2::builder::build_bvh2(&boxes, BvhBuildParams::fast_build(), &mut Duration::default());
+    let params = BvhBuildParams { max_prims_per_leaf, ..BvhBuildParams::fast_build() };
+    let bvh = obvhs::bvh2::builder::build_bvh2(&boxes, params, &mut Duration::default());
     let mut items: Vec<_> = items.into_iter().map(Some).collect();
     let ordered = bvh.primitive_indices.iter().filter_map(|&index| items[index as usize].take()).collect();
     (bvh, ordered)
@@ -54,7 +55,7 @@ impl Shape {
             let grown = |&point: &Vec3| Aabb::new((point - margin).into(), (point + margin).into());
             points.iter().fold(Aabb::empty(), |bounds, point| bounds.union(&grown(point)))
         };
-        let (bvh, primitives) = build_tree(triangles.chain(strokes).collect(), bounds_of);
+        let (bvh, primitives) = build_tree(triangles.chain(strokes).collect(), 3, bounds_of);
         let bounds = primitives.iter().fold(Aabb::empty(), |bounds, primitive| bounds.union(&bounds_of(primitive)));
         Self { normals: corner_normals(&mesh), mesh, bvh, primitives, bounds, stroke_radius }
     }

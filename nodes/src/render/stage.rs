@@ -4,7 +4,7 @@ use super::shape::{Primitive, Shape, build_tree};
 use super::surface::{Paints, Spot, Surface};
 use super::view::View;
 use glam::{Affine3A, DAffine3, Mat3A, Vec3A};
-use nestwire_graph::geometry::{MeshCopy, MeshIdentity, join};
+use nestwire_graph::geometry::{MeshIdentity, join};
 use nestwire_graph::placement::{invert, largest_stretch, normal_matrix};
 use nestwire_graph::{Picture, Result};
 use obvhs::aabb::Aabb;
@@ -54,8 +54,7 @@ impl Stage {
     pub fn new(picture: &Picture, view: &View) -> Result<Self> {
         let (mut meshes, mut known, mut copies) = (Vec::new(), FxHashMap::default(), Vec::new());
         let (mut paints, mut slots) = (Paints::default(), Vec::new());
-        for (_, copy) in picture.copies()? {
-            let mut copy: MeshCopy = copy;
+        for (_, mut copy) in picture.copies()? {
             copy.matrix = view.from_world * copy.matrix;
             let mut add = |mesh, stretch: f64| {
                 meshes.push((mesh, 0.9 * view.pixel / stretch as f32));
@@ -93,7 +92,7 @@ impl Stage {
         copies.retain(|copy| {
             !shapes[copy.shape].primitives.is_empty() && copy.to_stage.is_finite() && copy.to_shape.is_finite()
         });
-        let (bvh, copies) = build_tree(copies, |copy| {
+        let (bvh, copies) = build_tree(copies, 1, |copy| {
             let (bounds, matrix) = (shapes[copy.shape].bounds, copy.to_stage);
             let (centre, reach) =
                 (matrix.transform_point3a(bounds.center()), matrix.matrix3.abs() * bounds.diagonal() * 0.5001);

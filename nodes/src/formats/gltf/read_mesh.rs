@@ -130,7 +130,7 @@ fn attribute_name(semantic: &str) -> Option<String> {
 /// The faces and the lines that a mode makes of a run of indices.
 fn elements(mode: u32, order: &[u32]) -> Result<(IndexLists, IndexLists)> {
     let (mut faces, mut lines) = (IndexLists::default(), IndexLists::default());
-    let triples = order.array_windows().enumerate();
+    let triples = order.array_windows();
     match mode {
         POINTS => {}
         LINES => lines.extend(order.as_chunks::<2>().0.iter().copied()),
@@ -138,8 +138,10 @@ fn elements(mode: u32, order: &[u32]) -> Result<(IndexLists, IndexLists)> {
         LINE_LOOP => lines.push(order.iter().chain(&order[..1]).copied()),
         LINE_STRIP => lines.push(order.iter().copied()),
         TRIANGLES => faces.extend(order.as_chunks::<3>().0.iter().copied()),
-        TRIANGLE_STRIP => faces.extend(triples.map(|(at, &[a, b, c])| if at % 2 == 0 { [a, b, c] } else { [a, c, b] })),
-        TRIANGLE_FAN => faces.extend(triples.map(|(_, &[_, b, c])| [b, c, order[0]])),
+        TRIANGLE_STRIP => {
+            faces.extend(triples.enumerate().map(|(at, &[a, b, c])| if at % 2 == 0 { [a, b, c] } else { [a, c, b] }))
+        }
+        TRIANGLE_FAN => faces.extend(triples.map(|&[_, b, c]| [b, c, order[0]])),
         _ => return Err(Error::format(format_args!("{mode} is not a primitive mode"))),
     }
     Ok((faces, lines))

@@ -1,0 +1,310 @@
+//! The specification of graph/tree consistency. After any sequence of commands:
+//!
+//! 1. the tree is what the table of acts in `docs/model.md` says, as kept here by a plain map;
+//! 2. the ports say the same as the tree, and each node has one holder;
+//! 3. kept results equal fresh ones;
+//! 4. Apply, Place pivot and keep-world nesting move nothing;
+//! 5. a refusal changes nothing, the history included;
+//! 6. undo, redo, and saving then opening give the same bytes.
+//!
+//! A failure names its seed and its commands. `NESTWIRE_SEEDS=1000..2000` tries other seeds.
+
+use crate::support::*;
+use fastrand::Rng;
+use serde_json::{Value as Json, json};
+use std::collections::BTreeMap;
+
+const COMMANDS_PER_SEED: usize = 90;
+
+#[test]
+fn any_commands_keep_every_law() {
+    let seeds = std::env::var("NESTWIRE_SEEDS").unwrap_or_else(|_| "0..60".into());
+    let (first, end) = seeds.split_once("..").unwrap();
+    let mut outcomes = BTreeMap::<(String, bool), u32>::new();
+    for seed in first.parse().unwrap()..end.parse().unwrap() {
+        let (mut client, mut chance, mut story) =
+            (Client::new(), Rng::with_seed(seed), Story { seed, commands: Vec::new() });
+        for step in 0..COMMANDS_PER_SEED {
+            let request = random_command(&client, &mut chance, &format!("n{step}"));
+            story.commands.push(request.clone());
+            let name = request["params"]["action"].as_str().or(request["method"].as_str()).unwrap().to_owned();
+            *outcomes.entry((name, keeps_every_law(&mut client, &request, &mut chance))).or_default() += 1;
+        }
+    }
+    for method in ["connect", "nest", "unnest", "set", "apply", "batch"] {
+        for succeeded in [true, false] {
+            assert!(outcomes.contains_key(&(method.into(), succeeded)), "{method} never had the outcome {succeeded}");
+        }
+    }
+}
+
+/// Returns whether the command succeeded.
+fn keeps_every_law(client: &mut Client, request: &Json, chance: &mut Rng) -> bool {
+    let (bytes, mut expected) = (client.saved(), Tree::of(client));
+    let is_still = matches!(request["params"]["action"].as_str(), Some("apply" | "place_pivot"));
+    let picture = is_still.then(|| client.drawn());
+    let kept_world = request["params"]["node"].as_str().filter(|_| request["params"]["keep_world"] == true);
+    let kept_world = kept_world.filter(|node| expected.kinds[*node] == "Box").map(|node| format!("{node}.world"));
+    let kept_world = kept_world.filter(|_| !feeds_anything(client)).map(|port| (client.get(&port), port));
+
+    let outcome = client.attempt(request.clone());
+    let after = client.saved();
+    match &outcome {
+        Ok(reply) => expected.follow(request, reply, client),
+        Err(_) => assert_eq!(after, bytes, "a refusal changes nothing"),
+    }
+    assert_eq!(Tree::of(client).held, expected.held, "the tree follows the rules");
+    assert_ports_agree_with_tree(client);
+    if let Some(picture) = picture.filter(|_| request["params"]["action"] == "apply" || !feeds_anything(client)) {
+        assert_same_picture(&client.drawn(), &picture);
+    }
+    if let Some((world, port)) = kept_world {
+        assert_same_picture(&numbers(&client.get(&port)), &numbers(&world));
+    }
+
+    if after == bytes {
+        assert!(!client.scene.undo(), "what changes nothing is no undo step");
+    } else if chance.u8(..3) == 0 {
+        assert!(client.scene.undo());
+        assert_eq!(client.saved(), bytes, "undo restores the same bytes");
+        if chance.bool() {
+            client.assert_sound();
+        }
+        assert!(client.scene.redo());
+        assert_eq!(client.saved(), after, "so does redo");
+        assert_eq!(client.reopened().saved(), after, "so does saving and opening");
+    }
+    client.scene.clear_history();
+    // Skipping evaluations lets several edits pile up on stale results.
+    if chance.bool() {
+        client.assert_sound();
+    }
+    outcome.is_ok()
+}
+
+/// With wires, moving one node may rightly move others.
+fn feeds_anything(client: &Client) -> bool {
+    let mut wires =
+        client.scene.nodes().flat_map(|node| node.inputs()).filter(|port| !port.nests).flat_map(|port| port.wires);
+    wires.any(|wire| ["world", "handle", "geometry", "object"].contains(&wire.output))
+}
+
+fn assert_ports_agree_with_tree(client: &Client) {
+    let mut holders = BTreeMap::new();
+    for node in client.scene.nodes() {
+        let ports: Vec<_> = node.inputs().filter(|port| port.nests).collect();
+        let wired: Vec<_> = ports.iter().map(|port| port.wires.first().map(|wire| (wire.node, wire.output))).collect();
+        let spare = node.kind().holds().then_some(None);
+        assert_eq!(wired, node.held().map(|held| Some((held.id(), "object"))).chain(spare).collect::<Vec<_>>());
+        assert!(ports.iter().enumerate().all(|(index, port)| port.name == format!("Input{index}")));
+        for held in node.held() {
+            assert_eq!(holders.insert(held.id(), node.id()), None, "each node has one holder");
+            assert_eq!(held.holder().unwrap().id(), node.id());
+        }
+    }
+}
+
+/// The tree as a plain map, which the rules are written against.
+struct Tree {
+    held: BTreeMap<String, Vec<String>>,
+    kinds: BTreeMap<String, String>,
+}
+
+const MODIFIERS: [&str; 5] = ["Transform", "Slide", "Merge", "Meet", "Relax"];
+
+impl Tree {
+    fn of(client: &Client) -> Self {
+        let nodes = || client.scene.nodes();
+        Self {
+            held: nodes().map(|node| (node.id().into(), node.held().map(|held| held.id().into()).collect())).collect(),
+            kinds: nodes().map(|node| (node.id().into(), node.kind().name().into())).collect(),
+        }
+    }
+
+    fn follow(&mut self, request: &Json, reply: &Json, client: &Client) {
+        let text = |name: &str| request["params"][name].as_str().unwrap_or_default();
+        let port = text("input").strip_prefix("Input").map(|index| index.parse::<usize>().unwrap());
+        match (request["method"].as_str().unwrap(), port) {
+            ("batch", _) => {
+                let commands = request["params"]["commands"].as_array().unwrap();
+                commands
+                    .iter()
+                    .zip(reply.as_array().unwrap())
+                    .for_each(|(request, reply)| self.follow(request, reply, client));
+            }
+            ("add", _) => {
+                self.held.insert(text("id").into(), Vec::new());
+                self.put(text("id"), text("into"), usize::MAX);
+            }
+            ("connect", Some(index)) => {
+                let (node, holder) = (text("from"), text("to"));
+                let occupant =
+                    self.held[holder].get(index).cloned().filter(|_| self.place(node).0 != holder && holder != "scene");
+                self.take(node);
+                self.put(node, holder, index);
+                occupant.inspect(|occupant| self.unnest(occupant));
+            }
+            ("disconnect", Some(index)) => {
+                drop(self.held[text("node")].get(index).cloned().inspect(|held| self.unnest(held)))
+            }
+            ("nest", _) => {
+                self.take(text("node"));
+                self.put(
+                    text("node"),
+                    text("into"),
+                    request["params"]["index"].as_u64().map_or(usize::MAX, |index| index as usize),
+                );
+            }
+            ("unnest", _) => self.unnest(text("node")),
+            ("remove", _) if MODIFIERS.contains(&self.kinds[text("node")].as_str()) => self.dissolve(text("node")),
+            ("remove", _) => self.delete(text("node")),
+            ("invoke", _) if text("action") == "apply" => {
+                let applied: Vec<_> =
+                    reply["applied"].as_array().unwrap().iter().map(|id| id.as_str().unwrap()).collect();
+                applied.iter().for_each(|modifier| self.dissolve(modifier));
+                if applied.iter().any(|id| self.kinds[*id] == "Merge") {
+                    let consumed = self.held.keys().filter(|id| client.scene.node(id).is_err()).cloned();
+                    consumed.collect::<Vec<_>>().iter().for_each(|id| self.dissolve(id));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn place(&self, node: &str) -> (String, usize) {
+        self.held
+            .iter()
+            .find_map(|(holder, held)| Some((holder.clone(), held.iter().position(|id| id == node)?)))
+            .unwrap()
+    }
+
+    fn take(&mut self, node: &str) {
+        self.held.values_mut().for_each(|held| held.retain(|id| id != node));
+    }
+
+    fn put(&mut self, node: &str, holder: &str, index: usize) {
+        let held = self.held.get_mut(holder).unwrap();
+        held.insert(index.min(held.len()), node.into());
+    }
+
+    fn unnest(&mut self, node: &str) {
+        let (outer, index) = self.place(&self.place(node).0);
+        self.take(node);
+        self.put(node, &outer, index + 1);
+    }
+
+    fn dissolve(&mut self, node: &str) {
+        let ((holder, index), contents) = (self.place(node), self.held.remove(node).unwrap());
+        self.held.get_mut(&holder).unwrap().splice(index..=index, contents);
+    }
+
+    fn delete(&mut self, node: &str) {
+        self.take(node);
+        self.held.remove(node).unwrap().iter().for_each(|held| self.delete(held));
+    }
+}
+
+/// Mostly sensible commands, with enough nonsense among them to be refused in every way.
+fn random_command(client: &Client, chance: &mut Rng, new_id: &str) -> Json {
+    let nodes: Vec<_> = client.scene.nodes().collect();
+    let holders: Vec<_> = nodes.iter().filter(|node| node.kind().holds()).collect();
+    let modifiers: Vec<_> = nodes.iter().filter(|node| node.kind().is_modifier()).collect();
+    let (node, holder) = (*chance.choice(&nodes).unwrap(), **chance.choice(&holders).unwrap());
+    let modifier = chance.choice(&modifiers).map_or(node.id(), |modifier| modifier.id());
+    let port = format!("{}.Input{}", holder.id(), chance.usize(..=holder.held().len()));
+    let inputs: Vec<_> = node.inputs().filter(|port| !port.nests).collect();
+    let input = chance.choice(&inputs).map_or(("none", nestwire::Type::Any), |port| (&port.name, port.value_type));
+    let input_path = format!("{}.{}", node.id(), input.0);
+
+    match if nodes.len() < 7 { 0 } else { chance.u8(..26) } {
+        0..6 => {
+            let all = client
+                .scene
+                .kinds()
+                .iter()
+                .map(|kind| kind.name())
+                .filter(|name| !["Use", "Definition"].contains(name));
+            let usual = "Box Box Box Group Reference Material Math Transform Transform Transform Transform Slide Merge"
+                .split(' ');
+            let names: Vec<_> = if chance.u8(..4) == 0 { all.collect() } else { usual.collect() };
+            let kind = client.scene.kinds().get(chance.choice(names).unwrap()).unwrap();
+            let wanted = |name: &str| {
+                ["position", "rotation", "scale", "pivot_mode", "pivot", "base_color", "segments", "rings"]
+                    .contains(&name)
+            };
+            let inputs = kind.inputs().filter(|input| wanted(input.name()));
+            add(
+                kind.name(),
+                new_id,
+                holder.id(),
+                inputs.map(|input| (input.name(), random_value(input.name(), input.value_type(), chance))).collect(),
+            )
+        }
+        6..8 => wire(&format!("{}.object", node.id()), &port),
+        8 => unwire(&port),
+        9 => command(
+            "nest",
+            json!({ "node": node.id(), "into": holder.id(), "index": chance.usize(..3), "keep_world": chance.bool() }),
+        ),
+        10 => command("unnest", json!({ "node": node.id(), "keep_world": chance.bool() })),
+        11 => remove(node.id()),
+        12..15 => set(&input_path, random_value(input.0, input.1, chance)),
+        15..20 => {
+            let outputs = nodes.iter().flat_map(|node| node.outputs().map(move |output| (node.id(), output)));
+            let fitting: Vec<_> =
+                outputs.filter(|(_, output)| input.1.accepts(output.value_type) || chance.u8(..40) == 0).collect();
+            let target = if node.kind().name() == "Reference" && chance.bool() {
+                format!("{}.source", node.id())
+            } else {
+                input_path
+            };
+            let fallback = format!("{}.geometry", holder.id());
+            let from = chance.choice(fitting).filter(|_| !target.ends_with(".source"));
+            wire(&from.map_or(fallback, |(id, output)| format!("{id}.{}", output.name)), &target)
+        }
+        20 => [unwire(&input_path), command("seek", json!({ "frame": chance.u8(..5) }))][chance.usize(..2)].clone(),
+        21..24 => apply(modifier),
+        24 => {
+            let point = random_value("position", nestwire::Type::Vec3, chance);
+            command("invoke", json!({ "node": modifier, "action": "place_pivot", "args": { "point": point } }))
+        }
+        _ => {
+            let commands = [
+                add("Transform", new_id, holder.id(), json!({})),
+                wire(&format!("{}.object", node.id()), &format!("{new_id}.Input0")),
+            ];
+            command("batch", json!({ "commands": commands }))
+        }
+    }
+}
+
+fn random_value(input: &str, value_type: nestwire::Type, chance: &mut Rng) -> Json {
+    let mut between = |low: f64, high: f64| low + (high - low) * chance.f64();
+    match (input, value_type) {
+        ("rotation", _) => json!([(); 3].map(|()| between(-180.0, 180.0))),
+        ("scale", _) => json!([(); 3].map(|()| between(0.6, 1.6) * between(-0.2, 1.0).signum())),
+        (_, nestwire::Type::Vec3) => json!([(); 3].map(|()| between(-3.0, 3.0))),
+        (_, nestwire::Type::Color | nestwire::Type::Material) => json!([(); 3].map(|()| between(0.0, 1.0))),
+        (_, nestwire::Type::Bool) => json!(between(0.0, 1.0) < 0.3),
+        (_, nestwire::Type::Int) => json!(between(3.0, 6.0) as u32),
+        (_, nestwire::Type::Choice(names)) => {
+            json!(chance.choice(names).filter(|name| **name != "Panic").unwrap_or(&names[0]))
+        }
+        _ => json!(between(-0.5, 2.0)),
+    }
+}
+
+/// Tells what led up to a failure.
+struct Story {
+    seed: u64,
+    commands: Vec<Json>,
+}
+
+impl Drop for Story {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.commands.iter().for_each(|command| eprintln!("{command}"));
+            eprintln!("seed {}", self.seed);
+        }
+    }
+}
