@@ -84,7 +84,7 @@ pub fn not_found<'a>(what: impl Display, name: &str, known: impl IntoIterator<It
     let nearest = known
         .into_iter()
         .map(|candidate| (strsim::normalized_damerau_levenshtein(&typed, &candidate.to_lowercase()), candidate))
-        .filter(|(likeness, _)| *likeness >= 0.5)
+        .filter(|(likeness, _)| *likeness > 0.5)
         .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1)));
     let hint = nearest.map(|(_, nearest)| format!("; did you mean `{nearest}`?")).unwrap_or_default();
     Error::new(ErrorKind::NotFound, format_args!("{what} `{name}`{hint}"))

@@ -3,8 +3,12 @@
 use super::Edit;
 use super::law::Evidence;
 use crate::document::{Slot, Wire};
+use crate::eval::Facet;
+use crate::geometry::Copies;
 use crate::kind::standard;
+use crate::placement::invert;
 use crate::{Error, Result, Type, Value};
+use glam::DAffine3;
 use std::collections::BTreeSet;
 
 /// What becomes of a wire that leaves a modifier when that modifier goes.
@@ -58,7 +62,7 @@ impl Edit<'_> {
             edit.store_baked(&bake)?;
             moved = edit.carry_out(fates)?;
             for &slot in &applied {
-                edit.hand_down_look(slot);
+                edit.hand_down_look(slot)?;
                 edit.dissolve(slot);
             }
             edit.remove_consumed(&bake)
@@ -142,25 +146,42 @@ impl Edit<'_> {
         }
         let (placement, lost) = self.ask(reader, |attempt| (attempt.placement(reader), attempt.local(wire.from)))?;
         evidence.excuse(reader, wire.input);
-        self.set_placement(reader, placement * lost, None)
+        let held = Vec::from(self.document()[reader].held.clone());
+        let (undo, holder) = (invert(&lost).unwrap_or_default(), self.document().holder(reader));
+        self.keeping_worlds(&held, undo, holder.as_slice(), |edit| edit.set_placement(reader, placement * lost, None))
     }
 
     /// Passes a modifier's `material` and `visible`, wires included, to the held nodes that inherited them.
-    fn hand_down_look(&mut self, modifier: Slot) {
+    fn hand_down_look(&mut self, modifier: Slot) -> Result<()> {
         for port in [standard::MATERIAL, standard::VISIBLE] {
             let record = &self.document()[modifier];
             let (literal, wires) = (record.stored_literal(port).cloned(), record.wires_into(port).to_vec());
-            if literal.is_none() && wires.is_empty() {
-                continue;
-            }
-            for held in Vec::from(record.held.clone()) {
-                let heir = &self.document()[held];
-                let inherits = heir.role().has_look() && !heir.is_wired(port) && heir.stored_literal(port).is_none();
-                if inherits && !heir.role().is_definition() {
-                    self.store(held, port, literal.clone());
-                    self.rewire(held, port, |own| own.clone_from(&wires));
+            let mut heirs = if literal.is_none() && wires.is_empty() { Vec::new() } else { record.held.clone().into() };
+            while let Some(slot) = heirs.pop() {
+                let heir = &self.document()[slot];
+                let has_own = heir.is_wired(port) || heir.stored_literal(port).is_some();
+                if has_own || !heir.role().has_look() || heir.role().is_definition() {
+                    continue;
+                }
+                if port == standard::MATERIAL && self.borrows_its_materials(slot)? {
+                    heirs.extend(&self.document()[slot].held);
+                } else {
+                    self.store(slot, port, literal.clone());
+                    self.rewire(slot, port, |own| own.clone_from(&wires));
                 }
             }
         }
+        Ok(())
+    }
+
+    /// Whether an object draws wired geometry that has materials, which one of its own would paint over.
+    fn borrows_its_materials(&mut self, slot: Slot) -> Result<bool> {
+        let record = &self.document()[slot];
+        if !record.role().draws() || !record.wires.iter().any(|wire| record.input_type(wire.input) == Type::Geometry) {
+            return Ok(false);
+        }
+        let geometry = self.ask(slot, |attempt| attempt.read(slot, Facet::Stage(0)).geometry())?;
+        let first = Copies::new(&geometry, DAffine3::IDENTITY, None).next();
+        Ok(first.is_some_and(|copy| copy.material(0).is_some()))
     }
 }

@@ -53,7 +53,16 @@ impl Edit<'_> {
 
     pub(super) fn store_baked(&mut self, bake: &Bake) -> Result<()> {
         for (slot, geometry) in &bake.objects {
-            self.change_kind(*slot, self.scene.kinds().stored()?.clone());
+            let stored = self.scene.kinds().stored()?.clone();
+            let slots_of = |geometry: &Geometry| geometry.own_mesh().map(|mesh| mesh.materials().to_vec());
+            // A stored mesh keeps its wired materials, as long as the bake has left their slots alone.
+            let is_stored = Arc::ptr_eq(&self.document()[*slot].kind, &stored);
+            if !is_stored
+                || slots_of(&self.ask(*slot, |attempt| attempt.read(*slot, Facet::Stage(0)).geometry())?)
+                    != slots_of(geometry)
+            {
+                self.change_kind(*slot, stored);
+            }
             self.write(*slot, PortId::own(0), geometry.clone())?;
         }
         Ok(())
@@ -78,12 +87,10 @@ impl Edit<'_> {
 
     /// The node keeps its id, name, contents and standard inputs.
     fn change_kind(&mut self, slot: Slot, kind: Arc<Kind>) {
-        if !Arc::ptr_eq(&self.document()[slot].kind, &kind) {
-            for port in self.document()[slot].kind.own_input_ids() {
-                self.rewire(slot, port, Vec::clear);
-                self.store(slot, port, None);
-            }
-            self.make(slot, Swap::Kind(kind));
+        for port in self.document()[slot].kind.own_input_ids() {
+            self.rewire(slot, port, Vec::clear);
+            self.store(slot, port, None);
         }
+        self.make(slot, Swap::Kind(kind));
     }
 }

@@ -8,6 +8,7 @@ use crate::kind::{PortId, standard};
 use crate::placement::close;
 use crate::{Error, Fixture, Geometry, Material, Result, Scene, Type, Value};
 use glam::DAffine3;
+use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 /// What the scene drew, and what wires read, before a modifier was applied.
@@ -75,8 +76,9 @@ fn reach(document: &Document, modifier: Slot) -> Slot {
     let outermost = document.upward(modifier).filter(acts_on_it).last().unwrap_or(modifier);
     let is_read_whole =
         |slot| document.wires_from(slot).any(|(_, wire)| [standard::OBJECT, standard::GEOMETRY].contains(&wire.output));
-    let has_readers = document.subtree(outermost).any(|slot| document.feeds_any(slot))
-        || document.upward(outermost).any(is_read_whole);
+    let inside: FxHashSet<Slot> = document.subtree(outermost).collect();
+    let leaves = |slot: &Slot| document.wires_from(*slot).any(|(reader, _)| !inside.contains(&reader));
+    let has_readers = inside.iter().any(leaves) || document.upward(outermost).any(is_read_whole);
     if has_readers { Slot::ROOT } else { outermost }
 }
 

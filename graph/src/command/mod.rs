@@ -16,7 +16,8 @@ use std::sync::Arc;
 
 /// One undo step in the making. See [`Scene::edit`].
 ///
-/// Each method succeeds whole or changes nothing. A node is given by its id, or by a display name that only it has.
+/// Each method succeeds whole or changes nothing. Loops of wires are judged when the edit ends, and refuse all of it.
+/// A node is given by its id, or by a display name that only it has.
 pub struct Edit<'a> {
     scene: &'a mut Scene,
     /// The inverse of each change so far.

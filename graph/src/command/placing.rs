@@ -19,7 +19,7 @@ impl Edit<'_> {
         let slot = self.find_pivoted(node)?;
         let pivot = self.ask(slot, |attempt| attempt.pivot(slot))?;
         let placement = DAffine3::from_translation(-pivot) * self.world_to_holder(slot)? * handle;
-        self.all_or_nothing(|edit| edit.set_placement(slot, placement, None))
+        self.all_or_nothing(|edit| edit.keeping_holder(slot, |edit| edit.set_placement(slot, placement, None)))
     }
 
     /// Switches a Transform to `Custom`, with its handle on that world point. Nothing that it holds moves.
@@ -35,12 +35,23 @@ impl Edit<'_> {
             .ok_or_else(|| Error::refused(format_args!("`{node}` is collapsed, so its pivot cannot move")))?;
         // The handle stands where the modifier takes its pivot, so the pivot is the point that it takes there.
         let pivot = tidy_point(old_pivot + undo.transform_point3(in_holder - old_pivot));
-        self.all_or_nothing(|edit| {
+        self.all_or_nothing(|edit| edit.fix_pivot(slot, pivot))
+    }
+
+    /// Switches to `Custom` with that pivot, and moves nothing.
+    pub(super) fn fix_pivot(&mut self, slot: Slot, pivot: DVec3) -> Result<()> {
+        let old_pivot = self.ask(slot, |attempt| attempt.pivot(slot))?;
+        self.keeping_holder(slot, |edit| {
             edit.rewire(slot, standard::PIVOT, Vec::clear);
             edit.write(slot, standard::PIVOT_MODE, PivotMode::Custom)?;
             edit.write(slot, standard::PIVOT, pivot)?;
             edit.correct_local(slot, DAffine3::IDENTITY, old_pivot)
         })
+    }
+
+    /// Changes a node in a way that would shift the pivots above it, and makes up for that.
+    fn keeping_holder(&mut self, slot: Slot, change: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        self.keeping_worlds(&[], DAffine3::IDENTITY, self.document().holder(slot).as_slice(), change)
     }
 
     fn find_pivoted(&self, node: &str) -> Result<Slot> {

@@ -28,8 +28,7 @@ impl Edit<'_> {
             let to_custom = derived && record.input_type(port).convert(value.clone()) == Ok(PivotMode::Custom.into());
             if to_custom {
                 let pivot = edit.ask(slot, |attempt| attempt.pivot(slot))?;
-                edit.rewire(slot, standard::PIVOT, Vec::clear);
-                edit.write(slot, standard::PIVOT, pivot)?;
+                return edit.fix_pivot(slot, pivot);
             }
             edit.write(slot, port, value)?;
             if chooses_type { edit.retype(slot) } else { Ok(()) }
@@ -141,7 +140,8 @@ impl Edit<'_> {
         let mut wires = before.to_vec();
         change(&mut wires);
         if wires != before {
-            self.make(slot, Swap::Wires(port, wires));
+            let from = before.iter().zip(&wires).take_while(|(before, now)| before == now).count();
+            self.make(slot, Swap::Wires { port, from, wires: wires.split_off(from) });
         }
     }
 }

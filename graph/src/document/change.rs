@@ -21,7 +21,12 @@ pub enum Swap {
     Kind(Arc<Kind>),
     Name(Option<Arc<str>>),
     Literal(PortId, Option<Value>),
-    Wires(PortId, Vec<Wire>),
+    /// Replaces the wires into an input from the one at index `from` on.
+    Wires {
+        port: PortId,
+        from: usize,
+        wires: Vec<Wire>,
+    },
     /// Replaces `count` held nodes from index `at` on with `nodes`.
     Held {
         at: usize,
@@ -47,8 +52,9 @@ impl Swap {
                     literals.insert(at, (*port, new));
                 }
             }
-            (Self::Wires(port, wires), Some(record)) => {
-                *wires = record.wires.splice(record.wire_range(*port), std::mem::take(wires)).collect();
+            (Self::Wires { port, from, wires }, Some(record)) => {
+                let all = record.wire_range(*port);
+                *wires = record.wires.splice(all.start + *from..all.end, std::mem::take(wires)).collect();
             }
             (Self::Held { at, count, nodes }, Some(NodeRecord { held, .. })) => {
                 let old = held.drain(*at..*at + *count).collect();
@@ -74,7 +80,7 @@ impl Document {
         }
         match &change.part {
             Swap::Node(Some(record)) => drop(self.slots.insert(record.id.clone(), slot)),
-            Swap::Wires(_, wires) => wires.iter().for_each(|wire| self.readers.add(wire.from, slot)),
+            Swap::Wires { wires, .. } => wires.iter().for_each(|wire| self.readers.add(wire.from, slot)),
             _ => {}
         }
         change.part.exchange(&mut self.records[slot.index()]);
@@ -84,7 +90,7 @@ impl Document {
                 self.vacant.insert(slot);
             }
             Swap::Node(None) => drop(self.vacant.remove(&slot)),
-            Swap::Wires(_, wires) => wires.iter().for_each(|wire| self.readers.remove(wire.from, slot)),
+            Swap::Wires { wires, .. } => wires.iter().for_each(|wire| self.readers.remove(wire.from, slot)),
             Swap::Held { at, count, nodes } => {
                 nodes.iter().for_each(|left| self.holders[left.index()] = None);
                 for entered in self.records[slot.index()].iter().flat_map(|record| record.held.range(*at..at + count)) {

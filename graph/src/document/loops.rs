@@ -15,7 +15,7 @@ impl Suspects {
     /// Takes note of a change that has just been made.
     pub fn note(&mut self, document: &Document, Change { slot, part }: &Change) {
         match part {
-            Swap::Wires(port, _) if document[*slot].is_wired(*port) => self.0.push(*slot),
+            Swap::Wires { port, .. } if document[*slot].is_wired(*port) => self.0.push(*slot),
             // Only inputs that cannot be wired decide what is read.
             Swap::Literal(port, _) if !document[*slot].kind.input(*port).wirable => self.0.push(*slot),
             Swap::Held { at, count, .. } => self.0.extend(document[*slot].held.range(*at..at + count)),
@@ -26,7 +26,8 @@ impl Suspects {
     /// Refuses a loop through any suspect, and otherwise clears them.
     pub fn acquit(&mut self, document: &Document) -> Result<()> {
         // Nesting alone makes no loop, so searching from every wire finds them all. That bounds the effort here.
-        let mut budget = 4 * document.readers.pairs().len();
+        let wires = document.readers.pairs().len();
+        let mut budget = if wires == 0 { 0 } else { 64 + (wires + document.len()) / 4 };
         let alive = self.0.iter().filter(|&&slot| document.get(slot).is_some());
         for vertex in alive.flat_map(|&slot| PARTS.map(|part| (slot, part))) {
             if !document.is_quickly_cleared(vertex, &mut budget) {
@@ -82,8 +83,7 @@ impl Document {
             if upstream.is_complete() || downstream.is_complete() {
                 return true;
             }
-            // Each step here costs about as much as several of the one search from every wire.
-            *budget = budget.saturating_sub(16);
+            *budget -= 1;
             if upstream.graph.edge_count() <= downstream.graph.edge_count() {
                 upstream.explore(|vertex, found| self.reads(vertex, found));
             } else {

@@ -66,6 +66,8 @@ fn rules(node: &NodeRecord) -> SmallVec<[(Part, Of, Part); 16]> {
 /// The part that a wire into this input feeds, if any result reads it.
 pub fn fed_by(node: &NodeRecord, input: PortId) -> Option<Part> {
     match input {
+        // Nothing is known of what such a node would read.
+        _ if matches!(node.role(), Role::Unknown) => None,
         standard::VISIBLE => None,
         standard::MATERIAL => Some(Content),
         standard::ENABLED => Some(Enabled),

@@ -77,7 +77,7 @@ impl Evaluator {
             }
             Swap::Name(_) => {}
             Swap::Literal(port, _) => self.cache.touch(*slot, Facts::of_input(*port)),
-            Swap::Wires(port, removed) => {
+            Swap::Wires { port, wires: removed, .. } => {
                 self.cache.touch(*slot, Facts::of_input(*port));
                 removed.iter().for_each(|wire| self.cache.unsettled.push(wire.from));
             }

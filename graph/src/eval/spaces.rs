@@ -139,11 +139,10 @@ impl Attempt<'_> {
             from_path.pop();
             to_path.pop();
         }
+        // From the bottom up and before any local, since each holder decides what is read above it.
+        from_path.iter().chain(&to_path).for_each(|&slot| self.watch(slot, Facts::HOLDER));
         let [from, to] = [(from.0, from_path), (to.0, to_path)].map(|(context, path)| {
-            path.into_iter().rev().fold(DAffine3::IDENTITY, |matrix, slot| {
-                self.watch(slot, Facts::HOLDER);
-                matrix * self.local_in(context, slot)
-            })
+            path.into_iter().rev().fold(DAffine3::IDENTITY, |matrix, slot| matrix * self.local_in(context, slot))
         });
         Some(invert(&to)? * from)
     }

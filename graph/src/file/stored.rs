@@ -17,6 +17,11 @@ use std::sync::Arc;
 const GEOMETRY: &str = "geometry:";
 const IMAGE: &str = "image:";
 
+/// Without symbolic links, so that `..` means the same to us as to the system.
+fn resolved(folder: &Path) -> PathBuf {
+    folder.canonicalize().or_else(|_| std::path::absolute(folder)).unwrap_or_else(|_| folder.into())
+}
+
 pub struct Packer {
     folder: PathBuf,
     entries: BTreeMap<String, String>,
@@ -27,8 +32,12 @@ pub struct Packer {
 
 impl Packer {
     pub fn new(folder: &Path) -> Self {
-        let folder = folder.canonicalize().or_else(|_| std::path::absolute(folder)).unwrap_or_else(|_| folder.into());
-        Self { folder, entries: BTreeMap::new(), geometry_keys: FxHashMap::default(), image_keys: FxHashMap::default() }
+        Self {
+            folder: resolved(folder),
+            entries: BTreeMap::new(),
+            geometry_keys: FxHashMap::default(),
+            image_keys: FxHashMap::default(),
+        }
     }
 
     pub fn finish(self) -> BTreeMap<String, String> {
@@ -97,16 +106,16 @@ impl WriteBulk for Packer {
 }
 
 pub struct Unpacker<'a> {
-    folder: &'a Path,
+    folder: PathBuf,
     entries: FxHashMap<&'a str, &'a str>,
     geometries: FxHashMap<String, Geometry>,
     images: FxHashMap<String, Image>,
 }
 
 impl<'a> Unpacker<'a> {
-    pub fn new(entries: &'a [(Word, Word)], folder: &'a Path) -> Self {
+    pub fn new(entries: &'a [(Word, Word)], folder: &Path) -> Self {
         let entries = entries.iter().map(|(key, text)| (&**key, &**text)).collect();
-        Self { folder, entries, geometries: FxHashMap::default(), images: FxHashMap::default() }
+        Self { folder: resolved(folder), entries, geometries: FxHashMap::default(), images: FxHashMap::default() }
     }
 
     /// What is stored under that key, if anything is.

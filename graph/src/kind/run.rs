@@ -100,13 +100,14 @@ impl Run<'_> {
 
     /// Data made from the mesh's faces and lines and from `settings`, kept for this object while only positions change.
     ///
-    /// `make` must read nothing else: neither positions nor attributes.
+    /// `make` must read nothing else: it captures nothing, and looks at neither positions nor attributes.
     pub fn prepare<Settings, Data, Make>(&mut self, mesh: &Mesh, settings: Settings, make: Make) -> Result<Arc<Data>>
     where
         Settings: PartialEq + Send + Sync + 'static,
         Data: Send + Sync + 'static,
         Make: FnOnce(&Mesh, &Settings) -> Result<Data> + 'static,
     {
+        const { assert!(size_of::<Make>() == 0, "`make` must capture nothing: pass what it needs as `settings`") };
         let maker = TypeId::of::<Make>();
         let kept = self.prepared.as_ref().filter(|kept| {
             kept.maker == maker && kept.settings.downcast_ref() == Some(&settings) && kept.topology == mesh.topology

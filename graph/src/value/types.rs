@@ -41,7 +41,7 @@ pub enum Type {
     Image,
     /// A reference to a node.
     Object,
-    /// In a declaration, the type that the node's [`TypeName`] input chooses. On a node, an unknown type.
+    /// In a declaration, the type that the node's `type` input chooses. On a node of unknown kind, any type.
     Any,
 }
 

@@ -37,7 +37,8 @@ struct Reader {
 
 pub fn read(bytes: &[u8], path: &Path, limit: u64) -> Result<Model> {
     let text = text::decode(bytes);
-    let splits_at = if text.lines().any(|line| line.trim_start().starts_with("o ")) { "o" } else { "g" };
+    let splits_at =
+        if text.split(['\n', '\r']).any(|line| line.split_ascii_whitespace().next() == Some("o")) { "o" } else { "g" };
     let (mut reader, mut continued, mut understood) = (Reader::default(), String::new(), 0);
     for (line, number) in
         text.lines().zip(1..).flat_map(|(line, number)| line.split('\r').map(move |line| (line, number)))
