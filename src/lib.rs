@@ -1,26 +1,13 @@
 //! Nestwire is a dataflow node-graph runtime for 3D scenes. The node graph and the containment tree are two views of
 //! one structure: wiring a spare port nests, and clearing a port unnests.
 //!
-//! ```
-//! use nestwire::{ROOT, Scene};
-//!
-//! let mut scene = Scene::new(nestwire::kinds());
-//! scene.edit(|edit| {
-//!     edit.add("Box", "crate", ROOT)?;
-//!     edit.set("crate", "position", [2.0, 0.0, 0.0])?;
-//!     edit.add("Transform", "turn", ROOT)?;
-//!     edit.set("turn", "rotation", [0.0, 0.0, 90.0])?;
-//!     edit.connect("crate", "object", "turn", "Input0")
-//! })?;
-//! let before = scene.stats()?;
-//! scene.edit(|edit| edit.apply("turn"))?;
-//! assert_eq!(scene.stats()?, before);
-//! assert_eq!(scene.get("crate", "position")?, [0.0, 2.0, 0.0].into());
-//! # nestwire::Result::Ok(())
-//! ```
-//!
 //! [`Scene`] is the place to start, and [`Edit`] has the commands. To add a kind of node, declare it with [`kind!`],
 //! implement one of [`Compute`], [`Source`], [`Modify`] and [`Combine`], and add its [`Kind`] to [`kinds`].
+
+// Runs the README's program as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
 
 pub use glam;
 

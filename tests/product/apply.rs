@@ -270,3 +270,35 @@ fn a_bake_that_would_differ_between_instances_is_refused() {
     client.run(set("other.argument", 1));
     client.apply_lawfully("m");
 }
+
+#[test]
+fn a_reference_that_takes_over_a_placement_moves_nothing_else() {
+    let mut client = Client::with(
+        r#"
+        Transform m {"position": [0, 0, 4], "material": [1, 0, 0]}
+            Box a {"rotation": [0, 20, 0], "material": [0, 0, 1]}
+        Transform centred {"pivot_mode": "ObjectCenter", "rotation": [0, 90, 0], "material": [0, 1, 0]}
+            Reference r
+                Box held {"position": [1, 0, 0]}
+        m.geometry -> r.source"#,
+    );
+    client.apply_lawfully("m");
+    client.apply_lawfully("centred");
+    assert_near!(client.colors(), [0, 0, 1, 1, 0, 0, 1, 1, 0, 1, 0, 1]);
+}
+
+#[test]
+fn a_stored_mesh_keeps_its_wired_materials_where_it_can() {
+    for (modifier, source) in [("Slide", Some("red.material")), ("Merge", None)] {
+        let mut client = Client::with(&format!(
+            r#"
+            {modifier} m
+                Mesh a {{"mesh": {{"positions": [[0, 0, 0], [1, 0, 0], [0, 1, 0]], "faces": [[0, 1, 2]]}}}}
+                Box b {{"material": [0, 0, 1]}}
+            Material red {{"base_color": [1, 0, 0]}}
+            red.material -> a.materials"#
+        ));
+        client.apply_lawfully("m");
+        assert_eq!(client.source("a.materials").as_deref(), source);
+    }
+}

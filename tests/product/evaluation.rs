@@ -193,3 +193,14 @@ fn the_number_of_threads_changes_no_result() {
     };
     assert_eq!(on_threads(1), on_threads(4));
 }
+
+#[test]
+fn a_former_holder_may_depend_on_what_once_read_through_it() {
+    let mut client = Client::with("Group g\n Box source\nMiddle reader\nsource.geometry -> reader.of");
+    client.ran();
+    client.call(
+        "batch",
+        json!({ "commands": [unwire("g.Input0"), set("source.position", 2), wire("reader.point", "g.position")] }),
+    );
+    assert_near!(client.origin("g"), [2, 2, 2]);
+}

@@ -1,1 +1,67 @@
+//! Every example is a test.
 
+use crate::render::coverage;
+use crate::support::*;
+use std::path::{Path, PathBuf};
+
+#[path = "../../examples/custom_modifier.rs"]
+mod custom_modifier;
+#[path = "../../examples/wire_ports.rs"]
+mod wire_ports;
+
+fn examples() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("examples")
+}
+
+#[test]
+fn each_program_passes_its_own_assertions() {
+    wire_ports::main().unwrap();
+    custom_modifier::main().unwrap();
+}
+
+#[test]
+fn each_scene_is_sound_saved_as_written_drawn_exported_and_applied() {
+    let scenes = std::fs::read_dir(examples()).unwrap().map(|entry| entry.unwrap().path());
+    for path in scenes.filter(|path| path.extension().is_some_and(|extension| extension == "ron")) {
+        let mut client = Client::new();
+        client.open(&path);
+        let evaluation = client.scene.evaluate().unwrap();
+        assert_eq!((evaluation.errors, evaluation.warnings), (vec![], vec![]));
+        assert_eq!(client.saved(), std::fs::read_to_string(&path).unwrap());
+        assert!(coverage(&mut client) > 0.05);
+        assert_within(&client.through("out.glb").area_and_volume(), client.area_and_volume(), 1e-4);
+        let modifiers: Vec<String> =
+            client.scene.nodes().filter(|node| node.kind().is_modifier()).map(|node| node.id().into()).collect();
+        modifiers.iter().for_each(|modifier| drop(client.apply_lawfully(modifier)));
+    }
+}
+
+#[test]
+fn the_robots_fingers_follow_its_shoulder_and_its_wheels_do_not() {
+    let mut client = Client::new();
+    client.open(&examples().join("robot.ron"));
+    let in_shoulder =
+        |client: &mut Client| client.matrix("shoulder.world").inverse() * client.matrix("fingertip_1.world");
+    let (relative, finger, wheel) = (in_shoulder(&mut client), client.origin("fingertip_1"), client.origin("wheel"));
+    client.run(set("shoulder.rotation", 40));
+    assert!(in_shoulder(&mut client).abs_diff_eq(relative, 1e-12));
+    assert!(client.origin("fingertip_1") != finger && client.origin("wheel") == wheel);
+}
+
+#[test]
+fn the_commands_in_the_readme_and_the_scene_in_the_manual_work() {
+    let mut client = Client::new();
+    std::fs::create_dir(client.path("examples")).unwrap();
+    for name in ["examples/robot.ron", "examples/pivots.ron"] {
+        client.write(name, std::fs::read(examples().join("..").join(name)).unwrap());
+    }
+    let commands = include_str!("../../README.md").lines().filter_map(|line| line.strip_prefix("nestwire "));
+    assert_eq!(
+        commands.map(|arguments| crate::command_line::nestwire(&client, arguments).0).collect::<Vec<_>>(),
+        [0; 4]
+    );
+
+    let scene = include_str!("../../docs/scene-file.md").split("```").nth(1).unwrap().trim_start_matches("ron");
+    client.open(&client.write("manual.ron", scene));
+    assert_near!(client.get("Big crate.size"), [2, 2, 2]);
+}

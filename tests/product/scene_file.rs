@@ -1,1 +1,167 @@
+//! The scene file: what is written, what people type, and what earlier releases saved.
 
+use crate::support::*;
+use serde_json::{Value as Json, json};
+use std::path::Path;
+
+const TYPED: &str = r##"// A lamp on a table.
+(
+    version: 1,
+    nodes: {
+        "стол": (kind: "Box", name: "Table", inputs: (size: (2, 0.1, 1), material: "#ffffff"), holds: ["lamp"]),
+        /* The bulb. */
+        "lamp": (kind: "Sphere", inputs: {"position": [0, 1, 0], "segments": 8.0,}, wires: (radius: "half.value"),),
+        "half": (kind: "Math", inputs: (op: divide, a: 1, b: 2)),
+    },
+)
+"##;
+
+#[test]
+fn a_typed_file_opens_however_it_was_saved() {
+    let utf16: Vec<u8> = format!("\u{feff}{TYPED}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let mut client = Client::new();
+    client.open(&client.write("clean.ron", TYPED));
+    assert_eq!(client.held("scene"), ["стол", "half"]);
+    assert_near!(client.stats()["bounds"], [-1, -0.05, -0.5, 1, 1.5, 0.5]);
+    let clean = client.saved();
+    for bytes in [format!("\u{feff}{}", TYPED.replace('\n', "\r\n")).into_bytes(), utf16] {
+        client.open(&client.write("ODD.RON", bytes));
+        assert_eq!(client.saved(), clean);
+    }
+}
+
+#[test]
+fn a_mistake_gets_its_place_its_cause_and_a_suggestion() {
+    let mistakes = [
+        ("size:", "sise:", "line 5, column 55: стол: Box has no input `sise`; did you mean `size`?"),
+        ("[\"lamp\"]", "[\"lump\"]", "line 5, column 105: no node `lump`; did you mean `lamp`?"),
+        ("half.value", "half.valeu", "did you mean `value`?"),
+        ("holds:", "hold:", "did you mean `holds`?"),
+        ("version: 1", "version: 2, novelty: 1", "format version 2 is newer"),
+        ("a: 1,", "a: \"one\",", "line 8, column 53: half.a: expected Float"),
+        ("a: 1,", "a: inf,", "half.a"),
+        ("a: 1,", "a: 1, a: 2,", "half.a is given twice"),
+        ("8.0", "2", "`segments` must be at least 3"),
+        ("\"half\":", "\"lamp\":", "line 8, column 10: the id `lamp` is used twice"),
+        ("[\"lamp\"]", "[\"lamp\", \"lamp\"]", "a node has one holder"),
+        ("\"Sphere\",", "\"Sphere\", holds: [\"стол\"],", "a node holds itself"),
+        ("\"Math\",", "\"Math\", holds: [\"стол\"],", "holds nothing"),
+        ("\"Math\",", "\"Math\", wires: (a: \"half.value\"),", "half → half"),
+        ("half.value", "стол.world", "стол.world gives Matrix, but lamp.radius takes Float"),
+        ("        /* The", "<<<<<<< HEAD\n        /* The", "git conflict marker"),
+        ("    },\n)", "", "line"),
+    ];
+    let mut client = Client::with("Box kept");
+    for (right, wrong, message) in mistakes {
+        assert_has(&client.unopenable("typo.ron", TYPED.replace(right, wrong)), message);
+    }
+    assert_has(&client.unopenable("latin.ron", b"(\nversion: 1, // caf\xe9\n nodes: {})"), "line 2: not UTF-8");
+    assert_eq!(client.held("scene"), ["kept"], "a file that fails to open leaves the scene alone");
+}
+
+#[test]
+fn one_input_is_one_line_and_nesting_moves_no_block() {
+    let mut client = Client::with("Box a\nGroup b {\"position\": 1}\n Sphere c");
+    let mut changed_lines = |change| {
+        let before = client.saved();
+        client.run(change);
+        let after = client.saved();
+        [(&before, &after), (&after, &before)]
+            .map(|(one, other)| one.lines().filter(|line| !other.lines().any(|own| own == *line)).count())
+    };
+    assert_eq!(changed_lines(set("a.size", 2)), [0, 1]);
+    assert_eq!(changed_lines(set("a.size", 3)), [1, 1]);
+    assert_eq!(changed_lines(set("a.size", 1)), [1, 0]);
+}
+
+#[test]
+fn a_node_of_unknown_kind_is_reported_and_saved_back_intact() {
+    let mut client = Client::with(
+        r#"
+        Number n {"number": 2}
+        Math m {"op": "Multiply", "b": 3}
+        Mesh stored {"mesh": {"positions": [[1, 2, 3]]}, "rotation": [0, 5, 0]}
+            Box inside
+        n.value -> m.a
+        m.value -> inside.size"#,
+    );
+    let clean = client.saved();
+    let strange = clean.replace("\"Math\"", "\"Maths\"").replace("\"Mesh\"", "\"Blob\"");
+    client.open(&client.write("strange.ron", &strange));
+    assert_eq!(client.errors(), ["m: no kind `Maths`; did you mean `Math`?", "stored: no kind `Blob`"]);
+    assert_eq!((client.stats()["vertices"].take(), client.saved()), (json!(8), strange));
+    client.refused("refused", set("m.b", 1));
+    client.assert_sound();
+}
+
+#[test]
+fn stored_data_is_written_once_and_its_damage_is_named() {
+    let mesh = json!({ "mesh": { "positions": [[0, 0, 0], [1, 0, 0], [0, 1, 0]], "faces": [[0, 1, 2]] } });
+    let mut client = Client::with(&format!("Mesh a {mesh}\nMesh b {mesh}"));
+    let text = client.saved();
+    assert_eq!(text.matches("geometry:").count(), 3);
+    let end = text.rfind("\",").unwrap();
+    assert_has(&client.unopenable("cut.ron", format!("{}{}", &text[..end - 12], &text[end..])), "is damaged");
+}
+
+#[test]
+fn paths_are_relative_to_the_file_and_a_missing_one_is_kept() {
+    let mut client = Client::with("Texture t");
+    client.run(set("t.image", json!(client.write("wood.png", four_color_png()))));
+    std::fs::create_dir(client.path("scenes")).unwrap();
+    let path = client.export("scenes/a.ron");
+    assert_has(&std::fs::read_to_string(&path).unwrap(), "image: \"../wood.png\",");
+    std::fs::remove_file(client.path("wood.png")).unwrap();
+    client.open(&path);
+    assert_has(&client.scene.evaluate().unwrap().warnings[0].message, "wood.png cannot be read");
+    assert_has(&std::fs::read_to_string(client.export("scenes/b.ron")).unwrap(), "image: \"../wood.png\",");
+}
+
+fn frozen(name: &str) -> std::path::PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/frozen").join(name)
+}
+
+/// Files in `tests/frozen` never change. If one of these fails, the change that broke it needs a migration.
+#[test]
+fn format_version_1_opens_whole() {
+    let mut client = Client::new();
+    client.open(&frozen("version-1.ron"));
+    assert_eq!(client.errors(), [""; 0]);
+    let recorded: Json = serde_json::from_slice(&std::fs::read(frozen("version-1.json")).unwrap()).unwrap();
+    client.call("seek", json!({ "frame": 15 }));
+    assert_eq!(client.call("tree", json!({})), recorded["tree"]);
+    assert_near!(client.colors(), recorded["colors"]);
+    for (node, mesh) in recorded["meshes"].as_object().unwrap() {
+        let now = client.mesh(node);
+        assert_near!(json!([now["positions"], now["faces"], now["lines"]]), mesh);
+    }
+    assert_eq!(client.scene.node("Stored mesh").unwrap().id(), "stored");
+    assert_near!(client.mesh("stored")["attributes"]["top"], [0, 0, 1, 0, 0, 0]);
+    assert_eq!(
+        client.material("painted", "material").base_color_texture.as_ref().unwrap().image.as_ref().unwrap().bytes()
+            [1..4],
+        *b"PNG"
+    );
+    assert_has(&client.saved(), "canvas: (120.0, -40.5)");
+}
+
+#[test]
+fn the_ports_and_defaults_of_format_version_1_stand() {
+    let recorded: Json = serde_json::from_slice(&std::fs::read(frozen("version-1.json")).unwrap()).unwrap();
+    let kinds = Client::new().call("kinds", json!({}));
+    for (name, ports) in recorded["kinds"].as_object().unwrap() {
+        let kind = kinds.as_array().unwrap().iter().find(|kind| kind["name"] == *name).unwrap();
+        let all = || ["inputs", "outputs"].into_iter().flat_map(|side| kind[side].as_array().unwrap());
+        for (port, was) in ports.as_object().unwrap() {
+            let now = all().find(|own| own["name"] == *port).unwrap();
+            assert_eq!(json!([now["type"], now["default"]]), *was, "{name}.{port}");
+        }
+    }
+}
+
+#[test]
+fn a_node_of_unknown_kind_is_on_no_loop() {
+    let mut client = Client::with("Box b\nDecomposeMatrix parts\nb.world -> parts.matrix\nparts.scale -> b.size");
+    client.open(&client.write("strange.ron", client.saved().replace("Box", "Blob")));
+    assert_eq!(client.errors().len(), 1);
+}

@@ -63,7 +63,7 @@ fn world_center_under_a_collapsed_holder_warns() {
 fn under_a_skewed_holder(mode: &str) -> Client {
     let mut client = Client::with(
         r#"
-        Group g {"scale": [2, 1, -3], "rotation": [0, 30, 0], "position": [1, 1, 1]}
+        Transform g {"scale": [2, 1, -3], "rotation": [0, 30, 0], "position": [1, 1, 1], "pivot_mode": "ObjectCenter"}
             Transform m {"pivot": [1, 2, 0], "position": [0, 1, 0], "rotation": [10, 0, 70]}
                 Box a {"position": [3, 0, 0]}"#,
     );
@@ -92,6 +92,10 @@ fn the_contents_follow_the_handle_in_every_mode() {
 fn placing_the_pivot_moves_nothing() {
     for mode in MODES {
         let mut client = under_a_skewed_holder(mode);
+        let picture = client.drawn();
+        client.run(set("m.pivot_mode", "Custom"));
+        assert_same_picture(&client.drawn(), &picture);
+        client.run(set("m.pivot_mode", mode));
         let picture = client.drawn();
         client.call("invoke", json!({ "node": "m", "action": "place_pivot", "args": { "point": [4, 5, 6] } }));
         assert_same_picture(&client.drawn(), &picture);
