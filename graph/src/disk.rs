@@ -35,7 +35,12 @@ impl Staged {
         // `File::create_new` gives the permissions of any new file, where tempfile's own are private.
         let create = |name: &Path| std::fs::File::create_new(name);
         let file = tempfile::Builder::new().prefix(".nestwire").make_in(folder_of(&destination), create);
-        let (file, name) = file.map_err(|cause| Error::io(path, cause.kind()))?.into_parts();
+        // The cause is given by its kind alone, since its text would name the temporary file.
+        let explain = |cause: std::io::Error| match cause.kind() {
+            std::io::ErrorKind::NotFound => Error::io(path, "its folder does not exist"),
+            kind => Error::io(path, kind),
+        };
+        let (file, name) = file.map_err(explain)?.into_parts();
         let write = || -> Result<()> {
             let mut buffered = BufWriter::with_capacity(1 << 16, &file);
             fill(&mut buffered)?;

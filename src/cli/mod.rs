@@ -86,7 +86,11 @@ fn run(command: Command, out: &mut impl Write) -> Result<()> {
         Command::Serve { file, model, overrides } => {
             nestwire::serve(&mut load(file.as_deref(), &model, &overrides)?, io::stdin().lock(), out)
         }
-        Command::Nodes { kind: Some(kind) } => print::kind(nestwire::kinds().get(&kind)?, out),
+        Command::Nodes { kind: Some(name) } => {
+            let scene = Scene::new(nestwire::kinds());
+            let root = scene.node(nestwire::ROOT)?.kind();
+            print::kind(if name == root.name() { root } else { scene.kinds().get(&name)? }, out)
+        }
         Command::Nodes { kind: None } => print::kinds(&nestwire::kinds(), out),
     }
 }

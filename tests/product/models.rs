@@ -208,3 +208,26 @@ fn no_damaged_file_causes_a_panic() {
     }
     assert!(refusals > 600);
 }
+
+#[test]
+fn a_model_far_from_the_origin_keeps_its_shape() {
+    let mut client = Client::new();
+    client.open(&client.write(
+        "site.obj",
+        "v 500000.001 4000000.001 0\nv 500000.101 4000000.001 0\nv 500000.001 4000000.101 0\nf 1 2 3",
+    ));
+    for stats in [client.stats(), client.through("a.obj").stats(), client.through("a.ply").stats()] {
+        assert_near!(stats["bounds"], [500_000.001, 4_000_000.001, 0, 500_000.101, 4_000_000.101, 0]);
+    }
+}
+
+#[test]
+fn a_value_that_can_be_done_without_costs_no_model() {
+    let mut client = Client::new();
+    client
+        .open(&client.write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nvn -1.#IND00 -1.#IND00 -1.#IND00\nf 1//1 2//1 3//1"));
+    assert_eq!(client.stats()["faces"], 1);
+    let scan = ply("ascii").replace("face 1", "face 0") + "nan 0 0 0 0 0 1  1 0 0 0 0 0 2  2 0 0 0 0 0 3  7";
+    assert_has(&client.open(&client.write("scan.ply", scan)), "1 points that are not finite");
+    assert_near!(client.mesh("scan")["attributes"]["heat"], [2, 3]);
+}

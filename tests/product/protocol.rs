@@ -72,3 +72,13 @@ fn refusals_have_their_kind() {
     client.refused("not_found", command("invoke", json!({ "node": "m", "action": "bake" })));
     client.refused("refused", set("m.offset", json!([1, 0, 0, 5, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1])));
 }
+
+#[test]
+fn an_export_names_the_nodes_that_it_lacks_and_a_save_spares_models() {
+    let mut client = Client::with("Box b\nSphere huge {\"segments\": 1000000000}");
+    let path = client.path("model.glb");
+    assert_eq!(client.call("export", json!({ "path": path }))["errors"][0]["node"], "huge");
+    client.refused("format", command("save", json!({ "path": path })));
+    client.open(&path);
+    assert_eq!(client.stats()["vertices"], 24);
+}

@@ -42,8 +42,10 @@ fn syntax_error(text: &str, error: &ron::error::SpannedError) -> Error {
             "a git conflict marker; finish the merge first".into()
         }
         ron::Error::NoSuchStructField { expected, found, .. } => {
-            not_found("no field", found, expected.iter().copied()).to_string()
+            let unknown = not_found("no field", found, expected.iter().copied());
+            format!("{unknown} (the fields here are {})", expected.join(", "))
         }
+        ron::Error::ExpectedString => "expected text in double quotes".into(),
         other => other.to_string(),
     };
     Error::format(format_args!("line {line}, column {col}: {cause}"))

@@ -143,6 +143,10 @@ fn mismatch(wanted: Type, plain: &Json) -> Error {
         Type::Object => " (a wire from a node's `object`)",
         _ => "",
     };
+    // JSON has no infinity, so one in a scene file arrives as null.
+    if plain.is_null() || plain.as_array().is_some_and(|items| items.contains(&Json::Null)) {
+        return Error::mistyped(format_args!("expected {wanted}{form}, found nothing or a number that is not finite"));
+    }
     let found: String = plain.to_string().chars().take(60).collect();
     Error::mistyped(format_args!("expected {wanted}{form}, found {found}"))
 }

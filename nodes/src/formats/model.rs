@@ -1,5 +1,6 @@
 //! A model that has been read, as the nodes that it will become.
 
+use glam::DVec3;
 use nestwire_graph::{Color, Edit, Geometry, Material, Mesh, Record, Result, Texture, Value};
 use std::sync::Arc;
 
@@ -31,6 +32,11 @@ impl ModelNode {
         let input = if materials.len() == 1 { "material" } else { "materials" };
         let wires = materials.iter().map(|&material| (input, material, "material")).collect();
         Self { inputs: vec![("mesh", geometry.into())], wires, ..Self::new("Mesh", name) }
+    }
+
+    pub fn at(mut self, position: DVec3) -> Self {
+        self.inputs.push(("position", position.into()));
+        self
     }
 }
 
@@ -100,6 +106,15 @@ impl Model {
         }
         Ok(())
     }
+}
+
+/// The origin to store positions from: zero, unless they lie so far out that single precision would blur them.
+pub fn origin_for(positions: impl Iterator<Item = DVec3> + Clone) -> DVec3 {
+    let (low, high) = positions.clone().fold((DVec3::MAX, DVec3::MIN), |(low, high), at| (low.min(at), high.max(at)));
+    let tolerance = 1e-5 * (high - low).max_element();
+    let is_blurred =
+        tolerance > 0.0 && positions.into_iter().any(|at| !at.abs_diff_eq(at.as_vec3().as_dvec3(), tolerance));
+    if is_blurred { low } else { DVec3::ZERO }
 }
 
 fn fields(record: &impl Record) -> Vec<(&'static str, Value)> {

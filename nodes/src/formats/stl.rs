@@ -2,7 +2,7 @@
 
 use super::model::{Model, ModelNode};
 use super::text;
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use nestwire_graph::geometry::triangulate;
 use nestwire_graph::{Error, IndexLists, Mesh, Picture, Result, within_limit};
 use rustc_hash::FxHashMap;
@@ -61,7 +61,7 @@ pub fn read(bytes: &[u8], path: &Path, limit: u64) -> Result<Model> {
         welder.push(&corners.map(|corner| Vec3::from(corner.map(|bits| f32::from_bits(u32::from_le(bits))))));
     }
     let mut model = Model::of_mesh(&super::stem(path), welder.finish()?);
-    if records.chunks_exact(RECORD).any(|record| record[48..] != records[48..RECORD]) {
+    if records.chunks_exact(RECORD).any(|record| record[48..] != [0, 0]) {
         model.warn("the attribute bytes of the triangles, which some programs use for colours, were left out");
     }
     if bytes.len() >= HEADER + records.len() + RECORD {
@@ -77,7 +77,7 @@ fn read_text(text: &str, path: &Path) -> Result<Model> {
     let (mut solids, mut corners) = (Vec::<(String, Welder)>::new(), Vec::new());
     let mut is_open = false;
     for (line, number) in
-        text.split(['\n']).zip(1..).flat_map(|(line, number)| line.split('\r').map(move |line| (line, number)))
+        text.lines().zip(1..).flat_map(|(line, number)| line.split('\r').map(move |line| (line, number)))
     {
         let mut words = line.split_ascii_whitespace();
         let mut read_line = || {
@@ -89,11 +89,10 @@ fn read_text(text: &str, path: &Path) -> Result<Model> {
                     ("endfacet", _) => is_open = false,
                     ("normal" | "color", _) => drop(words.nth(2)),
                     ("outer" | "loop", _) => {}
-                    ("vertex", _) => corners.push(Vec3::new(
-                        text::finite(words.next())?,
-                        text::finite(words.next())?,
-                        text::finite(words.next())?,
-                    )),
+                    ("vertex", _) => {
+                        let mut next = || text::finite(words.next());
+                        corners.push(DVec3::new(next()?, next()?, next()?).as_vec3());
+                    }
                     ("endloop", Some((_, welder))) if corners.len() >= 3 => welder.push(&std::mem::take(&mut corners)),
                     ("endloop", _) => return Err(Error::format("a facet has fewer than 3 vertices")),
                     _ => return Err(Error::format(format_args!("`{word:.40}` does not belong in an STL file"))),

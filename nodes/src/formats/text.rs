@@ -24,9 +24,10 @@ pub fn number<T: FromStr>(word: Option<&str>) -> Result<T> {
     word.parse().map_err(|_| Error::format(format_args!("`{word:.40}` is not the number that belongs here")))
 }
 
-pub fn finite(word: Option<&str>) -> Result<f32> {
-    Some(number::<f32>(word)?)
-        .filter(|number| number.is_finite())
+/// A number that is finite in single precision too.
+pub fn finite(word: Option<&str>) -> Result<f64> {
+    Some(number::<f64>(word)?)
+        .filter(|&number| (number as f32).is_finite())
         .ok_or_else(|| Error::format("a number is not finite"))
 }
 

@@ -6,7 +6,7 @@ mod queries;
 pub use commands::set;
 pub use queries::{describe_kind, diagnostics, stats};
 
-use crate::{ImportOptions, export, open};
+use crate::{ImportOptions, export, extension, open};
 use nestwire_graph::{Error, ErrorKind, Event, Scene};
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -57,6 +57,12 @@ fn present<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<&
 impl<'a> Request<'a> {
     fn params<T: Deserialize<'a>>(&self) -> Answer<T> {
         let text = self.params.map(RawValue::get).filter(|text| *text != "[]").unwrap_or("{}");
+        if !text.starts_with('{') {
+            return Err(Failure(
+                INVALID_PARAMS,
+                Error::format("`params` is an object, with parameters by name").at(&self.method),
+            ));
+        }
         serde_json::from_str(text).map_err(|cause| {
             let is_too_large = cause.to_string().starts_with("number out of range");
             Failure(
@@ -112,10 +118,10 @@ impl Connection {
                 let answer = self.call(scene, &request);
                 (Cow::Borrowed(request.id?.get()), answer)
             }
-            Err(cause) => match serde_json::from_slice::<Json>(line) {
+            Err(_) => match serde_json::from_slice::<Json>(line) {
                 Ok(json) => (
                     json["id"].to_string().into(),
-                    Err(Failure(INVALID_REQUEST, Error::format(cause).at("not a request"))),
+                    Err(Failure(INVALID_REQUEST, Error::format("a request is an object with a `method`"))),
                 ),
                 Err(cause) => ("null".into(), Err(Failure(PARSE_ERROR, Error::format(cause).at("not JSON")))),
             },
@@ -146,11 +152,19 @@ impl Connection {
             }
             "save" => {
                 params!(request => path: PathBuf);
+                if extension(&path) != "ron" {
+                    return Err(Error::format("a scene is saved as .ron; `export` writes the other formats")
+                        .at(path.display())
+                        .into());
+                }
                 scene.save(path)?;
             }
             "export" => {
                 params!(request => path: PathBuf);
+                let is_drawn = extension(&path) != "ron";
                 export(scene, path)?;
+                let left_out = if is_drawn { scene.evaluate()?.errors } else { Vec::new() };
+                return Ok(json!({ "errors": diagnostics(&left_out) }));
             }
             "seek" => {
                 params!(request => frame: f64);

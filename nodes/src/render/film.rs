@@ -6,7 +6,7 @@ use nestwire_graph::Color;
 use rayon::prelude::*;
 
 /// Each round brings the pixels up to that many samples, if the error near them is above that.
-const ROUNDS: [(u32, f32); 3] = [(2, -1.0), (8, 0.004), (24, 0.036)];
+const ROUNDS: [(u32, f32); 3] = [(2, -1.0), (8, 0.004), (24, 0.04)];
 
 #[derive(Clone, Copy, Default)]
 pub struct Sample {
@@ -79,6 +79,11 @@ impl Pixel {
         self.brightness_squared += (brightness * brightness - self.brightness_squared) * share;
     }
 
+    /// Whether its samples met surfaces that face different ways, or the backdrop as well.
+    fn is_on_edge(&self) -> bool {
+        (0.01..0.97).contains(&self.mean.normal.length())
+    }
+
     /// The standard error of its brightness.
     fn error(&self) -> f32 {
         ((self.brightness_squared - self.brightness * self.brightness).max(0.0) / self.samples.max(1) as f32).sqrt()
@@ -93,7 +98,10 @@ pub fn expose([width, height]: [u32; 2], sample: impl Fn(Vec2, &Dice) -> Sample 
     for (samples, tolerance) in ROUNDS {
         pixels.par_iter_mut().enumerate().with_min_len(256).with_max_len(4096).for_each(|(index, pixel)| {
             let corner = Vec2::new((index % grid.width) as f32, (index / grid.width) as f32);
-            while pixel.samples < samples && errors.get(index).is_none_or(|&error| error > tolerance) {
+            let wants_more = errors.get(index).is_none_or(|&error| error > tolerance)
+                || pixel.error() > 1.5 * tolerance
+                || pixel.is_on_edge();
+            while pixel.samples < samples && wants_more {
                 let dice = Dice { pixel: index as u32, sample: pixel.samples };
                 pixel.add(sample((corner + dice.pair(0)) * to_point + Vec2::new(-1.0, 1.0), &dice));
             }

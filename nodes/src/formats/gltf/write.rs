@@ -24,7 +24,7 @@ pub struct Writer {
     roots: Vec<usize>,
     pub extensions: BTreeSet<&'static str>,
     pub primitives: FxHashMap<MeshIdentity, Vec<PrimitiveData>>,
-    pub meshes: FxHashMap<(MeshIdentity, Vec<usize>), usize>,
+    pub meshes: FxHashMap<(MeshIdentity, Vec<Option<usize>>), usize>,
     pub materials: Vec<Arc<Material>>,
     pub images: Vec<Image>,
 }

@@ -38,9 +38,12 @@ impl Writer {
         let identity = MeshIdentity::of(copy.mesh);
         let primitives = self.primitives.remove(&identity).unwrap_or_else(|| self.primitives_of(copy.mesh));
         let is_colored = copy.mesh.attribute(Attribute::COLOR, 4).is_some();
-        let materials =
-            primitives.iter().map(|primitive| self.material(copy.material(primitive.slot), is_colored)).collect();
-        let key: (_, Vec<usize>) = (identity, materials);
+        let material_of = |primitive: &PrimitiveData| match copy.material(primitive.slot) {
+            None if primitive.json["mode"] != TRIANGLES => None,
+            material => Some(self.material(material, is_colored)),
+        };
+        let materials = primitives.iter().map(material_of).collect();
+        let key: (_, Vec<_>) = (identity, materials);
         let index = self.meshes.get(&key).copied().unwrap_or_else(|| {
             let dressed: Json =
                 primitives.iter().zip(&key.1).map(|(primitive, &material)| self.dress(primitive, material)).collect();
@@ -51,8 +54,9 @@ impl Writer {
     }
 
     /// Adds the material, and zeros for the UV sets that its textures use and the mesh lacks.
-    fn dress(&mut self, primitive: &PrimitiveData, material: usize) -> Json {
+    fn dress(&mut self, primitive: &PrimitiveData, material: Option<usize>) -> Json {
         let mut json = primitive.json.clone();
+        let Some(material) = material else { return json };
         json["material"] = material.into();
         for set in 0..self.uv_sets_used(material) {
             let accessor = &mut json["attributes"][format!("TEXCOORD_{set}")];

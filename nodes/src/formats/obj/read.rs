@@ -1,7 +1,7 @@
 use super::mtl::Library;
-use crate::formats::model::{Model, ModelNode};
+use crate::formats::model::{Model, ModelNode, origin_for};
 use crate::formats::text;
-use glam::{Vec2, Vec3};
+use glam::{DVec2, DVec3, Vec2, Vec3};
 use nestwire_graph::{Attribute, Color, Domain, Error, IndexLists, Mesh, Result, within_limit};
 use std::path::Path;
 use std::str::SplitAsciiWhitespace;
@@ -23,7 +23,7 @@ struct Object {
 
 #[derive(Default)]
 struct Reader {
-    positions: Vec<Vec3>,
+    positions: Vec<DVec3>,
     /// As far as the last vertex that has one.
     colors: Vec<Option<Color>>,
     uvs: Vec<Vec2>,
@@ -68,23 +68,18 @@ impl Reader {
         let mut next = || text::finite(words.next());
         match keyword {
             "v" => {
-                self.positions.push(Vec3::new(next()?, next()?, next()?));
+                self.positions.push(DVec3::new(next()?, next()?, next()?));
                 if let [red, green, blue, ..] =
                     words.map(|word| text::finite(Some(word))).collect::<Result<Vec<_>>>()?[..]
                 {
                     let full = if red.max(green).max(blue) > 1.0 { 255.0 } else { 1.0 };
                     self.colors.resize(self.positions.len() - 1, None);
-                    self.colors
-                        .push(Some(Color::from_srgb([red / full, green / full, blue / full, 1.0].map(f64::from))));
+                    self.colors.push(Some(Color::from_srgb([red / full, green / full, blue / full, 1.0])));
                 }
             }
-            "vt" => self.uvs.push(Vec2::new(next()?, 1.0 - text::finite(words.next().or(Some("0")))?)),
+            "vt" => self.uvs.push(DVec2::new(next()?, 1.0 - text::finite(words.next().or(Some("0")))?).as_vec2()),
             // A normal that is not a number counts as zero, which stands for the face's own.
-            "vn" => {
-                let normal =
-                    Vec3::new(text::number(words.next())?, text::number(words.next())?, text::number(words.next())?);
-                self.normals.push(if normal.is_finite() { normal } else { Vec3::ZERO });
-            }
+            "vn" => self.normals.push(DVec3::from([next(), next(), next()].map(Result::unwrap_or_default)).as_vec3()),
             "f" | "l" | "p" => self.read_element(keyword, words)?,
             "usemtl" => self.material = rest.into(),
             "mtllib" => self.library.load(path, rest, &mut self.model),
@@ -155,8 +150,8 @@ impl Reader {
             let name = if object.name.is_empty() { crate::formats::stem(path) } else { object.name.clone() };
             let names = if object.materials.iter().all(String::is_empty) { &[] } else { &object.materials[..] };
             let materials: Vec<_> = names.iter().map(|name| self.library.node(name, &mut self.model)).collect();
-            let mesh = self.mesh(object, &mut renumbered)?;
-            self.model.add(ModelNode::mesh(&name, mesh.into(), &materials));
+            let (mesh, origin) = self.mesh(object, &mut renumbered)?;
+            self.model.add(ModelNode::mesh(&name, mesh.into(), &materials).at(origin));
         }
         if let unused @ 1.. = renumbered.iter().filter(|&&number| number == u32::MAX).count() {
             self.model.warn(format!("{unused} vertices that nothing uses were left out"));
@@ -164,7 +159,8 @@ impl Reader {
         Ok(self.model)
     }
 
-    fn mesh(&self, object: Object, renumbered: &mut [u32]) -> Result<Mesh> {
+    /// The mesh, and where its origin stands.
+    fn mesh(&self, object: Object, renumbered: &mut [u32]) -> Result<(Mesh, DVec3)> {
         let mut used = [object.faces.corners(), object.lines.corners(), &object.points].concat();
         used.sort_unstable();
         used.dedup();
@@ -172,7 +168,9 @@ impl Reader {
         let own = |lists: &IndexLists| {
             lists.iter().map(|list| list.iter().map(|&vertex| renumbered[vertex as usize])).collect()
         };
-        let positions = used.iter().map(|&vertex| self.positions[vertex as usize]).collect();
+        let exact = used.iter().map(|&vertex| self.positions[vertex as usize]);
+        let origin = origin_for(exact.clone());
+        let positions = exact.map(|position| (position - origin).as_vec3()).collect();
         let mut mesh = Mesh::with_lines(positions, own(&object.faces), own(&object.lines))?;
         mesh.set_material_slots(object.slots)?;
 
@@ -193,6 +191,6 @@ impl Reader {
             let normals = used.iter().flat_map(|&vertex| self.normals[vertex as usize].to_array());
             mesh.set_attribute(Attribute::NORMAL, Attribute::new(Domain::Point, 3, normals.collect()))?;
         }
-        Ok(mesh)
+        Ok((mesh, origin))
     }
 }

@@ -1,7 +1,7 @@
 use super::table::{Element, Property, Scalar, Table};
-use crate::formats::model::{Model, ModelNode};
+use crate::formats::model::{Model, ModelNode, origin_for};
 use crate::formats::obj::texture_beside;
-use glam::Vec3;
+use glam::DVec3;
 use nestwire_graph::{Attribute, Color, Domain, Error, IndexLists, Material, Mesh, Result};
 use std::path::Path;
 
@@ -15,8 +15,26 @@ pub fn read(bytes: &[u8], path: &Path, limit: u64) -> Result<Model> {
     if vertices.count == 0 {
         return Ok(model);
     }
-    let positions = vertices.take(&["x", "y", "z"]).ok_or_else(|| Error::format("its vertices have no x, y and z"))?;
-    let positions = interleave(&positions).as_chunks().0.iter().map(|&position| Vec3::from(position)).collect();
+    let axes = vertices.take(&["x", "y", "z"]).ok_or_else(|| Error::format("its vertices have no x, y and z"))?;
+    let mut exact: Vec<_> =
+        (0..vertices.count).map(|row| DVec3::from([0, 1, 2].map(|axis| axes[axis].numbers[row]))).collect();
+    // Scanners write NaN where they saw nothing.
+    if faces.count + edges.count == 0 && !exact.iter().all(|position| position.is_finite()) {
+        for property in vertices.properties.iter_mut().filter(|property| property.length.is_none()) {
+            property.numbers = property
+                .numbers
+                .iter()
+                .zip(&exact)
+                .filter(|(_, at)| at.is_finite())
+                .map(|(number, _)| *number)
+                .collect();
+        }
+        exact.retain(|position| position.is_finite());
+        model.warn(format!("{} points that are not finite were left out", vertices.count - exact.len()));
+        vertices.count = exact.len();
+    }
+    let origin = origin_for(exact.iter().copied());
+    let positions = exact.iter().map(|position| (position - origin).as_vec3()).collect();
 
     let (mut polygons, mut lines) = (IndexLists::default(), IndexLists::default());
     if let Some(corners) = faces.take_list(&["vertex_indices", "vertex_index"]) {
@@ -49,7 +67,7 @@ pub fn read(bytes: &[u8], path: &Path, limit: u64) -> Result<Model> {
         material.base_color_texture = Some(texture.into());
         model.add_material(material)
     });
-    model.add(ModelNode::mesh(&crate::formats::stem(path), mesh.into(), material.as_slice()));
+    model.add(ModelNode::mesh(&crate::formats::stem(path), mesh.into(), material.as_slice()).at(origin));
     Ok(model)
 }
 

@@ -1,3 +1,5 @@
+use crate::formats::model::origin_for;
+use glam::DVec3;
 use nestwire_graph::geometry::join;
 use nestwire_graph::{Attribute, Color, Domain, Picture, Result};
 use std::fmt::Write as _;
@@ -6,7 +8,9 @@ use std::io::Write;
 /// One mesh in world space, with its normals if they are stored on points, UVs, colours and vertex groups.
 pub fn write(picture: &Picture, out: &mut dyn Write) -> Result<()> {
     picture.check_spelled_out()?;
-    let mesh = join(&picture.copies()?.map(|(_, copy)| copy).collect::<Vec<_>>())?;
+    let copies: Vec<_> = picture.copies()?.map(|(_, copy)| copy).collect();
+    let (mesh, exact) = (join(&copies)?, copies.iter().flat_map(|copy| copy.positions()).collect::<Vec<_>>());
+    let needs_double = origin_for(exact.iter().copied()) != DVec3::ZERO;
     let on = |domain, name, width| mesh.attribute(name, width).filter(|attribute| attribute.domain() == domain);
     let (normals, uvs, corner_uvs) =
         (on(Domain::Point, Attribute::NORMAL, 3), on(Domain::Point, "uv", 2), on(Domain::Corner, "uv", 2));
@@ -28,7 +32,7 @@ pub fn write(picture: &Picture, out: &mut dyn Write) -> Result<()> {
     let length = if has_long_faces { "uint" } else { "uchar" };
     let header = [
         format!("ply\nformat binary_little_endian 1.0\nelement vertex {}\n", mesh.positions().len()),
-        declare("float", &TAKEN[..3], true),
+        declare(if needs_double { "double" } else { "float" }, &TAKEN[..3], true),
         declare("float", &TAKEN[3..6], normals.is_some()),
         declare("float", &TAKEN[6..8], uvs.is_some()),
         declare("float", &groups.iter().map(|(name, _)| *name).collect::<Vec<_>>(), true),
@@ -46,9 +50,15 @@ pub fn write(picture: &Picture, out: &mut dyn Write) -> Result<()> {
         Color([0, 1, 2, 3].map(|at| colors.get(row)[at].into())).to_srgb().map(|share| (share * 255.0).round() as u8)
     };
     let mut row = Vec::new();
-    for (point, position) in mesh.positions().iter().enumerate() {
-        let floats =
-            position.to_array().into_iter().chain(normals.iter().flat_map(|normals| normals.get(point)).copied());
+    for (point, position) in exact.iter().enumerate() {
+        for number in position.to_array() {
+            if needs_double {
+                out.write_all(&number.to_le_bytes())
+            } else {
+                out.write_all(&(number as f32).to_le_bytes())
+            }?;
+        }
+        let floats = normals.iter().flat_map(|normals| normals.get(point)).copied();
         let floats = floats
             .chain(uvs.iter().flat_map(|uvs| flipped(uvs.get(point))))
             .chain(groups.iter().map(|(_, group)| group.get(point)[0]));
