@@ -26,6 +26,6 @@ pub use kind::{
 };
 pub use scene::{Diagnostic, Evaluation, Event, InputPort, Item, Node, OutputPort, Picture, Scene, Stats, WireEnd};
 pub use value::{
-    AlphaMode, Camera, Chosen, Color, Filter, Fixture, Image, Lazy, Light, LightShape, Material, Object, PortType,
-    Projection, Record, Texture, Type, TypeName, Value, Wrap, plain,
+    AlphaMode, Camera, Chosen, Color, Filter, Fixture, Image, Lazy, Light, LightShape, Material, MaterialList, Object,
+    PortType, Projection, Record, Texture, Type, TypeName, Value, Wrap, plain,
 };

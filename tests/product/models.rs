@@ -170,7 +170,7 @@ fn a_bad_model_gets_its_place_and_its_cause() {
             ply("ascii").replace("vertex 3", "vertex 4000000000"),
             "line 4: 4000000000 elements are more than the limit",
         ),
-        ("a.ply", ply("ascii") + &"0 ".repeat(21) + "3 0 1 3 7", "face 0 uses point 3"),
+        ("a.ply", ply("ascii") + &"0 0 0 0 0 0 0\n".repeat(3) + "3 0 1 3\n7", "face 0 uses point 3"),
         ("a.glb", "glTF\x02\0\0\0".into(), "cut short"),
         ("a.gltf", "{\n\"asset\": [".into(), "line 2"),
         ("a.fbx", String::new(), ".gltf"),
@@ -225,9 +225,11 @@ fn a_model_far_from_the_origin_keeps_its_shape() {
 fn a_value_that_can_be_done_without_costs_no_model() {
     let mut client = Client::new();
     client
-        .open(&client.write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nvn -1.#IND00 -1.#IND00 -1.#IND00\nf 1//1 2//1 3//1"));
+        .open(&client.write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nvn -1.#IND00 -1.#IND00 -1.#IND00\nf 1//1 2/8/1 3//9"));
     assert_eq!(client.stats()["faces"], 1);
-    let scan = ply("ascii").replace("face 1", "face 0") + "nan 0 0 0 0 0 1  1 0 0 0 0 0 2  2 0 0 0 0 0 3  7";
-    assert_has(&client.open(&client.write("scan.ply", scan)), "1 points that are not finite");
+    let scan = ply("ascii").replace("face 1", "face 0") + "nan 0 0 0 0 0 1\n1 0 0 0 0 0 2 99\n\n2 0 0 0 0 0 3\n7";
+    let warnings = client.open(&client.write("scan.ply", scan));
+    assert!(warnings.contains("1 points that are not finite") && warnings.contains("does not declare"), "{warnings}");
+    assert_has(&Client::new().open(&client.write("empty.obj", "")), "nothing in it");
     assert_near!(client.mesh("scan")["attributes"]["heat"], [2, 3]);
 }

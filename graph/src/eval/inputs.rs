@@ -22,10 +22,19 @@ impl Attempt<'_> {
     fn input_in(&mut self, context: ContextId, slot: Slot, port: PortId, reader: Slot) -> Value {
         self.watch(slot, Facts::of_input(port));
         let node = &self.document[slot];
-        if !node.is_wired(port) {
-            return node.literal(port);
-        }
+        if node.is_wired(port) { self.wired_input(context, slot, port, reader) } else { node.literal(port) }
+    }
+
+    fn wired_input(&mut self, context: ContextId, slot: Slot, port: PortId, reader: Slot) -> Value {
+        let node = &self.document[slot];
         let wanted = node.input_type(port);
+        // Long chains are of plain numbers, which need none of what follows.
+        if let (ContextId::ROOT, Type::Float, [wire]) = (context, wanted, node.wires_into(port))
+            && wire.output.own_index().is_some()
+            && let Some(&Value::Float(number)) = self.read_in(context, wire.from, Facet::Own).value()
+        {
+            return Value::Float(number);
+        }
         let mut carried = node.wires_into(port).iter().map(|wire| self.carried(context, slot, *wire, reader));
         let Type::List(item) = wanted else {
             // An input whose source failed falls back to its literal, so that the error stays on that source.
@@ -110,14 +119,17 @@ impl Attempt<'_> {
     /// Appends the inputs that a node's kind declares. Fails if a wire brings a value that is out of range.
     pub fn read_arguments(&mut self, slot: Slot, reader: Slot, arguments: &mut Vec<Value>) -> Result<()> {
         let (node, mut in_range) = (&self.document[slot], Ok(()));
+        self.watch(slot, Facts::OWN);
         for (port, input) in node.kind.own_input_ids().zip(&node.kind.own_inputs) {
             if input.lazy {
                 arguments.push(port.0.into());
-                continue;
+            } else if !node.is_wired(port) {
+                arguments.push(node.literal(port));
+            } else {
+                let value = self.wired_input(self.key.context, slot, port, reader);
+                in_range = in_range.and_then(|()| input.check_range(&value));
+                arguments.push(value);
             }
-            let value = self.input_in(self.key.context, slot, port, reader);
-            in_range = in_range.and_then(|()| input.check_range(&value));
-            arguments.push(value);
         }
         in_range
     }

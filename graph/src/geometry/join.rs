@@ -1,8 +1,8 @@
 //! Baking copies into one mesh.
 
 use super::{Attribute, Domain, IndexLists, Mesh, MeshCopy, corner_normals};
-use crate::Result;
 use crate::placement::normal_matrix;
+use crate::{MaterialList, Result};
 use glam::Vec3;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -10,7 +10,7 @@ use std::ops::Range;
 /// One mesh that draws the same as the copies. Mirrored faces are turned, so that they still point outward.
 pub fn join(copies: &[MeshCopy]) -> Result<Mesh> {
     let (mut positions, mut faces, mut lines) = (Vec::new(), IndexLists::default(), IndexLists::default());
-    let (mut materials, mut slots) = (Vec::new(), Vec::new());
+    let (mut materials, mut slots) = (MaterialList::default(), Vec::new());
     for copy in copies {
         let (mesh, first, mirrored) = (copy.mesh, positions.len() as u32, copy.is_mirrored());
         positions.extend(copy.positions().map(|position| position.as_vec3()));
@@ -18,20 +18,14 @@ pub fn join(copies: &[MeshCopy]) -> Result<Mesh> {
         faces.extend(mesh.faces().ranges().map(|face| wound(face, mirrored).map(|corner| first + points[corner])));
         lines.extend(mesh.lines().iter().map(|line| line.iter().map(|point| first + point)));
 
-        let mut slot_of = |material| {
-            let known = materials.iter().position(|known| *known == material);
-            known.unwrap_or_else(|| {
-                materials.push(material);
-                materials.len() - 1
-            }) as u32
-        };
-        let joined: Vec<u32> = (0..=mesh.materials().len()).map(|slot| slot_of(copy.material(slot))).collect();
+        let joined: Vec<u32> =
+            (0..=mesh.materials().len()).map(|slot| materials.index_of(copy.material(slot)) as u32).collect();
         slots.extend((0..mesh.faces().len()).map(|face| joined[mesh.material_slot(face).min(joined.len() - 1)]));
     }
     let mut joined = Mesh::with_lines(positions, faces, lines)?;
     joined.set_material_slots(slots)?;
-    if materials.iter().any(Option::is_some) {
-        joined.set_materials(materials.into_iter().map(|material| material.cloned()).collect());
+    if materials.as_slice().iter().any(Option::is_some) {
+        joined.set_materials(materials.as_slice().to_vec());
     }
     joined.set_faceted(copies.iter().all(|copy| copy.mesh.is_faceted()));
     for (name, (domain, width)) in layouts(copies) {

@@ -4,6 +4,7 @@ mod color;
 mod fixture;
 mod image;
 mod material;
+mod material_list;
 pub mod plain;
 mod port_type;
 mod types;
@@ -12,6 +13,7 @@ pub use color::Color;
 pub use fixture::{Camera, Fixture, Light, LightShape, Projection};
 pub use image::Image;
 pub use material::{AlphaMode, Filter, Material, Texture, Wrap};
+pub use material_list::MaterialList;
 pub use port_type::{Chosen, Lazy, Object, PortType, Record};
 pub use types::{Type, TypeName};
 
@@ -110,7 +112,7 @@ impl Value {
     }
 
     pub(crate) fn is_finite(&self) -> bool {
-        self.all_numbers(&f64::is_finite)
+        if let Self::Float(number) = self { number.is_finite() } else { self.all_numbers(&f64::is_finite) }
     }
 }
 

@@ -109,7 +109,10 @@ fn add_model(edit: &mut Edit, path: &Path, holder: &str) -> Result<Vec<String>> 
     // What a mesh or a node refuses is a fault of the file here.
     let as_malformed =
         |error: Error| if error.kind() == nestwire_graph::ErrorKind::Refused { Error::format(error) } else { error };
-    let model = read(&bytes, path, edit.scene().element_limit()).map_err(as_malformed).map_err(in_file)?;
+    let mut model = read(&bytes, path, edit.scene().element_limit()).map_err(as_malformed).map_err(in_file)?;
+    if model.is_empty() {
+        model.warn("there is nothing in it");
+    }
     model.build(edit, holder).map_err(as_malformed).map_err(in_file)?;
     Ok(model.warnings.iter().map(|warning| format!("{}: {warning}", path.display())).collect())
 }

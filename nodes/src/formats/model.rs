@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 use nestwire_graph::{Color, Edit, Geometry, Material, Mesh, Record, Result, Texture, Value};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 #[derive(Default)]
@@ -9,7 +10,7 @@ pub struct Model {
     /// Each comes after its parent, and after all that it is wired from.
     nodes: Vec<ModelNode>,
     textures: Vec<(Arc<Texture>, usize)>,
-    pub warnings: Vec<String>,
+    pub warnings: BTreeSet<String>,
 }
 
 #[derive(Default)]
@@ -52,10 +53,11 @@ impl Model {
     }
 
     pub fn warn(&mut self, message: impl Into<String>) {
-        let message = message.into();
-        if !self.warnings.contains(&message) {
-            self.warnings.push(message);
-        }
+        self.warnings.insert(message.into());
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.nodes.is_empty()
     }
 
     /// Adds a Material node, wired from a Texture node for each texture. Numbers out of range are brought within it.

@@ -6,13 +6,12 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::{DAffine3, DQuat, DVec3};
 use nestwire_graph::geometry::{Copies, MeshIdentity};
 use nestwire_graph::{
-    Camera, Error, Fixture, Image, Item, Light, LightShape, Material, Picture, Projection, Result, within_limit,
+    Camera, Error, Fixture, Image, Item, Light, LightShape, MaterialList, Picture, Projection, Result, within_limit,
 };
 use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
-use std::sync::Arc;
 
 const LIGHTS: &str = "KHR_lights_punctual";
 
@@ -25,7 +24,7 @@ pub struct Writer {
     pub extensions: BTreeSet<&'static str>,
     pub primitives: FxHashMap<MeshIdentity, Vec<PrimitiveData>>,
     pub meshes: FxHashMap<(MeshIdentity, Vec<Option<usize>>), usize>,
-    pub materials: Vec<Arc<Material>>,
+    pub materials: MaterialList,
     pub images: Vec<Image>,
 }
 

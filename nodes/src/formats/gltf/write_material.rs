@@ -14,19 +14,18 @@ impl Writer {
         let material = material
             .cloned()
             .unwrap_or_else(|| Arc::new(if has_vertex_colors { Color::WHITE.into() } else { Material::default() }));
-        self.materials.iter().position(|known| *known == material).unwrap_or_else(|| {
+        let known = self.materials.as_slice().len();
+        let index = self.materials.index_of(Some(&material));
+        if index == known {
             let json = self.describe(&material);
-            self.materials.push(material);
-            self.push("materials", json)
-        })
+            self.push("materials", json);
+        }
+        index
     }
 
     pub fn uv_sets_used(&self, material: usize) -> u32 {
-        slots(&self.materials[material])
-            .iter()
-            .filter_map(|(_, texture)| Some(texture.as_ref()?.uv_set + 1))
-            .max()
-            .unwrap_or(0)
+        let textures = self.materials.as_slice()[material].iter().flat_map(|material| slots(material));
+        textures.filter_map(|(_, texture)| Some(texture.as_ref()?.uv_set + 1)).max().unwrap_or(0)
     }
 
     fn describe(&mut self, material: &Material) -> Json {

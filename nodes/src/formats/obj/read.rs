@@ -116,13 +116,14 @@ impl Reader {
                     .ok_or_else(|| Error::format("a vertex is missing"))?,
             );
             if is_face {
-                // Some programs refer to UVs and normals although they write none.
-                object.uvs.push(index(parts.next().filter(|_| !self.uvs.is_empty()), self.uvs.len(), "UV")?);
-                object.normals.push(index(
-                    parts.next().filter(|_| !self.normals.is_empty()),
-                    self.normals.len(),
-                    "normal",
-                )?);
+                for (given, count, what) in
+                    [(&mut object.uvs, self.uvs.len(), "UV"), (&mut object.normals, self.normals.len(), "normal")]
+                {
+                    let warn = |_| {
+                        self.model.warn(format!("a face refers to a {what} that is not there, and does without it"))
+                    };
+                    given.push(index(parts.next(), count, what).map_err(warn).unwrap_or_default());
+                }
             }
         }
         if is_face || object.materials.is_empty() {

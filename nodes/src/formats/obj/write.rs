@@ -2,7 +2,8 @@ use crate::formats::text::one_line;
 use crate::images::media_type;
 use nestwire_graph::disk::Staged;
 use nestwire_graph::geometry::{MeshCopy, corner_normals, join};
-use nestwire_graph::{Attribute, Color, Image, Material, Picture, Result};
+use nestwire_graph::{Attribute, Color, Image, Material, MaterialList, Picture, Result};
+use rustc_hash::FxHashSet;
 use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
@@ -23,7 +24,13 @@ pub fn write(picture: &Picture, path: &Path) -> Result<Vec<Staged>> {
     let (mut files, mut images) = (Vec::new(), Vec::new());
     if writer.has_materials {
         let library = |out: &mut dyn Write| {
-            writer.materials.iter().try_for_each(|(material, name)| describe(material, name, &stem, &mut images, out))
+            writer
+                .materials
+                .as_slice()
+                .iter()
+                .flatten()
+                .zip(&writer.names)
+                .try_for_each(|(material, name)| describe(material, name, &stem, &mut images, out))
         };
         files.push(Staged::new(&path.with_file_name(format!("{stem}.mtl")), library)?);
     }
@@ -37,7 +44,9 @@ pub fn write(picture: &Picture, path: &Path) -> Result<Vec<Staged>> {
 #[derive(Default)]
 struct Writer {
     has_materials: bool,
-    materials: Vec<(Arc<Material>, String)>,
+    materials: MaterialList,
+    names: Vec<String>,
+    taken_names: FxHashSet<String>,
     current: Option<usize>,
     /// How many of each have been written.
     vertices: usize,
@@ -103,21 +112,19 @@ impl Writer {
             return Ok(());
         }
         let material = material.cloned().unwrap_or_default();
-        if self.current.is_some_and(|current| self.materials[current].0 == material) {
-            return Ok(());
-        }
-        let index = self.materials.iter().position(|(known, _)| *known == material).unwrap_or_else(|| {
-            let mut name = Some(one_line(material.label.trim()))
-                .filter(|label| !label.is_empty())
-                .unwrap_or_else(|| "material".into());
-            while self.materials.iter().any(|(_, taken)| *taken == name) {
-                name = format!("{name}_{}", self.materials.len());
+        let index = self.materials.index_of(Some(&material));
+        if index == self.names.len() {
+            let mut name =
+                if material.label.trim().is_empty() { "material".into() } else { one_line(material.label.trim()) };
+            while !self.taken_names.insert(name.clone()) {
+                name = format!("{name}_{index}");
             }
-            self.materials.push((material, name));
-            self.materials.len() - 1
-        });
-        self.current = Some(index);
-        Ok(writeln!(out, "usemtl {}", self.materials[index].1)?)
+            self.names.push(name);
+        }
+        if self.current.replace(index) != Some(index) {
+            writeln!(out, "usemtl {}", self.names[index])?;
+        }
+        Ok(())
     }
 }
 

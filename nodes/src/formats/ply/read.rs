@@ -7,6 +7,9 @@ use std::path::Path;
 
 pub fn read(bytes: &[u8], path: &Path, limit: u64) -> Result<Model> {
     let (mut table, mut model) = (Table::read(bytes, limit)?, Model::default());
+    if table.has_undeclared_columns {
+        model.warn("numbers that the header does not declare were left out");
+    }
     let mut element = |name: &str| {
         let found = table.elements.extract_if(.., |element| element.name == name).next();
         found.unwrap_or(Element { name: name.into(), count: 0, properties: Vec::new() })
@@ -40,7 +43,13 @@ pub fn read(bytes: &[u8], path: &Path, limit: u64) -> Result<Model> {
     if let Some(corners) = faces.take_list(&["vertex_indices", "vertex_index"]) {
         let indices = indices(&corners)?;
         let mut rest = &indices[..];
-        polygons.extend(corners.lengths.iter().filter_map(|&length| Some(rest.split_off(..length)?.iter().copied())));
+        for face in corners.lengths.iter().filter_map(|&length| rest.split_off(..length)) {
+            match face.len() {
+                3.. => polygons.push(face.iter().copied()),
+                2 => lines.push(face.iter().copied()),
+                _ => {}
+            }
+        }
     }
     if let Some([from, to]) = edges.take(&["vertex1", "vertex2"]).as_deref() {
         lines.extend(indices(from)?.into_iter().zip(indices(to)?).map(<[u32; 2]>::from));

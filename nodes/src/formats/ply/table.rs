@@ -26,15 +26,21 @@ pub struct Property {
     pub lengths: Vec<usize>,
 }
 
+#[derive(Default)]
 pub struct Table {
     pub elements: Vec<Element>,
     /// MeshLab names a texture in a comment.
     pub texture: Option<String>,
+    pub has_undeclared_columns: bool,
 }
 
 enum Body<'a> {
-    Text(std::str::SplitAsciiWhitespace<'a>),
-    Binary { rest: &'a [u8], big_endian: bool },
+    /// The lines to come, and what is left of the current one.
+    Text(std::str::Lines<'a>, std::str::SplitAsciiWhitespace<'a>),
+    Binary {
+        rest: &'a [u8],
+        big_endian: bool,
+    },
 }
 
 impl Scalar {
@@ -59,7 +65,12 @@ impl Body<'_> {
     fn next(&mut self, scalar: Scalar) -> Result<f64> {
         let ends = || Error::format("the file ends too soon");
         let (rest, big_endian) = match self {
-            Self::Text(words) => return text::number(Some(words.next().ok_or_else(ends)?)),
+            Self::Text(lines, words) => loop {
+                match words.next() {
+                    None => *words = lines.next().ok_or_else(ends)?.split_ascii_whitespace(),
+                    word => return text::number(word),
+                }
+            },
             Self::Binary { rest, big_endian } => (rest, *big_endian),
         };
         let (Scalar::Signed(size) | Scalar::Unsigned(size) | Scalar::Float(size)) = scalar;
@@ -77,7 +88,7 @@ impl Body<'_> {
 
 impl Table {
     pub fn read(bytes: &[u8], limit: u64) -> Result<Self> {
-        let (mut table, mut format, mut rest) = (Self { elements: Vec::new(), texture: None }, String::new(), bytes);
+        let (mut table, mut format, mut rest) = (Self::default(), String::new(), bytes);
         for (line, number) in bytes.split_inclusive(|&byte| byte == b'\n').zip(1..) {
             rest = &rest[line.len()..];
             let line = text::decode(line);
@@ -129,7 +140,7 @@ impl Table {
         let mut body = match format {
             "ascii" => {
                 decoded = text::decode(rest);
-                Body::Text(decoded.split_ascii_whitespace())
+                Body::Text(decoded.lines(), "".split_ascii_whitespace())
             }
             "binary_little_endian" => Body::Binary { rest, big_endian: false },
             "binary_big_endian" => Body::Binary { rest, big_endian: true },
@@ -141,6 +152,9 @@ impl Table {
             for row in 0..*count {
                 let read = properties.iter_mut().try_for_each(|property| property.read_row(&mut body));
                 read.map_err(|error| error.at(format_args!("{name} {row} of {count}")))?;
+                if let Body::Text(_, words) = &mut body {
+                    self.has_undeclared_columns |= words.count() > 0;
+                }
             }
         }
         Ok(())
