@@ -8,7 +8,21 @@ pub fn kinds() -> Vec<Kind> {
 }
 
 choice! {
-    enum VectorOp { Add, Subtract, Multiply, Divide, Minimum, Maximum, Cross, Dot, Project, Reflect, Normalize, Length, Distance }
+    enum VectorOp {
+        Add,
+        Subtract,
+        Multiply,
+        Divide,
+        Minimum,
+        Maximum,
+        Cross,
+        Dot,
+        Project,
+        Reflect,
+        Normalize,
+        Length,
+        Distance,
+    }
 }
 
 kind! {

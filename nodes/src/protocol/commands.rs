@@ -30,7 +30,10 @@ fn command(edit: &mut Edit, request: &Request, depth: usize) -> Answer {
     let keep = |keep_world: Option<bool>| if keep_world == Some(true) { Keep::World } else { Keep::Placement };
     match &*request.method {
         "add" => {
-            params!(request => kind: String, id: Option<String>, name: Option<String>, into: Option<String>, inputs: Option<Map<String, Json>>);
+            params!(request =>
+                kind: String, id: Option<String>, name: Option<String>, into: Option<String>,
+                inputs: Option<Map<String, Json>>
+            );
             let id = id.unwrap_or_else(|| edit.free_id(&kind.to_lowercase()));
             add(edit, &kind, &id, into.as_deref().unwrap_or(ROOT), &inputs.unwrap_or_default())?;
             edit.rename(&id, &name.unwrap_or_default())?;

@@ -39,8 +39,8 @@ pub fn run(scene: &mut Scene, request: &Request) -> Answer {
         "check" => |scene| Ok(json!({ "problems": scene.check()? })),
         "kinds" => |scene| scene.kinds().iter().map(describe_kind).collect(),
         unknown => {
-            let others = "get ports mesh tree evaluate stats objects check kinds undo redo open save export seek watch"
-                .split(' ');
+            let queries = "get ports mesh tree evaluate stats objects check kinds".split(' ');
+            let others = queries.chain("undo redo open save export seek watch".split(' '));
             return Err(Failure(
                 METHOD_NOT_FOUND,
                 not_found("no method", unknown, others.chain(super::commands::METHODS)),
@@ -53,9 +53,11 @@ pub fn run(scene: &mut Scene, request: &Request) -> Answer {
 
 fn evaluate(scene: &mut Scene) -> Result<Json> {
     let evaluation = scene.evaluate()?;
-    Ok(
-        json!({ "ran": evaluation.ran, "errors": diagnostics(&evaluation.errors), "warnings": diagnostics(&evaluation.warnings) }),
-    )
+    Ok(json!({
+        "ran": evaluation.ran,
+        "errors": diagnostics(&evaluation.errors),
+        "warnings": diagnostics(&evaluation.warnings),
+    }))
 }
 
 /// Errors or warnings, as `evaluate` gives them.
@@ -76,7 +78,11 @@ fn objects(scene: &mut Scene) -> Result<Json> {
     nestwire_graph::within_limit(picture.counts().objects.saturating_mul(20), picture.limit)?;
     let objects = picture.copies()?.map(|(item, copy)| {
         let color = copy.material(0).map_or(plain, |material| material.base_color);
-        json!({ "node": copy.node.unwrap_or(&item.id), "world": DMat4::from(copy.matrix).to_cols_array(), "color": color.0 })
+        json!({
+            "node": copy.node.unwrap_or(&item.id),
+            "world": DMat4::from(copy.matrix).to_cols_array(),
+            "color": color.0,
+        })
     });
     Ok(objects.collect())
 }
@@ -136,11 +142,20 @@ pub fn describe_kind(kind: &Kind) -> Result<Json> {
         let default =
             if input.value_type() == Type::Geometry { Json::Null } else { plain::write(input.default(), &mut Inline)? };
         Ok(json!({
-            "name": input.name(), "type": input.value_type().to_string(), "description": input.description(), "default": default,
+            "name": input.name(),
+            "type": input.value_type().to_string(),
+            "description": input.description(),
+            "default": default,
             "min": least, "max": most, "unit": input.unit(), "choices": choices, "wirable": input.is_wirable(),
         }))
     };
-    let outputs = kind.outputs().map(|output| json!({ "name": output.name(), "type": output.value_type().to_string(), "description": output.description() }));
+    let outputs = kind.outputs().map(|output| {
+        json!({
+            "name": output.name(),
+            "type": output.value_type().to_string(),
+            "description": output.description(),
+        })
+    });
     Ok(json!({
         "name": kind.name(), "description": kind.description(), "holds": kind.holds(), "modifier": kind.is_modifier(),
         "inputs": kind.inputs().map(input).collect::<Result<Json>>()?, "outputs": outputs.collect::<Json>(),

@@ -46,7 +46,13 @@ objects! {
     Asset { version: String }
     RootExtensions { #[serde(rename = "KHR_lights_punctual")] punctual: Lights }
     Lights { lights: Vec<Light> }
-    Light { #[serde(rename = "type")] shape: String, color: [f64; 3] = [1.0; 3], intensity: f64 = 1.0, range: f64, spot: Spot }
+    Light {
+        #[serde(rename = "type")] shape: String,
+        color: [f64; 3] = [1.0; 3],
+        intensity: f64 = 1.0,
+        range: f64,
+        spot: Spot,
+    }
     Spot { inner_cone_angle: f64, outer_cone_angle: f64 = std::f64::consts::FRAC_PI_4 }
     Camera { perspective: Option<Perspective>, orthographic: Option<Orthographic> }
     Perspective { yfov: f64 = 0.7, aspect_ratio: f64, znear: f64, zfar: f64 }

@@ -17,8 +17,10 @@ const LIGHTS: &str = "KHR_lights_punctual";
 
 #[derive(Default)]
 pub struct Writer {
-    /// The top-level arrays, by name. glTF forbids empty ones.
-    arrays: BTreeMap<&'static str, Vec<Json>>,
+    /// The top-level arrays by name, each object already as text, which takes far less memory than a tree.
+    arrays: BTreeMap<&'static str, Vec<String>>,
+    nodes: Vec<Json>,
+    lights: Vec<Json>,
     binary: Vec<u8>,
     roots: Vec<usize>,
     pub extensions: BTreeSet<&'static str>,
@@ -30,17 +32,14 @@ pub struct Writer {
 
 /// One `.gltf` file, with its buffer inside.
 pub fn write_text(picture: &Picture, out: &mut dyn Write) -> Result<()> {
-    let (mut root, binary) = Writer::document(picture)?;
-    if !binary.is_empty() {
-        root["buffers"][0]["uri"] =
-            format!("data:application/octet-stream;base64,{}", BASE64_STANDARD.encode(binary)).into();
-    }
-    Ok(writeln!(out, "{root:#}")?)
+    let writer = Writer::of(picture)?;
+    let uri = format!("data:application/octet-stream;base64,{}", BASE64_STANDARD.encode(&writer.binary));
+    Ok(out.write_all(writer.text(json!({ "uri": uri })).as_bytes())?)
 }
 
 pub fn write_binary(picture: &Picture, out: &mut dyn Write) -> Result<()> {
-    let (root, binary) = Writer::document(picture)?;
-    let mut text = root.to_string().into_bytes();
+    let writer = Writer::of(picture)?;
+    let (mut text, binary) = (writer.text(json!({})).into_bytes(), writer.binary);
     text.resize(text.len().next_multiple_of(4), b' ');
     let chunks = [(JSON_CHUNK, text), (BINARY_CHUNK, binary)];
     let chunks = || chunks.iter().filter(|(_, bytes)| !bytes.is_empty());
@@ -55,37 +54,47 @@ pub fn write_binary(picture: &Picture, out: &mut dyn Write) -> Result<()> {
 }
 
 impl Writer {
-    fn document(picture: &Picture) -> Result<(Json, Vec<u8>)> {
+    fn of(picture: &Picture) -> Result<Self> {
         within_limit(picture.counts().objects, picture.limit)?;
         let (mut writer, mut nodes) = (Self::default(), Vec::new());
         for item in &picture.items {
             nodes.push(writer.item(item, item.parent.map(|parent| nodes[parent])));
         }
-        let scene = if writer.roots.is_empty() { json!({}) } else { json!({ "nodes": writer.roots }) };
-        let mut root = json!({ "asset": { "version": "2.0", "generator": "Nestwire" }, "scene": 0, "scenes": [scene] });
-        if let Some(lights) = writer.arrays.remove("lights") {
-            root["extensions"][LIGHTS]["lights"] = lights.into();
+        for node in std::mem::take(&mut writer.nodes) {
+            writer.push("nodes", node);
         }
-        if !writer.extensions.is_empty() {
-            root["extensionsUsed"] = json!(writer.extensions);
-        }
-        if !writer.binary.is_empty() {
-            root["buffers"] = json!([{ "byteLength": writer.binary.len() }]);
-        }
-        writer.arrays.into_iter().for_each(|(name, array)| root[name] = array.into());
-        Ok((root, writer.binary))
+        Ok(writer)
+    }
+
+    /// The JSON, one object a line. glTF forbids empty arrays, so those are left out.
+    fn text(&self, mut buffer: Json) -> String {
+        buffer["byteLength"] = self.binary.len().into();
+        let scene = if self.roots.is_empty() { json!({}) } else { json!({ "nodes": self.roots }) };
+        let members = [
+            ("asset", true, json!({ "version": "2.0", "generator": "Nestwire" })),
+            ("extensionsUsed", !self.extensions.is_empty(), json!(self.extensions)),
+            ("extensions", !self.lights.is_empty(), json!({ LIGHTS: { "lights": self.lights } })),
+            ("scene", true, json!(0)),
+            ("scenes", true, json!([scene])),
+            ("buffers", !self.binary.is_empty(), json!([buffer])),
+        ];
+        let single =
+            members.iter().filter(|(_, is_there, _)| *is_there).map(|(name, _, json)| format!("\"{name}\":{json}"));
+        let arrays = self.arrays.iter().map(|(name, objects)| format!("\"{name}\":[\n{}]", objects.join(",\n")));
+        format!("{{{}}}\n", single.chain(arrays).collect::<Vec<_>>().join(",\n"))
     }
 
     /// Appends to a top-level array, and returns the index.
     pub fn push(&mut self, array: &'static str, object: Json) -> usize {
         let array = self.arrays.entry(array).or_default();
-        array.push(object);
+        array.push(object.to_string());
         array.len() - 1
     }
 
     /// The same, unless an equal object is there already.
     pub fn intern(&mut self, array: &'static str, object: Json) -> usize {
-        let known = self.arrays.get(array).and_then(|array| array.iter().position(|known| *known == object));
+        let text = object.to_string();
+        let known = self.arrays.get(array).and_then(|array| array.iter().position(|known| *known == text));
         known.unwrap_or_else(|| self.push(array, object))
     }
 
@@ -106,7 +115,8 @@ impl Writer {
             Some(Fixture::Camera(lens)) => node["camera"] = self.push("cameras", camera(lens)).into(),
             Some(Fixture::Light(lamp)) => {
                 self.extensions.insert(LIGHTS);
-                node["extensions"][LIGHTS]["light"] = self.push("lights", light(lamp)).into();
+                node["extensions"][LIGHTS]["light"] = self.lights.len().into();
+                self.lights.push(light(lamp));
             }
             None => {}
         }
@@ -146,8 +156,9 @@ impl Writer {
     }
 
     fn add_node(&mut self, node: Json, parent: Option<usize>) -> usize {
-        let index = self.push("nodes", node);
-        match parent.zip(self.arrays.get_mut("nodes")).map(|(parent, nodes)| &mut nodes[parent]["children"]) {
+        let index = self.nodes.len();
+        self.nodes.push(node);
+        match parent.map(|parent| &mut self.nodes[parent]["children"]) {
             Some(Json::Array(children)) => children.push(index.into()),
             Some(none_yet) => *none_yet = json!([index]),
             None => self.roots.push(index),
@@ -160,7 +171,10 @@ fn camera(camera: &Camera) -> Json {
     if camera.projection == Projection::Orthographic {
         let (ymag, zfar) = (camera.height / 2.0, if camera.far > 0.0 { camera.far } else { camera.near + 1e6 });
         let xmag = if camera.aspect > 0.0 { ymag * camera.aspect } else { ymag };
-        return json!({ "type": "orthographic", "orthographic": { "xmag": xmag, "ymag": ymag, "znear": camera.near, "zfar": zfar } });
+        return json!({
+            "type": "orthographic",
+            "orthographic": { "xmag": xmag, "ymag": ymag, "znear": camera.near, "zfar": zfar },
+        });
     }
     let znear = if camera.near > 0.0 { camera.near } else { 1e-6 };
     let mut lens = json!({ "yfov": camera.fov.to_radians(), "znear": znear });

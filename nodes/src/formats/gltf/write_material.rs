@@ -92,9 +92,16 @@ impl Writer {
         });
         let filter = if texture.filter == Filter::Nearest { NEAREST } else { LINEAR };
         let sampler = self.intern("samplers", json!({ "wrapS": wrap_s, "wrapT": wrap_t, "magFilter": filter }));
-        let mut used = json!({ "index": self.intern("textures", json!({ "source": source, "sampler": sampler })), "texCoord": texture.uv_set });
+        let mut used = json!({
+            "index": self.intern("textures", json!({ "source": source, "sampler": sampler })),
+            "texCoord": texture.uv_set,
+        });
         if (texture.shift, texture.turn, texture.tiling) != (DVec2::ZERO, 0.0, DVec2::ONE) {
-            let transform = json!({ "offset": texture.shift.to_array(), "rotation": texture.turn.to_radians(), "scale": texture.tiling.to_array() });
+            let transform = json!({
+                "offset": texture.shift.to_array(),
+                "rotation": texture.turn.to_radians(),
+                "scale": texture.tiling.to_array(),
+            });
             self.extend(&mut used, "KHR_texture_transform", transform);
         }
         Some(used)

@@ -105,7 +105,12 @@ impl Writer {
             true => (UNSIGNED_SHORT, indices.iter().flat_map(|&index| (index as u16).to_le_bytes()).collect()),
             false => (UNSIGNED_INT, indices.iter().flat_map(|index| index.to_le_bytes()).collect()),
         };
-        let accessor = json!({ "bufferView": self.view(&bytes, Some(INDEX_DATA)), "componentType": component, "count": indices.len(), "type": "SCALAR" });
+        let accessor = json!({
+            "bufferView": self.view(&bytes, Some(INDEX_DATA)),
+            "componentType": component,
+            "count": indices.len(),
+            "type": "SCALAR",
+        });
         let json = json!({ "mode": mode, "attributes": attributes, "indices": self.push("accessors", accessor) });
         PrimitiveData { json, slot: 0, vertices: vertices.len() }
     }
@@ -113,7 +118,12 @@ impl Writer {
     fn float_accessor(&mut self, numbers: &[f32], width: usize, with_bounds: bool) -> usize {
         let view =
             self.view(&numbers.iter().flat_map(|number| number.to_le_bytes()).collect::<Vec<_>>(), Some(VERTEX_DATA));
-        let mut accessor = json!({ "bufferView": view, "componentType": FLOAT, "count": numbers.len() / width, "type": WIDTHS[width - 1] });
+        let mut accessor = json!({
+            "bufferView": view,
+            "componentType": FLOAT,
+            "count": numbers.len() / width,
+            "type": WIDTHS[width - 1],
+        });
         if with_bounds {
             let bound = |pick: fn(f32, f32) -> f32| {
                 (0..width).map(|axis| numbers[axis..].iter().step_by(width).copied().reduce(pick)).collect::<Json>()
