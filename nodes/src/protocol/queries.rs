@@ -107,6 +107,7 @@ fn mesh(scene: &mut Scene, node: &str, space: Space) -> Result<Json> {
         copies.extend(Copies::new(&item.geometry, matrix, None));
     }
     let joined = join(&copies)?;
+    let exact = copies.iter().flat_map(|copy| copy.positions()).map(|position| position.to_array());
     let on_points =
         joined.attributes().filter(|(_, attribute)| attribute.domain() == Domain::Point).map(|(name, attribute)| {
             let value =
@@ -114,7 +115,7 @@ fn mesh(scene: &mut Scene, node: &str, space: Space) -> Result<Json> {
             (name, (0..joined.positions().len()).map(value).collect::<Json>())
         });
     Ok(json!({
-        "positions": copies.iter().flat_map(|copy| copy.positions()).map(|position| position.to_array()).collect::<Vec<_>>(),
+        "positions": exact.collect::<Vec<_>>(),
         "faces": joined.faces().iter().collect::<Vec<_>>(),
         "lines": joined.lines().iter().collect::<Vec<_>>(),
         "attributes": on_points.collect::<Json>(),
