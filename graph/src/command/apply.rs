@@ -3,7 +3,6 @@
 use super::Edit;
 use super::law::Evidence;
 use crate::document::{Slot, Wire};
-use crate::eval::Facet;
 use crate::geometry::Copies;
 use crate::kind::standard;
 use crate::placement::invert;
@@ -159,8 +158,7 @@ impl Edit<'_> {
             let mut heirs = if literal.is_none() && wires.is_empty() { Vec::new() } else { record.held.clone().into() };
             while let Some(slot) = heirs.pop() {
                 let heir = &self.document()[slot];
-                let has_own = heir.is_wired(port) || heir.stored_literal(port).is_some();
-                if has_own || !heir.role().has_look() || heir.role().is_definition() {
+                if heir.is_given(port) || !heir.role().has_look() || heir.role().is_definition() {
                     continue;
                 }
                 if port == standard::MATERIAL && self.borrows_its_materials(slot)? {
@@ -180,7 +178,7 @@ impl Edit<'_> {
         if !record.role().draws() || !record.wires.iter().any(|wire| record.input_type(wire.input) == Type::Geometry) {
             return Ok(false);
         }
-        let geometry = self.ask(slot, |attempt| attempt.read(slot, Facet::Stage(0)).geometry())?;
+        let geometry = self.unmodified_geometry(slot)?;
         let first = Copies::new(&geometry, DAffine3::IDENTITY, None).next();
         Ok(first.is_some_and(|copy| copy.material(0).is_some()))
     }

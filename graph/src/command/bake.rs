@@ -51,16 +51,17 @@ impl Edit<'_> {
         Ok(bake)
     }
 
+    pub(super) fn unmodified_geometry(&mut self, object: Slot) -> Result<Geometry> {
+        self.ask(object, |attempt| attempt.read(object, Facet::Stage(0)).geometry())
+    }
+
     pub(super) fn store_baked(&mut self, bake: &Bake) -> Result<()> {
         for (slot, geometry) in &bake.objects {
             let stored = self.scene.kinds().stored()?.clone();
             let slots_of = |geometry: &Geometry| geometry.own_mesh().map(|mesh| mesh.materials().to_vec());
             // A stored mesh keeps its wired materials, as long as the bake has left their slots alone.
             let is_stored = Arc::ptr_eq(&self.document()[*slot].kind, &stored);
-            if !is_stored
-                || slots_of(&self.ask(*slot, |attempt| attempt.read(*slot, Facet::Stage(0)).geometry())?)
-                    != slots_of(geometry)
-            {
+            if !is_stored || slots_of(&self.unmodified_geometry(*slot)?) != slots_of(geometry) {
                 self.change_kind(*slot, stored);
             }
             self.write(*slot, PortId::own(0), geometry.clone())?;

@@ -104,6 +104,11 @@ impl NodeRecord {
         self.wires.iter().any(|wire| wire.input == port)
     }
 
+    /// Whether an input has a wire, or a literal other than its default.
+    pub fn is_given(&self, port: PortId) -> bool {
+        self.is_wired(port) || self.stored_literal(port).is_some()
+    }
+
     pub fn input_type(&self, port: PortId) -> Type {
         self.resolve(self.kind.input(port).value_type)
     }

@@ -14,7 +14,6 @@ mod stages;
 mod worlds;
 
 pub use attempt::Attempt;
-
 pub use context::ContextId;
 pub use key::{Facet, Outcome};
 pub use monitor::Monitor;

@@ -19,7 +19,7 @@ impl Attempt<'_> {
 
     pub fn placement(&mut self, slot: Slot) -> DAffine3 {
         let (node, pose) = (&self.document[slot], self.pose(slot).matrix());
-        let has_offset = node.is_wired(standard::OFFSET) || node.stored_literal(standard::OFFSET).is_some();
+        let has_offset = node.is_given(standard::OFFSET);
         if has_offset { self.input_as::<DAffine3>(slot, standard::OFFSET) * pose } else { pose }
     }
 

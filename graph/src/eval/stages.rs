@@ -68,7 +68,7 @@ impl Attempt<'_> {
         for (_, argument) in node.kind.own_input_ids().zip(arguments).filter(|(port, _)| node.is_wired(*port)) {
             let Value::Geometry(geometry) = argument else { continue };
             self.watch(self.key.slot, Facts::LOOK);
-            if node.is_wired(standard::MATERIAL) || node.stored_literal(standard::MATERIAL).is_some() {
+            if node.is_given(standard::MATERIAL) {
                 let repainted = Instance { repaint: true, ..Instance::new(geometry.clone(), DAffine3::IDENTITY) };
                 *geometry = Geometry::new(None, vec![repainted]);
             }

@@ -76,9 +76,7 @@ pub fn read(bytes: &[u8], path: &Path, limit: u64) -> Result<Model> {
 fn read_text(text: &str, path: &Path) -> Result<Model> {
     let (mut solids, mut corners) = (Vec::<(String, Welder)>::new(), Vec::new());
     let mut is_open = false;
-    for (line, number) in
-        text.lines().zip(1..).flat_map(|(line, number)| line.split('\r').map(move |line| (line, number)))
-    {
+    for (line, number) in text::numbered_lines(text) {
         let mut words = line.split_ascii_whitespace();
         let mut read_line = || {
             while let Some(word) = words.next() {

@@ -19,6 +19,11 @@ pub fn decode_strictly(bytes: &[u8]) -> Result<Cow<'_, str>> {
     Ok(text)
 }
 
+/// Each line with its number. A carriage return alone ends a line too, but is not counted.
+pub fn numbered_lines(text: &str) -> impl Iterator<Item = (&str, usize)> {
+    text.lines().zip(1..).flat_map(|(line, number)| line.split('\r').map(move |line| (line, number)))
+}
+
 pub fn number<T: FromStr>(word: Option<&str>) -> Result<T> {
     let word = word.ok_or_else(|| Error::format("a number is missing"))?;
     word.parse().map_err(|_| Error::format(format_args!("`{word:.40}` is not the number that belongs here")))

@@ -37,12 +37,13 @@ struct Reader {
 
 pub fn read(bytes: &[u8], path: &Path, limit: u64) -> Result<Model> {
     let text = text::decode(bytes);
-    let splits_at =
-        if text.split(['\n', '\r']).any(|line| line.split_ascii_whitespace().next() == Some("o")) { "o" } else { "g" };
+    let splits_at = if text::numbered_lines(&text).any(|(line, _)| line.split_ascii_whitespace().next() == Some("o")) {
+        "o"
+    } else {
+        "g"
+    };
     let (mut reader, mut continued, mut understood) = (Reader::default(), String::new(), 0);
-    for (line, number) in
-        text.lines().zip(1..).flat_map(|(line, number)| line.split('\r').map(move |line| (line, number)))
-    {
+    for (line, number) in text::numbered_lines(&text) {
         let line = line.trim();
         if let Some(start) = line.strip_suffix('\\').filter(|_| !line.starts_with('#')) {
             continued.extend([start, " "]);
