@@ -232,4 +232,6 @@ fn a_value_that_can_be_done_without_costs_no_model() {
     assert!(warnings.contains("1 points that are not finite") && warnings.contains("does not declare"), "{warnings}");
     assert_has(&Client::new().open(&client.write("empty.obj", "")), "nothing in it");
     assert_near!(client.mesh("scan")["attributes"]["heat"], [2, 3]);
+    let stub = ply("ascii") + &"0 0 0 0 0 0 0\n".repeat(3) + "1 0\n7";
+    assert_has(&client.open(&client.write("stub.ply", stub)), "fewer than two vertices");
 }

@@ -47,7 +47,7 @@ pub fn read(bytes: &[u8], path: &Path, limit: u64) -> Result<Model> {
             match face.len() {
                 3.. => polygons.push(face.iter().copied()),
                 2 => lines.push(face.iter().copied()),
-                _ => {}
+                _ => model.warn("faces of fewer than two vertices were left out"),
             }
         }
     }
