@@ -24,7 +24,10 @@ pub use kind::{
     Call, Combine, Compute, Declaration, Declared, Fix, Input, Instantiate, Kind, Modify, Moment, Output, Registry,
     Run, Source, argument, builtin, pack,
 };
-pub use scene::{Diagnostic, Evaluation, Event, InputPort, Item, Node, OutputPort, Picture, Scene, Stats, WireEnd};
+pub use scene::{
+    Diagnostic, Evaluation, Event, Field, InputPort, Item, Journal, Node, NodeKey, OutputPort, Picture, Scene, Stats,
+    Times, Version, WireEnd,
+};
 pub use value::{
     AlphaMode, Camera, Chosen, Color, Filter, Fixture, Image, Lazy, Light, LightShape, Material, MaterialList, Object,
     PortType, Projection, Record, Texture, Type, TypeName, Value, Wrap, plain,

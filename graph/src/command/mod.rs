@@ -2,6 +2,7 @@
 
 mod apply;
 mod bake;
+mod copying;
 mod law;
 mod nesting;
 mod placing;
@@ -11,7 +12,9 @@ pub use nesting::Keep;
 
 use crate::document::{Change, Document, NodeRecord, Slot, Suspects, Swap, check_id};
 use crate::eval::Attempt;
+use crate::scene::{Made, Step};
 use crate::{Error, Result, Scene, Value};
+use std::mem::take;
 use std::sync::Arc;
 
 /// One undo step in the making. See [`Scene::edit`].
@@ -22,21 +25,45 @@ pub struct Edit<'a> {
     scene: &'a mut Scene,
     /// The inverse of each change so far.
     log: Vec<Change>,
+    /// Each change as it was given, if the scene has a mirror.
+    forward: Vec<Change>,
+    name: String,
     suspects: Suspects,
 }
 
 impl<'a> Edit<'a> {
     pub(crate) fn new(scene: &'a mut Scene) -> Self {
-        Self { scene, log: Vec::new(), suspects: Suspects::default() }
+        Self { scene, log: Vec::new(), forward: Vec::new(), name: String::new(), suspects: Suspects::default() }
     }
 
-    /// The log that undoes the edit, unless it has made a loop.
-    pub(crate) fn commit(mut self) -> Result<Vec<Change>> {
-        self.suspects.acquit(&self.scene.document)?;
-        if self.document().is_unchanged_by(&self.log) {
-            self.log.clear();
+    /// The step, if the edit has changed anything. Refused if it has made a loop.
+    pub(crate) fn commit(mut self) -> Result<Option<Made>> {
+        self.check_loops()?;
+        let (name, changes, forward) = (take(&mut self.name), take(&mut self.log), take(&mut self.forward));
+        let has_changed = !self.document().is_unchanged_by(&changes);
+        Ok(has_changed.then(|| Made { undoing: Step { name, version: Default::default(), changes }, forward }))
+    }
+
+    pub(crate) fn check_loops(&mut self) -> Result<()> {
+        self.suspects.acquit(&self.scene.document)
+    }
+
+    /// Names the undo step for an editor, if the scene is in one and the step has no name yet.
+    #[doc(hidden)]
+    pub fn name_step(&mut self, name: impl FnOnce() -> String) {
+        if self.scene.journal.is_some() && self.name.is_empty() {
+            self.name = name();
         }
-        Ok(std::mem::take(&mut self.log))
+    }
+
+    /// Sets where a node stands on a canvas, or leaves that to the canvas.
+    #[doc(hidden)]
+    pub fn set_canvas(&mut self, node: &str, position: Option<[f32; 2]>) -> Result<()> {
+        let (slot, position) = (self.document().find(node)?, position.filter(|at| at.iter().all(|at| at.is_finite())));
+        if self.document()[slot].canvas != position {
+            self.make(slot, Swap::Canvas(position));
+        }
+        Ok(())
     }
 
     /// Adds a node of that kind and id, held last by `into`.
@@ -95,6 +122,7 @@ impl<'a> Edit<'a> {
     }
 
     fn roll_back_to(&mut self, length: usize) {
+        self.forward.truncate(length);
         for mut change in self.log.drain(length..).rev() {
             self.scene.make(&mut change);
             self.suspects.note(&self.scene.document, &change);
@@ -107,6 +135,9 @@ impl<'a> Edit<'a> {
 
     fn make(&mut self, slot: Slot, part: Swap) {
         let mut change = Change { slot, part };
+        if self.scene.journal.is_some() {
+            self.forward.push(change.clone());
+        }
         self.scene.make(&mut change);
         self.suspects.note(&self.scene.document, &change);
         self.log.push(change);
@@ -114,7 +145,7 @@ impl<'a> Edit<'a> {
 
     /// Evaluation needs a document without loops, so the check that would wait for the commit comes first.
     fn evaluable(&mut self) -> Result<&mut Scene> {
-        self.suspects.acquit(&self.scene.document)?;
+        self.check_loops()?;
         Ok(self.scene)
     }
 

@@ -5,9 +5,9 @@ use crate::document::Slot;
 use crate::eval::Facet;
 use crate::kind::Role;
 use crate::kind::standard::{self, PivotMode};
-use crate::placement::{Pose, ROUNDING, close, invert, tidy_point};
+use crate::placement::{Pose, ROUNDING, about, close, invert, tidy_point};
 use crate::{Error, Result};
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 use std::collections::BTreeSet;
 
 /// A change of placement that is smaller than this is rounding, and is not written.
@@ -36,6 +36,28 @@ impl Edit<'_> {
         // The handle stands where the modifier takes its pivot, so the pivot is the point that it takes there.
         let pivot = tidy_point(old_pivot + undo.transform_point3(in_holder - old_pivot));
         self.all_or_nothing(|edit| edit.fix_pivot(slot, pivot))
+    }
+
+    /// Puts a world-space motion in front of a placed node's world matrix, or of a Transform's handle.
+    #[doc(hidden)]
+    pub fn move_by(&mut self, node: &str, motion: DAffine3) -> Result<()> {
+        let slot = self.document().find(node)?;
+        if !self.document()[slot].role().is_placed() {
+            return Err(Error::refused(format_args!("`{node}` has no placement")));
+        }
+        let (to_holder, holder) = (self.world_to_holder(slot)?, self.ask(slot, |attempt| attempt.holder_world(slot))?);
+        // Going to the world and back would cost the last bits of a turn that is not meant to change.
+        let in_holder = match motion.matrix3 == DMat3::IDENTITY {
+            true => DAffine3::from_translation(to_holder.matrix3 * motion.translation),
+            false => to_holder * motion * holder,
+        };
+        let has_pivot = self.document()[slot].role().is_pivoted();
+        let (placement, pivot) =
+            self.ask(slot, |attempt| (attempt.placement(slot), has_pivot.then(|| attempt.pivot(slot))))?;
+        let in_front = about(-pivot.unwrap_or_default(), &in_holder);
+        self.all_or_nothing(|edit| {
+            edit.keeping_holder(slot, |edit| edit.set_placement(slot, in_front * placement, Some(in_front)))
+        })
     }
 
     /// Switches to `Custom` with that pivot, and moves nothing.

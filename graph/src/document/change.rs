@@ -20,6 +20,7 @@ pub enum Swap {
     /// Changes the kind of a node that uses standard ports only.
     Kind(Arc<Kind>),
     Name(Option<Arc<str>>),
+    Canvas(Option<[f32; 2]>),
     Literal(PortId, Option<Value>),
     /// Replaces the wires into an input from the one at index `from` on.
     Wires {
@@ -44,6 +45,7 @@ impl Swap {
             (_, None) => {}
             (Self::Kind(kind), Some(record)) => swap(kind, &mut record.kind),
             (Self::Name(name), Some(record)) => swap(name, &mut record.name),
+            (Self::Canvas(position), Some(record)) => swap(position, &mut record.canvas),
             (Self::Literal(port, value), Some(NodeRecord { literals, .. })) => {
                 let at = literals.partition_point(|(own, _)| own < port);
                 let old = literals.get(at).is_some_and(|(own, _)| own == port).then(|| literals.remove(at).1);

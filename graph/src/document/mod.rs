@@ -34,7 +34,7 @@ impl Slot {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Document {
     records: Vec<Option<NodeRecord>>,
     // All the rest is derived from the records.

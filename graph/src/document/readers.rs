@@ -2,7 +2,7 @@ use super::Slot;
 use std::collections::BTreeMap;
 
 /// The wires, indexed by the node that they leave.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Readers {
     /// How many wires run from one node to another.
     pairs: BTreeMap<(Slot, Slot), u32>,

@@ -11,6 +11,7 @@ mod monitor;
 mod pull;
 mod spaces;
 mod stages;
+mod stopwatch;
 mod worlds;
 
 pub use attempt::Attempt;
@@ -25,6 +26,7 @@ use crate::{ELEMENT_LIMIT, Registry, Result};
 use attempt::Trace;
 use cache::{Cache, NONE, Note, SlotQueue, State};
 use key::{Facts, Key};
+use stopwatch::Stopwatch;
 use worlds::Worlds;
 
 /// What evaluation depends on besides the document.
@@ -34,11 +36,20 @@ pub struct Settings {
     pub frame: f64,
     pub limit: u64,
     pub monitor: Monitor,
+    pub runs_bodies: bool,
+    pub keeps_times: bool,
 }
 
 impl Settings {
     pub fn new(registry: Registry) -> Self {
-        Self { registry, frame: 0.0, limit: ELEMENT_LIMIT, monitor: Monitor::default() }
+        Self {
+            registry,
+            frame: 0.0,
+            limit: ELEMENT_LIMIT,
+            monitor: Monitor::default(),
+            runs_bodies: true,
+            keeps_times: false,
+        }
     }
 }
 
@@ -48,6 +59,7 @@ pub struct Evaluator {
     pub ran: u64,
     /// Current after [`Self::settle`].
     pub worlds: Worlds,
+    pub stopwatch: Stopwatch,
     cache: Cache,
     agenda: pull::Agenda,
     rehomed: SlotQueue,
@@ -61,6 +73,7 @@ impl Evaluator {
             settings,
             ran: 0,
             worlds: Worlds::default(),
+            stopwatch: Stopwatch::default(),
             cache,
             agenda: Default::default(),
             rehomed: SlotQueue::default(),
@@ -71,10 +84,11 @@ impl Evaluator {
     pub fn notice(&mut self, document: &Document, Change { slot, part }: &Change) {
         match part {
             Swap::Node(_) | Swap::Kind(_) => {
+                self.stopwatch.forget(*slot);
                 self.cache.touch(*slot, Facts::KIND);
                 self.cache.unsettled.push(*slot);
             }
-            Swap::Name(_) => {}
+            Swap::Name(_) | Swap::Canvas(_) => {}
             Swap::Literal(port, _) => self.cache.touch(*slot, Facts::of_input(*port)),
             Swap::Wires { port, wires: removed, .. } => {
                 self.cache.touch(*slot, Facts::of_input(*port));

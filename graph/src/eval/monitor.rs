@@ -25,11 +25,13 @@ impl Monitor {
         (self.0.done.load(Relaxed), self.0.found.load(Relaxed))
     }
 
-    pub(crate) fn proceed(&self) -> Result<()> {
+    #[doc(hidden)]
+    pub fn proceed(&self) -> Result<()> {
         if self.0.cancelled.load(Relaxed) { Err(Error::new(ErrorKind::Cancelled, "cancelled")) } else { Ok(()) }
     }
 
-    pub(crate) fn resume(&self) {
+    #[doc(hidden)]
+    pub fn resume(&self) {
         self.0.cancelled.store(false, Relaxed);
     }
 

@@ -5,11 +5,13 @@
 use super::attempt::{Attempt, Step, Trace};
 use super::cache::{Cache, MemoId, NONE, State};
 use super::job::Job;
-use super::key::Outcome;
+use super::key::{Facet, Outcome};
+use super::stopwatch::Stopwatch;
 use super::{Evaluator, Settings};
 use crate::document::Document;
 use crate::{Error, ErrorKind, Result};
 use rayon::prelude::*;
+use std::time::Instant;
 
 /// Bounds the memory that the arguments of waiting jobs take.
 const JOBS_AT_ONCE: usize = 4096;
@@ -31,18 +33,19 @@ struct Pull<'a> {
     cache: &'a mut Cache,
     agenda: &'a mut Agenda,
     ran: &'a mut u64,
+    stopwatch: &'a mut Stopwatch,
 }
 
 impl Evaluator {
     /// Makes the memos fresh. If it is cancelled, what was finished is kept and the rest stays stale.
     pub(super) fn pull(&mut self, document: &Document, wanted: &[MemoId]) -> Result<()> {
-        let Self { cache, agenda, settings, ran, .. } = self;
+        let Self { cache, agenda, settings, ran, stopwatch, .. } = self;
         agenda.stack.extend(wanted.iter().rev().filter(|&&id| cache[id].state != State::Fresh));
         if agenda.stack.is_empty() {
             return Ok(());
         }
         settings.monitor.restart_count();
-        let mut result = Pull { document, settings, cache, agenda, ran }.run();
+        let mut result = Pull { document, settings, cache, agenda, ran, stopwatch }.run();
         if result.is_err() {
             settings.monitor.resume();
         } else if let Some(&stuck) = wanted.iter().find(|&&id| cache[id].state != State::Fresh) {
@@ -67,7 +70,7 @@ impl Pull<'_> {
         while !self.agenda.stack.is_empty() {
             while let Some(id) = self.agenda.stack.pop() {
                 self.settings.monitor.proceed()?;
-                self.step(id);
+                self.step(id)?;
                 if self.agenda.jobs.len() >= JOBS_AT_ONCE {
                     break;
                 }
@@ -77,21 +80,30 @@ impl Pull<'_> {
         Ok(())
     }
 
-    fn step(&mut self, id: MemoId) {
+    fn step(&mut self, id: MemoId) -> Result<()> {
         let memo = &self.cache[id];
         if memo.state == State::Fresh || memo.awaited > 0 || (memo.state == State::Suspect && !self.is_outdated(id)) {
-            return;
+            return Ok(());
         }
-        let trace = &mut self.agenda.trace;
+        let key = self.cache[id].key;
+        if !self.settings.runs_bodies
+            && matches!(key.facet, Facet::Own | Facet::Stage(_) | Facet::Work(_) | Facet::Combined)
+        {
+            return Err(Error::new(ErrorKind::Cancelled, "not evaluated"));
+        }
+        let (trace, started) = (&mut self.agenda.trace, self.settings.keeps_times.then(Instant::now));
         trace.clear();
         let step = Attempt::new(self.document, self.settings, self.cache, id, trace).compute();
         let Some(step) = step.filter(|_| trace.missing.is_empty()) else {
             while let Some(missing) = self.agenda.trace.missing.pop() {
                 self.wait(id, missing);
             }
-            return;
+            return Ok(());
         };
         *self.ran += trace.ran;
+        if let Some(started) = started.filter(|_| trace.ran > 0) {
+            self.stopwatch.add(key.slot, self.cache.revision, started.elapsed());
+        }
         self.cache.link(id, &trace.reads);
         self.cache[id].facts = trace.facts;
         self.cache.set_notes(id, std::mem::take(&mut trace.notes));
@@ -103,6 +115,7 @@ impl Pull<'_> {
                 self.agenda.jobs.push((id, timed, job));
             }
         }
+        Ok(())
     }
 
     /// Goes through what a suspect read, in order, since an earlier read decides whether a later one is still made.
@@ -157,13 +170,19 @@ impl Pull<'_> {
     fn run_jobs(&mut self) -> Result<()> {
         let (settings, jobs) = (self.settings, std::mem::take(&mut self.agenda.jobs));
         settings.monitor.count_found(jobs.len());
-        let run = |(id, timed, job): (MemoId, bool, Job)| (id, timed, job.run(settings));
+        let run = |(id, timed, job): (MemoId, bool, Job)| {
+            let (node, started) = (job.node, settings.keeps_times.then(Instant::now));
+            (id, timed, job.run(settings), started.map(|started| (node, started.elapsed())))
+        };
         let finished: Vec<_> =
             if jobs.len() > 1 { jobs.into_par_iter().map(run).collect() } else { jobs.into_iter().map(run).collect() };
-        for (id, timed, result) in finished {
+        for (id, timed, result, lap) in finished {
             self.cache[id].awaited = 0;
             if let Some((shape, mut notes)) = result {
                 *self.ran += 1;
+                if let Some((node, spent)) = lap {
+                    self.stopwatch.add(node, self.cache.revision, spent);
+                }
                 notes.extend(self.cache.notes.get(&id).into_iter().flatten().cloned());
                 self.cache.set_notes(id, notes);
                 self.finish(id, Outcome::Shape(shape), timed);

@@ -44,13 +44,22 @@ pub struct Kind {
     pub(crate) own_outputs: Vec<Output>,
     /// Whether Apply may bake into its first input.
     stores: bool,
+    family: Option<&'static str>,
 }
 
 impl Kind {
     fn new<T: Declared>(role: Role) -> Self {
         let Declaration { name, description, inputs, outputs } = T::declaration();
         let description = description.trim_ascii();
-        Self { name: name.into(), description, role, own_inputs: inputs, own_outputs: outputs, stores: false }
+        Self {
+            name: name.into(),
+            description,
+            role,
+            own_inputs: inputs,
+            own_outputs: outputs,
+            stores: false,
+            family: None,
+        }
     }
 
     /// A value node.
@@ -73,6 +82,24 @@ impl Kind {
     /// A modifier that reads several objects at once.
     pub fn combiner<T: Combine>() -> Self {
         Self::new::<T>(Role::Combiner(|arguments, operands, run| T::from_arguments(arguments)?.combine(operands, run)))
+    }
+
+    /// Files it under that heading in menus.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn in_family(self, family: &'static str) -> Self {
+        Self { family: Some(family), ..self }
+    }
+
+    /// Its heading in menus.
+    #[doc(hidden)]
+    pub fn family(&self) -> &'static str {
+        match self.family {
+            _ if self.is_modifier() => "Modifiers",
+            Some(family) => family,
+            None if self.holds() => "Objects",
+            None => "Values",
+        }
     }
 
     /// The name that scripts and files use.
@@ -129,6 +156,7 @@ impl Kind {
             own_inputs: inputs.iter().map(input).collect(),
             own_outputs: outputs.iter().map(output).collect(),
             stores: false,
+            family: None,
         }
     }
 

@@ -1,18 +1,26 @@
 //! A document together with its history and its results.
 
+mod history;
+mod inspect;
+mod mirror;
 mod node;
 mod picture;
 mod watch;
 
+pub use history::Version;
+pub(crate) use history::{Made, Step};
+pub use inspect::{Field, NodeKey, Times};
+pub use mirror::Journal;
 pub use node::{InputPort, Node, OutputPort, WireEnd};
 pub use picture::{Item, Picture, Stats};
 pub use watch::Event;
 
-use crate::document::{Change, Document, Slot};
+use crate::document::{Change, Document, Slot, Swap};
 use crate::error::not_found;
 use crate::eval::{Attempt, ContextId, Evaluator, Settings};
 use crate::kind::{nesting_port, standard};
-use crate::{Edit, Error, Monitor, Registry, Result, Value, disk, file};
+use crate::{Error, Monitor, Registry, Result, Value, disk, file};
+use mirror::Deed;
 use std::path::Path;
 
 /// A document of nodes, with its undo history and its kept results.
@@ -21,8 +29,10 @@ use std::path::Path;
 pub struct Scene {
     pub(crate) document: Document,
     pub(crate) evaluator: Evaluator,
-    undo: Vec<Vec<Change>>,
-    redo: Vec<Vec<Change>>,
+    history: history::History,
+    /// Kept only for a mirror.
+    pub(crate) journal: Option<Journal>,
+    outline: u64,
     watchers: Vec<watch::Watcher>,
 }
 
@@ -56,7 +66,11 @@ impl Scene {
 
     fn of(document: Document, kinds: Registry) -> Self {
         let evaluator = Evaluator::new(&document, Settings::new(kinds));
-        Self { document, evaluator, undo: Vec::new(), redo: Vec::new(), watchers: Vec::new() }
+        Self::with(document, evaluator)
+    }
+
+    fn with(document: Document, evaluator: Evaluator) -> Self {
+        Self { document, evaluator, history: Default::default(), journal: None, outline: 0, watchers: Vec::new() }
     }
 
     /// Reads the text of a scene file. Paths in it are relative to `folder`.
@@ -77,8 +91,11 @@ impl Scene {
 
     /// Takes over the document and the history of another scene. Listeners, the monitor and the limit stay.
     pub fn replace(&mut self, mut other: Self) {
-        let Settings { limit, monitor, .. } = self.evaluator.settings.clone();
-        other.evaluator = Evaluator::new(&other.document, Settings { limit, monitor, ..other.evaluator.settings });
+        self.note(|| Deed::Replace(Box::new(other.twin())));
+        let Settings { registry, frame, .. } = other.evaluator.settings;
+        other.evaluator =
+            Evaluator::new(&other.document, Settings { registry, frame, ..self.evaluator.settings.clone() });
+        (other.journal, other.outline) = (self.journal.take(), self.outline + 1);
         other.watchers = std::mem::take(&mut self.watchers);
         *self = other;
         self.tell_watchers();
@@ -89,46 +106,11 @@ impl Scene {
         &self.evaluator.settings.registry
     }
 
-    /// Runs commands as one undo step. If they fail or make a loop, nothing has changed, the history included.
-    pub fn edit<T>(&mut self, commands: impl FnOnce(&mut Edit) -> Result<T>) -> Result<T> {
-        let mut edit = Edit::new(self);
-        let answer = commands(&mut edit)?;
-        let log = edit.commit()?;
-        if !log.is_empty() {
-            self.undo.push(log);
-            self.redo.clear();
-            self.tell_watchers();
-        }
-        Ok(answer)
-    }
-
-    /// Takes back the last step. `false` if there is none.
-    pub fn undo(&mut self) -> bool {
-        let reverted = self.undo.pop().map(|log| self.revert(log));
-        reverted.map(|log| self.redo.push(log)).is_some()
-    }
-
-    /// Makes the last undone step again. `false` if there is none.
-    pub fn redo(&mut self) -> bool {
-        let reverted = self.redo.pop().map(|log| self.revert(log));
-        reverted.map(|log| self.undo.push(log)).is_some()
-    }
-
-    /// Forgets what could be undone and redone.
-    pub fn clear_history(&mut self) {
-        (self.undo, self.redo) = Default::default();
-    }
-
-    fn revert(&mut self, mut log: Vec<Change>) -> Vec<Change> {
-        log.reverse();
-        log.iter_mut().for_each(|change| self.make(change));
-        self.tell_watchers();
-        log
-    }
-
     pub(crate) fn make(&mut self, change: &mut Change) {
         self.document.make(change);
         self.evaluator.notice(&self.document, change);
+        let is_wirable = |port| self.document[change.slot].kind.input(port).wirable;
+        self.outline += u64::from(!matches!(change.part, Swap::Literal(port, _) if is_wirable(port)));
     }
 
     /// The current frame.
@@ -141,6 +123,7 @@ impl Scene {
         if !frame.is_finite() {
             return Err(Error::refused("the frame must be finite"));
         }
+        self.note(|| Deed::Seek(frame));
         self.evaluator.seek(frame);
         self.tell_watchers();
         Ok(())
@@ -165,6 +148,12 @@ impl Scene {
     pub fn evaluate(&mut self) -> Result<Evaluation> {
         let before = self.evaluator.ran;
         self.settle()?;
+        Ok(Evaluation { ran: self.evaluator.ran - before, ..self.findings() })
+    }
+
+    /// The errors and warnings of the results that are up to date.
+    #[doc(hidden)]
+    pub fn findings(&self) -> Evaluation {
         let notes = self.evaluator.notes(&self.document);
         let [errors, warnings] = [true, false].map(|is_error| {
             let wanted = notes.iter().filter(|note| note.is_error == is_error);
@@ -174,7 +163,7 @@ impl Scene {
             found.sort();
             found
         });
-        Ok(Evaluation { ran: self.evaluator.ran - before, errors, warnings })
+        Evaluation { ran: 0, errors, warnings }
     }
 
     /// The value of an input or an output. Refused if the node fails.

@@ -2,14 +2,14 @@
 
 use super::Scene;
 use crate::document::{Document, NodeRecord, Slot};
-use crate::kind::standard;
+use crate::kind::{PortId, standard};
 use crate::{Kind, Result, Type};
 
 /// A view of one node.
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
-    document: &'a Document,
-    slot: Slot,
+    pub(super) document: &'a Document,
+    pub(super) slot: Slot,
 }
 
 /// An input of a node.
@@ -59,8 +59,12 @@ impl Scene {
 }
 
 impl<'a> Node<'a> {
-    fn record(self) -> &'a NodeRecord {
+    pub(super) fn record(self) -> &'a NodeRecord {
         &self.document[self.slot]
+    }
+
+    pub(super) fn end(self, slot: Slot, output: PortId) -> WireEnd<'a> {
+        WireEnd { node: &self.document[slot].id, output: self.document[slot].kind.output(output).name() }
     }
 
     /// Its id, which never changes.
@@ -96,20 +100,17 @@ impl<'a> Node<'a> {
     /// The inputs of its kind, then one for each held node, then the spare.
     pub fn inputs(self) -> impl Iterator<Item = InputPort<'a>> {
         let record = self.record();
-        let end = move |slot: Slot, port| WireEnd {
-            node: &self.document[slot].id,
-            output: self.document[slot].kind.output(port).name(),
-        };
+
         let declared = record.kind.input_ids().map(move |port| InputPort {
             name: record.kind.input(port).name().into(),
             value_type: record.input_type(port),
-            wires: record.wires_into(port).iter().map(|wire| end(wire.from, wire.output)).collect(),
+            wires: record.wires_into(port).iter().map(|wire| self.end(wire.from, wire.output)).collect(),
             nests: false,
         });
         let nesting = (0..record.held.len() + usize::from(record.role().holds())).map(move |index| InputPort {
             name: format!("Input{index}"),
             value_type: Type::Object,
-            wires: record.held.get(index).map(|&held| end(held, standard::OBJECT)).into_iter().collect(),
+            wires: record.held.get(index).map(|&held| self.end(held, standard::OBJECT)).into_iter().collect(),
             nests: true,
         });
         declared.chain(nesting)

@@ -1,7 +1,7 @@
 //! The evaluated scene, as exporters and renderers take it.
 
 use super::Scene;
-use crate::document::Slot;
+use crate::document::{NodeRecord, Slot};
 use crate::error::within_limit;
 use crate::eval::Facet;
 use crate::geometry::{Copies, MeshCopy};
@@ -49,6 +49,19 @@ pub struct Stats {
 }
 
 impl Item {
+    fn bare(record: &NodeRecord, world: DAffine3) -> Self {
+        Self {
+            id: record.id.clone(),
+            name: record.name.clone().unwrap_or_else(|| record.id.clone()),
+            parent: None,
+            local: world,
+            world,
+            geometry: Geometry::default(),
+            material: None,
+            fixture: None,
+        }
+    }
+
     /// Each copy of a mesh that it draws, in the world.
     pub fn copies(&self) -> Copies<'_> {
         Copies::new(&self.geometry, self.world, self.material.as_ref())
@@ -65,6 +78,29 @@ impl Picture {
     pub fn of_node(scene: &mut Scene, node: &str) -> Result<Self> {
         let slot = scene.document.find(node)?;
         Self::beneath(scene, slot, scene.document[slot].role().draws())
+    }
+
+    /// The placed nodes at and beneath some nodes, with nothing else evaluated. No item has a parent.
+    pub fn of_part(scene: &mut Scene, nodes: &[Arc<str>]) -> Result<Self> {
+        let tops = nodes.iter().map(|node| scene.document.find(node)).collect::<Result<Vec<_>>>()?;
+        let slots = Vec::from_iter(tops.iter().flat_map(|&top| scene.document.subtree(top)));
+        let items = scene.ask(Slot::ROOT, |attempt| {
+            let item = |&slot: &Slot| {
+                let (document, mut read) = (attempt.document, |facet| attempt.read(slot, facet).clone());
+                let (record, own) = (&document[slot], read(Facet::Own));
+                let scope = record.role().is_placed().then(|| read(Facet::Scope).scope())?;
+                let item = Item {
+                    local: read(Facet::Local).matrix(),
+                    geometry: if record.role().draws() { read(Facet::Drawn).geometry() } else { Geometry::default() },
+                    material: scope.material,
+                    fixture: own.fixture(),
+                    ..Item::bare(record, read(Facet::World).matrix())
+                };
+                (scope.visible && item.world.is_finite()).then_some(item)
+            };
+            slots.iter().filter_map(item).collect()
+        })?;
+        Ok(Self { items, limit: scene.element_limit() })
     }
 
     /// One camera or light, hidden or not.
@@ -96,14 +132,12 @@ impl Picture {
                     )));
                 }
                 items.push(Item {
-                    id: record.id.clone(),
-                    name: record.name.clone().unwrap_or_else(|| record.id.clone()),
                     parent: parent.replace(items.len()),
                     local: *evaluator.worlds.local(slot),
-                    world,
                     geometry: evaluator.settled(slot, Facet::Drawn).geometry(),
                     material: scope.material,
                     fixture: evaluator.settled(slot, Facet::Own).fixture(),
+                    ..Item::bare(record, world)
                 });
             }
             waiting.extend(record.held.iter().rev().filter(|_| !alone).map(|&held| (held, parent)));

@@ -18,12 +18,28 @@ const DEEPEST_BATCH: usize = 32;
 pub fn run(scene: &mut Scene, request: &Request) -> Answer {
     let mut code = super::REFUSED;
     let answer = scene.edit(|edit| {
+        edit.name_step(|| step_name(request));
         command(edit, request, 0).map_err(|failure| {
             code = failure.0;
             failure.1
         })
     });
     answer.map_err(|error| Failure(code, error))
+}
+
+/// Such as "Apply turn" or "Add Box".
+fn step_name(request: &Request) -> String {
+    #[derive(Default, Deserialize)]
+    struct Named {
+        action: Option<String>,
+        #[serde(alias = "kind", alias = "from")]
+        node: Option<String>,
+    }
+    let Named { action, node } = request.params().unwrap_or_default();
+    let verb = action.as_deref().unwrap_or(&request.method).replace('_', " ");
+    let mut letters = verb.chars();
+    let verb: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+    node.into_iter().fold(verb, |verb, node| format!("{verb} {node}"))
 }
 
 fn command(edit: &mut Edit, request: &Request, depth: usize) -> Answer {

@@ -7,7 +7,7 @@ pub use commands::set;
 pub use queries::{describe_kind, diagnostics, stats};
 
 use crate::{ImportOptions, export, extension, open};
-use nestwire_graph::{Error, ErrorKind, Event, Scene};
+use nestwire_graph::{Error, ErrorKind, Event, Scene, Version};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value as Json, json};
@@ -27,6 +27,8 @@ const REFUSED: i32 = -32000;
 pub struct Connection {
     watched: std::collections::HashSet<String>,
     notifications: Arc<Mutex<Vec<Json>>>,
+    /// The file that the scene was last opened from or saved to, and the state that this file has.
+    pub file: Option<(PathBuf, Version)>,
 }
 
 struct Failure(i32, Error);
@@ -146,8 +148,9 @@ impl Connection {
             }
             "open" => {
                 params!(request => path: PathBuf);
-                let opened = open(path, scene.kinds().clone(), ImportOptions::default())?;
+                let opened = open(&path, scene.kinds().clone(), ImportOptions::default())?;
                 scene.replace(opened.scene);
+                self.file = Some((path, scene.version()));
                 return Ok(json!({ "warnings": opened.warnings }));
             }
             "save" => {
@@ -157,7 +160,8 @@ impl Connection {
                         .at(path.display())
                         .into());
                 }
-                scene.save(path)?;
+                scene.save(&path)?;
+                self.file = Some((path, scene.version()));
             }
             "export" => {
                 params!(request => path: PathBuf);

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3A};
 use image::RgbImage;
-use nestwire_graph::Color;
+use nestwire_graph::{Color, Monitor, Result};
 use rayon::prelude::*;
 
 /// Each round brings the pixels up to that many samples, if the error near them is above that.
@@ -91,21 +91,32 @@ impl Pixel {
 }
 
 /// `sample` takes a point of the picture, from -1 to 1 rightward and upward.
-pub fn expose([width, height]: [u32; 2], sample: impl Fn(Vec2, &Dice) -> Sample + Sync) -> RgbImage {
+pub fn expose(
+    [width, height]: [u32; 2],
+    monitor: &Monitor,
+    sample: impl Fn(Vec2, &Dice) -> Sample + Sync,
+) -> Result<RgbImage> {
     let grid = Grid { width: width as usize, height: height as usize };
     let to_point = Vec2::new(2.0 / width as f32, -2.0 / height as f32);
     let (mut pixels, mut errors) = (vec![Pixel::default(); grid.width * grid.height], Vec::new());
     for (samples, tolerance) in ROUNDS {
-        pixels.par_iter_mut().enumerate().with_min_len(256).with_max_len(4096).for_each(|(index, pixel)| {
-            let corner = Vec2::new((index % grid.width) as f32, (index / grid.width) as f32);
-            let wants_more = errors.get(index).is_none_or(|&error| error > tolerance)
-                || pixel.error() > 1.5 * tolerance
-                || pixel.is_on_edge();
-            while pixel.samples < samples && wants_more {
-                let dice = Dice { pixel: index as u32, sample: pixel.samples };
-                pixel.add(sample((corner + dice.pair(0)) * to_point + Vec2::new(-1.0, 1.0), &dice));
-            }
-        });
+        pixels
+            .par_iter_mut()
+            .enumerate()
+            .with_min_len(256)
+            .with_max_len(4096)
+            .try_for_each(|(index, pixel)| {
+                let corner = Vec2::new((index % grid.width) as f32, (index / grid.width) as f32);
+                let wants_more = errors.get(index).is_none_or(|&error| error > tolerance)
+                    || pixel.error() > 1.5 * tolerance
+                    || pixel.is_on_edge();
+                while pixel.samples < samples && wants_more {
+                    let dice = Dice { pixel: index as u32, sample: pixel.samples };
+                    pixel.add(sample((corner + dice.pair(0)) * to_point + Vec2::new(-1.0, 1.0), &dice));
+                }
+                monitor.proceed()
+            })
+            .inspect_err(|_| monitor.resume())?;
         // A few samples can agree by chance, so each pixel goes by its neighbours as well.
         let own: Vec<f32> = pixels.par_iter().map(Pixel::error).collect();
         let mean_square = |index| grid.near(index, 1).map(|(near, _)| own[near] * own[near]).sum::<f32>() / 25.0;
@@ -131,7 +142,7 @@ pub fn expose([width, height]: [u32; 2], sample: impl Fn(Vec2, &Dice) -> Sample 
             .zip(Color::rgb(color.x, color.y, color.z).to_srgb())
             .for_each(|(byte, share)| *byte = (share * 255.0 + 0.25 + 0.5 * dither) as u8);
     });
-    picture
+    Ok(picture)
 }
 
 struct Grid {

@@ -99,5 +99,5 @@ fn trace(scene: &mut Scene, RenderOptions { size, camera }: &RenderOptions) -> R
     let stage = stage::Stage::new(&picture, &view)?;
     let lighting = lighting::Lighting::new(&picture, &view);
     let tracer = shading::Tracer { view: &view, stage: &stage, lighting: &lighting };
-    Ok(film::expose(*size, |point, dice| tracer.sample(point, dice)))
+    film::expose(*size, &scene.monitor(), |point, dice| tracer.sample(point, dice))
 }

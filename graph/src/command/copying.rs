@@ -1,0 +1,135 @@
+//! Duplicate, copy and paste.
+
+use super::Edit;
+use crate::document::{Document, NodeRecord, ROOT, Slot, Swap, Wire};
+use crate::{Kind, Result, Scene, file};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::path::Path;
+use std::sync::Arc;
+
+/// In copied text, the Group that holds what the copied nodes are wired from.
+const SOURCES: &str = "(wired from)";
+/// Every path can be written relative to this, in any window.
+const ANYWHERE: &str = "/";
+
+/// Records by the slots that they have in their own document.
+type Records = Vec<(Slot, NodeRecord)>;
+
+fn subtrees(document: &Document, tops: &[Slot]) -> Records {
+    tops.iter().flat_map(|&top| document.subtree(top)).map(|slot| (slot, document[slot].clone())).collect()
+}
+
+/// Adds what the records are wired from, without what that holds. `follow` says whose wires are followed in turn.
+fn add_sources(document: &Document, records: &mut Records, mut follow: impl FnMut(Slot) -> Option<bool>) {
+    let mut known: FxHashSet<Slot> = records.iter().map(|(slot, _)| *slot).collect();
+    let mut next = 0;
+    while let Some((_, record)) = records.get(next) {
+        for from in Vec::from_iter(record.wires.iter().map(|wire| wire.from).filter(|&from| known.insert(from))) {
+            if let Some(has_wires) = follow(from) {
+                let wires = if has_wires { document[from].wires.clone() } else { Vec::new() };
+                records.push((from, NodeRecord { wires, held: Default::default(), ..document[from].clone() }));
+            }
+        }
+        next += 1;
+    }
+}
+
+#[doc(hidden)]
+impl Scene {
+    /// The text of a scene file with those nodes, none of which may hold another, and what they are wired from.
+    pub fn copy(&self, nodes: &[Arc<str>]) -> Result<String> {
+        let document = &self.document;
+        let tops = nodes.iter().map(|node| document.find(node)).collect::<Result<Vec<_>>>()?;
+        let mut records = subtrees(document, &tops);
+        let copied = records.len();
+        add_sources(document, &mut records, |slot| (slot != Slot::ROOT).then(|| !document[slot].role().holds()));
+
+        let slots: FxHashMap<Slot, Slot> = records.iter().map(|(slot, _)| *slot).zip((1..).map(Slot)).collect();
+        let mut root = NodeRecord::new(ROOT.into(), Kind::root().clone());
+        root.held = tops.iter().map(|top| slots[top]).collect();
+        let mut sources = None;
+        if records.len() > copied {
+            let group = sources.insert(NodeRecord::new(SOURCES.into(), self.kinds().group()?.clone()));
+            group.held = records[copied..].iter().map(|(slot, _)| slots[slot]).collect();
+            root.held.push_back(Slot(records.len() as u32 + 1));
+        }
+        let renumbered = records.into_iter().map(|(_, mut record)| {
+            record.held.iter_mut().for_each(|held| *held = slots[held]);
+            record.wires.retain_mut(|wire| slots.get(&wire.from).map(|&from| wire.from = from).is_some());
+            record
+        });
+        let document = Document::from_records([root].into_iter().chain(renumbered).chain(sources).collect());
+        file::write(&document, Path::new(ANYWHERE))
+    }
+}
+
+#[doc(hidden)]
+impl Edit<'_> {
+    /// Puts a copy of each node directly after it, wired from the same nodes. Returns the ids of the copies.
+    pub fn duplicate(&mut self, nodes: &[Arc<str>]) -> Result<Vec<Arc<str>>> {
+        let tops = nodes.iter().map(|node| self.document().find(node)).collect::<Result<Vec<_>>>()?;
+        let slots = self.graft(subtrees(self.document(), &tops), Some);
+        for top in &tops {
+            let (holder, index) = self.document().place(*top).unwrap_or((Slot::ROOT, 0));
+            self.attach(holder, index + 1, vec![slots[top]]);
+        }
+        Ok(tops.iter().map(|top| self.document()[slots[top]].id.clone()).collect())
+    }
+
+    /// Adds the nodes of copied text, or of any scene file, to the root. Returns the ids of the outermost.
+    ///
+    /// They are wired from the same nodes if this scene has those. Otherwise value nodes come along.
+    pub fn paste(&mut self, text: &str) -> Result<Vec<Arc<str>>> {
+        let source = file::read(text, Path::new(ANYWHERE), self.scene.kinds())?;
+        let mut tops =
+            Vec::from_iter(source[Slot::ROOT].held.iter().copied().filter(|&top| &*source[top].id != SOURCES));
+        let mut records = subtrees(&source, &tops);
+        let (copied, mut present) = (records.len(), FxHashMap::default());
+        add_sources(&source, &mut records, |slot| {
+            let is_alike = |own: &Slot| Arc::ptr_eq(&self.document()[*own].kind, &source[slot].kind);
+            let own = self.document().slot_of(&source[slot].id).filter(is_alike);
+            present.extend(own.map(|own| (slot, own)));
+            (own.is_none() && !source[slot].role().holds()).then_some(true)
+        });
+        tops.extend(records[copied..].iter().map(|(slot, _)| *slot));
+
+        self.all_or_nothing(|edit| {
+            let slots = edit.graft(records, |slot| present.get(&slot).copied());
+            for &slot in slots.values() {
+                edit.document()[slot].wires.iter().try_for_each(|&wire| edit.document().check_wire(slot, wire))?;
+            }
+            let tops = Vec::from_iter(tops.iter().map(|top| slots[top]));
+            edit.attach(Slot::ROOT, edit.document()[Slot::ROOT].held.len(), tops.clone());
+            Ok(tops.iter().map(|&top| edit.document()[top].id.clone()).collect())
+        })
+    }
+}
+
+impl Edit<'_> {
+    /// Makes a node of each record, and returns their slots. `outside` finds the other nodes that wires leave.
+    fn graft(&mut self, records: Records, outside: impl Fn(Slot) -> Option<Slot>) -> FxHashMap<Slot, Slot> {
+        let mut slots = FxHashMap::default();
+        for (former, record) in &records {
+            let numbered =
+                record.id.rsplit_once('_').filter(|(stem, number)| !stem.is_empty() && number.parse::<u64>().is_ok());
+            let stem = numbered
+                .filter(|_| self.document().slot_of(&record.id).is_some())
+                .map_or(&*record.id, |(stem, _)| stem);
+            let (slot, id) = (self.document().vacant_slot(), self.free_id(stem).into());
+            let bare = NodeRecord { id, wires: Vec::new(), held: Default::default(), ..record.clone() };
+            self.make(slot, Swap::Node(Some(Box::new(bare))));
+            slots.insert(*former, slot);
+        }
+        for (former, record) in &records {
+            if !record.held.is_empty() {
+                self.attach(slots[former], 0, record.held.iter().map(|held| slots[held]).collect());
+            }
+            for wire in &record.wires {
+                if let Some(from) = slots.get(&wire.from).copied().or_else(|| outside(wire.from)) {
+                    self.rewire(slots[former], wire.input, |wires| wires.push(Wire { from, ..*wire }));
+                }
+            }
+        }
+        slots
+    }
+}

@@ -1,0 +1,174 @@
+//! Undo steps, and the draft: a step that a drag makes again and again until it ends.
+
+use super::Scene;
+use super::mirror::Deed;
+use crate::document::Change;
+use crate::{Edit, Result};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// Stands for one state of a document. Undo and redo return to earlier ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Version(u64);
+
+impl Default for Version {
+    /// One that no other state has.
+    fn default() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Step {
+    pub name: String,
+    /// The state after it.
+    pub version: Version,
+    pub changes: Vec<Change>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct History {
+    origin: Version,
+    undo: Vec<Step>,
+    redo: Vec<Step>,
+    draft: Option<Step>,
+}
+
+impl Scene {
+    /// Runs commands as one undo step. If they fail or make a loop, nothing has changed, the history included.
+    pub fn edit<T>(&mut self, commands: impl FnOnce(&mut Edit) -> Result<T>) -> Result<T> {
+        let (answer, step) = self.run(commands)?;
+        if step.is_some() {
+            self.keep_draft();
+            self.begin(step);
+            self.keep_draft();
+            self.tell_watchers();
+        }
+        Ok(answer)
+    }
+
+    /// Takes back the last step. `false` if there is none.
+    pub fn undo(&mut self) -> bool {
+        self.keep_draft();
+        self.note(|| Deed::Undo);
+        let reverted = self.history.undo.pop().map(|step| self.revert(step));
+        self.tell_watchers();
+        reverted.map(|step| self.history.redo.push(step)).is_some()
+    }
+
+    /// Makes the last undone step again. `false` if there is none.
+    pub fn redo(&mut self) -> bool {
+        self.keep_draft();
+        self.note(|| Deed::Redo);
+        let reverted = self.history.redo.pop().map(|step| self.revert(step));
+        self.tell_watchers();
+        reverted.map(|step| self.history.undo.push(step)).is_some()
+    }
+
+    /// Forgets what could be undone and redone.
+    pub fn clear_history(&mut self) {
+        self.note(|| Deed::ClearHistory);
+        self.history = History { origin: self.version(), ..History::default() };
+    }
+
+    fn run<T>(&mut self, commands: impl FnOnce(&mut Edit) -> Result<T>) -> Result<(T, Option<Made>)> {
+        let mut edit = Edit::new(self);
+        let answer = commands(&mut edit)?;
+        Ok((answer, edit.commit()?))
+    }
+
+    /// Takes a step that has just been made as the draft.
+    fn begin(&mut self, made: Option<Made>) {
+        self.history.draft = made.map(|Made { undoing, forward }| {
+            self.note(|| Deed::Draft(Step { name: undoing.name.clone(), version: undoing.version, changes: forward }));
+            undoing
+        });
+    }
+
+    /// Makes a step that a mirror made, as the draft.
+    pub(super) fn repeat(&mut self, mut step: Step) {
+        step.changes.iter_mut().for_each(|change| self.make(change));
+        self.history.draft = Some(step);
+    }
+
+    fn revert(&mut self, mut step: Step) -> Step {
+        step.changes.reverse();
+        step.changes.iter_mut().for_each(|change| self.make(change));
+        step
+    }
+
+    pub(super) fn revert_draft(&mut self) {
+        if let Some(step) = self.history.draft.take() {
+            self.note(|| Deed::DropDraft);
+            self.revert(step);
+        }
+    }
+}
+
+/// What an edit leaves behind.
+pub(crate) struct Made {
+    pub undoing: Step,
+    /// Its changes as they were given, if the scene has a mirror.
+    pub forward: Vec<Change>,
+}
+
+#[doc(hidden)]
+impl Scene {
+    /// Runs commands in place of the draft of that name. If they fail, that draft stays. Any other edit keeps it.
+    pub fn draft<T>(&mut self, name: &str, commands: impl FnOnce(&mut Edit) -> Result<T>) -> Result<T> {
+        if self.history.draft.as_ref().is_some_and(|draft| draft.name != name) {
+            self.keep_draft();
+        }
+        let former = self.history.draft.take().map(|step| self.revert(step));
+        let (answer, made) = self
+            .run(|edit| {
+                edit.name_step(|| name.into());
+                commands(edit)
+            })
+            .inspect_err(|_| self.history.draft = former.map(|step| self.revert(step)))?;
+        self.note(|| Deed::DropDraft);
+        self.begin(made);
+        self.tell_watchers();
+        Ok(answer)
+    }
+
+    /// Turns the draft into an undo step.
+    pub fn keep_draft(&mut self) {
+        if let Some(step) = self.history.draft.take() {
+            self.note(|| Deed::KeepDraft);
+            self.history.undo.push(step);
+            self.history.redo.clear();
+        }
+    }
+
+    /// Takes the draft back, and leaves the history as it was before.
+    pub fn drop_draft(&mut self) {
+        self.revert_draft();
+        self.tell_watchers();
+    }
+
+    /// Whether commands would succeed. Nothing changes.
+    pub fn rehearse(&mut self, commands: impl FnOnce(&mut Edit) -> Result<()>) -> Result<()> {
+        let (outline, mut edit) = (self.outline, Edit::new(self));
+        let verdict = commands(&mut edit).and_then(|()| edit.check_loops());
+        drop(edit);
+        self.outline = outline;
+        verdict
+    }
+
+    pub fn undo_name(&self) -> Option<&str> {
+        self.history.draft.as_ref().or(self.history.undo.last()).map(|step| &*step.name)
+    }
+
+    pub fn redo_name(&self) -> Option<&str> {
+        self.history.redo.last().map(|step| &*step.name)
+    }
+
+    pub fn version(&self) -> Version {
+        self.history.draft.as_ref().map_or(self.version_before_draft(), |draft| draft.version)
+    }
+
+    pub fn version_before_draft(&self) -> Version {
+        self.history.undo.last().map_or(self.history.origin, |step| step.version)
+    }
+}

@@ -1,0 +1,155 @@
+//! What an editor reads of a scene, beyond the stable API.
+
+use super::{Node, Scene, WireEnd};
+use crate::document::Slot;
+use crate::kind::standard::{self, PivotMode};
+use crate::{Input, Type, Value};
+use std::sync::Arc;
+
+/// Finds a node without a lookup, for as long as [`Scene::outline`] stays the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NodeKey(pub(super) Slot);
+
+/// One of the declared inputs of a node, as it stands.
+pub struct Field<'a> {
+    /// Its declaration.
+    pub input: &'a Input,
+    /// What it takes on this node.
+    pub value_type: Type,
+    /// What it is without a wire.
+    pub literal: Value,
+    /// What it is on a new node.
+    pub default: Value,
+    /// Where its wires come from.
+    pub wires: Vec<WireEnd<'a>>,
+    /// Whether the kind declares it, rather than its role.
+    pub is_own: bool,
+    /// Whether the runtime works it out, and refuses to have it set.
+    pub is_derived: bool,
+}
+
+/// How long nodes took when they last ran.
+#[derive(Default)]
+pub struct Times(Vec<f32>);
+
+impl Times {
+    /// In seconds. A node that runs nothing itself counts what it holds.
+    pub fn of(&self, node: Node) -> f32 {
+        self.0.get(node.slot.index()).copied().unwrap_or_default()
+    }
+}
+
+#[doc(hidden)]
+impl Scene {
+    /// Changes with every edit but that of a literal which a wire could override.
+    pub fn outline(&self) -> u64 {
+        self.outline
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        Node { document: &self.document, slot: Slot::ROOT }
+    }
+
+    /// The node with that id. Unlike [`Scene::node`], it costs nothing to miss.
+    pub fn by_id(&self, id: &str) -> Option<Node<'_>> {
+        self.document.slot_of(id).map(|slot| Node { document: &self.document, slot })
+    }
+
+    pub fn by_key(&self, NodeKey(slot): NodeKey) -> Option<Node<'_>> {
+        self.document.get(slot).map(|_| Node { document: &self.document, slot })
+    }
+
+    /// While this is off, whatever would run a node's body is refused as cancelled, and so nothing takes long.
+    pub fn allow_bodies(&mut self, allow: bool) {
+        self.evaluator.settings.runs_bodies = allow;
+    }
+
+    /// Starts to time bodies, which costs more than the smallest of them.
+    pub fn keep_times(&mut self) {
+        self.evaluator.settings.keeps_times = true;
+    }
+
+    pub fn times(&self) -> Times {
+        let mut seconds = vec![0.0; self.document.capacity()];
+        for slot in Vec::from_iter(self.document.subtree(Slot::ROOT)).into_iter().rev() {
+            let beneath = || self.document[slot].held.iter().map(|held| seconds[held.index()]).sum();
+            seconds[slot.index()] = self.evaluator.stopwatch.seconds(slot).unwrap_or_else(beneath);
+        }
+        Times(seconds)
+    }
+}
+
+#[doc(hidden)]
+impl<'a> Node<'a> {
+    pub fn key(self) -> NodeKey {
+        NodeKey(self.slot)
+    }
+
+    pub fn shared_id(self) -> Arc<str> {
+        self.record().id.clone()
+    }
+
+    /// Its display name, or else its id.
+    pub fn label(self) -> &'a str {
+        self.name().unwrap_or(self.id())
+    }
+
+    pub fn canvas(self) -> Option<[f32; 2]> {
+        self.record().canvas
+    }
+
+    /// Its index in its holder.
+    pub fn index(self) -> Option<usize> {
+        self.document.place(self.slot).map(|(_, index)| index)
+    }
+
+    pub fn held_at(self, index: usize) -> Option<Self> {
+        self.record().held.get(index).map(|&slot| Self { slot, ..self })
+    }
+
+    /// Its holder, and so on up to the root.
+    pub fn holders(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.holder(), |node| node.holder())
+    }
+
+    /// Itself and all beneath it, each before what it holds, but nothing beneath a node that `enter` turns down.
+    pub fn walk(self, mut enter: impl FnMut(Self) -> bool) -> impl Iterator<Item = Self> {
+        let at = move |slot| Self { slot, ..self };
+        self.document.subtree_entering(self.slot, move |slot| enter(at(slot))).map(at)
+    }
+
+    pub fn is_placed(self) -> bool {
+        self.record().role().is_placed()
+    }
+
+    pub fn has_pivot(self) -> bool {
+        self.record().role().is_pivoted()
+    }
+
+    /// The name of the input that each wire enters, and the output that it leaves.
+    pub fn wires(self) -> impl Iterator<Item = (&'a str, WireEnd<'a>)> {
+        let record = self.record();
+        record.wires.iter().map(move |wire| (record.kind.input(wire.input).name(), self.end(wire.from, wire.output)))
+    }
+
+    pub fn fields(self) -> impl Iterator<Item = Field<'a>> {
+        self.kind().input_ids().map(move |port| self.field_at(port))
+    }
+
+    pub fn field(self, name: &str) -> Option<Field<'a>> {
+        self.kind().input_ids().find(|&port| self.kind().input(port).name() == name).map(|port| self.field_at(port))
+    }
+
+    fn field_at(self, port: crate::kind::PortId) -> Field<'a> {
+        let record = self.record();
+        Field {
+            input: record.kind.input(port),
+            value_type: record.input_type(port),
+            literal: record.literal(port),
+            default: record.default(port),
+            wires: record.wires_into(port).iter().map(|wire| self.end(wire.from, wire.output)).collect(),
+            is_own: port.own_index().is_some(),
+            is_derived: port == standard::PIVOT && record.pivot_mode() != Some(PivotMode::Custom),
+        }
+    }
+}
