@@ -6,13 +6,28 @@ use std::path::PathBuf;
 
 /// A dataflow node-graph runtime for 3D scenes.
 ///
+/// Without a command, it opens the editor.
+///
 /// FILE is a scene (.ron) or a model (.gltf, .glb, .obj, .stl, .ply). NODE is an id, or a display name that only one
 /// node has.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, args_conflicts_with_subcommands = true)]
 pub struct Arguments {
     #[command(subcommand)]
-    pub command: Command,
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub window: Window,
+}
+
+#[derive(Args)]
+pub struct Window {
+    /// A scene or a model to open in the editor
+    pub file: Option<PathBuf>,
+    /// Also serve the protocol to the editor, on a socket that only you can open
+    #[arg(long, value_name = "PATH")]
+    pub listen: Option<PathBuf>,
+    #[command(flatten)]
+    pub model: Model,
 }
 
 #[derive(Subcommand)]

@@ -9,20 +9,22 @@ pub fn load(file: Option<&Path>, model: &Model, overrides: &Overrides) -> Result
     if let Some(threads) = overrides.threads {
         rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global().map_err(Error::refused)?;
     }
-    let mut options = ImportOptions::default();
-    (options.z_up, options.unit) = (model.up == Axis::Z, model.unit);
-    let mut scene = match file.map(|file| nestwire::open(file, nestwire::kinds(), options)).transpose()? {
-        Some(opened) => {
-            opened.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
-            opened.scene
-        }
-        None => Scene::new(nestwire::kinds()),
-    };
+    let (mut scene, _) = open(file, model)?;
     scene.seek(overrides.frame.unwrap_or_default())?;
     let assigned = scene.edit(|edit| overrides.set.iter().try_for_each(|(port, text)| assign(edit, port, text)));
     assigned.map_err(|error| file.iter().fold(error.at("--set"), |error, file| error.at(file.display())))?;
     scene.clear_history();
     Ok(scene)
+}
+
+/// The scene and its warnings, which have been printed.
+pub fn open(file: Option<&Path>, model: &Model) -> Result<(Scene, Vec<String>)> {
+    let Some(file) = file else { return Ok((Scene::new(nestwire::kinds()), Vec::new())) };
+    let mut options = ImportOptions::default();
+    (options.z_up, options.unit) = (model.up == Axis::Z, model.unit);
+    let opened = nestwire::open(file, nestwire::kinds(), options)?;
+    opened.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    Ok((opened.scene, opened.warnings))
 }
 
 fn assign(edit: &mut Edit, Port { node, name }: &Port, text: &str) -> Result<()> {

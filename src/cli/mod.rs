@@ -1,6 +1,7 @@
 //! The command line. Results go to standard output and messages to standard error.
 
 mod arguments;
+mod editor;
 mod frames;
 mod load;
 mod print;
@@ -20,7 +21,8 @@ use std::process::ExitCode;
 
 pub fn main() -> ExitCode {
     let mut out = BufWriter::new(QuietPipe(io::stdout().lock()));
-    let result = run(Arguments::parse().command, &mut out);
+    let Arguments { command, window } = Arguments::parse();
+    let result = command.map_or_else(|| editor::open(&window), |command| run(command, &mut out));
     match result.and(out.flush().map_err(Error::from)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

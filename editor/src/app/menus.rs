@@ -1,0 +1,135 @@
+//! The menu bar, the toolbar, and the menus that panels share.
+
+use super::Action;
+use crate::files::Purpose;
+use crate::session::Desk;
+use crate::theme;
+use crate::viewport::Side;
+use crate::widgets::labelled;
+use egui::{Button, Ui};
+use nestwire_graph::{Keep, Kind, Registry};
+use std::path::PathBuf;
+
+/// Groups of entries, with a line between them.
+fn entries(ui: &mut Ui, desk: &mut Desk, groups: &[&[Action]]) {
+    for (index, group) in groups.iter().enumerate() {
+        if index > 0 {
+            ui.separator();
+        }
+        group.iter().for_each(|action| drop(action.clone().entry(ui, desk)));
+    }
+}
+
+pub struct Bar<'a> {
+    pub recent: &'a [PathBuf],
+    pub examples: &'static [(&'static str, &'static str)],
+    pub is_live: &'a mut bool,
+    pub is_writing: bool,
+}
+
+impl Bar<'_> {
+    pub fn show(mut self, ui: &mut Ui, desk: &mut Desk) {
+        use Action::*;
+        ui.horizontal(|ui| {
+            let menus = egui::vec2(215.0, ui.spacing().interact_size.y);
+            ui.allocate_ui(menus, |ui| {
+                egui::MenuBar::new().ui(ui, |ui| {
+                    ui.spacing_mut().button_padding.x = 5.0;
+                    ui.menu_button("File", |ui| self.file(ui, desk));
+                    ui.menu_button("Edit", |ui| {
+                        entries(ui, desk, &[&[Undo, Redo], &[Cut, Copy, Paste], &[SelectAll, Deselect], &[]]);
+                        node_menu(ui, desk);
+                    });
+                    ui.menu_button("Add", |ui| add_menu(ui, desk));
+                    ui.menu_button("View", |ui| {
+                        let (camera, graph) = ([Orthographic, ThroughCamera], [Arrange, Fold]);
+                        entries(
+                            ui,
+                            desk,
+                            &[&[FrameSelection, FrameAll], &Side::ALL.map(LookFrom), &camera, &graph, &[ResetPanels]],
+                        );
+                    });
+                    ui.menu_button("Help", |ui| Help.entry(ui, desk));
+                });
+            });
+            ui.add_space(16.0);
+            self.tools(ui, desk);
+        });
+    }
+
+    fn file(&self, ui: &mut Ui, desk: &mut Desk) {
+        use Action::*;
+        entries(ui, desk, &[&[New, Pick(Purpose::Open)]]);
+        ui.add_enabled_ui(!self.recent.is_empty(), |ui| {
+            ui.menu_button("Recent", |ui| {
+                self.recent.iter().for_each(|path| drop(OpenRecent(path.clone()).entry(ui, desk)))
+            });
+        });
+        ui.menu_button("Examples", |ui| {
+            self.examples.iter().for_each(|(name, text)| drop(OpenExample(name, text).entry(ui, desk)))
+        });
+        entries(ui, desk, &[&[], &[Save, Pick(Purpose::SaveAs)], &[Pick(Purpose::Import)]]);
+        ui.add_enabled_ui(!self.is_writing, |ui| entries(ui, desk, &[&[Pick(Purpose::Export), Pick(Purpose::Render)]]));
+        entries(ui, desk, &[&[], &[Quit]]);
+    }
+
+    fn tools(&mut self, ui: &mut Ui, desk: &mut Desk) {
+        let what = if desk.selection.outermost().is_empty() { "everything" } else { "the selection" };
+        let is_awaited = !*self.is_live && !desk.is_current;
+        let play = ui.add(Button::new("▶ Play").selected(is_awaited));
+        if labelled(play, || "Play".into())
+            .on_hover_text(format!("Evaluate {what} ({})", Action::Play.shortcut(ui.ctx())))
+            .clicked()
+        {
+            desk.act(Action::Play);
+        }
+        let can_apply = Action::Apply.is_offered(desk);
+        let apply =
+            ui.add_enabled(can_apply, Button::new("Apply").fill(if can_apply { theme::ACCENT } else { theme::FIELD }));
+        let help = format!(
+            "Write the selected modifier into what it holds, and remove it ({})",
+            Action::Apply.shortcut(ui.ctx())
+        );
+        if apply.on_hover_text(help).on_disabled_hover_text("Select a modifier that holds something").clicked() {
+            desk.act(Action::Apply);
+        }
+        ui.checkbox(self.is_live, "Live")
+            .on_hover_text("Evaluate after every edit. Switch it off for heavy scenes, and press Play.");
+    }
+}
+
+/// Every kind under its heading, the headings in the order in which a scene is usually built.
+pub fn families(kinds: &Registry) -> Vec<Vec<&Kind>> {
+    const ORDER: [&str; 5] = ["Primitives", "Objects", "Modifiers", "Surfaces", "Stage"];
+    let mut kinds = Vec::from_iter(kinds.iter());
+    kinds
+        .sort_by_key(|kind| (ORDER.iter().position(|own| *own == kind.family()).unwrap_or(ORDER.len()), kind.family()));
+    kinds.chunk_by(|a, b| a.family() == b.family()).map(<[_]>::to_vec).collect()
+}
+
+fn kind_entries<'a>(ui: &mut Ui, desk: &mut Desk, kinds: impl Iterator<Item = &'a Kind>) {
+    kinds.for_each(|kind| drop(Action::Add(kind.name().into()).entry(ui, desk).on_hover_text(kind.description())));
+}
+
+fn add_menu(ui: &mut Ui, desk: &mut Desk) {
+    entries(ui, desk, &[&[Action::Search], &[]]);
+    for family in families(desk.scene.kinds()) {
+        labelled(
+            ui.menu_button(family[0].family(), |ui| kind_entries(ui, desk, family.iter().copied())).response,
+            || family[0].family().into(),
+        );
+    }
+}
+
+/// What can be done with the selected nodes.
+pub fn node_menu(ui: &mut Ui, desk: &mut Desk) {
+    use Action::*;
+    ui.add_enabled_ui(Group.is_offered(desk), |ui| {
+        let modifiers = desk.scene.kinds().iter().filter(|kind| kind.is_modifier());
+        labelled(ui.menu_button("Nest In Modifier", |ui| kind_entries(ui, desk, modifiers)).response, || {
+            "Nest In Modifier".into()
+        });
+    });
+    let nesting = [Apply, Unnest(Keep::Placement), Unnest(Keep::World), Group];
+    entries(ui, desk, &[&nesting, &[Rename, Hide, Comment], &[Duplicate, Delete]]);
+}

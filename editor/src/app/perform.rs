@@ -1,0 +1,108 @@
+//! What each action does.
+
+use super::dock::Pane;
+use super::search::Search;
+use super::{Action, Dock, Editor};
+use crate::files::{Departure, Purpose};
+use crate::graph::Spot;
+use crate::session::{Order, commands};
+use egui::{Context, ViewportCommand};
+
+impl Editor {
+    pub(super) fn perform(&mut self, context: &Context, action: Action) {
+        if !action.is_offered(&self.session.desk()) {
+            return;
+        }
+        let Self { session, files, panels, .. } = self;
+        let (scene, selection) = (session.scene(), &session.selection);
+        let outermost = selection.outermost().clone();
+        match action {
+            Action::New => files.leave_for(context, session, Departure::New),
+            Action::OpenRecent(path) => files.leave_for(context, session, Departure::Open(path)),
+            Action::OpenExample(name, text) => files.leave_for(context, session, Departure::Example(name, text)),
+            Action::Quit => files.leave_for(context, session, Departure::Quit),
+            Action::Save => files.save(context, session),
+            Action::Pick(Purpose::Export | Purpose::Render) if files.writing.is_some() => {}
+            Action::Pick(purpose) => {
+                files.standpoint = Some(panels.viewport.standpoint());
+                files.pick(purpose);
+            }
+            Action::Undo => session.order(Order::Undo),
+            Action::Redo => session.order(Order::Redo),
+            Action::Copy | Action::Cut => match scene.copy(&outermost) {
+                Err(error) => session.complain(&error),
+                Ok(text) => {
+                    context.copy_text(text);
+                    let all = outermost.iter().filter_map(|id| scene.by_id(id)).flat_map(|top| top.walk(|_| true));
+                    let all = Vec::from_iter(all.map(|node| node.shared_id()));
+                    if action == Action::Cut {
+                        session.issue(commands::delete(scene, &all))
+                    } else {
+                        session.say(commands::step_name("Copied", scene, &all))
+                    }
+                }
+            },
+            Action::Paste => context.send_viewport_cmd(ViewportCommand::RequestPaste),
+            Action::Duplicate => session.issue(commands::duplicate(scene, outermost)),
+            Action::Delete => session.issue(commands::delete(scene, selection.ids())),
+            Action::Hide => session.issue(commands::toggle_visible(scene, selection.ids())),
+            Action::Unnest(keep) => session.issue(commands::unnest(scene, &outermost, keep)),
+            Action::Apply => session.issue(commands::apply(scene, selection.appliable().clone())),
+            Action::Group => session.issue(commands::add_around("Group", outermost)),
+            Action::Add(kind) => self.add(&kind, None),
+            Action::Comment => session.issue(panels.graph.comment(selection)),
+            Action::Arrange => session.issue(panels.graph.arrange()),
+            Action::Fold => panels.graph.fold(scene, selection.ids()),
+            Action::Rename => {
+                panels.tree.rename(selection.ids().last().cloned());
+                self.dock.reveal(Pane::Tree);
+            }
+            Action::SelectAll => {
+                let all = Vec::from_iter(scene.nodes().skip(1).map(|node| node.shared_id()));
+                session.selection.set(all);
+            }
+            Action::Deselect => session.selection.set([]),
+            Action::Search => {
+                let pointer = context.pointer_latest_pos().filter(|_| panels.hovered.is_some());
+                let spot = pointer.filter(|_| panels.hovered == Some(Pane::Graph)).map(|at| panels.graph.spot(at));
+                // Tab would otherwise also move the focus.
+                context.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
+                self.search = Some(Search::new(
+                    pointer.unwrap_or(context.content_rect().center() - egui::vec2(150.0, 250.0)),
+                    spot,
+                ));
+            }
+            Action::Play => session.play(outermost),
+            Action::FrameSelection | Action::FrameAll => {
+                let all = action == Action::FrameAll || outermost.is_empty();
+                (panels.hovered != Some(Pane::Viewport))
+                    .then(|| panels.graph.frame(scene, if all { &[] } else { selection.ids() }));
+                (panels.hovered != Some(Pane::Graph)).then(|| panels.viewport.frame(all));
+            }
+            Action::Tool(tool) => panels.viewport.gizmo.tool = tool,
+            Action::Shade(shading) => panels.viewport.shading = shading,
+            Action::LookFrom(side) => panels.viewport.look_from(side),
+            Action::Orthographic => panels.viewport.toggle_orthographic(),
+            Action::ThroughCamera => {
+                if !panels.viewport.toggle_camera(&session.results.drawing, selection) {
+                    session.say("The scene has no visible camera. Add one under Add > Stage.");
+                }
+            }
+            Action::ResetPanels => self.dock = Dock::default(),
+            Action::Help => self.shows_help ^= true,
+        }
+    }
+
+    /// A modifier nests the selected objects, unless it is put on a wire.
+    pub(super) fn add(&mut self, kind: &str, spot: Option<Spot>) {
+        let Self { session, panels, .. } = self;
+        let scene = session.scene();
+        let wraps = scene.kinds().get(kind).is_ok_and(|kind| kind.is_modifier());
+        let is_object = |id: &&crate::Id| wraps && scene.by_id(id).is_some_and(|node| node.kind().holds());
+        let objects = session.selection.outermost().iter().filter(is_object).cloned().collect();
+        session.issue(match spot {
+            Some(spot) => panels.graph.add(kind, spot, objects),
+            None => commands::add_around(kind, objects),
+        });
+    }
+}

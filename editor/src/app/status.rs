@@ -1,0 +1,129 @@
+//! The status bar, and the page of mouse controls.
+
+use super::dock::Pane;
+use crate::files::Files;
+use crate::session::Session;
+use crate::theme;
+use crate::widgets::counted;
+use egui::{Align, Button, Label, Layout, RichText, Ui};
+use std::time::Duration;
+
+/// Progress that comes and goes faster than this would only flicker.
+const NOTICEABLE: Duration = Duration::from_millis(200);
+
+const CONTROLS: [(Pane, &[(&str, &str)]); 4] = [
+    (
+        Pane::Viewport,
+        &[
+            ("Click", "select"),
+            ("Drag", "orbit"),
+            ("Shift+drag", "pan"),
+            ("Wheel", "zoom"),
+            ("Ctrl on the gizmo", "snap"),
+            ("Esc", "cancel a drag"),
+        ],
+    ),
+    (
+        Pane::Graph,
+        &[
+            ("Right-click", "add"),
+            ("Drag a socket", "wire"),
+            ("Drag", "box select"),
+            ("Middle- or right-drag", "pan"),
+            ("Wheel", "zoom"),
+        ],
+    ),
+    (
+        Pane::Tree,
+        &[
+            ("Drag", "nest or reorder"),
+            ("Shift on dropping", "keep the world pose"),
+            ("Double-click", "rename"),
+            ("Ctrl- or Shift-click", "select several"),
+        ],
+    ),
+    (
+        Pane::Properties,
+        &[("Drag a number", "change it"), ("Shift", "finely"), ("Click", "type"), ("Tab", "next number")],
+    ),
+];
+
+pub fn show(ui: &mut Ui, session: &mut Session, files: &Files, hovered: Option<Pane>) {
+    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+        let counts = session.results.drawing.counts;
+        let totals = [
+            (counts.objects, "object", "objects"),
+            (counts.vertices, "vertex", "vertices"),
+            (counts.faces, "face", "faces"),
+        ];
+        ui.weak(totals.map(|(count, one, several)| counted(count, one, several)).join("  ·  "));
+        failures(ui, session);
+        if let Some(chore) = &files.writing
+            && progress(ui, &chore.title, (0, 0))
+        {
+            chore.monitor.cancel();
+        }
+        match &session.activity {
+            Some(activity) if activity.since.elapsed() > NOTICEABLE => {
+                progress(ui, &activity.title, session.monitor.progress()).then(|| session.cancel());
+            }
+            _ if !session.is_current() && (!session.is_live || session.is_idle()) => {
+                ui.colored_label(theme::WARNING, "Out of date: press Play");
+            }
+            _ => {}
+        }
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| message(ui, session, hovered));
+    });
+}
+
+fn failures(ui: &mut Ui, session: &mut Session) {
+    let notes = session.results.notes.clone();
+    if !notes.failed.is_empty() {
+        let text = RichText::new(counted(notes.failed.len() as u64, "node failed", "nodes failed")).color(theme::ERROR);
+        if ui.add(Button::new(text).frame(false)).on_hover_text("Click to select").clicked() {
+            session.selection.set(notes.failed.iter().cloned());
+        }
+    }
+}
+
+/// Whether the user cancels.
+fn progress(ui: &mut Ui, title: &str, (done, found): (u64, u64)) -> bool {
+    let is_cancelled = ui.small_button("Cancel").clicked();
+    if found > 1 {
+        ui.add(egui::ProgressBar::new(done as f32 / found as f32).desired_width(120.0).desired_height(8.0));
+        ui.weak(format!("{done} of {found}"));
+    }
+    ui.label(format!("{title}…"));
+    is_cancelled
+}
+
+fn message(ui: &mut Ui, session: &mut Session, hovered: Option<Pane>) {
+    let problem = session.results.problem.as_ref().map(|text| (text, theme::WARNING));
+    if let Some((text, color)) = session.notice.as_ref().map(|notice| (&notice.text, notice.color)).or(problem) {
+        let shown = RichText::new(text.replace('\n', "  ·  ")).color(color);
+        if ui.add(Label::new(shown).truncate().sense(egui::Sense::CLICK)).clicked() {
+            session.notice = None;
+        }
+    } else if let Some((_, controls)) = CONTROLS.iter().find(|(pane, _)| Some(*pane) == hovered) {
+        let hints = Vec::from_iter(controls.iter().map(|(gesture, effect)| format!("{gesture}: {effect}")));
+        ui.add(Label::new(RichText::new(hints.join("      ")).weak()).truncate());
+    }
+}
+
+pub fn help(context: &egui::Context, is_open: &mut bool) {
+    let window = egui::Window::new("Mouse Controls").open(is_open).collapsible(false).resizable(false);
+    window.pivot(egui::Align2::CENTER_CENTER).default_pos(context.content_rect().center()).show(context, |ui| {
+        egui::Grid::new("controls").spacing([24.0, 2.0]).show(ui, |ui| {
+            for (pane, controls) in CONTROLS {
+                for (index, (gesture, effect)) in controls.iter().enumerate() {
+                    ui.strong(if index == 0 { format!("{pane:?}") } else { String::new() });
+                    ui.label(*gesture);
+                    ui.weak(*effect);
+                    ui.end_row();
+                }
+            }
+        });
+        ui.separator();
+        ui.weak("The menus show the keys. Drag a panel by its tab to dock it elsewhere.");
+    });
+}

@@ -1,0 +1,111 @@
+//! A copy of unsaved work, which outlives a killed process.
+//!
+//! Each editor has a folder of its own, and holds a lock on a file in it. The system releases that lock however the
+//! process ends, so a folder that can be locked was abandoned.
+
+use super::chore::Chore;
+use nestwire_graph::{Result, Scene, Version};
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// Seconds from an edit to its autosave.
+const DELAY: f64 = 2.0;
+const SCENE: &str = "scene.ron";
+const LOCK: &str = "lock";
+/// Holds the path of the document's own file.
+const ORIGIN: &str = "origin";
+
+/// The folder of one editor, locked.
+pub struct Shelter {
+    folder: PathBuf,
+    _lock: File,
+}
+
+impl Shelter {
+    fn claim(folder: PathBuf) -> std::io::Result<Self> {
+        let lock = File::create(folder.join(LOCK))?;
+        lock.try_lock()?;
+        Ok(Self { folder, _lock: lock })
+    }
+
+    /// The newest that has work in it and no editor.
+    pub fn abandoned(parent: &Path) -> Option<Self> {
+        let folders = fs::read_dir(parent).ok()?.flatten().map(|entry| entry.path());
+        let mut dated = Vec::from_iter(
+            folders.filter_map(|folder| Some((folder.join(SCENE).metadata().ok()?.modified().ok()?, folder))),
+        );
+        dated.sort();
+        dated.into_iter().rev().find_map(|(_, folder)| Self::claim(folder).ok())
+    }
+
+    pub fn scene_file(&self) -> PathBuf {
+        self.folder.join(SCENE)
+    }
+
+    pub fn origin(&self) -> Option<PathBuf> {
+        fs::read_to_string(self.folder.join(ORIGIN)).ok().filter(|path| !path.is_empty()).map(PathBuf::from)
+    }
+
+    pub fn remove(self) {
+        fs::remove_dir_all(&self.folder).ok();
+    }
+}
+
+#[derive(Default)]
+pub struct Autosave {
+    parent: Option<PathBuf>,
+    shelter: Option<Shelter>,
+    written: Option<Version>,
+    due: Option<f64>,
+    writing: Option<Chore<()>>,
+}
+
+impl Autosave {
+    pub fn new(parent: Option<PathBuf>) -> Self {
+        Self { parent, ..Self::default() }
+    }
+
+    pub fn is_writing(&self) -> bool {
+        self.writing.is_some()
+    }
+
+    /// Goes on in the folder of work that has been recovered.
+    pub fn adopt(&mut self, shelter: Shelter) {
+        self.shelter.replace(shelter).into_iter().for_each(Shelter::remove);
+    }
+
+    /// There is nothing that would be lost.
+    pub fn clear(&mut self) {
+        (self.written, self.due, self.writing) = (None, None, None);
+        self.shelter.take().into_iter().for_each(Shelter::remove);
+    }
+
+    /// Keeps the copy of a scene with unsaved changes up to date.
+    pub fn keep_up(&mut self, context: &egui::Context, scene: &Scene, origin: Option<&Path>) -> Result<()> {
+        Chore::finish(&mut self.writing).transpose()?;
+        let Some(parent) = self.parent.as_ref().filter(|_| self.written != Some(scene.version())) else {
+            return Ok(());
+        };
+        let (now, is_dragging) = context.input(|input| (input.time, input.pointer.any_down()));
+        let left = *self.due.get_or_insert(now + DELAY) - now;
+        if left > 0.0 {
+            context.request_repaint_after(Duration::from_secs_f64(left));
+        } else if self.writing.is_none() && !is_dragging {
+            (self.written, self.due) = (Some(scene.version()), None);
+            let shelter = match &self.shelter {
+                Some(shelter) => shelter,
+                None => {
+                    fs::create_dir_all(parent)?;
+                    self.shelter
+                        .insert(Shelter::claim(tempfile::Builder::new().prefix("work-").tempdir_in(parent)?.keep())?)
+                }
+            };
+            fs::write(shelter.folder.join(ORIGIN), origin.and_then(Path::to_str).unwrap_or_default())?;
+            let (snapshot, path) = (scene.snapshot(), shelter.scene_file());
+            self.writing =
+                Some(Chore::start(context, "Autosaving".into(), snapshot.monitor(), move || snapshot.save(path)));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,175 @@
+//! The cards and wires that the canvas shows: derived from the document, and made again when its outline changes.
+
+use super::card::{Card, OBJECT, Port, Socket};
+use super::layout;
+use crate::{Id, theme};
+use egui::{Color32, Pos2, Rect};
+use nestwire_graph::{Node, NodeKey, Scene};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::VecDeque;
+
+/// When many nodes arrive at once, holders are folded so that about this many show.
+const READABLE: usize = 24;
+
+pub struct Wire {
+    /// The cards at its ends.
+    pub cards: [usize; 2],
+    pub ends: [Pos2; 2],
+    pub color: Color32,
+    /// The port that it enters, unless an end is folded away.
+    pub into: Option<Port>,
+}
+
+#[derive(Default)]
+pub struct Board {
+    /// Each holder before what it holds.
+    pub cards: Vec<Card>,
+    pub wires: Vec<Wire>,
+    indices: FxHashMap<NodeKey, usize>,
+    /// Whether each holder that has been seen is folded.
+    folds: FxHashMap<Id, bool>,
+    expanded: FxHashSet<Id>,
+    made_for: Option<u64>,
+}
+
+impl Board {
+    pub fn index_of(&self, node: Node) -> Option<usize> {
+        self.indices.get(&node.key()).copied()
+    }
+
+    /// The card of a node, or of the holder that has folded it away.
+    pub fn standing_for(&self, node: Node) -> Option<usize> {
+        [node].into_iter().chain(node.holders()).find_map(|node| self.index_of(node))
+    }
+
+    pub fn point(&self, scene: &Scene, socket: &Socket) -> Option<Pos2> {
+        let node = scene.by_id(&socket.node)?;
+        Some(self.cards[self.index_of(node)?].point(node, &socket.port))
+    }
+
+    pub fn bounds(&self) -> Option<Rect> {
+        self.cards.iter().map(|card| card.rect).reduce(Rect::union)
+    }
+
+    pub fn is_folded(&self, node: Node) -> bool {
+        node.held().len() > 0 && self.folds.get(node.id()) == Some(&true)
+    }
+
+    pub fn set_folded(&mut self, node: Node, is_folded: bool) {
+        if node.holder().is_some() && self.folds.insert(node.shared_id(), is_folded) != Some(is_folded) {
+            self.made_for = None;
+        }
+    }
+
+    /// Unfolds whatever hides those nodes.
+    pub fn unfold_to<'a>(&mut self, nodes: impl IntoIterator<Item = Node<'a>>) {
+        let mut seen = FxHashSet::default();
+        for node in nodes {
+            node.holders().take_while(|above| seen.insert(above.key())).for_each(|above| self.set_folded(above, false));
+        }
+    }
+
+    pub fn is_expanded(&self, id: &str) -> bool {
+        self.expanded.contains(id)
+    }
+
+    pub fn toggle_expanded(&mut self, id: &Id) {
+        if !self.expanded.remove(id) {
+            self.expanded.insert(id.clone());
+        }
+        self.made_for = None;
+    }
+
+    /// `true` if it has been made again.
+    pub fn refresh(&mut self, scene: &Scene) -> bool {
+        if self.made_for.replace(scene.outline()) == Some(scene.outline()) {
+            return false;
+        }
+        self.fold_newcomers(scene);
+        let nodes = Vec::from_iter(scene.root().walk(|node| !self.is_folded(node)).skip(1));
+        self.cards =
+            nodes.iter().map(|&node| Card::new(node, self.is_folded(node), self.is_expanded(node.id()))).collect();
+        self.indices = nodes.iter().map(|node| node.key()).zip(0..).collect();
+
+        // A node is laid out left of its holder, and a loose value left of its first reader.
+        let mut parents = Vec::from_iter(nodes.iter().map(|node| self.index_of(node.holder()?)));
+        for (reader, node) in nodes.iter().enumerate() {
+            for source in
+                node.wires().filter_map(|(_, end)| scene.by_id(end.node)).filter(|source| !source.kind().holds())
+            {
+                self.index_of(source).map(|source| parents[source].get_or_insert(reader));
+            }
+        }
+        layout::lay_out(
+            &mut self.cards,
+            &parents,
+            &Vec::from_iter(nodes.iter().map(|node| node.canvas().map(Pos2::from))),
+        );
+        self.wires = self.nesting_wires(&nodes).chain(self.value_wires(scene)).collect();
+        true
+    }
+
+    /// Decides for each holder that is seen for the first time, the outermost first.
+    fn fold_newcomers(&mut self, scene: &Scene) {
+        let holders = |node: Node<'_>| Vec::from_iter(node.held().filter(|held| held.held().len() > 0).map(Node::key));
+        let (mut waiting, mut shown) = (VecDeque::from(holders(scene.root())), 0);
+        while let Some(holder) = waiting.pop_front().and_then(|key| scene.by_key(key)) {
+            let is_folded = *self.folds.entry(holder.shared_id()).or_insert_with(|| {
+                let fits = shown + holder.held().len() <= READABLE;
+                shown += if fits { holder.held().len() } else { 0 };
+                !fits
+            });
+            if !is_folded {
+                waiting.extend(holders(holder));
+            }
+        }
+    }
+
+    fn nesting_wires(&self, nodes: &[Node]) -> impl Iterator<Item = Wire> {
+        let held = nodes.iter().enumerate().filter(|(to, _)| self.cards[*to].folded == 0);
+        held.flat_map(|(to, holder)| holder.held().enumerate().map(move |(index, node)| (to, index, node))).filter_map(
+            |(to, index, node)| {
+                let from = self.index_of(node)?;
+                let ends = [self.cards[from].output_point(node, OBJECT), self.cards[to].port_row(index).left_center()];
+                Some(Wire { cards: [from, to], ends, color: theme::NESTING, into: Some(Port::Nesting(index)) })
+            },
+        )
+    }
+
+    /// Wires into and out of a folded holder's contents are drawn once for each pair of cards.
+    fn value_wires(&self, scene: &Scene) -> Vec<Wire> {
+        let (mut wires, mut bundled, mut to) = (Vec::new(), FxHashSet::default(), 0);
+        for reader in scene.nodes().skip(1) {
+            // What is folded away comes directly after the card that stands for it.
+            to = self.index_of(reader).unwrap_or(to);
+            for (input, end) in reader.wires() {
+                let Some((source, from)) =
+                    scene.by_id(end.node).and_then(|source| Some((source, self.standing_for(source)?)))
+                else {
+                    continue;
+                };
+                let (leaves, enters) = (self.cards[from].key == source.key(), self.cards[to].key == reader.key());
+                if !(leaves && enters) && (from == to || !bundled.insert((from, to, enters.then_some(input)))) {
+                    continue;
+                }
+                let start = if leaves {
+                    self.cards[from].output_point(source, end.output)
+                } else {
+                    self.cards[from].rect.right_bottom()
+                };
+                let finish = self.cards[to]
+                    .input_point(reader, input)
+                    .filter(|_| enters)
+                    .unwrap_or(self.cards[to].row(0).left_center());
+                let color = reader.input_type(input).map_or(theme::WEAK, theme::of_type);
+                wires.push(Wire {
+                    cards: [from, to],
+                    ends: [start, finish],
+                    color,
+                    into: enters.then(|| Port::Input(input.into())),
+                });
+            }
+        }
+        wires
+    }
+}

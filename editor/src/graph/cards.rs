@@ -1,0 +1,267 @@
+//! Drawing the cards, with less and less detail as the view moves away.
+
+use super::Gesture;
+use super::board::Board;
+use super::card::{Card, FOOTER, OBJECT, Port, ROW, Socket, TITLE};
+use super::view::View;
+use crate::fields::{self, Slot, summary};
+use crate::session::{Desk, Note, commands};
+use crate::theme;
+use crate::widgets::{counted, disclosure, labelled, line};
+use egui::{Align2, Color32, CornerRadius, FontId, Pos2, Rect, Sense, StrokeKind, Ui, UiBuilder, Vec2, vec2};
+use nestwire_graph::{Field, Node, Type};
+
+/// The least zoom at which cards have sockets, and at which they have text in their rows.
+pub const SOCKETS: f32 = 0.3;
+pub const DETAIL: f32 = 0.48;
+/// Where an input's value starts in its row.
+const VALUE_AT: f32 = 74.0;
+
+/// What drawing the cards needs, and what it finds.
+pub struct Pass<'a, 'd> {
+    pub desk: &'a mut Desk<'d>,
+    pub board: &'a Board,
+    pub gesture: &'a mut Gesture,
+    pub view: View,
+    /// On the screen, if it is over the canvas.
+    pub pointer: Option<Pos2>,
+    /// The one card whose values are real widgets.
+    pub hot: Option<usize>,
+    /// The socket under a dragged wire, and where it is on the screen.
+    pub target: Option<(Socket, Pos2)>,
+    pub folds: Option<usize>,
+    pub expands: Option<usize>,
+}
+
+impl Pass<'_, '_> {
+    pub fn card(&mut self, ui: &mut Ui, index: usize, offset: Vec2) {
+        let card = &self.board.cards[index];
+        let Some(node) = self.desk.scene.by_key(card.key) else { return };
+        // A card that is being moved is drawn through a view that is moved the other way.
+        let view = View { centre: self.view.centre - offset, ..self.view };
+        let (rect, zoom, painter) = (view.place(card.rect), view.zoom, ui.painter().clone());
+        let note = self.desk.results.notes.by_node.get(node.id());
+        let outline = self.desk.selection.contains(node.id()).then_some(theme::SELECTED).or(note.map(Note::color));
+        if card.is_comment {
+            return self.comment(ui, card, node, view, outline);
+        }
+        let (tint, round) = (theme::of_kind(node.kind()), if zoom < SOCKETS { 0 } else { (6.0 * zoom) as u8 });
+        painter.rect_filled(rect, round, if zoom < SOCKETS { tint } else { theme::CARD });
+        outline.map(|color| painter.rect_stroke(rect, round, (1.5, color), StrokeKind::Outside));
+        if zoom < SOCKETS {
+            if rect.width() > 26.0 && rect.height() > 8.0 {
+                let top = rect.with_max_y(rect.top() + rect.height().min(20.0)).shrink2(vec2(1.0, 0.0));
+                line(
+                    &painter,
+                    top,
+                    Align2::CENTER_CENTER,
+                    node.label(),
+                    if rect.width() > 40.0 { 10.5 } else { 9.0 },
+                    Color32::WHITE,
+                );
+            }
+            return;
+        }
+        let title = view.place(card.title());
+        painter.rect_filled(title, CornerRadius { sw: 0, se: 0, ..round.into() }, tint);
+        labelled(ui.interact(title, ui.id().with(node.id()), Sense::hover()), || format!("Node {}", node.id()));
+        self.title(ui, index, node, title);
+        self.upper_rows(ui, card, node, view);
+        let fields = Vec::from_iter(node.fields());
+        for (shown, field) in card.inputs.iter().map(|&input| &fields[input]).enumerate() {
+            self.input(ui, index, node, field, view.place(card.input_row(shown)));
+        }
+        if zoom >= DETAIL {
+            self.footer(
+                ui,
+                index,
+                node,
+                rect.with_min_y(rect.bottom() - FOOTER * zoom).shrink2(vec2(10.0 * zoom, 0.0)),
+            );
+            note.into_iter().for_each(|note| self.note(ui, node, note, rect));
+        }
+    }
+
+    fn text(&self, ui: &Ui, rect: Rect, align: Align2, text: &str, color: Color32) -> Rect {
+        line(ui.painter(), rect, align, text, self.view.text_size(12.0), color)
+    }
+
+    fn title(&mut self, ui: &mut Ui, index: usize, node: Node, title: Rect) {
+        let zoom = self.view.zoom;
+        let mut text = title.shrink2(vec2(10.0 * zoom, 0.0));
+        if node.held().len() > 0 {
+            let place = title.with_max_x(title.left() + 24.0 * zoom);
+            let toggle = labelled(ui.interact(place, ui.id().with((node.id(), "fold")), Sense::CLICK), || {
+                format!("Fold {}", node.id())
+            });
+            let is_open = self.board.cards[index].folded == 0;
+            disclosure(
+                ui.painter(),
+                place.center(),
+                5.0 * zoom,
+                is_open,
+                if toggle.hovered() { Color32::WHITE } else { theme::TEXT },
+            );
+            self.folds = toggle.on_hover_text("Fold or unfold what it holds").clicked().then_some(index).or(self.folds);
+            text.min.x = place.right();
+        }
+        let written = line(
+            ui.painter(),
+            text,
+            Align2::LEFT_CENTER,
+            node.label(),
+            self.view.text_size(13.5).max(9.0),
+            Color32::WHITE,
+        );
+        let rest = text.with_min_x(written.right() + 8.0 * zoom).with_max_x(text.right() - 4.0 * zoom);
+        if zoom >= DETAIL && rest.width() > 40.0 * zoom {
+            self.text(ui, rest, Align2::RIGHT_CENTER, node.kind().name(), Color32::from_white_alpha(150));
+        }
+        self.socket(ui, node, Port::Output(OBJECT.into()), title.right_center(), Type::Object, false);
+    }
+
+    fn upper_rows(&mut self, ui: &mut Ui, card: &Card, node: Node, view: View) {
+        let (has_text, sight) = (view.zoom >= DETAIL, view.sight());
+        let inner = |row: Rect| row.shrink2(vec2(12.0 * view.zoom, 0.0));
+        let left = |row: Rect| inner(row).with_max_x(row.right() - 70.0 * view.zoom);
+        if card.folded > 0 && has_text {
+            let text = format!("{} folded", counted(card.folded as u64, "node", "nodes"));
+            self.text(ui, left(view.place(card.row(0))), Align2::LEFT_CENTER, &text, theme::WEAK);
+        }
+        for index in card.ports_between(sight.top() - ROW, sight.bottom()) {
+            let (row, held) = (view.place(card.port_row(index)), node.held_at(index));
+            if has_text {
+                let name = self.text(ui, left(row), Align2::LEFT_CENTER, &format!("Input{index}"), theme::NESTING);
+                let rest = left(row).with_min_x(name.right() + 6.0 * view.zoom);
+                self.text(ui, rest, Align2::LEFT_CENTER, held.map_or("+ spare", Node::label), theme::WEAK);
+            }
+            self.socket(ui, node, Port::Nesting(index), row.left_center(), Type::Object, held.is_none());
+        }
+        for (index, output) in node.outputs().filter(|output| output.name != OBJECT).enumerate() {
+            let row = view.place(card.row(index));
+            has_text.then(|| self.text(ui, inner(row), Align2::RIGHT_CENTER, output.name, theme::TEXT));
+            self.socket(ui, node, Port::Output(output.name.into()), row.right_center(), output.value_type, false);
+        }
+    }
+
+    fn input(&mut self, ui: &mut Ui, index: usize, node: Node, field: &Field, row: Rect) {
+        let (zoom, name) = (self.view.zoom, field.input.name());
+        if zoom >= DETAIL && row.intersects(self.view.screen) {
+            let has_value =
+                field.wires.is_empty() && !matches!(field.value_type, Type::Object | Type::Texture | Type::Any);
+            let is_wide = matches!(field.value_type, Type::Vec3 | Type::Vec2 | Type::Geometry);
+            let split = row.left() + zoom * if is_wide { VALUE_AT } else { VALUE_AT + 24.0 };
+            let label = row.with_min_x(row.left() + 12.0 * zoom).with_max_x(if has_value {
+                split - 2.0
+            } else {
+                row.right() - 8.0
+            });
+            self.text(ui, label, Align2::LEFT_CENTER, name, theme::TEXT);
+            let value = [row.with_min_x(split).with_max_x(row.right() - 8.0 * zoom).shrink2(vec2(0.0, zoom))];
+            let size = self.view.text_size(12.0);
+            if field.is_derived {
+                let derived = self.desk.value(node, name).and_then(|value| value.as_ref().ok());
+                derived.into_iter().for_each(|derived| fields::paint(ui.painter(), &value, derived, size, false));
+            } else if has_value && self.hot == Some(index) {
+                let mut scaled = ui.new_child(UiBuilder::new().id(ui.id().with("values")).max_rect(value[0]));
+                scaled.style_mut().text_styles.values_mut().for_each(|font| *font = FontId::proportional(size));
+                (scaled.spacing_mut().icon_width, scaled.spacing_mut().icon_width_inner) = (14.0 * zoom, 8.0 * zoom);
+                Slot::new(&scaled, node, field, format!("{}.{name} value", node.id())).edit(
+                    &mut scaled,
+                    &value,
+                    self.desk,
+                );
+            } else if has_value {
+                fields::paint(ui.painter(), &value, &field.literal, size, field.value_type != Type::Geometry);
+            }
+        }
+        if field.input.is_wirable() {
+            self.socket(ui, node, Port::Input(name.into()), row.left_center(), field.value_type, false);
+        }
+    }
+
+    fn footer(&mut self, ui: &mut Ui, index: usize, node: Node, footer: Rect) {
+        let (size, more) = (self.view.text_size(10.5), self.board.cards[index].more);
+        let time = match self.desk.results.times.of(node) * 1e3 {
+            ..0.01 => "< 0.01 ms".into(),
+            millis @ ..1000.0 => format!("{millis:.*} ms", if millis < 10.0 { 2 } else { 0 }),
+            millis => format!("{:.1} s", millis / 1e3),
+        };
+        let written = line(ui.painter(), footer, Align2::RIGHT_CENTER, &time, size, theme::WEAK);
+        labelled(ui.interact(written, ui.id().with((node.id(), "time")), Sense::hover()), || {
+            format!("{} took {time}", node.id())
+        });
+        if more > 0 {
+            let place = footer.with_max_x(footer.center().x - footer.width() / 6.0);
+            let toggle = labelled(ui.interact(place, ui.id().with((node.id(), "more")), Sense::CLICK), || {
+                format!("More of {}", node.id())
+            });
+            let text = if self.board.is_expanded(node.id()) { "fewer".into() } else { format!("{more} more…") };
+            line(
+                ui.painter(),
+                place,
+                Align2::LEFT_CENTER,
+                &text,
+                size,
+                if toggle.hovered() { theme::TEXT } else { theme::WEAK },
+            );
+            self.expands = toggle.clicked().then_some(index).or(self.expands);
+        }
+    }
+
+    /// Under the card.
+    fn note(&self, ui: &Ui, node: Node, note: &Note, card: Rect) {
+        let margin = 5.0 * self.view.zoom;
+        let text = ui.painter().layout(
+            note.message.clone(),
+            FontId::proportional(self.view.text_size(11.5)),
+            note.color(),
+            card.width() - 2.0 * margin,
+        );
+        let plate =
+            Rect::from_min_size(card.left_bottom() + vec2(0.0, 3.0), vec2(card.width(), text.size().y + 2.0 * margin));
+        ui.painter().rect_filled(plate, 3, theme::DEEP.lerp_to_gamma(note.color(), 0.15));
+        ui.painter().galley(plate.min + Vec2::splat(margin), text, note.color());
+        labelled(ui.interact(plate, ui.id().with((node.id(), "note")), Sense::hover()), || {
+            format!("{}: {}", node.id(), note.message)
+        });
+    }
+
+    fn comment(&mut self, ui: &mut Ui, card: &Card, node: Node, view: View, outline: Option<Color32>) {
+        let literal = |name| node.field(name).map(|field| field.literal).unwrap_or_default();
+        let (rect, tint) =
+            (view.place(card.rect), summary::color_of(&literal("color")).map_or(theme::WEAK, summary::swatch));
+        ui.painter().rect(rect, 4, tint.gamma_multiply(0.2), (1.0, outline.unwrap_or(tint)), StrokeKind::Outside);
+        let title = view.place(card.title());
+        ui.painter().rect_filled(title, 4, tint.gamma_multiply(0.6));
+        labelled(ui.interact(title, ui.id().with(node.id()), Sense::hover()), || format!("Node {}", node.id()));
+        let size = view.text_size(15.0).max(10.0);
+        let text = ui.painter().layout(
+            summary::brief(&literal("text")),
+            FontId::proportional(size),
+            theme::TEXT,
+            rect.width() - size,
+        );
+        ui.painter().with_clip_rect(rect).galley(
+            rect.min + vec2(size / 2.0, (TITLE * view.zoom - 1.2 * size).max(0.0) / 2.0),
+            text,
+            theme::TEXT,
+        );
+
+        let corner = rect.with_min_x(rect.right() - 14.0).with_min_y(rect.bottom() - 14.0);
+        let grip = labelled(ui.interact(corner, ui.id().with((node.id(), "grip")), Sense::DRAG), || {
+            format!("Resize {}", node.id())
+        });
+        ui.painter().line_segment([corner.left_bottom(), corner.right_top()], (1.0, tint));
+        if let Some(pointer) = grip
+            .on_hover_cursor(egui::CursorIcon::ResizeNwSe)
+            .interact_pointer_pos()
+            .filter(|_| ui.input(|input| input.pointer.primary_down()))
+        {
+            let (extent, id, at) = ((view.to_canvas(pointer) - card.rect.min).round(), card.id.clone(), card.rect.min);
+            let resize =
+                commands::set(node, "extent", [extent.x, extent.y].map(|side| f64::from(side.clamp(40.0, 1e6))).into());
+            self.desk.issue(resize.after(move |edit| edit.set_canvas(&id, Some(at.into()))).draft(true));
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! One undo step, as something that either thread can run.
+
+use crate::Id;
+use nestwire_graph::{Edit, Result, Scene};
+
+/// What a command has to tell.
+#[derive(Default)]
+pub struct Report {
+    pub select: Option<Vec<Id>>,
+    pub warnings: Vec<String>,
+}
+
+impl From<()> for Report {
+    fn from((): ()) -> Self {
+        Self::default()
+    }
+}
+
+impl From<Vec<Id>> for Report {
+    fn from(ids: Vec<Id>) -> Self {
+        Self { select: Some(ids), ..Self::default() }
+    }
+}
+
+type Body = Box<dyn Fn(&mut Edit) -> Result<Report> + Send>;
+
+pub struct Command {
+    pub name: String,
+    /// Whether it is one moment of a drag, which the next one replaces.
+    pub is_draft: bool,
+    /// Whether it is known to take too long for the window's thread.
+    pub is_heavy: bool,
+    body: Body,
+}
+
+impl Command {
+    pub fn new<T: Into<Report>>(
+        name: impl Into<String>,
+        body: impl Fn(&mut Edit) -> Result<T> + Send + 'static,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            is_draft: false,
+            is_heavy: false,
+            body: Box::new(move |edit| body(edit).map(T::into)),
+        }
+    }
+
+    pub fn draft(self, is_draft: bool) -> Self {
+        Self { is_draft, ..self }
+    }
+
+    pub fn heavy(self) -> Self {
+        Self { is_heavy: true, ..self }
+    }
+
+    /// The same step, with something else done first.
+    pub fn after(self, first: impl Fn(&mut Edit) -> Result<()> + Send + 'static) -> Self {
+        let body = self.body;
+        Self { body: Box::new(move |edit| first(edit).and_then(|()| body(edit))), ..self }
+    }
+
+    pub fn run(&self, scene: &mut Scene) -> Result<Report> {
+        if self.is_draft {
+            return scene.draft(&self.name, &self.body);
+        }
+        scene.edit(|edit| {
+            edit.name_step(|| self.name.clone());
+            (self.body)(edit)
+        })
+    }
+
+    /// Whether it would succeed.
+    pub fn rehearse(&self, scene: &mut Scene) -> Result<()> {
+        scene.rehearse(|edit| (self.body)(edit).map(drop))
+    }
+}

@@ -1,0 +1,79 @@
+//! What the window's thread and the worker share. The lock is never held while anything is evaluated.
+
+use super::remote::Call;
+use super::results::{Probe, Results};
+use super::{Command, Report};
+use crate::Id;
+use nestwire_graph::{Journal, Result, Version};
+use std::path::PathBuf;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+#[derive(Default)]
+pub struct Shared {
+    exchange: Mutex<Exchange>,
+    pub news: Condvar,
+}
+
+impl Shared {
+    pub fn lock(&self) -> MutexGuard<'_, Exchange> {
+        self.exchange.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Changes the exchange, and wakes the worker.
+    pub fn tell(&self, change: impl FnOnce(&mut Exchange)) {
+        change(&mut self.lock());
+        self.news.notify_one();
+    }
+}
+
+#[derive(Default)]
+pub struct Exchange {
+    pub for_worker: Journal,
+    pub for_window: Journal,
+    /// One scene is changed at a time. While this is set, it is the worker's.
+    pub worker_leads: bool,
+    /// The user has commands waiting, which go before those of remote clients.
+    pub window_waits: bool,
+
+    pub command: Option<Command>,
+    pub calls: Vec<Call>,
+    pub wishes: Option<Wishes>,
+    /// Evaluate these nodes, or everything if there are none.
+    pub play: Option<Arc<[Id]>>,
+    /// The user has cancelled the activity, so it is not to start again by itself.
+    pub is_halted: bool,
+    pub is_closed: bool,
+
+    /// `None` while the worker waits.
+    pub activity: Option<Activity>,
+    pub results: Option<Results>,
+    pub reports: Vec<Result<Report>>,
+    /// The file that a remote client has opened or saved.
+    pub file: Option<(PathBuf, Version)>,
+}
+
+impl Exchange {
+    /// Whether the worker has something to do that goes before evaluating.
+    pub fn has_errand(&self) -> bool {
+        self.command.is_some() || !self.calls.is_empty() && !self.window_waits
+    }
+
+    pub fn has_news(&self) -> bool {
+        self.has_errand() || !self.for_worker.is_empty() || self.wishes.is_some() || self.play.is_some()
+    }
+}
+
+/// What the panels want to know.
+#[derive(Clone, Default)]
+pub struct Wishes {
+    pub is_live: bool,
+    pub selection: Arc<Vec<Id>>,
+    pub probes: Vec<Probe>,
+}
+
+#[derive(Clone)]
+pub struct Activity {
+    pub title: String,
+    pub since: Instant,
+}

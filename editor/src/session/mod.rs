@@ -1,0 +1,286 @@
+//! The open document, the selection, and the results that the worker has made of them.
+//!
+//! Commands run at once on the window's own scene, which never runs a node's body. One that needs a body goes to the
+//! worker's mirror instead, and later ones wait their turn.
+
+mod command;
+pub mod commands;
+mod desk;
+mod exchange;
+mod remote;
+mod results;
+mod selection;
+#[cfg(unix)]
+mod socket;
+mod worker;
+
+pub use command::{Command, Report};
+pub use desk::Desk;
+pub use results::{Note, Results};
+pub use selection::Selection;
+
+use crate::Id;
+use crate::app::Action;
+use desk::Outbox;
+use exchange::{Activity, Exchange, Shared, Wishes};
+use nestwire_graph::{Error, ErrorKind, Monitor, Result, Scene, Version};
+use results::State;
+use std::collections::VecDeque;
+use std::mem::take;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+/// An evaluation may finish within this. After that it gives way to a newer value.
+const SHORT: Duration = Duration::from_millis(250);
+
+pub enum Order {
+    Run(Command),
+    KeepDraft,
+    DropDraft,
+    Undo,
+    Redo,
+    Replace(Box<Scene>),
+}
+
+/// The last thing that the editor had to say.
+pub struct Notice {
+    pub text: String,
+    pub color: egui::Color32,
+}
+
+pub struct Session {
+    scene: Scene,
+    pub selection: Selection,
+    pub results: Results,
+    pub is_live: bool,
+    pub notice: Option<Notice>,
+    /// What the worker is doing.
+    pub activity: Option<Activity>,
+    /// The file that a remote client has opened or saved.
+    pub remote_file: Option<(PathBuf, Version)>,
+    pub monitor: Monitor,
+    shared: Arc<Shared>,
+    outbox: Outbox,
+    orders: VecDeque<Order>,
+    wishes: Wishes,
+    is_drafting: bool,
+    socket: Option<tempfile::TempPath>,
+}
+
+impl Session {
+    pub fn new(mut scene: Scene, context: &egui::Context) -> Self {
+        let (mirror, shared) = (scene.mirror(), Arc::<Shared>::default());
+        scene.allow_bodies(false);
+        let (monitor, worker, theirs) =
+            (mirror.monitor(), worker::Worker::new(mirror, context.clone()), shared.clone());
+        std::thread::spawn(move || worker.run(&theirs));
+        let (selection, results, outbox, orders, wishes) = Default::default();
+        let (notice, activity, remote_file, socket) = Default::default();
+        Self {
+            scene,
+            selection,
+            results,
+            is_live: true,
+            notice,
+            activity,
+            remote_file,
+            monitor,
+            shared,
+            outbox,
+            orders,
+            wishes,
+            is_drafting: false,
+            socket,
+        }
+    }
+
+    pub fn listen(&mut self, path: &Path, context: &egui::Context) -> Result<()> {
+        #[cfg(unix)]
+        let socket = socket::listen(path, self.shared.clone(), context.clone());
+        #[cfg(not(unix))]
+        let socket = Err((context, "this system has no Unix sockets").1);
+        let failed = |cause| Error::new(ErrorKind::Io, format_args!("cannot listen at {}: {cause}", path.display()));
+        self.socket = Some(socket.map_err(failed)?);
+        Ok(())
+    }
+
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    pub fn desk(&mut self) -> Desk<'_> {
+        let is_current = self.is_current();
+        Desk {
+            scene: &self.scene,
+            results: &self.results,
+            is_current,
+            selection: &mut self.selection,
+            outbox: &mut self.outbox,
+        }
+    }
+
+    pub fn is_current(&self) -> bool {
+        self.results.evaluated == Some(State::of(&self.scene))
+    }
+
+    /// Whether nothing waits, on either thread.
+    pub fn is_idle(&self) -> bool {
+        let exchange = self.shared.lock();
+        let is_collected = exchange.results.is_none() && exchange.for_window.is_empty() && exchange.reports.is_empty();
+        self.orders.is_empty() && exchange.activity.is_none() && !exchange.has_news() && is_collected
+    }
+
+    pub fn rehearse(&mut self, command: &Command) -> Result<()> {
+        command.rehearse(&mut self.scene)
+    }
+
+    pub fn take_actions(&mut self) -> Vec<Action> {
+        take(&mut self.outbox.actions)
+    }
+
+    pub fn order(&mut self, order: Order) {
+        let is_draft_of =
+            |name: &str, order: &Order| matches!(order, Order::Run(own) if own.is_draft && own.name == name);
+        if let Order::Run(Command { is_draft: true, name, .. }) = &order {
+            self.orders.pop_back_if(|last| is_draft_of(name, last));
+            self.is_drafting = true;
+        }
+        self.orders.push_back(order);
+    }
+
+    pub fn issue(&mut self, command: Command) {
+        self.order(Order::Run(command));
+    }
+
+    /// Evaluates those nodes, or everything if there are none.
+    pub fn play(&self, nodes: Arc<[Id]>) {
+        self.shared.tell(|exchange| exchange.play = Some(nodes));
+    }
+
+    pub fn cancel(&self) {
+        let mut exchange = self.shared.lock();
+        if exchange.activity.is_some() {
+            exchange.is_halted = true;
+            self.monitor.cancel();
+        }
+    }
+
+    pub fn say(&mut self, text: impl Into<String>) {
+        self.notice = Some(Notice { text: text.into(), color: crate::theme::TEXT });
+    }
+
+    pub fn warn(&mut self, warnings: &[String]) {
+        if !warnings.is_empty() {
+            self.notice = Some(Notice { text: warnings.join("\n"), color: crate::theme::WARNING });
+        }
+    }
+
+    pub fn complain(&mut self, error: &Error) {
+        self.notice = Some(Notice { text: error.to_string(), color: crate::theme::ERROR });
+    }
+
+    /// Takes what the panels asked for in this pass. A drag ends with its button, or is cancelled by Escape.
+    pub fn collect(&mut self, context: &egui::Context) {
+        take(&mut self.outbox.commands).into_iter().for_each(|command| self.issue(command));
+        let (is_cancelled, is_held) =
+            context.input(|input| (input.key_pressed(egui::Key::Escape), input.pointer.any_down()));
+        if (is_cancelled || !is_held) && take(&mut self.is_drafting) {
+            self.order(if is_cancelled { Order::DropDraft } else { Order::KeepDraft });
+        }
+        let wishes = Wishes {
+            is_live: self.is_live,
+            selection: self.selection.ids().clone(),
+            probes: take(&mut self.outbox.probes),
+        };
+        let last = &self.wishes;
+        if wishes.is_live != last.is_live
+            || !Arc::ptr_eq(&wishes.selection, &last.selection)
+            || wishes.probes != last.probes
+        {
+            self.wishes = wishes.clone();
+            self.shared.tell(|exchange| exchange.wishes = Some(wishes));
+        }
+    }
+
+    /// Catches up with the worker, and carries out the orders whose turn it is.
+    pub fn keep_up(&mut self, context: &egui::Context) {
+        let shared = self.shared.clone();
+        let mut exchange = shared.lock();
+        if !exchange.for_window.is_empty() {
+            self.scene.follow(take(&mut exchange.for_window));
+        }
+        take(&mut exchange.reports).into_iter().for_each(|report| self.hear(report));
+        self.remote_file = exchange.file.take().or(self.remote_file.take());
+        if let Some(results) = exchange.results.take() {
+            self.results = results;
+        }
+        while let Some(order) = self.orders.pop_front_if(|_| !exchange.worker_leads) {
+            self.carry_out(order, &mut exchange);
+        }
+        self.scene.report_to(&mut exchange.for_worker);
+        exchange.window_waits = !self.orders.is_empty();
+
+        self.activity.clone_from(&exchange.activity);
+        let is_evaluating = !exchange.worker_leads || exchange.command.is_some();
+        let is_outdated = exchange.has_errand() || self.is_live && !exchange.for_worker.is_empty();
+        if is_evaluating
+            && is_outdated
+            && self.activity.as_ref().is_some_and(|activity| activity.since.elapsed() > SHORT)
+        {
+            self.monitor.cancel();
+        }
+        if self.activity.is_some() || exchange.has_news() {
+            shared.news.notify_one();
+            context.request_repaint_after(SHORT / 2);
+        }
+        drop(exchange);
+        self.selection.refresh(&self.scene);
+    }
+
+    fn carry_out(&mut self, order: Order, exchange: &mut Exchange) {
+        match order {
+            Order::Run(command) => {
+                let needs_body =
+                    |report: &Result<Report>| report.as_ref().is_err_and(|error| error.kind() == ErrorKind::Cancelled);
+                match (!command.is_heavy).then(|| command.run(&mut self.scene)).filter(|report| !needs_body(report)) {
+                    Some(report) => self.hear(report),
+                    None => (exchange.command, exchange.worker_leads) = (Some(command), true),
+                }
+            }
+            Order::KeepDraft => self.scene.keep_draft(),
+            Order::DropDraft => self.scene.drop_draft(),
+            Order::Undo => {
+                self.scene.undo_name().map(|name| format!("Undid {name}")).into_iter().for_each(|text| self.say(text));
+                self.scene.undo();
+            }
+            Order::Redo => {
+                self.scene.redo_name().map(|name| format!("Redid {name}")).into_iter().for_each(|text| self.say(text));
+                self.scene.redo();
+            }
+            Order::Replace(scene) => {
+                self.scene.replace(*scene);
+                self.selection.set([]);
+                exchange.play = Some(Arc::default());
+            }
+        }
+    }
+
+    fn hear(&mut self, report: Result<Report>) {
+        match report {
+            Ok(Report { select, warnings }) => {
+                self.notice = None;
+                self.warn(&warnings);
+                select.into_iter().for_each(|ids| self.selection.set(ids));
+            }
+            Err(error) => self.complain(&error),
+        }
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.shared.tell(|exchange| exchange.is_closed = true);
+        self.monitor.cancel();
+    }
+}

@@ -1,0 +1,174 @@
+//! The thread that evaluates. It has a mirror of the scene, so the panels never wait for it.
+
+use super::Command;
+use super::exchange::{Activity, Exchange, Shared, Wishes};
+use super::remote::{Call, Clients};
+use super::results::{Results, State};
+use crate::Id;
+use crate::viewport::{Draughtsman, Marker};
+use nestwire_graph::{ErrorKind, Picture, Result, Scene};
+use std::mem::take;
+use std::sync::{Arc, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+/// A script's next request usually comes within this, and spares an evaluation.
+const NEXT_CALL: Duration = Duration::from_millis(3);
+/// But the picture does not wait for a script longer than this.
+const LONGEST_UNSEEN: Duration = Duration::from_millis(200);
+
+pub struct Worker {
+    scene: Scene,
+    context: egui::Context,
+    clients: Clients,
+    draughtsman: Draughtsman,
+    wishes: Wishes,
+    results: Results,
+    /// Since when the results have lagged behind the scene or the wishes.
+    behind: Option<Instant>,
+    /// The state whose evaluation the user cancelled.
+    halted: Option<State>,
+    play: Option<Arc<[Id]>>,
+}
+
+enum Task {
+    Command(Command),
+    Calls(Vec<Call>),
+    Evaluate,
+}
+
+impl Worker {
+    pub fn new(mut scene: Scene, context: egui::Context) -> Self {
+        scene.keep_times();
+        let (clients, draughtsman, wishes, results) = Default::default();
+        Self { scene, context, clients, draughtsman, wishes, results, behind: None, halted: None, play: None }
+    }
+
+    pub fn run(mut self, shared: &Shared) {
+        let mut exchange = shared.lock();
+        loop {
+            exchange = self.wait(shared, exchange);
+            if exchange.is_closed {
+                return;
+            }
+            let (journal, task) = (take(&mut exchange.for_worker), self.take_task(&mut exchange));
+            drop(exchange);
+            if !journal.is_empty() {
+                self.fall_behind();
+                self.scene.follow(journal);
+                self.clients.notify(&mut self.scene);
+            }
+            exchange = self.carry_out(task, shared);
+            if take(&mut exchange.is_halted) {
+                (self.halted, self.play) = (Some(State::of(&self.scene)), None);
+            }
+            self.context.request_repaint();
+        }
+    }
+
+    fn wait<'a>(&self, shared: &'a Shared, mut exchange: MutexGuard<'a, Exchange>) -> MutexGuard<'a, Exchange> {
+        if self.behind.is_some_and(|since| since.elapsed() < LONGEST_UNSEEN) && self.clients.any() {
+            let waited = shared.news.wait_timeout_while(exchange, NEXT_CALL, |exchange| !exchange.has_news());
+            return waited.unwrap_or_else(PoisonError::into_inner).0;
+        }
+        while self.behind.is_none() && !exchange.has_news() && !exchange.is_closed {
+            exchange.activity = None;
+            exchange = shared.news.wait(exchange).unwrap_or_else(PoisonError::into_inner);
+        }
+        exchange
+    }
+
+    fn fall_behind(&mut self) {
+        self.behind.get_or_insert_with(Instant::now);
+    }
+
+    fn take_task(&mut self, exchange: &mut Exchange) -> Task {
+        if let Some(wishes) = exchange.wishes.take() {
+            self.wishes = wishes;
+            self.fall_behind();
+        }
+        if let Some(play) = exchange.play.take() {
+            (self.play, self.halted) = (Some(play), None);
+            self.fall_behind();
+        }
+        let is_overdue = self.behind.is_some_and(|since| since.elapsed() >= LONGEST_UNSEEN);
+        let (title, task) = match exchange.command.take() {
+            Some(command) => (command.name.clone(), Task::Command(command)),
+            None if exchange.has_errand() && !is_overdue => {
+                ("Remote request".into(), Task::Calls(take(&mut exchange.calls)))
+            }
+            None => ("Evaluating".into(), Task::Evaluate),
+        };
+        exchange.worker_leads = !matches!(task, Task::Evaluate);
+        exchange.activity = Some(Activity { title, since: Instant::now() });
+        self.scene.monitor().resume();
+        task
+    }
+
+    fn carry_out<'a>(&mut self, task: Task, shared: &'a Shared) -> MutexGuard<'a, Exchange> {
+        let (before, mut report, mut file) = (State::of(&self.scene), None, None);
+        match task {
+            Task::Command(command) => report = Some(command.run(&mut self.scene)),
+            Task::Calls(calls) => file = self.clients.answer(&mut self.scene, calls),
+            Task::Evaluate => {
+                // What gave way is taken up again after the news.
+                self.behind = self.evaluate().is_err().then(Instant::now);
+                let (results, mut exchange) = (self.results.clone(), shared.lock());
+                exchange.results = Some(results);
+                return exchange;
+            }
+        }
+        self.clients.notify(&mut self.scene);
+        if State::of(&self.scene) != before {
+            self.fall_behind();
+        }
+        let mut exchange = shared.lock();
+        self.scene.report_to(&mut exchange.for_window);
+        exchange.reports.extend(report);
+        exchange.file = file.or(exchange.file.take());
+        exchange.worker_leads = false;
+        exchange
+    }
+
+    /// Fails only when cancelled, and then leaves the last picture.
+    fn evaluate(&mut self) -> Result<()> {
+        let state = Some(State::of(&self.scene));
+        let is_due = self.wishes.is_live && self.halted != state && self.results.evaluated != state;
+        match self.play.clone() {
+            Some(nodes) if !nodes.is_empty() && !is_due && self.results.evaluated != state => self.draw(&nodes)?,
+            play if is_due || play.is_some() => self.draw(&[])?,
+            _ => {}
+        }
+        self.play = None;
+        self.results.highlight = self.draughtsman.highlight(&self.scene, &self.wishes.selection);
+
+        self.scene.allow_bodies(self.results.evaluated == state && self.halted != state);
+        self.results.markers = Marker::all(&mut self.scene);
+        let values = self.wishes.probes.iter().map(|probe| (probe.clone(), self.scene.get(&probe.0, &probe.1)));
+        let last = take(&mut self.results.values);
+        self.results.values = values
+            .filter_map(|(probe, value)| match value {
+                Err(error) if error.kind() == ErrorKind::Cancelled => {
+                    last.get(&probe).map(|last| (probe, last.clone()))
+                }
+                value => Some((probe, value)),
+            })
+            .collect();
+        self.scene.allow_bodies(true);
+        Ok(())
+    }
+
+    /// Evaluates those nodes, or everything if there are none.
+    fn draw(&mut self, nodes: &[Id]) -> Result<()> {
+        let picture =
+            if nodes.is_empty() { Picture::of(&mut self.scene) } else { Picture::of_part(&mut self.scene, nodes) };
+        match picture.and_then(|picture| self.draughtsman.draw(&self.scene, picture, nodes)) {
+            Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
+            Err(error) => self.results.problem = Some(error.to_string()),
+            Ok(drawing) => (self.results.problem, self.results.drawing) = (drawing.omission.clone(), drawing),
+        }
+        self.results.notes = Arc::new(self.scene.findings().into());
+        self.results.times = Arc::new(self.scene.times());
+        self.results.evaluated = nodes.is_empty().then(|| State::of(&self.scene));
+        Ok(())
+    }
+}

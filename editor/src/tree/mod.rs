@@ -1,0 +1,227 @@
+//! The tree panel. Only the rows in sight cost anything.
+
+mod dropping;
+mod rows;
+
+use crate::app::node_menu;
+use crate::session::{Desk, commands};
+use crate::widgets::{disclosure, labelled, line, typed};
+use crate::{Id, theme};
+use dropping::Landing;
+use egui::{Align2, Color32, Key, Rect, Response, Sense, Ui, UiBuilder, vec2};
+use nestwire_graph::Node;
+use rows::Rows;
+
+const ROW: f32 = 21.0;
+/// For each level, unless the tree is too deep for that.
+const INDENT: f32 = 14.0;
+/// The room that a row keeps for its text, however deep it lies.
+const LEAST_TEXT: f32 = 130.0;
+
+#[derive(Default)]
+pub struct Tree {
+    rows: Rows,
+    filter: String,
+    /// The node, and whether its field has been given the focus.
+    renaming: Option<(Id, bool)>,
+    is_dragging: bool,
+    /// The selection that has been scrolled to, or was made here.
+    seen_selection: Option<u64>,
+}
+
+impl Tree {
+    pub fn rename(&mut self, node: Option<Id>) {
+        (self.renaming, self.seen_selection) = (node.map(|id| (id, false)), None);
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
+        egui::Frame::new().inner_margin(6).show(ui, |ui| {
+            let filter =
+                ui.add(egui::TextEdit::singleline(&mut self.filter).hint_text("Filter").desired_width(f32::INFINITY));
+            if labelled(filter, || "Filter".into()).lost_focus() && ui.input(|input| input.key_pressed(Key::Escape)) {
+                self.filter.clear();
+            }
+        });
+        let sought =
+            desk.selection.active(desk.scene).filter(|_| self.seen_selection != Some(desk.selection.revision()));
+        sought.iter().flat_map(|node| node.holders()).for_each(|holder| self.rows.set_open(holder, true));
+        self.rows.refresh(desk.scene, &self.filter);
+        let sought = sought.and_then(|node| self.rows.index_of(node));
+
+        let scroll = egui::ScrollArea::vertical().auto_shrink(false).animated(false);
+        scroll.show_viewport(ui, |ui, sight| {
+            let top = ui.max_rect().min;
+            let row_at =
+                |index: usize| Rect::from_min_size(top + vec2(0.0, index as f32 * ROW), vec2(sight.width(), ROW));
+            ui.set_height((self.rows.list.len() + 1) as f32 * ROW);
+            sought.into_iter().for_each(|index| ui.scroll_to_rect(row_at(index).expand2(vec2(0.0, ROW)), None));
+            let in_sight = (sight.top() / ROW) as usize..self.rows.list.len().min((sight.bottom() / ROW) as usize + 1);
+            self.show_rows(ui, desk, in_sight, row_at);
+        });
+        self.seen_selection = Some(desk.selection.revision());
+    }
+
+    fn show_rows(
+        &mut self,
+        ui: &mut Ui,
+        desk: &mut Desk,
+        in_sight: std::ops::Range<usize>,
+        row_at: impl Fn(usize) -> Rect,
+    ) {
+        let area = ui.clip_rect();
+        if ui.interact(area, ui.id().with("beyond"), Sense::CLICK).clicked() {
+            desk.selection.set([]);
+        }
+        let pointer = ui.pointer_latest_pos().filter(|at| self.is_dragging && area.contains(*at));
+        let end = row_at(self.rows.list.len());
+        let mut landing = Landing::last_in(desk.scene.root(), end.with_max_y(end.top()).shrink2(vec2(INDENT, 0.0)));
+        // Deep down, all rows in sight move left together.
+        let room = (area.width() - LEAST_TEXT).max(0.0);
+        let indent = (room / self.rows.deepest.max(1) as f32).clamp(6.0, INDENT).floor();
+        let depths =
+            || self.rows.list.get(in_sight.clone()).unwrap_or_default().iter().map(|row| row.depth as f32 * indent);
+        let shift = (depths().fold(0.0, f32::max) - room).clamp(0.0, depths().reduce(f32::min).unwrap_or(0.0));
+        for index in in_sight {
+            let (row, rect) = (self.rows.list[index], row_at(index));
+            let Some(node) = desk.scene.by_key(row.key) else { continue };
+            let indented = rect.with_min_x(rect.left() + 4.0 + (row.depth as f32 * indent - shift).min(room));
+            let response = labelled(ui.interact(rect, ui.id().with(node.id()), Sense::CLICK | Sense::DRAG), || {
+                format!("Row {}", node.id())
+            });
+            self.react(ui, desk, node, index, &response);
+            self.show_row(ui, desk, node, indented, &response);
+            if let Some(pointer) = pointer.filter(|at| rect.contains(*at)) {
+                landing = Landing::on(node, indented, self.rows.is_open(node), pointer);
+            }
+        }
+        let (is_held, is_cancelled) = ui.input(|input| (input.pointer.primary_down(), input.key_pressed(Key::Escape)));
+        if let Some(pointer) = pointer.filter(|_| !is_cancelled) {
+            landing.offer(ui, desk, pointer, !is_held);
+            let beyond = (area.top() + ROW - pointer.y).max(0.0) - (pointer.y - area.bottom() + ROW).max(0.0);
+            if beyond != 0.0 {
+                ui.scroll_with_delta(vec2(0.0, beyond / 2.0));
+                ui.request_repaint();
+            }
+        }
+        self.is_dragging &= is_held && !is_cancelled;
+    }
+
+    fn react(&mut self, ui: &Ui, desk: &mut Desk, node: Node, index: usize, response: &Response) {
+        let (modifiers, is_dragged) =
+            (ui.input(|input| input.modifiers), response.drag_started_by(egui::PointerButton::Primary));
+        let active = || desk.selection.active(desk.scene);
+        if response.double_clicked() && modifiers.is_none() && active().is_some_and(|active| active.key() == node.key())
+        {
+            self.rename(Some(node.shared_id()));
+        } else if let Some(from) =
+            (response.clicked() && modifiers.shift).then(|| self.rows.index_of(active()?)).flatten()
+        {
+            let between =
+                self.rows.list[from.min(index)..=from.max(index)].iter().filter_map(|row| desk.scene.by_key(row.key));
+            let ids = desk.selection.ids().clone();
+            desk.selection.set(ids.iter().cloned().chain(between.map(Node::shared_id)));
+        } else if response.clicked() {
+            desk.selection.click(Some(node.shared_id()), modifiers.command);
+        } else if (is_dragged || response.secondary_clicked()) && !desk.selection.contains(node.id()) {
+            desk.selection.set([node.shared_id()]);
+        }
+        self.is_dragging |= is_dragged && node.holder().is_some();
+        response.context_menu(|ui| node_menu(ui, desk));
+    }
+
+    /// `rect` starts at the node's indent.
+    fn show_row(&mut self, ui: &mut Ui, desk: &mut Desk, node: Node, rect: Rect, row: &Response) {
+        let is_selected = desk.selection.contains(node.id());
+        if is_selected || row.contains_pointer() {
+            ui.painter().rect_filled(row.rect, 0, if is_selected { theme::ACCENT } else { theme::CARD });
+        }
+        let (triangle, is_open) = (rect.with_max_x(rect.left() + 14.0), self.rows.is_open(node));
+        if node.held().len() > 0 {
+            let toggle =
+                labelled(ui.interact(triangle, row.id.with("open"), Sense::CLICK), || format!("Open {}", node.id()));
+            disclosure(
+                ui.painter(),
+                triangle.center(),
+                4.5,
+                is_open,
+                if toggle.hovered() { theme::TEXT } else { theme::WEAK },
+            );
+            if toggle.clicked() {
+                self.rows.set_open(node, !is_open);
+                ui.request_repaint();
+            }
+        }
+        let dot = Rect::from_center_size(triangle.right_center() + vec2(6.0, 0.0), vec2(9.0, 9.0));
+        ui.painter().rect_filled(
+            dot,
+            if node.kind().holds() { 2 } else { 5 },
+            theme::of_kind(node.kind()).gamma_multiply(1.45),
+        );
+
+        let mut text = rect.with_min_x(dot.right() + 6.0).with_max_x(rect.right() - 10.0);
+        let mut is_dim = false;
+        for (input, glyph) in [("visible", "👁"), ("enabled", "⚡")] {
+            let Some(field) = node.field(input).filter(|field| !field.is_own) else { continue };
+            let place = text.with_min_x(text.right() - 18.0);
+            text.max.x = place.left();
+            let is_wired = !field.wires.is_empty();
+            let value = if is_wired {
+                desk.value(node, input).and_then(|value| value.as_ref().ok())
+            } else {
+                Some(&field.literal)
+            };
+            let is_on = value.and_then(|value| value.to()).unwrap_or(true);
+            is_dim |= !is_on;
+            if switch(ui, place, row.id.with(input), glyph, is_on, is_wired, || format!("{input} {}", node.id())) {
+                desk.issue(commands::set(node, input, (!is_on).into()));
+            }
+        }
+        if self.show_renaming(ui, desk, node, text) {
+            return;
+        }
+        let note = desk.results.notes.by_node.get(node.id());
+        let color = note.map_or(if is_dim { theme::WEAK } else { theme::TEXT }, |note| note.color());
+        let written = line(ui.painter(), text, Align2::LEFT_CENTER, node.label(), 13.5, color);
+        let kind = node.kind().name();
+        if text.right() - written.right() > 7.0 * kind.len() as f32 + 8.0
+            && !node.label().to_lowercase().starts_with(&kind.to_lowercase())
+        {
+            line(ui.painter(), text.with_min_x(written.right() + 8.0), Align2::LEFT_CENTER, kind, 11.5, theme::WEAK);
+        }
+        note.map(|note| row.clone().on_hover_text(&note.message));
+    }
+
+    fn show_renaming(&mut self, ui: &mut Ui, desk: &mut Desk, node: Node, rect: Rect) -> bool {
+        let Some((_, has_begun)) = self.renaming.as_mut().filter(|(id, _)| **id == *node.id()) else { return false };
+        let id = ui.id().with("renaming");
+        if !std::mem::replace(has_begun, true) {
+            ui.memory_mut(|memory| memory.request_focus(id));
+            crate::widgets::select_all(ui, id, node.label());
+        }
+        let (field, name) = typed(&mut ui.new_child(UiBuilder::new().max_rect(rect)), rect, id, node.label(), false);
+        name.into_iter().for_each(|name| desk.issue(commands::rename(node, &name)));
+        self.renaming.take_if(|_| !field.has_focus());
+        true
+    }
+}
+
+/// Whether it was clicked.
+fn switch(
+    ui: &Ui,
+    rect: Rect,
+    id: egui::Id,
+    glyph: &str,
+    is_on: bool,
+    is_wired: bool,
+    label: impl Fn() -> String,
+) -> bool {
+    let response = labelled(ui.interact(rect, id, Sense::CLICK), &label);
+    let color = if response.hovered() && !is_wired { Color32::WHITE } else { theme::WEAK };
+    line(ui.painter(), rect, Align2::CENTER_CENTER, glyph, 13.0, color.gamma_multiply(if is_on { 1.0 } else { 0.5 }));
+    if !is_on {
+        ui.painter().line_segment([rect.center() + vec2(-6.0, 5.0), rect.center() + vec2(6.0, -5.0)], (1.2, color));
+    }
+    let name = label();
+    let name = name.split(' ').next().unwrap_or_default();
+    response.on_hover_text(if is_wired { format!("`{name}` is wired") } else { name.into() }).clicked() && !is_wired
+}

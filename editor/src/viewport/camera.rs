@@ -1,0 +1,211 @@
+//! The viewport's own camera, and the lens that any camera comes down to.
+
+use egui::{Pos2, Rect, Vec2};
+use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3, DVec4};
+use nestwire_graph::placement::sin_cos;
+use nestwire_graph::{Camera, Projection};
+
+/// The vertical field of view, in degrees.
+const FOV: f64 = 36.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Side {
+    Front,
+    Back,
+    Right,
+    Left,
+    Top,
+    Bottom,
+}
+
+impl Side {
+    pub const ALL: [Self; 6] = [Self::Front, Self::Back, Self::Right, Self::Left, Self::Top, Self::Bottom];
+
+    /// Yaw and pitch.
+    fn angles(self) -> [f64; 2] {
+        [[0.0, 0.0], [180.0, 0.0], [90.0, 0.0], [-90.0, 0.0], [0.0, -90.0], [0.0, 90.0]][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Orbit {
+    pub target: DVec3,
+    pub distance: f64,
+    /// Yaw and pitch, in degrees.
+    angles: [f64; 2],
+    pub is_orthographic: bool,
+    /// An axis view is orthographic until it is left.
+    pub side: Option<Side>,
+}
+
+impl Default for Orbit {
+    fn default() -> Self {
+        Self { target: DVec3::Y * 0.3, distance: 7.0, angles: [32.0, -22.0], is_orthographic: false, side: None }
+    }
+}
+
+impl Orbit {
+    fn axes(&self) -> DMat3 {
+        let [(yaw_sin, yaw_cos), (pitch_sin, pitch_cos)] = self.angles.map(sin_cos);
+        let (right, level) = (DVec3::new(yaw_cos, 0.0, -yaw_sin), DVec3::new(yaw_sin, 0.0, yaw_cos));
+        DMat3::from_cols(right, DVec3::Y * pitch_cos + level * pitch_sin, level * pitch_cos - DVec3::Y * pitch_sin)
+    }
+
+    pub fn is_flat(&self) -> bool {
+        self.is_orthographic || self.side.is_some()
+    }
+
+    pub fn lens(&self, screen: Rect) -> Lens {
+        let (axes, slope) = (self.axes(), (FOV / 2.0).to_radians().tan());
+        let half_height = if self.is_flat() { slope * self.distance } else { slope };
+        Lens {
+            screen,
+            eye: self.target + axes.z_axis * self.distance,
+            axes,
+            half_height,
+            is_orthographic: self.is_flat(),
+            focus: self.distance,
+        }
+    }
+
+    /// Goes on from where a lens stands.
+    pub fn stand_at(&mut self, lens: &Lens) {
+        let back = lens.axes.z_axis;
+        self.angles = [back.x.atan2(back.z), -back.y.clamp(-1.0, 1.0).asin()].map(f64::to_degrees);
+        (self.target, self.distance, self.side) = (lens.eye - back * lens.focus, lens.focus, None);
+    }
+
+    pub fn look_from(&mut self, side: Side) {
+        (self.angles, self.side) = (side.angles(), Some(side));
+    }
+
+    pub fn turn(&mut self, drag: Vec2) {
+        let [yaw, pitch] = self.angles;
+        (self.angles, self.side) =
+            ([yaw - 0.4 * f64::from(drag.x), (pitch - 0.4 * f64::from(drag.y)).clamp(-90.0, 90.0)], None);
+    }
+
+    pub fn pan(&mut self, drag: Vec2, screen: Rect) {
+        self.target +=
+            self.axes() * DVec3::new(-drag.x as f64, drag.y as f64, 0.0) * self.lens(screen).point_size(self.target);
+    }
+
+    pub fn zoom(&mut self, factor: f32) {
+        self.distance = (self.distance / f64::from(factor)).clamp(1e-6, 1e12);
+    }
+
+    pub fn frame(&mut self, [low, high]: [DVec3; 2], screen: Rect) {
+        let (reach, axes) = ((high - low) / 2.0, self.axes());
+        let slopes = DVec2::new(f64::from(screen.aspect_ratio()), 1.0) * (FOV / 2.0).to_radians().tan() * 0.94;
+        let corners = (0..8).map(|bits| {
+            axes.transpose()
+                * (reach * DVec3::from_array([1, 2, 4].map(|bit| if bits & bit == 0 { -1.0 } else { 1.0 })))
+        });
+        let needed = corners
+            .map(|corner| (corner.truncate().abs() / slopes).max_element() + corner.z.max(0.0))
+            .fold(0.0, f64::max);
+        self.target = low + reach;
+        if needed.is_normal() {
+            self.distance = needed.max(1.5 * reach.length()).clamp(1e-6, 1e12);
+        }
+    }
+}
+
+/// Three perpendicular unit axes, as near as may be to those of a matrix. It may be sheared, mirrored or collapsed.
+pub fn upright_axes(matrix: &DMat3) -> DMat3 {
+    let back = matrix.z_axis.try_normalize().or(matrix.x_axis.cross(matrix.y_axis).try_normalize()).unwrap_or(DVec3::Z);
+    let right =
+        matrix.y_axis.cross(back).try_normalize().or(matrix.x_axis.reject_from_normalized(back).try_normalize());
+    let right = right.unwrap_or(back.any_orthonormal_vector());
+    DMat3::from_cols(right, back.cross(right), back)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Lens {
+    pub screen: Rect,
+    pub eye: DVec3,
+    /// Right, up and backward.
+    pub axes: DMat3,
+    /// At a distance of 1 in perspective, and otherwise everywhere.
+    pub half_height: f64,
+    pub is_orthographic: bool,
+    /// How far away what is looked at is, which sets the scale of all else.
+    pub focus: f64,
+}
+
+impl Lens {
+    pub fn through(world: &DAffine3, camera: &Camera, screen: Rect, focus: f64) -> Self {
+        let is_orthographic = camera.projection == Projection::Orthographic;
+        let half_height = if is_orthographic { camera.height / 2.0 } else { (camera.fov / 2.0).to_radians().tan() };
+        let widened = (camera.aspect / f64::from(screen.aspect_ratio())).max(1.0);
+        Self {
+            screen,
+            eye: world.translation,
+            axes: upright_axes(&world.matrix3),
+            half_height: half_height * widened,
+            is_orthographic,
+            focus,
+        }
+    }
+
+    fn half(&self) -> DVec2 {
+        DVec2::new(f64::from(self.screen.aspect_ratio()), 1.0) * self.half_height
+    }
+
+    pub fn near(&self) -> f64 {
+        self.focus * 2e-3
+    }
+
+    /// How far in front of the eye a point is.
+    pub fn depth(&self, point: DVec3) -> f64 {
+        (self.eye - point).dot(self.axes.z_axis)
+    }
+
+    /// The length in the world, at that place, of one point of the screen.
+    pub fn point_size(&self, at: DVec3) -> f64 {
+        2.0 * self.half_height / f64::from(self.screen.height())
+            * if self.is_orthographic { 1.0 } else { self.depth(at).max(self.near()) }
+    }
+
+    /// `None` behind the eye.
+    pub fn project(&self, point: DVec3) -> Option<Pos2> {
+        let across = (self.axes.transpose() * (point - self.eye)).truncate() / self.point_size(point);
+        let is_ahead = self.is_orthographic || self.depth(point) >= self.near() * 0.999;
+        (is_ahead && across.abs().max_element() < 1e7)
+            .then(|| self.screen.center() + Vec2::new(across.x as f32, -across.y as f32))
+    }
+
+    /// The part of a line that is in front of the eye.
+    pub fn project_line(&self, ends: [DVec3; 2]) -> Option<[Pos2; 2]> {
+        let cut = |end: DVec3, other: DVec3| match self.near() - self.depth(end) {
+            behind if behind > 0.0 && !self.is_orthographic => {
+                end.lerp(other, (behind / (self.depth(other) - self.depth(end))).clamp(0.0, 1.0))
+            }
+            _ => end,
+        };
+        Some([self.project(cut(ends[0], ends[1]))?, self.project(cut(ends[1], ends[0]))?])
+    }
+
+    /// An origin and a direction, along which depth grows by 1.
+    pub fn ray(&self, through: Pos2) -> (DVec3, DVec3) {
+        let share = (through - self.screen.center()) / self.screen.size() * 2.0;
+        let across = self.axes * (DVec2::new(share.x.into(), (-share.y).into()) * self.half()).extend(0.0);
+        if self.is_orthographic {
+            (self.eye + across, -self.axes.z_axis)
+        } else {
+            (self.eye, across - self.axes.z_axis)
+        }
+    }
+
+    /// From the eye's space to the clip space, with clip z as `z_scale · z + z_shift`.
+    pub fn projection(&self, z_scale: f64, z_shift: f64) -> DMat4 {
+        let ([w_scale, w_shift], scale) =
+            (if self.is_orthographic { [0.0, 1.0] } else { [-1.0, 0.0] }, self.half().recip());
+        DMat4::from_cols(
+            DVec4::X * scale.x,
+            DVec4::Y * scale.y,
+            DVec4::new(0.0, 0.0, z_scale, w_scale),
+            DVec4::new(0.0, 0.0, z_shift, w_shift),
+        )
+    }
+}

@@ -1,0 +1,244 @@
+// All positions are relative to the eye, along the world's axes. Depth is reversed: 1 is near.
+
+struct Lamp {
+    // w: 0 for a sun, 1 for a lamp that stands somewhere.
+    position: vec4f,
+    // w: its range, or 0.
+    back: vec4f,
+    color: vec4f,
+    // The cosines at which a spot starts and ends.
+    cone: vec4f,
+}
+
+struct Frame {
+    to_clip: mat4x4f,
+    eye_high: vec4f,
+    eye_low: vec4f,
+    // w: 1 if orthographic.
+    back: vec4f,
+    // The picture's width and height in pixels, pixels in a point, and the number of lamps.
+    screen: vec4f,
+    edge_color: vec4f,
+    lamps: array<Lamp, 8>,
+}
+
+// For each texture, two rows that place it. The last number of the first row is its UV set.
+struct Placing {
+    rows: array<vec4f, 6>,
+}
+
+@group(0) @binding(0) var<uniform> frame: Frame;
+@group(1) @binding(0) var<uniform> placing: Placing;
+@group(1) @binding(1) var color_map: texture_2d<f32>;
+@group(1) @binding(2) var color_sampler: sampler;
+@group(1) @binding(3) var finish_map: texture_2d<f32>;
+@group(1) @binding(4) var finish_sampler: sampler;
+@group(1) @binding(5) var glow_map: texture_2d<f32>;
+@group(1) @binding(6) var glow_sampler: sampler;
+
+const PI = 3.14159265;
+
+struct Corner {
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uv: vec4f,
+    @location(3) paint: vec4f,
+    @location(4) x_axis: vec4f,
+    @location(5) y_axis: vec4f,
+    @location(6) z_axis: vec4f,
+    @location(7) origin: vec4f,
+    @location(8) color: vec4f,
+    @location(9) glow: vec4f,
+    @location(10) finish: vec4f,
+}
+
+struct Spot {
+    @builtin(position) clip: vec4f,
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uv: vec4f,
+    @location(3) color: vec4f,
+    @location(4) @interpolate(flat, either) glow: vec4f,
+    @location(5) @interpolate(flat, either) finish: vec4f,
+    @location(6) @interpolate(flat, either) strength: f32,
+}
+
+fn placed(corner: Corner, point: vec3f) -> vec3f {
+    let low = vec3f(corner.x_axis.w, corner.y_axis.w, corner.z_axis.w) - frame.eye_low.xyz;
+    let axes = mat3x3f(corner.x_axis.xyz, corner.y_axis.xyz, corner.z_axis.xyz);
+    return (corner.origin.xyz - frame.eye_high.xyz) + (low + axes * point);
+}
+
+fn spot_of(corner: Corner) -> Spot {
+    let x = corner.x_axis.xyz;
+    let y = corner.y_axis.xyz;
+    let z = corner.z_axis.xyz;
+    let normal = normalize(mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * corner.normal + 1e-18);
+    let position = placed(corner, corner.position);
+    let clip = frame.to_clip * vec4f(position, 1.0);
+    return Spot(clip, position, normal, corner.uv, corner.color * corner.paint, corner.glow, corner.finish, corner.color.r);
+}
+
+// Keeps a line in front of the face that it lies on.
+fn nearer(clip: vec4f) -> vec4f {
+    return vec4f(clip.xy, mix(clip.z * 1.002, clip.z + 2e-5, frame.back.w), clip.w);
+}
+
+@vertex
+fn face(corner: Corner) -> Spot {
+    return spot_of(corner);
+}
+
+@vertex
+fn edge(corner: Corner) -> Spot {
+    var spot = spot_of(corner);
+    spot.clip = nearer(spot.clip);
+    return spot;
+}
+
+// Widens a line or a point into a quad of a fixed size on the screen.
+@vertex
+fn stroke(corner: Corner) -> Spot {
+    var spot = spot_of(corner);
+    let other = frame.to_clip * vec4f(placed(corner, corner.normal), 1.0);
+    if spot.clip.z > spot.clip.w && other.z < other.w {
+        spot.clip = mix(spot.clip, other, (spot.clip.z - spot.clip.w * 0.99) / (spot.clip.z - spot.clip.w * 0.99 - other.z + other.w * 0.99));
+    }
+    let span = (spot.clip.xy * other.w - other.xy * spot.clip.w) * frame.screen.xy * corner.uv.x;
+    let is_point = all(corner.position == corner.normal);
+    let along = select(normalize(span + 1e-18), vec2f(1.0, 0.0), is_point);
+    let reach = (along * corner.uv.x + vec2f(-along.y, along.x) * corner.uv.y) * select(2.0, 5.0, is_point);
+    spot.clip = nearer(spot.clip + vec4f(reach * frame.screen.z / frame.screen.xy * spot.clip.w, 0.0, 0.0));
+    spot.finish.z = 1.0;
+    spot.uv = vec4f(0.0);
+    return spot;
+}
+
+fn encoded(linear: vec3f) -> vec3f {
+    return select(1.055 * pow(linear, vec3f(1.0 / 2.4)) - 0.055, linear * 12.92, linear <= vec3f(0.0031308));
+}
+
+// Leaves most colours as they are, and bends the brightest toward white, as rendered images do.
+fn compressed(color: vec3f) -> vec3f {
+    let peak = max(max(color.r, color.g), max(color.b, 0.75));
+    let bent = 1.0 - 0.0625 / (peak - 0.5);
+    return mix(color * bent / peak, vec3f(bent), 1.0 - 1.0 / (1.0 + 0.2 * (peak - bent)));
+}
+
+fn sky(height: f32, blur: f32) -> vec3f {
+    let ground = mix(vec3f(0.3, 0.32, 0.37), vec3f(0.14, 0.15, 0.17), saturate(-height * mix(8.0, 1.2, blur)));
+    return mix(ground, vec3f(0.46, 0.49, 0.55), saturate(height));
+}
+
+fn lux_from(lamp: Lamp, position: vec3f, toward: vec3f) -> vec3f {
+    let distance = length(lamp.position.xyz - position);
+    let reached = select(0.0, distance / lamp.back.w, lamp.back.w > 0.0);
+    let fade = saturate(1.0 - reached * reached * reached * reached) / max(distance * distance, 1e-12);
+    let within = saturate((dot(toward, lamp.back.xyz) - lamp.cone.y) / max(lamp.cone.x - lamp.cone.y, 1e-3));
+    return lamp.color.rgb * select(1.0, fade * within * within, lamp.position.w > 0.0);
+}
+
+fn lit(spot: Spot, flat_normal: vec3f, color: vec3f, metallic: f32, roughness: f32) -> vec3f {
+    let to_eye = normalize(mix(-spot.position, frame.back.xyz, frame.back.w));
+    // Both sides of a face are lit alike.
+    let outward = flat_normal * sign(dot(flat_normal, to_eye));
+    let normal = normalize(spot.normal) * select(1.0, -1.0, dot(spot.normal, outward) < 0.0);
+    let facing = max(dot(normal, to_eye), 1e-3);
+    let slope = max(roughness * roughness, 0.03);
+    let head_on = mix(vec3f(0.04), color, metallic);
+    let mirrored = head_on + (max(vec3f(1.0 - roughness), head_on) - head_on) * pow(saturate(1.0 - facing), 5.0);
+    let diffuse = color * (1.0 - metallic) * (1.0 - mirrored);
+
+    var sum = diffuse * sky(normal.y, 1.0) + mirrored * sky(reflect(-to_eye, normal).y, roughness);
+    for (var index = 0; index < i32(frame.screen.w); index++) {
+        let lamp = frame.lamps[index];
+        let toward = normalize(mix(lamp.back.xyz, lamp.position.xyz - spot.position, lamp.position.w));
+        let incidence = max(dot(normal, toward), 0.0);
+        let halfway = dot(normal, normalize(to_eye + toward));
+        let spread = slope / (halfway * halfway * (slope * slope - 1.0) + 1.0);
+        let masking = 0.5 / (2.0 * facing * incidence * (1.0 - slope) + (facing + incidence) * slope);
+        sum += (diffuse + mirrored * spread * spread * masking) / PI * lux_from(lamp, spot.position, toward) * incidence;
+    }
+    return sum;
+}
+
+fn uv_for(map: i32, sets: vec4f) -> vec2f {
+    let first = placing.rows[2 * map];
+    let uv = vec3f(mix(sets.xy, sets.zw, first.w), 1.0);
+    return vec2f(dot(first.xyz, uv), dot(placing.rows[2 * map + 1].xyz, uv));
+}
+
+fn shaded(spot: Spot, color: vec4f, finish: vec2f, glow: vec3f) -> vec4f {
+    let flat_normal = cross(normalize(dpdx(spot.position)), normalize(dpdy(spot.position)));
+    if color.a < spot.glow.w {
+        discard;
+    }
+    var shown = saturate(color.rgb);
+    if spot.finish.z == 0.0 {
+        shown = compressed(lit(spot, flat_normal, shown, finish.x, finish.y) + glow);
+    }
+    return vec4f(encoded(shown), mix(1.0, color.a, spot.finish.w));
+}
+
+@fragment
+fn plain(spot: Spot) -> @location(0) vec4f {
+    return shaded(spot, spot.color, spot.finish.xy, spot.glow.rgb);
+}
+
+@fragment
+fn textured(spot: Spot) -> @location(0) vec4f {
+    let color = textureSample(color_map, color_sampler, uv_for(0, spot.uv));
+    let finish = textureSample(finish_map, finish_sampler, uv_for(1, spot.uv)).bg;
+    let glow = textureSample(glow_map, glow_sampler, uv_for(2, spot.uv)).rgb;
+    return shaded(spot, spot.color * color, spot.finish.xy * finish, spot.glow.rgb * glow);
+}
+
+@fragment
+fn edge_color() -> @location(0) vec4f {
+    return frame.edge_color;
+}
+
+@fragment
+fn selected(spot: Spot) -> @location(0) vec4f {
+    return vec4f(spot.strength);
+}
+
+struct GridSpot {
+    @builtin(position) clip: vec4f,
+    // From the middle of the grid, which ends at a distance of 1.
+    @location(0) outward: vec2f,
+    @location(1) color: vec4f,
+}
+
+@vertex
+fn grid(@location(0) position: vec3f, @location(1) outward: vec2f, @location(2) color: vec4f) -> GridSpot {
+    // A little farther than it is, so that a floor at the same height hides it.
+    let clip = frame.to_clip * vec4f(position, 1.0);
+    return GridSpot(2.0 * clip - nearer(clip), outward, color);
+}
+
+@fragment
+fn grid_color(spot: GridSpot) -> @location(0) vec4f {
+    return vec4f(spot.color.rgb, spot.color.a * (1.0 - smoothstep(0.15, 1.0, length(spot.outward))));
+}
+
+@vertex
+fn whole_screen(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+    return vec4f(f32(index & 1u) * 4.0 - 1.0, f32(index >> 1u) * 4.0 - 1.0, 0.0, 1.0);
+}
+
+// The mask of the selection is bound in the place of a colour map.
+@fragment
+fn outline(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    let here = textureLoad(color_map, vec2i(pixel.xy), 0).r;
+    var strongest = 0.0;
+    var covered = 0.0;
+    for (var tap = 0; tap < 8; tap++) {
+        let angle = (f32(tap) + 0.5) * PI / 4.0;
+        let there = clamp(pixel.xy + vec2f(cos(angle), sin(angle)) * 1.9 * frame.screen.z, vec2f(0.0), frame.screen.xy - 1.0);
+        let strength = textureLoad(color_map, vec2i(there), 0).r;
+        strongest = max(strongest, strength);
+        covered += f32(strength > here);
+    }
+    return vec4f(mix(vec3f(0.88, 0.42, 0.12), vec3f(1.0, 0.68, 0.26), f32(strongest > 0.75)), saturate(covered / 2.5));
+}

@@ -1,0 +1,205 @@
+//! The viewport panel.
+
+mod camera;
+mod controls;
+mod drawing;
+mod gizmo;
+mod gpu;
+mod overlay;
+mod pick;
+
+pub use camera::{Lens, Side};
+pub use drawing::{Draughtsman, Drawing, Highlight};
+pub use gizmo::Tool;
+pub use overlay::Marker;
+
+use crate::app::node_menu;
+use crate::files::Standpoint;
+use crate::session::{Desk, Selection};
+use crate::widgets::labelled;
+use crate::{Id, theme};
+use camera::Orbit;
+use egui::{PointerButton, Rect, Response, Sense, Ui, Vec2};
+use glam::DAffine3;
+use nestwire_graph::{Fixture, Projection, Version};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Shading {
+    #[default]
+    Lit,
+    Edges,
+    Wireframe,
+}
+
+/// What to bring into view, once it has been evaluated.
+#[derive(Clone, Copy, PartialEq)]
+enum Framing {
+    Selection,
+    All,
+    /// All, when the document is no longer in that state.
+    AllAfter(Version),
+}
+
+pub struct Viewport {
+    pub gizmo: gizmo::Gizmo,
+    pub shading: Shading,
+    /// As of the last pass.
+    pub lens: Lens,
+    orbit: Orbit,
+    /// The camera node that is looked through.
+    through: Option<Id>,
+    framing: Option<Framing>,
+    gpu: Option<gpu::Gpu>,
+}
+
+impl Default for Viewport {
+    fn default() -> Self {
+        let (gizmo, shading, orbit, through, gpu) = Default::default();
+        let lens = Orbit::lens(&orbit, Rect::from_min_size(Default::default(), Vec2::splat(1.0)));
+        Self { gizmo, shading, lens, orbit, through, framing: Some(Framing::All), gpu }
+    }
+}
+
+impl Viewport {
+    pub fn draw_with(&mut self, state: &eframe::egui_wgpu::RenderState) {
+        self.gpu = Some(gpu::Gpu::new(state));
+    }
+
+    /// For another document.
+    pub fn start_over(&mut self) {
+        (self.orbit, self.through, self.framing) = (Orbit::default(), None, Some(Framing::All));
+    }
+
+    pub fn frame(&mut self, all: bool) {
+        self.framing = Some(if all { Framing::All } else { Framing::Selection });
+    }
+
+    pub fn frame_after(&mut self, version: Version) {
+        self.framing = Some(Framing::AllAfter(version));
+    }
+
+    pub fn look_from(&mut self, side: Side) {
+        self.through = None;
+        self.orbit.look_from(side);
+    }
+
+    pub fn toggle_orthographic(&mut self) {
+        (self.orbit.is_orthographic, self.orbit.side, self.through) = (!self.orbit.is_flat(), None, None);
+    }
+
+    /// Looks through the selected camera, or else the first, or stops doing so. `false` if there is none.
+    pub fn toggle_camera(&mut self, drawing: &Drawing, selection: &Selection) -> bool {
+        let cameras =
+            || drawing.fixtures.iter().filter(|(.., fixture)| matches!(fixture, Fixture::Camera(_))).map(|(id, ..)| id);
+        let wanted =
+            cameras().find(|id| selection.contains(id)).or(self.through.as_ref()).or_else(|| cameras().next()).cloned();
+        self.through = wanted.clone().filter(|_| self.through != wanted);
+        wanted.is_some()
+    }
+
+    /// A camera that sees what the viewport does.
+    pub fn standpoint(&self) -> Standpoint {
+        let Lens { eye, axes, half_height, is_orthographic, focus, .. } = self.lens;
+        let (eye, size) = match is_orthographic {
+            true => (
+                eye + axes.z_axis * focus * 10.0,
+                vec![("projection", Projection::Orthographic.into()), ("height", (2.0 * half_height).into())],
+            ),
+            false => (eye, vec![("fov", (2.0 * half_height.atan()).to_degrees().into())]),
+        };
+        let place =
+            vec![("offset", DAffine3::from_mat3_translation(axes, eye).into()), ("near", self.lens.near().into())];
+        self.through.as_ref().map_or(Standpoint::Free([size, place].concat()), |id| Standpoint::Node(id.to_string()))
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
+        let view = labelled(ui.interact(ui.max_rect(), ui.id().with("view port"), Sense::CLICK | Sense::DRAG), || {
+            "Picture".into()
+        });
+        if view.rect.size().min_elem() < 2.0 {
+            return;
+        }
+        self.keep_in_sight(desk, view.rect);
+        let lens = self.current_lens(&desk.results.drawing, view.rect);
+        self.lens = lens;
+        match &mut self.gpu {
+            Some(gpu) => gpu.paint(ui, desk.results, &lens, self.shading),
+            None => drop(ui.painter().rect_filled(view.rect, 0, theme::CANVAS)),
+        }
+        let marked = overlay::show(ui, desk, &lens, self.through.as_ref());
+        let is_gizmos = self.gizmo.show(ui, desk, &lens, &view);
+        if !is_gizmos {
+            self.navigate(ui, &view);
+        }
+        if let Some(pointer) = view.interact_pointer_pos().filter(|_| view.clicked() || view.secondary_clicked()) {
+            let hit = marked.or_else(|| pick::object_at(&desk.results.drawing, &lens, pointer));
+            if view.clicked() || hit.as_ref().is_some_and(|id| !desk.selection.contains(id)) {
+                desk.selection.click(hit, ui.input(|input| input.modifiers.shift || input.modifiers.command));
+            }
+        }
+        view.context_menu(|ui| node_menu(ui, desk));
+        self.show_controls(ui, desk, &lens);
+    }
+
+    fn current_lens(&mut self, drawing: &Drawing, screen: Rect) -> Lens {
+        match drawing.fixtures.iter().find(|(id, ..)| Some(id) == self.through.as_ref()) {
+            Some((_, world, Fixture::Camera(camera))) => {
+                let subject = drawing.bounds.map(|[low, high]| low.midpoint(high).distance(world.translation));
+                Lens::through(
+                    world,
+                    camera,
+                    screen,
+                    subject.filter(|distance| distance.is_normal()).unwrap_or(self.orbit.distance),
+                )
+            }
+            _ => {
+                self.through = None;
+                self.orbit.lens(screen)
+            }
+        }
+    }
+
+    fn keep_in_sight(&mut self, desk: &mut Desk, screen: Rect) {
+        let bounds = match self.framing {
+            Some(Framing::Selection) => desk.results.highlight.bounds.or_else(|| {
+                let node = desk.selection.active(desk.scene).filter(|node| node.is_placed())?;
+                Some([desk.value(node, "world")?.as_ref().ok()?.to::<DAffine3>()?.translation; 2])
+            }),
+            Some(Framing::AllAfter(version)) if version == desk.scene.version() => return,
+            Some(_) if desk.is_current || desk.scene.undo_name().is_some() && self.framing == Some(Framing::All) => {
+                desk.results.drawing.bounds
+            }
+            _ => return,
+        };
+        self.framing = None;
+        if let Some(bounds) = bounds {
+            self.through = None;
+            self.orbit.frame(bounds, screen);
+        }
+    }
+
+    fn navigate(&mut self, ui: &Ui, view: &Response) {
+        let (drag, modifiers) = (view.drag_delta(), ui.input(|input| input.modifiers));
+        let is_over = ui.rect_contains_pointer(view.rect);
+        let zoom = if is_over {
+            ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta().y / 300.0).exp())
+        } else {
+            1.0
+        };
+        if drag == Vec2::ZERO && zoom == 1.0 {
+            return;
+        }
+        if self.through.take().is_some() {
+            self.orbit.stand_at(&self.lens);
+        }
+        self.orbit.zoom(zoom);
+        if modifiers.shift || view.dragged_by(PointerButton::Secondary) {
+            self.orbit.pan(drag, view.rect);
+        } else if modifiers.command {
+            self.orbit.zoom((-drag.y / 150.0).exp());
+        } else if drag != Vec2::ZERO {
+            self.orbit.turn(drag);
+        }
+        ui.request_repaint();
+    }
+}

@@ -1,0 +1,75 @@
+//! Small pieces that several panels draw.
+
+use crate::theme;
+use egui::text::{LayoutJob, TextWrapping};
+use egui::{Align2, Color32, FontId, Key, Painter, Pos2, Rect, Response, Shape, Stroke, TextEdit, Ui, vec2};
+
+/// Gives a widget the label by which tests and assistive tools know it.
+pub fn labelled(response: Response, label: impl FnOnce() -> String) -> Response {
+    response.ctx.accesskit_node_builder(response.id, |node| node.set_label(label()));
+    response
+}
+
+/// One line of text within `rect`, cut short if need be. Returns where it went.
+pub fn line(painter: &Painter, rect: Rect, align: Align2, text: &str, size: f32, color: Color32) -> Rect {
+    let mut job = LayoutJob::simple_singleline(text.into(), FontId::proportional(size), color);
+    job.wrap = TextWrapping::truncate_at_width(rect.width().max(0.0).round());
+    let galley = painter.layout_job(job);
+    let placed = align.align_size_within_rect(galley.size(), rect);
+    painter.galley(placed.min, galley, color);
+    placed
+}
+
+/// The triangle beside what can be opened and closed.
+pub fn disclosure(painter: &Painter, centre: Pos2, radius: f32, is_open: bool, color: Color32) {
+    let corners = [vec2(-0.55, -0.9), vec2(0.85, 0.0), vec2(-0.55, 0.9)];
+    let turned = corners.map(|corner| centre + radius * if is_open { vec2(-corner.y, corner.x) } else { corner });
+    painter.add(Shape::convex_polygon(turned.into(), color, Stroke::NONE));
+}
+
+/// A remark beside the pointer, during a drag.
+pub fn remark(ui: &Ui, pointer: Pos2, text: &str, color: Color32) {
+    let area = egui::Area::new(egui::Id::new("remark")).order(egui::Order::Tooltip).interactable(false).fade_in(false);
+    area.fixed_pos(pointer + vec2(18.0, 18.0)).show(ui.ctx(), |ui| {
+        egui::Frame::popup(ui.style()).fill(theme::DEEP).show(ui, |ui| {
+            ui.set_max_width(ui.spacing().tooltip_width);
+            ui.colored_label(color, text);
+        });
+    });
+}
+
+/// A text field that gives its text once typing has ended, unless by Escape, so that it makes one undo step.
+pub fn typed(ui: &mut Ui, rect: Rect, id: egui::Id, current: &str, is_multiline: bool) -> (Response, Option<String>) {
+    let kept = ui.data_mut(|data| data.remove_temp::<String>(id));
+    let is_typing = ui.memory(|memory| memory.has_focus(id) || memory.had_focus_last_frame(id));
+    let mut text = kept.filter(|_| is_typing).unwrap_or_else(|| current.into());
+    let field = if is_multiline {
+        TextEdit::multiline(&mut text).desired_rows(2)
+    } else {
+        TextEdit::singleline(&mut text).vertical_align(egui::Align::Center)
+    };
+    let response = ui.place(rect, field.id(id).margin(vec2(4.0, 1.0)));
+    if response.has_focus() {
+        if response.gained_focus() && !is_multiline {
+            select_all(ui, id, &text);
+        }
+        ui.data_mut(|data| data.insert_temp(id, text));
+        return (response, None);
+    }
+    let is_entered = response.lost_focus() && !ui.input(|input| input.key_pressed(Key::Escape)) && text != current;
+    (response, is_entered.then_some(text))
+}
+
+pub fn select_all(ui: &Ui, id: egui::Id, text: &str) {
+    let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
+    let [start, end] = [0, text.chars().count()].map(egui::text::CCursor::new);
+    state.cursor.set_char_range(Some(egui::text::CCursorRange::two(start, end)));
+    state.store(ui.ctx(), id);
+}
+
+/// Such as "1 node" or "12,000 nodes".
+pub fn counted(count: u64, one: &str, several: &str) -> String {
+    let digits = count.to_string();
+    let groups = Vec::from_iter(digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy));
+    format!("{} {}", groups.join(","), if count == 1 { one } else { several })
+}

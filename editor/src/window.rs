@@ -1,0 +1,45 @@
+//! The native window.
+
+use crate::{Editor, Options};
+use eframe::egui_wgpu::WgpuSetup;
+use nestwire_graph::{Error, ErrorKind, Result, Scene};
+use std::sync::Arc;
+
+/// Opens the editor on a scene, and returns when its window closes.
+pub fn run(scene: Scene, options: Options) -> Result<()> {
+    let context = egui::Context::default();
+    let mut editor = Editor::new(&context, scene, options)?;
+    let window = egui::ViewportBuilder::default().with_app_id("nestwire").with_inner_size([1500.0, 940.0]);
+    let mut native =
+        eframe::NativeOptions { viewport: window.with_min_inner_size([640.0, 420.0]), ..Default::default() };
+    if let WgpuSetup::CreateNew(setup) = &mut native.wgpu_options.wgpu_setup {
+        // Large meshes need all that the adapter has.
+        setup.device_descriptor =
+            Arc::new(|adapter| wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() });
+    }
+    let create = Box::new(move |creation: &eframe::CreationContext| {
+        creation.wgpu_render_state.iter().for_each(|state| editor.draw_with(state));
+        Ok(Box::new(editor) as Box<dyn eframe::App>)
+    });
+    eframe::run_native_ext("Nestwire", native, Some(context), create).map_err(explain)
+}
+
+fn explain(cause: eframe::Error) -> Error {
+    let lack = match &cause {
+        eframe::Error::Wgpu(cause) => format!("found no graphics adapter that it can use ({cause})"),
+        _ => "found no display to open its window on".into(),
+    };
+    let advice =
+        "These commands need none: nestwire eval, tree, check, apply, export, render and serve. See `nestwire --help`.";
+    Error::new(ErrorKind::Io, format_args!("the editor {lack}.\n{advice}"))
+}
+
+impl eframe::App for Editor {
+    fn logic(&mut self, context: &egui::Context, _: &mut eframe::Frame) {
+        self.keep_up(context);
+    }
+
+    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        self.show(ui);
+    }
+}

@@ -1,0 +1,33 @@
+//! `nestwire [FILE]`.
+
+use super::arguments::{Arguments, Window};
+use clap::CommandFactory;
+use nestwire::Result;
+
+pub fn open(window: &Window) -> Result<()> {
+    // A bare word that names no file is a misspelt command.
+    if let Some(word) = window.file.as_ref().filter(|file| file.extension().is_none() && !file.exists()) {
+        let mut command = Arguments::command();
+        let unknown = nestwire_graph::not_found(
+            "no file or command",
+            &word.to_string_lossy(),
+            command.get_subcommands().map(clap::Command::get_name),
+        );
+        command.error(clap::error::ErrorKind::InvalidSubcommand, unknown).exit();
+    }
+    run(window)
+}
+
+#[cfg(feature = "editor")]
+fn run(Window { file, listen, model }: &Window) -> Result<()> {
+    const EXAMPLES: &[(&str, &str)] =
+        &[("robot", include_str!("../../examples/robot.ron")), ("pivots", include_str!("../../examples/pivots.ron"))];
+    let (scene, warnings) = super::load::open(file.as_deref(), model)?;
+    let (file, listen, data_folder) = (file.clone(), listen.clone(), nestwire_editor::data_folder());
+    nestwire_editor::run(scene, nestwire_editor::Options { file, warnings, listen, examples: EXAMPLES, data_folder })
+}
+
+#[cfg(not(feature = "editor"))]
+fn run(_: &Window) -> Result<()> {
+    Err(nestwire::Error::refused("this build has no editor; `nestwire --help` lists its commands"))
+}
