@@ -6,7 +6,12 @@ use egui::{Align2, Color32, FontId, Key, Painter, Pos2, Rect, Response, Shape, S
 
 /// Gives a widget the label by which tests and assistive tools know it.
 pub fn labelled(response: Response, label: impl FnOnce() -> String) -> Response {
-    response.ctx.accesskit_node_builder(response.id, |node| node.set_label(label()));
+    response.ctx.accesskit_node_builder(response.id, |node| {
+        let [x0, y0, x1, y1] =
+            [response.rect.left(), response.rect.top(), response.rect.right(), response.rect.bottom()].map(f64::from);
+        node.set_bounds(egui::accesskit::Rect { x0, y0, x1, y1 });
+        node.set_label(label());
+    });
     response
 }
 

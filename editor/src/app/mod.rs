@@ -75,8 +75,8 @@ impl Editor {
             (*tree, *graph) = Default::default();
             viewport.start_over();
         }
-        if std::mem::take(&mut self.files.has_imported) {
-            self.panels.viewport.frame_after(self.session.scene().version());
+        if std::mem::take(&mut self.session.has_imported) {
+            self.panels.viewport.frame_when_evaluated();
         }
     }
 

@@ -31,10 +31,15 @@ impl Search {
         let (words, squeezed) = (self.text.trim().to_lowercase(), self.text.replace(' ', "").to_lowercase());
         let rank = |kind: &Kind| {
             let (name, about) =
-                (kind.name().to_lowercase(), format!("{} {}", kind.family(), kind.description()).to_lowercase());
-            [name == squeezed, name.starts_with(&squeezed), name.contains(&squeezed), about.contains(&words)]
-                .iter()
-                .position(|&fits| fits)
+                (kind.name().to_lowercase(), format!(" {} {}", kind.family(), kind.description()).to_lowercase());
+            [
+                name == squeezed,
+                name.starts_with(&squeezed),
+                name.contains(&squeezed),
+                about.contains(&format!(" {words}")),
+            ]
+            .iter()
+            .position(|&fits| fits)
         };
         let mut found = families(kinds).concat();
         found.retain(|kind| rank(kind).is_some() && self.spot.as_ref().is_none_or(|spot| spot.suits(kind)));

@@ -31,12 +31,13 @@ impl Slot<'_> {
             _ if most - least > 1e4 && most.is_finite() => 1.0,
             _ => 0.01,
         };
-        let before = numbers.to_vec();
+        let (before, is_cancelled) = (numbers.to_vec(), was_escaped(ui));
         for ((number, part), rect) in numbers.iter_mut().zip(parts).zip(cells(rect, parts.len())) {
             let current = *number;
             // The text is rounded, so leaving it as it is must leave the number as it is.
-            let parse =
-                move |text: &str| if text == summary::number(current) { Some(current) } else { read_number(text) };
+            let parse = move |text: &str| {
+                if is_cancelled || text == summary::number(current) { Some(current) } else { read_number(text) }
+            };
             let field = DragValue::new(number).range(least..=most).clamp_existing_to_range(false).speed(speed);
             let field = field
                 .update_while_editing(false)
@@ -142,6 +143,15 @@ impl Slot<'_> {
                 .and_then(|json| plain::read(&json, self.field.value_type, &mut Inline)),
         )
     }
+}
+
+/// `DragValue` still takes its text in the passes that follow an Escape.
+fn was_escaped(ui: &Ui) -> bool {
+    let (id, now) = (egui::Id::new("escaped"), ui.cumulative_pass_nr());
+    if ui.input(|input| input.key_pressed(egui::Key::Escape)) {
+        ui.data_mut(|data| data.insert_temp(id, now));
+    }
+    ui.data(|data| data.get_temp::<u64>(id)).is_some_and(|then| now - then <= 2)
 }
 
 /// Takes a decimal comma, a unit after the number, and a fraction.

@@ -49,8 +49,7 @@ pub struct Files {
     pub writing: Option<Chore<output::Written>>,
     /// Set when another document has taken the place of the last.
     pub has_arrived: bool,
-    /// Set when a model is on its way in.
-    pub has_imported: bool,
+
     /// Where Save writes. A model that was opened has none.
     path: Option<PathBuf>,
     saved: Option<Version>,
@@ -177,10 +176,7 @@ impl Files {
         };
         match purpose {
             Purpose::Open => self.leave_for(context, session, Departure::Open(path)),
-            Purpose::Import => {
-                self.has_imported = true;
-                session.issue(commands::import(path, self.import));
-            }
+            Purpose::Import => session.issue(commands::import(path, self.import)),
             Purpose::Export => self.export(
                 context,
                 session,
@@ -215,10 +211,7 @@ impl Files {
                 let id = commands::add_node(edit, "Texture")?;
                 edit.set(&id, "image", Some(Image::linked(&path))).map(|()| vec![id])
             })),
-            _ => {
-                self.has_imported = true;
-                session.issue(commands::import(path, ImportOptions::default()));
-            }
+            _ => session.issue(commands::import(path, ImportOptions::default())),
         }
     }
 

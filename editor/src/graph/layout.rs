@@ -57,10 +57,10 @@ pub fn lay_out(cards: &mut [Card], parents: &[Option<usize>], fixed: &[Option<Po
         taken.extend(block.cards.iter().map(|&index| cards[index].rect));
     }
     let start =
-        taken.into_iter().reduce(Rect::union).map_or(Pos2::ZERO, |rest| rest.left_bottom() + vec2(0.0, 2.0 * GAP));
+        taken.into_iter().reduce(Rect::union).map_or(Pos2::ZERO, |rest| rest.right_bottom() + vec2(0.0, 2.0 * GAP));
     // A group of materials or numbers goes left of the objects that read it.
     loose.sort_by_cached_key(|block| {
-        2 * block.cards.iter().filter(|&&index| cards[index].is_value).count() <= block.cards.len()
+        2 * block.cards.iter().filter(|&&index| cards[index].is_value).count() > block.cards.len()
     });
     pack(cards, &loose, start);
 }
@@ -85,7 +85,7 @@ fn arrange_tree(cards: &mut [Card], top: usize, children: &[Vec<usize>], fixed: 
     block
 }
 
-/// In rows, from `start` on.
+/// In rows that run leftward from `start`, since a newer node is usually wired into an older one.
 fn pack(cards: &mut [Card], blocks: &[Block], start: Pos2) {
     let padded = |block: &Block| block.bounds.size() + vec2(COLUMN - WIDTH, 2.0 * GAP);
     let area: f32 = blocks.iter().map(|block| padded(block).x * padded(block).y).sum();
@@ -94,7 +94,7 @@ fn pack(cards: &mut [Card], blocks: &[Block], start: Pos2) {
         if cursor.x >= width {
             (cursor, row_height) = (vec2(0.0, cursor.y + row_height), 0.0);
         }
-        shift(cards, block, start + cursor - block.bounds.min);
+        shift(cards, block, start + vec2(-cursor.x, cursor.y) - block.bounds.right_top());
         cursor.x += padded(block).x;
         row_height = padded(block).y.max(row_height);
     }

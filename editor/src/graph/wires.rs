@@ -13,8 +13,10 @@ fn curve([start, end]: [Pos2; 2], steps: usize) -> impl Iterator<Item = Pos2> {
         if ahead > 0.0 { (ahead / 2.0).max(apart.min(120.0) / 2.0) } else { (40.0 + (apart - ahead) / 4.0).min(220.0) },
         0.0,
     );
+    // A wire that runs back on its own level would hide behind its cards.
+    let bow = vec2(0.0, (apart - 120.0).min(0.0) * (-ahead / 200.0).clamp(0.0, 1.0));
     let shape = CubicBezierShape::from_points_stroke(
-        [start, start + reach, end - reach, end],
+        [start, start + reach + bow, end - reach + bow, end],
         false,
         Color32::TRANSPARENT,
         Stroke::NONE,
@@ -24,7 +26,7 @@ fn curve([start, end]: [Pos2; 2], steps: usize) -> impl Iterator<Item = Pos2> {
 
 /// A nesting wire is a broad double line, and any other a thin one in the colour of its type.
 pub fn paint(painter: &Painter, view: View, ends: [Pos2; 2], color: Color32, nests: bool) {
-    if !Rect::from_two_pos(ends[0], ends[1]).expand2(vec2(80.0, 8.0)).intersects(view.sight()) {
+    if !Rect::from_two_pos(ends[0], ends[1]).expand2(vec2(80.0, 100.0)).intersects(view.sight()) {
         return;
     }
     let steps = ((ends[0].distance(ends[1]) * view.zoom).sqrt() * 1.5)
@@ -51,7 +53,7 @@ impl Board {
     /// The nesting wire that crosses `area` closest to its middle, other than those of one card.
     pub fn nesting_wire_through(&self, area: Rect, except: Option<usize>) -> Option<usize> {
         let near =
-            |wire: &Wire| Rect::from_two_pos(wire.ends[0], wire.ends[1]).expand2(vec2(80.0, 1.0)).intersects(area);
+            |wire: &Wire| Rect::from_two_pos(wire.ends[0], wire.ends[1]).expand2(vec2(80.0, 100.0)).intersects(area);
         let candidates = self.wires.iter().enumerate().filter(|(_, wire)| wire.nests() && near(wire));
         let distances = candidates
             .filter(|(_, wire)| except.is_none_or(|card| !wire.cards.contains(&card)))

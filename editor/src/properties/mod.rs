@@ -87,7 +87,7 @@ fn show_field(ui: &mut Ui, desk: &mut Desk, node: Node, field: &Field) {
     if !field.input.unit().is_empty() && label.right() - written.right() > 16.0 {
         line(ui.painter(), label, Align2::RIGHT_CENTER, field.input.unit(), 12.0, theme::WEAK);
     }
-    ui.interact(label, opened.with("help"), Sense::hover()).on_hover_ui(|ui| {
+    labelled(ui.interact(label, opened.with("help"), Sense::hover()), || format!("About {name}")).on_hover_ui(|ui| {
         ui.strong(name);
         fields::help(ui, field);
     });

@@ -8,6 +8,8 @@ use nestwire_graph::{Edit, Result, Scene};
 pub struct Report {
     pub select: Option<Vec<Id>>,
     pub warnings: Vec<String>,
+    /// Whether it has brought a model in, which could stand anywhere.
+    pub has_imported: bool,
 }
 
 impl From<()> for Report {

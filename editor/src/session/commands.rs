@@ -102,7 +102,7 @@ pub fn apply(scene: &Scene, modifiers: Arc<[Id]>) -> Command {
                 warnings.push(format!("Applied with `{id}`, since they act before it: {}", inner.join(", ")));
             }
         }
-        Ok(Report { select: Some(freed), warnings })
+        Ok(Report { select: Some(freed), warnings, has_imported: false })
     });
     command.heavy()
 }
@@ -144,7 +144,7 @@ fn place_on_canvas(edit: &mut Edit, tops: &[Id], at: Option<egui::Pos2>) -> Resu
 pub fn import(path: PathBuf, options: ImportOptions) -> Command {
     let command = Command::new(format!("Import {}", path.file_name().unwrap_or_default().display()), move |edit| {
         let imported = nestwire_nodes::import(edit, &path, ROOT, options)?;
-        Ok(Report { select: Some(vec![imported.id.into()]), warnings: imported.warnings })
+        Ok(Report { select: Some(vec![imported.id.into()]), warnings: imported.warnings, has_imported: true })
     });
     command.heavy()
 }

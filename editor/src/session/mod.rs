@@ -59,6 +59,7 @@ pub struct Session {
     pub activity: Option<Activity>,
     /// The file that a remote client has opened or saved.
     pub remote_file: Option<(PathBuf, Version)>,
+    pub has_imported: bool,
     pub monitor: Monitor,
     shared: Arc<Shared>,
     outbox: Outbox,
@@ -91,6 +92,7 @@ impl Session {
             orders,
             wishes,
             is_drafting: false,
+            has_imported: false,
             socket,
         }
     }
@@ -268,7 +270,8 @@ impl Session {
 
     fn hear(&mut self, report: Result<Report>) {
         match report {
-            Ok(Report { select, warnings }) => {
+            Ok(Report { select, warnings, has_imported }) => {
+                self.has_imported |= has_imported;
                 self.notice = None;
                 self.warn(&warnings);
                 select.into_iter().for_each(|ids| self.selection.set(ids));

@@ -65,6 +65,7 @@ impl Orbit {
             half_height,
             is_orthographic: self.is_flat(),
             focus: self.distance,
+            near: self.distance * 1e-3,
         }
     }
 
@@ -131,6 +132,8 @@ pub struct Lens {
     pub is_orthographic: bool,
     /// How far away what is looked at is, which sets the scale of all else.
     pub focus: f64,
+    /// In perspective, nothing nearer is seen.
+    pub near: f64,
 }
 
 impl Lens {
@@ -145,15 +148,12 @@ impl Lens {
             half_height: half_height * widened,
             is_orthographic,
             focus,
+            near: camera.near.max(focus * 1e-7),
         }
     }
 
     fn half(&self) -> DVec2 {
         DVec2::new(f64::from(self.screen.aspect_ratio()), 1.0) * self.half_height
-    }
-
-    pub fn near(&self) -> f64 {
-        self.focus * 2e-3
     }
 
     /// How far in front of the eye a point is.
@@ -164,20 +164,20 @@ impl Lens {
     /// The length in the world, at that place, of one point of the screen.
     pub fn point_size(&self, at: DVec3) -> f64 {
         2.0 * self.half_height / f64::from(self.screen.height())
-            * if self.is_orthographic { 1.0 } else { self.depth(at).max(self.near()) }
+            * if self.is_orthographic { 1.0 } else { self.depth(at).max(self.near) }
     }
 
     /// `None` behind the eye.
     pub fn project(&self, point: DVec3) -> Option<Pos2> {
         let across = (self.axes.transpose() * (point - self.eye)).truncate() / self.point_size(point);
-        let is_ahead = self.is_orthographic || self.depth(point) >= self.near() * 0.999;
+        let is_ahead = self.is_orthographic || self.depth(point) >= self.near * 0.999;
         (is_ahead && across.abs().max_element() < 1e7)
             .then(|| self.screen.center() + Vec2::new(across.x as f32, -across.y as f32))
     }
 
     /// The part of a line that is in front of the eye.
     pub fn project_line(&self, ends: [DVec3; 2]) -> Option<[Pos2; 2]> {
-        let cut = |end: DVec3, other: DVec3| match self.near() - self.depth(end) {
+        let cut = |end: DVec3, other: DVec3| match self.near - self.depth(end) {
             behind if behind > 0.0 && !self.is_orthographic => {
                 end.lerp(other, (behind / (self.depth(other) - self.depth(end))).clamp(0.0, 1.0))
             }

@@ -156,7 +156,7 @@ pub fn edits_pivot(node: Node) -> bool {
 /// The widget works about the handles' origin, which keeps it exact far from the world's.
 fn configure(ui: &Ui, lens: &Lens, stand: &Stand, tool: Tool, snapping: bool) -> GizmoConfig {
     let view = DMat4::from(DAffine3::from_mat3_translation(lens.axes, lens.eye - stand.origin).inverse());
-    let (near, far) = (lens.near(), 1e3 * lens.focus.max(lens.depth(stand.origin)));
+    let (near, far) = (lens.near, 1e3 * lens.focus.max(lens.depth(stand.origin)));
     let projection = match lens.is_orthographic {
         true => lens.projection(-1.0 / far, 0.0),
         false => lens.projection((far + near) / (near - far), 2.0 * far * near / (near - far)),

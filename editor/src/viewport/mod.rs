@@ -21,7 +21,7 @@ use crate::{Id, theme};
 use camera::Orbit;
 use egui::{PointerButton, Rect, Response, Sense, Ui, Vec2};
 use glam::DAffine3;
-use nestwire_graph::{Fixture, Projection, Version};
+use nestwire_graph::{Fixture, Projection};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Shading {
@@ -31,13 +31,12 @@ pub enum Shading {
     Wireframe,
 }
 
-/// What to bring into view, once it has been evaluated.
+/// What to bring into view.
 #[derive(Clone, Copy, PartialEq)]
 enum Framing {
     Selection,
     All,
-    /// All, when the document is no longer in that state.
-    AllAfter(Version),
+    AllWhenEvaluated,
 }
 
 pub struct Viewport {
@@ -56,7 +55,7 @@ impl Default for Viewport {
     fn default() -> Self {
         let (gizmo, shading, orbit, through, gpu) = Default::default();
         let lens = Orbit::lens(&orbit, Rect::from_min_size(Default::default(), Vec2::splat(1.0)));
-        Self { gizmo, shading, lens, orbit, through, framing: Some(Framing::All), gpu }
+        Self { gizmo, shading, lens, orbit, through, framing: Some(Framing::AllWhenEvaluated), gpu }
     }
 }
 
@@ -67,15 +66,15 @@ impl Viewport {
 
     /// For another document.
     pub fn start_over(&mut self) {
-        (self.orbit, self.through, self.framing) = (Orbit::default(), None, Some(Framing::All));
+        (self.orbit, self.through, self.framing) = (Orbit::default(), None, Some(Framing::AllWhenEvaluated));
     }
 
     pub fn frame(&mut self, all: bool) {
         self.framing = Some(if all { Framing::All } else { Framing::Selection });
     }
 
-    pub fn frame_after(&mut self, version: Version) {
-        self.framing = Some(Framing::AllAfter(version));
+    pub fn frame_when_evaluated(&mut self) {
+        self.framing = Some(Framing::AllWhenEvaluated);
     }
 
     pub fn look_from(&mut self, side: Side) {
@@ -108,7 +107,7 @@ impl Viewport {
             false => (eye, vec![("fov", (2.0 * half_height.atan()).to_degrees().into())]),
         };
         let place =
-            vec![("offset", DAffine3::from_mat3_translation(axes, eye).into()), ("near", self.lens.near().into())];
+            vec![("offset", DAffine3::from_mat3_translation(axes, eye).into()), ("near", self.lens.near.into())];
         self.through.as_ref().map_or(Standpoint::Free([size, place].concat()), |id| Standpoint::Node(id.to_string()))
     }
 
@@ -165,10 +164,8 @@ impl Viewport {
                 let node = desk.selection.active(desk.scene).filter(|node| node.is_placed())?;
                 Some([desk.value(node, "world")?.as_ref().ok()?.to::<DAffine3>()?.translation; 2])
             }),
-            Some(Framing::AllAfter(version)) if version == desk.scene.version() => return,
-            Some(_) if desk.is_current || desk.scene.undo_name().is_some() && self.framing == Some(Framing::All) => {
-                desk.results.drawing.bounds
-            }
+            Some(Framing::All) => desk.results.drawing.bounds,
+            Some(Framing::AllWhenEvaluated) if desk.is_current => desk.results.drawing.bounds,
             _ => return,
         };
         self.framing = None;

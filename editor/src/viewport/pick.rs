@@ -34,7 +34,7 @@ fn depth_of(batch: &Batch, instance: &Instance, lens: &Lens, pointer: Pos2) -> O
         true => &mut triangles.step_by(2).filter_map(|&[from, _, to]| meet_stroke([at(from), at(to)], lens, pointer)),
         false => &mut triangles.filter_map(|corners| meet_triangle(corners.map(at), origin, direction)),
     };
-    depths.filter(|&depth| lens.is_orthographic || depth > lens.near()).reduce(f64::min)
+    depths.filter(|&depth| lens.is_orthographic || depth > lens.near).reduce(f64::min)
 }
 
 fn meet_triangle([a, b, c]: [DVec3; 3], origin: DVec3, direction: DVec3) -> Option<f64> {

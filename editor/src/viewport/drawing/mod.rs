@@ -57,7 +57,7 @@ pub struct Drawing {
     pub omission: Option<String>,
 }
 
-/// What the selection draws. The first channel of each colour is 1 for a selected object, and less for a held one.
+/// What the selection draws. The first channel of each colour is 1 for a selected object, and 0 for a held one.
 #[derive(Default)]
 pub struct Highlight {
     pub batches: Vec<Batch>,
@@ -169,7 +169,7 @@ impl Draughtsman {
         for held in
             selected.iter().flat_map(|top| top.walk(|node| node.key() == top.key() || !tops.contains(&node.key())))
         {
-            strengths.entry(held.id()).or_insert(0.5);
+            strengths.entry(held.id()).or_insert(0.0);
         }
         let picked = |batch: &Batch| {
             let lit = batch.instances.iter().zip(&batch.owners).filter_map(|(&(mut instance), &owner)| {

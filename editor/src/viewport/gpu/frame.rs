@@ -31,7 +31,7 @@ impl Frame {
         // An orthographic view also sees what is behind its eye.
         let reach = (low.midpoint(high).distance(lens.eye) + low.distance(high)).max(20.0 * lens.focus);
         let projection =
-            if lens.is_orthographic { lens.projection(0.5 / reach, 0.5) } else { lens.projection(0.0, lens.near()) };
+            if lens.is_orthographic { lens.projection(0.5 / reach, 0.5) } else { lens.projection(0.0, lens.near) };
         let lamps = lamps(drawing, lens, low.midpoint(high));
         Self {
             to_clip: (projection * DMat4::from_mat3(lens.axes.transpose())).as_mat4().to_cols_array(),

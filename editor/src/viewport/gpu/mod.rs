@@ -33,6 +33,7 @@ struct Targets {
     size: [u32; 2],
     samples: TextureView,
     depth: TextureView,
+    mask_samples: TextureView,
     mask: TextureView,
     mask_as_map: BindGroup,
     picture: TextureView,
@@ -93,28 +94,39 @@ impl Gpu {
             other => other.map(|targets| targets.id),
         };
         let device = &self.state.device;
-        let [samples, depth, mask, picture] =
-            [(COLOR, SAMPLES), (DEPTH, SAMPLES), (MASK, 1), (COLOR, 1)].map(|(format, sample_count)| {
-                let usage = TextureUsages::RENDER_ATTACHMENT
-                    | if sample_count == 1 { TextureUsages::TEXTURE_BINDING } else { TextureUsages::empty() };
-                let (size, dimension) =
-                    (Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 }, TextureDimension::D2);
-                let descriptor = TextureDescriptor {
-                    label: None,
-                    size,
-                    mip_level_count: 1,
-                    sample_count,
-                    dimension,
-                    format,
-                    usage,
-                    view_formats: &[],
-                };
-                device.create_texture(&descriptor).create_view(&Default::default())
-            });
+        let [samples, depth, mask_samples, mask, picture] =
+            [(COLOR, SAMPLES), (DEPTH, SAMPLES), (MASK, SAMPLES), (MASK, 1), (COLOR, 1)].map(
+                |(format, sample_count)| {
+                    let usage = TextureUsages::RENDER_ATTACHMENT
+                        | if sample_count == 1 { TextureUsages::TEXTURE_BINDING } else { TextureUsages::empty() };
+                    let (size, dimension) =
+                        (Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 }, TextureDimension::D2);
+                    let descriptor = TextureDescriptor {
+                        label: None,
+                        size,
+                        mip_level_count: 1,
+                        sample_count,
+                        dimension,
+                        format,
+                        usage,
+                        view_formats: &[],
+                    };
+                    device.create_texture(&descriptor).create_view(&Default::default())
+                },
+            );
         former.iter().for_each(|id| renderer.free_texture(id));
         let id = renderer.register_native_texture(device, &picture, FilterMode::Nearest);
         self.shown = None;
-        Targets { size, samples, depth, mask_as_map: self.uploads.bind_single(Some(&mask)), mask, picture, id }
+        Targets {
+            size,
+            samples,
+            depth,
+            mask_samples,
+            mask_as_map: self.uploads.bind_single(Some(&mask)),
+            mask,
+            picture,
+            id,
+        }
     }
 
     fn render(&mut self, targets: &Targets, results: &Results, lens: &Lens, shading: Shading) {
@@ -153,7 +165,7 @@ impl Gpu {
         let pass = begin(&targets.samples, Some(&targets.picture), LoadOp::Clear(BACKDROP), Some(&targets.depth));
         self.draw_scene(pass, &results.drawing, lens, shading);
         if !results.highlight.batches.is_empty() {
-            let mut pass = begin(&targets.mask, None, LoadOp::Clear(Color::TRANSPARENT), None);
+            let mut pass = begin(&targets.mask_samples, Some(&targets.mask), LoadOp::Clear(Color::TRANSPARENT), None);
             for batch in &results.highlight.batches {
                 pass.set_pipeline(&self.pipelines.masks[usize::from(batch.part().is_stroke)]);
                 self.uploads.draw(&mut pass, batch, batch.part().indices.clone());

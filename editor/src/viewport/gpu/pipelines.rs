@@ -6,7 +6,7 @@ use wgpu::*;
 
 pub const COLOR: TextureFormat = TextureFormat::Rgba8Unorm;
 pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
-pub const MASK: TextureFormat = TextureFormat::R8Unorm;
+pub const MASK: TextureFormat = TextureFormat::Rg8Unorm;
 pub const SAMPLES: u32 = 4;
 
 pub struct Pipelines {
@@ -116,7 +116,10 @@ impl Pipelines {
                     stencil: Default::default(),
                     bias: Default::default(),
                 }),
-                multisample: MultisampleState { count: if has_depth { SAMPLES } else { 1 }, ..Default::default() },
+                multisample: MultisampleState {
+                    count: if target == Target::Overlay { 1 } else { SAMPLES },
+                    ..Default::default()
+                },
                 fragment: Some(FragmentState {
                     module: &module,
                     entry_point: Some(fragment),

@@ -200,7 +200,7 @@ fn edge_color() -> @location(0) vec4f {
 
 @fragment
 fn selected(spot: Spot) -> @location(0) vec4f {
-    return vec4f(spot.strength);
+    return vec4f(1.0, spot.strength, 0.0, 1.0);
 }
 
 struct GridSpot {
@@ -227,18 +227,15 @@ fn whole_screen(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
     return vec4f(f32(index & 1u) * 4.0 - 1.0, f32(index >> 1u) * 4.0 - 1.0, 0.0, 1.0);
 }
 
-// The mask of the selection is bound in the place of a colour map.
+// The mask is bound in the place of a colour map. Red is all that the selection draws, and green what is selected itself.
 @fragment
 fn outline(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    let here = textureLoad(color_map, vec2i(pixel.xy), 0).r;
-    var strongest = 0.0;
-    var covered = 0.0;
+    var near = vec2f(0.0);
     for (var tap = 0; tap < 8; tap++) {
         let angle = (f32(tap) + 0.5) * PI / 4.0;
-        let there = clamp(pixel.xy + vec2f(cos(angle), sin(angle)) * 1.9 * frame.screen.z, vec2f(0.0), frame.screen.xy - 1.0);
-        let strength = textureLoad(color_map, vec2i(there), 0).r;
-        strongest = max(strongest, strength);
-        covered += f32(strength > here);
+        let there = pixel.xy + vec2f(cos(angle), sin(angle)) * 1.9 * frame.screen.z;
+        near = max(near, textureLoad(color_map, vec2i(clamp(there, vec2f(0.0), frame.screen.xy - 1.0)), 0).rg);
     }
-    return vec4f(mix(vec3f(0.88, 0.42, 0.12), vec3f(1.0, 0.68, 0.26), f32(strongest > 0.75)), saturate(covered / 2.5));
+    let rim = saturate(near - textureLoad(color_map, vec2i(pixel.xy), 0).rg);
+    return vec4f(mix(vec3f(0.88, 0.42, 0.12), vec3f(1.0, 0.68, 0.26), f32(rim.g >= rim.r)), max(rim.r, rim.g));
 }

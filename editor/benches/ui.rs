@@ -1,0 +1,130 @@
+//! Times the editor's UI pass on a large document. `docs/performance.md` has the method.
+
+use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, vec2};
+use nestwire_editor::{Editor, Options};
+use nestwire_graph::{ROOT, Result, Scene};
+use std::time::{Duration, Instant};
+
+const FRAMES: usize = 200;
+const SIZE: [f32; 2] = [1920.0, 1080.0];
+
+/// A thousand groups in the root, which the canvas folds, of 99 boxes each.
+fn document() -> Result<Scene> {
+    let mut scene = Scene::new(nestwire_nodes::kinds());
+    scene.edit(|edit| {
+        (0..1000).try_for_each(|row| {
+            let group = format!("group{row}");
+            edit.add_with(
+                "Group",
+                &group,
+                ROOT,
+                [("position", [f64::from(row % 40) * 20.0, 0.0, f64::from(row / 40) * 20.0].into())],
+            )?;
+            (0..99).try_for_each(|at| {
+                let position = [f64::from(at % 10) * 2.0, 0.0, f64::from(at / 10) * 2.0];
+                edit.add_with("Box", &format!("box{row}_{at}"), &group, [("position", position.into())])
+            })
+        })
+    })?;
+    Ok(scene)
+}
+
+struct Bench {
+    context: egui::Context,
+    editor: Editor,
+    started: Instant,
+}
+
+impl Bench {
+    /// The pass and its tessellation, as a window would run them.
+    fn frame(&mut self, events: Vec<Event>) -> Duration {
+        let (screen_rect, time) =
+            (Some(Rect::from_min_size(Pos2::ZERO, SIZE.into())), Some(self.started.elapsed().as_secs_f64()));
+        let started = Instant::now();
+        let mut output =
+            self.context.run_ui(egui::RawInput { screen_rect, time, events, ..Default::default() }, |ui| {
+                self.editor.keep_up(ui.ctx());
+                self.editor.show(ui);
+            });
+        std::hint::black_box(self.context.tessellate(output.shapes, output.pixels_per_point));
+        output.textures_delta.clear();
+        started.elapsed()
+    }
+
+    fn settle(&mut self, events: Vec<Event>) {
+        self.frame(events);
+        for _ in 0..4 {
+            while self.frame(Vec::new()) > Duration::ZERO && !self.editor.is_idle() {
+                std::thread::sleep(Duration::from_millis(10));
+            }
+        }
+    }
+
+    /// Finds a widget with one pass that has accessibility on, which the timed ones have not.
+    fn spot(&mut self, label: &str) -> Pos2 {
+        self.context.enable_accesskit();
+        let input =
+            egui::RawInput { screen_rect: Some(Rect::from_min_size(Pos2::ZERO, SIZE.into())), ..Default::default() };
+        let mut output = self.context.run_ui(input, |ui| self.editor.show(ui));
+        self.context.disable_accesskit();
+        output.textures_delta.clear();
+        let nodes = output.platform_output.accesskit_update.into_iter().flat_map(|update| update.nodes);
+        let bounds = nodes.filter(|(_, node)| node.label() == Some(label)).find_map(|(_, node)| node.bounds());
+        bounds.map(|rect| Pos2::new(rect.x0.midpoint(rect.x1) as f32, rect.y0.midpoint(rect.y1) as f32)).expect(label)
+    }
+
+    fn press(&mut self, pos: Pos2, pressed: bool) {
+        self.frame(vec![Event::PointerMoved(pos)]);
+        self.settle(vec![Event::PointerButton {
+            pos,
+            button: PointerButton::Primary,
+            pressed,
+            modifiers: Modifiers::NONE,
+        }]);
+    }
+
+    /// Moves the pointer to and fro, at 60 frames a second.
+    fn measure(&mut self, title: &str, around: Pos2, events: impl Fn(usize) -> Option<Event>) {
+        let mut times = Vec::from_iter((0..FRAMES).map(|frame| {
+            let moved = Event::PointerMoved(around + vec2(20.0 + (frame % 40) as f32, 0.0));
+            let spent = self.frame([moved].into_iter().chain(events(frame)).collect());
+            std::thread::sleep(Duration::from_millis(16).saturating_sub(spent));
+            spent.as_secs_f64() * 1e3
+        }));
+        times.sort_by(f64::total_cmp);
+        println!("| {title} | {:.1} ms | {:.1} ms |", times[FRAMES / 2], times[FRAMES * 95 / 100]);
+    }
+}
+
+fn main() -> Result<()> {
+    let context = egui::Context::default();
+    let editor = Editor::new(&context, document()?, Options::default())?;
+    let mut bench = Bench { context, editor, started: Instant::now() };
+    bench.settle(Vec::new());
+    let [canvas, row] = ["Canvas", "Row group0"].map(|label| bench.spot(label));
+    println!("| While | Median | 95th percentile |\n|---|---|---|");
+    bench.measure("All 1,000 cards are in sight", canvas, |_| None);
+    bench.measure("Zooming from there to one card", canvas, |_| Some(Event::Zoom(1.018)));
+
+    [true, false].into_iter().for_each(|pressed| bench.press(row, pressed));
+    bench.settle(vec![
+        Event::PointerMoved(canvas),
+        Event::Key { key: Key::Home, physical_key: None, pressed: true, repeat: false, modifiers: Modifiers::NONE },
+    ]);
+    let wheel = |_| {
+        Some(Event::MouseWheel {
+            unit: egui::MouseWheelUnit::Page,
+            delta: vec2(0.0, -1.0),
+            phase: egui::TouchPhase::Move,
+            modifiers: Modifiers::NONE,
+        })
+    };
+    bench.measure("Scrolling the tree", row, wheel);
+    for (title, label) in [("Dragging a number", "position y"), ("Dragging the gizmo", "Gizmo")] {
+        let grip = bench.spot(label);
+        bench.press(grip, true);
+        bench.measure(title, grip, |_| None);
+        bench.press(grip + vec2(40.0, 0.0), false);
+    }
+    Ok(())
+}

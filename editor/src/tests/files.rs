@@ -1,0 +1,170 @@
+use super::user::*;
+use crate::Options;
+use egui::{ViewportCommand, ViewportEvent, ViewportId};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use tempfile::TempDir;
+
+const TRIANGLE: &str = "v 0 0 0\nv 9 0 0\nv 0 9 0\nf 1 2 3\n";
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
+
+/// At `scene.ron` in the folder, which at first has one box.
+fn user_in(folder: &TempDir) -> User {
+    let file = folder.path().join("scene.ron");
+    if !file.exists() {
+        scene_of(nestwire_nodes::kinds(), "Box crate", |_| Ok(())).save(&file).unwrap();
+    }
+    let scene = nestwire_nodes::open(&file, nestwire_nodes::kinds(), Default::default()).unwrap().scene;
+    let examples = &[("ball", r#"Nestwire(version: 1, nodes: {"ball": (kind: "Sphere")})"#)];
+    User::at(
+        scene,
+        Options { file: Some(file), data_folder: Some(folder.path().join("data")), examples, ..Options::default() },
+    )
+}
+
+fn read(folder: &TempDir, name: &str) -> String {
+    std::fs::read_to_string(folder.path().join(name)).unwrap()
+}
+
+impl User {
+    fn drop_file(&mut self, folder: &TempDir, name: &str, text: &str) {
+        std::fs::write(folder.path().join(name), text).unwrap();
+        self.harness.input_mut().dropped_files.push(Arc::new(Dropped(folder.path().join(name))));
+        self.frame([]);
+        self.settle();
+    }
+
+    /// Whether the window would close.
+    fn close(&mut self) -> bool {
+        self.window_commands.clear();
+        self.harness.input_mut().viewports.entry(ViewportId::ROOT).or_default().events.push(ViewportEvent::Close);
+        self.frame([]);
+        self.harness.input_mut().viewports.entry(ViewportId::ROOT).or_default().events.clear();
+        self.settle();
+        !self.window_commands.contains(&ViewportCommand::CancelClose)
+    }
+
+    fn title(&self) -> &str {
+        self.window_commands
+            .iter()
+            .rev()
+            .find_map(|command| if let ViewportCommand::Title(title) = command { Some(title) } else { None })
+            .unwrap()
+    }
+
+    fn name_file(&mut self, name: &str) {
+        self.press_with(COMMAND, Key::A);
+        self.enter(name);
+    }
+}
+
+#[test]
+fn closing_with_unsaved_changes_asks() {
+    let folder = TempDir::new().unwrap();
+    let mut user = user_in(&folder);
+    user.click("visible crate");
+    assert!(user.title() == "scene.ron * - Nestwire" && !user.close());
+    user.click("Cancel");
+    user.press_with(COMMAND, Key::Z);
+    assert!(user.close(), "undo has returned to what is saved");
+    user.click("visible crate");
+    assert!(!user.close());
+    user.click("Save");
+    assert!(
+        user.window_commands.contains(&ViewportCommand::Close) && read(&folder, "scene.ron").contains("visible: false")
+    );
+}
+
+#[test]
+fn saving_takes_in_the_number_that_is_being_typed() {
+    let folder = TempDir::new().unwrap();
+    let mut user = user_in(&folder);
+    user.select(&["crate"]);
+    user.click("size x");
+    user.frame([Event::Text("8".into())]);
+    user.press_with(COMMAND, Key::S);
+    assert!(read(&folder, "scene.ron").contains("size: (8.0, 1.0, 1.0)") && user.title() == "scene.ron - Nestwire");
+}
+
+#[test]
+fn save_as_export_and_recent_files_work_through_the_dialog() {
+    let folder = TempDir::new().unwrap();
+    let mut user = user_in(&folder);
+    user.choose(&["File", "Save As…"]);
+    user.name_file("second");
+    assert_eq!(read(&folder, "second.ron"), read(&folder, "scene.ron"));
+    user.press_with(COMMAND, Key::E);
+    user.name_file("model.obj");
+    assert_eq!(read(&folder, "model.obj").lines().filter(|line| line.starts_with("f ")).count(), 6);
+    user.choose(&["File", "Examples ⏵", "ball"]);
+    assert_eq!(user.tree(), "ball");
+
+    let mut later = user_in(&folder);
+    later.choose(&[
+        "File",
+        "Recent ⏵",
+        &folder.path().canonicalize().unwrap().join("second.ron").display().to_string(),
+    ]);
+    assert_eq!(later.title(), "second.ron - Nestwire");
+}
+
+#[test]
+fn a_dropped_model_is_imported_and_a_dropped_scene_opened() {
+    let folder = TempDir::new().unwrap();
+    let mut user = user_in(&folder);
+    user.step("Import part.OBJ", |user| user.drop_file(&folder, "part.OBJ", TRIANGLE));
+    assert!(user.selected() == "part" && user.rect("Picture").contains(user.seen(DVec3::Y * 9.0)));
+    user.drop_file(&folder, "other.ron", r#"Nestwire(version: 1, nodes: {"ring": (kind: "Torus")})"#);
+    user.click("Don't Save");
+    assert_eq!((user.tree().as_str(), user.title(), user.scene().undo_name()), ("ring", "other.ron - Nestwire", None));
+}
+
+#[test]
+fn a_file_that_fails_to_open_leaves_the_current_one_alone() {
+    let folder = TempDir::new().unwrap();
+    let mut user = user_in(&folder);
+    user.click("visible crate");
+    user.drop_file(&folder, "broken.ron", "Nestwire(version: 1, nodes: {");
+    user.click("Don't Save");
+    assert!(user.reads("broken.ron: line 1"));
+    user.click("OK");
+    assert_eq!((user.title(), user.scene().undo_name()), ("scene.ron * - Nestwire", Some("Set crate.visible")));
+}
+
+#[test]
+fn an_autosave_brings_back_the_work_of_an_editor_that_is_gone() {
+    let folder = TempDir::new().unwrap();
+    let autosaves = || {
+        std::fs::read_dir(folder.path().join("data/autosave"))
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter(|entry| entry.path().join("scene.ron").exists())
+            .count()
+    };
+    let mut user = user_in(&folder);
+    user.click("visible crate");
+    user.wait_until(|_| autosaves() == 1);
+    assert!(!user_in(&folder).sees("Recover"), "its editor still runs");
+    let work = user.saved();
+    drop(user);
+
+    user_in(&folder).click("Ask Next Time");
+    let mut next = user_in(&folder);
+    next.click("Recover");
+    assert_eq!((next.saved(), next.title(), autosaves()), (work.clone(), "scene.ron * - Nestwire", 1));
+    next.press_with(COMMAND, Key::S);
+    assert_eq!((read(&folder, "scene.ron"), autosaves()), (work, 0));
+}

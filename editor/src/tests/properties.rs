@@ -1,0 +1,98 @@
+use super::user::*;
+use nestwire_graph::Color;
+
+#[test]
+fn numbers_are_typed_kept_in_range_and_reset() {
+    let mut user = User::with("Sphere ball");
+    user.select(&["ball"]);
+    for (typed, radius) in [("2.5", 2.5), ("0,25 m", 0.25), ("1/8", 0.125), ("nan", 0.125), ("-3", 0.0)] {
+        user.fill("radius", typed);
+        assert_eq!(user.get("ball.radius"), radius.into(), "{typed}");
+    }
+    user.step("Reset ball.radius", |user| user.click("Reset radius"));
+    assert!(user.get("ball.radius") == 1.0.into() && !user.sees("Reset radius"));
+}
+
+#[test]
+fn tab_goes_from_number_to_number_and_rounds_none_that_it_passes() {
+    let mut user = User::with_inputs("Box crate", |edit| edit.set("crate", "position", [0.0, 1.0 / 3.0, 0.0]));
+    user.select(&["crate"]);
+    user.click("position x");
+    for text in ["4", "", "6"] {
+        user.frame((!text.is_empty()).then(|| Event::Text(text.into())));
+        user.press(Key::Tab);
+    }
+    user.enter("90");
+    assert_eq!(
+        [user.get("crate.position"), user.get("crate.rotation")],
+        [[4.0, 1.0 / 3.0, 6.0].into(), [90.0, 0.0, 0.0].into()]
+    );
+}
+
+#[test]
+fn what_was_typed_reaches_its_node_when_another_is_clicked() {
+    let mut user = User::with("Box a Box b");
+    user.select(&["a"]);
+    for (label, text) in [("size y", "7"), ("name", "first")] {
+        user.select(&["a"]);
+        user.click(label);
+        user.frame([Event::Text(text.into())]);
+        user.select(&["b"]);
+    }
+    assert_eq!([user.get("a.size"), user.get("b.size")], [[1.0, 7.0, 1.0].into(), [1.0; 3].into()]);
+    assert_eq!(["a", "b"].map(|id| user.scene().node(id).unwrap().name()), [Some("first"), None]);
+}
+
+#[test]
+fn escape_cancels_dragging_and_typing() {
+    let mut user = User::with("Box crate");
+    user.select(&["crate"]);
+    user.pull(user.spot("size x"), user.spot("size x") + vec2(60.0, 0.0));
+    assert_ne!(user.get("crate.size"), [1.0; 3].into());
+    user.press(Key::Escape);
+    user.let_go();
+    user.click("size y");
+    user.frame([Event::Text("9".into())]);
+    user.press(Key::Escape);
+    assert_eq!((user.get("crate.size"), user.scene().undo_name()), ([1.0; 3].into(), None));
+}
+
+#[test]
+fn wired_and_derived_inputs_show_their_value_and_take_no_edit() {
+    let mut user = User::with_inputs("Transform turn { Box crate } Number lift", |edit| {
+        edit.set("lift", "number", 1.5)?;
+        edit.connect("lift", "value", "crate", "position")
+    });
+    user.select(&["crate"]);
+    assert!(user.sees("position is 1.5, 1.5, 1.5") && user.sees("from lift.value") && !user.sees("position x"));
+    user.select(&["turn"]);
+    user.step("Set turn.pivot_mode", |user| user.choose(&["pivot_mode", "ObjectCenter"]));
+    assert!(user.sees("pivot is 1.5, 1.5, 1.5") && !user.sees("pivot x"));
+    // This command needs the wired number, and so runs on the worker.
+    user.step("Set turn.pivot_mode", |user| user.choose(&["pivot_mode", "Custom"]));
+    assert!(user.sees("pivot x") && user.get("turn.pivot") == [1.5; 3].into());
+}
+
+#[test]
+fn a_colour_is_typed_in_hex() {
+    let mut user = User::with("Material paint");
+    user.select(&["paint"]);
+    user.step("Set paint.base_color", |user| user.fill("base_color", "ff0000"));
+    user.fill("base_color", "reddish");
+    assert!(user.reads("`reddish` is no colour") && user.get("paint.base_color") == Color::rgb(1.0, 0.0, 0.0).into());
+}
+
+#[test]
+fn every_kind_shows_each_of_its_inputs_and_looking_changes_nothing() {
+    let kinds = nestwire_nodes::kinds();
+    let mut user = User::with(&String::from_iter(kinds.iter().map(|kind| format!("{0} a{0} ", kind.name()))));
+    for kind in kinds.iter() {
+        user.select(&[&format!("a{}", kind.name())]);
+        for input in kind.inputs() {
+            assert!(user.sees(&format!("About {}", input.name())), "{}.{}", kind.name(), input.name());
+        }
+    }
+    user.point_at(user.spot("About a"));
+    user.wait_until(|user| user.reads("default 0, 0, 0"));
+    assert_eq!(user.scene().undo_name(), None);
+}
