@@ -1,7 +1,7 @@
 //! Small pieces that several panels draw.
 
 use crate::theme;
-use egui::text::{LayoutJob, TextWrapping};
+use egui::text::TextWrapping;
 use egui::{Align2, Color32, FontId, Key, Painter, Pos2, Rect, Response, Shape, Stroke, TextEdit, Ui, vec2};
 
 /// Gives a widget the label by which tests and assistive tools know it.
@@ -17,9 +17,13 @@ pub fn labelled(response: Response, label: impl FnOnce() -> String) -> Response 
 
 /// One line of text within `rect`, cut short if need be. Returns where it went.
 pub fn line(painter: &Painter, rect: Rect, align: Align2, text: &str, size: f32, color: Color32) -> Rect {
-    let mut job = LayoutJob::simple_singleline(text.into(), FontId::proportional(size), color);
-    job.wrap = TextWrapping::truncate_at_width(rect.width().max(0.0).round());
-    let galley = painter.layout_job(job);
+    // Text that fits is laid out once for all widths, and other text for a few.
+    let mut galley = painter.layout_no_wrap(text.into(), FontId::proportional(size), color);
+    if galley.size().x > rect.width() + 1.0 {
+        let mut job = (*galley.job).clone();
+        job.wrap = TextWrapping::truncate_at_width((rect.width().max(0.0) / 6.0).floor() * 6.0);
+        galley = painter.layout_job(job);
+    }
     let placed = align.align_size_within_rect(galley.size(), rect);
     painter.galley(placed.min, galley, color);
     placed
@@ -54,7 +58,8 @@ pub fn typed(ui: &mut Ui, rect: Rect, id: egui::Id, current: &str, is_multiline:
         TextEdit::singleline(&mut text).vertical_align(egui::Align::Center)
     };
     let response = ui.place(rect, field.id(id).margin(vec2(4.0, 1.0)));
-    if response.has_focus() {
+    // `Response::has_focus` is also false while the user is in another window.
+    if ui.memory(|memory| memory.has_focus(id)) {
         if response.gained_focus() && !is_multiline {
             select_all(ui, id, &text);
         }

@@ -35,6 +35,10 @@ fn explain(cause: eframe::Error) -> Error {
 }
 
 impl eframe::App for Editor {
+    fn raw_input_hook(&mut self, context: &egui::Context, input: &mut egui::RawInput) {
+        self.pacing.pace(context, &mut input.events);
+    }
+
     fn logic(&mut self, context: &egui::Context, _: &mut eframe::Frame) {
         self.keep_up(context);
     }

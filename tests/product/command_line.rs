@@ -10,6 +10,9 @@ pub fn nestwire(client: &Client, arguments: &str) -> (i32, String, String) {
     let output = Command::new(env!("CARGO_BIN_EXE_nestwire"))
         .args(arguments.split(' '))
         .current_dir(client.path(""))
+        .env("XDG_DATA_HOME", client.path(""))
+        .env_remove("DISPLAY")
+        .env_remove("WAYLAND_DISPLAY")
         .output()
         .unwrap();
     (
@@ -135,4 +138,21 @@ fn nodes_prints_the_reference() {
         nestwire::kinds().iter().count()
     );
     assert_has(&printed(&client, "nodes Sphere"), "segments: Int = 32; at least 3");
+}
+
+#[test]
+#[cfg(all(feature = "editor", target_os = "linux"))]
+fn the_editor_says_why_it_cannot_open() {
+    let client = moving_box();
+    for (arguments, status, cause) in [
+        ("in.ron", 1, "no display"),
+        ("in.ron", 1, "nestwire eval"),
+        ("missing.ron", 1, "missing.ron"),
+        ("in.ron --listen in.ron", 1, "not a socket"),
+        ("rendr", 2, "`render`"),
+    ] {
+        let (found, _, messages) = nestwire(&client, arguments);
+        assert_eq!(found, status, "{messages}");
+        assert_has(&messages, cause);
+    }
 }

@@ -123,3 +123,20 @@ impl Compute for Clash {
 fn a_contradictory_declaration_is_refused() {
     assert_has(&Registry::default().add(Kind::value::<Clash>()).unwrap_err().to_string(), "`object` is taken");
 }
+
+#[test]
+fn a_programs_own_kind_replaces_a_built_in_one_that_came_after_the_first_release() {
+    kind! {
+        /// The program's own.
+        struct Comment {}
+    }
+    impl Compute for Comment {
+        fn compute(self, _: &mut Moment) -> Result<()> {
+            Ok(())
+        }
+    }
+    let mut kinds = nestwire::kinds();
+    kinds.add(Kind::value::<Comment>()).unwrap();
+    assert_eq!(kinds.get("Comment").unwrap().description(), "The program's own.");
+    assert!(kinds.add(Kind::value::<Comment>()).is_err());
+}

@@ -58,7 +58,7 @@ fn the_commands_in_the_readme_and_the_scene_in_the_manual_work() {
     let commands = include_str!("../../README.md").lines().filter_map(|line| line.strip_prefix("nestwire "));
     assert_eq!(
         commands.map(|arguments| crate::command_line::nestwire(&client, arguments).0).collect::<Vec<_>>(),
-        [0; 4]
+        [0; 5]
     );
 
     let scene = include_str!("../../docs/scene-file.md").split("```").nth(1).unwrap().trim_start_matches("ron");

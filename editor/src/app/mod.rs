@@ -3,6 +3,7 @@
 mod action;
 mod dock;
 mod menus;
+mod pacing;
 mod perform;
 mod search;
 mod status;
@@ -16,7 +17,7 @@ use crate::session::{Session, commands};
 use crate::{Options, theme};
 use dock::{Pane, Panels};
 use egui::{Context, Event, Frame, Ui};
-use nestwire_graph::{Result, Scene};
+use nestwire_graph::{Result, Scene, Version};
 use search::{Answer, Search};
 
 /// The whole editor, apart from its window.
@@ -24,11 +25,14 @@ pub struct Editor {
     pub(crate) session: Session,
     pub(crate) files: Files,
     pub(crate) panels: Panels,
+    pub(crate) pacing: pacing::Pacing,
     dock: Dock,
     search: Option<Search>,
     examples: &'static [(&'static str, &'static str)],
     /// Actions that wait for a field to give up what was typed into it.
     deferred: Vec<Action>,
+    /// Tells one document from the next.
+    origin: Version,
     shows_help: bool,
     title: String,
 }
@@ -42,11 +46,13 @@ impl Editor {
         options.listen.iter().try_for_each(|path| session.listen(path, context))?;
         session.warn(&options.warnings);
         let files = Files::new(options.file.as_deref(), session.scene(), options.data_folder, recent);
-        let (panels, search, deferred, title) = Default::default();
+        let (panels, pacing, search, deferred, title) = Default::default();
         Ok(Self {
+            origin: session.scene().origin(),
             session,
             files,
             panels,
+            pacing,
             dock,
             search,
             examples: options.examples,
@@ -70,7 +76,7 @@ impl Editor {
     pub fn keep_up(&mut self, context: &Context) {
         self.session.keep_up(context);
         self.files.keep_up(context, &mut self.session);
-        if std::mem::take(&mut self.files.has_arrived) {
+        if std::mem::replace(&mut self.origin, self.session.scene().origin()) != self.origin {
             let Panels { tree, graph, viewport, .. } = &mut self.panels;
             (*tree, *graph) = Default::default();
             viewport.start_over();
@@ -170,11 +176,8 @@ impl Editor {
     }
 
     fn set_title(&mut self, context: &Context) {
-        let title = format!(
-            "{}{} - Nestwire",
-            self.files.name,
-            if self.files.is_unsaved(self.session.scene()) { " *" } else { "" }
-        );
+        let title =
+            format!("{}{} - Nestwire", self.files.name, if self.files.is_unsaved(&self.session) { " *" } else { "" });
         if title != self.title {
             context.send_viewport_cmd(egui::ViewportCommand::Title(title.clone()));
             self.title = title;

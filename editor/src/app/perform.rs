@@ -21,7 +21,7 @@ impl Editor {
             Action::OpenRecent(path) => files.leave_for(context, session, Departure::Open(path)),
             Action::OpenExample(name, text) => files.leave_for(context, session, Departure::Example(name, text)),
             Action::Quit => files.leave_for(context, session, Departure::Quit),
-            Action::Save => files.save(context, session),
+            Action::Save => files.save(),
             Action::Pick(Purpose::Export | Purpose::Render) if files.writing.is_some() => {}
             Action::Pick(purpose) => {
                 files.standpoint = Some(panels.viewport.standpoint());

@@ -98,7 +98,7 @@ impl<'a> Slot<'a> {
             (Type::Text, Value::Text(text), _) => self
                 .text(ui, row.union(rows[rows.len() - 1]), text, rows.len() > 1)
                 .map(|text| Ok(text.as_str().into())),
-            (Type::Image, image, _) => {
+            (Type::Image | Type::Texture, image, _) => {
                 let text = if *image == Value::None { "Choose…".into() } else { summary::brief(image) };
                 if labelled(ui.place(row, egui::Button::new(text).truncate()), || self.label.clone()).clicked() {
                     desk.act(Action::Pick(Purpose::Image(self.node.shared_id(), field.input.name().into())));

@@ -7,10 +7,10 @@ use super::chore::Chore;
 use nestwire_graph::{Result, Scene, Version};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-/// Seconds from an edit to its autosave.
-const DELAY: f64 = 2.0;
+/// From an edit to its autosave.
+const DELAY: Duration = Duration::from_secs(2);
 const SCENE: &str = "scene.ron";
 const LOCK: &str = "lock";
 /// Holds the path of the document's own file.
@@ -57,7 +57,7 @@ pub struct Autosave {
     parent: Option<PathBuf>,
     shelter: Option<Shelter>,
     written: Option<Version>,
-    due: Option<f64>,
+    due: Option<Instant>,
     writing: Option<Chore<()>>,
 }
 
@@ -87,10 +87,10 @@ impl Autosave {
         let Some(parent) = self.parent.as_ref().filter(|_| self.written != Some(scene.version())) else {
             return Ok(());
         };
-        let (now, is_dragging) = context.input(|input| (input.time, input.pointer.any_down()));
+        let (now, is_dragging) = (Instant::now(), context.input(|input| input.pointer.any_down()));
         let left = *self.due.get_or_insert(now + DELAY) - now;
-        if left > 0.0 {
-            context.request_repaint_after(Duration::from_secs_f64(left));
+        if !left.is_zero() {
+            context.request_repaint_after(left);
         } else if self.writing.is_none() && !is_dragging {
             (self.written, self.due) = (Some(scene.version()), None);
             let shelter = match &self.shelter {

@@ -11,11 +11,11 @@ pub use output::Standpoint;
 pub use picker::Purpose;
 pub use settings::Settings;
 
-use crate::session::{Command, Order, Session, commands};
+use crate::session::{Session, commands};
 use autosave::{Autosave, Shelter};
 use chore::Chore;
 use egui::{Context, ViewportCommand};
-use nestwire_graph::{Error, ErrorKind, Image, Monitor, Result, Scene, Version};
+use nestwire_graph::{Error, ErrorKind, Monitor, Result, Scene, Version};
 use nestwire_nodes::{ImportOptions, RenderOptions, extension};
 use picker::Picker;
 use std::path::{Path, PathBuf};
@@ -32,13 +32,26 @@ pub enum Departure {
     Quit,
 }
 
-/// A document that has been read.
+/// Where a document that has been read is from.
 struct Arrival {
-    scene: Scene,
+    version: Version,
     name: String,
     file: Option<PathBuf>,
     warnings: Vec<String>,
     recovered_from: Option<Shelter>,
+}
+
+impl Arrival {
+    fn of(scene: Scene, name: &str) -> (Scene, Self) {
+        let arrival = Self {
+            version: scene.version(),
+            name: name.into(),
+            file: None,
+            warnings: Vec::new(),
+            recovered_from: None,
+        };
+        (scene, arrival)
+    }
 }
 
 #[derive(Default)]
@@ -47,8 +60,6 @@ pub struct Files {
     pub recent: Vec<PathBuf>,
     pub standpoint: Option<Standpoint>,
     pub writing: Option<Chore<output::Written>>,
-    /// Set when another document has taken the place of the last.
-    pub has_arrived: bool,
 
     /// Where Save writes. A model that was opened has none.
     path: Option<PathBuf>,
@@ -59,7 +70,13 @@ pub struct Files {
     picker: Option<Picker>,
     /// Waits for the answer to whether to save first.
     departure: Option<Departure>,
-    opening: Option<Chore<Arrival>>,
+    opening: Option<Chore<(Scene, Arrival)>>,
+    /// Waits for its scene to take the place of the last, behind the commands that were still running.
+    arriving: Option<Arrival>,
+    /// Waits for those commands too.
+    saving: Option<PathBuf>,
+    /// Waits for the answer to whether to replace that file.
+    replacing: Option<(Purpose, PathBuf)>,
     failure: Option<String>,
     rendered: Option<egui::TextureHandle>,
     import: ImportOptions,
@@ -81,12 +98,16 @@ impl Files {
         files
     }
 
-    pub fn is_unsaved(&self, scene: &Scene) -> bool {
-        self.saved != Some(scene.version())
+    pub fn is_unsaved(&self, session: &Session) -> bool {
+        session.has_pending() || self.saved != Some(session.scene().version())
     }
 
     pub fn is_busy(&self) -> bool {
-        self.opening.is_some() || self.writing.is_some() || self.autosave.is_writing()
+        self.opening.is_some()
+            || self.arriving.is_some()
+            || self.saving.is_some()
+            || self.writing.is_some()
+            || self.autosave.is_writing()
     }
 
     pub fn remember(&self, change: impl FnOnce(&mut Settings)) {
@@ -104,56 +125,58 @@ impl Files {
     /// Leaves the document, after asking if it has unsaved changes.
     pub fn leave_for(&mut self, context: &Context, session: &mut Session, departure: Departure) {
         self.departure = Some(departure);
-        if !self.is_unsaved(session.scene()) {
+        if !self.is_unsaved(session) {
             self.depart(context, session);
         }
     }
 
     fn depart(&mut self, context: &Context, session: &mut Session) {
         let (kinds, options) = (session.scene().kinds().clone(), ImportOptions::default());
-        let arrival = |scene, name: &str| Arrival {
-            scene,
-            name: name.into(),
-            file: None,
-            warnings: Vec::new(),
-            recovered_from: None,
-        };
-        let (title, read): (_, Box<dyn FnOnce() -> Result<Arrival> + Send>) = match self.departure.take() {
+        let (title, read): (_, Box<dyn FnOnce() -> Result<(Scene, Arrival)> + Send>) = match self.departure.take() {
             None => return,
             Some(Departure::Quit) => {
                 self.is_quitting = true;
-                return context.send_viewport_cmd(ViewportCommand::Close);
+                return;
             }
-            Some(Departure::New) => return self.arrive(session, Ok(arrival(Scene::new(kinds), UNTITLED))),
+            Some(Departure::New) => return self.arrive(session, Ok(Arrival::of(Scene::new(kinds), UNTITLED))),
             Some(Departure::Example(name, text)) => {
-                return self
-                    .arrive(session, Scene::from_ron(text, Path::new("."), kinds).map(|scene| arrival(scene, name)));
+                return self.arrive(
+                    session,
+                    Scene::from_ron(text, Path::new("."), kinds).map(|scene| Arrival::of(scene, name)),
+                );
             }
             Some(Departure::Open(path)) => (
                 file_name(&path),
                 Box::new(move || {
                     let opened = nestwire_nodes::open(&path, kinds, options)?;
-                    Ok(Arrival { file: Some(path), warnings: opened.warnings, ..arrival(opened.scene, UNTITLED) })
+                    let (scene, arrival) = Arrival::of(opened.scene, UNTITLED);
+                    Ok((scene, Arrival { file: Some(path), warnings: opened.warnings, ..arrival }))
                 }),
             ),
             Some(Departure::Recover(shelter)) => (
                 "the recovered work".into(),
                 Box::new(move || {
-                    let scene = nestwire_nodes::open(shelter.scene_file(), kinds, options)?.scene;
-                    Ok(Arrival { file: shelter.origin(), recovered_from: Some(shelter), ..arrival(scene, UNTITLED) })
+                    let (scene, arrival) =
+                        Arrival::of(nestwire_nodes::open(shelter.scene_file(), kinds, options)?.scene, UNTITLED);
+                    Ok((scene, Arrival { file: shelter.origin(), recovered_from: Some(shelter), ..arrival }))
                 }),
             ),
         };
         self.opening = Some(Chore::start(context, format!("Opening {title}"), Monitor::default(), read));
     }
 
-    fn arrive(&mut self, session: &mut Session, arrival: Result<Arrival>) {
-        let Some(Arrival { scene, name, file, warnings, recovered_from }) = self.or_fail(arrival) else { return };
-        (self.name, self.path, self.has_arrived) = (name, None, true);
-        self.saved = recovered_from.is_none().then(|| scene.version());
+    fn arrive(&mut self, session: &mut Session, read: Result<(Scene, Arrival)>) {
+        if let Some((scene, arrival)) = self.or_fail(read) {
+            session.replace(scene);
+            self.arriving = Some(arrival);
+        }
+    }
+
+    fn settle_in(&mut self, session: &mut Session, arrival: Arrival) {
+        let Arrival { version, name, file, warnings, recovered_from } = arrival;
+        (self.name, self.path, self.saved) = (name, None, recovered_from.is_none().then_some(version));
         file.into_iter().for_each(|file| self.belong_to(&file));
         recovered_from.into_iter().for_each(|shelter| self.autosave.adopt(shelter));
-        session.order(Order::Replace(Box::new(scene)));
         session.notice = None;
         session.warn(&warnings);
     }
@@ -163,43 +186,32 @@ impl Files {
         result.inspect_err(fail).ok()
     }
 
-    pub fn save(&mut self, context: &Context, session: &mut Session) {
-        match self.path.clone() {
-            Some(path) => self.use_path(context, session, Purpose::SaveAs, path),
-            None => self.pick(Purpose::SaveAs),
+    pub fn save(&mut self) {
+        self.saving.clone_from(&self.path);
+        if self.path.is_none() {
+            self.pick(Purpose::SaveAs);
         }
     }
 
+    fn save_now(&mut self, context: &Context, session: &mut Session, path: &Path) {
+        if self.or_fail(session.scene().save(path)).is_none() {
+            self.departure = None;
+            return;
+        }
+        self.saved = Some(session.scene().version());
+        self.belong_to(path);
+        session.say(format!("Saved {}", path.display()));
+        self.depart(context, session);
+    }
+
     fn use_path(&mut self, context: &Context, session: &mut Session, purpose: Purpose, path: PathBuf) {
-        let with_ending = |endings: &[&str]| {
-            if endings.contains(&&*extension(&path)) { path.clone() } else { path.with_added_extension(endings[0]) }
-        };
         match purpose {
             Purpose::Open => self.leave_for(context, session, Departure::Open(path)),
             Purpose::Import => session.issue(commands::import(path, self.import)),
-            Purpose::Export => self.export(
-                context,
-                session,
-                if extension(&path).is_empty() { with_ending(&picker::MODELS) } else { path },
-            ),
-            Purpose::Render => self.render(context, session, with_ending(&["png"])),
-            Purpose::Image(node, input) => {
-                let image = Some(Image::linked(path));
-                session.issue(Command::new(format!("Set {node}.{input}"), move |edit| {
-                    edit.set(&node, &input, image.clone())
-                }));
-            }
-            Purpose::SaveAs => {
-                let path = with_ending(&["ron"]);
-                if self.or_fail(session.scene().save(&path)).is_none() {
-                    self.departure = None;
-                    return;
-                }
-                self.saved = Some(session.scene().version());
-                self.belong_to(&path);
-                session.say(format!("Saved {}", path.display()));
-                self.depart(context, session);
-            }
+            Purpose::Export => self.export(context, session, path),
+            Purpose::Render => self.render(context, session, path),
+            Purpose::Image(node, input) => session.issue(commands::use_image(path, Some((node, input)))),
+            Purpose::SaveAs => self.saving = Some(path),
         }
     }
 
@@ -207,37 +219,49 @@ impl Files {
     pub fn take_dropped(&mut self, context: &Context, session: &mut Session, path: PathBuf) {
         match &*extension(&path) {
             "ron" => self.use_path(context, session, Purpose::Open, path),
-            ending if picker::IMAGES.contains(&ending) => session.issue(Command::new("Add Texture", move |edit| {
-                let id = commands::add_node(edit, "Texture")?;
-                edit.set(&id, "image", Some(Image::linked(&path))).map(|()| vec![id])
-            })),
+            ending if picker::IMAGES.contains(&ending) => session.issue(commands::use_image(path, None)),
             _ => session.issue(commands::import(path, ImportOptions::default())),
         }
     }
 
     pub fn keep_up(&mut self, context: &Context, session: &mut Session) {
         if let Some((file, version)) = session.remote_file.take() {
-            self.has_arrived |= session.scene().undo_name().is_none();
             self.saved = Some(version);
             self.belong_to(&file);
         }
-        if let Some(arrival) = Chore::finish(&mut self.opening) {
-            self.arrive(session, arrival);
-            session.keep_up(context);
+        if let Some(read) = Chore::finish(&mut self.opening) {
+            self.arrive(session, read);
+            context.request_repaint();
+        }
+        if let Some(arrival) = self.arriving.take_if(|_| !session.has_pending()) {
+            self.settle_in(session, arrival);
+        }
+        if let Some(path) = self.saving.take_if(|_| !session.has_pending()) {
+            self.save_now(context, session, &path);
         }
         if let Some(written) = Chore::finish(&mut self.writing).and_then(|written| self.or_fail(written)) {
             self.announce(context, session, written);
         }
-        let is_at_risk = self.is_unsaved(session.scene()) && !self.is_quitting;
-        if is_at_risk && context.input(|input| input.viewport().close_requested()) {
-            context.send_viewport_cmd(ViewportCommand::CancelClose);
-            context.send_viewport_cmd(ViewportCommand::Minimized(false));
-            (self.departure, self.picker) = (Some(Departure::Quit), None);
-        }
-        if !is_at_risk {
+        self.guard_the_exit(context, session);
+        if !self.is_unsaved(session) || self.is_quitting {
             self.autosave.clear();
         } else if let Err(error) = self.autosave.keep_up(context, session.scene(), self.path.as_deref()) {
             session.complain(&error.at("cannot autosave"));
+        }
+    }
+
+    /// The window closes once the user has answered for unsaved work, and an export has ended.
+    fn guard_the_exit(&mut self, context: &Context, session: &Session) {
+        let is_asked_to = context.input(|input| input.viewport().close_requested());
+        if is_asked_to && !self.is_quitting && self.is_unsaved(session) {
+            context.send_viewport_cmd(ViewportCommand::CancelClose);
+            context.send_viewport_cmd(ViewportCommand::Minimized(false));
+            (self.departure, self.picker) = (Some(Departure::Quit), None);
+        } else if is_asked_to && self.writing.is_some() {
+            context.send_viewport_cmd(ViewportCommand::CancelClose);
+            self.is_quitting = true;
+        } else if self.is_quitting && self.writing.is_none() && !is_asked_to {
+            context.send_viewport_cmd(ViewportCommand::Close);
         }
     }
 }

@@ -5,7 +5,7 @@ use egui_file_dialog::{DialogState, FileDialog, Filter};
 use nestwire_nodes::{ImportOptions, RenderOptions, extension};
 use std::path::{Path, PathBuf};
 
-pub const MODELS: [&str; 5] = ["glb", "gltf", "obj", "stl", "ply"];
+const MODELS: [&str; 5] = ["glb", "gltf", "obj", "stl", "ply"];
 pub const IMAGES: [&str; 3] = ["png", "jpg", "jpeg"];
 const UNITS: [(&str, f64); 5] =
     [("metres", 1.0), ("centimetres", 0.01), ("millimetres", 0.001), ("inches", 0.0254), ("feet", 0.3048)];
@@ -21,6 +21,28 @@ pub enum Purpose {
     Image(Id, String),
 }
 
+impl Purpose {
+    /// Its title, the endings that it takes, and whether it writes.
+    fn dialog(&self) -> (&'static str, &'static [&'static str], bool) {
+        match self {
+            Self::Open => ("Open", &["ron", "glb", "gltf", "obj", "stl", "ply"], false),
+            Self::Import => ("Import", &MODELS, false),
+            Self::Image(..) => ("Choose an Image", &IMAGES, false),
+            Self::SaveAs => ("Save As", &["ron"], true),
+            Self::Export => ("Export", &MODELS, true),
+            Self::Render => ("Render Image", &["png"], true),
+        }
+    }
+
+    /// A file to be written gets the first ending, unless it has one of them.
+    pub fn complete(&self, typed: &Path) -> PathBuf {
+        match self.dialog() {
+            (_, endings, true) if !endings.contains(&&*extension(typed)) => typed.with_added_extension(endings[0]),
+            _ => typed.into(),
+        }
+    }
+}
+
 pub struct Picker {
     pub purpose: Purpose,
     dialog: FileDialog,
@@ -29,14 +51,7 @@ pub struct Picker {
 impl Picker {
     /// `stem` is what a new file is called at first.
     pub fn new(purpose: Purpose, folder: Option<&Path>, stem: &str) -> Self {
-        let (title, extensions, saves): (_, &[&str], _) = match purpose {
-            Purpose::Open => ("Open", &["ron", "glb", "gltf", "obj", "stl", "ply"], false),
-            Purpose::Import => ("Import", &MODELS, false),
-            Purpose::Image(..) => ("Choose an Image", &IMAGES, false),
-            Purpose::SaveAs => ("Save As", &["ron"], true),
-            Purpose::Export => ("Export", &MODELS, true),
-            Purpose::Render => ("Render Image", &["png"], true),
-        };
+        let (title, extensions, saves) = purpose.dialog();
         let mut dialog =
             FileDialog::new().title(title).anchor(egui::Align2::CENTER_CENTER, [0.0; 2]).default_size([820.0, 460.0]);
         if let Some(folder) = folder {

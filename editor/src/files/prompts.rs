@@ -17,14 +17,46 @@ impl Files {
                 self.picker = None;
                 context.request_repaint();
                 match path {
-                    Some(path) => self.use_path(context, session, purpose, path),
+                    // The dialog has asked about the name as it was typed, but not about this one.
+                    Some(typed) => match purpose.complete(&typed) {
+                        path if path != typed && path.exists() => self.replacing = Some((purpose, path)),
+                        path => self.use_path(context, session, purpose, path),
+                    },
                     None => self.departure = None,
                 }
+            }
+        } else if let Some((purpose, path)) = self.replacing.take() {
+            match ask(
+                context,
+                "Replace the file?",
+                &format!("{} already exists.", path.display()),
+                &["Replace", "Cancel"],
+            ) {
+                Some("Replace") => self.use_path(context, session, purpose, path),
+                Some(_) => self.departure = None,
+                None => self.replacing = Some((purpose, path)),
+            }
+        } else if self.is_waiting() && (session.has_pending() || self.writing.is_some()) {
+            let work = session
+                .activity
+                .as_ref()
+                .map(|activity| &activity.title)
+                .or(self.writing.as_ref().map(|chore| &chore.title));
+            if ask(
+                context,
+                "One moment",
+                &format!("Waiting for: {}", work.map_or("the last edit", |title| title)),
+                &["Cancel It"],
+            )
+            .is_some()
+            {
+                session.cancel();
+                self.writing.iter().filter(|_| self.is_quitting).for_each(|chore| chore.monitor.cancel());
             }
         } else if self.departure.is_some() {
             let text = format!("The changes to “{}” are lost unless you save them.", self.name);
             match ask(context, "Save your changes?", &text, &["Save", "Don't Save", "Cancel"]) {
-                Some("Save") => self.save(context, session),
+                Some("Save") => self.save(),
                 Some("Don't Save") => self.depart(context, session),
                 Some(_) => self.departure = None,
                 None => {}
@@ -55,9 +87,15 @@ impl Files {
         self.picker = Some(super::Picker::new(purpose, folder.filter(|_| !here), &stem.to_string_lossy()));
     }
 
+    fn is_waiting(&self) -> bool {
+        self.arriving.is_some() || self.saving.is_some() || self.is_quitting
+    }
+
     /// Whether a dialog has the keyboard.
     pub fn is_asking(&self) -> bool {
-        self.failure.is_some()
+        self.is_waiting()
+            || self.replacing.is_some()
+            || self.failure.is_some()
             || self.picker.is_some()
             || self.departure.is_some()
             || self.opening.is_some()

@@ -14,7 +14,6 @@ const PADDING: f32 = 4.0;
 /// How many of a kind's own inputs show before the card is expanded.
 const FIRST_INPUTS: usize = 4;
 pub const OBJECT: &str = "object";
-pub const COMMENT: &str = "Comment";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Port {
@@ -78,7 +77,7 @@ fn is_prominent(index: usize, field: &Field, node: Node) -> bool {
 impl Card {
     /// It stands at the origin until it is laid out.
     pub fn new(node: Node, is_folded: bool, is_expanded: bool) -> Self {
-        let (held, is_comment) = (node.held().len(), node.kind().name() == COMMENT);
+        let (held, is_comment) = (node.held().len(), node.kind().family() == "Notes");
         let ports = if is_folded { held } else { 0 }..held + usize::from(node.kind().holds());
         let prominent =
             Vec::from_iter(node.fields().enumerate().map(|(index, field)| is_prominent(index, &field, node)));

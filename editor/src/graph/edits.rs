@@ -1,7 +1,7 @@
 //! The commands that know of the canvas.
 
 use super::Graph;
-use super::card::{COMMENT, OBJECT, Port, Socket, TITLE, WIDTH};
+use super::card::{OBJECT, Port, Socket, TITLE, WIDTH};
 use super::wiring::fitting_ports;
 use crate::Id;
 use crate::session::{Command, Selection, commands};
@@ -100,7 +100,7 @@ impl Graph {
         let around = selected.unwrap_or(Rect::from_center_size(self.view.centre, vec2(320.0, 160.0))).expand(22.0);
         let frame = around.with_min_y(around.top() - TITLE);
         self.pinned(Command::new("Add Comment", move |edit| {
-            let id = commands::add_node(edit, COMMENT)?;
+            let id = commands::add_node(edit, "Comment")?;
             edit.set(&id, "extent", [frame.width(), frame.height()].map(|side| f64::from(side.round().min(1e6))))?;
             edit.set_canvas(&id, Some(frame.min.round().into())).map(|()| vec![id])
         }))

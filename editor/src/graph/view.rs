@@ -39,7 +39,7 @@ impl View {
 
     /// In steps, since each size of text takes room in the font's atlas.
     pub fn text_size(self, at_full_zoom: f32) -> f32 {
-        (at_full_zoom * self.zoom * 2.0).round() / 2.0
+        (at_full_zoom * self.zoom).round()
     }
 
     pub fn pan(&mut self, on_screen: Vec2) {

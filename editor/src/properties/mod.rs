@@ -1,5 +1,7 @@
 //! The inputs of the active node, generated from its declaration.
 
+mod sources;
+
 use crate::fields::{self, Slot};
 use crate::session::{Command, Desk, commands};
 use crate::widgets::{labelled, line, typed};
@@ -21,7 +23,7 @@ impl Properties {
         let active = desk.selection.active(desk.scene);
         let node = self.shown.as_ref().and_then(|id| desk.scene.by_id(id)).or(active);
         egui::ScrollArea::vertical().id_salt(node.map(Node::id)).auto_shrink(false).show(ui, |ui| {
-            egui::Frame::new().inner_margin(10).show(ui, |ui| match node {
+            egui::Frame::new().inner_margin(8).show(ui, |ui| match node {
                 Some(node) => show_node(ui, desk, node),
                 None => drop(ui.weak("Select a node to see its inputs.")),
             });
@@ -62,7 +64,7 @@ fn show_node(ui: &mut Ui, desk: &mut Desk, node: Node) {
 }
 
 fn label_width(row: Rect) -> f32 {
-    (row.width() * 0.33).clamp(70.0, 170.0).round()
+    (row.width() * 0.36).clamp(80.0, 170.0).round()
 }
 
 fn show_field(ui: &mut Ui, desk: &mut Desk, node: Node, field: &Field) {
@@ -78,8 +80,18 @@ fn show_field(ui: &mut Ui, desk: &mut Desk, node: Node, field: &Field) {
     let (area, _) =
         ui.allocate_exact_size(vec2(ui.available_width(), count as f32 * (ROW + GAP) - GAP), Sense::hover());
     let first = area.with_max_y(area.top() + ROW);
-    let (label, button) =
-        (first.with_max_x(first.left() + label_width(first) - 4.0), first.with_min_x(first.right() - 18.0));
+    // A single value can spare room for a long name.
+    let is_single = matches!(field.value_type, Type::Bool | Type::Int | Type::Float | Type::Texture);
+    let width = label_width(first).max(if is_single {
+        (name.len() as f32 * 6.6 + 20.0).min(first.width() * 0.66)
+    } else {
+        0.0
+    });
+    let (socket, label) = first.with_max_x(first.left() + width - 4.0).split_left_right_at_x(first.left() + 13.0);
+    let button = first.with_min_x(first.right() - 18.0);
+    if field.input.is_wirable() && !field.is_derived {
+        sources::show(ui, socket.translate(vec2(-2.0, 0.0)), desk, node, field);
+    }
     let row = first.with_min_x(label.right() + 4.0).with_max_x(button.left() - 2.0);
     let rows = Vec::from_iter((0..count).map(|index| row.translate(vec2(0.0, index as f32 * (ROW + GAP)))));
 

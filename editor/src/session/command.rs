@@ -56,6 +56,11 @@ impl Command {
         Self { is_heavy: true, ..self }
     }
 
+    /// Heavy if it is on so many nodes that a list of them may be searched for each.
+    pub fn on(self, nodes: usize) -> Self {
+        Self { is_heavy: nodes > 1000, ..self }
+    }
+
     /// The same step, with something else done first.
     pub fn after(self, first: impl Fn(&mut Edit) -> Result<()> + Send + 'static) -> Self {
         let body = self.body;

@@ -2,7 +2,7 @@
 
 use super::{Command, Report};
 use crate::Id;
-use nestwire_graph::{Edit, Keep, Node, ROOT, Result, Scene, Value};
+use nestwire_graph::{Edit, Image, Keep, Node, ROOT, Result, Scene, Type, Value};
 use nestwire_nodes::ImportOptions;
 use rustc_hash::FxHashSet;
 use std::path::PathBuf;
@@ -34,11 +34,12 @@ pub fn add_node(edit: &mut Edit, kind: &str) -> Result<Id> {
 
 /// Adds a node that holds `nodes`, where they were.
 pub fn add_around(kind: &str, nodes: Arc<[Id]>) -> Command {
-    let kind = kind.to_owned();
+    let (kind, count) = (kind.to_owned(), nodes.len());
     Command::new(format!("Add {kind}"), move |edit| {
         let id = add_node(edit, &kind)?;
         wrap(edit, &id, &nodes).map(|()| vec![id])
     })
+    .on(count)
 }
 
 /// Puts `wrapper` where the nodes meet in the tree, and them into it.
@@ -60,6 +61,7 @@ pub fn wrap(edit: &mut Edit, wrapper: &str, nodes: &[Id]) -> Result<()> {
 
 /// Moves nodes into a holder, in front of one of those that it holds, or else last.
 pub fn nest(scene: &Scene, nodes: Arc<[Id]>, into: Id, before: Option<Id>, keep: Keep) -> Command {
+    let count = nodes.len();
     Command::new(step_name("Nest", scene, &nodes), move |edit| {
         nodes.iter().try_for_each(|id| {
             let (node, next) =
@@ -69,14 +71,17 @@ pub fn nest(scene: &Scene, nodes: Arc<[Id]>, into: Id, before: Option<Id>, keep:
             edit.nest(id, &into, index, keep)
         })
     })
+    .on(count)
 }
 
 pub fn unnest(scene: &Scene, nodes: &[Id], keep: Keep) -> Command {
     let nested = Vec::from_iter(nodes.iter().filter(|id| is_nested(scene, id)).cloned());
+    let count = nested.len();
     // Each lands directly after its holder, so the last goes first.
     Command::new(step_name("Unnest", scene, &nested), move |edit| {
         nested.iter().rev().try_for_each(|id| edit.unnest(id, keep))
     })
+    .on(count)
 }
 
 pub fn is_nested(scene: &Scene, id: &str) -> bool {
@@ -85,9 +90,11 @@ pub fn is_nested(scene: &Scene, id: &str) -> bool {
 
 pub fn delete(scene: &Scene, nodes: &[Id]) -> Command {
     let nodes = Vec::from_iter(nodes.iter().filter(|id| &***id != ROOT).cloned());
+    let count = nodes.len();
     Command::new(step_name("Delete", scene, &nodes), move |edit| {
         nodes.iter().try_for_each(|id| if edit.scene().by_id(id).is_some() { edit.remove(id) } else { Ok(()) })
     })
+    .on(count)
 }
 
 pub fn apply(scene: &Scene, modifiers: Arc<[Id]>) -> Command {
@@ -118,10 +125,12 @@ pub fn toggle_visible(scene: &Scene, nodes: &[Id]) -> Command {
 }
 
 pub fn duplicate(scene: &Scene, nodes: Arc<[Id]>) -> Command {
+    let count = nodes.len();
     Command::new(step_name("Duplicate", scene, &nodes), move |edit| {
         let copies = edit.duplicate(&nodes)?;
         place_on_canvas(edit, &copies, None).map(|()| copies)
     })
+    .on(count)
 }
 
 pub fn paste(text: String, at: Option<egui::Pos2>) -> Command {
@@ -141,9 +150,26 @@ fn place_on_canvas(edit: &mut Edit, tops: &[Id], at: Option<egui::Pos2>) -> Resu
     placed.iter().try_for_each(|(id, position)| edit.set_canvas(id, at.map(|at| (at + (*position - corner)).into())))
 }
 
+/// Gives an image file to an input of a node. Unless that takes an image itself, it goes through a new Texture.
+pub fn use_image(path: PathBuf, input: Option<(Id, String)>) -> Command {
+    Command::new(format!("Use {}", path.file_name().unwrap_or_default().display()), move |edit| {
+        let image = Some(Image::linked(&path));
+        if let Some((node, input)) = &input
+            && edit.scene().node(node)?.input_type(input)? == Type::Image
+        {
+            return edit.set(node, input, image).map(|()| vec![node.clone()]);
+        }
+        let texture = add_node(edit, "Texture")?;
+        edit.set(&texture, "image", image)?;
+        input.iter().try_for_each(|(node, input)| edit.connect(&texture, "texture", node, input))?;
+        Ok(vec![input.as_ref().map_or(texture, |(node, _)| node.clone())])
+    })
+}
+
 pub fn import(path: PathBuf, options: ImportOptions) -> Command {
     let command = Command::new(format!("Import {}", path.file_name().unwrap_or_default().display()), move |edit| {
         let imported = nestwire_nodes::import(edit, &path, ROOT, options)?;
+        edit.scene().monitor().proceed()?;
         Ok(Report { select: Some(vec![imported.id.into()]), warnings: imported.warnings, has_imported: true })
     });
     command.heavy()

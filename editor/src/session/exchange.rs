@@ -48,6 +48,8 @@ pub struct Exchange {
     /// `None` while the worker waits.
     pub activity: Option<Activity>,
     pub results: Option<Results>,
+    /// Results that the window is done with. Freeing large ones would cost it a frame.
+    pub litter: Option<Results>,
     pub reports: Vec<Result<Report>>,
     /// The file that a remote client has opened or saved.
     pub file: Option<(PathBuf, Version)>,

@@ -66,6 +66,8 @@ pub struct Session {
     orders: VecDeque<Order>,
     wishes: Wishes,
     is_drafting: bool,
+    /// Whether the worker has a command of the user's.
+    awaits_report: bool,
     socket: Option<tempfile::TempPath>,
 }
 
@@ -92,6 +94,7 @@ impl Session {
             orders,
             wishes,
             is_drafting: false,
+            awaits_report: false,
             has_imported: false,
             socket,
         }
@@ -131,6 +134,17 @@ impl Session {
         let exchange = self.shared.lock();
         let is_collected = exchange.results.is_none() && exchange.for_window.is_empty() && exchange.reports.is_empty();
         self.orders.is_empty() && exchange.activity.is_none() && !exchange.has_news() && is_collected
+    }
+
+    /// Whether the user has asked for changes that the scene does not have yet.
+    pub fn has_pending(&self) -> bool {
+        self.awaits_report || !self.orders.is_empty()
+    }
+
+    /// Gives up the document, with whatever was still to be done to it.
+    pub fn replace(&mut self, scene: Scene) {
+        self.cancel();
+        self.orders = [Order::Replace(Box::new(scene))].into();
     }
 
     pub fn rehearse(&mut self, command: &Command) -> Result<()> {
@@ -212,10 +226,11 @@ impl Session {
         if !exchange.for_window.is_empty() {
             self.scene.follow(take(&mut exchange.for_window));
         }
+        self.awaits_report &= exchange.reports.is_empty();
         take(&mut exchange.reports).into_iter().for_each(|report| self.hear(report));
         self.remote_file = exchange.file.take().or(self.remote_file.take());
         if let Some(results) = exchange.results.take() {
-            self.results = results;
+            exchange.litter = Some(std::mem::replace(&mut self.results, results));
         }
         while let Some(order) = self.orders.pop_front_if(|_| !exchange.worker_leads) {
             self.carry_out(order, &mut exchange);
@@ -247,7 +262,7 @@ impl Session {
                     |report: &Result<Report>| report.as_ref().is_err_and(|error| error.kind() == ErrorKind::Cancelled);
                 match (!command.is_heavy).then(|| command.run(&mut self.scene)).filter(|report| !needs_body(report)) {
                     Some(report) => self.hear(report),
-                    None => (exchange.command, exchange.worker_leads) = (Some(command), true),
+                    None => (exchange.command, exchange.worker_leads, self.awaits_report) = (Some(command), true, true),
                 }
             }
             Order::KeepDraft => self.scene.keep_draft(),
@@ -263,7 +278,7 @@ impl Session {
             Order::Replace(scene) => {
                 self.scene.replace(*scene);
                 self.selection.set([]);
-                exchange.play = Some(Arc::default());
+                (exchange.play, exchange.is_halted) = (Some(Arc::default()), false);
             }
         }
     }

@@ -6,8 +6,9 @@ use super::remote::{Call, Clients};
 use super::results::{Results, State};
 use crate::Id;
 use crate::viewport::{Draughtsman, Marker};
-use nestwire_graph::{ErrorKind, Picture, Result, Scene};
+use nestwire_graph::{Error, ErrorKind, Picture, Result, Scene};
 use std::mem::take;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -51,13 +52,15 @@ impl Worker {
                 return;
             }
             let (journal, task) = (take(&mut exchange.for_worker), self.take_task(&mut exchange));
-            drop(exchange);
+            let litter = exchange.litter.take();
+            drop((exchange, litter));
             if !journal.is_empty() {
                 self.fall_behind();
                 self.scene.follow(journal);
                 self.clients.notify(&mut self.scene);
             }
-            exchange = self.carry_out(task, shared);
+            exchange = catch_unwind(AssertUnwindSafe(|| self.carry_out(task, shared)))
+                .unwrap_or_else(|_| self.recover(shared));
             if take(&mut exchange.is_halted) {
                 (self.halted, self.play) = (Some(State::of(&self.scene)), None);
             }
@@ -126,6 +129,16 @@ impl Worker {
         exchange.reports.extend(report);
         exchange.file = file.or(exchange.file.take());
         exchange.worker_leads = false;
+        exchange
+    }
+
+    /// After a panic. An unfinished edit has rolled itself back; the lead must not be lost with it.
+    fn recover<'a>(&mut self, shared: &'a Shared) -> MutexGuard<'a, Exchange> {
+        (self.clients, self.draughtsman, self.behind, self.play) = Default::default();
+        let mut exchange = shared.lock();
+        self.scene.report_to(&mut exchange.for_window);
+        exchange.reports.push(Err(Error::refused("an internal error stopped the last step; the document is whole")));
+        exchange.worker_leads = exchange.command.is_some();
         exchange
     }
 

@@ -115,3 +115,16 @@ fn an_idle_editor_does_not_repaint() {
         );
     }
 }
+
+#[test]
+fn a_panic_on_the_worker_loses_nothing_and_blocks_nothing() {
+    let mut user = User::with("Box crate");
+    let faulty =
+        crate::session::Command::new::<()>("Faulty", |edit| edit.remove("crate").map(|()| panic!("on purpose")));
+    user.harness.state_mut().as_mut().unwrap().session.issue(faulty.heavy());
+    user.settle();
+    assert!(user.reads("internal error"));
+    user.select(&["crate"]);
+    user.fill("size x", "3");
+    assert_eq!(user.drawn()[1].x, 1.5);
+}

@@ -168,3 +168,55 @@ fn an_autosave_brings_back_the_work_of_an_editor_that_is_gone() {
     next.press_with(COMMAND, Key::S);
     assert_eq!((read(&folder, "scene.ron"), autosaves()), (work, 0));
 }
+
+#[test]
+fn a_name_that_gets_its_ending_added_does_not_replace_a_file_unasked() {
+    let folder = TempDir::new().unwrap();
+    let mut user = user_in(&folder);
+    std::fs::write(folder.path().join("other.ron"), "precious").unwrap();
+    for answer in ["Cancel", "Replace"] {
+        assert_eq!(read(&folder, "other.ron"), "precious");
+        user.press_with(COMMAND | Modifiers::SHIFT, Key::S);
+        user.name_file("other");
+        user.click(answer);
+    }
+    assert_eq!(read(&folder, "other.ron"), read(&folder, "scene.ron"));
+}
+
+#[test]
+fn saving_waits_for_the_commands_that_came_before() {
+    let folder = TempDir::new().unwrap();
+    let (mut user, (release, gate)) = (user_in(&folder), std::sync::mpsc::channel::<()>());
+    let slow = crate::session::Command::new("Slow", move |edit| {
+        edit.add("Torus", "late", ROOT).inspect(|()| gate.recv().unwrap())
+    });
+    user.harness.state_mut().as_mut().unwrap().session.issue(slow.heavy());
+    user.tap(user.spot("visible crate"), PointerButton::Primary);
+    user.strike(COMMAND, Key::S);
+    user.wait_until(|user| user.sees("Waiting for: Slow"));
+    release.send(()).unwrap();
+    user.settle();
+    assert!(["late", "visible: false"].iter().all(|part| read(&folder, "scene.ron").contains(part)));
+}
+
+#[test]
+fn an_image_chosen_for_a_material_comes_through_a_new_texture() {
+    let folder = TempDir::new().unwrap();
+    image::RgbaImage::new(4, 2).save(folder.path().join("wood.png")).unwrap();
+    let mut user = user_in(&folder);
+    user.choose(&["Add", "Surfaces", "Material"]);
+    user.step("Use wood.png", |user| {
+        user.click("base_color_texture");
+        user.wait_until(|user| user.reads("wood.png"));
+        let entry = egui_kittest::kittest::Queryable::get_by_label_contains(&user.harness, "wood.png").rect();
+        user.click_at(entry.center());
+        user.press(Key::Enter);
+    });
+    user.select(&["crate"]);
+    user.choose(&["Wire material", "material.material"]);
+    let paint = user.editor().session.results.drawing.batches[0].paint.clone();
+    assert_eq!(
+        Vec::from_iter(paint.0[0].as_ref().unwrap().1.0.iter().map(|level| level.dimensions())),
+        [(4, 2), (2, 1), (1, 1)]
+    );
+}

@@ -1,4 +1,5 @@
 use super::user::*;
+use egui_kittest::kittest::{NodeT, Queryable};
 use nestwire_graph::Color;
 
 #[test]
@@ -95,4 +96,55 @@ fn every_kind_shows_each_of_its_inputs_and_looking_changes_nothing() {
     user.point_at(user.spot("About a"));
     user.wait_until(|user| user.reads("default 0, 0, 0"));
     assert_eq!(user.scene().undo_name(), None);
+}
+
+#[test]
+fn an_input_is_wired_from_a_list_of_what_fits() {
+    let mut user = User::with("Box crate Material paint Number size");
+    user.select(&["crate"]);
+    user.step("Connect crate.material", |user| {
+        user.click("Wire material");
+        assert!(
+            user.harness
+                .query_all_by_role(egui::accesskit::Role::Button)
+                .all(|button| button.accesskit_node().label().is_none_or(|label| label != "size.value"))
+        );
+        user.click("paint.material");
+    });
+    user.step("Disconnect crate.material", |user| user.click("Disconnect material"));
+}
+
+#[test]
+fn input_that_comes_within_one_frame_still_acts_in_order() {
+    let mut user = User::with("Box crate");
+    user.select(&["crate"]);
+    let (pos, modifiers) = (user.spot("size x"), Modifiers::NONE);
+    let click = [true, false]
+        .map(|pressed| vec![Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers }]);
+    let typing = [("2", Key::Tab), ("3", Key::Tab), ("4", Key::Enter)].map(|(text, key)| {
+        let strokes =
+            [true, false].map(|pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers });
+        [vec![Event::Text(text.into())], strokes.into()].concat()
+    });
+    let mut events = [vec![Event::PointerMoved(pos)], click.concat(), typing.concat()].concat();
+    for _ in 0..20 {
+        let context = user.harness.ctx.clone();
+        user.harness.state_mut().as_mut().unwrap().pacing.pace(&context, &mut events);
+        user.frame(std::mem::take(&mut events));
+    }
+    assert_eq!(user.get("crate.size"), [2.0, 3.0, 4.0].into());
+}
+
+#[test]
+fn what_is_being_typed_survives_a_visit_to_another_window() {
+    let mut user = User::with("Box crate");
+    user.select(&["crate"]);
+    user.click("name");
+    user.frame([Event::Text("big".into())]);
+    for is_focused in [false, true] {
+        user.harness.input_mut().focused = is_focused;
+        user.frame([]);
+    }
+    user.enter(" one");
+    assert_eq!(user.scene().node("crate").unwrap().name(), Some("big one"));
 }

@@ -70,6 +70,14 @@ fn the_context_menu_acts_on_the_row() {
 }
 
 #[test]
+fn each_duplicate_comes_directly_after_its_original() {
+    let mut user = User::with("Box a Box b Box c Group all { Box d }");
+    user.select(&["d", "c", "a"]);
+    user.step("Duplicate 3 nodes", |user| user.press_with(COMMAND, Key::D));
+    assert_eq!(user.tree(), "a a_2 b c c_2 all { d d_2 }");
+}
+
+#[test]
 fn a_modifier_is_added_around_the_selection_where_it_was() {
     let mut user = User::with_inputs("Group all { Box a Box b Number n Group inner { Box c } Box d }", |edit| {
         edit.set("inner", "position", [0.0, 3.0, 0.0])

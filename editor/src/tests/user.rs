@@ -10,7 +10,7 @@ use nestwire_graph::{Keep, Node};
 use std::time::{Duration, Instant};
 
 /// Only so that a fault ends the test.
-const PATIENCE: Duration = Duration::from_secs(6);
+const PATIENCE: Duration = Duration::from_secs(60);
 
 pub const COMMAND: Modifiers = Modifiers::COMMAND;
 

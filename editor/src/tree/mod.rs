@@ -198,9 +198,9 @@ impl Tree {
             ui.memory_mut(|memory| memory.request_focus(id));
             crate::widgets::select_all(ui, id, node.label());
         }
-        let (field, name) = typed(&mut ui.new_child(UiBuilder::new().max_rect(rect)), rect, id, node.label(), false);
+        let (_, name) = typed(&mut ui.new_child(UiBuilder::new().max_rect(rect)), rect, id, node.label(), false);
         name.into_iter().for_each(|name| desk.issue(commands::rename(node, &name)));
-        self.renaming.take_if(|_| !field.has_focus());
+        self.renaming.take_if(|_| !ui.memory(|memory| memory.has_focus(id)));
         true
     }
 }

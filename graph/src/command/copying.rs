@@ -4,6 +4,7 @@ use super::Edit;
 use crate::document::{Document, NodeRecord, ROOT, Slot, Swap, Wire};
 use crate::{Kind, Result, Scene, file};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -69,9 +70,16 @@ impl Edit<'_> {
     pub fn duplicate(&mut self, nodes: &[Arc<str>]) -> Result<Vec<Arc<str>>> {
         let tops = nodes.iter().map(|node| self.document().find(node)).collect::<Result<Vec<_>>>()?;
         let slots = self.graft(subtrees(self.document(), &tops), Some);
-        for top in &tops {
-            let (holder, index) = self.document().place(*top).unwrap_or((Slot::ROOT, 0));
-            self.attach(holder, index + 1, vec![slots[top]]);
+        for holder in BTreeSet::from_iter(tops.iter().filter_map(|&top| self.document().holder(top))) {
+            // One change for each holder, from its first copied node to its last.
+            let held = &self.document()[holder].held;
+            let is_copied = |slot: &Slot| slots.contains_key(slot);
+            let Some((at, last)) = held.iter().position(is_copied).zip(held.iter().rposition(is_copied)) else {
+                continue;
+            };
+            let nodes =
+                held.range(at..=last).flat_map(|slot| [Some(slot), slots.get(slot)]).flatten().copied().collect();
+            self.make(holder, Swap::Held { at, count: last + 1 - at, nodes });
         }
         Ok(tops.iter().map(|top| self.document()[slots[top]].id.clone()).collect())
     }

@@ -45,6 +45,7 @@ pub struct Kind {
     /// Whether Apply may bake into its first input.
     stores: bool,
     family: Option<&'static str>,
+    gives_way: bool,
 }
 
 impl Kind {
@@ -59,6 +60,7 @@ impl Kind {
             own_outputs: outputs,
             stores: false,
             family: None,
+            gives_way: false,
         }
     }
 
@@ -89,6 +91,13 @@ impl Kind {
     #[must_use]
     pub fn in_family(self, family: &'static str) -> Self {
         Self { family: Some(family), ..self }
+    }
+
+    /// For a built-in kind that the first release did not have: a program may have its own of that name, which wins.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn giving_way(self) -> Self {
+        Self { gives_way: true, ..self }
     }
 
     /// Its heading in menus.
@@ -157,6 +166,7 @@ impl Kind {
             own_outputs: outputs.iter().map(output).collect(),
             stores: false,
             family: None,
+            gives_way: false,
         }
     }
 

@@ -10,8 +10,10 @@ pub struct Registry(BTreeMap<String, Arc<Kind>>);
 
 impl Registry {
     /// Adds a kind. Refused if its name is taken, or if its ports contradict each other or its role.
+    ///
+    /// A built-in kind that is newer than the first release takes no name: yours replaces it.
     pub fn add(&mut self, kind: Kind) -> Result<()> {
-        if self.0.contains_key(kind.name()) || kind.name() == Kind::root().name() {
+        if self.0.get(kind.name()).is_some_and(|own| !own.gives_way) || kind.name() == Kind::root().name() {
             return Err(Error::refused(format_args!("there already is a kind `{}`", kind.name())));
         }
         kind.check_declaration().map_err(|error| error.at(kind.name()))?;

@@ -168,6 +168,11 @@ impl Scene {
         self.history.draft.as_ref().map_or(self.version_before_draft(), |draft| draft.version)
     }
 
+    /// The state that its history starts from.
+    pub fn origin(&self) -> Version {
+        self.history.origin
+    }
+
     pub fn version_before_draft(&self) -> Version {
         self.history.undo.last().map_or(self.history.origin, |step| step.version)
     }

@@ -22,6 +22,8 @@ use std::sync::Arc;
 const MOST_COPIES: usize = 2_000_000;
 /// Moving one object uploads the batch that it is in, and no more.
 const BATCH: usize = 2048;
+/// Until there are this many batches, each blended copy has its own, so that they can be sorted by depth.
+const MOST_SORTED: usize = 1000;
 
 /// Copies of one part of one shape, with the same textures.
 #[derive(Clone)]
@@ -137,7 +139,9 @@ impl Draughtsman {
                     copy.material(part.slot).map_or(if shape.is_painted { &white } else { &plain }, |own| own);
                 let (paint, is_blended) = (self.paints.of(material), material.alpha_mode == AlphaMode::Blend);
                 let at = open.entry((Arc::as_ptr(shape), index, Arc::as_ptr(&paint), is_blended)).or_insert(usize::MAX);
-                if batches.get(*at).is_none_or(|(_, instances)| instances.len() == BATCH) {
+                if is_blended && batches.len() < MOST_SORTED
+                    || batches.get(*at).is_none_or(|(_, instances)| instances.len() == BATCH)
+                {
                     *at = batches.len();
                     batches.push((
                         Batch {

@@ -19,8 +19,8 @@ impl<Source, Uploaded> Default for Kept<Source, Uploaded> {
 }
 
 impl<Source, Uploaded> Kept<Source, Uploaded> {
-    fn get(&mut self, source: &Arc<Source>, upload: impl FnOnce() -> Uploaded) -> &Uploaded {
-        &self.0.entry(Arc::as_ptr(source).addr()).or_insert_with(|| (source.clone(), upload())).1
+    fn get(&mut self, source: &Arc<Source>, upload: impl FnOnce() -> Uploaded) -> &mut Uploaded {
+        &mut self.0.entry(Arc::as_ptr(source).addr()).or_insert_with(|| (source.clone(), upload())).1
     }
 
     fn sweep(&mut self) {
@@ -37,7 +37,7 @@ pub struct Uploads {
     instances: Kept<Vec<Instance>, Buffer>,
     paints: Kept<Paint, BindGroup>,
     /// As data, and as sRGB.
-    images: [Kept<Levels, TextureView>; 2],
+    images: Kept<Levels, [Option<TextureView>; 2]>,
 }
 
 pub fn buffer(device: &Device, usage: BufferUsages, contents: &[impl bytemuck::Pod]) -> Buffer {
@@ -125,13 +125,15 @@ impl Uploads {
             let maps = std::array::from_fn(|map| match &paint.0[map] {
                 Some((own, levels)) => (
                     (**own).clone(),
-                    self.images[usize::from(map != 1)].get(levels, || texture(&self.state, levels, map != 1)).clone(),
+                    self.images.get(levels, Default::default)[usize::from(map != 1)]
+                        .get_or_insert_with(|| texture(&self.state, levels, map != 1))
+                        .clone(),
                 ),
                 None => (Default::default(), self.white.clone()),
             });
             bind_maps(&self.state.device, &self.layout, maps)
         });
-        pass.set_bind_group(1, group, &[]);
+        pass.set_bind_group(1, &*group, &[]);
     }
 
     /// Draws some of its shape's indices for each instance. `false` if the shape is too large for the adapter.
@@ -164,6 +166,6 @@ impl Uploads {
         self.shapes.sweep();
         self.instances.sweep();
         self.paints.sweep();
-        self.images.iter_mut().for_each(Kept::sweep);
+        self.images.sweep();
     }
 }

@@ -1,0 +1,52 @@
+//! Keeps quick input in order when frames are slow.
+//!
+//! egui takes all the events of a frame as if they came at once. Text typed after a Tab would land in the field before,
+//! and a drag within one frame would be a click. So events wait here, and no frame gets any beyond such a turn.
+
+use egui::{Event, Key};
+use std::collections::VecDeque;
+
+#[derive(Default)]
+pub struct Pacing {
+    waiting: VecDeque<Event>,
+    /// The frame after a turn gets nothing, so that what the turn opened can take the focus.
+    rests: bool,
+}
+
+impl Pacing {
+    /// Whether it is a held key that is still waiting, and would go on acting long after its release.
+    fn repeats(&self, event: &Event) -> bool {
+        let last_key = self.waiting.iter().rfind(|event| matches!(event, Event::Key { .. }));
+        matches!(event, Event::Key { pressed: true, .. }) && last_key == Some(event)
+    }
+
+    pub fn pace(&mut self, context: &egui::Context, events: &mut Vec<Event>) {
+        for event in events.drain(..) {
+            if !self.repeats(&event) {
+                self.waiting.push_back(event);
+            }
+        }
+        if !std::mem::take(&mut self.rests) {
+            let is_typing = context.text_edit_focused();
+            let is_turn = |event: &Event| match event {
+                Event::Key { key, pressed: true, modifiers, .. } => {
+                    !is_typing || modifiers.command || matches!(key, Key::Tab | Key::Enter | Key::Escape)
+                }
+                other => matches!(other, Event::PointerButton { .. }),
+            };
+            // A turn also waits until all before it has been seen.
+            while let Some(event) = self.waiting.pop_front_if(|event| events.is_empty() || !is_turn(event)) {
+                let is_last = is_turn(&event);
+                self.rests = is_last && !matches!(event, Event::PointerButton { pressed: true, .. });
+                events.push(event);
+                if is_last {
+                    events.extend(self.waiting.pop_front_if(|event| matches!(event, Event::Text(_))));
+                    break;
+                }
+            }
+        }
+        if self.rests || !self.waiting.is_empty() {
+            context.request_repaint();
+        }
+    }
+}
