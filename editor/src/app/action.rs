@@ -107,12 +107,13 @@ const KEYS: &[(Action, Modifiers, Key)] = &[
 impl Action {
     /// Takes the shortcuts out of the input. While text is typed, only those that write files or quit count.
     pub fn take_pressed(context: &egui::Context, is_typing: bool) -> Vec<Self> {
-        let mut actions = Vec::new();
+        let (mut actions, has_focus) = (Vec::new(), context.memory(|memory| memory.focused().is_some()));
         context.input_mut(|input| {
             input.events.retain(|event| {
                 let action = match event {
                     Event::Copy => Some(Self::Copy),
                     Event::Cut => Some(Self::Cut),
+                    Event::Key { key: Key::Tab, .. } if has_focus => None,
                     Event::Key { key, pressed: true, modifiers, .. } => {
                         KEYS.iter().find(|own| own.2 == *key && modifiers.matches_exact(own.1)).map(|own| own.0.clone())
                     }

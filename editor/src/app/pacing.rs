@@ -38,9 +38,10 @@ impl Pacing {
             while let Some(event) = self.waiting.pop_front_if(|event| events.is_empty() || !is_turn(event)) {
                 let is_last = is_turn(&event);
                 self.rests = is_last && !matches!(event, Event::PointerButton { pressed: true, .. });
+                let has_text = matches!(event, Event::Key { .. });
                 events.push(event);
                 if is_last {
-                    events.extend(self.waiting.pop_front_if(|event| matches!(event, Event::Text(_))));
+                    events.extend(self.waiting.pop_front_if(|event| has_text && matches!(event, Event::Text(_))));
                     break;
                 }
             }

@@ -41,6 +41,8 @@ struct Arrival {
     recovered_from: Option<Shelter>,
 }
 
+type Reader = Box<dyn FnOnce() -> Result<(Scene, Arrival)> + Send>;
+
 impl Arrival {
     fn of(scene: Scene, name: &str) -> (Scene, Self) {
         let arrival = Self {
@@ -132,7 +134,7 @@ impl Files {
 
     fn depart(&mut self, context: &Context, session: &mut Session) {
         let (kinds, options) = (session.scene().kinds().clone(), ImportOptions::default());
-        let (title, read): (_, Box<dyn FnOnce() -> Result<(Scene, Arrival)> + Send>) = match self.departure.take() {
+        let (title, read): (_, Reader) = match self.departure.take() {
             None => return,
             Some(Departure::Quit) => {
                 self.is_quitting = true;

@@ -3,7 +3,7 @@
 use crate::theme;
 use egui::{Mesh, Painter, Pos2, Rect, Vec2, pos2, vec2};
 
-const ZOOMS: (f32, f32) = (0.01, 2.0);
+const ZOOMS: (f32, f32) = (0.025, 2.0);
 
 #[derive(Clone, Copy)]
 pub struct View {

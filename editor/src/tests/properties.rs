@@ -31,6 +31,18 @@ fn tab_goes_from_number_to_number_and_rounds_none_that_it_passes() {
 }
 
 #[test]
+fn tab_opens_the_add_menu_only_when_no_field_has_the_focus() {
+    let mut user = User::with("Reference copy");
+    user.select(&["copy"]);
+    user.click("name");
+    (0..2).for_each(|_| user.press(Key::Tab));
+    user.enter("5");
+    assert_eq!(user.get("copy.position"), [5.0, 0.0, 0.0].into());
+    user.press(Key::Tab);
+    assert!(user.sees("Add Box"));
+}
+
+#[test]
 fn what_was_typed_reaches_its_node_when_another_is_clicked() {
     let mut user = User::with("Box a Box b");
     user.select(&["a"]);

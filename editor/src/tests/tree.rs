@@ -121,3 +121,15 @@ fn only_rows_in_sight_exist_and_a_selection_scrolls_to_its_row() {
     user.click_at(user.seen(DVec3::ZERO));
     assert!(user.sees("Row last") && !user.sees("Row part0"));
 }
+
+#[test]
+fn arrows_walk_and_close_the_rows() {
+    let mut user = User::with("Group all { Box a } Box b");
+    user.select(&["a"]);
+    for (key, selected) in
+        [(Key::ArrowUp, "all"), (Key::ArrowLeft, "all"), (Key::ArrowDown, "b"), (Key::ArrowDown, "b")]
+    {
+        user.press(key);
+        assert_eq!(user.selected(), selected);
+    }
+}

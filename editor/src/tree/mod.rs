@@ -42,6 +42,7 @@ impl Tree {
                 self.filter.clear();
             }
         });
+        self.follow_arrows(ui, desk);
         let sought =
             desk.selection.active(desk.scene).filter(|_| self.seen_selection != Some(desk.selection.revision()));
         sought.iter().flat_map(|node| node.holders()).for_each(|holder| self.rows.set_open(holder, true));
@@ -59,6 +60,25 @@ impl Tree {
             self.show_rows(ui, desk, in_sight, row_at);
         });
         self.seen_selection = Some(desk.selection.revision());
+    }
+
+    /// Up and down go from row to row, and left and right close and open.
+    fn follow_arrows(&mut self, ui: &Ui, desk: &mut Desk) {
+        let listens = ui.rect_contains_pointer(ui.max_rect()) && !ui.egui_wants_keyboard_input();
+        let Some(node) = desk.selection.active(desk.scene).filter(|_| listens) else { return };
+        let [up, down, left, right] = [Key::ArrowUp, Key::ArrowDown, Key::ArrowLeft, Key::ArrowRight]
+            .map(|key| ui.input(|input| input.key_pressed(key)));
+        if left != right {
+            self.rows.set_open(node, right);
+        } else if up != down {
+            let row = self
+                .rows
+                .index_of(node)
+                .and_then(|index| self.rows.list.get(index.checked_add_signed(if up { -1 } else { 1 })?));
+            row.and_then(|row| desk.scene.by_key(row.key))
+                .into_iter()
+                .for_each(|next| desk.selection.set([next.shared_id()]));
+        }
     }
 
     fn show_rows(

@@ -15,11 +15,13 @@ pub struct Levels(pub Vec<RgbaImage>);
 #[derive(Default)]
 pub struct Paint(pub [Option<(Arc<Texture>, Arc<Levels>)>; 3]);
 
+type Textures = [Option<Arc<Texture>>; 3];
+
 #[derive(Default)]
 pub struct Paints {
     plain: Arc<Paint>,
     /// By the textures that they were made of. The flag is for those in use.
-    textured: Vec<([Option<Arc<Texture>>; 3], Arc<Paint>, bool)>,
+    textured: Vec<(Textures, Arc<Paint>, bool)>,
     images: Vec<(Image, Arc<Levels>)>,
 }
 
