@@ -18,7 +18,9 @@ pub fn run(scene: Scene, options: Options) -> Result<()> {
             Arc::new(|adapter| wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() });
     }
     let create = Box::new(move |creation: &eframe::CreationContext| {
-        creation.wgpu_render_state.iter().for_each(|state| editor.draw_with(state));
+        if let Some(state) = &creation.wgpu_render_state {
+            editor.draw_with(state);
+        }
         Ok(Box::new(editor) as Box<dyn eframe::App>)
     });
     eframe::run_native_ext("Nestwire", native, Some(context), create).map_err(explain)

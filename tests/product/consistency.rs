@@ -38,6 +38,38 @@ fn any_commands_keep_every_law() {
     }
 }
 
+/// The editor evaluates on a mirror of its scene, and either of the two may be edited.
+#[test]
+fn a_mirror_stays_alike_whichever_side_leads() {
+    for seed in 0..20 {
+        let (mut client, mut chance) = (Client::new(), Rng::with_seed(seed));
+        let mut other = client.scene.mirror();
+        for step in 0..COMMANDS_PER_SEED {
+            let node = chance.choice(Vec::from_iter(client.scene.nodes().map(|node| node.shared_id()))).unwrap();
+            let _outcome = match chance.u8(..12) {
+                0 => client.scene.undo(),
+                1 => client.scene.redo(),
+                2 => client.scene.draft("drag", |edit| edit.set(&node, "position", chance.f64())).is_ok(),
+                3 => client.scene.draft("drag", |edit| edit.duplicate(&[node])).is_ok(),
+                4 => client.scene.rehearse(|edit| edit.remove(&node)).is_ok(),
+                5 => client.scene.copy(&[node]).and_then(|text| client.scene.edit(|edit| edit.paste(&text))).is_ok(),
+                _ => client.attempt(random_command(&client, &mut chance, &format!("n{step}"))).is_ok(),
+            };
+            if chance.u8(..4) == 0 {
+                client.scene.drop_draft();
+            }
+            if chance.bool() {
+                let (mut journal, bytes, version) = (Default::default(), client.saved(), client.scene.version());
+                client.scene.report_to(&mut journal);
+                other.follow(journal);
+                std::mem::swap(&mut client.scene, &mut other);
+                assert_eq!((client.saved(), client.scene.version()), (bytes, version), "seed {seed}, step {step}");
+                client.assert_sound();
+            }
+        }
+    }
+}
+
 /// Returns whether the command succeeded.
 fn keeps_every_law(client: &mut Client, request: &Json, chance: &mut Rng) -> bool {
     let (bytes, mut expected) = (client.saved(), Tree::of(client));

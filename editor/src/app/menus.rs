@@ -16,7 +16,9 @@ fn entries(ui: &mut Ui, desk: &mut Desk, groups: &[&[Action]]) {
         if index > 0 {
             ui.separator();
         }
-        group.iter().for_each(|action| drop(action.clone().entry(ui, desk)));
+        for action in *group {
+            action.clone().entry(ui, desk);
+        }
     }
 }
 
@@ -62,11 +64,11 @@ impl Bar<'_> {
         entries(ui, desk, &[&[New, Pick(Purpose::Open)]]);
         ui.add_enabled_ui(!self.recent.is_empty(), |ui| {
             ui.menu_button("Recent", |ui| {
-                self.recent.iter().for_each(|path| drop(OpenRecent(path.clone()).entry(ui, desk)))
+                entries(ui, desk, &[&Vec::from_iter(self.recent.iter().cloned().map(OpenRecent))])
             });
         });
         ui.menu_button("Examples", |ui| {
-            self.examples.iter().for_each(|(name, text)| drop(OpenExample(name, text).entry(ui, desk)))
+            entries(ui, desk, &[&Vec::from_iter(self.examples.iter().map(|(name, text)| OpenExample(name, text)))])
         });
         entries(ui, desk, &[&[], &[Save, Pick(Purpose::SaveAs)], &[Pick(Purpose::Import)]]);
         ui.add_enabled_ui(!self.is_writing, |ui| entries(ui, desk, &[&[Pick(Purpose::Export), Pick(Purpose::Render)]]));
@@ -108,7 +110,9 @@ pub fn families(kinds: &Registry) -> Vec<Vec<&Kind>> {
 }
 
 fn kind_entries<'a>(ui: &mut Ui, desk: &mut Desk, kinds: impl Iterator<Item = &'a Kind>) {
-    kinds.for_each(|kind| drop(Action::Add(kind.name().into()).entry(ui, desk).on_hover_text(kind.description())));
+    for kind in kinds {
+        Action::Add(kind.name().into()).entry(ui, desk).on_hover_text(kind.description());
+    }
 }
 
 fn add_menu(ui: &mut Ui, desk: &mut Desk) {

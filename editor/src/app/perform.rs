@@ -75,9 +75,12 @@ impl Editor {
             Action::Play => session.play(outermost),
             Action::FrameSelection | Action::FrameAll => {
                 let all = action == Action::FrameAll || outermost.is_empty();
-                (panels.hovered != Some(Pane::Viewport))
-                    .then(|| panels.graph.frame(scene, if all { &[] } else { selection.ids() }));
-                (panels.hovered != Some(Pane::Graph)).then(|| panels.viewport.frame(all));
+                if panels.hovered != Some(Pane::Viewport) {
+                    panels.graph.frame(scene, if all { &[] } else { selection.ids() });
+                }
+                if panels.hovered != Some(Pane::Graph) {
+                    panels.viewport.frame(all);
+                }
             }
             Action::Tool(tool) => panels.viewport.gizmo.tool = tool,
             Action::Shade(shading) => panels.viewport.shading = shading,

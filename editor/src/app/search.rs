@@ -65,7 +65,9 @@ impl Search {
         let [up, down, enter] = [Key::ArrowUp, Key::ArrowDown, Key::Enter]
             .map(|key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key)));
         let id = ui.id().with("text");
-        ui.memory_mut(|memory| (!memory.has_focus(id)).then(|| memory.request_focus(id)));
+        if !ui.memory(|memory| memory.has_focus(id)) {
+            ui.memory_mut(|memory| memory.request_focus(id));
+        }
         let field = ui.add(
             egui::TextEdit::singleline(&mut self.text).id(id).hint_text("Add a node…").desired_width(f32::INFINITY),
         );
@@ -88,7 +90,9 @@ impl Search {
                     }
                     if index == self.index {
                         ui.painter().rect_filled(rect, 3, theme::ACCENT);
-                        (up || down || field.changed() || self.is_new).then(|| row.scroll_to_me(None));
+                        if up || down || field.changed() || self.is_new {
+                            row.scroll_to_me(None);
+                        }
                     }
                     ui.painter().circle_filled(
                         rect.left_center() + vec2(10.0, 0.0),

@@ -65,7 +65,10 @@ pub fn show(ui: &mut Ui, session: &mut Session, files: &Files, hovered: Option<P
         }
         match &session.activity {
             Some(activity) if activity.since.elapsed() > NOTICEABLE => {
-                progress(ui, &activity.title, session.monitor.progress()).then(|| session.cancel());
+                let is_cancelled = progress(ui, &activity.title, session.monitor.progress());
+                if is_cancelled {
+                    session.cancel();
+                }
             }
             _ if !session.is_current() && (!session.is_live || session.is_idle()) => {
                 ui.colored_label(theme::WARNING, "Out of date: press Play");

@@ -66,7 +66,9 @@ pub fn paint(painter: &Painter, rows: &[Rect], value: &Value, text_size: f32, is
             let square = row.with_max_x(row.left() + row.height()).shrink(row.height() / 8.0);
             painter.rect_filled(square, 3, fill);
             let tick = [vec2(0.22, 0.5), vec2(0.45, 0.75), vec2(0.78, 0.25)].map(|share| square.lerp_inside(share));
-            is_on.then(|| painter.line(tick.into(), (1.3, color)));
+            if *is_on {
+                painter.line(tick.into(), (1.3, color));
+            }
         }
         _ => cell(row, &summary::brief(value)),
     }

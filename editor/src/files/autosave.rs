@@ -17,12 +17,12 @@ const LOCK: &str = "lock";
 const ORIGIN: &str = "origin";
 
 /// The folder of one editor, locked.
-pub struct Shelter {
+pub struct AutosaveFolder {
     folder: PathBuf,
     _lock: File,
 }
 
-impl Shelter {
+impl AutosaveFolder {
     fn claim(folder: PathBuf) -> std::io::Result<Self> {
         let lock = File::create(folder.join(LOCK))?;
         lock.try_lock()?;
@@ -55,7 +55,7 @@ impl Shelter {
 #[derive(Default)]
 pub struct Autosave {
     parent: Option<PathBuf>,
-    shelter: Option<Shelter>,
+    autosaved: Option<AutosaveFolder>,
     written: Option<Version>,
     due: Option<Instant>,
     writing: Option<Chore<()>>,
@@ -71,14 +71,18 @@ impl Autosave {
     }
 
     /// Goes on in the folder of work that has been recovered.
-    pub fn adopt(&mut self, shelter: Shelter) {
-        self.shelter.replace(shelter).into_iter().for_each(Shelter::remove);
+    pub fn adopt(&mut self, autosaved: AutosaveFolder) {
+        if let Some(former) = self.autosaved.replace(autosaved) {
+            former.remove();
+        }
     }
 
     /// There is nothing that would be lost.
     pub fn clear(&mut self) {
         (self.written, self.due, self.writing) = (None, None, None);
-        self.shelter.take().into_iter().for_each(Shelter::remove);
+        if let Some(former) = self.autosaved.take() {
+            former.remove();
+        }
     }
 
     /// Keeps the copy of a scene with unsaved changes up to date.
@@ -93,16 +97,17 @@ impl Autosave {
             context.request_repaint_after(left);
         } else if self.writing.is_none() && !is_dragging {
             (self.written, self.due) = (Some(scene.version()), None);
-            let shelter = match &self.shelter {
-                Some(shelter) => shelter,
+            let autosaved = match &self.autosaved {
+                Some(autosaved) => autosaved,
                 None => {
                     fs::create_dir_all(parent)?;
-                    self.shelter
-                        .insert(Shelter::claim(tempfile::Builder::new().prefix("work-").tempdir_in(parent)?.keep())?)
+                    self.autosaved.insert(AutosaveFolder::claim(
+                        tempfile::Builder::new().prefix("work-").tempdir_in(parent)?.keep(),
+                    )?)
                 }
             };
-            fs::write(shelter.folder.join(ORIGIN), origin.and_then(Path::to_str).unwrap_or_default())?;
-            let (snapshot, path) = (scene.snapshot(), shelter.scene_file());
+            fs::write(autosaved.folder.join(ORIGIN), origin.and_then(Path::to_str).unwrap_or_default())?;
+            let (snapshot, path) = (scene.snapshot(), autosaved.scene_file());
             self.writing =
                 Some(Chore::start(context, "Autosaving".into(), snapshot.monitor(), move || snapshot.save(path)));
         }

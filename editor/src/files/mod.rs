@@ -2,59 +2,28 @@
 
 mod autosave;
 mod chore;
+mod opening;
 mod output;
 mod picker;
 mod prompts;
 mod settings;
 
+pub use opening::Departure;
 pub use output::Standpoint;
 pub use picker::Purpose;
 pub use settings::Settings;
 
 use crate::session::{Session, commands};
-use autosave::{Autosave, Shelter};
+use autosave::{Autosave, AutosaveFolder};
 use chore::Chore;
 use egui::{Context, ViewportCommand};
-use nestwire_graph::{Error, ErrorKind, Monitor, Result, Scene, Version};
+use nestwire_graph::{Error, ErrorKind, Result, Scene, Version};
 use nestwire_nodes::{ImportOptions, RenderOptions, extension};
+use opening::Arrival;
 use picker::Picker;
 use std::path::{Path, PathBuf};
 
 const UNTITLED: &str = "untitled";
-
-/// A way to leave the current document.
-pub enum Departure {
-    New,
-    Open(PathBuf),
-    /// By its name and its text.
-    Example(&'static str, &'static str),
-    Recover(Shelter),
-    Quit,
-}
-
-/// Where a document that has been read is from.
-struct Arrival {
-    version: Version,
-    name: String,
-    file: Option<PathBuf>,
-    warnings: Vec<String>,
-    recovered_from: Option<Shelter>,
-}
-
-type Reader = Box<dyn FnOnce() -> Result<(Scene, Arrival)> + Send>;
-
-impl Arrival {
-    fn of(scene: Scene, name: &str) -> (Scene, Self) {
-        let arrival = Self {
-            version: scene.version(),
-            name: name.into(),
-            file: None,
-            warnings: Vec::new(),
-            recovered_from: None,
-        };
-        (scene, arrival)
-    }
-}
 
 #[derive(Default)]
 pub struct Files {
@@ -68,7 +37,7 @@ pub struct Files {
     saved: Option<Version>,
     data_folder: Option<PathBuf>,
     autosave: Autosave,
-    abandoned: Option<Shelter>,
+    abandoned: Option<AutosaveFolder>,
     picker: Option<Picker>,
     /// Waits for the answer to whether to save first.
     departure: Option<Departure>,
@@ -92,11 +61,13 @@ fn file_name(path: &Path) -> String {
 
 impl Files {
     pub fn new(file: Option<&Path>, scene: &Scene, data_folder: Option<PathBuf>, recent: Vec<PathBuf>) -> Self {
-        let shelters = data_folder.as_ref().map(|folder| folder.join("autosave"));
-        let abandoned = shelters.as_deref().and_then(Shelter::abandoned);
-        let (name, saved, autosave) = (UNTITLED.into(), Some(scene.version()), Autosave::new(shelters));
+        let autosaves = data_folder.as_ref().map(|folder| folder.join("autosave"));
+        let abandoned = autosaves.as_deref().and_then(AutosaveFolder::abandoned);
+        let (name, saved, autosave) = (UNTITLED.into(), Some(scene.version()), Autosave::new(autosaves));
         let mut files = Self { name, recent, saved, data_folder, autosave, abandoned, ..Self::default() };
-        file.into_iter().for_each(|file| files.belong_to(file));
+        if let Some(file) = file {
+            files.belong_to(file);
+        }
         files
     }
 
@@ -114,7 +85,9 @@ impl Files {
 
     pub fn remember(&self, change: impl FnOnce(&mut Settings)) {
         // Losing a list of recent files is no reason to interrupt anyone.
-        self.data_folder.as_ref().map(|folder| Settings::update(folder, change));
+        if let Some(folder) = &self.data_folder {
+            Settings::update(folder, change).ok();
+        }
     }
 
     fn belong_to(&mut self, file: &Path) {
@@ -122,65 +95,6 @@ impl Files {
         settings::put_first(&mut self.recent, &file);
         self.remember(|settings| settings::put_first(&mut settings.recent, &file));
         (self.name, self.path) = (file_name(&file), (extension(&file) == "ron").then_some(file));
-    }
-
-    /// Leaves the document, after asking if it has unsaved changes.
-    pub fn leave_for(&mut self, context: &Context, session: &mut Session, departure: Departure) {
-        self.departure = Some(departure);
-        if !self.is_unsaved(session) {
-            self.depart(context, session);
-        }
-    }
-
-    fn depart(&mut self, context: &Context, session: &mut Session) {
-        let (kinds, options) = (session.scene().kinds().clone(), ImportOptions::default());
-        let (title, read): (_, Reader) = match self.departure.take() {
-            None => return,
-            Some(Departure::Quit) => {
-                self.is_quitting = true;
-                return;
-            }
-            Some(Departure::New) => return self.arrive(session, Ok(Arrival::of(Scene::new(kinds), UNTITLED))),
-            Some(Departure::Example(name, text)) => {
-                return self.arrive(
-                    session,
-                    Scene::from_ron(text, Path::new("."), kinds).map(|scene| Arrival::of(scene, name)),
-                );
-            }
-            Some(Departure::Open(path)) => (
-                file_name(&path),
-                Box::new(move || {
-                    let opened = nestwire_nodes::open(&path, kinds, options)?;
-                    let (scene, arrival) = Arrival::of(opened.scene, UNTITLED);
-                    Ok((scene, Arrival { file: Some(path), warnings: opened.warnings, ..arrival }))
-                }),
-            ),
-            Some(Departure::Recover(shelter)) => (
-                "the recovered work".into(),
-                Box::new(move || {
-                    let (scene, arrival) =
-                        Arrival::of(nestwire_nodes::open(shelter.scene_file(), kinds, options)?.scene, UNTITLED);
-                    Ok((scene, Arrival { file: shelter.origin(), recovered_from: Some(shelter), ..arrival }))
-                }),
-            ),
-        };
-        self.opening = Some(Chore::start(context, format!("Opening {title}"), Monitor::default(), read));
-    }
-
-    fn arrive(&mut self, session: &mut Session, read: Result<(Scene, Arrival)>) {
-        if let Some((scene, arrival)) = self.or_fail(read) {
-            session.replace(scene);
-            self.arriving = Some(arrival);
-        }
-    }
-
-    fn settle_in(&mut self, session: &mut Session, arrival: Arrival) {
-        let Arrival { version, name, file, warnings, recovered_from } = arrival;
-        (self.name, self.path, self.saved) = (name, None, recovered_from.is_none().then_some(version));
-        file.into_iter().for_each(|file| self.belong_to(&file));
-        recovered_from.into_iter().for_each(|shelter| self.autosave.adopt(shelter));
-        session.notice = None;
-        session.warn(&warnings);
     }
 
     fn or_fail<T>(&mut self, result: Result<T>) -> Option<T> {

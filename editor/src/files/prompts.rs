@@ -67,13 +67,13 @@ impl Files {
             {
                 self.opening = None;
             }
-        } else if let Some(shelter) = &self.abandoned {
-            let name = shelter.origin().map_or("a new scene".into(), |path| path.display().to_string());
+        } else if let Some(autosaved) = &self.abandoned {
+            let name = autosaved.origin().map_or("a new scene".into(), |path| path.display().to_string());
             let text = format!("Nestwire stopped before the changes to {name} were saved. It has kept a copy of them.");
             let answer = ask(context, "Recover your work?", &text, &["Recover", "Discard", "Ask Next Time"]);
             match answer.and_then(|answer| Some((answer, self.abandoned.take()?))) {
-                Some(("Recover", shelter)) => self.leave_for(context, session, Departure::Recover(shelter)),
-                Some(("Discard", shelter)) => shelter.remove(),
+                Some(("Recover", autosaved)) => self.leave_for(context, session, Departure::Recover(autosaved)),
+                Some(("Discard", autosaved)) => autosaved.remove(),
                 _ => {}
             }
         }

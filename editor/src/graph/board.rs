@@ -97,7 +97,9 @@ impl Board {
             for source in
                 node.wires().filter_map(|(_, end)| scene.by_id(end.node)).filter(|source| !source.kind().holds())
             {
-                self.index_of(source).map(|source| parents[source].get_or_insert(reader));
+                if let Some(source) = self.index_of(source) {
+                    parents[source].get_or_insert(reader);
+                }
             }
         }
         layout::lay_out(

@@ -2,10 +2,10 @@
 
 use super::Gesture;
 use super::board::Board;
-use super::card::{Card, FOOTER, OBJECT, Port, ROW, Socket, TITLE};
+use super::card::{Card, FOOTER, OBJECT, Port, ROW, Socket};
 use super::view::View;
-use crate::fields::{self, Slot, summary};
-use crate::session::{Desk, Note, commands};
+use crate::fields::{self, Slot};
+use crate::session::{Desk, Note};
 use crate::theme;
 use crate::widgets::{counted, disclosure, labelled, line};
 use egui::{Align2, Color32, CornerRadius, FontId, Pos2, Rect, Sense, StrokeKind, Ui, UiBuilder, Vec2, vec2};
@@ -47,7 +47,9 @@ impl Pass<'_, '_> {
         }
         let (tint, round) = (theme::of_kind(node.kind()), if zoom < SOCKETS { 0 } else { (6.0 * zoom) as u8 });
         painter.rect_filled(rect, round, if zoom < SOCKETS { tint } else { theme::CARD });
-        outline.map(|color| painter.rect_stroke(rect, round, (1.5, color), StrokeKind::Outside));
+        if let Some(color) = outline {
+            painter.rect_stroke(rect, round, (1.5, color), StrokeKind::Outside);
+        }
         if zoom < SOCKETS {
             if rect.width() > 26.0 && rect.height() > 8.0 {
                 let top = rect.with_max_y(rect.top() + rect.height().min(20.0)).shrink2(vec2(1.0, 0.0));
@@ -78,7 +80,9 @@ impl Pass<'_, '_> {
                 node,
                 rect.with_min_y(rect.bottom() - FOOTER * zoom).shrink2(vec2(10.0 * zoom, 0.0)),
             );
-            note.into_iter().for_each(|note| self.note(ui, node, note, rect));
+            if let Some(note) = note {
+                self.note(ui, node, note, rect);
+            }
         }
     }
 
@@ -139,7 +143,9 @@ impl Pass<'_, '_> {
         }
         for (index, output) in node.outputs().filter(|output| output.name != OBJECT).enumerate() {
             let row = view.place(card.row(index));
-            has_text.then(|| self.text(ui, inner(row), Align2::RIGHT_CENTER, output.name, theme::TEXT));
+            if has_text {
+                self.text(ui, inner(row), Align2::RIGHT_CENTER, output.name, theme::TEXT);
+            }
             self.socket(ui, node, Port::Output(output.name.into()), row.right_center(), output.value_type, false);
         }
     }
@@ -161,7 +167,9 @@ impl Pass<'_, '_> {
             let size = self.view.text_size(12.0);
             if field.is_derived {
                 let derived = self.desk.value(node, name).and_then(|value| value.as_ref().ok());
-                derived.into_iter().for_each(|derived| fields::paint(ui.painter(), &value, derived, size, false));
+                if let Some(derived) = derived {
+                    fields::paint(ui.painter(), &value, derived, size, false);
+                }
             } else if has_value && self.hot == Some(index) {
                 let mut scaled = ui.new_child(UiBuilder::new().id(ui.id().with("values")).max_rect(value[0]));
                 scaled.style_mut().text_styles.values_mut().for_each(|font| *font = FontId::proportional(size));
@@ -225,43 +233,5 @@ impl Pass<'_, '_> {
         labelled(ui.interact(plate, ui.id().with((node.id(), "note")), Sense::hover()), || {
             format!("{}: {}", node.id(), note.message)
         });
-    }
-
-    fn comment(&mut self, ui: &mut Ui, card: &Card, node: Node, view: View, outline: Option<Color32>) {
-        let literal = |name| node.field(name).map(|field| field.literal).unwrap_or_default();
-        let (rect, tint) =
-            (view.place(card.rect), summary::color_of(&literal("color")).map_or(theme::WEAK, summary::swatch));
-        ui.painter().rect(rect, 4, tint.gamma_multiply(0.2), (1.0, outline.unwrap_or(tint)), StrokeKind::Outside);
-        let title = view.place(card.title());
-        ui.painter().rect_filled(title, 4, tint.gamma_multiply(0.6));
-        labelled(ui.interact(title, ui.id().with(node.id()), Sense::hover()), || format!("Node {}", node.id()));
-        let size = view.text_size(15.0).max(10.0);
-        let text = ui.painter().layout(
-            summary::brief(&literal("text")),
-            FontId::proportional(size),
-            theme::TEXT,
-            rect.width() - size,
-        );
-        ui.painter().with_clip_rect(rect).galley(
-            rect.min + vec2(size / 2.0, (TITLE * view.zoom - 1.2 * size).max(0.0) / 2.0),
-            text,
-            theme::TEXT,
-        );
-
-        let corner = rect.with_min_x(rect.right() - 14.0).with_min_y(rect.bottom() - 14.0);
-        let grip = labelled(ui.interact(corner, ui.id().with((node.id(), "grip")), Sense::DRAG), || {
-            format!("Resize {}", node.id())
-        });
-        ui.painter().line_segment([corner.left_bottom(), corner.right_top()], (1.0, tint));
-        if let Some(pointer) = grip
-            .on_hover_cursor(egui::CursorIcon::ResizeNwSe)
-            .interact_pointer_pos()
-            .filter(|_| ui.input(|input| input.pointer.primary_down()))
-        {
-            let (extent, id, at) = ((view.to_canvas(pointer) - card.rect.min).round(), card.id.clone(), card.rect.min);
-            let resize =
-                commands::set(node, "extent", [extent.x, extent.y].map(|side| f64::from(side.clamp(40.0, 1e6))).into());
-            self.desk.issue(resize.after(move |edit| edit.set_canvas(&id, Some(at.into()))).draft(true));
-        }
     }
 }

@@ -38,7 +38,8 @@ impl Spot {
     }
 
     pub fn suits(&self, kind: &Kind) -> bool {
-        !matches!(&self.link, Link::Socket(socket, value_type) if fitting_ports(kind, &socket.port, *value_type, 0).is_empty())
+        let Link::Socket(socket, value_type) = &self.link else { return true };
+        !fitting_ports(kind, &socket.port, *value_type, 0).is_empty()
     }
 }
 

@@ -45,7 +45,9 @@ impl Graph {
         if let Some(at) = ui.pointer_latest_pos().filter(|_| !matches!(self.gesture, Gesture::None)) {
             let beyond = (at - canvas.rect.clamp(at)).clamp([-60.0; 2].into(), [60.0; 2].into());
             self.view.pan(-beyond * ui.input(|input| input.stable_dt.min(0.1)) * 12.0);
-            (beyond != egui::Vec2::ZERO).then(|| ui.request_repaint());
+            if beyond != egui::Vec2::ZERO {
+                ui.request_repaint();
+            }
         }
         self.follows &= before.1 == self.view.zoom && before.0.distance(self.view.centre) * before.1 < 0.1;
     }
@@ -164,7 +166,9 @@ impl Graph {
             [self.view.to_canvas(loose), anchor]
         };
         wires::paint(ui.painter(), self.view, ends, color, value_type == Type::Object);
-        (!wiring.is_judged()).then(|| ui.request_repaint());
+        if !wiring.is_judged() {
+            ui.request_repaint();
+        }
     }
 
     fn drop_wire(&mut self, desk: &mut Desk, pointer: Pos2, target: Option<Socket>) {
@@ -202,7 +206,9 @@ impl Graph {
                 None
             }
         };
-        command.into_iter().for_each(|command| desk.issue(self.pinned(command)));
+        if let Some(command) = command {
+            desk.issue(self.pinned(command));
+        }
     }
 
     /// Asks which port a wire that was dropped on a card's body is for.

@@ -21,8 +21,12 @@ struct Block {
 pub fn lay_out(cards: &mut [Card], parents: &[Option<usize>], fixed: &[Option<Pos2>]) {
     let mut children = vec![Vec::new(); cards.len()];
     for (index, parent) in parents.iter().enumerate() {
-        parent.iter().for_each(|&parent| children[parent].push(index));
-        fixed[index].into_iter().for_each(|position| cards[index].move_to(position));
+        if let Some(parent) = *parent {
+            children[parent].push(index);
+        }
+        if let Some(position) = fixed[index] {
+            cards[index].move_to(position);
+        }
     }
     let mut taken = Vec::from_iter(
         (0..cards.len())

@@ -3,6 +3,7 @@
 mod board;
 mod card;
 mod cards;
+mod comments;
 mod edits;
 mod gestures;
 mod layout;
@@ -205,12 +206,15 @@ impl Graph {
         others.into_iter().for_each(|card| pass.card(ui, card, offset_of(card)));
 
         let Pass { target, folds, expands, .. } = pass;
-        folds.map(|card| self.board.cards[card].id.clone()).into_iter().for_each(|id| self.fold(desk.scene, &[id]));
-        expands
-            .map(|card| self.board.cards[card].id.clone())
-            .into_iter()
-            .for_each(|id| self.board.toggle_expanded(&id));
-        (folds.is_some() || expands.is_some()).then(|| ui.request_repaint());
+        if let Some(id) = folds.map(|card| self.board.cards[card].id.clone()) {
+            self.fold(desk.scene, &[id]);
+        }
+        if let Some(id) = expands.map(|card| self.board.cards[card].id.clone()) {
+            self.board.toggle_expanded(&id);
+        }
+        if folds.is_some() || expands.is_some() {
+            ui.request_repaint();
+        }
         target
     }
 }

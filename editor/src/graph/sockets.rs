@@ -73,10 +73,9 @@ impl Pass<'_, '_> {
             }
             Port::Input(_) => node.field(&name).iter().for_each(|field| fields::help(ui, field)),
             Port::Output(_) => {
-                node.kind()
-                    .outputs()
-                    .filter(|output| output.name() == name)
-                    .for_each(|output| drop(ui.label(output.description())));
+                for output in node.kind().outputs().filter(|output| output.name() == name) {
+                    ui.label(output.description());
+                }
                 ui.weak(value_type.to_string());
             }
         }

@@ -15,7 +15,9 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, example: Option<(&'static str, &'stati
     let mut ui = ui.new_child(UiBuilder::new().max_rect(area).layout(Layout::top_down(Align::Center)));
     ui.heading("This scene is empty");
     ui.add_space(6.0);
-    HINTS.iter().for_each(|hint| drop(ui.weak(*hint)));
+    for hint in HINTS {
+        ui.weak(hint);
+    }
     ui.add_space(10.0);
     let starts = [
         Some(("Add a Box", Action::Add("Box".into()))),
@@ -25,7 +27,9 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, example: Option<(&'static str, &'stati
     let starts = Vec::from_iter(starts.into_iter().flatten());
     ui.columns(starts.len(), |columns| {
         for (ui, (label, action)) in columns.iter_mut().zip(starts) {
-            ui.add_sized([ui.available_width(), 28.0], Button::new(label)).clicked().then(|| desk.act(action));
+            if ui.add_sized([ui.available_width(), 28.0], Button::new(label)).clicked() {
+                desk.act(action);
+            }
         }
     });
 }

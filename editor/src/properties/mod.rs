@@ -25,7 +25,9 @@ impl Properties {
         egui::ScrollArea::vertical().id_salt(node.map(Node::id)).auto_shrink(false).show(ui, |ui| {
             egui::Frame::new().inner_margin(8).show(ui, |ui| match node {
                 Some(node) => show_node(ui, desk, node),
-                None => drop(ui.weak("Select a node to see its inputs.")),
+                None => {
+                    ui.weak("Select a node to see its inputs.");
+                }
             });
         });
         self.shown = active.map(Node::shared_id);
@@ -43,7 +45,9 @@ fn show_node(ui: &mut Ui, desk: &mut Desk, node: Node) {
     let (field, renamed) =
         typed(ui, name.with_min_x(name.left() + 6.0), ui.id().with(("name", node.id())), node.label(), false);
     labelled(field, || "name".into()).on_hover_text(format!("Its display name. Its id is `{}`.", node.id()));
-    renamed.into_iter().for_each(|name| desk.issue(commands::rename(node, &name)));
+    if let Some(name) = renamed {
+        desk.issue(commands::rename(node, &name));
+    }
 
     ui.label(RichText::new(node.kind().description()).small().weak());
     if let several @ 2.. = desk.selection.ids().len() {

@@ -268,11 +268,15 @@ impl Session {
             Order::KeepDraft => self.scene.keep_draft(),
             Order::DropDraft => self.scene.drop_draft(),
             Order::Undo => {
-                self.scene.undo_name().map(|name| format!("Undid {name}")).into_iter().for_each(|text| self.say(text));
+                if let Some(text) = self.scene.undo_name().map(|name| format!("Undid {name}")) {
+                    self.say(text);
+                }
                 self.scene.undo();
             }
             Order::Redo => {
-                self.scene.redo_name().map(|name| format!("Redid {name}")).into_iter().for_each(|text| self.say(text));
+                if let Some(text) = self.scene.redo_name().map(|name| format!("Redid {name}")) {
+                    self.say(text);
+                }
                 self.scene.redo();
             }
             Order::Replace(scene) => {
@@ -289,7 +293,9 @@ impl Session {
                 self.has_imported |= has_imported;
                 self.notice = None;
                 self.warn(&warnings);
-                select.into_iter().for_each(|ids| self.selection.set(ids));
+                if let Some(ids) = select {
+                    self.selection.set(ids);
+                }
             }
             Err(error) => self.complain(&error),
         }

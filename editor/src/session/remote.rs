@@ -26,8 +26,12 @@ impl Clients {
         let mut file = None;
         for call in calls {
             match call {
-                Call::Connect(client, replies) => drop(self.0.insert(client, (Connection::default(), replies))),
-                Call::HangUp(client) => drop(self.0.remove(&client)),
+                Call::Connect(client, replies) => {
+                    self.0.insert(client, (Connection::default(), replies));
+                }
+                Call::HangUp(client) => {
+                    self.0.remove(&client);
+                }
                 Call::Line(client, line) => {
                     if let Some((connection, replies)) = self.0.get_mut(&client) {
                         replies.send(connection.answer(scene, &line)).ok();
@@ -42,7 +46,9 @@ impl Clients {
     /// Sends the notifications that the user or another client has caused.
     pub fn notify(&mut self, scene: &mut Scene) {
         for (connection, replies) in self.0.values_mut() {
-            Some(connection.answer(scene, &[])).filter(|lines| !lines.is_empty()).map(|lines| replies.send(lines));
+            if let Some(lines) = Some(connection.answer(scene, &[])).filter(|lines| !lines.is_empty()) {
+                replies.send(lines).ok();
+            }
         }
     }
 }

@@ -5,7 +5,7 @@ use super::exchange::{Activity, Exchange, Shared, Wishes};
 use super::remote::{Call, Clients};
 use super::results::{Results, State};
 use crate::Id;
-use crate::viewport::{Draughtsman, Marker};
+use crate::viewport::{DrawingBuilder, Marker};
 use nestwire_graph::{Error, ErrorKind, Picture, Result, Scene};
 use std::mem::take;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -21,7 +21,7 @@ pub struct Worker {
     scene: Scene,
     context: egui::Context,
     clients: Clients,
-    draughtsman: Draughtsman,
+    builder: DrawingBuilder,
     wishes: Wishes,
     results: Results,
     /// Since when the results have lagged behind the scene or the wishes.
@@ -40,8 +40,8 @@ enum Task {
 impl Worker {
     pub fn new(mut scene: Scene, context: egui::Context) -> Self {
         scene.keep_times();
-        let (clients, draughtsman, wishes, results) = Default::default();
-        Self { scene, context, clients, draughtsman, wishes, results, behind: None, halted: None, play: None }
+        let (clients, builder, wishes, results) = Default::default();
+        Self { scene, context, clients, builder, wishes, results, behind: None, halted: None, play: None }
     }
 
     pub fn run(mut self, shared: &Shared) {
@@ -134,7 +134,7 @@ impl Worker {
 
     /// After a panic. An unfinished edit has rolled itself back; the lead must not be lost with it.
     fn recover<'a>(&mut self, shared: &'a Shared) -> MutexGuard<'a, Exchange> {
-        (self.clients, self.draughtsman, self.behind, self.play) = Default::default();
+        (self.clients, self.builder, self.behind, self.play) = Default::default();
         let mut exchange = shared.lock();
         self.scene.report_to(&mut exchange.for_window);
         exchange.reports.push(Err(Error::refused("an internal error stopped the last step; the document is whole")));
@@ -152,7 +152,7 @@ impl Worker {
             _ => {}
         }
         self.play = None;
-        self.results.highlight = self.draughtsman.highlight(&self.scene, &self.wishes.selection);
+        self.results.highlight = self.builder.highlight(&self.scene, &self.wishes.selection);
 
         self.scene.allow_bodies(self.results.evaluated == state && self.halted != state);
         self.results.markers = Marker::all(&mut self.scene);
@@ -174,7 +174,7 @@ impl Worker {
     fn draw(&mut self, nodes: &[Id]) -> Result<()> {
         let picture =
             if nodes.is_empty() { Picture::of(&mut self.scene) } else { Picture::of_part(&mut self.scene, nodes) };
-        match picture.and_then(|picture| self.draughtsman.draw(&self.scene, picture, nodes)) {
+        match picture.and_then(|picture| self.builder.draw(&self.scene, picture, nodes)) {
             Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
             Err(error) => self.results.problem = Some(error.to_string()),
             Ok(drawing) => (self.results.problem, self.results.drawing) = (drawing.omission.clone(), drawing),

@@ -14,7 +14,12 @@ kind! {
 impl Source for Slow {
     /// From 100 on it never ends, unless it is cancelled.
     fn geometry(self, run: &mut Run) -> Result<Geometry> {
-        if self.reach >= 100.0 { loop { run.proceed()?; std::thread::sleep(Duration::from_millis(1)); } }
+        if self.reach >= 100.0 {
+            loop {
+                run.proceed()?;
+                std::thread::sleep(Duration::from_millis(1));
+            }
+        }
         Ok(Mesh::new(vec![[self.reach as f32, 0.0, 0.0].into()], Default::default())?.into())
     }
 }

@@ -1,14 +1,15 @@
 //! The tree panel. Only the rows in sight cost anything.
 
 mod dropping;
+mod row;
 mod rows;
 
+use crate::Id;
 use crate::app::node_menu;
-use crate::session::{Desk, commands};
-use crate::widgets::{disclosure, labelled, line, typed};
-use crate::{Id, theme};
+use crate::session::Desk;
+use crate::widgets::labelled;
 use dropping::Landing;
-use egui::{Align2, Color32, Key, Rect, Response, Sense, Ui, UiBuilder, vec2};
+use egui::{Key, Rect, Response, Sense, Ui, vec2};
 use nestwire_graph::Node;
 use rows::Rows;
 
@@ -55,7 +56,9 @@ impl Tree {
             let row_at =
                 |index: usize| Rect::from_min_size(top + vec2(0.0, index as f32 * ROW), vec2(sight.width(), ROW));
             ui.set_height((self.rows.list.len() + 1) as f32 * ROW);
-            sought.into_iter().for_each(|index| ui.scroll_to_rect(row_at(index).expand2(vec2(0.0, ROW)), None));
+            if let Some(index) = sought {
+                ui.scroll_to_rect(row_at(index).expand2(vec2(0.0, ROW)), None);
+            }
             let in_sight = (sight.top() / ROW) as usize..self.rows.list.len().min((sight.bottom() / ROW) as usize + 1);
             self.show_rows(ui, desk, in_sight, row_at);
         });
@@ -75,9 +78,9 @@ impl Tree {
                 .rows
                 .index_of(node)
                 .and_then(|index| self.rows.list.get(index.checked_add_signed(if up { -1 } else { 1 })?));
-            row.and_then(|row| desk.scene.by_key(row.key))
-                .into_iter()
-                .for_each(|next| desk.selection.set([next.shared_id()]));
+            if let Some(next) = row.and_then(|row| desk.scene.by_key(row.key)) {
+                desk.selection.set([next.shared_id()]);
+            }
         }
     }
 
@@ -148,100 +151,4 @@ impl Tree {
         self.is_dragging |= is_dragged && node.holder().is_some();
         response.context_menu(|ui| node_menu(ui, desk));
     }
-
-    /// `rect` starts at the node's indent.
-    fn show_row(&mut self, ui: &mut Ui, desk: &mut Desk, node: Node, rect: Rect, row: &Response) {
-        let is_selected = desk.selection.contains(node.id());
-        if is_selected || row.contains_pointer() {
-            ui.painter().rect_filled(row.rect, 0, if is_selected { theme::ACCENT } else { theme::CARD });
-        }
-        let (triangle, is_open) = (rect.with_max_x(rect.left() + 14.0), self.rows.is_open(node));
-        if node.held().len() > 0 {
-            let toggle =
-                labelled(ui.interact(triangle, row.id.with("open"), Sense::CLICK), || format!("Open {}", node.id()));
-            disclosure(
-                ui.painter(),
-                triangle.center(),
-                4.5,
-                is_open,
-                if toggle.hovered() { theme::TEXT } else { theme::WEAK },
-            );
-            if toggle.clicked() {
-                self.rows.set_open(node, !is_open);
-                ui.request_repaint();
-            }
-        }
-        let dot = Rect::from_center_size(triangle.right_center() + vec2(6.0, 0.0), vec2(9.0, 9.0));
-        ui.painter().rect_filled(
-            dot,
-            if node.kind().holds() { 2 } else { 5 },
-            theme::of_kind(node.kind()).gamma_multiply(1.45),
-        );
-
-        let mut text = rect.with_min_x(dot.right() + 6.0).with_max_x(rect.right() - 10.0);
-        let mut is_dim = false;
-        for (input, glyph) in [("visible", "👁"), ("enabled", "⚡")] {
-            let Some(field) = node.field(input).filter(|field| !field.is_own) else { continue };
-            let place = text.with_min_x(text.right() - 18.0);
-            text.max.x = place.left();
-            let is_wired = !field.wires.is_empty();
-            let value = if is_wired {
-                desk.value(node, input).and_then(|value| value.as_ref().ok())
-            } else {
-                Some(&field.literal)
-            };
-            let is_on = value.and_then(|value| value.to()).unwrap_or(true);
-            is_dim |= !is_on;
-            if switch(ui, place, row.id.with(input), glyph, is_on, is_wired, || format!("{input} {}", node.id())) {
-                desk.issue(commands::set(node, input, (!is_on).into()));
-            }
-        }
-        if self.show_renaming(ui, desk, node, text) {
-            return;
-        }
-        let note = desk.results.notes.by_node.get(node.id());
-        let color = note.map_or(if is_dim { theme::WEAK } else { theme::TEXT }, |note| note.color());
-        let written = line(ui.painter(), text, Align2::LEFT_CENTER, node.label(), 13.5, color);
-        let kind = node.kind().name();
-        if text.right() - written.right() > 7.0 * kind.len() as f32 + 8.0
-            && !node.label().to_lowercase().starts_with(&kind.to_lowercase())
-        {
-            line(ui.painter(), text.with_min_x(written.right() + 8.0), Align2::LEFT_CENTER, kind, 11.5, theme::WEAK);
-        }
-        note.map(|note| row.clone().on_hover_text(&note.message));
-    }
-
-    fn show_renaming(&mut self, ui: &mut Ui, desk: &mut Desk, node: Node, rect: Rect) -> bool {
-        let Some((_, has_begun)) = self.renaming.as_mut().filter(|(id, _)| **id == *node.id()) else { return false };
-        let id = ui.id().with("renaming");
-        if !std::mem::replace(has_begun, true) {
-            ui.memory_mut(|memory| memory.request_focus(id));
-            crate::widgets::select_all(ui, id, node.label());
-        }
-        let (_, name) = typed(&mut ui.new_child(UiBuilder::new().max_rect(rect)), rect, id, node.label(), false);
-        name.into_iter().for_each(|name| desk.issue(commands::rename(node, &name)));
-        self.renaming.take_if(|_| !ui.memory(|memory| memory.has_focus(id)));
-        true
-    }
-}
-
-/// Whether it was clicked.
-fn switch(
-    ui: &Ui,
-    rect: Rect,
-    id: egui::Id,
-    glyph: &str,
-    is_on: bool,
-    is_wired: bool,
-    label: impl Fn() -> String,
-) -> bool {
-    let response = labelled(ui.interact(rect, id, Sense::CLICK), &label);
-    let color = if response.hovered() && !is_wired { Color32::WHITE } else { theme::WEAK };
-    line(ui.painter(), rect, Align2::CENTER_CENTER, glyph, 13.0, color.gamma_multiply(if is_on { 1.0 } else { 0.5 }));
-    if !is_on {
-        ui.painter().line_segment([rect.center() + vec2(-6.0, 5.0), rect.center() + vec2(6.0, -5.0)], (1.2, color));
-    }
-    let name = label();
-    let name = name.split(' ').next().unwrap_or_default();
-    response.on_hover_text(if is_wired { format!("`{name}` is wired") } else { name.into() }).clicked() && !is_wired
 }

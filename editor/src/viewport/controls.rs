@@ -28,7 +28,9 @@ impl Viewport {
         group(&mut bar, &mut |ui| {
             for tool in [Tool::Move, Tool::Turn, Tool::Scale] {
                 let help = format!("{tool:?} the selection by its handles ({})", Action::Tool(tool).shortcut(ui.ctx()));
-                toggle(ui, self.gizmo.tool == tool, &format!("{tool:?}"), &help).then(|| desk.act(Action::Tool(tool)));
+                if toggle(ui, self.gizmo.tool == tool, &format!("{tool:?}"), &help) {
+                    desk.act(Action::Tool(tool));
+                }
             }
         });
         group(&mut bar, &mut |ui| {
@@ -56,8 +58,9 @@ impl Viewport {
                 (Shading::Edges, "Materials, with the edges of faces"),
                 (Shading::Wireframe, "The edges alone"),
             ] {
-                toggle(ui, self.shading == shading, &format!("{shading:?}"), help)
-                    .then(|| desk.act(Action::Shade(shading)));
+                if toggle(ui, self.shading == shading, &format!("{shading:?}"), help) {
+                    desk.act(Action::Shade(shading));
+                }
             }
         });
         let name = match (self.through.as_ref().and_then(|id| desk.scene.by_id(id)), self.orbit.side) {
@@ -93,6 +96,8 @@ fn compass(ui: &Ui, desk: &mut Desk, lens: &Lens) {
         } else {
             ui.painter().circle(area.center(), 6.0, color.gamma_multiply(0.2), (1.0, color.gamma_multiply(0.6)));
         }
-        response.on_hover_text(format!("{side:?}")).clicked().then(|| desk.act(Action::LookFrom(side)));
+        if response.on_hover_text(format!("{side:?}")).clicked() {
+            desk.act(Action::LookFrom(side));
+        }
     }
 }

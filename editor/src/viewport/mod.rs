@@ -9,7 +9,7 @@ mod overlay;
 mod pick;
 
 pub use camera::{Lens, Side};
-pub use drawing::{Draughtsman, Drawing, Highlight};
+pub use drawing::{Drawing, DrawingBuilder, Highlight};
 pub use gizmo::Tool;
 pub use overlay::Marker;
 
@@ -123,7 +123,9 @@ impl Viewport {
         self.lens = lens;
         match &mut self.gpu {
             Some(gpu) => gpu.paint(ui, desk.results, &lens, self.shading),
-            None => drop(ui.painter().rect_filled(view.rect, 0, theme::CANVAS)),
+            None => {
+                ui.painter().rect_filled(view.rect, 0, theme::CANVAS);
+            }
         }
         let marked = overlay::show(ui, desk, &lens, self.through.as_ref());
         let is_gizmos = self.gizmo.show(ui, desk, &lens, &view);

@@ -2,7 +2,7 @@
 
 use super::Edit;
 use crate::document::{Document, NodeRecord, ROOT, Slot, Swap, Wire};
-use crate::{Kind, Result, Scene, file};
+use crate::{Error, Kind, Result, Scene, file};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -15,6 +15,11 @@ const ANYWHERE: &str = "/";
 
 /// Records by the slots that they have in their own document.
 type Records = Vec<(Slot, NodeRecord)>;
+
+fn find_tops(document: &Document, nodes: &[Arc<str>]) -> Result<Vec<Slot>> {
+    let tops = nodes.iter().map(|node| document.find(node)).collect::<Result<Vec<_>>>()?;
+    if tops.contains(&Slot::ROOT) { Err(Error::refused("the scene itself cannot be copied")) } else { Ok(tops) }
+}
 
 fn subtrees(document: &Document, tops: &[Slot]) -> Records {
     tops.iter().flat_map(|&top| document.subtree(top)).map(|slot| (slot, document[slot].clone())).collect()
@@ -40,7 +45,7 @@ impl Scene {
     /// The text of a scene file with those nodes, none of which may hold another, and what they are wired from.
     pub fn copy(&self, nodes: &[Arc<str>]) -> Result<String> {
         let document = &self.document;
-        let tops = nodes.iter().map(|node| document.find(node)).collect::<Result<Vec<_>>>()?;
+        let tops = find_tops(document, nodes)?;
         let mut records = subtrees(document, &tops);
         let copied = records.len();
         add_sources(document, &mut records, |slot| (slot != Slot::ROOT).then(|| !document[slot].role().holds()));
@@ -68,7 +73,7 @@ impl Scene {
 impl Edit<'_> {
     /// Puts a copy of each node directly after it, wired from the same nodes. Returns the ids of the copies.
     pub fn duplicate(&mut self, nodes: &[Arc<str>]) -> Result<Vec<Arc<str>>> {
-        let tops = nodes.iter().map(|node| self.document().find(node)).collect::<Result<Vec<_>>>()?;
+        let tops = find_tops(self.document(), nodes)?;
         let slots = self.graft(subtrees(self.document(), &tops), Some);
         for holder in BTreeSet::from_iter(tops.iter().filter_map(|&top| self.document().holder(top))) {
             // One change for each holder, from its first copied node to its last.

@@ -20,7 +20,9 @@ impl Stopwatch {
     }
 
     pub fn forget(&mut self, slot: Slot) {
-        self.0.get_mut(slot.index()).map(Option::take);
+        if let Some(lap) = self.0.get_mut(slot.index()) {
+            *lap = None;
+        }
     }
 
     pub fn seconds(&self, slot: Slot) -> Option<f32> {

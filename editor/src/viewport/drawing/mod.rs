@@ -72,7 +72,7 @@ fn bounds_of(batches: &[Batch]) -> Option<[DVec3; 2]> {
 }
 
 #[derive(Default)]
-pub struct Draughtsman {
+pub struct DrawingBuilder {
     items: Vec<Item>,
     shapes: Shapes,
     paints: Paints,
@@ -81,7 +81,7 @@ pub struct Draughtsman {
     highlight: Option<(Arc<Vec<Id>>, Arc<Highlight>)>,
 }
 
-impl Draughtsman {
+impl DrawingBuilder {
     /// If the picture is only of what is at and beneath `part`, the rest stays as it was last drawn.
     pub fn draw(&mut self, scene: &Scene, picture: Picture, part: &[Id]) -> Result<Arc<Drawing>> {
         let redrawn: FxHashSet<_> = part

@@ -114,7 +114,9 @@ impl Gpu {
                     device.create_texture(&descriptor).create_view(&Default::default())
                 },
             );
-        former.iter().for_each(|id| renderer.free_texture(id));
+        if let Some(id) = &former {
+            renderer.free_texture(id);
+        }
         let id = renderer.register_native_texture(device, &picture, FilterMode::Nearest);
         self.shown = None;
         Targets {

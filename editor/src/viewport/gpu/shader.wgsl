@@ -76,7 +76,8 @@ fn spot_of(corner: Corner) -> Spot {
     let normal = normalize(mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * corner.normal + 1e-18);
     let position = placed(corner, corner.position);
     let clip = frame.to_clip * vec4f(position, 1.0);
-    return Spot(clip, position, normal, corner.uv, corner.color * corner.paint, corner.glow, corner.finish, corner.color.r);
+    let color = corner.color * corner.paint;
+    return Spot(clip, position, normal, corner.uv, color, corner.glow, corner.finish, corner.color.r);
 }
 
 // Keeps a line in front of the face that it lies on.
@@ -102,7 +103,9 @@ fn stroke(corner: Corner) -> Spot {
     var spot = spot_of(corner);
     let other = frame.to_clip * vec4f(placed(corner, corner.normal), 1.0);
     if spot.clip.z > spot.clip.w && other.z < other.w {
-        spot.clip = mix(spot.clip, other, (spot.clip.z - spot.clip.w * 0.99) / (spot.clip.z - spot.clip.w * 0.99 - other.z + other.w * 0.99));
+        // This end is behind the eye, so it moves along the line to just in front.
+        let behind = vec2f(spot.clip.z, other.z) - 0.99 * vec2f(spot.clip.w, other.w);
+        spot.clip = mix(spot.clip, other, behind.x / (behind.x - behind.y));
     }
     let span = (spot.clip.xy * other.w - other.xy * spot.clip.w) * frame.screen.xy * corner.uv.x;
     let is_point = all(corner.position == corner.normal);
@@ -227,7 +230,7 @@ fn whole_screen(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
     return vec4f(f32(index & 1u) * 4.0 - 1.0, f32(index >> 1u) * 4.0 - 1.0, 0.0, 1.0);
 }
 
-// The mask is bound in the place of a colour map. Red is all that the selection draws, and green what is selected itself.
+// The mask is bound as the colour map. Red is all that the selection draws, and green what is selected itself.
 @fragment
 fn outline(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     var near = vec2f(0.0);
