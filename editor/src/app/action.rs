@@ -44,6 +44,7 @@ pub enum Action {
     LookFrom(Side),
     Orthographic,
     ThroughCamera,
+    CameraToView,
     ResetPanels,
     Help,
 }
@@ -101,6 +102,7 @@ const KEYS: &[(Action, Modifiers, Key)] = &[
     (Action::LookFrom(Side::Bottom), COMMAND, Key::Num7),
     (Action::Orthographic, PLAIN, Key::Num5),
     (Action::ThroughCamera, PLAIN, Key::Num0),
+    (Action::CameraToView, COMMAND.plus(ALT), Key::Num0),
     (Action::Help, PLAIN, Key::F1),
 ];
 
@@ -195,6 +197,7 @@ impl Action {
             Self::FrameAll => "Frame All",
             Self::Orthographic => "Orthographic",
             Self::ThroughCamera => "Look Through Camera",
+            Self::CameraToView => "Move Camera to View",
             Self::ResetPanels => "Reset Panels",
             Self::Help => "Mouse Controls",
         };

@@ -44,7 +44,7 @@ impl Bar<'_> {
                     });
                     ui.menu_button("Add", |ui| add_menu(ui, desk));
                     ui.menu_button("View", |ui| {
-                        let (camera, graph) = ([Orthographic, ThroughCamera], [Arrange, Fold]);
+                        let (camera, graph) = ([Orthographic, ThroughCamera, CameraToView], [Arrange, Fold]);
                         entries(
                             ui,
                             desk,

@@ -5,8 +5,11 @@ use super::search::Search;
 use super::{Action, Dock, Editor};
 use crate::files::{Departure, Purpose};
 use crate::graph::Spot;
-use crate::session::{Order, commands};
+use crate::session::{Command, Order, commands};
 use egui::{Context, ViewportCommand};
+use nestwire_graph::placement::invert;
+
+const NO_CAMERA: &str = "The scene has no visible camera. Add one under Add > Stage.";
 
 impl Editor {
     pub(super) fn perform(&mut self, context: &Context, action: Action) {
@@ -22,7 +25,9 @@ impl Editor {
             Action::OpenExample(name, text) => files.leave_for(context, session, Departure::Example(name, text)),
             Action::Quit => files.leave_for(context, session, Departure::Quit),
             Action::Save => files.save(),
-            Action::Pick(Purpose::Export | Purpose::Render) if files.writing.is_some() => {}
+            Action::Pick(Purpose::Export | Purpose::Render) if files.writing.is_some() => {
+                session.say("One export or image is made at a time. Wait for this one, or cancel it.")
+            }
             Action::Pick(purpose) => {
                 files.standpoint = Some(panels.viewport.standpoint());
                 files.pick(purpose);
@@ -88,7 +93,18 @@ impl Editor {
             Action::Orthographic => panels.viewport.toggle_orthographic(),
             Action::ThroughCamera => {
                 if !panels.viewport.toggle_camera(&session.results.drawing, selection) {
-                    session.say("The scene has no visible camera. Add one under Add > Stage.");
+                    session.say(NO_CAMERA);
+                }
+            }
+            Action::CameraToView => {
+                if let Some((id, world)) = panels.viewport.camera(&session.results.drawing, selection) {
+                    let motion = panels.viewport.pose() * invert(&world).unwrap_or_default();
+                    session.issue(Command::new(
+                        commands::step_name("Place", scene, std::slice::from_ref(&id)),
+                        move |edit| edit.move_by(&id, motion),
+                    ));
+                } else {
+                    session.say(NO_CAMERA);
                 }
             }
             Action::ResetPanels => self.dock = Dock::default(),
@@ -96,16 +112,18 @@ impl Editor {
         }
     }
 
-    /// A modifier nests the selected objects, unless it is put on a wire.
+    /// A modifier nests the selected objects, unless it is put on a wire. A camera stands where the viewport's does.
     pub(super) fn add(&mut self, kind: &str, spot: Option<Spot>) {
         let Self { session, panels, .. } = self;
         let scene = session.scene();
         let wraps = scene.kinds().get(kind).is_ok_and(|kind| kind.is_modifier());
         let is_object = |id: &&crate::Id| wraps && scene.by_id(id).is_some_and(|node| node.kind().holds());
         let objects = session.selection.outermost().iter().filter(is_object).cloned().collect();
-        session.issue(match spot {
+        let command = match spot {
             Some(spot) => panels.graph.add(kind, spot, objects),
             None => commands::add_around(kind, objects),
-        });
+        };
+        let pose = panels.viewport.pose();
+        session.issue(if kind == "Camera" { command.then(move |edit, new| edit.move_by(new, pose)) } else { command });
     }
 }

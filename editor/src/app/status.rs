@@ -71,7 +71,10 @@ pub fn show(ui: &mut Ui, session: &mut Session, files: &Files, hovered: Option<P
                 }
             }
             _ if !session.is_current() && (!session.is_live || session.is_idle()) => {
-                ui.colored_label(theme::WARNING, "Out of date: press Play");
+                if ui.small_button("Play All").clicked() {
+                    session.play(Default::default());
+                }
+                ui.colored_label(theme::WARNING, "Out of date");
             }
             _ => {}
         }

@@ -4,7 +4,7 @@
 //! process ends, so a folder that can be locked was abandoned.
 
 use super::chore::Chore;
-use nestwire_graph::{Result, Scene, Version};
+use nestwire_graph::{Error, Result, Scene, Version};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -85,29 +85,42 @@ impl Autosave {
         }
     }
 
+    /// Returns where the copy goes.
+    fn prepare(&mut self, origin: Option<&Path>) -> Result<PathBuf> {
+        let autosaved = match (&self.autosaved, &self.parent) {
+            (Some(autosaved), _) => autosaved,
+            (None, None) => return Err(Error::refused("there is no data folder")),
+            (None, Some(parent)) => {
+                fs::create_dir_all(parent)?;
+                let folder = tempfile::Builder::new().prefix("work-").tempdir_in(parent)?.keep();
+                self.autosaved.insert(AutosaveFolder::claim(folder)?)
+            }
+        };
+        fs::write(autosaved.folder.join(ORIGIN), origin.and_then(Path::to_str).unwrap_or_default())?;
+        Ok(autosaved.scene_file())
+    }
+
+    /// Leaves a copy behind as a killed editor would.
+    pub fn set_aside(&mut self, scene: &Scene, origin: Option<&Path>) -> Result<()> {
+        self.clear();
+        scene.save(self.prepare(origin)?)?;
+        self.autosaved = None;
+        Ok(())
+    }
+
     /// Keeps the copy of a scene with unsaved changes up to date.
     pub fn keep_up(&mut self, context: &egui::Context, scene: &Scene, origin: Option<&Path>) -> Result<()> {
         Chore::finish(&mut self.writing).transpose()?;
-        let Some(parent) = self.parent.as_ref().filter(|_| self.written != Some(scene.version())) else {
+        if self.parent.is_none() || self.written == Some(scene.version()) {
             return Ok(());
-        };
+        }
         let (now, is_dragging) = (Instant::now(), context.input(|input| input.pointer.any_down()));
         let left = *self.due.get_or_insert(now + DELAY) - now;
         if !left.is_zero() {
             context.request_repaint_after(left);
         } else if self.writing.is_none() && !is_dragging {
             (self.written, self.due) = (Some(scene.version()), None);
-            let autosaved = match &self.autosaved {
-                Some(autosaved) => autosaved,
-                None => {
-                    fs::create_dir_all(parent)?;
-                    self.autosaved.insert(AutosaveFolder::claim(
-                        tempfile::Builder::new().prefix("work-").tempdir_in(parent)?.keep(),
-                    )?)
-                }
-            };
-            fs::write(autosaved.folder.join(ORIGIN), origin.and_then(Path::to_str).unwrap_or_default())?;
-            let (snapshot, path) = (scene.snapshot(), autosaved.scene_file());
+            let (snapshot, path) = (scene.snapshot(), self.prepare(origin)?);
             self.writing =
                 Some(Chore::start(context, "Autosaving".into(), snapshot.monitor(), move || snapshot.save(path)));
         }

@@ -141,6 +141,18 @@ impl Files {
     }
 
     pub fn keep_up(&mut self, context: &Context, session: &mut Session) {
+        if let Some((scene, _)) = session.displaced.take().filter(|(_, version)| self.saved != Some(*version)) {
+            match self.autosave.set_aside(&scene, self.path.as_deref()) {
+                Ok(()) => session.warn(&[format!(
+                    "A script has closed {}. The next editor to start offers your unsaved changes.",
+                    self.name
+                )]),
+                Err(error) => session.complain(&error.at("cannot autosave")),
+            }
+        }
+        if let Some(refusal) = session.refusal.take() {
+            self.failure = Some(refusal.to_string());
+        }
         if let Some((file, version)) = session.remote_file.take() {
             self.saved = Some(version);
             self.belong_to(&file);

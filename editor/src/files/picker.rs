@@ -1,6 +1,7 @@
 //! The dialog that asks for a path, with the options that go with it.
 
 use crate::Id;
+use egui::{Key, Modifiers};
 use egui_file_dialog::{DialogState, FileDialog, Filter};
 use nestwire_nodes::{ImportOptions, RenderOptions, extension};
 use std::path::{Path, PathBuf};
@@ -33,19 +34,13 @@ impl Purpose {
             Self::Render => ("Render Image", &["png"], true),
         }
     }
-
-    /// A file to be written gets the first ending, unless it has one of them.
-    pub fn complete(&self, typed: &Path) -> PathBuf {
-        match self.dialog() {
-            (_, endings, true) if !endings.contains(&&*extension(typed)) => typed.with_added_extension(endings[0]),
-            _ => typed.into(),
-        }
-    }
 }
 
 pub struct Picker {
     pub purpose: Purpose,
     dialog: FileDialog,
+    ending: &'static str,
+    typed: Option<String>,
 }
 
 impl Picker {
@@ -58,23 +53,27 @@ impl Picker {
             dialog = dialog.initial_directory(folder.into());
         }
         if saves {
-            let named = extensions
-                .iter()
-                .fold(dialog, |dialog, extension| dialog.add_save_extension(&format!(".{extension}"), extension));
-            dialog = named
-                .default_save_extension(&format!(".{}", extensions[0]))
-                .default_file_name(&format!("{stem}.{}", extensions[0]));
+            dialog = dialog.default_file_name(stem);
             dialog.save_file();
         } else {
             let (name, fits) = (extensions.join(", "), move |path: &Path| extensions.contains(&&*extension(path)));
             dialog = dialog.add_file_filter(&name, Filter::new(fits)).default_file_filter(&name);
             dialog.pick_file();
         }
-        Self { purpose, dialog }
+        Self { purpose, dialog, ending: extensions[0], typed: None }
     }
 
-    pub fn is_open(&self) -> bool {
+    pub fn is_open(&self, context: &egui::Context) -> bool {
         *self.dialog.state() == DialogState::Open
+            && !context.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape))
+    }
+
+    /// A file to be written gets the chosen ending, unless it has been given one that will do.
+    pub fn complete(&self, typed: &Path) -> PathBuf {
+        match self.purpose.dialog() {
+            (_, endings, true) if !endings.contains(&&*extension(typed)) => typed.with_added_extension(self.ending),
+            _ => typed.into(),
+        }
     }
 
     pub fn show(
@@ -83,13 +82,49 @@ impl Picker {
         import: &mut ImportOptions,
         render: &mut RenderOptions,
     ) -> Option<PathBuf> {
-        match self.purpose {
-            Purpose::Import => self.dialog.update_with_right_panel_ui(context, &mut |ui, _| import_options(ui, import)),
-            Purpose::Render => self.dialog.update_with_right_panel_ui(context, &mut |ui, _| render_options(ui, render)),
-            _ => self.dialog.update(context),
+        let Self { purpose, dialog, ending, typed } = self;
+        let mut entered = None;
+        let mut options = |ui: &mut egui::Ui, _: &mut FileDialog| {
+            ui.set_min_width(170.0);
+            match purpose {
+                Purpose::Export => {
+                    ui.weak("Format");
+                    for own in MODELS {
+                        ui.radio_value(ending, own, format!(".{own}"));
+                    }
+                }
+                Purpose::Render => render_options(ui, render),
+                _ => entered = path_field(ui, typed),
+            }
+            if *purpose == Purpose::Import {
+                import_options(ui, import);
+            }
         };
-        self.dialog.take_picked()
+        if *purpose == Purpose::SaveAs {
+            dialog.update(context)
+        } else {
+            dialog.update_with_right_panel_ui(context, &mut options)
+        };
+        entered.or_else(|| dialog.take_picked())
     }
+}
+
+/// It has the focus at first. `typed` is `None` until then.
+fn path_field(ui: &mut egui::Ui, typed: &mut Option<String>) -> Option<PathBuf> {
+    let is_new = typed.is_none();
+    let text = typed.get_or_insert_default();
+    let field = ui.add(egui::TextEdit::singleline(text).hint_text("Or type a path"));
+    let entered = (field.lost_focus()
+        && !text.trim().is_empty()
+        && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter)))
+    .then(|| text.trim().into());
+    if is_new {
+        field.request_focus();
+        // A window's first pass only measures it, and gives no focus.
+        typed.take_if(|_| !ui.is_enabled());
+    }
+    ui.add_space(8.0);
+    entered
 }
 
 fn import_options(ui: &mut egui::Ui, options: &mut ImportOptions) {

@@ -12,16 +12,17 @@ impl Files {
                 self.failure = None;
             }
         } else if let Some(picker) = &mut self.picker {
-            let (path, purpose) = (picker.show(context, &mut self.import, &mut self.render), picker.purpose.clone());
-            if !picker.is_open() {
+            let is_open = picker.is_open(context);
+            let path =
+                picker.show(context, &mut self.import, &mut self.render).map(|typed| (picker.complete(&typed), typed));
+            if path.is_some() || !is_open || !picker.is_open(context) {
+                let purpose = picker.purpose.clone();
                 self.picker = None;
                 context.request_repaint();
                 match path {
                     // The dialog has asked about the name as it was typed, but not about this one.
-                    Some(typed) => match purpose.complete(&typed) {
-                        path if path != typed && path.exists() => self.replacing = Some((purpose, path)),
-                        path => self.use_path(context, session, purpose, path),
-                    },
+                    Some((path, typed)) if path != typed && path.exists() => self.replacing = Some((purpose, path)),
+                    Some((path, _)) => self.use_path(context, session, purpose, path),
                     None => self.departure = None,
                 }
             }

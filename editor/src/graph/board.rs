@@ -9,7 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;
 
 /// When many nodes arrive at once, holders are folded so that about this many show.
-const READABLE: usize = 24;
+const READABLE: usize = 8;
+const FAMILIAR: usize = 500;
 
 pub struct Wire {
     /// The cards at its ends.
@@ -117,8 +118,12 @@ impl Board {
         let (mut waiting, mut shown) = (VecDeque::from(holders(scene.root())), 0);
         while let Some(holder) = waiting.pop_front().and_then(|key| scene.by_key(key)) {
             let is_folded = *self.folds.entry(holder.shared_id()).or_insert_with(|| {
-                let fits = shown + holder.held().len() <= READABLE;
-                shown += if fits { holder.held().len() } else { 0 };
+                // What the user has laid out, or has just been looking at, stays open.
+                let is_familiar = |first: Node| first.canvas().is_some() || self.indices.contains_key(&first.key());
+                let count = holder.held().len();
+                let fits =
+                    shown + count <= if holder.held_at(0).is_some_and(is_familiar) { FAMILIAR } else { READABLE };
+                shown += if fits { count } else { 0 };
                 !fits
             });
             if !is_folded {

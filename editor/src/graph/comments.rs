@@ -19,13 +19,14 @@ impl Pass<'_, '_> {
         let title = view.place(card.title());
         ui.painter().rect_filled(title, 4, tint.gamma_multiply(0.6));
         labelled(ui.interact(title, ui.id().with(node.id()), Sense::hover()), || format!("Node {}", node.id()));
+        // A display name is its heading.
+        let text = node
+            .field("text")
+            .filter(|text| node.name().is_none() || text.literal != text.default)
+            .map(|text| summary::brief(&text.literal));
+        let words = Vec::from_iter(node.name().into_iter().chain(text.as_deref())).join("\n");
         let size = view.text_size(15.0).max(10.0);
-        let text = ui.painter().layout(
-            summary::brief(&literal("text")),
-            FontId::proportional(size),
-            theme::TEXT,
-            rect.width() - size,
-        );
+        let text = ui.painter().layout(words, FontId::proportional(size), theme::TEXT, rect.width() - size);
         ui.painter().with_clip_rect(rect).galley(
             rect.min + vec2(size / 2.0, (TITLE * view.zoom - 1.2 * size).max(0.0) / 2.0),
             text,

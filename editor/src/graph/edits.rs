@@ -2,11 +2,13 @@
 
 use super::Graph;
 use super::card::{OBJECT, Port, Socket, TITLE, WIDTH};
+use super::layout::COLUMN;
 use super::wiring::fitting_ports;
 use crate::Id;
 use crate::session::{Command, Selection, commands};
 use egui::{Pos2, Rect, Vec2, vec2};
 use nestwire_graph::{Edit, Keep, Kind, Node, PortType, Result, Scene, Type, TypeName};
+use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 /// With more cards than this, those that were not touched stay with the automatic layout.
@@ -107,13 +109,15 @@ impl Graph {
         }))
     }
 
-    /// Gives every node back to the automatic layout.
+    /// Gives every node back to the automatic layout, but for comments and the cards within them.
     pub fn arrange(&mut self) -> Command {
         (self.follows, self.focus) = (true, None);
-        Command::new("Arrange Graph", |edit| {
-            let placed =
-                Vec::from_iter(edit.scene().nodes().filter(|node| node.canvas().is_some()).map(Node::shared_id));
-            placed.iter().try_for_each(|id| edit.set_canvas(id, None))
+        let frames = Vec::from_iter(self.board.cards.iter().filter(|card| card.is_comment).map(|card| card.rect));
+        let framed = self.board.cards.iter().filter(|card| frames.iter().any(|frame| frame.contains_rect(card.rect)));
+        let kept: FxHashSet<Id> = framed.map(|card| card.id.clone()).collect();
+        Command::new("Arrange Graph", move |edit| {
+            let placed = edit.scene().nodes().filter(|node| node.canvas().is_some() && !kept.contains(node.id()));
+            Vec::from_iter(placed.map(Node::shared_id)).iter().try_for_each(|id| edit.set_canvas(id, None))
         })
     }
 }
@@ -126,6 +130,15 @@ fn place(edit: &mut Edit, positions: &[(Id, Pos2)]) -> Result<()> {
 
 /// Puts a modifier between a node and its holder.
 fn put_above(edit: &mut Edit, modifier: &str, held: &Id) -> Result<()> {
+    // It takes the node's place on the canvas, and that column and all left of it make room.
+    if let Some(own) = edit.scene().node(held)?.canvas().map(Pos2::from) {
+        let placed = edit.scene().nodes().filter_map(|node| Some((node.shared_id(), Pos2::from(node.canvas()?))));
+        let mut moves = Vec::from_iter(
+            placed.filter(|(_, at)| at.x < own.x + WIDTH / 2.0).map(|(id, at)| (id, at - vec2(COLUMN, 0.0))),
+        );
+        moves.push((modifier.into(), own));
+        place(edit, &moves)?;
+    }
     // Out of the way first, so that the index it is given counts without it.
     edit.nest(modifier, nestwire_graph::ROOT, None, Keep::Placement)?;
     commands::wrap(edit, modifier, std::slice::from_ref(held))

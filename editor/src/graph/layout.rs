@@ -4,7 +4,7 @@
 use super::card::{Card, WIDTH};
 use egui::{Pos2, Rect, Vec2, pos2, vec2};
 
-const COLUMN: f32 = WIDTH + 70.0;
+pub const COLUMN: f32 = WIDTH + 70.0;
 const GAP: f32 = 28.0;
 /// Width over height of the area that separate trees are packed into.
 const ASPECT: f32 = 2.4;
@@ -28,11 +28,8 @@ pub fn lay_out(cards: &mut [Card], parents: &[Option<usize>], fixed: &[Option<Po
             cards[index].move_to(position);
         }
     }
-    let mut taken = Vec::from_iter(
-        (0..cards.len())
-            .filter(|&index| fixed[index].is_some() && !cards[index].is_comment)
-            .map(|index| cards[index].rect),
-    );
+    let mut taken =
+        Vec::from_iter((0..cards.len()).filter(|&index| fixed[index].is_some()).map(|index| cards[index].rect));
     let tops = (0..cards.len())
         .filter(|&index| fixed[index].is_none() && parents[index].is_none_or(|parent| fixed[parent].is_some()));
     let blocks = Vec::from_iter(tops.map(|top| arrange_tree(cards, top, &children, fixed)));

@@ -142,10 +142,8 @@ impl Graph {
             if let Some(rect) = self.focus.as_deref().and_then(rect_of).filter(|_| self.view.zoom < cards::DETAIL) {
                 (self.view.centre, self.view.zoom) = (rect.center(), 0.75);
             }
-        } else if let Some(rect) =
-            newly_active.and_then(|node| rect_of(node.id())).filter(|rect| !self.view.sight().intersects(*rect))
-        {
-            self.view.centre = rect.center();
+        } else if let Some(rect) = newly_active.and_then(|node| rect_of(node.id())) {
+            self.view.reveal(rect);
         }
     }
 

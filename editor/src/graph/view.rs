@@ -57,6 +57,16 @@ impl View {
         self.zoom = ((self.screen.size() - vec2(48.0, 40.0)) / rect.size()).min_elem().clamp(ZOOMS.0, 1.0);
     }
 
+    /// Pans as little as will show it whole, or to its middle if it is out of sight.
+    pub fn reveal(&mut self, rect: Rect) {
+        let (sight, rect) = (self.sight(), rect.expand(16.0));
+        if sight.intersects(rect) {
+            self.centre += (rect.max - sight.max).max(Vec2::ZERO).min(rect.min - sight.min);
+        } else {
+            self.centre = rect.center();
+        }
+    }
+
     pub fn paint_dots(self, painter: &Painter) {
         let pitch = 40.0 * 2f32.powf((0.8 / self.zoom).log2().ceil());
         let (sight, mut dots) = (self.sight(), Mesh::default());

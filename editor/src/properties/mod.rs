@@ -11,6 +11,8 @@ use nestwire_graph::{Field, Node, Type};
 
 const ROW: f32 = 21.0;
 const GAP: f32 = 3.0;
+/// Any narrower, and three numbers would be cut short.
+const LEAST_WIDTH: f32 = 270.0;
 
 #[derive(Default)]
 pub struct Properties {
@@ -22,7 +24,9 @@ impl Properties {
     pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
         let active = desk.selection.active(desk.scene);
         let node = self.shown.as_ref().and_then(|id| desk.scene.by_id(id)).or(active);
-        egui::ScrollArea::vertical().id_salt(node.map(Node::id)).auto_shrink(false).show(ui, |ui| {
+        let width = ui.available_width().max(LEAST_WIDTH);
+        egui::ScrollArea::both().id_salt(node.map(Node::id)).auto_shrink(false).show(ui, |ui| {
+            ui.set_width(width);
             egui::Frame::new().inner_margin(8).show(ui, |ui| match node {
                 Some(node) => show_node(ui, desk, node),
                 None => {
@@ -53,9 +57,7 @@ fn show_node(ui: &mut Ui, desk: &mut Desk, node: Node) {
     if let several @ 2.. = desk.selection.ids().len() {
         ui.label(RichText::new(format!("The last of {several} selected nodes.")).small().color(theme::SELECTED));
     }
-    if let Some(note) = desk.results.notes.by_node.get(node.id()) {
-        ui.colored_label(note.color(), &note.message);
-    }
+
     ui.spacing_mut().item_spacing.y = GAP;
     let fields = Vec::from_iter(node.fields());
     let (own, standard) = fields.split_at(fields.partition_point(|field| field.is_own));
@@ -64,6 +66,11 @@ fn show_node(ui: &mut Ui, desk: &mut Desk, node: Node) {
     for group in groups.into_iter().filter(|group| !group.is_empty()) {
         ui.add(egui::Separator::default().spacing(10.0));
         group.iter().for_each(|field| show_field(ui, desk, node, field));
+    }
+    // Last, so that it does not move the number that is being dragged.
+    if let Some(note) = desk.results.notes.by_node.get(node.id()) {
+        ui.separator();
+        ui.colored_label(note.color(), &note.message);
     }
 }
 
@@ -157,9 +164,7 @@ fn show_result(ui: &mut Ui, desk: &mut Desk, node: Node, field: &Field, rows: &[
         let Some(source) = desk.scene.by_id(wire.node) else { continue };
         ui.horizontal(|ui| {
             ui.add_space(rows[0].left() - ui.cursor().left());
-            let text = RichText::new(format!("from {}.{}", source.label(), wire.output))
-                .small()
-                .color(theme::of_type(field.value_type));
+            let text = RichText::new(format!("from {}.{}", source.label(), wire.output)).small().weak();
             if ui
                 .add(egui::Label::new(text).truncate().sense(Sense::CLICK))
                 .on_hover_cursor(egui::CursorIcon::PointingHand)

@@ -67,6 +67,17 @@ impl Command {
         Self { body: Box::new(move |edit| first(edit).and_then(|()| body(edit))), ..self }
     }
 
+    /// The same step, with something else done to each node that it selects.
+    pub fn then(self, last: impl Fn(&mut Edit, &str) -> Result<()> + Send + 'static) -> Self {
+        let first = self.body;
+        let body = move |edit: &mut Edit| {
+            let report = first(edit)?;
+            report.select.iter().flatten().try_for_each(|id| last(edit, id))?;
+            Ok(report)
+        };
+        Self { body: Box::new(body), ..self }
+    }
+
     pub fn run(&self, scene: &mut Scene) -> Result<Report> {
         if self.is_draft {
             return scene.draft(&self.name, &self.body);

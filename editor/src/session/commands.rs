@@ -145,7 +145,7 @@ fn place_on_canvas(edit: &mut Edit, tops: &[Id], at: Option<egui::Pos2>) -> Resu
     let all = tops.iter().filter_map(|id| edit.scene().by_id(id)).flat_map(|top| top.walk(|_| true));
     let placed = Vec::from_iter(all.filter_map(|node| Some((node.shared_id(), egui::Pos2::from(node.canvas()?)))));
     let Some(corner) = placed.iter().map(|(_, position)| *position).reduce(egui::Pos2::min) else {
-        return tops.iter().take(1).try_for_each(|first| edit.set_canvas(first, at.map(Into::into)));
+        return tops.last().into_iter().try_for_each(|last| edit.set_canvas(last, at.map(Into::into)));
     };
     placed.iter().try_for_each(|(id, position)| edit.set_canvas(id, at.map(|at| (at + (*position - corner)).into())))
 }

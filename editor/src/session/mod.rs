@@ -59,6 +59,10 @@ pub struct Session {
     pub activity: Option<Activity>,
     /// The file that a remote client has opened or saved.
     pub remote_file: Option<(PathBuf, Version)>,
+    /// A document that the user had edited, and that a remote client has put another in place of.
+    pub displaced: Option<(Scene, Version)>,
+    /// Why a long command was refused, which is worth a dialog.
+    pub refusal: Option<Error>,
     pub has_imported: bool,
     pub monitor: Monitor,
     shared: Arc<Shared>,
@@ -66,8 +70,9 @@ pub struct Session {
     orders: VecDeque<Order>,
     wishes: Wishes,
     is_drafting: bool,
-    /// Whether the worker has a command of the user's.
-    awaits_report: bool,
+    has_user_edits: bool,
+    /// Set while the worker has a command of the user's, to whether that is heavy.
+    awaited: Option<bool>,
     socket: Option<tempfile::TempPath>,
 }
 
@@ -94,7 +99,10 @@ impl Session {
             orders,
             wishes,
             is_drafting: false,
-            awaits_report: false,
+            awaited: None,
+            has_user_edits: false,
+            displaced: None,
+            refusal: None,
             has_imported: false,
             socket,
         }
@@ -138,7 +146,7 @@ impl Session {
 
     /// Whether the user has asked for changes that the scene does not have yet.
     pub fn has_pending(&self) -> bool {
-        self.awaits_report || !self.orders.is_empty()
+        self.awaited.is_some() || !self.orders.is_empty()
     }
 
     /// Gives up the document, with whatever was still to be done to it.
@@ -187,9 +195,11 @@ impl Session {
     }
 
     pub fn warn(&mut self, warnings: &[String]) {
-        if !warnings.is_empty() {
-            self.notice = Some(Notice { text: warnings.join("\n"), color: crate::theme::WARNING });
-        }
+        let Some((first, rest)) = warnings.split_first() else { return };
+        // The file that they are all about is named once.
+        let file = first.split_inclusive(": ").next().unwrap_or_default();
+        let text = rest.iter().fold(first.clone(), |text, next| text + "\n" + next.strip_prefix(file).unwrap_or(next));
+        self.notice = Some(Notice { text, color: crate::theme::WARNING });
     }
 
     pub fn complain(&mut self, error: &Error) {
@@ -223,11 +233,18 @@ impl Session {
     pub fn keep_up(&mut self, context: &egui::Context) {
         let shared = self.shared.clone();
         let mut exchange = shared.lock();
+        if exchange.for_window.replaces() && take(&mut self.has_user_edits) {
+            self.displaced = Some((self.scene.snapshot(), self.scene.version()));
+        }
         if !exchange.for_window.is_empty() {
             self.scene.follow(take(&mut exchange.for_window));
         }
-        self.awaits_report &= exchange.reports.is_empty();
-        take(&mut exchange.reports).into_iter().for_each(|report| self.hear(report));
+        for report in take(&mut exchange.reports) {
+            match (self.awaited.take(), report) {
+                (Some(true), Err(error)) if error.kind() != ErrorKind::Cancelled => self.refusal = Some(error),
+                (_, report) => self.hear(report),
+            }
+        }
         self.remote_file = exchange.file.take().or(self.remote_file.take());
         if let Some(results) = exchange.results.take() {
             exchange.litter = Some(std::mem::replace(&mut self.results, results));
@@ -258,11 +275,15 @@ impl Session {
     fn carry_out(&mut self, order: Order, exchange: &mut Exchange) {
         match order {
             Order::Run(command) => {
+                self.has_user_edits = true;
                 let needs_body =
                     |report: &Result<Report>| report.as_ref().is_err_and(|error| error.kind() == ErrorKind::Cancelled);
                 match (!command.is_heavy).then(|| command.run(&mut self.scene)).filter(|report| !needs_body(report)) {
                     Some(report) => self.hear(report),
-                    None => (exchange.command, exchange.worker_leads, self.awaits_report) = (Some(command), true, true),
+                    None => {
+                        (self.awaited, exchange.command, exchange.worker_leads) =
+                            (Some(command.is_heavy), Some(command), true)
+                    }
                 }
             }
             Order::KeepDraft => self.scene.keep_draft(),

@@ -98,9 +98,12 @@ fn without_live_evaluation_play_evaluates_the_selection_or_everything() {
     assert!(user.reads("Out of date") && user.drawn()[1] == DVec3::splat(0.5));
     user.click("Play");
     assert!(user.reads("Out of date") && user.drawn()[1] == dvec3(0.5, 2.0, 0.5));
+    user.click("Play All");
+    assert!(!user.reads("Out of date"));
+    user.fill("size z", "2");
     user.press_with(Modifiers::ALT, Key::A);
     user.click("Play");
-    assert!(!user.reads("Out of date") && user.drawn()[1] == dvec3(2.0, 2.0, 0.5));
+    assert!(!user.reads("Out of date") && user.drawn()[1] == dvec3(2.0, 2.0, 1.0));
 }
 
 #[test]
@@ -126,6 +129,7 @@ fn a_panic_on_the_worker_loses_nothing_and_blocks_nothing() {
     user.harness.state_mut().as_mut().unwrap().session.issue(faulty.heavy());
     user.settle();
     assert!(user.reads("internal error"));
+    user.click("OK");
     user.select(&["crate"]);
     user.fill("size x", "3");
     assert_eq!(user.drawn()[1].x, 1.5);

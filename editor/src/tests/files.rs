@@ -107,6 +107,13 @@ fn save_as_export_and_recent_files_work_through_the_dialog() {
     assert_eq!(read(&folder, "second.ron"), read(&folder, "scene.ron"));
     user.press_with(COMMAND, Key::E);
     user.name_file("model.obj");
+    user.press_with(COMMAND, Key::E);
+    user.click(".stl");
+    user.click_at(egui_kittest::kittest::Queryable::get_by_label_contains(&user.harness, " Save").rect().center());
+    assert!(folder.path().join("second.stl").exists());
+    user.press_with(COMMAND, Key::O);
+    user.enter(folder.path().join("scene.ron").to_str().unwrap());
+    assert_eq!(user.title(), "scene.ron - Nestwire");
     assert_eq!(read(&folder, "model.obj").lines().filter(|line| line.starts_with("f ")).count(), 6);
     user.choose(&["File", "Examples ⏵", "ball"]);
     assert_eq!(user.tree(), "ball");

@@ -98,6 +98,9 @@ fn a_modifier_dropped_on_a_nesting_wire_goes_in_between() {
         user.drag(user.spot("Node turn"), middle - vec2(0.0, height / 2.0));
     });
     assert_eq!(user.tree(), "all { a turn { b } c }");
+    assert!(
+        user.spot("b.object").x < user.spot("turn.Input0").x && user.spot("turn.object").x < user.spot("all.Input1").x
+    );
 }
 
 #[test]
@@ -165,10 +168,10 @@ fn copies_keep_their_wires_and_bring_their_values_to_another_window() {
 
     let mut other = User::with("");
     other.frame([Event::Paste(text)]);
-    assert_eq!((other.tree().as_str(), other.get("crate.material")), ("all { crate } red", user.get("red.material")));
+    assert_eq!((other.tree().as_str(), other.get("crate.material")), ("red all { crate }", user.get("red.material")));
     other.frame([Event::Paste("a shopping list".into())]);
     other.settle();
-    assert!(other.reads("the clipboard holds no nodes") && other.tree() == "all { crate } red");
+    assert!(other.reads("the clipboard holds no nodes") && other.tree() == "red all { crate }");
 }
 
 #[test]
@@ -189,11 +192,14 @@ fn a_comment_frames_the_selection_and_carries_it() {
     let ([a, b], title) = (["Node a", "Node b"].map(|label| user.spot(label)), user.spot("Node comment"));
     user.drag(title, title + vec2(0.0, 40.0));
     assert_eq!([user.spot("Node a"), user.spot("Node b")], [a + vec2(0.0, 40.0), b]);
+
     let extent: glam::DVec2 = user.get("comment.extent").to().unwrap();
     user.step("Set comment.extent", |user| {
         user.drag(user.spot("Resize comment"), user.spot("Resize comment") + vec2(57.0, 7.0))
     });
     assert_eq!(user.get("comment.extent"), (extent + glam::DVec2::X * 50.0).into());
+    user.press(Key::L);
+    assert!(user.scene().node("a").unwrap().canvas().is_some() && user.scene().node("b").unwrap().canvas().is_none());
 }
 
 #[test]

@@ -117,3 +117,24 @@ fn the_socket_is_its_owners_alone_and_replaces_nothing_but_a_dead_one() {
     drop(user);
     assert_eq!(Vec::from_iter(std::fs::read_dir(folder.path()).unwrap().map(|entry| entry.unwrap().path())), [notes]);
 }
+
+#[test]
+fn a_remote_open_leaves_the_users_unsaved_work_to_be_recovered() {
+    let folder = TempDir::new().unwrap();
+    let (path, data_folder) = (folder.path().join("empty.ron"), Some(folder.path().join("data")));
+    let start = |listen| {
+        User::at(
+            Scene::new(nestwire_nodes::kinds()),
+            Options { listen, data_folder: data_folder.clone(), ..Options::default() },
+        )
+    };
+    let mut user = start(Some(folder.path().join("socket")));
+    user.scene().save(&path).unwrap();
+    user.click("Add a Box");
+    Script::connect(&folder).call("open", json!({ "path": path }));
+    user.settle();
+    assert!(user.tree().is_empty() && user.reads("offers your unsaved changes"));
+    let mut next = start(None);
+    next.click("Recover");
+    assert_eq!(next.tree(), "box");
+}

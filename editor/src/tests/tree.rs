@@ -29,7 +29,7 @@ fn a_node_cannot_be_dropped_into_itself() {
     user.pull(user.spot("Row all"), user.spot("Row a"));
     assert!(user.reads("all would hold itself"));
     user.let_go();
-    assert_eq!(user.scene().undo_name(), None);
+    assert!(user.reads("all holds a holds all") && user.scene().undo_name().is_none());
 }
 
 #[test]

@@ -241,3 +241,14 @@ fn equal_meshes_are_one_batch_and_an_edit_renews_only_what_it_changed() {
     assert_eq!(Vec::from_iter(kept), [[true, true], [true, false]]);
     assert_eq!(user.editor().session.results.highlight.bounds.map(|[low, _]| low.x), Some(3.0));
 }
+
+#[test]
+fn a_camera_is_added_at_the_view_and_can_be_moved_to_another() {
+    let mut user = User::with("Box crate");
+    let view = |user: &User| user.editor().panels.viewport.pose();
+    user.choose(&["Add", "Stage", "Camera"]);
+    assert_alike(user.matrix("camera.world"), view(&user));
+    user.press(Key::Num3);
+    user.step("Place camera", |user| user.choose(&["View", "Move Camera to View"]));
+    assert_alike(user.matrix("camera.world"), view(&user));
+}

@@ -36,8 +36,12 @@ impl<'a> Landing<'a> {
     /// Shows what dropping the selection would do, and does it if the button has been let go.
     pub fn offer(self, ui: &Ui, desk: &mut Desk, pointer: Pos2, is_released: bool) {
         let is_moved = |node: Node| node.holder().is_some() && desk.selection.contains(node.id());
-        if let Some(moved) = [self.into].into_iter().chain(self.into.holders()).find(|&node| is_moved(node)) {
-            return remark(ui, pointer, &format!("{} would hold itself", moved.label()), theme::WEAK);
+        match [self.into].into_iter().chain(self.into.holders()).find(|&node| is_moved(node)) {
+            // Dropped on what it holds, the command is issued all the same, and its refusal stays to be read.
+            Some(moved) if !is_released || moved.key() == self.into.key() => {
+                return remark(ui, pointer, &format!("{} would hold itself", moved.label()), theme::WEAK);
+            }
+            _ => {}
         }
         let keeps_world = ui.input(|input| input.modifiers.shift);
         if is_released {

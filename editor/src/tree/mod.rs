@@ -50,6 +50,9 @@ impl Tree {
         self.rows.refresh(desk.scene, &self.filter);
         let sought = sought.and_then(|node| self.rows.index_of(node));
 
+        if self.rows.list.is_empty() {
+            ui.vertical_centered(|ui| ui.weak("No name, id or kind has that."));
+        }
         let scroll = egui::ScrollArea::vertical().auto_shrink(false).animated(false);
         scroll.show_viewport(ui, |ui, sight| {
             let top = ui.max_rect().min;

@@ -26,9 +26,15 @@ impl Viewport {
             ui.add(Button::selectable(is_on, text).sense(Sense::CLICK)).on_hover_text(help).clicked()
         };
         group(&mut bar, &mut |ui| {
+            // A pivot can only be moved.
+            let places_pivot = desk.selection.active(desk.scene).is_some_and(edits_pivot);
+            let current = if places_pivot { Tool::Move } else { self.gizmo.tool };
             for tool in [Tool::Move, Tool::Turn, Tool::Scale] {
+                if places_pivot && tool != Tool::Move {
+                    ui.disable();
+                }
                 let help = format!("{tool:?} the selection by its handles ({})", Action::Tool(tool).shortcut(ui.ctx()));
-                if toggle(ui, self.gizmo.tool == tool, &format!("{tool:?}"), &help) {
+                if toggle(ui, current == tool, &format!("{tool:?}"), &help) {
                     desk.act(Action::Tool(tool));
                 }
             }

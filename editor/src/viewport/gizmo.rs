@@ -71,7 +71,8 @@ impl Gizmo {
         let Some(stand) = self.drag.as_ref().map(|drag| drag.stand.clone()).or(current) else {
             return self.has_pointer;
         };
-        let Some(centre) = lens.project(stand.origin) else { return self.has_pointer };
+        let is_at_eye = lens.eye.distance(stand.origin) < lens.near;
+        let Some(centre) = lens.project(stand.origin).filter(|_| !is_at_eye) else { return self.has_pointer };
         labelled(
             ui.interact(Rect::from_center_size(centre, [2.0 * SIZE; 2].into()), ui.id().with("gizmo"), Sense::hover()),
             || "Gizmo".into(),

@@ -86,14 +86,22 @@ impl Viewport {
         (self.orbit.is_orthographic, self.orbit.side, self.through) = (!self.orbit.is_flat(), None, None);
     }
 
-    /// Looks through the selected camera, or else the first, or stops doing so. `false` if there is none.
+    /// The selected camera, or else the one that is looked through, or else the first, with its world matrix.
+    pub fn camera(&self, drawing: &Drawing, selection: &Selection) -> Option<(Id, DAffine3)> {
+        let cameras = drawing.fixtures.iter().filter(|(.., fixture)| matches!(fixture, Fixture::Camera(_)));
+        let best = cameras.min_by_key(|(id, ..)| (!selection.contains(id), Some(id) != self.through.as_ref()));
+        best.map(|(id, world, _)| (id.clone(), *world))
+    }
+
+    /// Looks through that camera, or stops doing so. `false` if there is none.
     pub fn toggle_camera(&mut self, drawing: &Drawing, selection: &Selection) -> bool {
-        let cameras =
-            || drawing.fixtures.iter().filter(|(.., fixture)| matches!(fixture, Fixture::Camera(_))).map(|(id, ..)| id);
-        let wanted =
-            cameras().find(|id| selection.contains(id)).or(self.through.as_ref()).or_else(|| cameras().next()).cloned();
+        let wanted = self.camera(drawing, selection).map(|(id, _)| id);
         self.through = wanted.clone().filter(|_| self.through != wanted);
         wanted.is_some()
+    }
+
+    pub fn pose(&self) -> DAffine3 {
+        DAffine3::from_mat3_translation(self.lens.axes, self.lens.eye)
     }
 
     /// A camera that sees what the viewport does.

@@ -104,7 +104,7 @@ impl Edit<'_> {
             present.extend(own.map(|own| (slot, own)));
             (own.is_none() && !source[slot].role().holds()).then_some(true)
         });
-        tops.extend(records[copied..].iter().map(|(slot, _)| *slot));
+        tops.splice(0..0, records[copied..].iter().map(|(slot, _)| *slot));
 
         self.all_or_nothing(|edit| {
             let slots = edit.graft(records, |slot| present.get(&slot).copied());

@@ -21,6 +21,11 @@ pub(super) enum Deed {
 pub struct Journal(Vec<Deed>);
 
 impl Journal {
+    /// Whether it has taken another document.
+    pub fn replaces(&self) -> bool {
+        self.0.iter().any(|deed| matches!(deed, Deed::Replace(_)))
+    }
+
     /// Whether it has done nothing.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
