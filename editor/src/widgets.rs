@@ -70,11 +70,11 @@ pub fn typed(ui: &mut Ui, rect: Rect, id: egui::Id, current: &str, is_multiline:
     (response, is_entered.then_some(text))
 }
 
-pub fn select_all(ui: &Ui, id: egui::Id, text: &str) {
-    let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
+pub fn select_all(context: &egui::Context, id: egui::Id, text: &str) {
+    let mut state = TextEdit::load_state(context, id).unwrap_or_default();
     let [start, end] = [0, text.chars().count()].map(egui::text::CCursor::new);
     state.cursor.set_char_range(Some(egui::text::CCursorRange::two(start, end)));
-    state.store(ui.ctx(), id);
+    state.store(context, id);
 }
 
 /// Such as "1 node" or "12,000 nodes".

@@ -1,6 +1,7 @@
 //! The dialog that asks for a path, with the options that go with it.
 
 use crate::Id;
+use crate::widgets::select_all;
 use egui::{Key, Modifiers};
 use egui_file_dialog::{DialogState, FileDialog, Filter};
 use nestwire_nodes::{ImportOptions, RenderOptions, extension};
@@ -41,6 +42,8 @@ pub struct Picker {
     dialog: FileDialog,
     ending: &'static str,
     typed: Option<String>,
+    /// The name to be selected once its field has the focus, so that typing replaces it.
+    suggested: Option<String>,
 }
 
 impl Picker {
@@ -60,7 +63,7 @@ impl Picker {
             dialog = dialog.add_file_filter(&name, Filter::new(fits)).default_file_filter(&name);
             dialog.pick_file();
         }
-        Self { purpose, dialog, ending: extensions[0], typed: None }
+        Self { purpose, dialog, ending: extensions[0], typed: None, suggested: saves.then(|| stem.into()) }
     }
 
     pub fn is_open(&self, context: &egui::Context) -> bool {
@@ -82,7 +85,7 @@ impl Picker {
         import: &mut ImportOptions,
         render: &mut RenderOptions,
     ) -> Option<PathBuf> {
-        let Self { purpose, dialog, ending, typed } = self;
+        let Self { purpose, dialog, ending, typed, suggested } = self;
         let mut entered = None;
         let mut options = |ui: &mut egui::Ui, _: &mut FileDialog| {
             ui.set_min_width(170.0);
@@ -105,6 +108,12 @@ impl Picker {
         } else {
             dialog.update_with_right_panel_ui(context, &mut options)
         };
+        if let Some(field) = context.memory(|memory| memory.focused().filter(|&id| memory.had_focus_last_frame(id)))
+            && let Some(name) = suggested.take()
+        {
+            select_all(context, field, &name);
+            context.request_repaint();
+        }
         entered.or_else(|| dialog.take_picked())
     }
 }

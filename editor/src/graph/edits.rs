@@ -128,17 +128,18 @@ fn place(edit: &mut Edit, positions: &[(Id, Pos2)]) -> Result<()> {
     })
 }
 
+/// Gives a new holder the place of a node on the canvas. That node's column, and all left of it, move aside.
+pub fn make_room(edit: &mut Edit, holder: &str, held: &str) -> Result<()> {
+    let Some(own) = edit.scene().node(held)?.canvas().map(Pos2::from) else { return Ok(()) };
+    let placed = edit.scene().nodes().filter_map(|node| Some((node.shared_id(), Pos2::from(node.canvas()?))));
+    let moves = placed.filter(|(_, at)| at.x < own.x + WIDTH / 2.0).map(|(id, at)| (id, at - vec2(COLUMN, 0.0)));
+    let moves = Vec::from_iter(moves.chain([(holder.into(), own)]));
+    place(edit, &moves)
+}
+
 /// Puts a modifier between a node and its holder.
 fn put_above(edit: &mut Edit, modifier: &str, held: &Id) -> Result<()> {
-    // It takes the node's place on the canvas, and that column and all left of it make room.
-    if let Some(own) = edit.scene().node(held)?.canvas().map(Pos2::from) {
-        let placed = edit.scene().nodes().filter_map(|node| Some((node.shared_id(), Pos2::from(node.canvas()?))));
-        let mut moves = Vec::from_iter(
-            placed.filter(|(_, at)| at.x < own.x + WIDTH / 2.0).map(|(id, at)| (id, at - vec2(COLUMN, 0.0))),
-        );
-        moves.push((modifier.into(), own));
-        place(edit, &moves)?;
-    }
+    make_room(edit, modifier, held)?;
     // Out of the way first, so that the index it is given counts without it.
     edit.nest(modifier, nestwire_graph::ROOT, None, Keep::Placement)?;
     commands::wrap(edit, modifier, std::slice::from_ref(held))

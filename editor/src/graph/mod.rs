@@ -13,7 +13,7 @@ mod welcome;
 mod wires;
 mod wiring;
 
-pub use edits::Spot;
+pub use edits::{Spot, make_room};
 
 use crate::session::{Command, Desk, Session};
 use crate::widgets::labelled;

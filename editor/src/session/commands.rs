@@ -2,6 +2,7 @@
 
 use super::{Command, Report};
 use crate::Id;
+use crate::graph::make_room;
 use nestwire_graph::{Edit, Image, Keep, Node, ROOT, Result, Scene, Type, Value};
 use nestwire_nodes::ImportOptions;
 use rustc_hash::FxHashSet;
@@ -37,6 +38,9 @@ pub fn add_around(kind: &str, nodes: Arc<[Id]>) -> Command {
     let (kind, count) = (kind.to_owned(), nodes.len());
     Command::new(format!("Add {kind}"), move |edit| {
         let id = add_node(edit, &kind)?;
+        if let Some(first) = nodes.first() {
+            make_room(edit, &id, first)?;
+        }
         wrap(edit, &id, &nodes).map(|()| vec![id])
     })
     .on(count)

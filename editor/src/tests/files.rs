@@ -63,11 +63,6 @@ impl User {
             .find_map(|command| if let ViewportCommand::Title(title) = command { Some(title) } else { None })
             .unwrap()
     }
-
-    fn name_file(&mut self, name: &str) {
-        self.press_with(COMMAND, Key::A);
-        self.enter(name);
-    }
 }
 
 #[test]
@@ -103,10 +98,10 @@ fn save_as_export_and_recent_files_work_through_the_dialog() {
     let folder = TempDir::new().unwrap();
     let mut user = user_in(&folder);
     user.choose(&["File", "Save As…"]);
-    user.name_file("second");
+    user.enter("second");
     assert_eq!(read(&folder, "second.ron"), read(&folder, "scene.ron"));
     user.press_with(COMMAND, Key::E);
-    user.name_file("model.obj");
+    user.enter("model.obj");
     user.press_with(COMMAND, Key::E);
     user.click(".stl");
     user.click_at(egui_kittest::kittest::Queryable::get_by_label_contains(&user.harness, " Save").rect().center());
@@ -184,7 +179,7 @@ fn a_name_that_gets_its_ending_added_does_not_replace_a_file_unasked() {
     for answer in ["Cancel", "Replace"] {
         assert_eq!(read(&folder, "other.ron"), "precious");
         user.press_with(COMMAND | Modifiers::SHIFT, Key::S);
-        user.name_file("other");
+        user.enter("other");
         user.click(answer);
     }
     assert_eq!(read(&folder, "other.ron"), read(&folder, "scene.ron"));

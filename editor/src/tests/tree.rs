@@ -71,10 +71,16 @@ fn the_context_menu_acts_on_the_row() {
 
 #[test]
 fn each_duplicate_comes_directly_after_its_original() {
-    let mut user = User::with("Box a Box b Box c Group all { Box d }");
+    let mut user = User::with_inputs("Box a Box b Box c Group all { Box d }", |edit| {
+        edit.rename("a", "wheel").and(edit.rename("c", "toe_1"))
+    });
     user.select(&["d", "c", "a"]);
     user.step("Duplicate 3 nodes", |user| user.press_with(COMMAND, Key::D));
     assert_eq!(user.tree(), "a a_2 b c c_2 all { d d_2 }");
+    assert_eq!(
+        ["a_2", "c_2", "d_2"].map(|id| user.scene().node(id).unwrap().name()),
+        [Some("wheel 2"), Some("toe_2"), None]
+    );
 }
 
 #[test]

@@ -118,10 +118,38 @@ impl Edit<'_> {
     }
 }
 
+/// The display names in a document, so that a copy can be told from its original.
+struct Names {
+    taken: FxHashSet<Arc<str>>,
+    /// The last number that was tried after each stem.
+    counts: FxHashMap<String, u64>,
+}
+
+impl Names {
+    fn of(document: &Document) -> Self {
+        Self {
+            taken: document.iter().filter_map(|(_, record)| record.name.clone()).collect(),
+            counts: Default::default(),
+        }
+    }
+
+    /// After "wheel" comes "wheel 2", and after "finger_1", "finger_2".
+    fn free(&mut self, name: &Arc<str>) -> Arc<str> {
+        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+        let stem = if stem.len() < name.len() { stem.into() } else { format!("{name} ") };
+        let (count, mut free) = (self.counts.entry(stem.clone()).or_insert(1), name.clone());
+        while self.taken.contains(&free) {
+            *count += 1;
+            free = format!("{stem}{count}").into();
+        }
+        free
+    }
+}
+
 impl Edit<'_> {
     /// Makes a node of each record, and returns their slots. `outside` finds the other nodes that wires leave.
     fn graft(&mut self, records: Records, outside: impl Fn(Slot) -> Option<Slot>) -> FxHashMap<Slot, Slot> {
-        let mut slots = FxHashMap::default();
+        let (mut slots, mut names) = (FxHashMap::default(), Names::of(self.document()));
         for (former, record) in &records {
             let numbered =
                 record.id.rsplit_once('_').filter(|(stem, number)| !stem.is_empty() && number.parse::<u64>().is_ok());
@@ -129,7 +157,13 @@ impl Edit<'_> {
                 .filter(|_| self.document().slot_of(&record.id).is_some())
                 .map_or(&*record.id, |(stem, _)| stem);
             let (slot, id) = (self.document().vacant_slot(), self.free_id(stem).into());
-            let bare = NodeRecord { id, wires: Vec::new(), held: Default::default(), ..record.clone() };
+            let bare = NodeRecord {
+                id,
+                name: record.name.as_ref().map(|name| names.free(name)),
+                wires: Vec::new(),
+                held: Default::default(),
+                ..record.clone()
+            };
             self.make(slot, Swap::Node(Some(Box::new(bare))));
             slots.insert(*former, slot);
         }
