@@ -94,13 +94,11 @@ impl Board {
 
         // A node is laid out left of its holder, and a loose value left of its first reader.
         let mut parents = Vec::from_iter(nodes.iter().map(|node| self.index_of(node.holder()?)));
-        for (reader, node) in nodes.iter().enumerate() {
-            for source in
-                node.wires().filter_map(|(_, end)| scene.by_id(end.node)).filter(|source| !source.kind().holds())
-            {
-                if let Some(source) = self.index_of(source) {
-                    parents[source].get_or_insert(reader);
-                }
+        for (reader, node) in self.readers(scene) {
+            let values =
+                node.wires().filter_map(|(_, end)| scene.by_id(end.node)).filter(|source| !source.kind().holds());
+            for source in values.filter_map(|source| self.index_of(source)) {
+                parents[source].get_or_insert(reader);
             }
         }
         layout::lay_out(
@@ -143,12 +141,18 @@ impl Board {
         )
     }
 
+    /// Every node but the root, with the card that stands for it: what is folded away comes directly after that card.
+    fn readers<'a>(&self, scene: &'a Scene) -> impl Iterator<Item = (usize, Node<'a>)> {
+        scene.nodes().skip(1).scan(0, |card, node| {
+            *card = self.index_of(node).unwrap_or(*card);
+            Some((*card, node))
+        })
+    }
+
     /// Wires into and out of a folded holder's contents are drawn once for each pair of cards.
     fn value_wires(&self, scene: &Scene) -> Vec<Wire> {
-        let (mut wires, mut bundled, mut to) = (Vec::new(), FxHashSet::default(), 0);
-        for reader in scene.nodes().skip(1) {
-            // What is folded away comes directly after the card that stands for it.
-            to = self.index_of(reader).unwrap_or(to);
+        let (mut wires, mut bundled) = (Vec::new(), FxHashSet::default());
+        for (to, reader) in self.readers(scene) {
             for (input, end) in reader.wires() {
                 let Some((source, from)) =
                     scene.by_id(end.node).and_then(|source| Some((source, self.standing_for(source)?)))

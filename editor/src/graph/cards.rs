@@ -183,7 +183,7 @@ impl Pass<'_, '_> {
                 fields::paint(ui.painter(), &value, &field.literal, size, field.value_type != Type::Geometry);
             }
         }
-        if field.input.is_wirable() {
+        if field.input.is_wirable() && !(field.is_derived && field.wires.is_empty()) {
             self.socket(ui, node, Port::Input(name.into()), row.left_center(), field.value_type, false);
         }
     }

@@ -132,6 +132,21 @@ fn handles_leave_round_numbers() {
 }
 
 #[test]
+fn a_turn_leaves_the_position_exactly_as_it_was() {
+    let mut user = User::with_inputs("Group holder { Transform turn { Box crate } }", |edit| {
+        edit.set("holder", "position", [0.3, 0.66, 0.0])?;
+        edit.set("turn", "pivot", [0.0, 0.28, -0.35])
+    });
+    user.press(Key::Num1);
+    user.press(Key::R);
+    for id in ["turn", "crate"] {
+        user.select(&[id]);
+        user.step(&format!("Turn {id}"), |user| user.turn_by_ring(-44.0));
+        assert_eq!(user.get(&format!("{id}.position")), DVec3::ZERO.into());
+    }
+}
+
+#[test]
 fn a_held_object_follows_the_pointer_under_any_holder_and_its_sibling_stays() {
     for mode in MODES {
         let mut user = rig(mode);

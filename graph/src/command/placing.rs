@@ -55,9 +55,13 @@ impl Edit<'_> {
         let (placement, pivot) =
             self.ask(slot, |attempt| (attempt.placement(slot), has_pivot.then(|| attempt.pivot(slot))))?;
         let in_front = about(-pivot.unwrap_or_default(), &in_holder);
-        self.all_or_nothing(|edit| {
-            edit.keeping_holder(slot, |edit| edit.set_placement(slot, in_front * placement, Some(in_front)))
-        })
+        // A turn about its own origin leaves that where it was, to the bit.
+        let (mut wanted, origin) = (in_front * placement, placement.translation);
+        let noise =
+            NEGLIGIBLE * (origin.length() + to_holder.translation.length() + pivot.unwrap_or_default().length());
+        wanted.translation =
+            DVec3::select((wanted.translation - origin).abs().cmple(DVec3::splat(noise)), origin, wanted.translation);
+        self.all_or_nothing(|edit| edit.keeping_holder(slot, |edit| edit.set_placement(slot, wanted, Some(in_front))))
     }
 
     /// Switches to `Custom` with that pivot, and moves nothing.
