@@ -6,7 +6,7 @@ use crate::session::Desk;
 use crate::theme;
 use crate::viewport::Side;
 use crate::widgets::labelled;
-use egui::{Button, Ui};
+use egui::{Button, Popup, Ui};
 use nestwire_graph::{Keep, Kind, Registry};
 use std::path::PathBuf;
 
@@ -19,6 +19,20 @@ fn entries(ui: &mut Ui, desk: &mut Desk, groups: &[&[Action]]) {
         for action in *group {
             action.clone().entry(ui, desk);
         }
+    }
+}
+
+/// One menu of the bar. While another is open, pointing at it is enough.
+fn menu(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
+    let button = ui.menu_button(title, contents).response;
+    let (own, last_open) = (Popup::default_response_id(&button), ui.id().with("open menu"));
+    if Popup::is_id_open(ui, own) {
+        ui.data_mut(|data| data.insert_temp(last_open, own));
+    } else if button.hovered()
+        && ui.data(|data| data.get_temp(last_open)).is_some_and(|other| Popup::is_id_open(ui, other))
+    {
+        Popup::open_id(ui, own);
+        ui.request_repaint();
     }
 }
 
@@ -37,13 +51,13 @@ impl Bar<'_> {
             ui.allocate_ui(menus, |ui| {
                 egui::MenuBar::new().ui(ui, |ui| {
                     ui.spacing_mut().button_padding.x = 5.0;
-                    ui.menu_button("File", |ui| self.file(ui, desk));
-                    ui.menu_button("Edit", |ui| {
+                    menu(ui, "File", |ui| self.file(ui, desk));
+                    menu(ui, "Edit", |ui| {
                         entries(ui, desk, &[&[Undo, Redo], &[Cut, Copy, Paste], &[SelectAll, Deselect], &[]]);
                         node_menu(ui, desk);
                     });
-                    ui.menu_button("Add", |ui| add_menu(ui, desk));
-                    ui.menu_button("View", |ui| {
+                    menu(ui, "Add", |ui| add_menu(ui, desk));
+                    menu(ui, "View", |ui| {
                         let (camera, graph) = ([Orthographic, ThroughCamera, CameraToView], [Arrange, Fold]);
                         entries(
                             ui,
@@ -51,7 +65,7 @@ impl Bar<'_> {
                             &[&[FrameSelection, FrameAll], &Side::ALL.map(LookFrom), &camera, &graph, &[ResetPanels]],
                         );
                     });
-                    ui.menu_button("Help", |ui| Help.entry(ui, desk));
+                    menu(ui, "Help", |ui| entries(ui, desk, &[&[Help]]));
                 });
             });
             ui.add_space(16.0);

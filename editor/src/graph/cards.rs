@@ -8,7 +8,8 @@ use crate::fields::{self, Slot};
 use crate::session::{Desk, Note};
 use crate::theme;
 use crate::widgets::{counted, disclosure, labelled, line};
-use egui::{Align2, Color32, CornerRadius, FontId, Pos2, Rect, Sense, StrokeKind, Ui, UiBuilder, Vec2, vec2};
+use egui::text::LayoutJob;
+use egui::{Align2, Color32, CornerRadius, FontId, Painter, Pos2, Rect, Sense, StrokeKind, Ui, UiBuilder, Vec2, vec2};
 use nestwire_graph::{Field, Node, Type};
 
 /// The least zoom at which cards have sockets, and at which they have text in their rows.
@@ -52,15 +53,7 @@ impl Pass<'_, '_> {
         }
         if zoom < SOCKETS {
             if rect.width() > 26.0 && rect.height() > 8.0 {
-                let top = rect.with_max_y(rect.top() + rect.height().min(20.0)).shrink2(vec2(1.0, 0.0));
-                line(
-                    &painter,
-                    top,
-                    Align2::CENTER_CENTER,
-                    node.label(),
-                    if rect.width() > 40.0 { 10.5 } else { 9.0 },
-                    Color32::WHITE,
-                );
+                far_label(&painter, rect, node.label());
             }
             return;
         }
@@ -234,4 +227,14 @@ impl Pass<'_, '_> {
             format!("{}: {}", node.id(), note.message)
         });
     }
+}
+
+/// From afar a card has only its name, on as many lines as fit.
+fn far_label(painter: &Painter, card: Rect, label: &str) {
+    let size = if card.width() > 40.0 { 10.5 } else { 9.0 };
+    // In steps of width, so that zooming does not lay every name out again in every frame.
+    let width = (card.width() / 6.0).floor() * 6.0;
+    let mut job = LayoutJob::simple(label.into(), FontId::proportional(size), Color32::WHITE, width);
+    (job.wrap.max_rows, job.halign) = ((card.height() / (1.25 * size)).clamp(1.0, 3.0) as usize, egui::Align::Center);
+    painter.galley(card.center_top() + vec2(0.0, 2.0), painter.layout_job(job), Color32::WHITE);
 }

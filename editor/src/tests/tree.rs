@@ -117,6 +117,9 @@ fn apply_is_offered_only_for_a_modifier_that_holds_something() {
     );
     user.click("Edit");
     assert!(user.sees("Undo Apply turn"));
+    user.point_at(user.spot("View"));
+    user.settle();
+    assert!(user.sees("Frame All") && !user.sees("Undo Apply turn"));
 }
 
 #[test]
