@@ -70,6 +70,16 @@ impl Mesh {
         &self.positions
     }
 
+    /// The least and the greatest corner, both zero if there are no points.
+    #[doc(hidden)]
+    pub fn bounds(&self) -> [Vec3; 2] {
+        self.positions
+            .iter()
+            .map(|&point| [point; 2])
+            .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+            .unwrap_or_default()
+    }
+
     /// The polygons.
     pub fn faces(&self) -> &IndexLists {
         &self.topology.faces

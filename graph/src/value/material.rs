@@ -1,7 +1,7 @@
 //! Surfaces, after glTF's metallic-roughness model. Field names and defaults are part of the scene file.
 
 use super::{Color, Image};
-use glam::DVec2;
+use glam::{Affine2, DVec2};
 use std::sync::Arc;
 
 crate::choice! {
@@ -76,6 +76,18 @@ crate::record! {
         occlusion_strength: f64 = 1.0,
         /// In sRGB.
         emissive_texture: Option<Arc<Texture>> = None,
+    }
+}
+
+impl Texture {
+    /// From a mesh's UVs to the image's.
+    #[doc(hidden)]
+    pub fn placing(&self) -> Affine2 {
+        Affine2::from_scale_angle_translation(
+            self.tiling.as_vec2(),
+            -self.turn.to_radians() as f32,
+            self.shift.as_vec2(),
+        )
     }
 }
 

@@ -103,16 +103,12 @@ impl Paints {
                     pixels
                 },
             );
-        let placing = Affine2::from_scale_angle_translation(
-            texture.tiling.as_vec2(),
-            -texture.turn.to_radians() as f32,
-            texture.shift.as_vec2(),
-        );
+
         Some(Sampler {
             pixels: pixels?,
             texture: texture.clone(),
             uv_name: Attribute::uv_name(texture.uv_set),
-            placing,
+            placing: texture.placing(),
         })
     }
 }

@@ -104,12 +104,7 @@ fn outline(picture: &Picture) -> Result<Vec<DVec3>> {
 }
 
 fn box_corners(mesh: &Mesh) -> [DVec3; 8] {
-    let ends = mesh
-        .positions()
-        .iter()
-        .map(|point| [point.as_dvec3(); 2])
-        .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
-        .unwrap_or_default();
+    let ends = mesh.bounds().map(|end| end.as_dvec3());
     std::array::from_fn(|bits| DVec3::new(ends[bits & 1].x, ends[bits >> 1 & 1].y, ends[bits >> 2].z))
 }
 

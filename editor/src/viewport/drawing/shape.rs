@@ -43,9 +43,8 @@ fn narrow(color: Option<&[f32]>) -> [u16; 4] {
 
 impl Shape {
     fn new(mesh: &Mesh) -> Self {
-        let bounds = mesh.positions().iter().map(|&point| [point; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
         let is_painted = mesh.attribute(Attribute::COLOR, 4).is_some();
-        let mut shape = Self { bounds: bounds.unwrap_or_default(), is_painted, ..Self::default() };
+        let mut shape = Self { bounds: mesh.bounds(), is_painted, ..Self::default() };
         shape.add_faces(mesh);
         shape.add_strokes(mesh);
         shape

@@ -2,7 +2,7 @@
 
 use super::super::drawing::{Batch, Instance, Levels, Paint, Shape};
 use eframe::egui_wgpu::RenderState;
-use glam::{Affine2, Vec4};
+use glam::Vec4;
 use nestwire_graph::{Filter, Wrap};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -69,11 +69,7 @@ fn bind_maps(
     maps: [(nestwire_graph::Texture, TextureView); 3],
 ) -> BindGroup {
     let rows = maps.each_ref().map(|(texture, _)| {
-        let placing = Affine2::from_scale_angle_translation(
-            texture.tiling.as_vec2(),
-            -texture.turn.to_radians() as f32,
-            texture.shift.as_vec2(),
-        );
+        let placing = texture.placing();
         [0, 1].map(|row| {
             Vec4::new(placing.x_axis[row], placing.y_axis[row], placing.translation[row], texture.uv_set.min(1) as f32)
         })
