@@ -1,8 +1,9 @@
 //! Reading files, and writing them whole or not at all.
 
-use crate::{Error, Result};
+use crate::{Error, Result, Value};
 use std::io::{BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
 
 /// The bytes of a regular file. Pipes and devices are refused, since they may never end.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
@@ -10,6 +11,54 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
         return Err(Error::io(path, "not a regular file"));
     }
     std::fs::read(path).map_err(|cause| Error::io(path, cause))
+}
+
+/// The text of a file that is saved back, where a replaced character would be lost for good.
+///
+/// It is UTF-8, or UTF-16 after its byte order mark.
+pub fn read_text(path: &Path) -> Result<String> {
+    let bytes = read(path)?;
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if is_malformed {
+        let line = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default().matches('\n').count() + 1;
+        return Err(Error::format(format_args!("line {line}: not UTF-8; save the file as UTF-8")).at(path.display()));
+    }
+    Ok(text.into_owned())
+}
+
+/// Without `..`. Resolving symbolic links would change the path that the user wrote.
+pub(crate) fn absolute(path: &Path) -> PathBuf {
+    let mut absolute = PathBuf::new();
+    for part in std::path::absolute(path).unwrap_or_else(|_| path.into()).components() {
+        if part == Component::ParentDir {
+            absolute.pop();
+        } else {
+            absolute.push(part);
+        }
+    }
+    absolute
+}
+
+pub(crate) fn link_to(path: &Path) -> Value {
+    (!path.as_os_str().is_empty()).then(|| absolute(path)).into()
+}
+
+/// Tells whether a file has changed, appeared or gone since it was taken.
+#[derive(PartialEq)]
+pub(crate) struct Stamp(PathBuf, Option<(u64, SystemTime)>);
+
+impl Stamp {
+    pub fn of(path: &Path) -> Self {
+        Self(path.into(), std::fs::metadata(path).and_then(|file| Ok((file.len(), file.modified()?))).ok())
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn is_outdated(&self) -> bool {
+        *self != Self::of(&self.0)
+    }
 }
 
 /// The folder that paths inside a file are relative to.

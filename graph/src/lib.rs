@@ -21,8 +21,8 @@ pub use error::{ELEMENT_LIMIT, Error, ErrorKind, Result, not_found, within_limit
 pub use eval::Monitor;
 pub use geometry::{Attribute, Counts, Domain, Geometry, IndexLists, Mesh};
 pub use kind::{
-    Call, Combine, Compute, Declaration, Declared, Fix, Input, Instantiate, Kind, Modify, Moment, Output, Registry,
-    Run, Source, argument, builtin, pack,
+    Combine, Compute, Declaration, Declared, Element, Fix, Input, Kind, Modify, Moment, Order, Output, Registry, Run,
+    Source, argument, builtin, pack,
 };
 pub use scene::{
     Diagnostic, Evaluation, Event, Field, InputPort, Item, Journal, Node, NodeKey, OutputPort, Picture, Scene, Stats,

@@ -2,12 +2,17 @@
 //!
 //! Programs depend on the `nestwire` crate, which re-exports the part of this one that stays stable.
 
+pub mod actions;
+pub mod curve;
 mod formats;
+mod formula;
 mod images;
 mod library;
 pub mod protocol;
 mod render;
 
-pub use formats::{ImportOptions, Imported, Opened, export, extension, import, open, stage_export};
+pub use formats::{
+    ImportOptions, Imported, Opened, StagedExport, export, extension, holds_motion, import, open, stage_export,
+};
 pub use library::kinds;
-pub use render::{RenderOptions, render, stage_gif, stage_png};
+pub use render::{INK, RenderOptions, Shoot, render, widest_stroke};

@@ -69,7 +69,9 @@ pub enum Command {
         #[arg(short, long)]
         out: PathBuf,
     },
-    /// Write .ron, .glb, .gltf, .obj, .stl or .ply, by extension
+    /// Write .ron, .glb, .gltf, .obj, .stl, .ply or .svg, by extension
+    ///
+    /// glTF gets the motion over the scene's frames, or over --frames. With --frame or #### it is a still.
     Export {
         #[command(flatten)]
         source: Source,
@@ -77,7 +79,7 @@ pub enum Command {
         #[arg(short, long)]
         out: PathBuf,
     },
-    /// Render a .png, or a .gif over --frames
+    /// Render a .png, or a .gif over the scene's frames or over --frames
     Render {
         #[command(flatten)]
         source: Source,

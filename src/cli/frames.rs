@@ -1,9 +1,10 @@
 //! Going through the frames that a command was asked for.
 
 use super::arguments::Source;
-use indicatif::ProgressBar;
+use indicatif::{ProgressBar, ProgressStyle};
 use nestwire::{Error, Result, Scene};
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 pub struct Frames<'a> {
@@ -16,11 +17,20 @@ pub struct Frames<'a> {
 
 impl<'a> Frames<'a> {
     pub fn of(source: &'a Source) -> Self {
-        let (rest, progress): (Box<dyn Iterator<Item = f64>>, _) = match source.frames.clone() {
-            Some(range) => (Box::new(range.clone().map(f64::from)), ProgressBar::new(range.count() as u64)),
-            None => (Box::new(std::iter::once(source.overrides.frame.unwrap_or_default())), ProgressBar::hidden()),
-        };
-        Self { file: &source.file, rest, progress, reported: BTreeSet::new() }
+        let rest = Box::new(std::iter::once(source.overrides.frame.unwrap_or_default()));
+        let mut frames = Self { file: &source.file, rest, progress: ProgressBar::hidden(), reported: BTreeSet::new() };
+        if let Some(range) = source.frames.clone() {
+            frames.cover(range);
+        }
+        frames
+    }
+
+    /// Goes through those frames instead.
+    pub fn cover(&mut self, range: RangeInclusive<i32>) {
+        let style = ProgressStyle::with_template("{wide_bar} frame {pos} of {len}, {eta} left");
+        self.progress = ProgressBar::new(range.clone().count() as u64)
+            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+        self.rest = Box::new(range.map(f64::from));
     }
 
     /// Moves the scene to the next frame, if there is one.
@@ -48,6 +58,16 @@ impl<'a> Frames<'a> {
             0 => Ok(()),
             1 => Err(Error::refused(format_args!("a node failed at frame {}", scene.frame()))),
             count => Err(Error::refused(format_args!("{count} nodes failed at frame {}", scene.frame()))),
+        }
+    }
+}
+
+impl Source {
+    /// The frames that an export to that file has the motion of. One of several files, or of one frame, is a still.
+    pub fn motion(&self, scene: &Scene, out: &Path) -> Option<RangeInclusive<i32>> {
+        match &self.frames {
+            Some(range) => placeholder(out).is_none().then(|| range.clone()),
+            None => self.overrides.frame.is_none().then(|| scene.frame_range()),
         }
     }
 }

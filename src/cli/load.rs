@@ -32,8 +32,14 @@ fn assign(edit: &mut Edit, Port { node, name }: &Port, text: &str) -> Result<()>
     if let Some(wire) = port.as_ref().and_then(|port| port.wires.first()) {
         eprintln!("warning: {node}.{name} is wired from {}.{}, which overrides --set", wire.node, wire.output);
     }
-    let plain =
-        if port.is_some_and(|port| port.value_type == Type::Text) { text.into() } else { as_typed(text.trim()) };
+    let plain = match port.map(|port| port.value_type) {
+        Some(Type::Text | Type::Path) => text.into(),
+        Some(Type::Choice(_)) => text.trim().trim_matches('"').into(),
+        Some(Type::List(_)) => serde_json::from_str(text)
+            .or_else(|_| serde_json::from_str(&text.replace('(', "[").replace(')', "]")))
+            .unwrap_or_else(|_| as_typed(text.trim())),
+        _ => as_typed(text.trim()),
+    };
     nestwire_nodes::protocol::set(edit, node, name, &plain)
 }
 

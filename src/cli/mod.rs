@@ -11,9 +11,9 @@ use clap::{CommandFactory, Parser};
 use frames::{Frames, numbered, placeholder};
 use load::load;
 use nestwire::{Error, RenderOptions, Result, Scene};
-use nestwire_graph::disk::Staged;
+
 use nestwire_graph::plain::{self, Inline};
-use nestwire_nodes::{extension, protocol, stage_export, stage_gif, stage_png};
+use nestwire_nodes::{Shoot, StagedExport, extension, holds_motion, protocol, stage_export};
 use serde_json::Value as Json;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
@@ -54,15 +54,17 @@ fn run(command: Command, out: &mut impl Write) -> Result<()> {
             on_scene(&source, |scene, frames| eval(scene, frames, &get, json, source.frames.is_some(), out))
         }
         Command::Check { source } => on_scene(&source, |scene, frames| check(scene, frames, out)),
-        Command::Export { source, out } => {
-            on_scene(&source, |scene, frames| write_each(scene, frames, &source, &out, stage_export))
-        }
+        Command::Export { source, out } => on_scene(&source, |scene, frames| {
+            let motion = source.motion(scene, &out);
+            write_each(scene, frames, &source, &out, |scene, path| stage_export(scene, path, motion.clone()))
+        }),
         Command::Apply { source, nodes, out } => on_scene(&source, |scene, frames| {
+            let motion = source.motion(scene, &out);
             write_each(scene, frames, &source, &out, |scene, path| {
                 let applied =
                     scene.edit(|edit| nodes.iter().map(|node| edit.apply(node)).collect::<Result<Vec<_>>>())?;
                 eprintln!("applied {}", applied.concat().join(", "));
-                let staged = stage_export(scene, path);
+                let staged = stage_export(scene, path, motion.clone());
                 scene.undo();
                 staged
             })
@@ -70,16 +72,7 @@ fn run(command: Command, out: &mut impl Write) -> Result<()> {
         Command::Render { source, out, size, camera } => {
             let mut options = RenderOptions::default();
             (options.size, options.camera) = (size, camera);
-            on_scene(&source, |scene, frames| match extension(&out).as_str() {
-                "png" => {
-                    write_each(scene, frames, &source, &out, |scene, path| Ok(vec![stage_png(scene, path, &options)?]))
-                }
-                "gif" => stage_gif(scene, &out, &options, |scene| {
-                    Ok(frames.advance(scene)? && frames.evaluate(scene).map(|()| true)?)
-                })?
-                .commit(),
-                _ => Err(Error::format("cannot render this: use .png or .gif").at(out.display())),
-            })
+            on_scene(&source, |scene, frames| render(scene, frames, &source, &out, options))
         }
         Command::Tree { file, model, dot } => {
             let scene = load(Some(&file), &model, &Overrides::default())?;
@@ -145,17 +138,38 @@ fn check(scene: &mut Scene, frames: &mut Frames, out: &mut impl Write) -> Result
     Ok(writeln!(out, "{} nodes, no problems", scene.nodes().count())?)
 }
 
+fn render(scene: &mut Scene, frames: &mut Frames, source: &Source, out: &Path, options: RenderOptions) -> Result<()> {
+    let is_gif = match extension(out).as_str() {
+        format @ ("png" | "gif") => format == "gif",
+        _ => return Err(Error::format("cannot render this: use .png or .gif").at(out.display())),
+    };
+    let shoot = Shoot::new(scene, options)?;
+    if !is_gif {
+        return write_each(scene, frames, source, out, |scene, path| shoot.stage_png(scene, path).map(Into::into));
+    }
+    if source.frames.is_none() && source.overrides.frame.is_none() && scene.is_animated()? {
+        frames.cover(scene.frame_range());
+    }
+    shoot.stage_gif(scene, out, |scene| Ok(frames.advance(scene)? && frames.evaluate(scene).map(|()| true)?))?.commit()
+}
+
 /// Writes one file for each frame, and puts none in place until all are written.
 fn write_each(
     scene: &mut Scene,
     frames: &mut Frames,
     source: &Source,
     out: &Path,
-    mut stage: impl FnMut(&mut Scene, &Path) -> Result<Vec<Staged>>,
+    mut stage: impl FnMut(&mut Scene, &Path) -> Result<StagedExport>,
 ) -> Result<()> {
-    if source.frames.as_ref().is_some_and(|range| range.start() != range.end()) && placeholder(out).is_none() {
-        let message = "with --frames, put #### in the name of --out, where each frame's number goes";
-        Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit();
+    if let Some(range) =
+        source.frames.as_ref().filter(|range| range.start() != range.end() && placeholder(out).is_none())
+    {
+        if holds_motion(out) {
+            frames.cover(*range.start()..=*range.start());
+        } else {
+            let message = "with --frames, put #### in the name of --out, where each frame's number goes";
+            Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit();
+        }
     }
     let mut staged = Vec::new();
     while frames.advance(scene)? {
@@ -163,7 +177,10 @@ fn write_each(
         if extension(out) != "ron" {
             frames.evaluate(scene)?;
         }
-        staged.extend(stage(scene, &numbered(out, scene.frame()))?);
+        staged.push(stage(scene, &numbered(out, scene.frame()))?);
     }
-    staged.into_iter().try_for_each(Staged::commit)
+    for export in staged {
+        export.commit()?.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    }
+    Ok(())
 }

@@ -253,25 +253,6 @@ fn consumed_objects_go_or_stay_as_groups() {
 }
 
 #[test]
-fn a_bake_that_would_differ_between_instances_is_refused() {
-    let mut client = Client::with(
-        r#"
-        Definition d
-            Argument argument
-            Transform m
-                Box a
-        Use one
-        Use other {"argument": 5}
-        d.object -> one.module
-        d.object -> other.module
-        argument.value -> m.position"#,
-    );
-    assert_has(&client.refused("refused", apply("m")), "`other`");
-    client.run(set("other.argument", 1));
-    client.apply_lawfully("m");
-}
-
-#[test]
 fn a_reference_that_takes_over_a_placement_moves_nothing_else() {
     let mut client = Client::with(
         r#"

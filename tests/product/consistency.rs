@@ -3,10 +3,11 @@
 //! 1. the tree is what the table of acts in `docs/model.md` says, as kept here by a plain map;
 //! 2. the ports say the same as the tree, and each node has one holder;
 //! 3. kept results equal fresh ones;
-//! 4. Apply, Place pivot and keep-world nesting move nothing;
+//! 4. Apply, Place pivot, Make Unique and keep-world nesting move nothing;
 //! 5. a refusal changes nothing, the history included;
 //! 6. undo, redo, and saving then opening give the same bytes.
 //!
+//! Every other seed also has modules, instances, recursion, keys and changes of frame.
 //! A failure names its seed and its commands. `NESTWIRE_SEEDS=1000..2000` tries other seeds.
 
 use crate::support::*;
@@ -18,20 +19,20 @@ const COMMANDS_PER_SEED: usize = 90;
 
 #[test]
 fn any_commands_keep_every_law() {
-    let seeds = std::env::var("NESTWIRE_SEEDS").unwrap_or_else(|_| "0..60".into());
+    let seeds = std::env::var("NESTWIRE_SEEDS").unwrap_or_else(|_| "0..100".into());
     let (first, end) = seeds.split_once("..").unwrap();
     let mut outcomes = BTreeMap::<(String, bool), u32>::new();
     for seed in first.parse().unwrap()..end.parse().unwrap() {
         let (mut client, mut chance, mut story) =
             (Client::new(), Rng::with_seed(seed), Story { seed, commands: Vec::new() });
         for step in 0..COMMANDS_PER_SEED {
-            let request = random_command(&client, &mut chance, &format!("n{step}"));
+            let request = random_command(&client, &mut chance, &format!("n{step}"), seed % 2 == 1);
             story.commands.push(request.clone());
             let name = request["params"]["action"].as_str().or(request["method"].as_str()).unwrap().to_owned();
             *outcomes.entry((name, keeps_every_law(&mut client, &request, &mut chance))).or_default() += 1;
         }
     }
-    for method in ["connect", "nest", "unnest", "set", "apply", "batch"] {
+    for method in ["connect", "nest", "unnest", "set", "apply", "batch", "key", "promote", "make_module"] {
         for succeeded in [true, false] {
             assert!(outcomes.contains_key(&(method.into(), succeeded)), "{method} never had the outcome {succeeded}");
         }
@@ -53,7 +54,7 @@ fn a_mirror_stays_alike_whichever_side_leads() {
                 3 => client.scene.draft("drag", |edit| edit.duplicate(&[node])).is_ok(),
                 4 => client.scene.rehearse(|edit| edit.remove(&node)).is_ok(),
                 5 => client.scene.copy(&[node]).and_then(|text| client.scene.edit(|edit| edit.paste(&text))).is_ok(),
-                _ => client.attempt(random_command(&client, &mut chance, &format!("n{step}"))).is_ok(),
+                _ => client.attempt(random_command(&client, &mut chance, &format!("n{step}"), seed % 2 == 1)).is_ok(),
             };
             if chance.u8(..4) == 0 {
                 client.scene.drop_draft();
@@ -73,7 +74,7 @@ fn a_mirror_stays_alike_whichever_side_leads() {
 /// Returns whether the command succeeded.
 fn keeps_every_law(client: &mut Client, request: &Json, chance: &mut Rng) -> bool {
     let (bytes, mut expected) = (client.saved(), Tree::of(client));
-    let is_still = matches!(request["params"]["action"].as_str(), Some("apply" | "place_pivot"));
+    let is_still = matches!(request["params"]["action"].as_str(), Some("apply" | "place_pivot" | "make_unique"));
     let picture = is_still.then(|| client.drawn());
     let kept_world = request["params"]["node"].as_str().filter(|_| request["params"]["keep_world"] == true);
     let kept_world = kept_world.filter(|node| expected.kinds[*node] == "Box").map(|node| format!("{node}.world"));
@@ -105,6 +106,10 @@ fn keeps_every_law(client: &mut Client, request: &Json, chance: &mut Rng) -> boo
         assert!(client.scene.redo());
         assert_eq!(client.saved(), after, "so does redo");
         assert_eq!(client.reopened().saved(), after, "so does saving and opening");
+        assert_eq!(
+            client.reopened().attempt(command("stats", json!({}))).ok(),
+            client.attempt(command("stats", json!({}))).ok()
+        );
     }
     client.scene.clear_history();
     // Skipping evaluations lets several edits pile up on stale results.
@@ -199,6 +204,8 @@ impl Tree {
                     consumed.collect::<Vec<_>>().iter().for_each(|id| self.dissolve(id));
                 }
             }
+            // These add nodes, wherever they see fit.
+            ("invoke", _) if text("action") != "place_pivot" => *self = Self::of(client),
             _ => {}
         }
     }
@@ -237,7 +244,7 @@ impl Tree {
 }
 
 /// Mostly sensible commands, with enough nonsense among them to be refused in every way.
-fn random_command(client: &Client, chance: &mut Rng, new_id: &str) -> Json {
+fn random_command(client: &Client, chance: &mut Rng, new_id: &str, has_modules: bool) -> Json {
     let nodes: Vec<_> = client.scene.nodes().collect();
     let holders: Vec<_> = nodes.iter().filter(|node| node.kind().holds()).collect();
     let modifiers: Vec<_> = nodes.iter().filter(|node| node.kind().is_modifier()).collect();
@@ -248,16 +255,36 @@ fn random_command(client: &Client, chance: &mut Rng, new_id: &str) -> Json {
     let input = chance.choice(&inputs).map_or(("none", nestwire::Type::Any), |port| (&port.name, port.value_type));
     let input_path = format!("{}.{}", node.id(), input.0);
 
-    match if nodes.len() < 7 { 0 } else { chance.u8(..26) } {
+    let of_kind = |kind: &str, chance: &mut Rng| {
+        chance
+            .choice(Vec::from_iter(nodes.iter().filter(|node| node.kind().name() == kind)))
+            .map_or(node.id(), |node| node.id())
+    };
+    let invoke =
+        |action: &str, args: Json| command("invoke", json!({ "node": node.id(), "action": action, "args": args }));
+    match if nodes.len() < 7 { 0 } else { chance.u8(..if has_modules { 44 } else { 26 }) } {
+        26..30 => {
+            wire(&format!("{}.object", of_kind("Module", chance)), &format!("{}.module", of_kind("Instance", chance)))
+        }
+        30..32 => command(
+            "nest",
+            json!({ "node": node.id(), "into": of_kind("Module", chance), "keep_world": chance.bool() }),
+        ),
+        32..34 => command("seek", json!({ "frame": chance.f64() * 10.0 })),
+        34..36 => invoke(
+            "key",
+            json!({ "input": input.0, "frame": chance.u8(..10), "value": random_value(input.0, input.1, chance) }),
+        ),
+        36..39 => invoke("promote", json!({ "input": input.0 })),
+        39 => invoke("expose", json!({ "output": chance.choice(Vec::from_iter(node.outputs())).unwrap().name })),
+        40..42 => invoke("make_module", json!({})),
+        42 => command("invoke", json!({ "node": of_kind("Instance", chance), "action": "make_unique" })),
+        43 => set(&format!("{}.label", of_kind("Parameter", chance)), ["size", "tint", "position"][chance.usize(..3)]),
         0..6 => {
-            let all = client
-                .scene
-                .kinds()
-                .iter()
-                .map(|kind| kind.name())
-                .filter(|name| !["Use", "Definition"].contains(name));
-            let usual = "Box Box Box Group Reference Material Math Transform Transform Transform Transform Slide Merge"
-                .split(' ');
+            let all = client.scene.kinds().iter().map(|kind| kind.name());
+            let usual = "Box Box Box Group Reference Material Math Transform Transform Transform Transform Slide Merge";
+            let of_modules = "Box Box Transform Slide Module Module Instance Instance Instance Parameter Parameter Output Matrix Color Time Delay";
+            let usual = if has_modules { of_modules } else { usual }.split(' ');
             let names: Vec<_> = if chance.u8(..4) == 0 { all.collect() } else { usual.collect() };
             let kind = client.scene.kinds().get(chance.choice(names).unwrap()).unwrap();
             let wanted = |name: &str| {

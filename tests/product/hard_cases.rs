@@ -1,66 +1,9 @@
-//! What modules, simulation, subdivision and booleans will ask of the evaluator, proved with toy kinds.
+//! What simulation, subdivision and booleans will ask of the evaluator, proved with toy kinds.
 
 use crate::support::*;
 use crate::toys::PREPARATIONS;
 use serde_json::json;
 use std::sync::atomic::Ordering;
-
-#[test]
-fn one_node_has_a_result_in_each_context() {
-    let mut client = Client::with(
-        r#"
-        Number outside {"number": 0}
-        Definition d
-            Argument width
-            Box b
-        Use small {"argument": 2}
-        Use twin {"argument": 2, "position": [0, 10, 0]}
-        Use large {"argument": 4, "position": [10, 0, 0]}
-        width.value -> b.size
-        outside.value -> b.position
-        d.object -> small.module
-        d.object -> twin.module
-        d.object -> large.module"#,
-    );
-    assert_eq!(client.ran(), 1 + 3 * 2, "the number once; both inner nodes for the defaults and for two arguments");
-    assert_near!(client.stats()["bounds"], [-1, -2, -2, 12, 11, 2]);
-    assert_near!(client.get("b.size"), [1, 1, 1]);
-    client.run(set("large.argument", 2));
-    assert_eq!(client.ran(), 0, "equal arguments evaluate once");
-    client.run(set("outside.number", 1));
-    assert_eq!(client.ran(), 1);
-    assert_near!(client.stats()["bounds"], [0, 0, 0, 12, 12, 2]);
-    client.run(set("large.argument", 4));
-    assert_eq!(client.ran(), 2, "results that nothing used any more were let go");
-    client.assert_sound();
-}
-
-#[test]
-fn recursion_costs_its_depth_and_not_its_count() {
-    let mut client = Client::with(
-        r#"
-        Definition branch
-            Box wood
-            Use left {"position": [-1, 1, 0], "scale": 0.5}
-            Use right {"position": [1, 1, 0], "scale": 0.5}
-        Use tree {"depth": 3}
-        branch.object -> left.module
-        branch.object -> right.module
-        branch.object -> tree.module"#,
-    );
-    assert_eq!(client.stats()["objects"], 7);
-    assert_eq!(client.call("objects", json!({}))[6]["node"], "wood");
-    client.run(set("tree.depth", 40));
-    assert!(client.ran() <= 40);
-    for request in [
-        command("stats", json!({})),
-        command("objects", json!({})),
-        command("export", json!({ "path": client.path("all.stl") })),
-    ] {
-        client.refused("limit", request);
-    }
-    assert!(!client.path("all.stl").exists());
-}
 
 #[test]
 fn an_input_can_be_read_at_another_time() {

@@ -1,15 +1,19 @@
 //! Nestwire from outside: through its Rust API, its protocol and its command line. One binary keeps builds quick.
 #![allow(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
+mod animation;
 mod apply;
 mod command_line;
 mod consistency;
 mod contracts;
+mod drawing;
 mod evaluation;
 mod examples;
 mod gltf;
 mod hard_cases;
+mod libraries;
 mod models;
+mod modules;
 mod nodes;
 mod protocol;
 mod render;

@@ -3,14 +3,10 @@
 use crate::command_line::nestwire;
 use crate::support::*;
 use image::{AnimationDecoder, RgbImage};
-use nestwire::RenderOptions;
 use serde_json::json;
 
 pub fn picture(client: &mut Client) -> RgbImage {
-    let (mut options, path) = (RenderOptions::default(), client.path("picture.png"));
-    options.size = [64, 64];
-    nestwire::render(&mut client.scene, &path, &options).unwrap();
-    image::open(path).unwrap().into_rgb8()
+    client.pixels([64, 64])
 }
 
 /// The share of the pixels that differ clearly from the backdrop.

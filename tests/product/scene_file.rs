@@ -37,7 +37,7 @@ fn a_mistake_gets_its_place_its_cause_and_a_suggestion() {
         ("[\"lamp\"]", "[\"lump\"]", "line 5, column 105: no node `lump`; did you mean `lamp`?"),
         ("half.value", "half.valeu", "did you mean `value`?"),
         ("holds:", "hold:", "did you mean `holds`?"),
-        ("version: 1", "version: 2, novelty: 1", "format version 2 is newer"),
+        ("version: 1", "version: 3, novelty: 1", "format version 3 is newer"),
         ("a: 1,", "a: \"one\",", "line 8, column 53: half.a: expected Float"),
         ("a: 1,", "a: inf,", "half.a"),
         ("a: 1,", "a: 1, a: 2,", "half.a is given twice"),
@@ -157,6 +157,19 @@ fn the_ports_and_defaults_of_format_version_1_stand() {
             assert_eq!(json!([now["type"], now["default"]]), *was, "{name}.{port}");
         }
     }
+}
+
+#[test]
+fn a_programs_kind_stays_its_own_when_a_built_in_one_takes_its_name() {
+    let mut client = Client::new();
+    let old =
+        r#"Nestwire(version: 1, nodes: {"p": (kind: "Point", inputs: (charge: 2), holds: ["b"]), "b": (kind: "Box")})"#;
+    client.open(&client.write("old.ron", old));
+    client.run(add("Point", "built_in", "scene", json!({})));
+    let mut reopened = client.reopened();
+    assert_has(&reopened.errors().concat(), "p: its kind is another program's `Point`");
+    assert_eq!((reopened.saved(), reopened.stats()["objects"].clone()), (client.saved(), json!(2)));
+    assert_has(&client.saved(), "charge: 2");
 }
 
 #[test]

@@ -49,6 +49,10 @@ pub fn apply(node: &str) -> Json {
     command("invoke", json!({ "node": node, "action": "apply" }))
 }
 
+pub fn batch(commands: impl IntoIterator<Item = Json>) -> Json {
+    command("batch", json!({ "commands": Vec::from_iter(commands) }))
+}
+
 pub fn remove(node: &str) -> Json {
     command("remove", json!({ "node": node }))
 }
@@ -77,6 +81,12 @@ impl Client {
         }
         client.run(command("batch", json!({ "commands": commands })));
         client
+    }
+
+    #[track_caller]
+    pub fn after(mut self, commands: impl IntoIterator<Item = Json>) -> Self {
+        self.run(batch(commands));
+        self
     }
 
     pub fn send(&mut self, line: &str) -> Vec<Json> {
@@ -221,6 +231,21 @@ impl Client {
     /// Each as `node: message`.
     pub fn errors(&mut self) -> Vec<String> {
         self.scene.evaluate().unwrap().errors.iter().map(|error| format!("{}: {}", error.node, error.message)).collect()
+    }
+
+    pub fn warnings(&mut self) -> Vec<String> {
+        self.scene.evaluate().unwrap().warnings.iter().map(|note| format!("{}: {}", note.node, note.message)).collect()
+    }
+
+    pub fn gltf_json(&mut self, name: &str) -> Json {
+        serde_json::from_slice(&std::fs::read(self.export(name)).unwrap()).unwrap()
+    }
+
+    pub fn pixels(&mut self, size: [u32; 2]) -> image::RgbImage {
+        let (path, mut options) = (self.path("pixels.png"), nestwire::RenderOptions::default());
+        options.size = size;
+        nestwire::render(&mut self.scene, &path, &options).unwrap();
+        image::open(path).unwrap().into_rgb8()
     }
 
     pub fn stats(&mut self) -> Json {

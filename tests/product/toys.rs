@@ -2,9 +2,9 @@
 
 use nestwire::glam::{DAffine3, DVec3, Vec3};
 use nestwire::{
-    Combine, Compute, Error, Geometry, Kind, Lazy, Modify, Moment, Object, Registry, Result, Run, choice, kind, record,
+    Combine, Compute, Error, Geometry, Kind, Lazy, Modify, Moment, Registry, Result, Run, choice, kind, record,
 };
-use nestwire_graph::{Call, Instantiate, builtin};
+
 use std::sync::atomic::{AtomicU32, Ordering};
 
 pub fn kinds() -> Registry {
@@ -17,9 +17,6 @@ pub fn kinds() -> Registry {
         Kind::value::<Delay>(),
         Kind::value::<Middle>(),
         Kind::value::<Total>(),
-        Kind::value::<Argument>(),
-        builtin::definition::<Definition>(),
-        builtin::instance::<Use>(),
     ];
     toys.into_iter().for_each(|toy| kinds.add(toy).unwrap());
     kinds
@@ -175,43 +172,5 @@ kind! {
 impl Compute for Total {
     fn compute(self, _: &mut Moment) -> Result<f64> {
         Ok(self.terms.into_iter().chain(self.entries.iter().map(|entry| entry.price * f64::from(entry.count))).sum())
-    }
-}
-
-kind! {
-    /// The least that a module can be.
-    struct Definition {}
-}
-
-kind! {
-    /// Draws a Definition, and passes it one number.
-    struct Use {
-        /// The Definition.
-        module: Option<Object> = None,
-        /// What each Argument inside gives.
-        argument: f64 = 1.0,
-        /// The levels of recursion.
-        #[port(within(0, 64))]
-        depth: u32 = 1,
-    }
-}
-
-impl Instantiate for Use {
-    fn call(self) -> Call {
-        Call { arguments: vec![("argument".into(), self.argument.into())], depth: self.depth }
-    }
-}
-
-kind! {
-    /// The number that a Use passes.
-    struct Argument {} -> {
-        /// That number, or 1 outside any Use.
-        value: f64,
-    }
-}
-
-impl Compute for Argument {
-    fn compute(self, moment: &mut Moment) -> Result<f64> {
-        Ok(moment.argument("argument").and_then(|value| value.to()).unwrap_or(1.0))
     }
 }

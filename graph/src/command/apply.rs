@@ -104,7 +104,7 @@ impl Edit<'_> {
         while applied.contains(&heir) && document[heir].held.len() == 1 {
             heir = document[heir].held[0];
         }
-        if applied.contains(&heir) || !document[heir].role().has_look() {
+        if applied.contains(&heir) || !document[heir].role().has_look() || document[heir].role().is_definition() {
             let (from, to) = (document[wire.from].output_path(wire.output), document[reader].input_path(wire.input));
             return Err(Error::refused(format_args!(
                 "the wire from {from} to {to} has nowhere to go: it holds no single object"

@@ -57,6 +57,15 @@ impl Edit<'_> {
 
     pub(super) fn store_baked(&mut self, bake: &Bake) -> Result<()> {
         for (slot, geometry) in &bake.objects {
+            if let Some((reader, wire)) =
+                self.document().wires_from(*slot).find(|(_, wire)| wire.output.own_index().is_some())
+            {
+                let (from, to) =
+                    (self.document()[*slot].output_path(wire.output), self.document()[reader].input_path(wire.input));
+                return Err(Error::refused(format_args!(
+                    "the wire from {from} to {to} has nowhere to go: a Mesh has no such output"
+                )));
+            }
             let stored = self.scene.kinds().stored()?.clone();
             let slots_of = |geometry: &Geometry| geometry.own_mesh().map(|mesh| mesh.materials().to_vec());
             // A stored mesh keeps its wired materials, as long as the bake has left their slots alone.

@@ -2,6 +2,7 @@
 
 use super::Edit;
 use crate::document::{Document, NodeRecord, ROOT, Slot, Swap, Wire};
+use crate::kind::interface::LABEL;
 use crate::{Error, Kind, Result, Scene, file};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
@@ -25,19 +26,35 @@ fn subtrees(document: &Document, tops: &[Slot]) -> Records {
     tops.iter().flat_map(|&top| document.subtree(top)).map(|slot| (slot, document[slot].clone())).collect()
 }
 
-/// Adds what the records are wired from, without what that holds. `follow` says whose wires are followed in turn.
-fn add_sources(document: &Document, records: &mut Records, mut follow: impl FnMut(Slot) -> Option<bool>) {
+/// Adds what the records are wired from, and returns the slots of that. Only a definition brings what it holds.
+///
+/// `follow` says which sources are added, and whose wires are followed in turn.
+fn add_sources(document: &Document, records: &mut Records, mut follow: impl FnMut(Slot) -> Option<bool>) -> Vec<Slot> {
     let mut known: FxHashSet<Slot> = records.iter().map(|(slot, _)| *slot).collect();
-    let mut next = 0;
+    let (mut next, mut sources) = (0, Vec::new());
     while let Some((_, record)) = records.get(next) {
-        for from in Vec::from_iter(record.wires.iter().map(|wire| wire.from).filter(|&from| known.insert(from))) {
-            if let Some(has_wires) = follow(from) {
-                let wires = if has_wires { document[from].wires.clone() } else { Vec::new() };
-                records.push((from, NodeRecord { wires, held: Default::default(), ..document[from].clone() }));
+        for from in Vec::from_iter(record.wires.iter().map(|wire| wire.from)) {
+            let Some(has_wires) = known.insert(from).then(|| follow(from)).flatten() else { continue };
+            sources.push(from);
+            if document[from].role().is_definition() {
+                let inside = document.subtree(from).skip(1).filter(|&slot| known.insert(slot));
+                let inside = Vec::from_iter([from].into_iter().chain(inside));
+                let is_inside = FxHashSet::from_iter(inside.iter().copied());
+                for slot in inside {
+                    let mut record = document[slot].clone();
+                    record.held.retain(|held| is_inside.contains(held));
+                    records.push((slot, record));
+                }
+            } else {
+                // An instance has its ports through its wire.
+                let mut record = NodeRecord { held: Default::default(), ..document[from].clone() };
+                record.wires.retain(|wire| has_wires || document[from].calls_by(*wire));
+                records.push((from, record));
             }
         }
         next += 1;
     }
+    sources
 }
 
 #[doc(hidden)]
@@ -47,16 +64,16 @@ impl Scene {
         let document = &self.document;
         let tops = find_tops(document, nodes)?;
         let mut records = subtrees(document, &tops);
-        let copied = records.len();
-        add_sources(document, &mut records, |slot| (slot != Slot::ROOT).then(|| !document[slot].role().holds()));
+        let wired_from =
+            add_sources(document, &mut records, |slot| (slot != Slot::ROOT).then(|| !document[slot].role().holds()));
 
         let slots: FxHashMap<Slot, Slot> = records.iter().map(|(slot, _)| *slot).zip((1..).map(Slot)).collect();
         let mut root = NodeRecord::new(ROOT.into(), Kind::root().clone());
         root.held = tops.iter().map(|top| slots[top]).collect();
         let mut sources = None;
-        if records.len() > copied {
+        if !wired_from.is_empty() {
             let group = sources.insert(NodeRecord::new(SOURCES.into(), self.kinds().group()?.clone()));
-            group.held = records[copied..].iter().map(|(slot, _)| slots[slot]).collect();
+            group.held = wired_from.iter().map(|slot| slots[slot]).collect();
             root.held.push_back(Slot(records.len() as u32 + 1));
         }
         let renumbered = records.into_iter().map(|(_, mut record)| {
@@ -74,7 +91,17 @@ impl Edit<'_> {
     /// Puts a copy of each node directly after it, wired from the same nodes. Returns the ids of the copies.
     pub fn duplicate(&mut self, nodes: &[Arc<str>]) -> Result<Vec<Arc<str>>> {
         let tops = find_tops(self.document(), nodes)?;
-        let slots = self.graft(subtrees(self.document(), &tops), Some);
+        tops.iter().try_for_each(|&top| self.check_unlinked(self.document().holder(top)))?;
+        self.all_or_nothing(|edit| Ok(edit.duplicate_slots(&tops)))
+    }
+
+    fn duplicate_slots(&mut self, tops: &[Slot]) -> Vec<Arc<str>> {
+        let slots = self.graft(subtrees(self.document(), tops), Some);
+        // The copy of a parameter is a port of the same module, and goes by its id there.
+        let beside = tops.iter().map(|top| slots[top]).filter(|&top| !self.document()[top].role().is_definition());
+        for slot in Vec::from_iter(beside.flat_map(|top| self.document().port_nodes(top))) {
+            self.store(slot, LABEL, None);
+        }
         for holder in BTreeSet::from_iter(tops.iter().filter_map(|&top| self.document().holder(top))) {
             // One change for each holder, from its first copied node to its last.
             let held = &self.document()[holder].held;
@@ -86,25 +113,26 @@ impl Edit<'_> {
                 held.range(at..=last).flat_map(|slot| [Some(slot), slots.get(slot)]).flatten().copied().collect();
             self.make(holder, Swap::Held { at, count: last + 1 - at, nodes });
         }
-        Ok(tops.iter().map(|top| self.document()[slots[top]].id.clone()).collect())
+        tops.iter().map(|top| self.document()[slots[top]].id.clone()).collect()
     }
 
     /// Adds the nodes of copied text, or of any scene file, to the root. Returns the ids of the outermost.
     ///
-    /// They are wired from the same nodes if this scene has those. Otherwise value nodes come along.
+    /// They are wired from the same nodes if this scene has those. Otherwise value nodes and modules come along.
     pub fn paste(&mut self, text: &str) -> Result<Vec<Arc<str>>> {
         let source = file::read(text, Path::new(ANYWHERE), self.scene.kinds())?;
         let mut tops =
             Vec::from_iter(source[Slot::ROOT].held.iter().copied().filter(|&top| &*source[top].id != SOURCES));
         let mut records = subtrees(&source, &tops);
-        let (copied, mut present) = (records.len(), FxHashMap::default());
-        add_sources(&source, &mut records, |slot| {
-            let is_alike = |own: &Slot| Arc::ptr_eq(&self.document()[*own].kind, &source[slot].kind);
+        let mut present = FxHashMap::default();
+        let brought = add_sources(&source, &mut records, |slot| {
+            let is_alike = |own: &Slot| self.document()[*own].kind.is_like(&source[slot].kind);
             let own = self.document().slot_of(&source[slot].id).filter(is_alike);
             present.extend(own.map(|own| (slot, own)));
-            (own.is_none() && !source[slot].role().holds()).then_some(true)
+            let role = source[slot].role();
+            (own.is_none() && (!role.holds() || role.is_definition())).then_some(true)
         });
-        tops.splice(0..0, records[copied..].iter().map(|(slot, _)| *slot));
+        tops.splice(0..0, brought);
 
         self.all_or_nothing(|edit| {
             let slots = edit.graft(records, |slot| present.get(&slot).copied());
@@ -165,6 +193,10 @@ impl Edit<'_> {
                 ..record.clone()
             };
             self.make(slot, Swap::Node(Some(Box::new(bare))));
+            // A port that went by its id keeps that name in the copy of its module.
+            if record.role().makes_port() && self.document()[slot].label() != record.label() {
+                self.store(slot, LABEL, Some(crate::Value::Text(record.label())));
+            }
             slots.insert(*former, slot);
         }
         for (former, record) in &records {

@@ -2,7 +2,7 @@
 
 use crate::document::{Document, Slot};
 use crate::error::within_limit;
-use crate::eval::Facet;
+use crate::eval::{Call, Context, Facet, Outcome, Scope};
 use crate::geometry::Copies;
 use crate::kind::{PortId, standard};
 use crate::placement::close;
@@ -14,6 +14,8 @@ use std::sync::Arc;
 /// What the scene drew, and what wires read, before a modifier was applied.
 pub struct Evidence {
     sights: Vec<(Slot, Arc<str>, Option<Sight>)>,
+    /// The same for the nodes of each definition, in each way that it is entered.
+    inside: Vec<(Call, Vec<Slot>, Vec<Option<Sight>>)>,
     readings: Vec<(Slot, PortId, Value)>,
 }
 
@@ -23,13 +25,16 @@ struct Sight {
     geometry: Geometry,
     material: Option<Arc<Material>>,
     fixture: Option<Fixture>,
+    /// For an instance that no modifier changes. Its definition is judged apart, so nothing has to be spelled out.
+    call: Option<Call>,
 }
 
 impl Evidence {
     pub fn before_applying(modifier: Slot, scene: &mut Scene) -> Result<Self> {
         scene.settle()?;
         let document = &scene.document;
-        let shown = document.subtree(reach(document, modifier)).filter(|&slot| document[slot].role().is_placed());
+        let reach = reach(document, modifier);
+        let shown = document.own_subtree(reach).filter(|&slot| document[slot].role().is_placed());
         let sights = shown.map(|slot| (slot, document[slot].id.clone(), sight(scene, slot))).collect();
 
         let leaving = document.subtree(modifier).flat_map(|slot| document.wires_from(slot));
@@ -37,7 +42,19 @@ impl Evidence {
             leaving.filter(|(reader, wire)| document[*reader].input_type(wire.input).item() == Type::Geometry);
         let inputs: Vec<_> = of_geometry.map(|(reader, wire)| (reader, wire.input)).collect();
         let read = |(reader, port)| Ok((reader, port, scene.ask(reader, |attempt| attempt.input(reader, port))?));
-        Ok(Self { sights, readings: inputs.into_iter().map(read).collect::<Result<_>>()? })
+        let readings = inputs.into_iter().map(read).collect::<Result<_>>()?;
+        let by_default = scene.document.home(modifier).map(|definition| Call { definition, entered: None });
+        let calls = if reach == Slot::ROOT { scene.evaluator.calls() } else { Vec::new() };
+        let look_inside = |call: Call| {
+            let placed = |slot: &Slot| scene.document[*slot].role().is_placed();
+            let slots = Vec::from_iter(scene.document.own_subtree(call.definition).filter(placed));
+            sights_inside(scene, &call, &slots).map(|sights| (call, slots, sights))
+        };
+        Ok(Self {
+            sights,
+            readings,
+            inside: calls.into_iter().chain(by_default).map(look_inside).collect::<Result<_>>()?,
+        })
     }
 
     /// That input may read something else, as long as the picture stays.
@@ -58,12 +75,21 @@ impl Evidence {
             }
         }
         for (slot, id, before) in self.sights {
-            let is_same = match (before, scene.document.get(slot).and_then(|_| sight(scene, slot))) {
-                (Some(before), Some(now)) => before.looks_like(&now, limit)?,
-                (before, now) => before.is_none() && now.is_none(),
-            };
-            if !is_same {
+            if !looks_alike(before, scene.document.get(slot).and_then(|_| sight(scene, slot)), limit)? {
                 return Err(Error::refused(format_args!("it would change how `{id}` is drawn")));
+            }
+        }
+        for (call, slots, before) in self.inside {
+            let now = sights_inside(scene, &call, &slots)?;
+            for ((slot, before), now) in slots.into_iter().zip(before).zip(now) {
+                if !looks_alike(before, now, limit)? {
+                    let id = scene.document.get(slot).map_or("an object", |node| &node.id);
+                    let (module, which) =
+                        (&scene.document[call.definition].id, if call.entered.is_some() { "some" } else { "the" });
+                    return Err(Error::refused(format_args!(
+                        "it would change how `{id}` is drawn in {which} instances of `{module}`"
+                    )));
+                }
             }
         }
         Ok(())
@@ -79,23 +105,49 @@ fn reach(document: &Document, modifier: Slot) -> Slot {
     let inside: FxHashSet<Slot> = document.subtree(outermost).collect();
     let leaves = |slot: &Slot| document.wires_from(*slot).any(|(reader, _)| !inside.contains(&reader));
     let has_readers = inside.iter().any(leaves) || document.upward(outermost).any(is_read_whole);
-    if has_readers { Slot::ROOT } else { outermost }
+    let meets_module =
+        document.home(modifier).is_some() || inside.iter().any(|&slot| document[slot].role().is_definition());
+    if has_readers || meets_module { Slot::ROOT } else { outermost }
 }
 
 fn sight(scene: &Scene, slot: Slot) -> Option<Sight> {
-    let evaluator = &scene.evaluator;
-    let (scope, geometry) =
-        (evaluator.settled(slot, Facet::Scope).scope(), evaluator.settled(slot, Facet::Drawn).geometry());
-    let fixture = evaluator.settled(slot, Facet::Own).fixture();
-    let is_seen = scope.visible && (fixture.is_some() || !geometry.is_empty());
-    is_seen.then(|| Sight { world: *evaluator.worlds.get(slot), geometry, material: scope.material, fixture })
+    let [scope, drawn, own] =
+        [Facet::Scope, Facet::Drawn, Facet::Own].map(|facet| scene.evaluator.settled(slot, facet));
+    Sight::new(*scene.evaluator.worlds.get(slot), scope.scope(), drawn, own)
+}
+
+fn sights_inside(scene: &mut Scene, call: &Call, slots: &[Slot]) -> Result<Vec<Option<Sight>>> {
+    scene.ask(call.definition, |attempt| {
+        let inside = attempt.cache.contexts.intern(Context { entered: call.entered.clone(), frame: None });
+        let sight = |&slot: &Slot| {
+            attempt.document.get(slot).filter(|node| node.role().draws())?;
+            let facets = [Facet::World, Facet::Scope, Facet::Drawn, Facet::Own];
+            let [world, scope, drawn, own] = facets.map(|facet| attempt.read_in(inside, slot, facet).clone());
+            Sight::new(world.matrix(), scope.scope(), &drawn, &own)
+        };
+        slots.iter().map(sight).collect()
+    })
+}
+
+fn looks_alike(before: Option<Sight>, now: Option<Sight>, limit: u64) -> Result<bool> {
+    match (before, now) {
+        (Some(before), Some(now)) => before.looks_like(&now, limit),
+        (before, now) => Ok(before.is_none() && now.is_none()),
+    }
 }
 
 impl Sight {
+    fn new(world: DAffine3, scope: Scope, drawn: &Outcome, own: &Outcome) -> Option<Self> {
+        let (geometry, fixture) = (drawn.geometry(), own.fixture());
+        let call = if let (Outcome::Call(call), 0) = (own, scope.modifiers) { Some(call.clone()) } else { None };
+        let is_seen = scope.visible && (fixture.is_some() || !geometry.is_empty());
+        is_seen.then_some(Self { world, geometry, material: scope.material, fixture, call })
+    }
+
     fn of_value(value: &Value) -> Self {
         let parts = value.to::<Vec<Geometry>>().or_else(|| Some(vec![value.to()?])).unwrap_or_default();
         let geometry = Geometry::instances(parts.into_iter().map(|part| (part, DAffine3::IDENTITY)));
-        Self { world: DAffine3::IDENTITY, geometry, material: None, fixture: None }
+        Self { world: DAffine3::IDENTITY, geometry, material: None, fixture: None, call: None }
     }
 
     fn looks_like(&self, other: &Self, limit: u64) -> Result<bool> {
@@ -103,7 +155,8 @@ impl Sight {
         if self.fixture.is_some() || other.fixture.is_some() {
             return Ok(stands_alike && self.fixture == other.fixture);
         }
-        if stands_alike && self.material == other.material && self.geometry == other.geometry {
+        let calls_alike = self.call.as_ref().zip(other.call.as_ref()).is_some_and(|(before, now)| before.equals(now));
+        if stands_alike && self.material == other.material && (calls_alike || self.geometry == other.geometry) {
             return Ok(true);
         }
         within_limit(self.geometry.counts().objects, limit)?;

@@ -4,8 +4,10 @@ mod apply;
 mod bake;
 mod copying;
 mod law;
+mod linking;
 mod nesting;
 mod placing;
+mod refit;
 mod wiring;
 
 pub use nesting::Keep;
@@ -19,7 +21,8 @@ use std::sync::Arc;
 
 /// One undo step in the making. See [`Scene::edit`].
 ///
-/// Each method succeeds whole or changes nothing. Loops of wires are judged when the edit ends, and refuse all of it.
+/// Each method succeeds whole or changes nothing. Loops, and wires that leave a module, are judged when the edit ends,
+/// and refuse all of it.
 /// A node is given by its id, or by a display name that only it has.
 pub struct Edit<'a> {
     scene: &'a mut Scene,
@@ -29,22 +32,31 @@ pub struct Edit<'a> {
     forward: Vec<Change>,
     name: String,
     suspects: Suspects,
+    refits: refit::Refits,
 }
 
 impl<'a> Edit<'a> {
     pub(crate) fn new(scene: &'a mut Scene) -> Self {
-        Self { scene, log: Vec::new(), forward: Vec::new(), name: String::new(), suspects: Suspects::default() }
+        let (log, forward, name, suspects, refits) = Default::default();
+        Self { scene, log, forward, name, suspects, refits }
     }
 
     /// The step, if the edit has changed anything. Refused if it has made a loop.
     pub(crate) fn commit(mut self) -> Result<Option<Made>> {
-        self.check_loops()?;
+        self.judge()?;
         let (name, changes, forward) = (take(&mut self.name), take(&mut self.log), take(&mut self.forward));
         let has_changed = !self.document().is_unchanged_by(&changes);
         Ok(has_changed.then(|| Made { undoing: Step { name, version: Default::default(), changes }, forward }))
     }
 
-    pub(crate) fn check_loops(&mut self) -> Result<()> {
+    /// The checks that wait for the end of the edit.
+    pub(crate) fn judge(&mut self) -> Result<()> {
+        self.refit()?;
+        self.check_loops()?;
+        self.refits.check_wires(&self.scene.document)
+    }
+
+    fn check_loops(&mut self) -> Result<()> {
         self.suspects.acquit(&self.scene.document)
     }
 
@@ -91,9 +103,11 @@ impl<'a> Edit<'a> {
             record.admit(port, value).map_err(|error| error.at(record.input_path(port)))
         })?;
         let slot = self.document().vacant_slot();
-        self.make(slot, Swap::Node(Some(Box::new(record))));
-        self.attach(holder, self.document()[holder].held.len(), vec![slot]);
-        Ok(())
+        self.all_or_nothing(|edit| {
+            edit.make(slot, Swap::Node(Some(Box::new(record))));
+            edit.attach(holder, edit.document()[holder].held.len(), vec![slot]);
+            Ok(())
+        })
     }
 
     /// An id that no node has: `stem`, or `stem` with a number after it.
@@ -118,7 +132,7 @@ impl<'a> Edit<'a> {
     /// Runs several commands as one: if `commands` fails, none of them has happened.
     pub fn all_or_nothing<T>(&mut self, commands: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let before = self.log.len();
-        commands(self).inspect_err(|_| self.roll_back_to(before))
+        commands(self).and_then(|answer| self.refit().map(|()| answer)).inspect_err(|_| self.roll_back_to(before))
     }
 
     fn roll_back_to(&mut self, length: usize) {
@@ -140,6 +154,7 @@ impl<'a> Edit<'a> {
         }
         self.scene.make(&mut change);
         self.suspects.note(&self.scene.document, &change);
+        self.refits.note(&self.scene.document, &change);
         self.log.push(change);
     }
 

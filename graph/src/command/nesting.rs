@@ -41,9 +41,16 @@ impl Edit<'_> {
         if slot == Slot::ROOT {
             return Err(Error::refused("the scene itself cannot be removed"));
         }
+        self.check_unlinked(self.document().holder(slot))?;
+        self.all_or_nothing(|edit| {
+            edit.remove_slot(slot);
+            Ok(())
+        })
+    }
+
+    fn remove_slot(&mut self, slot: Slot) {
         if self.document()[slot].role().is_modifier() {
-            self.dissolve(slot);
-            return Ok(());
+            return self.dissolve(slot);
         }
         self.detach(slot);
         let doomed: Vec<Slot> = self.document().subtree(slot).collect();
@@ -51,7 +58,6 @@ impl Edit<'_> {
             self.release_held(slot);
             self.delete(slot);
         }
-        Ok(())
     }
 
     pub(super) fn find_holder(&self, node: &str) -> Result<Slot> {
@@ -64,7 +70,7 @@ impl Edit<'_> {
                 record.kind.name()
             )));
         }
-        Ok(slot)
+        self.check_unlinked(Some(slot)).map(|()| slot)
     }
 
     pub(super) fn check_nesting(&self, slot: Slot, holder: Slot) -> Result<()> {
@@ -89,22 +95,33 @@ impl Edit<'_> {
     }
 
     pub(super) fn rehome(&mut self, slot: Slot, holder: Slot, index: usize, keep: Keep) -> Result<()> {
+        if self.document()[holder].held.get(index) == Some(&slot) {
+            return Ok(());
+        }
+        let former = self.document().holder(slot).unwrap_or(holder);
+        [former, holder].into_iter().try_for_each(|holder| self.check_unlinked(Some(holder)))?;
         let shift = |edit: &mut Self| {
             edit.detach(slot);
             edit.attach(holder, index, vec![slot]);
             Ok(())
         };
-        match self.document().holder(slot) {
-            _ if self.document()[holder].held.get(index) == Some(&slot) => Ok(()),
-            Some(former) if keep == Keep::World && former != holder => self.all_or_nothing(|edit| {
-                let collapsed =
-                    format!("`{}` is collapsed, so no placement keeps the world pose", edit.document()[holder].id);
-                let to_holder = invert(&edit.world(holder)?).ok_or_else(|| Error::refused(collapsed))?;
-                let correction = to_holder * edit.world(former)?;
-                edit.keeping_worlds(&[slot], correction, &[former, holder], shift)
-            }),
-            _ => shift(self),
+        let is_ordered = self.document()[holder].role().is_definition();
+        if keep != Keep::World || former == holder && !is_ordered {
+            return self.all_or_nothing(shift);
         }
+        let (before, mark) = (self.ask(slot, |attempt| attempt.holder_world(slot))?, self.log.len());
+        let after = if is_ordered {
+            // The running matrix depends on where the node lands, so that is tried out.
+            let after = shift(self).and_then(|()| self.ask(slot, |attempt| attempt.holder_world(slot)));
+            self.roll_back_to(mark);
+            after?
+        } else {
+            self.world(holder)?
+        };
+        let collapsed =
+            || format!("`{}` is collapsed, so no placement keeps the world pose", self.document()[holder].id);
+        let correction = invert(&after).ok_or_else(|| Error::refused(collapsed()))? * before;
+        self.all_or_nothing(|edit| edit.keeping_worlds(&[slot], correction, &[former, holder], shift))
     }
 
     pub(super) fn attach(&mut self, holder: Slot, at: usize, nodes: Vec<Slot>) {
@@ -135,7 +152,7 @@ impl Edit<'_> {
     }
 
     /// Deletes a node that is out of the tree, with every wire that touches it.
-    fn delete(&mut self, slot: Slot) {
+    pub(super) fn delete(&mut self, slot: Slot) {
         let leaving: Vec<_> = self.document().wires_from(slot).collect();
         for (reader, wire) in leaving {
             self.rewire(reader, wire.input, |wires| wires.retain(|wire| wire.from != slot));

@@ -23,7 +23,7 @@ impl Edit<'_> {
         let value = value.into();
         self.all_or_nothing(|edit| {
             let record = &edit.document()[slot];
-            let (chooses_type, had_mode) = (record.kind.type_chooser() == Some(port), record.pivot_mode());
+            let (chooses_type, had_mode) = (record.kind.is_typed_by(port), record.pivot_mode());
             let derived = port == standard::PIVOT_MODE && had_mode != Some(PivotMode::Custom);
             let to_custom = derived && record.input_type(port).convert(value.clone()) == Ok(PivotMode::Custom.into());
             if to_custom {
@@ -35,12 +35,25 @@ impl Edit<'_> {
         })
     }
 
+    /// Gives an input its default again. On an instance, it then follows the default of its parameter.
+    pub fn reset(&mut self, node: &str, input: &str) -> Result<()> {
+        let slot = self.document().find(node)?;
+        let port = self.document()[slot].kind.find_input(input).map_err(|error| error.at(node))?;
+        self.all_or_nothing(|edit| {
+            edit.set(node, input, edit.document()[slot].default(port))?;
+            edit.store(slot, port, None);
+            Ok(())
+        })
+    }
+
     /// Wires an output to an input. From `object` to one of a holder's `Input0`, `Input1`, … ports, that nests.
     pub fn connect(&mut self, from: &str, output: &str, to: &str, input: &str) -> Result<()> {
         let (source, reader) = (self.document().find(from)?, self.document().find(to)?);
         let output = self.document()[source].kind.find_output(output).map_err(|error| error.at(from))?;
         let input = match self.target(reader, input)? {
-            Target::Nesting(index) if output == standard::OBJECT => return self.take_port(source, reader, index),
+            Target::Nesting(index) if output == standard::OBJECT => {
+                return self.all_or_nothing(|edit| edit.take_port(source, reader, index));
+            }
             Target::Nesting(_) => {
                 return Err(self.document().mistyped_wire(source, output, &format!("{to}.{input}"), Type::Object));
             }
@@ -49,21 +62,21 @@ impl Edit<'_> {
         let wire = Wire { input, from: source, output };
         self.document().check_wire(reader, wire)?;
         self.check_settable(reader, input)?;
-        let takes_several = matches!(self.document()[reader].input_type(input), Type::List(_));
-        self.rewire(reader, input, |wires| {
+        self.check_unlinked(self.document().holder(source))?;
+        let takes_several = self.document()[reader].takes_several(input);
+        self.rewire_whole(reader, input, |wires| {
             if !wires.contains(&wire) {
                 wires.retain(|_| takes_several);
                 wires.push(wire);
             }
-        });
-        Ok(())
+        })
     }
 
     /// Takes the wires off an input. On one of a holder's `Input0`, `Input1`, … ports, that unnests.
     pub fn disconnect(&mut self, node: &str, input: &str) -> Result<()> {
         let slot = self.document().find(node)?;
         match self.target(slot, input)? {
-            Target::Input(port) => self.rewire(slot, port, Vec::clear),
+            Target::Input(port) => self.rewire_whole(slot, port, Vec::clear)?,
             Target::Nesting(index) => {
                 if let Some(&held) = self.document()[slot].held.get(index) {
                     self.unnest_slot(held, Keep::Placement)?;
@@ -71,6 +84,13 @@ impl Edit<'_> {
             }
         }
         Ok(())
+    }
+
+    fn rewire_whole(&mut self, slot: Slot, port: PortId, change: impl FnOnce(&mut Vec<Wire>)) -> Result<()> {
+        self.all_or_nothing(|edit| {
+            edit.rewire(slot, port, change);
+            Ok(())
+        })
     }
 
     fn target(&self, slot: Slot, input: &str) -> Result<Target> {
@@ -87,6 +107,7 @@ impl Edit<'_> {
     }
 
     fn check_settable(&self, slot: Slot, port: PortId) -> Result<()> {
+        self.check_unlinked(self.document().holder(slot))?;
         let record = &self.document()[slot];
         let reason = match (record.role(), record.pivot_mode()) {
             (Role::Unknown, _) => "belongs to a node of unknown kind",
@@ -113,6 +134,16 @@ impl Edit<'_> {
     /// After the type of a node's ports has changed: its wires must still fit, and literals that do not are reset.
     fn retype(&mut self, slot: Slot) -> Result<()> {
         let document = self.document();
+        if let Some(pair) = document[slot]
+            .wires
+            .array_windows()
+            .find(|[a, b]| a.input == b.input && !document[slot].takes_several(a.input))
+        {
+            return Err(Error::mistyped(format_args!(
+                "{} has several wires",
+                document[slot].input_path(pair[0].input)
+            )));
+        }
         let entering = document[slot].wires.iter().map(|wire| (slot, *wire));
         entering.chain(document.wires_from(slot)).try_for_each(|(reader, wire)| document.check_wire(reader, wire))?;
         for (port, literal) in document[slot].literals.clone() {

@@ -17,7 +17,7 @@ pub struct Change {
 pub enum Swap {
     /// Creates or deletes a node that has no wires, holds nothing and is not held.
     Node(Option<Box<NodeRecord>>),
-    /// Changes the kind of a node that uses standard ports only.
+    /// Changes the kind of a node that uses no port which the two kinds differ in.
     Kind(Arc<Kind>),
     Name(Option<Arc<str>>),
     Canvas(Option<[f32; 2]>),
@@ -81,7 +81,10 @@ impl Document {
             self.holders.resize(slot.index() + 1, None);
         }
         match &change.part {
-            Swap::Node(Some(record)) => drop(self.slots.insert(record.id.clone(), slot)),
+            Swap::Node(Some(record)) => {
+                self.slots.insert(record.id.clone(), slot);
+                self.definitions.extend(record.role().is_definition().then_some(slot));
+            }
             Swap::Wires { wires, .. } => wires.iter().for_each(|wire| self.readers.add(wire.from, slot)),
             _ => {}
         }
@@ -90,6 +93,7 @@ impl Document {
             Swap::Node(Some(record)) => {
                 self.slots.remove(&record.id);
                 self.vacant.insert(slot);
+                self.definitions.remove(&slot);
             }
             Swap::Node(None) => drop(self.vacant.remove(&slot)),
             Swap::Wires { wires, .. } => wires.iter().for_each(|wire| self.readers.remove(wire.from, slot)),

@@ -29,6 +29,7 @@ impl Document {
             problems.push("the index of readers disagrees with the wires".into());
         }
         if problems.is_empty() {
+            problems = self.module_problems();
             problems.extend(self.check_loops().err().map(|error| error.to_string()));
         }
         problems

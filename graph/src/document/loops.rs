@@ -1,11 +1,11 @@
 //! Finding results that would depend on themselves.
 
-use super::reads::{PARTS, Vertex, fed_by};
-use super::{Change, Document, Slot, Swap};
+use super::reads::{MODULE_PARTS, PARTS, Part, Vertex, fed_by};
+use super::{Change, Document, Homes, Slot, Swap};
 use crate::{Error, ErrorKind, Result};
 use petgraph::algo::{astar, kosaraju_scc};
 use petgraph::graph::{DiGraph, NodeIndex};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The nodes whose reads have grown since the last check. Any new loop passes through one of them.
 #[derive(Debug, Default)]
@@ -18,6 +18,7 @@ impl Suspects {
             Swap::Wires { port, .. } if document[*slot].is_wired(*port) => self.0.push(*slot),
             // Only inputs that cannot be wired decide what is read.
             Swap::Literal(port, _) if !document[*slot].kind.input(*port).wirable => self.0.push(*slot),
+            Swap::Kind(_) => self.0.push(*slot),
             Swap::Held { at, count, .. } => self.0.extend(document[*slot].held.range(*at..at + count)),
             _ => {}
         }
@@ -29,7 +30,8 @@ impl Suspects {
         let wires = document.readers.pairs().len();
         let mut budget = if wires == 0 { 0 } else { 64 + (wires + document.len()) / 4 };
         let alive = self.0.iter().filter(|&&slot| document.get(slot).is_some());
-        for vertex in alive.flat_map(|&slot| PARTS.map(|part| (slot, part))) {
+        let parts = PARTS.iter().chain(MODULE_PARTS.iter().filter(|_| document.has_definitions()));
+        for vertex in alive.flat_map(|&slot| parts.clone().map(move |&part| (slot, part))) {
             if !document.is_quickly_cleared(vertex, &mut budget) {
                 document.check_loops()?;
                 break;
@@ -73,6 +75,11 @@ impl Region {
     }
 }
 
+/// Whether it is an instance's read of its definition.
+fn is_call(reader: Vertex, read: Vertex) -> bool {
+    matches!((reader.1, read.1), (Part::Content, Part::Drawing) | (Part::Results, Part::Results))
+}
+
 impl Document {
     /// Searches upstream and downstream in turn, so that the smaller side decides the cost.
     fn is_quickly_cleared(&self, vertex: Vertex, budget: &mut usize) -> bool {
@@ -112,15 +119,39 @@ impl Document {
         }
         let graph = &region.graph;
         petgraph::algo::toposort(graph, None).err()?;
-        let start =
-            kosaraju_scc(graph).into_iter().find(|ring| ring.len() > 1 || graph.contains_edge(ring[0], ring[0]))?[0];
-        let (_, path) = astar(graph, start, |end| graph.contains_edge(end, start), |_| 1, |_| 0)?;
+        let plain = graph.filter_map(
+            |_, vertex| Some(*vertex),
+            |edge, ()| {
+                let (reader, read) = graph.edge_endpoints(edge)?;
+                (!is_call(graph[reader], graph[read])).then_some(())
+            },
+        );
+        let is_ring = |ring: &Vec<NodeIndex>| ring.len() > 1 || plain.contains_edge(ring[0], ring[0]);
+        let path = match kosaraju_scc(&plain).into_iter().find(is_ring) {
+            Some(ring) => astar(&plain, ring[0], |end| plain.contains_edge(end, ring[0]), |_| 1, |_| 0)?.1,
+            None => {
+                let (reader, read) = self.way_back_in(graph)?;
+                astar(graph, read, |end| end == reader, |_| 1, |_| 0)?.1
+            }
+        };
         let mut nodes: Vec<Slot> = path.iter().rev().map(|&index| graph[index].0).collect();
         nodes.dedup();
         if nodes.len() == 1 || nodes.first() != nodes.last() {
             nodes.push(nodes[0]);
         }
         Some(nodes)
+    }
+
+    /// A recursion ends, since each call takes a level. A loop through a wire that enters a definition starts it anew.
+    fn way_back_in(&self, graph: &DiGraph<Vertex, ()>) -> Option<(NodeIndex, NodeIndex)> {
+        let mut homes = Homes::new(self);
+        kosaraju_scc(graph).into_iter().filter(|ring| ring.len() > 1).find_map(|ring| {
+            let members = FxHashSet::from_iter(ring.iter().copied());
+            let edges = ring.iter().flat_map(|&reader| graph.neighbors(reader).map(move |read| (reader, read)));
+            edges.filter(|(_, read)| members.contains(read)).find(|&(reader, read)| {
+                !is_call(graph[reader], graph[read]) && homes.of(graph[reader].0) != homes.of(graph[read].0)
+            })
+        })
     }
 
     pub fn loop_error(&self, what: &str, link: &str, nodes: &[Slot]) -> Error {

@@ -3,16 +3,18 @@
 mod change;
 mod consistency;
 mod loops;
+mod modules;
 mod readers;
 mod reads;
 mod record;
 
 pub use change::{Change, Swap};
 pub use loops::Suspects;
+pub use modules::Homes;
 pub use record::{NodeRecord, Wire};
 
 use crate::error::not_found;
-use crate::kind::{PortId, standard};
+use crate::kind::{PortId, Role, standard};
 use crate::{Error, Kind, Result, Type};
 use readers::Readers;
 use rustc_hash::FxHashMap;
@@ -42,6 +44,7 @@ pub struct Document {
     holders: Vec<Option<Slot>>,
     readers: Readers,
     vacant: BTreeSet<Slot>,
+    definitions: BTreeSet<Slot>,
 }
 
 impl Default for Document {
@@ -68,7 +71,10 @@ impl Document {
             record.wires.iter().for_each(|wire| readers.add(wire.from, slot));
         }
         let slots = numbered().map(|(slot, record)| (record.id.clone(), slot)).collect();
-        Self { records: records.into_iter().map(Some).collect(), slots, holders, readers, vacant: BTreeSet::new() }
+        let definitions =
+            numbered().filter(|(_, record)| record.role().is_definition()).map(|(slot, _)| slot).collect();
+        let records = records.into_iter().map(Some).collect();
+        Self { records, slots, holders, readers, vacant: BTreeSet::new(), definitions }
     }
 
     pub fn get(&self, slot: Slot) -> Option<&NodeRecord> {
@@ -178,9 +184,18 @@ impl Document {
     pub fn check_wire(&self, reader: Slot, wire: Wire) -> Result<()> {
         let (from, to) = (&self[wire.from], &self[reader]);
         let (given, wanted) = (from.output_type(wire.output), to.input_type(wire.input));
-        let is_shapeless = wire.output == standard::OBJECT && wanted.item() == Type::Geometry && !from.role().holds();
+        let names_no_holder =
+            if wire.output == standard::OBJECT { !from.role().holds() } else { from.passes_values_on() };
+        let is_shapeless = (given.item(), wanted.item()) == (Type::Object, Type::Geometry) && names_no_holder;
         if !wanted.accepts(given) || is_shapeless {
             return Err(self.mistyped_wire(wire.from, wire.output, &to.input_path(wire.input), wanted));
+        }
+        let is_module = wire.output == standard::OBJECT && matches!(from.role(), Role::Definition | Role::Unknown);
+        if to.calls_by(wire) && !is_module {
+            let (input, output) = (to.input_path(wire.input), from.output_path(wire.output));
+            return Err(Error::mistyped(format_args!(
+                "{input} takes the `object` of a Module or a Library, not {output}"
+            )));
         }
         if !to.kind.input(wire.input).wirable {
             return Err(Error::refused(format_args!("{} cannot be wired", to.input_path(wire.input))));

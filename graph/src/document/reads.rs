@@ -1,7 +1,7 @@
 //! What each result of a node may read, judged from its role and its wires without evaluating anything.
 
 use super::{Document, NodeRecord, Slot, Wire};
-use crate::Type;
+
 use crate::kind::standard::{self, PivotMode};
 use crate::kind::{PortId, Role};
 use smallvec::SmallVec;
@@ -21,11 +21,26 @@ pub enum Part {
     Handle,
     /// Its `geometry` output, before any placement.
     Content,
+    /// Whether it and what it holds are visible, which only a definition's `Drawing` reads.
+    Shown,
+    /// What an ordered element does.
+    Effect,
+    /// The values of the output nodes at and beneath it.
+    Given,
+    /// What a definition draws.
+    Drawing,
+    /// The outputs of a definition, or of an instance.
+    Results,
 }
 
-use Part::{Content, Enabled, Handle, Local, Origin, Own, Pivot, Placement, World};
+use Part::{
+    Content, Drawing, Effect, Enabled, Given, Handle, Local, Origin, Own, Pivot, Placement, Results, Shown, World,
+};
 
 pub const PARTS: [Part; 9] = [Own, Enabled, Placement, Pivot, Local, Origin, World, Handle, Content];
+
+/// Those that matter only where there is a definition.
+pub const MODULE_PARTS: [Part; 5] = [Shown, Effect, Given, Drawing, Results];
 
 pub type Vertex = (Slot, Part);
 
@@ -34,12 +49,14 @@ enum Of {
     Itself,
     Holder,
     EachHeld,
+    /// The definition that an instance draws.
+    Called,
 }
 
 /// The reads that need no wire, as (reader, whose, what).
-fn rules(node: &NodeRecord) -> SmallVec<[(Part, Of, Part); 16]> {
+fn rules(node: &NodeRecord) -> SmallVec<[(Part, Of, Part); 18]> {
     let (role, mode) = (node.role(), node.pivot_mode());
-    let pivoted = mode.is_some();
+    let (pivoted, is_definition, is_instance) = (mode.is_some(), role.is_definition(), matches!(role, Role::Instance));
     let has_content = role.holds() && !role.is_definition();
     let table = [
         (!role.is_definition(), (World, Of::Holder, World)),
@@ -59,6 +76,20 @@ fn rules(node: &NodeRecord) -> SmallVec<[(Part, Of, Part); 16]> {
         (role.draws() || role.modifies_geometry(), (Content, Of::Itself, Own)),
         (role.modifies_geometry(), (Content, Of::Itself, Enabled)),
         (node.reads_own_place(), (Own, Of::Itself, World)),
+        (has_content, (Shown, Of::EachHeld, Shown)),
+        (has_content, (Given, Of::EachHeld, Given)),
+        (matches!(role, Role::Output), (Given, Of::Itself, Own)),
+        (matches!(role, Role::Element(_)), (Effect, Of::Itself, Own)),
+        (is_definition, (World, Of::EachHeld, Effect)),
+        (is_definition, (Drawing, Of::Itself, World)),
+        (is_definition, (Drawing, Of::Itself, Content)),
+        (is_definition, (Drawing, Of::EachHeld, Content)),
+        (is_definition, (Drawing, Of::EachHeld, Local)),
+        (is_definition, (Drawing, Of::EachHeld, Shown)),
+        (is_definition, (Results, Of::EachHeld, Given)),
+        (is_instance, (Content, Of::Called, Drawing)),
+        (is_instance, (Results, Of::Called, Results)),
+        (is_instance, (Results, Of::Itself, Own)),
     ];
     table.into_iter().filter_map(|(holds, rule)| holds.then_some(rule)).collect()
 }
@@ -68,7 +99,7 @@ pub fn fed_by(node: &NodeRecord, input: PortId) -> Option<Part> {
     match input {
         // Nothing is known of what such a node would read.
         _ if matches!(node.role(), Role::Unknown) => None,
-        standard::VISIBLE => None,
+        standard::VISIBLE => Some(Shown),
         standard::MATERIAL => Some(Content),
         standard::ENABLED => Some(Enabled),
         standard::PIVOT => (node.pivot_mode() == Some(PivotMode::Custom)).then_some(Pivot),
@@ -80,13 +111,12 @@ pub fn fed_by(node: &NodeRecord, input: PortId) -> Option<Part> {
 impl Document {
     /// The parts of its source that a wire carries.
     fn carried_by(&self, reader: &NodeRecord, wire: &Wire) -> impl Iterator<Item = Part> + use<> {
-        let is_reference = reader.input_type(wire.input).item() == Type::Object;
         let carried = match wire.output {
-            // An instance may stand inside the definition that it draws.
-            standard::OBJECT if is_reference && matches!(reader.role(), Role::Instance(_)) => None,
+            _ if reader.calls_by(*wire) => None,
             standard::OBJECT | standard::GEOMETRY => Some(Content),
             standard::WORLD => Some(World),
             standard::HANDLE => Some(Handle),
+            _ if matches!(self[wire.from].role(), Role::Instance) => Some(Results),
             _ => Some(Own),
         };
         let effect = carried == Some(Content) && self[wire.from].role().is_pivoted();
@@ -101,6 +131,7 @@ impl Document {
                 Of::Itself => found.push((slot, read)),
                 Of::Holder => found.extend(self.holder(slot).map(|holder| (holder, read))),
                 Of::EachHeld => found.extend(node.held.iter().map(|&held| (held, read))),
+                Of::Called => found.extend(self.called_by(slot).map(|definition| (definition, read))),
             }
         }
         for wire in node.wires.iter().filter(|wire| fed_by(node, wire.input) == Some(part)) {
@@ -119,6 +150,9 @@ impl Document {
         // A holder's world is all that its contents read of it.
         if part == World {
             self[slot].held.iter().for_each(|&held| ask(held, Of::Holder));
+        }
+        if self[slot].role().is_definition() {
+            self.instances_of(slot).for_each(|instance| ask(instance, Of::Called));
         }
         for (reader, wire) in self.wires_from(slot) {
             if self.carried_by(&self[reader], &wire).any(|carried| carried == part) {

@@ -1,6 +1,7 @@
 //! Everything that is stored of one node.
 
 use super::Slot;
+use crate::kind::interface::{CHOICES, IS_LIST, LABEL};
 use crate::kind::standard::{self, PivotMode};
 use crate::kind::{PortId, Role};
 use crate::{Error, Kind, Result, Type, TypeName, Value};
@@ -37,6 +38,19 @@ impl NodeRecord {
         &self.kind.role
     }
 
+    /// The name of the port that a parameter or an output makes: its label, or else its id.
+    pub fn label(&self) -> Arc<str> {
+        match self.stored_literal(LABEL) {
+            Some(Value::Text(label)) if !label.trim().is_empty() => label.trim().into(),
+            _ => self.id.clone(),
+        }
+    }
+
+    /// Whether its own outputs give what it was given, which for a reference is no more than an id.
+    pub fn passes_values_on(&self) -> bool {
+        matches!(self.role(), Role::Parameter | Role::Instance) || self.kind.type_chooser().is_some()
+    }
+
     /// `id.input`, for messages.
     pub fn input_path(&self, port: PortId) -> String {
         format!("{}.{}", self.id, self.kind.input(port).name)
@@ -61,16 +75,19 @@ impl NodeRecord {
     }
 
     /// What to store for a value given to an input: nothing, if it is the default.
+    ///
+    /// An instance keeps whatever it is given for a parameter, since that default can change.
     pub fn admit(&self, port: PortId, value: Value) -> Result<Option<Value>> {
         let value = self.input_type(port).convert(value)?;
         if !value.is_finite() {
             return Err(Error::refused("numbers must be finite"));
         }
-        if matches!(value, Value::Object(_)) {
+        let is_object = |value: &Value| matches!(value, Value::Object(_));
+        if is_object(&value) || matches!(&value, Value::List(items) if items.iter().any(is_object)) {
             return Err(Error::mistyped("an Object is given by a wire from a node's `object`"));
         }
         self.kind.input(port).check_range(&value)?;
-        Ok((value != self.default(port)).then_some(value))
+        Ok((value != self.default(port) || self.kind.input(port).origin.is_some()).then_some(value))
     }
 
     /// Stores the literals of a new node, as `admit` turns what was given into them.
@@ -79,9 +96,7 @@ impl NodeRecord {
         mut given: Vec<(PortId, T)>,
         mut admit: impl FnMut(&Self, PortId, T) -> Result<Option<Value>>,
     ) -> Result<()> {
-        // The types of other inputs depend on the chooser.
-        let chooser = self.kind.type_chooser();
-        given.sort_by_key(|(port, _)| Some(*port) != chooser);
+        given.sort_by_key(|(port, _)| !self.kind.is_typed_by(*port));
         self.literals.reserve_exact(given.len());
         for (port, given) in given {
             let value = admit(self, port, given)?;
@@ -98,6 +113,10 @@ impl NodeRecord {
 
     pub fn wire_range(&self, port: PortId) -> std::ops::Range<usize> {
         self.wires.partition_point(|wire| wire.input < port)..self.wires.partition_point(|wire| wire.input <= port)
+    }
+
+    pub fn takes_several(&self, port: PortId) -> bool {
+        matches!(self.input_type(port), Type::List(_) | Type::Any)
     }
 
     pub fn is_wired(&self, port: PortId) -> bool {
@@ -118,8 +137,20 @@ impl NodeRecord {
     }
 
     fn resolve(&self, declared: Type) -> Type {
-        let chosen = || self.literal(self.kind.type_chooser()?).to::<TypeName>();
-        if matches!(declared, Type::Any) { chosen().map_or(declared, Type::from) } else { declared }
+        if matches!(declared, Type::Any) { self.chosen_type().unwrap_or(declared) } else { declared }
+    }
+
+    fn chosen_type(&self) -> Option<Type> {
+        let mut chosen = Type::from(self.literal(self.kind.type_chooser()?).to::<TypeName>()?);
+        if self.role().makes_port() {
+            if let (Type::Text, Some(Value::Text(names))) = (chosen, self.stored_literal(CHOICES)) {
+                chosen = Type::choice_of(names).unwrap_or(chosen);
+            }
+            if self.literal(IS_LIST) == Value::Bool(true) {
+                chosen = chosen.listed();
+            }
+        }
+        Some(chosen)
     }
 
     /// `None` unless the node is pivoted.
@@ -142,7 +173,7 @@ impl NodeRecord {
 
 impl PartialEq for NodeRecord {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.kind, &other.kind)
+        self.kind.is_like(&other.kind)
             && (&self.id, &self.name, self.canvas) == (&other.id, &other.name, other.canvas)
             && (&self.literals, &self.wires, &self.held) == (&other.literals, &other.wires, &other.held)
     }

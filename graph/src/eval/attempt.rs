@@ -23,6 +23,7 @@ pub struct Trace {
     pub missing: Vec<MemoId>,
     pub facts: Facts,
     pub timed: bool,
+    pub varies: bool,
     pub notes: Vec<Note>,
     pub ran: u64,
     /// A buffer for the arguments of value nodes.
@@ -34,7 +35,7 @@ impl Trace {
         self.reads.clear();
         self.missing.clear();
         self.notes.clear();
-        (self.facts, self.timed, self.ran) = (Facts::KIND, false, 0);
+        (self.facts, self.timed, self.varies, self.ran) = (Facts::KIND, false, false, 0);
     }
 }
 
@@ -82,6 +83,9 @@ impl<'a> Attempt<'a> {
             Facet::Drawn => self.compute_drawn()?,
             Facet::Gathered => self.compute_gathered()?,
             Facet::Contents => self.compute_contents()?,
+            Facet::Result(port) => self.compute_result(port),
+            Facet::Running => self.compute_running(),
+            Facet::Recursions => self.compute_recursions(),
             Facet::Watch(facts) => {
                 self.watch(slot, facts);
                 Outcome::Unset
@@ -107,20 +111,43 @@ impl<'a> Attempt<'a> {
     }
 
     pub fn read_in(&mut self, context: ContextId, slot: Slot, facet: Facet) -> &Outcome {
-        // What does not depend on time is shared by all other times, through frame 0.
+        let key = Key { slot, context, facet };
+        let id = if context == ContextId::ROOT { self.link(key) } else { self.resolve(context, slot, facet) };
+        self.outcome(id)
+    }
+
+    /// What does not depend on parameters is shared by all instances, through the definition's own results.
+    pub fn resolve(&mut self, context: ContextId, slot: Slot, facet: Facet) -> MemoId {
+        if matches!(facet, Facet::Work(_)) {
+            return self.link(Key { slot, context, facet });
+        }
+        if let Context { entered: Some(_), frame } = self.cache.contexts[context] {
+            let by_default =
+                frame.map_or(ContextId::ROOT, |_| self.cache.contexts.intern(Context { entered: None, frame }));
+            let was_timed = self.trace.timed;
+            let id = self.resolve_in_time(by_default, slot, facet);
+            if self.cache[id].state != State::Fresh || !self.cache[id].varies {
+                return id;
+            }
+            self.trace.timed = was_timed;
+        }
+        self.resolve_in_time(context, slot, facet)
+    }
+
+    /// What does not depend on time is shared by all other times, through frame 0.
+    fn resolve_in_time(&mut self, context: ContextId, slot: Slot, facet: Facet) -> MemoId {
         const FRAME_ZERO: Option<u64> = Some(0);
         let frame = self.cache.contexts[context].frame;
-        if frame.is_some() && frame != FRAME_ZERO && !matches!(facet, Facet::Work(_)) {
+        if frame.is_some() && frame != FRAME_ZERO {
             let at_zero = Context { frame: FRAME_ZERO, ..self.cache.contexts[context].clone() };
             let (at_zero, was_timed) = (self.cache.contexts.intern(at_zero), self.trace.timed);
             let id = self.link(Key { slot, context: at_zero, facet });
             self.trace.timed = was_timed;
             if self.cache[id].state != State::Fresh || !self.cache[id].timed {
-                return self.outcome(id);
+                return id;
             }
         }
-        let id = self.link(Key { slot, context, facet });
-        self.outcome(id)
+        self.link(Key { slot, context, facet })
     }
 
     fn link(&mut self, key: Key) -> MemoId {
@@ -128,6 +155,7 @@ impl<'a> Attempt<'a> {
         if self.cache[id].state == State::Fresh {
             self.trace.reads.push(id);
             self.trace.timed |= self.cache[id].timed;
+            self.trace.varies |= self.cache[id].varies;
         } else {
             self.trace.missing.push(id);
         }

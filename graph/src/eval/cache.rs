@@ -1,6 +1,7 @@
 //! The kept results, who read whom, and how staleness spreads.
 
 use super::context::{ContextId, Contexts};
+use super::growth::Growth;
 use super::key::{Facet, Facts, Key, Outcome, Shape};
 use crate::document::Slot;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -35,6 +36,8 @@ pub struct Memo {
     pub facts: Facts,
     /// Whether it depends on time, however indirectly.
     pub timed: bool,
+    /// Whether it depends on how its definition was entered.
+    pub varies: bool,
     pub has_notes: bool,
     pub changed_at: u64,
     pub verified_at: u64,
@@ -83,6 +86,9 @@ pub struct Cache {
     pub operands: FxHashMap<MemoId, Shape>,
     pub notes: FxHashMap<MemoId, Vec<Note>>,
     pub revision: u64,
+    pub growth: Growth,
+    /// The file that each node has read.
+    pub links: FxHashMap<Slot, super::linked::Link>,
     /// The nodes that `evaluate` has to look at.
     pub unsettled: SlotQueue,
 }
@@ -120,6 +126,7 @@ impl Cache {
             state: State::Dirty,
             facts: Facts::KIND,
             timed: false,
+            varies: false,
             has_notes: false,
             changed_at: 0,
             verified_at: 0,
@@ -174,6 +181,19 @@ impl Cache {
         notes
     }
 
+    /// The notes of those memos, and of all that they read.
+    pub fn notes_behind(&self, tops: &[MemoId]) -> Vec<Note> {
+        let mut waiting = if self.notes.is_empty() { Vec::new() } else { tops.to_vec() };
+        let (mut seen, mut notes) = (FxHashSet::default(), Vec::new());
+        while let Some(id) = waiting.pop() {
+            if seen.insert(id) {
+                notes.extend(self.notes.get(&id).into_iter().flatten().cloned());
+                waiting.extend(self[id].reads.iter().map(|link| link.memo));
+            }
+        }
+        notes
+    }
+
     /// Replaces the record of what a memo read.
     pub fn link(&mut self, id: MemoId, reads: &[MemoId]) {
         if self[id].reads.iter().map(|link| link.memo).eq(reads.iter().copied()) {
@@ -215,7 +235,7 @@ impl Cache {
             let memo = &mut self.memos[id as usize];
             if memo.state == State::Fresh {
                 stale.extend(memo.readers.iter().map(|link| (link.memo, State::Suspect)));
-                if matches!(memo.key.facet, Facet::Own | Facet::Local | Facet::Scope | Facet::Drawn) {
+                if matches!(memo.key.facet, Facet::Own | Facet::Local | Facet::Scope | Facet::Drawn | Facet::Contents) {
                     self.unsettled.push(memo.key.slot);
                 }
             }
@@ -233,7 +253,8 @@ impl Cache {
     pub fn collect_garbage(&mut self, is_alive: impl Fn(Slot) -> bool) {
         while let Some(id) = self.orphans.pop() {
             let key = self[id].key;
-            let asked_for_directly = matches!(key.facet, Facet::Pivot | Facet::Handle | Facet::Gathered);
+            let asked_for_directly =
+                matches!(key.facet, Facet::Pivot | Facet::Handle | Facet::Gathered | Facet::Contents);
             let is_kept = asked_for_directly && key.context == ContextId::ROOT && is_alive(key.slot);
             if column(key).is_none() && !is_kept && self[id].readers.is_empty() && self.others.get(&key) == Some(&id) {
                 self.others.remove(&key);

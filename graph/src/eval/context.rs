@@ -25,16 +25,42 @@ pub struct Context {
 #[derive(Debug)]
 pub struct Entered {
     pub definition: Slot,
-    pub arguments: Vec<(String, Value)>,
-    /// How many more definitions may be entered from inside.
+    /// By label. A parameter that is not among them has its default.
+    pub arguments: Vec<(Arc<str>, Value)>,
+    /// How many more levels of its recursion are drawn.
     pub remaining: u32,
+    /// How the definition around this one was entered.
+    pub outer: Option<Arc<Entered>>,
+}
+
+impl Entered {
+    /// How `definition` was entered, if it is that of `innermost` or one around it.
+    pub fn find(innermost: Option<&Arc<Self>>, definition: Option<Slot>) -> Option<&Arc<Self>> {
+        let definition = definition?;
+        std::iter::successors(innermost, |entered| entered.outer.as_ref())
+            .find(|entered| entered.definition == definition)
+    }
+
+    fn matches(&self, other: &Self, alike: impl Fn(&Value, &Value) -> bool) -> bool {
+        let mut pair = (Some(self), Some(other));
+        while let (Some(a), Some(b)) = pair {
+            if std::ptr::eq(a, b) {
+                return true;
+            }
+            if (a.definition, a.remaining, a.arguments.len()) != (b.definition, b.remaining, b.arguments.len())
+                || !a.arguments.iter().zip(&b.arguments).all(|(a, b)| a.0 == b.0 && alike(&a.1, &b.1))
+            {
+                return false;
+            }
+            pair = (a.outer.as_deref(), b.outer.as_deref());
+        }
+        pair.0.is_none() && pair.1.is_none()
+    }
 }
 
 impl PartialEq for Entered {
     fn eq(&self, other: &Self) -> bool {
-        (self.definition, self.remaining, self.arguments.len())
-            == (other.definition, other.remaining, other.arguments.len())
-            && self.arguments.iter().zip(&other.arguments).all(|(a, b)| a.0 == b.0 && a.1.same(&b.1))
+        self.matches(other, Value::same)
     }
 }
 
@@ -42,8 +68,35 @@ impl Eq for Entered {}
 
 impl Hash for Entered {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.definition, self.remaining).hash(state);
-        self.arguments.iter().for_each(|(_, value)| value.hash_coarsely(state));
+        for entered in [self].into_iter().chain(self.outer.as_deref()) {
+            (entered.definition, entered.remaining).hash(state);
+            entered.arguments.iter().for_each(|(_, value)| value.hash_coarsely(state));
+        }
+    }
+}
+
+// Definitions nest as deep as a user's document.
+impl Drop for Entered {
+    fn drop(&mut self) {
+        let mut outer = self.outer.take();
+        while let Some(mut last_owner) = outer.and_then(Arc::into_inner) {
+            outer = last_owner.outer.take();
+        }
+    }
+}
+
+/// What an instance draws. Without arguments it shares the results that its definition has by itself.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Call {
+    pub definition: Slot,
+    pub entered: Option<Arc<Entered>>,
+}
+
+impl Call {
+    /// Whether both pass the same contents.
+    pub fn equals(&self, other: &Self) -> bool {
+        let entered = self.entered.as_ref().zip(other.entered.as_ref());
+        self == other || entered.is_some_and(|(a, b)| a.matches(b, Value::eq))
     }
 }
 
@@ -81,6 +134,10 @@ impl Contexts {
             self.idle.push(id);
             id
         })
+    }
+
+    pub fn len(&self) -> usize {
+        self.ids.len()
     }
 
     pub fn retain(&mut self, id: ContextId) {

@@ -1,6 +1,7 @@
 //! Collecting the objects beneath a node into one geometry of shared references.
 
 use super::attempt::{Attempt, Step};
+use super::elements::Running;
 use super::key::{Facet, Outcome, Shape};
 use crate::document::Slot;
 use crate::geometry::Instance;
@@ -54,7 +55,10 @@ impl Attempt<'_> {
                     Instance { material: material.clone(), node, ..Instance::new(shape.geometry.clone(), matrix) };
                 found.push(Found { object: slot, instance, consumed: shape.consumed, fault: shape.fault });
             }
-            waiting.extend(self.held(slot).rev().map(|held| (held, matrix, material.clone(), modifiers)));
+            for held in self.held(slot).rev() {
+                let Running { matrix: running, pen } = self.running(held);
+                waiting.push((held, running.unwrap_or(matrix), pen.or_else(|| material.clone()), modifiers));
+            }
         }
         found
     }
@@ -62,8 +66,9 @@ impl Attempt<'_> {
     fn collect(&mut self, purpose: Purpose) -> Option<Outcome> {
         let found = self.walk(self.key.slot, DAffine3::IDENTITY, purpose);
         self.ready()?;
+        let fault = found.iter().find_map(|found| found.fault).filter(|_| purpose == Purpose::Picture);
         let geometry = Geometry::new(None, found.into_iter().map(|found| found.instance).collect());
-        Some(Outcome::Shape(Shape::new(geometry, self.key.slot)))
+        Some(Outcome::Shape(Shape { fault, ..Shape::new(geometry, self.key.slot) }))
     }
 
     pub fn compute_gathered(&mut self) -> Option<Outcome> {
@@ -71,7 +76,7 @@ impl Attempt<'_> {
     }
 
     pub fn compute_contents(&mut self) -> Option<Outcome> {
-        self.collect(Purpose::Picture)
+        if self.node().kind.links { self.linked_contents() } else { self.collect(Purpose::Picture) }
     }
 
     pub fn compute_combined(&mut self) -> Option<Step> {

@@ -1,7 +1,7 @@
 //! Reading inputs and outputs, and running value nodes on them.
 
 use super::attempt::Attempt;
-use super::context::{Context, ContextId};
+use super::context::{Context, ContextId, Entered};
 use super::job::confine;
 use super::key::{Facet, Facts, Outcome};
 use crate::document::{Slot, Wire};
@@ -83,16 +83,17 @@ impl Attempt<'_> {
         }
     }
 
-    /// A wire that enters a module brings a value from outside it, which is the same for every instance.
+    /// A wire that enters a module brings a value from outside it, as that is where the instance stands.
     fn context_of(&mut self, context: ContextId, source: Slot) -> Option<ContextId> {
-        let Context { entered: Some(entered), frame } = &self.cache.contexts[context] else { return Some(context) };
-        let (definition, frame) = (entered.definition, *frame);
+        let Context { entered: Some(entered), frame } = self.cache.contexts[context].clone() else {
+            return Some(context);
+        };
+        let missing = self.trace.missing.len();
         let home = self.read_in(ContextId::ROOT, source, Facet::Home).node();
-        self.ready()?;
-        Some(if home == Some(definition) {
-            context
-        } else {
-            self.cache.contexts.intern(Context { entered: None, frame })
+        (self.trace.missing.len() == missing).then_some(())?;
+        Some(match Entered::find(Some(&entered), home) {
+            Some(found) if found.definition == entered.definition => context,
+            outer => self.cache.contexts.intern(Context { entered: outer.cloned(), frame }),
         })
     }
 
@@ -108,6 +109,9 @@ impl Attempt<'_> {
                 // A pivoted modifier's placement is its effect, which its output includes.
                 let effect = node.role().is_pivoted().then(|| self.read_in(context, slot, Facet::Local).matrix());
                 gathered.placed(effect.unwrap_or_default()).into()
+            }
+            _ if matches!(node.role(), Role::Instance) => {
+                self.read_in(context, slot, Facet::Result(port)).value()?.clone()
             }
             _ => match self.read_in(context, slot, Facet::Own).value()? {
                 Value::List(several) if node.kind.own_outputs.len() > 1 => several[port.own_index()?].clone(),
@@ -141,9 +145,17 @@ impl Attempt<'_> {
 
     pub fn compute_own(&mut self) -> Option<Outcome> {
         let (slot, kind) = (self.key.slot, &self.node().kind);
-        if matches!(kind.role, Role::Unknown) {
-            let unknown = self.settings.registry.get(kind.name()).err()?;
-            return Some(self.fail(&unknown));
+        match kind.role {
+            Role::Unknown => return Some(self.fail(&self.settings.registry.why_unknown(kind))),
+            Role::Instance => return self.compute_call(),
+            Role::Parameter => return self.compute_parameter(),
+            Role::Output => return self.compute_output(),
+            Role::Definition if kind.links => return Some(self.compute_link()),
+            Role::Element(_) => self.warn_of_stray_element(),
+            Role::Fixture(_) if self.home_around(slot).is_some() => {
+                self.note(slot, false, "instances draw geometry only, so this does nothing inside a module");
+            }
+            _ => {}
         }
         let mut arguments = std::mem::take(&mut self.trace.arguments);
         let in_range = self.read_arguments(slot, slot, &mut arguments);
@@ -156,6 +168,7 @@ impl Attempt<'_> {
     fn run_body(&mut self, arguments: &[Value]) -> Result<Outcome> {
         match self.node().kind.role {
             Role::Fixture(body) => Ok(Outcome::Fixture(Box::new(body(arguments)?))),
+            Role::Element(body) => Ok(body(arguments)?.into()),
             Role::Value(body) => {
                 self.trace.ran += 1;
                 let value = Some(body(arguments, &mut Moment(self))?).filter(Value::is_finite);
@@ -184,11 +197,8 @@ impl Surroundings for Attempt<'_> {
     }
 
     fn fps(&mut self) -> f64 {
-        self.input_as(Slot::ROOT, FPS)
-    }
-
-    fn argument(&self, label: &str) -> Option<Value> {
-        self.context().entered.as_ref()?.arguments.iter().find(|(own, _)| own == label).map(|(_, value)| value.clone())
+        self.watch(Slot::ROOT, Facts::OWN);
+        self.settings.fps.unwrap_or_else(|| self.input_as(Slot::ROOT, FPS))
     }
 
     fn lazy(&mut self, port: PortId, frame: Option<f64>) -> Option<Value> {

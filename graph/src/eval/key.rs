@@ -1,17 +1,19 @@
 //! The names of results, and what they hold.
 
-use super::context::ContextId;
+use super::context::{Call, ContextId};
+use super::elements::Running;
 use crate::document::Slot;
 use crate::geometry::Compared;
 use crate::kind::{PortId, Prepared, standard};
 use crate::value::same_matrix;
 use crate::{Fixture, Geometry, Material, Value};
 use glam::{DAffine3, DVec3};
+use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 /// The parts of a node's record that edits change one by one, as a set of bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Facts(u8);
+pub struct Facts(u16);
 
 impl Facts {
     pub const OWN: Self = Self(1);
@@ -24,6 +26,9 @@ impl Facts {
     pub const FRAME: Self = Self(64);
     /// The node's kind, and that it exists. Every result reads this.
     pub const KIND: Self = Self(128);
+
+    /// Which definitions have instances of which, a fact of the root too.
+    pub const CALLS: Self = Self(256);
 
     pub fn of_input(port: PortId) -> Self {
         match port {
@@ -46,7 +51,7 @@ impl Facts {
 /// One of the results of a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Facet {
-    /// What a value node, a camera or a light computes from its inputs.
+    /// What a value node, a camera or a light computes from its inputs. For an instance, its call.
     Own,
     Local,
     /// The visibility, material and modifiers that hold at the node.
@@ -71,6 +76,12 @@ pub enum Facet {
     Gathered,
     /// What a definition draws.
     Contents,
+    /// What the ordered elements of a definition have set at each node that it holds.
+    Running,
+    /// One of the outputs that an instance has from its definition.
+    Result(PortId),
+    /// Of the root: the definitions that repeat themselves.
+    Recursions,
     /// Stands for facts of this node when another node's result reads them.
     Watch(Facts),
 }
@@ -91,7 +102,9 @@ impl Key {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scope {
+    /// Inside a definition, whether its instances draw the node.
     pub visible: bool,
+
     pub material: Option<Arc<Material>>,
     /// The enabled geometry modifiers at or above the node.
     pub modifiers: u32,
@@ -132,6 +145,9 @@ pub enum Outcome {
     Node(Slot),
     Scope(Scope),
     Shape(Shape),
+    Call(Call),
+    Running(Arc<FxHashMap<Slot, Running>>),
+    Recursions(Arc<FxHashMap<Slot, Slot>>),
 }
 
 impl Outcome {
@@ -140,6 +156,7 @@ impl Outcome {
         match (self, other) {
             (Self::Value(a), Self::Value(b)) => a.same(b),
             (Self::Shape(a), Self::Shape(b)) => a.geometry.same(&b.geometry) && a.history() == b.history(),
+            (Self::Call(a), Self::Call(b)) => a == b,
             (Self::Unset, _) => false,
             _ => self.equals(other, &mut Compared::default()),
         }
@@ -155,6 +172,9 @@ impl Outcome {
             (Self::Origins(a, a_count), Self::Origins(b, b_count)) => (a, a_count) == (b, b_count),
             (Self::Node(a), Self::Node(b)) => a == b,
             (Self::Scope(a), Self::Scope(b)) => a == b,
+            (Self::Call(a), Self::Call(b)) => a.equals(b),
+            (Self::Running(a), Self::Running(b)) => a == b,
+            (Self::Recursions(a), Self::Recursions(b)) => a == b,
             (Self::Shape(a), Self::Shape(b)) => a.geometry.equals(&b.geometry, compared) && a.history() == b.history(),
             _ => false,
         }

@@ -2,11 +2,15 @@
 
 mod attempt;
 mod cache;
+mod calls;
 mod context;
+mod elements;
 mod gather;
+mod growth;
 mod inputs;
 mod job;
 mod key;
+mod linked;
 mod monitor;
 mod pull;
 mod spaces;
@@ -15,17 +19,20 @@ mod stopwatch;
 mod worlds;
 
 pub use attempt::Attempt;
-pub use context::ContextId;
-pub use key::{Facet, Outcome};
+pub use context::{Call, Context, ContextId, Entered};
+pub use key::{Facet, Outcome, Scope};
 pub use monitor::Monitor;
 
 use crate::document::{Change, Document, Slot, Swap};
 use crate::kind::Role;
+use crate::kind::interface::MODULE;
 use crate::value::same_matrix;
 use crate::{ELEMENT_LIMIT, Registry, Result};
 use attempt::Trace;
 use cache::{Cache, NONE, Note, SlotQueue, State};
 use key::{Facts, Key};
+use std::path::PathBuf;
+use std::sync::Arc;
 use stopwatch::Stopwatch;
 use worlds::Worlds;
 
@@ -38,6 +45,9 @@ pub struct Settings {
     pub monitor: Monitor,
     pub runs_bodies: bool,
     pub keeps_times: bool,
+    /// For a linked module: the frame rate of the scene that links it, and the links that lead to it.
+    pub fps: Option<f64>,
+    pub linked_through: Vec<(PathBuf, Arc<str>)>,
 }
 
 impl Settings {
@@ -49,7 +59,14 @@ impl Settings {
             monitor: Monitor::default(),
             runs_bodies: true,
             keeps_times: false,
+            fps: None,
+            linked_through: Vec::new(),
         }
+    }
+
+    /// The most distinct pairs of parameters and remaining depth beneath one instance. Each is a few kilobytes.
+    pub fn most_variants(&self) -> u64 {
+        (self.limit / 1000).max(1000)
     }
 }
 
@@ -82,9 +99,22 @@ impl Evaluator {
 
     /// Marks what a change has made stale. `change` is the inverse that making it left behind.
     pub fn notice(&mut self, document: &Document, Change { slot, part }: &Change) {
+        if !matches!(part, Swap::Name(_) | Swap::Canvas(_)) {
+            self.retry_overgrown();
+        }
+        let moves_calls = match part {
+            Swap::Node(record) => record.as_ref().is_some_and(|record| record.role().is_definition()),
+            Swap::Wires { port, .. } => *port == MODULE && matches!(document[*slot].role(), Role::Instance),
+            Swap::Kind(_) | Swap::Held { .. } => document.has_definitions(),
+            _ => false,
+        };
+        if moves_calls {
+            self.cache.touch(Slot::ROOT, Facts::CALLS);
+        }
         match part {
             Swap::Node(_) | Swap::Kind(_) => {
                 self.stopwatch.forget(*slot);
+                self.cache.links.remove(slot);
                 self.cache.touch(*slot, Facts::KIND);
                 self.cache.unsettled.push(*slot);
             }
@@ -106,8 +136,53 @@ impl Evaluator {
 
     pub fn seek(&mut self, frame: f64) {
         if std::mem::replace(&mut self.settings.frame, frame) != frame {
+            self.retry_overgrown();
             self.cache.touch(Slot::ROOT, Facts::FRAME);
         }
+    }
+
+    fn retry_overgrown(&mut self) {
+        while let Some(instance) = self.cache.growth.overgrown.pop() {
+            self.cache.touch(instance, Facts::OWN);
+        }
+    }
+
+    fn impose_fps(&mut self, fps: f64) {
+        if self.settings.fps.replace(fps) != Some(fps) {
+            self.cache.touch(Slot::ROOT, Facts::OWN);
+        }
+    }
+
+    /// The nodes whose linked files have changed since they were read.
+    pub fn outdated_links(&self) -> Vec<Slot> {
+        let mut outdated =
+            Vec::from_iter(self.cache.links.iter().filter(|link| link.1.is_outdated()).map(|link| *link.0));
+        outdated.sort_unstable();
+        outdated
+    }
+
+    pub fn has_links(&self) -> bool {
+        !self.cache.links.is_empty()
+    }
+
+    pub fn forget_link(&mut self, slot: Slot) {
+        self.cache.links.remove(&slot);
+        self.cache.touch(slot, Facts::OWN);
+    }
+
+    /// Whether anything that [`Self::settle`] has made depends on time.
+    pub fn is_timed(&self, document: &Document) -> bool {
+        let keys = |(slot, _)| settled_facets(document, slot).map(move |facet| Key::root(slot, facet));
+        let mut drawn = document.iter().filter(|(_, node)| node.role().holds()).flat_map(keys);
+        drawn.any(|key| self.cache.find(key).is_some_and(|id| self.cache[id].timed))
+    }
+
+    /// Each definition that is drawn, with every way in which it is entered at the current frame.
+    pub fn calls(&self) -> Vec<Call> {
+        let current = self.cache.all().filter(|memo| memo.key.facet == Facet::Contents && memo.state == State::Fresh);
+        let contexts = current.map(|memo| (memo.key.slot, &self.cache.contexts[memo.key.context]));
+        let now = contexts.filter(|(_, context)| context.frame.is_none());
+        now.map(|(definition, context)| Call { definition, entered: context.entered.clone() }).collect()
     }
 
     /// Answers a question about a node, evaluating what it reads. The question may be asked several times.
@@ -211,6 +286,7 @@ fn settled_facets(document: &Document, slot: Slot) -> impl Iterator<Item = Facet
             (role.is_placed(), Facet::Local),
             (role.holds(), Facet::Scope),
             (role.draws(), Facet::Drawn),
+            (document[slot].kind.links, Facet::Contents),
         ]
     });
     facets.into_iter().flatten().filter_map(|(has, facet)| has.then_some(facet))

@@ -5,10 +5,11 @@
 use super::attempt::{Attempt, Step, Trace};
 use super::cache::{Cache, MemoId, NONE, State};
 use super::job::Job;
-use super::key::{Facet, Outcome};
+use super::key::{Facet, Facts, Key, Outcome};
 use super::stopwatch::Stopwatch;
 use super::{Evaluator, Settings};
-use crate::document::Document;
+use crate::document::{Document, Slot};
+use crate::kind::Role;
 use crate::{Error, ErrorKind, Result};
 use rayon::prelude::*;
 use std::time::Instant;
@@ -23,9 +24,12 @@ pub struct Agenda {
     /// Linked lists of (waiting memo, next entry), one for each memo that is waited for.
     waiters: Vec<(MemoId, u32)>,
     awaited: Vec<MemoId>,
-    jobs: Vec<(MemoId, bool, Job)>,
+    jobs: Vec<(MemoId, Marks, Job)>,
     trace: Trace,
 }
+
+/// Whether a result depends on time, and whether on parameters.
+type Marks = (bool, bool);
 
 struct Pull<'a> {
     document: &'a Document,
@@ -34,21 +38,40 @@ struct Pull<'a> {
     agenda: &'a mut Agenda,
     ran: &'a mut u64,
     stopwatch: &'a mut Stopwatch,
+    /// The instance that has made it stop.
+    overgrown: Option<Slot>,
 }
 
 impl Evaluator {
     /// Makes the memos fresh. If it is cancelled, what was finished is kept and the rest stays stale.
     pub(super) fn pull(&mut self, document: &Document, wanted: &[MemoId]) -> Result<()> {
+        self.cache.growth.start_pull();
+        loop {
+            match self.try_to_pull(document, wanted) {
+                (_, Some(instance)) => {
+                    self.cache.growth.overgrown.push(instance);
+                    self.cache.growth.turn_to_next_instance();
+                    self.cache.touch(instance, Facts::OWN);
+                }
+                (result, None) => return result,
+            }
+        }
+    }
+
+    fn try_to_pull(&mut self, document: &Document, wanted: &[MemoId]) -> (Result<()>, Option<Slot>) {
         let Self { cache, agenda, settings, ran, stopwatch, .. } = self;
         agenda.stack.extend(wanted.iter().rev().filter(|&&id| cache[id].state != State::Fresh));
         if agenda.stack.is_empty() {
-            return Ok(());
+            return (Ok(()), None);
         }
         settings.monitor.restart_count();
-        let mut result = Pull { document, settings, cache, agenda, ran, stopwatch }.run();
-        if result.is_err() {
+        let mut pull = Pull { document, settings, cache, agenda, ran, stopwatch, overgrown: None };
+        let (mut result, overgrown) = (pull.run(), pull.overgrown);
+        if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Cancelled) {
             settings.monitor.resume();
-        } else if let Some(&stuck) = wanted.iter().find(|&&id| cache[id].state != State::Fresh) {
+        } else if result.is_ok()
+            && let Some(&stuck) = wanted.iter().find(|&&id| cache[id].state != State::Fresh)
+        {
             let node = &document[cache[stuck].key.slot].id;
             result = Err(Error::new(ErrorKind::Cycle, format_args!("a result of `{node}` depends on itself")));
         }
@@ -61,7 +84,7 @@ impl Evaluator {
         agenda.stack.clear();
         agenda.waiters.clear();
         agenda.awaited.clear();
-        result
+        (result, overgrown)
     }
 }
 
@@ -70,7 +93,13 @@ impl Pull<'_> {
         while !self.agenda.stack.is_empty() {
             while let Some(id) = self.agenda.stack.pop() {
                 self.settings.monitor.proceed()?;
+                if self.cache.growth.is_counting() && self.is_outermost_instance(self.cache[id].key) {
+                    self.cache.growth.turn_to_next_instance();
+                }
                 self.step(id)?;
+                if self.cache.growth.has_passed(self.settings.most_variants()) {
+                    return Err(self.give_up_on(id));
+                }
                 if self.agenda.jobs.len() >= JOBS_AT_ONCE {
                     break;
                 }
@@ -78,6 +107,22 @@ impl Pull<'_> {
             self.run_jobs()?;
         }
         Ok(())
+    }
+
+    fn is_outermost_instance(&self, Key { slot, context, .. }: Key) -> bool {
+        self.cache.contexts[context].entered.is_none()
+            && self.document.get(slot).is_some_and(|node| matches!(node.role(), Role::Instance))
+    }
+
+    /// Blames the outermost instance that the memo is computed for.
+    fn give_up_on(&mut self, id: MemoId) -> Error {
+        let waiter =
+            |&id: &MemoId| self.agenda.waiters.get(self.cache[id].first_waiter as usize).map(|waiter| waiter.0);
+        let chain = std::iter::successors(Some(id), waiter).take(self.agenda.waiters.len() + 1);
+        let outermost = chain.map(|id| self.cache[id].key).find(|&key| self.is_outermost_instance(key));
+        self.overgrown = outermost.map(|key| key.slot).filter(|slot| !self.cache.growth.overgrown.contains(slot));
+        let most = self.settings.most_variants();
+        Error::new(ErrorKind::Limit, format_args!("modules have more distinct parameters than the limit of {most}"))
     }
 
     fn step(&mut self, id: MemoId) -> Result<()> {
@@ -107,12 +152,12 @@ impl Pull<'_> {
         self.cache.link(id, &trace.reads);
         self.cache[id].facts = trace.facts;
         self.cache.set_notes(id, std::mem::take(&mut trace.notes));
-        let timed = trace.timed;
+        let marks = (trace.timed, trace.varies);
         match step {
-            Step::Done(outcome) => self.finish(id, outcome, timed),
+            Step::Done(outcome) => self.finish(id, outcome, marks),
             Step::Job(job) => {
                 self.cache[id].awaited = 1;
-                self.agenda.jobs.push((id, timed, job));
+                self.agenda.jobs.push((id, marks, job));
             }
         }
         Ok(())
@@ -143,12 +188,12 @@ impl Pull<'_> {
         self.agenda.stack.push(on);
     }
 
-    fn finish(&mut self, id: MemoId, outcome: Outcome, timed: bool) {
+    fn finish(&mut self, id: MemoId, outcome: Outcome, marks: Marks) {
         let revision = self.cache.revision;
         let memo = &mut self.cache[id];
         // An equal result keeps its old identity, by which readers know it.
-        if !memo.outcome.same(&outcome) || memo.timed != timed {
-            (memo.outcome, memo.timed, memo.changed_at) = (outcome, timed, revision);
+        if !memo.outcome.same(&outcome) || (memo.timed, memo.varies) != marks {
+            (memo.outcome, (memo.timed, memo.varies), memo.changed_at) = (outcome, marks, revision);
         }
         self.settle(id);
     }
@@ -170,13 +215,13 @@ impl Pull<'_> {
     fn run_jobs(&mut self) -> Result<()> {
         let (settings, jobs) = (self.settings, std::mem::take(&mut self.agenda.jobs));
         settings.monitor.count_found(jobs.len());
-        let run = |(id, timed, job): (MemoId, bool, Job)| {
+        let run = |(id, marks, job): (MemoId, Marks, Job)| {
             let (node, started) = (job.node, settings.keeps_times.then(Instant::now));
-            (id, timed, job.run(settings), started.map(|started| (node, started.elapsed())))
+            (id, marks, job.run(settings), started.map(|started| (node, started.elapsed())))
         };
         let finished: Vec<_> =
             if jobs.len() > 1 { jobs.into_par_iter().map(run).collect() } else { jobs.into_iter().map(run).collect() };
-        for (id, timed, result, lap) in finished {
+        for (id, marks, result, lap) in finished {
             self.cache[id].awaited = 0;
             if let Some((shape, mut notes)) = result {
                 *self.ran += 1;
@@ -185,7 +230,7 @@ impl Pull<'_> {
                 }
                 notes.extend(self.cache.notes.get(&id).into_iter().flatten().cloned());
                 self.cache.set_notes(id, notes);
-                self.finish(id, Outcome::Shape(shape), timed);
+                self.finish(id, Outcome::Shape(shape), marks);
             }
         }
         settings.monitor.proceed()

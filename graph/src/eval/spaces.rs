@@ -39,8 +39,10 @@ impl Attempt<'_> {
         self.read(slot, Facet::Pivot).value().and_then(|pivot| pivot.to()).unwrap_or_default()
     }
 
+    /// In a definition, the running matrix stands in for it.
     pub fn holder_world(&mut self, slot: Slot) -> DAffine3 {
-        self.holder(slot).map_or(DAffine3::IDENTITY, |holder| self.read(holder, Facet::World).matrix())
+        let world = self.holder(slot).map_or(DAffine3::IDENTITY, |holder| self.read(holder, Facet::World).matrix());
+        self.running(slot).matrix.unwrap_or(world)
     }
 
     /// Waits for a wired switch before its value decides what else is read.
@@ -142,7 +144,8 @@ impl Attempt<'_> {
         // From the bottom up and before any local, since each holder decides what is read above it.
         from_path.iter().chain(&to_path).for_each(|&slot| self.watch(slot, Facts::HOLDER));
         let [from, to] = [(from.0, from_path), (to.0, to_path)].map(|(context, path)| {
-            path.into_iter().rev().fold(DAffine3::IDENTITY, |matrix, slot| matrix * self.local_in(context, slot))
+            let running = path.last().and_then(|&top| self.running_in(context, top).matrix).unwrap_or_default();
+            path.into_iter().rev().fold(running, |matrix, slot| matrix * self.local_in(context, slot))
         });
         Some(invert(&to)? * from)
     }

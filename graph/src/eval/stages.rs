@@ -1,24 +1,26 @@
 //! An object's geometry, from its source through each modifier above it.
 
 use super::attempt::{Attempt, Step};
-use super::context::{Context, Entered};
-use super::job::{Job, confine};
+
+use super::job::Job;
 use super::key::{Facet, Facts, Key, Outcome, Scope, Shape};
+use super::linked::Link;
 use crate::document::Slot;
 use crate::geometry::Instance;
-use crate::kind::{Call, GeometryBody, Role, standard};
-use crate::{Error, Geometry, Result, Type, Value};
+use crate::kind::{GeometryBody, Role, standard};
+use crate::{Geometry, Result, Value};
 use glam::DAffine3;
-use std::sync::Arc;
 
 impl Attempt<'_> {
     pub fn compute_scope(&mut self) -> Scope {
         let (slot, role) = (self.key.slot, self.node().role());
         if role.is_definition() {
-            return Scope::default();
+            let material = self.input_as(slot, standard::MATERIAL);
+            return Scope { visible: true, material, modifiers: 0 };
         }
         let outermost = Scope { visible: true, ..Scope::default() };
         let mut scope = self.holder(slot).map_or(outermost, |holder| self.read(holder, Facet::Scope).scope());
+        scope.material = self.running(slot).pen.or(scope.material);
         if role.has_look() {
             scope.visible &= self.input_as::<bool>(slot, standard::VISIBLE);
             scope.material = self.input_as::<Option<_>>(slot, standard::MATERIAL).or(scope.material);
@@ -44,22 +46,20 @@ impl Attempt<'_> {
 
     pub fn compute_source(&mut self) -> Option<Step> {
         let (slot, node) = (self.key.slot, self.node());
+        let body = match node.kind.role {
+            Role::Source(body) => body,
+            Role::Instance => return Some(Step::Done(self.instanced_geometry())),
+            _ => return Some(Step::Done(Outcome::Nothing)),
+        };
         let mut arguments = self.arguments(slot, slot);
         self.ready()?;
-        match node.kind.role {
-            Role::Source(body) => {
-                if let Ok(arguments) = &mut arguments {
-                    self.let_own_material_win(arguments);
-                }
-                self.job(slot, body, arguments, Vec::new(), Shape::new(Geometry::default(), slot))
+        if let Ok(arguments) = &mut arguments {
+            self.let_own_material_win(arguments);
+            if let Some(Value::Path(path)) = arguments.first() {
+                self.cache.links.insert(slot, Link::to(path));
             }
-            Role::Instance(body) => {
-                let entered = arguments.and_then(|arguments| self.enter(confine(|| body(&arguments))?));
-                let fault = entered.as_ref().err().map(|error| (self.fail(error), slot).1);
-                Some(Step::Done(Outcome::Shape(Shape { fault, ..Shape::new(entered.unwrap_or_default(), slot) })))
-            }
-            _ => Some(Step::Done(Outcome::Nothing)),
         }
+        self.job(slot, body, arguments, Vec::new(), Shape::new(Geometry::default(), slot))
     }
 
     /// An object with a material of its own draws borrowed geometry in that material.
@@ -73,24 +73,6 @@ impl Attempt<'_> {
                 *geometry = Geometry::new(None, vec![repainted]);
             }
         }
-    }
-
-    fn enter(&mut self, Call { arguments, depth }: Call) -> Result<Geometry> {
-        let node = self.node();
-        let Some(wire) = node.wires.iter().find(|wire| node.input_type(wire.input) == Type::Object) else {
-            return Ok(Geometry::default());
-        };
-        let definition = wire.from;
-        if !self.document[definition].role().is_definition() {
-            return Err(Error::refused(format_args!("`{}` is not a module", self.document[definition].id)));
-        }
-        let Context { entered, frame } = self.context().clone();
-        let Some(remaining) = entered.map_or(depth, |outer| outer.remaining).checked_sub(1) else {
-            return Ok(Geometry::default());
-        };
-        let entered = Some(Arc::new(Entered { definition, arguments, remaining }));
-        let inside = self.cache.contexts.intern(Context { entered, frame });
-        Ok(self.read_in(inside, definition, Facet::Contents).geometry())
     }
 
     pub fn compute_stage(&mut self, count: u32) -> Option<Step> {

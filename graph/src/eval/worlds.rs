@@ -2,6 +2,8 @@
 //!
 //! The rows are a list of runs, each a subtree in depth-first order. A node that changes its holder gets a new run at
 //! the end and leaves its old rows as litter, until there is enough of that to lay everything out afresh.
+//!
+//! These are for pictures, which never look into a definition, so they leave running matrices out.
 
 use crate::document::{Document, Slot};
 use crate::value::same_matrix;

@@ -1,13 +1,16 @@
 //! The scene file. `docs/scene-file.md` describes the format.
 
+mod linked;
 mod packed;
 mod read;
 mod stored;
 mod syntax;
 mod write;
 
+pub use linked::{linked_ports, read_module};
 pub use read::read;
 pub use write::write;
 
-/// The format that is written. Changing a default, a port or the layout needs a new one, and a migration.
-const VERSION: u32 = 1;
+/// The format that is written. New kinds need a new one. So does changing a default, a port or the layout, and that
+/// needs a migration too.
+const VERSION: u32 = 2;

@@ -1,16 +1,24 @@
 //! From the text of a file to a document.
 
+use super::linked_ports;
 use super::stored::Unpacker;
 use super::syntax::{self, File, Node, Plain, Raw, Word};
-use crate::document::{Document, NodeRecord, ROOT, Slot, Wire, check_id};
+use crate::document::{Document, Homes, NodeRecord, ROOT, Slot, Wire, check_id};
 use crate::error::not_found;
+use crate::kind::interface::MODULE;
 use crate::kind::{PortId, Role};
-use crate::{Error, Kind, Registry, Result, Type, Value, plain};
+use crate::{Error, Kind, Registry, Result, Value, plain};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::path::Path;
+use std::collections::hash_map::Entry;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub fn read(text: &str, folder: &Path, kinds: &Registry) -> Result<Document> {
+    read_within(text, folder, kinds, &[])
+}
+
+/// `within` has the files whose links have led here.
+pub fn read_within(text: &str, folder: &Path, kinds: &Registry, within: &[PathBuf]) -> Result<Document> {
     let text = text.trim_start_matches('\u{feff}');
     let file: File<Plain> = syntax::parse(text).map_err(|error| syntax_error(text, &error))?;
     // The root takes the first slot, whether or not the file spells it out.
@@ -24,14 +32,17 @@ pub fn read(text: &str, folder: &Path, kinds: &Registry) -> Result<Document> {
         }
     }
     // A node of unknown kind keeps its literals as they were written, which takes a second reading.
-    let has_unknown = nodes[1..].iter().flatten().any(|(_, node)| kinds.find(&node.kind).is_none());
+    let version = file.version.0;
+    let has_unknown =
+        nodes[1..].iter().flatten().any(|(_, node)| kinds.in_file(&node.kind, version, node.foreign).is_none());
     let verbatim = has_unknown
         .then(|| syntax::parse::<File<&Raw>>(text))
         .transpose()
         .map_err(|error| syntax_error(text, &error))?;
     let verbatim =
         verbatim.iter().flat_map(|file| &file.nodes.0).map(|(id, node)| (&**id, &node.inputs.0[..])).collect();
-    Reader { text, kinds, nodes, slots, verbatim, stored: Unpacker::new(&file.stored.0, folder) }.document()
+    Reader { text, kinds, version, within, nodes, slots, verbatim, stored: Unpacker::new(&file.stored.0, folder) }
+        .document()
 }
 
 fn syntax_error(text: &str, error: &ron::error::SpannedError) -> Error {
@@ -63,6 +74,8 @@ fn located(text: &str, piece: &str, cause: impl std::fmt::Display) -> Error {
 struct Reader<'a> {
     text: &'a str,
     kinds: &'a Registry,
+    version: u32,
+    within: &'a [PathBuf],
     /// By slot.
     nodes: Vec<Option<&'a (Word<'a>, Node<'a>)>>,
     slots: FxHashMap<&'a str, Slot>,
@@ -74,14 +87,51 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn document(mut self) -> Result<Document> {
         let mut records = self.bare_records()?;
+        let is_instance = |(slot, _): &(Slot, _)| matches!(records[slot.index()].role(), Role::Instance);
+        let (instances, others): (Vec<_>, Vec<_>) = self.written().into_iter().partition(is_instance);
+        others.into_iter().try_for_each(|(slot, node)| self.fill(&mut records[slot.index()], node))?;
+        self.nest(&mut records)?;
+        if records.iter().any(|record| record.role().is_definition()) {
+            self.fit(&mut records, &instances)?;
+        }
+        instances.into_iter().try_for_each(|(slot, node)| self.fill(&mut records[slot.index()], node))?;
         for (slot, node) in self.written() {
-            self.fill(&mut records[slot.index()], node)?;
             records[slot.index()].wires = self.wires(&records, slot, node)?;
         }
-        self.nest(&mut records)?;
         let document = Document::from_records(records);
-        self.validate(&document)?;
+        self.check_nesting(&document)?;
+        self.check_wires(&document)?;
         Ok(document)
+    }
+
+    /// Gives each instance the ports of its definition. A library that was typed by hand gets those from its file.
+    fn fit(&self, records: &mut Vec<NodeRecord>, instances: &[(Slot, &Node<'a>)]) -> Result<()> {
+        for library in 0..records.len() {
+            let is_bare = records[library].kind.links && records[library].held.is_empty();
+            let ports = is_bare.then(|| linked_ports(&records[library], self.kinds, self.within)).flatten();
+            for port in ports.into_iter().flatten().filter(|port| !self.slots.contains_key(&*port.id)) {
+                let slot = Slot(records.len() as u32);
+                records[library].held.push_back(slot);
+                records.push(port);
+            }
+        }
+        let (tree, mut kinds) = (Document::from_records(records.clone()), FxHashMap::default());
+        self.check_nesting(&tree)?;
+        let interface = |definition| tree.interface(definition).map_err(|error| self.error_on(definition, error));
+        tree.definitions().try_for_each(|definition| interface(definition).map(drop))?;
+        for (slot, node) in instances {
+            let kind = &mut records[slot.index()].kind;
+            let wire = node.wires.0.iter().find(|(input, _)| **input == *kind.input(MODULE).name());
+            let Some((id, _)) = wire.and_then(|(_, ends)| ends.as_slice().first()?.rsplit_once('.')) else { continue };
+            let definition = self.slot(id)?;
+            if tree[definition].role().is_definition() {
+                *kind = match kinds.entry(definition) {
+                    Entry::Occupied(known) => Arc::clone(known.get()),
+                    Entry::Vacant(new) => new.insert(kind.fitted(interface(definition)?)).clone(),
+                };
+            }
+        }
+        Ok(())
     }
 
     fn written(&self) -> Vec<(Slot, &'a Node<'a>)> {
@@ -111,7 +161,7 @@ impl<'a> Reader<'a> {
         }
         let mut records = vec![NodeRecord::new(ROOT.into(), Kind::root().clone())];
         for (id, node) in self.nodes[1..].iter().flatten() {
-            let kind = self.kinds.find(&node.kind).cloned().unwrap_or_else(|| {
+            let kind = self.kinds.in_file(&node.kind, self.version, node.foreign).cloned().unwrap_or_else(|| {
                 let inputs =
                     node.inputs.0.iter().map(|entry| &*entry.0).chain(node.wires.0.iter().map(|entry| &*entry.0));
                 let [inputs, outputs] =
@@ -120,7 +170,7 @@ impl<'a> Reader<'a> {
                         names.retain(|name| seen.insert(*name));
                         names
                     });
-                Arc::new(Kind::unknown(&node.kind, &inputs, &outputs))
+                Arc::new(Kind::unknown(&node.kind, &inputs, &outputs, self.kinds.find(&node.kind).map(|kind| &**kind)))
             });
             records.push(NodeRecord::new(Arc::from(&**id), kind));
         }
@@ -175,7 +225,7 @@ impl<'a> Reader<'a> {
         let (record, mut wires) = (&records[slot.index()], Vec::new());
         for (input, (_, ends)) in self.ports(record, &node.wires.0)? {
             for (index, end) in ends.as_slice().iter().enumerate() {
-                if index > 0 && !matches!(record.input_type(input), Type::List(_) | Type::Any) {
+                if index > 0 && !record.takes_several(input) {
                     return Err(self.error(end, format_args!("{} takes one wire", record.input_path(input))));
                 }
                 let (id, output) =
@@ -216,7 +266,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn validate(&self, document: &Document) -> Result<()> {
+    fn check_nesting(&self, document: &Document) -> Result<()> {
         let mut is_reached = vec![false; document.len()];
         document.subtree(Slot::ROOT).for_each(|slot| is_reached[slot.index()] = true);
         if let Some(stray) = is_reached.iter().position(|reached| !reached) {
@@ -227,6 +277,11 @@ impl<'a> Reader<'a> {
             ring.push(on_ring);
             return Err(self.error_on(on_ring, document.loop_error("a node holds itself", "holds", &ring)));
         }
+        Ok(())
+    }
+
+    fn check_wires(&self, document: &Document) -> Result<()> {
+        let mut homes = Homes::new(document);
         for (slot, node) in self.written() {
             for &wire in &document[slot].wires {
                 let name = || {
@@ -236,7 +291,11 @@ impl<'a> Reader<'a> {
                         .map(|entry| &*entry.0)
                         .find(|name| *name == document[slot].kind.input(wire.input).name())
                 };
-                document.check_wire(slot, wire).map_err(|error| self.error(name().unwrap_or_default(), error))?;
+                let in_reach = |()| if document.has_definitions() { homes.check_wire(slot, wire) } else { Ok(()) };
+                document
+                    .check_wire(slot, wire)
+                    .and_then(in_reach)
+                    .map_err(|error| self.error(name().unwrap_or_default(), error))?;
             }
         }
         match document.find_loop() {

@@ -79,6 +79,11 @@ impl Packer {
 }
 
 impl WriteBulk for Packer {
+    fn path(&self, path: &Path) -> Json {
+        let relative = pathdiff::diff_paths(path, &self.folder).unwrap_or_else(|| path.into());
+        relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into()
+    }
+
     fn geometry(&mut self, top: &Geometry) -> Result<Json> {
         let mut waiting = vec![(top, false)];
         while let Some((geometry, is_ready)) = waiting.pop() {
@@ -95,8 +100,7 @@ impl WriteBulk for Packer {
 
     fn image(&mut self, image: &Image) -> Result<Json> {
         if let Some(link) = image.link() {
-            let relative = pathdiff::diff_paths(link, &self.folder).unwrap_or_else(|| link.into());
-            return Ok(relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into());
+            return Ok(self.path(link));
         }
         let address = image.bytes().as_ptr().addr();
         let key = self.image_keys.get(&address).cloned().unwrap_or_else(|| self.store(IMAGE, image.bytes()));
@@ -165,6 +169,10 @@ fn damaged(key: &str, cause: impl std::fmt::Display) -> Error {
 }
 
 impl ReadBulk for Unpacker<'_> {
+    fn path(&self, written: &str) -> PathBuf {
+        self.folder.join(written.replace('\\', "/"))
+    }
+
     fn geometry(&mut self, top: &str) -> Result<Geometry> {
         let (mut waiting, mut begun) = (vec![(top.to_owned(), None)], FxHashSet::default());
         while let Some((key, packed)) = waiting.pop() {
@@ -186,11 +194,8 @@ impl ReadBulk for Unpacker<'_> {
         if let Some(image) = self.images.get(name) {
             return Ok(image.clone());
         }
-        let image = if name.starts_with(IMAGE) {
-            Image::stored(self.bytes(name)?)
-        } else {
-            Image::linked(self.folder.join(name.replace('\\', "/")))
-        };
+        let image =
+            if name.starts_with(IMAGE) { Image::stored(self.bytes(name)?) } else { Image::linked(self.path(name)) };
         self.images.insert(name.into(), image.clone());
         Ok(image)
     }

@@ -12,8 +12,7 @@ pub use ron::value::RawValue as Raw;
 #[derive(Deserialize)]
 #[serde(rename = "Nestwire", deny_unknown_fields)]
 pub struct File<'a, V> {
-    #[serde(rename = "version")]
-    _version: Version,
+    pub version: Version,
     #[serde(borrow)]
     pub nodes: Entries<'a, Node<'a, V>>,
     #[serde(borrow, default)]
@@ -25,6 +24,9 @@ pub struct File<'a, V> {
 pub struct Node<'a, V = Plain> {
     #[serde(borrow)]
     pub kind: Word<'a>,
+    /// Whether its kind is a program's own, with the name of a built-in one.
+    #[serde(default)]
+    pub foreign: bool,
     #[serde(default)]
     pub name: String,
     #[serde(default)]
@@ -40,14 +42,14 @@ pub struct Node<'a, V = Plain> {
 /// Refuses a newer file as soon as its version is read, before anything else in it can confuse.
 #[derive(Deserialize)]
 #[serde(try_from = "u32")]
-struct Version;
+pub struct Version(pub u32);
 
 impl TryFrom<u32> for Version {
     type Error = String;
 
     fn try_from(version: u32) -> Result<Self, String> {
         match version {
-            1..=super::VERSION => Ok(Self),
+            1..=super::VERSION => Ok(Self(version)),
             0 => Err("format versions start at 1".into()),
             _ => {
                 Err(format!("format version {version} is newer than {}; open it with a newer Nestwire", super::VERSION))

@@ -58,6 +58,9 @@ impl Display for Block<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Self { document, record, literals } = self;
         write!(f, "        {}: (kind: {}", Quoted(&record.id), Quoted(record.kind.name()))?;
+        if record.kind.is_namesake {
+            f.write_str(", foreign: true")?;
+        }
         if let Some(name) = &record.name {
             write!(f, ", name: {}", Quoted(name))?;
         }

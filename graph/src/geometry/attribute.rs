@@ -27,6 +27,9 @@ impl Attribute {
     pub const TANGENT: &str = "tangent";
     /// The name of vertex colours, four wide and linear.
     pub const COLOR: &str = "color";
+    /// How wide a mesh's lines and loose points are drawn: one number on points. Without it they are thin.
+    #[doc(hidden)]
+    pub const STROKE_WIDTH: &str = "stroke_width";
 
     /// The name of a UV set, two wide: `uv`, `uv1`, `uv2` and so on.
     pub fn uv_name(set: u32) -> String {

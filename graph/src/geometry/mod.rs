@@ -23,6 +23,7 @@ use crate::{Material, Result};
 use glam::DAffine3;
 use rustc_hash::FxHashSet;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -154,6 +155,19 @@ impl Geometry {
 
     pub(crate) fn placed(self, matrix: DAffine3) -> Self {
         Self::instances([(self, matrix)])
+    }
+
+    /// With that material wherever it has none.
+    pub(crate) fn painted(self, material: Option<Arc<Material>>) -> Self {
+        Self::new(None, vec![Instance { material, ..Instance::new(self, DAffine3::IDENTITY) }])
+    }
+
+    /// Geometries that are [`same`](Self::same) hash alike.
+    pub(crate) fn hash_coarsely(&self, state: &mut impl Hasher) {
+        let first = self.children().first().filter(|_| self.own_mesh().is_none());
+        let placed =
+            |child: &Instance| (child.geometry.serial(), child.matrix.translation.to_array().map(f64::to_bits));
+        first.map_or((self.serial(), [0; 3]), placed).hash(state);
     }
 
     pub(crate) fn serial(&self) -> u64 {

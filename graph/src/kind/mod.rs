@@ -1,6 +1,7 @@
 //! Kinds of node: a declaration of ports, a role, and the function that fills that role.
 
 mod declare;
+pub(crate) mod interface;
 mod port;
 mod registry;
 mod roles;
@@ -11,7 +12,7 @@ pub use declare::{Declaration, Declared, argument, pack};
 pub(crate) use port::PortId;
 pub use port::{Input, Output};
 pub use registry::Registry;
-pub use roles::{Call, Combine, Compute, Fix, Instantiate, Modify, Source};
+pub use roles::{Combine, Compute, Element, Fix, Modify, Order, Source};
 pub(crate) use roles::{GeometryBody, Role};
 pub use run::{Moment, Run};
 pub(crate) use run::{Prepared, Surroundings};
@@ -28,14 +29,21 @@ crate::kind! {
         /// Frames in a second.
         #[port(at_least(0.001), unwirable())]
         fps: f64 = 24.0,
+        /// Where playback, an exported animation and a GIF start.
+        #[port(unwirable())]
+        first_frame: i32 = 0,
+        /// The last frame that they show.
+        #[port(unwirable())]
+        last_frame: i32 = 120,
     }
 }
 
 /// The root's frame rate.
 pub(crate) const FPS: PortId = PortId::own(0);
+pub(crate) const FRAME_RANGE: [PortId; 2] = [PortId::own(1), PortId::own(2)];
 
 /// A kind of node, ready for a [`Registry`].
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Kind {
     name: Cow<'static, str>,
     description: &'static str,
@@ -46,6 +54,14 @@ pub struct Kind {
     stores: bool,
     family: Option<&'static str>,
     gives_way: bool,
+    /// The format version that brought a built-in kind of its name.
+    pub(crate) since: u32,
+    /// Whether it has the name of a newer built-in kind, but is not that kind.
+    pub(crate) is_namesake: bool,
+    /// Whether it is a definition that stands for one in another file.
+    pub(crate) links: bool,
+    /// The registered kind, if this is an instance's with the ports of a definition.
+    base: Option<Arc<Kind>>,
 }
 
 impl Kind {
@@ -61,6 +77,10 @@ impl Kind {
             stores: false,
             family: None,
             gives_way: false,
+            since: 1,
+            is_namesake: false,
+            links: false,
+            base: None,
         }
     }
 
@@ -94,10 +114,12 @@ impl Kind {
     }
 
     /// For a built-in kind that the first release did not have: a program may have its own of that name, which wins.
+    ///
+    /// In a file of an older format version, the name is always such a program's.
     #[doc(hidden)]
     #[must_use]
-    pub fn giving_way(self) -> Self {
-        Self { gives_way: true, ..self }
+    pub fn giving_way_since(self, version: u32) -> Self {
+        Self { gives_way: true, since: version, ..self }
     }
 
     /// Its heading in menus.
@@ -147,7 +169,7 @@ impl Kind {
     }
 
     /// Stands in for a kind that a file names, with the ports that the file uses.
-    pub(crate) fn unknown(name: &str, inputs: &[&str], outputs: &[&str]) -> Self {
+    pub(crate) fn unknown(name: &str, inputs: &[&str], outputs: &[&str], namesake: Option<&Self>) -> Self {
         let input = |name: &&str| {
             let mut input = Input::new("", "", Chosen::default());
             input.name = name.to_string().into();
@@ -164,9 +186,9 @@ impl Kind {
             role: Role::Unknown,
             own_inputs: inputs.iter().map(input).collect(),
             own_outputs: outputs.iter().map(output).collect(),
-            stores: false,
-            family: None,
-            gives_way: false,
+            since: namesake.map_or(1, |kind| kind.since),
+            is_namesake: namesake.is_some(),
+            ..(**Self::root()).clone()
         }
     }
 
@@ -207,8 +229,14 @@ impl Kind {
         self.own_inputs.iter().position(|input| input.value_type == TypeName::TYPE).map(PortId::own)
     }
 
+    /// Whether the type of other ports depends on that input.
+    pub(crate) fn is_typed_by(&self, port: PortId) -> bool {
+        self.type_chooser() == Some(port)
+            || self.role.makes_port() && [interface::IS_LIST, interface::CHOICES].contains(&port)
+    }
+
     fn check_declaration(&self) -> Result<()> {
-        let is_value = matches!(self.role, Role::Value(_));
+        let is_value = matches!(self.role, Role::Value(_) | Role::Parameter);
         let mut types = self.inputs().map(Input::value_type).chain(self.outputs().map(Output::value_type));
         if types.any(|port_type| port_type == Type::Any) && self.type_chooser().is_none() {
             return Err(Error::refused("a Chosen port needs a TypeName input"));
@@ -233,7 +261,7 @@ pub(crate) fn nesting_port(name: &str) -> Option<usize> {
 
 /// The roles that only the built-in library fills.
 pub mod builtin {
-    use super::{Declared, Fix, Instantiate, Kind, Role, Source};
+    use super::{Declared, Fix, Kind, Order, Role, Source};
 
     /// A placed holder without geometry.
     pub fn group<T: Declared>() -> Kind {
@@ -260,8 +288,29 @@ pub mod builtin {
         Kind::new::<T>(Role::Definition)
     }
 
-    /// A placed node that draws a definition.
-    pub fn instance<T: Instantiate>() -> Kind {
-        Kind::new::<T>(Role::Instance(|arguments| Ok(T::from_arguments(arguments)?.call())))
+    /// A definition that stands for one in another scene file. Its inputs are the path and the name there.
+    pub fn library<T: Declared>() -> Kind {
+        Kind { links: true, ..definition::<T>() }
+    }
+
+    /// A placed node that draws a definition. Its inputs are `module` and `depth`.
+    pub fn instance<T: Declared>() -> Kind {
+        Kind::new::<T>(Role::Instance)
+    }
+
+    /// An input of a definition's instances. Its inputs are the label, the type, the default, whether it is a list, its
+    /// choices, and whether geometry arrives in place.
+    pub fn parameter<T: Declared>() -> Kind {
+        Kind::new::<T>(Role::Parameter)
+    }
+
+    /// An output of a definition's instances. Its inputs are the first five of a parameter.
+    pub fn output<T: Declared>() -> Kind {
+        Kind::new::<T>(Role::Output)
+    }
+
+    /// A node that acts on what its definition holds after it.
+    pub fn element<T: Order>() -> Kind {
+        Kind::new::<T>(Role::Element(|arguments| Ok(T::from_arguments(arguments)?.element())))
     }
 }

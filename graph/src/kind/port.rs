@@ -2,6 +2,7 @@
 
 use crate::{Error, PortType, Result, Type, Value};
 use std::borrow::Cow;
+use std::sync::Arc;
 
 /// Names an input or an output within its kind. The ports that roles share have the same number in every kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,7 +22,7 @@ impl PortId {
 }
 
 /// An input of a kind. In [`kind!`](crate::kind!), `#[port(…)]` lists calls of the methods that return `Self`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Input {
     pub(crate) name: Cow<'static, str>,
     pub(crate) value_type: Type,
@@ -33,6 +34,8 @@ pub struct Input {
     pub(crate) lazy: bool,
     pub(crate) unplaced: bool,
     pub(crate) restores_placements: bool,
+    /// On an instance, the id of the parameter that it comes from.
+    pub(crate) origin: Option<Arc<str>>,
 }
 
 impl Input {
@@ -50,6 +53,7 @@ impl Input {
             lazy: T::LAZY,
             unplaced: false,
             restores_placements: false,
+            origin: None,
         }
     }
 
@@ -124,7 +128,8 @@ impl Input {
         self.wirable
     }
 
-    pub(crate) fn check_range(&self, value: &Value) -> Result<()> {
+    #[doc(hidden)]
+    pub fn check_range(&self, value: &Value) -> Result<()> {
         match self.range {
             Some((least, most)) if !value.all_numbers(&|number| (least..=most).contains(&number)) => {
                 let allowed =
@@ -137,17 +142,19 @@ impl Input {
 }
 
 /// An output of a kind.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Output {
     pub(crate) name: Cow<'static, str>,
     pub(crate) value_type: Type,
     description: &'static str,
+    /// On an instance, the id of the output node that it comes from.
+    pub(crate) origin: Option<Arc<str>>,
 }
 
 impl Output {
     #[doc(hidden)]
     pub fn new<T: PortType>(name: &'static str, description: &'static str) -> Self {
-        Self { name: name.into(), value_type: T::TYPE, description: description.trim_ascii() }
+        Self { name: name.into(), value_type: T::TYPE, description: description.trim_ascii(), origin: None }
     }
 
     /// The name that scripts and files use.

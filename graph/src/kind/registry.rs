@@ -12,11 +12,14 @@ impl Registry {
     /// Adds a kind. Refused if its name is taken, or if its ports contradict each other or its role.
     ///
     /// A built-in kind that is newer than the first release takes no name: yours replaces it.
-    pub fn add(&mut self, kind: Kind) -> Result<()> {
+    pub fn add(&mut self, mut kind: Kind) -> Result<()> {
         if self.0.get(kind.name()).is_some_and(|own| !own.gives_way) || kind.name() == Kind::root().name() {
             return Err(Error::refused(format_args!("there already is a kind `{}`", kind.name())));
         }
         kind.check_declaration().map_err(|error| error.at(kind.name()))?;
+        if let Some(replaced) = self.0.get(kind.name()) {
+            (kind.since, kind.is_namesake) = (replaced.since, true);
+        }
         self.0.insert(kind.name().into(), Arc::new(kind));
         Ok(())
     }
@@ -37,6 +40,20 @@ impl Registry {
 
     pub(crate) fn find(&self, name: &str) -> Option<&Arc<Kind>> {
         self.0.get(name)
+    }
+
+    /// The kind that a node of that name has in a file, unless it is unknown here.
+    pub(crate) fn in_file(&self, name: &str, version: u32, is_namesake: bool) -> Option<&Arc<Kind>> {
+        self.find(name).filter(|kind| kind.is_namesake || !is_namesake && kind.since <= version)
+    }
+
+    pub(crate) fn why_unknown(&self, kind: &Kind) -> Error {
+        self.get(kind.name()).err().unwrap_or_else(|| {
+let (name, since) = (kind.name(), kind.since);
+Error::refused(format_args!(
+"its kind is another program's `{name}`; the built-in one needs `version: {since}` in the file, and no `foreign`"
+))
+})
     }
 
     /// The kind that Apply turns an object into.

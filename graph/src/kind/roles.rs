@@ -1,7 +1,9 @@
 //! The hooks that kinds fill in. Each is a pure function of the node's inputs.
 
 use super::{Declared, Moment, Run};
-use crate::{Fixture, Geometry, Result, Value};
+use crate::{Fixture, Geometry, Material, Result, Value};
+use glam::DAffine3;
+use std::sync::Arc;
 
 /// A value node.
 pub trait Compute: Declared {
@@ -33,18 +35,20 @@ pub trait Fix: Declared {
     fn fixture(self) -> Result<Fixture>;
 }
 
-/// A placed node that draws the definition wired to its first `Object` input.
-pub trait Instantiate: Declared {
-    /// What it passes to the definition.
-    fn call(self) -> Call;
+/// A node that acts on what its definition holds after it.
+pub trait Order: Declared {
+    /// What it does there.
+    fn element(self) -> Element;
 }
 
-/// What an instance passes to its definition.
-pub struct Call {
-    /// Values by label, for [`Moment::argument`].
-    pub arguments: Vec<(String, Value)>,
-    /// How many levels of definitions may be entered from here.
-    pub depth: u32,
+/// The effect of an ordered element.
+pub enum Element {
+    /// Goes in front of the running matrix.
+    Matrix(DAffine3),
+    /// Resets the running matrix.
+    Identity,
+    /// Becomes the material of whatever has none.
+    Pen(Arc<Material>),
 }
 
 pub(crate) type GeometryBody = fn(&[Value], &[Geometry], &mut Run) -> Result<Geometry>;
@@ -62,18 +66,26 @@ pub(crate) enum Role {
     Modifier(GeometryBody),
     Combiner(GeometryBody),
     Definition,
-    Instance(fn(&[Value]) -> Result<Call>),
+    Instance,
+    Parameter,
+    Output,
+    Element(fn(&[Value]) -> Result<Element>),
     /// A node from a file, of a kind that is not registered.
     Unknown,
 }
 
 impl Role {
     pub fn holds(&self) -> bool {
-        !matches!(self, Self::Value(_))
+        !matches!(self, Self::Value(_) | Self::Parameter | Self::Output | Self::Element(_))
+    }
+
+    /// Whether it is a port on the instances of its definition.
+    pub fn makes_port(&self) -> bool {
+        matches!(self, Self::Parameter | Self::Output)
     }
 
     pub fn is_placed(&self) -> bool {
-        matches!(self, Self::Group | Self::Source(_) | Self::Fixture(_) | Self::Pivoted | Self::Instance(_))
+        matches!(self, Self::Group | Self::Source(_) | Self::Fixture(_) | Self::Pivoted | Self::Instance)
     }
 
     pub fn is_pivoted(&self) -> bool {
@@ -94,11 +106,11 @@ impl Role {
 
     /// Whether it has geometry of its own.
     pub fn draws(&self) -> bool {
-        matches!(self, Self::Source(_) | Self::Instance(_))
+        matches!(self, Self::Source(_) | Self::Instance)
     }
 
     /// Whether it has `visible` and `material`.
     pub fn has_look(&self) -> bool {
-        !matches!(self, Self::Value(_) | Self::Unknown)
+        self.holds() && !matches!(self, Self::Unknown)
     }
 }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 pub(crate) trait Surroundings {
     fn frame(&mut self) -> f64;
     fn fps(&mut self) -> f64;
-    fn argument(&self, label: &str) -> Option<Value>;
+
     /// `None` while the input is not yet evaluated. The body is then run again once it is.
     fn lazy(&mut self, port: PortId, frame: Option<f64>) -> Option<Value>;
     fn warn(&mut self, message: String);
@@ -46,12 +46,6 @@ impl Moment<'_> {
             .lazy(PortId(input.port), frame)
             .and_then(|value| value.to())
             .ok_or_else(|| Error::refused("an input is out of range"))
-    }
-
-    /// What the instance being evaluated passes under that label.
-    #[doc(hidden)]
-    pub fn argument(&self, label: &str) -> Option<Value> {
-        self.0.argument(label)
     }
 
     /// Shows a warning on the node.

@@ -50,11 +50,11 @@ pub static OUTPUTS: LazyLock<[Output; 4]> = LazyLock::new(|| {
 
 pub fn inputs_of(role: &Role) -> &'static [PortId] {
     match role {
-        Role::Value(_) | Role::Unknown => &[],
+        Role::Value(_) | Role::Parameter | Role::Output | Role::Element(_) | Role::Unknown => &[],
         Role::Root | Role::Definition => &[VISIBLE, MATERIAL],
         Role::Modifier(_) | Role::Combiner(_) => &[ENABLED, VISIBLE, MATERIAL],
         Role::Pivoted => &[ENABLED, POSITION, ROTATION, SCALE, OFFSET, PIVOT_MODE, PIVOT, VISIBLE, MATERIAL],
-        Role::Group | Role::Source(_) | Role::Fixture(_) | Role::Instance(_) => {
+        Role::Group | Role::Source(_) | Role::Fixture(_) | Role::Instance => {
             &[POSITION, ROTATION, SCALE, OFFSET, VISIBLE, MATERIAL]
         }
     }
@@ -62,9 +62,9 @@ pub fn inputs_of(role: &Role) -> &'static [PortId] {
 
 pub fn outputs_of(role: &Role) -> &'static [PortId] {
     match role {
-        Role::Value(_) | Role::Unknown => &[OBJECT],
+        Role::Value(_) | Role::Parameter | Role::Output | Role::Element(_) | Role::Unknown => &[OBJECT],
         Role::Root | Role::Definition | Role::Modifier(_) | Role::Combiner(_) => &[OBJECT, GEOMETRY],
         Role::Pivoted => &[OBJECT, GEOMETRY, WORLD, HANDLE],
-        Role::Group | Role::Source(_) | Role::Fixture(_) | Role::Instance(_) => &[OBJECT, GEOMETRY, WORLD],
+        Role::Group | Role::Source(_) | Role::Fixture(_) | Role::Instance => &[OBJECT, GEOMETRY, WORLD],
     }
 }

@@ -150,7 +150,7 @@ impl Scene {
     /// Whether commands would succeed. Nothing changes.
     pub fn rehearse(&mut self, commands: impl FnOnce(&mut Edit) -> Result<()>) -> Result<()> {
         let (outline, mut edit) = (self.outline, Edit::new(self));
-        let verdict = commands(&mut edit).and_then(|()| edit.check_loops());
+        let verdict = commands(&mut edit).and_then(|()| edit.judge());
         drop(edit);
         self.outline = outline;
         verdict

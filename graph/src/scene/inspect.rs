@@ -2,6 +2,7 @@
 
 use super::{Node, Scene, WireEnd};
 use crate::document::Slot;
+use crate::kind::Role;
 use crate::kind::standard::{self, PivotMode};
 use crate::{Input, Type, Value};
 use std::sync::Arc;
@@ -26,6 +27,8 @@ pub struct Field<'a> {
     pub is_own: bool,
     /// Whether the runtime works it out, and refuses to have it set.
     pub is_derived: bool,
+    /// Whether it has a literal of its own, which on an instance may equal the default.
+    pub is_set: bool,
 }
 
 /// How long nodes took when they last ran.
@@ -44,6 +47,11 @@ impl Scene {
     /// Changes with every edit but that of a literal which a wire could override.
     pub fn outline(&self) -> u64 {
         self.outline
+    }
+
+    /// Every Module and Library.
+    pub fn modules(&self) -> impl Iterator<Item = Node<'_>> {
+        self.document.definitions().map(|slot| Node { document: &self.document, slot })
     }
 
     pub fn root(&self) -> Node<'_> {
@@ -118,6 +126,57 @@ impl<'a> Node<'a> {
         self.document.subtree_entering(self.slot, move |slot| enter(at(slot))).map(at)
     }
 
+    /// All beneath it, but nothing inside another module.
+    pub fn own_nodes(self) -> impl Iterator<Item = Self> {
+        self.document.own_subtree(self.slot).skip(1).map(move |slot| Self { slot, ..self })
+    }
+
+    /// Another node of its document, by id.
+    pub fn other(self, id: &str) -> Option<Self> {
+        self.document.slot_of(id).map(|slot| Self { slot, ..self })
+    }
+
+    /// Whether it is a Module or a Library.
+    pub fn is_module(self) -> bool {
+        self.record().role().is_definition()
+    }
+
+    pub fn is_library(self) -> bool {
+        self.kind().links
+    }
+
+    pub fn is_instance(self) -> bool {
+        matches!(self.record().role(), Role::Instance)
+    }
+
+    /// Whether it is a Parameter or an Output.
+    pub fn makes_port(self) -> bool {
+        self.record().role().makes_port()
+    }
+
+    /// The module that it stands in.
+    pub fn home(self) -> Option<Self> {
+        self.document.home(self.document.holder(self.slot)?).map(|slot| Self { slot, ..self })
+    }
+
+    /// The module that it is an instance of.
+    pub fn module(self) -> Option<Self> {
+        self.document.called_by(self.slot).map(|slot| Self { slot, ..self })
+    }
+
+    /// For each wire that leaves it: the node and the input that it enters, and the output.
+    pub fn readers(self) -> impl Iterator<Item = (Self, &'a str, &'a str)> {
+        self.document.wires_from(self.slot).map(move |(slot, wire)| {
+            let reader = Self { slot, ..self };
+            (reader, reader.kind().input(wire.input).name(), self.kind().output(wire.output).name())
+        })
+    }
+
+    /// Whether that input takes wired geometry where it stands in the world.
+    pub fn reads_placed(self, input: &str) -> bool {
+        self.kind().find_input(input).is_ok_and(|port| self.record().reads_placed(port))
+    }
+
     pub fn is_placed(self) -> bool {
         self.record().role().is_placed()
     }
@@ -149,6 +208,7 @@ impl<'a> Node<'a> {
             default: record.default(port),
             wires: record.wires_into(port).iter().map(|wire| self.end(wire.from, wire.output)).collect(),
             is_own: port.own_index().is_some(),
+            is_set: record.stored_literal(port).is_some(),
             is_derived: port == standard::PIVOT && record.pivot_mode() != Some(PivotMode::Custom),
         }
     }

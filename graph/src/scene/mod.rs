@@ -2,9 +2,11 @@
 
 mod history;
 mod inspect;
+mod links;
 mod mirror;
 mod node;
 mod picture;
+mod time;
 mod watch;
 
 pub use history::Version;
@@ -75,7 +77,10 @@ impl Scene {
 
     /// Reads the text of a scene file. Paths in it are relative to `folder`.
     pub fn from_ron(text: &str, folder: &Path, kinds: Registry) -> Result<Self> {
-        Ok(Self::of(file::read(text, folder, &kinds)?, kinds))
+        let mut scene = Self::of(file::read(text, folder, &kinds)?, kinds);
+        scene.relink()?;
+        scene.clear_history();
+        Ok(scene)
     }
 
     /// The text of its scene file, for a file in `folder`.
@@ -111,22 +116,6 @@ impl Scene {
         self.evaluator.notice(&self.document, change);
         let is_wirable = |port| self.document[change.slot].kind.input(port).wirable;
         self.outline += u64::from(!matches!(change.part, Swap::Literal(port, _) if is_wirable(port)));
-    }
-
-    /// The current frame.
-    pub fn frame(&self) -> f64 {
-        self.evaluator.settings.frame
-    }
-
-    /// Changes the current frame. This is no undo step, and is not saved.
-    pub fn seek(&mut self, frame: f64) -> Result<()> {
-        if !frame.is_finite() {
-            return Err(Error::refused("the frame must be finite"));
-        }
-        self.note(|| Deed::Seek(frame));
-        self.evaluator.seek(frame);
-        self.tell_watchers();
-        Ok(())
     }
 
     /// The most points and faces that one result, query or export may have.
@@ -189,7 +178,12 @@ impl Scene {
     }
 
     pub(crate) fn failure_of(&self, slot: Slot) -> Error {
-        let cause = self.evaluator.error_of(slot).unwrap_or_default();
+        let Some(cause) = self.evaluator.error_of(slot) else {
+            return Error::refused(format_args!(
+                "`{}` has no value: its module fails, or has no level left",
+                self.document[slot].id
+            ));
+        };
         Error::refused(format_args!("`{}` failed: {cause}", self.document[slot].id))
     }
 

@@ -3,8 +3,9 @@
 use super::Scene;
 use crate::document::{NodeRecord, Slot};
 use crate::error::within_limit;
-use crate::eval::Facet;
-use crate::geometry::{Copies, MeshCopy};
+use crate::eval::{Context, Entered, Facet};
+use crate::geometry::{Copies, Instance, MeshCopy};
+use crate::kind::interface::DEPTH;
 use crate::{Counts, Error, Fixture, Geometry, Material, Result};
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
@@ -62,6 +63,29 @@ impl Item {
         }
     }
 
+    /// If it draws a module, the objects in that, with `local` relative to this one. Otherwise none.
+    pub fn parts(&self) -> Vec<Self> {
+        let part = |instance: &Instance| {
+            let id = instance.node.clone().filter(|_| !instance.repaint && self.geometry.own_mesh().is_none())?;
+            Some(Self {
+                name: id.clone(),
+                id,
+                parent: None,
+                local: instance.matrix,
+                world: self.world * instance.matrix,
+                geometry: instance.geometry.clone(),
+                material: instance.material.clone().or_else(|| self.material.clone()),
+                fixture: None,
+            })
+        };
+        self.geometry.children().iter().map(part).collect::<Option<_>>().unwrap_or_default()
+    }
+
+    /// Whether both draw the very same geometry. It looks into nothing.
+    pub fn shares_geometry(&self, other: &Self) -> bool {
+        self.geometry.serial() == other.geometry.serial()
+    }
+
     /// Each copy of a mesh that it draws, in the world.
     pub fn copies(&self) -> Copies<'_> {
         Copies::new(&self.geometry, self.world, self.material.as_ref())
@@ -76,18 +100,55 @@ impl Picture {
 
     /// What one object draws, hidden or not. For a node without geometry of its own, all that it holds.
     pub fn of_node(scene: &mut Scene, node: &str) -> Result<Self> {
-        let slot = scene.document.find(node)?;
-        Self::beneath(scene, slot, scene.document[slot].role().draws())
+        let (slot, document) = (scene.document.find(node)?, &scene.document);
+        let alone = document[slot].role().draws();
+        if document.home(slot).is_none() {
+            return Self::beneath(scene, slot, alone);
+        }
+        let slots = Vec::from_iter(document.own_subtree(slot).take(if alone { 1 } else { usize::MAX }));
+        Self::of_slots(scene, &slots, None, alone)
     }
 
     /// The placed nodes at and beneath some nodes, with nothing else evaluated. No item has a parent.
     pub fn of_part(scene: &mut Scene, nodes: &[Arc<str>]) -> Result<Self> {
         let tops = nodes.iter().map(|node| scene.document.find(node)).collect::<Result<Vec<_>>>()?;
-        let slots = Vec::from_iter(tops.iter().flat_map(|&top| scene.document.subtree(top)));
+        let drawn = tops.iter().filter(|&&top| !scene.document[top].role().is_definition());
+        Self::of_slots(scene, &Vec::from_iter(drawn.flat_map(|&top| scene.document.own_subtree(top))), None, false)
+    }
+
+    /// A definition in its own space, with its default parameters. No item has a parent.
+    ///
+    /// A recursion is as deep as the first instance that enters it, up to what can be looked at.
+    pub fn of_module(scene: &mut Scene, module: &str) -> Result<Self> {
+        const DEEPEST_SHOWN: u32 = 12;
+        scene.settle()?;
+        let (definition, document) = (scene.document.find(module)?, &scene.document);
+        if document[definition].kind.links {
+            let geometry = scene.evaluator.settled(definition, Facet::Contents).geometry();
+            let item = Item { geometry, ..Item::bare(&document[definition], DAffine3::IDENTITY) };
+            return Ok(Self { items: vec![item], limit: scene.element_limit() });
+        }
+        let is_inside = |&instance: &Slot| document.home(instance) == Some(definition);
+        let entering = document.instances_of(definition).min_by_key(is_inside);
+        let depth = entering.and_then(|instance| document[instance].literal(DEPTH).to::<u32>()).unwrap_or(1);
+        let branches = document.instances_of(definition).filter(is_inside).count().max(1) as u32;
+        let remaining = depth.clamp(
+            1,
+            if branches == 1 { 1000 } else { (DEEPEST_SHOWN / (branches - 1).ilog2().saturating_add(1)).max(1) },
+        ) - 1;
+        let is_recursive = document.recursions().contains_key(&definition);
+        let entered =
+            is_recursive.then(|| Arc::new(Entered { definition, arguments: Vec::new(), remaining, outer: None }));
+        Self::of_slots(scene, &Vec::from_iter(document.own_subtree(definition)), entered, false)
+    }
+
+    fn of_slots(scene: &mut Scene, slots: &[Slot], entered: Option<Arc<Entered>>, shows_hidden: bool) -> Result<Self> {
         let items = scene.ask(Slot::ROOT, |attempt| {
+            let context = attempt.cache.contexts.intern(Context { entered: entered.clone(), frame: None });
             let item = |&slot: &Slot| {
-                let (document, mut read) = (attempt.document, |facet| attempt.read(slot, facet).clone());
-                let (record, own) = (&document[slot], read(Facet::Own));
+                let (record, mut read) =
+                    (&attempt.document[slot], |facet| attempt.read_in(context, slot, facet).clone());
+                let own = read(Facet::Own);
                 let scope = record.role().is_placed().then(|| read(Facet::Scope).scope())?;
                 let item = Item {
                     local: read(Facet::Local).matrix(),
@@ -96,7 +157,7 @@ impl Picture {
                     fixture: own.fixture(),
                     ..Item::bare(record, read(Facet::World).matrix())
                 };
-                (scope.visible && item.world.is_finite()).then_some(item)
+                ((scope.visible || shows_hidden) && item.world.is_finite()).then_some(item)
             };
             slots.iter().filter_map(item).collect()
         })?;
@@ -105,13 +166,8 @@ impl Picture {
 
     /// One camera or light, hidden or not.
     pub fn fixture(scene: &mut Scene, node: &str) -> Result<Option<(DAffine3, Fixture)>> {
-        let slot = scene.document.find(node)?;
-        scene.settle()?;
-        Ok(scene
-            .evaluator
-            .settled(slot, Facet::Own)
-            .fixture()
-            .map(|fixture| (*scene.evaluator.worlds.get(slot), fixture)))
+        let item = Self::of_slots(scene, &[scene.document.find(node)?], None, true)?.items.pop();
+        Ok(item.and_then(|item| Some((item.world, item.fixture?))))
     }
 
     fn beneath(scene: &mut Scene, top: Slot, alone: bool) -> Result<Self> {
@@ -120,7 +176,7 @@ impl Picture {
         let (mut items, mut waiting) = (Vec::new(), vec![(top, None)]);
         while let Some((slot, mut parent)) = waiting.pop() {
             let (record, scope) = (&document[slot], evaluator.settled(slot, Facet::Scope).scope());
-            if !scope.visible && !alone {
+            if !scope.visible && !alone || record.role().is_definition() {
                 continue;
             }
             if record.role().is_placed() {
@@ -152,13 +208,40 @@ impl Picture {
 
     /// Each copy of a mesh with the item that draws it, unless there are more copies than the limit.
     pub fn copies(&self) -> Result<impl Iterator<Item = (&Item, MeshCopy<'_>)>> {
-        within_limit(self.counts().objects, self.limit)?;
+        self.check_copies(1)?;
         Ok(self.items.iter().flat_map(|item| item.copies().map(move |copy| (item, copy))))
     }
 
     /// Refuses a picture whose points and faces, spelled out, are more than the limit.
     pub fn check_spelled_out(&self) -> Result<()> {
-        within_limit(self.counts().elements(), self.limit)
+        self.check_size(Counts::elements)
+    }
+
+    /// Refuses a picture whose copies, at that many elements each, are more than the limit.
+    pub fn check_copies(&self, elements_each: u64) -> Result<()> {
+        let counted = |error: Error| match elements_each {
+            1 => error,
+            _ => Error::new(error.kind(), format_args!("{error}, at {elements_each} for each copy")),
+        };
+        self.check_size(|counts| counts.objects.saturating_mul(elements_each)).map_err(counted)
+    }
+
+    /// The error names the node that draws the most.
+    fn check_size(&self, size: impl Fn(Counts) -> u64) -> Result<()> {
+        within_limit(size(self.counts()), self.limit).map_err(|error| {
+            let largest = self.items.iter().max_by_key(|item| size(item.geometry.counts()));
+            error.at(format_args!("spelling out `{}`", largest.map_or("", |item| &item.id)))
+        })
+    }
+
+    /// All of it as one geometry, still shared.
+    pub fn into_geometry(self) -> Geometry {
+        let instance = |item: Item| Instance {
+            material: item.material,
+            node: Some(item.id),
+            ..Instance::new(item.geometry, item.world)
+        };
+        Geometry::new(None, self.items.into_iter().map(instance).collect())
     }
 
     /// The least and the greatest corner of all that is drawn.

@@ -1,5 +1,5 @@
 use std::fmt;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// An encoded picture. It is stored in the scene file, unless it is linked to a file of its own.
@@ -20,15 +20,7 @@ impl Image {
 
     /// Reads the file now. One that cannot be read gives an image without bytes, so that the link is not lost.
     pub fn linked(path: impl AsRef<Path>) -> Self {
-        // Resolving symbolic links would change the path that the user wrote.
-        let mut link = PathBuf::new();
-        for part in std::path::absolute(&path).unwrap_or_else(|_| path.as_ref().into()).components() {
-            if part == Component::ParentDir {
-                link.pop();
-            } else {
-                link.push(part);
-            }
-        }
+        let link = crate::disk::absolute(path.as_ref());
         Self(Arc::new(Encoded { bytes: crate::disk::read(&link).unwrap_or_default(), link: Some(link) }))
     }
 

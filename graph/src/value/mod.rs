@@ -3,6 +3,7 @@
 mod color;
 mod fixture;
 mod image;
+mod lasting;
 mod material;
 mod material_list;
 pub mod plain;
@@ -26,7 +27,7 @@ use std::sync::Arc;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Value {
-    /// No material, texture, image or object.
+    /// No material, texture, image, object or path.
     #[default]
     None,
     /// On or off.
@@ -61,6 +62,8 @@ pub enum Value {
     Image(Image),
     /// A node, by its id.
     Object(Arc<str>),
+    /// A linked file, by its absolute path.
+    Path(Arc<std::path::Path>),
 }
 
 impl Value {
@@ -89,7 +92,12 @@ impl Value {
             Self::Float(number) => number.to_bits().hash(state),
             Self::Vec3(vector) => vector.to_array().map(f64::to_bits).hash(state),
             Self::Matrix(matrix) => matrix.to_cols_array().map(f64::to_bits).hash(state),
-            Self::Text(text) => text.hash(state),
+            Self::Text(text) | Self::Object(text) => text.hash(state),
+            Self::Vec2(vector) => vector.to_array().map(f64::to_bits).hash(state),
+            Self::Color(color) => color.0.map(|channel| (channel + 0.0).to_bits()).hash(state),
+            Self::Material(material) => Self::Color(material.base_color).hash_coarsely(state),
+            Self::List(items) => items.iter().for_each(|item| item.hash_coarsely(state)),
+            Self::Geometry(geometry) => geometry.hash_coarsely(state),
             other => std::mem::discriminant(other).hash(state),
         }
     }

@@ -8,6 +8,7 @@ use glam::{DAffine3, DMat4, DVec4, Vec3};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// How the values that are too large for one line are written.
@@ -16,6 +17,10 @@ pub trait WriteBulk {
     fn geometry(&mut self, geometry: &Geometry) -> Result<Json>;
     /// The plain form of an image.
     fn image(&mut self, image: &Image) -> Result<Json>;
+    /// The plain form of a linked file's path.
+    fn path(&self, path: &Path) -> Json {
+        path.to_string_lossy().into()
+    }
 }
 
 /// How text that stands for a large value is read.
@@ -24,6 +29,10 @@ pub trait ReadBulk {
     fn geometry(&mut self, name: &str) -> Result<Geometry>;
     /// The image of that name.
     fn image(&mut self, name: &str) -> Result<Image>;
+    /// The path that is written so.
+    fn path(&self, written: &str) -> PathBuf {
+        written.into()
+    }
 }
 
 /// Spells geometry out, and takes an image's name as a path.
@@ -85,6 +94,7 @@ pub fn write(value: &Value, bulk: &mut dyn WriteBulk) -> Result<Json> {
         Value::Material(material) => write(&material.to_record(), bulk)?,
         Value::Texture(texture) => write(&texture.to_record(), bulk)?,
         Value::Image(image) => bulk.image(image)?,
+        Value::Path(path) => bulk.path(path),
     })
 }
 
@@ -98,7 +108,9 @@ pub fn read(plain: &Json, wanted: Type, bulk: &mut dyn ReadBulk) -> Result<Value
             each.map(Value::List).or_else(|error| read(plain, *item, bulk).map_err(|_| error))?
         }
         (Type::List(item), _) => read(plain, *item, bulk)?,
-        (Type::Material | Type::Texture | Type::Image | Type::Object, Json::Null) => Value::None,
+        (Type::Material | Type::Texture | Type::Image | Type::Object | Type::Path, Json::Null) => Value::None,
+        (Type::Path, Json::String(written)) if written.is_empty() => Value::None,
+        (Type::Path, Json::String(written)) => bulk.path(written).into(),
         (Type::Bool, Json::Bool(on)) => Value::Bool(*on),
         (Type::Int, Json::Number(number)) => {
             let whole = number.as_f64().filter(|number| number.fract() == 0.0 && number.abs() < 1e15);

@@ -4,6 +4,7 @@ use super::{Color, Image, Material, Texture, Type, Value};
 use crate::Geometry;
 use glam::{DAffine3, DVec2, DVec3};
 use std::marker::PhantomData;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 /// A Rust type that a port can have. [`choice!`](crate::choice) and [`record!`](crate::record) declare new ones.
@@ -50,6 +51,7 @@ port_types! {
     Arc<Material>: Material, |inner| Some(inner.clone()), Arc::<Material>::from;
     Arc<Texture>: Texture, |inner| Some(inner.clone()), Arc::<Texture>::from;
     Image: Image, |inner| Some(inner.clone()), Image::from;
+    PathBuf: Path, |inner| Some(inner.to_path_buf()), Arc::from;
     Object: Object, |inner| Some(Object(inner.clone())), |object: Object| object.0;
 }
 

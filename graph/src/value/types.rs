@@ -43,11 +43,13 @@ pub enum Type {
     Object,
     /// In a declaration, the type that the node's `type` input chooses. On a node of unknown kind, any type.
     Any,
+    /// A linked file.
+    Path,
 }
 
 crate::choice! {
     /// An input of this type sets the type of its node's [`Chosen`](super::Chosen) ports.
-    pub enum TypeName { Bool, Int, Float, Vec2, Vec3, Color, Matrix, Text, Geometry, Material, Texture }
+    pub enum TypeName { Bool, Int, Float, Vec2, Vec3, Color, Matrix, Text, Geometry, Material, Texture, Image, Object }
 }
 
 impl From<TypeName> for Type {
@@ -64,6 +66,8 @@ impl From<TypeName> for Type {
             TypeName::Geometry => Self::Geometry,
             TypeName::Material => Self::Material,
             TypeName::Texture => Self::Texture,
+            TypeName::Image => Self::Image,
+            TypeName::Object => Self::Object,
         }
     }
 }
@@ -75,6 +79,7 @@ impl Type {
             (Self::Any, _) | (_, Self::Any) => true,
             (Self::Float, Self::Int) | (Self::Vec3, Self::Int | Self::Float) => true,
             (Self::Material, Self::Color) | (Self::Geometry, Self::Object) => true,
+            (Self::Choice(names), Self::Choice(given)) => given.iter().all(|name| names.contains(name)),
             (Self::List(item), Self::List(given)) => item.accepts(*given),
             (Self::List(item), given) => item.accepts(given),
             _ => self == output,
@@ -101,7 +106,7 @@ impl Type {
             Self::List(_) => Value::List(Arc::default()),
             Self::Record(_) => Value::Record(Arc::default()),
             Self::Geometry => Value::Geometry(Geometry::default()),
-            Self::Material | Self::Texture | Self::Image | Self::Object | Self::Any => Value::None,
+            Self::Material | Self::Texture | Self::Image | Self::Object | Self::Path | Self::Any => Value::None,
         }
     }
 
@@ -121,7 +126,10 @@ impl Type {
             | (Self::Material, Value::Material(_) | Value::None)
             | (Self::Texture, Value::Texture(_) | Value::None)
             | (Self::Image, Value::Image(_) | Value::None)
-            | (Self::Object, Value::Object(_) | Value::None) => value,
+            | (Self::Object, Value::Object(_) | Value::None)
+            | (Self::Path, Value::None) => value,
+            (Self::Path, Value::Path(path)) => crate::disk::link_to(path),
+            (Self::Path, Value::Text(path)) => crate::disk::link_to(std::path::Path::new(&**path)),
             (Self::Float, Value::Int(number)) => Value::Float(*number as f64),
             (Self::Vec3, Value::Int(number)) => Value::Vec3(DVec3::splat(*number as f64)),
             (Self::Vec3, Value::Float(number)) => Value::Vec3(DVec3::splat(*number)),

@@ -7,10 +7,12 @@ mod ply;
 mod stl;
 mod text;
 
+use crate::{RenderOptions, Shoot};
 use glam::DVec3;
 use model::Model;
 use nestwire_graph::disk::{self, Staged};
 use nestwire_graph::{Edit, Error, Picture, ROOT, Registry, Result, Scene};
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 /// How to take a model's coordinates. By default they stay as they are.
@@ -63,9 +65,7 @@ pub fn open(path: impl AsRef<Path>, kinds: Registry, options: ImportOptions) -> 
     let (mut scene, is_as_it_is) = (Scene::new(kinds.clone()), options == ImportOptions::default());
     let warnings = match extension(path).as_str() {
         "ron" => {
-            let bytes = disk::read(path)?;
-            let scene =
-                text::decode_strictly(&bytes).and_then(|text| Scene::from_ron(&text, disk::folder_of(path), kinds));
+            let scene = Scene::from_ron(&disk::read_text(path)?, disk::folder_of(path), kinds);
             let unused =
                 (!is_as_it_is).then(|| format!("{}: an up axis and a unit apply to models only", path.display()));
             return Ok(Opened {
@@ -117,31 +117,78 @@ fn add_model(edit: &mut Edit, path: &Path, holder: &str) -> Result<Vec<String>> 
     Ok(model.warnings.iter().map(|warning| format!("{}: {warning}", path.display())).collect())
 }
 
-/// Writes the scene (`.ron`), or what it draws at the current frame (`.glb`, `.gltf`, `.obj`, `.stl`, `.ply`).
+/// Writes the scene (`.ron`), or what it draws at the current frame (`.glb`, `.gltf`, `.obj`, `.stl`, `.ply`, `.svg`).
 ///
-/// Nodes that fail are left out; [`Scene::evaluate`] lists them. If writing fails, existing files stay as they were.
+/// glTF also gets the motion over the scene's frames. Nodes that fail are left out; [`Scene::evaluate`] lists them. If
+/// writing fails, existing files stay as they were.
 pub fn export(scene: &mut Scene, path: impl AsRef<Path>) -> Result<()> {
-    stage_export(scene, path.as_ref())?.into_iter().try_for_each(Staged::commit)
+    stage_export(scene, path.as_ref(), Some(scene.frame_range()))?.commit().map(drop)
 }
 
 /// The files of an export, written but not yet in place.
-pub fn stage_export(scene: &mut Scene, path: &Path) -> Result<Vec<Staged>> {
+#[derive(Default)]
+pub struct StagedExport {
+    /// The files.
+    pub files: Vec<Staged>,
+    /// What they cannot hold.
+    pub warnings: Vec<String>,
+}
+
+impl StagedExport {
+    /// Puts the files in place, and returns the warnings.
+    pub fn commit(self) -> Result<Vec<String>> {
+        self.files.into_iter().try_for_each(Staged::commit).map(|()| self.warnings)
+    }
+}
+
+impl From<Staged> for StagedExport {
+    fn from(file: Staged) -> Self {
+        Self { files: vec![file], warnings: Vec::new() }
+    }
+}
+
+/// Whether files of that name can hold motion.
+pub fn holds_motion(path: &Path) -> bool {
+    matches!(extension(path).as_str(), "glb" | "gltf")
+}
+
+/// Without `frames`, glTF is a still too.
+pub fn stage_export(scene: &mut Scene, path: &Path, frames: Option<RangeInclusive<i32>>) -> Result<StagedExport> {
     let write = match extension(path).as_str() {
         "ron" => {
             let text = scene.to_ron(disk::folder_of(path))?;
-            return Ok(vec![Staged::new(path, |out| Ok(out.write_all(text.as_bytes())?))?]);
+            return Staged::new(path, |out| Ok(out.write_all(text.as_bytes())?)).map(Into::into);
         }
-        "obj" => return obj::write(&Picture::of(scene)?, path),
-        "glb" => gltf::write_binary,
-        "gltf" => gltf::write_text,
+        "obj" => return Ok(StagedExport { files: obj::write(&Picture::of(scene)?, path)?, warnings: Vec::new() }),
+        "svg" => return Shoot::new(scene, RenderOptions::default())?.stage_svg(scene, path).map(Into::into),
+        "glb" | "gltf" => return stage_gltf(scene, path, frames),
         "stl" => stl::write,
         "ply" => ply::write,
         _ => {
-            return Err(
-                Error::format("cannot export this: use .ron, .glb, .gltf, .obj, .stl or .ply").at(path.display())
-            );
+            let cause = "cannot export this: use .ron, .glb, .gltf, .obj, .stl, .ply or .svg";
+            return Err(Error::format(cause).at(path.display()));
         }
     };
     let picture = Picture::of(scene)?;
-    Ok(vec![Staged::new(path, |out| write(&picture, out))?])
+    Staged::new(path, |out| write(&picture, out)).map(Into::into)
+}
+
+fn stage_gltf(scene: &mut Scene, path: &Path, frames: Option<RangeInclusive<i32>>) -> Result<StagedExport> {
+    /// For the memory that the text of a node takes.
+    const ELEMENTS_IN_A_COPY: u64 = 40;
+    const NAMED: usize = 5;
+    let picture = Picture::of(scene)?;
+    picture.check_copies(ELEMENTS_IN_A_COPY)?;
+    let motion = frames.map(|frames| gltf::Motion::of(scene, &picture, frames)).transpose()?.unwrap_or_default();
+    let write = if extension(path) == "glb" { gltf::write_binary } else { gltf::write_text };
+    let mut staged = StagedExport::from(Staged::new(path, |out| write(&picture, &motion, out))?);
+    if !motion.changing.is_empty() {
+        let named = Vec::from_iter(motion.changing.iter().take(NAMED).map(|id| format!("`{id}`"))).join(", ");
+        let more = if motion.changing.len() > NAMED { " and others" } else { "" };
+        let (path, frame) = (path.display(), scene.frame());
+        staged.warnings.push(format!(
+            "{path}: only placements are animated; {named}{more} keep the shape and the look of frame {frame}"
+        ));
+    }
+    Ok(staged)
 }

@@ -9,16 +9,6 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
-/// The same, for a file that is saved back, where a replaced character would be lost for good.
-pub fn decode_strictly(bytes: &[u8]) -> Result<Cow<'_, str>> {
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    if is_malformed {
-        let line = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default().matches('\n').count() + 1;
-        return Err(Error::format(format_args!("line {line}: not UTF-8; save the file as UTF-8")));
-    }
-    Ok(text)
-}
-
 /// Each line with its number. A carriage return alone ends a line too, but is not counted.
 pub fn numbered_lines(text: &str) -> impl Iterator<Item = (&str, usize)> {
     text.lines().zip(1..).flat_map(|(line, number)| line.split('\r').map(move |line| (line, number)))

@@ -4,7 +4,7 @@ use glam::DVec2;
 use nestwire_graph::{Color, Compute, Kind, Moment, Result, kind};
 
 pub fn kinds() -> Vec<Kind> {
-    vec![Kind::value::<Comment>().giving_way()]
+    vec![Kind::value::<Comment>()]
 }
 
 kind! {

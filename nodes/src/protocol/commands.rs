@@ -1,16 +1,16 @@
 //! The methods that change the document, and so can be part of a `batch`.
 
-use super::{Answer, Failure, INVALID_PARAMS, Request, params};
+use super::{Answer, Failure, Request, params};
 use crate::{ImportOptions, import};
-use glam::{DAffine3, DVec3};
+
 use nestwire_graph::plain::{self, Inline};
-use nestwire_graph::{Edit, Error, Keep, PortType, ROOT, Result, Scene, Type, not_found};
+use nestwire_graph::{Edit, Error, Keep, ROOT, Result, Scene, Type};
 use serde::Deserialize;
 use serde_json::{Map, Value as Json, json};
 use std::path::PathBuf;
 
-pub const METHODS: [&str; 11] =
-    ["add", "remove", "rename", "set", "connect", "disconnect", "nest", "unnest", "invoke", "import", "batch"];
+pub const METHODS: [&str; 12] =
+    ["add", "remove", "rename", "set", "reset", "connect", "disconnect", "nest", "unnest", "invoke", "import", "batch"];
 
 /// Batches within batches are the one thing here that recurses.
 const DEEPEST_BATCH: usize = 32;
@@ -67,6 +67,10 @@ fn command(edit: &mut Edit, request: &Request, depth: usize) -> Answer {
             params!(request => node: String, input: String, value: Json);
             set(edit, &node, &input, &value)?;
         }
+        "reset" => {
+            params!(request => node: String, input: String);
+            edit.reset(&node, &input)?;
+        }
         "connect" => {
             params!(request => from: String, output: String, to: String, input: String);
             edit.connect(&from, &output, &to, &input)?;
@@ -85,7 +89,7 @@ fn command(edit: &mut Edit, request: &Request, depth: usize) -> Answer {
         }
         "invoke" => {
             params!(request => node: String, action: String, args: Option<Map<String, Json>>);
-            return invoke(edit, &node, &action, &args.unwrap_or_default());
+            return super::actions::invoke(edit, &node, &action, &args.unwrap_or_default());
         }
         "import" => {
             params!(request => path: PathBuf, into: Option<String>);
@@ -151,20 +155,4 @@ pub fn set(edit: &mut Edit, node: &str, input: &str, plain: &Json) -> Result<()>
         // The command itself says best why there is nothing to set.
         _ => edit.set(node, input, nestwire_graph::Value::None),
     }
-}
-
-fn invoke(edit: &mut Edit, node: &str, action: &str, args: &Map<String, Json>) -> Answer {
-    fn argument<T: PortType + Default>(args: &Map<String, Json>, name: &str) -> Answer<T> {
-        let plain = args
-            .get(name)
-            .ok_or_else(|| Failure(INVALID_PARAMS, Error::format(format_args!("`args` needs `{name}`"))))?;
-        Ok(plain::read(plain, T::TYPE, &mut Inline).map_err(|error| error.at(name))?.to().unwrap_or_default())
-    }
-    match action {
-        "apply" => return Ok(json!({ "applied": edit.apply(node)? })),
-        "drag_handle" => edit.drag_handle(node, argument::<DAffine3>(args, "matrix")?)?,
-        "place_pivot" => edit.place_pivot(node, argument::<DVec3>(args, "point")?)?,
-        _ => return Err(not_found("no action", action, ["apply", "drag_handle", "place_pivot"]).into()),
-    }
-    Ok(Json::Null)
 }

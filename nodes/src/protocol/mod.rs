@@ -1,12 +1,13 @@
 //! JSON-RPC 2.0 over a scene, whatever carries the lines. `docs/protocol.md` lists the methods.
 
+mod actions;
 mod commands;
 mod queries;
 
 pub use commands::set;
 pub use queries::{describe_kind, diagnostics, stats};
 
-use crate::{ImportOptions, export, extension, open};
+use crate::{ImportOptions, extension, open, stage_export};
 use nestwire_graph::{Error, ErrorKind, Event, Scene, Version};
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -164,11 +165,16 @@ impl Connection {
                 self.file = Some((path, scene.version()));
             }
             "export" => {
-                params!(request => path: PathBuf);
-                let is_drawn = extension(&path) != "ron";
-                export(scene, path)?;
+                params!(request => path: PathBuf, still: Option<bool>);
+                let (is_drawn, frames) =
+                    (extension(&path) != "ron", (still != Some(true)).then(|| scene.frame_range()));
+                let warnings = stage_export(scene, &path, frames)?.commit()?;
                 let left_out = if is_drawn { scene.evaluate()?.errors } else { Vec::new() };
-                return Ok(json!({ "errors": diagnostics(&left_out) }));
+                return Ok(json!({ "errors": diagnostics(&left_out), "warnings": warnings }));
+            }
+            "reload" => {
+                params!(request =>);
+                return Ok(json!({ "reloaded": scene.reload()? }));
             }
             "seek" => {
                 params!(request => frame: f64);

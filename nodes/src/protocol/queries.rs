@@ -40,7 +40,7 @@ pub fn run(scene: &mut Scene, request: &Request) -> Answer {
         "kinds" => |scene| scene.kinds().iter().map(describe_kind).collect(),
         unknown => {
             let queries = "get ports mesh tree evaluate stats objects check kinds".split(' ');
-            let others = queries.chain("undo redo open save export seek watch".split(' '));
+            let others = queries.chain("undo redo open save export reload seek watch".split(' '));
             return Err(Failure(
                 METHOD_NOT_FOUND,
                 not_found("no method", unknown, others.chain(super::commands::METHODS)),
@@ -74,8 +74,8 @@ pub fn stats(scene: &mut Scene) -> Result<Json> {
 
 fn objects(scene: &mut Scene) -> Result<Json> {
     let (picture, plain) = (Picture::of(scene)?, Material::default().base_color);
-    // Each copy comes to twenty numbers here.
-    nestwire_graph::within_limit(picture.counts().objects.saturating_mul(20), picture.limit)?;
+    // For the memory that the answer takes.
+    picture.check_copies(64)?;
     let objects = picture.copies()?.map(|(item, copy)| {
         let color = copy.material(0).map_or(plain, |material| material.base_color);
         json!({

@@ -37,7 +37,11 @@ pub fn build_tree<T>(items: Vec<T>, max_prims_per_leaf: u32, bounds: impl Fn(&T)
 }
 
 impl Shape {
-    pub fn new(mesh: Mesh, stroke_radius: f32) -> Self {
+    /// `thin` is the radius of a line that has no width.
+    pub fn new(mesh: Mesh, thin: f32) -> Self {
+        // A dot is twice as wide as a line.
+        let stroke_radius =
+            thin.max(super::survey::widest_stroke(&mesh) as f32 / if mesh.lines().is_empty() { 4.0 } else { 2.0 });
         let at = |point: u32| mesh.positions()[point as usize];
         let triangles = triangulate(&mesh).into_iter();
         let triangles = triangles.map(|triangle| {

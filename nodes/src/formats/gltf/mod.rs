@@ -2,15 +2,18 @@
 
 mod accessors;
 mod document;
+mod motion;
 mod read;
 mod read_material;
 mod read_mesh;
 mod schema;
 mod shear;
 mod write;
+mod write_animation;
 mod write_material;
 mod write_mesh;
 
+pub use motion::Motion;
 pub use read::read;
 pub use write::{write_binary, write_text};
 

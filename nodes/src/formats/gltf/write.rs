@@ -1,12 +1,14 @@
 //! From a picture to glTF, with its hierarchy and with meshes shared.
 
+use super::motion::{Address, Motion};
+use super::write_animation::Parts;
 use super::write_mesh::PrimitiveData;
-use super::{BINARY_CHUNK, GLB_MAGIC, JSON_CHUNK, shear};
+use super::{BINARY_CHUNK, GLB_MAGIC, JSON_CHUNK};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::{DAffine3, DQuat, DVec3};
 use nestwire_graph::geometry::{Copies, MeshIdentity};
 use nestwire_graph::{
-    Camera, Error, Fixture, Image, Item, Light, LightShape, MaterialList, Picture, Projection, Result, within_limit,
+    Camera, Error, Fixture, Image, Item, Light, LightShape, MaterialList, Picture, Projection, Result,
 };
 use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
@@ -15,11 +17,15 @@ use std::io::Write;
 
 const LIGHTS: &str = "KHR_lights_punctual";
 
+/// The time of each frame, and a node's matrices, if it moves.
+type Track<'a> = Option<(&'a [f32], &'a [DAffine3])>;
+
 #[derive(Default)]
 pub struct Writer {
     /// The top-level arrays by name, each object already as text, which takes far less memory than a tree.
     arrays: BTreeMap<&'static str, Vec<String>>,
-    nodes: Vec<Json>,
+    /// Each node as text, and its children.
+    nodes: Vec<(String, Vec<usize>)>,
     lights: Vec<Json>,
     binary: Vec<u8>,
     roots: Vec<usize>,
@@ -28,17 +34,21 @@ pub struct Writer {
     pub meshes: FxHashMap<(MeshIdentity, Vec<Option<usize>>), usize>,
     pub materials: MaterialList,
     pub images: Vec<Image>,
+    pub channels: Vec<String>,
+    pub samplers: Vec<String>,
+    /// The accessor of each list of key times, by their bits.
+    pub times: FxHashMap<Vec<u32>, usize>,
 }
 
 /// One `.gltf` file, with its buffer inside.
-pub fn write_text(picture: &Picture, out: &mut dyn Write) -> Result<()> {
-    let writer = Writer::of(picture)?;
+pub fn write_text(picture: &Picture, motion: &Motion, out: &mut dyn Write) -> Result<()> {
+    let writer = Writer::of(picture, motion);
     let uri = format!("data:application/octet-stream;base64,{}", BASE64_STANDARD.encode(&writer.binary));
     Ok(out.write_all(writer.text(json!({ "uri": uri })).as_bytes())?)
 }
 
-pub fn write_binary(picture: &Picture, out: &mut dyn Write) -> Result<()> {
-    let writer = Writer::of(picture)?;
+pub fn write_binary(picture: &Picture, motion: &Motion, out: &mut dyn Write) -> Result<()> {
+    let writer = Writer::of(picture, motion);
     let (mut text, binary) = (writer.text(json!({})).into_bytes(), writer.binary);
     text.resize(text.len().next_multiple_of(4), b' ');
     let chunks = [(JSON_CHUNK, text), (BINARY_CHUNK, binary)];
@@ -54,16 +64,42 @@ pub fn write_binary(picture: &Picture, out: &mut dyn Write) -> Result<()> {
 }
 
 impl Writer {
-    fn of(picture: &Picture) -> Result<Self> {
-        within_limit(picture.counts().objects, picture.limit)?;
+    fn of(picture: &Picture, motion: &Motion) -> Self {
         let (mut writer, mut nodes) = (Self::default(), Vec::new());
         for item in &picture.items {
-            nodes.push(writer.item(item, item.parent.map(|parent| nodes[parent])));
+            nodes.push(writer.item_with_parts(item, motion, item.parent.map(|parent| nodes[parent])));
         }
-        for node in std::mem::take(&mut writer.nodes) {
-            writer.push("nodes", node);
+        let with_children = |(mut node, children): (String, Vec<usize>)| {
+            if !children.is_empty() {
+                node.insert_str(node.len() - 1, &format!(r#","children":{}"#, json!(children)));
+            }
+            node
+        };
+        let nodes = Vec::from_iter(std::mem::take(&mut writer.nodes).into_iter().map(with_children));
+        writer.arrays.extend((!nodes.is_empty()).then_some(("nodes", nodes)));
+        if !writer.channels.is_empty() {
+            let [channels, samplers] = [&writer.channels, &writer.samplers].map(|list| list.join(",\n"));
+            let animation = format!(r#"{{"name":"scene","channels":[{channels}],"samplers":[{samplers}]}}"#);
+            writer.arrays.insert("animations", vec![animation]);
         }
-        Ok(writer)
+        writer
+    }
+
+    /// An instance gets a node for each object in its module, so that those can move.
+    fn item_with_parts(&mut self, item: &Item, motion: &Motion, parent: Option<usize>) -> usize {
+        let mut waiting = Vec::new();
+        let mut add = |item: &Item, holder: Address, parent, waiting: &mut Vec<_>| {
+            let (address, parts) = (holder.of(item), item.parts());
+            let track = motion.tracks.get(&address).map(|track| (&motion.seconds[..], &track[..]));
+            let node = self.item(item, !parts.is_empty(), track, parent);
+            waiting.extend(parts.into_iter().rev().map(|part| (part, address, node)));
+            node
+        };
+        let own = add(item, Address::default(), parent, &mut waiting);
+        while let Some((part, holder, parent)) = waiting.pop() {
+            add(&part, holder, Some(parent), &mut waiting);
+        }
+        own
     }
 
     /// The JSON, one object a line. glTF forbids empty arrays, so those are left out.
@@ -109,7 +145,7 @@ impl Writer {
     }
 
     /// Returns the node that stands in the item's own space.
-    fn item(&mut self, item: &Item, parent: Option<usize>) -> usize {
+    fn item(&mut self, item: &Item, has_parts: bool, track: Track, parent: Option<usize>) -> usize {
         let mut node = json!({ "name": *item.name });
         match &item.fixture {
             Some(Fixture::Camera(lens)) => node["camera"] = self.push("cameras", camera(lens)).into(),
@@ -120,22 +156,23 @@ impl Writer {
             }
             None => {}
         }
-        let mut copies = Copies::new(&item.geometry, DAffine3::IDENTITY, item.material.as_ref()).peekable();
+        let copies = (!has_parts).then(|| Copies::new(&item.geometry, DAffine3::IDENTITY, item.material.as_ref()));
+        let mut copies = copies.into_iter().flatten().peekable();
         if let Some(copy) = copies.next_if(|copy| copy.matrix == DAffine3::IDENTITY) {
             node["mesh"] = self.mesh(&copy, &item.name).into();
         }
-        let own = self.place(node, &item.local, parent);
+        let own = self.place(node, &item.local, track, parent);
         for copy in copies {
             let name = copy.node.unwrap_or(&item.name);
             let node = json!({ "name": name, "mesh": self.mesh(&copy, name) });
-            self.place(node, &copy.matrix, Some(own));
+            self.place(node, &copy.matrix, None, Some(own));
         }
         own
     }
 
     /// Adds a node under that matrix. A sheared one gets another node around it.
-    fn place(&mut self, mut node: Json, matrix: &DAffine3, mut parent: Option<usize>) -> usize {
-        let (rotation, scale, inner) = shear::split(matrix);
+    fn place(&mut self, mut node: Json, matrix: &DAffine3, track: Track, parent: Option<usize>) -> usize {
+        let (still, moving) = (Parts::of(matrix), track.map_or(Vec::new(), |(_, track)| Parts::along(track)));
         let pose = |node: &mut Json, translation: DVec3, rotation: DQuat, scale: DVec3| {
             let parts = [
                 ("translation", translation != DVec3::ZERO, json!(translation.to_array())),
@@ -144,25 +181,26 @@ impl Writer {
             ];
             parts.into_iter().filter(|part| part.1).for_each(|(name, _, numbers)| node[name] = numbers);
         };
-        if let Some(inner) = inner {
+        let nodes = if moving.iter().chain([&still]).any(|parts| parts.inner.is_some()) {
             let mut outer = json!({ "name": format!("{} shear", node["name"].as_str().unwrap_or_default()) });
-            pose(&mut outer, matrix.translation, rotation, scale);
-            parent = Some(self.add_node(outer, parent));
-            pose(&mut node, DVec3::ZERO, inner, DVec3::ONE);
+            pose(&mut outer, still.translation, still.rotation, still.scale);
+            pose(&mut node, DVec3::ZERO, still.inner.unwrap_or_default(), DVec3::ONE);
+            let outer = self.add_node(outer, parent);
+            [outer, self.add_node(node, Some(outer))]
         } else {
-            pose(&mut node, matrix.translation, rotation, scale);
+            pose(&mut node, still.translation, still.rotation, still.scale);
+            [self.add_node(node, parent); 2]
+        };
+        if let Some((seconds, _)) = track {
+            self.animate(seconds, nodes, &still, &moving);
         }
-        self.add_node(node, parent)
+        nodes[1]
     }
 
     fn add_node(&mut self, node: Json, parent: Option<usize>) -> usize {
         let index = self.nodes.len();
-        self.nodes.push(node);
-        match parent.map(|parent| &mut self.nodes[parent]["children"]) {
-            Some(Json::Array(children)) => children.push(index.into()),
-            Some(none_yet) => *none_yet = json!([index]),
-            None => self.roots.push(index),
-        }
+        self.nodes.push((node.to_string(), Vec::new()));
+        parent.map_or(&mut self.roots, |parent| &mut self.nodes[parent].1).push(index);
         index
     }
 }

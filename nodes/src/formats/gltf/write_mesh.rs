@@ -116,8 +116,11 @@ impl Writer {
     }
 
     fn float_accessor(&mut self, numbers: &[f32], width: usize, with_bounds: bool) -> usize {
-        let view =
-            self.view(&numbers.iter().flat_map(|number| number.to_le_bytes()).collect::<Vec<_>>(), Some(VERTEX_DATA));
+        self.floats(numbers, width, Some(VERTEX_DATA), with_bounds)
+    }
+
+    pub fn floats(&mut self, numbers: &[f32], width: usize, target: Option<u32>, with_bounds: bool) -> usize {
+        let view = self.view(&numbers.iter().flat_map(|number| number.to_le_bytes()).collect::<Vec<_>>(), target);
         let mut accessor = json!({
             "bufferView": view,
             "componentType": FLOAT,

@@ -1,0 +1,80 @@
+//! A library holds copies of its module's parameters and outputs, so that its instances keep their ports without it.
+
+use super::Edit;
+use crate::document::{NodeRecord, Slot, Swap};
+use crate::kind::Role;
+use crate::{Error, Result, file};
+use std::sync::Arc;
+
+impl Edit<'_> {
+    /// Brings those copies up to date. They stay as they are if the module cannot be read.
+    pub(super) fn mirror_ports(&mut self, library: Slot) {
+        let Some(wanted) = file::linked_ports(&self.document()[library], self.scene.kinds(), &[]) else { return };
+        let mut former = Vec::from(self.document()[library].held.clone());
+        let mut claim = |is_it: &dyn Fn(&NodeRecord) -> bool| {
+            former.iter().position(|&slot| is_it(&self.document()[slot])).map(|index| former.remove(index))
+        };
+        let by_id = Vec::from_iter(
+            wanted.iter().map(|port| claim(&|own| own.id == port.id && Arc::ptr_eq(&own.kind, &port.kind))),
+        );
+        let by_label = |(port, found): (&NodeRecord, Option<Slot>)| {
+            found.or_else(|| claim(&|own| own.label() == port.label() && Arc::ptr_eq(&own.kind, &port.kind)))
+        };
+        let found = Vec::from_iter(wanted.iter().zip(by_id).map(by_label));
+        let mut held = Vec::from_iter(wanted.iter().zip(found).map(|(port, slot)| self.mirror_port(port, slot)));
+        // What the module has lost stays for as long as an instance has a value or a wire on it.
+        let is_free = |own: &NodeRecord| wanted.iter().all(|port| port.label() != own.label());
+        let (kept, gone): (Vec<_>, Vec<_>) =
+            former.into_iter().partition(|&slot| is_free(&self.document()[slot]) && self.is_in_use(library, slot));
+        held.extend(kept);
+        if self.document()[library].held != held {
+            self.make(library, Swap::Held { at: 0, count: self.document()[library].held.len(), nodes: held });
+        }
+        gone.into_iter().for_each(|slot| self.delete(slot));
+    }
+
+    fn mirror_port(&mut self, port: &NodeRecord, slot: Option<Slot>) -> Slot {
+        let Some(slot) = slot else {
+            let (slot, id) = (self.document().vacant_slot(), self.free_id(&port.id).into());
+            self.make(slot, Swap::Node(Some(Box::new(NodeRecord { id, ..port.clone() }))));
+            return slot;
+        };
+        port.kind.own_input_ids().for_each(|input| self.store(slot, input, port.stored_literal(input).cloned()));
+        slot
+    }
+
+    fn is_in_use(&self, library: Slot, port_node: Slot) -> bool {
+        let (document, origin) = (self.document(), Some(&self.document()[port_node].id));
+        document.instances_of(library).any(|instance| {
+            let node = &document[instance];
+            match document[port_node].role() {
+                Role::Parameter => node
+                    .kind
+                    .own_input_ids()
+                    .any(|port| node.kind.input(port).origin.as_ref() == origin && node.is_given(port)),
+                _ => document
+                    .wires_from(instance)
+                    .any(|(_, wire)| node.kind.output(wire.output).origin.as_ref() == origin),
+            }
+        })
+    }
+
+    /// Refuses to change what a library holds.
+    pub(super) fn check_unlinked(&self, holder: Option<Slot>) -> Result<()> {
+        match holder.map(|holder| &self.document()[holder]).filter(|holder| holder.kind.links) {
+            Some(library) => {
+                Err(Error::refused(format_args!("`{}` is linked; edit its module in its own file", library.id)))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Reads the ports of every library from its file.
+    #[doc(hidden)]
+    pub fn relink(&mut self) -> Result<()> {
+        self.all_or_nothing(|edit| {
+            edit.scene.document.definitions().for_each(|library| edit.refits.relink(library));
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,198 @@
+//! Keeping the ports of instances in step with their definitions, within the command that changes either.
+
+use super::Edit;
+use crate::document::{Change, Document, Homes, Slot, Swap, Wire};
+use crate::kind::interface::MODULE;
+use crate::kind::{PortId, Role};
+use crate::{Error, Kind, Result};
+use std::collections::BTreeSet;
+use std::mem::take;
+use std::sync::Arc;
+
+/// What the changes so far have left to do.
+#[derive(Default)]
+pub struct Refits {
+    libraries: BTreeSet<Slot>,
+    definitions: BTreeSet<Slot>,
+    instances: BTreeSet<Slot>,
+    /// Nodes whose wires may now leave a definition. They are judged when the edit ends, like loops.
+    rewired: Vec<Slot>,
+    moved: Vec<Slot>,
+}
+
+impl Refits {
+    /// Takes note of a change that has just been made.
+    pub fn note(&mut self, document: &Document, &Change { slot, ref part }: &Change) {
+        let Some(node) = document.get(slot) else { return };
+        match part {
+            Swap::Node(_) if node.kind.links => self.relink(slot),
+            Swap::Literal(port, _) if node.kind.links && port.own_index().is_some() => self.relink(slot),
+            Swap::Literal(..) if node.role().makes_port() => self.definitions.extend(document.home(slot)),
+            Swap::Node(_) if matches!(node.role(), Role::Instance) => drop(self.instances.insert(slot)),
+            Swap::Wires { port, .. } => {
+                self.instances.extend((*port == MODULE && matches!(node.role(), Role::Instance)).then_some(slot));
+                self.rewired.extend(document.has_definitions().then_some(slot));
+            }
+            Swap::Held { at, count, nodes } if document.has_definitions() => {
+                self.note_nesting(document, slot, nodes.iter().chain(node.held.range(*at..at + count)).copied());
+            }
+            _ => {}
+        }
+    }
+
+    fn note_nesting(&mut self, document: &Document, holder: Slot, moved: impl Iterator<Item = Slot>) {
+        // Most are new leaves, which spare the way up from their holder.
+        let matters = |&slot: &Slot| {
+            let node = &document[slot];
+            node.role().makes_port() || !node.held.is_empty() || !node.wires.is_empty() || document.feeds_any(slot)
+        };
+        let moved = Vec::from_iter(moved.filter(matters));
+        let Some(home) = moved.first().and_then(|_| document.home(holder)) else { return };
+        let own = moved.iter().filter(|&&top| !document[top].role().is_definition());
+        if own.flat_map(|&top| document.own_subtree(top)).any(|slot| document[slot].role().makes_port()) {
+            self.definitions.insert(home);
+        }
+        self.moved.extend(moved);
+    }
+
+    pub fn relink(&mut self, library: Slot) {
+        self.libraries.insert(library);
+    }
+
+    /// Refuses a wire that leaves a definition.
+    pub fn check_wires(&mut self, document: &Document) -> Result<()> {
+        let (mut homes, is_alive) = (Homes::new(document), |slot: &Slot| document.get(*slot).is_some());
+        let moved = BTreeSet::from_iter(take(&mut self.moved).into_iter().filter(is_alive));
+        let beneath = |&top: &Slot| {
+            document.subtree_entering(top, |slot| slot == top || !moved.contains(&slot)).collect::<Vec<_>>()
+        };
+        let moved = Vec::from_iter(moved.iter().flat_map(beneath));
+        let readers = take(&mut self.rewired).into_iter().filter(is_alive).chain(moved.iter().copied());
+        let entering = BTreeSet::from_iter(readers).into_iter();
+        let entering = entering.flat_map(|slot| document[slot].wires.iter().map(move |&wire| (slot, wire)));
+        let leaving = moved.iter().flat_map(|&slot| document.wires_from(slot));
+        entering.chain(leaving).try_for_each(|(reader, wire)| homes.check_wire(reader, wire))
+    }
+}
+
+impl Edit<'_> {
+    pub(super) fn refit(&mut self) -> Result<()> {
+        while let Some(library) = self.refits.libraries.pop_first() {
+            if self.document().get(library).is_some_and(|node| node.kind.links) {
+                self.mirror_ports(library);
+            }
+        }
+        // One that is refused stays in the set, and is found sound once the command has been rolled back.
+        while let Some(&definition) = self.refits.definitions.first() {
+            if self.document().get(definition).is_some_and(|node| node.role().is_definition()) {
+                self.refit_instances_of(definition)?;
+            }
+            self.refits.definitions.remove(&definition);
+        }
+        while let Some(&instance) = self.refits.instances.first() {
+            if self.document().get(instance).is_some_and(|node| matches!(node.role(), Role::Instance)) {
+                self.give_ports(instance, self.kind_for(instance)?, false)?;
+            }
+            self.refits.instances.remove(&instance);
+        }
+        Ok(())
+    }
+
+    fn refit_instances_of(&mut self, definition: Slot) -> Result<()> {
+        let (interface, document) = (self.document().interface(definition)?, self.document());
+        let (instances, is_local) =
+            (Vec::from_iter(document.instances_of(definition)), !document[definition].kind.links);
+        let Some(kind) = instances.first().map(|&first| document[first].kind.fitted(interface)) else { return Ok(()) };
+        instances.into_iter().try_for_each(|instance| {
+            let is_new = self.refits.instances.remove(&instance);
+            self.give_ports(instance, kind.clone(), is_local && !is_new)
+        })
+    }
+
+    /// The instances of one definition share their kind.
+    fn kind_for(&self, instance: Slot) -> Result<Arc<Kind>> {
+        let document = self.document();
+        let mut others = document.called_by(instance).into_iter().flat_map(|called| document.instances_of(called));
+        let fitted = others.find(|other| !self.refits.instances.contains(other));
+        fitted.map_or_else(|| document.fitting_kind(instance), |other| Ok(document[other].kind.clone()))
+    }
+
+    /// Values and wires follow a port's parameter, or else its label. `is_strict` refuses to drop a wire for its type.
+    fn give_ports(&mut self, slot: Slot, kind: Arc<Kind>, is_strict: bool) -> Result<()> {
+        let old = self.document()[slot].clone();
+        if old.kind.is_like(&kind) {
+            return Ok(());
+        }
+        let inputs = |kind: &'_ Kind| {
+            Vec::from_iter(kind.own_inputs.iter().map(|port| (port.origin.clone(), port.name.clone())))
+        };
+        let outputs = |kind: &'_ Kind| {
+            Vec::from_iter(kind.own_outputs.iter().map(|port| (port.origin.clone(), port.name.clone())))
+        };
+        let (inputs, outputs) =
+            (successors(&inputs(&old.kind), &inputs(&kind)), successors(&outputs(&old.kind), &outputs(&kind)));
+        let given = Vec::from_iter(
+            old.kind.own_input_ids().zip(inputs).filter(|(port, _)| old.kind.input(*port).origin.is_some()),
+        );
+        let leaving = self.document().wires_from(slot).filter(|(_, wire)| wire.output.own_index().is_some());
+        let readers = BTreeSet::from_iter(leaving.map(|(reader, wire)| (reader, wire.input)));
+        let readers =
+            readers.into_iter().map(|(reader, port)| (reader, port, self.document()[reader].wires_into(port).to_vec()));
+        let mut wired = Vec::from_iter(
+            readers.filter(|(reader, port, _)| *reader != slot || old.kind.input(*port).origin.is_none()),
+        );
+        for &(reader, port, _) in &wired {
+            self.rewire(reader, port, Vec::clear);
+        }
+        for &(port, successor) in &given {
+            self.rewire(slot, port, Vec::clear);
+            self.store(slot, port, None);
+            wired.extend(successor.map(|successor| (slot, successor, old.wires_into(port).to_vec())));
+        }
+        self.make(slot, Swap::Kind(kind));
+        for (port, successor) in given {
+            if let Some((literal, successor)) = old.stored_literal(port).zip(successor) {
+                self.store(
+                    slot,
+                    successor,
+                    self.document()[slot].admit(successor, literal.clone()).unwrap_or_default(),
+                );
+            }
+        }
+        for (reader, input, wires) in wired {
+            let output_of = |wire: &Wire| {
+                wire.output.own_index().filter(|_| wire.from == slot).map_or(Some(wire.output), |index| outputs[index])
+            };
+            let wires = wires.iter().filter_map(|wire| Some(Wire { input, from: wire.from, output: output_of(wire)? }));
+            let wires = self.those_that_fit(reader, wires.collect(), is_strict)?;
+            self.rewire(reader, input, |own| *own = wires);
+        }
+        Ok(())
+    }
+
+    fn those_that_fit(&self, reader: Slot, mut wires: Vec<Wire>, is_strict: bool) -> Result<Vec<Wire>> {
+        let (document, mut misfit) = (self.document(), None);
+        wires.retain(|&wire| document.check_wire(reader, wire).map_err(|error| misfit = Some(error)).is_ok());
+        if let [first, _, ..] = wires[..]
+            && !document[reader].takes_several(first.input)
+        {
+            misfit =
+                Some(Error::mistyped(format_args!("{} has several wires", document[reader].input_path(first.input))));
+            wires.truncate(1);
+        }
+        misfit.filter(|_| is_strict).map_or(Ok(wires), Err)
+    }
+}
+
+/// For each old port, as (origin, name), the new one that takes over from it.
+fn successors<Origin: PartialEq, Name: PartialEq>(
+    old: &[(Origin, Name)],
+    new: &[(Origin, Name)],
+) -> Vec<Option<PortId>> {
+    let successor = |(origin, name): &(Origin, Name)| {
+        let is_newcomer = |port: &(Origin, Name)| old.iter().all(|before| before.0 != port.0);
+        let by_label = || new.iter().position(|port| port.1 == *name && is_newcomer(port));
+        new.iter().position(|port| port.0 == *origin).or_else(by_label).map(PortId::own)
+    };
+    old.iter().map(successor).collect()
+}

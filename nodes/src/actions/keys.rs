@@ -1,0 +1,174 @@
+//! Keying inputs. A keyed input is wired from a Keyframes node.
+
+use super::{field, space_of};
+use crate::curve::{Curve, Interpolation, Key};
+use nestwire_graph::{Edit, Error, Field, Material, Node, Result, Type, Value};
+use std::sync::Arc;
+
+/// A Keyframes node, as far as its literals tell.
+#[derive(Clone)]
+pub struct Keyed {
+    /// Its id.
+    pub id: Arc<str>,
+    /// Its keys.
+    pub curve: Curve,
+    speed: f64,
+    shift: f64,
+}
+
+impl Keyed {
+    /// Unless the node is of another kind, or its keys are unsound.
+    pub fn of(node: Node) -> Option<Self> {
+        let literal =
+            |input| node.field(input).map(|field| field.literal).filter(|_| node.kind().name() == "Keyframes");
+        let value_type = literal("type").and(node.outputs().next())?.value_type;
+        let curve =
+            Curve::new(value_type, literal("keys")?.to()?, literal("short_way")?.to()?, literal("repeat")?.to()?);
+        Some(Self {
+            id: node.shared_id(),
+            curve: curve.ok()?,
+            speed: literal("speed")?.to()?,
+            shift: literal("shift")?.to()?,
+        })
+    }
+
+    /// The one that an input is wired from.
+    pub fn behind(node: Node, field: &Field) -> Option<Self> {
+        Self::of(node.other(field.wires.first()?.node)?)
+    }
+
+    /// The frame of its keys that plays at a frame of the scene.
+    pub fn own_frame(&self, frame: f64) -> f64 {
+        frame * self.speed - self.shift
+    }
+
+    /// The frame of the scene at which one of its own plays.
+    pub fn scene_frame(&self, own: f64) -> f64 {
+        (own + self.shift) / if self.speed == 0.0 { 1.0 } else { self.speed }
+    }
+
+    /// Its value at a frame of the scene.
+    pub fn value_at(&self, frame: f64) -> Value {
+        self.curve.value_at(self.own_frame(frame))
+    }
+
+    /// The index of the key at a frame of the scene.
+    pub fn key_at(&self, frame: f64) -> Option<usize> {
+        self.curve.keys().iter().position(|key| (key.frame - self.own_frame(frame)).abs() < 1e-6)
+    }
+}
+
+/// The type of the keys that an input would have, if it can be keyed. A material is keyed as a colour.
+pub fn keyable_type(field: &Field) -> Option<Type> {
+    let is_plain = |material: Arc<Material>| *material == material.base_color.into();
+    let value_type = match field.value_type {
+        Type::Material if field.literal.to().is_none_or(is_plain) => Type::Color,
+        other => other,
+    };
+    Curve::width_of(value_type).filter(|_| field.input.is_wirable() && !field.is_derived).map(|_| value_type)
+}
+
+/// Sets a key, and returns the id of the Keyframes node. Without a value, the key has the one that the input has there.
+///
+/// Without an interpolation it takes that of the key before it, and a first key takes `first`.
+pub fn key(
+    edit: &mut Edit,
+    (node, input): (&str, &str),
+    frame: f64,
+    value: Option<Value>,
+    (interpolation, first): (Option<Interpolation>, Interpolation),
+) -> Result<String> {
+    edit.all_or_nothing(|edit| {
+        let keyed = keyframes_for(edit, node, input)?;
+        let (keys, own_frame) = (keyed.curve.keys(), keyed.own_frame(frame));
+        let field = field(edit.scene().node(node)?, input)?;
+        let value =
+            value.unwrap_or_else(|| if keys.is_empty() { field.literal.clone() } else { keyed.value_at(frame) });
+        let value = if value == Value::None { Material::default().base_color.into() } else { value };
+        field.input.check_range(&value)?;
+        let before = keys.iter().rfind(|key| key.frame <= own_frame).or(keys.first());
+        let mut new = Key::default();
+        new.interpolation = interpolation.or(before.map(|key| key.interpolation)).unwrap_or(first);
+        (new.frame, new.value) = (own_frame, Curve::channels_of(&value).unwrap_or_default());
+        new.value.truncate(Curve::width_of(keyed.curve.value_type()).unwrap_or_default());
+        let mut keys = keys.to_vec();
+        keys.drain(keyed.key_at(frame).map_or(0..0, |index| index..index + 1));
+        keys.insert(keys.partition_point(|key| key.frame < own_frame), new);
+        edit.set(&keyed.id, "keys", keys).map(|()| keyed.id.to_string())
+    })
+}
+
+/// The Keyframes node that an input is wired from, which is added if the input has no wire.
+fn keyframes_for(edit: &mut Edit, node: &str, input: &str) -> Result<Keyed> {
+    let node = edit.scene().node(node)?;
+    let (field, path) = (field(node, input)?, format!("{}.{input}", node.id()));
+    if let Some(end) = field.wires.first() {
+        let is_wired =
+            || Error::refused(format_args!("{path} is wired from {}.{}, not from sound keys", end.node, end.output));
+        return Keyed::behind(node, &field).ok_or_else(is_wired);
+    }
+    let unkeyable =
+        || Error::refused(format_args!("{path} cannot be keyed; numbers, vectors and colours that take wires can"));
+    let value_type = keyable_type(&field).ok_or_else(unkeyable)?;
+    let is_rotation = value_type == Type::Vec3 && field.input.unit() == "°";
+    // Held by its object, it is copied and removed with that.
+    let holder = if node.is_placed() && !node.kind().is_modifier() { node.id().into() } else { space_of(node) };
+    let (node, id) = (node.shared_id(), edit.free_id(&format!("{}_{input}", node.id())));
+    edit.add_with(
+        "Keyframes",
+        &id,
+        &holder,
+        [("type", value_type.to_string().into()), ("short_way", is_rotation.into())],
+    )?;
+    edit.connect(&id, "value", &node, input)?;
+    Keyed::of(edit.scene().node(&id)?).ok_or_else(unkeyable)
+}
+
+/// Removes the key at a frame. With the last one the wire goes, and the input keeps that key's value.
+pub fn unkey(edit: &mut Edit, (node, input): (&str, &str), frame: f64) -> Result<()> {
+    let owner = edit.scene().node(node)?;
+    let keyed = Keyed::behind(owner, &field(owner, input)?);
+    let Some((index, keyed)) = keyed.and_then(|keyed| Some((keyed.key_at(frame)?, keyed))) else {
+        return Err(Error::refused(format_args!("{node}.{input} has no key at frame {frame}")));
+    };
+    let mut keys = keyed.curve.keys().to_vec();
+    keys.remove(index);
+    if !keys.is_empty() {
+        return edit.set(&keyed.id, "keys", keys);
+    }
+    edit.all_or_nothing(|edit| {
+        edit.disconnect(node, input)?;
+        edit.set(node, input, keyed.value_at(frame))?;
+        if edit.scene().node(&keyed.id)?.readers().next().is_none() { edit.remove(&keyed.id) } else { Ok(()) }
+    })
+}
+
+/// Runs a command that writes a node's placement. What it changes of keyed inputs becomes keys at the current frame.
+pub fn key_moved(edit: &mut Edit, id: &str, command: impl FnOnce(&mut Edit) -> Result<()>) -> Result<()> {
+    let (node, frame) = (edit.scene().node(id)?, edit.scene().frame());
+    let keyed_input = |input| {
+        let field = node.field(input).filter(|field| !field.is_own)?;
+        Keyed::behind(node, &field)
+            .filter(|keyed| keyed.curve.value_type() == Type::Vec3)
+            .map(|keyed| (input, field.literal, keyed))
+    };
+    let inputs = Vec::from_iter(["position", "rotation", "scale"].into_iter().filter_map(keyed_input));
+    edit.all_or_nothing(|edit| {
+        for (input, _, keyed) in &inputs {
+            edit.disconnect(id, input)?;
+            edit.set(id, input, keyed.value_at(frame))?;
+        }
+        command(edit)?;
+        for (input, literal, keyed) in inputs {
+            let moved = field(edit.scene().node(id)?, input)?.literal;
+            edit.set(id, input, literal)?;
+            edit.connect(&keyed.id, "value", id, input)?;
+            let is_same =
+                moved.to::<glam::DVec3>().zip(keyed.value_at(frame).to()).is_some_and(|(a, b)| a.abs_diff_eq(b, 1e-9));
+            if !is_same {
+                key(edit, (id, input), frame, Some(moved), (None, Interpolation::Cubic))?;
+            }
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,74 @@
+//! The actions of `invoke`.
+
+use super::{Answer, Failure, INVALID_PARAMS};
+use crate::actions::{expose, key, keyable_type, make_module, make_unique, promote, unkey};
+use crate::curve::Interpolation;
+use nestwire_graph::plain::{self, Inline};
+use nestwire_graph::{Edit, Error, PortType, Type, Value, not_found};
+use serde_json::{Map, Value as Json, json};
+
+const ACTIONS: [&str; 9] =
+    ["apply", "drag_handle", "place_pivot", "make_module", "make_unique", "promote", "expose", "key", "unkey"];
+
+struct Args<'a>(&'a Map<String, Json>);
+
+impl Args<'_> {
+    fn value(&self, name: &str, wanted: Type) -> Answer<Option<Value>> {
+        Ok(self
+            .0
+            .get(name)
+            .map(|plain| plain::read(plain, wanted, &mut Inline))
+            .transpose()
+            .map_err(|error| error.at(name))?)
+    }
+
+    fn optional<T: PortType>(&self, name: &str) -> Answer<Option<T>> {
+        Ok(self.value(name, T::TYPE)?.and_then(|value| value.to()))
+    }
+
+    fn required<T: PortType>(&self, name: &str) -> Answer<T> {
+        self.optional(name)?
+            .ok_or_else(|| Failure(INVALID_PARAMS, Error::format(format_args!("`args` needs `{name}`"))))
+    }
+
+    /// A misspelt name would otherwise pass for one that is left out.
+    fn allow(&self, names: &[&str]) -> Answer<()> {
+        let unknown = self.0.keys().find(|name| !names.contains(&name.as_str()));
+        unknown.map_or(Ok(()), |name| {
+            Err(Failure(INVALID_PARAMS, not_found("`args` takes no", name, names.iter().copied())))
+        })
+    }
+}
+
+pub fn invoke(edit: &mut Edit, node: &str, action: &str, args: &Map<String, Json>) -> Answer {
+    let (args, now) = (Args(args), edit.scene().frame());
+    let port = |(id, label)| json!({ "id": id, "label": label });
+    Ok(match action {
+        "apply" => json!({ "applied": edit.apply(node)? }),
+        "drag_handle" => edit.drag_handle(node, args.required("matrix")?)?.into(),
+        "place_pivot" => edit.place_pivot(node, args.required("point")?)?.into(),
+        "make_module" => {
+            args.allow(&["with"])?;
+            let others: Vec<String> = args.optional("with")?.unwrap_or_default();
+            let nodes = Vec::from_iter([node].into_iter().chain(others.iter().map(String::as_str)).map(Into::into));
+            let [module, instance] = make_module(edit, &nodes)?;
+            json!({ "module": module, "instance": instance })
+        }
+        "make_unique" => json!({ "module": make_unique(edit, node)? }),
+        "promote" => port(promote(edit, node, &args.required::<String>("input")?)?),
+        "expose" => port(expose(edit, node, &args.required::<String>("output")?)?),
+        "key" => {
+            args.allow(&["input", "frame", "value", "interpolation"])?;
+            let input: String = args.required("input")?;
+            let value_type = edit.scene().node(node)?.field(&input).as_ref().and_then(keyable_type);
+            let value = value_type.map(|wanted| args.value("value", wanted)).transpose()?.flatten();
+            let (frame, interpolation) = (args.optional("frame")?.unwrap_or(now), args.optional("interpolation")?);
+            json!({ "id": key(edit, (node, &input), frame, value, (interpolation, Interpolation::Linear))? })
+        }
+        "unkey" => {
+            args.allow(&["input", "frame"])?;
+            unkey(edit, (node, &args.required::<String>("input")?), args.optional("frame")?.unwrap_or(now))?.into()
+        }
+        _ => return Err(not_found("no action", action, ACTIONS).into()),
+    })
+}

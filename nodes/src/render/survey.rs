@@ -1,0 +1,126 @@
+//! How far a scene reaches, and whether it is flat.
+
+use super::view::{FRAMING_FILL, free_view};
+use glam::{DAffine3, DMat3, DVec3};
+use nestwire_graph::geometry::MeshCopy;
+use nestwire_graph::{Attribute, Camera, Domain, Fixture, Mesh, Picture, Projection, Result};
+use rustc_hash::FxHashMap;
+
+/// Up to this many points are measured exactly; beyond that, the boxes around each copy.
+const MOST_POINTS_MEASURED: u64 = 4_000_000;
+/// What a copy counts as against the limit, for the memory that a renderer takes for it.
+const ELEMENTS_IN_A_COPY: u64 = 20;
+
+/// Where a camera stands, and its lens.
+pub type Eye = (DAffine3, Camera);
+
+#[derive(Clone)]
+pub struct Survey {
+    /// Both ways along each axis, then outward through each side of a view without a camera.
+    directions: [DVec3; 10],
+    /// The farthest point in each direction, unless nothing is drawn.
+    extremes: Option<[DVec3; 10]>,
+    /// Whether it is plain colours on sheets that face the viewer, with no light and no perspective.
+    pub is_flat: bool,
+    pub widest_stroke: f64,
+}
+
+impl Survey {
+    pub fn of(picture: &Picture, eye: Option<&Eye>, aspect: f64) -> Result<Self> {
+        picture.check_copies(ELEMENTS_IN_A_COPY)?;
+        let (axes, half) = free_view(aspect);
+        let (slopes, [x, y, z]) = (half * FRAMING_FILL, DVec3::AXES);
+        let sides = [x + z * slopes.x, z * slopes.x - x, y + z * slopes.y, z * slopes.y - y].map(|side| axes * side);
+        let is_lit = picture.items.iter().any(|item| matches!(item.fixture, Some(Fixture::Light(_))));
+        let mut survey = Self {
+            directions: [x, -x, y, -y, z, -z, sides[0], sides[1], sides[2], sides[3]],
+            extremes: None,
+            is_flat: !is_lit && eye.is_none_or(|(_, camera)| camera.projection == Projection::Orthographic),
+            widest_stroke: 0.0,
+        };
+        let (back, is_exact) = (
+            eye.map_or(z, |(world, _)| world.z_axis.normalize_or(z)),
+            picture.counts().vertices <= MOST_POINTS_MEASURED,
+        );
+        let mut known = FxHashMap::default();
+        for (_, copy) in picture.copies()? {
+            let (corners, width) = *known
+                .entry(std::ptr::from_ref(copy.mesh))
+                .or_insert_with(|| (box_corners(copy.mesh), widest_stroke(copy.mesh)));
+            let corners = corners.map(|corner| copy.matrix.transform_point3(corner));
+            let mut depths = [f64::MAX, f64::MIN];
+            let mut measure = |point: DVec3| {
+                survey.include(point);
+                depths = [depths[0].min(point.dot(back)), depths[1].max(point.dot(back))];
+            };
+            if is_exact {
+                copy.positions().for_each(&mut measure)
+            } else {
+                corners.into_iter().for_each(&mut measure)
+            }
+            survey.is_flat &= depths[1] - depths[0] <= 1e-6 * corners[0].distance(corners[7]) && is_plain(&copy);
+            survey.widest_stroke =
+                survey.widest_stroke.max(width * nestwire_graph::placement::largest_stretch(&copy.matrix));
+        }
+        Ok(survey)
+    }
+
+    fn include(&mut self, point: DVec3) {
+        for (extreme, direction) in self.extremes.get_or_insert([point; 10]).iter_mut().zip(self.directions) {
+            if (point - *extreme).dot(direction) > 0.0 {
+                *extreme = point;
+            }
+        }
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        other.outline().iter().for_each(|&point| self.include(point));
+        self.is_flat &= other.is_flat;
+        self.widest_stroke = self.widest_stroke.max(other.widest_stroke);
+    }
+
+    /// Whether the other lies within the margin that a picture of this one leaves.
+    pub fn nearly_covers(&self, other: &Self) -> bool {
+        let margin = self.bounds().map_or(0.0, |[low, high]| 0.02 * (high - low).max_element());
+        let pairs = self.outline().iter().zip(other.outline()).zip(self.directions);
+        let is_within = pairs.into_iter().all(|((own, theirs), direction)| (theirs - own).dot(direction) <= margin);
+        is_within && self.extremes.is_some() && (other.is_flat || !self.is_flat)
+    }
+
+    /// Points that frame as all that is drawn does.
+    pub fn outline(&self) -> &[DVec3] {
+        self.extremes.as_ref().map_or(&[], |extremes| extremes)
+    }
+
+    pub fn bounds(&self) -> Option<[DVec3; 2]> {
+        self.outline().iter().map(|&point| [point; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+    }
+}
+
+/// Right, up and backward. A camera's scale does not count.
+pub fn axes_of(world: &DAffine3) -> Result<DMat3> {
+    let collapsed = || nestwire_graph::Error::refused("the camera is collapsed, and looks nowhere");
+    let back = world.z_axis.try_normalize().ok_or_else(collapsed)?;
+    let right = world.y_axis.cross(back).try_normalize().ok_or_else(collapsed)?;
+    Ok(DMat3::from_cols(right, back.cross(right), back))
+}
+
+/// The width of a mesh's lines and points, in its own space. Zero if they are thin.
+pub fn widest_stroke(mesh: &Mesh) -> f64 {
+    let on_points = mesh.attribute(Attribute::STROKE_WIDTH, 1).filter(|widths| widths.domain() == Domain::Point);
+    on_points
+        .map_or(0.0, |widths| (0..mesh.positions().len()).map(|point| widths.get(point)[0]).fold(0.0, f32::max))
+        .into()
+}
+
+fn is_plain(copy: &MeshCopy) -> bool {
+    let mut materials = (0..=copy.mesh.materials().len()).filter_map(|slot| copy.material(slot));
+    copy.mesh.attribute(Attribute::COLOR, 4).is_none()
+        && materials
+            .all(|material| material.base_color_texture.is_none() && material.emissive == nestwire_graph::Color::BLACK)
+}
+
+fn box_corners(mesh: &Mesh) -> [DVec3; 8] {
+    let ends = mesh.bounds().map(|end| end.as_dvec3());
+    std::array::from_fn(|bits| DVec3::new(ends[bits & 1].x, ends[bits >> 1 & 1].y, ends[bits >> 2].z))
+}
