@@ -7,16 +7,61 @@ use std::time::{Duration, Instant};
 type Build = fn(&mut Edit, usize) -> Result<()>;
 
 fn main() -> Result<()> {
+    first_evaluation()?;
     println!("| Document | Build | Evaluate | Apply | Save | Open |\n|---|---|---|---|---|---|");
     life_cycle("A chain of 100,000 wires", chain, 100_000)?;
     life_cycle("A tree 10,000 deep", deep, 10_000)?;
     life_cycle("A holder of 100,000 boxes", wide, 100_000)?;
+    life_cycle("100,000 instances of one module", instanced, 100_000)?;
 
     println!("\n| One edit, then `evaluate` | Median |\n|---|---|");
     edits("Move one of 100 boxes in a holder", wide, 100, "n50", "position")?;
     edits("Move one of 100,000 boxes in a holder", wide, 100_000, "n50", "position")?;
     edits("Turn the root of 111,111 groups", bushy, 111_111, "top", "rotation")?;
-    edits("Change the head of 1,000 math nodes", chain, 1000, "n0", "a")
+    edits("Change the head of 1,000 math nodes", chain, 1000, "n0", "a")?;
+    edits("Change the trunk of a tree of depth 20", recursive, 20, "tree", "length")?;
+    edits("Move one of 100,000 instances", instanced, 100_000, "n50", "position")?;
+    edits("Change the module of 100,000 instances", instanced, 100_000, "box", "size")
+}
+
+/// It comes first, so that the peak of the process is its own.
+fn first_evaluation() -> Result<()> {
+    let mut scene = scene_of(recursive, 20)?;
+    let started = Instant::now();
+    scene.evaluate()?;
+    let spent = started.elapsed();
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap_or("unknown").trim();
+    let branches = scene.stats()?.counts.objects;
+    println!("A tree of depth 20, with {branches} branches: {spent:.2?} to evaluate; the process peaked at {peak}\n");
+    Ok(())
+}
+
+/// Each level is shorter than the one before, by a parameter, so each has a mesh of its own.
+fn recursive(edit: &mut Edit, depth: usize) -> Result<()> {
+    edit.add("Module", "branch", ROOT)?;
+    edit.add_with("Parameter", "length", "branch", [("default", 1.into())])?;
+    edit.add_with("Expression", "shorter", "branch", [("formula", "0.8 * a".into())])?;
+    edit.add_with("Expression", "tip", "branch", [("formula", "vec(0, a, 0)".into())])?;
+    edit.add("Box", "wood", "branch")?;
+    [("shorter", "a"), ("tip", "a"), ("wood", "size")]
+        .into_iter()
+        .try_for_each(|(node, input)| edit.connect("length", "value", node, input))?;
+    for (side, angle) in [("left", 25.0), ("right", -30.0)] {
+        edit.add_with("Instance", side, "branch", [("rotation", [0.0, 90.0, angle].into())])?;
+        edit.connect("branch", "object", side, "module")?;
+        edit.connect("shorter", "value", side, "length")?;
+        edit.connect("tip", "vector", side, "position")?;
+    }
+    edit.add_with("Instance", "tree", "top", [("depth", (depth as u32).into())])?;
+    edit.connect("branch", "object", "tree", "module")
+}
+
+fn instanced(edit: &mut Edit, size: usize) -> Result<()> {
+    edit.add("Module", "crate", ROOT)?;
+    edit.add("Box", "box", "crate")?;
+    tree(edit, "Instance", size, |_| None)?;
+    (0..size).try_for_each(|index| edit.connect("crate", "object", &id(index), "module"))
 }
 
 fn id(index: usize) -> String {

@@ -11,6 +11,7 @@ mod session;
 #[cfg(test)]
 mod tests;
 mod theme;
+mod timeline;
 mod tree;
 mod viewport;
 mod widgets;

@@ -20,6 +20,7 @@ pub const SELECTED: Color32 = rgb(0xffa63d);
 pub const NESTING: Color32 = rgb(0xe8dcc0);
 pub const ERROR: Color32 = rgb(0xff7068);
 pub const WARNING: Color32 = rgb(0xf0c850);
+pub const KEY: Color32 = rgb(0xf2d24b);
 pub const AXES: [Color32; 3] = [rgb(0xf0525c), rgb(0x86d045), rgb(0x4a94f8)];
 
 pub fn install(context: &egui::Context) {
@@ -83,6 +84,9 @@ pub fn of_kind(kind: &Kind) -> Color32 {
         "Primitives" => rgb(0x23806c),
         "Surfaces" => rgb(0x9c4a50),
         "Stage" => rgb(0x8c742c),
+        "Modules" => rgb(0x8a4a8c),
+        "Drawing" => rgb(0x2c7890),
+        "Animation" => rgb(0x6c7a2c),
         _ if kind.holds() => rgb(0x96602e),
         _ => rgb(0x5c549c),
     }

@@ -36,6 +36,14 @@ pub fn disclosure(painter: &Painter, centre: Pos2, radius: f32, is_open: bool, c
     painter.add(Shape::convex_polygon(turned.into(), color, Stroke::NONE));
 }
 
+/// The mark of a key.
+pub fn diamond(painter: &Painter, centre: Pos2, radius: f32, color: Color32, is_filled: bool) {
+    let corners =
+        [vec2(1.0, 0.0), vec2(0.0, 1.0), vec2(-1.0, 0.0), vec2(0.0, -1.0)].map(|corner| centre + corner * radius);
+    let (fill, edge) = if is_filled { (color, theme::DEEP) } else { (Color32::TRANSPARENT, color) };
+    painter.add(Shape::convex_polygon(corners.into(), fill, Stroke::new(1.0, edge)));
+}
+
 /// A remark beside the pointer, during a drag.
 pub fn remark(ui: &Ui, pointer: Pos2, text: &str, color: Color32) {
     let area = egui::Area::new(egui::Id::new("remark")).order(egui::Order::Tooltip).interactable(false).fade_in(false);

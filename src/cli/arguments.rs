@@ -52,6 +52,9 @@ pub enum Command {
         /// Print Graphviz
         #[arg(long)]
         dot: bool,
+        /// Show only which module draws which, and how often
+        #[arg(long, requires = "dot")]
+        modules: bool,
     },
     /// Check that graph and tree agree, types fit, and kept results equal fresh ones
     Check {

@@ -74,9 +74,13 @@ fn run(command: Command, out: &mut impl Write) -> Result<()> {
             (options.size, options.camera) = (size, camera);
             on_scene(&source, |scene, frames| render(scene, frames, &source, &out, options))
         }
-        Command::Tree { file, model, dot } => {
+        Command::Tree { file, model, dot, modules } => {
             let scene = load(Some(&file), &model, &Overrides::default())?;
-            if dot { print::dot(&scene, out) } else { print::tree(&scene, out) }
+            match (dot, modules) {
+                (_, true) => print::module_graph(&scene, out),
+                (true, _) => print::dot(&scene, out),
+                _ => print::tree(&scene, out),
+            }
         }
         Command::Serve { file, model, overrides } => {
             nestwire::serve(&mut load(file.as_deref(), &model, &overrides)?, io::stdin().lock(), out)

@@ -28,14 +28,35 @@ pub fn tree(scene: &Scene, out: &mut impl Write) -> Result<()> {
     Ok(())
 }
 
+const DOT_HEAD: &str = "digraph scene {\n    rankdir=LR;\n    node [shape=box, style=rounded];";
+
+fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;").replace('\n', "\\n"))
+}
+
+fn declare(node: Node, out: &mut impl Write) -> Result<()> {
+    let label = quoted(&format!("{}\n{}", node.label(), node.kind().name()));
+    Ok(writeln!(out, "    {} [label={label}];", quoted(node.id()))?)
+}
+
+pub fn module_graph(scene: &Scene, out: &mut impl Write) -> Result<()> {
+    writeln!(out, "{DOT_HEAD}")?;
+    for caller in [scene.root()].into_iter().chain(scene.modules()) {
+        declare(caller, out)?;
+        let called = caller.own_nodes().filter_map(Node::module);
+        let mut called = Vec::from_iter(called.map(Node::id));
+        called.sort_unstable();
+        for calls in called.chunk_by(|a, b| a == b) {
+            writeln!(out, "    {} -> {} [label=\"× {}\"];", quoted(caller.id()), quoted(calls[0]), calls.len())?;
+        }
+    }
+    Ok(writeln!(out, "}}")?)
+}
+
 pub fn dot(scene: &Scene, out: &mut impl Write) -> Result<()> {
-    let quoted = |text: &str| {
-        format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;").replace('\n', "\\n"))
-    };
-    writeln!(out, "digraph scene {{\n    rankdir=LR;\n    node [shape=box, style=rounded];")?;
-    let label = |node: Node| quoted(&format!("{}\n{}", node.name().unwrap_or(node.id()), node.kind().name()));
+    writeln!(out, "{DOT_HEAD}")?;
     for node in scene.nodes() {
-        writeln!(out, "    {} [label={}];", quoted(node.id()), label(node))?;
+        declare(node, out)?;
         for input in node.inputs() {
             for wire in &input.wires {
                 let (label, style) = if input.nests {

@@ -49,6 +49,15 @@ fn the_robots_fingers_follow_its_shoulder_and_its_wheels_do_not() {
 }
 
 #[test]
+fn the_aquarium_is_a_scene_of_fleets_of_fish() {
+    let client = Client::new();
+    client.write("aquarium.ron", std::fs::read(examples().join("aquarium.ron")).unwrap());
+    let graph = crate::command_line::nestwire(&client, "tree aquarium.ron --dot --modules").1;
+    assert_has(&graph, r#""Scene" -> "Fleet" [label="× 3"]"#);
+    assert_has(&graph, r#""Fleet" -> "Fish" [label="× 4"]"#);
+}
+
+#[test]
 fn the_commands_in_the_readme_and_the_scene_in_the_manual_work() {
     let mut client = Client::new();
     std::fs::create_dir(client.path("examples")).unwrap();

@@ -1,10 +1,12 @@
 //! All that a menu or a key can do: its name, its shortcut, and when it is on offer.
 
+use crate::Id;
 use crate::files::Purpose;
 use crate::session::{Desk, commands};
+use crate::timeline::Jump;
 use crate::viewport::{Shading, Side, Tool};
 use egui::{Button, Event, Key, KeyboardShortcut, Modifiers, Ui};
-use nestwire_graph::Keep;
+use nestwire_graph::{Keep, Node};
 use std::path::PathBuf;
 
 #[derive(Clone, PartialEq)]
@@ -32,6 +34,20 @@ pub enum Action {
     Search,
     /// A node of that kind.
     Add(String),
+    /// An instance of that module.
+    AddInstance(Id),
+    MakeModule,
+    MakeUnique,
+    /// The selected module, or that of the selected instance.
+    Enter,
+    Leave,
+    /// That module, or the scene itself.
+    Open(Option<Id>),
+    Animate,
+    Jump(Jump),
+    KeyPlacement,
+    ShowCurves,
+    Sheet,
     Play,
     Apply,
     Comment,
@@ -84,6 +100,18 @@ const KEYS: &[(Action, Modifiers, Key)] = &[
     (Action::Deselect, ALT, Key::A),
     (Action::Search, SHIFT, Key::A),
     (Action::Search, PLAIN, Key::Tab),
+    (Action::MakeModule, COMMAND, Key::M),
+    (Action::Enter, PLAIN, Key::I),
+    (Action::Leave, PLAIN, Key::U),
+    (Action::Animate, PLAIN, Key::Space),
+    (Action::Jump(Jump::First), SHIFT, Key::ArrowLeft),
+    (Action::Jump(Jump::Last), SHIFT, Key::ArrowRight),
+    (Action::Jump(Jump::Back), PLAIN, Key::Comma),
+    (Action::Jump(Jump::Forward), PLAIN, Key::Period),
+    (Action::Jump(Jump::PreviousKey), COMMAND, Key::ArrowLeft),
+    (Action::Jump(Jump::NextKey), COMMAND, Key::ArrowRight),
+    (Action::KeyPlacement, PLAIN, Key::K),
+    (Action::Sheet, PLAIN, Key::Num2),
     (Action::Play, PLAIN, Key::F5),
     (Action::Apply, COMMAND_SHIFT, Key::A),
     (Action::Comment, PLAIN, Key::C),
@@ -105,6 +133,11 @@ const KEYS: &[(Action, Modifiers, Key)] = &[
     (Action::CameraToView, COMMAND.plus(ALT), Key::Num0),
     (Action::Help, PLAIN, Key::F1),
 ];
+
+pub fn module_to_enter(desk: &Desk) -> Option<Id> {
+    let node = desk.selection.active(desk.scene)?;
+    node.module().or(node.is_module().then_some(node)).map(Node::shared_id)
+}
 
 impl Action {
     /// Takes the shortcuts out of the input. While text is typed, only those that write files or quit count.
@@ -139,10 +172,15 @@ impl Action {
 
     pub fn is_offered(&self, desk: &Desk) -> bool {
         let selected = desk.selection.outermost();
+        let nodes = || selected.iter().filter_map(|id| desk.scene.by_id(id));
         match self {
             Self::Undo => desk.scene.undo_name().is_some(),
             Self::Redo => desk.scene.redo_name().is_some(),
             Self::Apply => !desk.selection.appliable().is_empty(),
+            Self::Enter => module_to_enter(desk).is_some(),
+            Self::Leave => desk.space.module().is_some(),
+            Self::MakeUnique => nodes().any(|node| node.module().is_some_and(|module| !module.is_library())),
+            Self::KeyPlacement => nodes().any(|node| node.field("rotation").is_some()),
             Self::Unnest(_) => selected.iter().any(|id| commands::is_nested(desk.scene, id)),
             Self::Cut
             | Self::Copy
@@ -151,12 +189,13 @@ impl Action {
             | Self::Rename
             | Self::Hide
             | Self::Group
+            | Self::MakeModule
             | Self::Fold => !selected.is_empty(),
             _ => true,
         }
     }
 
-    fn label(&self, desk: &Desk) -> String {
+    pub fn label(&self, desk: &Desk) -> String {
         let fixed = match self {
             Self::Undo => return format!("Undo {}", desk.scene.undo_name().unwrap_or_default()).trim_end().into(),
             Self::Redo => return format!("Redo {}", desk.scene.redo_name().unwrap_or_default()).trim_end().into(),
@@ -166,13 +205,29 @@ impl Action {
             Self::LookFrom(side) => return format!("{side:?}"),
             Self::OpenExample(name, _) => *name,
             Self::Add(kind) => kind,
+            Self::AddInstance(id) | Self::Open(Some(id)) => desk.scene.by_id(id).map_or("", Node::label),
+            Self::Open(None) => "Scene",
+            Self::MakeModule => "Make Module",
+            Self::MakeUnique => "Make Instance Unique",
+            Self::Enter => "Enter Module",
+            Self::Leave => "Leave Module",
+            Self::Animate => "Play or Pause",
+            Self::Jump(Jump::First) => "First Frame",
+            Self::Jump(Jump::PreviousKey) => "Previous Key",
+            Self::Jump(Jump::Back) => "Previous Frame",
+            Self::Jump(Jump::Forward) => "Next Frame",
+            Self::Jump(Jump::NextKey) => "Next Key",
+            Self::Jump(Jump::Last) => "Last Frame",
+            Self::KeyPlacement => "Key Placement",
+            Self::ShowCurves => "Show Curves",
+            Self::Sheet => "2D View",
             Self::New => "New",
             Self::Pick(Purpose::Open) => "Open…",
             Self::Pick(Purpose::SaveAs) => "Save As…",
             Self::Pick(Purpose::Import) => "Import…",
             Self::Pick(Purpose::Export) => "Export…",
             Self::Pick(Purpose::Render) => "Render Image…",
-            Self::Pick(Purpose::Image(..)) => "Choose…",
+            Self::Pick(Purpose::Image(..) | Purpose::Link(..)) => "Choose…",
             Self::Save => "Save",
             Self::Quit => "Quit",
             Self::Cut => "Cut",

@@ -4,6 +4,7 @@ use crate::graph::Graph;
 use crate::properties::Properties;
 use crate::session::Desk;
 use crate::theme;
+use crate::timeline::{Curves, Timeline};
 use crate::tree::Tree;
 use crate::viewport::Viewport;
 use egui::{Color32, Ui, Visuals};
@@ -16,6 +17,7 @@ pub enum Pane {
     Viewport,
     Graph,
     Properties,
+    Curves,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -35,7 +37,7 @@ impl Default for Dock {
             .into_iter()
             .for_each(|(tile, share)| row.shares.set_share(tile, share * 3.0));
         let root = tiles.insert_container(row);
-        Self(egui_tiles::Tree::new("dock", root, tiles))
+        Self(egui_tiles::Tree::new("dock", root, tiles)).with_curves()
     }
 }
 
@@ -46,11 +48,26 @@ pub struct Panels {
     pub viewport: Viewport,
     pub graph: Graph,
     pub properties: Properties,
+    pub curves: Curves,
+    pub timeline: Timeline,
     /// The one under the pointer.
     pub hovered: Option<Pane>,
 }
 
 impl Dock {
+    /// An arrangement that lacks that panel gets it behind the graph.
+    pub fn with_curves(mut self) -> Self {
+        let tiles = &mut self.0.tiles;
+        let tabs = tiles.find_pane(&Pane::Graph).and_then(|graph| tiles.parent_of(graph));
+        if let Some(tabs) = tabs.filter(|_| tiles.find_pane(&Pane::Curves).is_none()) {
+            let curves = tiles.insert_pane(Pane::Curves);
+            if let Some(egui_tiles::Tile::Container(tabs)) = tiles.get_mut(tabs) {
+                tabs.add_child(curves);
+            }
+        }
+        self
+    }
+
     pub fn show(&mut self, ui: &mut Ui, panels: &mut Panels, desk: &mut Desk) {
         panels.hovered = None;
         self.0.ui(&mut Docked { panels, desk }, ui);
@@ -78,6 +95,7 @@ impl egui_tiles::Behavior<Pane> for Docked<'_, '_> {
             Pane::Tree => self.panels.tree.show(ui, self.desk),
             Pane::Viewport => self.panels.viewport.show(ui, self.desk),
             Pane::Graph => self.panels.graph.show(ui, self.desk),
+            Pane::Curves => self.panels.curves.show(ui, self.desk),
             Pane::Properties => self.panels.properties.show(ui, self.desk),
         }
         UiResponse::None

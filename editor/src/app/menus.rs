@@ -47,7 +47,7 @@ impl Bar<'_> {
     pub fn show(mut self, ui: &mut Ui, desk: &mut Desk) {
         use Action::*;
         ui.horizontal(|ui| {
-            let menus = egui::vec2(215.0, ui.spacing().interact_size.y);
+            let menus = egui::vec2(265.0, ui.spacing().interact_size.y);
             ui.allocate_ui(menus, |ui| {
                 egui::MenuBar::new().ui(ui, |ui| {
                     ui.spacing_mut().button_padding.x = 5.0;
@@ -58,18 +58,25 @@ impl Bar<'_> {
                     });
                     menu(ui, "Add", |ui| add_menu(ui, desk));
                     menu(ui, "View", |ui| {
-                        let (camera, graph) = ([Orthographic, ThroughCamera, CameraToView], [Arrange, Fold]);
+                        let (camera, graph) = ([Sheet, Orthographic, ThroughCamera, CameraToView], [Arrange, Fold]);
                         entries(
                             ui,
                             desk,
                             &[&[FrameSelection, FrameAll], &Side::ALL.map(LookFrom), &camera, &graph, &[ResetPanels]],
                         );
                     });
+                    menu(ui, "Time", |ui| {
+                        use crate::timeline::Jump::*;
+                        let jumps = [First, PreviousKey, Back, Forward, NextKey, Last].map(Jump);
+                        entries(ui, desk, &[&[Animate], &jumps, &[KeyPlacement, ShowCurves]]);
+                    });
                     menu(ui, "Help", |ui| entries(ui, desk, &[&[Help]]));
                 });
             });
             ui.add_space(16.0);
             self.tools(ui, desk);
+            ui.add_space(16.0);
+            super::breadcrumbs::show(ui, desk);
         });
     }
 
@@ -116,7 +123,8 @@ impl Bar<'_> {
 
 /// Every kind under its heading, the headings in the order in which a scene is usually built.
 pub fn families(kinds: &Registry) -> Vec<Vec<&Kind>> {
-    const ORDER: [&str; 5] = ["Primitives", "Objects", "Modifiers", "Surfaces", "Stage"];
+    const ORDER: [&str; 8] =
+        ["Primitives", "Objects", "Modifiers", "Modules", "Drawing", "Surfaces", "Stage", "Animation"];
     let mut kinds = Vec::from_iter(kinds.iter());
     kinds
         .sort_by_key(|kind| (ORDER.iter().position(|own| *own == kind.family()).unwrap_or(ORDER.len()), kind.family()));
@@ -130,7 +138,12 @@ fn kind_entries<'a>(ui: &mut Ui, desk: &mut Desk, kinds: impl Iterator<Item = &'
 }
 
 fn add_menu(ui: &mut Ui, desk: &mut Desk) {
-    entries(ui, desk, &[&[Action::Search], &[]]);
+    entries(ui, desk, &[&[Action::Search]]);
+    let modules = Vec::from_iter(desk.scene.modules().take(100).map(|module| Action::AddInstance(module.shared_id())));
+    ui.add_enabled_ui(!modules.is_empty(), |ui| {
+        labelled(ui.menu_button("Instance Of", |ui| entries(ui, desk, &[&modules])).response, || "Instance Of".into());
+    });
+    ui.separator();
     for family in families(desk.scene.kinds()) {
         labelled(
             ui.menu_button(family[0].family(), |ui| kind_entries(ui, desk, family.iter().copied())).response,
@@ -149,5 +162,9 @@ pub fn node_menu(ui: &mut Ui, desk: &mut Desk) {
         });
     });
     let nesting = [Apply, Unnest(Keep::Placement), Unnest(Keep::World), Group];
-    entries(ui, desk, &[&nesting, &[Rename, Hide, Comment], &[Duplicate, Delete]]);
+    entries(
+        ui,
+        desk,
+        &[&nesting, &[MakeModule, MakeUnique, Enter, Leave], &[Rename, Hide, Comment], &[Duplicate, Delete]],
+    );
 }

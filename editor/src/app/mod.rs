@@ -1,6 +1,7 @@
 //! The application: menus and panels around a session.
 
 mod action;
+mod breadcrumbs;
 mod dock;
 mod menus;
 mod pacing;
@@ -53,7 +54,7 @@ impl Editor {
             files,
             panels,
             pacing,
-            dock,
+            dock: dock.with_curves(),
             search,
             examples: options.examples,
             deferred,
@@ -77,8 +78,8 @@ impl Editor {
         self.session.keep_up(context);
         self.files.keep_up(context, &mut self.session);
         if std::mem::replace(&mut self.origin, self.session.scene().origin()) != self.origin {
-            let Panels { tree, graph, viewport, .. } = &mut self.panels;
-            (*tree, *graph) = Default::default();
+            let Panels { tree, graph, viewport, curves, timeline, .. } = &mut self.panels;
+            (*tree, *graph, *curves, *timeline) = Default::default();
             viewport.start_over();
         }
         if std::mem::take(&mut self.session.has_imported) {
@@ -89,7 +90,7 @@ impl Editor {
     /// One pass over the whole window.
     pub fn show(&mut self, ui: &mut Ui) {
         let context = ui.ctx().clone();
-        let before = (self.session.scene().version_before_draft(), self.session.selection.revision());
+        let before = self.milestone();
         self.take_input(&context);
         self.panels.graph.judge(&mut self.session);
         self.show_panels(ui);
@@ -97,7 +98,9 @@ impl Editor {
         self.files.show(&context, &mut self.session);
         status::help(&context, &mut self.shows_help);
 
-        let drafted = self.session.scene().version();
+        let passing = |session: &Session| (session.scene().version(), session.scene().frame());
+        let drafted = passing(&self.session);
+        self.panels.timeline.playback.keep_up(&context, &mut self.session);
         self.session.collect(&context);
         self.session.keep_up(&context);
         for action in self.session.take_actions() {
@@ -106,14 +109,20 @@ impl Editor {
         }
         self.keep_up(&context);
         // A second pass lets every panel show an edit in the frame that made it.
-        let has_changed = before != (self.session.scene().version_before_draft(), self.session.selection.revision());
+        let has_changed = before != self.milestone();
         if has_changed && !context.input(|input| input.pointer.any_down()) {
             context.request_discard("the document or the selection has changed");
         }
-        if has_changed || drafted != self.session.scene().version() {
+        if has_changed || drafted != passing(&self.session) {
             context.request_repaint();
         }
         self.set_title(&context);
+    }
+
+    /// What all panels should show a change of in the same frame.
+    fn milestone(&self) -> (Version, u64, Option<crate::Id>) {
+        let session = &self.session;
+        (session.scene().version_before_draft(), session.selection.revision(), session.space.module().cloned())
     }
 
     fn take_input(&mut self, context: &Context) {
@@ -152,6 +161,9 @@ impl Editor {
         self.session.is_live = is_live;
         egui::Panel::bottom("status").frame(bar).show_separator_line(false).exact_size(28.0).show(ui, |ui| {
             status::show(ui, &mut self.session, &self.files, self.panels.hovered);
+        });
+        egui::Panel::bottom("timeline").frame(bar).show_separator_line(false).exact_size(38.0).show(ui, |ui| {
+            self.panels.timeline.show(ui, &mut self.session.desk());
         });
         egui::CentralPanel::no_frame().frame(Frame::new().fill(theme::DEEP)).show(ui, |ui| {
             self.panels.graph.example = self.examples.first().copied();

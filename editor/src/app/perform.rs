@@ -1,13 +1,15 @@
 //! What each action does.
 
+use super::action::module_to_enter;
 use super::dock::Pane;
 use super::search::Search;
 use super::{Action, Dock, Editor};
 use crate::files::{Departure, Purpose};
 use crate::graph::Spot;
-use crate::session::{Command, Order, commands};
+use crate::session::{Command, Order, commands, key_commands, module_commands};
 use egui::{Context, ViewportCommand};
 use nestwire_graph::placement::invert;
+use nestwire_nodes::actions::key_moved;
 
 const NO_CAMERA: &str = "The scene has no visible camera. Add one under Add > Stage.";
 
@@ -17,6 +19,10 @@ impl Editor {
             return;
         }
         let Self { session, files, panels, .. } = self;
+        // Over the curves, Delete is for the chosen key and never for the node.
+        if action == Action::Delete && panels.hovered == Some(Pane::Curves) {
+            return panels.curves.delete_chosen(&mut session.desk());
+        }
         let (scene, selection) = (session.scene(), &session.selection);
         let outermost = selection.outermost().clone();
         match action {
@@ -55,6 +61,41 @@ impl Editor {
             Action::Apply => session.issue(commands::apply(scene, selection.appliable().clone())),
             Action::Group => session.issue(commands::add_around("Group", outermost)),
             Action::Add(kind) => self.add(&kind, None),
+            Action::AddInstance(module) => {
+                if let Some(command) = scene.by_id(&module).map(module_commands::add_instance) {
+                    session.issue(command);
+                }
+            }
+            Action::MakeModule => session.issue(module_commands::make_module(scene, outermost)),
+            Action::MakeUnique => {
+                let is_instance = |id: &&crate::Id| scene.by_id(id).is_some_and(|node| node.module().is_some());
+                session.issue(module_commands::make_unique(
+                    scene,
+                    outermost.iter().filter(is_instance).cloned().collect(),
+                ));
+            }
+            Action::Enter => {
+                let module = module_to_enter(&session.desk());
+                self.perform(context, Action::Open(module));
+            }
+            Action::Leave => {
+                let outer = session.space.trail().iter().nth_back(1).cloned();
+                self.perform(context, Action::Open(outer));
+            }
+            Action::Open(module) => {
+                session.space.open(module);
+                session.selection.set([]);
+            }
+            Action::Animate => panels.timeline.playback.is_playing ^= true,
+            Action::Jump(jump) => {
+                let frame = panels.timeline.frame_after(jump, &session.desk());
+                session.order(Order::Seek(frame));
+            }
+            Action::KeyPlacement => {
+                session.issue(key_commands::key_placements(scene, selection.ids().iter().cloned().collect()))
+            }
+            Action::ShowCurves => self.dock.reveal(Pane::Curves),
+            Action::Sheet => panels.viewport.toggle_sheet(),
             Action::Comment => session.issue(panels.graph.comment(selection)),
             Action::Arrange => session.issue(panels.graph.arrange()),
             Action::Fold => panels.graph.fold(scene, selection.ids()),
@@ -63,7 +104,7 @@ impl Editor {
                 self.dock.reveal(Pane::Tree);
             }
             Action::SelectAll => {
-                let all = Vec::from_iter(scene.nodes().skip(1).map(|node| node.shared_id()));
+                let all = Vec::from_iter(session.space.top(scene).own_nodes().map(|node| node.shared_id()));
                 session.selection.set(all);
             }
             Action::Deselect => session.selection.set([]),
@@ -78,6 +119,9 @@ impl Editor {
                 ));
             }
             Action::Play => session.play(outermost),
+            Action::FrameSelection | Action::FrameAll if panels.hovered == Some(Pane::Curves) => {
+                panels.curves.frame_all()
+            }
             Action::FrameSelection | Action::FrameAll => {
                 let all = action == Action::FrameAll || outermost.is_empty();
                 if panels.hovered != Some(Pane::Viewport) {
@@ -101,7 +145,7 @@ impl Editor {
                     let motion = panels.viewport.pose() * invert(&world).unwrap_or_default();
                     session.issue(Command::new(
                         commands::step_name("Place", scene, std::slice::from_ref(&id)),
-                        move |edit| edit.move_by(&id, motion),
+                        move |edit| key_moved(edit, &id, |edit| edit.move_by(&id, motion)),
                     ));
                 } else {
                     session.say(NO_CAMERA);
@@ -112,7 +156,8 @@ impl Editor {
         }
     }
 
-    /// A modifier nests the selected objects, unless it is put on a wire. A camera stands where the viewport's does.
+    /// A modifier nests the selected objects, unless it is put on a wire. A camera stands where the viewport's does,
+    /// and an instance is of the selected module.
     pub(super) fn add(&mut self, kind: &str, spot: Option<Spot>) {
         let Self { session, panels, .. } = self;
         let scene = session.scene();
@@ -123,7 +168,18 @@ impl Editor {
             Some(spot) => panels.graph.add(kind, spot, objects),
             None => commands::add_around(kind, objects),
         };
-        let pose = panels.viewport.pose();
-        session.issue(if kind == "Camera" { command.then(move |edit, new| edit.move_by(new, pose)) } else { command });
+        let (pose, lens) = (panels.viewport.pose(), panels.viewport.sheet_lens());
+        let module = session.selection.active(scene).filter(|node| node.is_module()).map(|node| node.shared_id());
+        session.issue(match (kind, module) {
+            ("Camera", _) => command.then(move |edit, new| {
+                lens.iter().try_for_each(|(input, value)| edit.set(new, input, value.clone()))?;
+                edit.move_by(new, pose)
+            }),
+            ("Instance", Some(module)) => command.then(move |edit, new| match edit.scene().node(new)?.module() {
+                None => edit.connect(&module, "object", new, "module"),
+                Some(_) => Ok(()),
+            }),
+            _ => command,
+        });
     }
 }

@@ -11,12 +11,12 @@ use std::time::Duration;
 /// Progress that comes and goes faster than this would only flicker.
 const NOTICEABLE: Duration = Duration::from_millis(200);
 
-const CONTROLS: [(Pane, &[(&str, &str)]); 4] = [
+const CONTROLS: [(Pane, &[(&str, &str)]); 5] = [
     (
         Pane::Viewport,
         &[
             ("Click", "select"),
-            ("Drag", "orbit"),
+            ("Drag", "orbit, or pan in 2D"),
             ("Shift+drag", "pan"),
             ("Wheel", "zoom"),
             ("Ctrl on the gizmo", "snap"),
@@ -27,6 +27,7 @@ const CONTROLS: [(Pane, &[(&str, &str)]); 4] = [
         Pane::Graph,
         &[
             ("Right-click", "add"),
+            ("Double-click", "enter a module"),
             ("Drag a socket", "wire"),
             ("Drag", "box select"),
             ("Middle- or right-drag", "pan"),
@@ -40,6 +41,17 @@ const CONTROLS: [(Pane, &[(&str, &str)]); 4] = [
             ("Shift on dropping", "keep the world pose"),
             ("Double-click", "rename"),
             ("Ctrl- or Shift-click", "select several"),
+        ],
+    ),
+    (
+        Pane::Curves,
+        &[
+            ("Drag a key", "move it"),
+            ("Shift", "one way only"),
+            ("Double-click", "add a key"),
+            ("Drag", "pan"),
+            ("Wheel", "zoom time"),
+            ("Ctrl+wheel", "zoom values"),
         ],
     ),
     (

@@ -134,11 +134,12 @@ impl Slot<'_> {
         }))
     }
 
-    /// A list or a record, as the protocol writes it.
+    /// A list or a record, as the protocol writes it. A list may also be typed as `(0, 0), (1, 2)`.
     pub(super) fn json(&self, ui: &mut Ui, rect: Rect) -> Option<Result<Value>> {
         let text = self.text(ui, rect, &plain::write(&self.field.literal, &mut Inline).ok()?.to_string(), false)?;
         Some(
             serde_json::from_str(&text)
+                .or_else(|_| serde_json::from_str(&format!("[{}]", text.replace('(', "[").replace(')', "]"))))
                 .map_err(Error::format)
                 .and_then(|json| plain::read(&json, self.field.value_type, &mut Inline)),
         )

@@ -5,7 +5,7 @@ pub mod summary;
 
 use crate::app::Action;
 use crate::files::Purpose;
-use crate::session::{Command, Desk, commands};
+use crate::session::{Command, Desk, commands, key_commands};
 use crate::theme;
 use crate::widgets::{labelled, line};
 use egui::{Align2, Color32, Painter, Rect, Ui, vec2};
@@ -15,10 +15,11 @@ use nestwire_graph::{Field, Node, Type, Value};
 const MOST_ITEMS_TYPED: usize = 200;
 
 /// How many rows a value needs to be seen whole.
-pub fn rows(value_type: Type) -> usize {
-    match value_type {
+pub fn rows(field: &Field) -> usize {
+    match field.value_type {
         Type::Matrix => 3,
-        Type::Color | Type::Text => 2,
+        Type::Color => 2,
+        Type::Text if field.input.name() == "text" => 2,
         _ => 1,
     }
 }
@@ -107,11 +108,29 @@ impl<'a> Slot<'a> {
                 }
                 None
             }
+            (Type::Path, path, _) => {
+                let text = if *path == Value::None { "Choose…".into() } else { summary::brief(path) };
+                if labelled(ui.place(row, egui::Button::new(text).truncate()), || self.label.clone())
+                    .on_hover_text(summary::full(path))
+                    .clicked()
+                {
+                    let (id, input) = (self.node.shared_id(), field.input.name().into());
+                    desk.act(Action::Pick(Purpose::Link(id, input, self.node.is_library())));
+                }
+                None
+            }
             (_, Value::List(items), _) if items.len() > MOST_ITEMS_TYPED => return self.paint_only(ui, rows),
             (listed, ..) if is_plain(listed) && listed != Type::Matrix => self.json(ui, row),
             _ => return self.paint_only(ui, rows),
         };
         match changed {
+            // An input that is wired is edited only if the wire is from its keys.
+            Some(Ok(value)) if !field.wires.is_empty() => {
+                desk.issue(
+                    key_commands::key(self.node, field.input.name(), desk.scene.frame(), Some(value))
+                        .draft(self.is_dragged),
+                );
+            }
             Some(Ok(value)) => desk.issue(commands::set(self.node, field.input.name(), value).draft(self.is_dragged)),
             Some(Err(error)) => desk.issue(Command::new::<()>("", move |_| Err(error.clone()))),
             None => {}
@@ -124,7 +143,7 @@ impl<'a> Slot<'a> {
 }
 
 /// Whether values of a type are short enough to type.
-fn is_plain(value_type: Type) -> bool {
+pub fn is_plain(value_type: Type) -> bool {
     match value_type {
         Type::List(item) => is_plain(*item),
         Type::Record(fields) => fields.iter().all(|(_, field)| is_plain(*field)),

@@ -59,6 +59,7 @@ pub fn brief(value: &Value) -> String {
         Value::Matrix(_) => "matrix".into(),
         Value::Text(text) | Value::Object(text) => text.to_string(),
         Value::Choice(name) => (*name).into(),
+        Value::Path(path) => path.file_name().unwrap_or_default().display().to_string(),
         Value::List(items) => counted(items.len() as u64, "item", "items"),
         Value::Record(fields) => counted(fields.len() as u64, "field", "fields"),
         Value::Geometry(geometry) => {
@@ -84,6 +85,7 @@ pub fn full(value: &Value) -> String {
             let row = |row| matrix.to_cols_array_2d().map(|column| format!("{:>9}", number(column[row]))).concat();
             (0..3).map(row).collect()
         }
+        Value::Path(path) => return path.display().to_string(),
         Value::List(items) => [brief(value)].into_iter().chain(items.iter().take(MOST_ITEMS).map(brief)).collect(),
         Value::Record(fields) => fields.iter().map(|(name, field)| format!("{name}: {}", brief(field))).collect(),
         other => {

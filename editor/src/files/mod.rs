@@ -127,6 +127,7 @@ impl Files {
             Purpose::Export => self.export(context, session, path),
             Purpose::Render => self.render(context, session, path),
             Purpose::Image(node, input) => session.issue(commands::use_image(path, Some((node, input)))),
+            Purpose::Link(node, input, _) => session.issue(commands::link(path, node, input)),
             Purpose::SaveAs => self.saving = Some(path),
         }
     }

@@ -4,6 +4,7 @@ use super::{Chore, Files, file_name};
 use crate::session::Session;
 use egui::{ColorImage, Context};
 use nestwire_graph::{Error, ROOT, Result, Scene, Value};
+use nestwire_nodes::{Shoot, extension, stage_export};
 use std::path::PathBuf;
 
 /// The camera that a rendered image is seen through.
@@ -18,6 +19,7 @@ pub struct Written {
     path: PathBuf,
     /// The nodes that failed.
     left_out: Vec<String>,
+    warnings: Vec<String>,
     picture: Option<ColorImage>,
 }
 
@@ -25,7 +27,7 @@ impl Files {
     pub(super) fn export(&mut self, context: &Context, session: &Session, path: PathBuf) {
         let target = path.clone();
         self.write(context, session, "Exporting", path, move |scene| {
-            nestwire_nodes::export(scene, target).map(|()| None)
+            Ok((None, stage_export(scene, &target, Some(scene.frame_range()))?.commit()?))
         });
     }
 
@@ -40,11 +42,20 @@ impl Files {
                 Some(Standpoint::Node(id)) => Some(id),
                 None => None,
             };
-            nestwire_nodes::render(scene, &target, &options)?;
+            let shoot = Shoot::new(scene, options)?;
+            if extension(&target) == "gif" {
+                let mut frames = if scene.is_animated()? { scene.frame_range() } else { 0..=0 };
+                let advance = |scene: &mut Scene| {
+                    frames.next().map_or(Ok(false), |frame| scene.seek(frame.into()).map(|()| true))
+                };
+                shoot.stage_gif(scene, &target, advance)?.commit()?;
+            } else {
+                shoot.stage_png(scene, &target)?.commit()?;
+            }
             let pixels = image::load_from_memory(&std::fs::read(&target)?).map_err(Error::format)?;
             let pixels = if pixels.width().max(pixels.height()) > 2048 { pixels.thumbnail(2048, 2048) } else { pixels }
                 .into_rgb8();
-            Ok(Some(ColorImage::from_rgb([pixels.width() as usize, pixels.height() as usize], &pixels)))
+            Ok((Some(ColorImage::from_rgb([pixels.width() as usize, pixels.height() as usize], &pixels)), Vec::new()))
         });
     }
 
@@ -54,20 +65,22 @@ impl Files {
         session: &Session,
         verb: &str,
         path: PathBuf,
-        work: impl FnOnce(&mut Scene) -> Result<Option<ColorImage>> + Send + 'static,
+        work: impl FnOnce(&mut Scene) -> Result<(Option<ColorImage>, Vec<String>)> + Send + 'static,
     ) {
         let mut scene = session.scene().snapshot();
         scene.allow_bodies(true);
         self.writing =
             Some(Chore::start(context, format!("{verb} {}", file_name(&path)), scene.monitor(), move || {
                 let left_out = scene.evaluate()?.errors.into_iter().map(|error| error.node).collect();
-                Ok(Written { picture: work(&mut scene)?, path, left_out })
+                let (picture, warnings) = work(&mut scene)?;
+                Ok(Written { picture, path, left_out, warnings })
             }));
     }
 
     pub(super) fn announce(&mut self, context: &Context, session: &mut Session, written: Written) {
-        let Written { path, left_out, picture } = written;
+        let Written { path, left_out, warnings, picture } = written;
         session.say(format!("Wrote {}", path.display()));
+        session.warn(&warnings);
         if !left_out.is_empty() {
             session.warn(&[format!("Wrote {} without the nodes that failed: {}", path.display(), left_out.join(", "))]);
         }

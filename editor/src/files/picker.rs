@@ -21,6 +21,8 @@ pub enum Purpose {
     Render,
     /// For that input of that node.
     Image(Id, String),
+    /// A file to link to that input of that node, and whether it is a scene.
+    Link(Id, String, bool),
 }
 
 impl Purpose {
@@ -30,9 +32,11 @@ impl Purpose {
             Self::Open => ("Open", &["ron", "glb", "gltf", "obj", "stl", "ply"], false),
             Self::Import => ("Import", &MODELS, false),
             Self::Image(..) => ("Choose an Image", &IMAGES, false),
+            Self::Link(.., true) => ("Link a Scene", &["ron"], false),
+            Self::Link(..) => ("Link a Model", &MODELS, false),
             Self::SaveAs => ("Save As", &["ron"], true),
-            Self::Export => ("Export", &MODELS, true),
-            Self::Render => ("Render Image", &["png"], true),
+            Self::Export => ("Export", &["glb", "gltf", "obj", "stl", "ply", "svg"], true),
+            Self::Render => ("Render Image", &["png", "gif"], true),
         }
     }
 }
@@ -90,17 +94,18 @@ impl Picker {
         let mut options = |ui: &mut egui::Ui, _: &mut FileDialog| {
             ui.set_min_width(170.0);
             match purpose {
-                Purpose::Export => {
+                Purpose::Export | Purpose::Render => {
                     ui.weak("Format");
-                    for own in MODELS {
+                    for own in purpose.dialog().1 {
                         ui.radio_value(ending, own, format!(".{own}"));
                     }
                 }
-                Purpose::Render => render_options(ui, render),
                 _ => entered = path_field(ui, typed),
             }
-            if *purpose == Purpose::Import {
-                import_options(ui, import);
+            match purpose {
+                Purpose::Import => import_options(ui, import),
+                Purpose::Render => render_options(ui, render),
+                _ => {}
             }
         };
         if *purpose == Purpose::SaveAs {
@@ -153,5 +158,5 @@ fn render_options(ui: &mut egui::Ui, options: &mut RenderOptions) {
         ui.add(egui::DragValue::new(pixels).range(1..=8192).suffix(" px"));
     }
     ui.add_space(8.0);
-    ui.weak("It shows what the viewport looks at.");
+    ui.weak("It shows what the viewport looks at. A GIF has all the frames.");
 }

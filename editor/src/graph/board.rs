@@ -4,7 +4,7 @@ use super::card::{Card, OBJECT, Port, Socket};
 use super::layout;
 use crate::{Id, theme};
 use egui::{Color32, Pos2, Rect};
-use nestwire_graph::{Node, NodeKey, Scene};
+use nestwire_graph::{Node, NodeKey, Scene, WireEnd};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;
 
@@ -21,16 +21,26 @@ pub struct Wire {
     pub into: Option<Port>,
 }
 
+/// A wire from a node that has no card, being outside the open module.
+pub struct Inlet {
+    pub card: usize,
+    pub end: Pos2,
+    pub color: Color32,
+    pub source: String,
+}
+
 #[derive(Default)]
 pub struct Board {
     /// Each holder before what it holds.
     pub cards: Vec<Card>,
     pub wires: Vec<Wire>,
+    pub inlets: Vec<Inlet>,
     indices: FxHashMap<NodeKey, usize>,
     /// Whether each holder that has been seen is folded.
     folds: FxHashMap<Id, bool>,
     expanded: FxHashSet<Id>,
-    made_for: Option<u64>,
+    /// The outline, and the root or the open module.
+    made_for: Option<(u64, NodeKey)>,
 }
 
 impl Board {
@@ -52,8 +62,9 @@ impl Board {
         self.cards.iter().map(|card| card.rect).reduce(Rect::union)
     }
 
+    /// A module always is: it is entered instead.
     pub fn is_folded(&self, node: Node) -> bool {
-        node.held().len() > 0 && self.folds.get(node.id()) == Some(&true)
+        node.held().len() > 0 && (node.is_module() || self.folds.get(node.id()) == Some(&true))
     }
 
     pub fn set_folded(&mut self, node: Node, is_folded: bool) {
@@ -82,23 +93,29 @@ impl Board {
     }
 
     /// `true` if it has been made again.
-    pub fn refresh(&mut self, scene: &Scene) -> bool {
-        if self.made_for.replace(scene.outline()) == Some(scene.outline()) {
+    pub fn refresh(&mut self, scene: &Scene, top: Node) -> bool {
+        if self.made_for.replace((scene.outline(), top.key())) == Some((scene.outline(), top.key())) {
             return false;
         }
-        self.fold_newcomers(scene);
-        let nodes = Vec::from_iter(scene.root().walk(|node| !self.is_folded(node)).skip(1));
+        self.fold_newcomers(scene, top);
+        let nodes = Vec::from_iter(top.walk(|node| node.key() == top.key() || !self.is_folded(node)).skip(1));
         self.cards =
             nodes.iter().map(|&node| Card::new(node, self.is_folded(node), self.is_expanded(node.id()))).collect();
         self.indices = nodes.iter().map(|node| node.key()).zip(0..).collect();
 
         // A node is laid out left of its holder, and a loose value left of its first reader.
         let mut parents = Vec::from_iter(nodes.iter().map(|node| self.index_of(node.holder()?)));
-        for (reader, node) in self.readers(scene) {
-            let values =
-                node.wires().filter_map(|(_, end)| scene.by_id(end.node)).filter(|source| !source.kind().holds());
+        for (reader, node) in self.readers(top) {
+            let sources = node.wires().filter_map(|(_, end)| scene.by_id(end.node));
+            let values = sources.filter(|source| !source.kind().holds() || source.is_module());
             for source in values.filter_map(|source| self.index_of(source)) {
-                parents[source].get_or_insert(reader);
+                // Modules can draw each other, but no card can stand left of itself.
+                let is_ring = || std::iter::successors(Some(reader), |&card| parents[card]).any(|card| card == source);
+                if parents[source].is_none()
+                    && (self.cards[source].is_value && self.cards[reader].folded == 0 || !is_ring())
+                {
+                    parents[source] = Some(reader);
+                }
             }
         }
         layout::lay_out(
@@ -106,14 +123,17 @@ impl Board {
             &parents,
             &Vec::from_iter(nodes.iter().map(|node| node.canvas().map(Pos2::from))),
         );
-        self.wires = self.nesting_wires(&nodes).chain(self.value_wires(scene)).collect();
+        self.wires = self.nesting_wires(&nodes).chain(self.value_wires(scene, top)).collect();
+        self.inlets = self.inlets(&nodes);
         true
     }
 
     /// Decides for each holder that is seen for the first time, the outermost first.
-    fn fold_newcomers(&mut self, scene: &Scene) {
-        let holders = |node: Node<'_>| Vec::from_iter(node.held().filter(|held| held.held().len() > 0).map(Node::key));
-        let (mut waiting, mut shown) = (VecDeque::from(holders(scene.root())), 0);
+    fn fold_newcomers(&mut self, scene: &Scene, top: Node) {
+        let holders = |node: Node<'_>| {
+            Vec::from_iter(node.held().filter(|held| held.held().len() > 0 && !held.is_module()).map(Node::key))
+        };
+        let (mut waiting, mut shown) = (VecDeque::from(holders(top)), 0);
         while let Some(holder) = waiting.pop_front().and_then(|key| scene.by_key(key)) {
             let is_folded = *self.folds.entry(holder.shared_id()).or_insert_with(|| {
                 // What the user has laid out, or has just been looking at, stays open.
@@ -141,18 +161,28 @@ impl Board {
         )
     }
 
-    /// Every node but the root, with the card that stands for it: what is folded away comes directly after that card.
-    fn readers<'a>(&self, scene: &'a Scene) -> impl Iterator<Item = (usize, Node<'a>)> {
-        scene.nodes().skip(1).scan(0, |card, node| {
+    /// Every node beneath the top, with the card that stands for it: what is folded away comes directly after that card.
+    fn readers<'a>(&self, top: Node<'a>) -> impl Iterator<Item = (usize, Node<'a>)> {
+        top.walk(|_| true).skip(1).scan(0, |card, node| {
             *card = self.index_of(node).unwrap_or(*card);
             Some((*card, node))
         })
     }
 
+    fn inlets(&self, nodes: &[Node]) -> Vec<Inlet> {
+        let wires = nodes.iter().enumerate().flat_map(|(card, &node)| node.wires().map(move |wire| (card, node, wire)));
+        let inlet = |(card, node, (input, end)): (usize, Node, (&str, WireEnd))| {
+            let source = node.other(end.node).filter(|&source| self.standing_for(source).is_none())?;
+            let color = node.input_type(input).map_or(theme::WEAK, theme::of_type);
+            Some(Inlet { card, end: self.cards[card].input_point(node, input)?, color, source: source.label().into() })
+        };
+        wires.filter_map(inlet).collect()
+    }
+
     /// Wires into and out of a folded holder's contents are drawn once for each pair of cards.
-    fn value_wires(&self, scene: &Scene) -> Vec<Wire> {
+    fn value_wires(&self, scene: &Scene, top: Node) -> Vec<Wire> {
         let (mut wires, mut bundled) = (Vec::new(), FxHashSet::default());
-        for (to, reader) in self.readers(scene) {
+        for (to, reader) in self.readers(top) {
             for (input, end) in reader.wires() {
                 let Some((source, from)) =
                     scene.by_id(end.node).and_then(|source| Some((source, self.standing_for(source)?)))

@@ -71,7 +71,12 @@ pub struct Card {
 fn is_prominent(index: usize, field: &Field, node: Node) -> bool {
     let is_look = ["visible", "offset", "enabled"].contains(&field.input.name())
         || field.input.name() == "material" && node.kind().is_modifier();
-    !field.wires.is_empty() || if field.is_own { index < FIRST_INPUTS && !node.has_pivot() } else { !is_look }
+    !field.wires.is_empty()
+        || if field.is_own {
+            (index < if node.makes_port() { 3 } else { FIRST_INPUTS } || node.is_instance()) && !node.has_pivot()
+        } else {
+            !is_look
+        }
 }
 
 impl Card {

@@ -99,7 +99,8 @@ impl Pass<'_, '_> {
                 is_open,
                 if toggle.hovered() { Color32::WHITE } else { theme::TEXT },
             );
-            self.folds = toggle.on_hover_text("Fold or unfold what it holds").clicked().then_some(index).or(self.folds);
+            let help = if node.is_module() { "Enter it" } else { "Fold or unfold what it holds" };
+            self.folds = toggle.on_hover_text(help).clicked().then_some(index).or(self.folds);
             text.min.x = place.right();
         }
         let written = line(
@@ -112,7 +113,9 @@ impl Pass<'_, '_> {
         );
         let rest = text.with_min_x(written.right() + 8.0 * zoom).with_max_x(text.right() - 4.0 * zoom);
         if zoom >= DETAIL && rest.width() > 40.0 * zoom {
-            self.text(ui, rest, Align2::RIGHT_CENTER, node.kind().name(), Color32::from_white_alpha(150));
+            let order = node.holder().filter(|holder| holder.is_module()).and_then(|_| node.index());
+            let kind = order.map_or(node.kind().name().into(), |index| format!("{} {}", index + 1, node.kind().name()));
+            self.text(ui, rest, Align2::RIGHT_CENTER, &kind, Color32::from_white_alpha(150));
         }
         self.socket(ui, node, Port::Output(OBJECT.into()), title.right_center(), Type::Object, false);
     }
@@ -122,7 +125,11 @@ impl Pass<'_, '_> {
         let inner = |row: Rect| row.shrink2(vec2(12.0 * view.zoom, 0.0));
         let left = |row: Rect| inner(row).with_max_x(row.right() - 70.0 * view.zoom);
         if card.folded > 0 && has_text {
-            let text = format!("{} folded", counted(card.folded as u64, "node", "nodes"));
+            let text = format!(
+                "{} {}",
+                counted(card.folded as u64, "node", "nodes"),
+                if node.is_module() { "inside" } else { "folded" }
+            );
             self.text(ui, left(view.place(card.row(0))), Align2::LEFT_CENTER, &text, theme::WEAK);
         }
         for index in card.ports_between(sight.top() - ROW, sight.bottom()) {

@@ -8,6 +8,7 @@ use crate::Id;
 use crate::session::{Command, Selection, commands};
 use egui::{Pos2, Rect, Vec2, vec2};
 use nestwire_graph::{Edit, Keep, Kind, Node, PortType, Result, Scene, Type, TypeName};
+use nestwire_nodes::actions::promote;
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
@@ -66,15 +67,16 @@ impl Graph {
     pub fn add(&mut self, kind: &str, spot: Spot, objects: Arc<[Id]>) -> Command {
         let kind = kind.to_owned();
         self.pinned(Command::new(format!("Add {kind}"), move |edit| {
-            let id = commands::add_node(edit, &kind)?;
+            let mut id = commands::add_node(edit, &kind)?;
             edit.set_canvas(&id, Some(spot.position.round().into()))?;
             match &spot.link {
                 Link::Above(held) if edit.scene().node(&id)?.kind().is_modifier() => put_above(edit, &id, held)?,
-                Link::Socket(socket, value_type) => join(edit, &id, socket, *value_type)?,
+                Link::Socket(socket, value_type) => id = join(edit, &id, socket, *value_type)?,
                 _ => commands::wrap(edit, &id, &objects)?,
             }
             Ok(vec![id])
         }))
+        .adding()
     }
 
     /// Moves cards. If `onto` is a nesting wire, the one card goes in between its ends.
@@ -107,16 +109,22 @@ impl Graph {
             edit.set(&id, "extent", [frame.width(), frame.height()].map(|side| f64::from(side.round().min(1e6))))?;
             edit.set_canvas(&id, Some(frame.min.round().into())).map(|()| vec![id])
         }))
+        .adding()
     }
 
     /// Gives every node back to the automatic layout, but for comments and the cards within them.
     pub fn arrange(&mut self) -> Command {
+        let top = self.top.clone();
         (self.follows, self.focus) = (true, None);
         let frames = Vec::from_iter(self.board.cards.iter().filter(|card| card.is_comment).map(|card| card.rect));
         let framed = self.board.cards.iter().filter(|card| frames.iter().any(|frame| frame.contains_rect(card.rect)));
         let kept: FxHashSet<Id> = framed.map(|card| card.id.clone()).collect();
         Command::new("Arrange Graph", move |edit| {
-            let placed = edit.scene().nodes().filter(|node| node.canvas().is_some() && !kept.contains(node.id()));
+            let placed = edit
+                .scene()
+                .node(&top)?
+                .own_nodes()
+                .filter(|node| node.canvas().is_some() && !kept.contains(node.id()));
             Vec::from_iter(placed.map(Node::shared_id)).iter().try_for_each(|id| edit.set_canvas(id, None))
         })
     }
@@ -131,7 +139,8 @@ fn place(edit: &mut Edit, positions: &[(Id, Pos2)]) -> Result<()> {
 /// Gives a new holder the place of a node on the canvas. That node's column, and all left of it, move aside.
 pub fn make_room(edit: &mut Edit, holder: &str, held: &str) -> Result<()> {
     let Some(own) = edit.scene().node(held)?.canvas().map(Pos2::from) else { return Ok(()) };
-    let placed = edit.scene().nodes().filter_map(|node| Some((node.shared_id(), Pos2::from(node.canvas()?))));
+    let top = edit.scene().node(held)?.home().unwrap_or(edit.scene().root());
+    let placed = top.own_nodes().filter_map(|node| Some((node.shared_id(), Pos2::from(node.canvas()?))));
     let moves = placed.filter(|(_, at)| at.x < own.x + WIDTH / 2.0).map(|(id, at)| (id, at - vec2(COLUMN, 0.0)));
     let moves = Vec::from_iter(moves.chain([(holder.into(), own)]));
     place(edit, &moves)
@@ -145,11 +154,24 @@ fn put_above(edit: &mut Edit, modifier: &str, held: &Id) -> Result<()> {
     commands::wrap(edit, modifier, std::slice::from_ref(held))
 }
 
-/// Wires a new node to the socket that asked for it.
-fn join(edit: &mut Edit, new: &Id, socket: &Socket, value_type: Type) -> Result<()> {
+/// Puts the node that an action makes in the place of a new one, and returns its id.
+fn adopt(edit: &mut Edit, new: &Id, make: impl FnOnce(&mut Edit) -> Result<(String, String)>) -> Result<Id> {
+    let spot = edit.scene().node(new)?.canvas();
+    edit.remove(new)?;
+    let (id, _) = make(edit)?;
+    edit.set_canvas(&id, spot).map(|()| id.into())
+}
+
+/// Wires a new node to the socket that asked for it. A Parameter becomes that input's own, under another id.
+fn join(edit: &mut Edit, new: &Id, socket: &Socket, value_type: Type) -> Result<Id> {
     let node = edit.scene().node(new)?;
-    let Some(port) = fitting_ports(node.kind(), &socket.port, value_type, 0).into_iter().next() else { return Ok(()) };
+    let Some(port) = fitting_ports(node.kind(), &socket.port, value_type, 0).into_iter().next() else {
+        return Ok(new.clone());
+    };
     let own = Socket { node: new.clone(), port };
+    if let (true, Port::Input(input)) = (node.makes_port(), &socket.port) {
+        return adopt(edit, new, |edit| promote(edit, &socket.node, input));
+    }
     let chooser =
         node.kind().inputs().find(|input| input.value_type() == TypeName::TYPE).map(|input| input.name().to_owned());
     if let Some(chooser) = chooser.filter(|_| own.value_type(node) != value_type) {
@@ -162,4 +184,5 @@ fn join(edit: &mut Edit, new: &Id, socket: &Socket, value_type: Type) -> Result<
         (Port::Output(output), _) => edit.connect(new, output, &socket.node, &socket.name()),
         _ => edit.connect(&socket.node, &socket.name(), new, &own.name()),
     }
+    .map(|()| new.clone())
 }

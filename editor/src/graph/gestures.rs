@@ -2,7 +2,7 @@
 
 use super::card::{Port, Socket};
 use super::{Gesture, Graph, Spot, wires};
-use crate::app::node_menu;
+use crate::app::{Action, node_menu};
 use crate::session::Desk;
 use crate::theme;
 use crate::widgets::remark;
@@ -66,6 +66,9 @@ impl Graph {
                     && id.as_ref().is_some_and(|id| !desk.selection.contains(id))
             {
                 desk.selection.click(id, extends);
+            }
+            if canvas.double_clicked() && card.is_some() {
+                desk.act(Action::Enter);
             }
             opens_menu = card.is_some() && canvas.secondary_clicked();
             match card {

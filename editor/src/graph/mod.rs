@@ -46,6 +46,8 @@ pub struct Graph {
     pub wants_search: Option<(Pos2, Spot)>,
     /// The example that an empty document offers.
     pub example: Option<(&'static str, &'static str)>,
+    /// The root, or the open module.
+    top: Id,
     board: Board,
     view: View,
     gesture: Gesture,
@@ -64,6 +66,7 @@ impl Default for Graph {
         Self {
             wants_search,
             example,
+            top: nestwire_graph::ROOT.into(),
             board,
             view,
             gesture,
@@ -104,13 +107,16 @@ impl Graph {
             "Canvas".into()
         });
         self.view.screen = canvas.rect;
+        if std::mem::replace(&mut self.top, desk.top().shared_id()) != self.top {
+            (self.follows, self.focus) = (true, None);
+        }
         let newly_active =
             desk.selection.active(desk.scene).filter(|_| self.seen_selection != desk.selection.revision());
         if let Some(node) = newly_active.filter(|_| self.follows) {
             self.board.unfold_to([node]);
             self.focus = Some(node.shared_id());
         }
-        if self.board.refresh(desk.scene) && !matches!(self.gesture, Gesture::Boxing { .. }) {
+        if self.board.refresh(desk.scene, desk.top()) && !matches!(self.gesture, Gesture::Boxing { .. }) {
             self.gesture = Gesture::None;
         }
         let pointer = ui.pointer_interact_pos().filter(|_| ui.rect_contains_pointer(canvas.rect));
@@ -120,7 +126,7 @@ impl Graph {
 
         ui.painter().rect_filled(canvas.rect, 0, theme::CANVAS);
         self.view.paint_dots(ui.painter());
-        if self.board.cards.is_empty() {
+        if self.board.cards.is_empty() && desk.space.module().is_none() {
             welcome::show(ui, desk, self.example);
         }
         let target = self.show_board(ui, desk, pointer);
@@ -201,11 +207,17 @@ impl Graph {
                 );
             }
         }
+        for inlet in board.inlets.iter().filter(|inlet| sight.contains(inlet.end + offset_of(inlet.card))) {
+            wires::paint_inlet(ui.painter(), *view, inlet, offset_of(inlet.card));
+        }
         others.into_iter().for_each(|card| pass.card(ui, card, offset_of(card)));
 
         let Pass { target, folds, expands, .. } = pass;
         if let Some(id) = folds.map(|card| self.board.cards[card].id.clone()) {
-            self.fold(desk.scene, &[id]);
+            match desk.scene.by_id(&id).is_some_and(Node::is_module) {
+                true => desk.act(crate::app::Action::Open(Some(id))),
+                false => self.fold(desk.scene, &[id]),
+            }
         }
         if let Some(id) = expands.map(|card| self.board.cards[card].id.clone()) {
             self.board.toggle_expanded(&id);

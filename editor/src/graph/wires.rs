@@ -1,6 +1,6 @@
 //! How wires look, and which one is under something.
 
-use super::board::{Board, Wire};
+use super::board::{Board, Inlet, Wire};
 use super::card::Port;
 use super::view::View;
 use crate::theme;
@@ -40,6 +40,24 @@ pub fn paint(painter: &Painter, view: View, ends: [Pos2; 2], color: Color32, nes
             points,
             ((if nests { 6.0 } else { 2.0 } * view.zoom).max(if nests { 1.4 } else { 0.7 }), color),
         ));
+    }
+}
+
+/// A stub, with the name of the node that it comes from.
+pub fn paint_inlet(painter: &Painter, view: View, inlet: &Inlet, offset: egui::Vec2) {
+    let end = view.to_screen(inlet.end + offset);
+    let start = end - vec2(14.0 * view.zoom, 0.0);
+    painter.line_segment([start, end], (2.0 * view.zoom, inlet.color));
+    if view.zoom >= super::cards::DETAIL {
+        let place = Rect::from_min_max(start - vec2(56.0, 8.0) * view.zoom, start + vec2(-2.0, 8.0 * view.zoom));
+        crate::widgets::line(
+            painter,
+            place,
+            egui::Align2::RIGHT_CENTER,
+            &inlet.source,
+            view.text_size(11.0),
+            inlet.color,
+        );
     }
 }
 

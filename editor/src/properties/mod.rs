@@ -1,5 +1,7 @@
 //! The inputs of the active node, generated from its declaration.
 
+mod keys;
+mod shortcuts;
 mod sources;
 
 use crate::fields::{self, Slot};
@@ -7,12 +9,13 @@ use crate::session::{Command, Desk, commands};
 use crate::widgets::{labelled, line, typed};
 use crate::{Id, theme};
 use egui::{Align2, Button, Rect, RichText, Sense, Ui, vec2};
-use nestwire_graph::{Field, Node, Type};
+use nestwire_graph::{Field, Node, Type, Value};
+use nestwire_nodes::actions::{Keyed, keyable_type};
 
 const ROW: f32 = 21.0;
 const GAP: f32 = 3.0;
 /// Any narrower, and three numbers would be cut short.
-const LEAST_WIDTH: f32 = 270.0;
+const LEAST_WIDTH: f32 = 280.0;
 
 #[derive(Default)]
 pub struct Properties {
@@ -58,6 +61,7 @@ fn show_node(ui: &mut Ui, desk: &mut Desk, node: Node) {
         ui.label(RichText::new(format!("The last of {several} selected nodes.")).small().color(theme::SELECTED));
     }
 
+    shortcuts::show(ui, desk, node);
     ui.spacing_mut().item_spacing.y = GAP;
     let fields = Vec::from_iter(node.fields());
     let (own, standard) = fields.split_at(fields.partition_point(|field| field.is_own));
@@ -87,7 +91,10 @@ fn show_field(ui: &mut Ui, desk: &mut Desk, node: Node, field: &Field) {
         && !is_wired
         && field.literal == field.default
         && ui.data(|data| data.get_temp::<bool>(opened)).is_none();
-    let count = if is_closed { 1 } else { fields::rows(field.value_type) };
+    // A formula or a list gets the whole width, under its name.
+    let is_long = !is_wired
+        && (name == "formula" || matches!(field.literal, Value::List(_)) && fields::is_plain(field.value_type));
+    let count = if is_closed { 1 } else { fields::rows(field) + usize::from(is_long) };
     let (area, _) =
         ui.allocate_exact_size(vec2(ui.available_width(), count as f32 * (ROW + GAP) - GAP), Sense::hover());
     let first = area.with_max_y(area.top() + ROW);
@@ -103,17 +110,26 @@ fn show_field(ui: &mut Ui, desk: &mut Desk, node: Node, field: &Field) {
     if field.input.is_wirable() && !field.is_derived {
         sources::show(ui, socket.translate(vec2(-2.0, 0.0)), desk, node, field);
     }
-    let row = first.with_min_x(label.right() + 4.0).with_max_x(button.left() - 2.0);
-    let rows = Vec::from_iter((0..count).map(|index| row.translate(vec2(0.0, index as f32 * (ROW + GAP)))));
+    let (keyed, key_button) =
+        (Keyed::behind(node, field), button.with_max_x(button.left() + 13.0).translate(vec2(-13.0, 0.0)));
+    if keyed.is_some() || !is_wired && keyable_type(field).is_some() {
+        keys::show(ui, key_button, desk, node, name, keyed.as_ref());
+    }
+    let row = first.with_min_x(label.right() + 4.0).with_max_x(key_button.left() - 2.0);
+    let row = if is_long { first } else { row };
+    let rows =
+        Vec::from_iter((usize::from(is_long)..count).map(|index| row.translate(vec2(0.0, index as f32 * (ROW + GAP)))));
 
     let written = line(ui.painter(), label, Align2::LEFT_CENTER, name, 13.0, theme::TEXT);
     if !field.input.unit().is_empty() && label.right() - written.right() > 16.0 {
         line(ui.painter(), label, Align2::RIGHT_CENTER, field.input.unit(), 12.0, theme::WEAK);
     }
-    labelled(ui.interact(label, opened.with("help"), Sense::hover()), || format!("About {name}")).on_hover_ui(|ui| {
-        ui.strong(name);
-        fields::help(ui, field);
-    });
+    labelled(ui.interact(label, opened.with("help"), Sense::CLICK), || format!("About {name}"))
+        .on_hover_ui(|ui| {
+            ui.strong(name);
+            fields::help(ui, field);
+        })
+        .context_menu(|ui| sources::promotion(ui, desk, node, field));
     let small_button = |ui: &mut Ui, glyph: &str, label: String| {
         let mut cell = ui.new_child(egui::UiBuilder::new().id(opened.with("button")).max_rect(button));
         cell.spacing_mut().button_padding.x = 2.0;
@@ -124,7 +140,18 @@ fn show_field(ui: &mut Ui, desk: &mut Desk, node: Node, field: &Field) {
     };
 
     if is_wired || field.is_derived {
-        show_result(ui, desk, node, field, &rows);
+        match keyed.filter(|keyed| keyable_type(field) == Some(keyed.curve.value_type())) {
+            Some(keyed) => {
+                let now = Field {
+                    literal: keyed.value_at(desk.scene.frame()),
+                    default: field.default.clone(),
+                    wires: field.wires.clone(),
+                    ..*field
+                };
+                Slot::new(ui, node, &now, name.into()).edit(ui, &rows, desk);
+            }
+            None => show_result(ui, desk, node, field, &rows),
+        }
         if is_wired && small_button(ui, "✖", format!("Disconnect {name}")) {
             let (id, input) = (node.shared_id(), name.to_owned());
             desk.issue(Command::new(format!("Disconnect {}.{name}", node.label()), move |edit| {
@@ -141,13 +168,8 @@ fn show_field(ui: &mut Ui, desk: &mut Desk, node: Node, field: &Field) {
         }
     } else {
         Slot::new(ui, node, field, name.into()).edit(ui, &rows, desk);
-        if field.literal != field.default
-            && field.value_type != Type::Any
-            && small_button(ui, "⟲", format!("Reset {name}"))
-        {
-            let mut command = commands::set(node, name, field.default.clone());
-            command.name = format!("Reset {}.{name}", node.label());
-            desk.issue(command);
+        if field.is_set && field.value_type != Type::Any && small_button(ui, "⟲", format!("Reset {name}")) {
+            desk.issue(commands::reset(node, name));
         }
     }
 }

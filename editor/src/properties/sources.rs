@@ -1,6 +1,6 @@
 //! Wiring an input from a list, which spares a long drag across the canvas.
 
-use crate::session::{Command, Desk};
+use crate::session::{Command, Desk, module_commands};
 use crate::theme;
 use crate::widgets::labelled;
 use egui::{Popup, Rect, Sense, Ui};
@@ -16,7 +16,11 @@ pub fn show(ui: &Ui, rect: Rect, desk: &mut Desk, node: Node, field: &Field) {
     let fill = if field.wires.is_empty() && !response.hovered() { theme::PANEL } else { color };
     ui.painter().circle(rect.center(), 3.5, fill, (1.2, color));
     Popup::menu(&response.on_hover_text("Wire it from…")).show(|ui| {
-        let sources = sources(desk, node, field.value_type);
+        if node.home().is_some() {
+            promotion(ui, desk, node, field);
+            ui.separator();
+        }
+        let sources = sources(desk, node, field);
         if sources.is_empty() {
             ui.weak(format!("No other node gives {}.", field.value_type));
         }
@@ -39,10 +43,25 @@ pub fn show(ui: &Ui, rect: Rect, desk: &mut Desk, node: Node, field: &Field) {
     });
 }
 
+pub fn promotion(ui: &mut Ui, desk: &mut Desk, node: Node, field: &Field) {
+    let is_possible = node.home().is_some() && field.input.is_wirable() && !field.is_derived;
+    let button =
+        ui.add_enabled(is_possible, egui::Button::new("Promote to Parameter").wrap_mode(egui::TextWrapMode::Extend));
+    if button.on_disabled_hover_text("For an input inside a module that takes wires").clicked() {
+        desk.issue(module_commands::promote(node, field.input.name()));
+    }
+}
+
 /// Those of the other selected nodes first.
-fn sources<'a>(desk: &Desk<'a>, reader: Node, wanted: Type) -> Vec<(Node<'a>, &'a str)> {
+fn sources<'a>(desk: &Desk<'a>, reader: Node<'a>, field: &Field) -> Vec<(Node<'a>, &'a str)> {
+    if reader.is_instance() && field.input.name() == "module" {
+        return desk.scene.modules().map(|module| (module, "object")).take(MOST_LISTED).collect();
+    }
+    // No wire leaves a module, so only the reader's own and those around it have sources.
+    let spaces = std::iter::successors(reader.home(), |module| module.home()).chain([desk.scene.root()]);
+    let (wanted, others) = (field.value_type, spaces.flat_map(Node::own_nodes));
     let selected = desk.selection.ids().iter().filter_map(|id| desk.scene.by_id(id));
-    let nodes = selected.chain(desk.scene.nodes().skip(1).filter(|node| !desk.selection.contains(node.id())));
+    let nodes = selected.chain(others.filter(|node| !desk.selection.contains(node.id())));
     let outputs = nodes
         .filter(|node| node.key() != reader.key())
         .flat_map(|node| node.outputs().map(move |output| (node, output)));

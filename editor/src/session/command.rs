@@ -8,6 +8,7 @@ use nestwire_graph::{Edit, Result, Scene};
 pub struct Report {
     pub select: Option<Vec<Id>>,
     pub warnings: Vec<String>,
+    pub remark: Option<String>,
     /// Whether it has brought a model in, which could stand anywhere.
     pub has_imported: bool,
 }
@@ -32,6 +33,8 @@ pub struct Command {
     pub is_draft: bool,
     /// Whether it is known to take too long for the window's thread.
     pub is_heavy: bool,
+    /// Whether the nodes that it selects are new ones at the root, which belong in the open module.
+    pub is_addition: bool,
     body: Body,
 }
 
@@ -44,12 +47,17 @@ impl Command {
             name: name.into(),
             is_draft: false,
             is_heavy: false,
+            is_addition: false,
             body: Box::new(move |edit| body(edit).map(T::into)),
         }
     }
 
     pub fn draft(self, is_draft: bool) -> Self {
         Self { is_draft, ..self }
+    }
+
+    pub fn adding(self) -> Self {
+        Self { is_addition: true, ..self }
     }
 
     pub fn heavy(self) -> Self {

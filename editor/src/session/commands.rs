@@ -22,6 +22,11 @@ pub fn set(node: Node, input: &str, value: Value) -> Command {
     Command::new(format!("Set {}.{input}", node.label()), move |edit| edit.set(&id, &input, value.clone()))
 }
 
+pub fn reset(node: Node, input: &str) -> Command {
+    let (id, input) = (node.shared_id(), input.to_owned());
+    Command::new(format!("Reset {}.{input}", node.label()), move |edit| edit.reset(&id, &input))
+}
+
 pub fn rename(node: Node, name: &str) -> Command {
     let (id, name) = (node.shared_id(), if name.trim() == node.id() { String::new() } else { name.trim().into() });
     Command::new(format!("Rename {}", node.label()), move |edit| edit.rename(&id, &name))
@@ -44,6 +49,7 @@ pub fn add_around(kind: &str, nodes: Arc<[Id]>) -> Command {
         wrap(edit, &id, &nodes).map(|()| vec![id])
     })
     .on(count)
+    .adding()
 }
 
 /// Puts `wrapper` where the nodes meet in the tree, and them into it.
@@ -113,7 +119,7 @@ pub fn apply(scene: &Scene, modifiers: Arc<[Id]>) -> Command {
                 warnings.push(format!("Applied with `{id}`, since they act before it: {}", inner.join(", ")));
             }
         }
-        Ok(Report { select: Some(freed), warnings, has_imported: false })
+        Ok(Report { select: Some(freed), warnings, ..Report::default() })
     });
     command.heavy()
 }
@@ -142,11 +148,12 @@ pub fn paste(text: String, at: Option<egui::Pos2>) -> Command {
         let pasted = edit.paste(&text).map_err(|error| error.at("the clipboard holds no nodes"))?;
         place_on_canvas(edit, &pasted, at).map(|()| pasted)
     })
+    .adding()
 }
 
 /// Moves new copies off their originals: to a spot if there is one, and otherwise wherever the layout finds room.
 fn place_on_canvas(edit: &mut Edit, tops: &[Id], at: Option<egui::Pos2>) -> Result<()> {
-    let all = tops.iter().filter_map(|id| edit.scene().by_id(id)).flat_map(|top| top.walk(|_| true));
+    let all = tops.iter().filter_map(|id| edit.scene().by_id(id)).flat_map(|top| top.walk(|node| !node.is_module()));
     let placed = Vec::from_iter(all.filter_map(|node| Some((node.shared_id(), egui::Pos2::from(node.canvas()?)))));
     let Some(corner) = placed.iter().map(|(_, position)| *position).reduce(egui::Pos2::min) else {
         return tops.last().into_iter().try_for_each(|last| edit.set_canvas(last, at.map(Into::into)));
@@ -170,11 +177,22 @@ pub fn use_image(path: PathBuf, input: Option<(Id, String)>) -> Command {
     })
 }
 
+/// Links a file to an input of a node.
+pub fn link(path: PathBuf, node: Id, input: String) -> Command {
+    let name = format!("Link {}", path.file_name().unwrap_or_default().display());
+    Command::new(name, move |edit| edit.set(&node, &input, Some(path.clone())))
+}
+
 pub fn import(path: PathBuf, options: ImportOptions) -> Command {
     let command = Command::new(format!("Import {}", path.file_name().unwrap_or_default().display()), move |edit| {
         let imported = nestwire_nodes::import(edit, &path, ROOT, options)?;
         edit.scene().monitor().proceed()?;
-        Ok(Report { select: Some(vec![imported.id.into()]), warnings: imported.warnings, has_imported: true })
+        Ok(Report {
+            select: Some(vec![imported.id.into()]),
+            warnings: imported.warnings,
+            has_imported: true,
+            remark: None,
+        })
     });
-    command.heavy()
+    command.heavy().adding()
 }

@@ -1,7 +1,7 @@
 //! What a panel is given: the document to read, and a way to ask for changes.
 
 use super::results::{Probe, Results};
-use super::{Command, Selection};
+use super::{Command, Selection, Space};
 use crate::app::Action;
 use nestwire_graph::{Node, Result, Scene, Value};
 
@@ -11,6 +11,7 @@ pub struct Desk<'a> {
     /// Whether the results are those of the scene as it is.
     pub is_current: bool,
     pub selection: &'a mut Selection,
+    pub space: &'a Space,
     pub(super) outbox: &'a mut Outbox,
 }
 
@@ -20,11 +21,27 @@ pub struct Outbox {
     pub commands: Vec<Command>,
     pub actions: Vec<Action>,
     pub probes: Vec<Probe>,
+    pub frame: Option<f64>,
+    /// Whether the viewport is in 2D.
+    pub is_sheet: bool,
 }
 
 impl<'a> Desk<'a> {
     pub fn issue(&mut self, command: Command) {
         self.outbox.commands.push(command);
+    }
+
+    /// The open module, or else the root.
+    pub fn top(&self) -> Node<'a> {
+        self.space.top(self.scene)
+    }
+
+    pub fn seek(&mut self, frame: f64) {
+        self.outbox.frame = (frame != self.scene.frame()).then_some(frame);
+    }
+
+    pub fn draw_as_sheet(&mut self, is_sheet: bool) {
+        self.outbox.is_sheet = is_sheet;
     }
 
     pub fn act(&mut self, action: Action) {

@@ -1,7 +1,7 @@
 //! What the window's thread and the worker share. The lock is never held while anything is evaluated.
 
 use super::remote::Call;
-use super::results::{Probe, Results};
+use super::results::{Probe, Results, Subject};
 use super::{Command, Report};
 use crate::Id;
 use nestwire_graph::{Journal, Result, Version};
@@ -51,6 +51,8 @@ pub struct Exchange {
     /// Results that the window is done with. Freeing large ones would cost it a frame.
     pub litter: Option<Results>,
     pub reports: Vec<Result<Report>>,
+    /// The nodes whose files have changed on disk.
+    pub reloaded: Vec<String>,
     /// The file that a remote client has opened or saved.
     pub file: Option<(PathBuf, Version)>,
 }
@@ -72,6 +74,7 @@ pub struct Wishes {
     pub is_live: bool,
     pub selection: Arc<Vec<Id>>,
     pub probes: Vec<Probe>,
+    pub subject: Subject,
 }
 
 #[derive(Clone)]

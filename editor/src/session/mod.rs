@@ -7,24 +7,28 @@ mod command;
 pub mod commands;
 mod desk;
 mod exchange;
+pub mod key_commands;
+pub mod module_commands;
 mod remote;
 mod results;
 mod selection;
 #[cfg(unix)]
 mod socket;
+mod space;
 mod worker;
 
 pub use command::{Command, Report};
 pub use desk::Desk;
 pub use results::{Note, Results};
 pub use selection::Selection;
+pub use space::Space;
 
 use crate::Id;
 use crate::app::Action;
 use desk::Outbox;
 use exchange::{Activity, Exchange, Shared, Wishes};
-use nestwire_graph::{Error, ErrorKind, Monitor, Result, Scene, Version};
-use results::State;
+use nestwire_graph::{Error, ErrorKind, Keep, Monitor, Result, Scene, Version};
+use results::{State, Subject};
 use std::collections::VecDeque;
 use std::mem::take;
 use std::path::{Path, PathBuf};
@@ -40,6 +44,7 @@ pub enum Order {
     DropDraft,
     Undo,
     Redo,
+    Seek(f64),
     Replace(Box<Scene>),
 }
 
@@ -52,6 +57,7 @@ pub struct Notice {
 pub struct Session {
     scene: Scene,
     pub selection: Selection,
+    pub space: Space,
     pub results: Results,
     pub is_live: bool,
     pub notice: Option<Notice>,
@@ -88,6 +94,7 @@ impl Session {
         Self {
             scene,
             selection,
+            space: Space::default(),
             results,
             is_live: true,
             notice,
@@ -129,24 +136,32 @@ impl Session {
             results: &self.results,
             is_current,
             selection: &mut self.selection,
+            space: &self.space,
             outbox: &mut self.outbox,
         }
     }
 
     pub fn is_current(&self) -> bool {
-        self.results.evaluated == Some(State::of(&self.scene))
+        self.results.evaluated == Some(State::of(&self.scene)) && self.results.subject == self.subject()
+    }
+
+    fn subject(&self) -> Subject {
+        Subject { module: self.space.module().cloned(), is_sheet: self.outbox.is_sheet }
     }
 
     /// Whether nothing waits, on either thread.
     pub fn is_idle(&self) -> bool {
         let exchange = self.shared.lock();
-        let is_collected = exchange.results.is_none() && exchange.for_window.is_empty() && exchange.reports.is_empty();
+        let is_collected = exchange.results.is_none()
+            && exchange.for_window.is_empty()
+            && exchange.reports.is_empty()
+            && exchange.reloaded.is_empty();
         self.orders.is_empty() && exchange.activity.is_none() && !exchange.has_news() && is_collected
     }
 
     /// Whether the user has asked for changes that the scene does not have yet.
     pub fn has_pending(&self) -> bool {
-        self.awaited.is_some() || !self.orders.is_empty()
+        self.awaited.is_some() || self.orders.iter().any(|order| !matches!(order, Order::Seek(_)))
     }
 
     /// Gives up the document, with whatever was still to be done to it.
@@ -170,10 +185,19 @@ impl Session {
             self.orders.pop_back_if(|last| is_draft_of(name, last));
             self.is_drafting = true;
         }
+        if matches!(order, Order::Seek(_)) {
+            self.orders.pop_back_if(|last| matches!(last, Order::Seek(_)));
+        }
         self.orders.push_back(order);
     }
 
-    pub fn issue(&mut self, command: Command) {
+    pub fn issue(&mut self, mut command: Command) {
+        if let Some(module) = self.space.module().filter(|_| command.is_addition).cloned() {
+            command = command.then(move |edit, new| match edit.scene().node(new)?.home() {
+                Some(_) => Ok(()),
+                None => edit.nest(new, &module, None, Keep::Placement),
+            });
+        }
         self.order(Order::Run(command));
     }
 
@@ -209,6 +233,9 @@ impl Session {
     /// Takes what the panels asked for in this pass. A drag ends with its button, or is cancelled by Escape.
     pub fn collect(&mut self, context: &egui::Context) {
         take(&mut self.outbox.commands).into_iter().for_each(|command| self.issue(command));
+        if let Some(frame) = self.outbox.frame.take() {
+            self.order(Order::Seek(frame));
+        }
         let (is_cancelled, is_held) =
             context.input(|input| (input.key_pressed(egui::Key::Escape), input.pointer.any_down()));
         if (is_cancelled || !is_held) && take(&mut self.is_drafting) {
@@ -218,11 +245,12 @@ impl Session {
             is_live: self.is_live,
             selection: self.selection.ids().clone(),
             probes: take(&mut self.outbox.probes),
+            subject: self.subject(),
         };
         let last = &self.wishes;
         if wishes.is_live != last.is_live
             || !Arc::ptr_eq(&wishes.selection, &last.selection)
-            || wishes.probes != last.probes
+            || (&wishes.probes, &wishes.subject) != (&last.probes, &last.subject)
         {
             self.wishes = wishes.clone();
             self.shared.tell(|exchange| exchange.wishes = Some(wishes));
@@ -244,6 +272,9 @@ impl Session {
                 (Some(true), Err(error)) if error.kind() != ErrorKind::Cancelled => self.refusal = Some(error),
                 (_, report) => self.hear(report),
             }
+        }
+        if !exchange.reloaded.is_empty() {
+            self.hear_of_reload(take(&mut exchange.reloaded));
         }
         self.remote_file = exchange.file.take().or(self.remote_file.take());
         if let Some(results) = exchange.results.take() {
@@ -270,6 +301,14 @@ impl Session {
         }
         drop(exchange);
         self.selection.refresh(&self.scene);
+        self.space.refresh(&self.scene, &self.selection);
+    }
+
+    /// The ports of a library are part of the document, so following them is a command.
+    fn hear_of_reload(&mut self, nodes: Vec<String>) {
+        let remark = format!("Reloaded {}", nodes.join(", "));
+        let report = move |()| Report { remark: Some(remark.clone()), ..Report::default() };
+        self.issue(Command::new("Reload libraries", move |edit| edit.relink().map(&report)).heavy());
     }
 
     fn carry_out(&mut self, order: Order, exchange: &mut Exchange) {
@@ -286,6 +325,7 @@ impl Session {
                     }
                 }
             }
+            Order::Seek(frame) => self.scene.seek(frame).unwrap_or_else(|error| self.complain(&error)),
             Order::KeepDraft => self.scene.keep_draft(),
             Order::DropDraft => self.scene.drop_draft(),
             Order::Undo => {
@@ -303,6 +343,7 @@ impl Session {
             Order::Replace(scene) => {
                 self.scene.replace(*scene);
                 self.selection.set([]);
+                self.space.open(None);
                 (exchange.play, exchange.is_halted) = (Some(Arc::default()), false);
             }
         }
@@ -310,9 +351,12 @@ impl Session {
 
     fn hear(&mut self, report: Result<Report>) {
         match report {
-            Ok(Report { select, warnings, has_imported }) => {
+            Ok(Report { select, warnings, remark, has_imported }) => {
                 self.has_imported |= has_imported;
                 self.notice = None;
+                if let Some(remark) = remark {
+                    self.say(remark);
+                }
                 self.warn(&warnings);
                 if let Some(ids) = select {
                     self.selection.set(ids);

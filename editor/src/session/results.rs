@@ -19,8 +19,16 @@ impl State {
     }
 }
 
+/// What is drawn, and how.
+#[derive(Clone, Default, PartialEq)]
+pub struct Subject {
+    pub module: Option<Id>,
+    pub is_sheet: bool,
+}
+
 #[derive(Clone, Default)]
 pub struct Results {
+    pub subject: Subject,
     /// What the last whole evaluation was of.
     pub evaluated: Option<State>,
     pub drawing: Arc<Drawing>,

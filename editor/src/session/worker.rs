@@ -3,7 +3,7 @@
 use super::Command;
 use super::exchange::{Activity, Exchange, Shared, Wishes};
 use super::remote::{Call, Clients};
-use super::results::{Results, State};
+use super::results::{Results, State, Subject};
 use crate::Id;
 use crate::viewport::{DrawingBuilder, Marker};
 use nestwire_graph::{Error, ErrorKind, Picture, Result, Scene};
@@ -17,6 +17,9 @@ const NEXT_CALL: Duration = Duration::from_millis(3);
 /// But the picture does not wait for a script longer than this.
 const LONGEST_UNSEEN: Duration = Duration::from_millis(200);
 
+/// How often linked files are looked at.
+const LINK_POLL: Duration = Duration::from_millis(500);
+
 pub struct Worker {
     scene: Scene,
     context: egui::Context,
@@ -29,6 +32,7 @@ pub struct Worker {
     /// The state whose evaluation the user cancelled.
     halted: Option<State>,
     play: Option<Arc<[Id]>>,
+    last_poll: Instant,
 }
 
 enum Task {
@@ -41,7 +45,18 @@ impl Worker {
     pub fn new(mut scene: Scene, context: egui::Context) -> Self {
         scene.keep_times();
         let (clients, builder, wishes, results) = Default::default();
-        Self { scene, context, clients, builder, wishes, results, behind: None, halted: None, play: None }
+        Self {
+            scene,
+            context,
+            clients,
+            builder,
+            wishes,
+            results,
+            behind: None,
+            halted: None,
+            play: None,
+            last_poll: Instant::now(),
+        }
     }
 
     pub fn run(mut self, shared: &Shared) {
@@ -50,6 +65,12 @@ impl Worker {
             exchange = self.wait(shared, exchange);
             if exchange.is_closed {
                 return;
+            }
+            if self.scene.has_links() && self.last_poll.elapsed() >= LINK_POLL {
+                drop(exchange);
+                self.poll_links(shared);
+                exchange = shared.lock();
+                continue;
             }
             let (journal, task) = (take(&mut exchange.for_worker), self.take_task(&mut exchange));
             let litter = exchange.litter.take();
@@ -75,9 +96,24 @@ impl Worker {
         }
         while self.behind.is_none() && !exchange.has_news() && !exchange.is_closed {
             exchange.activity = None;
-            exchange = shared.news.wait(exchange).unwrap_or_else(PoisonError::into_inner);
+            let Some(rest) =
+                LINK_POLL.checked_sub(self.last_poll.elapsed()).or((!self.scene.has_links()).then_some(Duration::MAX))
+            else {
+                break;
+            };
+            exchange = shared.news.wait_timeout(exchange, rest).unwrap_or_else(PoisonError::into_inner).0;
         }
         exchange
+    }
+
+    fn poll_links(&mut self, shared: &Shared) {
+        let outdated = self.scene.forget_outdated_links();
+        self.last_poll = Instant::now();
+        if !outdated.is_empty() {
+            (self.results.evaluated, self.halted) = (None, None);
+            self.fall_behind();
+            shared.lock().reloaded.extend(outdated);
+        }
     }
 
     fn fall_behind(&mut self) {
@@ -145,6 +181,11 @@ impl Worker {
     /// Fails only when cancelled, and then leaves the last picture.
     fn evaluate(&mut self) -> Result<()> {
         let state = Some(State::of(&self.scene));
+        if self.results.subject != self.wishes.subject {
+            // Another subject is drawn even when Live is off, since the last picture is of something else.
+            self.results.evaluated = None;
+            self.play = (self.halted != state).then(Arc::default);
+        }
         let is_due = self.wishes.is_live && self.halted != state && self.results.evaluated != state;
         match self.play.clone() {
             Some(nodes) if !nodes.is_empty() && !is_due && self.results.evaluated != state => self.draw(&nodes)?,
@@ -155,7 +196,7 @@ impl Worker {
         self.results.highlight = self.builder.highlight(&self.scene, &self.wishes.selection);
 
         self.scene.allow_bodies(self.results.evaluated == state && self.halted != state);
-        self.results.markers = Marker::all(&mut self.scene);
+        self.results.markers = Marker::all(&mut self.scene, self.wishes.subject.module.as_deref());
         let values = self.wishes.probes.iter().map(|probe| (probe.clone(), self.scene.get(&probe.0, &probe.1)));
         let last = take(&mut self.results.values);
         self.results.values = values
@@ -172,13 +213,18 @@ impl Worker {
 
     /// Evaluates those nodes, or everything if there are none.
     fn draw(&mut self, nodes: &[Id]) -> Result<()> {
-        let picture =
-            if nodes.is_empty() { Picture::of(&mut self.scene) } else { Picture::of_part(&mut self.scene, nodes) };
-        match picture.and_then(|picture| self.builder.draw(&self.scene, picture, nodes)) {
+        let Subject { module, is_sheet } = self.wishes.subject.clone();
+        let picture = match module.filter(|id| self.scene.by_id(id).is_some_and(|node| node.is_module())) {
+            _ if !nodes.is_empty() => Picture::of_part(&mut self.scene, nodes),
+            Some(module) => Picture::of_module(&mut self.scene, &module),
+            None => Picture::of(&mut self.scene),
+        };
+        match picture.and_then(|picture| self.builder.draw(&self.scene, picture, nodes, is_sheet)) {
             Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
             Err(error) => self.results.problem = Some(error.to_string()),
             Ok(drawing) => (self.results.problem, self.results.drawing) = (drawing.omission.clone(), drawing),
         }
+        self.results.subject = self.wishes.subject.clone();
         self.results.notes = Arc::new(self.scene.findings().into());
         self.results.times = Arc::new(self.scene.times());
         self.results.evaluated = nodes.is_empty().then(|| State::of(&self.scene));

@@ -1,9 +1,11 @@
 //! The editor as a user meets it: through pointer and keys, and by the labels of its widgets. No graphics card is used.
 #![allow(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
+mod animation;
 mod evaluation;
 mod files;
 mod graph;
+mod modules;
 mod properties;
 #[cfg(unix)]
 mod remote;

@@ -36,11 +36,20 @@ pub struct Orbit {
     pub is_orthographic: bool,
     /// An axis view is orthographic until it is left.
     pub side: Option<Side>,
+    /// In 2D it faces XY and does not turn.
+    pub is_sheet: bool,
 }
 
 impl Default for Orbit {
     fn default() -> Self {
-        Self { target: DVec3::Y * 0.3, distance: 7.0, angles: [32.0, -22.0], is_orthographic: false, side: None }
+        Self {
+            target: DVec3::Y * 0.3,
+            distance: 7.0,
+            angles: [32.0, -22.0],
+            is_orthographic: false,
+            side: None,
+            is_sheet: false,
+        }
     }
 }
 
@@ -78,6 +87,15 @@ impl Orbit {
 
     pub fn look_from(&mut self, side: Side) {
         (self.angles, self.side) = (side.angles(), Some(side));
+        self.is_sheet = false;
+    }
+
+    pub fn set_sheet(&mut self, is_sheet: bool) {
+        self.look_from(Side::Front);
+        if !is_sheet {
+            (self.angles, self.side) = (Self::default().angles, None);
+        }
+        self.is_sheet = is_sheet;
     }
 
     pub fn turn(&mut self, drag: Vec2) {
@@ -107,7 +125,7 @@ impl Orbit {
             .fold(0.0, f64::max);
         self.target = low + reach;
         if needed.is_normal() {
-            self.distance = needed.max(1.5 * reach.length()).clamp(1e-6, 1e12);
+            self.distance = needed.max(if self.is_sheet { 0.0 } else { 1.5 * reach.length() }).clamp(1e-6, 1e12);
         }
     }
 }

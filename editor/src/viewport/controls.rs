@@ -17,7 +17,7 @@ impl Viewport {
         );
         bar.spacing_mut().item_spacing.x = 6.0;
         let group = |ui: &mut Ui, contents: &mut dyn FnMut(&mut Ui)| {
-            Frame::new().fill(theme::DEEP.gamma_multiply(0.8)).corner_radius(5).inner_margin(2).show(ui, |ui| {
+            Frame::new().fill(theme::DEEP.gamma_multiply(0.9)).corner_radius(5).inner_margin(2).show(ui, |ui| {
                 ui.spacing_mut().item_spacing.x = 1.0;
                 contents(ui);
             });
@@ -69,14 +69,23 @@ impl Viewport {
                 }
             }
         });
+        group(&mut bar, &mut |ui| {
+            let help = format!("Face XY, and paint flat shapes in order ({})", Action::Sheet.shortcut(ui.ctx()));
+            if toggle(ui, self.orbit.is_sheet, "2D", &help) {
+                desk.act(Action::Sheet);
+            }
+        });
         let name = match (self.through.as_ref().and_then(|id| desk.scene.by_id(id)), self.orbit.side) {
             (Some(camera), _) => format!("Through {}", camera.label()),
+            (None, _) if self.orbit.is_sheet => "2D".into(),
             (None, Some(side)) => format!("{side:?}, orthographic"),
             (None, None) => if lens.is_orthographic { "Orthographic" } else { "Perspective" }.into(),
         };
         let written = line(ui.painter(), lens.screen.shrink(8.0), Align2::LEFT_BOTTOM, &name, 12.0, theme::WEAK);
         labelled(ui.interact(written, ui.id().with("view"), Sense::hover()), || format!("View: {name}"));
-        compass(ui, desk, lens);
+        if !self.orbit.is_sheet {
+            compass(ui, desk, lens);
+        }
     }
 }
 

@@ -11,6 +11,7 @@ use egui::{Key, Pos2, Rect, Response, Rgba, Sense, Ui};
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
 use nestwire_graph::placement::sin_cos;
 use nestwire_graph::{Node, Version};
+use nestwire_nodes::actions::key_moved;
 use std::sync::Arc;
 use transform_gizmo::{GizmoConfig, GizmoInteraction, GizmoMode, GizmoOrientation, GizmoResult, GizmoVisuals};
 
@@ -133,7 +134,8 @@ impl Gizmo {
             ),
             None => Command::new(commands::step_name(&format!("{tool:?}"), desk.scene, &nodes), move |edit| {
                 nodes.iter().try_for_each(|node| {
-                    if edit.scene().node(node)?.is_placed() { edit.move_by(node, motion) } else { Ok(()) }
+                    let is_placed = edit.scene().node(node)?.is_placed();
+                    if is_placed { key_moved(edit, node, |edit| edit.move_by(node, motion)) } else { Ok(()) }
                 })
             }),
         };

@@ -2,6 +2,7 @@
 
 mod camera;
 mod controls;
+mod corners;
 mod drawing;
 mod gizmo;
 mod gpu;
@@ -13,7 +14,7 @@ pub use drawing::{Drawing, DrawingBuilder, Highlight};
 pub use gizmo::Tool;
 pub use overlay::Marker;
 
-use crate::app::node_menu;
+use crate::app::{Action, node_menu};
 use crate::files::Standpoint;
 use crate::session::{Desk, Selection};
 use crate::widgets::labelled;
@@ -21,7 +22,8 @@ use crate::{Id, theme};
 use camera::Orbit;
 use egui::{PointerButton, Rect, Response, Sense, Ui, Vec2};
 use glam::DAffine3;
-use nestwire_graph::{Fixture, Projection};
+use nestwire_graph::{Fixture, Projection, Value};
+use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Shading {
@@ -37,6 +39,8 @@ enum Framing {
     Selection,
     All,
     AllWhenEvaluated,
+    /// The same, in 2D if all of it is flat.
+    FirstSight,
 }
 
 pub struct Viewport {
@@ -45,6 +49,10 @@ pub struct Viewport {
     /// As of the last pass.
     pub lens: Lens,
     orbit: Orbit,
+    /// The open module, and how each other one and the scene were last looked at.
+    module: Option<Id>,
+    orbits: FxHashMap<Option<Id>, Orbit>,
+    corners: corners::Corners,
     /// The camera node that is looked through.
     through: Option<Id>,
     framing: Option<Framing>,
@@ -55,7 +63,8 @@ impl Default for Viewport {
     fn default() -> Self {
         let (gizmo, shading, orbit, through, gpu) = Default::default();
         let lens = Orbit::lens(&orbit, Rect::from_min_size(Default::default(), Vec2::splat(1.0)));
-        Self { gizmo, shading, lens, orbit, through, framing: Some(Framing::AllWhenEvaluated), gpu }
+        let (module, orbits, corners) = Default::default();
+        Self { gizmo, shading, lens, orbit, module, orbits, corners, through, framing: Some(Framing::FirstSight), gpu }
     }
 }
 
@@ -66,7 +75,8 @@ impl Viewport {
 
     /// For another document.
     pub fn start_over(&mut self) {
-        (self.orbit, self.through, self.framing) = (Orbit::default(), None, Some(Framing::AllWhenEvaluated));
+        (self.orbit, self.through, self.framing) = (Orbit::default(), None, Some(Framing::FirstSight));
+        (self.module, self.orbits) = Default::default();
     }
 
     pub fn frame(&mut self, all: bool) {
@@ -82,7 +92,20 @@ impl Viewport {
         self.orbit.look_from(side);
     }
 
+    pub fn toggle_sheet(&mut self) {
+        self.through = None;
+        self.orbit.set_sheet(!self.orbit.is_sheet);
+    }
+
+    /// The inputs of a camera that sees what the 2D view does. In 3D there are none.
+    pub fn sheet_lens(&self) -> Vec<(&'static str, Value)> {
+        let inputs =
+            [("projection", Projection::Orthographic.into()), ("height", (2.0 * self.lens.half_height).into())];
+        inputs.into_iter().filter(|_| self.orbit.is_sheet).collect()
+    }
+
     pub fn toggle_orthographic(&mut self) {
+        self.orbit.is_sheet = false;
         (self.orbit.is_orthographic, self.orbit.side, self.through) = (!self.orbit.is_flat(), None, None);
     }
 
@@ -126,7 +149,9 @@ impl Viewport {
         if view.rect.size().min_elem() < 2.0 {
             return;
         }
+        self.follow_space(desk);
         self.keep_in_sight(desk, view.rect);
+        desk.draw_as_sheet(self.orbit.is_sheet);
         let lens = self.current_lens(&desk.results.drawing, view.rect);
         self.lens = lens;
         match &mut self.gpu {
@@ -137,6 +162,9 @@ impl Viewport {
         }
         let marked = overlay::show(ui, desk, &lens, self.through.as_ref());
         let is_gizmos = self.gizmo.show(ui, desk, &lens, &view);
+        if self.orbit.is_sheet {
+            self.corners.show(ui, desk, &lens);
+        }
         if !is_gizmos {
             self.navigate(ui, &view);
         }
@@ -145,9 +173,20 @@ impl Viewport {
             if view.clicked() || hit.as_ref().is_some_and(|id| !desk.selection.contains(id)) {
                 desk.selection.click(hit, ui.input(|input| input.modifiers.shift || input.modifiers.command));
             }
+            if view.double_clicked() {
+                desk.act(Action::Enter);
+            }
         }
         view.context_menu(|ui| node_menu(ui, desk));
         self.show_controls(ui, desk, &lens);
+    }
+
+    fn follow_space(&mut self, desk: &Desk) {
+        if self.module.as_ref() != desk.space.module() {
+            self.orbits.insert(std::mem::replace(&mut self.module, desk.space.module().cloned()), self.orbit);
+            let known = self.orbits.get(&self.module).copied();
+            (self.orbit, self.framing) = (known.unwrap_or(self.orbit), known.is_none().then_some(Framing::FirstSight));
+        }
     }
 
     fn current_lens(&mut self, drawing: &Drawing, screen: Rect) -> Lens {
@@ -176,12 +215,20 @@ impl Viewport {
             }),
             Some(Framing::All) => desk.results.drawing.bounds,
             Some(Framing::AllWhenEvaluated) if desk.is_current => desk.results.drawing.bounds,
+            Some(Framing::FirstSight) if desk.is_current => {
+                let drawing = &desk.results.drawing;
+                if drawing.bounds.is_some() && drawing.is_flat != self.orbit.is_sheet {
+                    self.orbit.set_sheet(drawing.is_flat);
+                }
+                drawing.bounds
+            }
             _ => return,
         };
         self.framing = None;
         if let Some(bounds) = bounds {
             self.through = None;
-            self.orbit.frame(bounds, screen);
+            self.orbit
+                .frame(if self.orbit.is_sheet { bounds.map(|corner| corner.with_z(0.0)) } else { bounds }, screen);
         }
     }
 
@@ -197,10 +244,20 @@ impl Viewport {
             return;
         }
         if self.through.take().is_some() {
+            let was_sheet = self.orbit.is_sheet;
             self.orbit.stand_at(&self.lens);
+            if was_sheet {
+                self.orbit.set_sheet(true);
+            }
         }
+        let pointed =
+            |orbit: &Orbit| orbit.lens(view.rect).ray(ui.pointer_latest_pos().unwrap_or(view.rect.center())).0;
+        let before = pointed(&self.orbit);
         self.orbit.zoom(zoom);
-        if modifiers.shift || view.dragged_by(PointerButton::Secondary) {
+        if self.orbit.is_sheet {
+            self.orbit.target += (before - pointed(&self.orbit)).with_z(0.0);
+        }
+        if modifiers.shift || view.dragged_by(PointerButton::Secondary) || self.orbit.is_sheet && !modifiers.command {
             self.orbit.pan(drag, view.rect);
         } else if modifiers.command {
             self.orbit.zoom((-drag.y / 150.0).exp());

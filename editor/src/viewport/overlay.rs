@@ -21,12 +21,14 @@ pub struct Marker {
 }
 
 impl Marker {
-    /// Those of the visible Transforms.
-    pub fn all(scene: &mut Scene) -> Arc<[Self]> {
+    /// Those of the visible Transforms in that module, or else in the scene itself.
+    pub fn all(scene: &mut Scene, module: Option<&str>) -> Arc<[Self]> {
         let is_shown = |node: Node| {
             node.field("visible").is_none_or(|field| !field.wires.is_empty() || field.literal != false.into())
         };
-        let pivoted = scene.root().walk(is_shown).filter(|node| node.has_pivot() && is_shown(*node));
+        let top = module.and_then(|id| scene.by_id(id)).unwrap_or(scene.root());
+        let is_entered = |node: Node| if node.is_module() { node.key() == top.key() } else { is_shown(node) };
+        let pivoted = top.walk(is_entered).filter(|node| node.has_pivot() && is_shown(*node));
         let nodes = Vec::from_iter(pivoted.take(MOST_SHOWN).map(Node::shared_id));
         let marker = |node: Id| {
             let centre = scene.get(&node, "handle").ok()?.to::<DAffine3>()?.translation;
@@ -46,7 +48,8 @@ pub fn show(ui: &Ui, desk: &Desk, lens: &Lens, through: Option<&Id>) -> Option<I
         if pointer.is_some_and(|pointer| pointer.distance(at) <= 9.0) {
             hovered = Some(id.clone());
         }
-        Some((at, if desk.selection.contains(id) { theme::SELECTED } else { theme::TEXT }))
+        let plain = if desk.results.drawing.is_sheet { theme::FIELD } else { theme::TEXT };
+        Some((at, if desk.selection.contains(id) { theme::SELECTED } else { plain }))
     };
     let line = |ends, stroke: Stroke| lens.project_line(ends).map(|ends| ui.painter().line_segment(ends, stroke));
 

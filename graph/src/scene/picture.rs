@@ -206,9 +206,9 @@ impl Picture {
         self.items.iter().map(|item| item.geometry.counts()).sum()
     }
 
-    /// Each copy of a mesh with the item that draws it, unless there are more copies than the limit.
+    /// Each copy of a mesh with the item that draws it, unless there are too many.
     pub fn copies(&self) -> Result<impl Iterator<Item = (&Item, MeshCopy<'_>)>> {
-        self.check_copies(1)?;
+        self.check_copies()?;
         Ok(self.items.iter().flat_map(|item| item.copies().map(move |copy| (item, copy))))
     }
 
@@ -217,13 +217,12 @@ impl Picture {
         self.check_size(Counts::elements)
     }
 
-    /// Refuses a picture whose copies, at that many elements each, are more than the limit.
-    pub fn check_copies(&self, elements_each: u64) -> Result<()> {
-        let counted = |error: Error| match elements_each {
-            1 => error,
-            _ => Error::new(error.kind(), format_args!("{error}, at {elements_each} for each copy")),
-        };
-        self.check_size(|counts| counts.objects.saturating_mul(elements_each)).map_err(counted)
+    /// Refuses a picture with more copies than there is memory to list.
+    pub fn check_copies(&self) -> Result<()> {
+        const ELEMENTS_IN_A_COPY: u64 = 20;
+        let counted =
+            |error: Error| Error::new(error.kind(), format_args!("{error}, at {ELEMENTS_IN_A_COPY} for each copy"));
+        self.check_size(|counts| counts.objects.saturating_mul(ELEMENTS_IN_A_COPY)).map_err(counted)
     }
 
     /// The error names the node that draws the most.

@@ -17,10 +17,14 @@ pub struct Keyed {
 }
 
 impl Keyed {
+    /// Whether a node is a Keyframes node.
+    pub fn is_kind_of(node: Node) -> bool {
+        node.kind().name() == "Keyframes"
+    }
+
     /// Unless the node is of another kind, or its keys are unsound.
     pub fn of(node: Node) -> Option<Self> {
-        let literal =
-            |input| node.field(input).map(|field| field.literal).filter(|_| node.kind().name() == "Keyframes");
+        let literal = |input| node.field(input).map(|field| field.literal).filter(|_| Self::is_kind_of(node));
         let value_type = literal("type").and(node.outputs().next())?.value_type;
         let curve =
             Curve::new(value_type, literal("keys")?.to()?, literal("short_way")?.to()?, literal("repeat")?.to()?);
@@ -87,9 +91,8 @@ pub fn key(
         let value = if value == Value::None { Material::default().base_color.into() } else { value };
         field.input.check_range(&value)?;
         let before = keys.iter().rfind(|key| key.frame <= own_frame).or(keys.first());
-        let mut new = Key::default();
-        new.interpolation = interpolation.or(before.map(|key| key.interpolation)).unwrap_or(first);
-        (new.frame, new.value) = (own_frame, Curve::channels_of(&value).unwrap_or_default());
+        let interpolation = interpolation.or(before.map(|key| key.interpolation)).unwrap_or(first);
+        let mut new = Key { frame: own_frame, value: Curve::channels_of(&value).unwrap_or_default(), interpolation };
         new.value.truncate(Curve::width_of(keyed.curve.value_type()).unwrap_or_default());
         let mut keys = keys.to_vec();
         keys.drain(keyed.key_at(frame).map_or(0..0, |index| index..index + 1));

@@ -174,11 +174,9 @@ pub fn stage_export(scene: &mut Scene, path: &Path, frames: Option<RangeInclusiv
 }
 
 fn stage_gltf(scene: &mut Scene, path: &Path, frames: Option<RangeInclusive<i32>>) -> Result<StagedExport> {
-    /// For the memory that the text of a node takes.
-    const ELEMENTS_IN_A_COPY: u64 = 40;
     const NAMED: usize = 5;
     let picture = Picture::of(scene)?;
-    picture.check_copies(ELEMENTS_IN_A_COPY)?;
+    picture.check_copies()?;
     let motion = frames.map(|frames| gltf::Motion::of(scene, &picture, frames)).transpose()?.unwrap_or_default();
     let write = if extension(path) == "glb" { gltf::write_binary } else { gltf::write_text };
     let mut staged = StagedExport::from(Staged::new(path, |out| write(&picture, &motion, out))?);

@@ -118,7 +118,10 @@ impl Connection {
     fn reply(&mut self, scene: &mut Scene, line: &[u8]) -> Option<String> {
         let (id, answer) = match serde_json::from_slice::<Request>(line) {
             Ok(request) => {
-                let answer = self.call(scene, &request);
+                let answer = match &*request.method {
+                    "objects" => queries::objects(scene, &request),
+                    _ => self.call(scene, &request).map(|result| result.to_string()),
+                };
                 (Cow::Borrowed(request.id?.get()), answer)
             }
             Err(_) => match serde_json::from_slice::<Json>(line) {
@@ -131,9 +134,11 @@ impl Connection {
         };
         let (field, content) = match answer {
             Ok(result) => ("result", result),
-            Err(Failure(code, error)) => {
-                ("error", json!({ "code": code, "message": error.to_string(), "data": { "kind": kind_name(&error) } }))
-            }
+            Err(Failure(code, error)) => (
+                "error",
+                json!({ "code": code, "message": error.to_string(), "data": { "kind": kind_name(&error) } })
+                    .to_string(),
+            ),
         };
         Some(format!(r#"{{"jsonrpc":"2.0","id":{id},"{field}":{content}}}"#))
     }

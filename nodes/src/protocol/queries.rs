@@ -35,7 +35,7 @@ pub fn run(scene: &mut Scene, request: &Request) -> Answer {
         }
         "evaluate" => evaluate,
         "stats" => stats,
-        "objects" => objects,
+
         "check" => |scene| Ok(json!({ "problems": scene.check()? })),
         "kinds" => |scene| scene.kinds().iter().map(describe_kind).collect(),
         unknown => {
@@ -72,19 +72,17 @@ pub fn stats(scene: &mut Scene) -> Result<Json> {
     Ok(json!({ "objects": counts.objects, "vertices": counts.vertices, "faces": counts.faces, "bounds": bounds }))
 }
 
-fn objects(scene: &mut Scene) -> Result<Json> {
-    let (picture, plain) = (Picture::of(scene)?, Material::default().base_color);
-    // For the memory that the answer takes.
-    picture.check_copies(64)?;
-    let objects = picture.copies()?.map(|(item, copy)| {
-        let color = copy.material(0).map_or(plain, |material| material.base_color);
-        json!({
-            "node": copy.node.unwrap_or(&item.id),
-            "world": DMat4::from(copy.matrix).to_cols_array(),
-            "color": color.0,
-        })
-    });
-    Ok(objects.collect())
+/// As text, since a tree of JSON would take ten times the memory.
+pub fn objects(scene: &mut Scene, request: &Request) -> Answer<String> {
+    params!(request =>);
+    let (picture, plain, mut text) = (Picture::of(scene)?, Material::default().base_color, String::from("["));
+    for (item, copy) in picture.copies()? {
+        let (color, world) = (copy.material(0).map_or(plain, |material| material.base_color), DMat4::from(copy.matrix));
+        text += if text.len() > 1 { "," } else { "" };
+        text += &json!({ "node": copy.node.unwrap_or(&item.id), "world": world.to_cols_array(), "color": color.0 })
+            .to_string();
+    }
+    Ok(text + "]")
 }
 
 fn mesh(scene: &mut Scene, node: &str, space: Space) -> Result<Json> {

@@ -8,8 +8,6 @@ use rustc_hash::FxHashMap;
 
 /// Up to this many points are measured exactly; beyond that, the boxes around each copy.
 const MOST_POINTS_MEASURED: u64 = 4_000_000;
-/// What a copy counts as against the limit, for the memory that a renderer takes for it.
-const ELEMENTS_IN_A_COPY: u64 = 20;
 
 /// Where a camera stands, and its lens.
 pub type Eye = (DAffine3, Camera);
@@ -27,7 +25,6 @@ pub struct Survey {
 
 impl Survey {
     pub fn of(picture: &Picture, eye: Option<&Eye>, aspect: f64) -> Result<Self> {
-        picture.check_copies(ELEMENTS_IN_A_COPY)?;
         let (axes, half) = free_view(aspect);
         let (slopes, [x, y, z]) = (half * FRAMING_FILL, DVec3::AXES);
         let sides = [x + z * slopes.x, z * slopes.x - x, y + z * slopes.y, z * slopes.y - y].map(|side| axes * side);

@@ -36,6 +36,12 @@ impl Instance {
         }
     }
 
+    /// Moves it along Z, and shows its colour whatever the light.
+    pub fn lay_flat(&mut self, lift: f64) {
+        self.matrix[3][2] += lift as f32;
+        self.finish[2] = 1.0;
+    }
+
     pub fn matrix(&self) -> DAffine3 {
         let [x, y, z, high] = self.matrix.map(|column| Vec4::from(column).as_dvec4());
         DAffine3::from_mat3_translation(

@@ -5,6 +5,7 @@
 mod instance;
 mod paint;
 mod shape;
+mod sheet;
 
 pub use instance::{Instance, split};
 pub use paint::{Levels, Paint};
@@ -37,6 +38,9 @@ pub struct Batch {
     pub owners: Vec<u32>,
 }
 
+/// A batch, and its instances so far.
+type Filling = (Batch, Vec<Instance>);
+
 impl Batch {
     pub fn part(&self) -> &Part {
         &self.shape.parts[self.part]
@@ -55,6 +59,10 @@ pub struct Drawing {
     pub fixtures: Vec<(Id, DAffine3, Fixture)>,
     pub bounds: Option<[DVec3; 2]>,
     pub counts: Counts,
+    /// Whether all of it lies on planes that face Z.
+    pub is_flat: bool,
+    /// Whether it is made for the 2D view.
+    pub is_sheet: bool,
     /// What is left out, and why.
     pub omission: Option<String>,
 }
@@ -67,8 +75,11 @@ pub struct Highlight {
 }
 
 fn bounds_of(batches: &[Batch]) -> Option<[DVec3; 2]> {
-    let all = batches.iter().flat_map(|batch| batch.instances.iter().map(|instance| instance.bounds(&batch.shape)));
-    all.filter(|[low, high]| (high - low).is_finite()).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+    around(batches.iter().flat_map(|batch| batch.instances.iter().map(|instance| instance.bounds(&batch.shape))))
+}
+
+fn around(boxes: impl Iterator<Item = [DVec3; 2]>) -> Option<[DVec3; 2]> {
+    boxes.filter(|[low, high]| (high - low).is_finite()).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
 }
 
 #[derive(Default)]
@@ -83,7 +94,7 @@ pub struct DrawingBuilder {
 
 impl DrawingBuilder {
     /// If the picture is only of what is at and beneath `part`, the rest stays as it was last drawn.
-    pub fn draw(&mut self, scene: &Scene, picture: Picture, part: &[Id]) -> Result<Arc<Drawing>> {
+    pub fn draw(&mut self, scene: &Scene, picture: Picture, part: &[Id], is_sheet: bool) -> Result<Arc<Drawing>> {
         let redrawn: FxHashSet<_> = part
             .iter()
             .filter_map(|id| scene.by_id(id))
@@ -95,7 +106,21 @@ impl DrawingBuilder {
         });
         self.items.extend(picture.items);
 
-        let mut batches = self.batches(scene)?;
+        let (mut filling, order) = self.batches(scene, is_sheet)?;
+        let boxes = || {
+            filling.iter().flat_map(|(batch, instances)| instances.iter().map(|instance| instance.bounds(&batch.shape)))
+        };
+        let (bounds, is_flat) = (around(boxes()), boxes().all(sheet::is_flat));
+        if let Some([low, high]) = bounds.filter(|_| is_sheet) {
+            sheet::stack(
+                &mut filling,
+                order,
+                Some(low.distance(high) / 2.0).filter(|height| height.is_normal()).unwrap_or(1.0),
+            );
+        }
+        let mut batches = Vec::from_iter(
+            filling.into_iter().map(|(batch, instances)| Batch { instances: Arc::new(instances), ..batch }),
+        );
         let mut earlier: FxHashMap<_, Vec<&Batch>> = FxHashMap::default();
         self.drawing.batches.iter().rev().for_each(|batch| earlier.entry(batch.key()).or_default().push(batch));
         for batch in &mut batches {
@@ -109,7 +134,9 @@ impl DrawingBuilder {
         let omission =
             || format!("The viewport shows only the first {}.", counted(MOST_COPIES as u64, "object", "objects"));
         self.drawing = Arc::new(Drawing {
-            bounds: bounds_of(&batches),
+            bounds,
+            is_flat,
+            is_sheet,
             batches,
             objects: self.items.iter().map(|item| item.id.clone()).collect(),
             fixtures: self
@@ -126,9 +153,15 @@ impl DrawingBuilder {
         Ok(self.drawing.clone())
     }
 
-    fn batches(&mut self, scene: &Scene) -> Result<Vec<Batch>> {
-        let (plain, white, monitor) = (Material::default(), Material::from(Color::WHITE), scene.monitor());
-        let (mut batches, mut open, mut last) = (Vec::<(Batch, Vec<Instance>)>::new(), FxHashMap::default(), None);
+    /// The order is kept for a sheet only.
+    fn batches(&mut self, scene: &Scene, is_sheet: bool) -> Result<(Vec<Filling>, sheet::Order)> {
+        let mut order = Vec::new();
+        let (plain, white, monitor) = (
+            if is_sheet { nestwire_nodes::INK.into() } else { Material::default() },
+            Material::from(Color::WHITE),
+            scene.monitor(),
+        );
+        let (mut batches, mut open, mut last) = (Vec::<Filling>::new(), FxHashMap::default(), None);
         let copies = (0..).zip(&self.items).flat_map(|(owner, item)| item.copies().map(move |copy| (owner, copy)));
         for (owner, copy) in copies.take(MOST_COPIES) {
             monitor.proceed()?;
@@ -155,11 +188,12 @@ impl DrawingBuilder {
                         Vec::new(),
                     ));
                 }
+                order.extend(is_sheet.then_some((*at as u32, batches[*at].1.len() as u32)));
                 batches[*at].0.owners.push(owner);
                 batches[*at].1.push(Instance::new(&copy.matrix, material));
             }
         }
-        Ok(batches.into_iter().map(|(batch, instances)| Batch { instances: Arc::new(instances), ..batch }).collect())
+        Ok((batches, order))
     }
 
     pub fn highlight(&mut self, scene: &Scene, selection: &Arc<Vec<Id>>) -> Arc<Highlight> {

@@ -46,6 +46,7 @@ impl Shape {
         let is_painted = mesh.attribute(Attribute::COLOR, 4).is_some();
         let mut shape = Self { bounds: mesh.bounds(), is_painted, ..Self::default() };
         shape.add_faces(mesh);
+        shape.add_broad_strokes(mesh);
         shape.add_strokes(mesh);
         shape
     }
@@ -93,11 +94,48 @@ impl Shape {
         self.edges = self.add_indices(sides.map(|corner| of_corner[corner]));
     }
 
+    /// Lines and points with a width are bands and discs in XY.
+    fn add_broad_strokes(&mut self, mesh: &Mesh) {
+        const SIDES: u32 = 20;
+        let (radius, start) = (nestwire_nodes::widest_stroke(mesh) as f32 / 2.0, self.indices.len() as u32);
+        if radius == 0.0 {
+            return;
+        }
+        let mut add_fan = |corners: &[Vec3]| {
+            let first = self.vertices.len() as u32;
+            let vertex = |corner: &Vec3| Vertex {
+                position: (*corner).into(),
+                normal: Vec3::Z.into(),
+                uv: Default::default(),
+                color: narrow(None),
+            };
+            self.vertices.extend(corners.iter().map(vertex));
+            self.indices
+                .extend((2..corners.len() as u32).flat_map(|corner| [first, first + corner - 1, first + corner]));
+        };
+        let at = |point: &u32| mesh.positions()[*point as usize];
+        for [from, to] in mesh.lines().iter().flat_map(|line| line.array_windows().map(|ends| ends.each_ref().map(at)))
+        {
+            let aside = Vec3::Z.cross(to - from).normalize_or_zero() * radius;
+            add_fan(&[from - aside, to - aside, to + aside, from + aside]);
+        }
+        let rim = (0..SIDES).map(|side| {
+            glam::Vec2::from_angle(std::f32::consts::TAU * side as f32 / SIDES as f32).extend(0.0) * radius
+        });
+        for centre in mesh.lines().corners().iter().chain(&mesh.loose_points()).map(at) {
+            add_fan(&Vec::from_iter(rim.clone().map(|outward| centre + outward)));
+        }
+        let (indices, margin) = (start..self.indices.len() as u32, Vec3::new(radius, radius, 0.0));
+        self.parts.extend((!indices.is_empty()).then_some(Part { slot: 0, is_stroke: false, indices }));
+        self.bounds = [self.bounds[0] - margin, self.bounds[1] + margin];
+    }
+
     fn add_strokes(&mut self, mesh: &Mesh) {
         let colors = mesh.attribute(Attribute::COLOR, 4).filter(|colors| colors.domain() == Domain::Point);
         let segments = mesh.lines().iter().flat_map(|line| line.array_windows().copied());
         let first = self.vertices.len() as u32;
-        for ends in segments.chain(mesh.loose_points().into_iter().map(|point| [point; 2])) {
+        let thin_dots = if nestwire_nodes::widest_stroke(mesh) == 0.0 { mesh.loose_points() } else { Vec::new() };
+        for ends in segments.chain(thin_dots.into_iter().map(|point| [point; 2])) {
             for (end, side) in [(0, -1.0), (0, 1.0), (1, 1.0), (1, -1.0)] {
                 let [position, normal] =
                     [ends[end], ends[1 - end]].map(|point| mesh.positions()[point as usize].into());

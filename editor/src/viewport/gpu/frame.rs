@@ -38,7 +38,11 @@ impl Frame {
             eye: split(lens.eye).map(|part| part.extend(0.0).into()),
             back: lens.axes.z_axis.as_vec3().extend(lens.is_orthographic.into()).into(),
             screen: [width as f32, height as f32, height as f32 / lens.screen.height(), lamps.len() as f32],
-            edge_color: if shading == Shading::Wireframe { [0.82, 0.85, 0.9, 0.6] } else { [0.04, 0.05, 0.07, 0.5] },
+            edge_color: if shading == Shading::Wireframe && !drawing.is_sheet {
+                [0.82, 0.85, 0.9, 0.6]
+            } else {
+                [0.04, 0.05, 0.07, 0.5]
+            },
             lamps: std::array::from_fn(|index| lamps.get(index).copied().unwrap_or_default()),
         }
     }
@@ -91,7 +95,7 @@ pub struct GridVertex {
 }
 
 /// Lines a power of ten apart, on the ground, or on the plane that an axis view faces.
-pub fn grid(lens: &Lens) -> Vec<GridVertex> {
+pub fn grid(lens: &Lens, ink: Color32) -> Vec<GridVertex> {
     let faced = (0..3).find(|&axis| lens.is_orthographic && lens.axes.z_axis[axis].abs() > 0.999_999).unwrap_or(1);
     let (axes, target) = ([(faced + 1) % 3, (faced + 2) % 3], lens.eye - lens.axes.z_axis * lens.focus);
     let level = (lens.point_size(target) * 110.0).log10();
@@ -104,9 +108,9 @@ pub fn grid(lens: &Lens) -> Vec<GridVertex> {
         for step in (first..=last).take(4000) {
             let (color, alpha) = match step {
                 0 => (theme::AXES[along], 0.6),
-                _ if step % 100 == 0 => (Color32::WHITE, 0.17),
-                _ if step % 10 == 0 => (Color32::WHITE, 0.17 - 0.07 * faintness),
-                _ => (Color32::WHITE, 0.1 * (1.0 - faintness).powi(2)),
+                _ if step % 100 == 0 => (ink, 0.17),
+                _ if step % 10 == 0 => (ink, 0.17 - 0.07 * faintness),
+                _ => (ink, 0.1 * (1.0 - faintness).powi(2)),
             };
             vertices.extend([-1.0, 1.0].map(|end| {
                 let mut point = DVec3::ZERO;

@@ -164,7 +164,8 @@ impl Gpu {
             pass.set_bind_group(1, &no_maps, &[]);
             pass
         };
-        let pass = begin(&targets.samples, Some(&targets.picture), LoadOp::Clear(BACKDROP), Some(&targets.depth));
+        let backdrop = if results.drawing.is_sheet { Color::WHITE } else { BACKDROP };
+        let pass = begin(&targets.samples, Some(&targets.picture), LoadOp::Clear(backdrop), Some(&targets.depth));
         self.draw_scene(pass, &results.drawing, lens, shading);
         if !results.highlight.batches.is_empty() {
             let mut pass = begin(&targets.mask_samples, Some(&targets.mask), LoadOp::Clear(Color::TRANSPARENT), None);
@@ -191,7 +192,7 @@ impl Gpu {
 
         self.is_whole = true;
         solids.into_iter().for_each(|batch| self.draw_lit(&mut pass, batch));
-        let grid = frame::grid(lens);
+        let grid = frame::grid(lens, if drawing.is_sheet { Color32::BLACK } else { Color32::WHITE });
         if !grid.is_empty() {
             pass.set_pipeline(&self.pipelines.grid);
             pass.set_vertex_buffer(0, buffer(&self.state.device, BufferUsages::VERTEX, &grid).slice(..));

@@ -1,0 +1,73 @@
+//! The commands on keys.
+
+use super::Command;
+use super::commands::step_name;
+use crate::Id;
+use nestwire_graph::{Node, Scene, Value};
+use nestwire_nodes::actions::{self, Keyed};
+use nestwire_nodes::curve::{Interpolation, Key};
+use std::sync::Arc;
+
+/// A new curve eases, as an animator expects.
+const AS_BEFORE: (Option<Interpolation>, Interpolation) = (None, Interpolation::Cubic);
+
+/// Without a value, the key has the one that the input has there.
+pub fn key(node: Node, input: &str, frame: f64, value: Option<Value>) -> Command {
+    let (id, input) = (node.shared_id(), input.to_owned());
+    Command::new(format!("Key {}.{input}", node.label()), move |edit| {
+        actions::key(edit, (&id, &input), frame, value.clone(), AS_BEFORE).map(drop)
+    })
+}
+
+pub fn unkey(node: Node, input: &str, frame: f64) -> Command {
+    let (id, input) = (node.shared_id(), input.to_owned());
+    Command::new(format!("Delete Key of {}.{input}", node.label()), move |edit| {
+        actions::unkey(edit, (&id, &input), frame)
+    })
+}
+
+/// Keys the position, rotation and scale that no other wire drives.
+pub fn key_placements(scene: &Scene, nodes: Arc<[Id]>) -> Command {
+    let frame = scene.frame();
+    Command::new(step_name("Key", scene, &nodes), move |edit| {
+        for (id, input) in nodes.iter().flat_map(|id| ["position", "rotation", "scale"].map(|input| (id, input))) {
+            let node = edit.scene().node(id)?;
+            if node.field(input).is_some_and(|field| field.wires.is_empty() || Keyed::behind(node, &field).is_some()) {
+                actions::key(edit, (id, input), frame, None, AS_BEFORE)?;
+            }
+        }
+        Ok(())
+    })
+}
+
+/// Gives Keyframes nodes other keys. One that is left with none goes, and its readers keep the value that it had.
+pub fn set_keys(name: &str, changes: Vec<(Keyed, Vec<Key>)>) -> Command {
+    Command::new(name, move |edit| {
+        for (keyed, keys) in &changes {
+            let readers = edit.scene().node(&keyed.id)?.readers();
+            let readers = Vec::from_iter(readers.map(|(reader, input, _)| (reader.shared_id(), input.to_owned())));
+            match (&keys[..], keyed.curve.keys()) {
+                ([], [last]) if !readers.is_empty() => {
+                    readers.iter().try_for_each(|(node, input)| {
+                        actions::unkey(edit, (node, input), keyed.scene_frame(last.frame))
+                    })?;
+                }
+                _ => edit.set(&keyed.id, "keys", keys.clone())?,
+            }
+        }
+        Ok(())
+    })
+}
+
+/// The keys with one of them changed, in order of time. It takes the place of any other on its frame.
+pub fn with_key(keys: &[Key], replaced: Option<usize>, key: Key) -> Vec<Key> {
+    let others =
+        keys.iter().enumerate().filter(|(index, own)| Some(*index) != replaced && (own.frame - key.frame).abs() > 1e-6);
+    let mut keys = Vec::from_iter(others.map(|(_, own)| own.clone()));
+    keys.insert(keys.partition_point(|own| own.frame < key.frame), key);
+    keys
+}
+
+pub fn without_key(keys: &[Key], index: usize) -> Vec<Key> {
+    [&keys[..index], &keys[index + 1..]].concat()
+}

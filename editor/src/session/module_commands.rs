@@ -1,0 +1,54 @@
+//! The commands on modules and their ports.
+
+use super::Command;
+use super::commands::step_name;
+use crate::Id;
+use nestwire_graph::{Node, ROOT, Scene};
+use nestwire_nodes::actions;
+use std::sync::Arc;
+
+pub fn make_module(scene: &Scene, nodes: Arc<[Id]>) -> Command {
+    Command::new(step_name("Make Module of", scene, &nodes), move |edit| {
+        let spot = nodes.iter().find_map(|id| edit.scene().by_id(id)?.canvas());
+        let [_, instance] = actions::make_module(edit, &nodes)?;
+        edit.set_canvas(&instance, spot).map(|()| vec![Id::from(instance)])
+    })
+}
+
+pub fn make_unique(scene: &Scene, instances: Vec<Id>) -> Command {
+    Command::new(step_name("Make Unique", scene, &instances), move |edit| {
+        instances.iter().try_for_each(|id| actions::make_unique(edit, id).and_then(|copy| edit.set_canvas(&copy, None)))
+    })
+}
+
+pub fn add_instance(module: Node) -> Command {
+    let (id, stem) = (module.shared_id(), module.id().strip_suffix("_module").unwrap_or(module.id()).to_owned());
+    let command = Command::new(format!("Add Instance of {}", module.label()), move |edit| {
+        let instance = edit.free_id(&format!("{stem}_instance"));
+        edit.add("Instance", &instance, ROOT)?;
+        edit.connect(&id, "object", &instance, "module").map(|()| vec![Id::from(instance)])
+    });
+    command.adding()
+}
+
+pub fn promote(node: Node, input: &str) -> Command {
+    let (id, input) = (node.shared_id(), input.to_owned());
+    Command::new(format!("Promote {}.{input}", node.label()), move |edit| {
+        let (parameter, label) = actions::promote(edit, &id, &input)?;
+        Ok(super::Report {
+            remark: Some(format!("Instances now have `{label}`, from the Parameter {parameter}.")),
+            ..Default::default()
+        })
+    })
+}
+
+pub fn expose(node: Node, output: &str) -> Command {
+    let (id, output) = (node.shared_id(), output.to_owned());
+    Command::new(format!("Give Out {}.{output}", node.label()), move |edit| {
+        let (node, label) = actions::expose(edit, &id, &output)?;
+        Ok(super::Report {
+            remark: Some(format!("Instances now give `{label}`, from the Output {node}.")),
+            ..Default::default()
+        })
+    })
+}
