@@ -8,6 +8,7 @@ mod files;
 mod graph;
 mod properties;
 mod session;
+mod spreadsheet;
 #[cfg(test)]
 mod tests;
 mod theme;

@@ -80,8 +80,9 @@ pub fn of_type(value_type: Type) -> Color32 {
 /// For a node's title bar, and its dot in the tree.
 pub fn of_kind(kind: &Kind) -> Color32 {
     match kind.family() {
-        "Modifiers" => rgb(0x3468b0),
-        "Primitives" => rgb(0x23806c),
+        _ if kind.is_modifier() => rgb(0x3468b0),
+        "Fields" => rgb(0x9a3c6c),
+        "Primitives" | "Curves" => rgb(0x23806c),
         "Surfaces" => rgb(0x9c4a50),
         "Stage" => rgb(0x8c742c),
         "Modules" => rgb(0x8a4a8c),

@@ -38,7 +38,7 @@ fn explain(cause: eframe::Error) -> Error {
 
 impl eframe::App for Editor {
     fn raw_input_hook(&mut self, context: &egui::Context, input: &mut egui::RawInput) {
-        self.pacing.pace(context, &mut input.events);
+        input.time = Some(self.pacing.pace(context, &mut input.events, input.time.unwrap_or_default()));
     }
 
     fn logic(&mut self, context: &egui::Context, _: &mut eframe::Frame) {

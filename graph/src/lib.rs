@@ -8,6 +8,7 @@ pub mod disk;
 mod document;
 mod error;
 mod eval;
+pub mod field;
 mod file;
 pub mod geometry;
 mod kind;

@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DQuat, DVec4};
 use nestwire_graph::placement::angles;
-use nestwire_graph::{Color, Error, Result, Type, Value, choice, record};
+use nestwire_graph::{Error, Result, Type, Value, choice, record};
 
 choice! {
     /// How a value gets from one key to the next. Cubic is smooth, and never overshoots a key.
@@ -38,8 +38,7 @@ pub struct Curve {
 impl Curve {
     /// Of two keys on one frame, the later counts.
     pub fn new(value_type: Type, mut keys: Vec<Key>, short_way: bool, repeat: Repeat) -> Result<Self> {
-        let width =
-            Self::width_of(value_type).ok_or_else(|| Error::refused(format_args!("a {value_type} cannot be keyed")))?;
+        let width = value_type.lanes().ok_or_else(|| Error::refused(format_args!("a {value_type} cannot be keyed")))?;
         for Key { frame, value, .. } in &mut keys {
             match (value.len(), value_type) {
                 (3, Type::Color) => value.push(1.0),
@@ -57,17 +56,6 @@ impl Curve {
         keys.sort_by(|a, b| (a.frame + 0.0).total_cmp(&(b.frame + 0.0)));
         keys.dedup_by_key(|key| key.frame);
         Ok(Self { value_type, keys, is_rotation: short_way && value_type == Type::Vec3, repeat })
-    }
-
-    /// How many channels a type has, if it can be keyed.
-    pub fn width_of(value_type: Type) -> Option<usize> {
-        match value_type {
-            Type::Bool | Type::Int | Type::Float => Some(1),
-            Type::Vec2 => Some(2),
-            Type::Vec3 => Some(3),
-            Type::Color => Some(4),
-            _ => None,
-        }
     }
 
     /// The channels of a value that can be keyed. A material counts as its colour.
@@ -96,15 +84,7 @@ impl Curve {
 
     /// Its value at a frame.
     pub fn value_at(&self, frame: f64) -> Value {
-        let channels = self.channels_at(frame);
-        match self.value_type {
-            Type::Bool => (channels.x >= 0.5).into(),
-            Type::Int => (channels.x.round() as i64).into(),
-            Type::Vec2 => channels.truncate().truncate().into(),
-            Type::Vec3 => channels.truncate().into(),
-            Type::Color => Color(channels.to_array()).into(),
-            _ => channels.x.into(),
-        }
+        Value::from_channels(self.value_type, self.channels_at(frame))
     }
 
     /// The same as numbers, with zero for the channels that it lacks.

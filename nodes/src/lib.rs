@@ -8,6 +8,7 @@ mod formats;
 mod formula;
 mod images;
 mod library;
+mod mesh;
 pub mod protocol;
 mod render;
 
@@ -15,4 +16,5 @@ pub use formats::{
     ImportOptions, Imported, Opened, StagedExport, export, extension, holds_motion, import, open, stage_export,
 };
 pub use library::kinds;
+pub use mesh::curves::handles as bezier_handles;
 pub use render::{INK, RenderOptions, Shoot, render, widest_stroke};

@@ -109,6 +109,9 @@ pub enum Command {
     Nodes {
         /// Describe this kind in full
         kind: Option<String>,
+        /// Describe all kinds in full, as Markdown
+        #[arg(long, conflicts_with = "kind")]
+        markdown: bool,
     },
 }
 

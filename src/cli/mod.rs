@@ -5,6 +5,7 @@ mod editor;
 mod frames;
 mod load;
 mod print;
+mod reference;
 
 use arguments::{Arguments, Command, Overrides, Port, Source};
 use clap::{CommandFactory, Parser};
@@ -85,12 +86,13 @@ fn run(command: Command, out: &mut impl Write) -> Result<()> {
         Command::Serve { file, model, overrides } => {
             nestwire::serve(&mut load(file.as_deref(), &model, &overrides)?, io::stdin().lock(), out)
         }
-        Command::Nodes { kind: Some(name) } => {
+        Command::Nodes { kind: Some(name), .. } => {
             let scene = Scene::new(nestwire::kinds());
             let root = scene.node(nestwire::ROOT)?.kind();
-            print::kind(if name == root.name() { root } else { scene.kinds().get(&name)? }, out)
+            reference::kind(if name == root.name() { root } else { scene.kinds().get(&name)? }, out)
         }
-        Command::Nodes { kind: None } => print::kinds(&nestwire::kinds(), out),
+        Command::Nodes { markdown: true, .. } => reference::markdown(&nestwire::kinds(), out),
+        Command::Nodes { .. } => reference::kinds(&nestwire::kinds(), out),
     }
 }
 

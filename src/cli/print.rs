@@ -1,7 +1,6 @@
-//! The tree, the graph and the node reference as text.
+//! The tree and the graph as text.
 
-use nestwire::{Input, Kind, Node, Registry, Result, Scene, Type};
-use nestwire_nodes::protocol::describe_kind;
+use nestwire::{Node, Result, Scene};
 use std::io::Write;
 
 /// Deeper levels show their depth as a number, since indenting them all would take quadratic space.
@@ -75,47 +74,4 @@ pub fn dot(scene: &Scene, out: &mut impl Write) -> Result<()> {
         }
     }
     Ok(writeln!(out, "}}")?)
-}
-
-pub fn kinds(kinds: &Registry, out: &mut impl Write) -> Result<()> {
-    kinds.iter().try_for_each(|kind| writeln!(out, "{:18}{}", kind.name(), kind.description()))?;
-    Ok(writeln!(out, "\n`nestwire nodes KIND` lists the ports of one kind.")?)
-}
-
-pub fn kind(kind: &Kind, out: &mut impl Write) -> Result<()> {
-    writeln!(out, "{}: {}\n\nInputs", kind.name(), kind.description())?;
-    let described = describe_kind(kind)?;
-    for (index, input) in kind.inputs().enumerate() {
-        let default = Some(&described["inputs"][index]["default"]).filter(|default| !default.is_null());
-        let default = match default {
-            Some(_) if input.value_type() == Type::Matrix => " = the identity".into(),
-            _ => default.map(|default| format!(" = {default} {}", input.unit())).unwrap_or_default(),
-        };
-        writeln!(
-            out,
-            "  {}: {}{}{}\n      {}",
-            input.name(),
-            input.value_type(),
-            default.trim_end(),
-            limits(input),
-            input.description()
-        )?;
-    }
-    if kind.holds() {
-        writeln!(out, "  Input0, Input1, …: Object\n      What it holds, in order, and then the spare.")?;
-    }
-    writeln!(out, "\nOutputs")?;
-    Ok(kind.outputs().try_for_each(|output| {
-        writeln!(out, "  {}: {}\n      {}", output.name(), output.value_type(), output.description())
-    })?)
-}
-
-fn limits(input: &Input) -> String {
-    let allowed = match (input.value_type(), input.range()) {
-        (Type::Choice(names), _) => format!("; one of {}", names.join(", ")),
-        (_, Some((least, f64::INFINITY))) => format!("; at least {least}"),
-        (_, Some((least, most))) => format!("; from {least} to {most}"),
-        _ => String::new(),
-    };
-    allowed + if input.is_wirable() { "" } else { "; takes no wire" }
 }

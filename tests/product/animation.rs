@@ -291,7 +291,7 @@ fn an_export_says_what_it_cannot_animate_and_one_frame_is_a_still() {
     let mut client = Client::with("Time t\nBox grows\nBox moves\nt.seconds -> grows.size\nt.seconds -> moves.position");
     client.call("watch", json!({ "node": "moves" }));
     let reply = client.call("export", json!({ "path": client.path("all.gltf") }));
-    assert_has(&reply["warnings"].to_string(), "only placements are animated; `grows` keep");
+    assert_has(&reply["warnings"].to_string(), "only placements are animated; `grows` stay");
     assert_eq!((client.notifications.len(), client.scene.frame()), (0, 0.0));
     client.write("scene.ron", client.saved());
     for (arguments, name, end) in
@@ -341,4 +341,40 @@ fn a_gif_shows_the_frames_of_the_scene() {
     };
     let areas = Vec::from_iter(gif.into_frames().map(dark));
     assert!(areas.len() == 5 && areas.is_sorted_by(|a, b| a < b), "{areas:?}");
+}
+
+#[test]
+fn gltf_jumps_on_the_frame_and_holds_until_then_from_wherever_it_is_exported() {
+    let mut client = Client::with("Box b").after([set("scene.first_frame", 1), set("scene.last_frame", 8)]);
+    client.run(batch(
+        [(1.0, 0, "Linear"), (3.0, 2, "Step"), (5.0, 9, "Step")]
+            .map(|(frame, x, how)| key("b.position", frame, [x, 0, 0], how)),
+    ));
+    client.run(batch([key("b.visible", 0.0, false, "Step"), key("b.visible", 1.0, true, "Step")]));
+    let gltf = client.gltf_json("jumps.gltf");
+    assert_near!([2.0, 4.5, 5.0].map(|frame| numbers(&played(&gltf, frame / 24.0))[12]), [1, 2, 9]);
+}
+
+#[test]
+fn a_key_goes_by_what_wires_give() {
+    let mut client = Client::with(
+        "Number seven {\"number\": 7}\nModule m\n Parameter p\nInstance i\nm.object -> i.module\nseven.value -> p.default",
+    );
+    client.run(command("invoke", json!({ "node": "i", "action": "key", "args": { "input": "p" } })));
+    client.run(batch([wire("seven.value", "i_p.shift"), key("i.p", 20.0, 9, "Linear")]));
+    assert_near!(over_time(&mut client, "i.p", &[0.0, 20.0]), [7, 9]);
+}
+
+#[test]
+fn a_frame_is_drawn_whatever_happens_at_other_frames() {
+    let mut client = Client::with(
+        "Rectangle card {\"material\": [0, 1, 0]}\nCircle spot {\"radius\": 0.2, \"material\": [1, 0, 0]}\nArray many\n Point dot {\"position\": 0.5}",
+    );
+    client.run(batch([key("card.rotation", 9.0, 0, "Linear"), key("card.rotation", 99.0, [0, 90, 0], "Linear")]));
+    client.run(batch([
+        set("many.step", 0),
+        key("many.count", 0.0, 1, "Step"),
+        key("many.count", 120.0, 3_000_000, "Step"),
+    ]));
+    assert_eq!(client.pixels([40, 40])[(20, 20)].0, [255, 0, 0]);
 }

@@ -147,8 +147,6 @@ struct Tree {
     kinds: BTreeMap<String, String>,
 }
 
-const MODIFIERS: [&str; 5] = ["Transform", "Slide", "Merge", "Meet", "Relax"];
-
 impl Tree {
     fn of(client: &Client) -> Self {
         let nodes = || client.scene.nodes();
@@ -193,13 +191,15 @@ impl Tree {
                 );
             }
             ("unnest", _) => self.unnest(text("node")),
-            ("remove", _) if MODIFIERS.contains(&self.kinds[text("node")].as_str()) => self.dissolve(text("node")),
+            ("remove", _) if client.scene.kinds().get(&self.kinds[text("node")]).unwrap().is_modifier() => {
+                self.dissolve(text("node"))
+            }
             ("remove", _) => self.delete(text("node")),
             ("invoke", _) if text("action") == "apply" => {
                 let applied: Vec<_> =
                     reply["applied"].as_array().unwrap().iter().map(|id| id.as_str().unwrap()).collect();
                 applied.iter().for_each(|modifier| self.dissolve(modifier));
-                if applied.iter().any(|id| self.kinds[*id] == "Merge") {
+                if applied.iter().any(|id| ["Merge", "Join", "Boolean"].contains(&&*self.kinds[*id])) {
                     let consumed = self.held.keys().filter(|id| client.scene.node(id).is_err()).cloned();
                     consumed.collect::<Vec<_>>().iter().for_each(|id| self.dissolve(id));
                 }

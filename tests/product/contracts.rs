@@ -32,7 +32,9 @@ fn defaults_evaluate_and_outputs_have_their_declared_types() {
         );
         for output in kind.outputs().filter(|output| output.value_type() != Type::Any) {
             let value = format!("{:?}", client.scene.get("it", output.name()).unwrap());
-            assert!(value.starts_with(&output.value_type().to_string()), "{} gives {value}", output.name());
+            let is_field = client.scene.field_outputs().any(|(_, name)| name == output.name());
+            let wanted = if is_field { "Field".into() } else { output.value_type().to_string() };
+            assert!(value.starts_with(&wanted), "{} gives {value}", output.name());
         }
     });
 }
@@ -105,8 +107,80 @@ fn every_modifier_nests_switches_off_and_applies() {
     });
 }
 
+/// Inputs with which a modifier does something.
+fn busy(kind: &Kind) -> Json {
+    let values = json!({ "amount": 0.2, "angle": 40, "vector": 0.3, "count": 3, "segments": 3, "crease": 0.5, "paint": [0, 1, 0] });
+    let inputs = kind.inputs().filter(|input| values[input.name()] != Json::Null && input.value_type() != Type::Bool);
+    inputs.map(|input| (input.name(), values[input.name()].clone())).collect()
+}
+
+#[test]
+fn every_modifier_takes_awkward_geometry_and_keeps_the_law_of_apply() {
+    let points = json!([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [0, -1, 0.5], [2, 0, 0]]);
+    let objects = [
+        ("Mesh", json!({})),
+        ("Mesh", json!({ "mesh": { "positions": [[1, 2, 3]] } })),
+        (
+            "Mesh",
+            json!({ "mesh": { "positions": [[1, 1, 1], [1, 1, 1], [1, 1, 1]], "faces": [[0, 1, 2], [0, 1, 2, 1, 0]], "lines": [[0, 1], [2, 2]] } }),
+        ),
+        (
+            "Mesh",
+            json!({ "mesh": { "positions": points, "faces": [[0, 1, 5], [0, 0, 2], [0, 1, 2, 0, 3, 4]], "lines": [[0, 1, 0], [0, 1, 5, 1, 2]] } }),
+        ),
+        ("Mesh", json!({ "mesh": { "positions": points, "faces": [[0, 1, 2], [0, 1, 3], [1, 0, 4], [2, 1, 0]] } })),
+        ("Cone", json!({ "segments": 5, "scale": [1, -2, 1], "rotation": 20 })),
+        ("Box", json!({ "scale": [1, 0, 1] })),
+        ("Helix", json!({ "segments": 9, "scale": -1 })),
+    ];
+    for_each_kind(|kind, _| {
+        for (object, inputs) in objects.iter().filter(|_| kind.is_modifier() && kind.name() != "Faulty") {
+            let mut client = Client::with(&format!("{} it {}\n {object} a {inputs}", kind.name(), busy(kind)));
+            match &client.errors()[..] {
+                [] => drop(client.apply_lawfully("it")),
+                [error] if ["is open", "is collapsed"].iter().any(|cause| error.contains(cause)) => {
+                    drop(client.refused("refused", apply("it")))
+                }
+                errors => panic!("{errors:?} on {inputs}"),
+            }
+        }
+    });
+}
+
+#[test]
+fn every_modifier_keeps_uvs_materials_colours_and_groups() {
+    let dressed = r#"
+  SetMaterial painted {"paint": [1, 0, 1]}
+   StoreAttribute coloured {"name": "color", "type": "Color", "value": [0, 1, 1]}
+    VertexGroup grouped {"name": "soft", "weight": 0.25}
+     Sphere ball {"segments": 8, "rings": 4}"#;
+    for_each_kind(|kind, _| {
+        if kind.is_modifier()
+            && kind.family() != "Modifiers"
+            && !["Resample", "Scatter", "SetMaterial"].contains(&kind.name())
+        {
+            let mut client = Client::with(&format!("{} it {}{dressed}", kind.name(), busy(kind)));
+            let (attributes, points) = (client.mesh("ball")["attributes"].take(), client.points("ball").len());
+            assert_near!(attributes["soft"], vec![0.25; points]);
+            assert_near!(attributes["color"], vec![[0, 1, 1, 1]; points]);
+            let gltf = client.gltf_json("it.gltf");
+            for primitive in gltf["meshes"][0]["primitives"].as_array().unwrap() {
+                let material = &gltf["materials"][primitive["material"].as_u64().unwrap() as usize];
+                assert_near!(material["pbrMetallicRoughness"]["baseColorFactor"], [1, 0, 1, 1]);
+                assert!(primitive["attributes"]["TEXCOORD_0"].is_number());
+            }
+        }
+    });
+}
+
+#[test]
+fn the_node_reference_is_that_of_the_declarations() {
+    let written = crate::command_line::nestwire(&Client::new(), "nodes --markdown").1;
+    assert!(written == include_str!("../../docs/nodes.md"), "run `nestwire nodes --markdown > docs/nodes.md`");
+}
+
 kind! {
-    /// Has an output that every node already has.
+/// Has an output that every node already has.
     struct Clash {} -> {
         /// Taken.
         object: f64,

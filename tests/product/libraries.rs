@@ -161,3 +161,46 @@ fn a_file_node_draws_a_model_that_stays_in_its_file() {
     client.run(set("f.path", json!(client.path("scene.ron"))));
     assert_has(&client.errors().concat(), "Library");
 }
+
+#[test]
+fn a_change_of_type_loses_nothing_and_warns() {
+    let (mut client, _) = linking();
+    assert_eq!(client.errors(), [""; 0]);
+    let retyped = Client::with("Module crate\n Parameter p {\"label\": \"width\", \"type\": \"Bool\"}");
+    rewrite(&mut client, "parts.ron", retyped.saved());
+    assert_eq!((client.get("a.width"), client.source("b.width")), (json!(4.0), Some("n.value".into())));
+    assert_has(&client.warnings().concat(), "lib: `width` now takes Bool");
+}
+
+#[test]
+fn a_linked_module_keeps_its_results_ignores_depth_and_follows_labels_through_another_file() {
+    let (mut client, mut library) = linking();
+    client.run(batch([set("a.depth", 0), set("b.depth", 200_000)]));
+    assert_eq!((client.errors(), client.stats()["objects"].clone()), (vec![], json!(2)));
+    client.scene.seek(1.0).unwrap();
+    assert_eq!(client.ran(), 1, "only the time");
+    client.run(batch([add("Module", "pair", "scene", json!({})), wire("a.object", "pair.Input0"), unwire("sum.a")]));
+    client.write("middle.ron", client.saved());
+    library.run(set("p.label", "breadth"));
+    client.write("parts.ron", library.saved());
+    let mut host = Client::with(&format!(
+        "Library l {}\nInstance i\nl.object -> i.module",
+        json!({ "path": client.path("middle.ron"), "module": "pair" })
+    ));
+    assert_near!(host.area_and_volume()[1], 64);
+}
+
+#[test]
+fn a_file_that_many_links_lead_to_is_read_once() {
+    let mut client = Client::new();
+    for level in 0..15 {
+        let link =
+            |number| format!(r#""l{number}": (kind: "Library", inputs: (path: "{}.ron", module: "l0")),"#, level + 1);
+        client.write(
+            &format!("{level}.ron"),
+            format!("Nestwire(version: 2, nodes: {{{}}})", String::from_iter((0..6).map(link))),
+        );
+    }
+    client.open(&client.path("0.ron"));
+    assert_has(&client.errors().concat(), "15.ron");
+}

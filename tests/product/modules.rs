@@ -478,3 +478,78 @@ fn a_pasted_instance_finds_its_module_or_brings_it_along() {
         client.assert_sound();
     }
 }
+
+#[test]
+fn geometry_is_shared_by_instances_and_frames_that_differ_only_in_what_it_does_not_read() {
+    let mut client = Client::with(
+        r#"
+        Module bead
+            Parameter radius {"default": 1}
+            Parameter turn
+            Subdivide smooth
+                Sphere ball
+        Instance plain
+        Instance turned
+        Instance spinning
+        Time now
+        radius.value -> ball.radius
+        turn.value -> ball.rotation"#,
+    );
+    client.run(batch(["plain", "turned", "spinning"].map(|id| wire("bead.object", &format!("{id}.module")))));
+    client.run(batch([set("turned.turn", 30), wire("now.frame", "spinning.turn"), set("scene.last_frame", 2)]));
+    assert_eq!(client.gltf_json("beads.gltf")["meshes"].as_array().unwrap().len(), 1);
+    client.scene.seek(5.0).unwrap();
+    assert_eq!(client.ran(), 3, "the time and the two parameters");
+}
+
+#[test]
+fn lists_and_meshes_that_grow_with_each_level_stop_at_a_limit() {
+    let mut client = tree_with_steps("2 * a", "2 * a + 1")
+        .after([add("Sphere", "leaf", "branch", json!({})), wire("n.value", "leaf.radius")]);
+    client.scene.set_element_limit(1_000_000);
+    client.run(set("tree.depth", 9));
+    assert_has(
+        &client.errors().concat(),
+        "tree: its modules have more elements in distinct meshes than the limit of 250000",
+    );
+    client.run(set("beside.position", 3));
+    client.scene.seek(4.0).unwrap();
+    assert_eq!(client.ran(), 0, "what cannot reach it does not try it again");
+    let mut client = Client::with(
+        r#"
+        Module grow
+            Parameter p {"type": "Vec2", "list": true, "default": [[0, 0]]}
+            Parameter q {"type": "Vec2", "list": true}
+            Point dots
+            Instance inner
+        Instance outer {"depth": 45}
+        grow.object -> inner.module
+        grow.object -> outer.module
+        p.value -> dots.points"#,
+    );
+    client.scene.set_element_limit(100_000);
+    client.run(batch([wire("p.value", "inner.p"), wire("q.value", "inner.p"), wire("p.value", "inner.q")]));
+    assert_has(&client.errors().concat(), "inner: the list in `p`");
+}
+
+#[test]
+fn variants_that_are_kept_count_against_the_limit() {
+    let mut client = tree_with_steps("2 * a", "2 * a + 1")
+        .after([add("Instance", "half", "scene", json!({ "depth": 9 })), wire("branch.object", "half.module")]);
+    client.scene.set_element_limit(1_000_000);
+    client.run(set("half.n", 2));
+    assert_eq!(client.errors(), [""; 0]);
+    client.run(set("tree.depth", 10));
+    assert_has(&client.errors().concat(), "tree: its modules have more distinct parameters");
+}
+
+#[test]
+fn make_module_is_refused_if_it_would_change_the_picture_and_copies_keep_their_order() {
+    let mut client = Client::with(
+        "Module fleet\n Matrix step {\"position\": 5}\n Box first\n Box second\nInstance i\nfleet.object -> i.module",
+    );
+    let request = command("invoke", json!({ "node": "step", "action": "make_module", "args": { "with": ["first"] } }));
+    assert_has(&client.refused("refused", request), "would change the picture");
+    client.scene.edit(|edit| edit.duplicate(&["step".into(), "first".into()])).unwrap();
+    assert_eq!(client.held("fleet"), ["step", "first", "step_2", "first_2", "second"]);
+}

@@ -256,6 +256,19 @@ impl Client {
         self.call("mesh", json!({ "node": node }))
     }
 
+    pub fn points(&mut self, node: &str) -> Vec<DVec3> {
+        numbers(&self.mesh(node)["positions"]).chunks(3).map(DVec3::from_slice).collect()
+    }
+
+    /// Points less edges plus faces of all that is drawn, if each edge is used once in each direction.
+    pub fn closed_euler(&mut self) -> Option<i64> {
+        let (mesh, mut edges) = (self.mesh("scene"), std::collections::BTreeSet::new());
+        let faces: Vec<Vec<u32>> = serde_json::from_value(mesh["faces"].clone()).unwrap();
+        let mut sides = faces.iter().flat_map(|face| face.iter().zip(face.iter().cycle().skip(1)));
+        let is_closed = sides.all(|side| edges.insert(side)) && edges.iter().all(|&(a, b)| edges.contains(&(b, a)));
+        is_closed.then(|| (mesh["positions"].as_array().unwrap().len() + faces.len()) as i64 - edges.len() as i64 / 2)
+    }
+
     /// The colour of each drawn copy.
     pub fn colors(&mut self) -> Json {
         self.call("objects", json!({})).as_array().unwrap().iter().map(|copy| copy["color"].clone()).collect()

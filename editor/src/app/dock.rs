@@ -3,6 +3,7 @@
 use crate::graph::Graph;
 use crate::properties::Properties;
 use crate::session::Desk;
+use crate::spreadsheet::Spreadsheet;
 use crate::theme;
 use crate::timeline::{Curves, Timeline};
 use crate::tree::Tree;
@@ -18,6 +19,7 @@ pub enum Pane {
     Graph,
     Properties,
     Curves,
+    Spreadsheet,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -37,7 +39,7 @@ impl Default for Dock {
             .into_iter()
             .for_each(|(tile, share)| row.shares.set_share(tile, share * 3.0));
         let root = tiles.insert_container(row);
-        Self(egui_tiles::Tree::new("dock", root, tiles)).with_curves()
+        Self(egui_tiles::Tree::new("dock", root, tiles)).completed()
     }
 }
 
@@ -49,20 +51,22 @@ pub struct Panels {
     pub graph: Graph,
     pub properties: Properties,
     pub curves: Curves,
+    pub spreadsheet: Spreadsheet,
     pub timeline: Timeline,
     /// The one under the pointer.
     pub hovered: Option<Pane>,
 }
 
 impl Dock {
-    /// An arrangement that lacks that panel gets it behind the graph.
-    pub fn with_curves(mut self) -> Self {
+    /// Puts the panels that an arrangement lacks behind the graph.
+    pub fn completed(mut self) -> Self {
         let tiles = &mut self.0.tiles;
         let tabs = tiles.find_pane(&Pane::Graph).and_then(|graph| tiles.parent_of(graph));
-        if let Some(tabs) = tabs.filter(|_| tiles.find_pane(&Pane::Curves).is_none()) {
-            let curves = tiles.insert_pane(Pane::Curves);
+        for pane in [Pane::Curves, Pane::Spreadsheet] {
+            let Some(tabs) = tabs.filter(|_| tiles.find_pane(&pane).is_none()) else { continue };
+            let pane = tiles.insert_pane(pane);
             if let Some(egui_tiles::Tile::Container(tabs)) = tiles.get_mut(tabs) {
-                tabs.add_child(curves);
+                tabs.add_child(pane);
             }
         }
         self
@@ -95,6 +99,7 @@ impl egui_tiles::Behavior<Pane> for Docked<'_, '_> {
             Pane::Tree => self.panels.tree.show(ui, self.desk),
             Pane::Viewport => self.panels.viewport.show(ui, self.desk),
             Pane::Graph => self.panels.graph.show(ui, self.desk),
+            Pane::Spreadsheet => self.panels.spreadsheet.show(ui, self.desk),
             Pane::Curves => self.panels.curves.show(ui, self.desk),
             Pane::Properties => self.panels.properties.show(ui, self.desk),
         }

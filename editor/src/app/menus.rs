@@ -62,7 +62,14 @@ impl Bar<'_> {
                         entries(
                             ui,
                             desk,
-                            &[&[FrameSelection, FrameAll], &Side::ALL.map(LookFrom), &camera, &graph, &[ResetPanels]],
+                            &[
+                                &[FrameSelection, FrameAll],
+                                &Side::ALL.map(LookFrom),
+                                &camera,
+                                &[Preview, ShowSpreadsheet],
+                                &graph,
+                                &[ResetPanels],
+                            ],
                         );
                     });
                     menu(ui, "Time", |ui| {
@@ -123,8 +130,22 @@ impl Bar<'_> {
 
 /// Every kind under its heading, the headings in the order in which a scene is usually built.
 pub fn families(kinds: &Registry) -> Vec<Vec<&Kind>> {
-    const ORDER: [&str; 8] =
-        ["Primitives", "Objects", "Modifiers", "Modules", "Drawing", "Surfaces", "Stage", "Animation"];
+    const ORDER: [&str; 14] = [
+        "Primitives",
+        "Curves",
+        "Objects",
+        "Modifiers",
+        "Deform",
+        "Topology",
+        "Copies",
+        "Attributes",
+        "Fields",
+        "Modules",
+        "Drawing",
+        "Surfaces",
+        "Stage",
+        "Animation",
+    ];
     let mut kinds = Vec::from_iter(kinds.iter());
     kinds
         .sort_by_key(|kind| (ORDER.iter().position(|own| *own == kind.family()).unwrap_or(ORDER.len()), kind.family()));
@@ -152,12 +173,22 @@ fn add_menu(ui: &mut Ui, desk: &mut Desk) {
     }
 }
 
+fn modifier_menu(ui: &mut Ui, desk: &mut Desk) {
+    for family in families(desk.scene.kinds()) {
+        let (name, modifiers) = (family[0].family(), family.into_iter().filter(|kind| kind.is_modifier()));
+        if name == "Modifiers" {
+            kind_entries(ui, desk, modifiers);
+        } else if modifiers.clone().next().is_some() {
+            labelled(ui.menu_button(name, |ui| kind_entries(ui, desk, modifiers)).response, || name.into());
+        }
+    }
+}
+
 /// What can be done with the selected nodes.
 pub fn node_menu(ui: &mut Ui, desk: &mut Desk) {
     use Action::*;
     ui.add_enabled_ui(Group.is_offered(desk), |ui| {
-        let modifiers = desk.scene.kinds().iter().filter(|kind| kind.is_modifier());
-        labelled(ui.menu_button("Nest In Modifier", |ui| kind_entries(ui, desk, modifiers)).response, || {
+        labelled(ui.menu_button("Nest In Modifier", |ui| modifier_menu(ui, desk)).response, || {
             "Nest In Modifier".into()
         });
     });
@@ -165,6 +196,6 @@ pub fn node_menu(ui: &mut Ui, desk: &mut Desk) {
     entries(
         ui,
         desk,
-        &[&nesting, &[MakeModule, MakeUnique, Enter, Leave], &[Rename, Hide, Comment], &[Duplicate, Delete]],
+        &[&nesting, &[MakeModule, MakeUnique, Enter, Leave], &[Preview, Rename, Hide, Comment], &[Duplicate, Delete]],
     );
 }

@@ -12,6 +12,7 @@ mod status;
 pub use action::Action;
 pub use dock::Dock;
 pub use menus::node_menu;
+pub use pacing::Pacing;
 
 use crate::files::{Files, Settings};
 use crate::session::{Session, commands};
@@ -26,7 +27,7 @@ pub struct Editor {
     pub(crate) session: Session,
     pub(crate) files: Files,
     pub(crate) panels: Panels,
-    pub(crate) pacing: pacing::Pacing,
+    pub(crate) pacing: Pacing,
     dock: Dock,
     search: Option<Search>,
     examples: &'static [(&'static str, &'static str)],
@@ -54,7 +55,7 @@ impl Editor {
             files,
             panels,
             pacing,
-            dock: dock.with_curves(),
+            dock: dock.completed(),
             search,
             examples: options.examples,
             deferred,

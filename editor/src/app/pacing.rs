@@ -8,7 +8,9 @@ use std::collections::VecDeque;
 
 #[derive(Default)]
 pub struct Pacing {
-    waiting: VecDeque<Event>,
+    /// Each with the time at which it came.
+    waiting: VecDeque<(Event, f64)>,
+    shown_time: f64,
     /// The frame after a turn gets nothing, so that what the turn opened can take the focus.
     rests: bool,
 }
@@ -16,16 +18,18 @@ pub struct Pacing {
 impl Pacing {
     /// Whether it is a held key that is still waiting, and would go on acting long after its release.
     fn repeats(&self, event: &Event) -> bool {
-        let last_key = self.waiting.iter().rfind(|event| matches!(event, Event::Key { .. }));
+        let last_key = self.waiting.iter().map(|(event, _)| event).rfind(|event| matches!(event, Event::Key { .. }));
         matches!(event, Event::Key { pressed: true, .. }) && last_key == Some(event)
     }
 
-    pub fn pace(&mut self, context: &egui::Context, events: &mut Vec<Event>) {
+    /// Returns the time for this frame. It lags while events wait, so that a double-click stays one.
+    pub fn pace(&mut self, context: &egui::Context, events: &mut Vec<Event>, now: f64) -> f64 {
         for event in events.drain(..) {
             if !self.repeats(&event) {
-                self.waiting.push_back(event);
+                self.waiting.push_back((event, now));
             }
         }
+        self.shown_time = self.waiting.front().map_or(now, |(_, came)| *came).max(self.shown_time);
         if !std::mem::take(&mut self.rests) {
             let is_typing = context.text_edit_focused();
             let is_turn = |event: &Event| match event {
@@ -35,13 +39,16 @@ impl Pacing {
                 other => matches!(other, Event::PointerButton { .. }),
             };
             // A turn also waits until all before it has been seen.
-            while let Some(event) = self.waiting.pop_front_if(|event| events.is_empty() || !is_turn(event)) {
+            while let Some((event, came)) = self.waiting.pop_front_if(|(event, _)| events.is_empty() || !is_turn(event))
+            {
+                self.shown_time = self.shown_time.max(came);
                 let is_last = is_turn(&event);
                 self.rests = is_last && !matches!(event, Event::PointerButton { pressed: true, .. });
                 let has_text = matches!(event, Event::Key { .. });
                 events.push(event);
                 if is_last {
-                    events.extend(self.waiting.pop_front_if(|event| has_text && matches!(event, Event::Text(_))));
+                    let text = self.waiting.pop_front_if(|(event, _)| has_text && matches!(event, Event::Text(_)));
+                    events.extend(text.map(|(event, _)| event));
                     break;
                 }
             }
@@ -49,5 +56,6 @@ impl Pacing {
         if self.rests || !self.waiting.is_empty() {
             context.request_repaint();
         }
+        self.shown_time
     }
 }

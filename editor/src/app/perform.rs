@@ -6,7 +6,7 @@ use super::search::Search;
 use super::{Action, Dock, Editor};
 use crate::files::{Departure, Purpose};
 use crate::graph::Spot;
-use crate::session::{Command, Order, commands, key_commands, module_commands};
+use crate::session::{Command, Order, commands, key_commands, module_commands, previewable};
 use egui::{Context, ViewportCommand};
 use nestwire_graph::placement::invert;
 use nestwire_nodes::actions::key_moved;
@@ -95,6 +95,17 @@ impl Editor {
                 session.issue(key_commands::key_placements(scene, selection.ids().iter().cloned().collect()))
             }
             Action::ShowCurves => self.dock.reveal(Pane::Curves),
+            Action::ShowSpreadsheet => self.dock.reveal(Pane::Spreadsheet),
+            Action::Preview => {
+                let output = selection
+                    .active(scene)
+                    .and_then(|node| Some((node.shared_id(), (*previewable(scene, node).first()?).to_owned())));
+                let shown = session.desk().preview().take();
+                if output.is_none() && shown.is_none() {
+                    session.say("Select a node that gives geometry or a field.");
+                }
+                *session.desk().preview() = output.filter(|(node, _)| shown.is_none_or(|(shown, _)| shown != *node));
+            }
             Action::Sheet => panels.viewport.toggle_sheet(),
             Action::Comment => session.issue(panels.graph.comment(selection)),
             Action::Arrange => session.issue(panels.graph.arrange()),

@@ -11,7 +11,8 @@ use std::time::Duration;
 /// Progress that comes and goes faster than this would only flicker.
 const NOTICEABLE: Duration = Duration::from_millis(200);
 
-const CONTROLS: [(Pane, &[(&str, &str)]); 5] = [
+const CONTROLS: [(Pane, &[(&str, &str)]); 6] = [
+    (Pane::Spreadsheet, &[("Click a column", "show it as a heat map")]),
     (
         Pane::Viewport,
         &[
@@ -71,7 +72,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, files: &Files, hovered: Option<P
         ui.weak(totals.map(|(count, one, several)| counted(count, one, several)).join("  ·  "));
         failures(ui, session);
         if let Some(chore) = &files.writing
-            && progress(ui, &chore.title, (0, 0))
+            && progress(ui, &chore.title, *files.frames_done.lock())
         {
             chore.monitor.cancel();
         }

@@ -24,8 +24,17 @@ pub fn rows(field: &Field) -> usize {
     }
 }
 
+/// What stands in the place of a literal that is not read.
+pub fn implicit(field: &Field) -> Option<Value> {
+    field
+        .input
+        .implicit()
+        .filter(|_| field.wires.is_empty())
+        .map(|which| format!("own {which:?}").to_lowercase().into())
+}
+
 /// Equal parts of a row.
-fn cells(row: Rect, count: usize) -> impl Iterator<Item = Rect> {
+pub fn cells(row: Rect, count: usize) -> impl Iterator<Item = Rect> {
     let gap = row.height() / 9.0;
     let pitch = (row.width() + gap) / count as f32;
     (0..count).map(move |index| {
@@ -92,6 +101,9 @@ impl<'a> Slot<'a> {
     /// Shows the editor of its literal, and issues what the user does with it.
     pub fn edit(mut self, ui: &mut Ui, rows: &[Rect], desk: &mut Desk) {
         let (field, row) = (self.field, rows[0]);
+        if let Some(implicit) = implicit(field) {
+            return paint(ui.painter(), rows, &implicit, egui::TextStyle::Button.resolve(ui.style()).size, false);
+        }
         let changed = match (field.value_type, &field.literal, summary::numbers(&field.literal)) {
             (_, _, Some(numbers)) => self.numbers(ui, row, numbers).map(Ok),
             (_, Value::Bool(is_on), _) => self.switch(ui, row, *is_on).map(Ok),
@@ -161,8 +173,12 @@ pub fn help(ui: &mut Ui, field: &Field) {
         [least, _] => format!("at least {least}"),
     });
     let unit = Some(input.unit()).filter(|unit| !unit.is_empty()).map(|unit| format!("in {unit}"));
-    let facts =
-        [Some(field.value_type.to_string()), unit, range, Some(format!("default {}", summary::brief(&field.default)))];
+    let facts = [
+        Some(field.value_type.to_string() + if input.takes_fields() { ", or a field of it" } else { "" }),
+        unit,
+        range,
+        Some(format!("default {}", summary::brief(&field.default))),
+    ];
     ui.weak(Vec::from_iter(facts.into_iter().flatten()).join("  ·  "));
 }
 

@@ -59,6 +59,7 @@ pub fn brief(value: &Value) -> String {
         Value::Matrix(_) => "matrix".into(),
         Value::Text(text) | Value::Object(text) => text.to_string(),
         Value::Choice(name) => (*name).into(),
+        Value::Field(_) => "a field".into(),
         Value::Path(path) => path.file_name().unwrap_or_default().display().to_string(),
         Value::List(items) => counted(items.len() as u64, "item", "items"),
         Value::Record(fields) => counted(fields.len() as u64, "field", "fields"),

@@ -30,6 +30,8 @@ pub struct Files {
     pub name: String,
     pub recent: Vec<PathBuf>,
     pub standpoint: Option<Standpoint>,
+    /// Of the GIF that is being rendered, and how many it has.
+    pub frames_done: std::sync::Arc<egui::mutex::Mutex<(u64, u64)>>,
     pub writing: Option<Chore<output::Written>>,
 
     /// Where Save writes. A model that was opened has none.

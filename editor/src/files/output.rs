@@ -3,7 +3,7 @@
 use super::{Chore, Files, file_name};
 use crate::session::Session;
 use egui::{ColorImage, Context};
-use nestwire_graph::{Error, ROOT, Result, Scene, Value};
+use nestwire_graph::{Edit, Error, Keep, Node, ROOT, Result, Scene, Value};
 use nestwire_nodes::{Shoot, extension, stage_export};
 use std::path::PathBuf;
 
@@ -23,6 +23,23 @@ pub struct Written {
     picture: Option<ColorImage>,
 }
 
+/// Leaves one instance of a module as all that is drawn.
+fn show_alone(edit: &mut Edit, module: &str) -> Result<()> {
+    let (rest, instance) = (edit.free_id("rest"), edit.free_id("shown"));
+    let tops = Vec::from_iter(edit.scene().root().held().map(Node::shared_id));
+    let depth = edit
+        .scene()
+        .node(module)?
+        .readers()
+        .filter(|(reader, ..)| reader.is_instance())
+        .min_by_key(|(reader, ..)| reader.home().is_some());
+    let depth = depth.and_then(|(reader, ..)| Some(("depth", reader.field("depth")?.literal)));
+    edit.add_with("Group", &rest, ROOT, [("visible", false.into())])?;
+    tops.iter().try_for_each(|top| edit.nest(top, &rest, None, Keep::Placement))?;
+    edit.add_with("Instance", &instance, ROOT, depth)?;
+    edit.connect(module, "object", &instance, "module")
+}
+
 impl Files {
     pub(super) fn export(&mut self, context: &Context, session: &Session, path: PathBuf) {
         let target = path.clone();
@@ -33,7 +50,9 @@ impl Files {
 
     pub(super) fn render(&mut self, context: &Context, session: &Session, path: PathBuf) {
         let (target, standpoint, mut options) = (path.clone(), self.standpoint.clone(), self.render.clone());
+        let (module, done, window) = (session.space.module().cloned(), self.frames_done.clone(), context.clone());
         self.write(context, session, "Rendering", path, move |scene| {
+            module.iter().try_for_each(|module| scene.edit(|edit| show_alone(edit, module)))?;
             options.camera = match standpoint {
                 Some(Standpoint::Free(inputs)) => Some(scene.edit(|edit| {
                     let id = edit.free_id("viewport");
@@ -45,7 +64,10 @@ impl Files {
             let shoot = Shoot::new(scene, options)?;
             if extension(&target) == "gif" {
                 let mut frames = if scene.is_animated()? { scene.frame_range() } else { 0..=0 };
+                let count = frames.clone().count() as u64;
                 let advance = |scene: &mut Scene| {
+                    *done.lock() = (count - frames.size_hint().0 as u64, count);
+                    window.request_repaint();
                     frames.next().map_or(Ok(false), |frame| scene.seek(frame.into()).map(|()| true))
                 };
                 shoot.stage_gif(scene, &target, advance)?.commit()?;
@@ -67,6 +89,7 @@ impl Files {
         path: PathBuf,
         work: impl FnOnce(&mut Scene) -> Result<(Option<ColorImage>, Vec<String>)> + Send + 'static,
     ) {
+        *self.frames_done.lock() = (0, 0);
         let mut scene = session.scene().snapshot();
         scene.allow_bodies(true);
         self.writing =

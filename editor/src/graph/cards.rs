@@ -114,7 +114,8 @@ impl Pass<'_, '_> {
         let rest = text.with_min_x(written.right() + 8.0 * zoom).with_max_x(text.right() - 4.0 * zoom);
         if zoom >= DETAIL && rest.width() > 40.0 * zoom {
             let order = node.holder().filter(|holder| holder.is_module()).and_then(|_| node.index());
-            let kind = order.map_or(node.kind().name().into(), |index| format!("{} {}", index + 1, node.kind().name()));
+            let kind =
+                order.map_or(node.kind().name().into(), |index| format!("{} #{}", node.kind().name(), index + 1));
             self.text(ui, rest, Align2::RIGHT_CENTER, &kind, Color32::from_white_alpha(150));
         }
         self.socket(ui, node, Port::Output(OBJECT.into()), title.right_center(), Type::Object, false);
@@ -180,7 +181,9 @@ impl Pass<'_, '_> {
                     self.desk,
                 );
             } else if has_value {
-                fields::paint(ui.painter(), &value, &field.literal, size, field.value_type != Type::Geometry);
+                let implicit = fields::implicit(field);
+                let is_editable = implicit.is_none() && field.value_type != Type::Geometry;
+                fields::paint(ui.painter(), &value, implicit.as_ref().unwrap_or(&field.literal), size, is_editable);
             }
         }
         if field.input.is_wirable() && !(field.is_derived && field.wires.is_empty()) {

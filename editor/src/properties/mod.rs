@@ -5,7 +5,7 @@ mod shortcuts;
 mod sources;
 
 use crate::fields::{self, Slot};
-use crate::session::{Command, Desk, commands};
+use crate::session::{Desk, commands, key_commands};
 use crate::widgets::{labelled, line, typed};
 use crate::{Id, theme};
 use egui::{Align2, Button, Rect, RichText, Sense, Ui, vec2};
@@ -71,7 +71,12 @@ fn show_node(ui: &mut Ui, desk: &mut Desk, node: Node) {
         ui.add(egui::Separator::default().spacing(10.0));
         group.iter().for_each(|field| show_field(ui, desk, node, field));
     }
-    // Last, so that it does not move the number that is being dragged.
+    // Last, so that they do not move what is being dragged or clicked.
+    if node.wires().filter_map(|(_, end)| node.other(end.node)).chain([node]).any(Keyed::is_kind_of)
+        && ui.button("Show Curves").clicked()
+    {
+        desk.act(crate::app::Action::ShowCurves);
+    }
     if let Some(note) = desk.results.notes.by_node.get(node.id()) {
         ui.separator();
         ui.colored_label(note.color(), &note.message);
@@ -112,7 +117,7 @@ fn show_field(ui: &mut Ui, desk: &mut Desk, node: Node, field: &Field) {
     }
     let (keyed, key_button) =
         (Keyed::behind(node, field), button.with_max_x(button.left() + 13.0).translate(vec2(-13.0, 0.0)));
-    if keyed.is_some() || !is_wired && keyable_type(field).is_some() {
+    if keyed.is_some() || !is_wired && keyable_type(field).is_some() && field.input.implicit().is_none() {
         keys::show(ui, key_button, desk, node, name, keyed.as_ref());
     }
     let row = first.with_min_x(label.right() + 4.0).with_max_x(key_button.left() - 2.0);
@@ -140,7 +145,7 @@ fn show_field(ui: &mut Ui, desk: &mut Desk, node: Node, field: &Field) {
     };
 
     if is_wired || field.is_derived {
-        match keyed.filter(|keyed| keyable_type(field) == Some(keyed.curve.value_type())) {
+        match keyed.as_ref().filter(|keyed| keyable_type(field) == Some(keyed.curve.value_type())) {
             Some(keyed) => {
                 let now = Field {
                     literal: keyed.value_at(desk.scene.frame()),
@@ -153,10 +158,7 @@ fn show_field(ui: &mut Ui, desk: &mut Desk, node: Node, field: &Field) {
             None => show_result(ui, desk, node, field, &rows),
         }
         if is_wired && small_button(ui, "✖", format!("Disconnect {name}")) {
-            let (id, input) = (node.shared_id(), name.to_owned());
-            desk.issue(Command::new(format!("Disconnect {}.{name}", node.label()), move |edit| {
-                edit.disconnect(&id, &input)
-            }));
+            desk.issue(key_commands::disconnect(node, name, keyed, desk.scene.frame()));
         }
     } else if is_closed {
         if ui

@@ -4,7 +4,6 @@ use crate::app::Action;
 use crate::session::{Desk, module_commands};
 use egui::Ui;
 use nestwire_graph::Node;
-use nestwire_nodes::actions::Keyed;
 
 pub fn show(ui: &mut Ui, desk: &mut Desk, node: Node) {
     let mut buttons = Vec::new();
@@ -15,9 +14,6 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, node: Node) {
         } else if !module.is_library() {
             buttons.push(("Make Unique".into(), Action::MakeUnique));
         }
-    }
-    if node.wires().filter_map(|(_, end)| node.other(end.node)).chain([node]).any(Keyed::is_kind_of) {
-        buttons.push(("Show Curves".into(), Action::ShowCurves));
     }
     let is_editable = node.home().is_some_and(|home| !home.is_library());
     let outputs = Vec::from_iter(node.outputs().filter(|output| is_editable && output.name != "object"));

@@ -24,6 +24,8 @@ pub struct Outbox {
     pub frame: Option<f64>,
     /// Whether the viewport is in 2D.
     pub is_sheet: bool,
+    pub preview: Option<Probe>,
+    pub heat: Option<String>,
 }
 
 impl<'a> Desk<'a> {
@@ -42,6 +44,16 @@ impl<'a> Desk<'a> {
 
     pub fn draw_as_sheet(&mut self, is_sheet: bool) {
         self.outbox.is_sheet = is_sheet;
+    }
+
+    /// The output that the viewport shows alone.
+    pub fn preview(&mut self) -> &mut Option<Probe> {
+        &mut self.outbox.preview
+    }
+
+    /// The attribute that the viewport shows as a heat map.
+    pub fn heat(&mut self) -> &mut Option<String> {
+        &mut self.outbox.heat
     }
 
     pub fn act(&mut self, action: Action) {

@@ -26,6 +26,15 @@ pub fn unkey(node: Node, input: &str, frame: f64) -> Command {
     })
 }
 
+/// An input that has keys keeps its present value, and they go.
+pub fn disconnect(node: Node, input: &str, keyed: Option<Keyed>, frame: f64) -> Command {
+    let (id, input) = (node.shared_id(), input.to_owned());
+    Command::new(format!("Disconnect {}.{input}", node.label()), move |edit| match &keyed {
+        Some(keyed) => actions::release(edit, (&id, &input), keyed, frame),
+        None => edit.disconnect(&id, &input),
+    })
+}
+
 /// Keys the position, rotation and scale that no other wire drives.
 pub fn key_placements(scene: &Scene, nodes: Arc<[Id]>) -> Command {
     let frame = scene.frame();
@@ -49,7 +58,7 @@ pub fn set_keys(name: &str, changes: Vec<(Keyed, Vec<Key>)>) -> Command {
             match (&keys[..], keyed.curve.keys()) {
                 ([], [last]) if !readers.is_empty() => {
                     readers.iter().try_for_each(|(node, input)| {
-                        actions::unkey(edit, (node, input), keyed.scene_frame(last.frame))
+                        actions::release(edit, (node, input), keyed, keyed.scene_frame(last.frame))
                     })?;
                 }
                 _ => edit.set(&keyed.id, "keys", keys.clone())?,

@@ -9,6 +9,7 @@ mod desk;
 mod exchange;
 pub mod key_commands;
 pub mod module_commands;
+mod preview;
 mod remote;
 mod results;
 mod selection;
@@ -19,6 +20,7 @@ mod worker;
 
 pub use command::{Command, Report};
 pub use desk::Desk;
+pub use preview::previewable;
 pub use results::{Note, Results};
 pub use selection::Selection;
 pub use space::Space;
@@ -146,7 +148,9 @@ impl Session {
     }
 
     fn subject(&self) -> Subject {
-        Subject { module: self.space.module().cloned(), is_sheet: self.outbox.is_sheet }
+        let Outbox { is_sheet, preview, heat, .. } = &self.outbox;
+        let preview = preview.clone().filter(|(node, _)| self.scene.by_id(node).is_some());
+        Subject { module: self.space.module().cloned(), is_sheet: *is_sheet, preview, heat: heat.clone() }
     }
 
     /// Whether nothing waits, on either thread.
@@ -306,7 +310,7 @@ impl Session {
 
     /// The ports of a library are part of the document, so following them is a command.
     fn hear_of_reload(&mut self, nodes: Vec<String>) {
-        let remark = format!("Reloaded {}", nodes.join(", "));
+        let remark = format!("Changed on disk: {}", nodes.join(", "));
         let report = move |()| Report { remark: Some(remark.clone()), ..Report::default() };
         self.issue(Command::new("Reload libraries", move |edit| edit.relink().map(&report)).heavy());
     }
@@ -344,6 +348,7 @@ impl Session {
                 self.scene.replace(*scene);
                 self.selection.set([]);
                 self.space.open(None);
+                (self.outbox.preview, self.outbox.heat) = (None, None);
                 (exchange.play, exchange.is_halted) = (Some(Arc::default()), false);
             }
         }

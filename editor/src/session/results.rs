@@ -24,6 +24,8 @@ impl State {
 pub struct Subject {
     pub module: Option<Id>,
     pub is_sheet: bool,
+    pub preview: Option<Probe>,
+    pub heat: Option<String>,
 }
 
 #[derive(Clone, Default)]
@@ -34,6 +36,8 @@ pub struct Results {
     pub drawing: Arc<Drawing>,
     pub highlight: Arc<Highlight>,
     pub markers: Arc<[Marker]>,
+    /// The least and the greatest value in the heat map.
+    pub heat_range: Option<[f32; 2]>,
     pub notes: Arc<Notes>,
     pub times: Arc<Times>,
     pub values: FxHashMap<Probe, Result<Value>>,

@@ -5,7 +5,7 @@ use super::exchange::{Activity, Exchange, Shared, Wishes};
 use super::remote::{Call, Clients};
 use super::results::{Results, State, Subject};
 use crate::Id;
-use crate::viewport::{DrawingBuilder, Marker};
+use crate::viewport::{DrawingBuilder, Marker, heat};
 use nestwire_graph::{Error, ErrorKind, Picture, Result, Scene};
 use std::mem::take;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -213,12 +213,20 @@ impl Worker {
 
     /// Evaluates those nodes, or everything if there are none.
     fn draw(&mut self, nodes: &[Id]) -> Result<()> {
-        let Subject { module, is_sheet } = self.wishes.subject.clone();
+        let Subject { module, is_sheet, preview, heat } = self.wishes.subject.clone();
+        let nodes = if preview.is_some() { &[] } else { nodes };
         let picture = match module.filter(|id| self.scene.by_id(id).is_some_and(|node| node.is_module())) {
             _ if !nodes.is_empty() => Picture::of_part(&mut self.scene, nodes),
             Some(module) => Picture::of_module(&mut self.scene, &module),
             None => Picture::of(&mut self.scene),
         };
+        let picture = picture.and_then(|mut picture| {
+            let shown =
+                preview.map(|port| super::preview::show_alone(&mut self.scene, &port, &mut picture)).transpose()?;
+            let attribute = shown.flatten().or(heat.as_deref());
+            self.results.heat_range = attribute.map(|name| heat::paint(&mut picture, name)).transpose()?.flatten();
+            Ok(picture)
+        });
         match picture.and_then(|picture| self.builder.draw(&self.scene, picture, nodes, is_sheet)) {
             Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
             Err(error) => self.results.problem = Some(error.to_string()),

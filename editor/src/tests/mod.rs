@@ -4,6 +4,7 @@
 mod animation;
 mod evaluation;
 mod files;
+mod geometry;
 mod graph;
 mod modules;
 mod properties;

@@ -141,7 +141,7 @@ fn input_that_comes_within_one_frame_still_acts_in_order() {
     let mut events = [vec![Event::PointerMoved(pos)], click.concat(), typing.concat()].concat();
     for _ in 0..20 {
         let context = user.harness.ctx.clone();
-        user.harness.state_mut().as_mut().unwrap().pacing.pace(&context, &mut events);
+        user.harness.state_mut().as_mut().unwrap().pacing.pace(&context, &mut events, 0.0);
         user.frame(std::mem::take(&mut events));
     }
     assert_eq!(user.get("crate.size"), [2.0, 3.0, 4.0].into());
@@ -159,4 +159,19 @@ fn what_is_being_typed_survives_a_visit_to_another_window() {
     }
     user.enter(" one");
     assert_eq!(user.scene().node("crate").unwrap().name(), Some("big one"));
+}
+
+#[test]
+fn a_double_click_stays_one_when_frames_are_slow() {
+    let (context, mut pacing) = (egui::Context::default(), crate::app::Pacing::default());
+    let click = |pressed| Event::PointerButton {
+        pos: Pos2::ZERO,
+        button: PointerButton::Primary,
+        pressed,
+        modifiers: Modifiers::NONE,
+    };
+    let mut arriving = [true, false, true, false].map(click).to_vec();
+    let times =
+        [0.0, 0.2, 0.4, 0.6, 0.8, 1.0].map(|now| pacing.pace(&context, &mut std::mem::take(&mut arriving), now));
+    assert_eq!(times, [0.0, 0.0, 0.0, 0.0, 0.0, 1.0]);
 }

@@ -10,7 +10,7 @@ use crate::widgets::{diamond, labelled, line};
 use crate::{Id, theme};
 use egui::{Align2, Button, Color32, Pos2, Rangef, Rect, Response, Sense, Ui, pos2, vec2};
 use nestwire_nodes::actions::Keyed;
-use nestwire_nodes::curve::{Curve, Interpolation, Key};
+use nestwire_nodes::curve::{Interpolation, Key};
 
 const CHANNELS: [&str; 4] = ["x", "y", "z", "w"];
 
@@ -127,7 +127,7 @@ impl Curves {
             let place = Rect::from_min_size(pos2(rect.left() + 3.0, axes[1].point(tick) - 14.0), vec2(70.0, 14.0));
             line(&painter, place, Align2::LEFT_CENTER, &summary::number(tick), 11.0, theme::WEAK);
         }
-        let (width, chosen) = (Curve::width_of(keyed.curve.value_type()).unwrap_or(1), self.chosen_in(keyed));
+        let (width, chosen) = (keyed.curve.value_type().lanes().unwrap_or(1), self.chosen_in(keyed));
         let across = (0..=rect.width() as u32 / 2).map(|step| rect.left() + 2.0 * step as f32);
         let samples = Vec::from_iter(across.map(|x| (x, keyed.curve.channels_at(keyed.own_frame(axes[0].number(x))))));
         for channel in 0..width {
@@ -156,7 +156,7 @@ impl Curves {
     fn axes(&self, desk: &Desk, track: &Track, rect: Rect) -> [Axis; 2] {
         let [frames, values] = self.sight.unwrap_or_else(|| {
             let (keyed, frames) = (&track.keyed, frames_in_sight(desk.scene, &key_frames(std::slice::from_ref(track))));
-            let width = Curve::width_of(keyed.curve.value_type()).unwrap_or(1);
+            let width = keyed.curve.value_type().lanes().unwrap_or(1);
             let between = (0..=64).map(|step| frames[0] + (frames[1] - frames[0]) * f64::from(step) / 64.0);
             let between = between
                 .flat_map(|frame| keyed.curve.channels_at(keyed.own_frame(frame)).to_array().into_iter().take(width));

@@ -42,7 +42,7 @@ impl Tracks {
         if self.read_for.replace(scene.version()) != Some(scene.version()) {
             let track = |node: Node| {
                 let driven = node.readers().next().map(|(reader, input, _)| format!("{}.{input}", reader.label()));
-                Some(Track { label: driven.unwrap_or_else(|| node.label().into()), keyed: Keyed::of(node)? })
+                Some(Track { label: driven.unwrap_or_else(|| node.label().into()), keyed: Keyed::of(node)?.laid_out() })
             };
             self.list = self.nodes.iter().filter_map(|&key| track(scene.by_key(key)?)).collect();
         }

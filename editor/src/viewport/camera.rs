@@ -115,7 +115,9 @@ impl Orbit {
 
     pub fn frame(&mut self, [low, high]: [DVec3; 2], screen: Rect) {
         let (reach, axes) = ((high - low) / 2.0, self.axes());
-        let slopes = DVec2::new(f64::from(screen.aspect_ratio()), 1.0) * (FOV / 2.0).to_radians().tan() * 0.86;
+        // A sheet fills its box, so that has to keep clear of the toolbar.
+        let fill = if self.is_sheet { (1.0 - 90.0 / f64::from(screen.height())).clamp(0.5, 0.86) } else { 0.86 };
+        let slopes = DVec2::new(f64::from(screen.aspect_ratio()), 1.0) * (FOV / 2.0).to_radians().tan() * fill;
         let corners = (0..8).map(|bits| {
             axes.transpose()
                 * (reach * DVec3::from_array([1, 2, 4].map(|bit| if bits & bit == 0 { -1.0 } else { 1.0 })))

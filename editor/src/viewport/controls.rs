@@ -81,7 +81,9 @@ impl Viewport {
             (None, Some(side)) => format!("{side:?}, orthographic"),
             (None, None) => if lens.is_orthographic { "Orthographic" } else { "Perspective" }.into(),
         };
+        let plate = ui.painter().add(egui::Shape::Noop);
         let written = line(ui.painter(), lens.screen.shrink(8.0), Align2::LEFT_BOTTOM, &name, 12.0, theme::WEAK);
+        ui.painter().set(plate, egui::Shape::rect_filled(written.expand(3.0), 3, theme::DEEP.gamma_multiply(0.8)));
         labelled(ui.interact(written, ui.id().with("view"), Sense::hover()), || format!("View: {name}"));
         if !self.orbit.is_sheet {
             compass(ui, desk, lens);

@@ -2,12 +2,13 @@
 
 mod camera;
 mod controls;
-mod corners;
 mod drawing;
 mod gizmo;
 mod gpu;
+pub mod heat;
 mod overlay;
 mod pick;
+mod points;
 
 pub use camera::{Lens, Side};
 pub use drawing::{Drawing, DrawingBuilder, Highlight};
@@ -52,7 +53,7 @@ pub struct Viewport {
     /// The open module, and how each other one and the scene were last looked at.
     module: Option<Id>,
     orbits: FxHashMap<Option<Id>, Orbit>,
-    corners: corners::Corners,
+    points: points::Points,
     /// The camera node that is looked through.
     through: Option<Id>,
     framing: Option<Framing>,
@@ -63,8 +64,8 @@ impl Default for Viewport {
     fn default() -> Self {
         let (gizmo, shading, orbit, through, gpu) = Default::default();
         let lens = Orbit::lens(&orbit, Rect::from_min_size(Default::default(), Vec2::splat(1.0)));
-        let (module, orbits, corners) = Default::default();
-        Self { gizmo, shading, lens, orbit, module, orbits, corners, through, framing: Some(Framing::FirstSight), gpu }
+        let (module, orbits, points) = Default::default();
+        Self { gizmo, shading, lens, orbit, module, orbits, points, through, framing: Some(Framing::FirstSight), gpu }
     }
 }
 
@@ -162,9 +163,7 @@ impl Viewport {
         }
         let marked = overlay::show(ui, desk, &lens, self.through.as_ref());
         let is_gizmos = self.gizmo.show(ui, desk, &lens, &view);
-        if self.orbit.is_sheet {
-            self.corners.show(ui, desk, &lens);
-        }
+        self.points.show(ui, desk, &lens);
         if !is_gizmos {
             self.navigate(ui, &view);
         }
@@ -179,6 +178,7 @@ impl Viewport {
         }
         view.context_menu(|ui| node_menu(ui, desk));
         self.show_controls(ui, desk, &lens);
+        heat::show_bar(ui, desk, view.rect);
     }
 
     fn follow_space(&mut self, desk: &Desk) {

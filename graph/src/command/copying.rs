@@ -109,8 +109,12 @@ impl Edit<'_> {
             let Some((at, last)) = held.iter().position(is_copied).zip(held.iter().rposition(is_copied)) else {
                 continue;
             };
+            // In a module, neighbours act on each other, so they are copied as one run.
+            let (is_ordered, stretch) =
+                (self.document()[holder].role().is_definition(), Vec::from_iter(held.range(at..=last).copied()));
+            let runs = stretch.chunk_by(|a, b| is_ordered && is_copied(a) && is_copied(b));
             let nodes =
-                held.range(at..=last).flat_map(|slot| [Some(slot), slots.get(slot)]).flatten().copied().collect();
+                runs.flat_map(|run| run.iter().chain(run.iter().filter_map(|slot| slots.get(slot)))).copied().collect();
             self.make(holder, Swap::Held { at, count: last + 1 - at, nodes });
         }
         tops.iter().map(|top| self.document()[slots[top]].id.clone()).collect()

@@ -162,7 +162,7 @@ impl Sight {
         within_limit(self.geometry.counts().objects, limit)?;
         let [before, now] =
             [self, other].map(|sight| Copies::new(&sight.geometry, sight.world, sight.material.as_ref()));
-        Ok(self.geometry.counts() == other.geometry.counts()
+        Ok(self.geometry.counts().objects == other.geometry.counts().objects
             && before.zip(now).all(|(before, now)| before.looks_like(&now)))
     }
 }

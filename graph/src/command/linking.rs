@@ -2,14 +2,16 @@
 
 use super::Edit;
 use crate::document::{NodeRecord, Slot, Swap};
+use crate::file::Links;
 use crate::kind::Role;
-use crate::{Error, Result, file};
+use crate::kind::interface::VALUE;
+use crate::{Error, Result};
 use std::sync::Arc;
 
 impl Edit<'_> {
     /// Brings those copies up to date. They stay as they are if the module cannot be read.
-    pub(super) fn mirror_ports(&mut self, library: Slot) {
-        let Some(wanted) = file::linked_ports(&self.document()[library], self.scene.kinds(), &[]) else { return };
+    pub(super) fn mirror_ports(&mut self, library: Slot, links: &mut Links) {
+        let Ok(wanted) = links.ports(&self.document()[library]) else { return };
         let mut former = Vec::from(self.document()[library].held.clone());
         let mut claim = |is_it: &dyn Fn(&NodeRecord) -> bool| {
             former.iter().position(|&slot| is_it(&self.document()[slot])).map(|index| former.remove(index))
@@ -21,7 +23,8 @@ impl Edit<'_> {
             found.or_else(|| claim(&|own| own.label() == port.label() && Arc::ptr_eq(&own.kind, &port.kind)))
         };
         let found = Vec::from_iter(wanted.iter().zip(by_id).map(by_label));
-        let mut held = Vec::from_iter(wanted.iter().zip(found).map(|(port, slot)| self.mirror_port(port, slot)));
+        let mut held =
+            Vec::from_iter(wanted.iter().zip(found).map(|(port, slot)| self.mirror_port(library, port, slot)));
         // What the module has lost stays for as long as an instance has a value or a wire on it.
         let is_free = |own: &NodeRecord| wanted.iter().all(|port| port.label() != own.label());
         let (kept, gone): (Vec<_>, Vec<_>) =
@@ -33,13 +36,18 @@ impl Edit<'_> {
         gone.into_iter().for_each(|slot| self.delete(slot));
     }
 
-    fn mirror_port(&mut self, port: &NodeRecord, slot: Option<Slot>) -> Slot {
+    fn mirror_port(&mut self, library: Slot, port: &NodeRecord, slot: Option<Slot>) -> Slot {
         let Some(slot) = slot else {
             let (slot, id) = (self.document().vacant_slot(), self.free_id(&port.id).into());
             self.make(slot, Swap::Node(Some(Box::new(NodeRecord { id, ..port.clone() }))));
             return slot;
         };
-        port.kind.own_input_ids().for_each(|input| self.store(slot, input, port.stored_literal(input).cloned()));
+        let (before, now) = (self.document()[slot].input_type(VALUE), port.input_type(VALUE));
+        let still_fits = if matches!(port.role(), Role::Parameter) { now.accepts(before) } else { before.accepts(now) };
+        // Another type would cost the instances their values and wires. Evaluating warns of it instead.
+        if still_fits || !self.is_in_use(library, slot) {
+            port.kind.own_input_ids().for_each(|input| self.store(slot, input, port.stored_literal(input).cloned()));
+        }
         slot
     }
 

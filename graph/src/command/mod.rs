@@ -15,7 +15,7 @@ pub use nesting::Keep;
 use crate::document::{Change, Document, NodeRecord, Slot, Suspects, Swap, check_id};
 use crate::eval::Attempt;
 use crate::scene::{Made, Step};
-use crate::{Error, Result, Scene, Value};
+use crate::{Error, Picture, Result, Scene, Value};
 use std::mem::take;
 use std::sync::Arc;
 
@@ -127,6 +127,18 @@ impl<'a> Edit<'a> {
     /// The scene as it is so far.
     pub fn scene(&self) -> &Scene {
         self.scene
+    }
+
+    /// The value of a port, with the edit so far.
+    #[doc(hidden)]
+    pub fn get(&mut self, node: &str, port: &str) -> Result<Value> {
+        self.evaluable()?.get(node, port)
+    }
+
+    /// What is drawn, with the edit so far.
+    #[doc(hidden)]
+    pub fn picture(&mut self) -> Result<Picture> {
+        Picture::of(self.evaluable()?)
     }
 
     /// Runs several commands as one: if `commands` fails, none of them has happened.

@@ -2,10 +2,11 @@
 
 use super::Edit;
 use crate::document::{Change, Document, Homes, Slot, Swap, Wire};
+use crate::file::Links;
+use crate::kind::PortId;
 use crate::kind::interface::MODULE;
-use crate::kind::{PortId, Role};
 use crate::{Error, Kind, Result};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem::take;
 use std::sync::Arc;
 
@@ -18,6 +19,7 @@ pub struct Refits {
     /// Nodes whose wires may now leave a definition. They are judged when the edit ends, like loops.
     rewired: Vec<Slot>,
     moved: Vec<Slot>,
+    has_rewired: bool,
 }
 
 impl Refits {
@@ -28,9 +30,10 @@ impl Refits {
             Swap::Node(_) if node.kind.links => self.relink(slot),
             Swap::Literal(port, _) if node.kind.links && port.own_index().is_some() => self.relink(slot),
             Swap::Literal(..) if node.role().makes_port() => self.definitions.extend(document.home(slot)),
-            Swap::Node(_) if matches!(node.role(), Role::Instance) => drop(self.instances.insert(slot)),
+            Swap::Node(_) if node.kind.has_module_ports() => drop(self.instances.insert(slot)),
             Swap::Wires { port, .. } => {
-                self.instances.extend((*port == MODULE && matches!(node.role(), Role::Instance)).then_some(slot));
+                self.has_rewired = true;
+                self.instances.extend((*port == MODULE && node.kind.has_module_ports()).then_some(slot));
                 self.rewired.extend(document.has_definitions().then_some(slot));
             }
             Swap::Held { at, count, nodes } if document.has_definitions() => {
@@ -59,8 +62,11 @@ impl Refits {
         self.libraries.insert(library);
     }
 
-    /// Refuses a wire that leaves a definition.
+    /// Refuses a wire that leaves a definition, or takes a field where a single value is needed.
     pub fn check_wires(&mut self, document: &Document) -> Result<()> {
+        if take(&mut self.has_rewired) {
+            document.check_fields()?;
+        }
         let (mut homes, is_alive) = (Homes::new(document), |slot: &Slot| document.get(*slot).is_some());
         let moved = BTreeSet::from_iter(take(&mut self.moved).into_iter().filter(is_alive));
         let beneath = |&top: &Slot| {
@@ -77,9 +83,13 @@ impl Refits {
 
 impl Edit<'_> {
     pub(super) fn refit(&mut self) -> Result<()> {
-        while let Some(library) = self.refits.libraries.pop_first() {
-            if self.document().get(library).is_some_and(|node| node.kind.links) {
-                self.mirror_ports(library);
+        if !self.refits.libraries.is_empty() {
+            let kinds = self.scene.kinds().clone();
+            let mut links = Links::new(&kinds);
+            while let Some(library) = self.refits.libraries.pop_first() {
+                if self.document().get(library).is_some_and(|node| node.kind.links) {
+                    self.mirror_ports(library, &mut links);
+                }
             }
         }
         // One that is refused stays in the set, and is found sound once the command has been rolled back.
@@ -90,7 +100,7 @@ impl Edit<'_> {
             self.refits.definitions.remove(&definition);
         }
         while let Some(&instance) = self.refits.instances.first() {
-            if self.document().get(instance).is_some_and(|node| matches!(node.role(), Role::Instance)) {
+            if self.document().get(instance).is_some_and(|node| node.kind.has_module_ports()) {
                 self.give_ports(instance, self.kind_for(instance)?, false)?;
             }
             self.refits.instances.remove(&instance);
@@ -100,12 +110,14 @@ impl Edit<'_> {
 
     fn refit_instances_of(&mut self, definition: Slot) -> Result<()> {
         let (interface, document) = (self.document().interface(definition)?, self.document());
-        let (instances, is_local) =
-            (Vec::from_iter(document.instances_of(definition)), !document[definition].kind.links);
-        let Some(kind) = instances.first().map(|&first| document[first].kind.fitted(interface)) else { return Ok(()) };
+        let instances =
+            document.instances_of(definition).filter(|&instance| document.called_by(instance) == Some(definition));
+        let (instances, is_local, mut kinds) =
+            (Vec::from_iter(instances), !document[definition].kind.links, BTreeMap::new());
         instances.into_iter().try_for_each(|instance| {
-            let is_new = self.refits.instances.remove(&instance);
-            self.give_ports(instance, kind.clone(), is_local && !is_new)
+            let (is_new, base) = (self.refits.instances.remove(&instance), self.document()[instance].kind.base());
+            let kind = kinds.entry(Arc::as_ptr(base)).or_insert_with(|| base.fitted(interface.clone())).clone();
+            self.give_ports(instance, kind, is_local && !is_new)
         })
     }
 
@@ -113,7 +125,11 @@ impl Edit<'_> {
     fn kind_for(&self, instance: Slot) -> Result<Arc<Kind>> {
         let document = self.document();
         let mut others = document.called_by(instance).into_iter().flat_map(|called| document.instances_of(called));
-        let fitted = others.find(|other| !self.refits.instances.contains(other));
+        let is_alike = |other: Slot| {
+            Arc::ptr_eq(document[other].kind.base(), document[instance].kind.base())
+                && document.called_by(other) == document.called_by(instance)
+        };
+        let fitted = others.find(|&other| !self.refits.instances.contains(&other) && is_alike(other));
         fitted.map_or_else(|| document.fitting_kind(instance), |other| Ok(document[other].kind.clone()))
     }
 

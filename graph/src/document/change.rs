@@ -83,6 +83,7 @@ impl Document {
         match &change.part {
             Swap::Node(Some(record)) => {
                 self.slots.insert(record.id.clone(), slot);
+                self.lifted.extend(record.kind.can_start_field().then_some(slot));
                 self.definitions.extend(record.role().is_definition().then_some(slot));
             }
             Swap::Wires { wires, .. } => wires.iter().for_each(|wire| self.readers.add(wire.from, slot)),
@@ -94,6 +95,7 @@ impl Document {
                 self.slots.remove(&record.id);
                 self.vacant.insert(slot);
                 self.definitions.remove(&slot);
+                self.lifted.remove(&slot);
             }
             Swap::Node(None) => drop(self.vacant.remove(&slot)),
             Swap::Wires { wires, .. } => wires.iter().for_each(|wire| self.readers.remove(wire.from, slot)),

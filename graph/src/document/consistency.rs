@@ -30,6 +30,7 @@ impl Document {
         }
         if problems.is_empty() {
             problems = self.module_problems();
+            problems.extend(self.check_fields().err().map(|error| error.to_string()));
             problems.extend(self.check_loops().err().map(|error| error.to_string()));
         }
         problems

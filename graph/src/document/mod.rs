@@ -2,6 +2,7 @@
 
 mod change;
 mod consistency;
+mod fields;
 mod loops;
 mod modules;
 mod readers;
@@ -14,7 +15,7 @@ pub use modules::Homes;
 pub use record::{NodeRecord, Wire};
 
 use crate::error::not_found;
-use crate::kind::{PortId, Role, standard};
+use crate::kind::{ModuleUse, PortId, Role, standard};
 use crate::{Error, Kind, Result, Type};
 use readers::Readers;
 use rustc_hash::FxHashMap;
@@ -45,6 +46,8 @@ pub struct Document {
     readers: Readers,
     vacant: BTreeSet<Slot>,
     definitions: BTreeSet<Slot>,
+    /// The nodes that can be where a field starts.
+    lifted: BTreeSet<Slot>,
 }
 
 impl Default for Document {
@@ -73,8 +76,9 @@ impl Document {
         let slots = numbered().map(|(slot, record)| (record.id.clone(), slot)).collect();
         let definitions =
             numbered().filter(|(_, record)| record.role().is_definition()).map(|(slot, _)| slot).collect();
+        let lifted = numbered().filter(|(_, record)| record.kind.can_start_field()).map(|(slot, _)| slot).collect();
         let records = records.into_iter().map(Some).collect();
-        Self { records, slots, holders, readers, vacant: BTreeSet::new(), definitions }
+        Self { records, slots, holders, readers, vacant: BTreeSet::new(), definitions, lifted }
     }
 
     pub fn get(&self, slot: Slot) -> Option<&NodeRecord> {
@@ -187,11 +191,14 @@ impl Document {
         let names_no_holder =
             if wire.output == standard::OBJECT { !from.role().holds() } else { from.passes_values_on() };
         let is_shapeless = (given.item(), wanted.item()) == (Type::Object, Type::Geometry) && names_no_holder;
-        if !wanted.accepts(given) || is_shapeless {
+        let is_mask = (given, wanted) == (Type::Bool, Type::Float) && to.kind.input(wire.input).takes_fields();
+        if !wanted.accepts(given) && !is_mask || is_shapeless {
             return Err(self.mistyped_wire(wire.from, wire.output, &to.input_path(wire.input), wanted));
         }
         let is_module = wire.output == standard::OBJECT && matches!(from.role(), Role::Definition | Role::Unknown);
-        if to.calls_by(wire) && !is_module {
+        let is_design =
+            to.kind.uses_modules == Some(ModuleUse::Copies) && wire.output == standard::OBJECT && from.role().holds();
+        if to.calls_by(wire) && !is_module && !is_design {
             let (input, output) = (to.input_path(wire.input), from.output_path(wire.output));
             return Err(Error::mistyped(format_args!(
                 "{input} takes the `object` of a Module or a Library, not {output}"

@@ -1,9 +1,9 @@
 //! Which definition a node is inside, and what follows from that.
 
 use super::{Document, NodeRecord, Slot, Wire};
+use crate::kind::Kind;
 use crate::kind::interface::{Interface, MODULE};
-use crate::kind::{Kind, Role};
-use crate::{Error, Result};
+use crate::{Error, Result, Type, Value};
 use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -37,7 +37,12 @@ impl<'a> Homes<'a> {
     /// Refuses a wire that would carry a value out of a definition.
     pub fn check_wire(&mut self, reader: Slot, wire: Wire) -> Result<()> {
         let document = self.document;
-        let Some(home) = self.around(wire.from).filter(|_| !document[reader].calls_by(wire)) else { return Ok(()) };
+        let Some(home) = self
+            .around(wire.from)
+            .filter(|_| !(document[reader].calls_by(wire) && document[wire.from].role().is_definition()))
+        else {
+            return Ok(());
+        };
         let mut inside = self.of(reader);
         while let Some(definition) = inside.filter(|&definition| definition != home) {
             inside = self.around(definition);
@@ -54,9 +59,9 @@ impl<'a> Homes<'a> {
 }
 
 impl NodeRecord {
-    /// Whether that wire into it says which definition it draws.
+    /// Whether that wire into it says which definition it uses.
     pub fn calls_by(&self, wire: Wire) -> bool {
-        matches!(self.role(), Role::Instance) && wire.input == MODULE
+        self.kind.has_module_ports() && wire.input == MODULE
     }
 }
 
@@ -75,7 +80,7 @@ impl Document {
         self.upward(slot).find(|&above| self[above].role().is_definition())
     }
 
-    /// The definition that an instance draws.
+    /// The definition that an instance draws, or that a modifier has its ports from.
     pub fn called_by(&self, instance: Slot) -> Option<Slot> {
         let record = &self[instance];
         let wire = record.wires.iter().find(|wire| record.calls_by(**wire))?;
@@ -98,6 +103,17 @@ impl Document {
 
     pub fn interface(&self, definition: Slot) -> Result<Interface> {
         Interface::of(self.port_nodes(definition).map(|slot| &self[slot]))
+    }
+
+    /// Of the arguments of a modifier, those that it gives to the parameters of its module, as (label, type, value).
+    pub fn given_parameters(&self, modifier: Slot, arguments: &[Value]) -> Vec<(Arc<str>, Type, Value)> {
+        let node = &self[modifier];
+        let given = node.kind.own_input_ids().zip(arguments).filter(|(port, _)| node.is_given(*port));
+        let labelled = given.filter_map(|(port, value)| {
+            let parameter = self.slot_of(node.kind.input(port).origin.as_ref()?)?;
+            Some((self[parameter].label(), node.input_type(port), value.clone()))
+        });
+        labelled.collect()
     }
 
     /// The kind that an instance must have, with the ports of its definition.
@@ -133,8 +149,10 @@ impl Document {
         let (mut homes, mut fitting) = (Homes::new(self), FxHashMap::default());
         for (slot, node) in self.iter() {
             problems.extend(node.wires.iter().filter_map(|&wire| homes.check_wire(slot, wire).err()));
-            if matches!(node.role(), Role::Instance)
-                && let Ok(kind) = fitting.entry(self.called_by(slot)).or_insert_with(|| self.fitting_kind(slot))
+            if node.kind.has_module_ports()
+                && let Ok(kind) = fitting
+                    .entry((self.called_by(slot), Arc::as_ptr(node.kind.base())))
+                    .or_insert_with(|| self.fitting_kind(slot))
                 && !node.kind.is_like(kind)
             {
                 problems.push(Error::refused(format_args!("the ports of `{}` are not those of its module", node.id)));

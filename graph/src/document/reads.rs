@@ -111,8 +111,11 @@ pub fn fed_by(node: &NodeRecord, input: PortId) -> Option<Part> {
 impl Document {
     /// The parts of its source that a wire carries.
     fn carried_by(&self, reader: &NodeRecord, wire: &Wire) -> impl Iterator<Item = Part> + use<> {
+        let uses_module =
+            reader.kind.uses_modules.is_some() && reader.calls_by(*wire) && self[wire.from].role().is_definition();
         let carried = match wire.output {
-            _ if reader.calls_by(*wire) => None,
+            _ if reader.calls_by(*wire) && matches!(reader.role(), Role::Instance) => None,
+            _ if uses_module => Some(Drawing),
             standard::OBJECT | standard::GEOMETRY => Some(Content),
             standard::WORLD => Some(World),
             standard::HANDLE => Some(Handle),
@@ -120,7 +123,14 @@ impl Document {
             _ => Some(Own),
         };
         let effect = carried == Some(Content) && self[wire.from].role().is_pivoted();
-        [carried, effect.then_some(Local), reader.reads_placed(wire.input).then_some(World)].into_iter().flatten()
+        [
+            carried,
+            uses_module.then_some(Results),
+            effect.then_some(Local),
+            reader.reads_placed(wire.input).then_some(World),
+        ]
+        .into_iter()
+        .flatten()
     }
 
     /// Appends everything that a vertex reads directly.

@@ -83,6 +83,9 @@ impl NodeRecord {
             return Err(Error::refused("numbers must be finite"));
         }
         let is_object = |value: &Value| matches!(value, Value::Object(_));
+        if matches!(value, Value::Field(_)) {
+            return Err(Error::mistyped("a field is given by a wire"));
+        }
         if is_object(&value) || matches!(&value, Value::List(items) if items.iter().any(is_object)) {
             return Err(Error::mistyped("an Object is given by a wire from a node's `object`"));
         }

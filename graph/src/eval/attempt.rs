@@ -77,9 +77,9 @@ impl<'a> Attempt<'a> {
             Facet::NearestModifier => self.compute_nearest_modifier()?,
             Facet::Home => self.compute_home(),
             Facet::Stage(0) => return self.compute_source(),
-            Facet::Stage(count) => return self.compute_stage(count),
-            Facet::Work(_) => return self.compute_work(),
-            Facet::Combined => return self.compute_combined(),
+            Facet::Stage(count) => self.compute_stage(count)?,
+            Facet::Work => return self.compute_work(),
+            Facet::Combined => self.compute_combined()?,
             Facet::Drawn => self.compute_drawn()?,
             Facet::Gathered => self.compute_gathered()?,
             Facet::Contents => self.compute_contents()?,
@@ -118,7 +118,7 @@ impl<'a> Attempt<'a> {
 
     /// What does not depend on parameters is shared by all instances, through the definition's own results.
     pub fn resolve(&mut self, context: ContextId, slot: Slot, facet: Facet) -> MemoId {
-        if matches!(facet, Facet::Work(_)) {
+        if facet == Facet::Work {
             return self.link(Key { slot, context, facet });
         }
         if let Context { entered: Some(_), frame } = self.cache.contexts[context] {

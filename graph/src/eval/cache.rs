@@ -2,7 +2,8 @@
 
 use super::context::{ContextId, Contexts};
 use super::growth::Growth;
-use super::key::{Facet, Facts, Key, Outcome, Shape};
+use super::job::Job;
+use super::key::{Facet, Facts, Key, Outcome};
 use crate::document::Slot;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -82,8 +83,10 @@ pub struct Cache {
     /// Memos that may have no reader left.
     orphans: Vec<MemoId>,
     pub contexts: Contexts,
-    /// What each `Work` memo works on.
-    pub operands: FxHashMap<MemoId, Shape>,
+    /// What each `Work` memo runs.
+    pub jobs: FxHashMap<MemoId, Job>,
+    /// Memos that are kept without a reader.
+    pinned: FxHashSet<MemoId>,
     pub notes: FxHashMap<MemoId, Vec<Note>>,
     pub revision: u64,
     pub growth: Growth,
@@ -181,17 +184,19 @@ impl Cache {
         notes
     }
 
-    /// The notes of those memos, and of all that they read.
+    /// Those memos, and all that they read.
+    pub fn behind(&self, tops: &[MemoId]) -> impl Iterator<Item = MemoId> {
+        let (mut waiting, mut seen) = (tops.to_vec(), FxHashSet::default());
+        std::iter::from_fn(move || {
+            let id = std::iter::from_fn(|| waiting.pop()).find(|&id| seen.insert(id))?;
+            waiting.extend(self[id].reads.iter().map(|link| link.memo));
+            Some(id)
+        })
+    }
+
     pub fn notes_behind(&self, tops: &[MemoId]) -> Vec<Note> {
-        let mut waiting = if self.notes.is_empty() { Vec::new() } else { tops.to_vec() };
-        let (mut seen, mut notes) = (FxHashSet::default(), Vec::new());
-        while let Some(id) = waiting.pop() {
-            if seen.insert(id) {
-                notes.extend(self.notes.get(&id).into_iter().flatten().cloned());
-                waiting.extend(self[id].reads.iter().map(|link| link.memo));
-            }
-        }
-        notes
+        let tops = if self.notes.is_empty() { &[] } else { tops };
+        self.behind(tops).filter_map(|id| self.notes.get(&id)).flatten().cloned().collect()
     }
 
     /// Replaces the record of what a memo read.
@@ -249,18 +254,27 @@ impl Cache {
         }
     }
 
+    pub fn pin(&mut self, ids: &[MemoId]) {
+        self.pinned.extend(ids);
+    }
+
+    pub fn unpin_all_but(&mut self, kept: FxHashSet<MemoId>) {
+        self.orphans.extend(std::mem::replace(&mut self.pinned, kept));
+    }
+
     /// Drops the results that nothing reads any more, so that memory does not grow with the number of edits.
     pub fn collect_garbage(&mut self, is_alive: impl Fn(Slot) -> bool) {
         while let Some(id) = self.orphans.pop() {
             let key = self[id].key;
             let asked_for_directly =
                 matches!(key.facet, Facet::Pivot | Facet::Handle | Facet::Gathered | Facet::Contents);
-            let is_kept = asked_for_directly && key.context == ContextId::ROOT && is_alive(key.slot);
+            let is_kept =
+                asked_for_directly && key.context == ContextId::ROOT && is_alive(key.slot) || self.pinned.contains(&id);
             if column(key).is_none() && !is_kept && self[id].readers.is_empty() && self.others.get(&key) == Some(&id) {
                 self.others.remove(&key);
                 self.link(id, &[]);
                 self.set_notes(id, Vec::new());
-                self.operands.remove(&id);
+                self.jobs.remove(&id);
                 self.contexts.release(key.context);
                 self[id].outcome = Outcome::Unset;
                 self.vacant.push(id);

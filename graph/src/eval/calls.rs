@@ -37,25 +37,23 @@ impl Attempt<'_> {
             recursion.is_some() && self.home_around(slot).and_then(|home| self.recursion_of(home)) == recursion;
         self.ready()?;
         self.trace.varies |= repeats || around.is_some();
-        let levels = match &self.context().entered {
-            // With default parameters a module is one level, so that other contexts can wait for its results.
-            entered if repeats => Some(entered.as_ref().map_or(0, |entered| entered.remaining)),
-            _ if recursion.is_some() || self.document[definition].kind.links => Some(self.input_as(slot, DEPTH)),
-            _ => None,
+        let links = self.document[definition].kind.links;
+        let levels = match (repeats, recursion.is_some() || links) {
+            // By itself a module is one level, so that other contexts can wait for its results.
+            (true, _) => self.context().entered.as_ref().map_or(0, |entered| entered.levels - 1),
+            (false, true) => self.input_as(slot, DEPTH),
+            (false, false) => 1,
         };
         self.ready()?;
-        if levels == Some(0) {
+        if levels == 0 && !links {
             return Some(Outcome::Nothing);
         }
         let arguments = self.given_arguments(definition)?;
-        if let Err(error) = self.check_growth(levels.filter(|_| !repeats).unwrap_or_default()) {
+        if let Err(error) = self.check_growth(if links { 0 } else { levels }) {
             return Some(self.fail(&error));
         }
         let outer = Entered::find(self.context().entered.as_ref(), around).cloned();
-        let is_plain = arguments.is_empty() && outer.is_none() && levels.is_none();
-        let remaining = levels.map_or(0, |levels| levels - 1);
-        let entered = (!is_plain).then(|| Arc::new(Entered { definition, arguments, remaining, outer }));
-        Some(Outcome::Call(Call { definition, entered }))
+        Some(Outcome::Call(Call { definition, entered: Entered::new(definition, arguments, levels, outer) }))
     }
 
     /// The values in which an instance differs from the defaults, by label.
@@ -78,12 +76,14 @@ impl Attempt<'_> {
         })
     }
 
-    fn check_growth(&self, levels: u32) -> Result<()> {
+    pub fn check_growth(&self, levels: u32) -> Result<()> {
         let most = self.settings.most_variants();
         let cause = if u64::from(levels) > most {
             format!("a `depth` of {levels} is more than the limit of {most}")
-        } else if self.context().entered.is_none() && self.cache.growth.overgrown.contains(&self.key.slot) {
-            format!("its modules have more distinct parameters than the limit of {most}; lower `depth`")
+        } else if self.context().entered.is_none()
+            && let Some(overgrown) = self.cache.growth.find(self.key.slot)
+        {
+            format!("{}; lower `depth`", overgrown.excess.describe(self.settings))
         } else {
             return Ok(());
         };
@@ -96,14 +96,18 @@ impl Attempt<'_> {
             return None;
         };
         let Context { entered: outside, frame } = &self.cache.contexts[context];
-        let (is_nested, frame, known) = (outside.is_some(), *frame, self.cache.contexts.len());
-        let inside = self.cache.contexts.intern(Context { entered, frame });
+        Some((definition, self.intern_inside(outside.is_some(), Context { entered, frame: *frame })))
+    }
+
+    pub fn intern_inside(&mut self, is_nested: bool, inside: Context) -> ContextId {
+        let known = self.cache.contexts.len();
+        let inside = self.cache.contexts.intern(inside);
         self.cache.growth.add(is_nested && self.cache.contexts.len() > known);
-        Some((definition, inside))
+        inside
     }
 
     /// What varies inside depends on the call alone.
-    fn read_inside(&mut self, inside: ContextId, slot: Slot, facet: Facet) -> Outcome {
+    pub fn read_inside(&mut self, inside: ContextId, slot: Slot, facet: Facet) -> Outcome {
         let varied = self.trace.varies;
         let outcome = self.read_in(inside, slot, facet).clone();
         self.trace.varies = varied;
@@ -117,8 +121,21 @@ impl Attempt<'_> {
             return Outcome::Shape(Shape { fault, ..Shape::new(Default::default(), slot) });
         };
         let contents = self.read_inside(inside, definition, Facet::Contents);
+        self.count_kept_variants();
         let fault = contents.shape().and_then(|shape| shape.fault);
         Outcome::Shape(Shape { fault, ..Shape::new(contents.geometry(), slot) })
+    }
+
+    /// A pull meets only the variants that are new, but those that were kept count against the limit too.
+    fn count_kept_variants(&mut self) {
+        let is_near = self.cache.contexts.len() as u64 > self.settings.most_variants();
+        if is_near && self.context().entered.is_none() && self.ready().is_some() {
+            let keys = self.cache.behind(&self.trace.reads).map(|id| self.cache[id].key);
+            let variants = keys
+                .filter(|key| key.facet == Facet::Contents && self.cache.contexts[key.context].entered.is_some())
+                .count();
+            self.cache.growth.raise_to(variants.saturating_sub(1) as u64);
+        }
     }
 
     fn has_failed(&mut self, context: ContextId, instance: Slot) -> bool {
@@ -142,7 +159,7 @@ impl Attempt<'_> {
         self.trace.varies = self.expect_module()?;
         let (label, entered) = (node.label(), self.context().entered.as_ref());
         let given = entered.and_then(|entered| entered.arguments.iter().find(|(own, _)| *own == label));
-        let given = given.and_then(|(_, value)| node.input_type(VALUE).convert(value.clone()).ok());
+        let given = given.and_then(|(_, value)| node.input_type(VALUE).receive(value.clone()));
         self.trace.ran += 1;
         Some(Outcome::Value(given.unwrap_or_else(|| self.input(slot, VALUE))))
     }

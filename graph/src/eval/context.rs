@@ -27,13 +27,24 @@ pub struct Entered {
     pub definition: Slot,
     /// By label. A parameter that is not among them has its default.
     pub arguments: Vec<(Arc<str>, Value)>,
-    /// How many more levels of its recursion are drawn.
-    pub remaining: u32,
+    /// The levels of its recursion that are drawn, this one included. For a library, the `depth` to pass on.
+    pub levels: u32,
     /// How the definition around this one was entered.
     pub outer: Option<Arc<Entered>>,
 }
 
 impl Entered {
+    /// `None` if that is how the definition is by itself: one level, with its defaults.
+    pub fn new(
+        definition: Slot,
+        arguments: Vec<(Arc<str>, Value)>,
+        levels: u32,
+        outer: Option<Arc<Self>>,
+    ) -> Option<Arc<Self>> {
+        (!arguments.is_empty() || levels != 1 || outer.is_some())
+            .then(|| Arc::new(Self { definition, arguments, levels, outer }))
+    }
+
     /// How `definition` was entered, if it is that of `innermost` or one around it.
     pub fn find(innermost: Option<&Arc<Self>>, definition: Option<Slot>) -> Option<&Arc<Self>> {
         let definition = definition?;
@@ -47,7 +58,7 @@ impl Entered {
             if std::ptr::eq(a, b) {
                 return true;
             }
-            if (a.definition, a.remaining, a.arguments.len()) != (b.definition, b.remaining, b.arguments.len())
+            if (a.definition, a.levels, a.arguments.len()) != (b.definition, b.levels, b.arguments.len())
                 || !a.arguments.iter().zip(&b.arguments).all(|(a, b)| a.0 == b.0 && alike(&a.1, &b.1))
             {
                 return false;
@@ -69,7 +80,7 @@ impl Eq for Entered {}
 impl Hash for Entered {
     fn hash<H: Hasher>(&self, state: &mut H) {
         for entered in [self].into_iter().chain(self.outer.as_deref()) {
-            (entered.definition, entered.remaining).hash(state);
+            (entered.definition, entered.levels).hash(state);
             entered.arguments.iter().for_each(|(_, value)| value.hash_coarsely(state));
         }
     }

@@ -1,7 +1,8 @@
 //! Collecting the objects beneath a node into one geometry of shared references.
 
-use super::attempt::{Attempt, Step};
+use super::attempt::Attempt;
 use super::elements::Running;
+use super::job::Job;
 use super::key::{Facet, Outcome, Shape};
 use crate::document::Slot;
 use crate::geometry::Instance;
@@ -79,7 +80,7 @@ impl Attempt<'_> {
         if self.node().kind.links { self.linked_contents() } else { self.collect(Purpose::Picture) }
     }
 
-    pub fn compute_combined(&mut self) -> Option<Step> {
+    pub fn compute_combined(&mut self) -> Option<Outcome> {
         let modifier = self.key.slot;
         let mut ports = Vec::new();
         for held in self.held(modifier) {
@@ -90,12 +91,12 @@ impl Attempt<'_> {
         }
         self.ready()?;
         let (Role::Combiner(body), Some(first)) = (self.node().kind.role, ports.iter().flatten().next()) else {
-            return Some(Step::Done(Outcome::Shape(Shape::new(Geometry::default(), modifier))));
+            return Some(Outcome::Shape(Shape::new(Geometry::default(), modifier)));
         };
         let (receiver, to_receiver) = (first.object, invert(&first.instance.matrix));
-        let fallback = Shape {
+        let before = Shape {
             fault: ports.iter().flatten().find_map(|found| found.fault),
-            prepared: self.cache[self.id].outcome.shape().and_then(|last| last.prepared.clone()),
+
             ..Shape::new(first.instance.geometry.clone(), receiver)
         };
         let arguments = match to_receiver {
@@ -104,12 +105,16 @@ impl Attempt<'_> {
                 Err(Error::refused(format_args!("its first object, `{}`, is collapsed", self.document[receiver].id)))
             }
         };
-        let in_receiver = |Found { object, instance, .. }| match object == receiver {
-            // The result is the receiver's own geometry, which its material covers anyway.
-            true => Instance::new(instance.geometry, DAffine3::IDENTITY),
-            false => Instance { matrix: to_receiver.unwrap_or_default() * instance.matrix, ..instance },
+        let in_receiver = |Found { object, instance, .. }| Instance {
+            node: Some(self.document[object].id.clone()),
+            ..match object == receiver {
+                // The result is the receiver's own geometry, which its material covers anyway.
+                true => Instance::new(instance.geometry, DAffine3::IDENTITY),
+                false => Instance { matrix: to_receiver.unwrap_or_default() * instance.matrix, ..instance },
+            }
         };
         let operands = ports.into_iter().map(|port| Geometry::new(None, port.into_iter().map(in_receiver).collect()));
-        self.job(modifier, body, arguments, operands.collect(), fallback)
+        let job = Job { operands: operands.collect(), ..self.job(modifier, body, arguments, before.geometry.clone())? };
+        self.work(job, before).map(Outcome::Shape)
     }
 }

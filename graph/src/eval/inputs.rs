@@ -35,20 +35,27 @@ impl Attempt<'_> {
         {
             return Value::Float(number);
         }
+        let longest = self.settings.longest_list();
         let mut carried = node.wires_into(port).iter().map(|wire| self.carried(context, slot, *wire, reader));
         let Type::List(item) = wanted else {
             // An input whose source failed falls back to its literal, so that the error stays on that source.
-            return carried
-                .next()
-                .flatten()
-                .and_then(|value| wanted.convert(value).ok())
-                .unwrap_or_else(|| node.literal(port));
+            let value = carried.next().flatten();
+            // Only what a library or a repeated module gives can be a field without the document knowing.
+            if matches!(value, Some(Value::Field(_))) && !node.kind.input(port).takes_fields() {
+                self.note(slot, true, self.document.misplaced_field(slot, node.wires_into(port)[0]));
+                return node.literal(port);
+            }
+            return value.and_then(|value| wanted.receive(value)).unwrap_or_else(|| node.literal(port));
         };
         let mut items = Vec::new();
         for value in carried {
             match value.and_then(|value| wanted.convert(value).ok()) {
                 Some(Value::List(list)) => items.extend_from_slice(&list),
                 _ => items.push(item.zero()),
+            }
+            if let Err(error) = crate::within_limit(items.len() as u64, longest) {
+                self.note(slot, true, error.at(format_args!("the list in `{}`", node.kind.input(port).name)));
+                return node.literal(port);
             }
         }
         Value::List(items.into())
@@ -84,7 +91,7 @@ impl Attempt<'_> {
     }
 
     /// A wire that enters a module brings a value from outside it, as that is where the instance stands.
-    fn context_of(&mut self, context: ContextId, source: Slot) -> Option<ContextId> {
+    pub fn context_of(&mut self, context: ContextId, source: Slot) -> Option<ContextId> {
         let Context { entered: Some(entered), frame } = self.cache.contexts[context].clone() else {
             return Some(context);
         };
@@ -158,7 +165,8 @@ impl Attempt<'_> {
             _ => {}
         }
         let mut arguments = std::mem::take(&mut self.trace.arguments);
-        let in_range = self.read_arguments(slot, slot, &mut arguments);
+        // A field is evaluated on any object, so it takes geometry in the space of the world.
+        let in_range = self.read_arguments(slot, if kind.lift.is_some() { Slot::ROOT } else { slot }, &mut arguments);
         let result = self.ready().map(|()| in_range.and_then(|()| confine(|| self.run_body(&arguments))));
         arguments.clear();
         self.trace.arguments = arguments;
@@ -171,7 +179,12 @@ impl Attempt<'_> {
             Role::Element(body) => Ok(body(arguments)?.into()),
             Role::Value(body) => {
                 self.trace.ran += 1;
-                let value = Some(body(arguments, &mut Moment(self))?).filter(Value::is_finite);
+                let has_field = || arguments.iter().any(|argument| matches!(argument, Value::Field(_)));
+                let value = match self.node().kind.lift.filter(|lift| !lift.has_singles || has_field()) {
+                    Some(lift) => self.run_lifted(lift, arguments)?,
+                    None => body(arguments, &mut Moment(self))?,
+                };
+                let value = Some(value).filter(Value::is_finite);
                 value.map(Outcome::Value).ok_or_else(|| Error::refused("the result is not a finite number"))
             }
             _ => Ok(Outcome::Nothing),

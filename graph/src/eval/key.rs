@@ -4,7 +4,7 @@ use super::context::{Call, ContextId};
 use super::elements::Running;
 use crate::document::Slot;
 use crate::geometry::Compared;
-use crate::kind::{PortId, Prepared, standard};
+use crate::kind::{CopyOrder, PortId, Prepared, standard};
 use crate::value::same_matrix;
 use crate::{Fixture, Geometry, Material, Value};
 use glam::{DAffine3, DVec3};
@@ -69,8 +69,8 @@ pub enum Facet {
     NearestModifier,
     /// The nearest definition at or above the node.
     Home,
-    /// A modifier's work on the geometry of that serial number, whichever objects share it.
-    Work(u64),
+    /// One run of the node's body, in a context that stands for all that the body is given.
+    Work,
     Combined,
     /// The node's `geometry` output, in its own space.
     Gathered,
@@ -119,11 +119,12 @@ pub struct Shape {
     pub fault: Option<Slot>,
     pub consumed: bool,
     pub prepared: Option<Box<Prepared>>,
+    pub orders: Option<Arc<[CopyOrder]>>,
 }
 
 impl Shape {
     pub fn new(geometry: Geometry, by: Slot) -> Self {
-        Self { geometry, by, fault: None, consumed: false, prepared: None }
+        Self { geometry, by, fault: None, consumed: false, prepared: None, orders: None }
     }
 
     fn history(&self) -> (Slot, Option<Slot>, bool) {
@@ -155,7 +156,9 @@ impl Outcome {
     pub fn same(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Value(a), Self::Value(b)) => a.same(b),
-            (Self::Shape(a), Self::Shape(b)) => a.geometry.same(&b.geometry) && a.history() == b.history(),
+            (Self::Shape(a), Self::Shape(b)) => {
+                a.geometry.same(&b.geometry) && a.history() == b.history() && a.orders.is_none() && b.orders.is_none()
+            }
             (Self::Call(a), Self::Call(b)) => a == b,
             (Self::Unset, _) => false,
             _ => self.equals(other, &mut Compared::default()),
@@ -175,7 +178,9 @@ impl Outcome {
             (Self::Call(a), Self::Call(b)) => a.equals(b),
             (Self::Running(a), Self::Running(b)) => a == b,
             (Self::Recursions(a), Self::Recursions(b)) => a == b,
-            (Self::Shape(a), Self::Shape(b)) => a.geometry.equals(&b.geometry, compared) && a.history() == b.history(),
+            (Self::Shape(a), Self::Shape(b)) => {
+                a.geometry.equals(&b.geometry, compared) && (a.history(), &a.orders) == (b.history(), &b.orders)
+            }
             _ => false,
         }
     }

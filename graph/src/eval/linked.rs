@@ -1,19 +1,19 @@
 //! Definitions that are linked from other scene files. Each is evaluated in a document of its own.
 
 use super::attempt::Attempt;
+use super::cache::MemoId;
 use super::context::{Context, ContextId, Entered};
 use super::key::{Facet, Facts, Outcome, Shape};
 use super::{Evaluator, Settings};
 use crate::disk::Stamp;
 use crate::document::{Document, Slot};
+use crate::file::LONGEST_CHAIN;
 use crate::kind::interface::{LINKED_MODULE, PATH, VALUE};
 use crate::kind::{Role, Surroundings, standard};
-use crate::{Error, ErrorKind, Result, Value, file};
+use crate::{Error, ErrorKind, Result, Scene, Value, file};
+use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-
-/// Each link in a chain takes some of the thread's stack.
-const LONGEST_CHAIN: usize = 16;
 
 /// A file that a node has read.
 pub struct Link {
@@ -26,6 +26,8 @@ struct LinkedModule {
     document: Document,
     definition: Slot,
     evaluator: Evaluator,
+    /// What has been asked for since the linking scene last changed, and that revision.
+    asked: (FxHashSet<MemoId>, u64),
 }
 
 impl Link {
@@ -42,7 +44,8 @@ impl Link {
 
 impl LinkedModule {
     fn load(path: &Path, name: String, host: &Settings) -> Result<Self> {
-        let (document, definition) = file::read_module(path, &name, &host.registry, &[])?;
+        let (document, definition) = file::Links::new(&host.registry).module(path, &name)?;
+        let document = Scene::relinked(Document::clone(&document), host.registry.clone())?;
         let link = (path.canonicalize().unwrap_or_else(|_| path.into()), document[definition].id.clone());
         if host.linked_through.contains(&link) {
             let cause = format_args!("the link is circular: `{}` is linked from within itself", link.1);
@@ -54,17 +57,40 @@ impl LinkedModule {
         }
         let linked_through = host.linked_through.iter().cloned().chain([link]).collect();
         let evaluator = Evaluator::new(&document, Settings { linked_through, keeps_times: false, ..host.clone() });
-        Ok(Self { name, document, definition, evaluator })
+        Ok(Self { name, document, definition, evaluator, asked: Default::default() })
+    }
+
+    /// A warning for each argument that the module, as it is now, has no use for.
+    fn misfits(&self, call: Option<&Entered>) -> Vec<String> {
+        let ports = || self.document.port_nodes(self.definition).map(|slot| &self.document[slot]);
+        let misfit = |(label, value): &(Arc<str>, Value)| match ports()
+            .find(|port| port.label() == *label)
+            .map(|port| port.input_type(VALUE))
+        {
+            None => Some(format!("its module has no parameter `{label}` any more")),
+            Some(wanted) => wanted
+                .receive(value.clone())
+                .is_none()
+                .then(|| format!("`{label}` now takes {wanted}; reset it on the instances, and reload")),
+        };
+        call.iter().flat_map(|call| &call.arguments).filter_map(misfit).collect()
     }
 
     /// What it draws, or the output of that label.
     fn read(attempt: &mut Attempt, call: Option<&Entered>, output: Option<&str>) -> Outcome {
         let (document, definition) = (attempt.document, attempt.key.slot);
         let takes_depth = attempt.recursion_of(definition).is_some() || document[definition].kind.links;
-        let entered = call.filter(|call| takes_depth || !call.arguments.is_empty()).map(|call| {
-            let remaining = if takes_depth { call.remaining } else { 0 };
-            Arc::new(Entered { definition, arguments: call.arguments.clone(), remaining, outer: None })
-        });
+        let levels = call.filter(|_| takes_depth).map_or(1, |call| call.levels);
+        if !document[definition].kind.links {
+            if let Err(error) = attempt.check_growth(levels) {
+                return attempt.fail(&error);
+            }
+            if levels == 0 {
+                return Outcome::Shape(Shape::new(Default::default(), definition));
+            }
+        }
+        let entered =
+            Entered::new(definition, call.map(|call| call.arguments.clone()).unwrap_or_default(), levels, None);
         let inside = attempt.cache.contexts.intern(Context { entered, frame: None });
         let Some(label) = output else { return attempt.read_in(inside, definition, Facet::Contents).clone() };
         let is_wanted =
@@ -105,7 +131,14 @@ impl Attempt<'_> {
         self.watch(self.key.slot, Facts::OWN);
         let outcome = self.ask_library(library, Some(&self.node().label()))?;
         let wanted = self.node().input_type(VALUE);
-        let value: Option<Value> = outcome.value().and_then(|value| wanted.convert(value.clone()).ok());
+        let value: Option<Value> = outcome.value().and_then(|value| wanted.receive(value.clone()));
+        if outcome.value().is_some() && value.is_none() {
+            self.note(
+                library,
+                false,
+                format_args!("`{}` no longer gives {wanted}; take its wires off, and reload", self.node().label()),
+            );
+        }
         Some(value.map_or(Outcome::Nothing, Outcome::Value))
     }
 
@@ -116,15 +149,23 @@ impl Attempt<'_> {
         let is_loaded = self.read_in(ContextId::ROOT, library, Facet::Own).node().is_some();
         let (fps, context) = (Surroundings::fps(self), self.context().clone());
         self.ready()?;
+        let revision = self.cache.revision;
         let link = self.cache.links.get_mut(&library).filter(|_| is_loaded);
         let Some(Link { stamp, module: Some(module) }) = link else { return Some(Outcome::Nothing) };
         let file = stamp.path().file_name().unwrap_or_default().to_string_lossy().into_owned();
         module.evaluator.seek(context.frame.map_or(self.settings.frame, f64::from_bits));
         module.evaluator.impose_fps(fps);
-        let before = module.evaluator.ran;
+        if std::mem::replace(&mut module.asked.1, revision) != revision {
+            module.evaluator.cache.unpin_all_but(std::mem::take(&mut module.asked.0));
+        }
+        let (before, misfits) = (module.evaluator.ran, module.misfits(context.entered.as_deref()));
         let answer = module.evaluator.ask(&module.document, module.definition, |attempt| {
             let outcome = LinkedModule::read(attempt, context.entered.as_deref(), output);
-            (outcome, attempt.trace.timed, attempt.cache.notes_behind(&attempt.trace.reads))
+            let mut notes = attempt.cache.notes_behind(&attempt.trace.reads);
+            notes.append(&mut attempt.trace.notes);
+            attempt.cache.pin(&attempt.trace.reads);
+            module.asked.0.extend(&attempt.trace.reads);
+            (outcome, attempt.trace.timed, notes)
         });
         self.trace.ran += module.evaluator.ran - before;
         match answer {
@@ -134,6 +175,7 @@ impl Attempt<'_> {
                 for (is_error, message) in Vec::from_iter(notes.iter().map(|note| (note.is_error, told(note)))) {
                     self.note(library, is_error, message);
                 }
+                misfits.into_iter().for_each(|misfit| self.note(library, false, misfit));
                 if is_timed {
                     Surroundings::frame(self);
                 }

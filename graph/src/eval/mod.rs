@@ -10,12 +10,15 @@ mod growth;
 mod inputs;
 mod job;
 mod key;
+mod lifting;
 mod linked;
 mod monitor;
+mod orders;
 mod pull;
 mod spaces;
 mod stages;
 mod stopwatch;
+mod work;
 mod worlds;
 
 pub use attempt::Attempt;
@@ -68,6 +71,16 @@ impl Settings {
     pub fn most_variants(&self) -> u64 {
         (self.limit / 1000).max(1000)
     }
+
+    /// The most elements that one evaluation makes for those. They are all in memory at once.
+    pub fn most_variant_elements(&self) -> u64 {
+        self.limit / 4
+    }
+
+    /// The most items that wires bring to one input.
+    pub fn longest_list(&self) -> u64 {
+        (self.limit / 100).max(1000)
+    }
 }
 
 pub struct Evaluator {
@@ -98,13 +111,11 @@ impl Evaluator {
     }
 
     /// Marks what a change has made stale. `change` is the inverse that making it left behind.
-    pub fn notice(&mut self, document: &Document, Change { slot, part }: &Change) {
-        if !matches!(part, Swap::Name(_) | Swap::Canvas(_)) {
-            self.retry_overgrown();
-        }
+    pub fn notice(&mut self, document: &Document, change @ Change { slot, part }: &Change) {
+        self.retry_after(document, change);
         let moves_calls = match part {
             Swap::Node(record) => record.as_ref().is_some_and(|record| record.role().is_definition()),
-            Swap::Wires { port, .. } => *port == MODULE && matches!(document[*slot].role(), Role::Instance),
+            Swap::Wires { port, .. } => *port == MODULE && document[*slot].kind.has_module_ports(),
             Swap::Kind(_) | Swap::Held { .. } => document.has_definitions(),
             _ => false,
         };
@@ -136,14 +147,8 @@ impl Evaluator {
 
     pub fn seek(&mut self, frame: f64) {
         if std::mem::replace(&mut self.settings.frame, frame) != frame {
-            self.retry_overgrown();
+            self.retry(|overgrown| overgrown.is_timed);
             self.cache.touch(Slot::ROOT, Facts::FRAME);
-        }
-    }
-
-    fn retry_overgrown(&mut self) {
-        while let Some(instance) = self.cache.growth.overgrown.pop() {
-            self.cache.touch(instance, Facts::OWN);
         }
     }
 
@@ -254,8 +259,7 @@ impl Evaluator {
         let mut fresh = Self::new(document, self.settings.clone());
         fresh.settle(document)?;
         let comparable = self.cache.all().filter(|memo| {
-            let is_named_alike = memo.key.context == ContextId::ROOT && !matches!(memo.key.facet, Facet::Work(_));
-            is_named_alike && memo.state == State::Fresh && document.get(memo.key.slot).is_some()
+            memo.key.context == ContextId::ROOT && memo.state == State::Fresh && document.get(memo.key.slot).is_some()
         });
         let pairs: Vec<_> = comparable.map(|memo| (memo, fresh.cache.find_or_add(memo.key))).collect();
         fresh.pull(document, &pairs.iter().map(|pair| pair.1).collect::<Vec<_>>())?;

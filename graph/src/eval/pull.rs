@@ -4,14 +4,16 @@
 
 use super::attempt::{Attempt, Step, Trace};
 use super::cache::{Cache, MemoId, NONE, State};
+use super::growth::{Excess, Overgrown};
 use super::job::Job;
 use super::key::{Facet, Facts, Key, Outcome};
 use super::stopwatch::Stopwatch;
 use super::{Evaluator, Settings};
-use crate::document::{Document, Slot};
+use crate::document::Document;
 use crate::kind::Role;
 use crate::{Error, ErrorKind, Result};
 use rayon::prelude::*;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 /// Bounds the memory that the arguments of waiting jobs take.
@@ -39,7 +41,7 @@ struct Pull<'a> {
     ran: &'a mut u64,
     stopwatch: &'a mut Stopwatch,
     /// The instance that has made it stop.
-    overgrown: Option<Slot>,
+    overgrown: &'a mut Option<Overgrown>,
 }
 
 impl Evaluator {
@@ -47,26 +49,23 @@ impl Evaluator {
     pub(super) fn pull(&mut self, document: &Document, wanted: &[MemoId]) -> Result<()> {
         self.cache.growth.start_pull();
         loop {
-            match self.try_to_pull(document, wanted) {
-                (_, Some(instance)) => {
-                    self.cache.growth.overgrown.push(instance);
-                    self.cache.growth.turn_to_next_instance();
-                    self.cache.touch(instance, Facts::OWN);
-                }
-                (result, None) => return result,
-            }
+            let mut overgrown = None;
+            let result = self.try_to_pull(document, wanted, &mut overgrown);
+            let Some(overgrown) = overgrown else { return result };
+            self.cache.touch(overgrown.instance, Facts::OWN);
+            self.cache.growth.overgrown.push(overgrown);
+            self.cache.growth.turn_to_next_instance();
         }
     }
 
-    fn try_to_pull(&mut self, document: &Document, wanted: &[MemoId]) -> (Result<()>, Option<Slot>) {
+    fn try_to_pull(&mut self, document: &Document, wanted: &[MemoId], overgrown: &mut Option<Overgrown>) -> Result<()> {
         let Self { cache, agenda, settings, ran, stopwatch, .. } = self;
         agenda.stack.extend(wanted.iter().rev().filter(|&&id| cache[id].state != State::Fresh));
         if agenda.stack.is_empty() {
-            return (Ok(()), None);
+            return Ok(());
         }
         settings.monitor.restart_count();
-        let mut pull = Pull { document, settings, cache, agenda, ran, stopwatch, overgrown: None };
-        let (mut result, overgrown) = (pull.run(), pull.overgrown);
+        let mut result = Pull { document, settings, cache, agenda, ran, stopwatch, overgrown }.run();
         if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Cancelled) {
             settings.monitor.resume();
         } else if result.is_ok()
@@ -84,7 +83,7 @@ impl Evaluator {
         agenda.stack.clear();
         agenda.waiters.clear();
         agenda.awaited.clear();
-        (result, overgrown)
+        result
     }
 }
 
@@ -98,7 +97,7 @@ impl Pull<'_> {
                 }
                 self.step(id)?;
                 if self.cache.growth.has_passed(self.settings.most_variants()) {
-                    return Err(self.give_up_on(id));
+                    return Err(self.give_up_on(id, Excess::Variants));
                 }
                 if self.agenda.jobs.len() >= JOBS_AT_ONCE {
                     break;
@@ -115,14 +114,17 @@ impl Pull<'_> {
     }
 
     /// Blames the outermost instance that the memo is computed for.
-    fn give_up_on(&mut self, id: MemoId) -> Error {
+    fn give_up_on(&mut self, id: MemoId, excess: Excess) -> Error {
         let waiter =
             |&id: &MemoId| self.agenda.waiters.get(self.cache[id].first_waiter as usize).map(|waiter| waiter.0);
         let chain = std::iter::successors(Some(id), waiter).take(self.agenda.waiters.len() + 1);
         let outermost = chain.map(|id| self.cache[id].key).find(|&key| self.is_outermost_instance(key));
-        self.overgrown = outermost.map(|key| key.slot).filter(|slot| !self.cache.growth.overgrown.contains(slot));
-        let most = self.settings.most_variants();
-        Error::new(ErrorKind::Limit, format_args!("modules have more distinct parameters than the limit of {most}"))
+        let instance = outermost.map(|key| key.slot).filter(|&slot| self.cache.growth.find(slot).is_none());
+        let is_within =
+            |slot| Some(slot) == instance || self.document.get(slot).is_some() && self.document.home(slot).is_some();
+        let is_timed = self.cache.all().any(|memo| memo.timed && is_within(memo.key.slot));
+        *self.overgrown = instance.map(|instance| Overgrown { instance, excess, is_timed });
+        Error::new(ErrorKind::Limit, excess.describe(self.settings))
     }
 
     fn step(&mut self, id: MemoId) -> Result<()> {
@@ -132,7 +134,7 @@ impl Pull<'_> {
         }
         let key = self.cache[id].key;
         if !self.settings.runs_bodies
-            && matches!(key.facet, Facet::Own | Facet::Stage(_) | Facet::Work(_) | Facet::Combined)
+            && matches!(key.facet, Facet::Own | Facet::Stage(_) | Facet::Work | Facet::Combined)
         {
             return Err(Error::new(ErrorKind::Cancelled, "not evaluated"));
         }
@@ -215,9 +217,16 @@ impl Pull<'_> {
     fn run_jobs(&mut self) -> Result<()> {
         let (settings, jobs) = (self.settings, std::mem::take(&mut self.agenda.jobs));
         settings.monitor.count_found(jobs.len());
+        let (elements, mut skipped) = (AtomicU64::new(self.cache.growth.elements), None);
         let run = |(id, marks, job): (MemoId, Marks, Job)| {
             let (node, started) = (job.node, settings.keeps_times.then(Instant::now));
-            (id, marks, job.run(settings), started.map(|started| (node, started.elapsed())))
+            let (is_variant, is_spent) = (job.is_variant, elements.load(Relaxed) > settings.most_variant_elements());
+            let result = if is_variant && is_spent { None } else { job.run(settings) };
+            if let Some(mesh) = result.as_ref().filter(|_| is_variant).and_then(|(shape, _)| shape.geometry.own_mesh())
+            {
+                elements.fetch_add((mesh.positions().len() + mesh.faces().len()) as u64, Relaxed);
+            }
+            (id, marks, result, started.map(|started| (node, started.elapsed())))
         };
         let finished: Vec<_> =
             if jobs.len() > 1 { jobs.into_par_iter().map(run).collect() } else { jobs.into_iter().map(run).collect() };
@@ -231,8 +240,12 @@ impl Pull<'_> {
                 notes.extend(self.cache.notes.get(&id).into_iter().flatten().cloned());
                 self.cache.set_notes(id, notes);
                 self.finish(id, Outcome::Shape(shape), marks);
+            } else {
+                skipped = skipped.or(Some(id));
             }
         }
-        settings.monitor.proceed()
+        self.cache.growth.elements = elements.into_inner();
+        settings.monitor.proceed()?;
+        skipped.map_or(Ok(()), |id| Err(self.give_up_on(id, Excess::Elements)))
     }
 }

@@ -3,12 +3,12 @@
 use super::attempt::{Attempt, Step};
 
 use super::job::Job;
-use super::key::{Facet, Facts, Key, Outcome, Scope, Shape};
+use super::key::{Facet, Facts, Outcome, Scope, Shape};
 use super::linked::Link;
 use crate::document::Slot;
 use crate::geometry::Instance;
-use crate::kind::{GeometryBody, Role, standard};
-use crate::{Geometry, Result, Value};
+use crate::kind::{GeometryBody, ModuleUse, Role, standard};
+use crate::{Geometry, Value};
 use glam::DAffine3;
 
 impl Attempt<'_> {
@@ -59,7 +59,12 @@ impl Attempt<'_> {
                 self.cache.links.insert(slot, Link::to(path));
             }
         }
-        self.job(slot, body, arguments, Vec::new(), Shape::new(Geometry::default(), slot))
+        let job = self.job(slot, body, arguments, Geometry::default())?;
+        // Most objects are alone with their inputs, and spare the memo.
+        if !self.trace.varies {
+            return Some(Step::Job(job));
+        }
+        self.work(job, Shape::new(Geometry::default(), slot)).map(|shape| Step::Done(Outcome::Shape(shape)))
     }
 
     /// An object with a material of its own draws borrowed geometry in that material.
@@ -75,62 +80,39 @@ impl Attempt<'_> {
         }
     }
 
-    pub fn compute_stage(&mut self, count: u32) -> Option<Step> {
+    pub fn compute_stage(&mut self, count: u32) -> Option<Outcome> {
         let object = self.key.slot;
         let before = self.read(object, Facet::Stage(count - 1)).shape().cloned();
         self.ready()?;
-        let Some(before) = before else { return Some(Step::Done(Outcome::Nothing)) };
+        let Some(before) = before else { return Some(Outcome::Nothing) };
         let modifier = self.holder(before.by).and_then(|holder| self.read(holder, Facet::NearestModifier).node());
         self.ready()?;
-        let Some(modifier) = modifier else { return Some(Step::Done(Outcome::Shape(before))) };
-
-        let prepared = self.cache[self.id].outcome.shape().and_then(|last| last.prepared.clone());
-        let mut shape = Shape { by: modifier, prepared, ..before };
-        match self.document[modifier].kind.role {
+        let Some(modifier) = modifier else { return Some(Outcome::Shape(before)) };
+        let (mut shape, kind) = (Shape { by: modifier, prepared: None, ..before }, &self.document[modifier].kind);
+        match kind.role {
             Role::Combiner(_) => {
                 let combined = self.read(modifier, Facet::Combined).shape()?;
                 shape.consumed = combined.by != object;
                 shape.geometry = if shape.consumed { Geometry::default() } else { combined.geometry.clone() };
                 shape.fault = shape.fault.or(combined.fault);
             }
-            Role::Modifier(body) if !shape.consumed => {
-                // Inputs that arrive in the object's space differ for each object, so that work cannot be shared.
-                self.watch(modifier, Facts::OWN);
-                if self.document[modifier].reads_own_place() {
-                    let arguments = self.arguments(modifier, object);
-                    return self.job(modifier, body, arguments, vec![shape.geometry.clone()], shape);
-                }
-                let facet = Facet::Work(shape.geometry.serial());
-                let work = self.cache.find_or_add(Key { slot: modifier, facet, ..self.key });
-                self.cache.operands.entry(work).or_insert_with(|| Shape { fault: None, ..shape.clone() });
-                let worked = self.read(modifier, facet).shape()?;
-                shape = Shape { fault: shape.fault.or(worked.fault), ..worked.clone() };
-            }
+            _ if shape.consumed => {}
+            _ if kind.uses_modules == Some(ModuleUse::Repeats) => shape = self.repeat(modifier, shape)?,
+            Role::Modifier(body) => shape = self.modify(modifier, body, shape)?,
             _ => {}
         }
-        Some(Step::Done(Outcome::Shape(shape)))
+        Some(Outcome::Shape(shape))
     }
 
-    pub fn compute_work(&mut self) -> Option<Step> {
-        let modifier = self.key.slot;
-        let (Role::Modifier(body), Some(operand)) = (self.node().kind.role, self.cache.operands.get(&self.id)) else {
-            return Some(Step::Done(Outcome::Nothing));
-        };
-        let last = self.cache[self.id].outcome.shape().unwrap_or(operand);
-        let fallback = Shape { prepared: last.prepared.clone(), ..operand.clone() };
-        let arguments = self.arguments(modifier, modifier);
-        self.job(modifier, body, arguments, vec![fallback.geometry.clone()], fallback)
-    }
-
-    pub fn job(
-        &self,
-        node: Slot,
-        body: GeometryBody,
-        arguments: Result<Vec<Value>>,
-        operands: Vec<Geometry>,
-        fallback: Shape,
-    ) -> Option<Step> {
+    fn modify(&mut self, modifier: Slot, body: GeometryBody, before: Shape) -> Option<Shape> {
+        let object = self.key.slot;
+        let arguments = self.arguments(modifier, object);
         self.ready()?;
-        Some(Step::Job(Job { node, body, arguments, operands, fallback: Box::new(fallback) }))
+        let reads_place =
+            arguments.iter().flatten().any(|value| matches!(value, Value::Field(field) if field.reads_place()));
+        let to_world = reads_place.then(|| Box::new(self.read(object, Facet::World).matrix()));
+        let job = self.job(modifier, body, arguments, before.geometry.clone())?;
+        let worked = self.work(Job { operands: vec![before.geometry.clone()], to_world, ..job }, before)?;
+        self.fill_orders(modifier, worked)
     }
 }

@@ -7,7 +7,7 @@ mod stored;
 mod syntax;
 mod write;
 
-pub use linked::{linked_ports, read_module};
+pub use linked::{LONGEST_CHAIN, Links};
 pub use read::read;
 pub use write::write;
 

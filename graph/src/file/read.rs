@@ -1,6 +1,6 @@
 //! From the text of a file to a document.
 
-use super::linked_ports;
+use super::Links;
 use super::stored::Unpacker;
 use super::syntax::{self, File, Node, Plain, Raw, Word};
 use crate::document::{Document, Homes, NodeRecord, ROOT, Slot, Wire, check_id};
@@ -10,15 +10,15 @@ use crate::kind::{PortId, Role};
 use crate::{Error, Kind, Registry, Result, Value, plain};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::hash_map::Entry;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 pub fn read(text: &str, folder: &Path, kinds: &Registry) -> Result<Document> {
-    read_within(text, folder, kinds, &[])
+    read_linking(text, folder, &mut Links::new(kinds))
 }
 
-/// `within` has the files whose links have led here.
-pub fn read_within(text: &str, folder: &Path, kinds: &Registry, within: &[PathBuf]) -> Result<Document> {
+pub fn read_linking(text: &str, folder: &Path, links: &mut Links) -> Result<Document> {
+    let kinds = links.kinds;
     let text = text.trim_start_matches('\u{feff}');
     let file: File<Plain> = syntax::parse(text).map_err(|error| syntax_error(text, &error))?;
     // The root takes the first slot, whether or not the file spells it out.
@@ -41,8 +41,8 @@ pub fn read_within(text: &str, folder: &Path, kinds: &Registry, within: &[PathBu
         .map_err(|error| syntax_error(text, &error))?;
     let verbatim =
         verbatim.iter().flat_map(|file| &file.nodes.0).map(|(id, node)| (&**id, &node.inputs.0[..])).collect();
-    Reader { text, kinds, version, within, nodes, slots, verbatim, stored: Unpacker::new(&file.stored.0, folder) }
-        .document()
+    Reader { text, kinds, version, nodes, slots, verbatim, stored: Unpacker::new(&file.stored.0, folder) }
+        .document(links)
 }
 
 fn syntax_error(text: &str, error: &ron::error::SpannedError) -> Error {
@@ -75,7 +75,7 @@ struct Reader<'a> {
     text: &'a str,
     kinds: &'a Registry,
     version: u32,
-    within: &'a [PathBuf],
+
     /// By slot.
     nodes: Vec<Option<&'a (Word<'a>, Node<'a>)>>,
     slots: FxHashMap<&'a str, Slot>,
@@ -85,16 +85,22 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn document(mut self) -> Result<Document> {
+    fn document(mut self, links: &mut Links) -> Result<Document> {
         let mut records = self.bare_records()?;
-        let is_instance = |(slot, _): &(Slot, _)| matches!(records[slot.index()].role(), Role::Instance);
+        let is_instance = |(slot, _): &(Slot, _)| records[slot.index()].kind.has_module_ports();
         let (instances, others): (Vec<_>, Vec<_>) = self.written().into_iter().partition(is_instance);
         others.into_iter().try_for_each(|(slot, node)| self.fill(&mut records[slot.index()], node))?;
         self.nest(&mut records)?;
+        let unread = self.give_libraries_ports(&mut records, links);
         if records.iter().any(|record| record.role().is_definition()) {
             self.fit(&mut records, &instances)?;
         }
-        instances.into_iter().try_for_each(|(slot, node)| self.fill(&mut records[slot.index()], node))?;
+        let explain =
+            |error: Error| unread.iter().fold(error, |error, cause| Error::format(format_args!("{error} ({cause})")));
+        instances
+            .into_iter()
+            .try_for_each(|(slot, node)| self.fill(&mut records[slot.index()], node))
+            .map_err(explain)?;
         for (slot, node) in self.written() {
             records[slot.index()].wires = self.wires(&records, slot, node)?;
         }
@@ -104,18 +110,28 @@ impl<'a> Reader<'a> {
         Ok(document)
     }
 
-    /// Gives each instance the ports of its definition. A library that was typed by hand gets those from its file.
-    fn fit(&self, records: &mut Vec<NodeRecord>, instances: &[(Slot, &Node<'a>)]) -> Result<()> {
+    /// A library that was typed by hand gets its ports from its file. Returns why the first that cannot does not.
+    fn give_libraries_ports(&self, records: &mut Vec<NodeRecord>, links: &mut Links) -> Option<Error> {
+        let mut unread = None;
         for library in 0..records.len() {
             let is_bare = records[library].kind.links && records[library].held.is_empty();
-            let ports = is_bare.then(|| linked_ports(&records[library], self.kinds, self.within)).flatten();
+            let ports = if is_bare { links.ports(&records[library]) } else { continue };
+            unread = unread.or(ports
+                .as_ref()
+                .err()
+                .map(|cause| cause.clone().at(format_args!("`{}` has no ports", records[library].id))));
             for port in ports.into_iter().flatten().filter(|port| !self.slots.contains_key(&*port.id)) {
                 let slot = Slot(records.len() as u32);
                 records[library].held.push_back(slot);
                 records.push(port);
             }
         }
-        let (tree, mut kinds) = (Document::from_records(records.clone()), FxHashMap::default());
+        unread
+    }
+
+    /// Gives each instance the ports of its definition.
+    fn fit(&self, records: &mut [NodeRecord], instances: &[(Slot, &Node<'a>)]) -> Result<()> {
+        let (tree, mut kinds) = (Document::from_records(records.to_vec()), FxHashMap::default());
         self.check_nesting(&tree)?;
         let interface = |definition| tree.interface(definition).map_err(|error| self.error_on(definition, error));
         tree.definitions().try_for_each(|definition| interface(definition).map(drop))?;
@@ -125,7 +141,7 @@ impl<'a> Reader<'a> {
             let Some((id, _)) = wire.and_then(|(_, ends)| ends.as_slice().first()?.rsplit_once('.')) else { continue };
             let definition = self.slot(id)?;
             if tree[definition].role().is_definition() {
-                *kind = match kinds.entry(definition) {
+                *kind = match kinds.entry((definition, Arc::as_ptr(kind))) {
                     Entry::Occupied(known) => Arc::clone(known.get()),
                     Entry::Vacant(new) => new.insert(kind.fitted(interface(definition)?)).clone(),
                 };
@@ -297,6 +313,9 @@ impl<'a> Reader<'a> {
                     .and_then(in_reach)
                     .map_err(|error| self.error(name().unwrap_or_default(), error))?;
             }
+        }
+        if let Some((reader, wire)) = document.fields().1 {
+            return Err(self.error_on(reader, document.misplaced_field(reader, wire)));
         }
         match document.find_loop() {
             Some(ring) => Err(self.error_on(ring[0], document.loop_error("a result depends on itself", "→", &ring))),

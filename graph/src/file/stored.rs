@@ -63,16 +63,18 @@ impl Packer {
             ))
         });
         let mesh = mesh.transpose()?;
-        let instance = |instance: &Instance| {
+        let instance = |(instance, copy): (&Instance, usize)| {
             Ok(PackedInstance {
                 geometry: self.geometry_keys[&instance.geometry.serial()].clone(),
-                matrix: instance.matrix.to_cols_array(),
+                matrix: instance.matrix_of(copy).to_cols_array(),
                 material: self.material(&instance.material)?,
                 repaint: instance.repaint,
                 node: instance.node.as_deref().map(Into::into),
             })
         };
-        let instances = geometry.children().iter().map(instance).collect::<Result<_>>()?;
+        let copies =
+            geometry.children().iter().flat_map(|instance| (0..instance.count()).map(move |copy| (instance, copy)));
+        let instances = copies.map(instance).collect::<Result<_>>()?;
         let bytes = postcard::to_stdvec(&PackedGeometry { mesh, instances }).map_err(Error::format)?;
         Ok(self.store(GEOMETRY, &bytes))
     }
@@ -158,6 +160,7 @@ impl<'a> Unpacker<'a> {
                 material: self.material(&packed.material)?,
                 repaint: packed.repaint,
                 node: packed.node.map(Into::into),
+                many: None,
             })
         };
         Ok(Geometry::new(mesh, instances.into_iter().map(instance).collect::<Result<_>>()?))

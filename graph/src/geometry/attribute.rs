@@ -30,6 +30,12 @@ impl Attribute {
     /// How wide a mesh's lines and loose points are drawn: one number on points. Without it they are thin.
     #[doc(hidden)]
     pub const STROKE_WIDTH: &str = "stroke_width";
+    /// The direction of the curve that a point was made from, three wide.
+    #[doc(hidden)]
+    pub const CURVE_TANGENT: &str = "curve_tangent";
+    /// How far along that curve it was: a length, and a share.
+    #[doc(hidden)]
+    pub const CURVE_PLACE: &str = "curve_place";
 
     /// The name of a UV set, two wide: `uv`, `uv1`, `uv2` and so on.
     pub fn uv_name(set: u32) -> String {
@@ -65,7 +71,9 @@ impl Attribute {
         })
     }
 
-    pub(crate) fn numbers(&self) -> &[f32] {
+    /// All of them, one element after another.
+    #[doc(hidden)]
+    pub fn numbers(&self) -> &[f32] {
         &self.numbers
     }
 }

@@ -1,8 +1,8 @@
 //! Spelling instances out, one copy of a mesh at a time.
 
-use super::{Geometry, Instance, Mesh};
+use super::{Geometry, Instance, Mesh, Triangle, triangulate};
 use crate::Material;
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 use std::sync::Arc;
 
 /// One drawn copy of a mesh.
@@ -52,10 +52,30 @@ impl<'a> MeshCopy<'a> {
             let tolerance = 1e-6 * extent + 1e-9 * (1.0 + self.matrix.translation.length());
             self.positions().zip(other.positions()).all(|(a, b)| a.abs_diff_eq(b, tolerance))
         };
-        a.topology == b.topology
-            && (shared || same_places())
-            && a.slots == b.slots
-            && (0..=slots).all(|slot| self.material(slot) == other.material(slot))
+        let is_same_mesh = a.topology == b.topology && a.slots == b.slots && (shared || same_places());
+        (0..=slots).all(|slot| self.material(slot) == other.material(slot)) && (is_same_mesh || self.covers_like(other))
+    }
+
+    /// A last bit can change how a Boolean cuts its faces up, so a surface is also known by its area and its moments.
+    fn covers_like(&self, other: &Self) -> bool {
+        let origin = self.matrix.translation;
+        let reach = self.positions().fold(0.0, |reach: f64, point| reach.max(point.distance(origin)));
+        let moments = |copy: &Self| {
+            let points = Vec::from_iter(copy.positions().map(|point| (point - origin) / reach));
+            let of_triangle = |triangle: Triangle| {
+                let [a, b, c] =
+                    triangle.corners.map(|corner| points[copy.mesh.faces().corners()[corner as usize] as usize]);
+                let spread =
+                    a.length_squared() + b.length_squared() + c.length_squared() + (a + b + c).length_squared();
+                let slot = copy.mesh.material_slot(triangle.face as usize) as f64;
+                DMat3::from_cols((a + b + c) / 3.0, DVec3::new(1.0, spread / 12.0, slot), DVec3::ZERO)
+                    * (b - a).cross(c - a).length()
+            };
+            triangulate(copy.mesh).into_iter().map(of_triangle).sum::<DMat3>()
+        };
+        let (own, theirs) = (moments(self), moments(other));
+        let is_surface = |copy: &Self| copy.mesh.lines().is_empty() && copy.mesh.loose_points().is_empty();
+        is_surface(self) && is_surface(other) && own.abs_diff_eq(theirs, 2e-6 * own.y_axis.x)
     }
 }
 
@@ -66,7 +86,9 @@ pub struct Copies<'a> {
 }
 
 struct Level<'a> {
-    rest: std::slice::Iter<'a, Instance>,
+    rest: &'a [Instance],
+    /// How many copies of the first of those are done.
+    done: usize,
     matrix: DAffine3,
     material: Option<&'a Arc<Material>>,
     repaint: bool,
@@ -77,14 +99,14 @@ impl<'a> Copies<'a> {
     /// The copies of `geometry` under `matrix`, with `material` for those that have none.
     pub fn new(geometry: &'a Geometry, matrix: DAffine3, material: Option<&'a Arc<Material>>) -> Self {
         let mut copies = Self { first: None, levels: Vec::new() };
-        let level = Level { rest: geometry.children().iter(), matrix, material, repaint: false, node: None };
+        let level = Level { rest: geometry.children(), done: 0, matrix, material, repaint: false, node: None };
         copies.first = copies.enter(geometry, level);
         copies
     }
 
     fn enter(&mut self, geometry: &'a Geometry, level: Level<'a>) -> Option<MeshCopy<'a>> {
         let Level { matrix, material, repaint, node, .. } = level;
-        if level.rest.len() > 0 {
+        if !level.rest.is_empty() {
             self.levels.push(level);
         }
         geometry.own_mesh().map(|mesh| MeshCopy { mesh, matrix, node, inherited: material, repaint })
@@ -98,13 +120,17 @@ impl<'a> Iterator for Copies<'a> {
         let mut found = self.first.take();
         while found.is_none() {
             let outer = self.levels.last_mut()?;
-            let Some(instance) = outer.rest.next() else {
+            let Some((instance, later)) = outer.rest.split_first() else {
                 self.levels.pop();
                 continue;
             };
+            let matrix = outer.matrix * instance.matrix_of(outer.done);
+            (outer.rest, outer.done) =
+                if outer.done + 1 == instance.count() { (later, 0) } else { (outer.rest, outer.done + 1) };
             let level = Level {
-                rest: instance.geometry.children().iter(),
-                matrix: outer.matrix * instance.matrix,
+                rest: instance.geometry.children(),
+                done: 0,
+                matrix,
                 material: instance.material.as_ref().filter(|_| !outer.repaint).or(outer.material),
                 repaint: outer.repaint || instance.repaint,
                 node: instance.node.as_deref().or(outer.node),

@@ -29,6 +29,12 @@ impl IndexLists {
         self.ranges().map(|range| &self.indices[range])
     }
 
+    /// The corners of one list.
+    #[doc(hidden)]
+    pub fn range(&self, list: usize) -> Range<usize> {
+        list.checked_sub(1).map_or(0, |before| self.ends[before]) as usize..self.ends[list] as usize
+    }
+
     /// The point at each corner, list after list. Corner attributes follow this order.
     pub fn corners(&self) -> &[u32] {
         &self.indices
@@ -36,10 +42,7 @@ impl IndexLists {
 
     /// The corners that belong to each list.
     pub fn ranges(&self) -> impl ExactSizeIterator<Item = Range<usize>> {
-        (0..self.len()).map(|list| {
-            let start = list.checked_sub(1).map_or(0, |before| self.ends[before]);
-            start as usize..self.ends[list] as usize
-        })
+        (0..self.len()).map(|list| self.range(list))
     }
 }
 

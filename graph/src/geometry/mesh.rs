@@ -1,7 +1,7 @@
 use super::{Attribute, Domain, IndexLists};
 use crate::{Error, Material, Result};
 use glam::Vec3;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// Polygons, polylines and loose points over one list of positions, with named attributes.
 ///
@@ -16,6 +16,17 @@ pub struct Mesh {
     pub(super) slots: Option<Arc<Vec<u32>>>,
     pub(super) materials: Vec<Option<Arc<Material>>>,
     pub(super) faceted: bool,
+    pub(super) normals: KeptNormals,
+}
+
+/// The normals on points, shared by all meshes that have the same positions and stored normals.
+#[derive(Clone, Debug, Default)]
+pub(super) struct KeptNormals(Arc<OnceLock<Vec<Vec3>>>);
+
+impl PartialEq for KeptNormals {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -57,10 +68,14 @@ impl Mesh {
                 self.topology.points
             )));
         }
-        if let Some(point) = positions.iter().position(|position| !position.is_finite()) {
+        // Without a way out, this loop takes vector instructions.
+        let is_finite =
+            bytemuck::cast_slice::<_, f32>(&positions).iter().fold(true, |all, number| all & number.is_finite());
+        if let Some(point) = (!is_finite).then(|| positions.iter().position(|position| !position.is_finite())).flatten()
+        {
             return Err(Error::refused(format_args!("the position of point {point} is not finite")));
         }
-        let mut moved = Self { positions: Arc::new(positions), ..self.clone() };
+        let mut moved = Self { positions: Arc::new(positions), normals: KeptNormals::default(), ..self.clone() };
         moved.attributes.retain(|(name, _)| ![Attribute::NORMAL, Attribute::TANGENT].contains(&&**name));
         Ok(moved)
     }
@@ -118,6 +133,9 @@ impl Mesh {
         if !attribute.numbers().iter().all(|number| number.is_finite()) {
             return Err(Error::refused(format_args!("`{name}` has a number that is not finite")));
         }
+        if name == Attribute::NORMAL {
+            self.normals = KeptNormals::default();
+        }
         match self.attributes.binary_search_by(|(own, _)| (**own).cmp(name)) {
             Ok(at) => self.attributes[at].1 = attribute,
             Err(at) => self.attributes.insert(at, (name.into(), attribute)),
@@ -163,7 +181,46 @@ impl Mesh {
         self.faceted = faceted;
     }
 
-    pub(super) fn count(&self, domain: Domain) -> usize {
+    /// Takes an attribute away, if there is one of that name.
+    pub fn remove_attribute(&mut self, name: &str) {
+        self.attributes.retain(|(own, _)| **own != *name);
+        if name == Attribute::NORMAL {
+            self.normals = KeptNormals::default();
+        }
+    }
+
+    /// A unit normal for each point, worked out once.
+    #[doc(hidden)]
+    pub fn point_normals(&self) -> &[Vec3] {
+        self.normals.0.get_or_init(|| super::normals::point_normals(self))
+    }
+
+    /// One of its attributes on other elements, each of which takes the mean over its corners.
+    #[doc(hidden)]
+    pub fn converted(&self, attribute: &Attribute, domain: Domain) -> Attribute {
+        if attribute.domain() == domain {
+            return attribute.clone();
+        }
+        let width = attribute.width();
+        let (mut sums, mut counts) = (vec![0.0; self.count(domain) * width], vec![0.0_f32; self.count(domain)]);
+        for (face, corner) in
+            self.faces().ranges().enumerate().flat_map(|(face, corners)| corners.map(move |corner| (face, corner)))
+        {
+            let point = self.faces().corners()[corner] as usize;
+            let element = [point, corner, face][domain as usize];
+            sums[element * width..]
+                .iter_mut()
+                .zip(attribute.at_corner(corner, point, face))
+                .for_each(|(sum, number)| *sum += number);
+            counts[element] += 1.0;
+        }
+        sums.iter_mut().enumerate().for_each(|(index, sum)| *sum /= counts[index / width].max(1.0));
+        Attribute::new(domain, width, sums)
+    }
+
+    /// How many elements it has in that domain.
+    #[doc(hidden)]
+    pub fn count(&self, domain: Domain) -> usize {
         match domain {
             Domain::Point => self.positions.len(),
             Domain::Corner => self.faces().corners().len(),

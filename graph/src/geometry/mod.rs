@@ -14,13 +14,13 @@ pub use index_lists::IndexLists;
 pub use join::join;
 pub(crate) use mesh::Topology;
 pub use mesh::{Mesh, MeshIdentity};
-pub use normals::corner_normals;
+pub use normals::{area_vector, corner_normals, normals_by_angle};
 pub use triangulate::{Triangle, triangulate};
 
 use crate::error::within_limit;
 use crate::value::same_matrix;
 use crate::{Material, Result};
-use glam::DAffine3;
+use glam::{DAffine3, Mat3, Vec3};
 use rustc_hash::FxHashSet;
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -49,20 +49,55 @@ pub(crate) struct Instance {
     pub repaint: bool,
     /// The node in a module that this is a copy of.
     pub node: Option<Arc<str>>,
+    /// With these it stands for one copy under each, in front of `matrix`.
+    pub many: Option<Arc<Placements>>,
+}
+
+/// Where many copies of one geometry stand, as columns.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Placements {
+    /// The origin of each.
+    pub positions: Vec<Vec3>,
+    /// The axes of each. It is empty if none is turned or scaled.
+    pub axes: Vec<Mat3>,
+}
+
+impl Placements {
+    fn matrix(&self, copy: usize) -> DAffine3 {
+        DAffine3::from_mat3_translation(
+            self.axes.get(copy).unwrap_or(&Mat3::IDENTITY).as_dmat3(),
+            self.positions[copy].as_dvec3(),
+        )
+    }
 }
 
 impl Instance {
     pub fn new(geometry: Geometry, matrix: DAffine3) -> Self {
-        Self { geometry, matrix, material: None, repaint: false, node: None }
+        Self { geometry, matrix, material: None, repaint: false, node: None, many: None }
+    }
+
+    pub fn count(&self) -> usize {
+        self.many.as_ref().map_or(1, |many| many.positions.len())
+    }
+
+    pub fn matrix_of(&self, copy: usize) -> DAffine3 {
+        self.many.as_ref().map_or(self.matrix, |many| many.matrix(copy) * self.matrix)
+    }
+
+    fn counts(&self) -> Counts {
+        let (Counts { objects, vertices, faces }, times) =
+            (self.geometry.counts(), |count: u64| count.saturating_mul(self.count() as u64));
+        Counts { objects: times(objects), vertices: times(vertices), faces: times(faces) }
     }
 
     fn only_places(&self) -> bool {
-        self.material.is_none() && !self.repaint && self.node.is_none()
+        self.material.is_none() && !self.repaint && self.node.is_none() && self.many.is_none()
     }
 
     fn stands_like(&self, other: &Self) -> bool {
         same_matrix(&self.matrix, &other.matrix)
             && (&self.material, self.repaint, &self.node) == (&other.material, other.repaint, &other.node)
+            && (self.many.as_ref().map(Arc::as_ptr) == other.many.as_ref().map(Arc::as_ptr) || self.many == other.many)
     }
 }
 
@@ -99,7 +134,7 @@ impl Geometry {
     pub(crate) fn new(mesh: Option<Mesh>, mut instances: Vec<Instance>) -> Self {
         static SERIAL: AtomicU64 = AtomicU64::new(1);
         let mesh = mesh.filter(|mesh| !mesh.positions().is_empty());
-        instances.retain(|instance| !instance.geometry.is_empty());
+        instances.retain(|instance| !instance.geometry.is_empty() && instance.count() > 0);
         match (&mesh, &instances[..]) {
             (None, []) => return Self(None),
             (None, [only]) if only.only_places() && only.matrix == DAffine3::IDENTITY => return only.geometry.clone(),
@@ -110,13 +145,20 @@ impl Geometry {
             vertices: mesh.positions().len() as u64,
             faces: mesh.faces().len() as u64,
         });
-        let counts = own.chain(instances.iter().map(|instance| instance.geometry.counts())).sum();
+        let counts = own.chain(instances.iter().map(Instance::counts)).sum();
         Self(Some(Arc::new(Shared { serial: SERIAL.fetch_add(1, Ordering::Relaxed), mesh, instances, counts })))
     }
 
     /// Shared copies of other geometry, each under its matrix.
     pub fn instances(copies: impl IntoIterator<Item = (Geometry, DAffine3)>) -> Self {
         Self::new(None, copies.into_iter().map(|(geometry, matrix)| Instance::new(geometry, matrix)).collect())
+    }
+
+    /// A copy of it at each placement.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn repeated(self, placements: Placements) -> Self {
+        Self::new(None, vec![Instance { many: Some(Arc::new(placements)), ..Instance::new(self, DAffine3::IDENTITY) }])
     }
 
     /// Whether it draws nothing.
@@ -182,7 +224,7 @@ impl Geometry {
         self.0.as_ref().map_or(&[], |shared| &shared.instances)
     }
 
-    /// Whether both are the same references in the same places. Never looks into an array.
+    /// Whether both are the same references in the same places. Never looks into a mesh.
     pub(crate) fn same(&self, other: &Self) -> bool {
         let same_child =
             |(a, b): (&Instance, &Instance)| a.geometry.serial() == b.geometry.serial() && a.stands_like(b);

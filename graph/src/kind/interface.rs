@@ -1,14 +1,18 @@
 //! The ports that an instance gets from the parameters and outputs of its definition.
 
-use super::{Input, Kind, Output, PortId, Role, nesting_port, standard};
+use super::{Input, Kind, ModuleUse, Output, PortId, Role, nesting_port, standard};
 use crate::document::NodeRecord;
-use crate::{Error, Result, Value};
+use crate::field::Takes;
+use crate::{Error, Result, Type, Value};
 use std::sync::Arc;
 
 // The inputs that the kinds in these roles declare, in this order.
 pub const MODULE: PortId = PortId::own(0);
 pub const DEPTH: PortId = PortId::own(1);
 const INSTANCE_INPUTS: [&str; 2] = ["module", "depth"];
+
+/// The label of the parameter that a repeating modifier counts in.
+pub const ITERATION: &str = "iteration";
 
 pub const PATH: PortId = PortId::own(0);
 pub const LINKED_MODULE: PortId = PortId::own(1);
@@ -20,7 +24,7 @@ pub const IS_LIST: PortId = PortId::own(3);
 pub const CHOICES: PortId = PortId::own(4);
 pub const IN_PLACE: PortId = PortId::own(5);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Interface {
     inputs: Vec<Input>,
     outputs: Vec<Output>,
@@ -50,12 +54,34 @@ impl Interface {
         Ok(interface)
     }
 
+    /// A modifier has no outputs from its module, and evaluates the fields that it is given itself.
+    fn suit_to_modifier(&mut self, modifier: &Kind, usage: ModuleUse) {
+        self.outputs.clear();
+        if usage == ModuleUse::Repeats {
+            let passed = self.inputs.iter().position(|input| input.value_type == Type::Geometry);
+            self.inputs.drain(passed.map_or(0..0, |index| index..index + 1));
+            self.inputs.retain(|input| input.name != ITERATION);
+        }
+        let mut taken = Vec::from_iter(modifier.inputs().chain(&self.inputs).map(|input| input.name.clone()));
+        for input in &mut self.inputs {
+            input.takes =
+                if input.takes == Takes::Lifting && usage == ModuleUse::Copies { Takes::Field } else { Takes::Single };
+            if modifier.inputs().any(|own| own.name == input.name) {
+                while taken.contains(&input.name) {
+                    input.name = format!("module_{}", input.name).into();
+                }
+                taken.push(input.name.clone());
+            }
+        }
+    }
+
     fn add(&mut self, node: &NodeRecord, label: &str) {
         let (name, value_type, origin) = (label.to_owned().into(), node.input_type(VALUE), Some(node.id.clone()));
         if matches!(node.role(), Role::Parameter) {
             let mut input = Input::new("", "A parameter of its module.", false);
             (input.name, input.value_type, input.origin) = (name, value_type, origin);
             (input.default, input.unplaced) = (node.literal(VALUE), node.literal(IN_PLACE) != Value::Bool(true));
+            input.takes = if value_type.lanes().is_some() { Takes::Lifting } else { Takes::Single };
             self.inputs.push(input);
         } else {
             let mut output = Output::new::<bool>("", "A value that its module gives.");
@@ -67,13 +93,21 @@ impl Interface {
 
 impl Kind {
     /// The same kind of instance, with the ports of that interface in place of any that it had.
-    pub(crate) fn fitted(self: &Arc<Self>, Interface { inputs, outputs }: Interface) -> Arc<Self> {
-        let base = self.base.as_ref().unwrap_or(self);
+    pub(crate) fn fitted(self: &Arc<Self>, mut interface: Interface) -> Arc<Self> {
+        let base = self.base();
+        if let Some(usage) = base.uses_modules {
+            interface.suit_to_modifier(base, usage);
+        }
+        let Interface { inputs, outputs } = interface;
         if inputs.is_empty() && outputs.is_empty() {
             return base.clone();
         }
         let own_inputs = base.own_inputs.iter().cloned().chain(inputs).collect();
         Arc::new(Self { own_inputs, own_outputs: outputs, base: Some(base.clone()), ..(**base).clone() })
+    }
+
+    pub(crate) fn base(self: &Arc<Self>) -> &Arc<Self> {
+        self.base.as_ref().unwrap_or(self)
     }
 
     /// Whether both are one kind, with the same ports.

@@ -13,9 +13,9 @@ pub(crate) use port::PortId;
 pub use port::{Input, Output};
 pub use registry::Registry;
 pub use roles::{Combine, Compute, Element, Fix, Modify, Order, Source};
-pub(crate) use roles::{GeometryBody, Role};
+pub(crate) use roles::{GeometryBody, Lifted, ModuleUse, Role};
 pub use run::{Moment, Run};
-pub(crate) use run::{Prepared, Surroundings};
+pub(crate) use run::{Order as CopyOrder, Prepared, Surroundings};
 
 use crate::error::not_found;
 use crate::value::Chosen;
@@ -60,6 +60,9 @@ pub struct Kind {
     pub(crate) is_namesake: bool,
     /// Whether it is a definition that stands for one in another file.
     pub(crate) links: bool,
+    pub(crate) lift: Option<Lifted>,
+    /// For a modifier whose first input takes modules.
+    pub(crate) uses_modules: Option<ModuleUse>,
     /// The registered kind, if this is an instance's with the ports of a definition.
     base: Option<Arc<Kind>>,
 }
@@ -80,6 +83,8 @@ impl Kind {
             since: 1,
             is_namesake: false,
             links: false,
+            lift: None,
+            uses_modules: None,
             base: None,
         }
     }
@@ -126,8 +131,9 @@ impl Kind {
     #[doc(hidden)]
     pub fn family(&self) -> &'static str {
         match self.family {
-            _ if self.is_modifier() => "Modifiers",
+            _ if self.role.is_pivoted() => "Modifiers",
             Some(family) => family,
+            None if self.is_modifier() => "Modifiers",
             None if self.holds() => "Objects",
             None => "Values",
         }
@@ -229,6 +235,16 @@ impl Kind {
         self.own_inputs.iter().position(|input| input.value_type == TypeName::TYPE).map(PortId::own)
     }
 
+    pub(crate) fn can_start_field(&self) -> bool {
+        self.lift
+            .is_some_and(|lift| lift.reads_elements || self.own_inputs.iter().any(|input| input.implicit.is_some()))
+    }
+
+    /// Whether it gets ports from the module that is wired to its first input.
+    pub(crate) fn has_module_ports(&self) -> bool {
+        matches!(self.role, Role::Instance) || self.uses_modules.is_some()
+    }
+
     /// Whether the type of other ports depends on that input.
     pub(crate) fn is_typed_by(&self, port: PortId) -> bool {
         self.type_chooser() == Some(port)
@@ -261,7 +277,46 @@ pub(crate) fn nesting_port(name: &str) -> Option<usize> {
 
 /// The roles that only the built-in library fills.
 pub mod builtin {
-    use super::{Declared, Fix, Kind, Order, Role, Source};
+    use super::{Compute, Declared, Fix, Kind, Lifted, Modify, ModuleUse, Order, Role, Source};
+    use crate::field::Lift;
+
+    fn lifting<T: Lift>(kind: Kind, reads_elements: bool, has_singles: bool, gathers: bool) -> Kind {
+        let kernel = |arguments: &[_], moment: &mut super::Moment| T::from_arguments(arguments)?.kernel(moment);
+        Kind { lift: Some(Lifted { kernel, reads_elements, has_singles, gathers }), ..kind }
+    }
+
+    /// A value node that has exact arithmetic for single values, and a kernel for fields.
+    pub fn lifted<T: Compute + Lift>() -> Kind {
+        lifting::<T>(Kind::value::<T>(), false, true, false)
+    }
+
+    /// A value node whose kernel serves single values too.
+    pub fn kernel<T: Lift>() -> Kind {
+        lifting::<T>(Kind::new::<T>(Role::Value(|_, _| Ok(Default::default()))), false, false, false)
+    }
+
+    /// A value node whose kernel reads the elements, so that it always gives fields.
+    pub fn field<T: Lift>() -> Kind {
+        lifting::<T>(kernel::<T>(), true, false, false)
+    }
+
+    /// The same, with its first input read at any element.
+    pub fn gathering<T: Lift>() -> Kind {
+        lifting::<T>(kernel::<T>(), true, false, true)
+    }
+
+    /// A modifier that orders copies of the modules or the objects that are wired to its first input.
+    pub fn copying<T: Modify>() -> Kind {
+        Kind { uses_modules: Some(ModuleUse::Copies), ..Kind::modifier::<T>() }
+    }
+
+    /// A modifier that passes each object through a module. Its inputs are the module, and how many times.
+    pub fn repeating<T: Declared>() -> Kind {
+        Kind {
+            uses_modules: Some(ModuleUse::Repeats),
+            ..Kind::new::<T>(Role::Modifier(|_, operands, _| Ok(operands[0].clone())))
+        }
+    }
 
     /// A placed holder without geometry.
     pub fn group<T: Declared>() -> Kind {

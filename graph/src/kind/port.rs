@@ -1,11 +1,12 @@
 //! The declarations of single ports.
 
+use crate::field::{Implicit, Takes};
 use crate::{Error, PortType, Result, Type, Value};
 use std::borrow::Cow;
 use std::sync::Arc;
 
 /// Names an input or an output within its kind. The ports that roles share have the same number in every kind.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct PortId(pub u32);
 
 impl PortId {
@@ -34,6 +35,8 @@ pub struct Input {
     pub(crate) lazy: bool,
     pub(crate) unplaced: bool,
     pub(crate) restores_placements: bool,
+    pub(crate) takes: Takes,
+    pub(crate) implicit: Option<Implicit>,
     /// On an instance, the id of the parameter that it comes from.
     pub(crate) origin: Option<Arc<str>>,
 }
@@ -53,6 +56,8 @@ impl Input {
             lazy: T::LAZY,
             unplaced: false,
             restores_placements: false,
+            takes: if T::FIELD { Takes::Field } else { Takes::Single },
+            implicit: None,
             origin: None,
         }
     }
@@ -91,6 +96,30 @@ impl Input {
     #[must_use]
     pub fn restores_placements(self) -> Self {
         Self { restores_placements: true, ..self.unwirable() }
+    }
+
+    /// A field that is wired to it makes the node's outputs fields.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn lifting(self) -> Self {
+        Self { takes: Takes::Lifting, ..self }
+    }
+
+    /// The same, and without a wire it is that field.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn or_else(self, implicit: Implicit) -> Self {
+        Self { implicit: Some(implicit), ..self.lifting() }
+    }
+
+    #[doc(hidden)]
+    pub fn implicit(&self) -> Option<Implicit> {
+        self.implicit
+    }
+
+    /// Whether it takes a field as well as a single value.
+    pub fn takes_fields(&self) -> bool {
+        self.takes != Takes::Single
     }
 
     /// The name that scripts and files use.

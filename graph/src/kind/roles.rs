@@ -51,6 +51,22 @@ pub enum Element {
     Pen(Arc<Material>),
 }
 
+/// How a value node works on fields.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lifted {
+    pub kernel: fn(&[Value], &mut Moment) -> Result<crate::field::Kernel>,
+    pub reads_elements: bool,
+    /// Whether its role's body is there for single values.
+    pub has_singles: bool,
+    pub gathers: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ModuleUse {
+    Copies,
+    Repeats,
+}
+
 pub(crate) type GeometryBody = fn(&[Value], &[Geometry], &mut Run) -> Result<Geometry>;
 
 /// What the runtime does with a node, along with the kind's hook for it.

@@ -2,8 +2,11 @@
 
 use super::PortId;
 use crate::error::within_limit;
-use crate::geometry::Topology;
-use crate::{Error, Geometry, Lazy, Mesh, Monitor, PortType, Result, Value};
+use crate::field::{Elements, Operand};
+use crate::geometry::{Placements, Topology};
+use crate::{Domain, Error, Geometry, Lazy, Mesh, Monitor, PortType, Result, Type, Value};
+use glam::{DAffine3, Vec4};
+use rustc_hash::FxHashMap;
 use std::any::{Any, TypeId};
 use std::sync::Arc;
 
@@ -69,6 +72,76 @@ pub struct Run<'a> {
     pub(crate) monitor: &'a Monitor,
     pub(crate) prepared: Option<Prepared>,
     pub(crate) warnings: Vec<String>,
+    pub(crate) to_world: DAffine3,
+    /// What the node gives the parameters of its module, as (label, type, value).
+    pub(crate) parameters: Vec<(Arc<str>, Type, Value)>,
+    pub(crate) most_variants: u64,
+    pub(crate) orders: Vec<Order>,
+}
+
+/// Copies of a module that a modifier wants added to its result. They are filled in afterwards, so that an edit of the
+/// module does not run the modifier again.
+#[derive(PartialEq)]
+pub(crate) struct Order {
+    /// Which of the wires into its first input.
+    pub design: usize,
+    pub arguments: Vec<(Arc<str>, Value)>,
+    pub placements: Arc<Placements>,
+}
+
+#[doc(hidden)]
+impl Run<'_> {
+    pub fn elements<'m>(&self, mesh: &'m Mesh, domain: Domain) -> Elements<'m> {
+        Elements::new(mesh, domain, self.to_world)
+    }
+
+    /// Whether [`order`](Self::order) will read its elements.
+    pub fn has_field_parameters(&self) -> bool {
+        self.parameters.iter().any(|(.., value)| matches!(value, Value::Field(_)))
+    }
+
+    /// Orders a copy for each placement, of the design at that index in `designs`, or else of the first.
+    pub fn order(&mut self, placements: Placements, designs: &[usize], elements: &Elements) -> Result<()> {
+        let (fields, singles): (Vec<_>, Vec<_>) =
+            self.parameters.iter().partition(|(.., value)| matches!(value, Value::Field(_)));
+        let singles = || singles.iter().map(|(label, _, value)| (label.clone(), value.clone()));
+        if fields.is_empty() && designs.is_empty() {
+            self.orders.push(Order { design: 0, arguments: singles().collect(), placements: Arc::new(placements) });
+            return Ok(());
+        }
+        let columns = Vec::from_iter(fields.iter().map(|(.., field)| crate::field::numbers(field, elements, 4)));
+        let (mut known, mut groups) = (FxHashMap::default(), Vec::new());
+        for copy in 0..placements.positions.len() {
+            let (design, numbers) = (
+                designs.get(copy).copied().unwrap_or(0),
+                columns.iter().map(|column| Vec4::from_slice(&column[4 * copy..])),
+            );
+            let values = || {
+                fields
+                    .iter()
+                    .zip(numbers.clone())
+                    .map(|((label, wanted, _), numbers)| (label.clone(), wanted.with_lanes(numbers)))
+            };
+            let key = (design, Vec::from_iter(values().flat_map(|(_, value)| Operand::of(&value).bits())));
+            let group = *known.entry(key).or_insert(groups.len());
+            if group == groups.len() {
+                let too_many = |error: Error| error.at("the copies have too many distinct parameters");
+                within_limit(group as u64 + 1, self.most_variants).map_err(too_many)?;
+                if !numbers.clone().all(Vec4::is_finite) {
+                    return Err(Error::refused(format_args!("a parameter of copy {copy} is not finite")));
+                }
+                groups.push((design, Vec::from_iter(singles().chain(values())), Placements::default()));
+            }
+            groups[group].2.positions.push(placements.positions[copy]);
+            groups[group].2.axes.extend(placements.axes.get(copy));
+        }
+        self.orders.extend(groups.into_iter().map(|(design, arguments, placements)| Order {
+            design,
+            arguments,
+            placements: Arc::new(placements),
+        }));
+        Ok(())
+    }
 }
 
 impl Run<'_> {

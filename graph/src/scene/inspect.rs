@@ -49,6 +49,15 @@ impl Scene {
         self.outline
     }
 
+    /// The outputs that are fields, each by its node and its name.
+    pub fn field_outputs(&self) -> impl Iterator<Item = (NodeKey, &str)> {
+        self.document
+            .fields()
+            .0
+            .into_iter()
+            .map(|(slot, port)| (NodeKey(slot), self.document[slot].kind.output(port).name()))
+    }
+
     /// Every Module and Library.
     pub fn modules(&self) -> impl Iterator<Item = Node<'_>> {
         self.document.definitions().map(|slot| Node { document: &self.document, slot })
@@ -161,7 +170,7 @@ impl<'a> Node<'a> {
 
     /// The module that it is an instance of.
     pub fn module(self) -> Option<Self> {
-        self.document.called_by(self.slot).map(|slot| Self { slot, ..self })
+        self.document.called_by(self.slot).filter(|_| self.is_instance()).map(|slot| Self { slot, ..self })
     }
 
     /// For each wire that leaves it: the node and the input that it enters, and the output.

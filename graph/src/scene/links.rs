@@ -1,7 +1,8 @@
 //! Following the files that nodes link.
 
 use super::Scene;
-use crate::Result;
+use crate::document::Document;
+use crate::{Registry, Result};
 
 impl Scene {
     /// Reads the linked libraries and models that have changed on disk again, and returns the ids of their nodes.
@@ -24,6 +25,12 @@ impl Scene {
     #[doc(hidden)]
     pub fn has_links(&self) -> bool {
         self.evaluator.has_links()
+    }
+
+    /// The document, with the ports that its libraries have now.
+    pub(crate) fn relinked(document: Document, kinds: Registry) -> Result<Document> {
+        let mut scene = Self::of(document, kinds);
+        scene.relink().map(|()| scene.document)
     }
 
     pub(super) fn relink(&mut self) -> Result<()> {

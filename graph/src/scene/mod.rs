@@ -20,6 +20,7 @@ pub use watch::Event;
 use crate::document::{Change, Document, Slot, Swap};
 use crate::error::not_found;
 use crate::eval::{Attempt, ContextId, Evaluator, Settings};
+use crate::kind::interface::VALUE;
 use crate::kind::{nesting_port, standard};
 use crate::{Error, Monitor, Registry, Result, Value, disk, file};
 use mirror::Deed;
@@ -168,7 +169,14 @@ impl Scene {
         let value = match (kind.output_ids().find(|&id| kind.output(id).name() == port), kind.find_input(port)) {
             (Some(output), _) => self.ask(slot, |attempt| attempt.output_in(ContextId::ROOT, slot, output))?,
             (None, Ok(standard::PIVOT)) => Some(self.ask(slot, |attempt| attempt.pivot(slot))?.into()),
-            (None, Ok(input)) => Some(self.ask(slot, |attempt| attempt.input(slot, input))?),
+            (None, Ok(input)) => {
+                // An input that is given nothing follows the default of its parameter, which may be wired.
+                let origin = kind.input(input).origin.as_ref().filter(|_| !record.is_given(input));
+                let (slot, input) = origin
+                    .and_then(|id| self.document.slot_of(id))
+                    .map_or((slot, input), |parameter| (parameter, VALUE));
+                Some(self.ask(slot, |attempt| attempt.input(slot, input))?)
+            }
             (None, Err(_)) => {
                 let ports = kind.inputs().map(|input| input.name()).chain(kind.outputs().map(|output| output.name()));
                 return Err(not_found(format_args!("`{node}` has no port"), port, ports));

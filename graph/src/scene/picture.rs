@@ -1,7 +1,7 @@
 //! The evaluated scene, as exporters and renderers take it.
 
 use super::Scene;
-use crate::document::{NodeRecord, Slot};
+use crate::document::{Document, NodeRecord, Slot};
 use crate::error::within_limit;
 use crate::eval::{Context, Entered, Facet};
 use crate::geometry::{Copies, Instance, MeshCopy};
@@ -66,7 +66,10 @@ impl Item {
     /// If it draws a module, the objects in that, with `local` relative to this one. Otherwise none.
     pub fn parts(&self) -> Vec<Self> {
         let part = |instance: &Instance| {
-            let id = instance.node.clone().filter(|_| !instance.repaint && self.geometry.own_mesh().is_none())?;
+            let id = instance
+                .node
+                .clone()
+                .filter(|_| !instance.repaint && instance.many.is_none() && self.geometry.own_mesh().is_none())?;
             Some(Self {
                 name: id.clone(),
                 id,
@@ -120,26 +123,18 @@ impl Picture {
     ///
     /// A recursion is as deep as the first instance that enters it, up to what can be looked at.
     pub fn of_module(scene: &mut Scene, module: &str) -> Result<Self> {
-        const DEEPEST_SHOWN: u32 = 12;
         scene.settle()?;
         let (definition, document) = (scene.document.find(module)?, &scene.document);
-        if document[definition].kind.links {
-            let geometry = scene.evaluator.settled(definition, Facet::Contents).geometry();
-            let item = Item { geometry, ..Item::bare(&document[definition], DAffine3::IDENTITY) };
-            return Ok(Self { items: vec![item], limit: scene.element_limit() });
+        let entered = Entered::new(definition, Vec::new(), levels_shown(document, definition), None);
+        if !document[definition].kind.links {
+            return Self::of_slots(scene, &Vec::from_iter(document.own_subtree(definition)), entered, false);
         }
-        let is_inside = |&instance: &Slot| document.home(instance) == Some(definition);
-        let entering = document.instances_of(definition).min_by_key(is_inside);
-        let depth = entering.and_then(|instance| document[instance].literal(DEPTH).to::<u32>()).unwrap_or(1);
-        let branches = document.instances_of(definition).filter(is_inside).count().max(1) as u32;
-        let remaining = depth.clamp(
-            1,
-            if branches == 1 { 1000 } else { (DEEPEST_SHOWN / (branches - 1).ilog2().saturating_add(1)).max(1) },
-        ) - 1;
-        let is_recursive = document.recursions().contains_key(&definition);
-        let entered =
-            is_recursive.then(|| Arc::new(Entered { definition, arguments: Vec::new(), remaining, outer: None }));
-        Self::of_slots(scene, &Vec::from_iter(document.own_subtree(definition)), entered, false)
+        let bare = Item::bare(&document[definition], DAffine3::IDENTITY);
+        let geometry = scene.ask(definition, |attempt| {
+            let context = attempt.cache.contexts.intern(Context { entered: entered.clone(), frame: None });
+            attempt.read_in(context, definition, Facet::Contents).geometry()
+        })?;
+        Ok(Self { items: vec![Item { geometry, ..bare }], limit: scene.element_limit() })
     }
 
     fn of_slots(scene: &mut Scene, slots: &[Slot], entered: Option<Arc<Entered>>, shows_hidden: bool) -> Result<Self> {
@@ -219,7 +214,7 @@ impl Picture {
 
     /// Refuses a picture with more copies than there is memory to list.
     pub fn check_copies(&self) -> Result<()> {
-        const ELEMENTS_IN_A_COPY: u64 = 20;
+        const ELEMENTS_IN_A_COPY: u64 = 50;
         let counted =
             |error: Error| Error::new(error.kind(), format_args!("{error}, at {ELEMENTS_IN_A_COPY} for each copy"));
         self.check_size(|counts| counts.objects.saturating_mul(ELEMENTS_IN_A_COPY)).map_err(counted)
@@ -250,6 +245,20 @@ impl Picture {
         let of_item = |item: &Item| item.copies().flat_map(MeshCopy::positions).map(|point| [point; 2]).reduce(unite);
         Ok(self.items.par_iter().filter_map(of_item).reduce_with(unite))
     }
+}
+
+fn levels_shown(document: &Document, definition: Slot) -> u32 {
+    const MOST_COPIES_SHOWN: u32 = 4096;
+    let links = document[definition].kind.links;
+    if !links && !document.recursions().contains_key(&definition) {
+        return 1;
+    }
+    let is_inside = |&instance: &Slot| document.home(instance) == Some(definition);
+    let instances = || document.instances_of(definition).filter(|&slot| document[slot].role().draws());
+    let depth = instances().min_by_key(is_inside).and_then(|instance| document[instance].literal(DEPTH).to::<u32>());
+    // How a library branches is not known here.
+    let branches = if links { 3 } else { instances().filter(is_inside).count() as u32 };
+    depth.unwrap_or(1).clamp(1, MOST_COPIES_SHOWN.checked_ilog(branches).unwrap_or(1000).max(1))
 }
 
 impl Scene {

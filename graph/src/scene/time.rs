@@ -43,6 +43,15 @@ impl Scene {
         Ok(self.evaluator.is_timed(&self.document))
     }
 
+    /// What `look` finds at another frame. Listeners hear nothing of it.
+    pub fn at<T>(&mut self, frame: f64, look: impl FnOnce(&mut Self) -> T) -> T {
+        let current = self.frame();
+        self.evaluator.seek(frame);
+        let found = look(self);
+        self.evaluator.seek(current);
+        found
+    }
+
     /// Shows `look` the scene at each of those frames, and comes back. Listeners hear nothing of it.
     pub fn visit(
         &mut self,

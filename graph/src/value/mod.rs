@@ -64,6 +64,8 @@ pub enum Value {
     Object(Arc<str>),
     /// A linked file, by its absolute path.
     Path(Arc<std::path::Path>),
+    /// A number, a vector or a colour that differs from element to element.
+    Field(crate::field::Field),
 }
 
 impl Value {
@@ -80,6 +82,7 @@ impl Value {
             (Self::Vec3(a), Self::Vec3(b)) => same_bits(a.as_ref(), b.as_ref()),
             (Self::Matrix(a), Self::Matrix(b)) => same_matrix(a, b),
             (Self::Geometry(a), Self::Geometry(b)) => a.same(b),
+            (Self::Field(a), Self::Field(b)) => a.same(b),
             (Self::List(a), Self::List(b)) => a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.same(b)),
             _ => self == other,
         }
@@ -98,6 +101,7 @@ impl Value {
             Self::Material(material) => Self::Color(material.base_color).hash_coarsely(state),
             Self::List(items) => items.iter().for_each(|item| item.hash_coarsely(state)),
             Self::Geometry(geometry) => geometry.hash_coarsely(state),
+            Self::Field(field) => field.address().hash(state),
             other => std::mem::discriminant(other).hash(state),
         }
     }

@@ -95,6 +95,9 @@ pub fn write(value: &Value, bulk: &mut dyn WriteBulk) -> Result<Json> {
         Value::Texture(texture) => write(&texture.to_record(), bulk)?,
         Value::Image(image) => bulk.image(image)?,
         Value::Path(path) => bulk.path(path),
+        Value::Field(_) => {
+            return Err(Error::mistyped("it is a field, which has values only on the elements of a mesh"));
+        }
     })
 }
 

@@ -13,6 +13,8 @@ pub trait PortType: Sized {
     const TYPE: Type;
     #[doc(hidden)]
     const LAZY: bool = false;
+    #[doc(hidden)]
+    const FIELD: bool = false;
 
     /// `None` if the value has another type.
     fn from_value(value: &Value) -> Option<Self>;

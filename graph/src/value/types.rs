@@ -110,6 +110,15 @@ impl Type {
         }
     }
 
+    /// What a wire brings, as this type. A field stays as it is.
+    pub(crate) fn receive(self, value: Value) -> Option<Value> {
+        match (self, value) {
+            (_, field @ Value::Field(_)) => self.lanes().map(|_| field),
+            (Self::Float, Value::Bool(on)) => Some(f64::from(on).into()),
+            (_, value) => self.convert(value).ok(),
+        }
+    }
+
     /// The value as this type, widened where need be.
     pub(crate) fn convert(self, value: Value) -> Result<Value> {
         Ok(match (self, &value) {

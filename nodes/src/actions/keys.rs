@@ -1,9 +1,11 @@
 //! Keying inputs. A keyed input is wired from a Keyframes node.
 
-use super::{field, space_of};
+use super::{field, sources, space_of};
 use crate::curve::{Curve, Interpolation, Key};
 use nestwire_graph::{Edit, Error, Field, Material, Node, Result, Type, Value};
 use std::sync::Arc;
+
+const PLACEMENT: [&str; 3] = ["position", "rotation", "scale"];
 
 /// A Keyframes node, as far as its literals tell.
 #[derive(Clone)]
@@ -34,6 +36,20 @@ impl Keyed {
             speed: literal("speed")?.to()?,
             shift: literal("shift")?.to()?,
         })
+    }
+
+    /// With the speed and the shift that wires give it now.
+    fn retimed(mut self, edit: &mut Edit) -> Result<Self> {
+        for (input, number) in [("speed", &mut self.speed), ("shift", &mut self.shift)] {
+            *number = edit.get(&self.id, input)?.to().unwrap_or(*number);
+        }
+        Ok(self)
+    }
+
+    /// As a curve is shown: one that time does not move is laid out over its own frames.
+    #[must_use]
+    pub fn laid_out(self) -> Self {
+        if self.speed == 0.0 { Self { speed: 1.0, shift: 0.0, ..self } } else { self }
     }
 
     /// The one that an input is wired from.
@@ -69,7 +85,7 @@ pub fn keyable_type(field: &Field) -> Option<Type> {
         Type::Material if field.literal.to().is_none_or(is_plain) => Type::Color,
         other => other,
     };
-    Curve::width_of(value_type).filter(|_| field.input.is_wirable() && !field.is_derived).map(|_| value_type)
+    value_type.lanes().filter(|_| field.input.is_wirable() && !field.is_derived).map(|_| value_type)
 }
 
 /// Sets a key, and returns the id of the Keyframes node. Without a value, the key has the one that the input has there.
@@ -83,17 +99,20 @@ pub fn key(
     (interpolation, first): (Option<Interpolation>, Interpolation),
 ) -> Result<String> {
     edit.all_or_nothing(|edit| {
-        let keyed = keyframes_for(edit, node, input)?;
+        let unkeyed =
+            field(edit.scene().node(node)?, input)?.wires.is_empty().then(|| edit.get(node, input)).transpose()?;
+        let keyed = keyframes_for(edit, node, input)?.retimed(edit)?;
         let (keys, own_frame) = (keyed.curve.keys(), keyed.own_frame(frame));
         let field = field(edit.scene().node(node)?, input)?;
-        let value =
-            value.unwrap_or_else(|| if keys.is_empty() { field.literal.clone() } else { keyed.value_at(frame) });
+        let value = value
+            .or(unkeyed)
+            .unwrap_or_else(|| if keys.is_empty() { field.literal.clone() } else { keyed.value_at(frame) });
         let value = if value == Value::None { Material::default().base_color.into() } else { value };
         field.input.check_range(&value)?;
         let before = keys.iter().rfind(|key| key.frame <= own_frame).or(keys.first());
         let interpolation = interpolation.or(before.map(|key| key.interpolation)).unwrap_or(first);
         let mut new = Key { frame: own_frame, value: Curve::channels_of(&value).unwrap_or_default(), interpolation };
-        new.value.truncate(Curve::width_of(keyed.curve.value_type()).unwrap_or_default());
+        new.value.truncate(keyed.curve.value_type().lanes().unwrap_or_default());
         let mut keys = keys.to_vec();
         keys.drain(keyed.key_at(frame).map_or(0..0, |index| index..index + 1));
         keys.insert(keys.partition_point(|key| key.frame < own_frame), new);
@@ -130,7 +149,7 @@ fn keyframes_for(edit: &mut Edit, node: &str, input: &str) -> Result<Keyed> {
 /// Removes the key at a frame. With the last one the wire goes, and the input keeps that key's value.
 pub fn unkey(edit: &mut Edit, (node, input): (&str, &str), frame: f64) -> Result<()> {
     let owner = edit.scene().node(node)?;
-    let keyed = Keyed::behind(owner, &field(owner, input)?);
+    let keyed = Keyed::behind(owner, &field(owner, input)?).map(|keyed| keyed.retimed(edit)).transpose()?;
     let Some((index, keyed)) = keyed.and_then(|keyed| Some((keyed.key_at(frame)?, keyed))) else {
         return Err(Error::refused(format_args!("{node}.{input} has no key at frame {frame}")));
     };
@@ -139,11 +158,20 @@ pub fn unkey(edit: &mut Edit, (node, input): (&str, &str), frame: f64) -> Result
     if !keys.is_empty() {
         return edit.set(&keyed.id, "keys", keys);
     }
+    release(edit, (node, input), &keyed, frame)
+}
+
+/// Takes the keys off an input, which keeps the value that it has at that frame.
+pub fn release(edit: &mut Edit, (node, input): (&str, &str), keyed: &Keyed, frame: f64) -> Result<()> {
     edit.all_or_nothing(|edit| {
         edit.disconnect(node, input)?;
         edit.set(node, input, keyed.value_at(frame))?;
         if edit.scene().node(&keyed.id)?.readers().next().is_none() { edit.remove(&keyed.id) } else { Ok(()) }
     })
+}
+
+fn is_near(a: &Value, b: &Value) -> bool {
+    a.to::<glam::DVec3>().zip(b.to()).is_some_and(|(a, b)| a.abs_diff_eq(b, 1e-9))
 }
 
 /// Runs a command that writes a node's placement. What it changes of keyed inputs becomes keys at the current frame.
@@ -155,20 +183,41 @@ pub fn key_moved(edit: &mut Edit, id: &str, command: impl FnOnce(&mut Edit) -> R
             .filter(|keyed| keyed.curve.value_type() == Type::Vec3)
             .map(|keyed| (input, field.literal, keyed))
     };
-    let inputs = Vec::from_iter(["position", "rotation", "scale"].into_iter().filter_map(keyed_input));
+    let inputs = Vec::from_iter(PLACEMENT.into_iter().filter_map(keyed_input));
+    // Beside keys, other wires are taken off too, or else all of the change would go into `offset`.
+    let is_driven = |input: &&str| !inputs.is_empty() && inputs.iter().all(|keyed| keyed.0 != *input);
+    let driven = PLACEMENT
+        .into_iter()
+        .filter(is_driven)
+        .filter_map(|input| node.field(input).map(|field| (input, field.literal.clone(), sources(&field).pop())));
+    let driven = Vec::from_iter(driven.filter_map(|(input, literal, wire)| Some((input, literal, wire?))));
     edit.all_or_nothing(|edit| {
+        let mut given = Vec::new();
+        for (input, ..) in &driven {
+            let value = edit.get(id, input)?;
+            edit.disconnect(id, input)?;
+            edit.set(id, input, value.clone())?;
+            given.push(value);
+        }
         for (input, _, keyed) in &inputs {
             edit.disconnect(id, input)?;
             edit.set(id, input, keyed.value_at(frame))?;
         }
         command(edit)?;
+        for ((input, literal, (from, output)), before) in driven.into_iter().zip(given) {
+            if !is_near(&field(edit.scene().node(id)?, input)?.literal, &before) {
+                return Err(Error::refused(format_args!(
+                    "{id}.{input} is wired from {from}.{output}, so it cannot take a key"
+                )));
+            }
+            edit.set(id, input, literal)?;
+            edit.connect(&from, &output, id, input)?;
+        }
         for (input, literal, keyed) in inputs {
             let moved = field(edit.scene().node(id)?, input)?.literal;
             edit.set(id, input, literal)?;
             edit.connect(&keyed.id, "value", id, input)?;
-            let is_same =
-                moved.to::<glam::DVec3>().zip(keyed.value_at(frame).to()).is_some_and(|(a, b)| a.abs_diff_eq(b, 1e-9));
-            if !is_same {
+            if !is_near(&moved, &keyed.value_at(frame)) {
                 key(edit, (id, input), frame, Some(moved), (None, Interpolation::Cubic))?;
             }
         }

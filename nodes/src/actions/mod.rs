@@ -1,9 +1,10 @@
 //! Commands of several steps that know the built-in kinds. The protocol and the editor share them.
 
 mod keys;
+mod likeness;
 mod modules;
 
-pub use keys::{Keyed, key, key_moved, keyable_type, unkey};
+pub use keys::{Keyed, key, key_moved, keyable_type, release, unkey};
 pub use modules::{expose, make_module, make_unique, promote};
 
 use nestwire_graph::{Edit, Field, Node, ROOT, Result, not_found};

@@ -1,5 +1,6 @@
 //! Making modules out of what is there, and giving them ports.
 
+use super::likeness::keeping_picture;
 use super::{field, move_wires, sources, space_of};
 use nestwire_graph::{Edit, Error, Keep, Node, ROOT, Result, Type, Value};
 use rustc_hash::FxHashSet;
@@ -26,12 +27,18 @@ pub fn make_module(edit: &mut Edit, nodes: &[Arc<str>]) -> Result<[String; 2]> {
     }
     let inside = || tops.iter().flat_map(|top| top.walk(|node| !node.is_module()));
     let ports = Vec::from_iter(inside().filter(|node| node.makes_port()).map(Node::shared_id));
-    let stem = if tops.len() == 1 { first.id() } else { "part" };
+    let named = first
+        .label()
+        .strip_suffix("_instance")
+        .unwrap_or(first.label())
+        .replace(|c: char| c.is_control() || c == '.', "_");
+    let stem = if tops.len() == 1 { &named } else { "part" };
     let [module, instance] = ["module", "instance"].map(|what| edit.free_id(&format!("{stem}_{what}")));
     let is_single_object = tops.len() == 1 && first.is_placed() && !first.has_pivot();
     let (space, holder, index) = (space_of(first), holder.shared_id(), first.index());
     let tops = Vec::from_iter(tops.iter().map(|top| top.shared_id()));
-    edit.all_or_nothing(|edit| {
+    let hint = "the nodes read the world, act on what is left behind, or are part of a recursion";
+    keeping_picture(edit, hint, |edit| {
         edit.add("Instance", &instance, &holder)?;
         edit.nest(&instance, &holder, index, Keep::Placement)?;
         edit.add("Module", &module, &space)?;
@@ -102,7 +109,7 @@ pub fn make_unique(edit: &mut Edit, instance: &str) -> Result<String> {
         return Err(Error::refused(format_args!("`{}` is linked; copy its module in its own file", module.id())));
     }
     let module = module.shared_id();
-    edit.all_or_nothing(|edit| {
+    keeping_picture(edit, "the instance is part of a recursion through other instances", |edit| {
         let copy = edit.duplicate(&[module])?.concat();
         edit.connect(&copy, "object", instance, "module").map(|()| copy)
     })

@@ -175,7 +175,9 @@ pub fn stage_export(scene: &mut Scene, path: &Path, frames: Option<RangeInclusiv
 
 fn stage_gltf(scene: &mut Scene, path: &Path, frames: Option<RangeInclusive<i32>>) -> Result<StagedExport> {
     const NAMED: usize = 5;
-    let picture = Picture::of(scene)?;
+    let now = scene.frame();
+    let frame = frames.as_ref().map_or(now, |frames| now.min((*frames.end()).into()).max((*frames.start()).into()));
+    let picture = scene.at(frame, Picture::of)?;
     picture.check_copies()?;
     let motion = frames.map(|frames| gltf::Motion::of(scene, &picture, frames)).transpose()?.unwrap_or_default();
     let write = if extension(path) == "glb" { gltf::write_binary } else { gltf::write_text };
@@ -183,9 +185,9 @@ fn stage_gltf(scene: &mut Scene, path: &Path, frames: Option<RangeInclusive<i32>
     if !motion.changing.is_empty() {
         let named = Vec::from_iter(motion.changing.iter().take(NAMED).map(|id| format!("`{id}`"))).join(", ");
         let more = if motion.changing.len() > NAMED { " and others" } else { "" };
-        let (path, frame) = (path.display(), scene.frame());
+        let path = path.display();
         staged.warnings.push(format!(
-            "{path}: only placements are animated; {named}{more} keep the shape and the look of frame {frame}"
+            "{path}: only placements are animated; {named}{more} stay as they are drawn at frame {frame}, or left out"
         ));
     }
     Ok(staged)

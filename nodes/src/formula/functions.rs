@@ -15,7 +15,8 @@ pub struct Function {
     pub name: &'static str,
     pub arity: usize,
     pub gives: Gives,
-    pub run: fn([DVec3; 3]) -> DVec3,
+    /// Replaces each of the first values with the result. It may do the first axis alone, if all are numbers.
+    pub run: fn(&mut [DVec3], [&[DVec3]; 2], bool),
 }
 
 /// A function of numbers, which works on each axis of a vector.
@@ -25,16 +26,36 @@ macro_rules! each {
             name: $name,
             arity: [$(stringify!($argument)),+].len(),
             gives: Gives::Alike,
-            run: |arguments| DVec3::from([0, 1, 2].map(|axis| {
-                let [$($argument,)+ ..] = arguments.map(|argument| argument[axis]);
-                f64::from($body)
-            })),
+            run: |values, others, takes_vector| {
+                for (at, value) in values.iter_mut().enumerate() {
+                    let arguments = [*value, others[0][at], others[1][at]];
+                    let on = |axis: usize| {
+                        let [$($argument,)+ ..] = arguments.map(|argument| argument[axis]);
+                        f64::from($body)
+                    };
+                    *value = if takes_vector { DVec3::new(on(0), on(1), on(2)) } else { DVec3::splat(on(0)) };
+                }
+            },
         }
     };
 }
 
-const fn whole(name: &'static str, arity: usize, gives: Gives, run: fn([DVec3; 3]) -> DVec3) -> Function {
-    Function { name, arity, gives, run }
+/// A function of whole vectors.
+macro_rules! whole {
+    ($name:literal, $arity:literal, $gives:expr, $body:expr) => {
+        Function {
+            name: $name,
+            arity: $arity,
+            gives: $gives,
+            run: |values, others, _| {
+                let body: fn([DVec3; 3]) -> DVec3 = $body;
+                values
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(at, value)| *value = body([*value, others[0][at], others[1][at]]));
+            },
+        }
+    };
 }
 
 /// Each with how tightly it binds. One that starts with another comes before it.
@@ -61,9 +82,9 @@ pub const POWER: u8 = 6;
 pub static PREFIX: [Function; 3] = [each!("-", |a| -a), each!("+", |a| a), each!("!", |a| a == 0.0)];
 
 pub static AXES: [Function; 3] = [
-    whole(".x", 1, Gives::Number, |[a, ..]| DVec3::splat(a.x)),
-    whole(".y", 1, Gives::Number, |[a, ..]| DVec3::splat(a.y)),
-    whole(".z", 1, Gives::Number, |[a, ..]| DVec3::splat(a.z)),
+    whole!(".x", 1, Gives::Number, |[a, ..]| DVec3::splat(a.x)),
+    whole!(".y", 1, Gives::Number, |[a, ..]| DVec3::splat(a.y)),
+    whole!(".z", 1, Gives::Number, |[a, ..]| DVec3::splat(a.z)),
 ];
 
 pub static NAMED: [Function; 30] = [
@@ -94,10 +115,10 @@ pub static NAMED: [Function; 30] = [
         share * share * (3.0 - 2.0 * share)
     }),
     each!("if", |condition, a, b| if condition != 0.0 { a } else { b }),
-    whole("vec", 3, Gives::Vector, |[x, y, z]| DVec3::new(x.x, y.y, z.z)),
-    whole("length", 1, Gives::Number, |[a, ..]| DVec3::splat(a.length())),
-    whole("distance", 2, Gives::Number, |[a, b, _]| DVec3::splat(a.distance(b))),
-    whole("dot", 2, Gives::Number, |[a, b, _]| DVec3::splat(a.dot(b))),
-    whole("cross", 2, Gives::Vector, |[a, b, _]| a.cross(b)),
-    whole("normalize", 1, Gives::Vector, |[a, ..]| a.normalize_or_zero()),
+    whole!("vec", 3, Gives::Vector, |[x, y, z]| DVec3::new(x.x, y.y, z.z)),
+    whole!("length", 1, Gives::Number, |[a, ..]| DVec3::splat(a.length())),
+    whole!("distance", 2, Gives::Number, |[a, b, _]| DVec3::splat(a.distance(b))),
+    whole!("dot", 2, Gives::Number, |[a, b, _]| DVec3::splat(a.dot(b))),
+    whole!("cross", 2, Gives::Vector, |[a, b, _]| a.cross(b)),
+    whole!("normalize", 1, Gives::Vector, |[a, ..]| a.normalize_or_zero()),
 ];

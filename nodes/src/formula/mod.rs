@@ -6,7 +6,7 @@ mod parse;
 use functions::Function;
 use glam::DVec3;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Variable {
     A,
     B,
@@ -21,8 +21,8 @@ pub enum Variable {
 enum Step {
     Number(f64),
     Read(Variable),
-    /// Replaces its arguments on the stack with its result.
-    Call(&'static Function),
+    /// Replaces its arguments on the stack with its result. The flag is for when any of them is a vector.
+    Call(&'static Function, bool),
 }
 
 pub struct Formula {
@@ -35,21 +35,26 @@ impl Formula {
         self.gives_vector
     }
 
-    pub fn evaluate(&self, mut read: impl FnMut(Variable) -> DVec3) -> DVec3 {
-        let mut stack = Vec::new();
+    /// Runs each step on all elements before the next. `read` gives a variable at one element.
+    pub fn evaluate(&self, count: usize, mut read: impl FnMut(Variable, usize) -> DVec3) -> Vec<DVec3> {
+        let (mut stack, unused) = (Vec::new(), vec![DVec3::ZERO; count]);
         for step in &self.steps {
-            let value = match step {
-                Step::Number(number) => DVec3::splat(*number),
-                Step::Read(variable) => read(*variable),
-                Step::Call(function) => {
-                    let mut arguments = [DVec3::ZERO; 3];
-                    let given = stack.drain(stack.len() - function.arity..);
-                    arguments.iter_mut().zip(given).for_each(|(argument, value)| *argument = value);
-                    (function.run)(arguments)
+            match step {
+                Step::Number(number) => stack.resize(stack.len() + count, DVec3::splat(*number)),
+                Step::Read(variable) => stack.extend((0..count).map(|at| read(*variable, at))),
+                Step::Call(function, takes_vector) => {
+                    let kept = stack.len() - (function.arity - 1) * count;
+                    let (values, others) = stack.split_at_mut(kept);
+                    let others = [0, 1].map(|other| others.get(other * count..(other + 1) * count).unwrap_or(&unused));
+                    (function.run)(&mut values[kept - count..], others, *takes_vector);
+                    stack.truncate(kept);
                 }
-            };
-            stack.push(value);
+            }
         }
-        stack.pop().unwrap_or_default()
+        stack
+    }
+
+    pub fn reads(&self, variable: Variable) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::Read(own) if *own == variable))
     }
 }

@@ -63,13 +63,13 @@ impl<'a> Parser<'a> {
         if self.accept(symbol) { Ok(()) } else { Err(self.expected(&format!("`{symbol}`"))) }
     }
 
-    fn push(&mut self, step: Step) {
-        let is_vector = match step {
+    fn push(&mut self, mut step: Step) {
+        let is_vector = match &mut step {
             Step::Number(_) => false,
             Step::Read(variable) => matches!(variable, Variable::U | Variable::V),
-            Step::Call(Function { arity, gives, .. }) => {
-                let takes_vector = self.vectors.split_off(self.vectors.len() - arity).contains(&true);
-                *gives == Gives::Vector || *gives == Gives::Alike && takes_vector
+            Step::Call(Function { arity, gives, .. }, takes_vector) => {
+                *takes_vector = self.vectors.split_off(self.vectors.len() - *arity).contains(&true);
+                *gives == Gives::Vector || *gives == Gives::Alike && *takes_vector
             }
         };
         self.vectors.push(is_vector);
@@ -82,7 +82,7 @@ impl<'a> Parser<'a> {
             return Err(self.error_at(self.rest, format_args!("it nests more than {DEEPEST} deep")));
         }
         match PREFIX.iter().find(|sign| self.accept(sign.name)) {
-            Some(sign) => self.operation(POWER, depth + 1).map(|()| self.push(Step::Call(sign)))?,
+            Some(sign) => self.operation(POWER, depth + 1).map(|()| self.push(Step::Call(sign, false)))?,
             None => self.operand(depth)?,
         }
         while let Some((binding, operator)) = INFIX.iter().find(|(_, operator)| self.rest.starts_with(operator.name))
@@ -90,7 +90,7 @@ impl<'a> Parser<'a> {
         {
             self.take(operator.name.len());
             self.operation((binding + 1).min(POWER), depth + 1)?;
-            self.push(Step::Call(operator));
+            self.push(Step::Call(operator, false));
         }
         Ok(())
     }
@@ -106,7 +106,7 @@ impl<'a> Parser<'a> {
             _ => return Err(self.expected("a number, a name or `(`")),
         }
         while let Some(axis) = AXES.iter().find(|axis| self.accept(axis.name)) {
-            self.push(Step::Call(axis));
+            self.push(Step::Call(axis, false));
         }
         Ok(())
     }
@@ -135,7 +135,7 @@ impl<'a> Parser<'a> {
             if given != function.arity {
                 return Err(self.error_at(start, format_args!("`{name}` takes {} values, not {given}", function.arity)));
             }
-            Step::Call(function)
+            Step::Call(function, false)
         } else {
             let known = NAMED.iter().map(|function| function.name).chain(VARIABLES.map(|(name, _)| name));
             return Err(self.error_at(start, not_found("nothing is named", name, known)));

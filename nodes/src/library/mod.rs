@@ -1,8 +1,12 @@
 //! The built-in kinds of node, one family a file.
 
+mod curves;
 mod drawing;
+mod fields;
 mod files;
 mod matrices;
+mod measures;
+mod modifiers;
 mod modules;
 mod motion;
 mod notes;
@@ -11,6 +15,7 @@ mod objects;
 mod primitives;
 mod stage;
 mod surfaces;
+mod text;
 mod vectors;
 
 use nestwire_graph::{Kind, Registry};
@@ -25,6 +30,19 @@ pub fn kinds() -> Registry {
         ("Modules", since(2, modules::kinds())),
         ("Drawing", since(2, drawing::kinds())),
         ("Animation", since(2, motion::kinds())),
+        ("Curves", since(2, curves::kinds())),
+        ("Curves", since(2, text::kinds())),
+        ("Curves", since(2, modifiers::surfaces::kinds())),
+        ("Deform", since(2, modifiers::deform::kinds())),
+        ("Topology", since(2, modifiers::topology::kinds())),
+        ("Topology", since(2, modifiers::solids::kinds())),
+        ("Copies", since(2, modifiers::copies::kinds())),
+        ("Attributes", since(2, modifiers::attributes::kinds())),
+        ("Fields", since(2, fields::elements::kinds())),
+        ("Fields", since(2, fields::noise::kinds())),
+        ("Fields", since(2, fields::sampling::kinds())),
+        ("Numbers", since(2, fields::mapping::kinds())),
+        ("Measures", since(2, measures::kinds())),
         ("Surfaces", surfaces::kinds()),
         ("Stage", stage::kinds()),
         ("Numbers", numbers::kinds()),

@@ -56,6 +56,7 @@ kind! {
         /// What it carries.
         value_type as "type": TypeName = TypeName::Float,
         /// The value for instances that give none.
+        #[port(lifting())]
         default: Chosen = Chosen::default(),
         /// Whether it is a list of that type.
         #[port(unwirable())]
@@ -81,6 +82,7 @@ kind! {
         /// What it carries.
         value_type as "type": TypeName = TypeName::Float,
         /// What it gives.
+        #[port(lifting())]
         value: Chosen = Chosen::default(),
         /// Whether it is a list of that type.
         #[port(unwirable())]

@@ -3,11 +3,12 @@
 use crate::curve::{Curve, Key, Repeat};
 use crate::formula::{Formula, Variable};
 use glam::{DAffine3, DMat3, DVec3};
+use nestwire_graph::field::{Kernel, Lift};
 use nestwire_graph::placement::{angles, invert};
-use nestwire_graph::{Chosen, Compute, Error, Kind, Moment, Result, TypeName, choice, kind};
+use nestwire_graph::{Chosen, Compute, Error, Kind, Moment, Result, TypeName, builtin, choice, kind};
 
 pub fn kinds() -> Vec<Kind> {
-    vec![Kind::value::<Keyframes>(), Kind::value::<Expression>(), Kind::value::<LookAt>()]
+    vec![Kind::value::<Keyframes>(), builtin::lifted::<Expression>(), Kind::value::<LookAt>()]
 }
 
 kind! {
@@ -47,16 +48,22 @@ kind! {
         /// It may use the other inputs, `t` for seconds, and `frame`.
         formula: String = "a".into(),
         /// A number.
+        #[port(lifting())]
         a: f64 = 0.0,
         /// A number.
+        #[port(lifting())]
         b: f64 = 0.0,
         /// A number.
+        #[port(lifting())]
         c: f64 = 0.0,
         /// A number.
+        #[port(lifting())]
         d: f64 = 0.0,
         /// A vector.
+        #[port(lifting())]
         u: DVec3 = DVec3::ZERO,
         /// A vector.
+        #[port(lifting())]
         v: DVec3 = DVec3::ZERO,
     } -> {
         /// The result. If that is a vector, its length.
@@ -70,21 +77,45 @@ kind! {
     }
 }
 
+impl Expression {
+    /// The formula, with the seconds and the frame if it reads them.
+    fn parse(&self, moment: &mut Moment) -> Result<(Formula, [DVec3; 2])> {
+        let formula = Formula::parse(&self.formula).map_err(|error| error.at("`formula`"))?;
+        let is_timed = formula.reads(Variable::Seconds) || formula.reads(Variable::Frame);
+        Ok((formula, if is_timed { [moment.seconds(), moment.frame()] } else { [0.0; 2] }.map(DVec3::splat)))
+    }
+}
+
+fn outputs(formula: &Formula, result: DVec3) -> (f64, DVec3, i64, bool) {
+    let value = if formula.gives_vector() { result.length() } else { result.x + 0.0 };
+    (value, result + 0.0, value.round() as i64, value != 0.0)
+}
+
 impl Compute for Expression {
     fn compute(self, moment: &mut Moment) -> Result<(f64, DVec3, i64, bool)> {
-        let formula = Formula::parse(&self.formula).map_err(|error| error.at("`formula`"))?;
-        let vector = formula.evaluate(|variable| match variable {
-            Variable::A => DVec3::splat(self.a),
-            Variable::B => DVec3::splat(self.b),
-            Variable::C => DVec3::splat(self.c),
-            Variable::D => DVec3::splat(self.d),
-            Variable::U => self.u,
-            Variable::V => self.v,
-            Variable::Seconds => DVec3::splat(moment.seconds()),
-            Variable::Frame => DVec3::splat(moment.frame()),
-        }) + 0.0;
-        let value = if formula.gives_vector() { vector.length() } else { vector.x };
-        Ok((value, vector, value.round() as i64, value != 0.0))
+        let ((formula, [seconds, frame]), [a, b, c, d]) =
+            (self.parse(moment)?, [self.a, self.b, self.c, self.d].map(DVec3::splat));
+        Ok(outputs(
+            &formula,
+            formula.evaluate(1, |variable, _| [a, b, c, d, self.u, self.v, seconds, frame][variable as usize])[0],
+        ))
+    }
+}
+
+impl Lift for Expression {
+    fn kernel(self, moment: &mut Moment) -> Result<Kernel> {
+        let (formula, time) = self.parse(moment)?;
+        Ok(Box::new(move |chunk, lanes| {
+            let read = |variable: Variable, at| match (variable as usize).checked_sub(chunk.inputs.len()) {
+                Some(which) => time[which],
+                None => chunk.vector(variable as usize, at).as_dvec3(),
+            };
+            let results = formula.evaluate(chunk.range.len(), read);
+            chunk.fill(lanes, |at| {
+                let (value, vector, whole, holds) = outputs(&formula, results[at]);
+                [value, vector.x, vector.y, vector.z, whole as f64, holds.into()].map(|number| number as f32)
+            });
+        }))
     }
 }
 

@@ -1,13 +1,15 @@
 //! Single numbers, decisions and time.
 
+use multiversion::multiversion;
+use nestwire_graph::field::{Kernel, Lane, Lift};
 use nestwire_graph::placement::sin_cos;
-use nestwire_graph::{Chosen, Compute, Error, Kind, Lazy, Moment, Result, TypeName, choice, kind};
+use nestwire_graph::{Chosen, Compute, Error, Kind, Lazy, Moment, Result, TypeName, builtin, choice, kind};
 
 pub fn kinds() -> Vec<Kind> {
     vec![
         Kind::value::<Number>(),
-        Kind::value::<Math>(),
-        Kind::value::<Compare>(),
+        builtin::lifted::<Math>(),
+        builtin::lifted::<Compare>(),
         Kind::value::<Switch>(),
         Kind::value::<Time>(),
     ]
@@ -43,8 +45,10 @@ kind! {
         /// What to work out. Modulo has the sign of `b`; Logarithm is natural; Arctangent2 takes y, then x.
         op: MathOp = MathOp::Add,
         /// The first operand.
+        #[port(lifting())]
         a: f64 = 0.0,
         /// The second operand, where there is one.
+        #[port(lifting())]
         b: f64 = 0.0,
     } -> {
         /// The result.
@@ -54,9 +58,36 @@ kind! {
 
 impl Compute for Math {
     fn compute(self, _: &mut Moment) -> Result<f64> {
-        let Self { op, a, b } = self;
-        Ok(match op {
-            MathOp::Divide | MathOp::Modulo if b == 0.0 => return Err(Error::refused("division by zero")),
+        match self.op {
+            MathOp::Divide | MathOp::Modulo if self.b == 0.0 => Err(Error::refused("division by zero")),
+            // Adding zero turns -0 into 0, so that a product which stays zero counts as unchanged.
+            op => Ok(op.of(self.a, self.b) + 0.0),
+        }
+    }
+}
+
+impl Lift for Math {
+    fn kernel(self, _: &mut Moment) -> Result<Kernel> {
+        Ok(Box::new(move |chunk, lanes| on_lanes(self.op, chunk.inputs[0][0], chunk.inputs[1][0], &mut lanes[0])))
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn on_lanes(op: MathOp, a: &Lane, b: &Lane, results: &mut Lane) {
+    let each = results.iter_mut().zip(a).zip(b);
+    match op {
+        MathOp::Add => each.for_each(|((result, a), b)| *result = a + b),
+        MathOp::Subtract => each.for_each(|((result, a), b)| *result = a - b),
+        MathOp::Multiply => each.for_each(|((result, a), b)| *result = a * b),
+        MathOp::Divide => each.for_each(|((result, a), b)| *result = a / b),
+        _ => each.for_each(|((result, &a), &b)| *result = op.of(a.into(), b.into()) as f32),
+    }
+}
+
+impl MathOp {
+    #[inline(always)]
+    fn of(self, a: f64, b: f64) -> f64 {
+        match self {
             MathOp::Add => a + b,
             MathOp::Subtract => a - b,
             MathOp::Multiply => a * b,
@@ -79,8 +110,7 @@ impl Compute for Math {
             MathOp::Arcsine => a.asin().to_degrees(),
             MathOp::Arccosine => a.acos().to_degrees(),
             MathOp::Arctangent2 => a.atan2(b).to_degrees(),
-            // Adding zero turns -0 into 0, so that a product which stays zero counts as unchanged.
-        } + 0.0)
+        }
     }
 }
 
@@ -94,8 +124,10 @@ kind! {
         /// What must hold between `a` and `b`.
         op: Comparison = Comparison::Less,
         /// The left side.
+        #[port(lifting())]
         a: f64 = 0.0,
         /// The right side.
+        #[port(lifting())]
         b: f64 = 0.0,
     } -> {
         /// Whether it holds.
@@ -105,15 +137,29 @@ kind! {
 
 impl Compute for Compare {
     fn compute(self, _: &mut Moment) -> Result<bool> {
-        let Self { op, a, b } = self;
-        Ok(match op {
+        Ok(self.op.holds(self.a, self.b))
+    }
+}
+
+impl Lift for Compare {
+    fn kernel(self, _: &mut Moment) -> Result<Kernel> {
+        Ok(Box::new(move |chunk, lanes| {
+            let [a, b] = [chunk.inputs[0][0], chunk.inputs[1][0]];
+            chunk.fill(lanes, |at| [self.op.holds(a[at].into(), b[at].into()).into()]);
+        }))
+    }
+}
+
+impl Comparison {
+    fn holds(self, a: f64, b: f64) -> bool {
+        match self {
             Comparison::Less => a < b,
             Comparison::LessOrEqual => a <= b,
             Comparison::Equal => a == b,
             Comparison::NotEqual => a != b,
             Comparison::GreaterOrEqual => a >= b,
             Comparison::Greater => a > b,
-        })
+        }
     }
 }
 
@@ -125,8 +171,10 @@ kind! {
         /// Chooses the value.
         condition: bool = false,
         /// The value while `condition` is off.
+        #[port(lifting())]
         if_false: Lazy<Chosen> = Lazy::default(),
         /// The value while `condition` is on.
+        #[port(lifting())]
         if_true: Lazy<Chosen> = Lazy::default(),
     } -> {
         /// The chosen value.

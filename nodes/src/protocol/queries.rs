@@ -145,7 +145,7 @@ pub fn describe_kind(kind: &Kind) -> Result<Json> {
             "type": input.value_type().to_string(),
             "description": input.description(),
             "default": default,
-            "min": least, "max": most, "unit": input.unit(), "choices": choices, "wirable": input.is_wirable(),
+            "min": least, "max": most, "unit": input.unit(), "choices": choices, "wirable": input.is_wirable(), "field": input.takes_fields(),
         }))
     };
     let outputs = kind.outputs().map(|output| {

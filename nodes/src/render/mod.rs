@@ -13,6 +13,8 @@ mod survey;
 mod view;
 
 pub use flat::INK;
+pub use shape::{build_tree, meet_triangle};
+pub use surface::Sampler;
 pub use survey::widest_stroke;
 
 use flat::Sheet;
@@ -81,8 +83,12 @@ impl Shoot {
             _ => (first + (f64::from(index) * 0.618_033_988_75).fract() * (last - first)).round(),
         });
         scene.visit(spread, |scene| {
-            let survey = shoot.take(scene)?.survey;
-            steady.get_or_insert_with(|| survey.clone()).merge(&survey);
+            match shoot.take(scene) {
+                Ok(Take { survey, .. }) => steady.get_or_insert_with(|| survey.clone()).merge(&survey),
+                Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
+                // A frame that cannot be drawn says so when it is asked for.
+                Err(_) => {}
+            }
             Ok(())
         })?;
         Ok(Self { steady, ..shoot })
@@ -152,7 +158,7 @@ impl Shoot {
 
     fn pixels(&self, scene: &mut Scene) -> Result<RgbImage> {
         let (Take { picture, eye, survey, lowest }, size) = (self.take(scene)?, self.options.size);
-        if survey.is_flat && survey.bounds().is_some() {
+        if survey.is_flat() && survey.bounds().is_some() {
             return flat::raster::paint(&Sheet::new(&survey, eye.as_ref(), size)?, &picture, &scene.monitor());
         }
         let view = view::View::new(&survey, lowest, eye, size)?;

@@ -78,7 +78,7 @@ impl Shape {
 }
 
 #[inline]
-fn meet_triangle([a, b, c]: [Vec3A; 3], ray: &Ray) -> Option<(f32, [f32; 2])> {
+pub fn meet_triangle([a, b, c]: [Vec3A; 3], ray: &Ray) -> Option<(f32, [f32; 2])> {
     /// Neighbours overlap by this much, so that no ray slips through their common edge.
     const OVERLAP: f32 = 2e-5;
     let (to_b, to_c, from_a) = (b - a, c - a, ray.origin - a);

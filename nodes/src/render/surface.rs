@@ -104,12 +104,7 @@ impl Paints {
                 },
             );
 
-        Some(Sampler {
-            pixels: pixels?,
-            texture: texture.clone(),
-            uv_name: Attribute::uv_name(texture.uv_set),
-            placing: texture.placing(),
-        })
+        Some(Sampler::new(texture, pixels?))
     }
 }
 
@@ -144,7 +139,7 @@ impl Paint {
     }
 }
 
-struct Sampler {
+pub struct Sampler {
     pixels: Arc<RgbaImage>,
     texture: Arc<Texture>,
     uv_name: String,
@@ -152,12 +147,28 @@ struct Sampler {
 }
 
 impl Sampler {
+    fn new(texture: &Arc<Texture>, pixels: Arc<RgbaImage>) -> Self {
+        Self {
+            pixels,
+            texture: texture.clone(),
+            uv_name: Attribute::uv_name(texture.uv_set),
+            placing: texture.placing(),
+        }
+    }
+
+    pub fn of(texture: &Arc<Texture>) -> Option<Self> {
+        Some(Self::new(texture, Arc::new(image::load_from_memory(texture.image.as_ref()?.bytes()).ok()?.into_rgba8())))
+    }
+
     fn at(&self, spot: &Spot, is_srgb: bool) -> Vec4 {
+        self.at_uv(spot.attribute(&self.uv_name).unwrap_or_default().into(), is_srgb)
+    }
+
+    pub fn at_uv(&self, uv: Vec2, is_srgb: bool) -> Vec4 {
         static LINEAR: LazyLock<[f32; 256]> =
             LazyLock::new(|| std::array::from_fn(|byte| Color::from_srgb([byte as f64 / 255.0; 4]).0[0] as f32));
         let (width, height) = self.pixels.dimensions();
-        let point = self.placing.transform_point2(spot.attribute(&self.uv_name).unwrap_or_default().into())
-            * Vec2::new(width as f32, height as f32);
+        let point = self.placing.transform_point2(uv) * Vec2::new(width as f32, height as f32);
         let texel = |point: Vec2| {
             let bytes = self
                 .pixels

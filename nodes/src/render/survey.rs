@@ -18,8 +18,10 @@ pub struct Survey {
     directions: [DVec3; 10],
     /// The farthest point in each direction, unless nothing is drawn.
     extremes: Option<[DVec3; 10]>,
-    /// Whether it is plain colours on sheets that face the viewer, with no light and no perspective.
-    pub is_flat: bool,
+    /// Whether it is plain colours on sheets, with no light and no perspective.
+    is_sheets: bool,
+    /// Whether there are some, and all face the viewer. Of an animation, at any frame.
+    faces_viewer: bool,
     pub widest_stroke: f64,
 }
 
@@ -32,7 +34,8 @@ impl Survey {
         let mut survey = Self {
             directions: [x, -x, y, -y, z, -z, sides[0], sides[1], sides[2], sides[3]],
             extremes: None,
-            is_flat: !is_lit && eye.is_none_or(|(_, camera)| camera.projection == Projection::Orthographic),
+            faces_viewer: picture.counts().objects > 0,
+            is_sheets: !is_lit && eye.is_none_or(|(_, camera)| camera.projection == Projection::Orthographic),
             widest_stroke: 0.0,
         };
         let (back, is_exact) = (
@@ -44,6 +47,7 @@ impl Survey {
             let (corners, width) = *known
                 .entry(std::ptr::from_ref(copy.mesh))
                 .or_insert_with(|| (box_corners(copy.mesh), widest_stroke(copy.mesh)));
+            let is_sheet = (corners[7] - corners[0]).min_element() == 0.0;
             let corners = corners.map(|corner| copy.matrix.transform_point3(corner));
             let mut depths = [f64::MAX, f64::MIN];
             let mut measure = |point: DVec3| {
@@ -55,11 +59,17 @@ impl Survey {
             } else {
                 corners.into_iter().for_each(&mut measure)
             }
-            survey.is_flat &= depths[1] - depths[0] <= 1e-6 * corners[0].distance(corners[7]) && is_plain(&copy);
+            let faces_viewer = depths[1] - depths[0] <= 1e-6 * corners[0].distance(corners[7]);
+            survey.faces_viewer &= faces_viewer;
+            survey.is_sheets &= (faces_viewer || is_sheet) && is_plain(&copy);
             survey.widest_stroke =
                 survey.widest_stroke.max(width * nestwire_graph::placement::largest_stretch(&copy.matrix));
         }
         Ok(survey)
+    }
+
+    pub fn is_flat(&self) -> bool {
+        self.is_sheets && self.faces_viewer
     }
 
     fn include(&mut self, point: DVec3) {
@@ -72,7 +82,8 @@ impl Survey {
 
     pub fn merge(&mut self, other: &Self) {
         other.outline().iter().for_each(|&point| self.include(point));
-        self.is_flat &= other.is_flat;
+        self.is_sheets &= other.is_sheets;
+        self.faces_viewer |= other.faces_viewer;
         self.widest_stroke = self.widest_stroke.max(other.widest_stroke);
     }
 
@@ -81,7 +92,7 @@ impl Survey {
         let margin = self.bounds().map_or(0.0, |[low, high]| 0.02 * (high - low).max_element());
         let pairs = self.outline().iter().zip(other.outline()).zip(self.directions);
         let is_within = pairs.into_iter().all(|((own, theirs), direction)| (theirs - own).dot(direction) <= margin);
-        is_within && self.extremes.is_some() && (other.is_flat || !self.is_flat)
+        is_within && self.extremes.is_some() && (other.is_sheets || !self.is_sheets)
     }
 
     /// Points that frame as all that is drawn does.

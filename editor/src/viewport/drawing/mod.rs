@@ -74,6 +74,10 @@ pub struct Highlight {
     pub bounds: Option<[DVec3; 2]>,
 }
 
+fn is_too_large(item: &Item) -> bool {
+    item.geometry.counts().objects > MOST_COPIES as u64
+}
+
 fn bounds_of(batches: &[Batch]) -> Option<[DVec3; 2]> {
     around(batches.iter().flat_map(|batch| batch.instances.iter().map(|instance| instance.bounds(&batch.shape))))
 }
@@ -131,8 +135,13 @@ impl DrawingBuilder {
             }
         }
         let counts: Counts = self.items.iter().map(|item| item.geometry.counts()).sum();
-        let omission =
-            || format!("The viewport shows only the first {}.", counted(MOST_COPIES as u64, "object", "objects"));
+        let omission = || {
+            let most = counted(MOST_COPIES as u64, "object", "objects");
+            match self.items.iter().find(|item| is_too_large(item)) {
+                Some(item) => format!("`{}` is not shown: it has more than {most}.", item.id),
+                None => format!("The viewport shows only the first {most}."),
+            }
+        };
         self.drawing = Arc::new(Drawing {
             bounds,
             is_flat,
@@ -162,7 +171,10 @@ impl DrawingBuilder {
             scene.monitor(),
         );
         let (mut batches, mut open, mut last) = (Vec::<Filling>::new(), FxHashMap::default(), None);
-        let copies = (0..).zip(&self.items).flat_map(|(owner, item)| item.copies().map(move |copy| (owner, copy)));
+        let copies = (0..)
+            .zip(&self.items)
+            .filter(|(_, item)| !is_too_large(item))
+            .flat_map(|(owner, item)| item.copies().map(move |copy| (owner, copy)));
         for (owner, copy) in copies.take(MOST_COPIES) {
             monitor.proceed()?;
             last.take_if(|(mesh, _)| !std::ptr::eq(*mesh, copy.mesh));

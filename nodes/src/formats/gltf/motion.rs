@@ -34,6 +34,11 @@ pub struct Motion {
     pub changing: BTreeSet<Arc<str>>,
 }
 
+/// A player that asks for the time of a frame must find that frame's key behind it.
+fn not_after(seconds: f64) -> f32 {
+    if f64::from(seconds as f32) > seconds { (seconds as f32).next_down() } else { seconds as f32 }
+}
+
 impl Motion {
     /// `still` is what is exported: an object that it lacks is left out, and one that goes is scaled to nothing.
     pub fn of(scene: &mut Scene, still: &Picture, frames: RangeInclusive<i32>) -> Result<Self> {
@@ -47,7 +52,7 @@ impl Motion {
                 format_args!("{count} frames are more than the limit of {MOST_FRAMES}"),
             ));
         }
-        let seconds = (0..count).map(|frame| ((first.max(0.0) + frame as f64) / fps) as f32).collect();
+        let seconds = (0..count).map(|frame| not_after((first.max(0.0) + frame as f64) / fps)).collect();
         let (mut motion, samples, mut sample) =
             (Self { seconds, ..Self::default() }, (count - 1) * SAMPLES_IN_A_FRAME + 1, 0);
         if !motion.seconds.is_sorted_by(|a, b| a < b) {
@@ -79,7 +84,8 @@ impl Motion {
         let mut now = FxHashMap::from_iter(now.iter().map(|item| (&item.id, item)));
         for still in before {
             let (address, moved) = (holder.of(still), now.remove(&still.id));
-            let local = moved.map_or(DAffine3 { matrix3: DMat3::ZERO, ..still.local }, |moved| moved.local);
+            let last = self.tracks.get(&address).map_or(still.local, |track| track[sample.saturating_sub(1)]);
+            let local = moved.map_or(DAffine3 { matrix3: DMat3::ZERO, ..last }, |moved| moved.local);
             if local != still.local {
                 self.tracks.entry(address).or_insert_with(|| vec![still.local; samples])[sample] = local;
             }

@@ -41,6 +41,24 @@ impl Parts {
     }
 }
 
+/// The frame, the time and the value of each key. What holds and then jumps gets one more, just before the jump.
+fn with_jumps(
+    seconds: &[f32],
+    samples: &[DVec4],
+    is_held: impl Fn(DVec4, DVec4) -> bool,
+) -> (Vec<(f64, f32)>, Vec<DVec4>) {
+    let mut keys = vec![((0.0, seconds[0]), samples[0])];
+    for (before, stretch) in samples.windows(SAMPLES_IN_A_FRAME + 1).step_by(SAMPLES_IN_A_FRAME).enumerate() {
+        let (frame, time, [from, middle, to]) =
+            (before as f64 + 1.0, seconds[before + 1], [0, 1, SAMPLES_IN_A_FRAME].map(|at| stretch[at]));
+        if is_held(from, middle) && !is_held(from, to) && time.next_down() > seconds[before] {
+            keys.push(((frame - 1e-6, time.next_down()), from));
+        }
+        keys.push(((frame, time), to));
+    }
+    keys.into_iter().unzip()
+}
+
 impl Writer {
     /// `nodes` are the outer and the inner one, which are the same without shear.
     pub fn animate(&mut self, seconds: &[f32], [outer, inner]: [usize; 2], still: &Parts, track: &[Parts]) {
@@ -63,9 +81,10 @@ impl Writer {
                 || samples
                     .chunks(SAMPLES_IN_A_FRAME)
                     .all(|frame| frame.iter().all(|&sample| is_near(sample, frame[0])));
-            let values = Vec::from_iter(samples.into_iter().step_by(SAMPLES_IN_A_FRAME));
+            let (times, values) = with_jumps(seconds, &samples, |a, b| !is_step && is_near(a, b));
             let is_implied = |from: usize, at: usize| {
-                let (start, end, share) = (values[from], values[at + 1], (at - from) as f64 / (at + 1 - from) as f64);
+                let (start, end, share) =
+                    (values[from], values[at + 1], (times[at].0 - times[from].0) / (times[at + 1].0 - times[from].0));
                 match (is_step, is_turn) {
                     (true, _) => is_near(values[at], start),
                     (_, true) => {
@@ -84,7 +103,7 @@ impl Writer {
             let width = if is_turn { 4 } else { 3 };
             let numbers =
                 Vec::from_iter(keys.iter().flat_map(|&key| values[key].as_vec4().to_array().into_iter().take(width)));
-            let input = self.times(Vec::from_iter(keys.iter().map(|&key| seconds[key])));
+            let input = self.times(Vec::from_iter(keys.iter().map(|&key| times[key].1)));
             let (output, interpolation) =
                 (self.floats(&numbers, width, None, false), if is_step { "STEP" } else { "LINEAR" });
             self.channels

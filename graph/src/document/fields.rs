@@ -1,0 +1,94 @@
+//! Which outputs are fields, judged from the wires without evaluating anything.
+
+use super::{Document, NodeRecord, Slot, Wire};
+use crate::field::Takes;
+use crate::kind::{PortId, Role};
+use crate::{Error, Result};
+use rustc_hash::FxHashSet;
+
+/// An output that is a field, and whether it is one only for instances that pass a field in.
+type Mark = (Slot, PortId, bool);
+
+impl NodeRecord {
+    /// Whether its outputs are fields whatever is wired to it.
+    pub fn makes_field(&self) -> bool {
+        let is_implicit = |port| self.kind.input(port).implicit.is_some() && !self.is_wired(port);
+        self.kind.lift.is_some_and(|lift| lift.reads_elements || self.kind.own_input_ids().any(is_implicit))
+    }
+}
+
+impl Document {
+    /// The outputs that are fields, and the first wire that takes one where a single value is needed.
+    pub fn fields(&self) -> (FxHashSet<(Slot, PortId)>, Option<(Slot, Wire)>) {
+        let all_of = |slot: Slot, is_passed| {
+            (0..self[slot].kind.own_outputs.len()).map(move |index| (slot, PortId::own(index), is_passed))
+        };
+        let sources = self.lifted.iter().filter(|&&slot| self[slot].makes_field());
+        let mut waiting: Vec<Mark> = sources.flat_map(|&slot| all_of(slot, false)).collect();
+        let (mut marks, mut misfit) = (FxHashSet::default(), None);
+        // The instances that pass a field in, and the outputs that such a field reaches.
+        let (mut passing, mut reached) = (FxHashSet::default(), FxHashSet::default());
+        while let Some(mark @ (slot, output, is_passed)) = waiting.pop() {
+            let is_new = marks.insert(mark);
+            for (reader, wire) in self.wires_from(slot).filter(|(_, wire)| is_new && wire.output == output) {
+                let (node, input) = (&self[reader], self[reader].kind.input(wire.input));
+                match (input.takes, node.role()) {
+                    (Takes::Field, _) | (_, Role::Unknown) => {}
+                    (Takes::Single, _) => misfit = misfit.or(Some((reader, wire))),
+                    (Takes::Lifting, Role::Instance) => {
+                        passing.insert((reader, is_passed));
+                        waiting.extend(
+                            input
+                                .origin
+                                .as_ref()
+                                .and_then(|id| self.slot_of(id))
+                                .into_iter()
+                                .flat_map(|slot| all_of(slot, true)),
+                        );
+                        // What a library does with it is not known here.
+                        let is_linked = self.called_by(reader).is_some_and(|module| self[module].kind.links);
+                        waiting.extend(all_of(reader, is_passed).filter(|_| is_linked));
+                    }
+                    (Takes::Lifting, Role::Output) if is_passed => drop(reached.insert(reader)),
+                    (Takes::Lifting, Role::Output) => {
+                        let instances = self.home(reader).into_iter().flat_map(|home| self.instances_of(home));
+                        waiting.extend(
+                            instances
+                                .filter_map(|instance| Some((instance, self.output_from(instance, reader)?, false))),
+                        );
+                    }
+                    (Takes::Lifting, _) => waiting.extend(all_of(reader, is_passed)),
+                }
+            }
+            if waiting.is_empty() {
+                let pairs = passing.iter().flat_map(|&passed| reached.iter().map(move |&output| (passed, output)));
+                let given = pairs.filter_map(|((instance, is_passed), output)| {
+                    Some((instance, self.output_from(instance, output)?, is_passed))
+                });
+                waiting.extend(given.filter(|mark| !marks.contains(mark)));
+            }
+        }
+        (marks.into_iter().map(|(slot, output, _)| (slot, output)).collect(), misfit)
+    }
+
+    fn output_from(&self, instance: Slot, output: Slot) -> Option<PortId> {
+        self[instance]
+            .kind
+            .own_outputs
+            .iter()
+            .position(|port| port.origin.as_ref() == Some(&self[output].id))
+            .map(PortId::own)
+    }
+
+    pub fn check_fields(&self) -> Result<()> {
+        self.fields().1.map_or(Ok(()), |(reader, wire)| Err(self.misplaced_field(reader, wire)))
+    }
+
+    pub fn misplaced_field(&self, reader: Slot, wire: Wire) -> Error {
+        let (output, input) = (self[wire.from].output_path(wire.output), self[reader].input_path(wire.input));
+        Error::mistyped(format_args!(
+            "{output} gives a field, but {input} takes a single {}",
+            self[reader].input_type(wire.input)
+        ))
+    }
+}

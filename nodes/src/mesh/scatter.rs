@@ -1,0 +1,88 @@
+//! Random points on a surface.
+
+use super::rebuild::{Mixes, is_normal};
+use super::{chance, face_normals, store};
+use glam::Vec3;
+use nestwire_graph::geometry::{Triangle, triangulate};
+use nestwire_graph::{Attribute, Domain, IndexLists, Mesh, Result};
+use rayon::prelude::*;
+
+pub struct Surface<'a> {
+    mesh: &'a Mesh,
+    triangles: Vec<Triangle>,
+    /// The area up to and including each triangle.
+    areas: Vec<f64>,
+}
+
+impl<'a> Surface<'a> {
+    pub fn of(mesh: &'a Mesh) -> Self {
+        let (mut surface, mut area) = (Self { mesh, triangles: triangulate(mesh), areas: Vec::new() }, 0.0);
+        let running = (0..surface.triangles.len()).map(|triangle| {
+            let [a, b, c] = surface.corners(triangle).map(|corner| corner.as_dvec3());
+            area += (b - a).cross(c - a).length() / 2.0;
+            area
+        });
+        surface.areas = running.collect();
+        surface
+    }
+
+    pub fn area(&self) -> f64 {
+        self.areas.last().copied().unwrap_or(0.0)
+    }
+
+    fn corners(&self, triangle: usize) -> [Vec3; 3] {
+        self.triangles[triangle]
+            .corners
+            .map(|corner| self.mesh.positions()[self.mesh.faces().corners()[corner as usize] as usize])
+    }
+
+    /// Hands `spot` the triangle and the weights of each point. Each has an equal stretch of the area to fall into.
+    fn sample<T: Send + Copy + Default>(
+        &self,
+        count: usize,
+        seed: u32,
+        spot: impl Fn(usize, Vec3) -> T + Sync,
+    ) -> Vec<T> {
+        const SHARE: usize = 16384;
+        let (mut all, stretch) =
+            (vec![T::default(); if self.area() > 0.0 { count } else { 0 }], self.area() / count as f64);
+        all.par_chunks_mut(SHARE).enumerate().for_each(|(share, spots)| {
+            let last = self.areas.len() - 1;
+            let mut triangle = self.areas.partition_point(|&area| area <= (share * SHARE) as f64 * stretch).min(last);
+            for (own, index) in spots.iter_mut().zip((share * SHARE) as u32..) {
+                let area = (f64::from(index) + f64::from(chance(seed, index, 0))) * stretch;
+                while triangle < last && self.areas[triangle] <= area {
+                    triangle += 1;
+                }
+                let [u, v] = [1, 2].map(|purpose| chance(seed, index, purpose));
+                *own = spot(triangle, Vec3::new(u.min(v), (u - v).abs(), 1.0 - u.max(v)));
+            }
+        });
+        all
+    }
+
+    pub fn positions(&self, count: usize, seed: u32) -> Vec<Vec3> {
+        let corners = Vec::from_iter((0..self.triangles.len()).map(|triangle| self.corners(triangle)));
+        self.sample(count, seed, |triangle, weights| {
+            let [a, b, c] = corners[triangle];
+            a + (b - a) * weights.y + (c - a) * weights.z
+        })
+    }
+
+    /// The same as loose points, with the attributes that the surface has there, and its faces' normals.
+    pub fn points(&self, count: usize, seed: u32) -> Result<Mesh> {
+        let (mesh, spots) = (self.mesh, self.sample(count, seed, |triangle, weights| (triangle, weights)));
+        let mut points = Mesh::new(self.positions(count, seed), IndexLists::default())?;
+        let mut corners = Mixes::default();
+        spots.iter().for_each(|&(triangle, weights)| {
+            corners.push(self.triangles[triangle].corners.into_iter().zip(weights.to_array()))
+        });
+        for (name, attribute) in mesh.attributes().filter(|(name, _)| !is_normal(name)) {
+            let numbers = corners.apply(mesh.converted(attribute, Domain::Corner).numbers(), attribute.width());
+            points.set_attribute(name, Attribute::new(Domain::Point, attribute.width(), numbers))?;
+        }
+        let normals = face_normals(mesh);
+        let normals = spots.iter().map(|&(triangle, _)| normals[self.triangles[triangle].face as usize].to_array());
+        store(&mut points, Attribute::NORMAL, Domain::Point, normals.collect()).map(|()| points)
+    }
+}
