@@ -27,7 +27,9 @@ pub use nestwire_graph::{
     choice, kind, record,
 };
 // The library, and files.
-pub use nestwire_nodes::{ImportOptions, Imported, Opened, RenderOptions, export, import, kinds, open, render};
+pub use nestwire_nodes::{
+    ImportOptions, Imported, Opened, RenderOptions, export, import, kinds, open, render, skinned_point,
+};
 
 /// Serves the protocol on a scene: one JSON-RPC message a line, until `input` ends.
 pub fn serve(scene: &mut Scene, input: impl std::io::Read, output: impl std::io::Write) -> Result<()> {

@@ -22,12 +22,12 @@ pub use error::{ELEMENT_LIMIT, Error, ErrorKind, Result, not_found, within_limit
 pub use eval::Monitor;
 pub use geometry::{Attribute, Counts, Domain, Geometry, IndexLists, Mesh};
 pub use kind::{
-    Combine, Compute, Declaration, Declared, Element, Fix, Input, Kind, Modify, Moment, Order, Output, Registry, Run,
-    Source, argument, builtin, pack,
+    Binding, Combine, Compute, Declaration, Declared, Element, Fix, Input, Kind, Modify, Moment, Order, Output, Posing,
+    Registry, Run, Source, argument, builtin, pack,
 };
 pub use scene::{
-    Diagnostic, Evaluation, Event, Field, InputPort, Item, Journal, Node, NodeKey, OutputPort, Picture, Scene, Stats,
-    Times, Version, WireEnd,
+    Diagnostic, Evaluation, Event, Field, InputPort, Item, Journal, Node, NodeKey, OutputPort, Picture, Scene,
+    Skinning, Stats, Times, Version, WireEnd,
 };
 pub use value::{
     AlphaMode, Camera, Chosen, Color, Filter, Fixture, Image, Lazy, Light, LightShape, Material, MaterialList, Object,

@@ -11,6 +11,7 @@ mod library;
 mod mesh;
 pub mod protocol;
 mod render;
+mod skinned;
 
 pub use formats::{
     ImportOptions, Imported, Opened, StagedExport, export, extension, holds_motion, import, open, stage_export,
@@ -18,3 +19,4 @@ pub use formats::{
 pub use library::kinds;
 pub use mesh::curves::handles as bezier_handles;
 pub use render::{INK, RenderOptions, Shoot, render, widest_stroke};
+pub use skinned::skinned_point;

@@ -149,6 +149,9 @@ pub struct Model {
     /// A model's unit: m, cm, mm, km, in, ft, or a number of metres
     #[arg(long, default_value = "m", value_parser = unit)]
     pub unit: f64,
+    /// The animation clip that plays, rather than the first
+    #[arg(long)]
+    pub clip: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

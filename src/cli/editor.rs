@@ -23,8 +23,22 @@ fn run(Window { file, listen, model }: &Window) -> Result<()> {
     macro_rules! examples {
 ($($name:literal),+) => { &[$(($name, include_str!(concat!("../../examples/", $name, ".ron")))),+] };
 }
-    const EXAMPLES: &[(&str, &str)] =
-        examples!("robot", "pivots", "working_robot", "fly", "flyby", "aquarium", "tree", "spiral");
+    const EXAMPLES: &[(&str, &str)] = examples!(
+        "robot",
+        "pivots",
+        "working_robot",
+        "fly",
+        "flyby",
+        "aquarium",
+        "tree",
+        "spiral",
+        "terrain",
+        "fence",
+        "staircase",
+        "building",
+        "vase",
+        "gear"
+    );
     let (scene, warnings) = super::load::open(file.as_deref(), model)?;
     let (file, listen, data_folder) = (file.clone(), listen.clone(), nestwire_editor::data_folder());
     nestwire_editor::run(scene, nestwire_editor::Options { file, warnings, listen, examples: EXAMPLES, data_folder })

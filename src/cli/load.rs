@@ -22,7 +22,14 @@ pub fn open(file: Option<&Path>, model: &Model) -> Result<(Scene, Vec<String>)> 
     let Some(file) = file else { return Ok((Scene::new(nestwire::kinds()), Vec::new())) };
     let mut options = ImportOptions::default();
     (options.z_up, options.unit) = (model.up == Axis::Z, model.unit);
-    let opened = nestwire::open(file, nestwire::kinds(), options)?;
+    let mut opened = nestwire::open(file, nestwire::kinds(), options)?;
+    if let Some(clip) = &model.clip {
+        opened
+            .scene
+            .edit(|edit| nestwire_nodes::actions::choose_clip(edit, None, clip))
+            .map_err(|error| error.at(file.display()))?;
+        opened.scene.clear_history();
+    }
     opened.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
     Ok((opened.scene, opened.warnings))
 }

@@ -282,7 +282,7 @@ fn random_command(client: &Client, chance: &mut Rng, new_id: &str, has_modules: 
         43 => set(&format!("{}.label", of_kind("Parameter", chance)), ["size", "tint", "position"][chance.usize(..3)]),
         0..6 => {
             let all = client.scene.kinds().iter().map(|kind| kind.name());
-            let usual = "Box Box Box Group Reference Material Math Transform Transform Transform Transform Slide Merge";
+            let usual = "Box Box Box Group Reference Material Math Transform Transform Transform Transform Slide Merge Skin Bone Bone";
             let of_modules = "Box Box Transform Slide Module Module Instance Instance Instance Parameter Parameter Output Matrix Color Time Delay";
             let usual = if has_modules { of_modules } else { usual }.split(' ');
             let names: Vec<_> = if chance.u8(..4) == 0 { all.collect() } else { usual.collect() };
@@ -322,6 +322,7 @@ fn random_command(client: &Client, chance: &mut Rng, new_id: &str, has_modules: 
             wire(&from.map_or(fallback, |(id, output)| format!("{id}.{}", output.name)), &target)
         }
         20 => [unwire(&input_path), command("seek", json!({ "frame": chance.u8(..5) }))][chance.usize(..2)].clone(),
+        21 if chance.bool() => command("invoke", json!({ "node": of_kind("Skin", chance), "action": "bind" })),
         21..24 => apply(modifier),
         24 => {
             let point = random_value("position", nestwire::Type::Vec3, chance);

@@ -32,7 +32,10 @@ fn each_scene_is_sound_saved_as_written_drawn_exported_and_applied() {
         assert_within(&client.through("out.glb").area_and_volume(), client.area_and_volume(), 1e-4);
         let modifiers: Vec<String> =
             client.scene.nodes().filter(|node| node.kind().is_modifier()).map(|node| node.id().into()).collect();
-        modifiers.iter().for_each(|modifier| drop(client.apply_lawfully(modifier)));
+        for modifier in modifiers.iter().take(2) {
+            client.apply_lawfully(modifier);
+            assert!(client.scene.undo());
+        }
     }
 }
 

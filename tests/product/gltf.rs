@@ -164,23 +164,14 @@ fn shear_is_written_as_two_nodes_and_never_as_a_matrix() {
 #[test]
 fn what_is_left_out_is_named() {
     let rest = json!({
-        "extensionsUsed": ["KHR_materials_sheen"], "animations": [{}], "skins": [{}],
+        "extensionsUsed": ["KHR_materials_sheen"],
         "scenes": [{ "nodes": [0] }], "nodes": [{ "mesh": 0 }, {}],
-        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0, "JOINTS_0": 0 }, "material": 0, "targets": [{}] }] }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "material": 0 }] }],
         "materials": [{ "normalTexture": { "index": 0 } }], "textures": [{ "source": 0 }], "images": [{ "uri": "lost%20map.png" }],
     });
     let mut client = Client::new();
     let warnings = client.open(&client.write("model.gltf", file(&[], json!([]), rest).to_string()));
-    for part in [
-        "KHR_materials_sheen",
-        "animations",
-        "skins",
-        "morph targets",
-        "JOINTS_0",
-        "lost map.png",
-        "not in the scene",
-        "complete no triangle",
-    ] {
+    for part in ["KHR_materials_sheen", "lost map.png", "not in the scene", "complete no triangle"] {
         assert_has(&warnings, part);
     }
 }

@@ -66,7 +66,7 @@ impl Bar<'_> {
                                 &[FrameSelection, FrameAll],
                                 &Side::ALL.map(LookFrom),
                                 &camera,
-                                &[Preview, ShowSpreadsheet],
+                                &[Preview, ShowSpreadsheet, Paint],
                                 &graph,
                                 &[ResetPanels],
                             ],
@@ -130,7 +130,7 @@ impl Bar<'_> {
 
 /// Every kind under its heading, the headings in the order in which a scene is usually built.
 pub fn families(kinds: &Registry) -> Vec<Vec<&Kind>> {
-    const ORDER: [&str; 14] = [
+    const ORDER: [&str; 15] = [
         "Primitives",
         "Curves",
         "Objects",
@@ -140,6 +140,7 @@ pub fn families(kinds: &Registry) -> Vec<Vec<&Kind>> {
         "Copies",
         "Attributes",
         "Fields",
+        "Rigging",
         "Modules",
         "Drawing",
         "Surfaces",
@@ -192,7 +193,7 @@ pub fn node_menu(ui: &mut Ui, desk: &mut Desk) {
             "Nest In Modifier".into()
         });
     });
-    let nesting = [Apply, Unnest(Keep::Placement), Unnest(Keep::World), Group];
+    let nesting = [Apply, Unnest(Keep::Placement), Unnest(Keep::World), Group, AddBone];
     entries(
         ui,
         desk,

@@ -6,7 +6,7 @@ use super::search::Search;
 use super::{Action, Dock, Editor};
 use crate::files::{Departure, Purpose};
 use crate::graph::Spot;
-use crate::session::{Command, Order, commands, key_commands, module_commands, previewable};
+use crate::session::{Command, Order, commands, key_commands, module_commands, previewable, rig_commands};
 use egui::{Context, ViewportCommand};
 use nestwire_graph::placement::invert;
 use nestwire_nodes::actions::key_moved;
@@ -95,6 +95,19 @@ impl Editor {
                 session.issue(key_commands::key_placements(scene, selection.ids().iter().cloned().collect()))
             }
             Action::ShowCurves => self.dock.reveal(Pane::Curves),
+            Action::AddBone => selection
+                .active(scene)
+                .map(rig_commands::add_bone)
+                .into_iter()
+                .for_each(|command| session.issue(command)),
+            Action::Paint => {
+                panels.viewport.brush.is_on ^= true;
+                if !panels.viewport.brush.is_on {
+                    *session.desk().heat() = None;
+                } else if !selection.active(scene).is_some_and(|node| node.draws()) {
+                    session.say("Select an object to paint.");
+                }
+            }
             Action::ShowSpreadsheet => self.dock.reveal(Pane::Spreadsheet),
             Action::Preview => {
                 let output = selection

@@ -14,6 +14,16 @@ use nestwire_graph::{Field, Node, Type, Value};
 /// Lists longer than this are not offered as text.
 const MOST_ITEMS_TYPED: usize = 200;
 
+fn parts_in(value: &Value) -> usize {
+    match value {
+        Value::List(items) if items.len() > MOST_ITEMS_TYPED => items.len(),
+        Value::List(items) => items.iter().map(parts_in).sum(),
+        Value::Record(fields) => fields.iter().map(|(_, field)| parts_in(field)).max().unwrap_or(1),
+        Value::Matrix(_) => 16,
+        _ => 1,
+    }
+}
+
 /// How many rows a value needs to be seen whole.
 pub fn rows(field: &Field) -> usize {
     match field.value_type {
@@ -131,7 +141,7 @@ impl<'a> Slot<'a> {
                 }
                 None
             }
-            (_, Value::List(items), _) if items.len() > MOST_ITEMS_TYPED => return self.paint_only(ui, rows),
+            (_, list @ Value::List(_), _) if parts_in(list) > MOST_ITEMS_TYPED => return self.paint_only(ui, rows),
             (listed, ..) if is_plain(listed) && listed != Type::Matrix => self.json(ui, row),
             _ => return self.paint_only(ui, rows),
         };

@@ -1,6 +1,7 @@
 //! The inputs of the active node, generated from its declaration.
 
 mod keys;
+mod rigging;
 mod shortcuts;
 mod sources;
 
@@ -62,6 +63,7 @@ fn show_node(ui: &mut Ui, desk: &mut Desk, node: Node) {
     }
 
     shortcuts::show(ui, desk, node);
+    rigging::show(ui, desk, node);
     ui.spacing_mut().item_spacing.y = GAP;
     let fields = Vec::from_iter(node.fields());
     let (own, standard) = fields.split_at(fields.partition_point(|field| field.is_own));

@@ -12,6 +12,7 @@ pub mod module_commands;
 mod preview;
 mod remote;
 mod results;
+pub mod rig_commands;
 mod selection;
 #[cfg(unix)]
 mod socket;

@@ -67,6 +67,7 @@ fn item_of(scene: &mut Scene, id: &Id, output: &str) -> Result<Item> {
         geometry,
         material: None,
         fixture: None,
+        is_hidden: false,
     })
 }
 

@@ -1,7 +1,7 @@
 //! What the worker hands to the panels.
 
 use crate::Id;
-use crate::viewport::{Drawing, Highlight, Marker};
+use crate::viewport::{Bone, Drawing, Highlight, Marker};
 use nestwire_graph::{Evaluation, Result, Scene, Times, Value, Version};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -36,6 +36,9 @@ pub struct Results {
     pub drawing: Arc<Drawing>,
     pub highlight: Arc<Highlight>,
     pub markers: Arc<[Marker]>,
+    pub bones: Arc<[Bone]>,
+    /// What the active node draws, and its world matrix.
+    pub active: Option<(Id, nestwire_graph::Geometry, glam::DAffine3)>,
     /// The least and the greatest value in the heat map.
     pub heat_range: Option<[f32; 2]>,
     pub notes: Arc<Notes>,

@@ -5,7 +5,7 @@ use super::exchange::{Activity, Exchange, Shared, Wishes};
 use super::remote::{Call, Clients};
 use super::results::{Results, State, Subject};
 use crate::Id;
-use crate::viewport::{DrawingBuilder, Marker, heat};
+use crate::viewport::{Bone, DrawingBuilder, Marker, heat};
 use nestwire_graph::{Error, ErrorKind, Picture, Result, Scene};
 use std::mem::take;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -197,6 +197,8 @@ impl Worker {
 
         self.scene.allow_bodies(self.results.evaluated == state && self.halted != state);
         self.results.markers = Marker::all(&mut self.scene, self.wishes.subject.module.as_deref());
+        self.results.bones = Bone::all(&mut self.scene, self.wishes.subject.module.as_deref());
+        self.results.active = self.wishes.selection.last().and_then(|id| self.builder.item(id));
         let values = self.wishes.probes.iter().map(|probe| (probe.clone(), self.scene.get(&probe.0, &probe.1)));
         let last = take(&mut self.results.values);
         self.results.values = values

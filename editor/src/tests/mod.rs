@@ -10,6 +10,7 @@ mod modules;
 mod properties;
 #[cfg(unix)]
 mod remote;
+mod rigging;
 mod tree;
 mod user;
 mod viewport;

@@ -100,11 +100,13 @@ fn every_kind_shows_each_of_its_inputs_and_looking_changes_nothing() {
     let kinds = nestwire_nodes::kinds();
     let mut user = User::with(&String::from_iter(kinds.iter().map(|kind| format!("{0} a{0} ", kind.name()))));
     for kind in kinds.iter() {
-        user.select(&[&format!("a{}", kind.name())]);
+        user.harness.state_mut().as_mut().unwrap().session.selection.set([format!("a{}", kind.name()).into()]);
+        user.settle();
         for input in kind.inputs() {
             assert!(user.sees(&format!("About {}", input.name())), "{}.{}", kind.name(), input.name());
         }
     }
+    user.select(&["aVectorMath"]);
     user.point_at(user.spot("About a"));
     user.wait_until(|user| user.reads("default 0, 0, 0"));
     assert_eq!(user.scene().undo_name(), None);

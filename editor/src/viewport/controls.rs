@@ -74,6 +74,10 @@ impl Viewport {
             if toggle(ui, self.orbit.is_sheet, "2D", &help) {
                 desk.act(Action::Sheet);
             }
+            let help = format!("Paint a vertex group of the selected object ({})", Action::Paint.shortcut(ui.ctx()));
+            if toggle(ui, self.brush.is_on, "Paint", &help) {
+                desk.act(Action::Paint);
+            }
         });
         let name = match (self.through.as_ref().and_then(|id| desk.scene.by_id(id)), self.orbit.side) {
             (Some(camera), _) => format!("Through {}", camera.label()),

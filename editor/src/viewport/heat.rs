@@ -51,7 +51,7 @@ pub fn paint(picture: &mut Picture, name: &str) -> Result<Option<[f32; 2]>> {
     );
     let all = meshes.iter().flat_map(|(.., attribute)| sizes(attribute)).map(|size| [size; 2]);
     let Some([low, high]) = all.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]) else { return Ok(None) };
-    let is_share = low >= 0.0 && high <= 1.0 && (high == low || high - low > 0.2);
+    let is_share = low >= 0.0 && high <= 1.0 && (low == 0.0 || high == low || high - low > 0.2);
     let range = if is_share { [0.0, 1.0] } else { [low, high.max(low.next_up())] };
     let shown =
         meshes.iter().map(|(key, mesh, attribute)| Ok((*key, Geometry::from(painted(mesh, attribute, range)?))));
@@ -67,11 +67,11 @@ pub fn paint(picture: &mut Picture, name: &str) -> Result<Option<[f32; 2]>> {
     Ok(Some(range))
 }
 
-/// Under the toolbar, while the viewport shows something else than the scene.
-pub fn show_bar(ui: &mut Ui, desk: &mut Desk, screen: Rect) {
+/// Under the toolbar, while the viewport shows something else than the scene. Returns whether it is closed.
+pub fn show_bar(ui: &mut Ui, desk: &mut Desk, screen: Rect) -> bool {
     let preview = desk.preview().clone().and_then(|(id, output)| Some((desk.scene.by_id(&id)?, output)));
     if preview.is_none() && desk.heat().is_none() {
-        return;
+        return false;
     }
     let place = UiBuilder::new()
         .max_rect(screen.shrink(6.0).with_min_y(screen.top() + 38.0))
@@ -101,6 +101,7 @@ pub fn show_bar(ui: &mut Ui, desk: &mut Desk, screen: Rect) {
             }
         })
     });
+    desk.preview().is_none() && desk.heat().is_none()
 }
 
 fn legend(ui: &mut Ui, range: [f32; 2]) {

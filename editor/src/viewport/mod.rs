@@ -1,5 +1,7 @@
 //! The viewport panel.
 
+mod bones;
+mod brush;
 mod camera;
 mod controls;
 mod drawing;
@@ -10,6 +12,7 @@ mod overlay;
 mod pick;
 mod points;
 
+pub use bones::Bone;
 pub use camera::{Lens, Side};
 pub use drawing::{Drawing, DrawingBuilder, Highlight};
 pub use gizmo::Tool;
@@ -46,6 +49,7 @@ enum Framing {
 
 pub struct Viewport {
     pub gizmo: gizmo::Gizmo,
+    pub brush: brush::Brush,
     pub shading: Shading,
     /// As of the last pass.
     pub lens: Lens,
@@ -65,7 +69,19 @@ impl Default for Viewport {
         let (gizmo, shading, orbit, through, gpu) = Default::default();
         let lens = Orbit::lens(&orbit, Rect::from_min_size(Default::default(), Vec2::splat(1.0)));
         let (module, orbits, points) = Default::default();
-        Self { gizmo, shading, lens, orbit, module, orbits, points, through, framing: Some(Framing::FirstSight), gpu }
+        Self {
+            gizmo,
+            brush: Default::default(),
+            shading,
+            lens,
+            orbit,
+            module,
+            orbits,
+            points,
+            through,
+            framing: Some(Framing::FirstSight),
+            gpu,
+        }
     }
 }
 
@@ -77,7 +93,7 @@ impl Viewport {
     /// For another document.
     pub fn start_over(&mut self) {
         (self.orbit, self.through, self.framing) = (Orbit::default(), None, Some(Framing::FirstSight));
-        (self.module, self.orbits) = Default::default();
+        (self.module, self.orbits, self.brush.is_on) = Default::default();
     }
 
     pub fn frame(&mut self, all: bool) {
@@ -161,13 +177,18 @@ impl Viewport {
                 ui.painter().rect_filled(view.rect, 0, theme::CANVAS);
             }
         }
-        let marked = overlay::show(ui, desk, &lens, self.through.as_ref());
-        let is_gizmos = self.gizmo.show(ui, desk, &lens, &view);
+        let bone = bones::show(ui, desk, &lens);
+        let marked = overlay::show(ui, desk, &lens, self.through.as_ref()).or(bone);
+        let can_paint = self.brush.is_on && desk.selection.active(desk.scene).is_some_and(|node| node.draws());
+        let is_painting = self.brush.show(ui, desk, &lens, &view);
+        let is_gizmos = is_painting || !can_paint && self.gizmo.show(ui, desk, &lens, &view);
         self.points.show(ui, desk, &lens);
         if !is_gizmos {
             self.navigate(ui, &view);
         }
-        if let Some(pointer) = view.interact_pointer_pos().filter(|_| view.clicked() || view.secondary_clicked()) {
+        if let Some(pointer) =
+            view.interact_pointer_pos().filter(|_| !is_painting && (view.clicked() || view.secondary_clicked()))
+        {
             let hit = marked.or_else(|| pick::object_at(&desk.results.drawing, &lens, pointer));
             if view.clicked() || hit.as_ref().is_some_and(|id| !desk.selection.contains(id)) {
                 desk.selection.click(hit, ui.input(|input| input.modifiers.shift || input.modifiers.command));
@@ -178,7 +199,7 @@ impl Viewport {
         }
         view.context_menu(|ui| node_menu(ui, desk));
         self.show_controls(ui, desk, &lens);
-        heat::show_bar(ui, desk, view.rect);
+        self.brush.is_on &= !heat::show_bar(ui, desk, view.rect);
     }
 
     fn follow_space(&mut self, desk: &Desk) {

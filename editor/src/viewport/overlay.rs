@@ -20,15 +20,19 @@ pub struct Marker {
     pub size: f64,
 }
 
+/// The visible Transforms and Bones in that module, or else in the scene itself.
+pub fn shown<'a>(scene: &'a Scene, module: Option<&str>) -> impl Iterator<Item = Node<'a>> + use<'a> {
+    let is_shown =
+        |node: Node| node.field("visible").is_none_or(|field| !field.wires.is_empty() || field.literal != false.into());
+    let top = module.and_then(|id| scene.by_id(id)).unwrap_or(scene.root());
+    let is_entered = move |node: Node| if node.is_module() { node.key() == top.key() } else { is_shown(node) };
+    top.walk(is_entered).filter(move |node| (node.has_pivot() || node.is_bone()) && is_shown(*node))
+}
+
 impl Marker {
     /// Those of the visible Transforms in that module, or else in the scene itself.
     pub fn all(scene: &mut Scene, module: Option<&str>) -> Arc<[Self]> {
-        let is_shown = |node: Node| {
-            node.field("visible").is_none_or(|field| !field.wires.is_empty() || field.literal != false.into())
-        };
-        let top = module.and_then(|id| scene.by_id(id)).unwrap_or(scene.root());
-        let is_entered = |node: Node| if node.is_module() { node.key() == top.key() } else { is_shown(node) };
-        let pivoted = top.walk(is_entered).filter(|node| node.has_pivot() && is_shown(*node));
+        let pivoted = shown(scene, module).filter(|node| node.has_pivot());
         let nodes = Vec::from_iter(pivoted.take(MOST_SHOWN).map(Node::shared_id));
         let marker = |node: Id| {
             let centre = scene.get(&node, "handle").ok()?.to::<DAffine3>()?.translation;

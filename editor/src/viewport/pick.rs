@@ -10,12 +10,31 @@ use glam::{DVec3, Vec3};
 const REACH: f32 = 6.0;
 
 pub fn object_at(drawing: &Drawing, lens: &Lens, pointer: Pos2) -> Option<Id> {
+    nearest(drawing, lens, pointer, |_| true).map(|(_, id)| id.clone())
+}
+
+/// Where the pointer is on one object, whatever is in front of that.
+pub fn point_on(drawing: &Drawing, object: &str, lens: &Lens, pointer: Pos2) -> Option<DVec3> {
+    let (origin, direction) = lens.ray(pointer);
+    nearest(drawing, lens, pointer, |id| **id == *object).map(|(depth, _)| origin + direction * depth)
+}
+
+fn nearest<'a>(
+    drawing: &'a Drawing,
+    lens: &Lens,
+    pointer: Pos2,
+    counts: impl Fn(&Id) -> bool,
+) -> Option<(f64, &'a Id)> {
     let copies = drawing
         .batches
         .iter()
         .flat_map(|batch| batch.instances.iter().zip(&batch.owners).map(move |copy| (batch, copy)));
-    let hits = copies.filter_map(|(batch, (instance, owner))| Some((depth_of(batch, instance, lens, pointer)?, owner)));
-    hits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, &owner)| drawing.objects[owner as usize].clone())
+    let copies = copies
+        .map(|(batch, (instance, &owner))| (batch, instance, &drawing.objects[owner as usize]))
+        .filter(|(.., id)| counts(id));
+    copies
+        .filter_map(|(batch, instance, id)| Some((depth_of(batch, instance, lens, pointer)?, id)))
+        .min_by(|a, b| a.0.total_cmp(&b.0))
 }
 
 fn depth_of(batch: &Batch, instance: &Instance, lens: &Lens, pointer: Pos2) -> Option<f64> {

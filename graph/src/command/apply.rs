@@ -31,11 +31,11 @@ impl Edit<'_> {
 
     fn apply_slot(&mut self, modifier: Slot) -> Result<Vec<String>> {
         let record = &self.document()[modifier];
-        let (role, held) = (*record.role(), Vec::from(record.held.clone()));
+        let role = *record.role();
         if !role.is_modifier() {
             return Err(Error::refused(format_args!("a {} is not a modifier", record.kind.name())));
         }
-        if held.is_empty() {
+        if record.held.is_empty() {
             return Err(Error::refused("it holds nothing"));
         }
         let mut evidence = Evidence::before_applying(modifier, self.evaluable()?)?;
@@ -48,7 +48,9 @@ impl Edit<'_> {
         let ids = applied.iter().map(|&slot| self.document()[slot].id.to_string()).collect();
 
         let fates = self.fates(&applied.iter().copied().collect(), &bake.rewritten())?;
-        let effect = self.ask(modifier, |attempt| attempt.local(modifier))?;
+        bake.inner_modifiers.iter().rev().try_for_each(|&inner| self.fold_frame(inner, &applied))?;
+        let (effect, receivers) =
+            (self.ask(modifier, |attempt| attempt.local(modifier))?, self.survivors(modifier, &applied));
         // Consumed objects stop counting for the pivots above them.
         let losing = bake
             .consumed
@@ -57,7 +59,7 @@ impl Edit<'_> {
             .filter_map(|&slot| self.document().holder(slot))
             .collect::<Vec<_>>();
         let mut moved = Vec::new();
-        self.keeping_worlds(if role.is_pivoted() { &held } else { &[] }, effect, &losing, |edit| {
+        self.keeping_worlds(if role.is_placed() { &receivers } else { &[] }, effect, &losing, |edit| {
             edit.store_baked(&bake)?;
             moved = edit.carry_out(fates)?;
             for &slot in &applied {
@@ -71,6 +73,31 @@ impl Edit<'_> {
         }
         evidence.confirm(self.evaluable()?)?;
         Ok(ids)
+    }
+
+    /// What will stand in a modifier's place once those are gone, seen through modifiers without a placement.
+    fn survivors(&self, modifier: Slot, applied: &[Slot]) -> Vec<Slot> {
+        let document = self.document();
+        let passes_on = |slot: Slot| {
+            applied.contains(&slot) || document[slot].role().is_modifier() && !document[slot].role().is_placed()
+        };
+        document.subtree_entering(modifier, passes_on).filter(|&slot| !passes_on(slot)).collect()
+    }
+
+    /// Moves the placement of a skin into what it holds.
+    fn fold_frame(&mut self, modifier: Slot, applied: &[Slot]) -> Result<()> {
+        if !self.document()[modifier].role().is_placed() {
+            return Ok(());
+        }
+        let (frame, receivers) =
+            (self.ask(modifier, |attempt| attempt.local(modifier))?, self.survivors(modifier, applied));
+        self.keeping_worlds(&receivers, frame, &[modifier], |edit| {
+            for port in [standard::POSITION, standard::ROTATION, standard::SCALE, standard::OFFSET] {
+                edit.rewire(modifier, port, Vec::clear);
+                edit.store(modifier, port, None);
+            }
+            Ok(())
+        })
     }
 
     /// Decides while every value is still there. Wires into the applied and the rewritten nodes need no fate.

@@ -55,6 +55,22 @@ impl Edit<'_> {
         self.ask(object, |attempt| attempt.read(object, Facet::Stage(0)).geometry())
     }
 
+    /// What an object draws before any modifier.
+    #[doc(hidden)]
+    pub fn own_geometry(&mut self, node: &str) -> Result<Geometry> {
+        self.unmodified_geometry(self.document().find(node)?)
+    }
+
+    /// Makes an object a stored mesh with that geometry.
+    #[doc(hidden)]
+    pub fn store_geometry(&mut self, node: &str, geometry: Geometry) -> Result<()> {
+        let slot = self.document().find(node)?;
+        if !self.document()[slot].role().draws() {
+            return Err(Error::refused(format_args!("`{node}` has no geometry of its own")));
+        }
+        self.all_or_nothing(|edit| edit.store_baked(&Bake { objects: vec![(slot, geometry)], ..Bake::default() }))
+    }
+
     pub(super) fn store_baked(&mut self, bake: &Bake) -> Result<()> {
         for (slot, geometry) in &bake.objects {
             if let Some((reader, wire)) =

@@ -3,6 +3,7 @@
 use super::Edit;
 use crate::document::{Document, NodeRecord, ROOT, Slot, Swap, Wire};
 use crate::kind::interface::LABEL;
+use crate::kind::rig::BINDINGS;
 use crate::{Error, Kind, Result, Scene, file};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
@@ -203,7 +204,18 @@ impl Edit<'_> {
             }
             slots.insert(*former, slot);
         }
+        let bones = records.iter().filter(|(_, record)| record.kind.is_bone);
+        let bones = FxHashMap::from_iter(
+            bones.map(|(former, record)| (&*record.id, self.document()[slots[former]].id.to_string())),
+        );
         for (former, record) in &records {
+            let mut bindings = record.bindings();
+            if !bindings.is_empty() {
+                bindings
+                    .iter_mut()
+                    .for_each(|binding| binding.bone = bones.get(&*binding.bone).unwrap_or(&binding.bone).clone());
+                self.store(slots[former], BINDINGS, Some(bindings.into()));
+            }
             if !record.held.is_empty() {
                 self.attach(slots[former], 0, record.held.iter().map(|held| slots[held]).collect());
             }

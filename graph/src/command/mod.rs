@@ -135,6 +135,12 @@ impl<'a> Edit<'a> {
         self.evaluable()?.get(node, port)
     }
 
+    /// What one node draws, with the edit so far.
+    #[doc(hidden)]
+    pub fn picture_of(&mut self, node: &str) -> Result<Picture> {
+        Picture::of_node(self.evaluable()?, node)
+    }
+
     /// What is drawn, with the edit so far.
     #[doc(hidden)]
     pub fn picture(&mut self) -> Result<Picture> {

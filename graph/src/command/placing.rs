@@ -64,6 +64,14 @@ impl Edit<'_> {
         self.all_or_nothing(|edit| edit.keeping_holder(slot, |edit| edit.set_placement(slot, wanted, Some(in_front))))
     }
 
+    /// Gives a placed node that world matrix.
+    #[doc(hidden)]
+    pub fn place_at(&mut self, node: &str, world: DAffine3) -> Result<()> {
+        let slot = self.document().find(node)?;
+        let wanted = self.world_to_holder(slot)? * world;
+        self.all_or_nothing(|edit| edit.keeping_holder(slot, |edit| edit.set_placement(slot, wanted, None)))
+    }
+
     /// Switches to `Custom` with that pivot, and moves nothing.
     pub(super) fn fix_pivot(&mut self, slot: Slot, pivot: DVec3) -> Result<()> {
         let old_pivot = self.ask(slot, |attempt| attempt.pivot(slot))?;
@@ -124,10 +132,10 @@ impl Edit<'_> {
             old_pivots.push(if has_pivot { self.ask(slot, |attempt| attempt.pivot(slot))? } else { DVec3::ZERO });
         }
         change_tree(self)?;
-        order
-            .into_iter()
-            .zip(old_pivots)
-            .try_for_each(|((slot, correction), pivot)| self.correct_local(slot, correction, pivot))
+        order.into_iter().zip(old_pivots).try_for_each(|((slot, correction), pivot)| match self.document().get(slot) {
+            Some(_) => self.correct_local(slot, correction, pivot),
+            None => Ok(()),
+        })
     }
 
     /// The nodes whose placements take a correction. What has no placement, or a disabled one, passes it on.
@@ -140,7 +148,7 @@ impl Edit<'_> {
                     "`{}` is of an unknown kind, and cannot be placed",
                     self.document()[slot].id
                 )));
-            } else if role.modifies_geometry() || role.is_pivoted() && !self.is_enabled(slot)? {
+            } else if role.modifies_geometry() && !role.is_placed() || role.is_pivoted() && !self.is_enabled(slot)? {
                 waiting.extend(self.document()[slot].held.iter().rev());
             } else if role.is_placed() {
                 receivers.push((slot, correction));

@@ -9,6 +9,8 @@ use rustc_hash::FxHashSet;
 /// An output that is a field, and whether it is one only for instances that pass a field in.
 type Mark = (Slot, PortId, bool);
 
+type Outputs = FxHashSet<(Slot, PortId)>;
+
 impl NodeRecord {
     /// Whether its outputs are fields whatever is wired to it.
     pub fn makes_field(&self) -> bool {
@@ -19,7 +21,7 @@ impl NodeRecord {
 
 impl Document {
     /// The outputs that are fields, and the first wire that takes one where a single value is needed.
-    pub fn fields(&self) -> (FxHashSet<(Slot, PortId)>, Option<(Slot, Wire)>) {
+    pub fn fields(&self) -> (Outputs, Option<(Slot, Wire)>) {
         let all_of = |slot: Slot, is_passed| {
             (0..self[slot].kind.own_outputs.len()).map(move |index| (slot, PortId::own(index), is_passed))
         };

@@ -2,6 +2,7 @@
 
 use super::{Document, NodeRecord, Slot, Wire};
 
+use crate::kind::rig::SKELETON;
 use crate::kind::standard::{self, PivotMode};
 use crate::kind::{PortId, Role};
 use smallvec::SmallVec;
@@ -21,6 +22,8 @@ pub enum Part {
     Handle,
     /// Its `geometry` output, before any placement.
     Content,
+    /// The locals of itself and all beneath it, which a skin reads of its skeleton.
+    Pose,
     /// Whether it and what it holds are visible, which only a definition's `Drawing` reads.
     Shown,
     /// What an ordered element does.
@@ -34,10 +37,10 @@ pub enum Part {
 }
 
 use Part::{
-    Content, Drawing, Effect, Enabled, Given, Handle, Local, Origin, Own, Pivot, Placement, Results, Shown, World,
+    Content, Drawing, Effect, Enabled, Given, Handle, Local, Origin, Own, Pivot, Placement, Pose, Results, Shown, World,
 };
 
-pub const PARTS: [Part; 9] = [Own, Enabled, Placement, Pivot, Local, Origin, World, Handle, Content];
+pub const PARTS: [Part; 10] = [Own, Enabled, Placement, Pivot, Local, Origin, World, Handle, Content, Pose];
 
 /// Those that matter only where there is a definition.
 pub const MODULE_PARTS: [Part; 5] = [Shown, Effect, Given, Drawing, Results];
@@ -54,7 +57,7 @@ enum Of {
 }
 
 /// The reads that need no wire, as (reader, whose, what).
-fn rules(node: &NodeRecord) -> SmallVec<[(Part, Of, Part); 18]> {
+fn rules(node: &NodeRecord) -> SmallVec<[(Part, Of, Part); 20]> {
     let (role, mode) = (node.role(), node.pivot_mode());
     let (pivoted, is_definition, is_instance) = (mode.is_some(), role.is_definition(), matches!(role, Role::Instance));
     let has_content = role.holds() && !role.is_definition();
@@ -75,7 +78,9 @@ fn rules(node: &NodeRecord) -> SmallVec<[(Part, Of, Part); 18]> {
         (has_content, (Content, Of::EachHeld, Local)),
         (role.draws() || role.modifies_geometry(), (Content, Of::Itself, Own)),
         (role.modifies_geometry(), (Content, Of::Itself, Enabled)),
-        (node.reads_own_place(), (Own, Of::Itself, World)),
+        (node.reads_own_place() || node.is_skin() && node.is_wired(SKELETON), (Own, Of::Itself, World)),
+        (has_content, (Pose, Of::EachHeld, Pose)),
+        (role.is_placed(), (Pose, Of::Itself, Local)),
         (has_content, (Shown, Of::EachHeld, Shown)),
         (has_content, (Given, Of::EachHeld, Given)),
         (matches!(role, Role::Output), (Given, Of::Itself, Own)),
@@ -113,9 +118,11 @@ impl Document {
     fn carried_by(&self, reader: &NodeRecord, wire: &Wire) -> impl Iterator<Item = Part> + use<> {
         let uses_module =
             reader.kind.uses_modules.is_some() && reader.calls_by(*wire) && self[wire.from].role().is_definition();
+        let is_skeleton = reader.is_skin() && wire.input == SKELETON;
         let carried = match wire.output {
             _ if reader.calls_by(*wire) && matches!(reader.role(), Role::Instance) => None,
             _ if uses_module => Some(Drawing),
+            standard::OBJECT if is_skeleton => Some(Pose),
             standard::OBJECT | standard::GEOMETRY => Some(Content),
             standard::WORLD => Some(World),
             standard::HANDLE => Some(Handle),
@@ -127,7 +134,7 @@ impl Document {
             carried,
             uses_module.then_some(Results),
             effect.then_some(Local),
-            reader.reads_placed(wire.input).then_some(World),
+            (is_skeleton || reader.reads_placed(wire.input)).then_some(World),
         ]
         .into_iter()
         .flatten()

@@ -85,6 +85,9 @@ impl<'a> Attempt<'a> {
             Facet::Contents => self.compute_contents()?,
             Facet::Result(port) => self.compute_result(port),
             Facet::Running => self.compute_running(),
+            Facet::Rig => self.compute_rig()?,
+            Facet::InRig(skin) => self.compute_in_rig(skin)?,
+            Facet::Joint(skin, binding) => self.compute_joint(skin, binding as usize)?,
             Facet::Recursions => self.compute_recursions(),
             Facet::Watch(facts) => {
                 self.watch(slot, facts);

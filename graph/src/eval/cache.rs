@@ -89,6 +89,7 @@ pub struct Cache {
     pinned: FxHashSet<MemoId>,
     pub notes: FxHashMap<MemoId, Vec<Note>>,
     pub revision: u64,
+    pub joints_computed: u64,
     pub growth: Growth,
     /// The file that each node has read.
     pub links: FxHashMap<Slot, super::linked::Link>,
@@ -267,7 +268,8 @@ impl Cache {
         while let Some(id) = self.orphans.pop() {
             let key = self[id].key;
             let asked_for_directly =
-                matches!(key.facet, Facet::Pivot | Facet::Handle | Facet::Gathered | Facet::Contents);
+                matches!(key.facet, Facet::Pivot | Facet::Handle | Facet::Gathered | Facet::Contents)
+                    || matches!(key.facet, Facet::Joint(skin, _) if is_alive(skin));
             let is_kept =
                 asked_for_directly && key.context == ContextId::ROOT && is_alive(key.slot) || self.pinned.contains(&id);
             if column(key).is_none() && !is_kept && self[id].readers.is_empty() && self.others.get(&key) == Some(&id) {

@@ -5,7 +5,7 @@ use super::cache::Note;
 use super::key::Shape;
 use crate::document::Slot;
 use crate::kind::GeometryBody;
-use crate::{Error, Geometry, Result, Run, Type, Value};
+use crate::{Error, Geometry, Posing, Result, Run, Type, Value};
 use glam::DAffine3;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -20,6 +20,7 @@ pub struct Job {
     pub parameters: Vec<(Arc<str>, Type, Value)>,
     /// Of the object, if a field needs it.
     pub to_world: Option<Box<DAffine3>>,
+    pub posing: Option<Arc<Posing>>,
     /// Whether it is for one of the variants beneath an instance.
     pub is_variant: bool,
     /// The result if the body fails. It also brings what the last run prepared.
@@ -41,6 +42,7 @@ impl Job {
             parameters: self.parameters,
             most_variants: settings.most_variants(),
             orders: Vec::new(),
+            posing: self.posing,
         };
         let result = self.arguments.and_then(|arguments| confine(|| (self.body)(&arguments, &self.operands, &mut run)));
         monitor.proceed().ok()?;

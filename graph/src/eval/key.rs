@@ -2,6 +2,7 @@
 
 use super::context::{Call, ContextId};
 use super::elements::Running;
+use super::rig::Rig;
 use crate::document::Slot;
 use crate::geometry::Compared;
 use crate::kind::{CopyOrder, PortId, Prepared, standard};
@@ -29,6 +30,8 @@ impl Facts {
 
     /// Which definitions have instances of which, a fact of the root too.
     pub const CALLS: Self = Self(256);
+    /// Which bones there are, another.
+    pub const BONES: Self = Self(512);
 
     pub fn of_input(port: PortId) -> Self {
         match port {
@@ -80,10 +83,22 @@ pub enum Facet {
     Running,
     /// One of the outputs that an instance has from its definition.
     Result(PortId),
+    /// Of a skin: its bones.
+    Rig,
+    /// The node's matrix relative to that skin.
+    InRig(Slot),
+    /// What the bone of that binding of that skin does to this object.
+    Joint(Slot, u32),
     /// Of the root: the definitions that repeat themselves.
     Recursions,
     /// Stands for facts of this node when another node's result reads them.
     Watch(Facts),
+}
+
+impl Facet {
+    pub fn skin(self) -> Option<Slot> {
+        if let Self::InRig(skin) | Self::Joint(skin, _) = self { Some(skin) } else { None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -149,6 +164,7 @@ pub enum Outcome {
     Call(Call),
     Running(Arc<FxHashMap<Slot, Running>>),
     Recursions(Arc<FxHashMap<Slot, Slot>>),
+    Rig(Arc<Rig>),
 }
 
 impl Outcome {
@@ -178,6 +194,7 @@ impl Outcome {
             (Self::Call(a), Self::Call(b)) => a.equals(b),
             (Self::Running(a), Self::Running(b)) => a == b,
             (Self::Recursions(a), Self::Recursions(b)) => a == b,
+            (Self::Rig(a), Self::Rig(b)) => a == b,
             (Self::Shape(a), Self::Shape(b)) => {
                 a.geometry.equals(&b.geometry, compared) && (a.history(), &a.orders) == (b.history(), &b.orders)
             }

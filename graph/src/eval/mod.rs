@@ -15,6 +15,7 @@ mod linked;
 mod monitor;
 mod orders;
 mod pull;
+mod rig;
 mod spaces;
 mod stages;
 mod stopwatch;
@@ -122,6 +123,9 @@ impl Evaluator {
         if moves_calls {
             self.cache.touch(Slot::ROOT, Facts::CALLS);
         }
+        if matches!(part, Swap::Node(None)) && document[*slot].kind.is_bone {
+            self.cache.touch(Slot::ROOT, Facts::BONES);
+        }
         match part {
             Swap::Node(_) | Swap::Kind(_) => {
                 self.stopwatch.forget(*slot);
@@ -173,6 +177,10 @@ impl Evaluator {
     pub fn forget_link(&mut self, slot: Slot) {
         self.cache.links.remove(&slot);
         self.cache.touch(slot, Facts::OWN);
+    }
+
+    pub fn joints_computed(&self) -> u64 {
+        self.cache.joints_computed
     }
 
     /// Whether anything that [`Self::settle`] has made depends on time.
@@ -259,7 +267,10 @@ impl Evaluator {
         let mut fresh = Self::new(document, self.settings.clone());
         fresh.settle(document)?;
         let comparable = self.cache.all().filter(|memo| {
-            memo.key.context == ContextId::ROOT && memo.state == State::Fresh && document.get(memo.key.slot).is_some()
+            memo.key.context == ContextId::ROOT
+                && memo.key.facet.skin().is_none_or(|skin| document.get(skin).is_some())
+                && memo.state == State::Fresh
+                && document.get(memo.key.slot).is_some()
         });
         let pairs: Vec<_> = comparable.map(|memo| (memo, fresh.cache.find_or_add(memo.key))).collect();
         fresh.pull(document, &pairs.iter().map(|pair| pair.1).collect::<Vec<_>>())?;

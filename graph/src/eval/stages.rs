@@ -99,6 +99,7 @@ impl Attempt<'_> {
             _ if shape.consumed => {}
             _ if kind.uses_modules == Some(ModuleUse::Repeats) => shape = self.repeat(modifier, shape)?,
             Role::Modifier(body) => shape = self.modify(modifier, body, shape)?,
+            Role::Skin(body) => shape = self.pose_with(modifier, body, shape)?,
             _ => {}
         }
         Some(Outcome::Shape(shape))

@@ -31,6 +31,7 @@ impl Attempt<'_> {
             arguments,
             operands: Vec::new(),
             to_world: None,
+            posing: None,
             is_variant: self.context().entered.is_some() && self.cache.growth.has_nested(),
             fallback: Box::new(Shape { prepared, ..Shape::new(unchanged, node) }),
         })
@@ -40,7 +41,9 @@ impl Attempt<'_> {
     pub fn work(&mut self, job: Job, before: Shape) -> Option<Shape> {
         let given = job.arguments.clone().unwrap_or_else(|error| vec![error.to_string().into()]).into_iter();
         let given = given.chain(job.operands.iter().cloned().map(Value::Geometry));
-        let given = given.chain(job.to_world.as_deref().copied().map(Value::from)).map(|value| (Arc::default(), value));
+        let posed = job.posing.iter().flat_map(|posing| posing.matrices.iter().chain([&posing.weighs_at])).copied();
+        let matrices = posed.chain([job.to_world.as_deref().copied()]).map(Value::from);
+        let given = given.chain(matrices).map(|value| (Arc::default(), value));
         let labels = job.parameters.iter().map(|(label, ..)| (label.clone(), Value::None));
         let entered = Entered::new(job.node, given.chain(labels).collect(), 1, None);
         let (slot, context) = (job.node, self.cache.contexts.intern(Context { entered, frame: None }));

@@ -1,4 +1,4 @@
-//! The layout of stored geometry in format version 1, encoded with postcard. The order of fields is the format.
+//! The layout of stored geometry encoded with postcard. The order of fields is the format.
 
 use crate::{Attribute, Domain, Error, IndexLists, Material, Mesh, Result};
 use serde::{Deserialize, Serialize};
@@ -45,7 +45,7 @@ struct PackedLists<'a> {
 #[derive(Serialize, Deserialize)]
 struct PackedAttribute<'a> {
     name: String,
-    /// An index into `DOMAINS`.
+    /// An index into `DOMAINS`, or `SPARSE`.
     domain: u8,
     width: u8,
     numbers: Cow<'a, [f32]>,
@@ -53,18 +53,40 @@ struct PackedAttribute<'a> {
 
 const DOMAINS: [Domain; 3] = [Domain::Point, Domain::Corner, Domain::Face];
 
+/// Since format version 2: a vertex group as pairs of a point, in the bits of a number, and its weight.
+const SPARSE: u8 = 3;
+
+impl<'a> PackedAttribute<'a> {
+    fn pack((name, attribute): (&str, &'a Attribute), points: usize) -> Self {
+        let (name, width) = (name.into(), attribute.width() as u8);
+        if attribute.is_group() && 2 * attribute.nonzero().count() < points {
+            let numbers = attribute.nonzero().flat_map(|(point, weight)| [f32::from_bits(point), weight]).collect();
+            return Self { name, domain: SPARSE, width, numbers };
+        }
+        let domain = DOMAINS.iter().take_while(|&&domain| domain != attribute.domain()).count() as u8;
+        Self { name, domain, width, numbers: attribute.numbers().into() }
+    }
+
+    fn add_to(self, mesh: &mut Mesh) -> Result<()> {
+        let attribute = match DOMAINS.get(usize::from(self.domain)) {
+            Some(&domain) => Attribute::new(domain, self.width.into(), self.numbers.into_owned()),
+            None if self.domain == SPARSE => {
+                let weights = self.numbers.as_chunks().0.iter().map(|&[point, weight]| (point.to_bits(), weight));
+                Attribute::group(mesh.positions().len(), weights.collect())
+            }
+            None => return Err(Error::format("unknown domain")),
+        };
+        mesh.set_attribute(&self.name, attribute)
+    }
+}
+
 impl<'a> PackedMesh<'a> {
     pub fn pack(mesh: &'a Mesh, materials: Vec<PackedMaterial>) -> Self {
         let lists = |lists: &'a IndexLists| PackedLists {
             lengths: lists.iter().map(|list| list.len() as u32).collect(),
             indices: lists.corners().into(),
         };
-        let attribute = |(name, attribute): (&str, &'a Attribute)| PackedAttribute {
-            name: name.into(),
-            domain: DOMAINS.iter().take_while(|&&domain| domain != attribute.domain()).count() as u8,
-            width: attribute.width() as u8,
-            numbers: attribute.numbers().into(),
-        };
+        let attribute = |named| PackedAttribute::pack(named, mesh.positions().len());
         let slots = (0..mesh.faces().len()).map(|face| mesh.material_slot(face) as u32);
         Self {
             positions: bytemuck::cast_slice::<_, [f32; 3]>(mesh.positions()).into(),
@@ -80,10 +102,7 @@ impl<'a> PackedMesh<'a> {
     pub fn unpack(self, material: impl FnMut(&PackedMaterial) -> Result<Option<Arc<Material>>>) -> Result<Mesh> {
         let positions = self.positions.iter().map(|&position| position.into()).collect();
         let mut mesh = Mesh::with_lines(positions, self.faces.unpack()?, self.lines.unpack()?)?;
-        for PackedAttribute { name, domain, width, numbers } in self.attributes {
-            let domain = *DOMAINS.get(usize::from(domain)).ok_or_else(|| Error::format("unknown domain"))?;
-            mesh.set_attribute(&name, Attribute::new(domain, width.into(), numbers.into_owned()))?;
-        }
+        self.attributes.into_iter().try_for_each(|attribute| attribute.add_to(&mut mesh))?;
         if !self.slots.is_empty() {
             mesh.set_material_slots(self.slots)?;
         }

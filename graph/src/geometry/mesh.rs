@@ -122,15 +122,22 @@ impl Mesh {
         self.attributes().find(|(own, attribute)| *own == name && attribute.width() == width).map(|found| found.1)
     }
 
+    /// The vertex group of that name.
+    #[doc(hidden)]
+    pub fn group(&self, name: &str) -> Option<&Attribute> {
+        let at = self.attributes.binary_search_by(|(own, _)| (**own).cmp(name)).ok()?;
+        Some(&self.attributes[at].1).filter(|attribute| attribute.is_group())
+    }
+
     /// Adds an attribute, or replaces the one of that name.
     pub fn set_attribute(&mut self, name: &str, attribute: Attribute) -> Result<()> {
-        let (given, width, elements) = (attribute.numbers().len(), attribute.width(), self.count(attribute.domain()));
+        let (given, width, elements) = (attribute.count(), attribute.width(), self.count(attribute.domain()));
         if !(1..=4).contains(&width) || given != elements * width {
             return Err(Error::refused(format_args!(
                 "`{name}` has {given} numbers for {elements} elements of {width}"
             )));
         }
-        if !attribute.numbers().iter().all(|number| number.is_finite()) {
+        if !attribute.is_finite() {
             return Err(Error::refused(format_args!("`{name}` has a number that is not finite")));
         }
         if name == Attribute::NORMAL {
@@ -238,8 +245,7 @@ impl MeshIdentity {
     pub fn of(mesh: &Mesh) -> Self {
         let slots = mesh.slots.as_ref().map_or(0, |slots| Arc::as_ptr(slots).addr());
         let arrays = [Arc::as_ptr(&mesh.positions).addr(), Arc::as_ptr(&mesh.topology).addr(), slots];
-        let attributes =
-            mesh.attributes().flat_map(|(name, data)| [name.as_ptr().addr(), data.numbers().as_ptr().addr()]);
+        let attributes = mesh.attributes().flat_map(|(name, data)| [name.as_ptr().addr(), data.address()]);
         Self(arrays.into_iter().chain(attributes).chain([usize::from(mesh.faceted)]).collect())
     }
 }

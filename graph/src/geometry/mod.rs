@@ -220,6 +220,20 @@ impl Geometry {
         self.0.as_ref()?.mesh.as_ref()
     }
 
+    /// Each mesh in it once, however many copies it has.
+    #[doc(hidden)]
+    pub fn distinct_meshes(&self) -> impl Iterator<Item = &Mesh> {
+        let (mut next, mut waiting, mut seen) = (Some(self), Vec::new(), FxHashSet::default());
+        let parts = std::iter::from_fn(move || {
+            let part = next.take().or_else(|| waiting.pop())?;
+            waiting.extend(
+                part.children().iter().map(|child| &child.geometry).filter(|child| seen.insert(child.serial())),
+            );
+            Some(part)
+        });
+        parts.filter_map(Self::own_mesh)
+    }
+
     pub(crate) fn children(&self) -> &[Instance] {
         self.0.as_ref().map_or(&[], |shared| &shared.instances)
     }

@@ -4,6 +4,7 @@ mod declare;
 pub(crate) mod interface;
 mod port;
 mod registry;
+pub(crate) mod rig;
 mod roles;
 mod run;
 pub(crate) mod standard;
@@ -12,6 +13,7 @@ pub use declare::{Declaration, Declared, argument, pack};
 pub(crate) use port::PortId;
 pub use port::{Input, Output};
 pub use registry::Registry;
+pub use rig::{Binding, Posing};
 pub use roles::{Combine, Compute, Element, Fix, Modify, Order, Source};
 pub(crate) use roles::{GeometryBody, Lifted, ModuleUse, Role};
 pub use run::{Moment, Run};
@@ -60,6 +62,7 @@ pub struct Kind {
     pub(crate) is_namesake: bool,
     /// Whether it is a definition that stands for one in another file.
     pub(crate) links: bool,
+    pub(crate) is_bone: bool,
     pub(crate) lift: Option<Lifted>,
     /// For a modifier whose first input takes modules.
     pub(crate) uses_modules: Option<ModuleUse>,
@@ -83,6 +86,7 @@ impl Kind {
             since: 1,
             is_namesake: false,
             links: false,
+            is_bone: false,
             lift: None,
             uses_modules: None,
             base: None,
@@ -321,6 +325,17 @@ pub mod builtin {
     /// A placed holder without geometry.
     pub fn group<T: Declared>() -> Kind {
         Kind::new::<T>(Role::Group)
+    }
+
+    /// A placed holder that skins follow.
+    pub fn bone<T: Declared>() -> Kind {
+        Kind { is_bone: true, ..group::<T>() }
+    }
+
+    /// A placed modifier that follows bones. Its first inputs are the skeleton, the bindings, and whether it weighs
+    /// meshes that have no weights.
+    pub fn skin<T: Modify>() -> Kind {
+        Kind::new::<T>(Role::Skin(|arguments, operands, run| T::from_arguments(arguments)?.modify(&operands[0], run)))
     }
 
     /// The source that Apply bakes into. Its first input is the geometry.

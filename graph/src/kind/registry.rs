@@ -63,7 +63,7 @@ Error::refused(format_args!(
 
     /// The kind that is left of a consumed object which holds others.
     pub(crate) fn group(&self) -> Result<&Arc<Kind>> {
-        let group = self.0.values().find(|kind| matches!(kind.role, Role::Group));
+        let group = self.0.values().find(|kind| matches!(kind.role, Role::Group) && !kind.is_bone);
         group.ok_or_else(|| Error::refused("no registered kind is a plain group"))
     }
 }

@@ -81,6 +81,8 @@ pub(crate) enum Role {
     Pivoted,
     Modifier(GeometryBody),
     Combiner(GeometryBody),
+    /// A modifier with a placement, whose body is told where its bones stand.
+    Skin(GeometryBody),
     Definition,
     Instance,
     Parameter,
@@ -101,7 +103,10 @@ impl Role {
     }
 
     pub fn is_placed(&self) -> bool {
-        matches!(self, Self::Group | Self::Source(_) | Self::Fixture(_) | Self::Pivoted | Self::Instance)
+        matches!(
+            self,
+            Self::Group | Self::Source(_) | Self::Fixture(_) | Self::Pivoted | Self::Skin(_) | Self::Instance
+        )
     }
 
     pub fn is_pivoted(&self) -> bool {
@@ -117,7 +122,7 @@ impl Role {
     }
 
     pub fn modifies_geometry(&self) -> bool {
-        matches!(self, Self::Modifier(_) | Self::Combiner(_))
+        matches!(self, Self::Modifier(_) | Self::Combiner(_) | Self::Skin(_))
     }
 
     /// Whether it has geometry of its own.

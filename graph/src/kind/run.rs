@@ -77,6 +77,7 @@ pub struct Run<'a> {
     pub(crate) parameters: Vec<(Arc<str>, Type, Value)>,
     pub(crate) most_variants: u64,
     pub(crate) orders: Vec<Order>,
+    pub(crate) posing: Option<Arc<super::Posing>>,
 }
 
 /// Copies of a module that a modifier wants added to its result. They are filled in afterwards, so that an edit of the
@@ -93,6 +94,11 @@ pub(crate) struct Order {
 impl Run<'_> {
     pub fn elements<'m>(&self, mesh: &'m Mesh, domain: Domain) -> Elements<'m> {
         Elements::new(mesh, domain, self.to_world)
+    }
+
+    /// For a skin.
+    pub fn posing(&self) -> Arc<super::Posing> {
+        self.posing.clone().unwrap_or_default()
     }
 
     /// Whether [`order`](Self::order) will read its elements.

@@ -53,6 +53,7 @@ pub fn inputs_of(role: &Role) -> &'static [PortId] {
         Role::Value(_) | Role::Parameter | Role::Output | Role::Element(_) | Role::Unknown => &[],
         Role::Root | Role::Definition => &[VISIBLE, MATERIAL],
         Role::Modifier(_) | Role::Combiner(_) => &[ENABLED, VISIBLE, MATERIAL],
+        Role::Skin(_) => &[ENABLED, POSITION, ROTATION, SCALE, OFFSET, VISIBLE, MATERIAL],
         Role::Pivoted => &[ENABLED, POSITION, ROTATION, SCALE, OFFSET, PIVOT_MODE, PIVOT, VISIBLE, MATERIAL],
         Role::Group | Role::Source(_) | Role::Fixture(_) | Role::Instance => {
             &[POSITION, ROTATION, SCALE, OFFSET, VISIBLE, MATERIAL]
@@ -65,6 +66,6 @@ pub fn outputs_of(role: &Role) -> &'static [PortId] {
         Role::Value(_) | Role::Parameter | Role::Output | Role::Element(_) | Role::Unknown => &[OBJECT],
         Role::Root | Role::Definition | Role::Modifier(_) | Role::Combiner(_) => &[OBJECT, GEOMETRY],
         Role::Pivoted => &[OBJECT, GEOMETRY, WORLD, HANDLE],
-        Role::Group | Role::Source(_) | Role::Fixture(_) | Role::Instance => &[OBJECT, GEOMETRY, WORLD],
+        Role::Group | Role::Source(_) | Role::Fixture(_) | Role::Skin(_) | Role::Instance => &[OBJECT, GEOMETRY, WORLD],
     }
 }

@@ -158,6 +158,19 @@ impl<'a> Node<'a> {
         matches!(self.record().role(), Role::Instance)
     }
 
+    pub fn is_bone(self) -> bool {
+        self.kind().is_bone
+    }
+
+    pub fn is_skin(self) -> bool {
+        self.record().is_skin()
+    }
+
+    /// Whether it has geometry of its own.
+    pub fn draws(self) -> bool {
+        self.record().role().draws()
+    }
+
     /// Whether it is a Parameter or an Output.
     pub fn makes_port(self) -> bool {
         self.record().role().makes_port()

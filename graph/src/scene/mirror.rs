@@ -53,6 +53,11 @@ impl Scene {
         Self::with(self.document.clone(), evaluator)
     }
 
+    /// The same, but cancelled with this one.
+    pub fn scratch_copy(&self) -> Self {
+        Self::with(self.document.clone(), Evaluator::new(&self.document, self.evaluator.settings.clone()))
+    }
+
     /// A second scene like this one. Each must follow the other's journal before it changes anything itself.
     pub fn mirror(&mut self) -> Self {
         self.journal = Some(Journal::default());

@@ -6,6 +6,7 @@ mod links;
 mod mirror;
 mod node;
 mod picture;
+mod skins;
 mod time;
 mod watch;
 
@@ -15,6 +16,7 @@ pub use inspect::{Field, NodeKey, Times};
 pub use mirror::Journal;
 pub use node::{InputPort, Node, OutputPort, WireEnd};
 pub use picture::{Item, Picture, Stats};
+pub use skins::Skinning;
 pub use watch::Event;
 
 use crate::document::{Change, Document, Slot, Swap};

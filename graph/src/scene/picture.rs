@@ -3,12 +3,13 @@
 use super::Scene;
 use crate::document::{Document, NodeRecord, Slot};
 use crate::error::within_limit;
-use crate::eval::{Context, Entered, Facet};
+use crate::eval::{Context, Entered, Facet, Outcome};
 use crate::geometry::{Copies, Instance, MeshCopy};
 use crate::kind::interface::DEPTH;
 use crate::{Counts, Error, Fixture, Geometry, Material, Result};
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 /// Everything that is drawn at one frame: the placed nodes, each before what it holds, with geometry shared.
@@ -37,6 +38,8 @@ pub struct Item {
     pub material: Option<Arc<Material>>,
     /// If it is a camera or a light.
     pub fixture: Option<Fixture>,
+    /// Whether it is there only because it is a bone or holds one, which a skin follows all the same.
+    pub is_hidden: bool,
 }
 
 /// Totals over every drawn copy.
@@ -60,6 +63,7 @@ impl Item {
             geometry: Geometry::default(),
             material: None,
             fixture: None,
+            is_hidden: false,
         }
     }
 
@@ -79,6 +83,7 @@ impl Item {
                 geometry: instance.geometry.clone(),
                 material: instance.material.clone().or_else(|| self.material.clone()),
                 fixture: None,
+                is_hidden: false,
             })
         };
         self.geometry.children().iter().map(part).collect::<Option<_>>().unwrap_or_default()
@@ -168,12 +173,16 @@ impl Picture {
     fn beneath(scene: &mut Scene, top: Slot, alone: bool) -> Result<Self> {
         scene.settle()?;
         let Scene { document, evaluator, .. } = &*scene;
-        let (mut items, mut waiting) = (Vec::new(), vec![(top, None)]);
+        let (mut items, mut waiting, bears_bones) = (Vec::new(), vec![(top, None)], std::cell::OnceCell::new());
         while let Some((slot, mut parent)) = waiting.pop() {
             let (record, scope) = (&document[slot], evaluator.settled(slot, Facet::Scope).scope());
-            if !scope.visible && !alone || record.role().is_definition() {
+            let is_hidden = !scope.visible && !alone;
+            if is_hidden && !bears_bones.get_or_init(|| bone_bearers(document)).contains(&slot)
+                || record.role().is_definition()
+            {
                 continue;
             }
+            let shown = |facet| if is_hidden { &Outcome::Nothing } else { evaluator.settled(slot, facet) };
             if record.role().is_placed() {
                 let world = *evaluator.worlds.get(slot);
                 if !world.is_finite() {
@@ -185,9 +194,10 @@ impl Picture {
                 items.push(Item {
                     parent: parent.replace(items.len()),
                     local: *evaluator.worlds.local(slot),
-                    geometry: evaluator.settled(slot, Facet::Drawn).geometry(),
+                    geometry: shown(Facet::Drawn).geometry(),
+                    is_hidden,
                     material: scope.material,
-                    fixture: evaluator.settled(slot, Facet::Own).fixture(),
+                    fixture: shown(Facet::Own).fixture(),
                     ..Item::bare(record, world)
                 });
             }
@@ -245,6 +255,14 @@ impl Picture {
         let of_item = |item: &Item| item.copies().flat_map(MeshCopy::positions).map(|point| [point; 2]).reduce(unite);
         Ok(self.items.par_iter().filter_map(of_item).reduce_with(unite))
     }
+}
+
+fn bone_bearers(document: &Document) -> FxHashSet<Slot> {
+    let mut bearers = FxHashSet::default();
+    for (bone, _) in document.iter().filter(|(_, node)| node.kind.is_bone) {
+        document.upward(bone).take_while(|&slot| bearers.insert(slot)).for_each(drop);
+    }
+    bearers
 }
 
 fn levels_shown(document: &Document, definition: Slot) -> u32 {

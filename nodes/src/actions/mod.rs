@@ -1,11 +1,16 @@
 //! Commands of several steps that know the built-in kinds. The protocol and the editor share them.
 
+mod clips;
 mod keys;
 mod likeness;
 mod modules;
+mod rig;
 
+pub(crate) use clips::last_frame;
+pub use clips::{choose_clip, clips_of};
 pub use keys::{Keyed, key, key_moved, keyable_type, release, unkey};
 pub use modules::{expose, make_module, make_unique, promote};
+pub use rig::{add_bone, add_ik, bind, rest};
 
 use nestwire_graph::{Edit, Field, Node, ROOT, Result, not_found};
 

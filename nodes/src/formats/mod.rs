@@ -113,6 +113,11 @@ fn add_model(edit: &mut Edit, path: &Path, holder: &str) -> Result<Vec<String>> 
     if model.is_empty() {
         model.warn("there is nothing in it");
     }
+    let is_alone = edit.scene().nodes().nth(2).is_none()
+        && edit.scene().root().field("last_frame").is_some_and(|field| !field.is_set);
+    if let Some(duration) = model.duration.filter(|_| is_alone) {
+        edit.set(ROOT, "last_frame", crate::actions::last_frame(duration, edit.scene().fps()))?;
+    }
     model.build(edit, holder).map_err(as_malformed).map_err(in_file)?;
     Ok(model.warnings.iter().map(|warning| format!("{}: {warning}", path.display())).collect())
 }
@@ -174,21 +179,8 @@ pub fn stage_export(scene: &mut Scene, path: &Path, frames: Option<RangeInclusiv
 }
 
 fn stage_gltf(scene: &mut Scene, path: &Path, frames: Option<RangeInclusive<i32>>) -> Result<StagedExport> {
-    const NAMED: usize = 5;
-    let now = scene.frame();
-    let frame = frames.as_ref().map_or(now, |frames| now.min((*frames.end()).into()).max((*frames.start()).into()));
-    let picture = scene.at(frame, Picture::of)?;
-    picture.check_copies()?;
-    let motion = frames.map(|frames| gltf::Motion::of(scene, &picture, frames)).transpose()?.unwrap_or_default();
+    let export = gltf::Export::of(scene, frames)?;
     let write = if extension(path) == "glb" { gltf::write_binary } else { gltf::write_text };
-    let mut staged = StagedExport::from(Staged::new(path, |out| write(&picture, &motion, out))?);
-    if !motion.changing.is_empty() {
-        let named = Vec::from_iter(motion.changing.iter().take(NAMED).map(|id| format!("`{id}`"))).join(", ");
-        let more = if motion.changing.len() > NAMED { " and others" } else { "" };
-        let path = path.display();
-        staged.warnings.push(format!(
-            "{path}: only placements are animated; {named}{more} stay as they are drawn at frame {frame}, or left out"
-        ));
-    }
-    Ok(staged)
+    let warnings = export.warnings.iter().map(|warning| format!("{}: {warning}", path.display())).collect();
+    Ok(StagedExport { files: vec![Staged::new(path, |out| write(&export, out))?], warnings })
 }

@@ -1,16 +1,18 @@
 //! A model that has been read, as the nodes that it will become.
 
 use glam::DVec3;
-use nestwire_graph::{Color, Edit, Geometry, Material, Mesh, Record, Result, Texture, Value};
+use nestwire_graph::{Binding, Color, Edit, Geometry, Material, Mesh, Record, Result, Texture, Value};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 #[derive(Default)]
 pub struct Model {
-    /// Each comes after its parent, and after all that it is wired from.
+    /// Each comes after its parent.
     nodes: Vec<ModelNode>,
     textures: Vec<(Arc<Texture>, usize)>,
     pub warnings: BTreeSet<String>,
+    /// Of the clip that plays, in seconds.
+    pub duration: Option<f64>,
 }
 
 #[derive(Default)]
@@ -21,6 +23,8 @@ pub struct ModelNode {
     pub inputs: Vec<(&'static str, Value)>,
     /// As (input, node, output).
     pub wires: Vec<(&'static str, usize, &'static str)>,
+    /// For a Skin, each bone with all but its id.
+    pub bones: Vec<(usize, Binding)>,
 }
 
 impl ModelNode {
@@ -50,6 +54,10 @@ impl Model {
     pub fn add(&mut self, node: ModelNode) -> usize {
         self.nodes.push(node);
         self.nodes.len() - 1
+    }
+
+    pub fn node(&mut self, index: usize) -> &mut ModelNode {
+        &mut self.nodes[index]
     }
 
     pub fn warn(&mut self, message: impl Into<String>) {
@@ -105,8 +113,33 @@ impl Model {
         }
         for (node, id) in self.nodes.iter().zip(&ids) {
             node.wires.iter().try_for_each(|&(input, from, output)| edit.connect(&ids[from], output, id, input))?;
+            if !node.bones.is_empty() {
+                let named = |(bone, binding): &(usize, Binding)| {
+                    let mut binding = binding.clone();
+                    binding.bone.clone_from(&ids[*bone]);
+                    binding
+                };
+                edit.set(id, "bones", Vec::from_iter(node.bones.iter().map(named)))?;
+                edit.connect(
+                    self.common_holder(node.bones.iter().map(|(bone, _)| *bone)).map_or(holder, |top| &ids[top]),
+                    "object",
+                    id,
+                    "skeleton",
+                )?;
+            }
         }
         Ok(())
+    }
+
+    /// The nearest node at or above them all.
+    fn common_holder(&self, nodes: impl Iterator<Item = usize>) -> Option<usize> {
+        let meet = |mut a: Option<usize>, mut b: Option<usize>| {
+            while a != b {
+                (a, b) = (a.min(b), a.max(b).and_then(|later| self.nodes[later].parent));
+            }
+            a
+        };
+        nodes.map(Some).reduce(meet)?
     }
 }
 

@@ -1,5 +1,6 @@
 //! The built-in kinds of node, one family a file.
 
+pub mod clips;
 mod curves;
 mod drawing;
 mod fields;
@@ -13,6 +14,7 @@ mod notes;
 mod numbers;
 mod objects;
 mod primitives;
+pub mod rigging;
 mod stage;
 mod surfaces;
 mod text;
@@ -30,6 +32,8 @@ pub fn kinds() -> Registry {
         ("Modules", since(2, modules::kinds())),
         ("Drawing", since(2, drawing::kinds())),
         ("Animation", since(2, motion::kinds())),
+        ("Animation", since(2, clips::kinds())),
+        ("Rigging", since(2, rigging::kinds())),
         ("Curves", since(2, curves::kinds())),
         ("Curves", since(2, text::kinds())),
         ("Curves", since(2, modifiers::surfaces::kinds())),

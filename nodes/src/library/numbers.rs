@@ -8,6 +8,7 @@ use nestwire_graph::{Chosen, Compute, Error, Kind, Lazy, Moment, Result, TypeNam
 pub fn kinds() -> Vec<Kind> {
     vec![
         Kind::value::<Number>(),
+        Kind::value::<Integer>().giving_way_since(2),
         builtin::lifted::<Math>(),
         builtin::lifted::<Compare>(),
         Kind::value::<Switch>(),
@@ -28,6 +29,23 @@ kind! {
 
 impl Compute for Number {
     fn compute(self, _: &mut Moment) -> Result<f64> {
+        Ok(self.number)
+    }
+}
+
+kind! {
+    /// One whole number, for counts and seeds.
+    struct Integer {
+        /// The number.
+        number: i64 = 0,
+    } -> {
+        /// The same number.
+        value: i64,
+    }
+}
+
+impl Compute for Integer {
+    fn compute(self, _: &mut Moment) -> Result<i64> {
         Ok(self.number)
     }
 }

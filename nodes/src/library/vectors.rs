@@ -126,12 +126,14 @@ kind! {
     } -> {
         /// The vector.
         vector: DVec3,
+        /// The first two alone.
+        xy: glam::DVec2,
     }
 }
 
 impl Compute for Combine {
-    fn compute(self, _: &mut Moment) -> Result<DVec3> {
-        Ok(DVec3::new(self.x, self.y, self.z))
+    fn compute(self, _: &mut Moment) -> Result<(DVec3, glam::DVec2)> {
+        Ok((DVec3::new(self.x, self.y, self.z), glam::dvec2(self.x, self.y)))
     }
 }
 
@@ -143,6 +145,8 @@ impl Lift for Split {
 
 impl Lift for Combine {
     fn kernel(self, _: &mut Moment) -> Result<Kernel> {
-        Ok(Box::new(|chunk, lanes| lanes.iter_mut().zip(chunk.inputs).for_each(|(lane, number)| *lane = *number[0])))
+        Ok(Box::new(|chunk, lanes| {
+            lanes.iter_mut().zip(chunk.inputs.iter().cycle()).for_each(|(lane, number)| *lane = *number[0])
+        }))
     }
 }

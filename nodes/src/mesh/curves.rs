@@ -58,7 +58,6 @@ pub fn handles(points: &[DVec3], given: &[DVec3], is_closed: bool) -> Vec<DVec3>
 }
 
 /// Evenly spaced points. `segments` says how many stretches a curve of that length gets, and whether it is closed.
-
 pub fn resample(mesh: &Mesh, segments: impl Fn(f64, bool) -> f64, run: &Run) -> Result<Mesh> {
     let measured = Vec::from_iter(paths(mesh).into_iter().map(|path| (Along::line(mesh.positions(), &path), path)));
     let counts = measured.iter().map(|(along, path)| {

@@ -9,9 +9,11 @@ pub mod probe;
 pub mod rebuild;
 pub mod reduce;
 pub mod scatter;
+pub mod skinning;
 pub mod solids;
 pub mod subdivide;
 pub mod sweep;
+pub mod weights;
 pub mod weld;
 
 use glam::Vec3;

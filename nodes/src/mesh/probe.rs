@@ -11,7 +11,8 @@ use obvhs::ray::{Ray, RayHit};
 /// Line segments and loose points are triangles with repeated corners, which no ray meets.
 pub struct Probe {
     bvh: Bvh2,
-    triangles: Vec<[Vec3; 3]>,
+    /// The corners of each, and the points that they are.
+    triangles: Vec<([Vec3; 3], [u32; 3])>,
 }
 
 impl Probe {
@@ -21,18 +22,22 @@ impl Probe {
             .map(|triangle| triangle.corners.map(|corner| mesh.faces().corners()[corner as usize]));
         let segments = mesh.lines().iter().flat_map(|line| line.array_windows().map(|&[from, to]| [from, to, to]));
         let all = faces.chain(segments).chain(mesh.loose_points().into_iter().map(|point| [point; 3]));
-        let bounds = |&[a, b, c]: &[Vec3; 3]| {
+        let bounds = |&([a, b, c], _): &([Vec3; 3], [u32; 3])| {
             // A flat box could let a ray along its edge slip by.
             let (low, high) = (a.min(b).min(c), a.max(b).max(c));
             let margin = 1e-5 * low.abs().max(high.abs()).max_element();
             Aabb::new((low - margin).into(), (high + margin).into())
         };
-        let (bvh, triangles) =
-            build_tree(all.map(|points| points.map(|point| mesh.positions()[point as usize])).collect(), 3, bounds);
+        let (bvh, triangles) = build_tree(
+            all.map(|points| (points.map(|point| mesh.positions()[point as usize]), points)).collect(),
+            3,
+            bounds,
+        );
         Self { bvh, triangles }
     }
 
-    pub fn nearest(&self, to: Vec3) -> Option<Vec3> {
+    /// The spot, and the points that it is a weighted sum of.
+    pub fn nearest(&self, to: Vec3) -> Option<(Vec3, [(u32, f32); 3])> {
         let (mut best, mut spot, mut waiting) =
             (f32::INFINITY, None, Vec::from_iter(self.triangles.first().map(|_| (0, 0.0))));
         let reach = |node: usize| {
@@ -42,12 +47,15 @@ impl Probe {
         while let Some((node, least)) = waiting.pop() {
             let (node, first) = (&self.bvh.nodes[node], self.bvh.nodes[node].first_index as usize);
             if least < best && node.is_leaf() {
-                for (candidate, _) in self.triangles[first..first + node.prim_count as usize]
+                for ((candidate, weights), points) in self.triangles[first..first + node.prim_count as usize]
                     .iter()
-                    .map(|&corners| nearest_on(corners, to))
+                    .map(|&(corners, points)| (nearest_on(corners, to), points))
                 {
                     if candidate.distance_squared(to) < best {
-                        (best, spot) = (candidate.distance_squared(to), Some(candidate));
+                        (best, spot) = (
+                            candidate.distance_squared(to),
+                            Some((candidate, [0, 1, 2].map(|at| (points[at], weights[at])))),
+                        );
                     }
                 }
             } else if least < best {
@@ -63,11 +71,11 @@ impl Probe {
         self.triangles.first().filter(|_| from.is_finite())?;
         let mut hit = RayHit::none();
         let distance = |ray: &Ray, triangle: usize| {
-            let met = meet_triangle(self.triangles[triangle].map(Vec3A::from), ray).map(|(distance, _)| distance);
+            let met = meet_triangle(self.triangles[triangle].0.map(Vec3A::from), ray).map(|(distance, _)| distance);
             met.filter(|distance| (ray.tmin..ray.tmax).contains(distance)).unwrap_or(f32::INFINITY)
         };
         self.bvh.ray_traverse(Ray::new(from.into(), direction.into(), 0.0, length), &mut hit, distance).then(|| {
-            let [a, b, c] = self.triangles[hit.primitive_id as usize];
+            let [a, b, c] = self.triangles[hit.primitive_id as usize].0;
             (hit.t, (b - a).cross(c - a).normalize_or_zero())
         })
     }

@@ -59,7 +59,7 @@ impl Plan {
         let (last, mut carried) =
             (std::mem::take(&mut *self.carried.lock().unwrap_or_else(PoisonError::into_inner)), Vec::new());
         for (name, coarse) in mesh.attributes().filter(|(name, _)| !is_normal(name)) {
-            let known = last.iter().find(|[before, _]| std::ptr::eq(before.numbers(), coarse.numbers()));
+            let known = last.iter().find(|[before, _]| before == coarse);
             carried.push([coarse.clone(), known.map_or_else(|| self.carry(coarse), |[_, refined]| refined.clone())]);
             fine.set_attribute(name, carried[carried.len() - 1][1].clone())?;
         }

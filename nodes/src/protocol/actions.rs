@@ -1,14 +1,30 @@
 //! The actions of `invoke`.
 
 use super::{Answer, Failure, INVALID_PARAMS};
-use crate::actions::{expose, key, keyable_type, make_module, make_unique, promote, unkey};
+use crate::actions::{
+    add_bone, add_ik, bind, choose_clip, expose, key, keyable_type, make_module, make_unique, promote, rest, unkey,
+};
 use crate::curve::Interpolation;
 use nestwire_graph::plain::{self, Inline};
 use nestwire_graph::{Edit, Error, PortType, Type, Value, not_found};
 use serde_json::{Map, Value as Json, json};
 
-const ACTIONS: [&str; 9] =
-    ["apply", "drag_handle", "place_pivot", "make_module", "make_unique", "promote", "expose", "key", "unkey"];
+const ACTIONS: [&str; 14] = [
+    "apply",
+    "bind",
+    "rest",
+    "add_bone",
+    "add_ik",
+    "choose_clip",
+    "drag_handle",
+    "place_pivot",
+    "make_module",
+    "make_unique",
+    "promote",
+    "expose",
+    "key",
+    "unkey",
+];
 
 struct Args<'a>(&'a Map<String, Json>);
 
@@ -54,6 +70,22 @@ pub fn invoke(edit: &mut Edit, node: &str, action: &str, args: &Map<String, Json
             let [module, instance] = make_module(edit, &nodes)?;
             json!({ "module": module, "instance": instance })
         }
+        "bind" => {
+            args.allow(&["from"])?;
+            json!({ "weighed": bind(edit, node, args.optional::<String>("from")?.as_deref())? })
+        }
+        "rest" => rest(edit, node)?.into(),
+        "add_bone" => json!({ "id": add_bone(edit, node)? }),
+        "add_ik" => {
+            let [id, target, pole] = add_ik(edit, node)?;
+            json!({ "id": id, "target": target, "pole": pole })
+        }
+        "choose_clip" => choose_clip(
+            edit,
+            Some(node).filter(|node| *node != nestwire_graph::ROOT),
+            &args.required::<String>("name")?,
+        )?
+        .into(),
         "make_unique" => json!({ "module": make_unique(edit, node)? }),
         "promote" => port(promote(edit, node, &args.required::<String>("input")?)?),
         "expose" => port(expose(edit, node, &args.required::<String>("output")?)?),

@@ -30,6 +30,16 @@ pub fn run(scene: &mut Scene, request: &Request) -> Answer {
             params!(request => node: String, space: Option<Space>);
             return Ok(mesh(scene, &node, space.unwrap_or(Space::World))?);
         }
+        "skin_matrix" => {
+            params!(request => node: String, bone: String);
+            return Ok(json!(DMat4::from(scene.skin_matrix(&node, &bone)?).to_cols_array()));
+        }
+        "skinned_point" => {
+            params!(request => node: String, index: usize, space: Option<Space>);
+            let point = crate::skinned_point(scene, &node, index)?;
+            let world = if space == Some(Space::Local) { None } else { scene.get(&node, "world")?.to::<DAffine3>() };
+            return Ok(json!(world.unwrap_or_default().transform_point3(point).to_array()));
+        }
         "tree" => {
             |scene| Ok(scene.nodes().map(|node| (node.id(), node.held().map(Node::id).collect::<Json>())).collect())
         }
@@ -39,7 +49,7 @@ pub fn run(scene: &mut Scene, request: &Request) -> Answer {
         "check" => |scene| Ok(json!({ "problems": scene.check()? })),
         "kinds" => |scene| scene.kinds().iter().map(describe_kind).collect(),
         unknown => {
-            let queries = "get ports mesh tree evaluate stats objects check kinds".split(' ');
+            let queries = "get ports mesh skin_matrix skinned_point tree evaluate stats objects check kinds".split(' ');
             let others = queries.chain("undo redo open save export reload seek watch".split(' '));
             return Err(Failure(
                 METHOD_NOT_FOUND,

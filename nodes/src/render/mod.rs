@@ -5,6 +5,7 @@
 mod film;
 mod flat;
 mod lighting;
+mod palette;
 mod shading;
 mod shape;
 mod stage;
@@ -19,7 +20,7 @@ pub use survey::widest_stroke;
 
 use flat::Sheet;
 use image::codecs::gif::{GifEncoder, Repeat};
-use image::{Delay, DynamicImage, Frame, ImageEncoder, RgbImage};
+use image::{Delay, Frame, ImageEncoder, RgbImage};
 use nestwire_graph::disk::Staged;
 use nestwire_graph::{Error, ErrorKind, Fixture, Picture, Projection, Result, Scene};
 use std::io::Write;
@@ -121,7 +122,7 @@ impl Shoot {
             let mut index = 0;
             while advance(scene)? {
                 let delay = Delay::from_numer_denom_ms((starts_at(index + 1) - starts_at(index)).saturating_mul(10), 1);
-                let pixels = DynamicImage::from(self.pixels(scene)?).into_rgba8();
+                let pixels = palette::reduced(&self.pixels(scene)?);
                 encoder.encode_frame(Frame::from_parts(pixels, 0, 0, delay)).map_err(unwritable)?;
                 index += 1;
             }

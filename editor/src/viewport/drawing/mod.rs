@@ -14,7 +14,7 @@ pub use shape::{Part, Shape, Vertex};
 use crate::Id;
 use crate::widgets::counted;
 use glam::{DAffine3, DVec3};
-use nestwire_graph::{AlphaMode, Color, Counts, Fixture, Item, Material, Picture, Result, Scene};
+use nestwire_graph::{AlphaMode, Color, Counts, Fixture, Geometry, Item, Material, Picture, Result, Scene};
 use paint::Paints;
 use rustc_hash::{FxHashMap, FxHashSet};
 use shape::Shapes;
@@ -206,6 +206,11 @@ impl DrawingBuilder {
             }
         }
         Ok((batches, order))
+    }
+
+    /// What one object draws, and its world matrix.
+    pub fn item(&self, id: &Id) -> Option<(Id, Geometry, DAffine3)> {
+        self.items.iter().find(|item| item.id == *id).map(|item| (id.clone(), item.geometry.clone(), item.world))
     }
 
     pub fn highlight(&mut self, scene: &Scene, selection: &Arc<Vec<Id>>) -> Arc<Highlight> {

@@ -39,7 +39,7 @@ impl Document<'_> {
     pub fn vectors<const N: usize>(&self, index: usize) -> Result<Vec<[f32; N]>> {
         match self.floats(index)? {
             (numbers, width) if width == N => Ok(numbers.as_chunks().0.to_vec()),
-            _ => Err(Error::format(format_args!("accessor {index} must be {}", WIDTHS[N - 1]))),
+            _ => Err(Error::format(format_args!("accessor {index} must be {}", WIDTHS.get(N - 1).unwrap_or(&"MAT4")))),
         }
     }
 
@@ -51,7 +51,11 @@ impl Document<'_> {
         let accessor = item(&self.root.accessors, index, "accessor")?;
         let read = || {
             let component = Component::of(accessor.component_type)?;
-            let width = WIDTHS.iter().position(|shape| *shape == accessor.shape).map(|at| at + 1);
+            let width = WIDTHS
+                .iter()
+                .position(|shape| *shape == accessor.shape)
+                .map(|at| at + 1)
+                .or((accessor.shape == "MAT4").then_some(16));
             let width = width
                 .ok_or_else(|| Error::format(format_args!("the type {:?} does not belong here", accessor.shape)))?;
             let convert = |raw: f64| convert(if accessor.normalized { (raw / component.full).max(-1.0) } else { raw });

@@ -2,10 +2,14 @@
 
 mod accessors;
 mod document;
+mod export;
 mod motion;
 mod read;
+mod read_animation;
 mod read_material;
 mod read_mesh;
+mod read_rig;
+mod rigs;
 mod schema;
 mod shear;
 mod write;
@@ -13,7 +17,7 @@ mod write_animation;
 mod write_material;
 mod write_mesh;
 
-pub use motion::Motion;
+pub use export::Export;
 pub use read::read;
 pub use write::{write_binary, write_text};
 

@@ -1,11 +1,12 @@
-//! Where each object stands over a range of frames, found by evaluating the scene at each.
+//! Where each object stands over time, found by evaluating the scene again and again.
 
+use super::rigs::Rigs;
 use glam::{DAffine3, DMat3};
 use nestwire_graph::{Error, ErrorKind, Item, Picture, Result, Scene, within_limit};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::ops::RangeInclusive;
+
 use std::sync::Arc;
 
 /// A sample between two frames tells a jump from a glide.
@@ -26,39 +27,52 @@ impl Address {
 
 #[derive(Default)]
 pub struct Motion {
-    /// The time of each frame. glTF has none before zero, so an earlier start is moved there.
-    pub seconds: Vec<f32>,
+    pub name: String,
+    /// The time of each sample but those in between.
+    pub seconds: Vec<f64>,
     /// The local matrix at each sample, of each object that moves.
     pub tracks: FxHashMap<Address, Vec<DAffine3>>,
-    /// The nodes that change in more than their placement.
+    /// The weights of the targets at each sample, of each object that has some.
+    pub weights: FxHashMap<Arc<str>, Vec<Vec<f64>>>,
+    /// The nodes that change in a way that glTF cannot hold.
     pub changing: BTreeSet<Arc<str>>,
 }
 
+pub fn counted(frames: usize) -> Result<usize> {
+    let too_many =
+        || Error::new(ErrorKind::Limit, format_args!("{frames} frames are more than the limit of {MOST_FRAMES}"));
+    (frames <= MOST_FRAMES).then_some(frames).ok_or_else(too_many)
+}
+
 /// A player that asks for the time of a frame must find that frame's key behind it.
-fn not_after(seconds: f64) -> f32 {
+pub fn not_after(seconds: f64) -> f32 {
     if f64::from(seconds as f32) > seconds { (seconds as f32).next_down() } else { seconds as f32 }
 }
 
 impl Motion {
     /// `still` is what is exported: an object that it lacks is left out, and one that goes is scaled to nothing.
-    pub fn of(scene: &mut Scene, still: &Picture, frames: RangeInclusive<i32>) -> Result<Self> {
-        let (first, count, fps) = (f64::from(*frames.start()), frames.count(), scene.fps());
-        if count < 2 || !scene.is_animated()? {
-            return Ok(Self::default());
-        }
-        if count > MOST_FRAMES {
-            return Err(Error::new(
-                ErrorKind::Limit,
-                format_args!("{count} frames are more than the limit of {MOST_FRAMES}"),
-            ));
-        }
-        let seconds = (0..count).map(|frame| not_after((first.max(0.0) + frame as f64) / fps)).collect();
-        let (mut motion, samples, mut sample) =
-            (Self { seconds, ..Self::default() }, (count - 1) * SAMPLES_IN_A_FRAME + 1, 0);
-        if !motion.seconds.is_sorted_by(|a, b| a < b) {
+    ///
+    /// glTF has no time before zero, so `seconds` count from the frame `origin`.
+    pub fn of(
+        scene: &mut Scene,
+        still: &Picture,
+        rigs: &Rigs,
+        name: &str,
+        seconds: impl Iterator<Item = f64>,
+        origin: f64,
+    ) -> Result<Self> {
+        counted(seconds.size_hint().0)?;
+        let (seconds, fps) = (Vec::from_iter(seconds), scene.fps());
+        if !seconds.is_sorted_by(|&a, &b| not_after(a) < not_after(b)) {
             return Err(Error::refused("the frames are too far from zero for the times of glTF"));
         }
-        scene.visit((0..samples).map(|sample| first + sample as f64 / SAMPLES_IN_A_FRAME as f64), |scene| {
+        let times =
+            seconds.array_windows().flat_map(|&[from, to]| [from, from.midpoint(to)]).chain(seconds.last().copied());
+        let on_frame = |frame: f64| if (frame - frame.round()).abs() < 1e-9 { frame.round() } else { frame };
+        let frames = Vec::from_iter(times.map(|time| on_frame(origin + time * fps)));
+        let (samples, mut sample, mut motion) =
+            (frames.len(), 0, Self { name: name.into(), seconds, ..Self::default() });
+        scene.visit(frames, |scene| {
             let (now, mut waiting) = (Picture::of(scene)?, Vec::new());
             motion.compare(Address::default(), &still.items, &now.items, (sample, samples), &mut waiting);
             while let Some((address, before, now)) = waiting.pop() {
@@ -67,9 +81,13 @@ impl Motion {
                 within_limit(numbers, still.limit).map_err(moving)?;
                 motion.compare(address, &before, &now, (sample, samples), &mut waiting);
             }
+            for (id, rig) in rigs.0.iter().filter(|(_, rig)| !rig.targets.is_empty()) {
+                motion.weights.entry(id.clone()).or_default().push(rig.weights(scene)?);
+            }
             sample += 1;
             Ok(())
         })?;
+        motion.changing.retain(|id| !rigs.0.contains_key(id));
         Ok(motion)
     }
 

@@ -2,6 +2,7 @@
 
 use super::document::{Document, item};
 use super::read_mesh::Part;
+use super::read_rig::Rigs;
 use super::schema::{self, Instancing};
 use crate::formats::model::{Model, ModelNode};
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3, Vec3};
@@ -26,12 +27,27 @@ pub struct Reader<'a> {
     pub meshes: FxHashMap<usize, Vec<Part>>,
     pub materials: FxHashMap<Option<usize>, usize>,
     pub images: FxHashMap<usize, Option<Image>>,
+    pub nodes: FxHashMap<usize, usize>,
+    /// The Skin of each skinned node, and the MorphTargets of each that has some.
+    pub skins: Vec<(usize, usize)>,
+    pub targets: FxHashMap<usize, Vec<usize>>,
+    pub rigs: Rigs,
 }
 
 pub fn read(bytes: &[u8], path: &Path, limit: u64) -> Result<Model> {
     let file = Document::read(bytes, path, limit)?;
-    let (meshes, materials, images) = Default::default();
-    let mut reader = Reader { file: &file, model: Model::default(), meshes, materials, images };
+    let (meshes, materials, images, nodes, skins, targets) = Default::default();
+    let mut reader = Reader {
+        file: &file,
+        model: Model::default(),
+        meshes,
+        materials,
+        images,
+        nodes,
+        skins,
+        targets,
+        rigs: Rigs::of(&file.root)?,
+    };
     reader.name_what_is_left_out()?;
 
     let nodes = &file.root.nodes;
@@ -42,12 +58,15 @@ pub fn read(bytes: &[u8], path: &Path, limit: u64) -> Result<Model> {
         if std::mem::replace(&mut is_seen[index], true) {
             return Err(Error::format(format_args!("node {index} has two parents, or is its own ancestor")));
         }
-        let added = reader.node(node, parent).map_err(|error| error.at(format_args!("node {index}")))?;
+        let added = reader.node(index, parent).map_err(|error| error.at(format_args!("node {index}")))?;
+        reader.nodes.insert(index, added);
         waiting.extend(node.children.iter().rev().map(|&child| (child, Some(added))));
     }
     if let unseen @ 1.. = is_seen.iter().filter(|seen| !**seen).count() {
         reader.model.warn(format!("{unseen} nodes that are not in the scene shown were left out"));
     }
+    reader.bind_skins()?;
+    reader.add_clips()?;
     Ok(reader.model)
 }
 
@@ -60,20 +79,11 @@ impl Reader<'_> {
         for extension in root.extensions_used.iter().filter(|name| !UNDERSTOOD.contains(&name.as_str())) {
             self.model.warn(format!("the extension {extension} was left out"));
         }
-        let has_morphs =
-            root.meshes.iter().flat_map(|mesh| &mesh.primitives).any(|primitive| !primitive.targets.is_empty());
         let has_extras = root.nodes.iter().any(|node| node.extras.is_some())
             || root.materials.iter().any(|material| material.extras.is_some());
-        let left_out = [
-            (!root.skins.is_empty(), "skins"),
-            (!root.animations.is_empty(), "animations"),
-            (has_morphs, "morph targets"),
-            (has_extras, "extras"),
-        ];
-        left_out
-            .iter()
-            .filter(|(has, _)| *has)
-            .for_each(|(_, what)| self.model.warn(format!("its {what} were left out")));
+        if has_extras {
+            self.model.warn("its extras were left out");
+        }
         Ok(())
     }
 
@@ -87,8 +97,9 @@ impl Reader<'_> {
     }
 
     /// The first thing that a glTF node carries becomes the node itself, and any others are held by it.
-    fn node(&mut self, node: &schema::Node, parent: Option<usize>) -> Result<usize> {
+    fn node(&mut self, own: usize, parent: Option<usize>) -> Result<usize> {
         let (root, mut carried) = (&self.file.root, Vec::new());
+        let node = &root.nodes[own];
         if let Some(index) = node.mesh {
             let copies = node.extensions.instancing.as_ref().map(|instancing| self.copies(instancing)).transpose()?;
             for Part { mut geometry, materials } in
@@ -100,19 +111,28 @@ impl Reader<'_> {
                 carried.push(ModelNode::mesh(&root.meshes[index].name, geometry, &materials));
             }
         }
+        let deformed =
+            if node.skin.is_some() || self.rigs.has_targets(node) { std::mem::take(&mut carried) } else { Vec::new() };
         if let Some(index) = node.camera {
             carried.push(camera(item(&root.cameras, index, "camera")?));
         }
         if let Some(used) = &node.extensions.light {
             carried.push(light(item(&root.extensions.punctual.lights, used.light, "light")?));
         }
-        let mut carried = carried.into_iter();
+        // A Skin would also deform whatever else it held.
+        let is_skin = node.skin.is_some() && !deformed.is_empty() && carried.is_empty() && node.children.is_empty();
+        let frame = self
+            .rigs
+            .bone(root, own)
+            .or_else(|| (!deformed.is_empty()).then(|| ModelNode::new(if is_skin { "Skin" } else { "Group" }, "")));
+        let mut carried = frame.into_iter().chain(carried);
         let mut first = ModelNode { parent, ..carried.next().unwrap_or_else(|| ModelNode::new("Group", "")) };
         if !node.name.is_empty() {
             first.name.clone_from(&node.name);
         }
         first.inputs.extend(placement(node));
         let added = self.model.add(first);
+        self.add_deformed(own, added, deformed);
         for other in carried {
             self.model.add(ModelNode { parent: Some(added), ..other });
         }
@@ -152,7 +172,7 @@ fn quaternion(numbers: [f64; 4]) -> DQuat {
     glam::DVec4::from(numbers).try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
 }
 
-fn placement(node: &schema::Node) -> Vec<(&'static str, Value)> {
+pub fn placement(node: &schema::Node) -> Vec<(&'static str, Value)> {
     let pose = match node.matrix.map(|numbers| DAffine3::from_mat4(DMat4::from_cols_array(&numbers))) {
         // Single precision leaves a little shear in a matrix that was meant to have none.
         Some(matrix) => match Pose::IDENTITY.nearest_giving(&matrix, 1e-6) {

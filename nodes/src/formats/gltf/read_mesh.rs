@@ -23,7 +23,7 @@ impl Reader<'_> {
         }
         let mut groups = vec![Vec::new()];
         for (number, primitive) in item(&self.file.root.meshes, index, "mesh")?.primitives.iter().enumerate() {
-            match self.primitive(primitive).map_err(|error| error.at(format_args!("primitive {number}")))? {
+            match self.primitive(primitive, index).map_err(|error| error.at(format_args!("primitive {number}")))? {
                 mesh if mesh.positions().is_empty() => {
                     self.model.warn(format!("primitive {number} of mesh {index} is empty"))
                 }
@@ -52,6 +52,9 @@ impl Reader<'_> {
             _ => join(&primitives.iter().map(|(mesh, _)| MeshCopy::of(mesh)).collect::<Vec<_>>())?,
         };
         mesh.set_material_slots(slots)?;
+        for (name, group) in mesh.clone().attributes().filter(|(_, own)| own.is_group() && primitives.len() > 1) {
+            mesh.set_attribute(name, Attribute::group(mesh.positions().len(), group.nonzero().collect()))?;
+        }
         let materials = if used == [None] {
             Vec::new()
         } else {
@@ -60,7 +63,7 @@ impl Reader<'_> {
         Ok(Part { geometry: mesh.into(), materials })
     }
 
-    fn primitive(&mut self, primitive: &Primitive) -> Result<Mesh> {
+    fn primitive(&mut self, primitive: &Primitive, of_mesh: usize) -> Result<Mesh> {
         let Some(&accessor) = primitive.attributes.get("POSITION") else { return Ok(Mesh::default()) };
         let positions = self.file.vectors::<3>(accessor)?;
         let mut order = primitive
@@ -92,7 +95,11 @@ impl Reader<'_> {
         let mut mesh =
             Mesh::with_lines(used.iter().map(|&index| Vec3::from(positions[index])).collect(), faces, lines)?;
         mesh.set_faceted(!primitive.attributes.contains_key("NORMAL"));
-        for (semantic, &accessor) in primitive.attributes.iter().filter(|(semantic, _)| *semantic != "POSITION") {
+        for (semantic, &accessor) in primitive
+            .attributes
+            .iter()
+            .filter(|(semantic, _)| !["POSITION", "JOINTS_", "WEIGHTS_"].iter().any(|own| semantic.starts_with(own)))
+        {
             let Some(name) = attribute_name(semantic) else {
                 self.model.warn(format!("the attribute {semantic} was left out"));
                 continue;
@@ -111,6 +118,7 @@ impl Reader<'_> {
                 self.model.warn(format!("accessor {accessor} was left out: {cause}"));
             }
         }
+        self.add_weights_and_targets(&mut mesh, primitive, of_mesh, &used)?;
         Ok(mesh)
     }
 }

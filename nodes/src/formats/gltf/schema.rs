@@ -39,8 +39,8 @@ objects! {
         samplers: Vec<Sampler>,
         images: Vec<Image>,
         cameras: Vec<Camera>,
-        skins: Vec<IgnoredAny>,
-        animations: Vec<IgnoredAny>,
+        skins: Vec<Skin>,
+        animations: Vec<Animation>,
         extensions: RootExtensions,
     }
     Asset { version: String }
@@ -67,6 +67,8 @@ objects! {
         scale: [f64; 3] = [1.0; 3],
         mesh: Option<usize>,
         camera: Option<usize>,
+        skin: Option<usize>,
+        weights: Vec<f64>,
         extensions: NodeExtensions,
         extras: Option<IgnoredAny>,
     }
@@ -76,13 +78,18 @@ objects! {
     }
     LightUse { light: usize }
     Instancing { attributes: BTreeMap<String, usize> }
-    Mesh { name: String, primitives: Vec<Primitive> }
+    Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize> }
+    Animation { name: String, channels: Vec<Channel>, samplers: Vec<Keys> }
+    Channel { sampler: usize, target: Target }
+    Target { node: Option<usize>, path: String }
+    Keys { input: usize, output: usize, interpolation: String }
+    Mesh { name: String, primitives: Vec<Primitive>, weights: Vec<f64>, extras: serde_json::Value }
     Primitive {
         attributes: BTreeMap<String, usize>,
         indices: Option<usize>,
         material: Option<usize>,
         mode: u32 = super::TRIANGLES,
-        targets: Vec<IgnoredAny>,
+        targets: Vec<BTreeMap<String, usize>>,
     }
     Accessor {
         buffer_view: Option<usize>,

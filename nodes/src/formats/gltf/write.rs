@@ -1,24 +1,25 @@
 //! From a picture to glTF, with its hierarchy and with meshes shared.
 
+use super::export::Export;
 use super::motion::{Address, Motion};
-use super::write_animation::Parts;
+use super::rigs::Rig;
+use super::write_animation::{Animation, Parts};
 use super::write_mesh::PrimitiveData;
 use super::{BINARY_CHUNK, GLB_MAGIC, JSON_CHUNK};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::{DAffine3, DQuat, DVec3};
 use nestwire_graph::geometry::{Copies, MeshIdentity};
-use nestwire_graph::{
-    Camera, Error, Fixture, Image, Item, Light, LightShape, MaterialList, Picture, Projection, Result,
-};
+use nestwire_graph::{Camera, Error, Fixture, Image, Item, Light, LightShape, MaterialList, Projection, Result};
 use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
+use std::sync::Arc;
 
 const LIGHTS: &str = "KHR_lights_punctual";
 
-/// The time of each frame, and a node's matrices, if it moves.
-type Track<'a> = Option<(&'a [f32], &'a [DAffine3])>;
+/// A node's matrices in each clip in which it moves, with that clip and its index.
+type Tracks<'a> = [((usize, &'a Motion), &'a [DAffine3])];
 
 #[derive(Default)]
 pub struct Writer {
@@ -34,21 +35,22 @@ pub struct Writer {
     pub meshes: FxHashMap<(MeshIdentity, Vec<Option<usize>>), usize>,
     pub materials: MaterialList,
     pub images: Vec<Image>,
-    pub channels: Vec<String>,
-    pub samplers: Vec<String>,
+    pub animations: Vec<Animation>,
+    /// The objects whose skins are written once all joints have their nodes.
+    skinned: Vec<Arc<str>>,
     /// The accessor of each list of key times, by their bits.
     pub times: FxHashMap<Vec<u32>, usize>,
 }
 
 /// One `.gltf` file, with its buffer inside.
-pub fn write_text(picture: &Picture, motion: &Motion, out: &mut dyn Write) -> Result<()> {
-    let writer = Writer::of(picture, motion);
+pub fn write_text(export: &Export, out: &mut dyn Write) -> Result<()> {
+    let writer = Writer::of(export);
     let uri = format!("data:application/octet-stream;base64,{}", BASE64_STANDARD.encode(&writer.binary));
     Ok(out.write_all(writer.text(json!({ "uri": uri })).as_bytes())?)
 }
 
-pub fn write_binary(picture: &Picture, motion: &Motion, out: &mut dyn Write) -> Result<()> {
-    let writer = Writer::of(picture, motion);
+pub fn write_binary(export: &Export, out: &mut dyn Write) -> Result<()> {
+    let writer = Writer::of(export);
     let (mut text, binary) = (writer.text(json!({})).into_bytes(), writer.binary);
     text.resize(text.len().next_multiple_of(4), b' ');
     let chunks = [(JSON_CHUNK, text), (BINARY_CHUNK, binary)];
@@ -64,11 +66,13 @@ pub fn write_binary(picture: &Picture, motion: &Motion, out: &mut dyn Write) -> 
 }
 
 impl Writer {
-    fn of(picture: &Picture, motion: &Motion) -> Self {
+    fn of(export @ Export { picture, motions, .. }: &Export) -> Self {
         let (mut writer, mut nodes) = (Self::default(), Vec::new());
+        writer.animations.resize_with(motions.len(), Animation::default);
         for item in &picture.items {
-            nodes.push(writer.item_with_parts(item, motion, item.parent.map(|parent| nodes[parent])));
+            nodes.push(writer.item_with_parts(item, export, item.parent.map(|parent| nodes[parent])));
         }
+        writer.add_skins(export, &nodes);
         let with_children = |(mut node, children): (String, Vec<usize>)| {
             if !children.is_empty() {
                 node.insert_str(node.len() - 1, &format!(r#","children":{}"#, json!(children)));
@@ -77,21 +81,56 @@ impl Writer {
         };
         let nodes = Vec::from_iter(std::mem::take(&mut writer.nodes).into_iter().map(with_children));
         writer.arrays.extend((!nodes.is_empty()).then_some(("nodes", nodes)));
-        if !writer.channels.is_empty() {
-            let [channels, samplers] = [&writer.channels, &writer.samplers].map(|list| list.join(",\n"));
-            let animation = format!(r#"{{"name":"scene","channels":[{channels}],"samplers":[{samplers}]}}"#);
-            writer.arrays.insert("animations", vec![animation]);
+        for (Animation { channels, samplers }, motion) in
+            writer.animations.iter().zip(motions).filter(|(own, _)| !own.channels.is_empty())
+        {
+            let (name, [channels, samplers]) = (json!(motion.name), [channels, samplers].map(|list| list.join(",\n")));
+            let animation = format!(r#"{{"name":{name},"channels":[{channels}],"samplers":[{samplers}]}}"#);
+            writer.arrays.entry("animations").or_default().push(animation);
         }
         writer
     }
 
+    /// `nodes` has the node of each item.
+    fn add_skins(&mut self, Export { picture, rigs, .. }: &Export, nodes: &[usize]) {
+        let skinned = std::mem::take(&mut self.skinned);
+        let items =
+            FxHashMap::from_iter(picture.items.iter().map(|item| &item.id).zip(0..).filter(|_| !skinned.is_empty()));
+        let top_of = |item: usize| std::iter::successors(Some(item), |&item| picture.items[item].parent).last();
+        let mut needs_root = false;
+        for Rig { joints, .. } in skinned.iter().map(|id| &rigs.0[id]) {
+            needs_root |= joints.iter().any(|(id, _)| top_of(items[id]) != top_of(items[&joints[0].0]));
+            let inverses = Vec::from_iter(
+                joints.iter().flat_map(|(_, inverse)| glam::DMat4::from(*inverse).as_mat4().to_cols_array()),
+            );
+            let skin = json!({ "joints": Json::from_iter(joints.iter().map(|(id, _)| nodes[items[id]])), "inverseBindMatrices": self.floats(&inverses, 16, None, false) });
+            self.push("skins", skin);
+        }
+        // The joints of a skin must have a common root.
+        if needs_root {
+            self.nodes.push((json!({ "name": "root" }).to_string(), std::mem::take(&mut self.roots)));
+            self.roots.push(self.nodes.len() - 1);
+        }
+    }
+
     /// An instance gets a node for each object in its module, so that those can move.
-    fn item_with_parts(&mut self, item: &Item, motion: &Motion, parent: Option<usize>) -> usize {
+    fn item_with_parts(&mut self, item: &Item, export: &Export, parent: Option<usize>) -> usize {
         let mut waiting = Vec::new();
         let mut add = |item: &Item, holder: Address, parent, waiting: &mut Vec<_>| {
             let (address, parts) = (holder.of(item), item.parts());
-            let track = motion.tracks.get(&address).map(|track| (&motion.seconds[..], &track[..]));
-            let node = self.item(item, !parts.is_empty(), track, parent);
+            let clips = export.motions.iter().enumerate();
+            let tracks =
+                Vec::from_iter(clips.clone().filter_map(|clip| Some((clip, &clip.1.tracks.get(&address)?[..]))));
+            let rig = export.rigs.0.get(&item.id).filter(|_| holder == Address::default());
+            let node = self.item(item, !parts.is_empty(), rig, &tracks, parent);
+            for (clip, rig, samples) in clips.filter_map(|clip| Some((clip, rig?, clip.1.weights.get(&item.id)?))) {
+                self.animate_weights(
+                    clip,
+                    node,
+                    &Vec::from_iter(rig.targets.iter().map(|target| target.weight)),
+                    samples,
+                );
+            }
             waiting.extend(parts.into_iter().rev().map(|part| (part, address, node)));
             node
         };
@@ -145,7 +184,14 @@ impl Writer {
     }
 
     /// Returns the node that stands in the item's own space.
-    fn item(&mut self, item: &Item, has_parts: bool, track: Track, parent: Option<usize>) -> usize {
+    fn item(
+        &mut self,
+        item: &Item,
+        has_parts: bool,
+        rig: Option<&Rig>,
+        tracks: &Tracks,
+        parent: Option<usize>,
+    ) -> usize {
         let mut node = json!({ "name": *item.name });
         match &item.fixture {
             Some(Fixture::Camera(lens)) => node["camera"] = self.push("cameras", camera(lens)).into(),
@@ -159,20 +205,28 @@ impl Writer {
         let copies = (!has_parts).then(|| Copies::new(&item.geometry, DAffine3::IDENTITY, item.material.as_ref()));
         let mut copies = copies.into_iter().flatten().peekable();
         if let Some(copy) = copies.next_if(|copy| copy.matrix == DAffine3::IDENTITY) {
-            node["mesh"] = self.mesh(&copy, &item.name).into();
+            let targets = rig.map_or(&[][..], |rig| &rig.targets);
+            node["mesh"] = self.mesh(&copy, &item.name, targets).into();
+            if !targets.is_empty() {
+                node["weights"] = targets.iter().map(|target| target.weight).collect();
+            }
+            if rig.is_some_and(|rig| !rig.joints.is_empty()) {
+                node["skin"] = self.skinned.len().into();
+                self.skinned.push(item.id.clone());
+            }
         }
-        let own = self.place(node, &item.local, track, parent);
+        let own = self.place(node, &item.local, tracks, parent);
         for copy in copies {
             let name = copy.node.unwrap_or(&item.name);
-            let node = json!({ "name": name, "mesh": self.mesh(&copy, name) });
-            self.place(node, &copy.matrix, None, Some(own));
+            let node = json!({ "name": name, "mesh": self.mesh(&copy, name, &[]) });
+            self.place(node, &copy.matrix, &[], Some(own));
         }
         own
     }
 
     /// Adds a node under that matrix. A sheared one gets another node around it.
-    fn place(&mut self, mut node: Json, matrix: &DAffine3, track: Track, parent: Option<usize>) -> usize {
-        let (still, moving) = (Parts::of(matrix), track.map_or(Vec::new(), |(_, track)| Parts::along(track)));
+    fn place(&mut self, mut node: Json, matrix: &DAffine3, tracks: &Tracks, parent: Option<usize>) -> usize {
+        let (still, moving) = (Parts::of(matrix), Vec::from_iter(tracks.iter().map(|(_, track)| Parts::along(track))));
         let pose = |node: &mut Json, translation: DVec3, rotation: DQuat, scale: DVec3| {
             let parts = [
                 ("translation", translation != DVec3::ZERO, json!(translation.to_array())),
@@ -181,7 +235,7 @@ impl Writer {
             ];
             parts.into_iter().filter(|part| part.1).for_each(|(name, _, numbers)| node[name] = numbers);
         };
-        let nodes = if moving.iter().chain([&still]).any(|parts| parts.inner.is_some()) {
+        let nodes = if moving.iter().flatten().chain([&still]).any(|parts| parts.inner.is_some()) {
             let mut outer = json!({ "name": format!("{} shear", node["name"].as_str().unwrap_or_default()) });
             pose(&mut outer, still.translation, still.rotation, still.scale);
             pose(&mut node, DVec3::ZERO, still.inner.unwrap_or_default(), DVec3::ONE);
@@ -191,9 +245,7 @@ impl Writer {
             pose(&mut node, still.translation, still.rotation, still.scale);
             [self.add_node(node, parent); 2]
         };
-        if let Some((seconds, _)) = track {
-            self.animate(seconds, nodes, &still, &moving);
-        }
+        tracks.iter().zip(&moving).for_each(|((clip, _), moving)| self.animate(*clip, nodes, &still, moving));
         nodes[1]
     }
 

@@ -1,7 +1,9 @@
 //! From a mesh to glTF's primitives, whose attributes all live on vertices.
 
+use super::rigs::OWN;
 use super::write::Writer;
 use super::{FLOAT, LINES, POINTS, TRIANGLES, UNSIGNED_INT, UNSIGNED_SHORT, WIDTHS};
+use crate::library::rigging::Target;
 use glam::Vec3;
 use nestwire_graph::geometry::{MeshCopy, MeshIdentity, corner_normals, triangulate};
 use nestwire_graph::{Attribute, Domain, Mesh};
@@ -34,7 +36,7 @@ impl Vertex {
 }
 
 impl Writer {
-    pub fn mesh(&mut self, copy: &MeshCopy, name: &str) -> usize {
+    pub fn mesh(&mut self, copy: &MeshCopy, name: &str, targets: &[Target]) -> usize {
         let identity = MeshIdentity::of(copy.mesh);
         let primitives = self.primitives.remove(&identity).unwrap_or_else(|| self.primitives_of(copy.mesh));
         let is_colored = copy.mesh.attribute(Attribute::COLOR, 4).is_some();
@@ -47,7 +49,11 @@ impl Writer {
         let index = self.meshes.get(&key).copied().unwrap_or_else(|| {
             let dressed: Json =
                 primitives.iter().zip(&key.1).map(|(primitive, &material)| self.dress(primitive, material)).collect();
-            self.push("meshes", json!({ "name": name, "primitives": dressed }))
+            let mut mesh = json!({ "name": name, "primitives": dressed });
+            if !targets.is_empty() {
+                mesh["extras"]["targetNames"] = targets.iter().map(|target| target.name.trim()).collect();
+            }
+            self.push("meshes", mesh)
         });
         self.primitives.insert(key.0.clone(), primitives);
         *self.meshes.entry(key).or_insert(index)
@@ -96,10 +102,18 @@ impl Writer {
         let positions: Vec<f32> =
             vertices.iter().flat_map(|vertex| mesh.positions()[vertex.point as usize].to_array()).collect();
         let mut attributes = json!({ "POSITION": self.float_accessor(&positions, 3, true) });
+        let mut targets = BTreeMap::<usize, Json>::new();
         for (semantic, attribute) in columns {
             let mut numbers: Vec<f32> = vertices.iter().flat_map(|vertex| vertex.value(attribute)).copied().collect();
             numbers.chunks_exact_mut(attribute.width()).for_each(|value| make_valid(semantic, value));
-            attributes[semantic] = self.float_accessor(&numbers, attribute.width(), false).into();
+            match semantic.split_once(' ').and_then(|(target, part)| Some((target.parse().ok()?, part))) {
+                Some((target, part)) if columns.iter().any(|(base, _)| base == part) || part == "POSITION" => {
+                    targets.entry(target).or_default()[part] = self.float_accessor(&numbers, 3, true).into()
+                }
+                Some(_) => {}
+                None if semantic.starts_with("JOINTS") => attributes[semantic] = self.joint_accessor(&numbers).into(),
+                None => attributes[semantic] = self.float_accessor(&numbers, attribute.width(), false).into(),
+            }
         }
         let (component, bytes): (_, Vec<u8>) = match vertices.len() < usize::from(u16::MAX) {
             true => (UNSIGNED_SHORT, indices.iter().flat_map(|&index| (index as u16).to_le_bytes()).collect()),
@@ -111,8 +125,20 @@ impl Writer {
             "count": indices.len(),
             "type": "SCALAR",
         });
-        let json = json!({ "mode": mode, "attributes": attributes, "indices": self.push("accessors", accessor) });
+        let mut json = json!({ "mode": mode, "attributes": attributes, "indices": self.push("accessors", accessor) });
+        if !targets.is_empty() {
+            json["targets"] = targets.into_values().collect();
+        }
         PrimitiveData { json, slot: 0, vertices: vertices.len() }
+    }
+
+    fn joint_accessor(&mut self, joints: &[f32]) -> usize {
+        let view = self
+            .view(&Vec::from_iter(joints.iter().flat_map(|&joint| (joint as u16).to_le_bytes())), Some(VERTEX_DATA));
+        self.push(
+            "accessors",
+            json!({ "bufferView": view, "componentType": UNSIGNED_SHORT, "count": joints.len() / 4, "type": "VEC4" }),
+        )
     }
 
     fn float_accessor(&mut self, numbers: &[f32], width: usize, with_bounds: bool) -> usize {
@@ -125,7 +151,7 @@ impl Writer {
             "bufferView": view,
             "componentType": FLOAT,
             "count": numbers.len() / width,
-            "type": WIDTHS[width - 1],
+            "type": WIDTHS.get(width - 1).unwrap_or(&"MAT4"),
         });
         if with_bounds {
             let bound = |pick: fn(f32, f32) -> f32| {
@@ -155,7 +181,10 @@ fn columns(mesh: &Mesh, for_faces: bool) -> Vec<(String, Attribute)> {
     columns.extend((0..).map_while(|set| Some((format!("TEXCOORD_{set}"), take(&Attribute::uv_name(set), 2)?))));
     let color_name = |set: u32| if set == 0 { Attribute::COLOR.into() } else { format!("{}{set}", Attribute::COLOR) };
     columns.extend((0..).map_while(|set| Some((format!("COLOR_{set}"), take(&color_name(set), 4)?))));
-    columns.extend(rest.into_iter().map(|(name, data)| (format!("_{name}"), data.clone())));
+    columns.extend(
+        rest.into_iter()
+            .map(|(name, data)| (name.strip_prefix(OWN).map_or(format!("_{name}"), Into::into), data.clone())),
+    );
     columns
 }
 

@@ -80,7 +80,7 @@ impl Lift for Proximity {
             let (to_world, to_own) = (chunk.elements.to_world, chunk.elements.to_world.inverse());
             chunk.fill(lanes, |at| {
                 let from = to_world.transform_point3(chunk.vector(0, at));
-                let spot = probe.nearest(from).unwrap_or(from);
+                let spot = probe.nearest(from).map_or(from, |(spot, _)| spot);
                 let own = to_own.transform_point3(spot);
                 [spot.distance(from), own.x, own.y, own.z]
             });

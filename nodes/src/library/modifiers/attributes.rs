@@ -22,7 +22,9 @@ pub fn kinds() -> Vec<Kind> {
 }
 
 fn named(name: &str) -> Result<&str> {
-    Some(name.trim()).filter(|name| !name.is_empty()).ok_or_else(|| Error::refused("`name` is empty"))
+    Some(name.trim())
+        .filter(|name| !name.is_empty() && !name.contains(char::is_control))
+        .ok_or_else(|| Error::refused("`name` must be text on one line"))
 }
 
 /// Where the mask is below a half, an attribute stays as it was, or is zero.

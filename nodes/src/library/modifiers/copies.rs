@@ -220,6 +220,7 @@ kind! {
 impl Modify for InstanceOnPoints {
     fn modify(self, geometry: &Geometry, run: &mut Run) -> Result<Geometry> {
         if self.module.is_empty() {
+            run.warn("wire a Module or an object to `module`");
             return Ok(geometry.clone());
         }
         let mesh = run.realize(geometry)?;

@@ -41,7 +41,7 @@ impl Modify for Resample {
 kind! {
     /// Carries a profile along the curves that it holds, twisting it as little as can be.
     struct Sweep {
-        /// Curves or faces in XY, or flat in XZ. Without any, a circle of radius 1.
+        /// Curves or faces in XY, or flat in XZ, without their placement. Without any, a circle of radius 1.
         #[port(unplaced())]
         profile: Geometry = Geometry::default(),
         /// Scales the profile at each point.

@@ -1,0 +1,72 @@
+use super::user::*;
+
+fn with_an_arm() -> User {
+    let mut user = User::with_inputs("Skin rig { Grid sleeve }", |edit| {
+        [
+            ("size", Value::from([1.0, 2.0])),
+            ("rows", 21.into()),
+            ("columns", 11.into()),
+            ("rotation", [90.0, 0.0, 0.0].into()),
+            ("position", [0.0, 1.0, 0.0].into()),
+        ]
+        .into_iter()
+        .try_for_each(|(input, value)| edit.set("sleeve", input, value))
+    });
+    user.press(Key::Num1);
+    user.select(&["rig"]);
+    user.step("Add Bone to rig", |user| user.click("Add Bone"));
+    user.step("Add Bone to bone", |user| user.press(Key::E));
+    user.step("Bind rig", |user| user.click("Bind"));
+    user
+}
+
+fn weights(user: &User, group: &str) -> Vec<f32> {
+    let mesh = user.get("sleeve.mesh").to::<nestwire_graph::Geometry>().unwrap().realize(10_000).unwrap();
+    mesh.group(group).unwrap().numbers().to_vec()
+}
+
+#[test]
+fn bones_are_added_bound_picked_through_the_mesh_posed_and_rested() {
+    let mut user = with_an_arm();
+    assert_eq!(user.tree(), "rig { sleeve bone { bone_2 } }");
+    user.press_with(Modifiers::ALT, Key::A);
+    user.click("Bone bone_2");
+    assert_eq!(user.selected(), "bone_2");
+    user.fill("rotation z", "90");
+    assert!((user.drawn()[0].x + 1.0).abs() < 0.02, "the upper half lies to the left");
+    user.step("Rest rig", |user| user.click("Rest"));
+    assert!((user.drawn()[0].x + 0.5).abs() < 1e-5);
+    user.step("Add IK to bone_2", |user| user.click("Add IK"));
+    user.fill("position y", "1.2");
+    assert!(user.matrix("bone_2.world").transform_point3(DVec3::Y).abs_diff_eq(dvec3(0.0, 1.2, 0.0), 1e-9));
+}
+
+#[test]
+fn a_stroke_of_the_brush_is_one_step_and_keeps_the_weights_that_were_worked_out() {
+    let mut user = with_an_arm();
+    user.select(&["sleeve"]);
+    user.press(Key::W);
+    user.fill("Painted group", "soft");
+    assert!(user.sees("Heat map of soft"));
+    let stroke = |user: &mut User| user.drag(user.seen(dvec3(-0.4, 0.5, 0.0)), user.seen(dvec3(0.4, 0.5, 0.0)));
+    user.step("Paint soft", stroke);
+    let (sum, middle) = (|user: &User| weights(user, "soft").iter().sum::<f32>(), 15 * 11 + 5);
+    assert!((weights(&user, "soft")[middle] - 0.5).abs() < 0.02 && weights(&user, "soft")[0] == 0.0);
+    assert!(weights(&user, "bone_2")[0] == 1.0 && user.selected() == "sleeve");
+    user.click("Brush Smooth");
+    stroke(&mut user);
+    assert!((0.2..0.48).contains(&weights(&user, "soft")[middle]));
+    let before = sum(&user);
+    user.click("Brush Subtract");
+    stroke(&mut user);
+    assert!(sum(&user) < 0.8 * before);
+}
+
+#[test]
+fn a_clip_is_chosen_from_a_list() {
+    let text = r#"Nestwire(version: 2, nodes: {"c": (kind: "Clip", inputs: (clip: "Walk", clips: [(name: "Walk", duration: 5), (name: "Run", duration: 1)]))})"#;
+    let mut user = User::at(Scene::from_ron(text, ".".as_ref(), nestwire_nodes::kinds()).unwrap(), Default::default());
+    user.select(&["c"]);
+    user.step("Set c.clip", |user| user.choose(&["Playing clip", "Run"]));
+    assert_eq!((user.get("c.clip"), user.scene().frame_range()), ("Run".into(), 0..=24));
+}

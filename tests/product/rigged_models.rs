@@ -1,0 +1,141 @@
+//! Skins, morph targets and clips, into and out of glTF.
+
+use crate::command_line::nestwire;
+use crate::skinning::{invoke, sleeve};
+use crate::support::*;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Value as Json, json};
+
+/// Adds an accessor with a buffer of its own.
+fn accessor(file: &mut Json, shape: &str, component: u32, numbers: &[f32]) -> usize {
+    let bytes = numbers
+        .iter()
+        .flat_map(|&number| if component == 5126 { number.to_le_bytes().to_vec() } else { vec![number as u8] });
+    let (bytes, index) = (Vec::from_iter(bytes), file["accessors"].as_array().unwrap().len());
+    let width =
+        [("SCALAR", 1), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)].into_iter().find(|own| own.0 == shape).unwrap().1;
+    let entries = [
+        ("buffers", json!({ "uri": format!("data:;base64,{}", BASE64_STANDARD.encode(&bytes)) })),
+        ("bufferViews", json!({ "buffer": index, "byteLength": bytes.len() })),
+        (
+            "accessors",
+            json!({ "bufferView": index, "componentType": component, "count": numbers.len() / width, "type": shape }),
+        ),
+    ];
+    entries.into_iter().for_each(|(list, entry)| file[list].as_array_mut().unwrap().push(entry));
+    index
+}
+
+/// A triangle beneath its own joint, with weights in two sets that do not add up to 1, a morph target, and three clips.
+fn character(joint: f32, times: [f32; 2]) -> Json {
+    let mut file = json!({ "asset": { "version": "2.0" }, "buffers": [], "bufferViews": [], "accessors": [] });
+    let mut add = |shape, component, numbers: &[f32]| accessor(&mut file, shape, component, numbers);
+    let attributes = json!({
+        "POSITION": add("VEC3", 5126, &[0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0]),
+        "JOINTS_0": add("VEC4", 5121, &[0.0, 0.0, 0.0, 0.0, joint, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]),
+        "WEIGHTS_0": add("VEC4", 5126, &[2.0, 0.0, 0.0, 0.0, 0.5, 0.0, 0.0, 0.0, 0.25, 0.0, 0.0, 0.0]),
+        "JOINTS_1": add("VEC4", 5121, &[1.0; 12]),
+        "WEIGHTS_1": add("VEC4", 5126, &[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.25, 0.0, 0.0, 0.0]),
+    });
+    let (target, input) =
+        (add("VEC3", 5126, &[0.0, 0.0, 4.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]), add("SCALAR", 5126, &times));
+    let turn = add("VEC4", 5126, &[0.0, 0.0, 0.0, 1.0, 0.0, 0.0, -(0.5f32.sqrt()), -(0.5f32.sqrt())]);
+    let slide = add("VEC3", 5126, &[[0.0; 3], [0.0; 3], [8.0, 0.0, 0.0], [0.0; 3], [0.0; 3], [0.0; 3]].concat());
+    let weights = add("SCALAR", 5126, &[0.0, 1.0]);
+    let clip = |name, output, interpolation, node, path| json!({ "name": name, "samplers": [{ "input": input, "output": output, "interpolation": interpolation }], "channels": [{ "sampler": 0, "target": { "node": node, "path": path } }] });
+    file["animations"] = json!([
+        clip("Turn", turn, "LINEAR", 1, "rotation"),
+        clip("Slide", slide, "CUBICSPLINE", 1, "translation"),
+        clip("Poke", weights, "STEP", 2, "weights")
+    ]);
+    file["meshes"] = json!([{ "primitives": [{ "attributes": attributes, "targets": [{ "POSITION": target }] }], "extras": { "targetNames": ["poke"] } }]);
+    file["nodes"] = json!([{ "name": "still" }, { "name": "moving", "children": [2] }, { "name": "body", "mesh": 0, "skin": 0, "translation": [7, 7, 7] }]);
+    file["skins"] = json!([{ "joints": [0, 1] }]);
+    file
+}
+
+fn opened(file: Json) -> Client {
+    let mut client = Client::new();
+    assert_eq!(client.open(&client.write("in.gltf", file.to_string())), "[]");
+    client
+}
+
+fn at(client: &mut Client, clip: &str, frame: f64) -> Json {
+    client.run(invoke("scene", "choose_clip", json!({ "name": clip })));
+    client.scene.seek(frame).unwrap();
+    client.mesh("scene")["positions"].take()
+}
+
+#[test]
+fn every_clip_plays_as_the_specification_says_and_again_after_saving_and_exporting() {
+    let mut original = opened(character(1.0, [0.0, 1.0]));
+    let (mut saved, mut exported) = (original.reopened(), original.through("out.glb"));
+    let (sin, cos) = 22.5f64.to_radians().sin_cos();
+    for client in [&mut original, &mut saved, &mut exported] {
+        assert_eq!((client.get("clip.clip"), client.scene.frame_range()), (json!("Turn"), 0..=24));
+        assert_near!(at(client, "Turn", 6.0), [0, 0, 0, cos, sin, 0, -sin / 2.0, (1.0 + cos) / 2.0, 0]);
+        assert_near!(at(client, "Turn", 99.0)[1], [0, 1, 0]);
+        assert_near!(at(client, "Slide", 12.0), [0, 0, 0, 2, 0, 0, 0.5, 1, 0]);
+        assert_near!([23.5, 24.0].map(|frame| at(client, "Poke", frame)[0][2].clone()), [0, 4]);
+        client.assert_sound();
+    }
+}
+
+#[test]
+fn a_character_that_is_placed_by_an_applied_transform_keeps_its_animation() {
+    let mut client = opened(character(1.0, [0.0, 1.0])).after([add(
+        "Transform",
+        "place",
+        "scene",
+        json!({ "rotation": 40, "scale": [1, 2, 3] }),
+    )]);
+    client.run(batch([wire("still.object", "place.Input0"), wire("moving.object", "place.Input1")]));
+    let later = at(&mut client, "Turn", 17.0);
+    client.scene.seek(3.0).unwrap();
+    client.run(apply("place"));
+    assert_near!(at(&mut client, "Turn", 17.0), later);
+    assert_near!(at(&mut client.through("placed.glb"), "Turn", 17.0), later);
+}
+
+#[test]
+fn the_command_line_chooses_a_clip_and_bad_files_name_the_accessor() {
+    let mut client = opened(character(1.0, [0.0, 1.0]));
+    assert_has(&nestwire(&client, "eval in.gltf --clip Slide --frame 12 --get moving.position").1, "[1.0,0.0,0.0]");
+    assert_has(
+        &nestwire(&client, "eval in.gltf --clip slid").2,
+        "the clips are Turn, Slide, Poke; there is no clip `slid`; did you mean `Slide`?",
+    );
+    assert_has(
+        &client.unopenable("joint.gltf", character(2.0, [0.0, 1.0]).to_string()),
+        "accessor 1 has the joint 2, but the skin has 2",
+    );
+    assert_has(
+        &client.unopenable("times.gltf", character(1.0, [1.0, 0.5]).to_string()),
+        "accessor 6 has key times that go backward",
+    );
+}
+
+#[test]
+fn a_rig_that_is_made_of_nodes_goes_out_as_a_skin_with_what_stands_above_it_at_rest() {
+    let keys = [0, 1].map(|end| {
+        invoke("lower", "key", json!({ "input": "rotation", "frame": 10 * end, "value": [0, 0, 80 * end] }))
+    });
+    let mut client = sleeve().after(keys).after([
+        set("rig.position", 2),
+        set("flesh.position", [0.05, 0.0, 0.0]),
+        set("upper.visible", false),
+    ]);
+    client.run(batch([add("Triangulate", "above", "scene", json!({})), wire("rig.object", "above.Input0")]));
+    let (gltf, mut exported) = (client.gltf_json("rig.gltf"), client.through("rig.glb"));
+    assert_eq!(
+        (gltf["skins"][0]["joints"].as_array().unwrap().len(), gltf["animations"][0]["name"].clone()),
+        (2, json!("scene"))
+    );
+    for frame in [0.0, 4.0, 10.0] {
+        [&mut client, &mut exported].into_iter().for_each(|client| client.scene.seek(frame).unwrap());
+        assert_near!(exported.stats()["bounds"], client.stats()["bounds"]);
+    }
+    client.call("export", json!({ "path": client.path("still.gltf"), "still": true }));
+    let still = std::fs::read_to_string(client.path("still.gltf")).unwrap();
+    assert!(!still.contains("skins") && !still.contains("_lower"));
+}
