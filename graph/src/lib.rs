@@ -23,7 +23,7 @@ pub use eval::Monitor;
 pub use geometry::{Attribute, Counts, Domain, Geometry, IndexLists, Mesh};
 pub use kind::{
     Binding, Combine, Compute, Declaration, Declared, Element, Fix, Input, Kind, Modify, Moment, Order, Output, Posing,
-    Registry, Run, Source, argument, builtin, pack,
+    RecordField, Registry, Run, Source, argument, builtin, pack, simulation,
 };
 pub use scene::{
     Diagnostic, Evaluation, Event, Field, InputPort, Item, Journal, Node, NodeKey, OutputPort, Picture, Scene,

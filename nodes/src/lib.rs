@@ -12,6 +12,7 @@ mod mesh;
 pub mod protocol;
 mod render;
 mod skinned;
+mod soft;
 
 pub use formats::{
     ImportOptions, Imported, Opened, StagedExport, export, extension, holds_motion, import, open, stage_export,
@@ -20,3 +21,4 @@ pub use library::kinds;
 pub use mesh::curves::handles as bezier_handles;
 pub use render::{INK, RenderOptions, Shoot, render, widest_stroke};
 pub use skinned::skinned_point;
+pub use soft::PREFIX as BLENDED_PREFIX;

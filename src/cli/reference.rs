@@ -13,6 +13,11 @@ pub fn kinds(kinds: &Registry, out: &mut impl Write) -> Result<()> {
 pub fn kind(kind: &Kind, out: &mut impl Write) -> Result<()> {
     writeln!(out, "{}: {}\n\nInputs", kind.name(), kind.description())?;
     inputs(kind)?.iter().try_for_each(|[name, facts, about]| writeln!(out, "  {name}: {facts}\n      {about}"))?;
+    for input in kind.inputs() {
+        input.record_fields().iter().try_for_each(|field| {
+            writeln!(out, "  {}[].{} = {}\n      {}", input.name(), field.name, field.default, field.description)
+        })?;
+    }
     if kind.holds() {
         writeln!(out, "  Input0, Input1, …: Object\n      What it holds, in order, and then the spare.")?;
     }
@@ -92,6 +97,20 @@ pub fn markdown(kinds: &Registry, out: &mut impl Write) -> Result<()> {
             let (shared, own): (Vec<_>, Vec<_>) = ports(kind)?.into_iter().partition(|port| common.contains(port));
             writeln!(out, "\n### {}\n\n{}", kind.name(), kind.description())?;
             table(&own, out)?;
+            for input in kind.inputs().filter(|input| !input.record_fields().is_empty()) {
+                writeln!(
+                    out,
+                    "\n| Part | Field of `{}` | Default | Range | Meaning |\n|---|---|---|---|---|",
+                    input.name()
+                )?;
+                input.record_fields().iter().try_for_each(|field| {
+                    writeln!(
+                        out,
+                        "| {} | `{}` | {} | {} to {} | {} |",
+                        field.part, field.name, field.default, field.range.0, field.range.1, field.description
+                    )
+                })?;
+            }
             if shared.len() > 1 {
                 writeln!(
                     out,

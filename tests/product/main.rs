@@ -23,6 +23,7 @@ mod scale;
 mod scene_file;
 mod shaping;
 mod skinning;
+mod soft_bodies;
 mod structure;
 mod support;
 mod toys;

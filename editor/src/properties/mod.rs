@@ -1,5 +1,6 @@
 //! The inputs of the active node, generated from its declaration.
 
+mod entries;
 mod keys;
 mod rigging;
 mod shortcuts;
@@ -90,6 +91,9 @@ fn label_width(row: Rect) -> f32 {
 }
 
 fn show_field(ui: &mut Ui, desk: &mut Desk, node: Node, field: &Field) {
+    if !field.input.record_fields().is_empty() && field.wires.is_empty() {
+        return entries::show(ui, desk, node, field);
+    }
     let (name, is_wired) = (field.input.name(), !field.wires.is_empty());
     let opened = ui.id().with((node.id(), name, "opened"));
     // Twelve numbers that are nearly always the identity's stay out of the way until they are asked for.

@@ -37,6 +37,8 @@ pub struct Results {
     pub highlight: Arc<Highlight>,
     pub markers: Arc<[Marker]>,
     pub bones: Arc<[Bone]>,
+    /// The first and the last frame that each simulation has cached.
+    pub cached: Vec<[f64; 2]>,
     /// What the active node draws, and its world matrix.
     pub active: Option<(Id, nestwire_graph::Geometry, glam::DAffine3)>,
     /// The least and the greatest value in the heat map.

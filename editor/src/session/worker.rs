@@ -236,6 +236,7 @@ impl Worker {
         }
         self.results.subject = self.wishes.subject.clone();
         self.results.notes = Arc::new(self.scene.findings().into());
+        self.results.cached = self.scene.cached_frames();
         self.results.times = Arc::new(self.scene.times());
         self.results.evaluated = nodes.is_empty().then(|| State::of(&self.scene));
         Ok(())

@@ -102,7 +102,7 @@ fn every_kind_shows_each_of_its_inputs_and_looking_changes_nothing() {
     for kind in kinds.iter() {
         user.harness.state_mut().as_mut().unwrap().session.selection.set([format!("a{}", kind.name()).into()]);
         user.settle();
-        for input in kind.inputs() {
+        for input in kind.inputs().filter(|input| input.record_fields().is_empty()) {
             assert!(user.sees(&format!("About {}", input.name())), "{}.{}", kind.name(), input.name());
         }
     }

@@ -70,3 +70,21 @@ fn a_clip_is_chosen_from_a_list() {
     user.step("Set c.clip", |user| user.choose(&["Playing clip", "Run"]));
     assert_eq!((user.get("c.clip"), user.scene().frame_range()), ("Run".into(), 0..=24));
 }
+
+#[test]
+fn the_entries_of_a_soft_body_are_listed_edited_and_seen_and_the_timeline_shows_its_cache() {
+    let mut user = User::with_inputs("SoftBody soft { VertexGroup heavy { Grid cloth } }", |edit| {
+        edit.set("heavy", "name", "hem")
+    });
+    user.select(&["soft"]);
+    user.step("Set soft.settings", |user| user.click("Add Entry"));
+    user.step("Set soft.settings", |user| user.choose(&["Group of entry 2", "hem"]));
+    user.step("Set soft.settings", |user| user.fill("Entry's mass", "9.99"));
+    user.choose(&["Raise entry 2", "Entry's stiff_quads", "Show softbody.mass"]);
+    assert!(user.saved().contains(r#"{"group": "hem", "mass": 9.99, "stiff_quads": true}, {}"#), "{}", user.saved());
+    assert!(user.sees("Heat map of softbody.mass") && user.reads("From 5 to"));
+    user.step("Set soft.settings", |user| user.click("Remove entry 1"));
+    user.fill("Frame", "12");
+    user.fill("Frame", "3");
+    assert!(user.sees("Cached up to 12") && user.drawn()[1].y < -0.05);
+}

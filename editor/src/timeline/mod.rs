@@ -108,6 +108,14 @@ impl Timeline {
         }
         let painter = ui.painter().with_clip_rect(rect);
         paint_frames(&painter, rect, axis, scene);
+        if let Some([first, last]) = desk.results.cached.iter().copied().reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1])])
+        {
+            let bar = Rect::from_x_y_ranges(axis.point(first)..=axis.point(last), rect.bottom() - 3.0..=rect.bottom());
+            painter.rect_filled(bar, 0, theme::AXES[1]);
+            labelled(ui.interact(bar, ruler.id.with("cached"), Sense::hover()), || {
+                format!("Cached up to {}", summary::number(last))
+            });
+        }
         for (index, &frame) in frames.iter().enumerate() {
             let at = pos2(axis.point(frame), rect.bottom() - 7.0);
             // Keys that share a point of the screen are drawn once.

@@ -46,6 +46,10 @@ struct Stroke {
     last: DVec3,
 }
 
+fn is_paintable(name: &str, attribute: &Attribute) -> bool {
+    attribute.is_group() && !name.starts_with(nestwire_nodes::BLENDED_PREFIX)
+}
+
 fn first_copy(geometry: &Geometry, world: glam::DAffine3) -> Option<MeshCopy<'_>> {
     Copies::new(geometry, world, None).next()
 }
@@ -62,7 +66,7 @@ impl Stroke {
         let mut mesh = first_copy(own, Default::default())?.mesh.clone();
         let is_alike = drawn.mesh.positions().len() == mesh.positions().len();
         // Weights that a skin works out become the mesh's own, or else it would lose them with the first of these.
-        for (name, group) in drawn.mesh.attributes().filter(|(_, own)| is_alike && own.is_group()) {
+        for (name, group) in drawn.mesh.attributes().filter(|(name, own)| is_alike && is_paintable(name, own)) {
             if mesh.group(name).is_none() {
                 mesh.set_attribute(name, group.clone()).ok()?;
             }
@@ -161,7 +165,7 @@ impl Brush {
             drawn
                 .into_iter()
                 .flat_map(Mesh::attributes)
-                .filter(|(_, own)| own.is_group())
+                .filter(|(name, own)| is_paintable(name, own))
                 .map(|(name, _)| name.to_owned()),
         );
         let mut group = desk.heat().clone().or(groups.first().cloned()).unwrap_or("group".into());

@@ -12,6 +12,7 @@ mod record;
 pub use change::{Change, Swap};
 pub use loops::Suspects;
 pub use modules::Homes;
+pub use reads::Part;
 pub use record::{NodeRecord, Wire};
 
 use crate::error::not_found;

@@ -3,6 +3,7 @@
 use super::{Document, NodeRecord, Slot, Wire};
 
 use crate::kind::rig::SKELETON;
+use crate::kind::simulation::COLLIDERS;
 use crate::kind::standard::{self, PivotMode};
 use crate::kind::{PortId, Role};
 use smallvec::SmallVec;
@@ -78,7 +79,10 @@ fn rules(node: &NodeRecord) -> SmallVec<[(Part, Of, Part); 20]> {
         (has_content, (Content, Of::EachHeld, Local)),
         (role.draws() || role.modifies_geometry(), (Content, Of::Itself, Own)),
         (role.modifies_geometry(), (Content, Of::Itself, Enabled)),
-        (node.reads_own_place() || node.is_skin() && node.is_wired(SKELETON), (Own, Of::Itself, World)),
+        (
+            node.reads_own_place() || node.is_skin() && node.is_wired(SKELETON) || role.simulates(),
+            (Own, Of::Itself, World),
+        ),
         (has_content, (Pose, Of::EachHeld, Pose)),
         (role.is_placed(), (Pose, Of::Itself, Local)),
         (has_content, (Shown, Of::EachHeld, Shown)),
@@ -119,6 +123,7 @@ impl Document {
         let uses_module =
             reader.kind.uses_modules.is_some() && reader.calls_by(*wire) && self[wire.from].role().is_definition();
         let is_skeleton = reader.is_skin() && wire.input == SKELETON;
+        let is_collider = reader.role().simulates() && wire.input == COLLIDERS;
         let carried = match wire.output {
             _ if reader.calls_by(*wire) && matches!(reader.role(), Role::Instance) => None,
             _ if uses_module => Some(Drawing),
@@ -134,14 +139,31 @@ impl Document {
             carried,
             uses_module.then_some(Results),
             effect.then_some(Local),
-            (is_skeleton || reader.reads_placed(wire.input)).then_some(World),
+            (is_skeleton || is_collider || reader.reads_placed(wire.input)).then_some(World),
         ]
         .into_iter()
         .flatten()
     }
 
     /// Appends everything that a vertex reads directly.
-    pub(super) fn reads(&self, (slot, part): Vertex, found: &mut Vec<Vertex>) {
+    pub(super) fn reads(&self, vertex: Vertex, found: &mut Vec<Vertex>) {
+        self.reads_through(vertex, found, |_| true)
+    }
+
+    /// Whatever the shapes and the places in a node's geometry may depend on, at any time.
+    pub fn upstream_of_shape(&self, slot: Slot) -> Vec<Vertex> {
+        let (mut waiting, mut seen) = (vec![(slot, Content)], rustc_hash::FxHashSet::default());
+        let next = || {
+            let vertex = std::iter::from_fn(|| waiting.pop()).find(|&vertex| seen.insert(vertex))?;
+            self.reads_through(vertex, &mut waiting, |wire| {
+                self[vertex.0].input_type(wire.input).item() != crate::Type::Material
+            });
+            Some(vertex)
+        };
+        std::iter::from_fn(next).collect()
+    }
+
+    fn reads_through(&self, (slot, part): Vertex, found: &mut Vec<Vertex>, counts: impl Fn(&Wire) -> bool) {
         let node = &self[slot];
         for (_, of, read) in rules(node).into_iter().filter(|rule| rule.0 == part) {
             match of {
@@ -151,7 +173,7 @@ impl Document {
                 Of::Called => found.extend(self.called_by(slot).map(|definition| (definition, read))),
             }
         }
-        for wire in node.wires.iter().filter(|wire| fed_by(node, wire.input) == Some(part)) {
+        for wire in node.wires.iter().filter(|wire| fed_by(node, wire.input) == Some(part) && counts(wire)) {
             found.extend(self.carried_by(node, wire).map(|read| (wire.from, read)));
         }
     }

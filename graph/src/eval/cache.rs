@@ -89,6 +89,7 @@ pub struct Cache {
     pinned: FxHashSet<MemoId>,
     pub notes: FxHashMap<MemoId, Vec<Note>>,
     pub revision: u64,
+    pub edits: u64,
     pub joints_computed: u64,
     pub growth: Growth,
     /// The file that each node has read.

@@ -64,6 +64,16 @@ impl Attempt<'_> {
         found
     }
 
+    /// Each object beneath a modifier as it reaches that, and its matrix under `matrix`.
+    pub fn objects_beneath(&mut self, modifier: Slot, matrix: DAffine3) -> Vec<(Slot, (Geometry, DAffine3))> {
+        let mut all = Vec::new();
+        for held in self.held(modifier) {
+            let own = matrix * self.local(held);
+            all.extend(self.walk(held, own, Purpose::Wire).into_iter().filter(|found| !found.consumed));
+        }
+        all.into_iter().map(|Found { object, instance, .. }| (object, (instance.geometry, instance.matrix))).collect()
+    }
+
     fn collect(&mut self, purpose: Purpose) -> Option<Outcome> {
         let found = self.walk(self.key.slot, DAffine3::IDENTITY, purpose);
         self.ready()?;

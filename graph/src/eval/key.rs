@@ -2,7 +2,9 @@
 
 use super::context::{Call, ContextId};
 use super::elements::Running;
+use super::recording::Recording;
 use super::rig::Rig;
+use super::simulating::Fed;
 use crate::document::Slot;
 use crate::geometry::Compared;
 use crate::kind::{CopyOrder, PortId, Prepared, standard};
@@ -10,7 +12,7 @@ use crate::value::same_matrix;
 use crate::{Fixture, Geometry, Material, Value};
 use glam::{DAffine3, DVec3};
 use rustc_hash::FxHashMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 /// The parts of a node's record that edits change one by one, as a set of bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -83,6 +85,12 @@ pub enum Facet {
     Running,
     /// One of the outputs that an instance has from its definition.
     Result(PortId),
+    /// What a simulation reads at this time.
+    Feed,
+    /// The states that a simulation has been through. Any edit that could reach them makes a new one.
+    Recording,
+    /// What the objects of a simulation draw.
+    Simulated,
     /// Of a skin: its bones.
     Rig,
     /// The node's matrix relative to that skin.
@@ -165,6 +173,9 @@ pub enum Outcome {
     Running(Arc<FxHashMap<Slot, Running>>),
     Recursions(Arc<FxHashMap<Slot, Slot>>),
     Rig(Arc<Rig>),
+    Feed(Arc<Fed>),
+    Recording(Arc<Mutex<Recording>>),
+    Objects(Arc<FxHashMap<Slot, Geometry>>),
 }
 
 impl Outcome {
@@ -176,7 +187,7 @@ impl Outcome {
                 a.geometry.same(&b.geometry) && a.history() == b.history() && a.orders.is_none() && b.orders.is_none()
             }
             (Self::Call(a), Self::Call(b)) => a == b,
-            (Self::Unset, _) => false,
+            (Self::Unset | Self::Feed(_) | Self::Recording(_) | Self::Objects(_), _) => false,
             _ => self.equals(other, &mut Compared::default()),
         }
     }
@@ -195,6 +206,9 @@ impl Outcome {
             (Self::Running(a), Self::Running(b)) => a == b,
             (Self::Recursions(a), Self::Recursions(b)) => a == b,
             (Self::Rig(a), Self::Rig(b)) => a == b,
+            (Self::Feed(a), Self::Feed(b)) => a == b,
+            (Self::Recording(_), Self::Recording(_)) => true,
+            (Self::Objects(a), Self::Objects(b)) => a == b,
             (Self::Shape(a), Self::Shape(b)) => {
                 a.geometry.equals(&b.geometry, compared) && (a.history(), &a.orders) == (b.history(), &b.orders)
             }

@@ -15,7 +15,9 @@ mod linked;
 mod monitor;
 mod orders;
 mod pull;
+mod recording;
 mod rig;
+mod simulating;
 mod spaces;
 mod stages;
 mod stopwatch;
@@ -114,6 +116,7 @@ impl Evaluator {
     /// Marks what a change has made stale. `change` is the inverse that making it left behind.
     pub fn notice(&mut self, document: &Document, change @ Change { slot, part }: &Change) {
         self.retry_after(document, change);
+        self.cache.edits += 1;
         let moves_calls = match part {
             Swap::Node(record) => record.as_ref().is_some_and(|record| record.role().is_definition()),
             Swap::Wires { port, .. } => *port == MODULE && document[*slot].kind.has_module_ports(),
@@ -177,6 +180,19 @@ impl Evaluator {
     pub fn forget_link(&mut self, slot: Slot) {
         self.cache.links.remove(&slot);
         self.cache.touch(slot, Facts::OWN);
+    }
+
+    /// The frames that each simulation has been through.
+    pub fn recorded_frames(&self, document: &Document) -> Vec<[f64; 2]> {
+        let simulators = document.iter().filter(|(_, node)| node.role().simulates());
+        let frames = |(slot, _)| {
+            if let Outcome::Recording(recording) = self.settled(slot, Facet::Recording) {
+                recording.lock().ok()?.frames()
+            } else {
+                None
+            }
+        };
+        simulators.filter_map(frames).collect()
     }
 
     pub fn joints_computed(&self) -> u64 {

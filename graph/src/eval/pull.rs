@@ -134,7 +134,7 @@ impl Pull<'_> {
         }
         let key = self.cache[id].key;
         if !self.settings.runs_bodies
-            && matches!(key.facet, Facet::Own | Facet::Stage(_) | Facet::Work | Facet::Combined)
+            && matches!(key.facet, Facet::Own | Facet::Stage(_) | Facet::Work | Facet::Combined | Facet::Simulated)
         {
             return Err(Error::new(ErrorKind::Cancelled, "not evaluated"));
         }

@@ -99,6 +99,10 @@ impl Attempt<'_> {
             _ if shape.consumed => {}
             _ if kind.uses_modules == Some(ModuleUse::Repeats) => shape = self.repeat(modifier, shape)?,
             Role::Modifier(body) => shape = self.modify(modifier, body, shape)?,
+            Role::Simulator(_) => match self.read(modifier, Facet::Simulated) {
+                Outcome::Objects(objects) => shape.geometry = objects.get(&object).cloned().unwrap_or(shape.geometry),
+                _ => shape.fault = shape.fault.or(Some(modifier)),
+            },
             Role::Skin(body) => shape = self.pose_with(modifier, body, shape)?,
             _ => {}
         }

@@ -7,11 +7,12 @@ mod registry;
 pub(crate) mod rig;
 mod roles;
 mod run;
+pub mod simulation;
 pub(crate) mod standard;
 
 pub use declare::{Declaration, Declared, argument, pack};
 pub(crate) use port::PortId;
-pub use port::{Input, Output};
+pub use port::{Input, Output, RecordField};
 pub use registry::Registry;
 pub use rig::{Binding, Posing};
 pub use roles::{Combine, Compute, Element, Fix, Modify, Order, Source};
@@ -336,6 +337,12 @@ pub mod builtin {
     /// meshes that have no weights.
     pub fn skin<T: Modify>() -> Kind {
         Kind::new::<T>(Role::Skin(|arguments, operands, run| T::from_arguments(arguments)?.modify(&operands[0], run)))
+    }
+
+    /// A modifier that carries a state through time. Its first inputs are what it collides with, its first and its last
+    /// frame, and the megabytes of its cache.
+    pub fn simulator<T: Declared>(start: super::simulation::Start) -> Kind {
+        Kind::new::<T>(Role::Simulator(start))
     }
 
     /// The source that Apply bakes into. Its first input is the geometry.

@@ -37,8 +37,24 @@ pub struct Input {
     pub(crate) restores_placements: bool,
     pub(crate) takes: Takes,
     pub(crate) implicit: Option<Implicit>,
+    record_fields: &'static [RecordField],
     /// On an instance, the id of the parameter that it comes from.
     pub(crate) origin: Option<Arc<str>>,
+}
+
+/// What is known of one field of the records that an input lists.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RecordField {
+    /// The heading that it stands under.
+    pub part: &'static str,
+    /// As in the record.
+    pub name: &'static str,
+    /// What it is for.
+    pub description: &'static str,
+    /// The least and the most that it allows.
+    pub range: (f64, f64),
+    /// What a record that omits it counts with. A switch or a choice is 0 or 1.
+    pub default: f64,
 }
 
 impl Input {
@@ -58,6 +74,7 @@ impl Input {
             restores_placements: false,
             takes: if T::FIELD { Takes::Field } else { Takes::Single },
             implicit: None,
+            record_fields: &[],
             origin: None,
         }
     }
@@ -117,6 +134,17 @@ impl Input {
         self.implicit
     }
 
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_fields(self, record_fields: &'static [RecordField]) -> Self {
+        Self { record_fields, ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn record_fields(&self) -> &'static [RecordField] {
+        self.record_fields
+    }
+
     /// Whether it takes a field as well as a single value.
     pub fn takes_fields(&self) -> bool {
         self.takes != Takes::Single
@@ -159,15 +187,26 @@ impl Input {
 
     #[doc(hidden)]
     pub fn check_range(&self, value: &Value) -> Result<()> {
-        match self.range {
-            Some((least, most)) if !value.all_numbers(&|number| (least..=most).contains(&number)) => {
-                let allowed =
-                    if most.is_finite() { format!("from {least} to {most}") } else { format!("at least {least}") };
-                Err(Error::refused(format_args!("`{}` must be {allowed}", self.name)))
-            }
-            _ => Ok(()),
+        let records =
+            if let (Value::List(records), [_, ..]) = (value, self.record_fields) { &records[..] } else { &[] };
+        for (name, value) in
+            records.iter().flat_map(|record| if let Value::Record(fields) = record { &fields[..] } else { &[] })
+        {
+            self.record_fields
+                .iter()
+                .filter(|field| field.name == *name)
+                .try_for_each(|field| check_within(name, value, field.range))?;
         }
+        self.range.map_or(Ok(()), |range| check_within(&self.name, value, range))
     }
+}
+
+fn check_within(name: &str, value: &Value, (least, most): (f64, f64)) -> Result<()> {
+    if value.all_numbers(&|number| (least..=most).contains(&number)) {
+        return Ok(());
+    }
+    let allowed = if most.is_finite() { format!("from {least} to {most}") } else { format!("at least {least}") };
+    Err(Error::refused(format_args!("`{name}` must be {allowed}")))
 }
 
 /// An output of a kind.

@@ -1,5 +1,6 @@
 //! The hooks that kinds fill in. Each is a pure function of the node's inputs.
 
+use super::simulation::Start;
 use super::{Declared, Moment, Run};
 use crate::{Fixture, Geometry, Material, Result, Value};
 use glam::DAffine3;
@@ -83,6 +84,8 @@ pub(crate) enum Role {
     Combiner(GeometryBody),
     /// A modifier with a placement, whose body is told where its bones stand.
     Skin(GeometryBody),
+    /// A modifier that carries a state through time.
+    Simulator(Start),
     Definition,
     Instance,
     Parameter,
@@ -113,6 +116,10 @@ impl Role {
         matches!(self, Self::Pivoted)
     }
 
+    pub fn simulates(&self) -> bool {
+        matches!(self, Self::Simulator(_))
+    }
+
     pub fn is_definition(&self) -> bool {
         matches!(self, Self::Definition)
     }
@@ -122,7 +129,7 @@ impl Role {
     }
 
     pub fn modifies_geometry(&self) -> bool {
-        matches!(self, Self::Modifier(_) | Self::Combiner(_) | Self::Skin(_))
+        matches!(self, Self::Modifier(_) | Self::Combiner(_) | Self::Skin(_) | Self::Simulator(_))
     }
 
     /// Whether it has geometry of its own.

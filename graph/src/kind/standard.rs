@@ -52,7 +52,7 @@ pub fn inputs_of(role: &Role) -> &'static [PortId] {
     match role {
         Role::Value(_) | Role::Parameter | Role::Output | Role::Element(_) | Role::Unknown => &[],
         Role::Root | Role::Definition => &[VISIBLE, MATERIAL],
-        Role::Modifier(_) | Role::Combiner(_) => &[ENABLED, VISIBLE, MATERIAL],
+        Role::Modifier(_) | Role::Combiner(_) | Role::Simulator(_) => &[ENABLED, VISIBLE, MATERIAL],
         Role::Skin(_) => &[ENABLED, POSITION, ROTATION, SCALE, OFFSET, VISIBLE, MATERIAL],
         Role::Pivoted => &[ENABLED, POSITION, ROTATION, SCALE, OFFSET, PIVOT_MODE, PIVOT, VISIBLE, MATERIAL],
         Role::Group | Role::Source(_) | Role::Fixture(_) | Role::Instance => {
@@ -64,7 +64,9 @@ pub fn inputs_of(role: &Role) -> &'static [PortId] {
 pub fn outputs_of(role: &Role) -> &'static [PortId] {
     match role {
         Role::Value(_) | Role::Parameter | Role::Output | Role::Element(_) | Role::Unknown => &[OBJECT],
-        Role::Root | Role::Definition | Role::Modifier(_) | Role::Combiner(_) => &[OBJECT, GEOMETRY],
+        Role::Root | Role::Definition | Role::Modifier(_) | Role::Combiner(_) | Role::Simulator(_) => {
+            &[OBJECT, GEOMETRY]
+        }
         Role::Pivoted => &[OBJECT, GEOMETRY, WORLD, HANDLE],
         Role::Group | Role::Source(_) | Role::Fixture(_) | Role::Skin(_) | Role::Instance => &[OBJECT, GEOMETRY, WORLD],
     }

@@ -162,6 +162,10 @@ impl<'a> Node<'a> {
         self.kind().is_bone
     }
 
+    pub fn simulates(self) -> bool {
+        self.record().role().simulates()
+    }
+
     pub fn is_skin(self) -> bool {
         self.record().is_skin()
     }

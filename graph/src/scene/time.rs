@@ -37,6 +37,11 @@ impl Scene {
         first..=i32::max(first, last)
     }
 
+    /// The first and the last frame that each simulation has cached.
+    pub fn cached_frames(&self) -> Vec<[f64; 2]> {
+        self.evaluator.recorded_frames(&self.document)
+    }
+
     /// Whether anything that is placed or drawn depends on time.
     pub fn is_animated(&mut self) -> Result<bool> {
         self.settle()?;

@@ -34,6 +34,7 @@ pub fn kinds() -> Registry {
         ("Animation", since(2, motion::kinds())),
         ("Animation", since(2, clips::kinds())),
         ("Rigging", since(2, rigging::kinds())),
+        ("Rigging", since(2, crate::soft::kinds())),
         ("Curves", since(2, curves::kinds())),
         ("Curves", since(2, text::kinds())),
         ("Curves", since(2, modifiers::surfaces::kinds())),

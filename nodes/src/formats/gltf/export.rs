@@ -37,8 +37,9 @@ impl Export {
         let resting = stage.as_mut().unwrap_or(scene);
         let (mut picture, mut warnings) = (resting.at(frame, Picture::of)?, Vec::new());
         picture.check_copies()?;
-        let rigs = resting.at(frame, |scene| Rigs::of(scene, &picture, &mut warnings))?;
+        let mut rigs = resting.at(frame, |scene| Rigs::of(scene, &picture, &mut warnings))?;
         let (moves_besides, mut motions) = (resting.is_animated()?, Vec::new());
+        rigs.record_soft_bodies(scene, &picture, frames.clone())?;
         let (playing, is_plain) = what_plays(scene, &clips)?;
         if (moves_besides || !is_plain) && frames.end() > frames.start() {
             let (first, fps) = (f64::from(*frames.start()), scene.fps());

@@ -12,6 +12,7 @@ mod read_rig;
 mod rigs;
 mod schema;
 mod shear;
+mod soft_bodies;
 mod write;
 mod write_animation;
 mod write_material;

@@ -1,5 +1,6 @@
 //! Skinned and morphed objects as glTF has them: at rest, with joints, weights and offsets on their vertices.
 
+use super::soft_bodies::is_soft;
 use crate::library::rigging::Target;
 use crate::mesh::skinning::{Blending, Influences};
 use crate::mesh::store;
@@ -12,12 +13,15 @@ use std::sync::Arc;
 /// In front of the names of the attributes that are glTF's own. No typed name has it.
 pub const OWN: char = '\0';
 
+#[derive(Default)]
 pub struct Rig {
-    mesh: Mesh,
+    pub mesh: Mesh,
     /// The id of each, and its inverse bind matrix.
     pub joints: Vec<(Arc<str>, DAffine3)>,
     morphs: Vec<Arc<str>>,
     pub targets: Vec<Target>,
+    /// If there is a target for each frame, the first of those.
+    pub first_frame: Option<f64>,
 }
 
 /// By the id of the object.
@@ -90,7 +94,7 @@ impl Rigs {
             (at_rest(scene)?, FxHashMap::from_iter(still.items.iter().map(|item| (&*item.id, item.world))));
         for item in &still.items {
             let [skins, morphs] = deformers(scene, item)?;
-            if skins.is_empty() && morphs.is_empty() {
+            if skins.is_empty() && morphs.is_empty() || is_soft(scene, &item.id)? {
                 continue;
             }
             let geometry =
@@ -110,6 +114,7 @@ impl Rigs {
                 joints: Vec::new(),
                 morphs: if is_morphed { morphs } else { Vec::new() },
                 targets,
+                first_frame: None,
             };
             for (skin, bindings) in acting {
                 if scene.get(skin, "blending")? != Blending::Linear.into() {
@@ -149,6 +154,10 @@ fn at_rest(scene: &Scene) -> Result<Scene> {
 impl Rig {
     /// The weight of each target now.
     pub fn weights(&self, scene: &mut Scene) -> Result<Vec<f64>> {
+        if let Some(first) = self.first_frame {
+            let along = (scene.frame() - first).clamp(0.0, self.targets.len() as f64 - 1.0);
+            return Ok((0..self.targets.len()).map(|frame| (1.0 - (along - frame as f64).abs()).max(0.0)).collect());
+        }
         let mut weights = Vec::from_iter(targets_of(scene, &self.morphs)?.iter().map(|target| target.weight));
         weights.resize(self.targets.len(), 0.0);
         Ok(weights)

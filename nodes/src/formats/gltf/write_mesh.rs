@@ -183,6 +183,7 @@ fn columns(mesh: &Mesh, for_faces: bool) -> Vec<(String, Attribute)> {
     columns.extend((0..).map_while(|set| Some((format!("COLOR_{set}"), take(&color_name(set), 4)?))));
     columns.extend(
         rest.into_iter()
+            .filter(|(name, _)| !name.starts_with(crate::soft::PREFIX))
             .map(|(name, data)| (name.strip_prefix(OWN).map_or(format!("_{name}"), Into::into), data.clone())),
     );
     columns

@@ -1,0 +1,168 @@
+//! One tick of a soft body, in fixed small steps.
+
+use super::body::Body;
+use super::contacts::Contacts;
+use super::springs::{Particle, Springs};
+use super::{SoftBody, world_points};
+use glam::DVec3;
+use nestwire_graph::simulation::{Feed, State, TICKS_IN_A_SECOND};
+
+const AIR_DENSITY: f64 = 1.2;
+/// How wide a curve is to the air.
+const ROPE_WIDTH: f64 = 0.01;
+/// No particle is faster, in m/s, so that nothing can overflow.
+const TOP_SPEED: f64 = 1e4;
+/// The rate at which a volume goes to a new pressure, for each second.
+const SWELLING: f64 = 6.0;
+
+/// What acts on one particle alone, for one step.
+struct Forces {
+    /// Of its own time.
+    speed: f64,
+    /// The share of its velocity that it keeps.
+    kept: f64,
+    /// Of its goal's spring, as for any other, but over its mass.
+    goal: [f64; 2],
+    /// Drag and lift, for each square metre and metre of flow in a step.
+    air: [f64; 2],
+}
+
+/// A state has each particle's position, its last step and what it carries; then that of each spring; then the swell.
+pub struct Solver {
+    body: Body,
+    substeps: u32,
+    mobility: Vec<f64>,
+    forces: Vec<Forces>,
+    springs: Springs,
+    contacts: Contacts,
+    /// Whether anything pulls toward the input, or feels the air.
+    has_goals: bool,
+    has_air: bool,
+    /// A particle that cannot move stays at rest, rather than follow the input.
+    is_free: Vec<bool>,
+}
+
+impl Solver {
+    pub fn new(body: Body, substeps: u32) -> Self {
+        let step = 1.0 / (TICKS_IN_A_SECOND * f64::from(substeps));
+        let (mobility, forces, is_free): (Vec<f64>, Vec<Forces>, Vec<bool>) = body
+            .blends
+            .iter()
+            .map(|own| {
+                let blend = own.unwrap_or_default();
+                let (strength, step) =
+                    (blend.goal_min + blend.goal * (blend.goal_max - blend.goal_min), step * blend.speed);
+                let odds = |share: f64| share / (1.0 - share).max(1e-9);
+                let (is_free, swing) = (
+                    own.is_some() && strength < 1.0 - 1e-9,
+                    20.0 * (odds(strength) * odds(blend.goal_stiffness)).sqrt() * step,
+                );
+                let drag = if is_free { (AIR_DENSITY / 2.0 * blend.aero_factor / blend.mass).min(1e100) } else { 0.0 };
+                let forces = Forces {
+                    speed: blend.speed,
+                    kept: (-blend.friction * step).exp(),
+                    goal: [swing * swing, 2.0 * blend.goal_damping.min(1e6) * swing],
+                    air: [drag * (1.0 - blend.aero), drag * blend.aero],
+                };
+                (if is_free { blend.speed * blend.speed / blend.mass } else { 0.0 }, forces, is_free)
+            })
+            .collect();
+        let has_goals = is_free.contains(&false) || forces.iter().any(|own| own.goal[0] > 0.0);
+        let has_air = forces.iter().any(|own| own.air != [0.0; 2]);
+        let (springs, contacts) = (Springs::new(&body, &mobility, step), Contacts::new(&body));
+        Self { body, substeps, mobility, forces, springs, contacts, has_goals, has_air, is_free }
+    }
+
+    pub fn rest(&self) -> State {
+        let (positions, still) = (bytemuck::cast_slice(&self.body.rest), vec![0.0; 6 * self.body.rest.len()]);
+        [positions, &still, self.springs.at_rest.as_flattened(), &[1.0]].concat()
+    }
+
+    pub fn positions<'a>(&self, state: &'a State) -> &'a [DVec3] {
+        bytemuck::cast_slice(&state[..3 * self.body.rest.len()])
+    }
+
+    pub fn is_free(&self, particle: u32) -> bool {
+        self.is_free[particle as usize]
+    }
+
+    fn goals(&self, feed: &Feed) -> Vec<DVec3> {
+        let points = if self.has_goals { world_points(feed) } else { return self.body.rest.clone() };
+        self.body.first_points.iter().map(|&point| points[point as usize]).collect()
+    }
+
+    /// For each particle, the normal of its share of the faces times their area, and the area that it has to the air.
+    fn exposure(&self, positions: &[DVec3]) -> Vec<(DVec3, f64)> {
+        let (mut all, at) = (vec![(DVec3::ZERO, 0.0); positions.len()], |particle: u32| positions[particle as usize]);
+        for corners @ &[a, b, c] in &self.body.triangles {
+            let area = (at(b) - at(a)).cross(at(c) - at(a)) / 6.0;
+            corners.iter().for_each(|&corner| {
+                all[corner as usize] = (all[corner as usize].0 + area, all[corner as usize].1 + area.length())
+            });
+        }
+        for (end, other) in self.body.edges.iter().flat_map(|&[a, b]| [(a, b), (b, a)]) {
+            if all[end as usize].0 == DVec3::ZERO {
+                all[end as usize].1 += at(end).distance(at(other)) / 2.0 * ROPE_WIDTH;
+            }
+        }
+        all.into_iter().map(|(normal, area)| (normal.normalize_or_zero(), area)).collect()
+    }
+
+    pub fn tick(&mut self, state: &mut State, is_first: bool, feeds: [&Feed; 2], node: &SoftBody) {
+        let (count, step) = (self.body.rest.len(), 1.0 / (TICKS_IN_A_SECOND * f64::from(self.substeps)));
+        let (vectors, rest) = state.split_at_mut(9 * count);
+        let (positions, vectors) = bytemuck::cast_slice_mut::<_, DVec3>(vectors).split_at_mut(count);
+        let ((moves, carried), (springs, swell)) = (vectors.split_at_mut(count), rest.as_chunks_mut::<3>());
+        let mut particles = Vec::from_iter((0..count).map(|at| Particle {
+            position: positions[at],
+            mobility: self.mobility[at],
+            carried: carried[at],
+        }));
+        let ([from, to], exposure) =
+            (feeds.map(|feed| self.goals(feed)), if self.has_air { self.exposure(positions) } else { Vec::new() });
+        self.contacts.begin_tick(feeds.map(|feed| &feed.colliders), node, self.substeps);
+        for substep in 0..self.substeps {
+            // A step holds the velocity of its middle, so the first has had only half of gravity.
+            let fall = node.gravity * step * step * if is_first && substep == 0 { 0.5 } else { 1.0 };
+            let share = f64::from(substep + 1) / f64::from(self.substeps);
+            for (at, (particle, forces)) in particles.iter_mut().zip(&self.forces).enumerate() {
+                let goal = || from[at].lerp(to[at], share);
+                if !self.is_free[at] {
+                    particle.position = goal();
+                    continue;
+                }
+                let mut moved = moves[at] * forces.kept
+                    + fall * (forces.speed * forces.speed)
+                    + std::mem::take(&mut particle.carried) * particle.mobility;
+                if let Some(&(normal, area)) = exposure.get(at) {
+                    let flow = node.wind * step * forces.speed - moved;
+                    let [drag, lift] = forces.air.map(|own| own * area * flow.length()).map(|rate| rate / (1.0 + rate));
+                    let across = if normal == DVec3::ZERO { flow } else { normal * normal.dot(flow) };
+                    moved += flow * drag + across * lift * (1.0 - drag);
+                }
+                let [stiffness, damping] = forces.goal;
+                if stiffness > 0.0 {
+                    let goals_move = (to[at] - from[at]) / f64::from(self.substeps);
+                    moved += ((goal() - particle.position - moved) * stiffness + (goals_move - moved) * damping)
+                        / (1.0 + stiffness + damping);
+                }
+                particle.position += moved;
+            }
+            self.springs.solve(&mut particles, springs);
+            swell[0] += (node.pressure - swell[0]) * SWELLING * step * f64::from(node.pressure > 0.0);
+            if node.pressure > 0.0 {
+                self.springs.keep_volumes(&mut particles, swell[0]);
+            }
+            self.contacts.resolve(&self.body, positions, &mut particles, substep);
+            for ((position, moved), particle) in positions.iter_mut().zip(&mut *moves).zip(&particles) {
+                *moved = (particle.position - std::mem::replace(position, particle.position))
+                    .clamp_length_max(TOP_SPEED * step);
+            }
+        }
+        self.springs.creep(springs, 1.0 / TICKS_IN_A_SECOND);
+        carried
+            .iter_mut()
+            .zip(&particles)
+            .for_each(|(carried, particle)| *carried = particle.carried * f64::from(particle.mobility > 0.0));
+    }
+}
