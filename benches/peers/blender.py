@@ -1,0 +1,155 @@
+"""Blender's side. It prints the seconds that the work took, without Blender's start-up.
+
+blender.py WORKLOAD SIZE          the median of one edit; `skin` takes a GLB file for its size
+blender.py import FILE TRIANGLES  one import
+"""
+
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from math import isqrt
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+Edit = Callable[[int], object]
+
+
+class Nodes:
+    """A new tree of geometry nodes, on an object of its own."""
+
+    def __init__(self) -> None:
+        self.tree = bpy.data.node_groups.new("tree", "GeometryNodeTree")
+        self.tree.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
+        host = bpy.data.objects.new("host", bpy.data.meshes.new("host"))
+        bpy.context.scene.collection.objects.link(host)
+        host.modifiers.new("nodes", "NODES").node_group = self.tree
+
+    def add(self, kind: str, inputs: dict[str | int, object] | None = None, **properties: object) -> Any:
+        """An input that is given a node is wired from that node's first output."""
+        node = self.tree.nodes.new(kind)
+        for name, value in properties.items():
+            setattr(node, name, value)
+        for port, value in (inputs or {}).items():
+            if isinstance(value, bpy.types.Node):
+                self.tree.links.new(value.outputs[0], node.inputs[port])
+            elif isinstance(value, bpy.types.NodeSocket):
+                self.tree.links.new(value, node.inputs[port])
+            else:
+                node.inputs[port].default_value = value
+        return node
+
+    def stored_grid(self, vertices: int) -> Any:
+        """A ready mesh, so that Blender does not pay for making it again on each edit."""
+        info = self.add("GeometryNodeObjectInfo", {"Object": grid(vertices, 10)}, transform_space="RELATIVE")
+        return info.outputs["Geometry"]
+
+    def show(self, kind: str, inputs: dict[str | int, object]) -> None:
+        self.add("NodeGroupOutput", {0: self.add(kind, inputs)})
+
+
+def grid(vertices: int, size: float) -> Any:
+    cuts = isqrt(vertices) - 1
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=cuts, y_subdivisions=cuts, size=size, calc_uvs=False)
+    return bpy.context.object
+
+
+def sphere(faces: int, location: tuple[float, float, float]) -> Any:
+    rings = isqrt(faces // 2)
+    bpy.ops.mesh.primitive_uv_sphere_add(segments=2 * rings, ring_count=rings, location=location)
+    return bpy.context.object
+
+
+def chain(count: int) -> Edit:
+    nodes = Nodes()
+    first = last = nodes.add("ShaderNodeMath", {1: 0.001})
+    for _ in range(count - 1):
+        last = nodes.add("ShaderNodeMath", {0: last, 1: 0.001})
+    nodes.show("GeometryNodeMeshCube", {"Size": last})
+    return lambda i: setattr(first.inputs[0], "default_value", 1.0 + i)
+
+
+def displace(vertices: int) -> Edit:
+    nodes = Nodes()
+    noise = nodes.add("ShaderNodeTexNoise", {"Detail": 3})  # That is four octaves.
+    normal = nodes.add("GeometryNodeInputNormal")
+    offset = nodes.add("ShaderNodeVectorMath", {0: normal, "Scale": noise}, operation="SCALE")
+    nodes.show("GeometryNodeSetPosition", {"Geometry": nodes.stored_grid(vertices), "Offset": offset})
+    return lambda i: setattr(noise.inputs["Scale"], "default_value", 1.1 + 0.1 * i)
+
+
+def scatter(instances: int) -> Edit:
+    nodes = Nodes()
+    land = nodes.stored_grid(10_000)  # Of 100 square metres.
+    points = nodes.add("GeometryNodeDistributePointsOnFaces", {"Mesh": land, "Density": instances / 100})
+    nodes.show("GeometryNodeInstanceOnPoints", {"Points": points, "Instance": nodes.add("GeometryNodeMeshCube")})
+    return lambda i: setattr(points.inputs["Seed"], "default_value", i + 1)
+
+
+def subdivide(vertices: int) -> Edit:
+    nodes = Nodes()
+    offset = nodes.add("ShaderNodeVectorMath", {0: nodes.add("GeometryNodeInputNormal")}, operation="SCALE")
+    lifted = nodes.add("GeometryNodeSetPosition", {"Geometry": nodes.stored_grid(vertices), "Offset": offset})
+    nodes.show("GeometryNodeSubdivisionSurface", {"Mesh": lifted, "Level": 3, "Limit Surface": False})
+    return lambda i: setattr(offset.inputs["Scale"], "default_value", 0.2 + 0.01 * i)
+
+
+def boolean(faces: int) -> Edit:
+    body, cutter = sphere(faces, (0, 0, 0)), sphere(faces, (0.4, 0.3, 0.2))
+    cut = body.modifiers.new("cut", "BOOLEAN")
+    cut.object, cut.solver = cutter, "MANIFOLD"  # Its fastest solver.
+    return lambda i: setattr(cutter, "location", (0.5 + 0.01 * i, 0.3, 0.2))
+
+
+def skin(path: str) -> Edit:
+    bpy.ops.import_scene.gltf(filepath=path)
+    return lambda i: bpy.context.scene.frame_set(2 + i)
+
+
+def softbody(vertices: int) -> Edit:
+    sheet = grid(vertices, 2)
+    sheet.vertex_groups.new(name="pin").add(list(range(isqrt(vertices))), 1, "REPLACE")
+    body = sheet.modifiers.new("soft", "SOFT_BODY").settings
+    body.vertex_group_goal, body.goal_default, body.use_stiff_quads = "pin", 1, True
+    body.pull = body.push = 0.9
+    bpy.context.scene.frame_set(1)
+    return lambda i: bpy.context.scene.frame_set(2 + i)
+
+
+def seconds(work: Callable[..., object], *args: object, **options: object) -> float:
+    """Until the scene is up to date, as after Nestwire's `evaluate`."""
+    start = time.perf_counter()
+    work(*args, **options)
+    bpy.context.view_layer.update()
+    return time.perf_counter() - start
+
+
+def time_edit(edit: Edit) -> float:
+    bpy.context.view_layer.update()
+    return statistics.median([seconds(edit, i) for i in range(13)][2:])
+
+
+def time_import(path: str, triangles: int) -> float:
+    extension = Path(path).suffix[1:]
+    importer = bpy.ops.import_scene.gltf if extension == "glb" else getattr(bpy.ops.wm, f"{extension}_import")
+    taken = seconds(importer, filepath=path)
+    if (found := sum(len(mesh.polygons) for mesh in bpy.data.meshes)) != triangles:
+        sys.exit(f"Blender read {found} faces of {triangles}")
+    return taken
+
+
+SIZED = {build.__name__: build for build in (chain, displace, scatter, subdivide, boolean, softbody)}
+
+if __name__ == "__main__":
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    match sys.argv[1:]:
+        case ["import", file, count]:
+            print("seconds", time_import(file, int(count)))
+        case ["skin", file]:
+            print("seconds", time_edit(skin(file)))
+        case [workload, size]:
+            print("seconds", time_edit(SIZED[workload](int(size))))
+        case _:
+            sys.exit(__doc__)

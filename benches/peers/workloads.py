@@ -1,0 +1,138 @@
+"""Nestwire's side of each workload: a scene of some size, and an edit that gives one input a new value each time."""
+
+import statistics
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import isqrt
+from pathlib import Path
+
+import rig
+from client import EVALUATE, Request, Server, add, put, request, wire
+from report import MeasureError
+
+Edit = Callable[[int], Request]
+
+
+def grid(node: str, into: str, vertices: int) -> Request:
+    return add("Grid", node, into, size=[10, 10], columns=isqrt(vertices), rows=isqrt(vertices))
+
+
+def hills(server: Server, vertices: int) -> None:
+    noise = add("Noise", "noise", octaves=4)
+    server.do(add("Displace", "hills"), grid("land", "hills", vertices), noise, wire("noise.value", "hills.amount"))
+
+
+def tree(server: Server, nodes: int) -> str:
+    """Groups that hold ten each. Returns a leaf in their midst, which holds a box so that edits show in the bounds."""
+    groups = (add("Group", f"n{i + 1}", f"n{i // 10}", position=[i % 10, 1, 0]) for i in range(nodes - 1))
+    leaf = f"n{nodes * 11 // 20}"
+    server.do(add("Group", "n0"), *groups, add("Box", "witness", leaf))
+    return leaf
+
+
+def tree_root(server: Server, nodes: int, _: Path) -> Edit:
+    tree(server, nodes)
+    return lambda i: put("n0.rotation", [0, 5 + 5 * i, 0])
+
+
+def tree_leaf(server: Server, nodes: int, _: Path) -> Edit:
+    leaf = tree(server, nodes)
+    return lambda i: put(f"{leaf}.position", [i, 2, 0])
+
+
+def chain(server: Server, nodes: int, _: Path) -> Edit:
+    server.do(*(add("Math", f"m{i}", b=0.001) for i in range(nodes)), add("Box", "box"))
+    server.do(*(wire(f"m{i}.value", f"m{i + 1}.a") for i in range(nodes - 1)), wire(f"m{nodes - 1}.value", "box.size"))
+    return lambda i: put("m0.a", 1.0 + i)
+
+
+def displace(server: Server, vertices: int, _: Path) -> Edit:
+    hills(server, vertices)
+    return lambda i: put("noise.scale", 1.1 + 0.1 * i)
+
+
+def scatter(server: Server, instances: int, _: Path) -> Edit:
+    server.do(add("Module", "pebble"), add("Box", "box", "pebble"))
+    server.do(add("Scatter", "strew", count=instances), grid("land", "strew", 10_000))
+    server.do(wire("pebble.object", "strew.module"))
+    return lambda i: put("strew.seed", i + 1)
+
+
+def subdivide(server: Server, vertices: int, _: Path) -> Edit:
+    server.do(add("Subdivide", "smooth", levels=3), add("Displace", "lift", "smooth"), grid("land", "lift", vertices))
+    return lambda i: put("lift.amount", 0.2 + 0.01 * i)
+
+
+def boolean(server: Server, faces: int, _: Path) -> Edit:
+    rings = isqrt(faces // 2)
+    server.do(
+        add("Boolean", "cut", operation="Difference"),
+        add("Sphere", "body", "cut", radius=1, segments=2 * rings, rings=rings),
+        add("Sphere", "cutter", "cut", radius=1, segments=2 * rings, rings=rings, position=[0.4, 0.3, 0.2]),
+    )
+    return lambda i: put("cutter.position", [0.5 + 0.01 * i, 0.3, 0.2])
+
+
+def skin(server: Server, vertices: int, folder: Path) -> Edit:
+    rig.write(folder / "skin.glb", vertices, bones=64, clips=1)
+    server.call("open", path=folder / "skin.glb")
+    return lambda i: request("seek", frame=2 + i)
+
+
+def softbody(server: Server, vertices: int, _: Path) -> Edit:
+    """A sheet two metres wide that hangs from its first row."""
+    side = isqrt(vertices)
+    ticks = [2 * i / (side - 1) - 1 for i in range(side)]
+    corners = [row * side + column for row in range(side - 1) for column in range(side - 1)]
+    mesh = {
+        "positions": [[x, 0, z] for z in ticks for x in ticks],
+        "faces": [[i, i + side, i + side + 1, i + 1] for i in corners],
+        "groups": {"free": [float(i >= side) for i in range(side * side)]},
+    }
+    cloth = {"group": "free", "pull": 0.9, "push": 0.9, "stiff_quads": True}
+    server.do(add("SoftBody", "soft", settings=[cloth]), add("Mesh", "sheet", "soft", mesh=mesh))
+    return lambda i: request("seek", frame=1 + i)
+
+
+@dataclass(frozen=True)
+class Workload:
+    build: Callable[[Server, int, Path], Edit]
+    size: int
+    what: str
+    # The shortest edits go many at a time, each with its own `evaluate`, or waking the process would drown them.
+    burst: int = 1
+
+    def measure(self, size: int, folder: Path) -> tuple[float, int]:
+        """The median seconds of one edit with its `evaluate`, and the peak of memory above an idle server."""
+        with Server() as server:
+            edit = self.build(server, size, folder)
+            server.call("evaluate")
+            edits = [step for i in range(13 * self.burst) for step in (edit(i), EVALUATE)]
+            length = 2 * self.burst
+            times = [server.seconds(*edits[start : start + length]) for start in range(0, len(edits), length)]
+            peak = server.peak()
+
+            before = server.call("stats")
+            server.seconds(edit(13 * self.burst))
+            if server.call("stats") == before:
+                raise MeasureError("the edit changes nothing")
+        # The first two only warm up.
+        return statistics.median(times[2:]) / self.burst, peak
+
+
+WORKLOADS = {
+    "tree_root": Workload(tree_root, 111_111, "Turn the root of {:,} nodes"),
+    "tree_leaf": Workload(tree_leaf, 111_111, "Move one leaf of {:,} nodes", burst=100),
+    "chain": Workload(chain, 1_000, "Change the head of {:,} math nodes", burst=100),
+    "displace": Workload(displace, 1_000_000, "Four octaves of noise on {:,} vertices"),
+    "scatter": Workload(scatter, 1_000_000, "A new seed for {:,} instances"),
+    "subdivide": Workload(subdivide, 10_000, "Three levels on {:,} vertices"),
+    "boolean": Workload(boolean, 32_768, "Cut two spheres of {:,} faces"),
+    "skin": Workload(skin, 250_000, "Pose {:,} vertices on 64 bones"),
+    "softbody": Workload(softbody, 10_000, "One frame of cloth of {:,} vertices"),
+}
+
+
+def scaled(size: int, scale: float) -> int:
+    """Never too small to make a mesh of."""
+    return max(round(size * scale), 32)
