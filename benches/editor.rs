@@ -29,6 +29,19 @@ fn document() -> Result<Scene> {
     Ok(scene)
 }
 
+/// Groups that hold ten each, down to 100,000 boxes.
+fn tree() -> Result<Scene> {
+    let mut scene = Scene::new(nestwire_nodes::kinds());
+    scene.edit(|edit| {
+        edit.add_with("Group", "n0", ROOT, [])?;
+        (0..111_110).try_for_each(|at| {
+            let (kind, position) = (if at < 11_110 { "Group" } else { "Box" }, [f64::from(at % 10), 1.0, 0.0]);
+            edit.add_with(kind, &format!("n{}", at + 1), &format!("n{}", at / 10), [("position", position.into())])
+        })
+    })?;
+    Ok(scene)
+}
+
 struct Bench {
     context: egui::Context,
     editor: Editor,
@@ -36,6 +49,26 @@ struct Bench {
 }
 
 impl Bench {
+    fn on(scene: Scene) -> Result<Self> {
+        let context = egui::Context::default();
+        let mut bench =
+            Self { editor: Editor::new(&context, scene, Options::default())?, context, started: Instant::now() };
+        bench.settle(Vec::new());
+        Ok(bench)
+    }
+
+    fn select(&mut self, id: &str) {
+        let row = self.spot(&format!("Row {id}"));
+        [true, false].into_iter().for_each(|pressed| self.press(row, pressed));
+    }
+
+    fn drag(&mut self, title: &str, label: &str) {
+        let grip = self.spot(label);
+        self.press(grip, true);
+        self.measure(title, grip, |_| None);
+        self.press(grip + vec2(40.0, 0.0), false);
+    }
+
     /// The pass and its tessellation, as a window would run them.
     fn frame(&mut self, events: Vec<Event>) -> Duration {
         let (screen_rect, time) =
@@ -97,16 +130,13 @@ impl Bench {
 }
 
 fn main() -> Result<()> {
-    let context = egui::Context::default();
-    let editor = Editor::new(&context, document()?, Options::default())?;
-    let mut bench = Bench { context, editor, started: Instant::now() };
-    bench.settle(Vec::new());
+    let mut bench = Bench::on(document()?)?;
     let [canvas, row] = ["Canvas", "Row group0"].map(|label| bench.spot(label));
     println!("| While | Median | 95th percentile |\n|---|---|---|");
     bench.measure("All 1,000 cards are in sight", canvas, |_| None);
     bench.measure("Zooming from there to one card", canvas, |_| Some(Event::Zoom(1.018)));
 
-    [true, false].into_iter().for_each(|pressed| bench.press(row, pressed));
+    bench.select("group0");
     bench.settle(vec![
         Event::PointerMoved(canvas),
         Event::Key { key: Key::Home, physical_key: None, pressed: true, repeat: false, modifiers: Modifiers::NONE },
@@ -120,11 +150,15 @@ fn main() -> Result<()> {
         })
     };
     bench.measure("Scrolling the tree", row, wheel);
-    for (title, label) in [("Dragging a number", "position y"), ("Dragging the gizmo", "Gizmo")] {
-        let grip = bench.spot(label);
-        bench.press(grip, true);
-        bench.measure(title, grip, |_| None);
-        bench.press(grip + vec2(40.0, 0.0), false);
-    }
+    bench.drag("Dragging a number", "position y");
+    bench.drag("Dragging the gizmo", "Gizmo");
+
+    bench = Bench::on(tree()?)?;
+    bench.select("n0");
+    bench.drag("Dragging the gizmo of the root of 111,111 nodes", "Gizmo");
+    bench =
+        Bench::on(Scene::from_ron(include_str!("../examples/terrain.ron"), ".".as_ref(), nestwire_nodes::kinds())?)?;
+    bench.select("mountain_height");
+    bench.drag("Dragging `mountain_height` in the terrain example", "number");
     Ok(())
 }

@@ -4,17 +4,27 @@
 //! [`Scene`] is the place to start, and [`Edit`] has the commands. To add a kind of node, declare it with [`kind!`],
 //! implement one of [`Compute`], [`Source`], [`Modify`] and [`Combine`], and add its [`Kind`] to [`kinds`].
 
-// Runs the README's program as a test.
+// The programs in the README and the manual are tests.
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[cfg(all(doctest, feature = "editor"))]
+#[doc = include_str!("../docs/rust.md")]
+struct Manual;
+
+#[cfg(feature = "editor")]
+mod editor;
+
+#[cfg(feature = "editor")]
+pub use editor::{EditorOptions, open_editor};
 
 pub use glam;
 
 // Scenes.
 pub use nestwire_graph::{
-    Counts, Diagnostic, Edit, Error, ErrorKind, Evaluation, Event, InputPort, Keep, Monitor, Node, OutputPort, ROOT,
-    Result, Scene, Stats, WireEnd,
+    Counts, Diagnostic, Edit, Error, ErrorKind, Evaluation, Event, InputPort, Keep, Limit, Monitor, Node, OutputPort,
+    ROOT, Result, Scene, Stats, WireEnd,
 };
 // Values.
 pub use nestwire_graph::{
@@ -28,17 +38,18 @@ pub use nestwire_graph::{
 };
 // The library, and files.
 pub use nestwire_nodes::{
-    ImportOptions, Imported, Opened, RenderOptions, export, import, kinds, open, render, skinned_point,
+    Exported, ImportOptions, Imported, Opened, RenderOptions, export, import, kinds, open, render, skinned_point,
 };
 
 /// Serves the protocol on a scene: one JSON-RPC message a line, until `input` ends.
 pub fn serve(scene: &mut Scene, input: impl std::io::Read, output: impl std::io::Write) -> Result<()> {
-    use std::io::{BufRead, BufReader, BufWriter, Write};
+    use nestwire_nodes::protocol::{Connection, read_line};
+    use std::io::{BufReader, BufWriter, Write};
 
     let (mut input, mut output) = (BufReader::with_capacity(1 << 16, input), BufWriter::with_capacity(1 << 16, output));
-    let (mut connection, mut line) = (nestwire_nodes::protocol::Connection::default(), Vec::new());
-    while input.read_until(b'\n', &mut line)? > 0 {
-        output.write_all(connection.answer(scene, &std::mem::take(&mut line)).as_bytes())?;
+    let mut connection = Connection::default();
+    while let Some(line) = read_line(&mut input)? {
+        output.write_all(connection.answer(scene, &line).as_bytes())?;
         // Requests that came together are answered together.
         if !input.buffer().contains(&b'\n') {
             output.flush()?;

@@ -4,12 +4,15 @@ import json
 import subprocess
 import time
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, Self
 
 from programs import NESTWIRE, memory
 from report import MeasureError
 
 Request = dict[str, object]
+# Counting ten million instances spells out more elements than is allowed by default.
+SERVE: list[str | Path] = [NESTWIRE, "serve", "--limit", "elements=1e9"]
 
 
 def request(method: str, **params: object) -> Request:
@@ -39,7 +42,7 @@ class Server:
     """A fresh process for the length of a `with` block."""
 
     def __init__(self) -> None:
-        self.process = subprocess.Popen([NESTWIRE, "serve"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.process = subprocess.Popen(SERVE, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.call("evaluate")
         self.idle = memory(self.process.pid, "VmRSS")
 

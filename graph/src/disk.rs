@@ -1,15 +1,17 @@
 //! Reading files, and writing them whole or not at all.
 
-use crate::{Error, Result, Value};
+use crate::{Error, Limit, Result, Value};
 use std::io::{BufWriter, Write};
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
 /// The bytes of a regular file. Pipes and devices are refused, since they may never end.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    if !std::fs::metadata(path).map_err(|cause| Error::io(path, cause))?.is_file() {
+    let file = std::fs::metadata(path).map_err(|cause| Error::io(path, cause))?;
+    if !file.is_file() {
         return Err(Error::io(path, "not a regular file"));
     }
+    Limit::FileBytes.check(file.len()).map_err(|error| error.at(path.display()))?;
     std::fs::read(path).map_err(|cause| Error::io(path, cause))
 }
 

@@ -90,14 +90,36 @@ pub fn not_found<'a>(what: impl Display, name: &str, known: impl IntoIterator<It
     Error::new(ErrorKind::NotFound, format_args!("{what} `{name}`{hint}"))
 }
 
-/// The default limit on the elements of one result.
-pub const ELEMENT_LIMIT: u64 = 100_000_000;
+/// The first few, for a message. `None` if there are none.
+#[doc(hidden)]
+pub fn some_names(names: impl IntoIterator<Item = impl Display>) -> Option<String> {
+    let mut names = names.into_iter();
+    let named = Vec::from_iter(names.by_ref().take(5).map(|name| format!("`{name}`"))).join(", ");
+    (!named.is_empty()).then(|| named + names.next().map_or("", |_| " and others"))
+}
 
-/// Refuses work on more than `limit` elements, before any memory is taken for it.
-pub fn within_limit(elements: u64, limit: u64) -> Result<()> {
-    if elements > limit {
-        let message = format_args!("{elements} elements are more than the limit of {limit}");
-        return Err(Error::new(ErrorKind::Limit, message));
+/// A place in a text.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Place {
+    offset: usize,
+    line: usize,
+    column: usize,
+}
+
+impl Place {
+    pub const START: Self = Self { offset: 0, line: 1, column: 1 };
+
+    /// Counts on to where `piece` was borrowed from `text`. `None` if that is not further on in it.
+    pub fn on_to(self, text: &str, piece: &str) -> Option<Self> {
+        let offset = piece.as_ptr().addr().wrapping_sub(text.as_ptr().addr());
+        let step = |(line, column), letter| if letter == '\n' { (line + 1, 1) } else { (line, column + 1) };
+        let (line, column) = text.get(self.offset..offset)?.chars().fold((self.line, self.column), step);
+        Some(Self { offset, line, column })
     }
-    Ok(())
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "line {}, column {}", self.line, self.column)
+    }
 }

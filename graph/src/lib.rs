@@ -12,19 +12,21 @@ pub mod field;
 mod file;
 pub mod geometry;
 mod kind;
+mod limit;
 pub mod placement;
 mod scene;
 mod value;
 
 pub use command::{Edit, Keep};
 pub use document::ROOT;
-pub use error::{ELEMENT_LIMIT, Error, ErrorKind, Result, not_found, within_limit};
+pub use error::{Error, ErrorKind, Result, not_found, some_names};
 pub use eval::Monitor;
 pub use geometry::{Attribute, Counts, Domain, Geometry, IndexLists, Mesh};
 pub use kind::{
     Binding, Combine, Compute, Declaration, Declared, Element, Fix, Input, Kind, Modify, Moment, Order, Output, Posing,
     RecordField, Registry, Run, Source, argument, builtin, pack, simulation,
 };
+pub use limit::{Limit, within_limit};
 pub use scene::{
     Diagnostic, Evaluation, Event, Field, InputPort, Item, Journal, Node, NodeKey, OutputPort, Picture, Scene,
     Skinning, Stats, Times, Version, WireEnd,

@@ -15,10 +15,13 @@ mod skinned;
 mod soft;
 
 pub use formats::{
-    ImportOptions, Imported, Opened, StagedExport, export, extension, holds_motion, import, open, stage_export,
+    Exported, ImportOptions, Imported, Opened, StagedExport, export, extension, holds_motion, import, open,
+    stage_export,
 };
+pub use images::decode_image;
 pub use library::kinds;
 pub use mesh::curves::handles as bezier_handles;
+pub use mesh::weights::by_distance as automatic_weights;
 pub use render::{INK, RenderOptions, Shoot, render, widest_stroke};
 pub use skinned::skinned_point;
 pub use soft::PREFIX as BLENDED_PREFIX;

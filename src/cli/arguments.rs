@@ -1,6 +1,9 @@
 //! What the command line takes.
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use super::sweep::Sweep;
+use clap::parser::ValueSource;
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use nestwire::Limit;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
@@ -11,12 +14,32 @@ use std::path::PathBuf;
 /// FILE is a scene (.ron) or a model (.gltf, .glb, .obj, .stl, .ply). NODE is an id, or a display name that only one
 /// node has.
 #[derive(Parser)]
-#[command(version, args_conflicts_with_subcommands = true)]
+#[command(version)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
     #[command(flatten)]
     pub window: Window,
+    /// Change a limit (repeatable): elements, nesting, file_bytes, image_pixels, message_bytes, frames or cache_bytes
+    #[arg(long, global = true, value_name = "NAME=N", value_parser = limit)]
+    pub limit: Vec<(Limit, u64)>,
+}
+
+impl Arguments {
+    /// Only `--limit` may stand before a command: the rest there is the editor's.
+    pub fn of_process() -> Self {
+        let given = Self::command().get_matches();
+        let is_misplaced =
+            |id: &clap::Id| id != "limit" && given.value_source(id.as_str()) == Some(ValueSource::CommandLine);
+        if given.subcommand().is_some() && given.ids().any(is_misplaced) {
+            misused("a file and its options go after the command")
+        }
+        Self::from_arg_matches(&given).unwrap_or_else(|error| error.exit())
+    }
+}
+
+pub fn misused(message: &str) -> ! {
+    Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit()
 }
 
 #[derive(Args)]
@@ -78,23 +101,26 @@ pub enum Command {
     Export {
         #[command(flatten)]
         source: Source,
-        /// The file to write; #### becomes the frame
-        #[arg(short, long)]
-        out: PathBuf,
+        #[command(flatten)]
+        output: Output,
     },
     /// Render a .png, or a .gif over the scene's frames or over --frames
     Render {
         #[command(flatten)]
         source: Source,
-        /// The file to write; #### becomes the frame
-        #[arg(short, long)]
-        out: PathBuf,
+        #[command(flatten)]
+        output: Output,
         /// In pixels
         #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
         size: [u32; 2],
         /// Look through this camera [default: the scene's first, or a view of all that is drawn]
         #[arg(long, value_name = "NODE")]
         camera: Option<String>,
+    },
+    /// Print the script that completes these commands in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
     },
     /// Serve the JSON-RPC protocol on standard input and output
     Serve {
@@ -126,6 +152,16 @@ pub struct Source {
     /// Each frame from A to B, both included
     #[arg(long, value_name = "A..B", value_parser = frames, conflicts_with = "frame", allow_hyphen_values = true)]
     pub frames: Option<RangeInclusive<i32>>,
+}
+
+#[derive(Args)]
+pub struct Output {
+    /// The file to write; #### becomes the frame, {NODE.INPUT} a swept value, and {n} the number of the variant
+    #[arg(short, long)]
+    pub out: PathBuf,
+    /// Write a variant for each value (repeatable): 8..12, 0..1:0.25, or values as for --set with ; between them
+    #[arg(long, value_name = "NODE.INPUT=VALUES", value_parser = Sweep::parse)]
+    pub sweep: Vec<Sweep>,
 }
 
 #[derive(Args, Default)]
@@ -171,9 +207,15 @@ fn port(text: &str) -> Result<Port, &'static str> {
     Ok(Port { node: node.into(), name: name.into() })
 }
 
-fn assignment(text: &str) -> Result<(Port, String), &'static str> {
+pub fn assignment(text: &str) -> Result<(Port, String), &'static str> {
     let assigned = text.match_indices('=').find_map(|(at, _)| Some((port(&text[..at]).ok()?, text[at + 1..].into())));
     assigned.ok_or("expected NODE.INPUT=VALUE")
+}
+
+fn limit(text: &str) -> Result<(Limit, u64), String> {
+    let (name, most) = text.split_once('=').ok_or("expected NAME=N")?;
+    let most = finite(most.trim()).ok().filter(|most| *most >= 0.0).ok_or("expected a number, such as 2e9")?;
+    Ok((Limit::named(name.trim()).map_err(|error| error.to_string())?, most as u64))
 }
 
 fn finite(text: &str) -> Result<f64, &'static str> {

@@ -20,28 +20,10 @@ pub fn open(window: &Window) -> Result<()> {
 
 #[cfg(feature = "editor")]
 fn run(Window { file, listen, model }: &Window) -> Result<()> {
-    macro_rules! examples {
-($($name:literal),+) => { &[$(($name, include_str!(concat!("../../examples/", $name, ".ron")))),+] };
-}
-    const EXAMPLES: &[(&str, &str)] = examples!(
-        "robot",
-        "pivots",
-        "working_robot",
-        "fly",
-        "flyby",
-        "aquarium",
-        "tree",
-        "spiral",
-        "terrain",
-        "fence",
-        "staircase",
-        "building",
-        "vase",
-        "gear"
-    );
-    let (scene, warnings) = super::load::open(file.as_deref(), model)?;
-    let (file, listen, data_folder) = (file.clone(), listen.clone(), nestwire_editor::data_folder());
-    nestwire_editor::run(scene, nestwire_editor::Options { file, warnings, listen, examples: EXAMPLES, data_folder })
+    let ((scene, warnings), mut options) =
+        (super::load::open(file.as_deref(), model)?, nestwire::EditorOptions::default());
+    (options.file, options.warnings, options.listen) = (file.clone(), warnings, listen.clone());
+    nestwire::open_editor(scene, options)
 }
 
 #[cfg(not(feature = "editor"))]

@@ -2,7 +2,7 @@
 
 use super::arguments::Source;
 use indicatif::{ProgressBar, ProgressStyle};
-use nestwire::{Error, Result, Scene};
+use nestwire::{Error, Limit, Result, Scene};
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -16,21 +16,21 @@ pub struct Frames<'a> {
 }
 
 impl<'a> Frames<'a> {
-    pub fn of(source: &'a Source) -> Self {
+    /// Without a range, the one `--frame`.
+    pub fn over(source: &'a Source, range: Option<RangeInclusive<i32>>) -> Result<Self> {
         let rest = Box::new(std::iter::once(source.overrides.frame.unwrap_or_default()));
         let mut frames = Self { file: &source.file, rest, progress: ProgressBar::hidden(), reported: BTreeSet::new() };
-        if let Some(range) = source.frames.clone() {
-            frames.cover(range);
+        if let Some(range) = range {
+            let (count, style) = (
+                range.clone().count() as u64,
+                ProgressStyle::with_template("{wide_bar} frame {pos} of {len}, {eta} left"),
+            );
+            Limit::Frames.check(count)?;
+            frames.progress =
+                ProgressBar::new(count).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+            frames.rest = Box::new(range.map(f64::from));
         }
-        frames
-    }
-
-    /// Goes through those frames instead.
-    pub fn cover(&mut self, range: RangeInclusive<i32>) {
-        let style = ProgressStyle::with_template("{wide_bar} frame {pos} of {len}, {eta} left");
-        self.progress = ProgressBar::new(range.clone().count() as u64)
-            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-        self.rest = Box::new(range.map(f64::from));
+        Ok(frames)
     }
 
     /// Moves the scene to the next frame, if there is one.

@@ -11,10 +11,15 @@ pub fn load(file: Option<&Path>, model: &Model, overrides: &Overrides) -> Result
     }
     let (mut scene, _) = open(file, model)?;
     scene.seek(overrides.frame.unwrap_or_default())?;
-    let assigned = scene.edit(|edit| overrides.set.iter().try_for_each(|(port, text)| assign(edit, port, text)));
+    let assigned = assign_all(&mut scene, &overrides.set);
     assigned.map_err(|error| file.iter().fold(error.at("--set"), |error, file| error.at(file.display())))?;
-    scene.clear_history();
     Ok(scene)
+}
+
+pub fn assign_all(scene: &mut Scene, settings: &[(Port, String)]) -> Result<()> {
+    scene
+        .edit(|edit| settings.iter().try_for_each(|(port, text)| assign(edit, port, text)))
+        .map(|()| scene.clear_history())
 }
 
 /// The scene and its warnings, which have been printed.

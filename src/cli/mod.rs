@@ -6,23 +6,24 @@ mod frames;
 mod load;
 mod print;
 mod reference;
+mod sweep;
+mod write;
 
 use arguments::{Arguments, Command, Overrides, Port, Source};
-use clap::{CommandFactory, Parser};
-use frames::{Frames, numbered, placeholder};
+use clap::CommandFactory;
+use frames::Frames;
 use load::load;
 use nestwire::{Error, RenderOptions, Result, Scene};
-
 use nestwire_graph::plain::{self, Inline};
-use nestwire_nodes::{Shoot, StagedExport, extension, holds_motion, protocol, stage_export};
+use nestwire_nodes::protocol;
 use serde_json::Value as Json;
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
 use std::process::ExitCode;
 
 pub fn main() -> ExitCode {
     let mut out = BufWriter::new(QuietPipe(io::stdout().lock()));
-    let Arguments { command, window } = Arguments::parse();
+    let Arguments { command, window, limit } = Arguments::of_process();
+    limit.into_iter().for_each(|(limit, most)| limit.set(most));
     let result = command.map_or_else(|| editor::open(&window), |command| run(command, &mut out));
     match result.and(out.flush().map_err(Error::from)) {
         Ok(()) => ExitCode::SUCCESS,
@@ -51,29 +52,22 @@ impl<W: Write> Write for QuietPipe<W> {
 
 fn run(command: Command, out: &mut impl Write) -> Result<()> {
     match command {
-        Command::Eval { source, get, json } => {
-            on_scene(&source, |scene, frames| eval(scene, frames, &get, json, source.frames.is_some(), out))
+        Command::Eval { source, get, json } => on_scene(&source, |scene| {
+            eval(scene, &mut Frames::over(&source, source.frames.clone())?, &get, json, source.frames.is_some(), out)
+        }),
+        Command::Check { source } => {
+            on_scene(&source, |scene| check(scene, &mut Frames::over(&source, source.frames.clone())?, out))
         }
-        Command::Check { source } => on_scene(&source, |scene, frames| check(scene, frames, out)),
-        Command::Export { source, out } => on_scene(&source, |scene, frames| {
-            let motion = source.motion(scene, &out);
-            write_each(scene, frames, &source, &out, |scene, path| stage_export(scene, path, motion.clone()))
-        }),
-        Command::Apply { source, nodes, out } => on_scene(&source, |scene, frames| {
-            let motion = source.motion(scene, &out);
-            write_each(scene, frames, &source, &out, |scene, path| {
-                let applied =
-                    scene.edit(|edit| nodes.iter().map(|node| edit.apply(node)).collect::<Result<Vec<_>>>())?;
-                eprintln!("applied {}", applied.concat().join(", "));
-                let staged = stage_export(scene, path, motion.clone());
-                scene.undo();
-                staged
-            })
-        }),
-        Command::Render { source, out, size, camera } => {
+        Command::Export { source, output } => on_scene(&source, |scene| write::export(scene, &source, &output)),
+        Command::Apply { source, nodes, out } => on_scene(&source, |scene| write::apply(scene, &source, &nodes, &out)),
+        Command::Render { source, output, size, camera } => {
             let mut options = RenderOptions::default();
             (options.size, options.camera) = (size, camera);
-            on_scene(&source, |scene, frames| render(scene, frames, &source, &out, options))
+            on_scene(&source, |scene| write::render(scene, &source, &output, &options))
+        }
+        Command::Completions { shell } => {
+            clap_complete::generate(shell, &mut Arguments::command(), "nestwire", out);
+            Ok(())
         }
         Command::Tree { file, model, dot, modules } => {
             let scene = load(Some(&file), &model, &Overrides::default())?;
@@ -97,9 +91,9 @@ fn run(command: Command, out: &mut impl Write) -> Result<()> {
 }
 
 /// Opens the source, and names it in any error that follows.
-fn on_scene(source: &Source, work: impl FnOnce(&mut Scene, &mut Frames) -> Result<()>) -> Result<()> {
+fn on_scene(source: &Source, work: impl FnOnce(&mut Scene) -> Result<()>) -> Result<()> {
     let mut scene = load(Some(&source.file), &source.model, &source.overrides)?;
-    work(&mut scene, &mut Frames::of(source)).map_err(|error| error.at(source.file.display()))
+    work(&mut scene).map_err(|error| error.at(source.file.display()))
 }
 
 fn eval(
@@ -142,51 +136,4 @@ fn check(scene: &mut Scene, frames: &mut Frames, out: &mut impl Write) -> Result
         frames.evaluate(scene)?;
     }
     Ok(writeln!(out, "{} nodes, no problems", scene.nodes().count())?)
-}
-
-fn render(scene: &mut Scene, frames: &mut Frames, source: &Source, out: &Path, options: RenderOptions) -> Result<()> {
-    let is_gif = match extension(out).as_str() {
-        format @ ("png" | "gif") => format == "gif",
-        _ => return Err(Error::format("cannot render this: use .png or .gif").at(out.display())),
-    };
-    let shoot = Shoot::new(scene, options)?;
-    if !is_gif {
-        return write_each(scene, frames, source, out, |scene, path| shoot.stage_png(scene, path).map(Into::into));
-    }
-    if source.frames.is_none() && source.overrides.frame.is_none() && scene.is_animated()? {
-        frames.cover(scene.frame_range());
-    }
-    shoot.stage_gif(scene, out, |scene| Ok(frames.advance(scene)? && frames.evaluate(scene).map(|()| true)?))?.commit()
-}
-
-/// Writes one file for each frame, and puts none in place until all are written.
-fn write_each(
-    scene: &mut Scene,
-    frames: &mut Frames,
-    source: &Source,
-    out: &Path,
-    mut stage: impl FnMut(&mut Scene, &Path) -> Result<StagedExport>,
-) -> Result<()> {
-    if let Some(range) =
-        source.frames.as_ref().filter(|range| range.start() != range.end() && placeholder(out).is_none())
-    {
-        if holds_motion(out) {
-            frames.cover(*range.start()..=*range.start());
-        } else {
-            let message = "with --frames, put #### in the name of --out, where each frame's number goes";
-            Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit();
-        }
-    }
-    let mut staged = Vec::new();
-    while frames.advance(scene)? {
-        // A scene file keeps a failing node as it is, whereas any other output would lack it.
-        if extension(out) != "ron" {
-            frames.evaluate(scene)?;
-        }
-        staged.push(stage(scene, &numbered(out, scene.frame()))?);
-    }
-    for export in staged {
-        export.commit()?.iter().for_each(|warning| eprintln!("warning: {warning}"));
-    }
-    Ok(())
 }

@@ -156,3 +156,36 @@ fn the_editor_says_why_it_cannot_open() {
         assert_has(&messages, cause);
     }
 }
+
+#[test]
+fn a_sweep_writes_a_variant_for_each_combination_or_none() {
+    let mut client = moving_box();
+    printed(
+        &client,
+        "export in.ron --sweep a.size=0.1..0.3:0.1 --sweep m.position=1,2,3;-4 -o {a.size}@{m.position}.stl",
+    );
+    assert_eq!(std::fs::read_dir(client.path("")).unwrap().count(), 7);
+    client.open(&client.path("0.3@1_2_3.stl"));
+    assert_near!(client.stats()["bounds"][1], [1.15, 2.15, 3.15]);
+    printed(
+        &client,
+        "render in.ron --size 8x8 --set scene.last_frame=1 --frames 0..1 --sweep a.material=#ff0000;#0000ff -o {n}-##.png",
+    );
+    assert!(std::fs::read(client.path("1-00.png")).unwrap() != std::fs::read(client.path("2-00.png")).unwrap());
+    assert!(client.path("2-01.png").exists());
+    printed(&client, "--limit frames=9 export in.ron --sweep m.position=-0.9..0:0.3 -o at{m.position}.stl");
+    assert!(client.path("at0.stl").exists() && client.path("at-0.3.stl").exists());
+    for misuse in ["export in.ron --sweep a.size=1;2 -o same.stl", "render in.ron -o ##.gif", "--up z eval in.ron"] {
+        assert_eq!(nestwire(&client, misuse).0, 2);
+    }
+    assert_has(
+        &nestwire(&client, "export in.ron --sweep sum.op=add;divide -o {sum.op}.stl").2,
+        "sum.op=divide: a node failed",
+    );
+    assert!(!client.path("add.stl").exists());
+}
+
+#[test]
+fn completions_know_the_commands_and_their_flags() {
+    assert_has(&printed(&Client::new(), "completions bash"), "--sweep");
+}

@@ -7,7 +7,7 @@
 //! 5. a refusal changes nothing, the history included;
 //! 6. undo, redo, and saving then opening give the same bytes.
 //!
-//! Every other seed also has modules, instances, recursion, keys and changes of frame.
+//! Every other seed also has modules, instances, recursion, keys and changes of frame, and every third a cache of no size.
 //! A failure names its seed and its commands. `NESTWIRE_SEEDS=1000..2000` tries other seeds.
 
 use crate::support::*;
@@ -25,6 +25,9 @@ fn any_commands_keep_every_law() {
     for seed in first.parse().unwrap()..end.parse().unwrap() {
         let (mut client, mut chance, mut story) =
             (Client::new(), Rng::with_seed(seed), Story { seed, commands: Vec::new() });
+        if seed % 3 == 0 {
+            client.scene.set_cache_bytes(0);
+        }
         for step in 0..COMMANDS_PER_SEED {
             let request = random_command(&client, &mut chance, &format!("n{step}"), seed % 2 == 1);
             story.commands.push(request.clone());

@@ -204,3 +204,22 @@ fn a_former_holder_may_depend_on_what_once_read_through_it() {
     );
     assert_near!(client.origin("g"), [2, 2, 2]);
 }
+
+#[test]
+fn past_its_budget_the_cache_lets_go_of_geometry_between_modifiers_and_makes_it_again() {
+    let outline = "Twist top\n Bend middle\n  Taper bottom\n   Grid land {\"columns\": 100, \"rows\": 100}";
+    let [mut roomy, mut tight] = [u64::MAX, 0].map(|budget| {
+        let mut client = Client::with(outline);
+        client.scene.set_cache_bytes(budget);
+        assert_eq!([client.ran(), client.ran()], [4, 0]);
+        client
+    });
+    for (change, runs) in
+        [(set("top.angle", 20), [1, 4]), (set("land.size", [3, 2]), [4, 4]), (set("land.position", 1), [0, 0])]
+    {
+        [&mut roomy, &mut tight].into_iter().for_each(|client| _ = client.run(change.clone()));
+        assert_eq!(([roomy.ran(), tight.ran()], roomy.drawn()), (runs, tight.drawn()));
+    }
+    assert_eq!(roomy.get("middle.geometry"), tight.get("middle.geometry"));
+    tight.assert_sound();
+}

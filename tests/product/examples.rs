@@ -9,7 +9,7 @@ mod custom_modifier;
 #[path = "../../examples/wire_ports.rs"]
 mod wire_ports;
 
-fn examples() -> PathBuf {
+pub fn examples() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("examples")
 }
 
@@ -32,7 +32,8 @@ fn each_scene_is_sound_saved_as_written_drawn_exported_and_applied() {
         assert_within(&client.through("out.glb").area_and_volume(), client.area_and_volume(), 1e-4);
         let modifiers: Vec<String> =
             client.scene.nodes().filter(|node| node.kind().is_modifier()).map(|node| node.id().into()).collect();
-        for modifier in modifiers.iter().take(2) {
+        // A collider that holds several nodes has no heir for its wire.
+        for modifier in modifiers.iter().filter(|id| *id != "wearer").take(2) {
             client.apply_lawfully(modifier);
             assert!(client.scene.undo());
         }
@@ -58,22 +59,4 @@ fn the_aquarium_is_a_scene_of_fleets_of_fish() {
     let graph = crate::command_line::nestwire(&client, "tree aquarium.ron --dot --modules").1;
     assert_has(&graph, r#""Scene" -> "Fleet" [label="× 3"]"#);
     assert_has(&graph, r#""Fleet" -> "Fish" [label="× 4"]"#);
-}
-
-#[test]
-fn the_commands_in_the_readme_and_the_scene_in_the_manual_work() {
-    let mut client = Client::new();
-    std::fs::create_dir(client.path("examples")).unwrap();
-    for name in ["examples/robot.ron", "examples/pivots.ron"] {
-        client.write(name, std::fs::read(examples().join("..").join(name)).unwrap());
-    }
-    let commands = include_str!("../../README.md").lines().filter_map(|line| line.strip_prefix("nestwire "));
-    assert_eq!(
-        commands.map(|arguments| crate::command_line::nestwire(&client, arguments).0).collect::<Vec<_>>(),
-        [0; 5]
-    );
-
-    let scene = include_str!("../../docs/scene-file.md").split("```").nth(1).unwrap().trim_start_matches("ron");
-    client.open(&client.write("manual.ron", scene));
-    assert_near!(client.get("Big crate.size"), [2, 2, 2]);
 }

@@ -27,7 +27,7 @@ fn accessor(file: &mut Json, shape: &str, component: u32, numbers: &[f32]) -> us
 }
 
 /// A triangle beneath its own joint, with weights in two sets that do not add up to 1, a morph target, and three clips.
-fn character(joint: f32, times: [f32; 2]) -> Json {
+pub fn character(joint: f32, times: [f32; 2]) -> Json {
     let mut file = json!({ "asset": { "version": "2.0" }, "buffers": [], "bufferViews": [], "accessors": [] });
     let mut add = |shape, component, numbers: &[f32]| accessor(&mut file, shape, component, numbers);
     let attributes = json!({
@@ -138,4 +138,55 @@ fn a_rig_that_is_made_of_nodes_goes_out_as_a_skin_with_what_stands_above_it_at_r
     client.call("export", json!({ "path": client.path("still.gltf"), "still": true }));
     let still = std::fs::read_to_string(client.path("still.gltf")).unwrap();
     assert!(!still.contains("skins") && !still.contains("_lower"));
+}
+
+#[test]
+fn binding_a_new_bone_and_resting_leave_the_clips_as_they_were() {
+    let mut file = character(1.0, [0.0, 1.0]);
+    file["nodes"][2]["translation"] = json!([0, 0, 0]);
+    let mut client = opened(file);
+    let (rest, turned) = (at(&mut client, "Turn", 0.0), at(&mut client, "Turn", 12.0));
+    client.run(batch([invoke("moving", "add_bone", json!({})), invoke("body", "bind", json!({}))]));
+    assert_near!(at(&mut client, "Turn", 12.0), turned);
+    client.run(set("still.position", 3));
+    client.run(invoke("body", "rest", json!({})));
+    assert_near!(client.mesh("scene")["positions"], rest);
+    assert_near!(at(&mut client, "Turn", 12.0), turned);
+}
+
+#[test]
+fn a_clip_has_its_own_channels_even_if_they_hold_still_and_no_others() {
+    let mut file = character(1.0, [0.0, 1.0]);
+    let nowhere = accessor(&mut file, "VEC3", 5126, &[0.0; 6]);
+    file["animations"][1]["samplers"][0] = json!({ "input": 6, "output": nowhere });
+    let keys =
+        [0, 9].map(|frame| invoke("other", "key", json!({ "input": "position", "frame": frame, "value": frame })));
+    let gltf = opened(file).after([add("Box", "other", "scene", json!({}))]).after(keys).gltf_json("out.gltf");
+    let channels = |clip: &Json| json!([clip["name"], clip["channels"].as_array().unwrap().len()]);
+    let clips: Json = gltf["animations"].as_array().unwrap().iter().map(channels).collect();
+    assert_eq!(clips, json!([["scene", 2], ["Turn", 1], ["Slide", 1], ["Poke", 1]]));
+}
+
+#[test]
+fn a_rig_that_pops_in_and_a_mirrored_morph_go_out_whole_and_what_cannot_is_named() {
+    let grow = |node: &str, input: &str| {
+        [0, 1].map(|end| invoke(node, "key", json!({ "input": input, "frame": 9 * end, "value": end })))
+    };
+    let outline = r#"
+        Mirror mirror
+          Morph morph
+            MorphTarget out {"name": "out", "weight": 1}
+            StoreAttribute store {"name": "out", "type": "Vec3", "value": [1, 0, 0]}
+              Box b {"size": [0.5, 1, 1]}
+        out.target -> morph.targets"#;
+    for mut client in [sleeve().after(grow("rig", "scale")), Client::with(outline)] {
+        let mut exported = client.through("out.glb");
+        [&mut client, &mut exported].into_iter().for_each(|client| client.scene.seek(9.0).unwrap());
+        assert_near!(exported.stats()["bounds"], client.stats()["bounds"]);
+    }
+    let mut client = sleeve().after(grow("flesh", "position"));
+    assert_has(
+        &client.call("export", json!({ "path": client.path("out.glb") }))["warnings"].to_string(),
+        "`flesh` stay",
+    );
 }

@@ -88,7 +88,15 @@ fn a_node_of_unknown_kind_is_reported_and_saved_back_intact() {
     let clean = client.saved();
     let strange = clean.replace("\"Math\"", "\"Maths\"").replace("\"Mesh\"", "\"Blob\"");
     client.open(&client.write("strange.ron", &strange));
-    assert_eq!(client.errors(), ["m: no kind `Maths`; did you mean `Math`?", "stored: no kind `Blob`"]);
+    let [maths, blob] = ["Maths", "Blob"].map(|kind| strange.lines().position(|line| line.contains(kind)).unwrap() + 1);
+    assert_eq!(
+        client.errors(),
+        [
+            format!("m: line {maths}, column 22: no kind `Maths`; did you mean `Math`?"),
+            format!("stored: line {blob}, column 27: no kind `Blob`")
+        ]
+    );
+    assert_has(&client.unopenable("empty.ron", ""), "the file is empty");
     assert_eq!((client.stats()["vertices"].take(), client.saved()), (json!(8), strange));
     client.refused("refused", set("m.b", 1));
     client.assert_sound();
@@ -113,28 +121,62 @@ fn paths_are_relative_to_the_file_and_a_missing_one_is_kept() {
     assert_has(&std::fs::read_to_string(&path).unwrap(), "image: \"../wood.png\",");
     std::fs::remove_file(client.path("wood.png")).unwrap();
     client.open(&path);
-    assert_has(&client.scene.evaluate().unwrap().warnings[0].message, "wood.png cannot be read");
+    assert_has(&client.scene.evaluate().unwrap().warnings[0].message, "wood.png: it cannot be read");
     assert_has(&std::fs::read_to_string(client.export("scenes/b.ron")).unwrap(), "image: \"../wood.png\",");
+}
+
+#[test]
+fn the_saved_layout_reads_as_any_other_does() {
+    let examples = std::fs::read_dir(crate::examples::examples()).unwrap().map(|entry| entry.unwrap().path());
+    let mut client = Client::new();
+    for path in examples
+        .filter(|path| path.extension().unwrap() == "ron")
+        .chain([1, 2].map(|version| frozen(&format!("version-{version}.ron"))))
+    {
+        let text = std::fs::read_to_string(path).unwrap();
+        let [quick, commented, plain] =
+            [text.clone(), text.replace("inputs: (", "inputs: ( // note"), format!(" {text}")].map(|text| {
+                client.open(&client.write("in.ron", text));
+                client.saved()
+            });
+        assert!(quick == plain && commented == plain);
+    }
 }
 
 fn frozen(name: &str) -> std::path::PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/frozen").join(name)
 }
 
-/// Files in `tests/frozen` never change. If one of these fails, the change that broke it needs a migration.
-#[test]
-fn format_version_1_opens_whole() {
-    let mut client = Client::new();
-    client.open(&frozen("version-1.ron"));
-    assert_eq!(client.errors(), [""; 0]);
-    let recorded: Json = serde_json::from_slice(&std::fs::read(frozen("version-1.json")).unwrap()).unwrap();
+fn record_of(version: u32) -> Json {
+    serde_json::from_slice(&std::fs::read(frozen(&format!("version-{version}.json"))).unwrap()).unwrap()
+}
+
+/// Files in `tests/frozen` never change. If this fails, the change that broke it needs a migration.
+fn opened_as_recorded(version: u32) -> Client {
+    let (mut client, recorded) = (Client::new(), record_of(version));
+    client.open(&frozen(&format!("version-{version}.ron")));
     client.call("seek", json!({ "frame": 15 }));
-    assert_eq!(client.call("tree", json!({})), recorded["tree"]);
+    assert_eq!((client.errors(), client.call("tree", json!({}))), (vec![], recorded["tree"].clone()));
     assert_near!(client.colors(), recorded["colors"]);
     for (node, mesh) in recorded["meshes"].as_object().unwrap() {
         let now = client.mesh(node);
         assert_near!(json!([now["positions"], now["faces"], now["lines"]]), mesh);
     }
+    client
+}
+
+#[test]
+fn format_version_2_opens_whole() {
+    let gltf = opened_as_recorded(2).gltf_json("out.gltf");
+    assert_eq!(
+        (&gltf["scenes"][0]["extras"], &gltf["extensionsUsed"]),
+        (&json!({ "kept": 1 }), &json!(["KHR_materials_ior"]))
+    );
+}
+
+#[test]
+fn format_version_1_opens_whole() {
+    let mut client = opened_as_recorded(1);
     assert_eq!(client.scene.node("Stored mesh").unwrap().id(), "stored");
     assert_near!(client.mesh("stored")["attributes"]["top"], [0, 0, 1, 0, 0, 0]);
     assert_eq!(
@@ -146,15 +188,15 @@ fn format_version_1_opens_whole() {
 }
 
 #[test]
-fn the_ports_and_defaults_of_format_version_1_stand() {
-    let recorded: Json = serde_json::from_slice(&std::fs::read(frozen("version-1.json")).unwrap()).unwrap();
-    let kinds = Client::new().call("kinds", json!({}));
-    for (name, ports) in recorded["kinds"].as_object().unwrap() {
+fn the_ports_and_defaults_of_each_format_version_stand() {
+    let (records, kinds) = ([1, 2].map(record_of), Client::new().call("kinds", json!({})));
+    for (name, ports) in records.iter().flat_map(|recorded| recorded["kinds"].as_object().unwrap()) {
         let kind = kinds.as_array().unwrap().iter().find(|kind| kind["name"] == *name).unwrap();
-        let all = || ["inputs", "outputs"].into_iter().flat_map(|side| kind[side].as_array().unwrap());
+        let all = || ["outputs", "inputs"].into_iter().flat_map(|side| kind[side].as_array().unwrap());
         for (port, was) in ports.as_object().unwrap() {
-            let now = all().find(|own| own["name"] == *port).unwrap();
-            assert_eq!(json!([now["type"], now["default"]]), *was, "{name}.{port}");
+            let stands =
+                |own: &Json| own["name"] == port.trim_end_matches(" →") && json!([own["type"], own["default"]]) == *was;
+            assert!(all().any(stands), "{name}.{port} was {was}");
         }
     }
 }
@@ -167,7 +209,7 @@ fn a_programs_kind_stays_its_own_when_a_built_in_one_takes_its_name() {
     client.open(&client.write("old.ron", old));
     client.run(add("Point", "built_in", "scene", json!({})));
     let mut reopened = client.reopened();
-    assert_has(&reopened.errors().concat(), "p: its kind is another program's `Point`");
+    assert_has(&reopened.errors().concat(), "its kind is another program's `Point`");
     assert_eq!((reopened.saved(), reopened.stats()["objects"].clone()), (client.saved(), json!(2)));
     assert_has(&client.saved(), "charge: 2");
 }

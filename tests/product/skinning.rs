@@ -102,7 +102,9 @@ fn a_removed_bone_drops_out_with_a_warning_and_a_copied_rig_follows_its_own_bone
     let posed = client.points("flesh");
     client.scene.edit(|edit| edit.duplicate(&["rig".into()])).unwrap();
     client.run(remove("lower"));
-    assert_has(&client.warnings().concat(), "rig: the bone `lower` is not in it");
+    client.run(add("Bone", "lower", "upper", json!({ "position": 9 })));
+    assert_has(&client.warnings().concat(), "drop out until the next Bind: `lower (removed)`");
+    client.call("undo", json!({}));
     assert_eq!(client.points("flesh_2"), posed);
     assert!(client.points("flesh")[2].abs_diff_eq(client.matrix("rig.world").transform_point3(POINTS[2].into()), 1e-6));
     client.call("undo", json!({}));
@@ -217,16 +219,21 @@ fn morph_targets_add_their_offsets_by_keyed_weights_before_the_skin() {
 
 #[test]
 fn two_bones_reach_their_target_with_the_joint_toward_the_pole() {
-    let mut client =
-        sleeve().after([set("rig.rotation", [10, 20, 30]), set("upper.position", 0.5), set("lower.length", 0.8)]);
+    let mut client = sleeve().after([
+        add("Group", "figure", "scene", json!({ "rotation": [10, 20, 30] })),
+        wire("rig.object", "figure.Input0"),
+    ]);
+    client.run(batch([set("upper.position", 0.5), set("lower.length", 0.8), set("lower.rotation", [0, 0, 40])]));
+    let posed = client.points("flesh");
     client.run(invoke("lower", "add_ik", json!({})));
+    assert_near!(flat(&client.points("flesh")), flat(&posed));
     client.run(batch([set("lower_target.position", [1.5, 1.0, 0.5]), set("lower_pole.position", [0, 0, -9])]));
     let tip = |client: &mut Client| {
         (client.matrix("rig.world").inverse() * client.matrix("lower.world")).transform_point3(DVec3::Y * 0.8)
     };
     assert_near!(tip(&mut client).to_array(), [1.5, 1, 0.5]);
     assert!((client.matrix("rig.world").inverse() * client.matrix("lower.world")).translation.z < 0.0);
-    assert_near!(numbers(&client.get("lower.rotation"))[1..], [0, 0]);
+    assert_near!(numbers(&client.get("lower.rotation"))[..2], [0, 0]);
     client.run(set("lower_target.position", [9.5, 0.5, 0.5]));
     assert_near!(tip(&mut client).to_array(), [2.3, 0.5, 0.5]);
     assert_eq!(client.get("lower_ik.reaches"), false);

@@ -285,6 +285,23 @@ fn a_fast_body_stops_on_a_thin_floor_a_moving_one_lifts_it_and_grip_holds_on_a_s
 }
 
 #[test]
+fn what_is_put_on_a_floor_stays_and_a_stressed_ball_does_not_start_to_spin() {
+    let soft = |kind, inputs, settings: Json| {
+        Client::new()
+            .after([add("SoftBody", "soft", "scene", json!({ "settings": settings })), add(kind, "m", "soft", inputs)])
+    };
+    let client = soft("Box", json!({ "position": [0, 0.4999, 0] }), json!({ "push": 0.9, "stiff_quads": true }));
+    let mut client = with_collider(client, "Box", json!({ "size": [20, 0.2, 20], "position": [0, -0.1, 0] }));
+    assert_within(&json!(mean(&at(&mut client, 48.0)).to_array()), [0.0, 0.51, 0.0], 0.005);
+
+    let stressed = json!({ "length": 0.7, "pull": 0.99, "push": 0.99, "friction": 0 });
+    let mut client = weightless(soft("Sphere", json!({ "radius": 0.5, "segments": 16, "rings": 8 }), stressed));
+    let [before, after] = [48.0, 48.2].map(|frame| at(&mut client, frame));
+    let spin = mean(&Vec::from_iter(before.iter().zip(after).map(|(from, to)| from.cross(to - from) * 120.0)));
+    assert!(spin.length() < 0.1, "{spin}");
+}
+
+#[test]
 fn edges_and_faces_meet_what_would_slip_between_the_points() {
     for (field, kind, inputs) in [
         ("collide_faces", "Cone", json!({ "radius": 0.05, "position": [0.01, -1.2, 0], "segments": 3 })),
@@ -345,9 +362,9 @@ fn the_state_depends_on_the_time_alone() {
 
 #[test]
 fn a_long_run_is_cancelled_and_goes_on_from_where_it_was() {
-    let mut client = body(sheet(12, 1), json!({ "group": "free" })).after([set("soft.end_frame", 1e6)]);
+    let mut client = body(sheet(12, 1), json!({ "group": "free" }));
     let monitor = client.scene.monitor();
-    client.scene.seek(1e6).unwrap();
+    client.scene.seek(1e4).unwrap();
     std::thread::scope(|scope| {
         scope.spawn(|| {
             while monitor.progress().0 < 20 {
@@ -381,12 +398,42 @@ fn flesh_lags_behind_its_bones_is_frozen_by_apply_and_goes_into_gltf() {
     assert!(gltf["skins"].is_null() && gltf["animations"].as_array().unwrap().len() == 1);
     for frame in [0.0, 3.0, 7.0, 12.0] {
         [&mut client, &mut exported].into_iter().for_each(|client| client.scene.seek(frame).unwrap());
-        assert_within(
-            &json!([exported.stats()["bounds"], exported.area_and_volume()]),
-            json!([client.stats()["bounds"], client.area_and_volume()]),
-            1e-4,
-        );
+        let [written, drawn] = [&mut exported, &mut client].map(|client| client.points("scene"));
+        for (points, others) in [(&written, &drawn), (&drawn, &written)] {
+            assert!(points.iter().all(|point| others.iter().any(|other| other.distance(*point) < 1e-5)));
+        }
     }
-    assert_has(&client.refused("refused", apply("rig")), "it would change how");
+    client.run(set("soft.settings", json!({ "goal": 1 })));
+    assert_has(&client.refused("refused", apply("rig")), "what `soft` is fed at earlier frames");
+    client.call("undo", json!({}));
     client.apply_lawfully("soft");
+}
+
+#[test]
+fn what_stands_still_in_or_around_a_body_can_be_applied() {
+    let outline = r#"
+        Transform around {"rotation": [0, 30, 0], "position": [1, 2, 3]}
+          SoftBody soft {"settings": {"goal": 0.2}}
+            Twist within {"angle": 20}
+              Box m"#;
+    for modifier in ["around", "within"] {
+        let mut client = Client::with(outline);
+        client.scene.seek(9.0).unwrap();
+        client.apply_lawfully(modifier);
+    }
+}
+
+#[test]
+fn a_large_light_and_stiff_sheet_hangs_in_one_piece_on_any_number_of_threads() {
+    let mut client =
+        body(sheet(50, 1), json!({ "group": "free", "mass": 4e-6, "pull": 0.999, "push": 0.999, "stiff_quads": true }));
+    assert!(at(&mut client, 12.0).iter().all(|point| point.length() < 1.8) && last(&mut client, 12.0).y < -0.5);
+    client.export("in.ron");
+    let [one, three] = [1, 3].map(|threads| {
+        crate::command_line::nestwire(
+            &client,
+            &format!("eval in.ron --frame 2 --get soft.geometry --threads {threads}"),
+        )
+    });
+    assert!(one == three && one.0 == 0);
 }

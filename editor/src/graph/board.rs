@@ -161,7 +161,7 @@ impl Board {
         )
     }
 
-    /// Every node beneath the top, with the card that stands for it: what is folded away comes directly after that card.
+    /// Every node beneath the top, with the card that stands for it: what is folded away comes right after that card.
     fn readers<'a>(&self, top: Node<'a>) -> impl Iterator<Item = (usize, Node<'a>)> {
         top.walk(|_| true).skip(1).scan(0, |card, node| {
             *card = self.index_of(node).unwrap_or(*card);

@@ -3,8 +3,9 @@
 use super::exchange::Shared;
 use super::remote::Call;
 use nestwire_graph::disk::folder_of;
+use nestwire_nodes::protocol::read_line;
 use std::fs::{self, Permissions};
-use std::io::{self, BufRead, BufReader, ErrorKind, Write};
+use std::io::{self, BufReader, ErrorKind, Write};
 use std::os::unix::fs::{FileTypeExt, PermissionsExt};
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::Path;
@@ -47,11 +48,11 @@ pub fn listen(path: &Path, shared: Arc<Shared>, context: egui::Context) -> io::R
 }
 
 fn serve(client: usize, mut stream: UnixStream, pass_on: impl Fn(Call)) -> io::Result<()> {
-    let (lines, (sender, replies)) = (BufReader::new(stream.try_clone()?).split(b'\n'), mpsc::channel::<String>());
+    let (mut input, (sender, replies)) = (BufReader::new(stream.try_clone()?), mpsc::channel::<String>());
     // A thread of its own, so that a client which does not read holds up nobody.
     spawn(move || replies.iter().try_for_each(|reply| stream.write_all(reply.as_bytes())));
     pass_on(Call::Connect(client, sender));
-    lines.map_while(Result::ok).for_each(|line| pass_on(Call::Line(client, line)));
+    std::iter::from_fn(|| read_line(&mut input).ok()?).for_each(|line| pass_on(Call::Line(client, line)));
     pass_on(Call::HangUp(client));
     Ok(())
 }

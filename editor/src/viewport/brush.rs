@@ -6,7 +6,7 @@ use crate::session::{Command, Desk};
 use crate::widgets::{labelled, typed};
 use crate::{Id, theme};
 use egui::{Button, Color32, DragValue, Rect, Response, Ui, UiBuilder, vec2};
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 use nestwire_graph::geometry::{Copies, MeshCopy};
 use nestwire_graph::{Attribute, Binding, Geometry, Mesh, Node};
 use std::collections::BTreeSet;
@@ -50,7 +50,7 @@ fn is_paintable(name: &str, attribute: &Attribute) -> bool {
     attribute.is_group() && !name.starts_with(nestwire_nodes::BLENDED_PREFIX)
 }
 
-fn first_copy(geometry: &Geometry, world: glam::DAffine3) -> Option<MeshCopy<'_>> {
+fn first_copy(geometry: &Geometry, world: DAffine3) -> Option<MeshCopy<'_>> {
     Copies::new(geometry, world, None).next()
 }
 
@@ -62,13 +62,30 @@ fn blurred(mesh: &Mesh, weights: Vec<f32>) -> Vec<f32> {
 }
 
 impl Stroke {
-    fn begin(node: Node, own: &Geometry, drawn: MeshCopy, group: &str, effect: Effect, at: DVec3) -> Option<Self> {
+    fn begin(
+        (node, skin): (Node, Option<(Node, DAffine3)>),
+        own: &Geometry,
+        drawn: MeshCopy,
+        group: &str,
+        effect: Effect,
+        at: DVec3,
+    ) -> Option<Self> {
         let mut mesh = first_copy(own, Default::default())?.mesh.clone();
         let is_alike = drawn.mesh.positions().len() == mesh.positions().len();
         // Weights that a skin works out become the mesh's own, or else it would lose them with the first of these.
         for (name, group) in drawn.mesh.attributes().filter(|(name, own)| is_alike && is_paintable(name, own)) {
             if mesh.group(name).is_none() {
                 mesh.set_attribute(name, group.clone()).ok()?;
+            }
+        }
+        if let Some((skin, world)) = skin.filter(|_| !is_alike) {
+            let bindings: Vec<Binding> = skin.field("bones")?.literal.to()?;
+            let lacks_all = bindings.iter().all(|binding| mesh.group(&binding.group).is_none());
+            let all = Vec::from_iter(bindings.iter().cloned().map(Some).filter(|_| lacks_all));
+            for (binding, group) in
+                bindings.iter().zip(nestwire_nodes::automatic_weights(&mesh, world.inverse() * drawn.matrix, &all))
+            {
+                mesh.set_attribute(&binding.group, group?).ok()?;
             }
         }
         let places = Vec::from_iter(
@@ -137,6 +154,10 @@ impl Brush {
         let drawn = item.and_then(|(_, geometry, world)| first_copy(geometry, *world));
         let group = self.settings(ui, desk, node, drawn.map(|copy| copy.mesh), lens.screen);
         let own = desk.value(node, "geometry").and_then(|value| value.as_ref().ok()?.to::<Geometry>());
+        let automatic = node.holders().find(|above| {
+            above.is_skin() && above.field("automatic").is_some_and(|field| field.literal == true.into())
+        });
+        let skin = automatic.and_then(|skin| Some((skin, desk.value(skin, "world")?.as_ref().ok()?.to()?)));
         let Some(pointer) = ui.pointer_latest_pos().filter(|_| view.hovered() || self.stroke.is_some()) else {
             return was_painting;
         };
@@ -146,7 +167,7 @@ impl Brush {
         let is_due = is_pressed || has_moved && self.stroke.is_some();
         let hit = is_due.then(|| pick::point_on(&results.drawing, node.id(), lens, pointer)).flatten();
         if let Some(((at, own), drawn)) = hit.zip(own).zip(drawn).filter(|_| is_pressed && is_one_mesh(item)) {
-            self.stroke = Stroke::begin(node, &own, drawn, &group, self.effect, at);
+            self.stroke = Stroke::begin((node, skin), &own, drawn, &group, self.effect, at);
         }
         if let Some((stroke, at)) = self.stroke.as_mut().zip(hit) {
             desk.issue(stroke.dab(at, f64::from(self.radius) * lens.point_size(at), self.strength));
@@ -211,6 +232,6 @@ impl Brush {
 }
 
 /// Storing one mesh in place of an instance would lose the others that it draws.
-fn is_one_mesh(drawn: Option<&(Id, Geometry, glam::DAffine3)>) -> bool {
+fn is_one_mesh(drawn: Option<&(Id, Geometry, DAffine3)>) -> bool {
     drawn.is_some_and(|(_, geometry, _)| geometry.counts().objects == 1)
 }

@@ -45,9 +45,9 @@ impl Outline {
     fn grips(&self, node: Node) -> Vec<(Grip, usize, DVec3)> {
         let (points, count) = (&self.points, self.points.len());
         let is_closed =
-            node.kind().name() == "Polygon" || node.field("closed").is_some_and(|field| field.literal == true.into());
+            node.kind().is("Polygon") || node.field("closed").is_some_and(|field| field.literal == true.into());
         let handles = self.handles.as_ref().map(|given| nestwire_nodes::bezier_handles(points, given, is_closed));
-        let sides = if ["Point", "Line"].contains(&node.kind().name()) {
+        let sides = if node.kind().is("Point") || node.kind().is("Line") {
             0
         } else {
             count.saturating_sub(usize::from(!is_closed))

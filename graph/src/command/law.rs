@@ -1,10 +1,11 @@
 //! The law of Apply: the current frame looks as before. It is checked on the result, so no special case can break it.
 
+use super::past::Past;
 use crate::document::{Document, Slot};
-use crate::error::within_limit;
 use crate::eval::{Call, Context, Facet, Outcome, Scope};
 use crate::geometry::Copies;
 use crate::kind::{PortId, standard};
+use crate::limit::within_limit;
 use crate::placement::close;
 use crate::{Error, Fixture, Geometry, Material, Result, Scene, Type, Value};
 use glam::DAffine3;
@@ -17,6 +18,7 @@ pub struct Evidence {
     /// The same for the nodes of each definition, in each way that it is entered.
     inside: Vec<(Call, Vec<Slot>, Vec<Option<Sight>>)>,
     readings: Vec<(Slot, PortId, Value)>,
+    pasts: Vec<Past>,
 }
 
 /// What one node adds to the picture.
@@ -43,6 +45,7 @@ impl Evidence {
         let inputs: Vec<_> = of_geometry.map(|(reader, wire)| (reader, wire.input)).collect();
         let read = |(reader, port)| Ok((reader, port, scene.ask(reader, |attempt| attempt.input(reader, port))?));
         let readings = inputs.into_iter().map(read).collect::<Result<_>>()?;
+        let pasts = Past::beneath(scene, reach, modifier)?;
         let by_default = scene.document.home(modifier).map(|definition| Call { definition, entered: None });
         let calls = if reach == Slot::ROOT { scene.evaluator.calls() } else { Vec::new() };
         let look_inside = |call: Call| {
@@ -53,6 +56,7 @@ impl Evidence {
         Ok(Self {
             sights,
             readings,
+            pasts,
             inside: calls.into_iter().chain(by_default).map(look_inside).collect::<Result<_>>()?,
         })
     }
@@ -74,6 +78,7 @@ impl Evidence {
                 }
             }
         }
+        self.pasts.iter().try_for_each(|past| past.confirm(scene))?;
         for (slot, id, before) in self.sights {
             if !looks_alike(before, scene.document.get(slot).and_then(|_| sight(scene, slot)), limit)? {
                 return Err(Error::refused(format_args!("it would change how `{id}` is drawn")));

@@ -6,6 +6,7 @@ mod copying;
 mod law;
 mod linking;
 mod nesting;
+mod past;
 mod placing;
 mod refit;
 mod wiring;

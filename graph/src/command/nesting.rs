@@ -2,8 +2,10 @@
 
 use super::Edit;
 use crate::document::{Slot, Swap};
+use crate::kind::rig::BINDINGS;
 use crate::placement::invert;
 use crate::{Error, Result};
+use std::sync::Arc;
 
 /// What stays as it was when a node changes its holder.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,9 +45,33 @@ impl Edit<'_> {
         }
         self.check_unlinked(self.document().holder(slot))?;
         self.all_or_nothing(|edit| {
+            let document = edit.document();
+            let bones = Vec::from_iter(
+                document
+                    .subtree(slot)
+                    .filter(|&own| !document[slot].role().is_modifier() && document[own].kind.is_bone)
+                    .map(|own| document[own].id.clone()),
+            );
             edit.remove_slot(slot);
-            Ok(())
+            edit.unbind(&bones)
         })
+    }
+
+    /// Or else the next bone to get one of those ids would take over its weights.
+    fn unbind(&mut self, bones: &[Arc<str>]) -> Result<()> {
+        let skins = (!bones.is_empty())
+            .then(|| self.document().iter())
+            .into_iter()
+            .flatten()
+            .filter(|(_, node)| node.is_skin());
+        for (skin, mut bindings) in Vec::from_iter(skins.map(|(slot, node)| (slot, node.bindings()))) {
+            bindings
+                .iter_mut()
+                .filter(|own| bones.iter().any(|bone| **bone == own.bone))
+                .for_each(|own| own.bone += " (removed)");
+            self.write(skin, BINDINGS, bindings)?;
+        }
+        Ok(())
     }
 
     fn remove_slot(&mut self, slot: Slot) {

@@ -158,6 +158,9 @@ impl<'a> Attempt<'a> {
 
     fn link(&mut self, key: Key) -> MemoId {
         let id = self.cache.find_or_add(key);
+        if self.cache[id].is_evicted && self.cache[id].state == State::Fresh {
+            self.cache[id].state = State::Dirty;
+        }
         if self.cache[id].state == State::Fresh {
             self.trace.reads.push(id);
             self.trace.timed |= self.cache[id].timed;

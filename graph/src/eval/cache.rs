@@ -40,11 +40,13 @@ pub struct Memo {
     /// Whether it depends on how its definition was entered.
     pub varies: bool,
     pub has_notes: bool,
+    /// Whether its outcome was dropped for the budget. What reads it may then be fresh while it is not.
+    pub is_evicted: bool,
     pub changed_at: u64,
     pub verified_at: u64,
     /// In the order in which they were read.
     pub reads: SmallVec<[Link; 2]>,
-    readers: SmallVec<[Link; 2]>,
+    pub readers: SmallVec<[Link; 2]>,
     /// During a pull: how many reads it has found unchanged, how many it awaits, and the first that awaits it.
     pub verified_reads: u32,
     pub awaited: u32,
@@ -92,6 +94,7 @@ pub struct Cache {
     pub edits: u64,
     pub joints_computed: u64,
     pub growth: Growth,
+    pub budget: super::budget::Budget,
     /// The file that each node has read.
     pub links: FxHashMap<Slot, super::linked::Link>,
     /// The nodes that `evaluate` has to look at.
@@ -133,6 +136,7 @@ impl Cache {
             timed: false,
             varies: false,
             has_notes: false,
+            is_evicted: false,
             changed_at: 0,
             verified_at: 0,
             reads: SmallVec::new(),
@@ -240,7 +244,7 @@ impl Cache {
             own.filter(|&id| self[id].facts.overlap(facts)).map(|id| (id, State::Dirty)).collect();
         while let Some((id, state)) = stale.pop() {
             let memo = &mut self.memos[id as usize];
-            if memo.state == State::Fresh {
+            if memo.state == State::Fresh || memo.is_evicted {
                 stale.extend(memo.readers.iter().map(|link| (link.memo, State::Suspect)));
                 if matches!(memo.key.facet, Facet::Own | Facet::Local | Facet::Scope | Facet::Drawn | Facet::Contents) {
                     self.unsettled.push(memo.key.slot);
@@ -278,6 +282,7 @@ impl Cache {
                 self.link(id, &[]);
                 self.set_notes(id, Vec::new());
                 self.jobs.remove(&id);
+                self.budget.forget(id);
                 self.contexts.release(key.context);
                 self[id].outcome = Outcome::Unset;
                 self.vacant.push(id);

@@ -10,7 +10,7 @@ use crate::geometry::Compared;
 use crate::kind::{CopyOrder, PortId, Prepared, standard};
 use crate::value::same_matrix;
 use crate::{Fixture, Geometry, Material, Value};
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, Mutex};
 
@@ -165,6 +165,8 @@ pub enum Outcome {
     Value(Value),
     Fixture(Box<Fixture>),
     Matrix(Box<DAffine3>),
+    /// A matrix that only moves. Most are such, and this needs no allocation.
+    Shift(DVec3),
     Origins(DVec3, f64),
     Node(Slot),
     Scope(Scope),
@@ -198,7 +200,9 @@ impl Outcome {
             (Self::Unset, Self::Unset) | (Self::Nothing, Self::Nothing) => true,
             (Self::Value(a), Self::Value(b)) => a == b,
             (Self::Fixture(a), Self::Fixture(b)) => a == b,
-            (Self::Matrix(a), Self::Matrix(b)) => same_matrix(a, b),
+            (Self::Matrix(_), Self::Matrix(_)) | (Self::Shift(_), Self::Shift(_)) => {
+                same_matrix(&self.matrix(), &other.matrix())
+            }
             (Self::Origins(a, a_count), Self::Origins(b, b_count)) => (a, a_count) == (b, b_count),
             (Self::Node(a), Self::Node(b)) => a == b,
             (Self::Scope(a), Self::Scope(b)) => a == b,
@@ -217,7 +221,15 @@ impl Outcome {
     }
 
     pub fn matrix(&self) -> DAffine3 {
-        if let Self::Matrix(matrix) = self { **matrix } else { DAffine3::IDENTITY }
+        self.any_matrix().unwrap_or_default()
+    }
+
+    pub fn any_matrix(&self) -> Option<DAffine3> {
+        match self {
+            Self::Matrix(matrix) => Some(**matrix),
+            Self::Shift(way) => Some(DAffine3::from_translation(*way)),
+            _ => None,
+        }
     }
 
     pub fn value(&self) -> Option<&Value> {
@@ -247,6 +259,6 @@ impl Outcome {
 
 impl From<DAffine3> for Outcome {
     fn from(matrix: DAffine3) -> Self {
-        Self::Matrix(Box::new(matrix))
+        if matrix.matrix3 == DMat3::IDENTITY { Self::Shift(matrix.translation) } else { Self::Matrix(Box::new(matrix)) }
     }
 }

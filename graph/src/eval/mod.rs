@@ -1,6 +1,7 @@
 //! The evaluator: results are computed on demand, kept, and computed again only where an edit reaches them.
 
 mod attempt;
+mod budget;
 mod cache;
 mod calls;
 mod context;
@@ -33,7 +34,7 @@ use crate::document::{Change, Document, Slot, Swap};
 use crate::kind::Role;
 use crate::kind::interface::MODULE;
 use crate::value::same_matrix;
-use crate::{ELEMENT_LIMIT, Registry, Result};
+use crate::{Limit, Registry, Result};
 use attempt::Trace;
 use cache::{Cache, NONE, Note, SlotQueue, State};
 use key::{Facts, Key};
@@ -48,6 +49,7 @@ pub struct Settings {
     pub registry: Registry,
     pub frame: f64,
     pub limit: u64,
+    pub cache_bytes: u64,
     pub monitor: Monitor,
     pub runs_bodies: bool,
     pub keeps_times: bool,
@@ -61,7 +63,8 @@ impl Settings {
         Self {
             registry,
             frame: 0.0,
-            limit: ELEMENT_LIMIT,
+            limit: Limit::Elements.get(),
+            cache_bytes: Limit::CacheBytes.get(),
             monitor: Monitor::default(),
             runs_bodies: true,
             keeps_times: false,
@@ -227,6 +230,7 @@ impl Evaluator {
             let (settings, cache, key) = (&self.settings, &mut self.cache, Key::root(about, Facet::Own));
             let answer = question(&mut Attempt { document, settings, cache, trace: &mut trace, id: NONE, key });
             if trace.missing.is_empty() {
+                self.cache.keep_within(self.settings.cache_bytes);
                 self.cache.collect_garbage(|slot| document.get(slot).is_some());
                 return Ok(answer);
             }
@@ -247,6 +251,7 @@ impl Evaluator {
         self.worlds.update(document, self.rehomed.slots(), cache.unsettled.slots(), local);
         self.rehomed.clear();
         self.cache.unsettled.clear();
+        self.cache.keep_within(self.settings.cache_bytes);
         self.cache.collect_garbage(|slot| document.get(slot).is_some());
         Ok(())
     }
@@ -280,12 +285,13 @@ impl Evaluator {
     /// Evaluates everything again from nothing, and lists the kept results that differ.
     pub fn audit(&mut self, document: &Document) -> Result<Vec<String>> {
         self.settle(document)?;
-        let mut fresh = Self::new(document, self.settings.clone());
+        let mut fresh = Self::new(document, Settings { cache_bytes: u64::MAX, ..self.settings.clone() });
         fresh.settle(document)?;
         let comparable = self.cache.all().filter(|memo| {
             memo.key.context == ContextId::ROOT
                 && memo.key.facet.skin().is_none_or(|skin| document.get(skin).is_some())
                 && memo.state == State::Fresh
+                && !memo.is_evicted
                 && document.get(memo.key.slot).is_some()
         });
         let pairs: Vec<_> = comparable.map(|memo| (memo, fresh.cache.find_or_add(memo.key))).collect();

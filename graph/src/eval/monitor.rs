@@ -20,7 +20,7 @@ impl Monitor {
         self.0.cancelled.store(true, Relaxed);
     }
 
-    /// How many pieces of geometry and ticks of simulation the latest evaluation has made, and how many it has found to make so far.
+    /// How many meshes and ticks of simulation the latest evaluation has made, and has found to make so far.
     pub fn progress(&self) -> (u64, u64) {
         (self.0.done.load(Relaxed), self.0.found.load(Relaxed))
     }

@@ -196,6 +196,7 @@ impl Pull<'_> {
         // An equal result keeps its old identity, by which readers know it.
         if !memo.outcome.same(&outcome) || (memo.timed, memo.varies) != marks {
             (memo.outcome, (memo.timed, memo.varies), memo.changed_at) = (outcome, marks, revision);
+            memo.is_evicted = false;
         }
         self.settle(id);
     }

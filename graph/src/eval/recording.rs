@@ -6,7 +6,7 @@ use super::simulating::Fed;
 use super::{Evaluator, Monitor, Settings};
 use crate::document::{Document, Slot};
 use crate::kind::simulation::{Feed, Simulation, Start, State, TICKS_IN_A_SECOND};
-use crate::{Error, Geometry, Result};
+use crate::{Error, Geometry, Limit, Result};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -79,6 +79,7 @@ impl Recording {
         }
         let ticks = (frame - take.first) * TICKS_IN_A_SECOND / take.fps;
         let ticks = if (ticks - ticks.round()).abs() < 1e-6 { ticks.round() } else { ticks };
+        Limit::Frames.check(ticks as u64 / FIRST_STRIDE)?;
         running.go_to(ticks as u64, take, sampler)?;
         let before = (ticks.fract() > 0.0).then(|| running.latest.1.clone());
         running.go_to(ticks.ceil() as u64, take, sampler)?;

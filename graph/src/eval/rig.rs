@@ -41,7 +41,7 @@ impl Attempt<'_> {
             node.wires_into(SKELETON).iter().find(|wire| wire.output == standard::OBJECT).map(|wire| wire.from);
         let skeleton = skeleton.filter(|&skeleton| self.path_up(skeleton, |_| true).last() == path.last());
         let mut is_inside = FxHashMap::from_iter([skin].into_iter().chain(skeleton).map(|top| (top, true)));
-        let mut bindings = Vec::new();
+        let (mut bindings, mut lost) = (Vec::new(), Vec::new());
         for binding in node.bindings() {
             let bone = document.slot_of(&binding.bone).filter(|&bone| {
                 self.watch(bone, Facts::KIND);
@@ -51,15 +51,12 @@ impl Attempt<'_> {
                 verdict && document[bone].kind.is_bone
             });
             let found = bone.zip(invert(&binding.rest));
-            if found.is_none() {
-                let why = if bone.is_some() { "was collapsed at rest" } else { "is not in it or under its `skeleton`" };
-                self.note(
-                    skin,
-                    false,
-                    format_args!("the bone `{}` {why}, so it drops out; Bind forgets it", binding.bone),
-                );
-            }
+            lost.extend(found.is_none().then(|| binding.bone.clone()));
             bindings.push((binding, found));
+        }
+        if let Some(named) = crate::some_names(lost) {
+            let which = "bones that are not in it or under its `skeleton`, or were collapsed at rest";
+            self.note(skin, false, format_args!("{which}, drop out until the next Bind: {named}"));
         }
         Some(Outcome::Rig(Arc::new(Rig { bindings, path })))
     }
@@ -87,7 +84,7 @@ impl Attempt<'_> {
     }
 
     fn in_rig(&mut self, slot: Slot, skin: Slot) -> Option<DAffine3> {
-        if let Outcome::Matrix(matrix) = self.read(slot, Facet::InRig(skin)) { Some(**matrix) } else { None }
+        self.read(slot, Facet::InRig(skin)).any_matrix()
     }
 
     pub fn compute_joint(&mut self, skin: Slot, binding: usize) -> Option<Outcome> {
@@ -102,11 +99,7 @@ impl Attempt<'_> {
     }
 
     pub fn joint(&mut self, object: Slot, skin: Slot, binding: usize) -> Option<DAffine3> {
-        if let Outcome::Matrix(matrix) = self.read(object, Facet::Joint(skin, binding as u32)) {
-            Some(**matrix)
-        } else {
-            None
-        }
+        self.read(object, Facet::Joint(skin, binding as u32)).any_matrix()
     }
 
     /// `before` is the object's geometry as it reaches the skin.

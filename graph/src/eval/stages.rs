@@ -3,7 +3,7 @@
 use super::attempt::{Attempt, Step};
 
 use super::job::Job;
-use super::key::{Facet, Facts, Outcome, Scope, Shape};
+use super::key::{Facet, Facts, Key, Outcome, Scope, Shape};
 use super::linked::Link;
 use crate::document::Slot;
 use crate::geometry::Instance;
@@ -88,6 +88,12 @@ impl Attempt<'_> {
         let modifier = self.holder(before.by).and_then(|holder| self.read(holder, Facet::NearestModifier).node());
         self.ready()?;
         let Some(modifier) = modifier else { return Some(Outcome::Shape(before)) };
+        // A combiner keeps its operands, so dropping one would free nothing.
+        let is_operand = matches!(self.document[modifier].role(), Role::Combiner(_));
+        if let Some(stage) = self.cache.find(Key { facet: Facet::Stage(count - 1), ..self.key }).filter(|_| !is_operand)
+        {
+            self.cache.budget.count(stage, self.cache.revision, before.geometry.own_bytes(), self.settings.cache_bytes);
+        }
         let (mut shape, kind) = (Shape { by: modifier, prepared: None, ..before }, &self.document[modifier].kind);
         match kind.role {
             Role::Combiner(_) => {

@@ -2,6 +2,7 @@
 
 mod linked;
 mod packed;
+mod quick;
 mod read;
 mod stored;
 mod syntax;

@@ -1,13 +1,14 @@
 //! From the text of a file to a document.
 
 use super::Links;
+use super::quick::parse_as_saved;
 use super::stored::Unpacker;
 use super::syntax::{self, File, Node, Plain, Raw, Word};
 use crate::document::{Document, Homes, NodeRecord, ROOT, Slot, Wire, check_id};
-use crate::error::not_found;
+use crate::error::{Place, not_found};
 use crate::kind::interface::MODULE;
 use crate::kind::{PortId, Role};
-use crate::{Error, Kind, Registry, Result, Value, plain};
+use crate::{Error, Kind, Limit, Registry, Result, Value, plain};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::hash_map::Entry;
 use std::path::Path;
@@ -20,7 +21,9 @@ pub fn read(text: &str, folder: &Path, kinds: &Registry) -> Result<Document> {
 pub fn read_linking(text: &str, folder: &Path, links: &mut Links) -> Result<Document> {
     let kinds = links.kinds;
     let text = text.trim_start_matches('\u{feff}');
-    let file: File<Plain> = syntax::parse(text).map_err(|error| syntax_error(text, &error))?;
+
+    let file: File<Plain> =
+        parse_as_saved(text).map_or_else(|| syntax::parse(text), Ok).map_err(|error| syntax_error(text, &error))?;
     // The root takes the first slot, whether or not the file spells it out.
     let (mut nodes, mut slots) = (vec![None], FxHashMap::from_iter([(ROOT, Slot::ROOT)]));
     for entry @ (id, _) in &file.nodes.0 {
@@ -48,10 +51,17 @@ pub fn read_linking(text: &str, folder: &Path, links: &mut Links) -> Result<Docu
 fn syntax_error(text: &str, error: &ron::error::SpannedError) -> Error {
     let ron::error::Position { line, col } = error.span.end;
     let is_marker = |line: &str| ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|marker| line.starts_with(marker));
+    // The parser may stumble before a marker or after it.
+    if let Some(marked) = text.lines().position(is_marker) {
+        return Error::format(format_args!(
+            "line {}, column 1: a git conflict marker; finish the merge first",
+            marked + 1
+        ));
+    }
+    if text.trim().is_empty() {
+        return Error::format("the file is empty");
+    }
     let cause = match &error.code {
-        _ if text.lines().nth(line - 1).is_some_and(is_marker) => {
-            "a git conflict marker; finish the merge first".into()
-        }
         ron::Error::NoSuchStructField { expected, found, .. } => {
             let unknown = not_found("no field", found, expected.iter().copied());
             format!("{unknown} (the fields here are {})", expected.join(", "))
@@ -64,18 +74,14 @@ fn syntax_error(text: &str, error: &ron::error::SpannedError) -> Error {
 
 /// An error at the place that `piece` was borrowed from.
 fn located(text: &str, piece: &str, cause: impl std::fmt::Display) -> Error {
-    let offset = piece.as_ptr().addr().wrapping_sub(text.as_ptr().addr());
-    let Some(before) = text.get(..offset) else { return Error::format(cause) };
-    let (line, column) =
-        (before.matches('\n').count() + 1, before.chars().rev().take_while(|&c| c != '\n').count() + 1);
-    Error::format(format_args!("line {line}, column {column}: {cause}"))
+    let error = Error::format(cause);
+    Place::START.on_to(text, piece).into_iter().fold(error, Error::at)
 }
 
 struct Reader<'a> {
     text: &'a str,
     kinds: &'a Registry,
     version: u32,
-
     /// By slot.
     nodes: Vec<Option<&'a (Word<'a>, Node<'a>)>>,
     slots: FxHashMap<&'a str, Slot>,
@@ -175,7 +181,7 @@ impl<'a> Reader<'a> {
                 used_outputs.entry(id).or_default().push(output);
             }
         }
-        let mut records = vec![NodeRecord::new(ROOT.into(), Kind::root().clone())];
+        let (mut records, mut place) = (vec![NodeRecord::new(ROOT.into(), Kind::root().clone())], Place::START);
         for (id, node) in self.nodes[1..].iter().flatten() {
             let kind = self.kinds.in_file(&node.kind, self.version, node.foreign).cloned().unwrap_or_else(|| {
                 let inputs =
@@ -186,7 +192,14 @@ impl<'a> Reader<'a> {
                         names.retain(|name| seen.insert(*name));
                         names
                     });
-                Arc::new(Kind::unknown(&node.kind, &inputs, &outputs, self.kinds.find(&node.kind).map(|kind| &**kind)))
+                place = place.on_to(self.text, &node.kind).unwrap_or(place);
+                Arc::new(Kind::unknown(
+                    &node.kind,
+                    &inputs,
+                    &outputs,
+                    self.kinds.find(&node.kind).map(|kind| &**kind),
+                    place,
+                ))
             });
             records.push(NodeRecord::new(Arc::from(&**id), kind));
         }
@@ -283,9 +296,13 @@ impl<'a> Reader<'a> {
     }
 
     fn check_nesting(&self, document: &Document) -> Result<()> {
-        let mut is_reached = vec![false; document.len()];
-        document.subtree(Slot::ROOT).for_each(|slot| is_reached[slot.index()] = true);
-        if let Some(stray) = is_reached.iter().position(|reached| !reached) {
+        let mut depths = vec![None; document.len()];
+        for slot in document.subtree(Slot::ROOT) {
+            let depth = document.holder(slot).and_then(|holder| depths[holder.index()]).map_or(0, |outer| outer + 1);
+            Limit::Nesting.check(depth).map_err(|error| error.at(format_args!("`{}`", document[slot].id)))?;
+            depths[slot.index()] = Some(depth);
+        }
+        if let Some(stray) = depths.iter().position(Option::is_none) {
             let on_ring = document.upward(Slot(stray as u32)).nth(document.len()).unwrap_or(Slot::ROOT);
             let mut ring: Vec<_> =
                 document.upward(on_ring).skip(1).take_while(|&slot| slot != on_ring).chain([on_ring]).collect();

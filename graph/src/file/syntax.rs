@@ -5,6 +5,7 @@ use serde::{Deserialize, Deserializer};
 use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
+use std::sync::LazyLock;
 
 pub use ron::value::RawValue as Raw;
 
@@ -138,9 +139,9 @@ pub enum Plain {
     Data(serde_json::Value),
 }
 
+pub static OPTIONS: LazyLock<ron::Options> =
+    LazyLock::new(|| ron::Options::default().with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME));
+
 pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> ron::error::SpannedResult<T> {
-    static OPTIONS: std::sync::LazyLock<ron::Options> = std::sync::LazyLock::new(|| {
-        ron::Options::default().with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME)
-    });
     OPTIONS.from_str(text)
 }

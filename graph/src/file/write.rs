@@ -40,7 +40,7 @@ fn literal(record: &NodeRecord, value: &Value, packer: &mut Packer) -> Result<St
 }
 
 /// Whether ron reads the word back as that name, without quotes.
-fn is_bare(word: &str) -> bool {
+pub fn is_bare(word: &str) -> bool {
     const RESERVED: [&str; 10] =
         ["true", "false", "Some", "None", "inf", "inff32", "inff64", "NaN", "NaNf32", "NaNf64"];
     word.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')

@@ -93,6 +93,10 @@ impl Attribute {
         self.numbers.count
     }
 
+    pub(crate) fn stored_count(&self) -> usize {
+        self.numbers.sparse.as_ref().map_or(self.count(), |sparse| 2 * sparse.len())
+    }
+
     pub(crate) fn is_finite(&self) -> bool {
         match &self.numbers.sparse {
             Some(sparse) => sparse.iter().all(|(_, weight)| weight.is_finite()),

@@ -1,6 +1,7 @@
 use super::{Attribute, Domain, IndexLists};
 use crate::{Error, Material, Result};
 use glam::Vec3;
+use rayon::prelude::*;
 use std::sync::{Arc, OnceLock};
 
 /// Polygons, polylines and loose points over one list of positions, with named attributes.
@@ -69,8 +70,8 @@ impl Mesh {
             )));
         }
         // Without a way out, this loop takes vector instructions.
-        let is_finite =
-            bytemuck::cast_slice::<_, f32>(&positions).iter().fold(true, |all, number| all & number.is_finite());
+        let are_finite = |numbers: &[f32]| numbers.iter().fold(true, |all, number| all & number.is_finite());
+        let is_finite = bytemuck::cast_slice(&positions).par_chunks(1 << 16).all(are_finite);
         if let Some(point) = (!is_finite).then(|| positions.iter().position(|position| !position.is_finite())).flatten()
         {
             return Err(Error::refused(format_args!("the position of point {point} is not finite")));

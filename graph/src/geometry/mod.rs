@@ -17,7 +17,7 @@ pub use mesh::{Mesh, MeshIdentity};
 pub use normals::{area_vector, corner_normals, normals_by_angle};
 pub use triangulate::{Triangle, triangulate};
 
-use crate::error::within_limit;
+use crate::limit::within_limit;
 use crate::value::same_matrix;
 use crate::{Material, Result};
 use glam::{DAffine3, Mat3, Vec3};
@@ -210,6 +210,22 @@ impl Geometry {
         let placed =
             |child: &Instance| (child.geometry.serial(), child.matrix.translation.to_array().map(f64::to_bits));
         first.map_or((self.serial(), [0; 3]), placed).hash(state);
+    }
+
+    /// Of its own mesh and placements, whether or not it shares those.
+    pub(crate) fn own_bytes(&self) -> u64 {
+        let of_mesh = |mesh: &Mesh| {
+            3 * mesh.positions().len()
+                + mesh.faces().len()
+                + mesh.faces().corners().len()
+                + mesh.attributes().map(|(_, own)| own.stored_count()).sum::<usize>()
+        };
+        let placements = self
+            .children()
+            .iter()
+            .filter_map(|child| child.many.as_ref())
+            .map(|many| 3 * many.positions.len() + 9 * many.axes.len());
+        4 * (self.own_mesh().map_or(0, of_mesh) + placements.sum::<usize>()) as u64
     }
 
     pub(crate) fn serial(&self) -> u64 {

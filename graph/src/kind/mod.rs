@@ -20,6 +20,7 @@ pub(crate) use roles::{GeometryBody, Lifted, ModuleUse, Role};
 pub use run::{Moment, Run};
 pub(crate) use run::{Order as CopyOrder, Prepared, Surroundings};
 
+use crate::error::Place;
 use crate::error::not_found;
 use crate::value::Chosen;
 use crate::{Error, PortType, Result, Type, TypeName};
@@ -61,6 +62,8 @@ pub struct Kind {
     pub(crate) since: u32,
     /// Whether it has the name of a newer built-in kind, but is not that kind.
     pub(crate) is_namesake: bool,
+    /// Where the file that was opened names it, if it is unknown.
+    pub(crate) written_at: Place,
     /// Whether it is a definition that stands for one in another file.
     pub(crate) links: bool,
     pub(crate) is_bone: bool,
@@ -86,6 +89,7 @@ impl Kind {
             gives_way: false,
             since: 1,
             is_namesake: false,
+            written_at: Place::START,
             links: false,
             is_bone: false,
             lift: None,
@@ -169,6 +173,12 @@ impl Kind {
         self.role.holds()
     }
 
+    /// Whether it is the built-in kind of that name, and not a program's own that has taken its place.
+    #[doc(hidden)]
+    pub fn is(&self, name: &str) -> bool {
+        self.name == name && !self.is_namesake
+    }
+
     /// Whether its nodes can be applied.
     pub fn is_modifier(&self) -> bool {
         self.role.is_modifier()
@@ -180,7 +190,13 @@ impl Kind {
     }
 
     /// Stands in for a kind that a file names, with the ports that the file uses.
-    pub(crate) fn unknown(name: &str, inputs: &[&str], outputs: &[&str], namesake: Option<&Self>) -> Self {
+    pub(crate) fn unknown(
+        name: &str,
+        inputs: &[&str],
+        outputs: &[&str],
+        namesake: Option<&Self>,
+        written_at: Place,
+    ) -> Self {
         let input = |name: &&str| {
             let mut input = Input::new("", "", Chosen::default());
             input.name = name.to_string().into();
@@ -199,6 +215,7 @@ impl Kind {
             own_outputs: outputs.iter().map(output).collect(),
             since: namesake.map_or(1, |kind| kind.since),
             is_namesake: namesake.is_some(),
+            written_at,
             ..(**Self::root()).clone()
         }
     }

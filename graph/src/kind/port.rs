@@ -110,6 +110,7 @@ impl Input {
     }
 
     /// While this `Bool` is on, the node's [`unplaced`](Self::unplaced) inputs arrive where they stand after all.
+    #[doc(hidden)]
     #[must_use]
     pub fn restores_placements(self) -> Self {
         Self { restores_placements: true, ..self.unwirable() }
@@ -146,6 +147,7 @@ impl Input {
     }
 
     /// Whether it takes a field as well as a single value.
+    #[doc(hidden)]
     pub fn takes_fields(&self) -> bool {
         self.takes != Takes::Single
     }

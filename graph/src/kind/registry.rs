@@ -48,12 +48,12 @@ impl Registry {
     }
 
     pub(crate) fn why_unknown(&self, kind: &Kind) -> Error {
-        self.get(kind.name()).err().unwrap_or_else(|| {
-let (name, since) = (kind.name(), kind.since);
-Error::refused(format_args!(
-"its kind is another program's `{name}`; the built-in one needs `version: {since}` in the file, and no `foreign`"
-))
-})
+        let (name, since) = (kind.name(), kind.since);
+        let error = self.get(name).err().unwrap_or_else(|| {
+            let cure = format!("the built-in one needs `version: {since}` in the file, and no `foreign`");
+            Error::refused(format_args!("its kind is another program's `{name}`; {cure}"))
+        });
+        error.at(kind.written_at)
     }
 
     /// The kind that Apply turns an object into.

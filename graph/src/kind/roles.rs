@@ -26,7 +26,7 @@ pub trait Modify: Declared {
 
 /// A modifier that reads several objects at once.
 pub trait Combine: Declared {
-    /// Each port is one operand, in the space of the first object. That object gets the result; the others are consumed.
+    /// Each port is one operand, in the space of the first object. That gets the result; the others are consumed.
     fn combine(self, operands: &[Geometry], run: &mut Run) -> Result<Geometry>;
 }
 

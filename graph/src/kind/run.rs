@@ -1,9 +1,9 @@
 //! What a node's body can ask for, besides its inputs.
 
 use super::PortId;
-use crate::error::within_limit;
 use crate::field::{Elements, Operand};
 use crate::geometry::{Placements, Topology};
+use crate::limit::within_limit;
 use crate::{Domain, Error, Geometry, Lazy, Mesh, Monitor, PortType, Result, Type, Value};
 use glam::{DAffine3, Vec4};
 use rustc_hash::FxHashMap;

@@ -134,8 +134,9 @@ impl Scene {
 
     /// Turns the draft into an undo step.
     pub fn keep_draft(&mut self) {
-        if let Some(step) = self.history.draft.take() {
+        if let Some(mut step) = self.history.draft.take() {
             self.note(|| Deed::KeepDraft);
+            step.changes.shrink_to_fit();
             self.history.undo.push(step);
             self.history.redo.clear();
         }

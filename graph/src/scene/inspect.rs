@@ -81,6 +81,11 @@ impl Scene {
         self.evaluator.settings.runs_bodies = allow;
     }
 
+    /// In place of the process's limit.
+    pub fn set_cache_bytes(&mut self, most: u64) {
+        self.evaluator.settings.cache_bytes = most;
+    }
+
     /// Starts to time bodies, which costs more than the smallest of them.
     pub fn keep_times(&mut self) {
         self.evaluator.settings.keeps_times = true;

@@ -126,7 +126,8 @@ impl Scene {
         self.evaluator.settings.limit
     }
 
-    /// Changes that limit. Everything is evaluated again.
+    /// Changes that limit for one scene, as tests must, since they share a process. Everything is evaluated again.
+    #[doc(hidden)]
     pub fn set_element_limit(&mut self, limit: u64) {
         self.evaluator = Evaluator::new(&self.document, Settings { limit, ..self.evaluator.settings.clone() });
     }

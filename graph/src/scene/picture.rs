@@ -2,10 +2,10 @@
 
 use super::Scene;
 use crate::document::{Document, NodeRecord, Slot};
-use crate::error::within_limit;
 use crate::eval::{Context, Entered, Facet, Outcome};
 use crate::geometry::{Copies, Instance, MeshCopy};
 use crate::kind::interface::DEPTH;
+use crate::limit::within_limit;
 use crate::{Counts, Error, Fixture, Geometry, Material, Result};
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;

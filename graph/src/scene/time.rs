@@ -48,6 +48,11 @@ impl Scene {
         Ok(self.evaluator.is_timed(&self.document))
     }
 
+    /// For use within [`Self::at`], which comes back.
+    pub fn seek_quietly(&mut self, frame: f64) {
+        self.evaluator.seek(frame);
+    }
+
     /// What `look` finds at another frame. Listeners hear nothing of it.
     pub fn at<T>(&mut self, frame: f64, look: impl FnOnce(&mut Self) -> T) -> T {
         let current = self.frame();

@@ -76,6 +76,10 @@ crate::record! {
         occlusion_strength: f64 = 1.0,
         /// In sRGB.
         emissive_texture: Option<Arc<Texture>> = None,
+        /// What its model said of it besides, as a JSON object. It is not drawn, but goes back into an export.
+        passthrough: String = String::new(),
+        /// What the `index` of each texture in that stands for.
+        passthrough_textures: Vec<Option<Arc<Texture>>> = Vec::new(),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::types::field;
 use super::{Color, Image, Material, Record, Texture, Type, Value};
-use crate::{Attribute, Domain, ELEMENT_LIMIT, Error, Geometry, IndexLists, Mesh, Result};
+use crate::{Attribute, Domain, Error, Geometry, IndexLists, Limit, Mesh, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::{DAffine3, DMat4, DVec4, Vec3};
 use serde::Deserialize;
@@ -40,7 +40,7 @@ pub struct Inline;
 
 impl WriteBulk for Inline {
     fn geometry(&mut self, geometry: &Geometry) -> Result<Json> {
-        let mesh = geometry.realize(ELEMENT_LIMIT)?;
+        let mesh = geometry.realize(Limit::Elements.get())?;
         let groups: BTreeMap<_, _> = mesh
             .attributes()
             .filter(|(_, attribute)| attribute.domain() == Domain::Point && attribute.width() == 1)

@@ -6,7 +6,7 @@ use nestwire_graph::{Edit, Node, ROOT, Result, not_found};
 /// The name and the duration of each clip, if the node is a Clip.
 pub fn clips_of(node: Node) -> Vec<(String, f64)> {
     let takes =
-        node.field("clips").filter(|_| node.kind().name() == "Clip").and_then(|field| field.literal.to::<Vec<Take>>());
+        node.field("clips").filter(|_| node.kind().is("Clip")).and_then(|field| field.literal.to::<Vec<Take>>());
     takes.into_iter().flatten().map(|take| (take.name, take.duration)).collect()
 }
 
@@ -35,7 +35,9 @@ pub fn choose_clip(edit: &mut Edit, node: Option<&str>, name: &str) -> Result<()
     };
     let before =
         first.field("clip").and_then(|field| field.literal.to::<String>()).and_then(|before| end_of(first, &before));
-    let end = end_of(first, name).filter(|_| before == Some(*scene.frame_range().end()));
+    let others_play = scene.nodes().filter(|node| !clips_of(*node).is_empty()).count() > playing.len();
+    let end = end_of(first, name)
+        .filter(|&end| before == Some(*scene.frame_range().end()) && (!others_play || Some(end) > before));
     let playing = Vec::from_iter(playing.into_iter().map(Node::shared_id));
     edit.all_or_nothing(|edit| {
         end.into_iter().try_for_each(|end| edit.set(ROOT, "last_frame", end))?;

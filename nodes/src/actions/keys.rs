@@ -21,7 +21,7 @@ pub struct Keyed {
 impl Keyed {
     /// Whether a node is a Keyframes node.
     pub fn is_kind_of(node: Node) -> bool {
-        node.kind().name() == "Keyframes"
+        node.kind().is("Keyframes")
     }
 
     /// Unless the node is of another kind, or its keys are unsound.

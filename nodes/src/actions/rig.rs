@@ -1,10 +1,10 @@
 //! Building a skeleton, binding meshes to it, and bringing it back to rest.
 
-use super::{Keyed, clips_of, field, key_moved, space_of};
+use super::{Keyed, field, key_moved, space_of};
 use crate::mesh::weights;
 use glam::{DAffine3, DVec3};
 use nestwire_graph::geometry::{Copies, join};
-use nestwire_graph::placement::invert;
+use nestwire_graph::placement::{Pose, invert};
 use nestwire_graph::{Attribute, Binding, Edit, Error, Keep, Mesh, Node, Result};
 use std::sync::Arc;
 
@@ -45,17 +45,31 @@ pub fn bind(edit: &mut Edit, skin: &str, from: Option<&str>) -> Result<Vec<Strin
         .filter(|own| own.draws());
     let is_stored = |object: Node| {
         let mut between = object.holders().take_while(|above| above.key() != node.key());
-        object.kind().name() == "Mesh"
-            && between.all(|above| !above.kind().is_modifier() || above.has_pivot() || above.kind().name() == "Morph")
+        object.kind().is("Mesh")
+            && between.all(|above| !above.kind().is_modifier() || above.has_pivot() || above.kind().is("Morph"))
     };
     let objects = Vec::from_iter(objects.map(|object| (object.shared_id(), is_stored(object))));
+    let has_clips = bones.iter().filter_map(|bone| node.other(bone)).any(|bone| tracks_of(bone).next().is_some());
     edit.all_or_nothing(|edit| {
-        let (to_skin, mut bindings) = (inverse_world(edit, skin)?, Vec::new());
+        let (to_skin, mut bindings) = (inverse_world(edit, skin)?, Vec::<Binding>::new());
         for bone in bones {
             let mut binding = Binding::default();
             binding.group = before.iter().find(|own| *own.bone == *bone).map_or(&*bone, |own| &own.group).into();
             (binding.rest, binding.length) =
                 (to_skin * world(edit, &bone)?, edit.get(&bone, "length")?.to().unwrap_or_default());
+            // A clip's pose is no rest pose, so known bones keep theirs, and a new one rests with its holder.
+            if has_clips {
+                let holder = edit
+                    .scene()
+                    .node(&bone)?
+                    .holders()
+                    .find_map(|above| bindings.iter().find(|own| own.bone == above.id()));
+                if let Some(known) = before.iter().find(|own| *own.bone == *bone) {
+                    binding.rest = known.rest;
+                } else if let Some(holder) = holder {
+                    binding.rest = holder.rest * inverse_world(edit, &holder.bone)? * world(edit, &bone)?;
+                }
+            }
             invert(&binding.rest).ok_or_else(|| Error::refused(format_args!("`{bone}` is collapsed")))?;
             binding.bone = bone.to_string();
             bindings.push(binding);
@@ -119,29 +133,63 @@ fn copied(mesh: &Mesh, to_world: DAffine3, source: &Mesh, bindings: &[Binding]) 
     there.iter().map(|group| group.and_then(|_| copies.next())).collect()
 }
 
+const POSE: [&str; 3] = ["position", "rotation", "scale"];
+
+/// The inputs of its pose that a Track drives, each with that.
+fn tracks_of(bone: Node<'_>) -> impl Iterator<Item = (&str, Node<'_>)> {
+    let drivers = bone
+        .wires()
+        .filter(|(input, _)| POSE.contains(input))
+        .filter_map(move |(input, end)| Some((input, bone.other(end.node)?)));
+    drivers.filter(|(_, driver)| driver.kind().is("Track"))
+}
+
 /// Puts each bone where it was bound, with keys if it has some. A clip that drives any is stopped; other wires stay.
 pub fn rest(edit: &mut Edit, skin: &str) -> Result<()> {
     let node = edit.scene().node(skin)?;
     let (bindings, bones) = (bindings_of(node)?, bones_of(node));
+    let tracks = bones.iter().filter_map(|bone| node.other(bone)).flat_map(tracks_of);
+    let clips =
+        Vec::from_iter(tracks.filter_map(|(_, track)| Some(track.field("clip")?.wires.first()?.node.to_owned())));
     edit.all_or_nothing(|edit| {
+        clips.iter().try_for_each(|clip| edit.set(clip, "clip", ""))?;
         for (bone, binding) in
             bones.iter().filter_map(|bone| Some((bone, bindings.iter().find(|own| *own.bone == **bone)?)))
         {
+            let wanted = world(edit, skin)? * binding.rest;
             let node = edit.scene().node(bone)?;
-            let placing = ["position", "rotation", "scale", "offset"];
-            let drivers =
-                node.wires().filter(|(input, _)| placing.contains(input)).filter_map(|(_, end)| node.other(end.node));
-            let drivers = Vec::from_iter(drivers.filter(|driver| !Keyed::is_kind_of(*driver)));
-            let clips = drivers.iter().flat_map(|driver| driver.wires()).filter_map(|(_, end)| node.other(end.node));
-            let clips = Vec::from_iter(clips.filter(|clip| !clips_of(*clip).is_empty()).map(Node::shared_id));
-            if drivers.is_empty() {
-                let wanted = world(edit, skin)? * binding.rest;
-                key_moved(edit, bone, |edit| edit.place_at(bone, wanted))?;
+            let placing = node.wires().filter(|(input, _)| POSE.contains(input) || *input == "offset");
+            match (
+                placing
+                    .filter_map(|(_, end)| node.other(end.node))
+                    .filter(|driver| !Keyed::is_kind_of(*driver))
+                    .count(),
+                tracks_of(node).count(),
+            ) {
+                (0, _) => key_moved(edit, bone, |edit| edit.place_at(bone, wanted))?,
+                (drivers, tracks) if drivers == tracks => rest_on_tracks(edit, bone, wanted)?,
+                _ => {}
             }
-            clips.iter().try_for_each(|clip| edit.set(clip, "clip", ""))?;
         }
         Ok(())
     })
+}
+
+/// The pose goes where the clips do not see it. The first bone keeps its `offset`, which may place the character.
+fn rest_on_tracks(edit: &mut Edit, bone: &str, wanted: DAffine3) -> Result<()> {
+    let node = edit.scene().node(bone)?;
+    let tracks = POSE.map(|input| tracks_of(node).find(|(own, _)| *own == input).map(|(_, track)| track.shared_id()));
+    if node.holder().is_some_and(Node::is_bone) {
+        edit.reset(bone, "offset")?;
+    }
+    let [position, rotation, scale] =
+        POSE.map(|input| edit.get(bone, input).map(|value| value.to().unwrap_or_default()));
+    let now = Pose { position: position?, rotation: rotation?, scale: scale? };
+    let pose = now.nearest_giving(&(now.matrix() * inverse_world(edit, bone)? * wanted), 1e-4).unwrap_or(now);
+    for ((input, track), value) in POSE.into_iter().zip(tracks).zip([pose.position, pose.rotation, pose.scale]) {
+        edit.set(track.as_deref().unwrap_or(bone), if track.is_some() { "rest" } else { input }, value)?;
+    }
+    Ok(())
 }
 
 /// Adds a bone to a holder, at the tip and of the length of that if it is a bone too. Returns its id.
@@ -168,7 +216,7 @@ pub fn add_ik(edit: &mut Edit, lower: &str) -> Result<[String; 3]> {
     if let Some(driven) =
         [upper, node].into_iter().find(|bone| field(*bone, "rotation").is_ok_and(|field| !field.wires.is_empty()))
     {
-        return Err(Error::refused(format_args!("{}.rotation is wired already", driven.id())));
+        return Err(Error::refused(format_args!("{}.rotation is wired already; disconnect it first", driven.id())));
     }
     let holder =
         upper.holders().take_while(|above| !above.is_module()).find(|above| above.is_placed()).map(Node::shared_id);
@@ -183,8 +231,16 @@ pub fn add_ik(edit: &mut Edit, lower: &str) -> Result<[String; 3]> {
         let bend =
             Some((joint - root).reject_from(end - root)).filter(|bend| bend.length() > 1e-6 * root.distance(joint));
         let toward = joint + bend.unwrap_or(first.z_axis).normalize_or_zero() * root.distance(joint);
-        let inputs =
-            [("root", edit.get(&upper, "position")?), ("joint", edit.get(&lower, "position")?), ("tip", tip.into())];
+        let hinge = |bone: DAffine3| {
+            (bone.matrix3.transpose() * (end - root).cross(toward - root)).normalize_or(DVec3::X).into()
+        };
+        let inputs = [
+            ("root", edit.get(&upper, "position")?),
+            ("joint", edit.get(&lower, "position")?),
+            ("tip", tip.into()),
+            ("upper_hinge", hinge(first)),
+            ("lower_hinge", hinge(second)),
+        ];
         edit.add_with("TwoBoneIk", solver, &space, inputs)?;
         for (id, input, place) in [(target, "target", end), (pole, "pole", toward)] {
             edit.add_with("Group", id, &space, [("position", place.into())])?;
@@ -192,13 +248,15 @@ pub fn add_ik(edit: &mut Edit, lower: &str) -> Result<[String; 3]> {
         }
         if let Some(holder) = &holder {
             edit.connect(holder, "world", solver, "holder")?;
-            // The handles follow the character, but not the bone that the limb hangs from.
+            // The handles follow the character, but no bone, and no Skin deforms what they hold.
             let root = edit
                 .scene()
                 .node(&upper)?
                 .holders()
                 .take_while(|above| !above.is_module())
-                .find(|above| above.is_placed() && !above.is_bone())
+                .find(|above| {
+                    above.is_placed() && !above.is_bone() && !above.is_skin() && !above.holders().any(Node::is_skin)
+                })
                 .map(Node::shared_id);
             root.iter()
                 .try_for_each(|root| [target, pole].iter().try_for_each(|id| edit.nest(id, root, None, Keep::World)))?;

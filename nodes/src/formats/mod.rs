@@ -4,6 +4,7 @@ mod gltf;
 mod model;
 mod obj;
 mod ply;
+mod side_file;
 mod stl;
 mod text;
 
@@ -47,6 +48,14 @@ pub struct Imported {
     /// The new Group that holds it.
     pub id: String,
     /// What had to be left out.
+    pub warnings: Vec<String>,
+}
+
+/// An export that has been written.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Exported {
+    /// What its format could not hold.
     pub warnings: Vec<String>,
 }
 
@@ -126,8 +135,8 @@ fn add_model(edit: &mut Edit, path: &Path, holder: &str) -> Result<Vec<String>> 
 ///
 /// glTF also gets the motion over the scene's frames. Nodes that fail are left out; [`Scene::evaluate`] lists them. If
 /// writing fails, existing files stay as they were.
-pub fn export(scene: &mut Scene, path: impl AsRef<Path>) -> Result<()> {
-    stage_export(scene, path.as_ref(), Some(scene.frame_range()))?.commit().map(drop)
+pub fn export(scene: &mut Scene, path: impl AsRef<Path>) -> Result<Exported> {
+    stage_export(scene, path.as_ref(), Some(scene.frame_range()))?.commit().map(|warnings| Exported { warnings })
 }
 
 /// The files of an export, written but not yet in place.

@@ -1,7 +1,7 @@
 //! A model that has been read, as the nodes that it will become.
 
 use glam::DVec3;
-use nestwire_graph::{Binding, Color, Edit, Geometry, Material, Mesh, Record, Result, Texture, Value};
+use nestwire_graph::{Binding, Color, Edit, Geometry, Limit, Material, Mesh, Record, Result, Texture, Value};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -64,6 +64,10 @@ impl Model {
         self.warnings.insert(message.into());
     }
 
+    pub fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.nodes.is_empty()
     }
@@ -80,6 +84,9 @@ impl Model {
         for (input, value) in fields(&material) {
             match value {
                 Value::Texture(texture) => node.wires.push((input, self.add_texture(texture), "texture")),
+                Value::List(textures) => node
+                    .wires
+                    .extend(textures.iter().filter_map(Value::to).map(|own| (input, self.add_texture(own), "texture"))),
                 value => node.inputs.push((input, value)),
             }
         }
@@ -96,6 +103,9 @@ impl Model {
 
     /// Adds the nodes to a document. Objects choose their ids first, so that a material does not take one's name.
     pub fn build(&self, edit: &mut Edit, holder: &str) -> Result<()> {
+        let mut depths = Vec::with_capacity(self.nodes.len());
+        self.nodes.iter().for_each(|node| depths.push(node.parent.map_or(0, |parent| depths[parent]) + 1));
+        Limit::Nesting.check(depths.into_iter().max().unwrap_or(0))?;
         let is_value = |node: &ModelNode| edit.scene().kinds().get(node.kind).is_ok_and(|kind| !kind.holds());
         let mut order: Vec<_> = self.nodes.iter().enumerate().collect();
         order.sort_by_cached_key(|(_, node)| is_value(node));

@@ -45,7 +45,7 @@ pub fn read(bytes: &[u8], path: &Path, limit: u64) -> Result<Model> {
             _ if !text.contains('\0')
                 && text.trim_start().get(..5).is_some_and(|word| word.eq_ignore_ascii_case("solid")) =>
             {
-                read_text(&text, path)
+                read_text(&text, path, limit)
             }
             Some(count) => Err(Error::format(format_args!(
                 "the header counts {count} triangles, but the file has {}",
@@ -73,9 +73,9 @@ pub fn read(bytes: &[u8], path: &Path, limit: u64) -> Result<Model> {
     Ok(model)
 }
 
-fn read_text(text: &str, path: &Path) -> Result<Model> {
+fn read_text(text: &str, path: &Path, limit: u64) -> Result<Model> {
     let (mut solids, mut corners) = (Vec::<(String, Welder)>::new(), Vec::new());
-    let mut is_open = false;
+    let (mut is_open, mut facets) = (false, 0);
     for (line, number) in text::numbered_lines(text) {
         let mut words = line.split_ascii_whitespace();
         let mut read_line = || {
@@ -83,7 +83,7 @@ fn read_text(text: &str, path: &Path) -> Result<Model> {
                 match (word.to_ascii_lowercase().as_str(), solids.last_mut()) {
                     ("solid", _) => solids.push((words.by_ref().collect::<Vec<_>>().join(" "), Welder::default())),
                     ("endsolid", _) => break,
-                    ("facet", _) => is_open = true,
+                    ("facet", _) => (is_open, facets) = (true, facets + 1),
                     ("endfacet", _) => is_open = false,
                     ("normal" | "color", _) => drop(words.nth(2)),
                     ("outer" | "loop", _) => {}
@@ -99,6 +99,7 @@ fn read_text(text: &str, path: &Path) -> Result<Model> {
             Ok(())
         };
         read_line().map_err(|error| error.at(format_args!("line {number}")))?;
+        within_limit(facets, limit)?;
     }
     if is_open || !corners.is_empty() {
         return Err(Error::format("the file ends in the middle of a facet"));

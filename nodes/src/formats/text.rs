@@ -4,9 +4,10 @@ use nestwire_graph::{Error, Result};
 use std::borrow::Cow;
 use std::str::FromStr;
 
-/// UTF-8, or UTF-16 after its byte order mark. In a model, other bytes can only be part of a name or a comment.
+/// No model format names its encoding. It is UTF-16 after that byte order mark, or UTF-8 if it can be, or else Latin-1.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
+    let is_utf8 = str::from_utf8(bytes).is_ok();
+    (if is_utf8 { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 }).decode(bytes).0
 }
 
 /// Each line with its number. A carriage return alone ends a line too, but is not counted.

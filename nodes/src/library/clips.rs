@@ -77,7 +77,7 @@ record! {
         /// The name of that clip.
         clip: String = String::new(),
         /// Between the keys.
-        sampling: Sampling = Sampling::Linear,
+        interpolation: Sampling = Sampling::Linear,
         /// Of each key, in seconds.
         times: Vec<f64> = Vec::new(),
         /// One key after another.
@@ -121,8 +121,8 @@ kind! {
         channel: Channel = Channel::Vector,
         /// What it gives in a clip that it has no curve for.
         rest: DVec3 = DVec3::ZERO,
-        /// Each has a `clip`, `times`, `values`, and a `sampling` of Step, Linear or Spline. A Spline's keys are a
-        /// slope coming in, the value, and a slope going out.
+        /// Each has a `clip`, `times`, `values`, and an `interpolation` of Step, Linear or Spline. A Spline's keys
+/// are a slope coming in, the value, and a slope going out.
         #[port(unwirable())]
         curves: Samplers = Samplers(Vec::<Sampler>::new().into()),
     } -> {
@@ -138,10 +138,14 @@ impl Track {
         // Times come in single precision, where a key that is meant for a frame can lie just after it.
         const SLACK: f64 = 2e-7;
         let (times, values) = (items(field(sampler, "times")), items(field(sampler, "values")));
-        let sampling = field(sampler, "sampling").and_then(Value::to).unwrap_or(Sampling::Linear);
+        let sampling = field(sampler, "interpolation").and_then(Value::to).unwrap_or(Sampling::Linear);
         let (width, stride) = (self.channel.width(Sampling::Linear), self.channel.width(sampling));
         let number = |value: &Value| value.to::<f64>().unwrap_or_default();
-        if times.is_empty() || values.len() != times.len() * stride || !times.iter().map(number).is_sorted() {
+        let now = self.seconds * if sampling == Sampling::Step { 1.0 + SLACK } else { 1.0 };
+        let to = times.partition_point(|time| number(time) <= now);
+        // Looking at all keys in each frame would make a long clip quadratic.
+        let nearby = times[to.saturating_sub(16)..].iter().take(32);
+        if times.is_empty() || values.len() != times.len() * stride || !nearby.map(number).is_sorted() {
             return Err(Error::refused(format_args!(
                 "the curve of `{}` needs `times` in order, and {stride} `values` for each",
                 self.clip
@@ -151,8 +155,6 @@ impl Track {
             let numbers = &values[key * stride + if stride > width { part * width } else { 0 }..][..width];
             DVec4::from_array(std::array::from_fn(|channel| numbers.get(channel).map_or(0.0, number)))
         };
-        let now = self.seconds * if sampling == Sampling::Step { 1.0 + SLACK } else { 1.0 };
-        let to = times.partition_point(|time| number(time) <= now);
         if to == 0 || to == times.len() || sampling == Sampling::Step {
             return Ok(part(to.saturating_sub(1), 1));
         }

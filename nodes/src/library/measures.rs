@@ -2,14 +2,15 @@
 
 use glam::DVec3;
 use nestwire_graph::geometry::{Copies, triangulate};
-use nestwire_graph::{Compute, ELEMENT_LIMIT, Geometry, Kind, Moment, Result, kind, within_limit};
+use nestwire_graph::{Compute, Geometry, Kind, Limit, Moment, Result, kind, within_limit};
 
 pub fn kinds() -> Vec<Kind> {
     vec![Kind::value::<Bounds>(), Kind::value::<Measure>(), Kind::value::<Count>()]
 }
 
 fn copies(geometry: &Geometry) -> Result<Copies<'_>> {
-    within_limit(geometry.counts().elements(), ELEMENT_LIMIT).map(|()| Copies::new(geometry, Default::default(), None))
+    within_limit(geometry.counts().elements(), Limit::Elements.get())
+        .map(|()| Copies::new(geometry, Default::default(), None))
 }
 
 kind! {

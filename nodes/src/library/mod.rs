@@ -10,7 +10,7 @@ mod measures;
 mod modifiers;
 mod modules;
 mod motion;
-mod notes;
+pub mod notes;
 mod numbers;
 mod objects;
 mod primitives;
@@ -54,6 +54,7 @@ pub fn kinds() -> Registry {
         ("Vectors", vectors::kinds()),
         ("Matrices", matrices::kinds()),
         ("Notes", since(1, notes::kinds())),
+        ("Notes", since(2, notes::for_other_programs())),
     ];
     let mut registry = Registry::default();
     for kind in

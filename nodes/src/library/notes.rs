@@ -1,10 +1,14 @@
-//! Nodes for the people who read a graph.
+//! Nodes for the people who read a graph, and for the programs that read its exports.
 
 use glam::DVec2;
-use nestwire_graph::{Color, Compute, Kind, Moment, Result, kind};
+use nestwire_graph::{Color, Compute, Error, Kind, Moment, Result, choice, kind};
 
 pub fn kinds() -> Vec<Kind> {
     vec![Kind::value::<Comment>()]
+}
+
+pub fn for_other_programs() -> Vec<Kind> {
+    vec![Kind::value::<Extras>()]
 }
 
 kind! {
@@ -25,5 +29,29 @@ kind! {
 impl Compute for Comment {
     fn compute(self, _: &mut Moment) -> Result<()> {
         Ok(())
+    }
+}
+
+choice! {
+    pub enum Owner { Node, Mesh, Scene, Asset, File, Copyright }
+}
+
+kind! {
+    /// Data for other programs, which a glTF export has as `extras`. It changes no result.
+    struct Extras {
+        /// As JSON.
+        #[port(unwirable())]
+        json: String = "{}".into(),
+        /// A Node or a Mesh is the one that holds this. Copyright is the asset's line of text, in double quotes.
+        #[port(unwirable())]
+        of: Owner = Owner::Node,
+    }
+}
+
+impl Compute for Extras {
+    fn compute(self, _: &mut Moment) -> Result<()> {
+        serde_json::from_str::<serde::de::IgnoredAny>(&self.json)
+            .map(drop)
+            .map_err(|cause| Error::refused(cause).at("`json`"))
     }
 }

@@ -191,7 +191,11 @@ kind! {
         /// What is to reach the target, in the lower bone's space.
         #[port(measured_in("m"))]
         tip: DVec3 = DVec3::Y,
-    } -> {
+/// The axis that the joint bends about, in the upper bone's space.
+upper_hinge: DVec3 = DVec3::X,
+/// The same axis in the lower bone's space.
+lower_hinge: DVec3 = DVec3::X,
+} -> {
         /// For the upper bone's `rotation`.
         upper: DVec3,
         /// For the lower bone's `rotation`.
@@ -221,13 +225,14 @@ impl Compute for TwoBoneIk {
         let along = ((distance * distance + upper * upper - lower * lower) / (2.0 * distance).max(f64::MIN_POSITIVE))
             .clamp(-upper, upper);
         let joint = ahead * along + aside * (upper * upper - along * along).sqrt();
-        // Both bones hinge about their X, with their Z toward the pole.
+
         let frame = |bone: DVec3, hinge: DVec3| {
             let bone = bone.normalize();
             DMat3::from_cols(square_to(bone, hinge), bone, square_to(bone, hinge).cross(bone))
         };
-        let turn = |own: DVec3, wanted: DVec3| frame(wanted, ahead.cross(aside)) * frame(own, DVec3::X).transpose();
-        let (first, second) = (turn(self.joint, joint), turn(self.tip, ahead * distance - joint));
+        let turn = |own, hinge, wanted| frame(wanted, ahead.cross(aside)) * frame(own, hinge).transpose();
+        let (first, second) =
+            (turn(self.joint, self.upper_hinge, joint), turn(self.tip, self.lower_hinge, ahead * distance - joint));
         let reaches = (distance - to_target.length()).abs() <= 1e-9 * distance;
         Ok((angles(&first, DVec3::ZERO), angles(&(first.transpose() * second), DVec3::ZERO), reaches))
     }

@@ -1,7 +1,9 @@
 //! Materials and textures. Their inputs are named as the fields of the values that they make.
 
 use glam::DVec2;
-use nestwire_graph::{AlphaMode, Color, Compute, Filter, Image, Kind, Material, Moment, Result, Texture, Wrap, kind};
+use nestwire_graph::{
+    AlphaMode, Color, Compute, Error, Filter, Image, Kind, Material, Moment, Result, Texture, Wrap, kind,
+};
 use std::sync::Arc;
 
 pub fn kinds() -> Vec<Kind> {
@@ -49,6 +51,10 @@ kind! {
         emissive_texture: Option<Arc<Texture>> = None,
         /// Its name in exported files.
         label: String = String::new(),
+        /// The `extensions` and `extras` that it has in glTF, as a JSON object. They are not drawn.
+        passthrough: String = String::new(),
+        /// What the `index` of each texture in those stands for.
+        passthrough_textures: Vec<Option<Arc<Texture>>> = Vec::new(),
     } -> {
         /// The surface, for any object's `material`.
         material: Arc<Material>,
@@ -67,10 +73,14 @@ macro_rules! with_fields {
 impl Compute for MaterialNode {
     #[rustfmt::skip]
     fn compute(self, _: &mut Moment) -> Result<Arc<Material>> {
+        if !self.passthrough.trim().is_empty() {
+            let parsed = serde_json::from_str::<serde_json::Map<_, _>>(&self.passthrough);
+            parsed.map_err(|cause| Error::refused(cause).at("`passthrough`"))?;
+        }
         Ok(with_fields!(
             Material, self, base_color, metallic, roughness, emissive, alpha_mode, alpha_cutoff, double_sided, unlit,
             base_color_texture, metallic_roughness_texture, normal_texture, normal_scale, occlusion_texture,
-            occlusion_strength, emissive_texture, label
+            occlusion_strength, emissive_texture, label, passthrough, passthrough_textures
         ))
     }
 }
@@ -104,10 +114,12 @@ kind! {
 
 impl Compute for TextureNode {
     fn compute(self, moment: &mut Moment) -> Result<Arc<Texture>> {
-        if let Some(image) = self.image.as_ref().filter(|image| crate::images::media_type(image).is_none()) {
-            let name = image.link().map_or("the stored image".into(), |path| path.display().to_string());
-            let cause = if image.bytes().is_empty() { "cannot be read" } else { "is neither a PNG nor a JPEG" };
-            moment.warn(format!("{name} {cause}"));
+        if let Some((image, cause)) =
+            self.image.as_ref().and_then(|image| Some((image, crate::images::format_of(image).err()?)))
+        {
+            moment.warn(
+                cause.at(image.link().map_or("the stored image".into(), |path| path.display().to_string())).to_string(),
+            );
         }
         Ok(with_fields!(Texture, self, image, uv_set, wrap_u, wrap_v, filter, tiling, turn, shift))
     }

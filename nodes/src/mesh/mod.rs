@@ -4,6 +4,7 @@ pub mod bevel;
 pub mod curves;
 pub mod edges;
 pub mod fill;
+pub mod hull;
 pub mod offset;
 pub mod probe;
 pub mod rebuild;

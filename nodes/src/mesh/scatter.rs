@@ -3,9 +3,24 @@
 use super::rebuild::{Mixes, is_normal};
 use super::{chance, face_normals, store};
 use glam::Vec3;
+use multiversion::multiversion;
 use nestwire_graph::geometry::{Triangle, triangulate};
 use nestwire_graph::{Attribute, Domain, IndexLists, Mesh, Result};
 use rayon::prelude::*;
+
+const LANE: usize = 256;
+
+/// For the points from `first` on: how far each is into its stretch of the area, and its three weights.
+#[multiversion(targets("x86_64+avx2"))]
+fn draws(seed: u32, first: u32) -> [[f32; LANE]; 4] {
+    let [mut shifts, mut a, mut b, mut c] = [[0.0; LANE]; 4];
+    for at in 0..LANE {
+        let index = first.wrapping_add(at as u32);
+        let (u, v) = (chance(seed, index, 1), chance(seed, index, 2));
+        (shifts[at], a[at], b[at], c[at]) = (chance(seed, index, 0), u.min(v), (u - v).abs(), 1.0 - u.max(v));
+    }
+    [shifts, a, b, c]
+}
 
 pub struct Surface<'a> {
     mesh: &'a Mesh,
@@ -37,7 +52,7 @@ impl<'a> Surface<'a> {
     }
 
     /// Hands `spot` the triangle and the weights of each point. Each has an equal stretch of the area to fall into.
-    fn sample<T: Send + Copy + Default>(
+    fn sample<T: Send + bytemuck::Zeroable>(
         &self,
         count: usize,
         seed: u32,
@@ -45,17 +60,19 @@ impl<'a> Surface<'a> {
     ) -> Vec<T> {
         const SHARE: usize = 16384;
         let (mut all, stretch) =
-            (vec![T::default(); if self.area() > 0.0 { count } else { 0 }], self.area() / count as f64);
+            (bytemuck::zeroed_vec(if self.area() > 0.0 { count } else { 0 }), self.area() / count as f64);
         all.par_chunks_mut(SHARE).enumerate().for_each(|(share, spots)| {
             let last = self.areas.len() - 1;
             let mut triangle = self.areas.partition_point(|&area| area <= (share * SHARE) as f64 * stretch).min(last);
-            for (own, index) in spots.iter_mut().zip((share * SHARE) as u32..) {
-                let area = (f64::from(index) + f64::from(chance(seed, index, 0))) * stretch;
-                while triangle < last && self.areas[triangle] <= area {
-                    triangle += 1;
+            for (spots, first) in spots.chunks_mut(LANE).zip(((share * SHARE) as u32..).step_by(LANE)) {
+                let [shifts, a, b, c] = &draws(seed, first);
+                for (at, own) in spots.iter_mut().enumerate() {
+                    let area = (f64::from(first + at as u32) + f64::from(shifts[at])) * stretch;
+                    while triangle < last && self.areas[triangle] <= area {
+                        triangle += 1;
+                    }
+                    *own = spot(triangle, Vec3::new(a[at], b[at], c[at]));
                 }
-                let [u, v] = [1, 2].map(|purpose| chance(seed, index, purpose));
-                *own = spot(triangle, Vec3::new(u.min(v), (u - v).abs(), 1.0 - u.max(v)));
             }
         });
         all
@@ -84,5 +101,19 @@ impl<'a> Surface<'a> {
         let normals = face_normals(mesh);
         let normals = spots.iter().map(|&(triangle, _)| normals[self.triangles[triangle].face as usize].to_array());
         store(&mut points, Attribute::NORMAL, Domain::Point, normals.collect()).map(|()| points)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_vector_path_gives_the_bits_of_the_plain_one() {
+        let drawn = draws(7, 1000);
+        for at in 0..LANE {
+            let [shift, u, v] = [0, 1, 2].map(|purpose| std::hint::black_box(chance(7, 1000 + at as u32, purpose)));
+            assert_eq!(drawn.each_ref().map(|lane| lane[at]), [shift, u.min(v), (u - v).abs(), 1.0 - u.max(v)]);
+        }
     }
 }

@@ -61,29 +61,23 @@ impl Influences {
     }
 
     fn blend(&self, matrices: &[[f32; 12]], vectors: &[Vec3]) -> Vec<Vec3> {
-        let mut blended = bytemuck::zeroed_vec(vectors.len());
-        let shares =
-            blended.par_chunks_mut(BLOCK * BLOCKS_IN_A_SHARE).zip(vectors.par_chunks(BLOCK * BLOCKS_IN_A_SHARE));
-        shares.enumerate().for_each(|(share, (blended, vectors))| {
-            blend_blocks(self, share * BLOCKS_IN_A_SHARE, matrices, vectors, blended)
-        });
+        let whole = vectors.as_chunks::<BLOCK>().0;
+        let blocks = whole.par_iter().enumerate().with_min_len(BLOCKS_IN_A_SHARE);
+        let mut blended = Vec::with_capacity(self.ends.len());
+        blocks
+            .map(|(block, vectors)| blend_block(self.of_block(block), matrices, vectors))
+            .collect_into_vec(&mut blended);
+        if whole.len() < self.ends.len() {
+            let padded = std::array::from_fn(|at| vectors.get(whole.len() * BLOCK + at).copied().unwrap_or_default());
+            blended.push(blend_block(self.of_block(whole.len()), matrices, &padded));
+        }
+        let mut blended = blended.into_flattened();
+        blended.truncate(vectors.len());
         blended
     }
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
-fn blend_blocks(influences: &Influences, first: usize, matrices: &[[f32; 12]], vectors: &[Vec3], blended: &mut [Vec3]) {
-    let ((whole, rest), (targets, last)) = (vectors.as_chunks::<BLOCK>(), blended.as_chunks_mut::<BLOCK>());
-    for (block, (vectors, target)) in whole.iter().zip(targets).enumerate() {
-        *target = blend_block(influences.of_block(first + block), matrices, vectors);
-    }
-    if !rest.is_empty() {
-        let padded = std::array::from_fn(|at| rest.get(at).copied().unwrap_or_default());
-        last.copy_from_slice(&blend_block(influences.of_block(first + whole.len()), matrices, &padded)[..rest.len()]);
-    }
-}
-
-#[inline(always)]
 fn blend_block(terms: &[(u32, [f32; BLOCK])], matrices: &[[f32; 12]], vectors: &[Vec3; BLOCK]) -> [Vec3; BLOCK] {
     let ([mut x, mut y, mut z], mut sums, mut blended) = ([[0.0; BLOCK]; 3], [[0.0; BLOCK]; 3], [Vec3::ZERO; BLOCK]);
     for at in 0..BLOCK {

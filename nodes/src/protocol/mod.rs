@@ -8,11 +8,12 @@ pub use commands::set;
 pub use queries::{describe_kind, diagnostics, stats};
 
 use crate::{ImportOptions, extension, open, stage_export};
-use nestwire_graph::{Error, ErrorKind, Event, Scene, Version};
+use nestwire_graph::{Error, ErrorKind, Event, Limit, Scene, Version};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value as Json, json};
 use std::borrow::Cow;
+use std::io::{BufRead, Read};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -90,11 +91,22 @@ macro_rules! params {
 }
 use params;
 
+/// The next line, unless the input has ended. Of one that is too long, only enough is kept to refuse it.
+pub fn read_line(input: &mut impl BufRead) -> std::io::Result<Option<Vec<u8>>> {
+    let (mut line, most) = (Vec::new(), Limit::MessageBytes.get().saturating_add(1));
+    if input.take(most).read_until(b'\n', &mut line)? as u64 == most && !line.ends_with(b"\n") {
+        input.skip_until(b'\n')?;
+    }
+    Ok((!line.is_empty()).then_some(line))
+}
+
 impl Connection {
     /// Answers one line with any number of lines: the notifications that it causes, and then its reply.
     pub fn answer(&mut self, scene: &mut Scene, line: &[u8]) -> String {
+        let is_short = Limit::MessageBytes.check(line.len() as u64);
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
         let reply = match line.first() {
+            _ if let Err(error) = is_short => Some(framed("null", Err(error.at("the start of a message").into()))),
             None => None,
             Some(b'[') => self.reply_to_several(scene, line),
             Some(_) => self.reply(scene, line),
@@ -132,15 +144,7 @@ impl Connection {
                 Err(cause) => ("null".into(), Err(Failure(PARSE_ERROR, Error::format(cause).at("not JSON")))),
             },
         };
-        let (field, content) = match answer {
-            Ok(result) => ("result", result),
-            Err(Failure(code, error)) => (
-                "error",
-                json!({ "code": code, "message": error.to_string(), "data": { "kind": kind_name(&error) } })
-                    .to_string(),
-            ),
-        };
-        Some(format!(r#"{{"jsonrpc":"2.0","id":{id},"{field}":{content}}}"#))
+        Some(framed(&id, answer))
     }
 
     fn call(&mut self, scene: &mut Scene, request: &Request) -> Answer {
@@ -209,6 +213,17 @@ impl Connection {
             ControlFlow::Continue(())
         })
     }
+}
+
+fn framed(id: &str, answer: Answer<String>) -> String {
+    let (field, content) = match answer {
+        Ok(result) => ("result", result),
+        Err(Failure(code, error)) => (
+            "error",
+            json!({ "code": code, "message": error.to_string(), "data": { "kind": kind_name(&error) } }).to_string(),
+        ),
+    };
+    format!(r#"{{"jsonrpc":"2.0","id":{id},"{field}":{content}}}"#)
 }
 
 fn kind_name(error: &Error) -> &'static str {

@@ -22,13 +22,13 @@ use flat::Sheet;
 use image::codecs::gif::{GifEncoder, Repeat};
 use image::{Delay, Frame, ImageEncoder, RgbImage};
 use nestwire_graph::disk::Staged;
-use nestwire_graph::{Error, ErrorKind, Fixture, Picture, Projection, Result, Scene};
+use nestwire_graph::{Error, ErrorKind, Fixture, Limit, Picture, Projection, Result, Scene};
 use std::io::Write;
 use std::path::Path;
 use survey::{Eye, Survey};
 
-/// The most pixels along one side of a picture.
-const LONGEST_SIDE: u32 = 8192;
+/// The most pixels that a GIF can have along one side.
+const LONGEST_SIDE: u32 = 65_535;
 /// How many frames of an animation are looked at to frame it.
 const FRAMES_SURVEYED: u32 = 34;
 
@@ -70,9 +70,15 @@ struct Take {
 impl Shoot {
     /// Refused if the size is out of range.
     pub fn new(scene: &mut Scene, options: RenderOptions) -> Result<Self> {
+        let [width, height] = options.size.map(u64::from);
+        Limit::ImagePixels
+            .check((width * height).saturating_mul(4))
+            .map_err(|error| error.at("at 4 for each that is rendered"))?;
         if !options.size.iter().all(|side| (1..=LONGEST_SIDE).contains(side)) {
-            let cause = format_args!("each side of a picture has from 1 to {LONGEST_SIDE} pixels");
-            return Err(Error::new(ErrorKind::Limit, cause));
+            return Err(Error::new(
+                ErrorKind::Limit,
+                format_args!("each side of a picture has from 1 to {LONGEST_SIDE} pixels"),
+            ));
         }
         let (shoot, mut steady) = (Self { options, steady: None }, None::<Survey>);
         let [first, last] = <[i32; 2]>::from(scene.frame_range().into_inner()).map(f64::from);

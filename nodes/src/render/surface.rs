@@ -97,8 +97,7 @@ impl Paints {
         let pixels =
             self.images.iter().find(|(known, _)| known == image).map(|(_, pixels)| pixels.clone()).unwrap_or_else(
                 || {
-                    let pixels =
-                        image::load_from_memory(image.bytes()).ok().map(|decoded| Arc::new(decoded.into_rgba8()));
+                    let pixels = crate::decode_image(image).map(Arc::new);
                     self.images.push((image.clone(), pixels.clone()));
                     pixels
                 },
@@ -157,7 +156,7 @@ impl Sampler {
     }
 
     pub fn of(texture: &Arc<Texture>) -> Option<Self> {
-        Some(Self::new(texture, Arc::new(image::load_from_memory(texture.image.as_ref()?.bytes()).ok()?.into_rgba8())))
+        Some(Self::new(texture, Arc::new(crate::decode_image(texture.image.as_ref()?)?)))
     }
 
     fn at(&self, spot: &Spot, is_srgb: bool) -> Vec4 {

@@ -16,6 +16,9 @@ use obvhs::bvh2::Bvh2;
 /// What starts too close is eased out at this many thicknesses a second, or else it would be shot out.
 const EASING: f64 = 10.0;
 
+/// A point up to this many thicknesses behind a collider's face was put on that face, and counts as in front of it.
+const SUNK: f64 = 0.1;
+
 /// A point and the corners of a triangle, or the ends of two edges.
 struct Pair {
     points: [u32; 4],
@@ -143,8 +146,10 @@ impl Contacts {
                     ([before[point as usize], particles[point as usize].position], particles[point as usize].mobility)
                 }
             });
+            let slack =
+                if !pair.are_edges && pair.points[1] >= self.first_collider { SUNK * pair.thickness } else { 0.0 };
             let Some((weights, correction)) =
-                pair.correction([0, 1].map(|end| ends.map(|(path, _)| path[end])), self.rules)
+                pair.correction([0, 1].map(|end| ends.map(|(path, _)| path[end])), slack, self.rules)
             else {
                 continue;
             };
@@ -244,7 +249,7 @@ impl Pair {
     }
 
     /// The weights of the spot where they touch, and what the way between them there lacks.
-    fn correction(&self, [start, end]: [[DVec3; 4]; 2], rules: Rules) -> Option<([f64; 4], DVec3)> {
+    fn correction(&self, [start, end]: [[DVec3; 4]; 2], slack: f64, rules: Rules) -> Option<([f64; 4], DVec3)> {
         let normal_of = |[a, b, c, d]: [DVec3; 4]| {
             if self.are_edges { (b - a).cross(d - c) } else { (c - b).cross(d - b) }.normalize_or_zero()
         };
@@ -253,6 +258,7 @@ impl Pair {
         };
         let plane = normal_of(end);
         let (was, is) = (normal_of(start).dot(start[0] - start[3]), plane.dot(end[0] - end[3]));
+        let was = if was >= -slack { was.max(0.0) } else { was };
         let (has_crossed, side) = ((was >= 0.0) != (is >= 0.0), plane * if was >= 0.0 { 1.0 } else { -1.0 });
         if !has_crossed && is.abs() >= self.thickness {
             return None;
@@ -270,7 +276,7 @@ impl Pair {
         })?;
         let (from, to) = (way(weights, start), way(weights, end));
         let easing = self.thickness * EASING / (TICKS_IN_A_SECOND * f64::from(rules.substeps));
-        let depth = self.thickness.min(normal.dot(from).max(0.0) + easing) - normal.dot(to);
+        let depth = self.thickness.min(normal.dot(from).max(-slack) + easing) - normal.dot(to);
         (depth > 0.0).then(|| {
             (weights, normal * depth - (to - from).reject_from_normalized(normal).clamp_length_max(rules.grip * depth))
         })

@@ -3,6 +3,7 @@
 mod body;
 mod contacts;
 mod settings;
+mod shape;
 mod solver;
 mod springs;
 
@@ -65,10 +66,12 @@ kind! {
     }
 }
 
+/// Of one object: the particle of each point, and its blended fields.
+type Dressing = (Vec<u32>, Vec<(String, Attribute)>);
+
 struct Running {
     solver: Solver,
-    /// For each object, the particle of each point, and its blended fields.
-    objects: Vec<(Vec<u32>, Vec<(String, Attribute)>)>,
+    objects: Vec<Dressing>,
     limit: u64,
 }
 
@@ -85,7 +88,9 @@ fn start(feed: &Feed, limit: u64) -> Result<Started> {
     let mut particles = body.particles.iter().copied();
     let objects = blends.iter().map(|blends| {
         let rows = Vec::from_iter(blends.iter().map(|blend| blend.unwrap_or_default().numbers()));
-        let column = |at: usize| Attribute::new(Domain::Point, 1, rows.iter().map(|row| row[at] as f32).collect());
+        let column = |at: usize| {
+            Attribute::new(Domain::Point, 1, rows.iter().map(|row| (row[at] as f32).min(f32::MAX)).collect())
+        };
         (
             particles.by_ref().take(blends.len()).collect(),
             FIELDS.iter().enumerate().map(|(at, field)| (format!("{PREFIX}{}", field.name), column(at))).collect(),
@@ -133,27 +138,34 @@ impl Simulation for Running {
         self.check(to)?;
         within_limit(to.colliders.counts().elements().saturating_mul(10), self.limit)
             .map_err(|error| error.at("`colliders`, at 10 for each element"))?;
-        self.solver.tick(state, tick == 0, feeds, &SoftBody::from_arguments(&to.arguments)?);
+        let node = SoftBody::from_arguments(&to.arguments)?;
+        let (is_large, mut run) =
+            (self.solver.positions(state).len() > springs::TILE, || self.solver.tick(state, tick == 0, feeds, &node));
+        // From within the pool, each step is handed to threads that are still awake.
+        if is_large {
+            rayon::scope(|_| run())
+        } else {
+            run()
+        }
         Ok(())
     }
 
     fn dress(&self, states: [&State; 2], share: f64, now: &Feed) -> Result<Vec<Geometry>> {
         self.check(now)?;
         let [before, after] = states.map(|state| self.solver.positions(state));
-        let dress =
-            |((geometry, world), (particles, fields)): (&(Geometry, _), &(Vec<u32>, Vec<(String, Attribute)>))| {
-                let (mesh, to_own) = (geometry.realize(self.limit)?, invert(world));
-                let place =
-                    |(&given, &particle): (&glam::Vec3, &u32)| match to_own.filter(|_| self.solver.is_free(particle)) {
-                        Some(to_own) => to_own
-                            .transform_point3(before[particle as usize].lerp(after[particle as usize], share))
-                            .as_vec3(),
-                        None => given,
-                    };
-                let mut mesh = mesh.with_positions(mesh.positions().iter().zip(particles).map(place).collect())?;
-                fields.iter().try_for_each(|(name, field)| mesh.set_attribute(name, field.clone()))?;
-                Ok(mesh.into())
-            };
+        let dress = |((geometry, world), (particles, fields)): (&(Geometry, _), &Dressing)| {
+            let (mesh, to_own) = (geometry.realize(self.limit)?, invert(world));
+            let place =
+                |(&given, &particle): (&glam::Vec3, &u32)| match to_own.filter(|_| self.solver.is_free(particle)) {
+                    Some(to_own) => to_own
+                        .transform_point3(before[particle as usize].lerp(after[particle as usize], share))
+                        .as_vec3(),
+                    None => given,
+                };
+            let mut mesh = mesh.with_positions(mesh.positions().iter().zip(particles).map(place).collect())?;
+            fields.iter().try_for_each(|(name, field)| mesh.set_attribute(name, field.clone()))?;
+            Ok(mesh.into())
+        };
         now.objects.iter().zip(&self.objects).map(dress).collect()
     }
 }

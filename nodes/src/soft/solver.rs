@@ -2,10 +2,14 @@
 
 use super::body::Body;
 use super::contacts::Contacts;
-use super::springs::{Particle, Springs};
+use super::shape::Shape;
+use super::springs::{self, BlockState, Particle, Springs, TILE};
 use super::{SoftBody, world_points};
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
+use nestwire_graph::Geometry;
 use nestwire_graph::simulation::{Feed, State, TICKS_IN_A_SECOND};
+use rayon::prelude::*;
+use std::sync::Arc;
 
 const AIR_DENSITY: f64 = 1.2;
 /// How wide a curve is to the air.
@@ -31,9 +35,12 @@ struct Forces {
 pub struct Solver {
     body: Body,
     substeps: u32,
-    mobility: Vec<f64>,
     forces: Vec<Forces>,
     springs: Springs,
+    shape: Shape,
+    /// The last objects that goals were taken from, and those.
+    goals: (Vec<(Geometry, DAffine3)>, Arc<[DVec3]>),
+    particles: Vec<Particle>,
     contacts: Contacts,
     /// Whether anything pulls toward the input, or feels the air.
     has_goals: bool,
@@ -69,13 +76,18 @@ impl Solver {
             .collect();
         let has_goals = is_free.contains(&false) || forces.iter().any(|own| own.goal[0] > 0.0);
         let has_air = forces.iter().any(|own| own.air != [0.0; 2]);
-        let (springs, contacts) = (Springs::new(&body, &mobility, step), Contacts::new(&body));
-        Self { body, substeps, mobility, forces, springs, contacts, has_goals, has_air, is_free }
+        let (springs, shape, contacts) =
+            (Springs::new(&body, &mobility, step), Shape::new(&body, step), Contacts::new(&body));
+        let (goals, particles) = (
+            (Vec::new(), body.rest[..].into()),
+            Vec::from_iter(mobility.into_iter().map(|mobility| Particle { mobility, ..bytemuck::Zeroable::zeroed() })),
+        );
+        Self { body, substeps, forces, springs, shape, goals, particles, contacts, has_goals, has_air, is_free }
     }
 
     pub fn rest(&self) -> State {
         let (positions, still) = (bytemuck::cast_slice(&self.body.rest), vec![0.0; 6 * self.body.rest.len()]);
-        [positions, &still, self.springs.at_rest.as_flattened(), &[1.0]].concat()
+        [positions, &still, bytemuck::cast_slice(&self.springs.at_rest), &[1.0]].concat()
     }
 
     pub fn positions<'a>(&self, state: &'a State) -> &'a [DVec3] {
@@ -86,9 +98,13 @@ impl Solver {
         self.is_free[particle as usize]
     }
 
-    fn goals(&self, feed: &Feed) -> Vec<DVec3> {
-        let points = if self.has_goals { world_points(feed) } else { return self.body.rest.clone() };
-        self.body.first_points.iter().map(|&point| points[point as usize]).collect()
+    fn goals(&mut self, feed: &Feed) -> Arc<[DVec3]> {
+        if self.has_goals && self.goals.0 != feed.objects {
+            let points = world_points(feed);
+            self.goals =
+                (feed.objects.clone(), self.body.first_points.iter().map(|&point| points[point as usize]).collect());
+        }
+        self.goals.1.clone()
     }
 
     /// For each particle, the normal of its share of the faces times their area, and the area that it has to the air.
@@ -112,57 +128,102 @@ impl Solver {
         let (count, step) = (self.body.rest.len(), 1.0 / (TICKS_IN_A_SECOND * f64::from(self.substeps)));
         let (vectors, rest) = state.split_at_mut(9 * count);
         let (positions, vectors) = bytemuck::cast_slice_mut::<_, DVec3>(vectors).split_at_mut(count);
-        let ((moves, carried), (springs, swell)) = (vectors.split_at_mut(count), rest.as_chunks_mut::<3>());
-        let mut particles = Vec::from_iter((0..count).map(|at| Particle {
-            position: positions[at],
-            mobility: self.mobility[at],
-            carried: carried[at],
-        }));
-        let ([from, to], exposure) =
+        let ((moves, carried), (springs, swell)) = (vectors.split_at_mut(count), rest.split_at_mut(rest.len() - 1));
+        let springs: &mut [BlockState] = bytemuck::cast_slice_mut(springs);
+        let (goals, exposure) =
             (feeds.map(|feed| self.goals(feed)), if self.has_air { self.exposure(positions) } else { Vec::new() });
         self.contacts.begin_tick(feeds.map(|feed| &feed.colliders), node, self.substeps);
-        for substep in 0..self.substeps {
+        // Each pass ends one step and begins the next, while a tile is in the cache.
+        for substep in 0..=self.substeps {
             // A step holds the velocity of its middle, so the first has had only half of gravity.
             let fall = node.gravity * step * step * if is_first && substep == 0 { 0.5 } else { 1.0 };
-            let share = f64::from(substep + 1) / f64::from(self.substeps);
-            for (at, (particle, forces)) in particles.iter_mut().zip(&self.forces).enumerate() {
-                let goal = || from[at].lerp(to[at], share);
-                if !self.is_free[at] {
-                    particle.position = goal();
-                    continue;
+            let shares = [1, substep + 1].map(|steps| f64::from(steps) / f64::from(self.substeps));
+            let weather =
+                Weather { fall, wind: node.wind * step, goals: [&goals[0], &goals[1]], shares, exposure: &exposure };
+            let mut between_tiles = &mut *springs;
+            let states = Vec::from_iter(
+                self.springs.groups[..count.div_ceil(TILE)]
+                    .iter()
+                    .filter_map(|blocks| between_tiles.split_off_mut(..blocks.len())),
+            );
+            let tiles = (
+                self.particles.par_chunks_mut(TILE),
+                positions.par_chunks_mut(TILE),
+                moves.par_chunks_mut(TILE),
+                carried.par_chunks_mut(TILE),
+                states,
+            );
+            tiles.into_par_iter().enumerate().for_each(|(tile, (particles, positions, moves, carried, states))| {
+                for (at, (((particle, position), moved), carried)) in
+                    (tile * TILE..).zip(particles.iter_mut().zip(positions).zip(moves).zip(carried))
+                {
+                    if substep == 0 {
+                        (particle.position, particle.carried) = (*position, *carried);
+                    } else {
+                        *moved = (particle.position - std::mem::replace(position, particle.position))
+                            .clamp_length_max(TOP_SPEED * step);
+                    }
+                    if substep == self.substeps {
+                        *carried = particle.carried * f64::from(particle.mobility > 0.0);
+                    } else if self.is_free[at] {
+                        weather.advance(at, particle, moved, &self.forces[at]);
+                    } else {
+                        particle.position = weather.goal(at);
+                    }
                 }
-                let mut moved = moves[at] * forces.kept
-                    + fall * (forces.speed * forces.speed)
-                    + std::mem::take(&mut particle.carried) * particle.mobility;
-                if let Some(&(normal, area)) = exposure.get(at) {
-                    let flow = node.wind * step * forces.speed - moved;
-                    let [drag, lift] = forces.air.map(|own| own * area * flow.length()).map(|rate| rate / (1.0 + rate));
-                    let across = if normal == DVec3::ZERO { flow } else { normal * normal.dot(flow) };
-                    moved += flow * drag + across * lift * (1.0 - drag);
+                if substep < self.substeps {
+                    springs::solve(&self.springs.groups[tile], states, particles);
                 }
-                let [stiffness, damping] = forces.goal;
-                if stiffness > 0.0 {
-                    let goals_move = (to[at] - from[at]) / f64::from(self.substeps);
-                    moved += ((goal() - particle.position - moved) * stiffness + (goals_move - moved) * damping)
-                        / (1.0 + stiffness + damping);
+            });
+            if substep < self.substeps {
+                springs::solve(&self.springs.groups[count.div_ceil(TILE)], between_tiles, &mut self.particles);
+                self.shape.straighten(&mut self.particles);
+                if node.pressure > 0.0 {
+                    swell[0] += (node.pressure - swell[0]) * SWELLING * step;
+                    self.shape.keep_volumes(&mut self.particles, swell[0]);
                 }
-                particle.position += moved;
-            }
-            self.springs.solve(&mut particles, springs);
-            swell[0] += (node.pressure - swell[0]) * SWELLING * step * f64::from(node.pressure > 0.0);
-            if node.pressure > 0.0 {
-                self.springs.keep_volumes(&mut particles, swell[0]);
-            }
-            self.contacts.resolve(&self.body, positions, &mut particles, substep);
-            for ((position, moved), particle) in positions.iter_mut().zip(&mut *moves).zip(&particles) {
-                *moved = (particle.position - std::mem::replace(position, particle.position))
-                    .clamp_length_max(TOP_SPEED * step);
+                self.shape.cancel_spin(&mut self.particles, positions, moves);
+                self.contacts.resolve(&self.body, positions, &mut self.particles, substep);
             }
         }
         self.springs.creep(springs, 1.0 / TICKS_IN_A_SECOND);
-        carried
-            .iter_mut()
-            .zip(&particles)
-            .for_each(|(carried, particle)| *carried = particle.carried * f64::from(particle.mobility > 0.0));
+    }
+}
+
+/// What acts on all particles in one step. Its vectors are ways gone in that step.
+struct Weather<'a> {
+    fall: DVec3,
+    wind: DVec3,
+    /// At the start and at the end of the tick.
+    goals: [&'a [DVec3]; 2],
+    /// Of the tick: one step, and all up to the end of this one.
+    shares: [f64; 2],
+    exposure: &'a [(DVec3, f64)],
+}
+
+impl Weather<'_> {
+    fn goal(&self, at: usize) -> DVec3 {
+        self.goals[0][at].lerp(self.goals[1][at], self.shares[1])
+    }
+
+    /// `driven` comes as the last move, and leaves as this one without what its springs carry.
+    #[inline(always)]
+    fn advance(&self, at: usize, particle: &mut Particle, driven: &mut DVec3, forces: &Forces) {
+        let carried = std::mem::take(&mut particle.carried) * particle.mobility;
+        let mut moved = *driven * forces.kept + self.fall * (forces.speed * forces.speed) + carried;
+        if let Some(&(normal, area)) = self.exposure.get(at) {
+            let flow = self.wind * forces.speed - moved;
+            let [drag, lift] = forces.air.map(|own| own * area * flow.length()).map(|rate| rate / (1.0 + rate));
+            let across = if normal == DVec3::ZERO { flow } else { normal * normal.dot(flow) };
+            moved += flow * drag + across * lift * (1.0 - drag);
+        }
+        let [stiffness, damping] = forces.goal;
+        if stiffness > 0.0 {
+            let goals_move = (self.goals[1][at] - self.goals[0][at]) * self.shares[0];
+            moved += ((self.goal(at) - particle.position - moved) * stiffness + (goals_move - moved) * damping)
+                / (1.0 + stiffness + damping);
+        }
+        particle.position += moved;
+        *driven = moved - carried;
     }
 }

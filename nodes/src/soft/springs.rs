@@ -1,16 +1,27 @@
-//! What holds a body together, as constraints of XPBD. Stiffness and damping are kept times the step, squared or once.
+//! The springs of a body, as constraints of XPBD. Stiffness is kept times the step squared, and damping times the step.
 
 use super::body::Body;
+use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
+use multiversion::multiversion;
+use std::array::from_fn;
+
+/// A run of this many particles fits a core's cache, and its own springs need no other.
+pub const TILE: usize = 1024;
+const LANES: usize = 8;
+/// The springs of a point with more than this many are solved one by one.
+const LAST_COLOUR: u32 = 63;
 
 /// The part of a particle that constraints touch.
-#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+#[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Particle {
     pub position: DVec3,
     /// Its inverse mass, times the square of its speed. It is zero if it follows the input.
     pub mobility: f64,
     /// What its springs will move it by in the next step, as far as this one tells, over its mobility.
     pub carried: DVec3,
+    pub padding: f64,
 }
 
 /// From 0 for slack toward 1 for rigid, in N/m.
@@ -18,152 +29,157 @@ pub fn stiffness(share: f64) -> f64 {
     100.0 * share / (1.0 - share).max(1e-9)
 }
 
-pub struct Spring {
-    ends: [u32; 2],
+/// Springs that share no particle. A lane that is not used has no stiffness.
+#[derive(Default)]
+pub struct Block {
+    /// Counted from the start of its tile.
+    ends: [[u32; 2]; LANES],
     /// While stretched, and while compressed.
-    stiffness: [f64; 2],
-    damping: f64,
+    stiffness: [[f32; LANES]; 2],
+    damping: [f32; LANES],
     /// The share of its force that the next step starts with.
-    warmth: f64,
+    warmth: [f32; LANES],
 }
 
-/// Its length at rest, its length after the last step, and the impulse that it has carried over from that.
-pub type SpringState = [f64; 3];
-
-struct Row {
-    particles: [u32; 3],
-    gradient: [f64; 3],
-    offset: f64,
-    stiffness: f64,
-}
-
-struct Hull {
-    triangles: Vec<[u32; 3]>,
-    particles: Vec<u32>,
-    volume: f64,
-}
+/// The lengths at rest, the lengths after the last step, and the impulses carried over from that.
+pub type BlockState = [[f64; LANES]; 3];
 
 pub struct Springs {
-    springs: Vec<Spring>,
-    pub at_rest: Vec<SpringState>,
-    /// The springs that creep, each with its rate.
-    plastic: Vec<(usize, f64)>,
-    rows: Vec<Row>,
-    hulls: Vec<Hull>,
-    gradients: Vec<DVec3>,
+    /// Those within each tile, and last those between tiles.
+    pub groups: Vec<Vec<Block>>,
+    pub at_rest: Vec<BlockState>,
+    /// The block, the lane and the rate of each spring that creeps.
+    plastic: Vec<(usize, usize, f64)>,
 }
 
-/// In colours, within which none share a particle. In the order of their indices, light and stiff cloth blows up.
-fn in_colours<T, const N: usize>(items: impl Iterator<Item = ([u32; N], T)>, particles: usize) -> Vec<T> {
+/// Gives each item a colour, within which none share a particle. In any other order, light and stiff cloth blows up.
+pub fn coloured<T, const N: usize>(
+    items: impl Iterator<Item = ([u32; N], T)>,
+    particles: usize,
+) -> Vec<(u32, [u32; N], T)> {
     let mut taken = vec![0u64; particles];
     let mut coloured = Vec::from_iter(items.map(|(ends, item)| {
-        let colour = ends.iter().fold(0, |all, &end| all | taken[end as usize]).trailing_ones().min(63);
+        let colour = ends.iter().fold(0, |all, &end| all | taken[end as usize]).trailing_ones().min(LAST_COLOUR);
         ends.iter().for_each(|&end| taken[end as usize] |= 1 << colour);
-        (colour, item)
+        (colour, ends, item)
     }));
-    coloured.sort_by_key(|(colour, _)| *colour);
-    coloured.into_iter().map(|(_, item)| item).collect()
-}
-
-fn volume_of(triangles: &[[u32; 3]], at: impl Fn(u32) -> DVec3) -> f64 {
-    let origin = at(triangles[0][0]);
-    triangles.iter().map(|&[a, b, c]| (at(a) - origin).dot((at(b) - origin).cross(at(c) - origin))).sum::<f64>() / 6.0
+    coloured.sort_by_key(|(colour, ..)| *colour);
+    coloured
 }
 
 impl Springs {
     pub fn new(body: &Body, mobility: &[f64], step: f64) -> Self {
-        let (rest, count) = (|particle: u32| body.rest[particle as usize], body.rest.len());
-        let pairs = body.edges.iter().map(|ends| (ends, false)).chain(body.diagonals.iter().map(|ends| (ends, true)));
-        let springs = pairs.filter_map(|(&ends, is_diagonal)| {
-            let [a, b] = ends;
-            let (blend, mobility, length) =
-                (body.mean(&ends)?, mobility[a as usize] + mobility[b as usize], rest(a).distance(rest(b)));
-            let stiffness = if is_diagonal {
+        let (tiles, mobility_of) = (body.rest.len().div_ceil(TILE), |ends: [u32; 2]| {
+            ends.map(|end| mobility[end as usize]).iter().sum::<f64>()
+        });
+        let pairs = body.edges.iter().map(|&ends| (ends, false)).chain(body.diagonals.iter().map(|&ends| (ends, true)));
+        let acting = pairs.filter_map(|(ends, is_diagonal)| {
+            let blend = body.mean(&ends)?;
+            let both = if is_diagonal {
                 [blend.stiff_quads * stiffness(blend.shear); 2]
             } else {
                 [blend.pull, blend.push].map(stiffness)
+            };
+            (both != [0.0; 2] && mobility_of(ends) > 0.0).then(|| {
+                (ends, (both.map(|own| own * step * step), [blend.damp, blend.length, blend.plastic * blend.speed]))
+            })
+        });
+        let group_of =
+            |[a, b]: [u32; 2]| if a as usize / TILE == b as usize / TILE { a as usize / TILE } else { tiles };
+        let mut all = coloured(acting, body.rest.len());
+        all.sort_by_key(|(_, ends, _)| group_of(*ends));
+        let mut springs =
+            Self { groups: Vec::from_iter((0..=tiles).map(|_| Vec::new())), at_rest: Vec::new(), plastic: Vec::new() };
+        for lanes in all
+            .chunk_by(|a, b| a.0 == b.0 && a.0 != LAST_COLOUR && group_of(a.1) == group_of(b.1))
+            .flat_map(|alike| alike.chunks(LANES))
+        {
+            let (group, mut block, mut state) = (group_of(lanes[0].1), Block::default(), BlockState::default());
+            for (lane, &(_, ends, ([pull, push], [damp, factor, plastic]))) in lanes.iter().enumerate() {
+                let (length, stiffest) =
+                    (body.rest[ends[0] as usize].distance(body.rest[ends[1] as usize]), pull.max(push));
+                let damping = (2.0 * damp.min(1e6) * (stiffest / mobility_of(ends)).sqrt()).min(1e30);
+                block.ends[lane] = ends.map(|end| if group < tiles { end % TILE as u32 } else { end });
+                (block.stiffness[0][lane], block.stiffness[1][lane], block.damping[lane]) =
+                    (pull as f32, push as f32, damping as f32);
+                // One pass leaves a loaded chain too long. Starting warm mends that, but only soft springs bear it.
+                block.warmth[lane] = (1.0 / (1.0 + 2.0 * (stiffest + damping) * mobility_of(ends))) as f32;
+                (state[0][lane], state[1][lane]) = (length * factor, length);
+                springs.plastic.extend((plastic > 0.0).then_some((springs.at_rest.len(), lane, plastic)));
             }
-            .map(|own| own * step * step);
-            let stiffest = stiffness[0].max(stiffness[1]);
-            let damping = 2.0 * blend.damp.min(1e6) * (stiffest / mobility).sqrt();
-            // One pass leaves a loaded chain too long. Starting warm mends that, but is stable only for soft springs.
-            let spring =
-                Spring { ends, stiffness, damping, warmth: 1.0 / (1.0 + 2.0 * (stiffest + damping) * mobility) };
-            (stiffest > 0.0 && mobility > 0.0)
-                .then_some((ends, (spring, [length * blend.length, length, 0.0], blend.plastic * blend.speed)))
-        });
-        let (springs, at_rest, rates): (_, _, Vec<f64>) = in_colours(springs, count).into_iter().collect();
-        let bends = body.blends.iter().flatten().any(|blend| blend.bending > 0.0);
-        let rows = bends.then(|| body.rows()).into_iter().flatten().filter_map(|particles @ [a, middle, b]| {
-            let (before, after) = (rest(a).distance(rest(middle)), rest(b).distance(rest(middle)));
-            let gradient = [-after / (before + after), 1.0, -before / (before + after)];
-            let offset = ((rest(a) - rest(middle)) * gradient[0] + (rest(b) - rest(middle)) * gradient[2]).length();
-            let stiffness = stiffness(body.mean(&particles)?.bending) * step * step;
-            (stiffness > 0.0).then_some((particles, Row { particles, gradient, offset, stiffness }))
-        });
-        let hull = |triangles: Vec<[u32; 3]>| {
-            let particles = Vec::from_iter(std::collections::BTreeSet::from_iter(triangles.iter().flatten().copied()));
-            Hull { volume: volume_of(&triangles, rest), triangles, particles }
-        };
-        let plastic = rates.into_iter().enumerate().filter(|(_, rate)| *rate > 0.0).collect();
-        let hulls = body.closed_parts().into_iter().map(hull).filter(|hull| hull.volume != 0.0).collect();
-        Self { springs, at_rest, plastic, rows: in_colours(rows, count), hulls, gradients: vec![DVec3::ZERO; count] }
+            springs.groups[group].push(block);
+            springs.at_rest.push(state);
+        }
+        springs
     }
 
-    pub fn solve(&self, particles: &mut [Particle], states: &mut [SpringState]) {
-        for (spring, [rest, last_length, carried]) in self.springs.iter().zip(states) {
-            let Ok([a, b]) = particles.get_disjoint_mut(spring.ends.map(|end| end as usize)) else { continue };
-            let (along, mobility) = (a.position - b.position, a.mobility + b.mobility);
-            let length = along.length().max(1e-100);
-            let stiffness = spring.stiffness[usize::from(length < *rest)];
-            let wanted = -(stiffness * (length - *rest) + spring.damping * (length - *last_length)) - *carried;
+    pub fn creep(&self, states: &mut [BlockState], seconds: f64) {
+        for &(block, lane, rate) in &self.plastic {
+            let [rest, length, _] = &mut states[block];
+            rest[lane] += (length[lane] - rest[lane]) * -(-rate * seconds).exp_m1();
+        }
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+pub fn solve(blocks: &[Block], states: &mut [BlockState], particles: &mut [Particle]) {
+    solve_plainly(blocks, states, particles);
+}
+
+/// A particle is two vectors here: its position with its mobility, and what it carries.
+#[inline(always)]
+fn solve_plainly(blocks: &[Block], states: &mut [BlockState], particles: &mut [Particle]) {
+    let particles: &mut [[[f64; 4]; 2]] = bytemuck::cast_slice_mut(particles);
+    for (block, [rest, last, carried]) in blocks.iter().zip(states) {
+        let (mut along, mut pushes, mut carries) = ([[0.0; 4]; LANES], [0.0; LANES], [0.0; LANES]);
+        for (along, &[a, b]) in along.iter_mut().zip(&block.ends) {
+            let (a, b) = (particles[a as usize][0], particles[b as usize][0]);
+            *along = from_fn(|at| a[at] + b[at] * [-1.0, -1.0, -1.0, 1.0][at]);
+        }
+        for lane in 0..LANES {
+            let [x, y, z, mobility] = along[lane];
+            let length = (x * x + y * y + z * z + 1e-200).sqrt();
+            let stiffness =
+                f64::from(if length < rest[lane] { block.stiffness[1][lane] } else { block.stiffness[0][lane] });
+            let damping = f64::from(block.damping[lane]);
+            let wanted = -(stiffness * (length - rest[lane]) + damping * (length - last[lane])) - carried[lane];
             // One division serves the impulse and the direction.
-            let resistance = (stiffness + spring.damping) * mobility + 1.0;
+            let resistance = (stiffness + damping) * mobility + 1.0;
             let both = 1.0 / (resistance * length);
-            let (impulse, direction) = (wanted * length * both, along * (resistance * both));
-            (*last_length, *carried) = (length + impulse * mobility, (*carried + impulse) * spring.warmth);
-            a.position += direction * (impulse * a.mobility);
-            b.position -= direction * (impulse * b.mobility);
-            a.carried += direction * *carried;
-            b.carried -= direction * *carried;
+            let impulse = wanted * length * both;
+            (last[lane], carried[lane]) =
+                (length + impulse * mobility, (carried[lane] + impulse) * f64::from(block.warmth[lane]));
+            (pushes[lane], carries[lane]) = (wanted * both, carried[lane] * resistance * both);
         }
-        for Row { particles: own, gradient, offset, stiffness } in &self.rows {
-            let terms = || own.iter().map(|&particle| particle as usize).zip(*gradient);
-            let away: DVec3 =
-                terms().map(|(at, share)| (particles[at].position - particles[own[1] as usize].position) * share).sum();
-            let mobility: f64 = terms().map(|(at, share)| particles[at].mobility * share * share).sum();
-            let impulse = (away.normalize_or_zero() * *offset - away) * (stiffness / (stiffness * mobility + 1.0));
-            terms().for_each(|(at, share)| particles[at].position += impulse * (share * particles[at].mobility));
-        }
-    }
-
-    /// `swell` is the share of their volume at rest that closed parts are to have.
-    pub fn keep_volumes(&mut self, particles: &mut [Particle], swell: f64) {
-        for Hull { triangles, particles: own, volume } in &self.hulls {
-            own.iter().for_each(|&particle| self.gradients[particle as usize] = DVec3::ZERO);
-            let at = |particle: u32| particles[particle as usize].position;
-            for corners @ &[a, b, c] in triangles {
-                let area = (at(b) - at(a)).cross(at(c) - at(a)) / 6.0;
-                corners.iter().for_each(|&corner| self.gradients[corner as usize] += area);
-            }
-            let own = own.iter().map(|&particle| particle as usize);
-            let mobility: f64 =
-                own.clone().map(|at| particles[at].mobility * self.gradients[at].length_squared()).sum();
-            // The gradient holds only nearby, so a body that is crushed comes back over several steps.
-            let most = 0.02 * volume.abs();
-            let impulse = (volume * swell - volume_of(triangles, at)).clamp(-most, most) / mobility;
-            let area: f64 =
-                own.clone().filter(|&at| particles[at].mobility > 0.0).map(|at| self.gradients[at].length()).sum();
-            if impulse.is_finite() && area > 0.05 * volume.abs().powf(2.0 / 3.0) {
-                own.for_each(|at| particles[at].position += self.gradients[at] * (impulse * particles[at].mobility));
-            }
+        for lane in 0..LANES {
+            let way: [f64; 4] = from_fn(|at| along[lane][at] * [1.0, 1.0, 1.0, 0.0][at]);
+            let [push, carry]: [[f64; 4]; 2] =
+                [from_fn(|at| way[at] * pushes[lane]), from_fn(|at| way[at] * carries[lane])];
+            let [own, kept] = &mut particles[block.ends[lane][0] as usize];
+            (*own, *kept) = (from_fn(|at| own[at] + push[at] * own[3]), from_fn(|at| kept[at] + carry[at]));
+            let [own, kept] = &mut particles[block.ends[lane][1] as usize];
+            (*own, *kept) = (from_fn(|at| own[at] - push[at] * own[3]), from_fn(|at| kept[at] - carry[at]));
         }
     }
+}
 
-    pub fn creep(&self, states: &mut [SpringState], seconds: f64) {
-        for &(spring, rate) in &self.plastic {
-            let [rest, length, _] = &mut states[spring];
-            *rest += (*length - *rest) * -(-rate * seconds).exp_m1();
-        }
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::mesh::chance;
+
+    #[test]
+    fn the_vector_path_gives_the_bits_of_the_plain_one() {
+        let random = |index: usize, purpose: u32| chance(1, index as u32, purpose);
+        let [pull, push, damping, warmth] = [0, 1, 2, 3].map(|purpose| from_fn(|lane| random(lane, purpose)));
+        let blocks =
+            [Block { ends: from_fn(|lane| [lane as u32, 15 - lane as u32]), stiffness: [pull, push], damping, warmth }];
+        let start: [Particle; 16] = bytemuck::cast(from_fn::<f64, 128, _>(|at| random(at, 4).into()));
+        let [vector, plain] = [solve, solve_plainly].map(|solve| {
+            let (mut particles, mut states) = (start, [[[0.6; LANES]; 3]]);
+            (0..3).for_each(|_| solve(&blocks, &mut states, &mut particles));
+            (particles.map(|own| (own.position, own.carried)), states)
+        });
+        assert!(vector == plain && vector.0[0].0 != start[0].position);
     }
 }

@@ -51,7 +51,7 @@ impl Paints {
             (level.dimensions() != (1, 1))
                 .then(|| thumbnail(level, (level.width() / 2).max(1), (level.height() / 2).max(1)))
         };
-        let all = std::iter::successors(Some(image::load_from_memory(image.bytes()).ok()?.into_rgba8()), halved);
+        let all = std::iter::successors(Some(nestwire_nodes::decode_image(image)?), halved);
         let levels =
             Arc::new(Levels(all.skip_while(|level| level.width().max(level.height()) > LONGEST_SIDE).collect()));
         self.images.push((image.clone(), levels.clone()));

@@ -59,10 +59,13 @@ impl Document<'_> {
             let width = width
                 .ok_or_else(|| Error::format(format_args!("the type {:?} does not belong here", accessor.shape)))?;
             let convert = |raw: f64| convert(if accessor.normalized { (raw / component.full).max(-1.0) } else { raw });
+            if let Some(decoded) = self.decoded.borrow().get(&index) {
+                return Ok((decoded.iter().copied().map(convert).collect(), width));
+            }
             within_limit(accessor.count as u64, self.limit)?;
             let mut numbers = match accessor.buffer_view {
                 Some(view) => self.packed(view, accessor.byte_offset, component, width, accessor.count, convert)?,
-                None => vec![T::default(); accessor.count * width],
+                None => self.check_claim(accessor.count).map(|()| vec![T::default(); accessor.count * width])?,
             };
             if let Some(sparse) = &accessor.sparse {
                 let SparsePart { buffer_view, byte_offset, component_type } = sparse.indices;

@@ -2,17 +2,30 @@
 
 use super::schema::Root;
 use super::{BINARY_CHUNK, GLB_MAGIC, JSON_CHUNK};
+use crate::formats::side_file::beside;
 use crate::formats::text;
-use base64::prelude::{BASE64_STANDARD, Engine};
-use nestwire_graph::{Error, Result, disk};
+use base64::engine::{DecodePaddingMode, Engine, GeneralPurpose, GeneralPurposeConfig};
+use nestwire_graph::{Error, ErrorKind, Result, disk, within_limit};
+use rustc_hash::FxHashMap;
 use std::borrow::Cow;
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::path::Path;
+
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &base64::alphabet::STANDARD,
+    GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
+);
 
 pub struct Document<'a> {
     pub root: Root,
     pub limit: u64,
-    folder: &'a Path,
+    /// The elements taken out of it so far, since one accessor can be used any number of times.
+    spent: Cell<u64>,
+    /// What Draco holds for the accessors of the primitive being read.
+    pub decoded: RefCell<FxHashMap<usize, Vec<f64>>>,
+    path: &'a Path,
+    size: usize,
+    unpacked: Vec<OnceCell<Result<Vec<u8>>>>,
     binary: Option<&'a [u8]>,
     buffers: Vec<OnceCell<Result<Cow<'a, [u8]>>>>,
 }
@@ -36,36 +49,70 @@ impl<'a> Document<'a> {
             )));
         }
         let buffers = root.buffers.iter().map(|_| OnceCell::new()).collect();
-        Ok(Self { root, limit, folder: disk::folder_of(path), binary, buffers })
+        let (unpacked, (spent, decoded)) =
+            (root.buffer_views.iter().map(|_| OnceCell::new()).collect(), Default::default());
+        Ok(Self { root, limit, spent, decoded, path, size: bytes.len(), unpacked, binary, buffers })
+    }
+
+    pub fn spend_elements(&self, elements: usize) -> Result<()> {
+        self.spent.set(self.spent.get().saturating_add(elements as u64));
+        within_limit(self.spent.get(), self.limit).map_err(|error| error.at("with all before it"))
+    }
+
+    /// That many elements for each of an accessor's.
+    pub fn spend(&self, accessor: usize, each: usize) -> Result<()> {
+        let count = item(&self.root.accessors, accessor, "accessor")?.count;
+        self.spend_elements(count.saturating_mul(each)).map_err(|error| error.at(format_args!("accessor {accessor}")))
+    }
+
+    /// Refuses more elements than the bytes read so far could possibly stand for.
+    pub fn check_claim(&self, count: usize) -> Result<()> {
+        let loaded = self.buffers.iter().filter_map(|buffer| buffer.get()?.as_ref().ok()).map(|bytes| bytes.len());
+        within_limit(count as u64, self.limit)?;
+        let too_many = || {
+            Error::new(
+                ErrorKind::Limit,
+                format_args!("it claims {count} elements, far more than the file has data for"),
+            )
+        };
+        (count <= 1_000_000 + 100 * (self.size + loaded.sum::<usize>())).then_some(()).ok_or_else(too_many)
     }
 
     /// The bytes of a buffer view, and its stride or zero.
     pub fn view(&self, index: usize) -> Result<(&[u8], usize)> {
         let view = item(&self.root.buffer_views, index, "buffer view")?;
-        let buffer =
-            item(&self.buffers, view.buffer, "buffer")?.get_or_init(|| match &self.root.buffers[view.buffer].uri {
-                Some(uri) => self.fetch(uri).map(Cow::Owned),
-                None => self.binary.map(Cow::Borrowed).ok_or_else(|| Error::format("it has no data")),
-            });
-        let buffer = buffer.as_ref().map_err(|error| error.clone().at(format_args!("buffer {}", view.buffer)))?;
-        let bytes = buffer.get(view.byte_offset..).and_then(|rest| rest.get(..view.byte_length));
-        Ok((
-            bytes
-                .ok_or_else(|| Error::format(format_args!("buffer view {index} reaches past the end of its buffer")))?,
-            view.byte_stride,
-        ))
+        let Some(packed) = &view.extensions.meshopt else {
+            return Ok((self.stretch(index, view.buffer, view.byte_offset, view.byte_length)?, view.byte_stride));
+        };
+        let unpack = || {
+            let bytes = self.stretch(index, packed.buffer, packed.byte_offset, packed.byte_length)?;
+            self.check_claim(packed.count.saturating_mul(packed.byte_stride.div_ceil(12)))
+                .and_then(|()| super::compression::unpack_view(bytes, packed))
+                .map_err(|error| error.at(format_args!("buffer view {index}")))
+        };
+        Ok((self.unpacked[index].get_or_init(unpack).as_ref().map_err(Error::clone)?, view.byte_stride))
+    }
+
+    fn stretch(&self, view: usize, buffer: usize, offset: usize, length: usize) -> Result<&[u8]> {
+        let bytes = item(&self.buffers, buffer, "buffer")?.get_or_init(|| match &self.root.buffers[buffer].uri {
+            Some(uri) => self.fetch(uri).map(Cow::Owned),
+            None => self.binary.map(Cow::Borrowed).ok_or_else(|| Error::format("it has no data")),
+        });
+        let bytes = bytes.as_ref().map_err(|error| error.clone().at(format_args!("buffer {buffer}")))?;
+        let bytes = bytes.get(offset..).and_then(|rest| rest.get(..length));
+        bytes.ok_or_else(|| Error::format(format_args!("buffer view {view} reaches past the end of its buffer")))
     }
 
     /// The bytes of a data URI, or of a file beside this one. Nothing is fetched from a network.
     pub fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
         if let Some(data) = uri.strip_prefix("data:") {
             let (_, encoded) = data.split_once(";base64,").ok_or_else(|| Error::format("a data URI is not base64"))?;
-            return BASE64_STANDARD.decode(encoded).map_err(|cause| Error::format(cause).at("a data URI is damaged"));
+            return BASE64.decode(encoded).map_err(|cause| Error::format(cause).at("a data URI is damaged"));
         }
-        if uri.contains("://") {
+        if uri.contains("://") && !uri.starts_with("file:") {
             return Err(Error::format(format_args!("`{uri:.80}` is a URL, and those are not fetched")));
         }
-        disk::read(&self.folder.join(percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/")))
+        disk::read(&beside(self.path, uri))
     }
 }
 

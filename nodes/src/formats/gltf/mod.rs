@@ -1,8 +1,11 @@
 //! glTF 2.0, as JSON or as GLB.
 
 mod accessors;
+mod clips;
+mod compression;
 mod document;
 mod export;
+mod extras;
 mod motion;
 mod read;
 mod read_animation;

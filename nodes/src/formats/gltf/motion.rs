@@ -2,16 +2,14 @@
 
 use super::rigs::Rigs;
 use glam::{DAffine3, DMat3};
-use nestwire_graph::{Error, ErrorKind, Item, Picture, Result, Scene, within_limit};
+use nestwire_graph::{Error, Item, Picture, Result, Scene, within_limit};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
-
 use std::sync::Arc;
 
 /// A sample between two frames tells a jump from a glide.
 pub const SAMPLES_IN_A_FRAME: usize = 2;
-const MOST_FRAMES: usize = 100_000;
 
 /// Stands for an item, or for one of the parts in it, at any frame.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -34,14 +32,9 @@ pub struct Motion {
     pub tracks: FxHashMap<Address, Vec<DAffine3>>,
     /// The weights of the targets at each sample, of each object that has some.
     pub weights: FxHashMap<Arc<str>, Vec<Vec<f64>>>,
+    pub kept: BTreeSet<(Arc<str>, &'static str)>,
     /// The nodes that change in a way that glTF cannot hold.
     pub changing: BTreeSet<Arc<str>>,
-}
-
-pub fn counted(frames: usize) -> Result<usize> {
-    let too_many =
-        || Error::new(ErrorKind::Limit, format_args!("{frames} frames are more than the limit of {MOST_FRAMES}"));
-    (frames <= MOST_FRAMES).then_some(frames).ok_or_else(too_many)
 }
 
 /// A player that asks for the time of a frame must find that frame's key behind it.
@@ -51,44 +44,47 @@ pub fn not_after(seconds: f64) -> f32 {
 
 impl Motion {
     /// `still` is what is exported: an object that it lacks is left out, and one that goes is scaled to nothing.
-    ///
-    /// glTF has no time before zero, so `seconds` count from the frame `origin`.
     pub fn of(
         scene: &mut Scene,
         still: &Picture,
         rigs: &Rigs,
         name: &str,
-        seconds: impl Iterator<Item = f64>,
-        origin: f64,
+        seconds: Vec<f64>,
+        mut go_to: impl FnMut(&mut Scene, f64) -> Result<()>,
     ) -> Result<Self> {
-        counted(seconds.size_hint().0)?;
-        let (seconds, fps) = (Vec::from_iter(seconds), scene.fps());
         if !seconds.is_sorted_by(|&a, &b| not_after(a) < not_after(b)) {
             return Err(Error::refused("the frames are too far from zero for the times of glTF"));
         }
-        let times =
-            seconds.array_windows().flat_map(|&[from, to]| [from, from.midpoint(to)]).chain(seconds.last().copied());
-        let on_frame = |frame: f64| if (frame - frame.round()).abs() < 1e-9 { frame.round() } else { frame };
-        let frames = Vec::from_iter(times.map(|time| on_frame(origin + time * fps)));
-        let (samples, mut sample, mut motion) =
-            (frames.len(), 0, Self { name: name.into(), seconds, ..Self::default() });
-        scene.visit(frames, |scene| {
+        let times = Vec::from_iter(
+            seconds.array_windows().flat_map(|&[from, to]| [from, from.midpoint(to)]).chain(seconds.last().copied()),
+        );
+        let (samples, mut motion) = (times.len(), Self { name: name.into(), seconds, ..Self::default() });
+        for (sample, time) in times.into_iter().enumerate() {
+            go_to(scene, time)?;
             let (now, mut waiting) = (Picture::of(scene)?, Vec::new());
-            motion.compare(Address::default(), &still.items, &now.items, (sample, samples), &mut waiting);
+            motion.compare(
+                Address::default(),
+                &still.items,
+                &now.items,
+                (sample, samples, still.limit),
+                &mut waiting,
+            )?;
             while let Some((address, before, now)) = waiting.pop() {
-                let numbers = motion.tracks.len() as u64 * samples as u64 * 12;
-                let moving = |error: Error| error.at(format_args!("sampling the motion of `{}`", before[0].id));
-                within_limit(numbers, still.limit).map_err(moving)?;
-                motion.compare(address, &before, &now, (sample, samples), &mut waiting);
+                motion.compare(address, &before, &now, (sample, samples, still.limit), &mut waiting)?;
             }
             for (id, rig) in rigs.0.iter().filter(|(_, rig)| !rig.targets.is_empty()) {
                 motion.weights.entry(id.clone()).or_default().push(rig.weights(scene)?);
             }
-            sample += 1;
-            Ok(())
-        })?;
-        motion.changing.retain(|id| !rigs.0.contains_key(id));
+        }
+        motion.changing.retain(|id| rigs.0.get(id).is_none_or(|rig| rig.changes_at_rest));
         Ok(motion)
+    }
+
+    /// That part of an item is written even if it holds still, as a clip that has keys for it does.
+    pub fn keep(&mut self, item: &Item, path: &'static str) {
+        let samples = SAMPLES_IN_A_FRAME * (self.seconds.len() - 1) + 1;
+        self.tracks.entry(Address::default().of(item)).or_insert_with(|| vec![item.local; samples]);
+        self.kept.insert((item.id.clone(), path));
     }
 
     fn compare(
@@ -96,15 +92,17 @@ impl Motion {
         holder: Address,
         before: &[Item],
         now: &[Item],
-        (sample, samples): (usize, usize),
+        (sample, samples, limit): (usize, usize, u64),
         waiting: &mut Vec<(Address, Vec<Item>, Vec<Item>)>,
-    ) {
+    ) -> Result<()> {
         let mut now = FxHashMap::from_iter(now.iter().map(|item| (&item.id, item)));
         for still in before {
             let (address, moved) = (holder.of(still), now.remove(&still.id));
             let last = self.tracks.get(&address).map_or(still.local, |track| track[sample.saturating_sub(1)]);
             let local = moved.map_or(DAffine3 { matrix3: DMat3::ZERO, ..last }, |moved| moved.local);
             if local != still.local {
+                within_limit(self.tracks.len() as u64 * samples as u64 * 12, limit)
+                    .map_err(|error| error.at(format_args!("sampling the motion of `{}`", still.id)))?;
                 self.tracks.entry(address).or_insert_with(|| vec![still.local; samples])[sample] = local;
             }
             let Some(moved) = moved else { continue };
@@ -117,5 +115,6 @@ impl Motion {
             waiting.extend(parts.filter(|(before, _)| !before.is_empty()).map(|(before, now)| (address, before, now)));
         }
         self.changing.extend(now.into_keys().cloned());
+        Ok(())
     }
 }

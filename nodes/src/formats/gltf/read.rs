@@ -1,17 +1,22 @@
 //! From glTF's hierarchy to nodes.
 
 use super::document::{Document, item};
+use super::read_material::passes_through;
 use super::read_mesh::Part;
 use super::read_rig::Rigs;
 use super::schema::{self, Instancing};
 use crate::formats::model::{Model, ModelNode};
+use crate::library::notes::Owner;
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3, Vec3};
 use nestwire_graph::placement::{Pose, angles};
 use nestwire_graph::{Color, Error, Geometry, Image, Result, Value};
 use rustc_hash::FxHashMap;
 use std::path::Path;
 
-const UNDERSTOOD: [&str; 6] = [
+const UNDERSTOOD: [&str; 9] = [
+    "EXT_meshopt_compression",
+    "KHR_draco_mesh_compression",
+    "KHR_meshopt_compression",
     "EXT_mesh_gpu_instancing",
     "KHR_lights_punctual",
     "KHR_materials_emissive_strength",
@@ -48,7 +53,7 @@ pub fn read(bytes: &[u8], path: &Path, limit: u64) -> Result<Model> {
         targets,
         rigs: Rigs::of(&file.root)?,
     };
-    reader.name_what_is_left_out()?;
+    reader.name_what_is_left_out();
 
     let nodes = &file.root.nodes;
     let mut waiting: Vec<_> = reader.roots()?.into_iter().rev().map(|index| (index, None)).collect();
@@ -67,24 +72,31 @@ pub fn read(bytes: &[u8], path: &Path, limit: u64) -> Result<Model> {
     }
     reader.bind_skins()?;
     reader.add_clips()?;
+    reader.add_extras_of_file();
     Ok(reader.model)
 }
 
 impl Reader<'_> {
-    fn name_what_is_left_out(&mut self) -> Result<()> {
+    fn name_what_is_left_out(&mut self) {
         let root = &self.file.root;
-        if let Some(compression) = root.extensions_required.iter().find(|name| name.ends_with("_compression")) {
-            return Err(Error::format(format_args!("its geometry needs {compression}, which cannot be read")));
+        let passes = |name: &String| {
+            passes_through(name) && root.materials.iter().any(|material| material.extensions.others.contains_key(name))
+        };
+        for extension in
+            root.extensions_used.iter().filter(|name| !UNDERSTOOD.contains(&name.as_str()) && !passes(name))
+        {
+            let need = if root.extensions_required.contains(extension) { ", though the model requires it" } else { "" };
+            self.model.warn(format!("the extension {extension} was left out{need}"));
         }
-        for extension in root.extensions_used.iter().filter(|name| !UNDERSTOOD.contains(&name.as_str())) {
-            self.model.warn(format!("the extension {extension} was left out"));
-        }
-        let has_extras = root.nodes.iter().any(|node| node.extras.is_some())
-            || root.materials.iter().any(|material| material.extras.is_some());
-        if has_extras {
-            self.model.warn("its extras were left out");
-        }
-        Ok(())
+        let lost = [
+            ("primitives", root.meshes.iter().flat_map(|mesh| &mesh.primitives).any(|own| !own.extras.is_null())),
+            ("animations", root.animations.iter().any(|own| !own.extras.is_null())),
+            ("cameras", root.cameras.iter().any(|own| !own.extras.is_null())),
+            ("skins", root.skins.iter().any(|own| !own.extras.is_null())),
+        ];
+        lost.iter()
+            .filter(|(_, has_any)| *has_any)
+            .for_each(|(what, _)| self.model.warn(format!("the extras of its {what} were left out")));
     }
 
     fn roots(&self) -> Result<Vec<usize>> {
@@ -130,11 +142,24 @@ impl Reader<'_> {
         if !node.name.is_empty() {
             first.name.clone_from(&node.name);
         }
-        first.inputs.extend(placement(node));
+        // glTF ignores where a skinned node stands, but a Skin that is collapsed would draw nothing.
+        let is_collapsed = node
+            .matrix
+            .map_or(node.scale.contains(&0.0), |matrix| DMat4::from_cols_array(&matrix).determinant() == 0.0);
+        first.inputs.extend(placement(node).into_iter().filter(|_| !(is_collapsed && first.kind == "Skin")));
         let added = self.model.add(first);
+        self.add_extras(Some(added), Owner::Node, &node.extras);
         self.add_deformed(own, added, deformed);
         for other in carried {
             self.model.add(ModelNode { parent: Some(added), ..other });
+        }
+        if let Some(mesh) = node.mesh {
+            let (mut extras, first) = (
+                root.meshes[mesh].extras.clone(),
+                (added..self.model.len()).find(|&own| self.model.node(own).kind == "Mesh"),
+            );
+            extras.as_object_mut().map(|extras| extras.remove("targetNames"));
+            self.add_extras(first.or(Some(added)), Owner::Mesh, &extras);
         }
         Ok(added)
     }
@@ -142,6 +167,7 @@ impl Reader<'_> {
     fn copies(&mut self, Instancing { attributes }: &Instancing) -> Result<Vec<DAffine3>> {
         let (mut positions, mut rotations, mut scales) = (Vec::new(), Vec::new(), Vec::new());
         for (name, &accessor) in attributes {
+            self.file.spend(accessor, 3)?;
             match name.as_str() {
                 "TRANSLATION" => positions = self.file.vectors::<3>(accessor)?,
                 "ROTATION" => rotations = self.file.vectors::<4>(accessor)?,

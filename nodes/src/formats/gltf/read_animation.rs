@@ -83,6 +83,8 @@ impl Reader<'_> {
             "CUBICSPLINE" => Sampling::Spline,
             _ => Sampling::Linear,
         };
+        // A number in a list takes the memory of three points.
+        self.file.spend(keys.output, 3 * (channel.width(Sampling::Linear) + 1))?;
         let (times, values) = (self.file.vectors::<1>(keys.input)?.into_flattened(), self.file.floats(keys.output)?.0);
         if let Some([before, after]) = times.array_windows().find(|[before, after]| after < before) {
             return Err(Error::format(format_args!(
@@ -108,7 +110,7 @@ impl Reader<'_> {
         let times = Vec::from_iter(times.into_iter().map(widened));
         let sampler = |turn: usize| Sampler {
             clip: clip.into(),
-            sampling,
+            interpolation: sampling,
             times: times.clone(),
             values: values[turn..].iter().step_by(count).copied().map(widened).collect(),
         };

@@ -1,11 +1,19 @@
 //! From glTF's materials to Material and Texture nodes.
 
 use super::document::item;
+use super::extras::convert_textures;
 use super::read::Reader;
 use super::schema::{self, TextureUse};
 use super::{CLAMP, MIRROR, NEAREST};
 use nestwire_graph::{AlphaMode, Color, Error, Filter, Image, Material, Result, Texture, Wrap};
+use serde::Deserialize;
+use serde_json::Value as Json;
 use std::sync::Arc;
+
+/// All do but those that refer by index to parts of the file, which an export numbers anew or lacks.
+pub fn passes_through(extension: &str) -> bool {
+    !["MSFT_lod", "KHR_xmp", "KHR_xmp_json_ld", "KHR_techniques_webgl", "NV_materials_mdl"].contains(&extension)
+}
 
 impl Reader<'_> {
     /// The Material node for an index, or for the primitives that name none.
@@ -46,7 +54,41 @@ impl Reader<'_> {
         material.occlusion_texture = self.texture(&given.occlusion_texture)?;
         material.occlusion_strength = given.occlusion_texture.as_ref().map_or(1.0, |used| used.strength);
         material.emissive_texture = self.texture(&given.emissive_texture)?;
-        Ok(material)
+        let is_blank = material.base_color == Color::WHITE && material.base_color_texture.is_none();
+        if let Some(older) = given.extensions.others.get("KHR_materials_pbrSpecularGlossiness").filter(|_| is_blank) {
+            material.base_color = Deserialize::deserialize(&older["diffuseFactor"]).map_or(Color::WHITE, Color);
+            material.base_color_texture = self.texture(&TextureUse::deserialize(&older["diffuseTexture"]).ok())?;
+            (material.metallic, material.roughness) = (0.0, 1.0 - older["glossinessFactor"].as_f64().unwrap_or(1.0));
+        }
+        self.pass_through(given, &mut material).map(|()| material)
+    }
+
+    fn pass_through(&mut self, given: &schema::Material, material: &mut Material) -> Result<()> {
+        let mut extensions =
+            Json::from_iter(given.extensions.others.clone().into_iter().filter(|(name, _)| passes_through(name)));
+        convert_textures(&mut extensions, &mut |used| {
+            let Some(texture) = self.texture(&Some(TextureUse::deserialize(&*used).map_err(Error::format)?))? else {
+                return Ok(false);
+            };
+            used.as_object_mut()
+                .into_iter()
+                .for_each(|members| members.retain(|name, _| !["texCoord", "extensions"].contains(&&**name)));
+            let textures = &mut material.passthrough_textures;
+            let index = textures.iter().position(|known| known.as_ref() == Some(&texture)).unwrap_or(textures.len());
+            textures.extend((index == textures.len()).then_some(Some(texture)));
+            used["index"] = index.into();
+            Ok(true)
+        })?;
+        let members = [
+            ("extensions", extensions != serde_json::json!({}), extensions),
+            ("extras", !given.extras.is_null(), given.extras.clone()),
+        ];
+        if members.iter().any(|(_, is_there, _)| *is_there) {
+            material.passthrough =
+                Json::from_iter(members.into_iter().filter(|member| member.1).map(|(name, _, json)| (name, json)))
+                    .to_string();
+        }
+        Ok(())
     }
 
     fn texture(&mut self, used: &Option<TextureUse>) -> Result<Option<Arc<Texture>>> {

@@ -65,17 +65,22 @@ impl Reader<'_> {
 
     fn primitive(&mut self, primitive: &Primitive, of_mesh: usize) -> Result<Mesh> {
         let Some(&accessor) = primitive.attributes.get("POSITION") else { return Ok(Mesh::default()) };
-        let positions = self.file.vectors::<3>(accessor)?;
-        let mut order = primitive
-            .indices
-            .map_or_else(|| Ok((0..positions.len() as u32).collect()), |accessor| self.file.indices(accessor))?;
+        let unpacked = self.file.unpack_draco(primitive)?;
+        let (positions, mode) =
+            (self.file.vectors::<3>(accessor)?, if unpacked.is_some() { TRIANGLES } else { primitive.mode });
+        let mut order = match (unpacked, primitive.indices) {
+            (Some(corners), _) => corners,
+            (_, Some(accessor)) => self.file.indices(accessor)?,
+            _ => (0..positions.len() as u32).collect(),
+        };
+        self.file.spend_elements(order.len() / 2)?;
         if let Some(index) = order.iter().find(|&&index| index as usize >= positions.len()) {
             let (accessor, count) = (primitive.indices.unwrap_or_default(), positions.len());
             return Err(Error::format(format_args!(
                 "accessor {accessor} has the index {index}, but there are {count} vertices"
             )));
         }
-        let step = match primitive.mode {
+        let step = match mode {
             TRIANGLES => 3,
             LINES => 2,
             _ => 1,
@@ -91,7 +96,7 @@ impl Reader<'_> {
         used.iter().zip(0..).for_each(|(&index, number)| renumbered[index] = number);
         order.iter_mut().for_each(|index| *index = renumbered[*index as usize]);
 
-        let (faces, lines) = elements(primitive.mode, &order)?;
+        let (faces, lines) = elements(mode, &order)?;
         let mut mesh =
             Mesh::with_lines(used.iter().map(|&index| Vec3::from(positions[index])).collect(), faces, lines)?;
         mesh.set_faceted(!primitive.attributes.contains_key("NORMAL"));
@@ -104,6 +109,8 @@ impl Reader<'_> {
                 self.model.warn(format!("the attribute {semantic} was left out"));
                 continue;
             };
+            self.file
+                .spend(accessor, usize::from(!["NORMAL", "TANGENT", "TEXCOORD_0", "COLOR_0"].contains(&&**semantic)))?;
             let (numbers, width) = self.file.floats(accessor)?;
             if numbers.len() < positions.len() * width {
                 return Err(Error::format(format_args!(
@@ -119,6 +126,7 @@ impl Reader<'_> {
             }
         }
         self.add_weights_and_targets(&mut mesh, primitive, of_mesh, &used)?;
+        self.file.decoded.take();
         Ok(mesh)
     }
 }

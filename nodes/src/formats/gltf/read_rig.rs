@@ -97,7 +97,7 @@ fn length_of(root: &Root, joint: &Node) -> f64 {
 impl Reader<'_> {
     /// `used` has the vertex of the primitive that each point of the mesh is.
     pub fn add_weights_and_targets(
-        &self,
+        &mut self,
         mesh: &mut Mesh,
         primitive: &Primitive,
         of_mesh: usize,
@@ -117,6 +117,9 @@ impl Reader<'_> {
             let (joints, weights) = (self.file.vectors::<4>(of_joints)?, self.file.vectors::<4>(of_weights)?);
             for (&vertex, point) in used.iter().zip(0..) {
                 let joints = joints.get(vertex).ok_or_else(|| too_few(of_joints))?;
+                if weights.get(vertex).is_some_and(|own| own.iter().any(|weight| !weight.is_finite())) {
+                    return Err(Error::format(format_args!("accessor {of_weights} has a weight that is not finite")));
+                }
                 for (&joint, &weight) in joints
                     .iter()
                     .zip(weights.get(vertex).ok_or_else(|| too_few(of_weights))?)
@@ -135,12 +138,17 @@ impl Reader<'_> {
         for (name, members) in groups.iter().zip(members).filter(|(_, members)| !members.is_empty()) {
             mesh.set_attribute(name, Attribute::group(used.len(), members))?;
         }
+        self.file
+            .spend_elements(used.len().saturating_mul(primitive.targets.iter().map(|target| target.len()).sum()))?;
         for (name, target) in targets.iter().zip(&primitive.targets) {
             for (semantic, &accessor) in target {
                 let name = match semantic.as_str() {
                     "POSITION" => name.clone(),
                     "NORMAL" | "TANGENT" => Target::attribute_for(name, &semantic.to_lowercase()),
-                    _ => continue,
+                    _ => {
+                        self.model.warn(format!("the morphing of {semantic} was left out"));
+                        continue;
+                    }
                 };
                 let offsets = self.file.vectors::<3>(accessor)?;
                 let offsets: Vec<[f32; 3]> = used

@@ -5,9 +5,10 @@ use crate::library::rigging::Target;
 use crate::mesh::skinning::{Blending, Influences};
 use crate::mesh::store;
 use glam::DAffine3;
-use nestwire_graph::placement::invert;
-use nestwire_graph::{Attribute, Binding, Domain, Item, Mesh, Node, Picture, Result, Scene};
+
+use nestwire_graph::{Attribute, Binding, Domain, Geometry, Item, Mesh, Node, Picture, Result, Scene};
 use rustc_hash::FxHashMap;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 /// In front of the names of the attributes that are glTF's own. No typed name has it.
@@ -22,6 +23,8 @@ pub struct Rig {
     pub targets: Vec<Target>,
     /// If there is a target for each frame, the first of those.
     pub first_frame: Option<f64>,
+    /// Whether anything but its bones and its targets changes it over time.
+    pub changes_at_rest: bool,
 }
 
 /// By the id of the object.
@@ -29,7 +32,7 @@ pub struct Rig {
 pub struct Rigs(pub FxHashMap<Arc<str>, Rig>);
 
 fn is_morph(node: Node) -> bool {
-    node.kind().name() == "Morph"
+    node.kind().is("Morph")
 }
 
 /// The enabled skins and morphs above an object that draws something, nearest first.
@@ -85,20 +88,23 @@ pub fn strip(scene: &mut Scene, picture: &mut Picture) -> Result<()> {
 }
 
 impl Rigs {
-    pub fn of(scene: &mut Scene, still: &Picture, warnings: &mut Vec<String>) -> Result<Self> {
+    pub fn of(
+        scene: &mut Scene,
+        still: &Picture,
+        frames: RangeInclusive<i32>,
+        warnings: &mut Vec<String>,
+    ) -> Result<Self> {
         let mut rigs = Self::default();
         if !has_deformers(scene) {
             return Ok(rigs);
         }
-        let (mut resting, worlds) =
-            (at_rest(scene)?, FxHashMap::from_iter(still.items.iter().map(|item| (&*item.id, item.world))));
+        let mut resting = at_rest(scene)?;
         for item in &still.items {
             let [skins, morphs] = deformers(scene, item)?;
             if skins.is_empty() && morphs.is_empty() || is_soft(scene, &item.id)? {
                 continue;
             }
-            let geometry =
-                Picture::of_node(&mut resting, &item.id)?.items.pop().map(|item| item.geometry).unwrap_or_default();
+            let geometry = drawn(&mut resting, &item.id)?;
             let has = |name: &str, width| geometry.distinct_meshes().any(|mesh| mesh.attribute(name, width).is_some());
             let mut acting = skins.iter().map(|skin| Ok((skin, scene.bindings(skin)?))).collect::<Result<Vec<_>>>()?;
             acting.retain(|(_, bindings)| bindings.iter().any(|binding| has(&binding.group, 1)));
@@ -115,19 +121,45 @@ impl Rigs {
                 morphs: if is_morphed { morphs } else { Vec::new() },
                 targets,
                 first_frame: None,
+                changes_at_rest: false,
             };
             for (skin, bindings) in acting {
                 if scene.get(skin, "blending")? != Blending::Linear.into() {
                     warnings
                         .push(format!("glTF blends linearly, so `{}` bends otherwise than under `{skin}`", item.id));
                 }
-                let in_skin = worlds.get(&**skin).and_then(invert).unwrap_or_default() * item.world;
-                rig.add_joints(&item.id, &bindings, in_skin)?;
+                let above = scene
+                    .node(skin)?
+                    .holders()
+                    .find(|above| ["Deform", "Copies"].contains(&above.kind().family()) || above.kind().is("Mirror"));
+                warnings.extend(above.map(|above| {
+                    format!("`{}` goes out as it acts at rest, so `{}` moves otherwise than here", above.id(), item.id)
+                }));
+                rig.add_joints(&item.id, &bindings, within(still, item, skin))?;
             }
+            rig.measure_targets(&mut resting, &item.id)?;
             rig.add_targets()?;
             rigs.0.insert(item.id.clone(), rig);
         }
+        if resting.is_animated()? {
+            rigs.find_changes(&mut resting, frames)?;
+        }
         Ok(rigs)
+    }
+
+    fn find_changes(&mut self, resting: &mut Scene, frames: RangeInclusive<i32>) -> Result<()> {
+        let ([first, last], mut seen) = ([*frames.start(), *frames.end()].map(f64::from), FxHashMap::default());
+        resting.visit([0.0, 0.38, 0.76, 1.0].map(|share| first + (last - first) * share), |scene| {
+            let picture = Picture::of(scene)?;
+            for item in &picture.items {
+                let Some(rig) = self.0.get_mut(&item.id) else { continue };
+                let skin = scene.node(&item.id)?.holders().find(|above| above.is_skin() && !rig.joints.is_empty());
+                let now =
+                    (item.geometry.clone(), item.material.clone(), skin.map(|skin| within(&picture, item, skin.id())));
+                rig.changes_at_rest |= *seen.entry(item.id.clone()).or_insert_with(|| now.clone()) != now;
+            }
+            Ok(())
+        })
     }
 
     /// Puts the meshes at rest in place of the posed ones.
@@ -136,6 +168,16 @@ impl Rigs {
             item.geometry = rig.mesh.clone().into();
         }
     }
+}
+
+pub fn drawn(scene: &mut Scene, object: &str) -> Result<Geometry> {
+    Ok(Picture::of_node(scene, object)?.items.pop().map(|item| item.geometry).unwrap_or_default())
+}
+
+/// From locals, since the world may be collapsed.
+fn within(picture: &Picture, item: &Item, holder: &str) -> DAffine3 {
+    let upward = std::iter::successors(Some(item), |item| picture.items.get(item.parent?));
+    upward.take_while(|item| *item.id != *holder).fold(DAffine3::IDENTITY, |inner, item| item.local * inner)
 }
 
 fn at_rest(scene: &Scene) -> Result<Scene> {
@@ -161,6 +203,42 @@ impl Rig {
         let mut weights = Vec::from_iter(targets_of(scene, &self.morphs)?.iter().map(|target| target.weight));
         weights.resize(self.targets.len(), 0.0);
         Ok(weights)
+    }
+
+    pub fn is_morphed_by(&self, scene: &Scene, target: &str) -> bool {
+        scene
+            .by_id(target)
+            .is_some_and(|target| target.readers().any(|(morph, ..)| self.morphs.contains(&morph.shared_id())))
+    }
+
+    /// A modifier above the Morph may turn or mirror the offsets, so they are taken from what each target does.
+    fn measure_targets(&mut self, resting: &mut Scene, object: &str) -> Result<()> {
+        let reshapes = |above: Node| above.kind().is_modifier() && !above.is_placed() && !is_morph(above);
+        let Some(morph) =
+            self.morphs.first().filter(|morph| resting.by_id(morph).is_some_and(|morph| morph.holders().any(reshapes)))
+        else {
+            return Ok(());
+        };
+        for target in &self.targets {
+            let alone = vec![Target { name: target.name.clone(), weight: 1.0 }];
+            resting.edit(|edit| {
+                edit.disconnect(morph, "targets")?;
+                edit.set(morph, "targets", alone)?;
+                edit.set(morph, "enabled", true)
+            })?;
+            let morphed = drawn(resting, object)?.realize(resting.element_limit())?;
+            resting.undo();
+            if morphed.positions().len() == self.mesh.positions().len() {
+                let offsets = morphed
+                    .positions()
+                    .iter()
+                    .zip(self.mesh.positions())
+                    .map(|(now, rest)| (now - rest).to_array())
+                    .collect();
+                store(&mut self.mesh, target.name.trim(), Domain::Point, offsets)?;
+            }
+        }
+        Ok(())
     }
 
     /// Points without weights stay put, so the object itself is their joint.

@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::Value as Json;
 use std::collections::BTreeMap;
 
 macro_rules! objects {
@@ -41,9 +42,8 @@ objects! {
         cameras: Vec<Camera>,
         skins: Vec<Skin>,
         animations: Vec<Animation>,
-        extensions: RootExtensions,
-    }
-    Asset { version: String }
+        extensions: RootExtensions, extras: Json, }
+    Asset { version: String, copyright: Json, extras: Json }
     RootExtensions { #[serde(rename = "KHR_lights_punctual")] punctual: Lights }
     Lights { lights: Vec<Light> }
     Light {
@@ -54,10 +54,10 @@ objects! {
         spot: Spot,
     }
     Spot { inner_cone_angle: f64, outer_cone_angle: f64 = std::f64::consts::FRAC_PI_4 }
-    Camera { perspective: Option<Perspective>, orthographic: Option<Orthographic> }
+    Camera { perspective: Option<Perspective>, orthographic: Option<Orthographic>, extras: Json }
     Perspective { yfov: f64 = 0.7, aspect_ratio: f64, znear: f64, zfar: f64 }
     Orthographic { xmag: f64 = 1.0, ymag: f64 = 1.0, znear: f64, zfar: f64 }
-    Scene { nodes: Vec<usize> }
+    Scene { nodes: Vec<usize>, extras: Json }
     Node {
         name: String,
         children: Vec<usize>,
@@ -69,8 +69,7 @@ objects! {
         camera: Option<usize>,
         skin: Option<usize>,
         weights: Vec<f64>,
-        extensions: NodeExtensions,
-        extras: Option<IgnoredAny>,
+        extensions: NodeExtensions, extras: Json,
     }
     NodeExtensions {
         #[serde(rename = "KHR_lights_punctual")] light: Option<LightUse>,
@@ -78,19 +77,22 @@ objects! {
     }
     LightUse { light: usize }
     Instancing { attributes: BTreeMap<String, usize> }
-    Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize> }
-    Animation { name: String, channels: Vec<Channel>, samplers: Vec<Keys> }
+    Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize>, extras: Json }
+    Animation { name: String, channels: Vec<Channel>, samplers: Vec<Keys>, extras: Json }
     Channel { sampler: usize, target: Target }
     Target { node: Option<usize>, path: String }
     Keys { input: usize, output: usize, interpolation: String }
-    Mesh { name: String, primitives: Vec<Primitive>, weights: Vec<f64>, extras: serde_json::Value }
+    Mesh { name: String, primitives: Vec<Primitive>, weights: Vec<f64>, extras: Json }
     Primitive {
         attributes: BTreeMap<String, usize>,
         indices: Option<usize>,
         material: Option<usize>,
         mode: u32 = super::TRIANGLES,
         targets: Vec<BTreeMap<String, usize>>,
+        extensions: PrimitiveExtensions, extras: Json,
     }
+    PrimitiveExtensions { #[serde(rename = "KHR_draco_mesh_compression")] draco: Option<Draco> }
+    Draco { buffer_view: usize, attributes: BTreeMap<String, u32> }
     Accessor {
         buffer_view: Option<usize>,
         byte_offset: usize,
@@ -102,7 +104,14 @@ objects! {
     }
     Sparse { count: usize, indices: SparsePart, values: SparsePart }
     SparsePart { buffer_view: usize, byte_offset: usize, component_type: u32 }
-    View { buffer: usize, byte_offset: usize, byte_length: usize, byte_stride: usize }
+    View { buffer: usize, byte_offset: usize, byte_length: usize, byte_stride: usize, extensions: ViewExtensions }
+    ViewExtensions {
+        #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")] meshopt: Option<Meshopt>,
+    }
+    Meshopt {
+        buffer: usize, byte_offset: usize, byte_length: usize, byte_stride: usize, count: usize,
+        mode: String, filter: String,
+    }
     Buffer { uri: Option<String> }
     Material {
         name: String,
@@ -114,8 +123,7 @@ objects! {
         alpha_mode: String,
         alpha_cutoff: f64 = 0.5,
         double_sided: bool,
-        extensions: MaterialExtensions,
-        extras: Option<IgnoredAny>,
+        extensions: MaterialExtensions, extras: Json,
     }
     MetallicRoughness {
         base_color_factor: [f64; 4] = [1.0; 4],
@@ -127,6 +135,7 @@ objects! {
     MaterialExtensions {
         #[serde(rename = "KHR_materials_unlit")] unlit: Option<IgnoredAny>,
         #[serde(rename = "KHR_materials_emissive_strength")] emission: Emission,
+        #[serde(flatten)] others: serde_json::Map<String, Json>,
     }
     Emission { emissive_strength: f64 = 1.0 }
     TextureUse { index: usize, tex_coord: u32, scale: f64 = 1.0, strength: f64 = 1.0, extensions: TextureExtensions }

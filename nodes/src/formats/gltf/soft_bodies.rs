@@ -1,6 +1,6 @@
 //! What a simulation moves goes out unskinned, with a morph target for each frame.
 
-use super::rigs::{OWN, Rig, Rigs};
+use super::rigs::{OWN, Rig, Rigs, drawn};
 use crate::library::rigging::Target;
 use crate::mesh::store;
 use glam::Vec3;
@@ -79,7 +79,7 @@ impl Rigs {
         }
         scene.visit(frames.filter(|_| has_any).map(f64::from), |scene| {
             for (id, rig, is_whole) in recorded.iter_mut().filter(|(.., is_whole)| *is_whole) {
-                let geometry = Picture::of_node(scene, id)?.items.pop().map(|item| item.geometry).unwrap_or_default();
+                let geometry = drawn(scene, id)?;
                 *is_whole = rig.add_frame(scene.frame(), &geometry.realize(still.limit)?)?;
             }
             Ok(())

@@ -1,11 +1,13 @@
 //! From a picture to glTF, with its hierarchy and with meshes shared.
 
 use super::export::Export;
+use super::extras::Extras;
 use super::motion::{Address, Motion};
 use super::rigs::Rig;
 use super::write_animation::{Animation, Parts};
 use super::write_mesh::PrimitiveData;
 use super::{BINARY_CHUNK, GLB_MAGIC, JSON_CHUNK};
+use crate::library::notes::Owner;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::{DAffine3, DQuat, DVec3};
 use nestwire_graph::geometry::{Copies, MeshIdentity};
@@ -21,6 +23,9 @@ const LIGHTS: &str = "KHR_lights_punctual";
 /// A node's matrices in each clip in which it moves, with that clip and its index.
 type Tracks<'a> = [((usize, &'a Motion), &'a [DAffine3])];
 
+/// A mesh with the material of each primitive, and its extras.
+type MeshKey = (MeshIdentity, Vec<Option<usize>>, Option<Json>);
+
 #[derive(Default)]
 pub struct Writer {
     /// The top-level arrays by name, each object already as text, which takes far less memory than a tree.
@@ -30,9 +35,9 @@ pub struct Writer {
     lights: Vec<Json>,
     binary: Vec<u8>,
     roots: Vec<usize>,
-    pub extensions: BTreeSet<&'static str>,
+    pub extensions: BTreeSet<String>,
     pub primitives: FxHashMap<MeshIdentity, Vec<PrimitiveData>>,
-    pub meshes: FxHashMap<(MeshIdentity, Vec<Option<usize>>), usize>,
+    pub meshes: FxHashMap<MeshKey, usize>,
     pub materials: MaterialList,
     pub images: Vec<Image>,
     pub animations: Vec<Animation>,
@@ -46,12 +51,12 @@ pub struct Writer {
 pub fn write_text(export: &Export, out: &mut dyn Write) -> Result<()> {
     let writer = Writer::of(export);
     let uri = format!("data:application/octet-stream;base64,{}", BASE64_STANDARD.encode(&writer.binary));
-    Ok(out.write_all(writer.text(json!({ "uri": uri })).as_bytes())?)
+    Ok(out.write_all(writer.text(json!({ "uri": uri }), &export.extras).as_bytes())?)
 }
 
 pub fn write_binary(export: &Export, out: &mut dyn Write) -> Result<()> {
     let writer = Writer::of(export);
-    let (mut text, binary) = (writer.text(json!({})).into_bytes(), writer.binary);
+    let (mut text, binary) = (writer.text(json!({}), &export.extras).into_bytes(), writer.binary);
     text.resize(text.len().next_multiple_of(4), b' ');
     let chunks = [(JSON_CHUNK, text), (BINARY_CHUNK, binary)];
     let chunks = || chunks.iter().filter(|(_, bytes)| !bytes.is_empty());
@@ -103,7 +108,8 @@ impl Writer {
             let inverses = Vec::from_iter(
                 joints.iter().flat_map(|(_, inverse)| glam::DMat4::from(*inverse).as_mat4().to_cols_array()),
             );
-            let skin = json!({ "joints": Json::from_iter(joints.iter().map(|(id, _)| nodes[items[id]])), "inverseBindMatrices": self.floats(&inverses, 16, None, false) });
+            let joints = Json::from_iter(joints.iter().map(|(id, _)| nodes[items[id]]));
+            let skin = json!({ "joints": joints, "inverseBindMatrices": self.floats(&inverses, 16, None, false) });
             self.push("skins", skin);
         }
         // The joints of a skin must have a common root.
@@ -122,11 +128,11 @@ impl Writer {
             let tracks =
                 Vec::from_iter(clips.clone().filter_map(|clip| Some((clip, &clip.1.tracks.get(&address)?[..]))));
             let rig = export.rigs.0.get(&item.id).filter(|_| holder == Address::default());
-            let node = self.item(item, !parts.is_empty(), rig, &tracks, parent);
+            let node = self.item(item, !parts.is_empty(), (rig, &export.extras), &tracks, parent);
             for (clip, rig, samples) in clips.filter_map(|clip| Some((clip, rig?, clip.1.weights.get(&item.id)?))) {
                 self.animate_weights(
                     clip,
-                    node,
+                    (&item.id, node),
                     &Vec::from_iter(rig.targets.iter().map(|target| target.weight)),
                     samples,
                 );
@@ -142,11 +148,15 @@ impl Writer {
     }
 
     /// The JSON, one object a line. glTF forbids empty arrays, so those are left out.
-    fn text(&self, mut buffer: Json) -> String {
+    fn text(&self, mut buffer: Json, extras: &Extras) -> String {
         buffer["byteLength"] = self.binary.len().into();
-        let scene = if self.roots.is_empty() { json!({}) } else { json!({ "nodes": self.roots }) };
+        let mut scene = if self.roots.is_empty() { json!({}) } else { json!({ "nodes": self.roots }) };
+        let (mut asset, whole) = (json!({ "version": "2.0", "generator": "Nestwire" }), Arc::default());
+        [Owner::Asset, Owner::Copyright].into_iter().for_each(|of| extras.add_to(&mut asset, of, &whole));
+        extras.add_to(&mut scene, Owner::Scene, &whole);
         let members = [
-            ("asset", true, json!({ "version": "2.0", "generator": "Nestwire" })),
+            ("asset", true, asset),
+            ("extras", extras.get(Owner::File, &whole).is_some(), json!(extras.get(Owner::File, &whole))),
             ("extensionsUsed", !self.extensions.is_empty(), json!(self.extensions)),
             ("extensions", !self.lights.is_empty(), json!({ LIGHTS: { "lights": self.lights } })),
             ("scene", true, json!(0)),
@@ -188,15 +198,16 @@ impl Writer {
         &mut self,
         item: &Item,
         has_parts: bool,
-        rig: Option<&Rig>,
+        (rig, extras): (Option<&Rig>, &Extras),
         tracks: &Tracks,
         parent: Option<usize>,
     ) -> usize {
         let mut node = json!({ "name": *item.name });
+        extras.add_to(&mut node, Owner::Node, &item.id);
         match &item.fixture {
             Some(Fixture::Camera(lens)) => node["camera"] = self.push("cameras", camera(lens)).into(),
             Some(Fixture::Light(lamp)) => {
-                self.extensions.insert(LIGHTS);
+                self.extensions.insert(LIGHTS.into());
                 node["extensions"][LIGHTS]["light"] = self.lights.len().into();
                 self.lights.push(light(lamp));
             }
@@ -206,7 +217,7 @@ impl Writer {
         let mut copies = copies.into_iter().flatten().peekable();
         if let Some(copy) = copies.next_if(|copy| copy.matrix == DAffine3::IDENTITY) {
             let targets = rig.map_or(&[][..], |rig| &rig.targets);
-            node["mesh"] = self.mesh(&copy, &item.name, targets).into();
+            node["mesh"] = self.mesh(&copy, &item.name, targets, extras.get(Owner::Mesh, &item.id)).into();
             if !targets.is_empty() {
                 node["weights"] = targets.iter().map(|target| target.weight).collect();
             }
@@ -215,17 +226,23 @@ impl Writer {
                 self.skinned.push(item.id.clone());
             }
         }
-        let own = self.place(node, &item.local, tracks, parent);
+        let own = self.place(node, (&item.id, &item.local), tracks, parent);
         for copy in copies {
             let name = copy.node.unwrap_or(&item.name);
-            let node = json!({ "name": name, "mesh": self.mesh(&copy, name, &[]) });
-            self.place(node, &copy.matrix, &[], Some(own));
+            let node = json!({ "name": name, "mesh": self.mesh(&copy, name, &[], extras.get(Owner::Mesh, &item.id)) });
+            self.place(node, (&item.id, &copy.matrix), &[], Some(own));
         }
         own
     }
 
     /// Adds a node under that matrix. A sheared one gets another node around it.
-    fn place(&mut self, mut node: Json, matrix: &DAffine3, tracks: &Tracks, parent: Option<usize>) -> usize {
+    fn place(
+        &mut self,
+        mut node: Json,
+        (id, matrix): (&Arc<str>, &DAffine3),
+        tracks: &Tracks,
+        parent: Option<usize>,
+    ) -> usize {
         let (still, moving) = (Parts::of(matrix), Vec::from_iter(tracks.iter().map(|(_, track)| Parts::along(track))));
         let pose = |node: &mut Json, translation: DVec3, rotation: DQuat, scale: DVec3| {
             let parts = [
@@ -245,7 +262,7 @@ impl Writer {
             pose(&mut node, still.translation, still.rotation, still.scale);
             [self.add_node(node, parent); 2]
         };
-        tracks.iter().zip(&moving).for_each(|((clip, _), moving)| self.animate(*clip, nodes, &still, moving));
+        tracks.iter().zip(&moving).for_each(|((clip, _), moving)| self.animate(*clip, (id, nodes), &still, moving));
         nodes[1]
     }
 

@@ -6,6 +6,7 @@ use super::write::Writer;
 use glam::{DAffine3, DMat3, DQuat, DVec3, DVec4};
 use nestwire_graph::placement::{Pose, ROUNDING};
 use serde_json::json;
+use std::sync::Arc;
 
 /// A matrix as glTF has it. `inner` is the rotation of a second node, which shear takes.
 #[derive(Clone, Copy)]
@@ -99,7 +100,7 @@ impl Writer {
     pub fn animate(
         &mut self,
         (clip, motion): (usize, &Motion),
-        [outer, inner]: [usize; 2],
+        (id, [outer, inner]): (&Arc<str>, [usize; 2]),
         still: &Parts,
         track: &[Parts],
     ) {
@@ -115,7 +116,8 @@ impl Writer {
             let tolerance = 1e-9 * samples.iter().fold(0.0, |size: f64, sample| size.max(sample.abs().max_element()));
             let is_near =
                 |a: &DVec4, b: &DVec4| a.abs_diff_eq(*b, tolerance) || is_turn && a.abs_diff_eq(-b, tolerance);
-            if samples.iter().all(|sample| is_near(sample, &read(still))) {
+            if samples.iter().all(|sample| is_near(sample, &read(still))) && !motion.kept.contains(&(id.clone(), path))
+            {
                 continue;
             }
             let between = |&start: &DVec4, &end: &DVec4, share| match is_turn {
@@ -135,14 +137,14 @@ impl Writer {
     pub fn animate_weights(
         &mut self,
         (clip, motion): (usize, &Motion),
-        node: usize,
+        (id, node): (&Arc<str>, usize),
         still: &[f64],
         samples: &[Vec<f64>],
     ) {
         let is_near = |a: &Vec<f64>, b: &Vec<f64>| a.iter().zip(b).all(|(a, b)| (a - b).abs() <= 1e-9);
         let between =
             |a: &Vec<f64>, b: &Vec<f64>, share| Some(a.iter().zip(b).map(|(a, b)| a + (b - a) * share).collect());
-        if samples.iter().any(|sample| sample != still) {
+        if samples.iter().any(|sample| sample != still) || motion.kept.contains(&(id.clone(), "weights")) {
             let keys = Keys::of(&motion.seconds, samples, false, is_near, between);
             let output = self.floats(
                 &Vec::from_iter(keys.keys.iter().flat_map(|key| key.2).map(|&weight| weight as f32)),

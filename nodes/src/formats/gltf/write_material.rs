@@ -1,8 +1,9 @@
 //! From materials to glTF's, with their images inside the file.
 
+use super::extras::convert_textures;
 use super::write::Writer;
 use super::{CLAMP, LINEAR, MIRROR, NEAREST, REPEAT};
-use crate::images::media_type;
+use crate::images::format_of;
 use glam::DVec2;
 use nestwire_graph::{AlphaMode, Color, Filter, Material, Texture, Wrap};
 use serde_json::{Value as Json, json};
@@ -24,8 +25,10 @@ impl Writer {
     }
 
     pub fn uv_sets_used(&self, material: usize) -> u32 {
-        let textures = self.materials.as_slice()[material].iter().flat_map(|material| slots(material));
-        textures.filter_map(|(_, texture)| Some(texture.as_ref()?.uv_set + 1)).max().unwrap_or(0)
+        let textures = self.materials.as_slice()[material].iter().flat_map(|material| {
+            slots(material).map(|(_, texture)| texture).into_iter().chain(&material.passthrough_textures)
+        });
+        textures.flatten().map(|texture| texture.uv_set.min(15) + 1).max().unwrap_or(0)
     }
 
     fn describe(&mut self, material: &Material) -> Json {
@@ -68,18 +71,37 @@ impl Writer {
             let is_pbr = matches!(name, "baseColorTexture" | "metallicRoughnessTexture");
             (if is_pbr { &mut json["pbrMetallicRoughness"] } else { &mut json })[name] = used;
         }
+        self.pass_through(material, &mut json);
         json
     }
 
-    fn extend(&mut self, object: &mut Json, extension: &'static str, content: Json) {
-        self.extensions.insert(extension);
+    fn pass_through(&mut self, material: &Material, json: &mut Json) {
+        let Ok(Json::Object(mut members)) = serde_json::from_str(&material.passthrough) else { return };
+        let mut extensions = members.remove("extensions").unwrap_or_default();
+        let mut convert = |used: &mut Json| {
+            let texture =
+                used["index"].as_u64().and_then(|index| material.passthrough_textures.get(index as usize)?.as_deref());
+            let Some(Json::Object(written)) = texture.and_then(|texture| self.texture(texture)) else {
+                return Ok(false);
+            };
+            written.into_iter().for_each(|(name, member)| used[name] = member);
+            Ok(true)
+        };
+        if let (Ok(()), Json::Object(extensions)) = (convert_textures(&mut extensions, &mut convert), extensions) {
+            extensions.into_iter().for_each(|(name, content)| self.extend(json, &name, content));
+        }
+        members.remove("extras").into_iter().for_each(|extras| json["extras"] = extras);
+    }
+
+    fn extend(&mut self, object: &mut Json, extension: &str, content: Json) {
+        self.extensions.insert(extension.into());
         object["extensions"][extension] = content;
     }
 
     /// `None` for an image that glTF cannot hold, of which its Texture node has warned.
     fn texture(&mut self, texture: &Texture) -> Option<Json> {
         let image = texture.image.as_ref()?;
-        let format = media_type(image)?;
+        let format = format_of(image).ok()?;
         let source = self.images.iter().position(|known| known == image).unwrap_or_else(|| {
             self.images.push(image.clone());
             let view = self.view(image.bytes(), None);

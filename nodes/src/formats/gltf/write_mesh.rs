@@ -36,7 +36,7 @@ impl Vertex {
 }
 
 impl Writer {
-    pub fn mesh(&mut self, copy: &MeshCopy, name: &str, targets: &[Target]) -> usize {
+    pub fn mesh(&mut self, copy: &MeshCopy, name: &str, targets: &[Target], extras: Option<&Json>) -> usize {
         let identity = MeshIdentity::of(copy.mesh);
         let primitives = self.primitives.remove(&identity).unwrap_or_else(|| self.primitives_of(copy.mesh));
         let is_colored = copy.mesh.attribute(Attribute::COLOR, 4).is_some();
@@ -45,11 +45,15 @@ impl Writer {
             material => Some(self.material(material, is_colored)),
         };
         let materials = primitives.iter().map(material_of).collect();
-        let key: (_, Vec<_>) = (identity, materials);
+        let key: (_, Vec<_>, _) = (identity, materials, extras.cloned());
         let index = self.meshes.get(&key).copied().unwrap_or_else(|| {
             let dressed: Json =
                 primitives.iter().zip(&key.1).map(|(primitive, &material)| self.dress(primitive, material)).collect();
             let mut mesh = json!({ "name": name, "primitives": dressed });
+            extras
+                .filter(|extras| extras.is_object() || targets.is_empty())
+                .into_iter()
+                .for_each(|extras| mesh["extras"] = extras.clone());
             if !targets.is_empty() {
                 mesh["extras"]["targetNames"] = targets.iter().map(|target| target.name.trim()).collect();
             }

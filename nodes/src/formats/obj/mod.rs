@@ -4,6 +4,5 @@ mod mtl;
 mod read;
 mod write;
 
-pub use mtl::texture_beside;
 pub use read::read;
 pub use write::write;

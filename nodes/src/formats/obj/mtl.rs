@@ -1,10 +1,11 @@
 //! Reading MTL. A fault in it costs a material its looks, with a warning, but never the model.
 
 use crate::formats::model::Model;
+use crate::formats::side_file::{beside, texture_beside};
 use crate::formats::text;
-use nestwire_graph::{AlphaMode, Color, Image, Material, Texture, Wrap, disk};
+use nestwire_graph::{AlphaMode, Color, Material, Texture, Wrap, disk};
 use rustc_hash::FxHashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 #[derive(Default)]
@@ -12,19 +13,6 @@ pub struct Library {
     materials: FxHashMap<String, Material>,
     nodes: FxHashMap<String, usize>,
     has_missing_file: bool,
-}
-
-fn beside(file: &Path, name: &str) -> PathBuf {
-    disk::folder_of(file).join(name.trim_matches('"').replace('\\', "/"))
-}
-
-/// A texture that stores the image which `file` names, or a warning.
-pub fn texture_beside(file: &Path, name: &str, model: &mut Model) -> Option<Texture> {
-    let bytes =
-        disk::read(&beside(file, name)).map_err(|cause| model.warn(format!("a texture was left out: {cause}"))).ok()?;
-    let mut texture = Texture::default();
-    texture.image = Some(Image::stored(bytes));
-    Some(texture)
 }
 
 impl Library {

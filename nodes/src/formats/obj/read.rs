@@ -3,6 +3,7 @@ use crate::formats::model::{Model, ModelNode, origin_for};
 use crate::formats::text;
 use glam::{DVec2, DVec3, Vec2, Vec3};
 use nestwire_graph::{Attribute, Color, Domain, Error, IndexLists, Mesh, Result, within_limit};
+use rayon::prelude::*;
 use std::path::Path;
 use std::str::SplitAsciiWhitespace;
 
@@ -25,7 +26,11 @@ struct Object {
 struct Reader {
     positions: Vec<DVec3>,
     /// As far as the last vertex that has one.
-    colors: Vec<Option<Color>>,
+    colors: Vec<Option<DVec3>>,
+    /// Whether those run to 255.
+    has_byte_colors: bool,
+    /// Its vertices and faces so far.
+    elements: u64,
     uvs: Vec<Vec2>,
     normals: Vec<Vec3>,
     objects: Vec<Object>,
@@ -37,11 +42,11 @@ struct Reader {
 
 pub fn read(bytes: &[u8], path: &Path, limit: u64) -> Result<Model> {
     let text = text::decode(bytes);
-    let splits_at = if text::numbered_lines(&text).any(|(line, _)| line.split_ascii_whitespace().next() == Some("o")) {
-        "o"
-    } else {
-        "g"
-    };
+    // Only lines with that letter are looked at, which are few.
+    let starts_line =
+        |at: usize| text[..at].trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|end| "\r\n".contains(end));
+    let is_keyword = |(at, _)| starts_line(at) && text[at + 1..].chars().next().is_none_or(char::is_whitespace);
+    let splits_at = if text.match_indices('o').any(is_keyword) { "o" } else { "g" };
     let (mut reader, mut continued, mut understood) = (Reader::default(), String::new(), 0);
     for (line, number) in text::numbered_lines(&text) {
         let line = line.trim();
@@ -52,11 +57,12 @@ pub fn read(bytes: &[u8], path: &Path, limit: u64) -> Result<Model> {
         let joined = (!continued.is_empty()).then(|| std::mem::take(&mut continued) + line);
         let is_known = reader.read_line(joined.as_deref().unwrap_or(line), splits_at, path);
         understood += usize::from(is_known.map_err(|error| error.at(format_args!("line {number}")))?);
+        within_limit(reader.elements, limit)?;
     }
     if understood == 0 && !reader.model.warnings.is_empty() {
         return Err(Error::format("no line of it is OBJ"));
     }
-    within_limit(reader.positions.len() as u64, limit)?;
+
     reader.finish(path)
 }
 
@@ -67,15 +73,16 @@ impl Reader {
             line.split_once(char::is_whitespace).map_or((line, ""), |(keyword, rest)| (keyword, rest.trim()));
         let mut words = rest.split('#').next().unwrap_or_default().split_ascii_whitespace();
         let mut next = || text::finite(words.next());
+        self.elements += u64::from(matches!(keyword, "v" | "f"));
         match keyword {
             "v" => {
                 self.positions.push(DVec3::new(next()?, next()?, next()?));
                 if let [red, green, blue, ..] =
                     words.map(|word| text::finite(Some(word))).collect::<Result<Vec<_>>>()?[..]
                 {
-                    let full = if red.max(green).max(blue) > 1.0 { 255.0 } else { 1.0 };
+                    self.has_byte_colors |= red.max(green).max(blue) >= 2.0;
                     self.colors.resize(self.positions.len() - 1, None);
-                    self.colors.push(Some(Color::from_srgb([red / full, green / full, blue / full, 1.0])));
+                    self.colors.push(Some(DVec3::new(red, green, blue)));
                 }
             }
             "vt" => self.uvs.push(DVec2::new(next()?, 1.0 - text::finite(words.next().or(Some("0")))?).as_vec2()),
@@ -111,7 +118,8 @@ impl Reader {
         let (object, mut points) = (&mut self.current, Vec::new());
         let is_face = keyword == "f" && words.clone().nth(2).is_some();
         for word in words {
-            let mut parts = word.split('/');
+            // A list of one is compared in place, which for so short a word is faster than searching.
+            let mut parts = word.split(['/']);
             points.push(
                 index(parts.next(), self.positions.len(), "vertex")?
                     .ok_or_else(|| Error::format("a vertex is missing"))?,
@@ -164,7 +172,7 @@ impl Reader {
     /// The mesh, and where its origin stands.
     fn mesh(&self, object: Object, renumbered: &mut [u32]) -> Result<(Mesh, DVec3)> {
         let mut used = [object.faces.corners(), object.lines.corners(), &object.points].concat();
-        used.sort_unstable();
+        used.par_sort_unstable();
         used.dedup();
         used.iter().zip(0..).for_each(|(&vertex, number)| renumbered[vertex as usize] = number);
         let own = |lists: &IndexLists| {
@@ -176,7 +184,9 @@ impl Reader {
         let mut mesh = Mesh::with_lines(positions, own(&object.faces), own(&object.lines))?;
         mesh.set_material_slots(object.slots)?;
 
-        let colors = used.iter().map(|&vertex| self.colors.get(vertex as usize).copied().flatten());
+        let full = if self.has_byte_colors { 255.0 } else { 1.0 };
+        let color = |given: DVec3| Color::from_srgb((given / full).extend(1.0).to_array());
+        let colors = used.iter().map(|&vertex| self.colors.get(vertex as usize).copied().flatten().map(color));
         if colors.clone().any(|color| color.is_some()) {
             let channels = colors.flat_map(|color| color.unwrap_or(Color::WHITE).0.map(|channel| channel as f32));
             mesh.set_attribute(Attribute::COLOR, Attribute::new(Domain::Point, 4, channels.collect()))?;

@@ -1,9 +1,9 @@
 use crate::formats::text::one_line;
-use crate::images::media_type;
+use crate::images::format_of;
 use nestwire_graph::disk::Staged;
 use nestwire_graph::geometry::{MeshCopy, corner_normals, join};
-use nestwire_graph::{Attribute, Color, Image, Material, MaterialList, Picture, Result};
-use rustc_hash::FxHashSet;
+use nestwire_graph::{AlphaMode, Attribute, Color, Image, Material, MaterialList, Picture, Result, Wrap};
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
@@ -54,6 +54,26 @@ struct Writer {
     normals: usize,
 }
 
+/// Gives the corners of one object that have the same UV, or the same normal, the same number.
+struct Numbering {
+    before: usize,
+    known: FxHashMap<[u32; 3], usize>,
+    of_corners: Vec<usize>,
+}
+
+impl Numbering {
+    fn after(before: usize) -> Self {
+        Self { before, known: FxHashMap::default(), of_corners: Vec::new() }
+    }
+
+    /// Takes the value of the next corner.
+    fn is_new(&mut self, value: [f32; 3]) -> bool {
+        let next = self.before + self.known.len() + 1;
+        self.of_corners.push(*self.known.entry(value.map(f32::to_bits)).or_insert(next));
+        self.of_corners.last() == Some(&next)
+    }
+}
+
 impl Writer {
     fn object(&mut self, name: &str, copy: MeshCopy, out: &mut dyn Write) -> Result<()> {
         let mesh = join(&[copy])?;
@@ -74,11 +94,16 @@ impl Writer {
             writeln!(out)?;
         }
         let (uvs, normals, points) = (mesh.attribute("uv", 2), corner_normals(&mesh), mesh.faces().corners());
-        for (face, corners) in mesh.faces().ranges().enumerate() {
-            for corner in corners {
-                if let Some(&[u, v]) = uvs.map(|uvs| uvs.at_corner(corner, points[corner] as usize, face)) {
-                    writeln!(out, "vt {u} {}", 1.0 - v)?;
-                }
+        let (mut uv_numbers, mut normal_numbers) = (Numbering::after(self.uvs), Numbering::after(self.normals));
+        for (face, corner) in
+            mesh.faces().ranges().enumerate().flat_map(|(face, corners)| corners.map(move |corner| (face, corner)))
+        {
+            if let Some(&[u, v]) = uvs.map(|uvs| uvs.at_corner(corner, points[corner] as usize, face))
+                && uv_numbers.is_new([u, v, 0.0])
+            {
+                writeln!(out, "vt {u} {}", 1.0 - v)?;
+            }
+            if normal_numbers.is_new(normals[corner].to_array()) {
                 writeln!(out, "vn {:.5} {:.5} {:.5}", normals[corner].x, normals[corner].y, normals[corner].z)?;
             }
         }
@@ -87,8 +112,13 @@ impl Writer {
             self.use_material(copy.material(copy.mesh.material_slot(face)), out)?;
             write!(out, "f")?;
             for corner in corners {
-                let uv = uvs.map(|_| (self.uvs + corner + 1).to_string()).unwrap_or_default();
-                write!(out, " {}/{uv}/{}", self.vertices + points[corner] as usize + 1, self.normals + corner + 1)?;
+                let uv = uv_numbers.of_corners.get(corner).map(usize::to_string).unwrap_or_default();
+                write!(
+                    out,
+                    " {}/{uv}/{}",
+                    self.vertices + points[corner] as usize + 1,
+                    normal_numbers.of_corners[corner]
+                )?;
             }
             writeln!(out)?;
         }
@@ -102,8 +132,8 @@ impl Writer {
             writeln!(out, "{keyword} {}", numbers.join(" "))?;
         }
         self.vertices += mesh.positions().len();
-        self.uvs += uvs.map_or(0, |_| points.len());
-        self.normals += points.len();
+        self.uvs += uv_numbers.known.len();
+        self.normals += normal_numbers.known.len();
         Ok(())
     }
 
@@ -138,6 +168,7 @@ fn describe(
     let ([red, green, blue, alpha], [glow_red, glow_green, glow_blue, _]) =
         (material.base_color.0, material.emissive.0);
     let Material { roughness, metallic, .. } = material;
+    let alpha = if material.alpha_mode == AlphaMode::Opaque { 1.0 } else { alpha };
     writeln!(out, "newmtl {name}\nKd {red} {green} {blue}\nKe {glow_red} {glow_green} {glow_blue}\nd {alpha}")?;
     writeln!(out, "Ns {:.1}\nPr {roughness}\nPm {metallic}", 1000.0 * (1.0 - roughness).powi(2))?;
     for (keyword, texture) in [
@@ -149,7 +180,7 @@ fn describe(
         else {
             continue;
         };
-        let Some(format) = media_type(image) else { continue };
+        let Ok(format) = format_of(image) else { continue };
         let index = images.iter().position(|(known, _)| known == image).unwrap_or_else(|| {
             images.push((image.clone(), format!("{stem}_{}.{}", images.len() + 1, format.extensions_str()[0])));
             images.len() - 1
@@ -159,7 +190,11 @@ fn describe(
         if [u, v, left, top] != [1.0, 1.0, 0.0, 0.0] {
             write!(out, "-s {u} {v} 1 -o {left} {} 0 ", 1.0 - v - top)?;
         }
-        writeln!(out, "{}", images[index].1)?;
+        if [texture.wrap_u, texture.wrap_v] == [Wrap::Clamp; 2] {
+            write!(out, "-clamp on ")?;
+        }
+        // A name must not look like an option.
+        writeln!(out, "{}{}", if stem.starts_with('-') { "./" } else { "" }, images[index].1)?;
     }
     Ok(writeln!(out)?)
 }

@@ -1,12 +1,17 @@
 use super::table::{Element, Property, Scalar, Table};
 use crate::formats::model::{Model, ModelNode, origin_for};
-use crate::formats::obj::texture_beside;
+use crate::formats::side_file::texture_beside;
+use crate::formats::text;
 use glam::DVec3;
 use nestwire_graph::{Attribute, Color, Domain, Error, IndexLists, Material, Mesh, Result};
 use std::path::Path;
 
 pub fn read(bytes: &[u8], path: &Path, limit: u64) -> Result<Model> {
-    let (mut table, mut model) = (Table::read(bytes, limit)?, Model::default());
+    // With a byte order mark, all of it is text.
+    let text = encoding_rs::Encoding::for_bom(bytes)
+        .filter(|(encoding, _)| *encoding != encoding_rs::UTF_8)
+        .map(|_| text::decode(bytes));
+    let (mut table, mut model) = (Table::read(text.as_deref().map_or(bytes, str::as_bytes), limit)?, Model::default());
     if table.has_undeclared_columns {
         model.warn("numbers that the header does not declare were left out");
     }

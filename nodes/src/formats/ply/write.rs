@@ -9,7 +9,10 @@ use std::io::Write;
 pub fn write(picture: &Picture, out: &mut dyn Write) -> Result<()> {
     picture.check_spelled_out()?;
     let copies: Vec<_> = picture.copies()?.map(|(_, copy)| copy).collect();
-    let (mesh, exact) = (join(&copies)?, copies.iter().flat_map(|copy| copy.positions()).collect::<Vec<_>>());
+    let (mut mesh, exact) = (join(&copies)?, copies.iter().flat_map(|copy| copy.positions()).collect::<Vec<_>>());
+    if let Some(colors) = mesh.attribute(Attribute::COLOR, 4).filter(|colors| colors.domain() == Domain::Corner) {
+        mesh.set_attribute(Attribute::COLOR, mesh.converted(colors, Domain::Point))?;
+    }
     let needs_double = origin_for(exact.iter().copied()) != DVec3::ZERO;
     let on = |domain, name, width| mesh.attribute(name, width).filter(|attribute| attribute.domain() == domain);
     let (normals, uvs, corner_uvs) =

@@ -6,7 +6,7 @@ use crate::render::Sampler;
 use glam::{DVec3, Mat3, Vec3};
 use nestwire_graph::field::{Implicit, Kernel, Lift};
 use nestwire_graph::placement::angles;
-use nestwire_graph::{Color, ELEMENT_LIMIT, Error, Geometry, Kind, Moment, Result, Texture, builtin, kind};
+use nestwire_graph::{Color, Error, Geometry, Kind, Limit, Moment, Result, Texture, builtin, kind};
 use std::sync::Arc;
 
 use crate::library::modifiers::topology::Axis;
@@ -75,7 +75,7 @@ kind! {
 
 impl Lift for Proximity {
     fn kernel(self, _: &mut Moment) -> Result<Kernel> {
-        let probe = Probe::new(&self.target.realize(ELEMENT_LIMIT)?);
+        let probe = Probe::new(&self.target.realize(Limit::Elements.get())?);
         Ok(Box::new(move |chunk, lanes| {
             let (to_world, to_own) = (chunk.elements.to_world, chunk.elements.to_world.inverse());
             chunk.fill(lanes, |at| {
@@ -118,7 +118,7 @@ kind! {
 
 impl Lift for Raycast {
     fn kernel(self, _: &mut Moment) -> Result<Kernel> {
-        let probe = Probe::new(&self.target.realize(ELEMENT_LIMIT)?);
+        let probe = Probe::new(&self.target.realize(Limit::Elements.get())?);
         Ok(Box::new(move |chunk, lanes| {
             let (to_world, to_own) = (chunk.elements.to_world, chunk.elements.to_world.inverse());
             chunk.fill(lanes, |at| {

@@ -1,6 +1,7 @@
 //! Modifiers that make one thing of several.
 
-use crate::mesh::solids::{Operation, boolean, hull};
+use crate::mesh::hull::hull;
+use crate::mesh::solids::{Operation, boolean};
 use crate::mesh::store;
 use nestwire_graph::geometry::Copies;
 use nestwire_graph::{Combine, Domain, Geometry, Kind, Modify, Result, Run, choice, kind};

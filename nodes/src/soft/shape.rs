@@ -1,0 +1,121 @@
+//! What keeps a body's shape besides its springs: bending, and the volume of its closed parts.
+
+use super::body::Body;
+use super::springs::{Particle, coloured, stiffness};
+use glam::{DMat3, DVec3};
+
+struct Row {
+    particles: [u32; 3],
+    gradient: [f64; 3],
+    offset: f64,
+    stiffness: f64,
+}
+
+struct Hull {
+    triangles: Vec<[u32; 3]>,
+    particles: Vec<u32>,
+    volume: f64,
+    /// No spring leads from it to another part.
+    is_apart: bool,
+}
+
+pub struct Shape {
+    rows: Vec<Row>,
+    hulls: Vec<Hull>,
+    gradients: Vec<DVec3>,
+}
+
+fn volume_of(triangles: &[[u32; 3]], at: impl Fn(u32) -> DVec3) -> f64 {
+    let origin = at(triangles[0][0]);
+    triangles.iter().map(|&[a, b, c]| (at(a) - origin).dot((at(b) - origin).cross(at(c) - origin))).sum::<f64>() / 6.0
+}
+
+impl Shape {
+    pub fn new(body: &Body, step: f64) -> Self {
+        let (rest, count) = (|particle: u32| body.rest[particle as usize], body.rest.len());
+        let bends = body.blends.iter().flatten().any(|blend| blend.bending > 0.0);
+        let rows = bends.then(|| body.rows()).into_iter().flatten().filter_map(|particles @ [a, middle, b]| {
+            let (before, after) = (rest(a).distance(rest(middle)), rest(b).distance(rest(middle)));
+            let gradient = [-after / (before + after), 1.0, -before / (before + after)];
+            let offset = ((rest(a) - rest(middle)) * gradient[0] + (rest(b) - rest(middle)) * gradient[2]).length();
+            let stiffness = stiffness(body.mean(&particles)?.bending) * step * step;
+            (stiffness > 0.0).then_some((particles, Row { particles, gradient, offset, stiffness }))
+        });
+        let mut neighbours = vec![Vec::new(); count];
+        body.edges
+            .iter()
+            .flat_map(|&[a, b]| [(a, b), (b, a)])
+            .for_each(|(end, other)| neighbours[end as usize].push(other));
+        let hull = |triangles: Vec<[u32; 3]>| {
+            let particles = Vec::from_iter(std::collections::BTreeSet::from_iter(triangles.iter().flatten().copied()));
+            let is_apart = particles
+                .iter()
+                .flat_map(|&own| &neighbours[own as usize])
+                .all(|other| particles.binary_search(other).is_ok());
+            Hull { volume: volume_of(&triangles, rest), triangles, particles, is_apart }
+        };
+        let hulls = body.closed_parts().into_iter().map(hull).filter(|hull| hull.volume != 0.0).collect();
+        Self {
+            rows: coloured(rows, count).into_iter().map(|(.., row)| row).collect(),
+            hulls,
+            gradients: vec![DVec3::ZERO; count],
+        }
+    }
+
+    pub fn straighten(&self, particles: &mut [Particle]) {
+        for Row { particles: own, gradient, offset, stiffness } in &self.rows {
+            let terms = || own.iter().map(|&particle| particle as usize).zip(*gradient);
+            let away: DVec3 =
+                terms().map(|(at, share)| (particles[at].position - particles[own[1] as usize].position) * share).sum();
+            let mobility: f64 = terms().map(|(at, share)| particles[at].mobility * share * share).sum();
+            let impulse = (away.normalize_or_zero() * *offset - away) * (stiffness / (stiffness * mobility + 1.0));
+            terms().for_each(|(at, share)| particles[at].position += impulse * (share * particles[at].mobility));
+        }
+    }
+
+    /// Constraints that are solved in turn leave a small torque, which would roll a ball away. This takes it out.
+    /// `driven` is how far outside forces alone took each particle from `before`.
+    pub fn cancel_spin(&self, particles: &mut [Particle], before: &[DVec3], driven: &[DVec3]) {
+        for hull in self.hulls.iter().filter(|hull| hull.is_apart) {
+            let own = || hull.particles.iter().map(|&particle| particle as usize);
+            let (mass, origin) = (|at: usize| particles[at].mobility.recip(), before[hull.particles[0] as usize]);
+            let center =
+                origin + own().map(|at| (before[at] - origin) * mass(at)).sum::<DVec3>() / own().map(mass).sum::<f64>();
+            let (mut torque, mut inertia) = (DVec3::ZERO, DMat3::ZERO);
+            for (at, arm) in own().map(|at| (at, before[at] - center)) {
+                let lever = arm * mass(at);
+                torque += lever.cross(particles[at].position - before[at] - driven[at]);
+                inertia +=
+                    DMat3::IDENTITY * lever.dot(arm) - DMat3::from_cols(lever * arm.x, lever * arm.y, lever * arm.z);
+            }
+            // It is not finite for a part that is anchored, or crushed to a line.
+            let spin = inertia.inverse() * torque;
+            if spin.length() < 0.1 {
+                own().for_each(|at| particles[at].position -= spin.cross(before[at] - center));
+            }
+        }
+    }
+
+    /// `swell` is the share of their volume at rest that closed parts are to have.
+    pub fn keep_volumes(&mut self, particles: &mut [Particle], swell: f64) {
+        for Hull { triangles, particles: own, volume, .. } in &self.hulls {
+            own.iter().for_each(|&particle| self.gradients[particle as usize] = DVec3::ZERO);
+            let at = |particle: u32| particles[particle as usize].position;
+            for corners @ &[a, b, c] in triangles {
+                let area = (at(b) - at(a)).cross(at(c) - at(a)) / 6.0;
+                corners.iter().for_each(|&corner| self.gradients[corner as usize] += area);
+            }
+            let own = own.iter().map(|&particle| particle as usize);
+            let mobility: f64 =
+                own.clone().map(|at| particles[at].mobility * self.gradients[at].length_squared()).sum();
+            // The gradient holds only nearby, so a body that is crushed comes back over several steps.
+            let most = 0.02 * volume.abs();
+            let impulse = (volume * swell - volume_of(triangles, at)).clamp(-most, most) / mobility;
+            let area: f64 =
+                own.clone().filter(|&at| particles[at].mobility > 0.0).map(|at| self.gradients[at].length()).sum();
+            if impulse.is_finite() && area > 0.05 * volume.abs().powf(2.0 / 3.0) {
+                own.for_each(|at| particles[at].position += self.gradients[at] * (impulse * particles[at].mobility));
+            }
+        }
+    }
+}

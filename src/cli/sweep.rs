@@ -1,0 +1,95 @@
+//! `--sweep`: a variant for each combination of values.
+
+use super::arguments::{Output, Port, assignment};
+use nestwire::{Error, Limit, Result};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+#[derive(Clone)]
+pub struct Sweep {
+    port: Port,
+    values: Values,
+}
+
+#[derive(Clone)]
+enum Values {
+    Listed(Vec<String>),
+    /// The first, the step, and how many there are.
+    Stepped(f64, f64, u64),
+}
+
+/// What to set, and the file to write.
+pub struct Variant {
+    pub settings: Vec<(Port, String)>,
+    pub out: PathBuf,
+}
+
+impl Sweep {
+    pub fn parse(text: &str) -> Result<Self, &'static str> {
+        let (port, values) = assignment(text)?;
+        let (range, step) = values.split_once(':').unwrap_or((&values, "1"));
+        let number = |text: &str| text.trim().parse::<f64>().ok().filter(|number| number.is_finite());
+        let values =
+            match range.split_once("..").and_then(|(first, last)| Some((number(first)?, number(last)?, number(step)?)))
+            {
+                Some((first, last, step)) if step > 0.0 && first <= last => {
+                    Values::Stepped(first, step, ((last - first) / step + 1.0 + 1e-9) as u64)
+                }
+                Some(_) => return Err("a range goes upward, by a step above zero"),
+                None => Values::Listed(values.split(';').map(|value| value.trim().into()).collect()),
+            };
+        Ok(Self { port, values })
+    }
+
+    fn count(&self) -> u64 {
+        match &self.values {
+            Values::Listed(values) => values.len() as u64,
+            Values::Stepped(.., count) => *count,
+        }
+    }
+
+    fn value(&self, index: u64) -> String {
+        match &self.values {
+            Values::Listed(values) => values[index as usize].clone(),
+            // Or else three steps of 0.1 would name a file 0.30000000000000004.
+            Values::Stepped(first, step, _) => {
+                let decimals = |number: f64| number.to_string().split_once('.').map_or(0, |(_, digits)| digits.len());
+                let rounded = format!("{:.1$}", first + step * index as f64, decimals(*first).max(decimals(*step)));
+                rounded.parse().map_or(rounded.clone(), |number: f64| (number + 0.0).to_string())
+            }
+        }
+    }
+}
+
+impl Output {
+    /// The last sweep changes fastest. `None` if two variants would have the same file.
+    pub fn variants(&self) -> Result<Option<Vec<Variant>>> {
+        if self.sweep.is_empty() {
+            return Ok(Some(vec![Variant { settings: Vec::new(), out: self.out.clone() }]));
+        }
+        let count = self.sweep.iter().map(Sweep::count).fold(1, u64::saturating_mul);
+        Limit::Frames.check(count).map_err(|error| error.at("--sweep, with a frame for each variant"))?;
+        let pattern =
+            self.out.to_str().ok_or_else(|| Error::format("with --sweep, the name of --out must be UTF-8"))?;
+        let variant = |number: u64| {
+            let (mut rest, mut out) =
+                (count, pattern.replace("{n}", &format!("{:01$}", number + 1, count.to_string().len())));
+            let setting = |sweep: &Sweep| {
+                rest /= sweep.count();
+                let value = sweep.value(number / rest % sweep.count());
+                out = out.replace(&format!("{{{}.{}}}", sweep.port.node, sweep.port.name), &in_a_name(&value));
+                (sweep.port.clone(), value)
+            };
+            Variant { settings: self.sweep.iter().map(setting).collect(), out: out.into() }
+        };
+        let variants = Vec::from_iter((0..count).map(variant));
+        let are_distinct = BTreeSet::from_iter(variants.iter().map(|variant| &variant.out)).len() == variants.len();
+        Ok(are_distinct.then_some(variants))
+    }
+}
+
+/// Nothing in it can lead to another folder.
+fn in_a_name(value: &str) -> String {
+    let words = value.split(|c: char| !c.is_alphanumeric() && !".-".contains(c)).map(|word| word.trim_matches('.'));
+    Vec::from_iter(words.filter(|word| !word.is_empty())).join("_")
+}
