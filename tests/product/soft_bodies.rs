@@ -292,7 +292,7 @@ fn what_is_put_on_a_floor_stays_and_a_stressed_ball_does_not_start_to_spin() {
     };
     let client = soft("Box", json!({ "position": [0, 0.4999, 0] }), json!({ "push": 0.9, "stiff_quads": true }));
     let mut client = with_collider(client, "Box", json!({ "size": [20, 0.2, 20], "position": [0, -0.1, 0] }));
-    assert_within(&json!(mean(&at(&mut client, 48.0)).to_array()), [0.0, 0.51, 0.0], 0.005);
+    assert_within(&json!(mean(&at(&mut client, 48.0)).to_array()), json!([0.0, 0.51, 0.0]), 0.005);
 
     let stressed = json!({ "length": 0.7, "pull": 0.99, "push": 0.99, "friction": 0 });
     let mut client = weightless(soft("Sphere", json!({ "radius": 0.5, "segments": 16, "rings": 8 }), stressed));

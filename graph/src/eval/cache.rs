@@ -116,6 +116,11 @@ impl std::ops::IndexMut<MemoId> for Cache {
 }
 
 impl Cache {
+    /// Growing step by step would leave holes in the heap.
+    pub fn for_nodes(count: usize) -> Self {
+        Self { memos: Vec::with_capacity(2 * count), common: Vec::with_capacity(count), ..Self::default() }
+    }
+
     pub fn find(&self, key: Key) -> Option<MemoId> {
         match column(key) {
             Some(column) => Some(self.common.get(key.slot.index())?[column]).filter(|&id| id != NONE),

@@ -103,7 +103,7 @@ pub struct Evaluator {
 
 impl Evaluator {
     pub fn new(document: &Document, settings: Settings) -> Self {
-        let mut cache = Cache::default();
+        let mut cache = Cache::for_nodes(document.len());
         document.iter().for_each(|(slot, _)| cache.unsettled.push(slot));
         Self {
             settings,

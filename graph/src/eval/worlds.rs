@@ -43,6 +43,7 @@ impl Worlds {
         let mut dirty = Vec::new();
         if !self.append_runs(document, rehomed, &local, &mut dirty) {
             *self = Self { rows: vec![NO_ROW; document.capacity()], ..Self::default() };
+            self.locals.reserve(document.len());
             dirty = vec![self.append(document, Slot::ROOT, &local)];
         }
         for &slot in edited.iter().filter(|&&slot| document.get(slot).is_some_and(|node| node.role().is_placed())) {

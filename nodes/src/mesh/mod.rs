@@ -1,6 +1,8 @@
 //! The algorithms behind the modifiers. They know meshes, and nothing of nodes.
 
 pub mod bevel;
+mod blend;
+pub mod box_tree;
 pub mod curves;
 pub mod edges;
 pub mod fill;

@@ -1,6 +1,7 @@
 //! The nearest spot on a mesh, and where a ray meets it.
 
-use crate::render::{build_tree, meet_triangle};
+use super::box_tree::build_tree;
+use crate::render::meet_triangle;
 use glam::{Vec3, Vec3A};
 use nestwire_graph::Mesh;
 use nestwire_graph::geometry::triangulate;

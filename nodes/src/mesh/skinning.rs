@@ -1,7 +1,7 @@
 //! Points that follow the weighted mean of several matrices.
 
+use super::blend::{BLOCK, Term, blend_block};
 use glam::{Affine3A, DAffine3, DMat3, DQuat, DVec3, Vec3, Vec3A};
-use multiversion::multiversion;
 use nestwire_graph::placement::normal_matrix;
 use nestwire_graph::{Attribute, Domain, Mesh, Result, choice};
 use rayon::prelude::*;
@@ -10,14 +10,12 @@ choice! {
     pub enum Blending { Linear, DualQuaternion }
 }
 
-/// Neighbouring points mostly share their bones, so they are blended this many at a time.
-const BLOCK: usize = 16;
-const BLOCKS_IN_A_SHARE: usize = 512;
+const BLOCKS_IN_A_SHARE: usize = 1024;
 
 /// For each block of points, the groups that any of them is in, and each one's share. One more group has those in none.
 pub struct Influences {
     ends: Vec<u32>,
-    terms: Vec<(u32, [f32; BLOCK])>,
+    terms: Vec<Term>,
 }
 
 impl Influences {
@@ -37,7 +35,7 @@ impl Influences {
         for (joint, point, share) in
             weights().map(|(joint, point, weight)| (joint, point, weight / sums[point])).chain(unweighted)
         {
-            let block: &mut Vec<(u32, [f32; BLOCK])> = &mut blocks[point / BLOCK];
+            let block: &mut Vec<Term> = &mut blocks[point / BLOCK];
             if block.last().is_none_or(|(last, _)| *last != joint) {
                 block.push((joint, [0.0; BLOCK]));
             }
@@ -49,7 +47,7 @@ impl Influences {
     }
 
     #[inline(always)]
-    fn of_block(&self, block: usize) -> &[(u32, [f32; BLOCK])] {
+    fn of_block(&self, block: usize) -> &[Term] {
         &self.terms[block.checked_sub(1).map_or(0, |before| self.ends[before]) as usize..self.ends[block] as usize]
     }
 
@@ -75,27 +73,6 @@ impl Influences {
         blended.truncate(vectors.len());
         blended
     }
-}
-
-#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
-fn blend_block(terms: &[(u32, [f32; BLOCK])], matrices: &[[f32; 12]], vectors: &[Vec3; BLOCK]) -> [Vec3; BLOCK] {
-    let ([mut x, mut y, mut z], mut sums, mut blended) = ([[0.0; BLOCK]; 3], [[0.0; BLOCK]; 3], [Vec3::ZERO; BLOCK]);
-    for at in 0..BLOCK {
-        (x[at], y[at], z[at]) = vectors[at].into();
-    }
-    for (joint, shares) in terms {
-        let matrix = &matrices[*joint as usize];
-        for (axis, sums) in sums.iter_mut().enumerate() {
-            let [a, b, c, d] = [matrix[axis], matrix[3 + axis], matrix[6 + axis], matrix[9 + axis]];
-            for at in 0..BLOCK {
-                sums[at] += shares[at] * (a * x[at] + b * y[at] + c * z[at] + d);
-            }
-        }
-    }
-    for at in 0..BLOCK {
-        blended[at] = Vec3::new(sums[0][at], sums[1][at], sums[2][at]);
-    }
-    blended
 }
 
 /// A bone's matrix, and the same as a stretch followed by a rigid motion.
@@ -212,7 +189,7 @@ mod tests {
     use crate::mesh::chance;
 
     #[test]
-    fn the_vector_path_gives_the_bits_of_the_plain_one() {
+    fn blocks_give_the_bits_of_points_taken_one_by_one() {
         let random = |index: usize, purpose: usize| chance(1, index as u32, purpose as u32) - 0.3;
         let groups = [0, 1, 2]
             .map(|group| Some(Attribute::new(Domain::Point, 1, (0..100).map(|point| random(point, group)).collect())));

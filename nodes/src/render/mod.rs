@@ -14,7 +14,7 @@ mod survey;
 mod view;
 
 pub use flat::INK;
-pub use shape::{build_tree, meet_triangle};
+pub use shape::meet_triangle;
 pub use surface::Sampler;
 pub use survey::widest_stroke;
 

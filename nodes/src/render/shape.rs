@@ -1,13 +1,12 @@
 //! One mesh, ready for rays. All its copies share this.
 
+use crate::mesh::box_tree::build_tree;
 use glam::{Vec3, Vec3A};
 use nestwire_graph::Mesh;
 use nestwire_graph::geometry::{self, corner_normals, triangulate};
-use obvhs::BvhBuildParams;
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::Bvh2;
 use obvhs::ray::Ray;
-use std::time::Duration;
 
 pub struct Shape {
     pub mesh: Mesh,
@@ -24,16 +23,6 @@ pub enum Primitive {
     Triangle([Vec3; 3], geometry::Triangle),
     /// A piece of a line between two points, or a loose point twice.
     Stroke([Vec3; 2], [u32; 2]),
-}
-
-/// Builds a tree, and puts the items in the order of its leaves.
-pub fn build_tree<T>(items: Vec<T>, max_prims_per_leaf: u32, bounds: impl Fn(&T) -> Aabb) -> (Bvh2, Vec<T>) {
-    let boxes: Vec<Aabb> = items.iter().map(bounds).collect();
-    let params = BvhBuildParams { max_prims_per_leaf, ..BvhBuildParams::fast_build() };
-    let bvh = obvhs::bvh2::builder::build_bvh2(&boxes, params, &mut Duration::default());
-    let mut items: Vec<_> = items.into_iter().map(Some).collect();
-    let ordered = bvh.primitive_indices.iter().filter_map(|&index| items[index as usize].take()).collect();
-    (bvh, ordered)
 }
 
 impl Shape {

@@ -1,8 +1,9 @@
 //! All that rays can meet: a tree of copies, each of which refers to a shared shape with a tree of its own.
 
-use super::shape::{Primitive, Shape, build_tree};
+use super::shape::{Primitive, Shape};
 use super::surface::{Paints, Spot, Surface};
 use super::view::View;
+use crate::mesh::box_tree::build_tree;
 use glam::{Affine3A, DAffine3, Mat3A, Vec3A};
 use nestwire_graph::geometry::{MeshIdentity, join};
 use nestwire_graph::placement::{invert, largest_stretch, normal_matrix};

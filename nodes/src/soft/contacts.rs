@@ -3,9 +3,9 @@
 use super::SoftBody;
 use super::body::Body;
 use super::springs::Particle;
+use crate::mesh::box_tree::build_tree;
 use crate::mesh::edges::Edges;
 use crate::mesh::probe::nearest_on;
-use crate::render::build_tree;
 use glam::DVec3;
 use nestwire_graph::Geometry;
 use nestwire_graph::geometry::{Copies, triangulate};
