@@ -24,6 +24,11 @@ pub const KEY: Color32 = rgb(0xf2d24b);
 pub const AXES: [Color32; 3] = [rgb(0xf0525c), rgb(0x86d045), rgb(0x4a94f8)];
 
 pub fn install(context: &egui::Context) {
+    // Only the monospaced font has arrows, which messages about loops use.
+    let mut fonts = egui::FontDefinitions::default();
+    let fallbacks = fonts.families[&egui::FontFamily::Monospace].clone();
+    fonts.families.entry(egui::FontFamily::Proportional).or_default().extend(fallbacks.into_iter().take(1));
+    context.set_fonts(fonts);
     context.set_theme(egui::Theme::Dark);
     context.all_styles_mut(|style| {
         for text in [TextStyle::Body, TextStyle::Button] {

@@ -203,8 +203,13 @@ pub struct Port {
 }
 
 fn port(text: &str) -> Result<Port, &'static str> {
-    let (node, name) = text.trim().rsplit_once('.').ok_or("expected NODE.PORT")?;
-    Ok(Port { node: node.into(), name: name.into() })
+    let text = text.trim();
+    let before_field = text
+        .rsplit_once("].")
+        .filter(|(list, field)| list.contains('.') && !field.contains('.'))
+        .map_or(text, |(list, _)| list);
+    let dot = before_field.rfind('.').ok_or("expected NODE.PORT")?;
+    Ok(Port { node: text[..dot].into(), name: text[dot + 1..].into() })
 }
 
 pub fn assignment(text: &str) -> Result<(Port, String), &'static str> {

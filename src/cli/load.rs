@@ -2,6 +2,7 @@
 
 use super::arguments::{Axis, Model, Overrides, Port};
 use nestwire::{Edit, Error, ImportOptions, Result, Scene, Type};
+use nestwire_graph::plain::{self, Inline};
 use serde_json::Value as Json;
 use std::path::Path;
 
@@ -40,6 +41,11 @@ pub fn open(file: Option<&Path>, model: &Model) -> Result<(Scene, Vec<String>)> 
 }
 
 fn assign(edit: &mut Edit, Port { node, name }: &Port, text: &str) -> Result<()> {
+    if let Some((list, (index, field))) =
+        name.split_once('[').and_then(|(list, rest)| Some((list, rest.split_once("].")?)))
+    {
+        return assign_field(edit, node, list, index, (field, text));
+    }
     let port = edit.scene().node(node)?.inputs().find(|port| port.name == *name);
     if let Some(wire) = port.as_ref().and_then(|port| port.wires.first()) {
         eprintln!("warning: {node}.{name} is wired from {}.{}, which overrides --set", wire.node, wire.output);
@@ -53,6 +59,16 @@ fn assign(edit: &mut Edit, Port { node, name }: &Port, text: &str) -> Result<()>
         _ => as_typed(text.trim()),
     };
     nestwire_nodes::protocol::set(edit, node, name, &plain)
+}
+
+/// One field of one record in a list.
+fn assign_field(edit: &mut Edit, node: &str, list: &str, index: &str, (field, text): (&str, &str)) -> Result<()> {
+    let mut records = plain::write(&edit.get(node, list)?, &mut Inline)?;
+    let count = records.as_array().map_or(0, Vec::len);
+    let record = index.parse().ok().and_then(|index: usize| records.get_mut(index)?.as_object_mut());
+    let missing = || Error::refused(format_args!("{node}.{list} has no entry {index}: it has {count}, counted from 0"));
+    record.ok_or_else(missing)?.insert(field.into(), as_typed(text.trim()));
+    nestwire_nodes::protocol::set(edit, node, list, &records)
 }
 
 /// Numbers with or without brackets, or else JSON, or else the word itself.

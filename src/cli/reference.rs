@@ -1,6 +1,7 @@
 //! The node reference, for a terminal and for the manual.
 
 use nestwire::{Input, Kind, Registry, Result, Type};
+use nestwire_graph::RecordField;
 use nestwire_nodes::protocol::describe_kind;
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -15,7 +16,14 @@ pub fn kind(kind: &Kind, out: &mut impl Write) -> Result<()> {
     inputs(kind)?.iter().try_for_each(|[name, facts, about]| writeln!(out, "  {name}: {facts}\n      {about}"))?;
     for input in kind.inputs() {
         input.record_fields().iter().try_for_each(|field| {
-            writeln!(out, "  {}[].{} = {}\n      {}", input.name(), field.name, field.default, field.description)
+            writeln!(
+                out,
+                "  {}[].{} = {}\n      {}",
+                input.name(),
+                field.name,
+                default_of(input, field),
+                field.description
+            )
         })?;
     }
     if kind.holds() {
@@ -23,6 +31,15 @@ pub fn kind(kind: &Kind, out: &mut impl Write) -> Result<()> {
     }
     writeln!(out, "\nOutputs")?;
     Ok(outputs(kind).iter().try_for_each(|[name, facts, about]| writeln!(out, "  {name}: {facts}\n      {about}"))?)
+}
+
+fn default_of(input: &Input, field: &RecordField) -> String {
+    let fields = if let Type::List(Type::Record(fields)) = input.value_type() { *fields } else { &[] };
+    match fields.iter().find(|(name, _)| *name == field.name) {
+        Some((_, Type::Bool)) => (field.default == 1.0).to_string(),
+        Some((_, Type::Choice(names))) => names[field.default as usize].into(),
+        _ => field.default.to_string(),
+    }
 }
 
 /// The name, the type with its default and limits, and the description.
@@ -107,7 +124,12 @@ pub fn markdown(kinds: &Registry, out: &mut impl Write) -> Result<()> {
                     writeln!(
                         out,
                         "| {} | `{}` | {} | {} to {} | {} |",
-                        field.part, field.name, field.default, field.range.0, field.range.1, field.description
+                        field.part,
+                        field.name,
+                        default_of(input, field),
+                        field.range.0,
+                        field.range.1,
+                        field.description
                     )
                 })?;
             }

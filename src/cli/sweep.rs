@@ -32,6 +32,9 @@ impl Sweep {
         let values =
             match range.split_once("..").and_then(|(first, last)| Some((number(first)?, number(last)?, number(step)?)))
             {
+                Some((first, last, step)) if first < last && last - first < step * (1.0 - 1e-9) => {
+                    return Err("the range is shorter than its step; give one, as in 0..1:0.25");
+                }
                 Some((first, last, step)) if step > 0.0 && first <= last => {
                     Values::Stepped(first, step, ((last - first) / step + 1.0 + 1e-9) as u64)
                 }

@@ -291,7 +291,7 @@ fn an_export_says_what_it_cannot_animate_and_one_frame_is_a_still() {
     let mut client = Client::with("Time t\nBox grows\nBox moves\nt.seconds -> grows.size\nt.seconds -> moves.position");
     client.call("watch", json!({ "node": "moves" }));
     let reply = client.call("export", json!({ "path": client.path("all.gltf") }));
-    assert_has(&reply["warnings"].to_string(), "are animated; `grows` stay");
+    assert_has(&reply["warnings"].to_string(), "are animated; what is drawn by `grows` is");
     assert_eq!((client.notifications.len(), client.scene.frame()), (0, 0.0));
     client.write("scene.ron", client.saved());
     for (arguments, name, end) in

@@ -158,6 +158,16 @@ fn the_editor_says_why_it_cannot_open() {
 }
 
 #[test]
+fn one_field_of_an_entry_is_set() {
+    let mut client = Client::with("SoftBody soft {\"settings\": [{}, {\"goal\": 1}]}");
+    client.export("in.ron");
+    let set = "eval in.ron --get soft.settings --set soft.settings[1].mass=2 --set soft.settings[0].aero=lift";
+    assert_eq!(printed(&client, set).trim(), r#"[{"aero":"Lift"},{"goal":1.0,"mass":2.0}]"#);
+    assert_has(&nestwire(&client, "eval in.ron --set soft.settings[2].mass=1").2, "no entry 2: it has 2");
+    assert_has(&nestwire(&client, "eval in.ron --set soft.settings[1].mas=1").2, "[1]: no field `mas`");
+}
+
+#[test]
 fn a_sweep_writes_a_variant_for_each_combination_or_none() {
     let mut client = moving_box();
     printed(
@@ -175,7 +185,12 @@ fn a_sweep_writes_a_variant_for_each_combination_or_none() {
     assert!(client.path("2-01.png").exists());
     printed(&client, "--limit frames=9 export in.ron --sweep m.position=-0.9..0:0.3 -o at{m.position}.stl");
     assert!(client.path("at0.stl").exists() && client.path("at-0.3.stl").exists());
-    for misuse in ["export in.ron --sweep a.size=1;2 -o same.stl", "render in.ron -o ##.gif", "--up z eval in.ron"] {
+    for misuse in [
+        "export in.ron --sweep a.size=0.1..0.4 -o {n}.stl",
+        "export in.ron --sweep a.size=1;2 -o same.stl",
+        "render in.ron -o ##.gif",
+        "--up z eval in.ron",
+    ] {
         assert_eq!(nestwire(&client, misuse).0, 2);
     }
     assert_has(

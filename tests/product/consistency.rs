@@ -16,13 +16,15 @@ use serde_json::{Value as Json, json};
 use std::collections::BTreeMap;
 
 const COMMANDS_PER_SEED: usize = 90;
+/// These apply a Transform beneath a collapsed holder, where no face may turn over.
+const ONCE_FAILED: [u64; 2] = [3100, 6036];
 
 #[test]
 fn any_commands_keep_every_law() {
     let seeds = std::env::var("NESTWIRE_SEEDS").unwrap_or_else(|_| "0..100".into());
     let (first, end) = seeds.split_once("..").unwrap();
     let mut outcomes = BTreeMap::<(String, bool), u32>::new();
-    for seed in first.parse().unwrap()..end.parse().unwrap() {
+    for seed in (first.parse().unwrap()..end.parse().unwrap()).chain(ONCE_FAILED) {
         let (mut client, mut chance, mut story) =
             (Client::new(), Rng::with_seed(seed), Story { seed, commands: Vec::new() });
         if seed % 3 == 0 {

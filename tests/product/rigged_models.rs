@@ -155,6 +155,19 @@ fn binding_a_new_bone_and_resting_leave_the_clips_as_they_were() {
 }
 
 #[test]
+fn weights_are_copied_in_the_rest_pose_whatever_clip_plays() {
+    let mut client = opened(character(1.0, [0.0, 1.0]));
+    let source = client.scene.nodes().find(|node| node.draws()).unwrap().id().to_owned();
+    let posed = at(&mut client, "Turn", 24.0);
+    let mesh = json!({ "positions": [[0, 0, 0], [1, 0, 0], [0, 1, 0]], "faces": [[0, 1, 2]] });
+    client.run(batch([
+        add("Mesh", "coat", "body", json!({ "mesh": mesh })),
+        invoke("body", "bind", json!({ "from": source })),
+    ]));
+    assert_near!(client.mesh("coat")["positions"], posed);
+}
+
+#[test]
 fn a_clip_has_its_own_channels_even_if_they_hold_still_and_no_others() {
     let mut file = character(1.0, [0.0, 1.0]);
     let nowhere = accessor(&mut file, "VEC3", 5126, &[0.0; 6]);
@@ -187,6 +200,6 @@ fn a_rig_that_pops_in_and_a_mirrored_morph_go_out_whole_and_what_cannot_is_named
     let mut client = sleeve().after(grow("flesh", "position"));
     assert_has(
         &client.call("export", json!({ "path": client.path("out.glb") }))["warnings"].to_string(),
-        "`flesh` stay",
+        "what is drawn by `flesh` is written",
     );
 }

@@ -108,6 +108,10 @@ fn list(ui: &mut Ui, entries: &mut Vec<Entry>, groups: &BTreeSet<&str>, mut chos
         chosen = if chosen == upper { upper + 1 } else { chosen - usize::from(chosen == upper + 1) };
     }
     entries.drain(removed.map_or(0..0, |index| index..index + 1));
+    let is_for_all = |entry: &Entry| get(entry, "group").and_then(Value::to::<String>).unwrap_or_default().is_empty();
+    if entries.iter().any(is_for_all) && !entries.iter().all(is_for_all) {
+        ui.small("Entries that overlap are averaged. For the points outside a group, choose it and switch 1− on.");
+    }
     if ui.button("Add Entry").clicked() {
         chosen = entries.len();
         entries.push(Entry::new());

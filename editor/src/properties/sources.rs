@@ -52,7 +52,7 @@ pub fn promotion(ui: &mut Ui, desk: &mut Desk, node: Node, field: &Field) {
     }
 }
 
-/// Those of the other selected nodes first.
+/// Those of the other selected nodes first, and those of bones, of which a rig has many, last.
 fn sources<'a>(desk: &Desk<'a>, reader: Node<'a>, field: &Field) -> Vec<(Node<'a>, &'a str)> {
     if reader.is_instance() && field.input.name() == "module" {
         return desk.scene.modules().map(|module| (module, "object")).take(MOST_LISTED).collect();
@@ -61,13 +61,15 @@ fn sources<'a>(desk: &Desk<'a>, reader: Node<'a>, field: &Field) -> Vec<(Node<'a
     let spaces = std::iter::successors(reader.home(), |module| module.home()).chain([desk.scene.root()]);
     let (wanted, others) = (field.value_type, spaces.flat_map(Node::own_nodes));
     let selected = desk.selection.ids().iter().filter_map(|id| desk.scene.by_id(id));
-    let nodes = selected.chain(others.filter(|node| !desk.selection.contains(node.id())));
+    let (bones, others): (Vec<_>, Vec<_>) =
+        others.filter(|node| !desk.selection.contains(node.id())).partition(|node| node.is_bone());
+    let nodes = selected.chain(others).chain(bones);
     let outputs = nodes
         .filter(|node| node.key() != reader.key())
         .flat_map(|node| node.outputs().map(move |output| (node, output)));
     let fits = |given: Type| wanted.accepts(given) && (given != Type::Object || !wanted.accepts(Type::Geometry));
     outputs
-        .filter(|(_, output)| fits(output.value_type))
+        .filter(|(node, output)| fits(output.value_type) && (output.value_type != Type::Object || node.kind().holds()))
         .map(|(node, output)| (node, output.name))
         .take(MOST_LISTED)
         .collect()

@@ -24,12 +24,14 @@ pub struct Brush {
     /// On the screen.
     radius: f32,
     strength: f32,
+    /// The last one that was painted.
+    group: Option<String>,
     stroke: Option<Stroke>,
 }
 
 impl Default for Brush {
     fn default() -> Self {
-        Self { is_on: false, effect: Effect::Add, radius: 40.0, strength: 0.5, stroke: None }
+        Self { is_on: false, effect: Effect::Add, radius: 40.0, strength: 0.5, group: None, stroke: None }
     }
 }
 
@@ -175,7 +177,7 @@ impl Brush {
         was_painting || self.stroke.is_some()
     }
 
-    /// Returns the group, which the heat map shows.
+    /// Returns the group. The heat map shows that, unless it shows a soft body's blend, which cannot be painted.
     fn settings(&mut self, ui: &mut Ui, desk: &mut Desk, node: Node, drawn: Option<&Mesh>, screen: Rect) -> String {
         let bindings = node
             .holders()
@@ -189,7 +191,11 @@ impl Brush {
                 .filter(|(name, own)| is_paintable(name, own))
                 .map(|(name, _)| name.to_owned()),
         );
-        let mut group = desk.heat().clone().or(groups.first().cloned()).unwrap_or("group".into());
+        let shows_blend = desk.heat().as_ref().is_some_and(|name| name.starts_with(nestwire_nodes::BLENDED_PREFIX));
+        let mut group = if shows_blend { &self.group } else { &*desk.heat() }
+            .clone()
+            .or(groups.first().cloned())
+            .unwrap_or("group".into());
         let place = UiBuilder::new()
             .max_rect(screen.shrink(6.0).with_min_y(screen.top() + 72.0))
             .layout(egui::Layout::left_to_right(egui::Align::Min));
@@ -227,7 +233,10 @@ impl Brush {
                 );
             })
         });
-        desk.heat().insert(group).clone()
+        if !shows_blend {
+            *desk.heat() = Some(group.clone());
+        }
+        self.group.insert(group).clone()
     }
 }
 

@@ -89,6 +89,9 @@ pub fn show_bar(ui: &mut Ui, desk: &mut Desk, screen: Rect) -> bool {
             if let Some(name) = desk.heat() {
                 ui.label(format!("Heat map of {name}"));
             }
+            if desk.results.heat_range.is_none() && desk.heat().is_some() {
+                ui.weak("which nothing has yet");
+            }
             if let Some(range) = desk.results.heat_range {
                 legend(ui, range);
             }

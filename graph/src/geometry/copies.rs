@@ -37,7 +37,8 @@ impl<'a> MeshCopy<'a> {
 
     /// Whether the matrix turns faces inside out.
     pub fn is_mirrored(&self) -> bool {
-        self.matrix.matrix3.determinant() < 0.0
+        // The determinant of a collapsed matrix has the sign of its rounding errors.
+        self.matrix.matrix3.determinant() < 0.0 && crate::placement::invert(&self.matrix).is_some()
     }
 
     /// Whether both copies draw the same, up to rounding.

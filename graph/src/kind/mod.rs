@@ -248,7 +248,9 @@ impl Kind {
     pub(crate) fn find_output(&self, name: &str) -> Result<PortId> {
         let found = self.output_ids().find(|&port| self.output(port).name == name);
         found.ok_or_else(|| {
-            not_found(format_args!("{} has no output", self.name), name, self.outputs().map(Output::name))
+            let names = Vec::from_iter(self.outputs().map(Output::name));
+            let error = not_found(format_args!("{} has no output", self.name), name, names.iter().copied());
+            Error::new(error.kind(), format_args!("{error} (it has {})", names.join(", ")))
         })
     }
 

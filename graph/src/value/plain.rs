@@ -106,7 +106,14 @@ pub fn read(plain: &Json, wanted: Type, bulk: &mut dyn ReadBulk) -> Result<Value
     let wrong = || mismatch(wanted, plain);
     let value = match (wanted, plain) {
         (Type::List(item), Json::Array(items)) => {
-            let each: Result<_> = items.iter().map(|plain| read(plain, *item, bulk)).collect();
+            let numbered = |error: Error, at| {
+                if matches!(item, Type::Record(_)) { error.at(format_args!("[{at}]")) } else { error }
+            };
+            let each: Result<_> = items
+                .iter()
+                .zip(0..)
+                .map(|(plain, at)| read(plain, *item, bulk).map_err(|error| numbered(error, at)))
+                .collect();
             // An array that is no list of items may be one item, such as a vector.
             each.map(Value::List).or_else(|error| read(plain, *item, bulk).map_err(|_| error))?
         }

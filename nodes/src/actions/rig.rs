@@ -75,7 +75,8 @@ pub fn bind(edit: &mut Edit, skin: &str, from: Option<&str>) -> Result<Vec<Strin
             bindings.push(binding);
         }
         edit.set(skin, "bones", bindings.clone())?;
-        let source = from.map(|from| weighted_surface(edit, from, &bindings)).transpose()?;
+        let is_at_rest = has_clips && !before.is_empty();
+        let source = from.map(|from| weighted_surface(edit, from, &bindings, is_at_rest)).transpose()?;
         let (mut weighed, mut is_automatic) = (Vec::new(), false);
         for (object, is_stored) in objects {
             let drawn = if is_stored || source.is_some() {
@@ -116,10 +117,15 @@ pub fn bind(edit: &mut Edit, skin: &str, from: Option<&str>) -> Result<Vec<Strin
     })
 }
 
-/// What a node draws, in the world.
-fn weighted_surface(edit: &mut Edit, node: &str, bindings: &[Binding]) -> Result<Mesh> {
-    let picture = edit.picture_of(node)?;
+/// What a node draws, in the world. If the skin keeps an earlier rest pose, a stored mesh is taken in that too.
+fn weighted_surface(edit: &mut Edit, node: &str, bindings: &[Binding], is_at_rest: bool) -> Result<Mesh> {
+    let mut picture = edit.picture_of(node)?;
     picture.check_spelled_out()?;
+    for item in picture.items.iter_mut().filter(|_| is_at_rest) {
+        if edit.scene().node(&item.id)?.kind().is("Mesh") {
+            item.geometry = edit.own_geometry(&item.id)?;
+        }
+    }
     let mesh = join(&Vec::from_iter(Copies::new(&picture.into_geometry(), DAffine3::IDENTITY, None)))?;
     let has_weights = bindings.iter().any(|own| mesh.group(&own.group).is_some());
     has_weights.then_some(mesh).ok_or_else(|| Error::refused(format_args!("`{node}` has no weights for these bones")))

@@ -91,6 +91,9 @@ pub fn open(path: impl AsRef<Path>, kinds: Registry, options: ImportOptions) -> 
 
 /// Adds a model (glTF, GLB, OBJ, STL, PLY) as nodes, in a new Group that `into` holds.
 pub fn import(edit: &mut Edit, path: impl AsRef<Path>, into: &str, options: ImportOptions) -> Result<Imported> {
+    if options.unit <= 0.0 {
+        return Err(Error::refused("the unit must be above zero"));
+    }
     let name = stem(path.as_ref());
     let id = edit.free_id(&model::id_stem(&name, "model"));
     let rotation = DVec3::X * if options.z_up { -90.0 } else { 0.0 };

@@ -203,7 +203,7 @@ fn revolve(
 }
 
 kind! {
-    /// A flat sheet in XZ that faces +Y. Its points run row by row from -Z.
+    /// A plane in XZ that faces +Y. Its points run row by row from -Z.
     struct Grid {
         /// Along X and Z.
         #[port(at_least(0), measured_in("m"))]

@@ -21,7 +21,7 @@ pub fn kinds() -> Vec<Kind> {
 }
 
 kind! {
-    /// A part of a skeleton. It runs along its +Y, and holds the bones and the objects that follow it.
+    /// A part of a skeleton, or armature. It runs along its +Y, and holds the bones and the objects that follow it.
     struct Bone {
         /// From its head to its tip.
         #[port(at_least(0), measured_in("m"))]

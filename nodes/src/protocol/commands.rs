@@ -92,8 +92,9 @@ fn command(edit: &mut Edit, request: &Request, depth: usize) -> Answer {
             return super::actions::invoke(edit, &node, &action, &args.unwrap_or_default());
         }
         "import" => {
-            params!(request => path: PathBuf, into: Option<String>);
-            let imported = import(edit, path, into.as_deref().unwrap_or(ROOT), ImportOptions::default())?;
+            params!(request => path: PathBuf, into: Option<String>, z_up: Option<bool>, unit: Option<f64>);
+            let options = ImportOptions { z_up: z_up.unwrap_or_default(), unit: unit.unwrap_or(1.0) };
+            let imported = import(edit, path, into.as_deref().unwrap_or(ROOT), options)?;
             return Ok(json!({ "id": imported.id, "warnings": imported.warnings }));
         }
         "batch" if depth < DEEPEST_BATCH => return batch(edit, request, depth),

@@ -27,7 +27,7 @@ pub fn kinds() -> Vec<Kind> {
 }
 
 kind! {
-    /// Simulates the meshes and curves that it holds, in the world. Points in one place are one particle.
+    /// Simulates what it holds as cloth, flesh or rope, in the world. Points in one place are one particle.
     struct SoftBody {
         /// What it meets, with all beneath that. Wire a Skin or a modifier here for what that has deformed.
         colliders: Vec<Option<Object>> = Vec::new(),

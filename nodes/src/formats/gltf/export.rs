@@ -47,6 +47,9 @@ impl Export {
         let mut rigs = resting.at(frame, |scene| Rigs::of(scene, &picture, frames.clone(), &mut warnings))?;
         let (moves_besides, mut motions) = (resting.is_animated()?, Vec::new());
         rigs.record_soft_bodies(scene, &picture, frames.clone())?;
+        if !clips.is_empty() && scene.root().own_nodes().any(Node::simulates) {
+            warnings.push("soft bodies move in the animation of the whole scene, and hold still in each clip".into());
+        }
         let (playing, is_plain) = what_plays(scene, &clips)?;
         let mut takes = Vec::from_iter(clips.iter().filter_map(|id| scene.by_id(id)).flat_map(clips_of));
         takes.sort_by_key(|(name, _)| !playing.contains(name));
@@ -83,6 +86,6 @@ impl Export {
 
 fn unanimated(motions: &[Motion], frame: f64) -> Option<String> {
     let named = some_names(BTreeSet::from_iter(motions.iter().flat_map(|motion| &motion.changing)))?;
-    let fate = format!("stay as they are drawn at frame {frame}, or left out");
-    Some(format!("only placements, skins and morphs are animated; {named} {fate}"))
+    let fate = format!("is written as at frame {frame}");
+    Some(format!("only placements, skins and morphs are animated; what is drawn by {named} {fate}"))
 }
