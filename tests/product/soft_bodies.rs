@@ -302,6 +302,27 @@ fn what_is_put_on_a_floor_stays_and_a_stressed_ball_does_not_start_to_spin() {
 }
 
 #[test]
+fn stiff_balls_come_to_rest_when_dropped_or_stressed() {
+    for (settings, gravity) in [
+        (json!({ "pull": 0.99, "push": 0.99 }), -G),
+        (json!({ "mass": 0.0005 }), -G),
+        (json!({ "bending": 1 }), -G),
+        (json!({ "mass": 0.001, "pull": 1, "push": 1, "stiff_quads": true, "shear": 1, "bending": 1 }), -G),
+        (json!({ "length": 0.7, "pull": 0.99, "push": 0.99 }), 0.0),
+    ] {
+        let ball = Client::new().after([
+            add("SoftBody", "soft", "scene", json!({ "settings": settings, "gravity": [0, gravity, 0] })),
+            add("Sphere", "m", "soft", json!({ "radius": 0.5, "segments": 16, "rings": 8 })),
+        ]);
+        let mut ball = with_collider(ball, "Grid", json!({ "size": [50, 50], "position": [0, -1, 0] }));
+        let [before, after] = [240.0, 240.2].map(|frame| at(&mut ball, frame));
+        let speeds = before.iter().zip(&after).map(|(from, to)| from.distance(*to) * 120.0);
+        let speed = speeds.sum::<f64>() / before.len() as f64;
+        assert!(speed < 0.05, "{speed} m/s with {settings}");
+    }
+}
+
+#[test]
 fn edges_and_faces_meet_what_would_slip_between_the_points() {
     for (field, kind, inputs) in [
         ("collide_faces", "Cone", json!({ "radius": 0.05, "position": [0.01, -1.2, 0], "segments": 3 })),

@@ -1,7 +1,7 @@
 //! What keeps a body's shape besides its springs: bending, and the volume of its closed parts.
 
 use super::body::Body;
-use super::springs::{Particle, coloured, stiffness};
+use super::springs::{Particle, Pass, coloured, is_stiff, stiffness};
 use glam::{DMat3, DVec3};
 
 struct Row {
@@ -9,6 +9,24 @@ struct Row {
     gradient: [f64; 3],
     offset: f64,
     stiffness: f64,
+}
+
+impl Row {
+    fn terms(&self) -> impl Iterator<Item = (usize, f64)> {
+        self.particles.iter().map(|&particle| particle as usize).zip(self.gradient)
+    }
+
+    fn mobility(&self, particles: &[Particle]) -> f64 {
+        self.terms().map(|(at, share)| particles[at].mobility * share * share).sum()
+    }
+
+    fn straighten(&self, particles: &mut [Particle], strength: f64) {
+        let (middle, stiffness) = (particles[self.particles[1] as usize].position, self.stiffness * strength);
+        let away: DVec3 = self.terms().map(|(at, share)| (particles[at].position - middle) * share).sum();
+        let impulse = (away.normalize_or_zero() * self.offset - away)
+            * (stiffness / (stiffness * self.mobility(particles) + 1.0));
+        self.terms().for_each(|(at, share)| particles[at].position += impulse * (share * particles[at].mobility));
+    }
 }
 
 struct Hull {
@@ -62,14 +80,15 @@ impl Shape {
         }
     }
 
-    pub fn straighten(&self, particles: &mut [Particle]) {
-        for Row { particles: own, gradient, offset, stiffness } in &self.rows {
-            let terms = || own.iter().map(|&particle| particle as usize).zip(*gradient);
-            let away: DVec3 =
-                terms().map(|(at, share)| (particles[at].position - particles[own[1] as usize].position) * share).sum();
-            let mobility: f64 = terms().map(|(at, share)| particles[at].mobility * share * share).sum();
-            let impulse = (away.normalize_or_zero() * *offset - away) * (stiffness / (stiffness * mobility + 1.0));
-            terms().for_each(|(at, share)| particles[at].position += impulse * (share * particles[at].mobility));
+    pub fn is_stiff(&self, particles: &[Particle]) -> bool {
+        self.rows.iter().any(|row| is_stiff(row.stiffness, row.mobility(particles)))
+    }
+
+    pub fn straighten(&self, particles: &mut [Particle], pass: Pass) {
+        match pass {
+            Pass::Only => self.rows.iter().for_each(|row| row.straighten(particles, 1.0)),
+            Pass::There => self.rows.iter().for_each(|row| row.straighten(particles, 0.5)),
+            Pass::Back => self.rows.iter().rev().for_each(|row| row.straighten(particles, 0.5)),
         }
     }
 

@@ -3,7 +3,7 @@
 use super::body::Body;
 use super::contacts::Contacts;
 use super::shape::Shape;
-use super::springs::{self, BlockState, Particle, Springs, TILE};
+use super::springs::{self, BlockState, Particle, Pass, Springs, TILE};
 use super::{SoftBody, world_points};
 use glam::{DAffine3, DVec3};
 use nestwire_graph::Geometry;
@@ -38,6 +38,7 @@ pub struct Solver {
     forces: Vec<Forces>,
     springs: Springs,
     shape: Shape,
+    first_pass: Pass,
     /// The last objects that goals were taken from, and those.
     goals: (Vec<(Geometry, DAffine3)>, Arc<[DVec3]>),
     particles: Vec<Particle>,
@@ -82,7 +83,21 @@ impl Solver {
             (Vec::new(), body.rest[..].into()),
             Vec::from_iter(mobility.into_iter().map(|mobility| Particle { mobility, ..bytemuck::Zeroable::zeroed() })),
         );
-        Self { body, substeps, forces, springs, shape, goals, particles, contacts, has_goals, has_air, is_free }
+        let first_pass = if springs.are_stiff || shape.is_stiff(&particles) { Pass::There } else { Pass::Only };
+        Self {
+            body,
+            substeps,
+            forces,
+            springs,
+            shape,
+            first_pass,
+            goals,
+            particles,
+            contacts,
+            has_goals,
+            has_air,
+            is_free,
+        }
     }
 
     pub fn rest(&self) -> State {
@@ -140,18 +155,12 @@ impl Solver {
             let shares = [1, substep + 1].map(|steps| f64::from(steps) / f64::from(self.substeps));
             let weather =
                 Weather { fall, wind: node.wind * step, goals: [&goals[0], &goals[1]], shares, exposure: &exposure };
-            let mut between_tiles = &mut *springs;
-            let states = Vec::from_iter(
-                self.springs.groups[..count.div_ceil(TILE)]
-                    .iter()
-                    .filter_map(|blocks| between_tiles.split_off_mut(..blocks.len())),
-            );
             let tiles = (
                 self.particles.par_chunks_mut(TILE),
                 positions.par_chunks_mut(TILE),
                 moves.par_chunks_mut(TILE),
                 carried.par_chunks_mut(TILE),
-                states,
+                self.springs.split(springs).0,
             );
             tiles.into_par_iter().enumerate().for_each(|(tile, (particles, positions, moves, carried, states))| {
                 for (at, (((particle, position), moved), carried)) in
@@ -172,21 +181,37 @@ impl Solver {
                     }
                 }
                 if substep < self.substeps {
-                    springs::solve(&self.springs.groups[tile], states, particles);
+                    springs::solve(&self.springs.groups[tile], states, particles, self.first_pass);
                 }
             });
             if substep < self.substeps {
-                springs::solve(&self.springs.groups[count.div_ceil(TILE)], between_tiles, &mut self.particles);
-                self.shape.straighten(&mut self.particles);
-                if node.pressure > 0.0 {
+                let swell = (node.pressure > 0.0).then(|| {
                     swell[0] += (node.pressure - swell[0]) * SWELLING * step;
-                    self.shape.keep_volumes(&mut self.particles, swell[0]);
-                }
+                    swell[0]
+                });
+                self.solve_across_tiles(springs, swell);
                 self.shape.cancel_spin(&mut self.particles, positions, moves);
                 self.contacts.resolve(&self.body, positions, &mut self.particles, substep);
             }
         }
         self.springs.creep(springs, 1.0 / TICKS_IN_A_SECOND);
+    }
+
+    /// All constraints that follow the first pass over each tile's own springs.
+    fn solve_across_tiles(&mut self, states: &mut [BlockState], swell: Option<f64>) {
+        let ((within, between), groups) = (self.springs.split(states), &self.springs.groups);
+        springs::solve(&groups[within.len()], between, &mut self.particles, self.first_pass);
+        self.shape.straighten(&mut self.particles, self.first_pass);
+        if let Some(swell) = swell {
+            self.shape.keep_volumes(&mut self.particles, swell);
+        }
+        if self.first_pass == Pass::There {
+            self.shape.straighten(&mut self.particles, Pass::Back);
+            springs::solve(&groups[within.len()], between, &mut self.particles, Pass::Back);
+            (groups, within, self.particles.par_chunks_mut(TILE))
+                .into_par_iter()
+                .for_each(|(blocks, states, particles)| springs::solve(blocks, states, particles, Pass::Back));
+        }
     }
 }
 

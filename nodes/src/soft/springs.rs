@@ -24,6 +24,19 @@ pub struct Particle {
     pub padding: f64,
 }
 
+/// Stiff constraints that are solved in one order push a body around for ever. There and back, they do not.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pass {
+    Only,
+    There,
+    Back,
+}
+
+/// Whether a constraint swings by more than a radian in a step, and so needs to be solved there and back.
+pub fn is_stiff(stiffness: f64, mobility: f64) -> bool {
+    stiffness * mobility > 1.0
+}
+
 /// From 0 for slack toward 1 for rigid, in N/m.
 pub fn stiffness(share: f64) -> f64 {
     100.0 * share / (1.0 - share).max(1e-9)
@@ -44,10 +57,12 @@ pub struct Block {
 /// The lengths at rest, the lengths after the last step, and the impulses carried over from that.
 pub type BlockState = [[f64; LANES]; 3];
 
+#[derive(Default)]
 pub struct Springs {
     /// Those within each tile, and last those between tiles.
     pub groups: Vec<Vec<Block>>,
     pub at_rest: Vec<BlockState>,
+    pub are_stiff: bool,
     /// The block, the lane and the rate of each spring that creeps.
     plastic: Vec<(usize, usize, f64)>,
 }
@@ -88,8 +103,7 @@ impl Springs {
             |[a, b]: [u32; 2]| if a as usize / TILE == b as usize / TILE { a as usize / TILE } else { tiles };
         let mut all = coloured(acting, body.rest.len());
         all.sort_by_key(|(_, ends, _)| group_of(*ends));
-        let mut springs =
-            Self { groups: Vec::from_iter((0..=tiles).map(|_| Vec::new())), at_rest: Vec::new(), plastic: Vec::new() };
+        let mut springs = Self { groups: Vec::from_iter((0..=tiles).map(|_| Vec::new())), ..Self::default() };
         for lanes in all
             .chunk_by(|a, b| a.0 == b.0 && a.0 != LAST_COLOUR && group_of(a.1) == group_of(b.1))
             .flat_map(|alike| alike.chunks(LANES))
@@ -104,6 +118,7 @@ impl Springs {
                     (pull as f32, push as f32, damping as f32);
                 // One pass leaves a loaded chain too long. Starting warm mends that, but only soft springs bear it.
                 block.warmth[lane] = (1.0 / (1.0 + 2.0 * (stiffest + damping) * mobility_of(ends))) as f32;
+                springs.are_stiff |= is_stiff(stiffest, mobility_of(ends));
                 (state[0][lane], state[1][lane]) = (length * factor, length);
                 springs.plastic.extend((plastic > 0.0).then_some((springs.at_rest.len(), lane, plastic)));
             }
@@ -111,6 +126,12 @@ impl Springs {
             springs.at_rest.push(state);
         }
         springs
+    }
+
+    /// The states of each tile's springs, and of those between tiles.
+    pub fn split<'a>(&self, mut states: &'a mut [BlockState]) -> (Vec<&'a mut [BlockState]>, &'a mut [BlockState]) {
+        let tiles = &self.groups[..self.groups.len() - 1];
+        (tiles.iter().filter_map(|blocks| states.split_off_mut(..blocks.len())).collect(), states)
     }
 
     pub fn creep(&self, states: &mut [BlockState], seconds: f64) {
@@ -122,15 +143,28 @@ impl Springs {
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-pub fn solve(blocks: &[Block], states: &mut [BlockState], particles: &mut [Particle]) {
-    solve_plainly(blocks, states, particles);
+pub fn solve(blocks: &[Block], states: &mut [BlockState], particles: &mut [Particle], pass: Pass) {
+    solve_plainly(blocks, states, particles, pass);
+}
+
+#[inline(always)]
+fn solve_plainly(blocks: &[Block], states: &mut [BlockState], particles: &mut [Particle], pass: Pass) {
+    let all = blocks.iter().zip(states);
+    match pass {
+        Pass::Only => solve_in_turn::<true>(all, particles),
+        Pass::There => solve_in_turn::<false>(all, particles),
+        Pass::Back => solve_in_turn::<true>(all.rev(), particles),
+    }
 }
 
 /// A particle is two vectors here: its position with its mobility, and what it carries.
 #[inline(always)]
-fn solve_plainly(blocks: &[Block], states: &mut [BlockState], particles: &mut [Particle]) {
+fn solve_in_turn<'a, const ENDS_STEP: bool>(
+    blocks: impl Iterator<Item = (&'a Block, &'a mut BlockState)>,
+    particles: &mut [Particle],
+) {
     let particles: &mut [[[f64; 4]; 2]] = bytemuck::cast_slice_mut(particles);
-    for (block, [rest, last, carried]) in blocks.iter().zip(states) {
+    for (block, [rest, last, carried]) in blocks {
         let (mut along, mut pushes, mut carries) = ([[0.0; 4]; LANES], [0.0; LANES], [0.0; LANES]);
         for (along, &[a, b]) in along.iter_mut().zip(&block.ends) {
             let (a, b) = (particles[a as usize][0], particles[b as usize][0]);
@@ -147,9 +181,12 @@ fn solve_plainly(blocks: &[Block], states: &mut [BlockState], particles: &mut [P
             let resistance = (stiffness + damping) * mobility + 1.0;
             let both = 1.0 / (resistance * length);
             let impulse = wanted * length * both;
-            (last[lane], carried[lane]) =
-                (length + impulse * mobility, (carried[lane] + impulse) * f64::from(block.warmth[lane]));
-            (pushes[lane], carries[lane]) = (wanted * both, carried[lane] * resistance * both);
+            (pushes[lane], carried[lane]) = (wanted * both, carried[lane] + impulse);
+            if ENDS_STEP {
+                last[lane] = length + impulse * mobility;
+                carried[lane] *= f64::from(block.warmth[lane]);
+                carries[lane] = carried[lane] * resistance * both;
+            }
         }
         for lane in 0..LANES {
             let way: [f64; 4] = from_fn(|at| along[lane][at] * [1.0, 1.0, 1.0, 0.0][at]);
@@ -177,7 +214,9 @@ mod tests {
         let start: [Particle; 16] = bytemuck::cast(from_fn::<f64, 128, _>(|at| random(at, 4).into()));
         let [vector, plain] = [solve, solve_plainly].map(|solve| {
             let (mut particles, mut states) = (start, [[[0.6; LANES]; 3]]);
-            (0..3).for_each(|_| solve(&blocks, &mut states, &mut particles));
+            [Pass::Only, Pass::There, Pass::Back]
+                .into_iter()
+                .for_each(|pass| solve(&blocks, &mut states, &mut particles, pass));
             (particles.map(|own| (own.position, own.carried)), states)
         });
         assert!(vector == plain && vector.0[0].0 != start[0].position);
