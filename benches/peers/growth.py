@@ -54,6 +54,14 @@ def nodes(report: Report, folder: Path, scale: float) -> None:
         row(server, "opened from a file")
 
 
+def boxes(report: Report, _: Path, scale: float) -> None:
+    count = scaled(100_000, scale)
+    with Server() as server:
+        server.do(*(add("Box", f"b{i}", position=[i, 0, 0]) for i in range(count)))
+        server.call("evaluate")
+        report.row(f"One of {count:,} boxes, with its mesh", f"{server.resident() / count:,.0f} bytes", "")
+
+
 def edits(report: Report, _: Path, scale: float) -> None:
     with Server() as server:
         server.do(add("Displace", "lift"), grid("land", "lift", scaled(10_000, scale)))
@@ -65,5 +73,5 @@ def edits(report: Report, _: Path, scale: float) -> None:
             report.row(f"A displaced grid after {mark:,} edits", megabytes(server.resident()), "flat")
 
 
-MEMORY = {"instances": instances, "nodes": nodes, "edits": edits}
+MEMORY = {"instances": instances, "nodes": nodes, "boxes": boxes, "edits": edits}
 NAMES = [*WORKLOADS, *MEMORY]

@@ -1,4 +1,4 @@
-use super::{Attribute, Domain, IndexLists};
+use super::{Attribute, Domain, IndexLists, Positions};
 use crate::{Error, Material, Result};
 use glam::Vec3;
 use rayon::prelude::*;
@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 /// Cloning shares every array. Indices are always in range, and numbers always finite.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mesh {
-    pub(super) positions: Arc<Vec<Vec3>>,
+    pub(super) positions: Arc<Positions>,
     pub(crate) topology: Arc<Topology>,
     /// Sorted by name.
     pub(super) attributes: Vec<(Arc<str>, Attribute)>,
@@ -76,7 +76,8 @@ impl Mesh {
         {
             return Err(Error::refused(format_args!("the position of point {point} is not finite")));
         }
-        let mut moved = Self { positions: Arc::new(positions), normals: KeptNormals::default(), ..self.clone() };
+        let mut moved =
+            Self { positions: Arc::new(Positions(positions)), normals: KeptNormals::default(), ..self.clone() };
         moved.attributes.retain(|(name, _)| ![Attribute::NORMAL, Attribute::TANGENT].contains(&&**name));
         Ok(moved)
     }

@@ -6,6 +6,7 @@ mod index_lists;
 mod join;
 mod mesh;
 mod normals;
+mod positions;
 mod triangulate;
 
 pub use attribute::{Attribute, Domain};
@@ -15,12 +16,13 @@ pub use join::join;
 pub(crate) use mesh::Topology;
 pub use mesh::{Mesh, MeshIdentity};
 pub use normals::{area_vector, corner_normals, normals_by_angle};
+pub use positions::{Positions, positions_to_fill};
 pub use triangulate::{Triangle, triangulate};
 
 use crate::limit::within_limit;
 use crate::value::same_matrix;
 use crate::{Material, Result};
-use glam::{DAffine3, Mat3, Vec3};
+use glam::{DAffine3, Mat3};
 use rustc_hash::FxHashSet;
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -54,15 +56,20 @@ pub(crate) struct Instance {
 }
 
 /// Where many copies of one geometry stand, as columns.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Placements {
     /// The origin of each.
-    pub positions: Vec<Vec3>,
+    pub positions: Arc<Positions>,
     /// The axes of each. It is empty if none is turned or scaled.
     pub axes: Vec<Mat3>,
 }
 
 impl Placements {
+    /// One copy on each point.
+    pub fn on(points: &Mesh, axes: Vec<Mat3>) -> Self {
+        Self { positions: points.positions.clone(), axes }
+    }
+
     fn matrix(&self, copy: usize) -> DAffine3 {
         DAffine3::from_mat3_translation(
             self.axes.get(copy).unwrap_or(&Mat3::IDENTITY).as_dmat3(),

@@ -2,7 +2,7 @@
 
 use super::PortId;
 use crate::field::{Elements, Operand};
-use crate::geometry::{Placements, Topology};
+use crate::geometry::{Placements, Positions, Topology};
 use crate::limit::within_limit;
 use crate::{Domain, Error, Geometry, Lazy, Mesh, Monitor, PortType, Result, Type, Value};
 use glam::{DAffine3, Vec4};
@@ -136,15 +136,16 @@ impl Run<'_> {
                 if !numbers.clone().all(Vec4::is_finite) {
                     return Err(Error::refused(format_args!("a parameter of copy {copy} is not finite")));
                 }
-                groups.push((design, Vec::from_iter(singles().chain(values())), Placements::default()));
+                groups.push((design, Vec::from_iter(singles().chain(values())), Vec::new(), Vec::new()));
             }
-            groups[group].2.positions.push(placements.positions[copy]);
-            groups[group].2.axes.extend(placements.axes.get(copy));
+            let (.., positions, axes) = &mut groups[group];
+            positions.push(placements.positions[copy]);
+            axes.extend(placements.axes.get(copy));
         }
-        self.orders.extend(groups.into_iter().map(|(design, arguments, placements)| Order {
+        self.orders.extend(groups.into_iter().map(|(design, arguments, positions, axes)| Order {
             design,
             arguments,
-            placements: Arc::new(placements),
+            placements: Arc::new(Placements { positions: Arc::new(Positions(positions)), axes }),
         }));
         Ok(())
     }

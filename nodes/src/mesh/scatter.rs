@@ -4,7 +4,7 @@ use super::rebuild::{Mixes, is_normal};
 use super::{chance, face_normals, store};
 use glam::Vec3;
 use multiversion::multiversion;
-use nestwire_graph::geometry::{Triangle, triangulate};
+use nestwire_graph::geometry::{Triangle, positions_to_fill, triangulate};
 use nestwire_graph::{Attribute, Domain, IndexLists, Mesh, Result};
 use rayon::prelude::*;
 
@@ -52,15 +52,12 @@ impl<'a> Surface<'a> {
     }
 
     /// Hands `spot` the triangle and the weights of each point. Each has an equal stretch of the area to fall into.
-    fn sample<T: Send + bytemuck::Zeroable>(
-        &self,
-        count: usize,
-        seed: u32,
-        spot: impl Fn(usize, Vec3) -> T + Sync,
-    ) -> Vec<T> {
+    fn sample<T: Send>(&self, mut all: Vec<T>, seed: u32, spot: impl Fn(usize, Vec3) -> T + Sync) -> Vec<T> {
         const SHARE: usize = 16384;
-        let (mut all, stretch) =
-            (bytemuck::zeroed_vec(if self.area() > 0.0 { count } else { 0 }), self.area() / count as f64);
+        if self.area() <= 0.0 {
+            return Vec::new();
+        }
+        let stretch = self.area() / all.len() as f64;
         all.par_chunks_mut(SHARE).enumerate().for_each(|(share, spots)| {
             let last = self.areas.len() - 1;
             let mut triangle = self.areas.partition_point(|&area| area <= (share * SHARE) as f64 * stretch).min(last);
@@ -80,7 +77,7 @@ impl<'a> Surface<'a> {
 
     pub fn positions(&self, count: usize, seed: u32) -> Vec<Vec3> {
         let corners = Vec::from_iter((0..self.triangles.len()).map(|triangle| self.corners(triangle)));
-        self.sample(count, seed, |triangle, weights| {
+        self.sample(positions_to_fill(count), seed, |triangle, weights| {
             let [a, b, c] = corners[triangle];
             a + (b - a) * weights.y + (c - a) * weights.z
         })
@@ -88,7 +85,8 @@ impl<'a> Surface<'a> {
 
     /// The same as loose points, with the attributes that the surface has there, and its faces' normals.
     pub fn points(&self, count: usize, seed: u32) -> Result<Mesh> {
-        let (mesh, spots) = (self.mesh, self.sample(count, seed, |triangle, weights| (triangle, weights)));
+        let (mesh, spots) =
+            (self.mesh, self.sample(bytemuck::zeroed_vec(count), seed, |triangle, weights| (triangle, weights)));
         let mut points = Mesh::new(self.positions(count, seed), IndexLists::default())?;
         let mut corners = Mixes::default();
         spots.iter().for_each(|&(triangle, weights)| {

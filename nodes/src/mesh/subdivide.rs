@@ -3,8 +3,9 @@
 use super::edges::Edges;
 use super::rebuild::{Mixes, is_normal};
 use glam::Vec3;
+use nestwire_graph::geometry::positions_to_fill;
 use nestwire_graph::{Attribute, Domain, IndexLists, Mesh, Result};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 #[derive(PartialEq)]
 pub struct Rules {
@@ -27,6 +28,12 @@ pub struct Plan {
     pattern: Mesh,
     /// The attributes of the last run, and what they became.
     carried: Mutex<Vec<[Attribute; 2]>>,
+    /// The memory in which a level's old points and face points lie together.
+    scratch: Mutex<Vec<f32>>,
+}
+
+fn lock<T>(kept: &Mutex<T>) -> MutexGuard<'_, T> {
+    kept.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The points and the faces of the result, at most.
@@ -50,20 +57,20 @@ impl Plan {
             levels,
             pattern: Mesh::with_lines(vec![Vec3::ZERO; net.points], net.faces, net.lines)?,
             carried: Mutex::default(),
+            scratch: Mutex::default(),
         })
     }
 
     pub fn apply(&self, mesh: &Mesh) -> Result<Mesh> {
         let positions = self.on_points(bytemuck::cast_slice(mesh.positions()), 3);
         let mut fine = self.pattern.with_positions(bytemuck::cast_vec(positions))?;
-        let (last, mut carried) =
-            (std::mem::take(&mut *self.carried.lock().unwrap_or_else(PoisonError::into_inner)), Vec::new());
+        let (last, mut carried) = (std::mem::take(&mut *lock(&self.carried)), Vec::new());
         for (name, coarse) in mesh.attributes().filter(|(name, _)| !is_normal(name)) {
             let known = last.iter().find(|[before, _]| before == coarse);
             carried.push([coarse.clone(), known.map_or_else(|| self.carry(coarse), |[_, refined]| refined.clone())]);
             fine.set_attribute(name, carried[carried.len() - 1][1].clone())?;
         }
-        *self.carried.lock().unwrap_or_else(PoisonError::into_inner) = carried;
+        *lock(&self.carried) = carried;
         let slots = Vec::from_iter((0..mesh.faces().len()).map(|face| mesh.material_slot(face) as u32));
         if slots.iter().any(|&slot| slot != 0) {
             fine.set_material_slots(self.on_faces(slots, 1))?;
@@ -86,14 +93,19 @@ impl Plan {
     }
 
     fn on_points(&self, numbers: &[f32], width: usize) -> Vec<f32> {
-        self.levels.iter().fold(numbers.to_vec(), |mut coarse, level| {
+        let mut known = std::mem::take(&mut *lock(&self.scratch));
+        let finest = self.levels.iter().fold(numbers.to_vec(), |coarse, level| {
             let (others, all) = (level.other_points.len() * width, level.other_points.len() + level.face_points.len());
-            let mut fine = vec![0.0; all * width];
+            let mut fine = if width == 3 { bytemuck::cast_vec(positions_to_fill(all)) } else { vec![0.0; all * width] };
             level.face_points.apply_into(&coarse, width, &mut fine[others..]);
-            coarse.extend_from_slice(&fine[others..]);
-            level.other_points.apply_into(&coarse, width, &mut fine[..others]);
+            known.clear();
+            known.extend_from_slice(&coarse);
+            known.extend_from_slice(&fine[others..]);
+            level.other_points.apply_into(&known, width, &mut fine[..others]);
             fine
-        })
+        });
+        *lock(&self.scratch) = known;
+        finest
     }
 
     fn on_faces<T: Copy>(&self, values: Vec<T>, width: usize) -> Vec<T> {

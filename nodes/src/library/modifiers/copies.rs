@@ -101,7 +101,7 @@ impl Modify for Array {
             axes.resize(self.count as usize, Mat3::IDENTITY);
             axes.iter_mut().zip(0..).for_each(|(own, copy)| *own = frame(copy).matrix3.as_mat3() * *own);
         }
-        Ok(geometry.clone().repeated(Placements { positions: origins.positions().to_vec(), axes }))
+        Ok(geometry.clone().repeated(Placements::on(&origins, axes)))
     }
 }
 
@@ -192,7 +192,7 @@ impl Modify for Scatter {
         }
         let elements = run.elements(&points, Domain::Point);
         let axes = axes(&elements, self.align, &self.copy_rotation, &self.copy_scale)?;
-        run.order(Placements { positions: points.positions().to_vec(), axes }, &[], &elements).map(|()| rest)
+        run.order(Placements::on(&points, axes), &[], &elements).map(|()| rest)
     }
 }
 
@@ -231,7 +231,7 @@ impl Modify for InstanceOnPoints {
         };
         let designs = Vec::from_iter(self.choice.on(&points).into_iter().zip(self.mask.selected(&points)).map(design));
         let axes = axes(&points, self.align, &self.copy_rotation, &self.copy_scale)?;
-        run.order(Placements { positions: mesh.positions().to_vec(), axes }, &designs, &points)?;
+        run.order(Placements::on(&mesh, axes), &designs, &points)?;
         Ok(if self.keep_source { geometry.clone() } else { Geometry::default() })
     }
 }

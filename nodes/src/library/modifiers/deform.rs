@@ -5,7 +5,7 @@ use crate::mesh::rebuild::Mixes;
 use crate::mesh::store;
 use glam::{DVec3, UVec3, Vec3};
 use nestwire_graph::field::Each;
-use nestwire_graph::geometry::Copies;
+use nestwire_graph::geometry::{Copies, positions_to_fill};
 use nestwire_graph::placement::{invert, sin_cos};
 use nestwire_graph::{Domain, Error, Geometry, IndexLists, Kind, Mesh, Modify, Result, Run, Source, kind};
 use rayon::prelude::*;
@@ -31,7 +31,9 @@ fn deform(mesh: &Mesh, mask: &Each<f64>, run: &Run, moved: impl Fn(usize, Vec3) 
         Some(&share) => position + (moved(point, position) - position) * share,
         None => moved(point, position),
     };
-    Ok(mesh.with_positions(mesh.positions().par_iter().enumerate().with_min_len(8192).map(place).collect())?.into())
+    let mut positions = positions_to_fill(mesh.positions().len());
+    mesh.positions().par_iter().enumerate().with_min_len(8192).map(place).collect_into_vec(&mut positions);
+    Ok(mesh.with_positions(positions)?.into())
 }
 
 kind! {
