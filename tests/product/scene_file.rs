@@ -60,6 +60,31 @@ fn a_mistake_gets_its_place_its_cause_and_a_suggestion() {
 }
 
 #[test]
+fn a_mistake_within_a_record_gets_the_place_of_its_field() {
+    let scene = |entry: &str| {
+        let node = format!("\"soft\": (kind: \"SoftBody\", inputs: (settings: [\n(), (mass: 1),\n{entry}]))");
+        format!("Nestwire(version: 2, nodes: {{ {node} }})")
+    };
+    let mut client = Client::new();
+    for (entry, message) in [
+        ("(goal: 1, mas: 2)", "line 3, column 11: soft.settings: [2]: no field `mas`"),
+        ("(goal: 1, mass: 0)", "line 3, column 11: soft.settings: "),
+        ("{\"goal\": \"high\"}", "line 3, column 3: soft.settings: [2]: goal: expected Float"),
+        ("(mass: 1, mass: 2)", "line 3, column 11: soft.settings: `mass` is given twice"),
+    ] {
+        assert_has(&client.unopenable("typo.ron", scene(entry)), message);
+    }
+    client.call("open", json!({ "path": client.write("right.ron", scene("")) }));
+    assert_eq!(client.get("soft.settings"), json!([{}, { "mass": 1.0 }]));
+}
+
+#[test]
+fn an_empty_path_is_no_image() {
+    let mut client = Client::with("Material m {\"normal_texture\": \"\"}\nTexture t {\"image\": \"\"}");
+    assert_eq!((client.get("t.image"), client.reopened().saved()), (Json::Null, client.saved()));
+}
+
+#[test]
 fn one_input_is_one_line_and_nesting_moves_no_block() {
     let mut client = Client::with("Box a\nGroup b {\"position\": 1}\n Sphere c");
     let mut changed_lines = |change| {

@@ -78,7 +78,7 @@ fn a_fall_follows_gravity_friction_and_its_own_time() {
 
 #[test]
 fn a_hanging_chain_stretches_and_a_standing_one_shrinks_as_its_springs_say() {
-    for (mass, pull) in [(0.01, 0.5), (0.01, 0.2), (0.1, 0.9), (1.0, 0.99), (0.001, 0.1)] {
+    for (mass, pull) in [(0.01, 0.9), (0.01, 0.5), (0.01, 0.2), (0.1, 0.9), (1.0, 0.99), (0.001, 0.1)] {
         let mut client =
             body(chain(10, DVec3::NEG_Y), json!({ "group": "free", "mass": mass, "pull": pull, "friction": 8 }));
         assert_share(-last(&mut client, 120.0).y - 1.0, 55.0 * mass * G * (1.0 - pull) / (100.0 * pull), 0.05);
@@ -170,6 +170,7 @@ fn settings_blend_by_weight_and_force_crosses_a_seam_and_a_glued_point() {
     assert_near!(client.mesh("m")["attributes"]["softbody.aero"], [0.5, 0.5, 1.0 / 3.0, 0]);
     assert_eq!(client.warnings(), ["soft: there is no vertex group `c`; the groups are a, b"]);
     assert_has(&client.refused("refused", set("soft.settings", json!({ "mass": 0 }))), "`mass` must be at least");
+    assert_has(&client.after([set("m.scale", [1, 0, 1])]).warnings().concat(), "a scale of zero");
     let entries = json!([{ "group": "free", "mass": 0.1, "pull": 0.5, "friction": 8 }, { "group": "load", "mass": 0.3, "pull": 0.75, "friction": 8 }]);
     let load = json!({ "positions": [[0, 0, 0], [0, -0.1, 0]], "lines": [[0, 1]], "groups": { "free": [1, 0], "load": [0, 1] } });
     let mut glued = body(chain(1, DVec3::NEG_Y), entries).after([add(
@@ -319,6 +320,49 @@ fn stiff_balls_come_to_rest_when_dropped_or_stressed() {
         let speeds = before.iter().zip(&after).map(|(from, to)| from.distance(*to) * 120.0);
         let speed = speeds.sum::<f64>() / before.len() as f64;
         assert!(speed < 0.05, "{speed} m/s with {settings}");
+    }
+}
+
+#[test]
+fn stressed_cloth_neither_spins_nor_buzzes() {
+    let fastest = |client: &mut Client| {
+        let [before, after] = [360.0, 360.2].map(|frame| at(client, frame));
+        before.iter().zip(after).map(|(from, to)| from.distance(to) * 120.0).fold(0.0, f64::max)
+    };
+    let mut curved = sheet(8, 0);
+    for point in curved["positions"].as_array_mut().unwrap() {
+        point[1] = (0.3 * numbers(point)[0].powi(2) + 0.2 * (5.0 * numbers(point)[2]).sin()).into();
+    }
+    let stressed = json!({ "length": 0.8, "mass": 1e-4, "bending": 0.5, "stiff_quads": true });
+    assert!(fastest(&mut weightless(body(curved, stressed))) < 0.02);
+    let mut hung = sheet(12, 0);
+    [0, 11].into_iter().for_each(|corner| hung["groups"]["free"][corner] = 0.into());
+    let slack = json!({ "group": "free", "pull": 0.999, "push": 0.1, "mass": 0.001, "damp": 0, "friction": 2 });
+    assert!(fastest(&mut body(hung, slack)) < 1e-3);
+}
+
+#[test]
+fn a_bend_is_as_stiff_as_its_formula() {
+    let mut line = chain(2, DVec3::X);
+    line["groups"]["free"][2] = 0.into();
+    for bending in [0.5, 0.99] {
+        let settings = json!({ "group": "free", "pull": 0, "push": 0, "bending": bending, "friction": 8 });
+        assert_share(
+            -at(&mut body(line.clone(), settings), 72.0)[1].y,
+            0.01 * G * (1.0 - bending) / (100.0 * bending),
+            0.01,
+        );
+    }
+}
+
+#[test]
+fn the_seams_of_a_level_floor_push_nothing_aside() {
+    for (height, meets_all) in [(1.0, false), (0.002, false), (1.0, true)] {
+        let settings = json!({ "friction": 0, "collide_edges": meets_all, "collide_faces": meets_all });
+        let cloth = body(sheet(8, 0), settings).after([set("m.position", [0.013, height, 0.02]), set("soft.grip", 0)]);
+        let mut cloth = with_collider(cloth, "Grid", json!({ "size": [4, 4], "columns": 21, "rows": 21 }));
+        let [before, after] = [0.0, 48.0].map(|frame| mean(&at(&mut cloth, frame)).with_y(0.0));
+        assert!(before.distance(after) < 1e-4, "{} from {height} m", after - before);
     }
 }
 

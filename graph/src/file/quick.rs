@@ -10,7 +10,7 @@ const NODE: &str = "\n        ";
 const ENTRY: &str = "\n            ";
 
 /// `None` if ron has to parse all of it, which is also how a mistake gets its message.
-pub fn parse_as_saved(text: &str) -> Option<File<'_, Plain>> {
+pub fn parse_as_saved(text: &str) -> Option<File<'_, Plain<'_>>> {
     let (mut rest, mut nodes) = (Rest(text), Vec::new());
     let version = rest.skip("Nestwire(\n    version: ")?.any()?;
     rest.skip(",\n    nodes: {")?;
@@ -53,7 +53,7 @@ impl<'a> Rest<'a> {
         Some(Word(word.into()))
     }
 
-    fn literal(&mut self) -> Option<Plain> {
+    fn literal(&mut self) -> Option<Plain<'a>> {
         let (line, number) =
             (self.0.split_once('\n')?.0.strip_suffix(',')?, |word: &str| word.parse().ok().map(Json::Number));
         let numbers = match line.strip_prefix('(').and_then(|line| line.strip_suffix(')')) {

@@ -10,6 +10,7 @@ use crate::kind::interface::MODULE;
 use crate::kind::{PortId, Role};
 use crate::{Error, Kind, Limit, Registry, Result, Value, plain};
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::{Value as Json, json};
 use std::collections::hash_map::Entry;
 use std::path::Path;
 use std::sync::Arc;
@@ -236,10 +237,21 @@ impl<'a> Reader<'a> {
                 self.keep_verbatim(raw).map(Some).map_err(|error| self.error(name, error))
             });
         }
-        record.fill(self.ports(record, &node.inputs.0)?, |record, port, (name, Plain::Data(data))| {
-            let literal = plain::read(data, record.input_type(port), &mut self.stored)
-                .and_then(|value| record.admit(port, value));
-            literal.map_err(|error| self.error(name, error.at(record.input_path(port))))
+        record.fill(self.ports(record, &node.inputs.0)?, |record, port, (name, literal)| {
+            let (text, path) = (self.text, || record.input_path(port));
+            let twice = |name: &Word| located(text, name, format_args!("{}: `{}` is given twice", path(), &**name));
+            let mut admit = |data: Json| {
+                plain::read(&data, record.input_type(port), &mut self.stored)
+                    .and_then(|value| record.admit(port, value))
+            };
+            admit(literal.data().map_err(twice)?).map_err(|error| {
+                let message = error.to_string();
+                let at_fault = literal.fields().find(|(name, field)| {
+                    let alone = admit(json!({ &**name: field.data().ok() }));
+                    alone.is_err_and(|own| message.ends_with(&own.to_string()))
+                });
+                located(text, at_fault.map_or(name, |(name, _)| name), error.at(path()))
+            })
         })
     }
 

@@ -2,6 +2,7 @@
 
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
+use serde_json::Value as Json;
 use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
@@ -22,7 +23,7 @@ pub struct File<'a, V> {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Node<'a, V = Plain> {
+pub struct Node<'a, V = Plain<'a>> {
     #[serde(borrow)]
     pub kind: Word<'a>,
     /// Whether its kind is a program's own, with the name of a built-in one.
@@ -135,8 +136,35 @@ impl<'de: 'a, 'a, T: Deserialize<'de>> Visitor<'de> for EntriesVisitor<'a, T> {
 /// A value as plain data. Going through an untagged enum makes ron keep bare names such as `Subtract`, as text.
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a number, text, a name, a list or named fields")]
-pub enum Plain {
-    Data(serde_json::Value),
+pub enum Plain<'a> {
+    Number(serde_json::Number),
+    List(#[serde(borrow)] Vec<Plain<'a>>),
+    Fields(#[serde(borrow)] Entries<'a, Plain<'a>>),
+    Data(Json),
+}
+
+impl<'a> Plain<'a> {
+    /// The error is a name that is given twice.
+    pub fn data(&self) -> Result<Json, &Word<'a>> {
+        match self {
+            Self::Number(number) => Ok(number.clone().into()),
+            Self::List(items) => items.iter().map(Self::data).collect(),
+            Self::Fields(fields) => {
+                let mut all = serde_json::Map::new();
+                for (name, field) in &fields.0 {
+                    all.insert(name.to_string(), field.data()?).map_or(Ok(()), |_| Err(name))?;
+                }
+                Ok(all.into())
+            }
+            Self::Data(data) => Ok(data.clone()),
+        }
+    }
+
+    /// Its own, or those of its items.
+    pub fn fields(&self) -> impl Iterator<Item = &(Word<'a>, Self)> {
+        let records = if let Self::List(items) = self { items } else { std::slice::from_ref(self) };
+        records.iter().flat_map(|record| if let Self::Fields(fields) = record { &fields.0[..] } else { &[] })
+    }
 }
 
 pub static OPTIONS: LazyLock<ron::Options> =

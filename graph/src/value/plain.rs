@@ -119,7 +119,7 @@ pub fn read(plain: &Json, wanted: Type, bulk: &mut dyn ReadBulk) -> Result<Value
         }
         (Type::List(item), _) => read(plain, *item, bulk)?,
         (Type::Material | Type::Texture | Type::Image | Type::Object | Type::Path, Json::Null) => Value::None,
-        (Type::Path, Json::String(written)) if written.is_empty() => Value::None,
+        (Type::Path | Type::Image, Json::String(written)) if written.is_empty() => Value::None,
         (Type::Path, Json::String(written)) => bulk.path(written).into(),
         (Type::Bool, Json::Bool(on)) => Value::Bool(*on),
         (Type::Int, Json::Number(number)) => {

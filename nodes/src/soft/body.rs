@@ -6,6 +6,7 @@ use glam::DVec3;
 use nestwire_graph::Mesh;
 use nestwire_graph::geometry::triangulate;
 use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
 #[derive(Default)]
 pub struct Body {
@@ -103,29 +104,47 @@ impl Body {
         rows
     }
 
-    /// The triangles of each connected part that is closed.
-    pub fn closed_parts(&self) -> Vec<Vec<[u32; 3]>> {
-        let (mut parents, mut balance) = (Vec::from_iter(0..self.rest.len()), FxHashMap::<_, i32>::default());
-        let root = |parents: &mut Vec<usize>, mut at: usize| {
-            while parents[at] != at {
-                parents[at] = parents[parents[at]];
-                at = parents[at];
+    /// For each particle, one that stands for all that those links join it to.
+    fn roots(&self, links: impl Iterator<Item = [u32; 2]>) -> Vec<u32> {
+        let mut parents = Vec::from_iter(0..self.rest.len() as u32);
+        let root = |parents: &mut [u32], mut at: u32| {
+            while parents[at as usize] != at {
+                parents[at as usize] = parents[parents[at as usize] as usize];
+                at = parents[at as usize];
             }
             at
         };
-        for (from, to) in self.triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]) {
-            *balance.entry((from.min(to), from.max(to))).or_default() += if from < to { 1 } else { -1 };
-            let [from, to] = [from, to].map(|end| root(&mut parents, end as usize));
-            parents[from] = to;
+        for ends in links {
+            let [from, to] = ends.map(|end| root(&mut parents, end));
+            parents[from as usize] = to;
         }
-        let mut parts = std::collections::BTreeMap::<_, Vec<_>>::new();
+        (0..parents.len() as u32).map(|at| root(&mut parents, at)).collect()
+    }
+
+    /// The particles of each connected part.
+    pub fn parts(&self) -> impl Iterator<Item = Vec<u32>> {
+        let mut parts = BTreeMap::<_, Vec<_>>::new();
+        (0..)
+            .zip(self.roots(self.edges.iter().copied()))
+            .for_each(|(at, root)| parts.entry(root).or_default().push(at));
+        parts.into_values()
+    }
+
+    /// The triangles of each connected surface that is closed.
+    pub fn closed_parts(&self) -> Vec<Vec<[u32; 3]>> {
+        let sides = || self.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+        let (roots, mut balance) = (self.roots(sides()), FxHashMap::<_, i32>::default());
+        for [from, to] in sides() {
+            *balance.entry((from.min(to), from.max(to))).or_default() += if from < to { 1 } else { -1 };
+        }
+        let mut parts = BTreeMap::<_, Vec<_>>::new();
         self.triangles
             .iter()
-            .for_each(|triangle| parts.entry(root(&mut parents, triangle[0] as usize)).or_default().push(*triangle));
+            .for_each(|triangle| parts.entry(roots[triangle[0] as usize]).or_default().push(*triangle));
         balance
             .into_iter()
             .filter(|(_, sum)| *sum != 0)
-            .for_each(|((end, _), _)| drop(parts.remove(&root(&mut parents, end as usize))));
+            .for_each(|((end, _), _)| drop(parts.remove(&roots[end as usize])));
         parts.into_values().collect()
     }
 }

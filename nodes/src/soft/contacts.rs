@@ -3,30 +3,18 @@
 use super::SoftBody;
 use super::body::Body;
 use super::springs::Particle;
+use super::touch::{Pair, Rules};
 use crate::mesh::box_tree::build_tree;
 use crate::mesh::edges::Edges;
 use crate::mesh::probe::nearest_on;
 use glam::DVec3;
 use nestwire_graph::Geometry;
 use nestwire_graph::geometry::{Copies, triangulate};
-use nestwire_graph::simulation::TICKS_IN_A_SECOND;
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::Bvh2;
 
-/// What starts too close is eased out at this many thicknesses a second, or else it would be shot out.
-const EASING: f64 = 10.0;
-
 /// A point up to this many thicknesses behind a collider's face was put on that face, and counts as in front of it.
 const SUNK: f64 = 0.1;
-
-/// A point and the corners of a triangle, or the ends of two edges.
-struct Pair {
-    points: [u32; 4],
-    are_edges: bool,
-    /// Of the correction that it gets.
-    share: f64,
-    thickness: f64,
-}
 
 /// The boxes around edges or triangles.
 struct Tree<const N: usize>(Bvh2, Vec<[u32; N]>);
@@ -67,14 +55,6 @@ pub struct Contacts {
     reach: Vec<Aabb>,
     pairs: Option<Vec<Pair>>,
     rules: Rules,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Rules {
-    thickness: f64,
-    grip: f64,
-    meets_itself: bool,
-    substeps: u32,
 }
 
 impl Contacts {
@@ -139,28 +119,27 @@ impl Contacts {
             .flatten();
         let pairs = pairs.unwrap_or_else(|| self.find_pairs(body, before, particles, self.rules.substeps - substep));
         let shares = [substep, substep + 1].map(|done| f64::from(done) / f64::from(self.rules.substeps));
-        for pair in &pairs {
-            let ends = pair.points.map(|point| match point.checked_sub(self.first_collider).map(|own| own as usize) {
-                Some(own) => (shares.map(|share| self.places[0][own].lerp(self.places[1][own], share)), 0.0),
-                None => {
-                    ([before[point as usize], particles[point as usize].position], particles[point as usize].mobility)
-                }
+        let touch = |pair: &Pair, particles: &[Particle]| {
+            let paths = pair.points.map(|point| match point.checked_sub(self.first_collider).map(|own| own as usize) {
+                Some(own) => shares.map(|share| self.places[0][own].lerp(self.places[1][own], share)),
+                None => [before[point as usize], particles[point as usize].position],
             });
             let slack =
                 if !pair.are_edges && pair.points[1] >= self.first_collider { SUNK * pair.thickness } else { 0.0 };
-            let Some((weights, correction)) =
-                pair.correction([0, 1].map(|end| ends.map(|(path, _)| path[end])), slack, self.rules)
-            else {
-                continue;
-            };
-            let mobility: f64 =
-                weights.iter().zip(&ends).map(|(weight, (_, mobility))| weight * weight * mobility).sum();
-            // A point that is hardly part of the contact would have to go far.
-            let mobility = mobility.max(0.1 * ends.iter().fold(0.0, |most: f64, (_, own)| most.max(*own)));
-            for ((point, weight), (_, own)) in
-                pair.points.into_iter().zip(weights).zip(ends).filter(|(_, (_, own))| *own > 0.0)
-            {
-                particles[point as usize].position += correction * (weight * own / mobility * pair.share);
+            pair.touch([0, 1].map(|end| paths.map(|path| path[end])), slack, self.rules)
+        };
+        // The face beneath a point comes first, or the rims of the faces beside it would kick the point aside.
+        for of_one in pairs.chunk_by(|a, b| !a.are_edges && !b.are_edges && a.points[0] == b.points[0]) {
+            let touches = of_one.iter().filter_map(|pair| Some((pair, touch(pair, particles)?)));
+            let nearest =
+                touches.min_by(|(_, a), (_, b)| a.is_on_rim.cmp(&b.is_on_rim).then(a.gaps[0].total_cmp(&b.gaps[0])));
+            let Some((first, nearest)) = nearest else { continue };
+            first.part(&nearest, particles);
+            for pair in of_one.iter().filter(|pair| pair.points != first.points) {
+                if let Some(own) = touch(pair, particles).filter(|own| !own.is_on_rim || own.gaps[0] < nearest.gaps[1])
+                {
+                    pair.part(&own, particles);
+                }
             }
         }
         self.pairs = Some(pairs);
@@ -190,6 +169,12 @@ impl Contacts {
         });
         let own_faces =
             (meets_points || self.rules.meets_itself).then(|| Tree::new(body.triangles.clone(), reach)).flatten();
+        for (point, &bounds) in (0..).zip(reach).zip(particles).filter(|(_, own)| own.mobility > 0.0).map(|both| both.0)
+        {
+            let pair = |[a, b, c]: [u32; 3]| Pair { points: [point, a, b, c], are_edges: false, share: 1.0, thickness };
+            faces.iter().for_each(|faces| faces.near(bounds, reach, |corners| pairs.push(pair(corners))));
+        }
+        let on_colliders = pairs.len();
         let mut add = |points, are_edges, share: f64, thickness| {
             pairs.extend((share > 0.0).then_some(Pair { points, are_edges, share, thickness }))
         };
@@ -219,66 +204,8 @@ impl Contacts {
                 })
             });
         }
-        // These come last, so that nothing pushes a point through a collider afterwards.
-        for (point, &bounds) in
-            (0..self.first_collider).zip(reach).filter(|(point, _)| particles[*point as usize].mobility > 0.0)
-        {
-            faces
-                .iter()
-                .for_each(|faces| faces.near(bounds, reach, |[a, b, c]| add([point, a, b, c], false, 1.0, thickness)));
-        }
+        // These come last too, so that nothing pushes a point through a collider afterwards.
+        pairs.extend_from_within(..if pairs.len() > on_colliders { on_colliders } else { 0 });
         pairs
-    }
-}
-
-impl Pair {
-    /// The weights that sum the points up to the shortest way from the second thing to the first.
-    fn nearest(&self, [a, b, c, d]: [DVec3; 4]) -> [f64; 4] {
-        if !self.are_edges {
-            let [b, c, d] =
-                nearest_on([b, c, d].map(|corner| (corner - a).as_vec3()), glam::Vec3::ZERO).1.map(f64::from);
-            return [1.0, -b / (b + c + d), -c / (b + c + d), -d / (b + c + d)];
-        }
-        let (first, second, apart) = (b - a, d - c, a - c);
-        let (cross, ratio) =
-            (first.cross(second), |above: f64, below: f64| (above / below.max(1e-300)).clamp(0.0, 1.0));
-        let along = ratio(second.cross(apart).dot(cross), cross.length_squared());
-        let other = ratio((apart + first * along).dot(second), second.length_squared());
-        let along = ratio((second * other - apart).dot(first), first.length_squared());
-        [1.0 - along, along, other - 1.0, -other]
-    }
-
-    /// The weights of the spot where they touch, and what the way between them there lacks.
-    fn correction(&self, [start, end]: [[DVec3; 4]; 2], slack: f64, rules: Rules) -> Option<([f64; 4], DVec3)> {
-        let normal_of = |[a, b, c, d]: [DVec3; 4]| {
-            if self.are_edges { (b - a).cross(d - c) } else { (c - b).cross(d - b) }.normalize_or_zero()
-        };
-        let way = |weights: [f64; 4], points: [DVec3; 4]| {
-            weights.iter().zip(points).map(|(weight, point)| (point - points[0]) * *weight).sum::<DVec3>()
-        };
-        let plane = normal_of(end);
-        let (was, is) = (normal_of(start).dot(start[0] - start[3]), plane.dot(end[0] - end[3]));
-        let was = if was >= -slack { was.max(0.0) } else { was };
-        let (has_crossed, side) = ((was >= 0.0) != (is >= 0.0), plane * if was >= 0.0 { 1.0 } else { -1.0 });
-        if !has_crossed && is.abs() >= self.thickness {
-            return None;
-        }
-        let passed = has_crossed.then(|| {
-            let then = [0, 1, 2, 3].map(|point| start[point].lerp(end[point], was / (was - is)));
-            let weights = self.nearest(then);
-            (way(weights, then).length() <= self.thickness / 2.0 + 1e-6 * then[2].distance(then[3]))
-                .then_some((weights, side))
-        });
-        let (weights, normal) = passed.flatten().or_else(|| {
-            let weights = self.nearest(end);
-            let gap = way(weights, end);
-            (gap.length() < self.thickness).then(|| (weights, gap.try_normalize().unwrap_or(side)))
-        })?;
-        let (from, to) = (way(weights, start), way(weights, end));
-        let easing = self.thickness * EASING / (TICKS_IN_A_SECOND * f64::from(rules.substeps));
-        let depth = self.thickness.min(normal.dot(from).max(-slack) + easing) - normal.dot(to);
-        (depth > 0.0).then(|| {
-            (weights, normal * depth - (to - from).reject_from_normalized(normal).clamp_length_max(rules.grip * depth))
-        })
     }
 }

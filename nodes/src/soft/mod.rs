@@ -5,7 +5,9 @@ mod contacts;
 mod settings;
 mod shape;
 mod solver;
+mod spin;
 mod springs;
+mod touch;
 
 use body::Body;
 use glam::DVec3;
@@ -98,10 +100,10 @@ fn start(feed: &Feed, limit: u64) -> Result<Started> {
     });
     let (objects, solver) = (objects.collect(), Solver::new(body, node.substeps));
     let rest = solver.rest();
-    Ok((Box::new(Running { solver, objects, limit }), rest, warnings(&node, &meshes)))
+    Ok((Box::new(Running { solver, objects, limit }), rest, warnings(&node, feed, &meshes)))
 }
 
-fn warnings(node: &SoftBody, meshes: &[Mesh]) -> Vec<String> {
+fn warnings(node: &SoftBody, feed: &Feed, meshes: &[Mesh]) -> Vec<String> {
     let groups =
         meshes.iter().flat_map(Mesh::attributes).filter(|(name, own)| own.is_group() && !name.starts_with(PREFIX));
     let groups = BTreeSet::from_iter(groups.map(|(name, _)| name));
@@ -113,7 +115,10 @@ fn warnings(node: &SoftBody, meshes: &[Mesh]) -> Vec<String> {
         .filter(|name| !name.is_empty() && !groups.contains(name) && !meshes.is_empty());
     let is_windless = node.wind != DVec3::ZERO && node.settings.iter().all(|entry| entry.aero_factor == 0.0);
     let windless = is_windless.then(|| "the wind does nothing until an entry has an `aero_factor`".into());
-    missing.map(|name| format!("there is no vertex group `{name}`; the groups are {there}")).chain(windless).collect()
+    let is_flattened = feed.objects.iter().any(|(geometry, world)| !geometry.is_empty() && invert(world).is_none());
+    let flattened = is_flattened.then(|| "an object with a scale of zero along an axis is drawn as it is given".into());
+    let missing = missing.map(|name| format!("there is no vertex group `{name}`; the groups are {there}"));
+    missing.chain(windless).chain(flattened).collect()
 }
 
 /// The points of all its objects, in their order.

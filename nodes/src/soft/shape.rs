@@ -2,13 +2,15 @@
 
 use super::body::Body;
 use super::springs::{Particle, Pass, coloured, is_stiff, stiffness};
-use glam::{DMat3, DVec3};
+use glam::DVec3;
 
 struct Row {
     particles: [u32; 3],
     gradient: [f64; 3],
     offset: f64,
     stiffness: f64,
+    /// Of its last pass.
+    impulse: DVec3,
 }
 
 impl Row {
@@ -20,12 +22,13 @@ impl Row {
         self.terms().map(|(at, share)| particles[at].mobility * share * share).sum()
     }
 
-    fn straighten(&self, particles: &mut [Particle], strength: f64) {
-        let (middle, stiffness) = (particles[self.particles[1] as usize].position, self.stiffness * strength);
+    /// `given` is the impulse that it has already had in this step.
+    fn straighten(&mut self, particles: &mut [Particle], given: DVec3) {
+        let middle = particles[self.particles[1] as usize].position;
         let away: DVec3 = self.terms().map(|(at, share)| (particles[at].position - middle) * share).sum();
-        let impulse = (away.normalize_or_zero() * self.offset - away)
-            * (stiffness / (stiffness * self.mobility(particles) + 1.0));
-        self.terms().for_each(|(at, share)| particles[at].position += impulse * (share * particles[at].mobility));
+        let wanted = (away.normalize_or_zero() * self.offset - away) * self.stiffness - given;
+        self.impulse = wanted / (self.stiffness * self.mobility(particles) + 1.0);
+        self.terms().for_each(|(at, share)| particles[at].position += self.impulse * (share * particles[at].mobility));
     }
 }
 
@@ -33,8 +36,6 @@ struct Hull {
     triangles: Vec<[u32; 3]>,
     particles: Vec<u32>,
     volume: f64,
-    /// No spring leads from it to another part.
-    is_apart: bool,
 }
 
 pub struct Shape {
@@ -57,20 +58,12 @@ impl Shape {
             let gradient = [-after / (before + after), 1.0, -before / (before + after)];
             let offset = ((rest(a) - rest(middle)) * gradient[0] + (rest(b) - rest(middle)) * gradient[2]).length();
             let stiffness = stiffness(body.mean(&particles)?.bending) * step * step;
-            (stiffness > 0.0).then_some((particles, Row { particles, gradient, offset, stiffness }))
+            (stiffness > 0.0)
+                .then_some((particles, Row { particles, gradient, offset, stiffness, impulse: DVec3::ZERO }))
         });
-        let mut neighbours = vec![Vec::new(); count];
-        body.edges
-            .iter()
-            .flat_map(|&[a, b]| [(a, b), (b, a)])
-            .for_each(|(end, other)| neighbours[end as usize].push(other));
         let hull = |triangles: Vec<[u32; 3]>| {
             let particles = Vec::from_iter(std::collections::BTreeSet::from_iter(triangles.iter().flatten().copied()));
-            let is_apart = particles
-                .iter()
-                .flat_map(|&own| &neighbours[own as usize])
-                .all(|other| particles.binary_search(other).is_ok());
-            Hull { volume: volume_of(&triangles, rest), triangles, particles, is_apart }
+            Hull { volume: volume_of(&triangles, rest), triangles, particles }
         };
         let hulls = body.closed_parts().into_iter().map(hull).filter(|hull| hull.volume != 0.0).collect();
         Self {
@@ -84,34 +77,11 @@ impl Shape {
         self.rows.iter().any(|row| is_stiff(row.stiffness, row.mobility(particles)))
     }
 
-    pub fn straighten(&self, particles: &mut [Particle], pass: Pass) {
-        match pass {
-            Pass::Only => self.rows.iter().for_each(|row| row.straighten(particles, 1.0)),
-            Pass::There => self.rows.iter().for_each(|row| row.straighten(particles, 0.5)),
-            Pass::Back => self.rows.iter().rev().for_each(|row| row.straighten(particles, 0.5)),
-        }
-    }
-
-    /// Constraints that are solved in turn leave a small torque, which would roll a ball away. This takes it out.
-    /// `driven` is how far outside forces alone took each particle from `before`.
-    pub fn cancel_spin(&self, particles: &mut [Particle], before: &[DVec3], driven: &[DVec3]) {
-        for hull in self.hulls.iter().filter(|hull| hull.is_apart) {
-            let own = || hull.particles.iter().map(|&particle| particle as usize);
-            let (mass, origin) = (|at: usize| particles[at].mobility.recip(), before[hull.particles[0] as usize]);
-            let center =
-                origin + own().map(|at| (before[at] - origin) * mass(at)).sum::<DVec3>() / own().map(mass).sum::<f64>();
-            let (mut torque, mut inertia) = (DVec3::ZERO, DMat3::ZERO);
-            for (at, arm) in own().map(|at| (at, before[at] - center)) {
-                let lever = arm * mass(at);
-                torque += lever.cross(particles[at].position - before[at] - driven[at]);
-                inertia +=
-                    DMat3::IDENTITY * lever.dot(arm) - DMat3::from_cols(lever * arm.x, lever * arm.y, lever * arm.z);
-            }
-            // It is not finite for a part that is anchored, or crushed to a line.
-            let spin = inertia.inverse() * torque;
-            if spin.length() < 0.1 {
-                own().for_each(|at| particles[at].position -= spin.cross(before[at] - center));
-            }
+    pub fn straighten(&mut self, particles: &mut [Particle], pass: Pass) {
+        if pass == Pass::Back {
+            self.rows.iter_mut().rev().for_each(|row| row.straighten(particles, row.impulse));
+        } else {
+            self.rows.iter_mut().for_each(|row| row.straighten(particles, DVec3::ZERO));
         }
     }
 

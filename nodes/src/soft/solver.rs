@@ -3,6 +3,7 @@
 use super::body::Body;
 use super::contacts::Contacts;
 use super::shape::Shape;
+use super::spin::FreeParts;
 use super::springs::{self, BlockState, Particle, Pass, Springs, TILE};
 use super::{SoftBody, world_points};
 use glam::{DAffine3, DVec3};
@@ -38,6 +39,7 @@ pub struct Solver {
     forces: Vec<Forces>,
     springs: Springs,
     shape: Shape,
+    free_parts: FreeParts,
     first_pass: Pass,
     /// The last objects that goals were taken from, and those.
     goals: (Vec<(Geometry, DAffine3)>, Arc<[DVec3]>),
@@ -83,6 +85,7 @@ impl Solver {
             (Vec::new(), body.rest[..].into()),
             Vec::from_iter(mobility.into_iter().map(|mobility| Particle { mobility, ..bytemuck::Zeroable::zeroed() })),
         );
+        let free_parts = FreeParts::new(&body, &particles);
         let first_pass = if springs.are_stiff || shape.is_stiff(&particles) { Pass::There } else { Pass::Only };
         Self {
             body,
@@ -90,6 +93,7 @@ impl Solver {
             forces,
             springs,
             shape,
+            free_parts,
             first_pass,
             goals,
             particles,
@@ -190,7 +194,7 @@ impl Solver {
                     swell[0]
                 });
                 self.solve_across_tiles(springs, swell);
-                self.shape.cancel_spin(&mut self.particles, positions, moves);
+                self.free_parts.cancel_spin(&mut self.particles, positions, moves);
                 self.contacts.resolve(&self.body, positions, &mut self.particles, substep);
             }
         }

@@ -11,6 +11,9 @@ pub const TILE: usize = 1024;
 const LANES: usize = 8;
 /// The springs of a point with more than this many are solved one by one.
 const LAST_COLOUR: u32 = 63;
+/// One pass leaves a loaded chain too long. Starting from the last step's force mends that, but it lags, and so feeds
+/// a swing. A spring bears all of it up to this much stiffness times mobility, summed over the springs at its ends.
+const WARM_LOAD: f64 = 2.5;
 
 /// The part of a particle that constraints touch.
 #[repr(C, align(64))]
@@ -40,6 +43,15 @@ pub fn is_stiff(stiffness: f64, mobility: f64) -> bool {
 /// From 0 for slack toward 1 for rigid, in N/m.
 pub fn stiffness(share: f64) -> f64 {
     100.0 * share / (1.0 - share).max(1e-9)
+}
+
+#[derive(Clone, Copy)]
+struct Spring {
+    pull: f64,
+    push: f64,
+    damping: f64,
+    rest: f64,
+    creep: f64,
 }
 
 /// Springs that share no particle. A lane that is not used has no stiffness.
@@ -88,6 +100,7 @@ impl Springs {
             ends.map(|end| mobility[end as usize]).iter().sum::<f64>()
         });
         let pairs = body.edges.iter().map(|&ends| (ends, false)).chain(body.diagonals.iter().map(|&ends| (ends, true)));
+        let length_of = |[a, b]: [u32; 2]| body.rest[a as usize].distance(body.rest[b as usize]);
         let acting = pairs.filter_map(|(ends, is_diagonal)| {
             let blend = body.mean(&ends)?;
             let both = if is_diagonal {
@@ -95,32 +108,33 @@ impl Springs {
             } else {
                 [blend.pull, blend.push].map(stiffness)
             };
-            (both != [0.0; 2] && mobility_of(ends) > 0.0).then(|| {
-                (ends, (both.map(|own| own * step * step), [blend.damp, blend.length, blend.plastic * blend.speed]))
-            })
+            let [pull, push] = both.map(|own| own * step * step);
+            let damping = (2.0 * blend.damp.min(1e6) * (pull.max(push) / mobility_of(ends)).sqrt()).min(1e30);
+            let (rest, creep) = (length_of(ends) * blend.length, blend.plastic * blend.speed);
+            (both != [0.0; 2] && mobility_of(ends) > 0.0).then_some((ends, Spring { pull, push, damping, rest, creep }))
         });
         let group_of =
             |[a, b]: [u32; 2]| if a as usize / TILE == b as usize / TILE { a as usize / TILE } else { tiles };
         let mut all = coloured(acting, body.rest.len());
         all.sort_by_key(|(_, ends, _)| group_of(*ends));
+        let mut loads = vec![0.0; mobility.len()];
+        for (end, own) in all.iter().flat_map(|(_, ends, own)| ends.map(|end| (end as usize, own))) {
+            loads[end] += (own.pull.max(own.push) + own.damping / 4.0) * mobility[end];
+        }
         let mut springs = Self { groups: Vec::from_iter((0..=tiles).map(|_| Vec::new())), ..Self::default() };
         for lanes in all
             .chunk_by(|a, b| a.0 == b.0 && a.0 != LAST_COLOUR && group_of(a.1) == group_of(b.1))
             .flat_map(|alike| alike.chunks(LANES))
         {
             let (group, mut block, mut state) = (group_of(lanes[0].1), Block::default(), BlockState::default());
-            for (lane, &(_, ends, ([pull, push], [damp, factor, plastic]))) in lanes.iter().enumerate() {
-                let (length, stiffest) =
-                    (body.rest[ends[0] as usize].distance(body.rest[ends[1] as usize]), pull.max(push));
-                let damping = (2.0 * damp.min(1e6) * (stiffest / mobility_of(ends)).sqrt()).min(1e30);
+            for (lane, &(_, ends, Spring { pull, push, damping, rest, creep })) in lanes.iter().enumerate() {
                 block.ends[lane] = ends.map(|end| if group < tiles { end % TILE as u32 } else { end });
                 (block.stiffness[0][lane], block.stiffness[1][lane], block.damping[lane]) =
                     (pull as f32, push as f32, damping as f32);
-                // One pass leaves a loaded chain too long. Starting warm mends that, but only soft springs bear it.
-                block.warmth[lane] = (1.0 / (1.0 + 2.0 * (stiffest + damping) * mobility_of(ends))) as f32;
-                springs.are_stiff |= is_stiff(stiffest, mobility_of(ends));
-                (state[0][lane], state[1][lane]) = (length * factor, length);
-                springs.plastic.extend((plastic > 0.0).then_some((springs.at_rest.len(), lane, plastic)));
+                block.warmth[lane] = (WARM_LOAD / (loads[ends[0] as usize] + loads[ends[1] as usize])).min(1.0) as f32;
+                springs.are_stiff |= is_stiff(pull.max(push), mobility_of(ends));
+                (state[0][lane], state[1][lane]) = (rest, length_of(ends));
+                springs.plastic.extend((creep > 0.0).then_some((springs.at_rest.len(), lane, creep)));
             }
             springs.groups[group].push(block);
             springs.at_rest.push(state);
@@ -173,8 +187,9 @@ fn solve_in_turn<'a, const ENDS_STEP: bool>(
         for lane in 0..LANES {
             let [x, y, z, mobility] = along[lane];
             let length = (x * x + y * y + z * z + 1e-200).sqrt();
-            let stiffness =
-                f64::from(if length < rest[lane] { block.stiffness[1][lane] } else { block.stiffness[0][lane] });
+            // Without its own impulse, or a spring that has just pulled itself short would count as pushed.
+            let is_pushed = length - carried[lane] * mobility < rest[lane];
+            let stiffness = f64::from(if is_pushed { block.stiffness[1][lane] } else { block.stiffness[0][lane] });
             let damping = f64::from(block.damping[lane]);
             let wanted = -(stiffness * (length - rest[lane]) + damping * (length - last[lane])) - carried[lane];
             // One division serves the impulse and the direction.
