@@ -189,7 +189,8 @@ fn solve_in_turn<'a, const ENDS_STEP: bool>(
             let length = (x * x + y * y + z * z + 1e-200).sqrt();
             // Without its own impulse, or a spring that has just pulled itself short would count as pushed.
             let is_pushed = length - carried[lane] * mobility < rest[lane];
-            let stiffness = f64::from(if is_pushed { block.stiffness[1][lane] } else { block.stiffness[0][lane] });
+            let [pull, push] = [0, 1].map(|way| f64::from(block.stiffness[way][lane]));
+            let stiffness = if is_pushed { push } else { pull };
             let damping = f64::from(block.damping[lane]);
             let wanted = -(stiffness * (length - rest[lane]) + damping * (length - last[lane])) - carried[lane];
             // One division serves the impulse and the direction.
