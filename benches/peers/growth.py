@@ -70,7 +70,7 @@ def edits(report: Report, _: Path, scale: float) -> None:
             for i in range(done, mark):
                 server.seconds(put("lift.amount", 0.2 + 1e-4 * i), EVALUATE)
             done = mark
-            report.row(f"A displaced grid after {mark:,} edits", megabytes(server.resident()), "flat")
+            report.row(f"A displaced grid after {mark:,} edits", megabytes(server.resident()), "flat but for undo")
 
 
 MEMORY = {"instances": instances, "nodes": nodes, "boxes": boxes, "edits": edits}
