@@ -1,21 +1,22 @@
 //! Soft bodies against the formulas in the manual.
 
 use crate::skinning::{invoke, sleeve};
+use crate::soft_collisions::with_collider;
 use crate::support::*;
 use nestwire::glam::DVec3;
 use serde_json::{Value as Json, json};
 use std::f64::consts::TAU;
 
-const G: f64 = 9.81;
+pub const G: f64 = 9.81;
 
-fn body(mesh: Json, settings: Json) -> Client {
+pub fn body(mesh: Json, settings: Json) -> Client {
     Client::new().after([
         add("SoftBody", "soft", "scene", json!({ "settings": settings })),
         add("Mesh", "m", "soft", json!({ "mesh": mesh })),
     ])
 }
 
-fn weightless(client: Client) -> Client {
+pub fn weightless(client: Client) -> Client {
     client.after([set("soft.gravity", 0)])
 }
 
@@ -27,7 +28,7 @@ fn chain(links: usize, way: DVec3) -> Json {
 }
 
 /// A square metre in XZ. The group `free` has all but its first rows.
-fn sheet(side: usize, fixed_rows: usize) -> Json {
+pub fn sheet(side: usize, fixed_rows: usize) -> Json {
     let at = |index: usize| {
         [(index % side) as f64 / (side - 1) as f64 - 0.5, 0.0, (index / side) as f64 / (side - 1) as f64 - 0.5]
     };
@@ -38,26 +39,26 @@ fn sheet(side: usize, fixed_rows: usize) -> Json {
     json!({ "positions": Vec::from_iter((0..side * side).map(at)), "faces": Vec::from_iter(faces), "groups": { "free": free } })
 }
 
-fn at(client: &mut Client, frame: f64) -> Vec<DVec3> {
+pub fn at(client: &mut Client, frame: f64) -> Vec<DVec3> {
     client.scene.seek(frame).unwrap();
     assert_eq!(client.errors(), [""; 0]);
     client.points("m")
 }
 
-fn last(client: &mut Client, frame: f64) -> DVec3 {
+pub fn last(client: &mut Client, frame: f64) -> DVec3 {
     at(client, frame).pop().unwrap()
 }
 
-fn mean(points: &[DVec3]) -> DVec3 {
+pub fn mean(points: &[DVec3]) -> DVec3 {
     points.iter().sum::<DVec3>() / points.len() as f64
 }
 
 #[track_caller]
-fn assert_share(got: f64, wanted: f64, share: f64) {
+pub fn assert_share(got: f64, wanted: f64, share: f64) {
     assert!((got - wanted).abs() <= share * wanted.abs(), "{got} is not {wanted}");
 }
 
-fn dot(settings: Json) -> Client {
+pub fn dot(settings: Json) -> Client {
     body(json!({ "positions": [[0, 0, 0]] }), settings)
 }
 
@@ -256,73 +257,6 @@ fn a_closed_body_keeps_its_volume_on_the_floor_and_swells_under_pressure() {
     assert!(volume(0.0) < 0.5);
 }
 
-fn with_collider(client: Client, kind: &str, inputs: Json) -> Client {
-    client.after([add(kind, "wall", "scene", inputs), wire("wall.object", "soft.colliders")])
-}
-
-#[test]
-fn a_fast_body_stops_on_a_thin_floor_a_moving_one_lifts_it_and_grip_holds_on_a_slope() {
-    let mut fast =
-        with_collider(body(sheet(3, 0), json!({})), "Grid", json!({ "size": [9, 9], "position": [0, -50, 0] }))
-            .after([set("soft.gravity", [0, -100_000, 0])]);
-    assert!(at(&mut fast, 6.0).iter().all(|point| (point.y + 49.99).abs() < 1e-3));
-    let mut lifted = with_collider(dot(json!({})), "Grid", json!({}));
-    lifted.run(batch(
-        [(0, -1), (2, 9)].map(|(frame, y)| {
-            invoke("wall", "key", json!({ "input": "position", "frame": frame, "value": [0, y, 0] }))
-        }),
-    ));
-    assert!(last(&mut lifted, 1.0).y > 4.0);
-    let slid = |grip: f64| {
-        let slope = with_collider(
-            dot(json!({ "friction": 0 })),
-            "Grid",
-            json!({ "size": [30, 30], "rotation": [0, 0, 30], "position": [0, -0.01 / 0.75f64.sqrt(), 0] }),
-        );
-        last(&mut slope.after([set("soft.grip", grip)]), 24.0).length()
-    };
-    assert_share(slid(0.2), G / 2.0 * (0.5 - 0.2 * 0.75f64.sqrt()), 0.02);
-    assert!(slid(0.7) < 1e-3);
-}
-
-#[test]
-fn what_is_put_on_a_floor_stays_and_a_stressed_ball_does_not_start_to_spin() {
-    let soft = |kind, inputs, settings: Json| {
-        Client::new()
-            .after([add("SoftBody", "soft", "scene", json!({ "settings": settings })), add(kind, "m", "soft", inputs)])
-    };
-    let client = soft("Box", json!({ "position": [0, 0.4999, 0] }), json!({ "push": 0.9, "stiff_quads": true }));
-    let mut client = with_collider(client, "Box", json!({ "size": [20, 0.2, 20], "position": [0, -0.1, 0] }));
-    assert_within(&json!(mean(&at(&mut client, 48.0)).to_array()), json!([0.0, 0.51, 0.0]), 0.005);
-
-    let stressed = json!({ "length": 0.7, "pull": 0.99, "push": 0.99, "friction": 0 });
-    let mut client = weightless(soft("Sphere", json!({ "radius": 0.5, "segments": 16, "rings": 8 }), stressed));
-    let [before, after] = [48.0, 48.2].map(|frame| at(&mut client, frame));
-    let spin = mean(&Vec::from_iter(before.iter().zip(after).map(|(from, to)| from.cross(to - from) * 120.0)));
-    assert!(spin.length() < 0.1, "{spin}");
-}
-
-#[test]
-fn stiff_balls_come_to_rest_when_dropped_or_stressed() {
-    for (settings, gravity) in [
-        (json!({ "pull": 0.99, "push": 0.99 }), -G),
-        (json!({ "mass": 0.0005 }), -G),
-        (json!({ "bending": 1 }), -G),
-        (json!({ "mass": 0.001, "pull": 1, "push": 1, "stiff_quads": true, "shear": 1, "bending": 1 }), -G),
-        (json!({ "length": 0.7, "pull": 0.99, "push": 0.99 }), 0.0),
-    ] {
-        let ball = Client::new().after([
-            add("SoftBody", "soft", "scene", json!({ "settings": settings, "gravity": [0, gravity, 0] })),
-            add("Sphere", "m", "soft", json!({ "radius": 0.5, "segments": 16, "rings": 8 })),
-        ]);
-        let mut ball = with_collider(ball, "Grid", json!({ "size": [50, 50], "position": [0, -1, 0] }));
-        let [before, after] = [240.0, 240.2].map(|frame| at(&mut ball, frame));
-        let speeds = before.iter().zip(&after).map(|(from, to)| from.distance(*to) * 120.0);
-        let speed = speeds.sum::<f64>() / before.len() as f64;
-        assert!(speed < 0.05, "{speed} m/s with {settings}");
-    }
-}
-
 #[test]
 fn stressed_cloth_neither_spins_nor_buzzes() {
     let fastest = |client: &mut Client| {
@@ -353,45 +287,6 @@ fn a_bend_is_as_stiff_as_its_formula() {
             0.01,
         );
     }
-}
-
-#[test]
-fn the_seams_of_a_level_floor_push_nothing_aside() {
-    for (height, meets_all) in [(1.0, false), (0.002, false), (1.0, true)] {
-        let settings = json!({ "friction": 0, "collide_edges": meets_all, "collide_faces": meets_all });
-        let cloth = body(sheet(8, 0), settings).after([set("m.position", [0.013, height, 0.02]), set("soft.grip", 0)]);
-        let mut cloth = with_collider(cloth, "Grid", json!({ "size": [4, 4], "columns": 21, "rows": 21 }));
-        let [before, after] = [0.0, 48.0].map(|frame| mean(&at(&mut cloth, frame)).with_y(0.0));
-        assert!(before.distance(after) < 1e-4, "{} from {height} m", after - before);
-    }
-}
-
-#[test]
-fn edges_and_faces_meet_what_would_slip_between_the_points() {
-    for (field, kind, inputs) in [
-        ("collide_faces", "Cone", json!({ "radius": 0.05, "position": [0.01, -1.2, 0], "segments": 3 })),
-        ("collide_edges", "CurveLine", json!({ "start": [-3, -0.2, 0], "end": [3, -0.2, 0] })),
-    ] {
-        let height = |is_on: bool| {
-            let settings = json!({ field: is_on, "stiff_quads": true, "push": 0.9, "friction": 3 });
-            mean(&at(&mut with_collider(body(sheet(2, 0), settings), kind, inputs.clone()), 9.0)).y
-        };
-        assert!(height(true) > -0.3 && height(false) < -0.45, "{field}: {} {}", height(true), height(false));
-    }
-}
-
-#[test]
-fn with_self_collision_one_part_comes_to_rest_on_another() {
-    let mut client = body(sheet(3, 3), json!({ "group": "free" })).after([add(
-        "Mesh",
-        "lid",
-        "soft",
-        json!({ "mesh": sheet(2, 0), "position": [0.03, 0.5, 0.05], "scale": 0.5 }),
-    )]);
-    client.scene.seek(24.0).unwrap();
-    assert!(client.points("lid")[0].y < -3.0);
-    client.run(set("soft.self_collision", true));
-    assert!(client.points("lid").iter().all(|point| (point.y - 0.01).abs() < 1e-3));
 }
 
 #[test]
