@@ -87,7 +87,7 @@ fn is_usable(client: &mut Client, turn: u64) -> bool {
     client.scene.seek(2.5).unwrap();
     let Ok(evaluation) = client.scene.evaluate() else { return false };
     assert!(!evaluation.errors.iter().any(|error| error.message.contains("panicked")), "{:?}", evaluation.errors);
-    assert_eq!(client.reopened().saved(), client.saved());
+    assert_eq!(client.reopened().scene.to_ron(&client.path("")).unwrap(), client.saved());
     if let Some(format) = ["glb", "obj", "ply", "stl", "svg"].get(turn as usize % 16) {
         let path = client.path(&format!("out.{format}"));
         drop(nestwire_nodes::stage_export(&mut client.scene, &path, Some(0..=2)));

@@ -240,6 +240,16 @@ fn a_programs_kind_stays_its_own_when_a_built_in_one_takes_its_name() {
 }
 
 #[test]
+fn a_node_of_unknown_kind_keeps_its_mesh_through_a_change_of_format() {
+    let (mut client, old) = (Client::new(), std::fs::read_to_string(frozen("version-1.ron")).unwrap());
+    client.open(&frozen("version-1.ron"));
+    let whole = client.saved();
+    client.open(&client.write("strange.ron", old.replace("\"Mesh\"", "\"Blob\"")));
+    client.open(&client.write("mended.ron", client.saved().replace("\"Blob\"", "\"Mesh\"")));
+    assert_eq!(client.saved(), whole);
+}
+
+#[test]
 fn a_node_of_unknown_kind_is_on_no_loop() {
     let mut client = Client::with("Box b\nDecomposeMatrix parts\nb.world -> parts.matrix\nparts.scale -> b.size");
     client.open(&client.write("strange.ron", client.saved().replace("Box", "Blob")));

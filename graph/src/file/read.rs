@@ -255,11 +255,11 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// A list of the literal's text, and whatever stored data that text names.
+    /// The literal's text, split at its quotes. Stored data stands in place of its name, which saving may change.
     fn keep_verbatim(&mut self, raw: &Raw) -> Result<Value> {
         let text = raw.trim().get_ron().replace("\r\n", "\n");
-        let named = text.split('"').filter_map(|word| self.stored.any(word).transpose());
-        [Ok(text.as_str().into())].into_iter().chain(named).collect::<Result<_>>().map(Value::List)
+        let pieces = text.split('"').map(|piece| Ok(self.stored.any(piece)?.unwrap_or_else(|| piece.into())));
+        pieces.collect::<Result<_>>().map(Value::List)
     }
 
     fn wires(&self, records: &[NodeRecord], slot: Slot, node: &Node<'a>) -> Result<Vec<Wire>> {

@@ -30,9 +30,9 @@ pub fn write(document: &Document, folder: &Path) -> Result<String> {
 
 fn literal(record: &NodeRecord, value: &Value, packer: &mut Packer) -> Result<String> {
     Ok(match (record.role(), value) {
-        (Role::Unknown, Value::List(text_and_stored)) => {
-            plain::write(value, packer)?;
-            text_and_stored.first().and_then(Value::to).unwrap_or_default()
+        (Role::Unknown, Value::List(_)) => {
+            let pieces = plain::write(value, packer)?;
+            Vec::from_iter(pieces.as_array().into_iter().flatten().filter_map(Json::as_str)).join("\"")
         }
         (_, Value::Choice(name)) if is_bare(name) => (*name).into(),
         _ => Ron(&plain::write(value, packer)?).to_string(),
