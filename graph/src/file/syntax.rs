@@ -137,6 +137,7 @@ impl<'de: 'a, 'a, T: Deserialize<'de>> Visitor<'de> for EntriesVisitor<'a, T> {
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a number, text, a name, a list or named fields")]
 pub enum Plain<'a> {
+    /// `Data` would take it too, but only after the others have failed with a message each.
     Number(serde_json::Number),
     List(#[serde(borrow)] Vec<Plain<'a>>),
     Fields(#[serde(borrow)] Entries<'a, Plain<'a>>),

@@ -5,6 +5,7 @@ use crate::mesh::weld::Spaced;
 use glam::DVec3;
 use nestwire_graph::Mesh;
 use nestwire_graph::geometry::triangulate;
+use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
@@ -106,19 +107,11 @@ impl Body {
 
     /// For each particle, one that stands for all that those links join it to.
     fn roots(&self, links: impl Iterator<Item = [u32; 2]>) -> Vec<u32> {
-        let mut parents = Vec::from_iter(0..self.rest.len() as u32);
-        let root = |parents: &mut [u32], mut at: u32| {
-            while parents[at as usize] != at {
-                parents[at as usize] = parents[parents[at as usize] as usize];
-                at = parents[at as usize];
-            }
-            at
-        };
-        for ends in links {
-            let [from, to] = ends.map(|end| root(&mut parents, end));
-            parents[from as usize] = to;
+        let mut joined = UnionFind::new(self.rest.len());
+        for [from, to] in links {
+            joined.union(from, to);
         }
-        (0..parents.len() as u32).map(|at| root(&mut parents, at)).collect()
+        joined.into_labeling()
     }
 
     /// The particles of each connected part.

@@ -169,6 +169,7 @@ impl Contacts {
         });
         let own_faces =
             (meets_points || self.rules.meets_itself).then(|| Tree::new(body.triangles.clone(), reach)).flatten();
+        // Points meet colliders first, or the seams of a floor would kick edges and faces aside.
         for (point, &bounds) in (0..).zip(reach).zip(particles).filter(|(_, own)| own.mobility > 0.0).map(|both| both.0)
         {
             let pair = |[a, b, c]: [u32; 3]| Pair { points: [point, a, b, c], are_edges: false, share: 1.0, thickness };
@@ -204,7 +205,7 @@ impl Contacts {
                 })
             });
         }
-        // These come last too, so that nothing pushes a point through a collider afterwards.
+        // Those come last too, so that nothing pushes a point through a collider afterwards.
         pairs.extend_from_within(..if pairs.len() > on_colliders { on_colliders } else { 0 });
         pairs
     }

@@ -119,6 +119,7 @@ impl Springs {
         all.sort_by_key(|(_, ends, _)| group_of(*ends));
         let mut loads = vec![0.0; mobility.len()];
         for (end, own) in all.iter().flat_map(|(_, ends, own)| ends.map(|end| (end as usize, own))) {
+            // Damping bears the lag better than stiffness does, but left out altogether it can blow up.
             loads[end] += (own.pull.max(own.push) + own.damping / 4.0) * mobility[end];
         }
         let mut springs = Self { groups: Vec::from_iter((0..=tiles).map(|_| Vec::new())), ..Self::default() };
