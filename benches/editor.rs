@@ -10,7 +10,7 @@ const SIZE: [f32; 2] = [1920.0, 1080.0];
 
 /// A thousand groups in the root, which the canvas folds, of 99 boxes each.
 fn document() -> Result<Scene> {
-    let mut scene = Scene::new(nestwire_nodes::kinds());
+    let mut scene = Scene::new(nestwire_formats::kinds());
     scene.edit(|edit| {
         (0..1000).try_for_each(|row| {
             let group = format!("group{row}");
@@ -31,11 +31,12 @@ fn document() -> Result<Scene> {
 
 /// Groups that hold ten each, down to 100,000 boxes.
 fn tree() -> Result<Scene> {
-    let mut scene = Scene::new(nestwire_nodes::kinds());
+    let mut scene = Scene::new(nestwire_formats::kinds());
     scene.edit(|edit| {
         edit.add_with("Group", "n0", ROOT, [])?;
         (0..111_110).try_for_each(|at| {
-            let (kind, position) = (if at < 11_110 { "Group" } else { "Box" }, [f64::from(at % 10), 1.0, 0.0]);
+            let kind = if at < 11_110 { "Group" } else { "Box" };
+            let position = [f64::from(at % 10), 1.0, 0.0];
             edit.add_with(kind, &format!("n{}", at + 1), &format!("n{}", at / 10), [("position", position.into())])
         })
     })?;
@@ -71,8 +72,8 @@ impl Bench {
 
     /// The pass and its tessellation, as a window would run them.
     fn frame(&mut self, events: Vec<Event>) -> Duration {
-        let (screen_rect, time) =
-            (Some(Rect::from_min_size(Pos2::ZERO, SIZE.into())), Some(self.started.elapsed().as_secs_f64()));
+        let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, SIZE.into()));
+        let time = Some(self.started.elapsed().as_secs_f64());
         let started = Instant::now();
         let mut output =
             self.context.run_ui(egui::RawInput { screen_rect, time, events, ..Default::default() }, |ui| {
@@ -157,7 +158,7 @@ fn main() -> Result<()> {
     bench.select("n0");
     bench.drag("Dragging the gizmo of the root of 111,111 nodes", "Gizmo");
     bench =
-        Bench::on(Scene::from_ron(include_str!("../examples/terrain.ron"), ".".as_ref(), nestwire_nodes::kinds())?)?;
+        Bench::on(Scene::from_ron(include_str!("../examples/terrain.ron"), ".".as_ref(), nestwire_formats::kinds())?)?;
     bench.select("mountain_height");
     bench.drag("Dragging `mountain_height` in the terrain example", "number");
     Ok(())

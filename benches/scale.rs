@@ -134,7 +134,8 @@ fn life_cycle(title: &str, build: Build, size: usize) -> Result<()> {
 }
 
 fn edits(title: &str, build: Build, size: usize, node: &str, input: &str) -> Result<()> {
-    let (mut scene, mut times) = (scene_of(build, size)?, Vec::new());
+    let mut scene = scene_of(build, size)?;
+    let mut times = Vec::new();
     scene.evaluate()?;
     for turn in 1..=301 {
         timed(&mut times, || {

@@ -18,7 +18,9 @@ kind! {
 
 impl Modify for Spherify {
     fn modify(self, geometry: &Geometry, run: &mut Run) -> Result<Geometry> {
-        let (mesh, radius, amount) = (run.realize(geometry)?, self.radius as f32, self.amount as f32);
+        let mesh = run.realize(geometry)?;
+        let radius = self.radius as f32;
+        let amount = self.amount as f32;
         let pushed = mesh.positions().iter().map(|point| point.lerp(point.normalize_or_zero() * radius, amount));
         Ok(mesh.with_positions(pushed.collect())?.into())
     }

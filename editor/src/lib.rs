@@ -2,18 +2,23 @@
 //!
 //! Programs depend on the `nestwire` crate. What is public here is for that crate and for the benchmark.
 
+mod action;
 mod app;
-mod fields;
+mod dock;
+mod drawing;
 mod files;
 mod graph;
+mod menus;
 mod properties;
 mod session;
 mod spreadsheet;
+mod summary;
 #[cfg(test)]
 mod tests;
 mod theme;
 mod timeline;
 mod tree;
+mod value_editor;
 mod viewport;
 mod widgets;
 mod window;

@@ -12,7 +12,8 @@ pub const DEEP: Color32 = rgb(0x15171b);
 pub const CANVAS: Color32 = rgb(0x1b1d22);
 pub const PANEL: Color32 = rgb(0x24272d);
 pub const CARD: Color32 = rgb(0x2d3138);
-pub const FIELD: Color32 = rgb(0x3d424c);
+pub const WIDGET: Color32 = rgb(0x3d424c);
+const HOVERED: Color32 = rgb(0x505764);
 pub const TEXT: Color32 = rgb(0xe2e5ea);
 pub const WEAK: Color32 = rgb(0x969daa);
 pub const ACCENT: Color32 = rgb(0x35629c);
@@ -24,42 +25,61 @@ pub const KEY: Color32 = rgb(0xf2d24b);
 pub const AXES: [Color32; 3] = [rgb(0xf0525c), rgb(0x86d045), rgb(0x4a94f8)];
 
 pub fn install(context: &egui::Context) {
-    // Only the monospaced font has arrows, which messages about loops use.
-    let mut fonts = egui::FontDefinitions::default();
-    let fallbacks = fonts.families[&egui::FontFamily::Monospace].clone();
-    fonts.families.entry(egui::FontFamily::Proportional).or_default().extend(fallbacks.into_iter().take(1));
-    context.set_fonts(fonts);
+    context.set_fonts(fonts());
     context.set_theme(egui::Theme::Dark);
     context.all_styles_mut(|style| {
-        for text in [TextStyle::Body, TextStyle::Button] {
-            style.text_styles.insert(text, FontId::proportional(13.5));
-        }
-        style.text_styles.insert(TextStyle::Small, FontId::proportional(11.5));
-        style.spacing.button_padding = vec2(7.0, 3.0);
-        style.spacing.interact_size.y = 21.0;
-        style.spacing.tooltip_width = 380.0;
+        set_sizes(style);
+        set_colors(&mut style.visuals);
         style.interaction.selectable_labels = false;
         style.interaction.tooltip_delay = 0.35;
-
-        let visuals = &mut style.visuals;
-        (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, CARD, DEEP);
-        (visuals.error_fg_color, visuals.warn_fg_color, visuals.weak_text_color) = (ERROR, WARNING, Some(WEAK));
-        (visuals.selection.bg_fill, visuals.selection.stroke) = (ACCENT, Stroke::new(1.0, Color32::WHITE));
         // A blinking cursor would keep an idle editor painting.
-        visuals.text_cursor.blink = false;
-        let widgets = &mut visuals.widgets;
-        (widgets.noninteractive.fg_stroke.color, widgets.noninteractive.bg_stroke.color) = (TEXT, FIELD);
-        let lit = rgb(0x505764);
-        for (widget, fill) in [
-            (&mut widgets.inactive, FIELD),
-            (&mut widgets.hovered, lit),
-            (&mut widgets.open, lit),
-            (&mut widgets.active, ACCENT),
-        ] {
-            (widget.bg_fill, widget.weak_bg_fill, widget.fg_stroke.color) = (fill, fill, TEXT);
-            (widget.corner_radius, widget.expansion) = (CornerRadius::same(3), 0.0);
-        }
+        style.visuals.text_cursor.blink = false;
     });
+}
+
+/// Only the monospaced font has arrows, which messages about loops use, so the other falls back on it.
+fn fonts() -> egui::FontDefinitions {
+    let mut fonts = egui::FontDefinitions::default();
+    if let Some(monospace) = fonts.families[&egui::FontFamily::Monospace].first().cloned() {
+        fonts.families.entry(egui::FontFamily::Proportional).or_default().push(monospace);
+    }
+    fonts
+}
+
+fn set_sizes(style: &mut egui::Style) {
+    style.text_styles.insert(TextStyle::Body, FontId::proportional(13.5));
+    style.text_styles.insert(TextStyle::Button, FontId::proportional(13.5));
+    style.text_styles.insert(TextStyle::Small, FontId::proportional(11.5));
+    style.spacing.button_padding = vec2(7.0, 3.0);
+    style.spacing.interact_size.y = 21.0;
+    style.spacing.tooltip_width = 380.0;
+}
+
+fn set_colors(visuals: &mut egui::Visuals) {
+    visuals.panel_fill = PANEL;
+    visuals.window_fill = CARD;
+    visuals.extreme_bg_color = DEEP;
+    visuals.error_fg_color = ERROR;
+    visuals.warn_fg_color = WARNING;
+    visuals.weak_text_color = Some(WEAK);
+    visuals.selection.bg_fill = ACCENT;
+    visuals.selection.stroke = Stroke::new(1.0, Color32::WHITE);
+
+    let widgets = &mut visuals.widgets;
+    widgets.noninteractive.fg_stroke.color = TEXT;
+    widgets.noninteractive.bg_stroke.color = WIDGET;
+    fill_widget(&mut widgets.inactive, WIDGET);
+    fill_widget(&mut widgets.hovered, HOVERED);
+    fill_widget(&mut widgets.open, HOVERED);
+    fill_widget(&mut widgets.active, ACCENT);
+}
+
+fn fill_widget(widget: &mut egui::style::WidgetVisuals, fill: Color32) {
+    widget.bg_fill = fill;
+    widget.weak_bg_fill = fill;
+    widget.fg_stroke.color = TEXT;
+    widget.corner_radius = CornerRadius::same(3);
+    widget.expansion = 0.0;
 }
 
 /// For sockets and their wires.
@@ -84,8 +104,10 @@ pub fn of_type(value_type: Type) -> Color32 {
 
 /// For a node's title bar, and its dot in the tree.
 pub fn of_kind(kind: &Kind) -> Color32 {
+    if kind.is_modifier() {
+        return rgb(0x3468b0);
+    }
     match kind.family() {
-        _ if kind.is_modifier() => rgb(0x3468b0),
         "Fields" => rgb(0x9a3c6c),
         "Primitives" | "Curves" => rgb(0x23806c),
         "Surfaces" => rgb(0x9c4a50),

@@ -4,24 +4,60 @@ use crate::theme;
 use egui::text::TextWrapping;
 use egui::{Align2, Color32, FontId, Key, Painter, Pos2, Rect, Response, Shape, Stroke, TextEdit, Ui, vec2};
 
-/// Gives a widget the label by which tests and assistive tools know it.
-pub fn labelled(response: Response, label: impl FnOnce() -> String) -> Response {
-    response.ctx.accesskit_node_builder(response.id, |node| {
-        let [x0, y0, x1, y1] =
-            [response.rect.left(), response.rect.top(), response.rect.right(), response.rect.bottom()].map(f64::from);
-        node.set_bounds(egui::accesskit::Rect { x0, y0, x1, y1 });
-        node.set_label(label());
-    });
-    response
+pub trait Labelled {
+    /// Gives a widget the label by which tests and assistive tools know it.
+    fn labelled(self, label: impl FnOnce() -> String) -> Self;
+}
+
+impl Labelled for Response {
+    fn labelled(self, label: impl FnOnce() -> String) -> Self {
+        let Rect { min, max } = self.rect;
+        let bounds = egui::accesskit::Rect { x0: min.x.into(), y0: min.y.into(), x1: max.x.into(), y1: max.y.into() };
+        self.ctx.accesskit_node_builder(self.id, |node| {
+            node.set_bounds(bounds);
+            node.set_label(label());
+        });
+        self
+    }
+}
+
+pub fn is_escape_pressed(context: &egui::Context) -> bool {
+    context.input(|input| input.key_pressed(Key::Escape))
+}
+
+/// Whether a drag has been let go, or cancelled by Escape.
+pub fn has_drag_ended(context: &egui::Context) -> bool {
+    is_escape_pressed(context) || !context.input(|input| input.pointer.primary_down())
+}
+
+pub fn has_pointer_moved(context: &egui::Context) -> bool {
+    context.input(|input| input.pointer.delta() != egui::Vec2::ZERO)
+}
+
+/// The list of a combo box. Returns the option that was clicked.
+pub fn pick_one<'a>(ui: &mut Ui, options: impl IntoIterator<Item = &'a str>, current: &str) -> Option<&'a str> {
+    let mut picked = None;
+    for option in options {
+        if ui.selectable_label(option == current, option).clicked() {
+            picked = Some(option);
+        }
+    }
+    picked
+}
+
+/// Rounds a width down to one of a few, so that text is not laid out again for every width while zooming.
+pub fn stepped_width(width: f32) -> f32 {
+    const STEP: f32 = 6.0;
+    (width.max(0.0) / STEP).floor() * STEP
 }
 
 /// One line of text within `rect`, cut short if need be. Returns where it went.
 pub fn line(painter: &Painter, rect: Rect, align: Align2, text: &str, size: f32, color: Color32) -> Rect {
-    // Text that fits is laid out once for all widths, and other text for a few.
+    // Text that fits is laid out once for all widths.
     let mut galley = painter.layout_no_wrap(text.into(), FontId::proportional(size), color);
     if galley.size().x > rect.width() + 1.0 {
         let mut job = (*galley.job).clone();
-        job.wrap = TextWrapping::truncate_at_width((rect.width().max(0.0) / 6.0).floor() * 6.0);
+        job.wrap = TextWrapping::truncate_at_width(stepped_width(rect.width()));
         galley = painter.layout_job(job);
     }
     let placed = align.align_size_within_rect(galley.size(), rect);
@@ -38,14 +74,20 @@ pub fn disclosure(painter: &Painter, centre: Pos2, radius: f32, is_open: bool, c
 
 /// The mark of a key.
 pub fn diamond(painter: &Painter, centre: Pos2, radius: f32, color: Color32, is_filled: bool) {
-    let corners =
-        [vec2(1.0, 0.0), vec2(0.0, 1.0), vec2(-1.0, 0.0), vec2(0.0, -1.0)].map(|corner| centre + corner * radius);
-    let (fill, edge) = if is_filled { (color, theme::DEEP) } else { (Color32::TRANSPARENT, color) };
-    painter.add(Shape::convex_polygon(corners.into(), fill, Stroke::new(1.0, edge)));
+    let corners = diamond_corners(centre, radius);
+    if is_filled {
+        painter.add(Shape::convex_polygon(corners, color, Stroke::new(1.0, theme::DEEP)));
+    } else {
+        painter.add(Shape::convex_polygon(corners, Color32::TRANSPARENT, Stroke::new(1.0, color)));
+    }
 }
 
-/// A remark beside the pointer, during a drag.
-pub fn remark(ui: &Ui, pointer: Pos2, text: &str, color: Color32) {
+pub fn diamond_corners(centre: Pos2, radius: f32) -> Vec<Pos2> {
+    [vec2(1.0, 0.0), vec2(0.0, 1.0), vec2(-1.0, 0.0), vec2(0.0, -1.0)].map(|corner| centre + corner * radius).into()
+}
+
+/// A line of text beside the pointer, during a drag.
+pub fn drag_tooltip(ui: &Ui, pointer: Pos2, text: &str, color: Color32) {
     let area = egui::Area::new(egui::Id::new("remark")).order(egui::Order::Tooltip).interactable(false).fade_in(false);
     area.fixed_pos(pointer + vec2(18.0, 18.0)).show(ui.ctx(), |ui| {
         egui::Frame::popup(ui.style()).fill(theme::DEEP).show(ui, |ui| {
@@ -56,10 +98,19 @@ pub fn remark(ui: &Ui, pointer: Pos2, text: &str, color: Color32) {
 }
 
 /// A text field that gives its text once typing has ended, unless by Escape, so that it makes one undo step.
-pub fn typed(ui: &mut Ui, rect: Rect, id: egui::Id, current: &str, is_multiline: bool) -> (Response, Option<String>) {
+pub fn text_field(
+    ui: &mut Ui,
+    rect: Rect,
+    id: egui::Id,
+    current: &str,
+    is_multiline: bool,
+) -> (Response, Option<String>) {
     let kept = ui.data_mut(|data| data.remove_temp::<String>(id));
     let is_typing = ui.memory(|memory| memory.has_focus(id) || memory.had_focus_last_frame(id));
-    let mut text = kept.filter(|_| is_typing).unwrap_or_else(|| current.into());
+    let mut text = match kept {
+        Some(kept) if is_typing => kept,
+        _ => current.into(),
+    };
     let field = if is_multiline {
         TextEdit::multiline(&mut text).desired_rows(2)
     } else {
@@ -74,13 +125,14 @@ pub fn typed(ui: &mut Ui, rect: Rect, id: egui::Id, current: &str, is_multiline:
         ui.data_mut(|data| data.insert_temp(id, text));
         return (response, None);
     }
-    let is_entered = response.lost_focus() && !ui.input(|input| input.key_pressed(Key::Escape)) && text != current;
-    (response, is_entered.then_some(text))
+    let is_entered = response.lost_focus() && !is_escape_pressed(ui) && text != current;
+    (response, if is_entered { Some(text) } else { None })
 }
 
 pub fn select_all(context: &egui::Context, id: egui::Id, text: &str) {
     let mut state = TextEdit::load_state(context, id).unwrap_or_default();
-    let [start, end] = [0, text.chars().count()].map(egui::text::CCursor::new);
+    let start = egui::text::CCursor::new(0);
+    let end = egui::text::CCursor::new(text.chars().count());
     state.cursor.set_char_range(Some(egui::text::CCursorRange::two(start, end)));
     state.store(context, id);
 }
@@ -90,4 +142,18 @@ pub fn counted(count: u64, one: &str, several: &str) -> String {
     let digits = count.to_string();
     let groups = Vec::from_iter(digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy));
     format!("{} {}", groups.join(","), if count == 1 { one } else { several })
+}
+
+/// Equal parts of a row.
+pub fn cells(row: Rect, count: usize) -> impl Iterator<Item = Rect> {
+    let gap = row.height() / 9.0;
+    let pitch = (row.width() + gap) / count as f32;
+    (0..count).map(move |index| {
+        Rect::from_min_size(row.min + vec2(pitch * index as f32, 0.0), vec2(pitch - gap, row.height()))
+    })
+}
+
+/// How far along a segment, from 0 to 1, the point nearest to `at` is.
+pub fn nearest_along([from, to]: [Pos2; 2], at: Pos2) -> f32 {
+    ((at - from).dot(to - from) / from.distance_sq(to).max(1e-6)).clamp(0.0, 1.0)
 }

@@ -9,9 +9,11 @@ use std::sync::Arc;
 pub fn run(scene: Scene, options: Options) -> Result<()> {
     let context = egui::Context::default();
     let mut editor = Editor::new(&context, scene, options)?;
-    let window = egui::ViewportBuilder::default().with_app_id("nestwire").with_inner_size([1500.0, 940.0]);
-    let mut native =
-        eframe::NativeOptions { viewport: window.with_min_inner_size([640.0, 420.0]), ..Default::default() };
+    let window = egui::ViewportBuilder::default()
+        .with_app_id("nestwire")
+        .with_inner_size([1500.0, 940.0])
+        .with_min_inner_size([640.0, 420.0]);
+    let mut native = eframe::NativeOptions { viewport: window, ..Default::default() };
     if let WgpuSetup::CreateNew(setup) = &mut native.wgpu_options.wgpu_setup {
         // Large meshes need all that the adapter has.
         setup.device_descriptor =

@@ -4,34 +4,38 @@
 //! re-exports the part of this one that stays stable. The rest is public only for Nestwire's other crates.
 
 mod command;
-pub mod disk;
 mod document;
-mod error;
 mod eval;
 pub mod field;
 mod file;
-pub mod geometry;
 mod kind;
-mod limit;
-pub mod placement;
 mod scene;
 mod value;
 
+pub use nestwire_geometry as geometry;
+pub use nestwire_geometry::{disk, placement};
+use nestwire_geometry::{error, limit};
+
 pub use command::{Edit, Keep};
+pub use disk::{Files, Host, Staged, Stamp};
 pub use document::ROOT;
 pub use error::{Error, ErrorKind, Result, not_found, some_names};
 pub use eval::Monitor;
-pub use geometry::{Attribute, Counts, Domain, Geometry, IndexLists, Mesh};
-pub use kind::{
-    Binding, Combine, Compute, Declaration, Declared, Element, Fix, Input, Kind, Modify, Moment, Order, Output, Posing,
-    RecordField, Registry, Run, Source, argument, builtin, pack, simulation,
+pub use geometry::{
+    AlphaMode, Attribute, Color, Counts, Domain, Filter, Geometry, Image, IndexLists, Material, MaterialList, Mesh,
+    Texture, Wrap,
 };
-pub use limit::{Limit, within_limit};
+pub use kind::{
+    Arguments, Binding, Combine, Compute, Declaration, Declared, Element, Input, Kind, KindBuilder, MakeCameraOrLight,
+    Modify, Moment, OrderedElement, Output, Posing, RecordField, Registry, Run, Source, argument, builtin, pack,
+    simulation,
+};
+pub use limit::{Limit, Limits, within_limit};
 pub use scene::{
-    Diagnostic, Evaluation, Event, Field, InputPort, Item, Journal, Node, NodeKey, OutputPort, Picture, Scene,
-    Skinning, Stats, Times, Version, WireEnd,
+    Changes, Diagnostic, EvaluatedNode, EvaluatedScene, Evaluation, Event, InputPort, InputState, Journal, Node,
+    NodeKey, OutputPort, Scene, Skinning, Stats, Times, Version, WireEnd,
 };
 pub use value::{
-    AlphaMode, Camera, Chosen, Color, Filter, Fixture, Image, Lazy, Light, LightShape, Material, MaterialList, Object,
-    PortType, Projection, Record, Texture, Type, TypeName, Value, Wrap, plain,
+    Camera, CameraOrLight, Chosen, Lazy, Light, LightShape, Object, PortType, Projection, Record, Type, TypeName,
+    Value, plain,
 };

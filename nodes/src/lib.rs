@@ -1,27 +1,29 @@
-//! Nestwire's node library, with the model formats, the headless renderer and the protocol's methods.
+//! Nestwire's built-in kinds of node, in families. Each family's folder has its kinds beside their algorithms.
 //!
 //! Programs depend on the `nestwire` crate, which re-exports the part of this one that stays stable.
 
-pub mod actions;
-pub mod curve;
-mod formats;
-mod formula;
-mod images;
-mod library;
-mod mesh;
-pub mod protocol;
-mod render;
-mod skinned;
-mod soft;
+#![allow(missing_docs, reason = "its modules are public only for Nestwire's other crates")]
 
-pub use formats::{
-    Exported, ImportOptions, Imported, Opened, StagedExport, export, extension, holds_motion, import, open,
-    stage_export,
-};
+pub mod animation;
+mod attributes;
+mod copies;
+pub mod curves;
+mod deform;
+mod fields;
+mod formula;
+pub mod images;
+pub mod objects;
+mod random;
+mod registry;
+pub mod rigging;
+mod soft;
+mod solids;
+pub mod spatial;
+mod topology;
+mod values;
+
+pub use curves::polyline::handles as bezier_handles;
 pub use images::decode_image;
-pub use library::kinds;
-pub use mesh::curves::handles as bezier_handles;
-pub use mesh::weights::by_distance as automatic_weights;
-pub use render::{INK, RenderOptions, Shoot, render, widest_stroke};
-pub use skinned::skinned_point;
-pub use soft::PREFIX as BLENDED_PREFIX;
+pub use registry::kinds;
+pub use rigging::skinned_point::skinned_point;
+pub use rigging::weights::by_distance as automatic_weights;

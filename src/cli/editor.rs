@@ -20,9 +20,11 @@ pub fn open(window: &Window) -> Result<()> {
 
 #[cfg(feature = "editor")]
 fn run(Window { file, listen, model }: &Window) -> Result<()> {
-    let ((scene, warnings), mut options) =
-        (super::load::open(file.as_deref(), model)?, nestwire::EditorOptions::default());
-    (options.file, options.warnings, options.listen) = (file.clone(), warnings, listen.clone());
+    let (scene, warnings) = super::load::open(file.as_deref(), model)?;
+    let mut options = nestwire::EditorOptions::default();
+    options.file.clone_from(file);
+    options.warnings = warnings;
+    options.listen.clone_from(listen);
     nestwire::open_editor(scene, options)
 }
 

@@ -21,10 +21,8 @@ impl<'a> Frames<'a> {
         let rest = Box::new(std::iter::once(source.overrides.frame.unwrap_or_default()));
         let mut frames = Self { file: &source.file, rest, progress: ProgressBar::hidden(), reported: BTreeSet::new() };
         if let Some(range) = range {
-            let (count, style) = (
-                range.clone().count() as u64,
-                ProgressStyle::with_template("{wide_bar} frame {pos} of {len}, {eta} left"),
-            );
+            let count = range.clone().count() as u64;
+            let style = ProgressStyle::with_template("{wide_bar} frame {pos} of {len}, {eta} left");
             Limit::Frames.check(count)?;
             frames.progress =
                 ProgressBar::new(count).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
@@ -40,7 +38,8 @@ impl<'a> Frames<'a> {
             return Ok(false);
         };
         self.progress.inc(1);
-        scene.seek(frame).map(|()| true)
+        scene.seek(frame)?;
+        Ok(true)
     }
 
     /// Evaluates, and prints each warning and error once. Fails if a node does.
@@ -66,8 +65,9 @@ impl Source {
     /// The frames that an export to that file has the motion of. One of several files, or of one frame, is a still.
     pub fn motion(&self, scene: &Scene, out: &Path) -> Option<RangeInclusive<i32>> {
         match &self.frames {
-            Some(range) => placeholder(out).is_none().then(|| range.clone()),
-            None => self.overrides.frame.is_none().then(|| scene.frame_range()),
+            Some(range) if placeholder(out).is_none() => Some(range.clone()),
+            None if self.overrides.frame.is_none() => Some(scene.frame_range()),
+            _ => None,
         }
     }
 }
@@ -80,8 +80,8 @@ pub fn placeholder(path: &Path) -> Option<(&str, usize, &str)> {
 }
 
 pub fn numbered(path: &Path, frame: f64) -> PathBuf {
-    placeholder(path).map_or_else(
-        || path.into(),
-        |(before, width, after)| path.with_file_name(format!("{before}{frame:0width$}{after}")),
-    )
+    match placeholder(path) {
+        Some((before, width, after)) => path.with_file_name(format!("{before}{frame:0width$}{after}")),
+        None => path.into(),
+    }
 }

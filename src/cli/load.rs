@@ -3,6 +3,7 @@
 use super::arguments::{Axis, Model, Overrides, Port};
 use nestwire::{Edit, Error, ImportOptions, Result, Scene, Type};
 use nestwire_graph::plain::{self, Inline};
+use nestwire_protocol::actions::choose_clip;
 use serde_json::Value as Json;
 use std::path::Path;
 
@@ -12,37 +13,39 @@ pub fn load(file: Option<&Path>, model: &Model, overrides: &Overrides) -> Result
     }
     let (mut scene, _) = open(file, model)?;
     scene.seek(overrides.frame.unwrap_or_default())?;
-    let assigned = assign_all(&mut scene, &overrides.set);
-    assigned.map_err(|error| file.iter().fold(error.at("--set"), |error, file| error.at(file.display())))?;
+    assign_all(&mut scene, &overrides.set).map_err(|error| match file {
+        Some(file) => error.at("--set").at(file.display()),
+        None => error.at("--set"),
+    })?;
     Ok(scene)
 }
 
 pub fn assign_all(scene: &mut Scene, settings: &[(Port, String)]) -> Result<()> {
-    scene
-        .edit(|edit| settings.iter().try_for_each(|(port, text)| assign(edit, port, text)))
-        .map(|()| scene.clear_history())
+    scene.edit(|edit| settings.iter().try_for_each(|(port, text)| assign(edit, port, text)))?;
+    scene.clear_history();
+    Ok(())
 }
 
 /// The scene and its warnings, which have been printed.
 pub fn open(file: Option<&Path>, model: &Model) -> Result<(Scene, Vec<String>)> {
     let Some(file) = file else { return Ok((Scene::new(nestwire::kinds()), Vec::new())) };
     let mut options = ImportOptions::default();
-    (options.z_up, options.unit) = (model.up == Axis::Z, model.unit);
+    options.z_up = model.up == Axis::Z;
+    options.unit = model.unit;
     let mut opened = nestwire::open(file, nestwire::kinds(), options)?;
     if let Some(clip) = &model.clip {
-        opened
-            .scene
-            .edit(|edit| nestwire_nodes::actions::choose_clip(edit, None, clip))
-            .map_err(|error| error.at(file.display()))?;
+        opened.scene.edit(|edit| choose_clip(edit, None, clip)).map_err(|error| error.at(file.display()))?;
         opened.scene.clear_history();
     }
-    opened.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    for warning in &opened.warnings {
+        eprintln!("warning: {warning}");
+    }
     Ok((opened.scene, opened.warnings))
 }
 
 fn assign(edit: &mut Edit, Port { node, name }: &Port, text: &str) -> Result<()> {
-    if let Some((list, (index, field))) =
-        name.split_once('[').and_then(|(list, rest)| Some((list, rest.split_once("].")?)))
+    if let Some((list, rest)) = name.split_once('[')
+        && let Some((index, field)) = rest.split_once("].")
     {
         return assign_field(edit, node, list, index, (field, text));
     }
@@ -53,12 +56,15 @@ fn assign(edit: &mut Edit, Port { node, name }: &Port, text: &str) -> Result<()>
     let plain = match port.map(|port| port.value_type) {
         Some(Type::Text | Type::Path) => text.into(),
         Some(Type::Choice(_)) => text.trim().trim_matches('"').into(),
+        Some(Type::List(Type::Text)) if !text.trim_start().starts_with(['[', '(', '"']) => {
+            text.split(',').map(str::trim).filter(|name| !name.is_empty()).collect()
+        }
         Some(Type::List(_)) => serde_json::from_str(text)
             .or_else(|_| serde_json::from_str(&text.replace('(', "[").replace(')', "]")))
             .unwrap_or_else(|_| as_typed(text.trim())),
         _ => as_typed(text.trim()),
     };
-    nestwire_nodes::protocol::set(edit, node, name, &plain)
+    nestwire_protocol::set(edit, node, name, &plain)
 }
 
 /// One field of one record in a list.
@@ -68,7 +74,7 @@ fn assign_field(edit: &mut Edit, node: &str, list: &str, index: &str, (field, te
     let record = index.parse().ok().and_then(|index: usize| records.get_mut(index)?.as_object_mut());
     let missing = || Error::refused(format_args!("{node}.{list} has no entry {index}: it has {count}, counted from 0"));
     record.ok_or_else(missing)?.insert(field.into(), as_typed(text.trim()));
-    nestwire_nodes::protocol::set(edit, node, list, &records)
+    nestwire_protocol::set(edit, node, list, &records)
 }
 
 /// Numbers with or without brackets, or else JSON, or else the word itself.

@@ -17,10 +17,9 @@ pub fn tree(scene: &Scene, out: &mut impl Write) -> Result<()> {
         let name = node.name().map(|name| format!(" {name:?}")).unwrap_or_default();
         writeln!(out, "{indent}{port}{} ({}){name}", node.id(), node.kind().name())?;
         for input in node.inputs().take_while(|input| !input.nests) {
-            input
-                .wires
-                .iter()
-                .try_for_each(|wire| writeln!(out, "{indent}  {} <- {}.{}", input.name, wire.node, wire.output))?;
+            for wire in &input.wires {
+                writeln!(out, "{indent}  {} <- {}.{}", input.name, wire.node, wire.output)?;
+            }
         }
         waiting.extend(node.held().enumerate().rev().map(|(index, held)| (held, depth + 1, Some(index))));
     }
@@ -58,18 +57,11 @@ pub fn dot(scene: &Scene, out: &mut impl Write) -> Result<()> {
         declare(node, out)?;
         for input in node.inputs() {
             for wire in &input.wires {
-                let (label, style) = if input.nests {
-                    (input.name.clone(), "bold")
-                } else {
-                    (format!("{} → {}", wire.output, input.name), "dashed")
-                };
-                writeln!(
-                    out,
-                    "    {} -> {} [label={}, style={style}];",
-                    quoted(wire.node),
-                    quoted(node.id()),
-                    quoted(&label)
-                )?;
+                let label =
+                    if input.nests { input.name.clone() } else { format!("{} → {}", wire.output, input.name) };
+                let style = if input.nests { "bold" } else { "dashed" };
+                let [from, to, label] = [wire.node, node.id(), &label].map(quoted);
+                writeln!(out, "    {from} -> {to} [label={label}, style={style}];")?;
             }
         }
     }

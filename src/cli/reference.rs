@@ -1,36 +1,65 @@
 //! The node reference, for a terminal and for the manual.
 
-use nestwire::{Input, Kind, Registry, Result, Type};
+use nestwire::{Input, Kind, Output, Registry, Result, Type};
 use nestwire_graph::RecordField;
-use nestwire_nodes::protocol::describe_kind;
+use nestwire_protocol::describe_input;
+use serde_json::Value as Json;
 use std::collections::BTreeMap;
 use std::io::Write;
 
-pub fn kinds(kinds: &Registry, out: &mut impl Write) -> Result<()> {
-    kinds.iter().try_for_each(|kind| writeln!(out, "{:18}{}", kind.name(), kind.description()))?;
-    Ok(writeln!(out, "\n`nestwire nodes KIND` lists the ports of one kind.")?)
+const INTRODUCTION: &str = "# Nodes
+
+`nestwire nodes --markdown` writes this page from the declarations. An arrow marks an output. A port of the type `Any`
+has the type that its node's `type` chooses.";
+
+/// The kinds whose ports are listed once, for all that have them.
+const ROLES: [&str; 2] = ["Group", "Join"];
+
+/// What the reference says of one port.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct PortEntry {
+    name: String,
+    is_output: bool,
+    /// Its type, with its default and its limits.
+    facts: String,
+    description: String,
 }
 
-pub fn kind(kind: &Kind, out: &mut impl Write) -> Result<()> {
-    writeln!(out, "{}: {}\n\nInputs", kind.name(), kind.description())?;
-    inputs(kind)?.iter().try_for_each(|[name, facts, about]| writeln!(out, "  {name}: {facts}\n      {about}"))?;
-    for input in kind.inputs() {
-        input.record_fields().iter().try_for_each(|field| {
-            writeln!(
-                out,
-                "  {}[].{} = {}\n      {}",
-                input.name(),
-                field.name,
-                default_of(input, field),
-                field.description
-            )
-        })?;
+impl PortEntry {
+    fn of_input(input: &Input) -> Result<Self> {
+        let default = match (input.implicit(), &describe_input(input)?["default"]) {
+            (Some(own), _) => format!(" = each element's {own:?}").to_lowercase(),
+            (_, Json::Null) => String::new(),
+            _ if input.value_type() == Type::Matrix => " = the identity".into(),
+            (_, default) => format!(" = {default} {}", input.unit()),
+        };
+        let or_field = if input.takes_fields() { " or field" } else { "" };
+        let facts = format!("{}{or_field}{}{}", input.value_type(), default.trim_end(), limits(input));
+        Ok(Self { name: input.name().into(), is_output: false, facts, description: input.description().into() })
     }
-    if kind.holds() {
-        writeln!(out, "  Input0, Input1, …: Object\n      What it holds, in order, and then the spare.")?;
+
+    fn of_output(output: &Output) -> Self {
+        let facts = output.value_type().to_string();
+        Self { name: output.name().into(), is_output: true, facts, description: output.description().into() }
     }
-    writeln!(out, "\nOutputs")?;
-    Ok(outputs(kind).iter().try_for_each(|[name, facts, about]| writeln!(out, "  {name}: {facts}\n      {about}"))?)
+
+    fn all_of(kind: &Kind) -> Result<Vec<Self>> {
+        kind.inputs().map(Self::of_input).chain(kind.outputs().map(Self::of_output).map(Ok)).collect()
+    }
+
+    fn print(&self, out: &mut impl Write) -> Result<()> {
+        Ok(writeln!(out, "  {}: {}\n      {}", self.name, self.facts, self.description)?)
+    }
+}
+
+fn limits(input: &Input) -> String {
+    let allowed = match (input.value_type(), input.range()) {
+        (Type::Choice(_), _) => format!("; one of {}", input.choices().join(", ")),
+        (_, Some((least, f64::INFINITY))) => format!("; at least {least}"),
+        (_, Some((least, most))) => format!("; from {least} to {most}"),
+        _ => String::new(),
+    };
+    allowed + if input.is_wirable() { "" } else { "; takes no wire" }
 }
 
 fn default_of(input: &Input, field: &RecordField) -> String {
@@ -42,112 +71,91 @@ fn default_of(input: &Input, field: &RecordField) -> String {
     }
 }
 
-/// The name, the type with its default and limits, and the description.
-type Port = [String; 3];
-
-fn inputs(kind: &Kind) -> Result<Vec<Port>> {
-    let described = describe_kind(kind)?;
-    let port = |(index, input): (usize, &Input)| {
-        let default = match (input.implicit(), &described["inputs"][index]["default"]) {
-            (Some(own), _) => format!(" = each element's {own:?}").to_lowercase(),
-            (_, serde_json::Value::Null) => String::new(),
-            _ if input.value_type() == Type::Matrix => " = the identity".into(),
-            (_, default) => format!(" = {default} {}", input.unit()),
-        };
-        let field = if input.takes_fields() { " or field" } else { "" };
-        [
-            input.name().into(),
-            format!("{}{field}{}{}", input.value_type(), default.trim_end(), limits(input)),
-            input.description().into(),
-        ]
-    };
-    Ok(kind.inputs().enumerate().map(port).collect())
+pub fn kinds(kinds: &Registry, out: &mut impl Write) -> Result<()> {
+    for kind in kinds.iter() {
+        writeln!(out, "{:18}{}", kind.name(), kind.description())?;
+    }
+    Ok(writeln!(out, "\n`nestwire nodes KIND` lists the ports of one kind.")?)
 }
 
-fn outputs(kind: &Kind) -> Vec<Port> {
-    kind.outputs()
-        .map(|output| [output.name().into(), output.value_type().to_string(), output.description().into()])
-        .collect()
+pub fn kind(kind: &Kind, out: &mut impl Write) -> Result<()> {
+    writeln!(out, "{}: {}\n\nInputs", kind.name(), kind.description())?;
+    for input in kind.inputs() {
+        PortEntry::of_input(input)?.print(out)?;
+    }
+    for input in kind.inputs() {
+        for field in input.record_fields() {
+            let default = default_of(input, field);
+            writeln!(out, "  {}[].{} = {default}\n      {}", input.name(), field.name, field.description)?;
+        }
+    }
+    if kind.holds() {
+        writeln!(out, "  Input0, Input1, …: Object\n      What it holds, in order, and then the spare.")?;
+    }
+    writeln!(out, "\nOutputs")?;
+    for output in kind.outputs() {
+        PortEntry::of_output(output).print(out)?;
+    }
+    Ok(())
 }
-
-fn limits(input: &Input) -> String {
-    let allowed = match (input.value_type(), input.range()) {
-        (Type::Choice(names), _) => format!("; one of {}", names.join(", ")),
-        (_, Some((least, f64::INFINITY))) => format!("; at least {least}"),
-        (_, Some((least, most))) => format!("; from {least} to {most}"),
-        _ => String::new(),
-    };
-    allowed + if input.is_wirable() { "" } else { "; takes no wire" }
-}
-
-const INTRODUCTION: &str = "# Nodes
-
-`nestwire nodes --markdown` writes this page from the declarations. An arrow marks an output. A port of the type `Any`
-has the type that its node's `type` chooses.";
-
-/// The kinds whose ports are listed once, for all that have them.
-const ROLES: [&str; 2] = ["Group", "Join"];
 
 pub fn markdown(kinds: &Registry, out: &mut impl Write) -> Result<()> {
-    let ports = |kind: &Kind| {
-        let outputs = outputs(kind).into_iter().map(|[name, facts, about]| [format!("`{name}` →"), facts, about]);
-        Ok(Vec::from_iter(
-            inputs(kind)?.into_iter().map(|[name, facts, about]| [format!("`{name}`"), facts, about]).chain(outputs),
-        ))
-    };
-    let mut common: Vec<Port> = ROLES.iter().map(|name| ports(kinds.get(name)?)).collect::<Result<Vec<_>>>()?.concat();
+    let mut common = Vec::new();
+    for role in ROLES {
+        common.extend(PortEntry::all_of(kinds.get(role)?)?);
+    }
     common.sort();
     common.dedup();
     let mut families = BTreeMap::<_, Vec<_>>::new();
-    kinds.iter().for_each(|kind| families.entry(kind.family()).or_default().push(kind));
+    for kind in kinds.iter() {
+        families.entry(kind.family()).or_default().push(kind);
+    }
+
     writeln!(out, "{INTRODUCTION}\n\n| Family | Kinds |\n|---|---|")?;
     for (family, kinds) in &families {
-        let links =
-            Vec::from_iter(kinds.iter().map(|kind| format!("[{}](#{})", kind.name(), kind.name().to_lowercase())));
-        writeln!(out, "| {family} | {} |", links.join(", "))?;
+        let links = kinds.iter().map(|kind| format!("[{}](#{})", kind.name(), kind.name().to_lowercase()));
+        writeln!(out, "| {family} | {} |", Vec::from_iter(links).join(", "))?;
     }
     writeln!(out, "\n## Ports that kinds share")?;
-    table(&common, out)?;
+    port_table(&common, out)?;
     for (family, kinds) in families {
         writeln!(out, "\n## {family}")?;
         for kind in kinds {
-            let (shared, own): (Vec<_>, Vec<_>) = ports(kind)?.into_iter().partition(|port| common.contains(port));
-            writeln!(out, "\n### {}\n\n{}", kind.name(), kind.description())?;
-            table(&own, out)?;
-            for input in kind.inputs().filter(|input| !input.record_fields().is_empty()) {
-                writeln!(
-                    out,
-                    "\n| Part | Field of `{}` | Default | Range | Meaning |\n|---|---|---|---|---|",
-                    input.name()
-                )?;
-                input.record_fields().iter().try_for_each(|field| {
-                    writeln!(
-                        out,
-                        "| {} | `{}` | {} | {} to {} | {} |",
-                        field.part,
-                        field.name,
-                        default_of(input, field),
-                        field.range.0,
-                        field.range.1,
-                        field.description
-                    )
-                })?;
-            }
-            if shared.len() > 1 {
-                writeln!(
-                    out,
-                    "\nAlso {}.",
-                    Vec::from_iter(shared.iter().map(|[name, ..]| name.trim_end_matches(" →"))).join(", ")
-                )?;
-            }
+            kind_section(kind, &common, out)?;
         }
     }
     Ok(())
 }
 
-fn table(ports: &[Port], out: &mut impl Write) -> Result<()> {
+fn kind_section(kind: &Kind, common: &[PortEntry], out: &mut impl Write) -> Result<()> {
+    let (shared, own): (Vec<_>, Vec<_>) = PortEntry::all_of(kind)?.into_iter().partition(|port| common.contains(port));
+    writeln!(out, "\n### {}\n\n{}", kind.name(), kind.description())?;
+    port_table(&own, out)?;
+    for input in kind.inputs().filter(|input| !input.record_fields().is_empty()) {
+        field_table(input, out)?;
+    }
+    if shared.len() > 1 {
+        writeln!(out, "\nAlso {}.", Vec::from_iter(shared.iter().map(|port| format!("`{}`", port.name))).join(", "))?;
+    }
+    Ok(())
+}
+
+fn port_table(ports: &[PortEntry], out: &mut impl Write) -> Result<()> {
     if !ports.is_empty() {
         writeln!(out, "\n| Port | Type | Meaning |\n|---|---|---|")?;
     }
-    Ok(ports.iter().try_for_each(|port| writeln!(out, "| {} |", port.join(" | ").replace('<', "\\<")))?)
+    for PortEntry { name, is_output, facts, description } in ports {
+        let arrow = if *is_output { " →" } else { "" };
+        writeln!(out, "{}", format!("| `{name}`{arrow} | {facts} | {description} |").replace('<', "\\<"))?;
+    }
+    Ok(())
+}
+
+fn field_table(input: &Input, out: &mut impl Write) -> Result<()> {
+    writeln!(out, "\n| Part | Field of `{}` | Default | Range | Meaning |\n|---|---|---|---|---|", input.name())?;
+    for field in input.record_fields() {
+        let RecordField { part, name, description, range: (least, most), .. } = field;
+        writeln!(out, "| {part} | `{name}` | {} | {least} to {most} | {description} |", default_of(input, field))?;
+    }
+    Ok(())
 }

@@ -14,8 +14,32 @@ pub struct Sweep {
 #[derive(Clone)]
 enum Values {
     Listed(Vec<String>),
-    /// The first, the step, and how many there are.
-    Stepped(f64, f64, u64),
+    Stepped { first: f64, step: f64, count: u64 },
+}
+
+impl Values {
+    fn parse(text: &str) -> Result<Self, &'static str> {
+        /// The share of a step by which a range may fall short of its last value.
+        const ROUNDING: f64 = 1e-9;
+        let Some([first, last, step]) = parse_range(text) else {
+            return Ok(Self::Listed(text.split(';').map(|value| value.trim().into()).collect()));
+        };
+        if first < last && last - first < step * (1.0 - ROUNDING) {
+            return Err("the range is shorter than its step; give one, as in 0..1:0.25");
+        }
+        if step <= 0.0 || first > last {
+            return Err("a range goes upward, by a step above zero");
+        }
+        Ok(Self::Stepped { first, step, count: ((last - first) / step + 1.0 + ROUNDING) as u64 })
+    }
+}
+
+/// The first, the last and the step, of `0..1:0.25` or of `8..12`.
+fn parse_range(text: &str) -> Option<[f64; 3]> {
+    let number = |text: &str| text.trim().parse::<f64>().ok().filter(|number| number.is_finite());
+    let (range, step) = text.split_once(':').unwrap_or((text, "1"));
+    let (first, last) = range.split_once("..")?;
+    Some([number(first)?, number(last)?, number(step)?])
 }
 
 /// What to set, and the file to write.
@@ -27,27 +51,13 @@ pub struct Variant {
 impl Sweep {
     pub fn parse(text: &str) -> Result<Self, &'static str> {
         let (port, values) = assignment(text)?;
-        let (range, step) = values.split_once(':').unwrap_or((&values, "1"));
-        let number = |text: &str| text.trim().parse::<f64>().ok().filter(|number| number.is_finite());
-        let values =
-            match range.split_once("..").and_then(|(first, last)| Some((number(first)?, number(last)?, number(step)?)))
-            {
-                Some((first, last, step)) if first < last && last - first < step * (1.0 - 1e-9) => {
-                    return Err("the range is shorter than its step; give one, as in 0..1:0.25");
-                }
-                Some((first, last, step)) if step > 0.0 && first <= last => {
-                    Values::Stepped(first, step, ((last - first) / step + 1.0 + 1e-9) as u64)
-                }
-                Some(_) => return Err("a range goes upward, by a step above zero"),
-                None => Values::Listed(values.split(';').map(|value| value.trim().into()).collect()),
-            };
-        Ok(Self { port, values })
+        Ok(Self { port, values: Values::parse(&values)? })
     }
 
     fn count(&self) -> u64 {
         match &self.values {
             Values::Listed(values) => values.len() as u64,
-            Values::Stepped(.., count) => *count,
+            Values::Stepped { count, .. } => *count,
         }
     }
 
@@ -55,7 +65,7 @@ impl Sweep {
         match &self.values {
             Values::Listed(values) => values[index as usize].clone(),
             // Or else three steps of 0.1 would name a file 0.30000000000000004.
-            Values::Stepped(first, step, _) => {
+            Values::Stepped { first, step, .. } => {
                 let decimals = |number: f64| number.to_string().split_once('.').map_or(0, |(_, digits)| digits.len());
                 let rounded = format!("{:.1$}", first + step * index as f64, decimals(*first).max(decimals(*step)));
                 rounded.parse().map_or(rounded.clone(), |number: f64| (number + 0.0).to_string())
@@ -75,8 +85,8 @@ impl Output {
         let pattern =
             self.out.to_str().ok_or_else(|| Error::format("with --sweep, the name of --out must be UTF-8"))?;
         let variant = |number: u64| {
-            let (mut rest, mut out) =
-                (count, pattern.replace("{n}", &format!("{:01$}", number + 1, count.to_string().len())));
+            let mut rest = count;
+            let mut out = pattern.replace("{n}", &format!("{:01$}", number + 1, count.to_string().len()));
             let setting = |sweep: &Sweep| {
                 rest /= sweep.count();
                 let value = sweep.value(number / rest % sweep.count());
@@ -87,7 +97,7 @@ impl Output {
         };
         let variants = Vec::from_iter((0..count).map(variant));
         let are_distinct = BTreeSet::from_iter(variants.iter().map(|variant| &variant.out)).len() == variants.len();
-        Ok(are_distinct.then_some(variants))
+        Ok(if are_distinct { Some(variants) } else { None })
     }
 }
 

@@ -4,10 +4,10 @@ use super::arguments::{Output, Source, misused};
 use super::frames::{Frames, numbered, placeholder};
 use super::load::assign_all;
 use nestwire::{Error, RenderOptions, Result, Scene};
-use nestwire_nodes::{Shoot, StagedExport, extension, holds_motion, stage_export};
+use nestwire_formats::{StagedExport, extension, holds_motion};
+use nestwire_protocol::stage_export;
+use nestwire_render::Shoot;
 use std::path::Path;
-
-type Staged = Result<Vec<StagedExport>>;
 
 pub fn export(scene: &mut Scene, source: &Source, output: &Output) -> Result<()> {
     each_variant(scene, output, |scene, out| {
@@ -44,27 +44,35 @@ pub fn render(scene: &mut Scene, source: &Source, output: &Output, options: &Ren
         if !is_gif {
             return each_frame(scene, source, out, |scene, path| shoot.stage_png(scene, path).map(Into::into));
         }
-        Ok(vec![
-            shoot
-                .stage_gif(scene, out, |scene| Ok(frames.advance(scene)? && frames.evaluate(scene).map(|()| true)?))?
-                .into(),
-        ])
+        let advance = |scene: &mut Scene| {
+            let has_frame = frames.advance(scene)?;
+            if has_frame {
+                frames.evaluate(scene)?;
+            }
+            Ok(has_frame)
+        };
+        Ok(vec![shoot.stage_gif(scene, out, advance)?.into()])
     })
 }
 
-fn each_variant(scene: &mut Scene, output: &Output, mut stage: impl FnMut(&mut Scene, &Path) -> Staged) -> Result<()> {
+fn each_variant(
+    scene: &mut Scene,
+    output: &Output,
+    mut stage: impl FnMut(&mut Scene, &Path) -> Result<Vec<StagedExport>>,
+) -> Result<()> {
     let Some(variants) = output.variants()? else {
         misused("with --sweep, put {NODE.INPUT} for each swept input, or {n}, in the name of --out")
     };
     let mut staged = Vec::new();
     for variant in variants {
-        let named = |error: Error| {
-            variant
-                .settings
-                .iter()
-                .fold(error, |error, (port, value)| error.at(format_args!("{}.{}={value}", port.node, port.name)))
+        let named = |mut error: Error| {
+            for (port, value) in &variant.settings {
+                error = error.at(format_args!("{}.{}={value}", port.node, port.name));
+            }
+            error
         };
-        staged.extend(assign_all(scene, &variant.settings).and_then(|()| stage(scene, &variant.out)).map_err(named)?);
+        assign_all(scene, &variant.settings).map_err(named)?;
+        staged.extend(stage(scene, &variant.out).map_err(named)?);
     }
     commit(staged)
 }
@@ -74,13 +82,14 @@ fn each_frame(
     source: &Source,
     out: &Path,
     mut stage: impl FnMut(&mut Scene, &Path) -> Result<StagedExport>,
-) -> Staged {
+) -> Result<Vec<StagedExport>> {
     let range = source.frames.clone().map(|range| match placeholder(out) {
         None if holds_motion(out) || range.start() == range.end() => *range.start()..=*range.start(),
         None => misused("with --frames, put #### in the name of --out, where each frame's number goes"),
         Some(_) => range,
     });
-    let (mut frames, mut staged) = (Frames::over(source, range)?, Vec::new());
+    let mut frames = Frames::over(source, range)?;
+    let mut staged = Vec::new();
     while frames.advance(scene)? {
         // A scene file keeps a failing node as it is, whereas any other output would lack it.
         if extension(out) != "ron" {
@@ -93,7 +102,9 @@ fn each_frame(
 
 fn commit(staged: Vec<StagedExport>) -> Result<()> {
     for export in staged {
-        export.commit()?.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        for warning in export.commit()? {
+            eprintln!("warning: {warning}");
+        }
     }
     Ok(())
 }

@@ -208,13 +208,15 @@ fn played(gltf: &Json, seconds: f64) -> Json {
         let bytes = &bytes[index(&view["byteOffset"])..][..index(&view["byteLength"])];
         Vec::from_iter(bytes.as_chunks().0.iter().map(|bytes| f64::from(f32::from_le_bytes(*bytes))))
     };
-    let (mut nodes, animation) = (gltf["nodes"].clone(), &gltf["animations"][0]);
+    let mut nodes = gltf["nodes"].clone();
+    let animation = &gltf["animations"][0];
     for channel in animation["channels"].as_array().unwrap() {
-        let (sampler, path) =
-            (&animation["samplers"][index(&channel["sampler"])], channel["target"]["path"].as_str().unwrap());
-        let (times, values) = (floats(&sampler["input"]), floats(&sampler["output"]));
-        let (width, from) =
-            (values.len() / times.len(), times.iter().rposition(|&time| time <= seconds + 1e-6).unwrap());
+        let sampler = &animation["samplers"][index(&channel["sampler"])];
+        let path = channel["target"]["path"].as_str().unwrap();
+        let times = floats(&sampler["input"]);
+        let values = floats(&sampler["output"]);
+        let width = values.len() / times.len();
+        let from = times.iter().rposition(|&time| time <= seconds + 1e-6).unwrap();
         let to = if sampler["interpolation"] == "STEP" { from } else { (from + 1).min(times.len() - 1) };
         let [a, b] =
             [from, to].map(|key| DVec4::from_array(std::array::from_fn(|at| values[key * width + at.min(width - 1)])));
@@ -224,11 +226,12 @@ fn played(gltf: &Json, seconds: f64) -> Json {
         nodes[index(&channel["target"]["node"])][path] = json!(value.to_array()[..width]);
     }
     let roots = gltf["scenes"][0]["nodes"].as_array().unwrap().iter().rev();
-    let (mut waiting, mut worlds) = (Vec::from_iter(roots.map(|root| (index(root), DAffine3::IDENTITY))), Vec::new());
+    let mut waiting = Vec::from_iter(roots.map(|root| (index(root), DAffine3::IDENTITY)));
+    let mut worlds = Vec::new();
     while let Some((node, above)) = waiting.pop() {
         let part = |name: &str, default: &[f64]| nodes[node].get(name).map_or(default.to_vec(), numbers);
-        let (scale, position) =
-            (DVec3::from_slice(&part("scale", &[1.0; 3])), DVec3::from_slice(&part("translation", &[0.0; 3])));
+        let scale = DVec3::from_slice(&part("scale", &[1.0; 3]));
+        let position = DVec3::from_slice(&part("translation", &[0.0; 3]));
         let world = above
             * DAffine3::from_scale_rotation_translation(
                 scale,

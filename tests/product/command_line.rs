@@ -57,6 +57,16 @@ fn eval_prints_stats_or_values() {
 }
 
 #[test]
+fn names_are_set_with_commas_or_as_json() {
+    let mut client = Client::with("Scatter strew");
+    client.export("in.ron");
+    for names in ["color,uv", r#"["color","uv"]"#] {
+        let arguments = format!("eval in.ron --set strew.carry={names} --get strew.carry");
+        assert_eq!(printed(&client, &arguments), "[\"color\",\"uv\"]\n");
+    }
+}
+
+#[test]
 fn tree_shows_ports_and_wires_and_names_stay_text() {
     let mut client = moving_box();
     let tree = "scene (Scene)\n  Input0: m (Transform)\n    Input0: a (Box)\n      position <- t.frame\n  Input1: t (Time)\n  Input2: sum (Math)\n";

@@ -25,8 +25,9 @@ fn any_commands_keep_every_law() {
     let (first, end) = seeds.split_once("..").unwrap();
     let mut outcomes = BTreeMap::<(String, bool), u32>::new();
     for seed in (first.parse().unwrap()..end.parse().unwrap()).chain(ONCE_FAILED) {
-        let (mut client, mut chance, mut story) =
-            (Client::new(), Rng::with_seed(seed), Story { seed, commands: Vec::new() });
+        let mut client = Client::new();
+        let mut chance = Rng::with_seed(seed);
+        let mut story = Story { seed, commands: Vec::new() };
         if seed % 3 == 0 {
             client.scene.set_cache_bytes(0);
         }
@@ -48,7 +49,8 @@ fn any_commands_keep_every_law() {
 #[test]
 fn a_mirror_stays_alike_whichever_side_leads() {
     for seed in 0..20 {
-        let (mut client, mut chance) = (Client::new(), Rng::with_seed(seed));
+        let mut client = Client::new();
+        let mut chance = Rng::with_seed(seed);
         let mut other = client.scene.mirror();
         for step in 0..COMMANDS_PER_SEED {
             let node = chance.choice(Vec::from_iter(client.scene.nodes().map(|node| node.shared_id()))).unwrap();
@@ -65,7 +67,9 @@ fn a_mirror_stays_alike_whichever_side_leads() {
                 client.scene.drop_draft();
             }
             if chance.bool() {
-                let (mut journal, bytes, version) = (Default::default(), client.saved(), client.scene.version());
+                let mut journal = Default::default();
+                let bytes = client.saved();
+                let version = client.scene.version();
                 client.scene.report_to(&mut journal);
                 other.follow(journal);
                 std::mem::swap(&mut client.scene, &mut other);
@@ -78,12 +82,19 @@ fn a_mirror_stays_alike_whichever_side_leads() {
 
 /// Returns whether the command succeeded.
 fn keeps_every_law(client: &mut Client, request: &Json, chance: &mut Rng) -> bool {
-    let (bytes, mut expected) = (client.saved(), Tree::of(client));
+    let bytes = client.saved();
+    let mut expected = Tree::of(client);
     let is_still = matches!(request["params"]["action"].as_str(), Some("apply" | "place_pivot" | "make_unique"));
     let picture = is_still.then(|| client.drawn());
-    let kept_world = request["params"]["node"].as_str().filter(|_| request["params"]["keep_world"] == true);
-    let kept_world = kept_world.filter(|node| expected.kinds[*node] == "Box").map(|node| format!("{node}.world"));
-    let kept_world = kept_world.filter(|_| !feeds_anything(client)).map(|port| (client.get(&port), port));
+    let mut kept_world = None;
+    if let Some(node) = request["params"]["node"].as_str()
+        && request["params"]["keep_world"] == true
+        && expected.kinds[node] == "Box"
+        && !feeds_anything(client)
+    {
+        let port = format!("{node}.world");
+        kept_world = Some((client.get(&port), port));
+    }
 
     let outcome = client.attempt(request.clone());
     let after = client.saved();
@@ -93,7 +104,9 @@ fn keeps_every_law(client: &mut Client, request: &Json, chance: &mut Rng) -> boo
     }
     assert_eq!(Tree::of(client).held, expected.held, "the tree follows the rules");
     assert_ports_agree_with_tree(client);
-    if let Some(picture) = picture.filter(|_| request["params"]["action"] == "apply" || !feeds_anything(client)) {
+    if let Some(picture) = picture
+        && (request["params"]["action"] == "apply" || !feeds_anything(client))
+    {
         assert_same_picture(&client.drawn(), &picture);
     }
     if let Some((world, port)) = kept_world {
@@ -177,9 +190,10 @@ impl Tree {
                 self.put(text("id"), text("into"), usize::MAX);
             }
             ("connect", Some(index)) => {
-                let (node, holder) = (text("from"), text("to"));
-                let occupant =
-                    self.held[holder].get(index).cloned().filter(|_| self.place(node).0 != holder && holder != "scene");
+                let node = text("from");
+                let holder = text("to");
+                let displaces = self.place(node).0 != holder && holder != "scene";
+                let occupant = if displaces { self.held[holder].get(index).cloned() } else { None };
                 self.take(node);
                 self.put(node, holder, index);
                 occupant.inspect(|occupant| self.unnest(occupant));
@@ -238,7 +252,8 @@ impl Tree {
     }
 
     fn dissolve(&mut self, node: &str) {
-        let ((holder, index), contents) = (self.place(node), self.held.remove(node).unwrap());
+        let (holder, index) = self.place(node);
+        let contents = self.held.remove(node).unwrap();
         self.held.get_mut(&holder).unwrap().splice(index..=index, contents);
     }
 
@@ -253,7 +268,8 @@ fn random_command(client: &Client, chance: &mut Rng, new_id: &str, has_modules: 
     let nodes: Vec<_> = client.scene.nodes().collect();
     let holders: Vec<_> = nodes.iter().filter(|node| node.kind().holds()).collect();
     let modifiers: Vec<_> = nodes.iter().filter(|node| node.kind().is_modifier()).collect();
-    let (node, holder) = (*chance.choice(&nodes).unwrap(), **chance.choice(&holders).unwrap());
+    let node = *chance.choice(&nodes).unwrap();
+    let holder = **chance.choice(&holders).unwrap();
     let modifier = chance.choice(&modifiers).map_or(node.id(), |modifier| modifier.id());
     let port = format!("{}.Input{}", holder.id(), chance.usize(..=holder.held().len()));
     let inputs: Vec<_> = node.inputs().filter(|port| !port.nests).collect();
@@ -323,8 +339,10 @@ fn random_command(client: &Client, chance: &mut Rng, new_id: &str, has_modules: 
                 input_path
             };
             let fallback = format!("{}.geometry", holder.id());
-            let from = chance.choice(fitting).filter(|_| !target.ends_with(".source"));
-            wire(&from.map_or(fallback, |(id, output)| format!("{id}.{}", output.name)), &target)
+            match chance.choice(fitting) {
+                Some((id, output)) if !target.ends_with(".source") => wire(&format!("{id}.{}", output.name), &target),
+                _ => wire(&fallback, &target),
+            }
         }
         20 => [unwire(&input_path), command("seek", json!({ "frame": chance.u8(..5) }))][chance.usize(..2)].clone(),
         21 if chance.bool() => command("invoke", json!({ "node": of_kind("Skin", chance), "action": "bind" })),

@@ -134,7 +134,10 @@ fn every_modifier_takes_awkward_geometry_and_keeps_the_law_of_apply() {
         ("Helix", json!({ "segments": 9, "scale": -1 })),
     ];
     for_each_kind(|kind, _| {
-        for (object, inputs) in objects.iter().filter(|_| kind.is_modifier() && kind.name() != "Faulty") {
+        if !kind.is_modifier() || kind.name() == "Faulty" {
+            return;
+        }
+        for (object, inputs) in &objects {
             let mut client = Client::with(&format!("{} it {}\n {object} a {inputs}", kind.name(), busy(kind)));
             match &client.errors()[..] {
                 [] => drop(client.apply_lawfully("it")),
@@ -160,7 +163,8 @@ fn every_modifier_keeps_uvs_materials_colours_and_groups() {
             && !["Resample", "Scatter", "SetMaterial"].contains(&kind.name())
         {
             let mut client = Client::with(&format!("{} it {}{dressed}", kind.name(), busy(kind)));
-            let (attributes, points) = (client.mesh("ball")["attributes"].take(), client.points("ball").len());
+            let attributes = client.mesh("ball")["attributes"].take();
+            let points = client.points("ball").len();
             assert_near!(attributes["soft"], vec![0.25; points]);
             assert_near!(attributes["color"], vec![[0, 1, 1, 1]; points]);
             let gltf = client.gltf_json("it.gltf");
@@ -191,6 +195,14 @@ impl Compute for Clash {
     fn compute(self, _: &mut Moment) -> Result<f64> {
         Ok(0.0)
     }
+}
+
+#[test]
+fn the_modifiers_that_a_skin_cannot_pass_say_so() {
+    let kinds = nestwire::kinds();
+    let says_so = |name| kinds.get(name).unwrap().is_pose_dependent();
+    assert!(["Displace", "Twist", "Array", "Scatter", "Mirror"].into_iter().all(says_so));
+    assert!(!["Subdivide", "Decimate", "StoreAttribute"].into_iter().any(says_so));
 }
 
 #[test]

@@ -17,8 +17,8 @@ fn ink(picture: &RgbImage) -> f64 {
 #[test]
 fn filled_shapes_have_their_areas_and_face_the_viewer() {
     let corners = [[0, 0], [3, 0], [3, 3], [2, 3], [2, 1], [1, 1], [1, 3], [0, 3]];
-    let (backward, closed) =
-        (Vec::from_iter(corners.iter().rev()), Vec::from_iter(corners.iter().chain(&corners[..1])));
+    let backward = Vec::from_iter(corners.iter().rev());
+    let closed = Vec::from_iter(corners.iter().chain(&corners[..1]));
     let polygons = [json!(corners), json!(backward), json!(closed)]
         .map(|points| (format!("Polygon it {{\"points\": {points}}}"), 7.0));
     let others = [(r#"Rectangle it {"size": [2, 3]}"#, 6.0), (r#"Circle it {"radius": 2, "segments": 12}"#, 12.0)];
@@ -47,7 +47,8 @@ fn a_flat_scene_is_painted_in_order_in_its_own_colours() {
         r##"Circle disc {"radius": 0.8, "material": "#ff8800"}"##,
         r##"Rectangle bar {"size": [2, 0.2], "material": "#0000ff"}"##,
     ];
-    let (under, over) = (picture(&shapes.join("\n")), picture(&format!("{}\n{}", shapes[1], shapes[0])));
+    let under = picture(&shapes.join("\n"));
+    let over = picture(&format!("{}\n{}", shapes[1], shapes[0]));
     assert_eq!(
         [under[(50, 50)].0, over[(50, 50)].0, over[(2, 50)].0, over[(2, 2)].0],
         [[0, 0, 255], [255, 136, 0], [0, 0, 255], [255; 3]]

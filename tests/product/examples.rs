@@ -46,7 +46,9 @@ fn the_robots_fingers_follow_its_shoulder_and_its_wheels_do_not() {
     client.open(&examples().join("robot.ron"));
     let in_shoulder =
         |client: &mut Client| client.matrix("shoulder.world").inverse() * client.matrix("fingertip_1.world");
-    let (relative, finger, wheel) = (in_shoulder(&mut client), client.origin("fingertip_1"), client.origin("wheel"));
+    let relative = in_shoulder(&mut client);
+    let finger = client.origin("fingertip_1");
+    let wheel = client.origin("wheel");
     client.run(set("shoulder.rotation", 40));
     assert!(in_shoulder(&mut client).abs_diff_eq(relative, 1e-12));
     assert!(client.origin("fingertip_1") != finger && client.origin("wheel") == wheel);

@@ -112,8 +112,8 @@ fn noise_is_bounded_smooth_and_seeded_and_random_is_even() {
             .abs()
             < 0.01)
     );
-    let (distances, sites) =
-        (of("CellNoise c", "c.distance"), numbers(&read_on(line, "Vec3", "CellNoise c", "c.site")));
+    let distances = of("CellNoise c", "c.distance");
+    let sites = numbers(&read_on(line, "Vec3", "CellNoise c", "c.site"));
     let sites = Vec::from_iter(sites.chunks(3).map(DVec3::from_slice));
     for (index, point) in Client::with(line).points("m").into_iter().enumerate().step_by(97) {
         assert_within(

@@ -33,7 +33,9 @@ fn mutant(seed: &[u8], chance: &mut Rng) -> Vec<u8> {
             at - bytes[..at].iter().rev().take_while(|byte| in_word(byte)).count()
                 ..at + bytes[at..].iter().take_while(|byte| in_word(byte)).count()
         };
-        let (own, other, at) = (word(), word(), chance.usize(..=bytes.len()));
+        let own = word();
+        let other = word();
+        let at = chance.usize(..=bytes.len());
         let stretch = at..bytes.len().min(at + chance.usize(..60));
         let (range, new) = match chance.u8(..12) {
             0..5 => (own, chance.choice(Vec::from_iter(EXTREMES.split(' '))).unwrap().into()),
@@ -50,8 +52,13 @@ fn mutant(seed: &[u8], chance: &mut Rng) -> Vec<u8> {
 /// `accepts` gets a client, the number of the seed, and its mutant.
 fn fuzz(name: &str, seeds: &[Vec<u8>], accepts: impl Fn(&mut Client, usize, &[u8]) -> bool) {
     let seconds = std::env::var("NESTWIRE_FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
-    let (mut chance, started) = (if seconds > 0 { Rng::new() } else { Rng::with_seed(1) }, Instant::now());
-    let (mut client, kinds, mut tried, mut accepted, mut faults) = (Client::new(), nestwire::kinds(), 0, 0, Vec::new());
+    let mut chance = if seconds > 0 { Rng::new() } else { Rng::with_seed(1) };
+    let started = Instant::now();
+    let mut client = Client::new();
+    let kinds = nestwire::kinds();
+    let mut tried = 0;
+    let mut accepted = 0;
+    let mut faults = Vec::new();
     while (tried < QUICK_SHARE || started.elapsed().as_secs() < seconds) && faults.len() < 10 {
         let seed = chance.usize(..seeds.len());
         let bytes = mutant(&seeds[seed], &mut chance);
@@ -74,7 +81,8 @@ fn fuzz(name: &str, seeds: &[Vec<u8>], accepts: impl Fn(&mut Client, usize, &[u8
 
 /// A mutant may rightly ask for hours of work.
 fn with_patience(client: &mut Client, work: impl FnOnce(&mut Client) -> bool) -> bool {
-    let (monitor, (_working, ended)) = (client.scene.monitor(), std::sync::mpsc::channel::<()>());
+    let monitor = client.scene.monitor();
+    let (_working, ended) = std::sync::mpsc::channel::<()>();
     std::thread::spawn(move || {
         while ended.recv_timeout(Duration::from_secs(2)) == Err(std::sync::mpsc::RecvTimeoutError::Timeout) {
             monitor.cancel();
@@ -90,7 +98,7 @@ fn is_usable(client: &mut Client, turn: u64) -> bool {
     assert_eq!(client.reopened().scene.to_ron(&client.path("")).unwrap(), client.saved());
     if let Some(format) = ["glb", "obj", "ply", "stl", "svg"].get(turn as usize % 16) {
         let path = client.path(&format!("out.{format}"));
-        drop(nestwire_nodes::stage_export(&mut client.scene, &path, Some(0..=2)));
+        drop(nestwire_protocol::stage_export(&mut client.scene, &path, Some(0..=2)));
     }
     true
 }
@@ -114,8 +122,11 @@ fn gltf() {
     );
     fuzz("a.gltf", &seeds, |client, seed, bytes| {
         // A GLB says how long its JSON is, which a mutant would nearly always get wrong.
-        let (mut bytes, end) = (bytes.to_vec(), bytes.windows(4).position(|four| four == b"BIN\0"));
-        if let Some(length) = end.and_then(|end| end.checked_sub(24)).filter(|_| seed >= 2) {
+        let end = bytes.windows(4).position(|four| four == b"BIN\0");
+        let mut bytes = bytes.to_vec();
+        if seed >= 2
+            && let Some(length) = end.and_then(|end| end.checked_sub(24))
+        {
             bytes[12..16].copy_from_slice(&(length as u32).to_le_bytes());
         }
         imports(client, "a.gltf", &bytes)
@@ -169,7 +180,8 @@ fn scene_files() {
 fn the_protocol() {
     let of_kind = |kind: &Json| {
         let invoke = |node, action, args| crate::skinning::invoke(node, action, args);
-        let (name, inputs) = (kind["name"].as_str().unwrap(), kind["inputs"].as_array().unwrap());
+        let name = kind["name"].as_str().unwrap();
+        let inputs = kind["inputs"].as_array().unwrap();
         let mut script = vec![
             add(name, "it", ROOT, json!({})),
             add("Cylinder", "inner", "it", json!({ "segments": 5 })),

@@ -18,8 +18,8 @@ const PARTS: &str = r#"
 
 /// A scene with two instances of the crate in `parts.ron`, and that library.
 fn linking() -> (Client, Client) {
-    let (library, mut client) =
-        (Client::with(PARTS), Client::with("Instance a\nInstance b\nNumber n {\"number\": 6}\nMath sum"));
+    let library = Client::with(PARTS);
+    let mut client = Client::with("Instance a\nInstance b\nNumber n {\"number\": 6}\nMath sum");
     let path = client.write("parts.ron", library.saved());
     client.run(add("Library", "lib", "scene", json!({ "path": path })));
     let client = client.after([wire("lib.object", "a.module"), wire("lib.object", "b.module")]);
@@ -82,7 +82,8 @@ fn a_reload_follows_the_file_and_is_an_undo_step_only_for_new_ports() {
 #[test]
 fn a_missing_link_is_an_error_on_its_node_and_loses_nothing() {
     let (mut client, library) = linking();
-    let (saved, drawn) = (client.saved(), client.drawn());
+    let saved = client.saved();
+    let drawn = client.drawn();
     std::fs::remove_file(client.path("parts.ron")).unwrap();
     client.open(&client.write("scene.ron", &saved));
     for (text, cause) in
@@ -148,7 +149,8 @@ fn a_library_that_is_typed_by_hand_needs_no_ports_and_may_repeat_itself() {
 
 #[test]
 fn a_file_node_draws_a_model_that_stays_in_its_file() {
-    let (mut model, mut client) = (Client::with(r#"Box b {"size": [1, 2, 3], "material": [1, 0, 0]}"#), Client::new());
+    let mut model = Client::with(r#"Box b {"size": [1, 2, 3], "material": [1, 0, 0]}"#);
+    let mut client = Client::new();
     let path = client.path("model.glb");
     client.run(add("File", "f", "scene", json!({ "path": path, "up": "Z", "unit": 2 })));
     assert_has(&client.errors().concat(), "model.glb");

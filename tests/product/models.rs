@@ -75,7 +75,8 @@ fn obj_with_its_materials() {
     ] {
         let warnings = client.open(&client.write("model.obj", bytes));
         assert!(warnings.contains("`curv`") && warnings.contains("`bump`"), "{warnings}");
-        let (panel, wire) = (client.mesh("Left panel"), client.mesh("wire"));
+        let panel = client.mesh("Left panel");
+        let wire = client.mesh("wire");
         assert_eq!(json!([panel["faces"], wire["lines"]]), json!([[[0, 1, 2], [0, 2, 3]], [[1, 2]]]));
         assert_near!(
             json!([panel["attributes"]["color"][0], panel["attributes"]["color"][1]]),
@@ -185,11 +186,13 @@ fn no_damaged_file_causes_a_panic() {
     let mut source = Client::with(
         "Cone c {\"segments\": 3, \"material\": [1, 0, 0]}\n Camera eye\nMesh m {\"mesh\": {\"positions\": [[1, 2, 3]]}}",
     );
-    let (mut chance, mut refusals) = (fastrand::Rng::with_seed(1), 0);
+    let mut chance = fastrand::Rng::with_seed(1);
+    let mut refusals = 0;
     for name in ["a.ron", "a.glb", "a.gltf", "a.obj", "a.stl", "a.ply"] {
         let sound = std::fs::read(source.export(name)).unwrap();
         for round in 0..300 {
-            let (mut bytes, at) = (sound.clone(), chance.usize(..sound.len()));
+            let mut bytes = sound.clone();
+            let at = chance.usize(..sound.len());
             match round % 3 {
                 0 => bytes.truncate(at),
                 1 => bytes[at] = chance.u8(..),

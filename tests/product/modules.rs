@@ -72,7 +72,8 @@ fn a_value_that_is_set_stays_and_the_others_follow_the_default() {
 fn values_and_wires_follow_a_parameter_whatever_is_done_to_the_module() {
     let mut client = Client::with(&format!("{CRATES}\nNumber n {{\"number\": 6}}\nn.value -> twin.width"));
     client.run(set("large.width", 4));
-    let (before, drawn) = (client.saved(), client.drawn());
+    let before = client.saved();
+    let drawn = client.drawn();
     let changes = [
         set("p.label", "côté large"),
         add("Parameter", "tint", "crate", json!({ "type": "Color" })),
@@ -131,7 +132,8 @@ fn a_parameter_can_have_every_type() {
         ),
     ];
     for (number, (declared, value)) in samples.into_iter().enumerate() {
-        let (input, output) = (format!("in{number}"), format!("out{number}"));
+        let input = format!("in{number}");
+        let output = format!("out{number}");
         client.run(batch([
             add("Parameter", &input, "m", declared.clone()),
             add("Output", &output, "m", declared),

@@ -23,7 +23,8 @@ fn solids_are_closed_face_outward_and_have_their_volumes() {
     for (kind, inputs, measures, euler) in solids {
         let mut client = Client::with(&format!("{kind} it {inputs}"));
         assert_within(&client.area_and_volume(), json!(measures), 1e-3 * measures[1]);
-        let (mesh, bounds) = (client.mesh("it"), numbers(&client.stats()["bounds"]));
+        let mesh = client.mesh("it");
+        let bounds = numbers(&client.stats()["bounds"]);
         assert_near!([0, 1, 2].map(|axis| bounds[axis] + bounds[axis + 3]), [0, 0, 0]);
         let faces: Vec<Vec<u32>> = serde_json::from_value(mesh["faces"].clone()).unwrap();
         let edges: BTreeSet<_> =

@@ -43,7 +43,8 @@ fn text_in_latin_1_or_utf_16_reads_as_in_utf_8() {
     for (name, text) in files {
         let mut client = Client::new();
         client.open(&client.write(name, text));
-        let (clean, marked) = (client.saved(), format!("\u{feff}{}", text.replace('\n', "\r\n")));
+        let clean = client.saved();
+        let marked = format!("\u{feff}{}", text.replace('\n', "\r\n"));
         let utf_16 = |order: fn(u16) -> [u8; 2]| Vec::from_iter(marked.encode_utf16().flat_map(order));
         for bytes in [
             Vec::from_iter(text.chars().map(|c| c as u8)),
@@ -105,7 +106,8 @@ fn material_extensions_and_extras_pass_through_a_saved_scene_into_an_export() {
 #[test]
 fn an_older_material_is_drawn_by_its_diffuse_colour_and_indices_into_the_file_do_not_pass() {
     let mut client = Client::with("Box a {\"material\": \"#ffffff\"}");
-    let (mut file, older) = (client.gltf_json("plain.gltf"), "KHR_materials_pbrSpecularGlossiness");
+    let mut file = client.gltf_json("plain.gltf");
+    let older = "KHR_materials_pbrSpecularGlossiness";
     file["materials"][0]["extensions"] =
         json!({ older: { "diffuseFactor": [1, 0, 0, 1] }, "MSFT_lod": { "ids": [7] } });
     (file["extensionsUsed"], file["extensionsRequired"]) = (json!([older, "MSFT_lod"]), json!(["MSFT_lod"]));

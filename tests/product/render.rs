@@ -11,7 +11,8 @@ pub fn picture(client: &mut Client) -> RgbImage {
 
 /// The share of the pixels that differ clearly from the backdrop.
 pub fn coverage(client: &mut Client) -> f64 {
-    let (shown, backdrop) = (picture(client), picture(&mut Client::new()));
+    let shown = picture(client);
+    let backdrop = picture(&mut Client::new());
     let differing =
         shown.pixels().zip(backdrop.pixels()).filter(|(a, b)| a.0.iter().zip(b.0).any(|(a, b)| a.abs_diff(b) > 12));
     differing.count() as f64 / (64.0 * 64.0)

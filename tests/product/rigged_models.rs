@@ -7,13 +7,17 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value as Json, json};
 
 /// Adds an accessor with a buffer of its own.
-fn accessor(file: &mut Json, shape: &str, component: u32, numbers: &[f32]) -> usize {
+pub fn accessor(file: &mut Json, shape: &str, component: u32, numbers: &[f32]) -> usize {
     let bytes = numbers
         .iter()
         .flat_map(|&number| if component == 5126 { number.to_le_bytes().to_vec() } else { vec![number as u8] });
-    let (bytes, index) = (Vec::from_iter(bytes), file["accessors"].as_array().unwrap().len());
-    let width =
-        [("SCALAR", 1), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)].into_iter().find(|own| own.0 == shape).unwrap().1;
+    let bytes = Vec::from_iter(bytes);
+    let index = file["accessors"].as_array().unwrap().len();
+    let width = [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)]
+        .into_iter()
+        .find(|own| own.0 == shape)
+        .unwrap()
+        .1;
     let entries = [
         ("buffers", json!({ "uri": format!("data:;base64,{}", BASE64_STANDARD.encode(&bytes)) })),
         ("bufferViews", json!({ "buffer": index, "byteLength": bytes.len() })),
@@ -37,8 +41,8 @@ pub fn character(joint: f32, times: [f32; 2]) -> Json {
         "JOINTS_1": add("VEC4", 5121, &[1.0; 12]),
         "WEIGHTS_1": add("VEC4", 5126, &[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.25, 0.0, 0.0, 0.0]),
     });
-    let (target, input) =
-        (add("VEC3", 5126, &[0.0, 0.0, 4.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]), add("SCALAR", 5126, &times));
+    let target = add("VEC3", 5126, &[0.0, 0.0, 4.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]);
+    let input = add("SCALAR", 5126, &times);
     let turn = add("VEC4", 5126, &[0.0, 0.0, 0.0, 1.0, 0.0, 0.0, -(0.5f32.sqrt()), -(0.5f32.sqrt())]);
     let slide = add("VEC3", 5126, &[[0.0; 3], [0.0; 3], [8.0, 0.0, 0.0], [0.0; 3], [0.0; 3], [0.0; 3]].concat());
     let weights = add("SCALAR", 5126, &[0.0, 1.0]);
@@ -69,7 +73,8 @@ fn at(client: &mut Client, clip: &str, frame: f64) -> Json {
 #[test]
 fn every_clip_plays_as_the_specification_says_and_again_after_saving_and_exporting() {
     let mut original = opened(character(1.0, [0.0, 1.0]));
-    let (mut saved, mut exported) = (original.reopened(), original.through("out.glb"));
+    let mut saved = original.reopened();
+    let mut exported = original.through("out.glb");
     let (sin, cos) = 22.5f64.to_radians().sin_cos();
     for client in [&mut original, &mut saved, &mut exported] {
         assert_eq!((client.get("clip.clip"), client.scene.frame_range()), (json!("Turn"), 0..=24));
@@ -126,7 +131,8 @@ fn a_rig_that_is_made_of_nodes_goes_out_as_a_skin_with_what_stands_above_it_at_r
         set("upper.visible", false),
     ]);
     client.run(batch([add("Triangulate", "above", "scene", json!({})), wire("rig.object", "above.Input0")]));
-    let (gltf, mut exported) = (client.gltf_json("rig.gltf"), client.through("rig.glb"));
+    let gltf = client.gltf_json("rig.gltf");
+    let mut exported = client.through("rig.glb");
     assert_eq!(
         (gltf["skins"][0]["joints"].as_array().unwrap().len(), gltf["animations"][0]["name"].clone()),
         (2, json!("scene"))
@@ -145,7 +151,8 @@ fn binding_a_new_bone_and_resting_leave_the_clips_as_they_were() {
     let mut file = character(1.0, [0.0, 1.0]);
     file["nodes"][2]["translation"] = json!([0, 0, 0]);
     let mut client = opened(file);
-    let (rest, turned) = (at(&mut client, "Turn", 0.0), at(&mut client, "Turn", 12.0));
+    let rest = at(&mut client, "Turn", 0.0);
+    let turned = at(&mut client, "Turn", 12.0);
     client.run(batch([invoke("moving", "add_bone", json!({})), invoke("body", "bind", json!({}))]));
     assert_near!(at(&mut client, "Turn", 12.0), turned);
     client.run(set("still.position", 3));

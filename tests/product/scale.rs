@@ -108,7 +108,7 @@ fn worlds_stay_right_when_threads_share_the_sweep() {
             scene.edit(|edit| edit.nest(moved, into, None, nestwire::Keep::Placement)).unwrap();
             scene.evaluate().unwrap();
             scene.edit(|edit| edit.set("n0", "position", moved.len() as f64)).unwrap();
-            for item in nestwire_graph::Picture::of(scene).unwrap().items {
+            for item in nestwire_graph::EvaluatedScene::of(scene).unwrap().items {
                 assert_eq!(scene.get(&item.id, "world").unwrap(), item.world.into());
             }
         }

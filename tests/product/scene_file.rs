@@ -37,7 +37,7 @@ fn a_mistake_gets_its_place_its_cause_and_a_suggestion() {
         ("[\"lamp\"]", "[\"lump\"]", "line 5, column 105: no node `lump`; did you mean `lamp`?"),
         ("half.value", "half.valeu", "did you mean `value`?"),
         ("holds:", "hold:", "did you mean `holds`?"),
-        ("version: 1", "version: 3, novelty: 1", "format version 3 is newer"),
+        ("version: 1", "version: 4, novelty: 1", "format version 4 is newer"),
         ("a: 1,", "a: \"one\",", "line 8, column 53: half.a: expected Float"),
         ("a: 1,", "a: inf,", "half.a"),
         ("a: 1,", "a: 1, a: 2,", "half.a is given twice"),
@@ -155,8 +155,8 @@ fn the_saved_layout_reads_as_any_other_does() {
     let examples = std::fs::read_dir(crate::examples::examples()).unwrap().map(|entry| entry.unwrap().path());
     let mut client = Client::new();
     for path in examples
-        .filter(|path| path.extension().unwrap() == "ron")
-        .chain([1, 2].map(|version| frozen(&format!("version-{version}.ron"))))
+        .filter(|path| path.extension().is_some_and(|extension| extension == "ron"))
+        .chain([1, 2, 3].map(|version| frozen(&format!("version-{version}.ron"))))
     {
         let text = std::fs::read_to_string(path).unwrap();
         let [quick, commented, plain] =
@@ -178,7 +178,8 @@ fn record_of(version: u32) -> Json {
 
 /// Files in `tests/frozen` never change. If this fails, the change that broke it needs a migration.
 fn opened_as_recorded(version: u32) -> Client {
-    let (mut client, recorded) = (Client::new(), record_of(version));
+    let mut client = Client::new();
+    let recorded = record_of(version);
     client.open(&frozen(&format!("version-{version}.ron")));
     client.call("seek", json!({ "frame": 15 }));
     assert_eq!((client.errors(), client.call("tree", json!({}))), (vec![], recorded["tree"].clone()));
@@ -188,6 +189,21 @@ fn opened_as_recorded(version: u32) -> Client {
         assert_near!(json!([now["positions"], now["faces"], now["lines"]]), mesh);
     }
     client
+}
+
+#[test]
+fn format_version_3_opens_whole() {
+    let mut client = opened_as_recorded(3);
+    assert_eq!(client.get_in_full("apart.mesh").get("links"), None);
+    let linked = client.get_in_full("linked.mesh");
+    let attributes = &linked["attributes"];
+    assert_eq!(linked["links"], json!([[3, 1], [5, 2]]));
+    assert_eq!(linked["groups"]["id"][0], (1_i64 << 53) + 1);
+    assert_eq!([&attributes["bone"]["type"], &attributes["sharp"]["type"]], ["Weights", "Bool"]);
+    assert_eq!([&attributes["sharp"]["domain"], &attributes["smile"]["meaning"]], ["Edge", "Offset"]);
+    assert_eq!(attributes["part"]["values"], json!([7, 8]));
+    assert_eq!(numbers(&attributes["color"]["on_strokes"])[..4], [0.0, 1.0, 0.0, 1.0]);
+    assert_eq!(client.get("strewn.mesh")["groups"]["age"], json!([3, 3, 3, 5, 5, 5, 8, 8, 8]));
 }
 
 #[test]
@@ -213,8 +229,20 @@ fn format_version_1_opens_whole() {
 }
 
 #[test]
+fn the_examples_open_the_same_as_version_2() {
+    let mut client = Client::new();
+    let examples = std::fs::read_dir(crate::examples::examples()).unwrap().map(|entry| entry.unwrap().path());
+    for path in examples.filter(|path| path.extension().is_some_and(|extension| extension == "ron")) {
+        let text = std::fs::read_to_string(path).unwrap();
+        client.open(&client.write("old.ron", text.replace("version: 3,", "version: 2,")));
+        assert_eq!((client.errors(), client.saved()), (vec![], text));
+    }
+}
+
+#[test]
 fn the_ports_and_defaults_of_each_format_version_stand() {
-    let (records, kinds) = ([1, 2].map(record_of), Client::new().call("kinds", json!({})));
+    let records = [1, 2, 3].map(record_of);
+    let kinds = Client::new().call("kinds", json!({}));
     for (name, ports) in records.iter().flat_map(|recorded| recorded["kinds"].as_object().unwrap()) {
         let kind = kinds.as_array().unwrap().iter().find(|kind| kind["name"] == *name).unwrap();
         let all = || ["outputs", "inputs"].into_iter().flat_map(|side| kind[side].as_array().unwrap());
@@ -241,7 +269,8 @@ fn a_programs_kind_stays_its_own_when_a_built_in_one_takes_its_name() {
 
 #[test]
 fn a_node_of_unknown_kind_keeps_its_mesh_through_a_change_of_format() {
-    let (mut client, old) = (Client::new(), std::fs::read_to_string(frozen("version-1.ron")).unwrap());
+    let mut client = Client::new();
+    let old = std::fs::read_to_string(frozen("version-1.ron")).unwrap();
     client.open(&frozen("version-1.ron"));
     let whole = client.saved();
     client.open(&client.write("strange.ron", old.replace("\"Mesh\"", "\"Blob\"")));

@@ -126,7 +126,8 @@ fn extruding_insetting_and_solidifying_make_the_prisms_that_they_should() {
 
 #[test]
 fn a_bevelled_box_has_the_volume_of_a_chamfered_or_a_rounded_one() {
-    let (width, core) = (0.2f64, 0.6f64);
+    let width = 0.2f64;
+    let core = 0.6f64;
     let volume = |edge: f64, corner: f64| {
         core.powi(3) + 6.0 * core * core * width + 12.0 * core * edge * width * width + 8.0 * corner * width.powi(3)
     };

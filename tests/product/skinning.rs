@@ -48,9 +48,10 @@ fn flat(points: &[DVec3]) -> Json {
 #[test]
 fn a_point_goes_to_the_weighted_mean_of_its_bones_matrices() {
     let mut client = arm().after([set("flesh.position", [0.3, 0.2, 0.0])]);
-    let (shift, quarter) =
-        (|x, y| DAffine3::from_translation(DVec3::new(x, y, 0.0)), DAffine3::from_rotation_z(90f64.to_radians()));
-    let (mesh, upper) = (shift(0.3, 0.2), DAffine3::from_rotation_x(20f64.to_radians()));
+    let shift = |x, y| DAffine3::from_translation(DVec3::new(x, y, 0.0));
+    let quarter = DAffine3::from_rotation_z(90f64.to_radians());
+    let mesh = shift(0.3, 0.2);
+    let upper = DAffine3::from_rotation_x(20f64.to_radians());
     let [a, b] = [upper, upper * shift(0.0, 1.0) * quarter * shift(0.0, -1.0)].map(|bone| mesh.inverse() * bone * mesh);
     assert!(client.scene.skin_matrix("flesh", "lower").unwrap().abs_diff_eq(b, 1e-12));
     let [p, q, r, unweighted] = POINTS.map(DVec3::from);
@@ -83,10 +84,8 @@ fn a_matrix_is_worked_out_only_when_asked_for_after_its_bone_or_its_mesh_has_mov
         ask(client);
         client.scene.skin_matrices_computed() - before
     };
-    let (all, upper) = (
-        |client: &mut Client| _ = client.ran(),
-        |client: &mut Client| _ = client.scene.skin_matrix("flesh", "upper").unwrap(),
-    );
+    let all = |client: &mut Client| _ = client.ran();
+    let upper = |client: &mut Client| _ = client.scene.skin_matrix("flesh", "upper").unwrap();
     client.ran();
     assert_eq!(computed(&mut client, set("lower.rotation", 10), &upper), 0);
     assert_eq!(computed(&mut client, set("lower.rotation", 11), &all), 1);
@@ -133,7 +132,8 @@ fn apply_freezes_the_pose_and_folds_the_frame_also_from_further_out() {
 #[test]
 fn automatic_weights_are_smooth_and_local_and_leave_out_what_hangs_on_a_bone() {
     let mut client = sleeve();
-    let (rest, weights) = (client.points("flesh"), numbers(&client.mesh("flesh")["attributes"]["lower"]));
+    let rest = client.points("flesh");
+    let weights = numbers(&client.mesh("flesh")["attributes"]["lower"]);
     let along = Vec::from_iter(weights.iter().copied().step_by(16));
     assert!(
         along.is_sorted() && along[..5] == [0.0; 5] && along[16..] == [1.0; 5] && (along[10] - 0.5).abs() < 1e-6,

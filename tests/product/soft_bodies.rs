@@ -298,7 +298,8 @@ fn the_state_depends_on_the_time_alone() {
             json!({ "radius": 0.3, "position": [0, -0.5, 0] }),
         )
     };
-    let (second, between) = (at(&mut cloth(), 24.0), at(&mut cloth(), 10.37));
+    let second = at(&mut cloth(), 24.0);
+    let between = at(&mut cloth(), 10.37);
     for fps in [30.0, 60.0] {
         assert_eq!(at(&mut cloth().after([set("scene.fps", fps)]), fps), second);
     }
@@ -354,7 +355,8 @@ fn flesh_lags_behind_its_bones_is_frozen_by_apply_and_goes_into_gltf() {
         client.points("flesh")[335].distance(nestwire::skinned_point(&mut client.scene, "flesh", 335).unwrap())
     };
     assert!(lag(&mut client, 5.0) > 0.05 && lag(&mut client, 90.0) < 1e-3);
-    let (gltf, mut exported) = (client.gltf_json("soft.gltf"), client.through("soft.glb"));
+    let gltf = client.gltf_json("soft.gltf");
+    let mut exported = client.through("soft.glb");
     assert!(gltf["skins"].is_null() && gltf["animations"].as_array().unwrap().len() == 1);
     for frame in [0.0, 3.0, 7.0, 12.0] {
         [&mut client, &mut exported].into_iter().for_each(|client| client.scene.seek(frame).unwrap());

@@ -189,7 +189,8 @@ fn nesting_writes_nothing_unless_the_world_is_kept() {
         Group flat {"scale": [1, 0, 1]}
         Box a {"position": [1, 2, 3], "rotation": [0, 30, 0]}"#,
     );
-    let (before, picture) = (client.saved(), client.drawn());
+    let before = client.saved();
+    let picture = client.drawn();
     client.scene.edit(|edit| edit.nest("a", "m", None, Keep::Placement)).unwrap();
     client.scene.edit(|edit| edit.nest("a", ROOT, None, Keep::Placement)).unwrap();
     assert_eq!(client.saved(), before);

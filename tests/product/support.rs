@@ -2,7 +2,7 @@
 
 use nestwire::glam::{DAffine3, DMat4, DVec3};
 use nestwire::{Scene, Value};
-use nestwire_nodes::protocol::Connection;
+use nestwire_protocol::Connection;
 use serde_json::{Value as Json, json};
 use std::path::{Path, PathBuf};
 use tempfile::TempDir;
@@ -31,7 +31,8 @@ pub fn add(kind: &str, id: &str, into: &str, inputs: Json) -> Json {
 
 /// `wire("a.value", "b.size")`
 pub fn wire(from: &str, to: &str) -> Json {
-    let ((from, output), (to, input)) = (from.rsplit_once('.').unwrap(), to.rsplit_once('.').unwrap());
+    let (from, output) = from.rsplit_once('.').unwrap();
+    let (to, input) = to.rsplit_once('.').unwrap();
     command("connect", json!({ "from": from, "output": output, "to": to, "input": input }))
 }
 
@@ -66,9 +67,12 @@ impl Client {
     /// A scene of the nodes in an outline, one a line as `Kind id {inputs}`, each held by the line it is indented
     /// under. A line `a.value -> b.size` is a wire.
     pub fn with(outline: &str) -> Self {
-        let (mut client, mut holders, mut commands) = (Self::new(), Vec::<(usize, &str)>::new(), Vec::new());
+        let mut client = Self::new();
+        let mut holders = Vec::<(usize, &str)>::new();
+        let mut commands = Vec::new();
         for line in outline.lines().filter(|line| !line.trim().is_empty()) {
-            let (depth, mut words) = (line.len() - line.trim_start().len(), line.trim().splitn(3, ' '));
+            let depth = line.len() - line.trim_start().len();
+            let mut words = line.trim().splitn(3, ' ');
             match (words.next().unwrap(), words.next().unwrap(), words.next().unwrap_or("{}")) {
                 (from, "->", to) => commands.push(wire(from, to)),
                 (kind, id, inputs) => {
@@ -97,7 +101,8 @@ impl Client {
     pub fn attempt(&mut self, mut request: Json) -> Result<Json, Refusal> {
         request["id"] = 1.into();
         let mut lines = self.send(&request.to_string());
-        let (mut reply, text) = (lines.pop().unwrap(), |json: &Json| json.as_str().unwrap().to_owned());
+        let mut reply = lines.pop().unwrap();
+        let text = |json: &Json| json.as_str().unwrap().to_owned();
         self.notifications
             .extend(lines.iter().map(|line| text(&line["method"]) + " " + &text(&line["params"]["node"])));
         match reply.get("error") {
@@ -129,7 +134,8 @@ impl Client {
     /// Applies a modifier, and asserts that the picture stays, that the file is sound, and that it is one undo step.
     #[track_caller]
     pub fn apply_lawfully(&mut self, node: &str) -> Json {
-        let (drawn, before) = (self.drawn(), self.saved());
+        let drawn = self.drawn();
+        let before = self.saved();
         let reply = self.run(apply(node));
         assert_same_picture(&self.drawn(), &drawn);
         assert_same_picture(&self.reopened().drawn(), &drawn);
@@ -199,6 +205,12 @@ impl Client {
     }
 
     #[track_caller]
+    pub fn get_in_full(&mut self, port: &str) -> Json {
+        let (node, port) = port.rsplit_once('.').unwrap();
+        self.call("get", json!({ "node": node, "port": port, "full": true }))
+    }
+
+    #[track_caller]
     pub fn matrix(&mut self, port: &str) -> DAffine3 {
         DAffine3::from_mat4(DMat4::from_cols_slice(&numbers(&self.get(port))))
     }
@@ -242,7 +254,8 @@ impl Client {
     }
 
     pub fn pixels(&mut self, size: [u32; 2]) -> image::RgbImage {
-        let (path, mut options) = (self.path("pixels.png"), nestwire::RenderOptions::default());
+        let path = self.path("pixels.png");
+        let mut options = nestwire::RenderOptions::default();
         options.size = size;
         nestwire::render(&mut self.scene, &path, &options).unwrap();
         image::open(path).unwrap().into_rgb8()
@@ -262,7 +275,8 @@ impl Client {
 
     /// Points less edges plus faces of all that is drawn, if each edge is used once in each direction.
     pub fn closed_euler(&mut self) -> Option<i64> {
-        let (mesh, mut edges) = (self.mesh("scene"), std::collections::BTreeSet::new());
+        let mesh = self.mesh("scene");
+        let mut edges = std::collections::BTreeSet::new();
         let faces: Vec<Vec<u32>> = serde_json::from_value(mesh["faces"].clone()).unwrap();
         let mut sides = faces.iter().flat_map(|face| face.iter().zip(face.iter().cycle().skip(1)));
         let is_closed = sides.all(|side| edges.insert(side)) && edges.iter().all(|&(a, b)| edges.contains(&(b, a)));
@@ -282,7 +296,9 @@ impl Client {
 
     /// The area and the signed volume of all that is drawn, from the triangles of an STL export.
     pub fn area_and_volume(&mut self) -> Json {
-        let (stl, mut area, mut volume) = (std::fs::read(self.export("measured.stl")).unwrap(), 0.0, 0.0);
+        let stl = std::fs::read(self.export("measured.stl")).unwrap();
+        let mut area = 0.0;
+        let mut volume = 0.0;
         for record in stl[84..].chunks(50) {
             let numbers: Vec<f64> =
                 record[12..48].as_chunks().0.iter().map(|bytes| f32::from_le_bytes(*bytes).into()).collect();
@@ -303,7 +319,8 @@ pub fn numbers(json: &Json) -> Vec<f64> {
 
 #[track_caller]
 pub fn assert_within(got: &Json, wanted: Json, tolerance: f64) {
-    let (a, b) = (numbers(got), numbers(&wanted));
+    let a = numbers(got);
+    let b = numbers(&wanted);
     assert!(a.len() == b.len() && a.iter().zip(&b).all(|(a, b)| (a - b).abs() <= tolerance), "{got} is not {wanted}");
 }
 

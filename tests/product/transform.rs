@@ -79,7 +79,8 @@ fn the_contents_follow_the_handle_in_every_mode() {
             client.run(add("Number", "n", "scene", json!({ "number": 2 })));
             client.run(wire("n.value", "m.scale"));
         }
-        let (handle, world) = (client.matrix("m.handle"), client.matrix("a.world"));
+        let handle = client.matrix("m.handle");
+        let world = client.matrix("a.world");
         let drag = DAffine3::from_translation(DVec3::X) * DAffine3::from_rotation_z(0.7);
         client.scene.edit(|edit| edit.drag_handle("m", drag * handle)).unwrap();
         assert!(client.matrix("m.handle").abs_diff_eq(drag * handle, 1e-12));

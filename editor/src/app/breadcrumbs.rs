@@ -1,19 +1,20 @@
 //! The way from the scene to the open module.
 
-use super::Action;
-use crate::session::Desk;
-use crate::widgets::labelled;
+use crate::action::Action;
+use crate::session::PanelContext;
+use crate::widgets::Labelled;
 use egui::{Button, Ui};
 
-pub fn show(ui: &mut Ui, desk: &mut Desk) {
-    let modules = Vec::from_iter(desk.space.trail().iter().filter_map(|id| desk.scene.by_id(id)));
+pub fn show(ui: &mut Ui, context: &mut PanelContext) {
+    let modules = Vec::from_iter(context.module_path.trail().iter().filter_map(|id| context.scene.by_id(id)));
     let Some(open) = modules.last().copied() else { return };
     ui.spacing_mut().item_spacing.x = 2.0;
-    for node in [desk.scene.root()].into_iter().chain(modules) {
+    for node in [context.scene.root()].into_iter().chain(modules) {
         let is_open = node.key() == open.key();
-        let crumb = labelled(ui.add(Button::selectable(is_open, node.label())), || format!("Crumb {}", node.id()));
+        let crumb = ui.add(Button::selectable(is_open, node.label())).labelled(|| format!("Crumb {}", node.id()));
         if crumb.clicked() {
-            desk.act(Action::Open(node.is_module().then(|| node.shared_id())));
+            let module = if node.is_module() { Some(node.shared_id()) } else { None };
+            context.act(Action::Open(module));
         }
         if !is_open {
             ui.weak("›");

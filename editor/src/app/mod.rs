@@ -1,37 +1,35 @@
 //! The application: menus and panels around a session.
 
-mod action;
 mod breadcrumbs;
-mod dock;
-mod menus;
 mod pacing;
+mod panels;
 mod perform;
 mod search;
 mod status;
+mod top_bar;
 
-pub use action::Action;
-pub use dock::Dock;
-pub use menus::node_menu;
-pub use pacing::Pacing;
+pub use pacing::InputPacer;
 
+use crate::action::Action;
+use crate::dock::Dock;
 use crate::files::{Files, Settings};
-use crate::session::{Session, commands};
+use crate::session::{SceneState, Session, commands};
 use crate::{Options, theme};
-use dock::{Pane, Panels};
 use egui::{Context, Event, Frame, Ui};
 use nestwire_graph::{Result, Scene, Version};
-use search::{Answer, Search};
+use panels::Panels;
+use search::{Search, SearchResult};
 
 /// The whole editor, apart from its window.
 pub struct Editor {
     pub(crate) session: Session,
     pub(crate) files: Files,
     pub(crate) panels: Panels,
-    pub(crate) pacing: Pacing,
+    pub(crate) pacing: InputPacer,
     dock: Dock,
     search: Option<Search>,
     examples: &'static [(&'static str, &'static str)],
-    /// Actions that wait for a field to give up what was typed into it.
+    /// Actions that wait for a text field to give up what was typed into it.
     deferred: Vec<Action>,
     /// Tells one document from the next.
     origin: Version,
@@ -45,22 +43,23 @@ impl Editor {
         theme::install(context);
         let Settings { recent, dock } = options.data_folder.as_deref().map(Settings::read).unwrap_or_default();
         let mut session = Session::new(scene, context);
-        options.listen.iter().try_for_each(|path| session.listen(path, context))?;
+        if let Some(path) = &options.listen {
+            session.listen(path, context)?;
+        }
         session.warn(&options.warnings);
         let files = Files::new(options.file.as_deref(), session.scene(), options.data_folder, recent);
-        let (panels, pacing, search, deferred, title) = Default::default();
         Ok(Self {
             origin: session.scene().origin(),
             session,
             files,
-            panels,
-            pacing,
+            panels: Panels::default(),
+            pacing: InputPacer::default(),
             dock: dock.completed(),
-            search,
+            search: None,
             examples: options.examples,
-            deferred,
+            deferred: Vec::new(),
             shows_help: false,
-            title,
+            title: String::new(),
         })
     }
 
@@ -76,12 +75,11 @@ impl Editor {
 
     /// What must go on even while the window is hidden.
     pub fn keep_up(&mut self, context: &Context) {
-        self.session.keep_up(context);
-        self.files.keep_up(context, &mut self.session);
-        if std::mem::replace(&mut self.origin, self.session.scene().origin()) != self.origin {
-            let Panels { tree, graph, viewport, curves, timeline, .. } = &mut self.panels;
-            (*tree, *graph, *curves, *timeline) = Default::default();
-            viewport.start_over();
+        self.session.update(context);
+        self.files.update(context, &mut self.session);
+        if self.origin != self.session.scene().origin() {
+            self.origin = self.session.scene().origin();
+            self.panels.start_over();
         }
         if std::mem::take(&mut self.session.has_imported) {
             self.panels.viewport.frame_when_evaluated();
@@ -91,39 +89,43 @@ impl Editor {
     /// One pass over the whole window.
     pub fn show(&mut self, ui: &mut Ui) {
         let context = ui.ctx().clone();
-        let before = self.milestone();
+        let before = self.visible_state();
         self.take_input(&context);
-        self.panels.graph.judge(&mut self.session);
+        self.panels.graph.try_sockets(&mut self.session);
         self.show_panels(ui);
         self.show_search(&context);
         self.files.show(&context, &mut self.session);
         status::help(&context, &mut self.shows_help);
 
-        let passing = |session: &Session| (session.scene().version(), session.scene().frame());
-        let drafted = passing(&self.session);
-        self.panels.timeline.playback.keep_up(&context, &mut self.session);
-        self.session.collect(&context);
-        self.session.keep_up(&context);
-        for action in self.session.take_actions() {
-            self.perform(&context, action);
-            context.request_repaint();
-        }
-        self.keep_up(&context);
+        let shown_state = SceneState::of(self.session.scene());
+        self.carry_out_requests(&context);
         // A second pass lets every panel show an edit in the frame that made it.
-        let has_changed = before != self.milestone();
+        let has_changed = before != self.visible_state();
         if has_changed && !context.input(|input| input.pointer.any_down()) {
             context.request_discard("the document or the selection has changed");
         }
-        if has_changed || drafted != passing(&self.session) {
+        if has_changed || shown_state != SceneState::of(self.session.scene()) {
             context.request_repaint();
         }
         self.set_title(&context);
     }
 
+    /// Does what the panels, the menus and the keys have asked for in this pass.
+    fn carry_out_requests(&mut self, context: &Context) {
+        self.panels.timeline.playback.update(context, &mut self.session);
+        self.session.collect(context);
+        self.session.update(context);
+        for action in self.session.take_actions() {
+            self.perform(context, action);
+            context.request_repaint();
+        }
+        self.keep_up(context);
+    }
+
     /// What all panels should show a change of in the same frame.
-    fn milestone(&self) -> (Version, u64, Option<crate::Id>) {
+    fn visible_state(&self) -> (Version, u64, Option<crate::Id>) {
         let session = &self.session;
-        (session.scene().version_before_draft(), session.selection.revision(), session.space.module().cloned())
+        (session.scene().version_before_draft(), session.selection.revision(), session.module_path.module().cloned())
     }
 
     fn take_input(&mut self, context: &Context) {
@@ -131,6 +133,16 @@ impl Editor {
             return;
         }
         let is_typing = context.text_edit_focused();
+        self.take_shortcuts(context, is_typing);
+        if !is_typing {
+            self.take_paste(context);
+        }
+        for file in context.input(|input| input.raw.dropped_files.clone()) {
+            self.files.take_dropped(context, &mut self.session, file.path().into());
+        }
+    }
+
+    fn take_shortcuts(&mut self, context: &Context, is_typing: bool) {
         let pressed = Action::take_pressed(context, is_typing);
         let due = std::mem::take(&mut self.deferred);
         if is_typing && !pressed.is_empty() {
@@ -138,59 +150,63 @@ impl Editor {
             context.request_repaint();
             self.deferred = pressed;
         } else if !context.input(|input| input.pointer.any_down()) {
-            due.into_iter().chain(pressed).for_each(|action| self.session.desk().act(action));
+            for action in due.into_iter().chain(pressed) {
+                self.session.panel_context().act(action);
+            }
         }
+    }
+
+    /// Nodes land under the pointer, if that is over the graph.
+    fn take_paste(&mut self, context: &Context) {
         let pasted = |event: &Event| if let Event::Paste(text) = event { Some(text.clone()) } else { None };
-        if let Some(text) = context.input(|input| input.events.iter().find_map(pasted)).filter(|_| !is_typing) {
-            let pointer = context.pointer_latest_pos().filter(|_| self.panels.hovered == Some(Pane::Graph));
-            let command = commands::paste(text, pointer.map(|at| self.panels.graph.spot(at).position));
-            self.session.issue(if pointer.is_some() { self.panels.graph.pinned(command) } else { command });
-        }
-        for file in context.input(|input| input.raw.dropped_files.clone()) {
-            self.files.take_dropped(context, &mut self.session, file.path().into());
-        }
+        let Some(text) = context.input(|input| input.events.iter().find_map(pasted)) else { return };
+        let command = match self.panels.insertion_under_pointer(context) {
+            Some(insertion) => self.panels.graph.pinned(commands::paste(text, Some(insertion.position))),
+            None => commands::paste(text, None),
+        };
+        self.session.issue(command);
     }
 
     fn show_panels(&mut self, ui: &mut Ui) {
         let bar = Frame::new().fill(theme::DEEP).inner_margin(egui::Margin::symmetric(8, 4));
         let mut is_live = self.session.is_live;
         egui::Panel::top("menus").frame(bar).show_separator_line(false).show(ui, |ui| {
-            let (recent, is_writing) = (&self.files.recent, self.files.writing.is_some());
-            menus::Bar { recent, examples: self.examples, is_live: &mut is_live, is_writing }
-                .show(ui, &mut self.session.desk());
+            let recent = &self.files.recent;
+            let is_writing = self.files.writing.is_some();
+            top_bar::TopBar { recent, examples: self.examples, is_live: &mut is_live, is_writing }
+                .show(ui, &mut self.session.panel_context());
         });
         self.session.is_live = is_live;
         egui::Panel::bottom("status").frame(bar).show_separator_line(false).exact_size(28.0).show(ui, |ui| {
             status::show(ui, &mut self.session, &self.files, self.panels.hovered);
         });
         egui::Panel::bottom("timeline").frame(bar).show_separator_line(false).exact_size(38.0).show(ui, |ui| {
-            self.panels.timeline.show(ui, &mut self.session.desk());
+            self.panels.timeline.show(ui, &mut self.session.panel_context());
         });
         egui::CentralPanel::no_frame().frame(Frame::new().fill(theme::DEEP)).show(ui, |ui| {
             self.panels.graph.example = self.examples.first().copied();
-            self.dock.show(ui, &mut self.panels, &mut self.session.desk());
+            self.panels.show(ui, &mut self.dock, &mut self.session.panel_context());
         });
     }
 
     fn show_search(&mut self, context: &Context) {
-        if let Some((at, spot)) = self.panels.graph.wants_search.take() {
-            self.search = Some(Search::new(at, Some(spot)));
+        if let Some((at, insertion)) = self.panels.graph.wants_search.take() {
+            self.search = Some(Search::new(at, Some(insertion)));
         }
-        let Some(answer) = self.search.as_mut().and_then(|search| search.show(context, self.session.scene().kinds()))
-        else {
-            return;
-        };
-        let spot = self.search.take().and_then(|search| search.spot);
+        let Some(search) = &mut self.search else { return };
+        let Some(answer) = search.show(context, self.session.scene().kinds()) else { return };
+        let insertion = search.insertion.take();
+        self.search = None;
         context.memory_mut(|memory| memory.stop_text_input());
         context.request_repaint();
-        if let Answer::Kind(kind) = answer {
-            self.add(&kind, spot);
+        if let SearchResult::Kind(kind) = answer {
+            self.add(&kind, insertion);
         }
     }
 
     fn set_title(&mut self, context: &Context) {
-        let title =
-            format!("{}{} - Nestwire", self.files.name, if self.files.is_unsaved(&self.session) { " *" } else { "" });
+        let mark = if self.files.is_unsaved(&self.session) { " *" } else { "" };
+        let title = format!("{}{mark} - Nestwire", self.files.name);
         if title != self.title {
             context.send_viewport_cmd(egui::ViewportCommand::Title(title.clone()));
             self.title = title;
@@ -200,7 +216,8 @@ impl Editor {
 
 impl Drop for Editor {
     fn drop(&mut self) {
-        if !self.title.is_empty() {
+        let was_shown = !self.title.is_empty();
+        if was_shown {
             self.files.remember(|settings| settings.dock = self.dock.clone());
         }
     }

@@ -1,6 +1,6 @@
 //! The status bar, and the page of mouse controls.
 
-use super::dock::Pane;
+use crate::dock::Pane;
 use crate::files::Files;
 use crate::session::Session;
 use crate::theme;
@@ -63,44 +63,48 @@ const CONTROLS: [(Pane, &[(&str, &str)]); 6] = [
 
 pub fn show(ui: &mut Ui, session: &mut Session, files: &Files, hovered: Option<Pane>) {
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-        let counts = session.results.drawing.counts;
-        let totals = [
-            (counts.objects, "object", "objects"),
-            (counts.vertices, "vertex", "vertices"),
-            (counts.faces, "face", "faces"),
-        ];
-        ui.weak(totals.map(|(count, one, several)| counted(count, one, several)).join("  ·  "));
+        totals(ui, session.results.drawing.counts);
         failures(ui, session);
-        if let Some(chore) = &files.writing
-            && progress(ui, &chore.title, *files.frames_done.lock())
+        if let Some(task) = &files.writing
+            && progress(ui, &task.title, *files.frames_done.lock())
         {
-            chore.monitor.cancel();
+            task.monitor.cancel();
         }
-        match &session.activity {
-            Some(activity) if activity.since.elapsed() > NOTICEABLE => {
-                let is_cancelled = progress(ui, &activity.title, session.monitor.progress());
-                if is_cancelled {
-                    session.cancel();
-                }
-            }
-            _ if !session.is_current() && (!session.is_live || session.is_idle()) => {
-                if ui.small_button("Play All").clicked() {
-                    session.play(Default::default());
-                }
-                ui.colored_label(theme::WARNING, "Out of date");
-            }
-            _ => {}
-        }
+        evaluation(ui, session);
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| message(ui, session, hovered));
     });
 }
 
+fn totals(ui: &mut Ui, counts: nestwire_graph::Counts) {
+    let objects = counted(counts.objects, "object", "objects");
+    let vertices = counted(counts.vertices, "vertex", "vertices");
+    let faces = counted(counts.faces, "face", "faces");
+    ui.weak(format!("{objects}  ·  {vertices}  ·  {faces}"));
+}
+
+/// The worker's progress, or else whether the results are out of date.
+fn evaluation(ui: &mut Ui, session: &Session) {
+    if let Some(activity) = &session.activity
+        && activity.since.elapsed() > NOTICEABLE
+    {
+        if progress(ui, &activity.title, session.monitor.progress()) {
+            session.cancel();
+        }
+    } else if !session.is_current() && (!session.is_live || session.is_idle()) {
+        if ui.small_button("Play All").clicked() {
+            session.play(Default::default());
+        }
+        ui.colored_label(theme::WARNING, "Out of date");
+    }
+}
+
 fn failures(ui: &mut Ui, session: &mut Session) {
-    let notes = session.results.notes.clone();
-    if !notes.failed.is_empty() {
-        let text = RichText::new(counted(notes.failed.len() as u64, "node failed", "nodes failed")).color(theme::ERROR);
+    let diagnostics = session.results.diagnostics.clone();
+    if !diagnostics.failed.is_empty() {
+        let text =
+            RichText::new(counted(diagnostics.failed.len() as u64, "node failed", "nodes failed")).color(theme::ERROR);
         if ui.add(Button::new(text).frame(false)).on_hover_text("Click to select").clicked() {
-            session.selection.set(notes.failed.iter().cloned());
+            session.selection.set(diagnostics.failed.iter().cloned());
         }
     }
 }

@@ -3,7 +3,7 @@
 //! Each editor has a folder of its own, and holds a lock on a file in it. The system releases that lock however the
 //! process ends, so a folder that can be locked was abandoned.
 
-use super::chore::Chore;
+use super::background_task::BackgroundTask;
 use nestwire_graph::{Error, Result, Scene, Version};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -23,6 +23,11 @@ pub struct AutosaveFolder {
 }
 
 impl AutosaveFolder {
+    fn create_in(parent: &Path) -> std::io::Result<Self> {
+        fs::create_dir_all(parent)?;
+        Self::claim(tempfile::Builder::new().prefix("work-").tempdir_in(parent)?.keep())
+    }
+
     fn claim(folder: PathBuf) -> std::io::Result<Self> {
         let lock = File::create(folder.join(LOCK))?;
         lock.try_lock()?;
@@ -32,9 +37,8 @@ impl AutosaveFolder {
     /// The newest that has work in it and no editor.
     pub fn abandoned(parent: &Path) -> Option<Self> {
         let folders = fs::read_dir(parent).ok()?.flatten().map(|entry| entry.path());
-        let mut dated = Vec::from_iter(
-            folders.filter_map(|folder| Some((folder.join(SCENE).metadata().ok()?.modified().ok()?, folder))),
-        );
+        let modified = |folder: &Path| folder.join(SCENE).metadata().ok()?.modified().ok();
+        let mut dated = Vec::from_iter(folders.filter_map(|folder| Some((modified(&folder)?, folder))));
         dated.sort();
         dated.into_iter().rev().find_map(|(_, folder)| Self::claim(folder).ok())
     }
@@ -58,7 +62,7 @@ pub struct Autosave {
     autosaved: Option<AutosaveFolder>,
     written: Option<Version>,
     due: Option<Instant>,
-    writing: Option<Chore<()>>,
+    writing: Option<BackgroundTask<()>>,
 }
 
 impl Autosave {
@@ -79,7 +83,9 @@ impl Autosave {
 
     /// There is nothing that would be lost.
     pub fn clear(&mut self) {
-        (self.written, self.due, self.writing) = (None, None, None);
+        self.written = None;
+        self.due = None;
+        self.writing = None;
         if let Some(former) = self.autosaved.take() {
             former.remove();
         }
@@ -87,13 +93,11 @@ impl Autosave {
 
     /// Returns where the copy goes.
     fn prepare(&mut self, origin: Option<&Path>) -> Result<PathBuf> {
-        let autosaved = match (&self.autosaved, &self.parent) {
-            (Some(autosaved), _) => autosaved,
-            (None, None) => return Err(Error::refused("there is no data folder")),
-            (None, Some(parent)) => {
-                fs::create_dir_all(parent)?;
-                let folder = tempfile::Builder::new().prefix("work-").tempdir_in(parent)?.keep();
-                self.autosaved.insert(AutosaveFolder::claim(folder)?)
+        let autosaved = match &self.autosaved {
+            Some(autosaved) => autosaved,
+            None => {
+                let parent = self.parent.as_ref().ok_or_else(|| Error::refused("there is no data folder"))?;
+                self.autosaved.insert(AutosaveFolder::create_in(parent)?)
             }
         };
         fs::write(autosaved.folder.join(ORIGIN), origin.and_then(Path::to_str).unwrap_or_default())?;
@@ -109,20 +113,24 @@ impl Autosave {
     }
 
     /// Keeps the copy of a scene with unsaved changes up to date.
-    pub fn keep_up(&mut self, context: &egui::Context, scene: &Scene, origin: Option<&Path>) -> Result<()> {
-        Chore::finish(&mut self.writing).transpose()?;
+    pub fn update(&mut self, context: &egui::Context, scene: &Scene, origin: Option<&Path>) -> Result<()> {
+        BackgroundTask::finish(&mut self.writing).transpose()?;
         if self.parent.is_none() || self.written == Some(scene.version()) {
             return Ok(());
         }
-        let (now, is_dragging) = (Instant::now(), context.input(|input| input.pointer.any_down()));
+        let now = Instant::now();
+        let is_dragging = context.input(|input| input.pointer.any_down());
         let left = *self.due.get_or_insert(now + DELAY) - now;
         if !left.is_zero() {
             context.request_repaint_after(left);
         } else if self.writing.is_none() && !is_dragging {
-            (self.written, self.due) = (Some(scene.version()), None);
-            let (snapshot, path) = (scene.snapshot(), self.prepare(origin)?);
-            self.writing =
-                Some(Chore::start(context, "Autosaving".into(), snapshot.monitor(), move || snapshot.save(path)));
+            self.written = Some(scene.version());
+            self.due = None;
+            let snapshot = scene.snapshot();
+            let path = self.prepare(origin)?;
+            self.writing = Some(BackgroundTask::start(context, "Autosaving".into(), snapshot.monitor(), move || {
+                snapshot.save(path)
+            }));
         }
         Ok(())
     }

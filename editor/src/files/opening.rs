@@ -1,15 +1,15 @@
 //! From one document to the next.
 
 use super::autosave::AutosaveFolder;
-use super::{Chore, Files, UNTITLED, file_name};
+use super::{BackgroundTask, Files, UNTITLED, file_name};
 use crate::session::Session;
 use egui::Context;
-use nestwire_graph::{Monitor, Result, Scene, Version};
-use nestwire_nodes::ImportOptions;
+use nestwire_formats::ImportOptions;
+use nestwire_graph::{Monitor, Registry, Result, Scene, Version};
 use std::path::{Path, PathBuf};
 
-/// A way to leave the current document.
-pub enum Departure {
+/// What follows once the current document is closed.
+pub enum CloseAction {
     New,
     Open(PathBuf),
     /// By its name and its text.
@@ -19,7 +19,7 @@ pub enum Departure {
 }
 
 /// Where a document that has been read is from.
-pub struct Arrival {
+pub struct OpenedDocument {
     version: Version,
     name: String,
     file: Option<PathBuf>,
@@ -27,77 +27,77 @@ pub struct Arrival {
     recovered_from: Option<AutosaveFolder>,
 }
 
-type Reader = Box<dyn FnOnce() -> Result<(Scene, Arrival)> + Send>;
-
-impl Arrival {
+impl OpenedDocument {
     fn of(scene: Scene, name: &str) -> (Scene, Self) {
-        let arrival = Self {
+        let opened = Self {
             version: scene.version(),
             name: name.into(),
             file: None,
             warnings: Vec::new(),
             recovered_from: None,
         };
-        (scene, arrival)
+        (scene, opened)
     }
+}
+
+fn read_file(path: PathBuf, kinds: Registry) -> Result<(Scene, OpenedDocument)> {
+    let read = nestwire_formats::open(&path, kinds, ImportOptions::default())?;
+    let (scene, opened) = OpenedDocument::of(read.scene, UNTITLED);
+    Ok((scene, OpenedDocument { file: Some(path), warnings: read.warnings, ..opened }))
+}
+
+fn read_autosave(folder: AutosaveFolder, kinds: Registry) -> Result<(Scene, OpenedDocument)> {
+    let read = nestwire_formats::open(folder.scene_file(), kinds, ImportOptions::default())?;
+    let (scene, opened) = OpenedDocument::of(read.scene, UNTITLED);
+    Ok((scene, OpenedDocument { file: folder.origin(), recovered_from: Some(folder), ..opened }))
 }
 
 impl Files {
     /// Leaves the document, after asking if it has unsaved changes.
-    pub fn leave_for(&mut self, context: &Context, session: &mut Session, departure: Departure) {
-        self.departure = Some(departure);
+    pub fn request_close(&mut self, context: &Context, session: &mut Session, close_action: CloseAction) {
+        self.close_action = Some(close_action);
         if !self.is_unsaved(session) {
-            self.depart(context, session);
+            self.close_document(context, session);
         }
     }
 
-    pub(super) fn depart(&mut self, context: &Context, session: &mut Session) {
-        let (kinds, options) = (session.scene().kinds().clone(), ImportOptions::default());
-        let (title, read): (_, Reader) = match self.departure.take() {
-            None => return,
-            Some(Departure::Quit) => {
-                self.is_quitting = true;
-                return;
+    pub(super) fn close_document(&mut self, context: &Context, session: &mut Session) {
+        let Some(close_action) = self.close_action.take() else { return };
+        let kinds = session.scene().kinds().clone();
+        match close_action {
+            CloseAction::Quit => self.is_quitting = true,
+            CloseAction::New => self.replace_document(session, Ok(OpenedDocument::of(Scene::new(kinds), UNTITLED))),
+            CloseAction::Example(name, text) => {
+                let read = Scene::from_ron(text, Path::new("."), kinds);
+                self.replace_document(session, read.map(|scene| OpenedDocument::of(scene, name)));
             }
-            Some(Departure::New) => return self.arrive(session, Ok(Arrival::of(Scene::new(kinds), UNTITLED))),
-            Some(Departure::Example(name, text)) => {
-                return self.arrive(
-                    session,
-                    Scene::from_ron(text, Path::new("."), kinds).map(|scene| Arrival::of(scene, name)),
-                );
+            CloseAction::Open(path) => {
+                let title = format!("Opening {}", file_name(&path));
+                self.opening =
+                    Some(BackgroundTask::start(context, title, Monitor::default(), || read_file(path, kinds)));
             }
-            Some(Departure::Open(path)) => (
-                file_name(&path),
-                Box::new(move || {
-                    let opened = nestwire_nodes::open(&path, kinds, options)?;
-                    let (scene, arrival) = Arrival::of(opened.scene, UNTITLED);
-                    Ok((scene, Arrival { file: Some(path), warnings: opened.warnings, ..arrival }))
-                }),
-            ),
-            Some(Departure::Recover(autosaved)) => (
-                "the recovered work".into(),
-                Box::new(move || {
-                    let (scene, arrival) =
-                        Arrival::of(nestwire_nodes::open(autosaved.scene_file(), kinds, options)?.scene, UNTITLED);
-                    Ok((scene, Arrival { file: autosaved.origin(), recovered_from: Some(autosaved), ..arrival }))
-                }),
-            ),
-        };
-        self.opening = Some(Chore::start(context, format!("Opening {title}"), Monitor::default(), read));
+            CloseAction::Recover(folder) => {
+                let title = "Opening the recovered work".into();
+                let read = || read_autosave(folder, kinds);
+                self.opening = Some(BackgroundTask::start(context, title, Monitor::default(), read));
+            }
+        }
     }
 
-    pub(super) fn arrive(&mut self, session: &mut Session, read: Result<(Scene, Arrival)>) {
-        if let Some((scene, arrival)) = self.or_fail(read) {
+    pub(super) fn replace_document(&mut self, session: &mut Session, read: Result<(Scene, OpenedDocument)>) {
+        if let Some((scene, opened)) = self.or_fail(read) {
             session.replace(scene);
-            self.arriving = Some(arrival);
+            self.pending_document = Some(opened);
         }
     }
 
-    pub(super) fn settle_in(&mut self, session: &mut Session, arrival: Arrival) {
-        let Arrival { version, name, file, warnings, recovered_from } = arrival;
-        (self.name, self.path, self.saved) = (name, None, recovered_from.is_none().then_some(version));
+    pub(super) fn finish_opening(&mut self, session: &mut Session, opened: OpenedDocument) {
+        let OpenedDocument { version, name, file, warnings, recovered_from } = opened;
+        self.name = name;
+        self.path = None;
+        self.saved = if recovered_from.is_some() { None } else { Some(version) };
         if let Some(file) = file {
-            self.belong_to(&file);
+            self.set_file(&file);
         }
         if let Some(autosaved) = recovered_from {
             self.autosave.adopt(autosaved);

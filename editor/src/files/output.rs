@@ -1,15 +1,20 @@
 //! Exports and rendered images. Each is made from a snapshot, so editing goes on meanwhile.
 
-use super::{Chore, Files, file_name};
+use super::{BackgroundTask, Files, file_name};
 use crate::session::Session;
 use egui::{ColorImage, Context};
+use nestwire_formats::extension;
 use nestwire_graph::{Edit, Error, Keep, Node, ROOT, Result, Scene, Value};
-use nestwire_nodes::{Shoot, extension, stage_export};
-use std::path::PathBuf;
+use nestwire_protocol::stage_export;
+use nestwire_render::Shoot;
+use std::path::{Path, PathBuf};
+
+/// Every adapter takes textures of this size.
+const MAX_SHOWN_SIDE: u32 = 2048;
 
 /// The camera that a rendered image is seen through.
 #[derive(Clone)]
-pub enum Standpoint {
+pub enum RenderCamera {
     Node(String),
     /// The inputs of a camera that the scene does not have.
     Free(Vec<(&'static str, Value)>),
@@ -20,24 +25,63 @@ pub struct Written {
     /// The nodes that failed.
     left_out: Vec<String>,
     warnings: Vec<String>,
-    picture: Option<ColorImage>,
+    image: Option<ColorImage>,
 }
 
 /// Leaves one instance of a module as all that is drawn.
 fn show_alone(edit: &mut Edit, module: &str) -> Result<()> {
-    let (rest, instance) = (edit.free_id("rest"), edit.free_id("shown"));
+    let rest = edit.free_id("rest");
+    let instance = edit.free_id("shown");
     let tops = Vec::from_iter(edit.scene().root().held().map(Node::shared_id));
-    let depth = edit
-        .scene()
-        .node(module)?
-        .readers()
-        .filter(|(reader, ..)| reader.is_instance())
-        .min_by_key(|(reader, ..)| reader.home().is_some());
-    let depth = depth.and_then(|(reader, ..)| Some(("depth", reader.field("depth")?.literal)));
+    let instances =
+        edit.scene().node(module)?.readers().map(|(reader, ..)| reader).filter(|reader| reader.is_instance());
+    // A recursion is as deep as its instance in the scene itself, if it has one there.
+    let first = instances.min_by_key(|instance| instance.home().is_some());
+    let depth = first.and_then(|first| Some(("depth", first.input_state("depth")?.literal)));
     edit.add_with("Group", &rest, ROOT, [("visible", false.into())])?;
-    tops.iter().try_for_each(|top| edit.nest(top, &rest, None, Keep::Placement))?;
+    for top in &tops {
+        edit.nest(top, &rest, None, Keep::Placement)?;
+    }
     edit.add_with("Instance", &instance, ROOT, depth)?;
     edit.connect(module, "object", &instance, "module")
+}
+
+impl RenderCamera {
+    /// Returns the id of its node, which is added if need be.
+    fn node_in(self, scene: &mut Scene) -> Result<String> {
+        match self {
+            Self::Node(id) => Ok(id),
+            Self::Free(inputs) => scene.edit(|edit| {
+                let id = edit.free_id("viewport");
+                edit.add_with("Camera", &id, ROOT, inputs)?;
+                Ok(id)
+            }),
+        }
+    }
+}
+
+/// `on_progress` is told how many frames are done, and how many there are.
+fn write_gif(shoot: Shoot, scene: &mut Scene, path: &Path, on_progress: impl Fn(u64, u64)) -> Result<()> {
+    let mut frames = if scene.is_animated()? { scene.frame_range() } else { 0..=0 };
+    let count = frames.clone().count() as u64;
+    let mut done = 0;
+    let advance = |scene: &mut Scene| {
+        on_progress(done, count);
+        let Some(frame) = frames.next() else { return Ok(false) };
+        done += 1;
+        scene.seek(frame.into())?;
+        Ok(true)
+    };
+    shoot.stage_gif(scene, path, advance)?.commit()
+}
+
+fn read_to_show(path: &Path) -> Result<ColorImage> {
+    let mut pixels = image::load_from_memory(&std::fs::read(path)?).map_err(Error::format)?;
+    if pixels.width().max(pixels.height()) > MAX_SHOWN_SIDE {
+        pixels = pixels.thumbnail(MAX_SHOWN_SIDE, MAX_SHOWN_SIDE);
+    }
+    let pixels = pixels.into_rgb8();
+    Ok(ColorImage::from_rgb([pixels.width() as usize, pixels.height() as usize], &pixels))
 }
 
 impl Files {
@@ -49,35 +93,27 @@ impl Files {
     }
 
     pub(super) fn render(&mut self, context: &Context, session: &Session, path: PathBuf) {
-        let (target, standpoint, mut options) = (path.clone(), self.standpoint.clone(), self.render.clone());
-        let (module, done, window) = (session.space.module().cloned(), self.frames_done.clone(), context.clone());
+        let target = path.clone();
+        let render_camera = self.render_camera.clone();
+        let mut options = self.render.clone();
+        let module = session.module_path.module().cloned();
+        let frames_done = self.frames_done.clone();
+        let window = context.clone();
         self.write(context, session, "Rendering", path, move |scene| {
-            module.iter().try_for_each(|module| scene.edit(|edit| show_alone(edit, module)))?;
-            options.camera = match standpoint {
-                Some(Standpoint::Free(inputs)) => Some(scene.edit(|edit| {
-                    let id = edit.free_id("viewport");
-                    edit.add_with("Camera", &id, ROOT, inputs).map(|()| id)
-                })?),
-                Some(Standpoint::Node(id)) => Some(id),
-                None => None,
-            };
+            if let Some(module) = &module {
+                scene.edit(|edit| show_alone(edit, module))?;
+            }
+            options.camera = render_camera.map(|camera| camera.node_in(scene)).transpose()?;
             let shoot = Shoot::new(scene, options)?;
             if extension(&target) == "gif" {
-                let mut frames = if scene.is_animated()? { scene.frame_range() } else { 0..=0 };
-                let count = frames.clone().count() as u64;
-                let advance = |scene: &mut Scene| {
-                    *done.lock() = (count - frames.size_hint().0 as u64, count);
+                write_gif(shoot, scene, &target, |done, count| {
+                    *frames_done.lock() = (done, count);
                     window.request_repaint();
-                    frames.next().map_or(Ok(false), |frame| scene.seek(frame.into()).map(|()| true))
-                };
-                shoot.stage_gif(scene, &target, advance)?.commit()?;
+                })?;
             } else {
                 shoot.stage_png(scene, &target)?.commit()?;
             }
-            let pixels = image::load_from_memory(&std::fs::read(&target)?).map_err(Error::format)?;
-            let pixels = if pixels.width().max(pixels.height()) > 2048 { pixels.thumbnail(2048, 2048) } else { pixels }
-                .into_rgb8();
-            Ok((Some(ColorImage::from_rgb([pixels.width() as usize, pixels.height() as usize], &pixels)), Vec::new()))
+            Ok((Some(read_to_show(&target)?), Vec::new()))
         });
     }
 
@@ -92,21 +128,21 @@ impl Files {
         *self.frames_done.lock() = (0, 0);
         let mut scene = session.scene().snapshot();
         scene.allow_bodies(true);
-        self.writing =
-            Some(Chore::start(context, format!("{verb} {}", file_name(&path)), scene.monitor(), move || {
-                let left_out = scene.evaluate()?.errors.into_iter().map(|error| error.node).collect();
-                let (picture, warnings) = work(&mut scene)?;
-                Ok(Written { picture, path, left_out, warnings })
-            }));
+        let title = format!("{verb} {}", file_name(&path));
+        self.writing = Some(BackgroundTask::start(context, title, scene.monitor(), move || {
+            let left_out = scene.evaluate()?.errors.into_iter().map(|error| error.node).collect();
+            let (image, warnings) = work(&mut scene)?;
+            Ok(Written { image, path, left_out, warnings })
+        }));
     }
 
     pub(super) fn announce(&mut self, context: &Context, session: &mut Session, written: Written) {
-        let Written { path, left_out, warnings, picture } = written;
-        session.say(format!("Wrote {}", path.display()));
+        let Written { path, left_out, warnings, image } = written;
+        session.inform(format!("Wrote {}", path.display()));
         session.warn(&warnings);
         if !left_out.is_empty() {
             session.warn(&[format!("Wrote {} without the nodes that failed: {}", path.display(), left_out.join(", "))]);
         }
-        self.rendered = picture.map(|picture| context.load_texture(file_name(&path), picture, Default::default()));
+        self.rendered = image.map(|image| context.load_texture(file_name(&path), image, Default::default()));
     }
 }

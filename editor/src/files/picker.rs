@@ -1,10 +1,11 @@
 //! The dialog that asks for a path, with the options that go with it.
 
-use crate::Id;
+use crate::action::FilePurpose;
 use crate::widgets::select_all;
 use egui::{Key, Modifiers};
 use egui_file_dialog::{DialogState, FileDialog, Filter};
-use nestwire_nodes::{ImportOptions, RenderOptions, extension};
+use nestwire_formats::{ImportOptions, extension};
+use nestwire_render::RenderOptions;
 use std::path::{Path, PathBuf};
 
 const MODELS: [&str; 5] = ["glb", "gltf", "obj", "stl", "ply"];
@@ -12,37 +13,38 @@ pub const IMAGES: [&str; 3] = ["png", "jpg", "jpeg"];
 const UNITS: [(&str, f64); 5] =
     [("metres", 1.0), ("centimetres", 0.01), ("millimetres", 0.001), ("inches", 0.0254), ("feet", 0.3048)];
 
-#[derive(Clone, PartialEq)]
-pub enum Purpose {
-    Open,
-    SaveAs,
-    Import,
-    Export,
-    Render,
-    /// For that input of that node.
-    Image(Id, String),
-    /// A file to link to that input of that node, and whether it is a scene.
-    Link(Id, String, bool),
-}
-
-impl Purpose {
-    /// Its title, the endings that it takes, and whether it writes.
-    fn dialog(&self) -> (&'static str, &'static [&'static str], bool) {
+impl FilePurpose {
+    fn title(&self) -> &'static str {
         match self {
-            Self::Open => ("Open", &["ron", "glb", "gltf", "obj", "stl", "ply"], false),
-            Self::Import => ("Import", &MODELS, false),
-            Self::Image(..) => ("Choose an Image", &IMAGES, false),
-            Self::Link(.., true) => ("Link a Scene", &["ron"], false),
-            Self::Link(..) => ("Link a Model", &MODELS, false),
-            Self::SaveAs => ("Save As", &["ron"], true),
-            Self::Export => ("Export", &["glb", "gltf", "obj", "stl", "ply", "svg"], true),
-            Self::Render => ("Render Image", &["png", "gif"], true),
+            Self::Open => "Open",
+            Self::Import => "Import",
+            Self::Image(..) => "Choose an Image",
+            Self::LinkScene(..) => "Link a Scene",
+            Self::LinkModel(..) => "Link a Model",
+            Self::SaveAs => "Save As",
+            Self::Export => "Export",
+            Self::Render => "Render Image",
         }
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        match self {
+            Self::Open => &["ron", "glb", "gltf", "obj", "stl", "ply"],
+            Self::Import | Self::LinkModel(..) => &MODELS,
+            Self::Image(..) => &IMAGES,
+            Self::LinkScene(..) | Self::SaveAs => &["ron"],
+            Self::Export => &["glb", "gltf", "obj", "stl", "ply", "svg"],
+            Self::Render => &["png", "gif"],
+        }
+    }
+
+    fn writes(&self) -> bool {
+        matches!(self, Self::SaveAs | Self::Export | Self::Render)
     }
 }
 
-pub struct Picker {
-    pub purpose: Purpose,
+pub struct FilePicker {
+    pub purpose: FilePurpose,
     dialog: FileDialog,
     ending: &'static str,
     typed: Option<String>,
@@ -50,24 +52,29 @@ pub struct Picker {
     suggested: Option<String>,
 }
 
-impl Picker {
+impl FilePicker {
     /// `stem` is what a new file is called at first.
-    pub fn new(purpose: Purpose, folder: Option<&Path>, stem: &str) -> Self {
-        let (title, extensions, saves) = purpose.dialog();
-        let mut dialog =
-            FileDialog::new().title(title).anchor(egui::Align2::CENTER_CENTER, [0.0; 2]).default_size([820.0, 460.0]);
+    pub fn new(purpose: FilePurpose, folder: Option<&Path>, stem: &str) -> Self {
+        let extensions = purpose.extensions();
+        let mut suggested = None;
+        let mut dialog = FileDialog::new()
+            .title(purpose.title())
+            .anchor(egui::Align2::CENTER_CENTER, [0.0; 2])
+            .default_size([820.0, 460.0]);
         if let Some(folder) = folder {
             dialog = dialog.initial_directory(folder.into());
         }
-        if saves {
+        if purpose.writes() {
+            suggested = Some(stem.into());
             dialog = dialog.default_file_name(stem);
             dialog.save_file();
         } else {
-            let (name, fits) = (extensions.join(", "), move |path: &Path| extensions.contains(&&*extension(path)));
+            let name = extensions.join(", ");
+            let fits = move |path: &Path| extensions.contains(&&*extension(path));
             dialog = dialog.add_file_filter(&name, Filter::new(fits)).default_file_filter(&name);
             dialog.pick_file();
         }
-        Self { purpose, dialog, ending: extensions[0], typed: None, suggested: saves.then(|| stem.into()) }
+        Self { purpose, dialog, ending: extensions[0], typed: None, suggested }
     }
 
     pub fn is_open(&self, context: &egui::Context) -> bool {
@@ -77,10 +84,10 @@ impl Picker {
 
     /// A file to be written gets the chosen ending, unless it has been given one that will do.
     pub fn complete(&self, typed: &Path) -> PathBuf {
-        match self.purpose.dialog() {
-            (_, endings, true) if !endings.contains(&&*extension(typed)) => typed.with_added_extension(self.ending),
-            _ => typed.into(),
+        if self.purpose.writes() && !self.purpose.extensions().contains(&&*extension(typed)) {
+            return typed.with_added_extension(self.ending);
         }
+        typed.into()
     }
 
     pub fn show(
@@ -89,37 +96,42 @@ impl Picker {
         import: &mut ImportOptions,
         render: &mut RenderOptions,
     ) -> Option<PathBuf> {
-        let Self { purpose, dialog, ending, typed, suggested } = self;
+        let Self { purpose, dialog, ending, typed, .. } = self;
         let mut entered = None;
         let mut options = |ui: &mut egui::Ui, _: &mut FileDialog| {
             ui.set_min_width(170.0);
             match purpose {
-                Purpose::Export | Purpose::Render => {
+                FilePurpose::Export | FilePurpose::Render => {
                     ui.weak("Format");
-                    for own in purpose.dialog().1 {
+                    for own in purpose.extensions() {
                         ui.radio_value(ending, own, format!(".{own}"));
                     }
                 }
                 _ => entered = path_field(ui, typed),
             }
             match purpose {
-                Purpose::Import => import_options(ui, import),
-                Purpose::Render => render_options(ui, render),
+                FilePurpose::Import => import_options(ui, import),
+                FilePurpose::Render => render_options(ui, render),
                 _ => {}
             }
         };
-        if *purpose == Purpose::SaveAs {
+        if *purpose == FilePurpose::SaveAs {
             dialog.update(context)
         } else {
             dialog.update_with_right_panel_ui(context, &mut options)
         };
-        if let Some(field) = context.memory(|memory| memory.focused().filter(|&id| memory.had_focus_last_frame(id)))
-            && let Some(name) = suggested.take()
+        self.select_suggested_name(context);
+        entered.or_else(|| self.dialog.take_picked())
+    }
+
+    fn select_suggested_name(&mut self, context: &egui::Context) {
+        let focused = context.memory(|memory| memory.focused().filter(|&id| memory.had_focus_last_frame(id)));
+        if let Some(field) = focused
+            && let Some(name) = self.suggested.take()
         {
             select_all(context, field, &name);
             context.request_repaint();
         }
-        entered.or_else(|| dialog.take_picked())
     }
 }
 
@@ -128,17 +140,18 @@ fn path_field(ui: &mut egui::Ui, typed: &mut Option<String>) -> Option<PathBuf> 
     let is_new = typed.is_none();
     let text = typed.get_or_insert_default();
     let field = ui.add(egui::TextEdit::singleline(text).hint_text("Or type a path"));
-    let entered = (field.lost_focus()
-        && !text.trim().is_empty()
-        && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter)))
-    .then(|| text.trim().into());
+    let path = text.trim().to_owned();
+    let is_entered =
+        field.lost_focus() && !path.is_empty() && ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter));
     if is_new {
         field.request_focus();
         // A window's first pass only measures it, and gives no focus.
-        typed.take_if(|_| !ui.is_enabled());
+        if !ui.is_enabled() {
+            *typed = None;
+        }
     }
     ui.add_space(8.0);
-    entered
+    if is_entered { Some(path.into()) } else { None }
 }
 
 fn import_options(ui: &mut egui::Ui, options: &mut ImportOptions) {

@@ -1,95 +1,115 @@
 //! The questions and messages that come with files.
 
-use super::{Departure, Files, Purpose};
+use super::{AutosaveFolder, CloseAction, FilePicker, Files};
+use crate::action::FilePurpose;
 use crate::session::Session;
 use crate::theme;
+use crate::widgets::is_escape_pressed;
 use egui::{Context, Modal, Ui};
+use std::path::{Path, PathBuf};
 
 impl Files {
+    /// Shows the most urgent dialog, if any is due.
     pub fn show(&mut self, context: &Context, session: &mut Session) {
         if let Some(failure) = &self.failure {
             if ask(context, "That did not work", failure, &["OK"]).is_some() {
                 self.failure = None;
             }
-        } else if let Some(picker) = &mut self.picker {
-            let is_open = picker.is_open(context);
-            let path =
-                picker.show(context, &mut self.import, &mut self.render).map(|typed| (picker.complete(&typed), typed));
-            if path.is_some() || !is_open || !picker.is_open(context) {
-                let purpose = picker.purpose.clone();
-                self.picker = None;
-                context.request_repaint();
-                match path {
-                    // The dialog has asked about the name as it was typed, but not about this one.
-                    Some((path, typed)) if path != typed && path.exists() => self.replacing = Some((purpose, path)),
-                    Some((path, _)) => self.use_path(context, session, purpose, path),
-                    None => self.departure = None,
-                }
-            }
+        } else if let Some(picker) = self.picker.take() {
+            self.show_picker(context, session, picker);
         } else if let Some((purpose, path)) = self.replacing.take() {
-            match ask(
-                context,
-                "Replace the file?",
-                &format!("{} already exists.", path.display()),
-                &["Replace", "Cancel"],
-            ) {
-                Some("Replace") => self.use_path(context, session, purpose, path),
-                Some(_) => self.departure = None,
-                None => self.replacing = Some((purpose, path)),
-            }
+            self.ask_to_replace(context, session, purpose, path);
         } else if self.is_waiting() && (session.has_pending() || self.writing.is_some()) {
-            let work = session
-                .activity
-                .as_ref()
-                .map(|activity| &activity.title)
-                .or(self.writing.as_ref().map(|chore| &chore.title));
-            if ask(
-                context,
-                "One moment",
-                &format!("Waiting for: {}", work.map_or("the last edit", |title| title)),
-                &["Cancel It"],
-            )
-            .is_some()
-            {
-                session.cancel();
-                self.writing.iter().filter(|_| self.is_quitting).for_each(|chore| chore.monitor.cancel());
-            }
-        } else if self.departure.is_some() {
-            let text = format!("The changes to “{}” are lost unless you save them.", self.name);
-            match ask(context, "Save your changes?", &text, &["Save", "Don't Save", "Cancel"]) {
-                Some("Save") => self.save(),
-                Some("Don't Save") => self.depart(context, session),
-                Some(_) => self.departure = None,
-                None => {}
-            }
+            self.show_waiting(context, session);
+        } else if self.close_action.is_some() {
+            self.ask_to_save(context, session);
         } else if let Some(opening) = &self.opening {
-            if ask(context, &opening.title, "The current scene stays until this one has been read.", &["Cancel"])
-                .is_some()
-            {
+            let text = "The current scene stays until this one has been read.";
+            if ask(context, &opening.title, text, &["Cancel"]).is_some() {
                 self.opening = None;
             }
-        } else if let Some(autosaved) = &self.abandoned {
-            let name = autosaved.origin().map_or("a new scene".into(), |path| path.display().to_string());
-            let text = format!("Nestwire stopped before the changes to {name} were saved. It has kept a copy of them.");
-            let answer = ask(context, "Recover your work?", &text, &["Recover", "Discard", "Ask Next Time"]);
-            match answer.and_then(|answer| Some((answer, self.abandoned.take()?))) {
-                Some(("Recover", autosaved)) => self.leave_for(context, session, Departure::Recover(autosaved)),
-                Some(("Discard", autosaved)) => autosaved.remove(),
-                _ => {}
-            }
+        } else if let Some(autosaved) = self.abandoned.take() {
+            self.ask_to_recover(context, session, autosaved);
         }
         self.show_rendered(context);
     }
 
-    pub fn pick(&mut self, purpose: Purpose) {
+    fn show_picker(&mut self, context: &Context, session: &mut Session, mut picker: FilePicker) {
+        let was_open = picker.is_open(context);
+        let typed = picker.show(context, &mut self.import, &mut self.render);
+        if typed.is_none() && was_open && picker.is_open(context) {
+            self.picker = Some(picker);
+            return;
+        }
+        context.request_repaint();
+        let Some(typed) = typed else {
+            self.close_action = None;
+            return;
+        };
+        let path = picker.complete(&typed);
+        // The dialog has asked about the name as it was typed, but not about this one.
+        if path != typed && path.exists() {
+            self.replacing = Some((picker.purpose, path));
+        } else {
+            self.use_path(context, session, picker.purpose, path);
+        }
+    }
+
+    fn ask_to_replace(&mut self, context: &Context, session: &mut Session, purpose: FilePurpose, path: PathBuf) {
+        let text = format!("{} already exists.", path.display());
+        match ask(context, "Replace the file?", &text, &["Replace", "Cancel"]) {
+            Some("Replace") => self.use_path(context, session, purpose, path),
+            Some(_) => self.close_action = None,
+            None => self.replacing = Some((purpose, path)),
+        }
+    }
+
+    fn show_waiting(&self, context: &Context, session: &Session) {
+        let work = match (&session.activity, &self.writing) {
+            (Some(activity), _) => &activity.title,
+            (None, Some(task)) => &task.title,
+            (None, None) => "the last edit",
+        };
+        if ask(context, "One moment", &format!("Waiting for: {work}"), &["Cancel It"]).is_none() {
+            return;
+        }
+        session.cancel();
+        if self.is_quitting
+            && let Some(task) = &self.writing
+        {
+            task.monitor.cancel();
+        }
+    }
+
+    fn ask_to_save(&mut self, context: &Context, session: &mut Session) {
+        let text = format!("The changes to “{}” are lost unless you save them.", self.name);
+        match ask(context, "Save your changes?", &text, &["Save", "Don't Save", "Cancel"]) {
+            Some("Save") => self.save(),
+            Some("Don't Save") => self.close_document(context, session),
+            Some(_) => self.close_action = None,
+            None => {}
+        }
+    }
+
+    fn ask_to_recover(&mut self, context: &Context, session: &mut Session, autosaved: AutosaveFolder) {
+        let name = autosaved.origin().map_or("a new scene".into(), |path| path.display().to_string());
+        let text = format!("Nestwire stopped before the changes to {name} were saved. It has kept a copy of them.");
+        match ask(context, "Recover your work?", &text, &["Recover", "Discard", "Ask Next Time"]) {
+            Some("Recover") => self.request_close(context, session, CloseAction::Recover(autosaved)),
+            Some("Discard") => autosaved.remove(),
+            Some(_) => {}
+            None => self.abandoned = Some(autosaved),
+        }
+    }
+
+    pub fn pick(&mut self, purpose: FilePurpose) {
         let folder = self.path.as_ref().or(self.recent.first()).and_then(|path| path.parent());
-        let here = self.path.is_none() && self.recent.is_empty();
-        let stem = std::path::Path::new(&self.name).with_extension("");
-        self.picker = Some(super::Picker::new(purpose, folder.filter(|_| !here), &stem.to_string_lossy()));
+        let stem = Path::new(&self.name).with_extension("");
+        self.picker = Some(FilePicker::new(purpose, folder, &stem.to_string_lossy()));
     }
 
     fn is_waiting(&self) -> bool {
-        self.arriving.is_some() || self.saving.is_some() || self.is_quitting
+        self.pending_document.is_some() || self.saving.is_some() || self.is_quitting
     }
 
     /// Whether a dialog has the keyboard.
@@ -98,38 +118,28 @@ impl Files {
             || self.replacing.is_some()
             || self.failure.is_some()
             || self.picker.is_some()
-            || self.departure.is_some()
+            || self.close_action.is_some()
             || self.opening.is_some()
             || self.abandoned.is_some()
     }
 
     fn show_rendered(&mut self, context: &Context) {
-        let Some(picture) = &self.rendered else { return };
-        let (mut is_open, area) =
-            (!context.input(|input| input.key_pressed(egui::Key::Escape)), context.content_rect());
+        let Some(image) = &self.rendered else { return };
+        let mut is_open = !is_escape_pressed(context);
+        let area = context.content_rect();
         let window =
-            egui::Window::new(picture.name()).id(egui::Id::new("rendered")).open(&mut is_open).collapsible(false);
+            egui::Window::new(image.name()).id(egui::Id::new("rendered")).open(&mut is_open).collapsible(false);
         window.pivot(egui::Align2::CENTER_CENTER).default_pos(area.center()).auto_sized().show(context, |ui| {
-            ui.add(egui::Image::new(picture).max_size(area.size() * 0.75));
+            ui.add(egui::Image::new(image).max_size(area.size() * 0.75));
         });
-        self.rendered.take_if(|_| !is_open);
+        if !is_open {
+            self.rendered = None;
+        }
     }
 }
 
 /// The answer, once there is one. Enter gives the first, and Escape the last.
 fn ask(context: &Context, title: &str, text: &str, answers: &[&'static str]) -> Option<&'static str> {
-    let buttons = |ui: &mut Ui| {
-        let mut chosen = None;
-        for (index, &answer) in answers.iter().enumerate() {
-            let button = egui::Button::new(answer).min_size([84.0, 26.0].into());
-            chosen = ui
-                .add(if index == 0 { button.fill(theme::ACCENT) } else { button })
-                .clicked()
-                .then_some(answer)
-                .or(chosen);
-        }
-        chosen
-    };
     let modal = Modal::new(egui::Id::new(title)).frame(egui::Frame::popup(&context.global_style()).inner_margin(18));
     let clicked = modal.show(context, |ui| {
         ui.set_width(400.0);
@@ -137,11 +147,34 @@ fn ask(context: &Context, title: &str, text: &str, answers: &[&'static str]) -> 
         ui.add_space(6.0);
         ui.label(text);
         ui.add_space(12.0);
-        ui.horizontal(buttons).inner
+        ui.horizontal(|ui| clicked_answer(ui, answers)).inner
     });
-    let pressed = |key| context.input_mut(|input| input.consume_key(egui::Modifiers::NONE, key));
-    let typed = || {
-        if pressed(egui::Key::Enter) { answers.first() } else { answers.last().filter(|_| pressed(egui::Key::Escape)) }
-    };
-    clicked.inner.or_else(|| typed().copied()).inspect(|_| context.request_repaint())
+    let answer = clicked.inner.or_else(|| answer_by_key(context, answers))?;
+    context.request_repaint();
+    Some(answer)
+}
+
+fn clicked_answer(ui: &mut Ui, answers: &[&'static str]) -> Option<&'static str> {
+    let mut clicked = None;
+    for (index, &answer) in answers.iter().enumerate() {
+        let mut button = egui::Button::new(answer).min_size([84.0, 26.0].into());
+        if index == 0 {
+            button = button.fill(theme::ACCENT);
+        }
+        if ui.add(button).clicked() {
+            clicked = Some(answer);
+        }
+    }
+    clicked
+}
+
+fn answer_by_key(context: &Context, answers: &[&'static str]) -> Option<&'static str> {
+    let take_key = |key| context.input_mut(|input| input.consume_key(egui::Modifiers::NONE, key));
+    if take_key(egui::Key::Enter) {
+        answers.first().copied()
+    } else if take_key(egui::Key::Escape) {
+        answers.last().copied()
+    } else {
+        None
+    }
 }

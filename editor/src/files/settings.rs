@@ -1,13 +1,13 @@
 //! What the editor remembers from one run to the next.
 
-use crate::app::Dock;
+use crate::dock::Dock;
 use nestwire_graph::Result;
 use nestwire_graph::disk::Staged;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
 const FILE: &str = "settings.json";
-const MOST_RECENT: usize = 10;
+const MAX_RECENT: usize = 10;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -27,13 +27,15 @@ impl Settings {
         let mut settings = Self::read(folder);
         change(&mut settings);
         std::fs::create_dir_all(folder)?;
-        Staged::new(&folder.join(FILE), |out| Ok(serde_json::to_writer(out, &settings).map_err(std::io::Error::from)?))?
-            .commit()
+        let file = folder.join(FILE);
+        let staged =
+            Staged::new(&file, |out| Ok(serde_json::to_writer(out, &settings).map_err(std::io::Error::from)?))?;
+        staged.commit()
     }
 }
 
 pub fn put_first(recent: &mut Vec<PathBuf>, path: &Path) {
     recent.retain(|other| other != path);
     recent.insert(0, path.into());
-    recent.truncate(MOST_RECENT);
+    recent.truncate(MAX_RECENT);
 }

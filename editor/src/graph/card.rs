@@ -1,18 +1,20 @@
-//! The shape of a node on the canvas, in canvas units.
+//! The rows and sockets of a node on the canvas, in canvas units.
 //!
 //! Under the title come the nesting ports on the left and the outputs on the right, then the inputs, then a footer.
 
 use crate::Id;
+use crate::session::canvas::WIDTH;
 use egui::{Pos2, Rect, pos2, vec2};
-use nestwire_graph::{Field, Node, NodeKey, Type};
+use nestwire_graph::{InputState, Node, NodeKey, Type};
 
-pub const WIDTH: f32 = 220.0;
 pub const TITLE: f32 = 26.0;
 pub const ROW: f32 = 20.0;
 pub const FOOTER: f32 = 18.0;
 const PADDING: f32 = 4.0;
 /// How many of a kind's own inputs show before the card is expanded.
 const FIRST_INPUTS: usize = 4;
+/// The same, for the kinds that give a module a port.
+const FIRST_INPUTS_OF_PORTS: usize = 3;
 pub const OBJECT: &str = "object";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -68,35 +70,47 @@ pub struct Card {
 }
 
 /// Whether an input has a row on a card that is not expanded.
-fn is_prominent(index: usize, field: &Field, node: Node) -> bool {
-    let is_look = ["visible", "offset", "enabled"].contains(&field.input.name())
-        || field.input.name() == "material" && node.kind().is_modifier();
-    !field.wires.is_empty()
-        || if field.is_own {
-            (index < if node.makes_port() { 3 } else { FIRST_INPUTS } || node.is_instance()) && !node.has_pivot()
-        } else {
-            !is_look
-        }
+fn is_prominent(index: usize, state: &InputState, node: Node) -> bool {
+    if !state.wires.is_empty() {
+        return true;
+    }
+    if !state.is_own {
+        let name = state.input.name();
+        let is_minor =
+            ["visible", "offset", "enabled"].contains(&name) || (name == "material" && node.kind().is_modifier());
+        return !is_minor;
+    }
+    // What a Transform declares itself is about its marker.
+    if node.has_pivot() {
+        return false;
+    }
+    let shown = if node.makes_port() { FIRST_INPUTS_OF_PORTS } else { FIRST_INPUTS };
+    index < shown || node.is_instance()
+}
+
+fn extent_of(comment: Node) -> Option<egui::Vec2> {
+    let size: glam::DVec2 = comment.input_state("extent")?.literal.to()?;
+    Some(vec2(size.x as f32, size.y as f32))
 }
 
 impl Card {
     /// It stands at the origin until it is laid out.
     pub fn new(node: Node, is_folded: bool, is_expanded: bool) -> Self {
-        let (held, is_comment) = (node.held().len(), node.kind().family() == "Notes");
-        let ports = if is_folded { held } else { 0 }..held + usize::from(node.kind().holds());
+        let held = node.held().len();
+        let is_comment = node.kind().is("Comment");
+        let first_port = if is_folded { held } else { 0 };
+        let spare_ports = usize::from(node.kind().holds());
+        let ports = first_port..held + spare_ports;
         let prominent =
-            Vec::from_iter(node.fields().enumerate().map(|(index, field)| is_prominent(index, &field, node)));
+            Vec::from_iter(node.input_states().enumerate().map(|(index, state)| is_prominent(index, &state, node)));
         let inputs = Vec::from_iter((0..prominent.len()).filter(|&index| is_expanded || prominent[index]));
         let upper_rows = (ports.len() + usize::from(is_folded)).max(node.outputs().count() - 1);
-        let extent = node.field("extent").filter(|_| is_comment).and_then(|field| field.literal.to::<glam::DVec2>());
+        let extent = if is_comment { extent_of(node) } else { None };
         let height = TITLE + PADDING + (upper_rows + inputs.len()) as f32 * ROW + FOOTER;
         Self {
             key: node.key(),
             id: node.shared_id(),
-            rect: Rect::from_min_size(
-                Pos2::ZERO,
-                extent.map_or(vec2(WIDTH, height), |size| vec2(size.x as f32, size.y as f32)),
-            ),
+            rect: Rect::from_min_size(Pos2::ZERO, extent.unwrap_or(vec2(WIDTH, height))),
             is_comment,
             is_value: !node.kind().holds(),
             folded: if is_folded { node.walk(|_| true).count() - 1 } else { 0 },

@@ -1,23 +1,23 @@
 //! The commands that know of the canvas.
 
 use super::Graph;
-use super::card::{OBJECT, Port, Socket, TITLE, WIDTH};
-use super::layout::COLUMN;
-use super::wiring::fitting_ports;
+use super::card::{OBJECT, Port, Socket, TITLE};
+use super::wire_drag::fitting_ports;
 use crate::Id;
+use crate::session::canvas::{WIDTH, make_room, place};
 use crate::session::{Command, Selection, commands};
 use egui::{Pos2, Rect, Vec2, vec2};
 use nestwire_graph::{Edit, Keep, Kind, Node, PortType, Result, Scene, Type, TypeName};
-use nestwire_nodes::actions::promote;
+use nestwire_protocol::actions::promote;
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 /// With more cards than this, those that were not touched stay with the automatic layout.
-const MOST_PINNED: usize = 2000;
+const MAX_PINNED: usize = 2000;
 
 /// Where on the canvas a new node goes, and what it is wired to there.
 #[derive(Clone)]
-pub struct Spot {
+pub struct InsertionPoint {
     pub position: Pos2,
     link: Link,
 }
@@ -31,7 +31,7 @@ enum Link {
     Above(Id),
 }
 
-impl Spot {
+impl InsertionPoint {
     pub fn at_end_of(position: Pos2, socket: Socket, value_type: Type) -> Self {
         let is_upstream = !matches!(socket.port, Port::Output(_));
         Self {
@@ -47,29 +47,36 @@ impl Spot {
 }
 
 impl Graph {
-    pub fn spot(&self, on_screen: Pos2) -> Spot {
+    pub fn insertion_point(&self, on_screen: Pos2) -> InsertionPoint {
         let position = self.view.to_canvas(on_screen);
-        let wire =
-            self.board.nesting_wire_through(Rect::from_center_size(position, Vec2::splat(24.0 / self.view.zoom)), None);
-        let held = wire.map(|wire| self.board.cards[self.board.wires[wire].cards[0]].id.clone());
-        Spot { position, link: held.map_or(Link::None, Link::Above) }
+        let near = Rect::from_center_size(position, Vec2::splat(24.0 / self.view.zoom));
+        let link = match self.diagram.nesting_wire_through(near, None) {
+            Some(wire) => Link::Above(self.source_of(wire)),
+            None => Link::None,
+        };
+        InsertionPoint { position, link }
+    }
+
+    fn source_of(&self, wire: usize) -> Id {
+        let [from, _] = self.diagram.wires[wire].cards;
+        self.diagram.cards[from].id.clone()
     }
 
     /// The same step, which also fixes every card where it stands, so that nothing jumps under the pointer.
     pub fn pinned(&mut self, command: Command) -> Command {
         self.follows = false;
-        let cards = if self.board.cards.len() > MOST_PINNED { &[][..] } else { &self.board.cards };
+        let cards = if self.diagram.cards.len() > MAX_PINNED { &[][..] } else { &self.diagram.cards };
         let positions = Vec::from_iter(cards.iter().map(|card| (card.id.clone(), card.rect.min)));
-        command.after(move |edit| place(edit, &positions))
+        command.preceded_by(move |edit| place(edit, &positions))
     }
 
-    /// `objects` go into the new node, unless the spot has a wire to say otherwise.
-    pub fn add(&mut self, kind: &str, spot: Spot, objects: Arc<[Id]>) -> Command {
+    /// `objects` go into the new node, unless the insertion point has a wire to say otherwise.
+    pub fn add(&mut self, kind: &str, insertion: InsertionPoint, objects: Arc<[Id]>) -> Command {
         let kind = kind.to_owned();
         self.pinned(Command::new(format!("Add {kind}"), move |edit| {
             let mut id = commands::add_node(edit, &kind)?;
-            edit.set_canvas(&id, Some(spot.position.round().into()))?;
-            match &spot.link {
+            edit.set_canvas(&id, Some(insertion.position.round().into()))?;
+            match &insertion.link {
                 Link::Above(held) if edit.scene().node(&id)?.kind().is_modifier() => put_above(edit, &id, held)?,
                 Link::Socket(socket, value_type) => id = join(edit, &id, socket, *value_type)?,
                 _ => commands::wrap(edit, &id, &objects)?,
@@ -82,32 +89,35 @@ impl Graph {
     /// Moves cards. If `onto` is a nesting wire, the one card goes in between its ends.
     pub(super) fn moved(&mut self, scene: &Scene, cards: &[usize], by: Vec2, onto: Option<usize>) -> Command {
         let positions = Vec::from_iter(
-            cards.iter().map(|&card| &self.board.cards[card]).map(|card| (card.id.clone(), card.rect.min + by)),
+            cards.iter().map(|&card| &self.diagram.cards[card]).map(|card| (card.id.clone(), card.rect.min + by)),
         );
-        let held = onto.map(|wire| self.board.cards[self.board.wires[wire].cards[0]].id.clone());
+        let held = onto.map(|wire| self.source_of(wire));
         let ids = Vec::from_iter(positions.iter().map(|(id, _)| id.clone()));
         let name = commands::step_name(if held.is_some() { "Insert" } else { "Arrange" }, scene, &ids);
         self.pinned(Command::new(name, move |edit| {
             place(edit, &positions)?;
-            held.iter().try_for_each(|held| put_above(edit, &ids[0], held))
+            if let Some(held) = &held {
+                put_above(edit, &ids[0], held)?;
+            }
+            Ok(())
         }))
     }
 
     /// A frame around the selected cards.
     pub fn comment(&mut self, selection: &Selection) -> Command {
-        let selected = self
-            .board
-            .cards
-            .iter()
-            .filter(|card| selection.contains(&card.id))
-            .map(|card| card.rect)
-            .reduce(Rect::union);
-        let around = selected.unwrap_or(Rect::from_center_size(self.view.centre, vec2(320.0, 160.0))).expand(22.0);
+        let selected = self.diagram.cards.iter().filter(|card| selection.contains(&card.id));
+        let bounds = selected.map(|card| card.rect).reduce(Rect::union);
+        let around = bounds.unwrap_or(Rect::from_center_size(self.view.centre, vec2(320.0, 160.0))).expand(22.0);
         let frame = around.with_min_y(around.top() - TITLE);
         self.pinned(Command::new("Add Comment", move |edit| {
             let id = commands::add_node(edit, "Comment")?;
-            edit.set(&id, "extent", [frame.width(), frame.height()].map(|side| f64::from(side.round().min(1e6))))?;
-            edit.set_canvas(&id, Some(frame.min.round().into())).map(|()| vec![id])
+            edit.set(
+                &id,
+                "extent",
+                [frame.width(), frame.height()].map(|side| f64::from(side.round().min(super::comments::MAX_SIDE))),
+            )?;
+            edit.set_canvas(&id, Some(frame.min.round().into()))?;
+            Ok(vec![id])
         }))
         .adding()
     }
@@ -115,35 +125,20 @@ impl Graph {
     /// Gives every node back to the automatic layout, but for comments and the cards within them.
     pub fn arrange(&mut self) -> Command {
         let top = self.top.clone();
-        (self.follows, self.focus) = (true, None);
-        let frames = Vec::from_iter(self.board.cards.iter().filter(|card| card.is_comment).map(|card| card.rect));
-        let framed = self.board.cards.iter().filter(|card| frames.iter().any(|frame| frame.contains_rect(card.rect)));
+        self.follows = true;
+        self.focus = None;
+        let frames = Vec::from_iter(self.diagram.cards.iter().filter(|card| card.is_comment).map(|card| card.rect));
+        let framed = self.diagram.cards.iter().filter(|card| frames.iter().any(|frame| frame.contains_rect(card.rect)));
         let kept: FxHashSet<Id> = framed.map(|card| card.id.clone()).collect();
         Command::new("Arrange Graph", move |edit| {
-            let placed = edit
-                .scene()
-                .node(&top)?
-                .own_nodes()
-                .filter(|node| node.canvas().is_some() && !kept.contains(node.id()));
-            Vec::from_iter(placed.map(Node::shared_id)).iter().try_for_each(|id| edit.set_canvas(id, None))
+            let nodes = edit.scene().node(&top)?.own_nodes();
+            let placed = nodes.filter(|node| node.canvas().is_some() && !kept.contains(node.id()));
+            for id in Vec::from_iter(placed.map(Node::shared_id)) {
+                edit.set_canvas(&id, None)?;
+            }
+            Ok(())
         })
     }
-}
-
-fn place(edit: &mut Edit, positions: &[(Id, Pos2)]) -> Result<()> {
-    positions.iter().try_for_each(|(id, at)| {
-        if edit.scene().by_id(id).is_some() { edit.set_canvas(id, Some(at.round().into())) } else { Ok(()) }
-    })
-}
-
-/// Gives a new holder the place of a node on the canvas. That node's column, and all left of it, move aside.
-pub fn make_room(edit: &mut Edit, holder: &str, held: &str) -> Result<()> {
-    let Some(own) = edit.scene().node(held)?.canvas().map(Pos2::from) else { return Ok(()) };
-    let top = edit.scene().node(held)?.home().unwrap_or(edit.scene().root());
-    let placed = top.own_nodes().filter_map(|node| Some((node.shared_id(), Pos2::from(node.canvas()?))));
-    let moves = placed.filter(|(_, at)| at.x < own.x + WIDTH / 2.0).map(|(id, at)| (id, at - vec2(COLUMN, 0.0)));
-    let moves = Vec::from_iter(moves.chain([(holder.into(), own)]));
-    place(edit, &moves)
 }
 
 /// Puts a modifier between a node and its holder.
@@ -156,10 +151,11 @@ fn put_above(edit: &mut Edit, modifier: &str, held: &Id) -> Result<()> {
 
 /// Puts the node that an action makes in the place of a new one, and returns its id.
 fn adopt(edit: &mut Edit, new: &Id, make: impl FnOnce(&mut Edit) -> Result<(String, String)>) -> Result<Id> {
-    let spot = edit.scene().node(new)?.canvas();
+    let position = edit.scene().node(new)?.canvas();
     edit.remove(new)?;
     let (id, _) = make(edit)?;
-    edit.set_canvas(&id, spot).map(|()| id.into())
+    edit.set_canvas(&id, position)?;
+    Ok(id.into())
 }
 
 /// Wires a new node to the socket that asked for it. A Parameter becomes that input's own, under another id.
@@ -169,20 +165,23 @@ fn join(edit: &mut Edit, new: &Id, socket: &Socket, value_type: Type) -> Result<
         return Ok(new.clone());
     };
     let own = Socket { node: new.clone(), port };
-    if let (true, Port::Input(input)) = (node.makes_port(), &socket.port) {
+    if node.makes_port()
+        && let Port::Input(input) = &socket.port
+    {
         return adopt(edit, new, |edit| promote(edit, &socket.node, input));
     }
-    let chooser =
-        node.kind().inputs().find(|input| input.value_type() == TypeName::TYPE).map(|input| input.name().to_owned());
-    if let Some(chooser) = chooser.filter(|_| own.value_type(node) != value_type) {
-        edit.set(new, &chooser, value_type.to_string().as_str())?;
+    let type_input = node.kind().inputs().find(|input| input.value_type() == TypeName::TYPE);
+    if own.value_type(node) != value_type
+        && let Some(name) = type_input.map(|input| input.name().to_owned())
+    {
+        edit.set(new, &name, value_type.to_string().as_str())?;
     }
     match (&own.port, &socket.port) {
         (Port::Nesting(_), Port::Output(output)) if output == OBJECT => {
-            commands::wrap(edit, new, std::slice::from_ref(&socket.node))
+            commands::wrap(edit, new, std::slice::from_ref(&socket.node))?
         }
-        (Port::Output(output), _) => edit.connect(new, output, &socket.node, &socket.name()),
-        _ => edit.connect(&socket.node, &socket.name(), new, &own.name()),
+        (Port::Output(output), _) => edit.connect(new, output, &socket.node, &socket.name())?,
+        _ => edit.connect(&socket.node, &socket.name(), new, &own.name())?,
     }
-    .map(|()| new.clone())
+    Ok(new.clone())
 }

@@ -1,8 +1,8 @@
 //! What an empty document says to a newcomer.
 
-use crate::app::Action;
-use crate::files::Purpose;
-use crate::session::Desk;
+use crate::action::Action;
+use crate::action::FilePurpose;
+use crate::session::PanelContext;
 use egui::{Align, Button, Layout, Rect, Ui, UiBuilder, vec2};
 
 const HINTS: [&str; 2] = [
@@ -10,7 +10,7 @@ const HINTS: [&str; 2] = [
     "Nest it: drag the diamond in its title to another node's spare port.",
 ];
 
-pub fn show(ui: &mut Ui, desk: &mut Desk, example: Option<(&'static str, &'static str)>) {
+pub fn show(ui: &mut Ui, context: &mut PanelContext, example: Option<(&'static str, &'static str)>) {
     let area = Rect::from_center_size(ui.max_rect().center(), vec2(ui.max_rect().width().min(460.0), 150.0));
     let mut ui = ui.new_child(UiBuilder::new().max_rect(area).layout(Layout::top_down(Align::Center)));
     ui.heading("This scene is empty");
@@ -19,16 +19,15 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, example: Option<(&'static str, &'stati
         ui.weak(hint);
     }
     ui.add_space(10.0);
-    let starts = [
-        Some(("Add a Box", Action::Add("Box".into()))),
-        example.map(|(name, text)| ("Open an Example", Action::OpenExample(name, text))),
-        Some(("Import a Model…", Action::Pick(Purpose::Import))),
-    ];
-    let starts = Vec::from_iter(starts.into_iter().flatten());
+    let mut starts = vec![("Add a Box", Action::Add("Box".into()))];
+    if let Some((name, text)) = example {
+        starts.push(("Open an Example", Action::OpenExample(name, text)));
+    }
+    starts.push(("Import a Model…", Action::Pick(FilePurpose::Import)));
     ui.columns(starts.len(), |columns| {
         for (ui, (label, action)) in columns.iter_mut().zip(starts) {
             if ui.add_sized([ui.available_width(), 28.0], Button::new(label)).clicked() {
-                desk.act(action);
+                context.act(action);
             }
         }
     });

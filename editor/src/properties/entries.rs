@@ -1,10 +1,11 @@
 //! A list of settings, one entry for each vertex group, and the fields of the chosen entry under their headings.
 
-use crate::fields::summary;
-use crate::session::{Desk, commands};
-use crate::widgets::labelled;
+use crate::session::{PanelContext, commands};
+use crate::summary;
+use crate::widgets::{Labelled, pick_one};
 use egui::{Button, DragValue, Ui};
-use nestwire_graph::{Field, Geometry, Node, RecordField, Type, Value};
+use nestwire_graph::geometry::Meaning;
+use nestwire_graph::{Geometry, InputState, Node, RecordField, Type, Value};
 use std::collections::BTreeSet;
 
 /// The fields that it spells out.
@@ -19,96 +20,107 @@ fn put(entry: &mut Entry, name: &'static str, value: Value) {
     entry.insert(entry.partition_point(|(own, _)| *own < name), (name, value));
 }
 
-pub fn show(ui: &mut Ui, desk: &mut Desk, node: Node, field: &Field) {
-    let (Value::List(records), Type::List(Type::Record(types))) = (&field.literal, field.value_type) else { return };
+pub fn show(ui: &mut Ui, context: &mut PanelContext, node: Node, state: &InputState) {
+    let Value::List(records) = &state.literal else { return };
+    let Type::List(Type::Record(types)) = state.value_type else { return };
     let before = Vec::from_iter(
         records.iter().map(|record| if let Value::Record(fields) = record { fields.to_vec() } else { Vec::new() }),
     );
-    let (mut entries, memory, mut is_dragged) = (before.clone(), ui.id().with((node.id(), "entry")), false);
-    let geometry =
-        desk.value(node, "geometry").and_then(|value| value.as_ref().ok()?.to::<Geometry>()).unwrap_or_default();
+    let mut entries = before.clone();
+    let memory = ui.id().with((node.id(), "entry"));
+    let geometry = context.value_as::<Geometry>(node, "geometry").unwrap_or_default();
     let attributes = geometry.distinct_meshes().flat_map(|mesh| mesh.attributes()).filter(|(_, own)| own.is_group());
-    let (blended, groups): (BTreeSet<&str>, _) =
-        attributes.map(|(name, _)| name).partition(|name| name.starts_with(nestwire_nodes::BLENDED_PREFIX));
+    let mut groups = BTreeSet::new();
+    let mut blended = BTreeSet::new();
+    for (name, attribute) in attributes {
+        if attribute.meaning() == Meaning::Diagnostic {
+            blended.insert(name);
+        } else {
+            groups.insert(name);
+        }
+    }
     ui.separator();
     let chosen = list(ui, &mut entries, &groups, ui.data(|data| data.get_temp(memory)).unwrap_or(0));
     ui.data_mut(|data| data.insert_temp(memory, chosen));
+    let mut is_dragged = false;
     if let Some(entry) = entries.get_mut(chosen) {
-        for part in field.input.record_fields().chunk_by(|a, b| a.part == b.part) {
+        for part in state.input.record_fields().chunk_by(|a, b| a.part == b.part) {
             egui::CollapsingHeader::new(part[0].part).default_open(true).show_unindented(ui, |ui| {
-                egui::Grid::new(part[0].part).min_col_width(18.0).show(ui, |ui| {
-                    for own in part {
-                        let value_type =
-                            types.iter().find(|(name, _)| *name == own.name).map_or(Type::Float, |(_, own)| *own);
-                        is_dragged |= row(ui, entry, own, value_type);
-                        heat_button(
-                            ui,
-                            desk,
-                            blended.iter().find(|name| name.rsplit('.').next() == Some(own.name)).copied(),
-                        );
-                        ui.end_row();
-                    }
-                });
+                is_dragged |= field_grid(ui, context, entry, part, types, &blended);
             });
         }
     }
     if entries != before {
         let records = entries.into_iter().map(|entry| Value::Record(entry.into())).collect();
-        desk.issue(commands::set(node, field.input.name(), Value::List(records)).draft(is_dragged));
+        context.issue(commands::set(node, state.input.name(), Value::List(records)).draft(is_dragged));
     }
+}
+
+/// The fields under one heading. Returns whether one is being dragged.
+fn field_grid(
+    ui: &mut Ui,
+    context: &mut PanelContext,
+    entry: &mut Entry,
+    fields: &[RecordField],
+    types: &[(&str, Type)],
+    blended: &BTreeSet<&str>,
+) -> bool {
+    let mut is_dragged = false;
+    egui::Grid::new(fields[0].part).min_col_width(18.0).show(ui, |ui| {
+        for field in fields {
+            let value_type = types.iter().find(|(name, _)| *name == field.name).map_or(Type::Float, |(_, own)| *own);
+            is_dragged |= field_row(ui, entry, field, value_type);
+            if let Some(attribute) = blended.iter().find(|name| name.rsplit('.').next() == Some(field.name)) {
+                heat_button(ui, context, attribute);
+            }
+            ui.end_row();
+        }
+    });
+    is_dragged
+}
+
+/// What the buttons of an entry can ask of the list.
+enum ListChange {
+    Choose(usize),
+    SwapWithNext(usize),
+    Remove(usize),
+}
+
+fn group_of(entry: &Entry) -> String {
+    get(entry, "group").and_then(Value::to).unwrap_or_default()
 }
 
 /// Returns the entry that is chosen now.
 fn list(ui: &mut Ui, entries: &mut Vec<Entry>, groups: &BTreeSet<&str>, mut chosen: usize) -> usize {
-    let (count, mut swapped, mut removed) = (entries.len(), None, None);
+    let count = entries.len();
+    let mut change = None;
     for (index, entry) in entries.iter_mut().enumerate() {
-        let (number, group) = (index + 1, get(entry, "group").and_then(Value::to::<String>).unwrap_or_default());
-        let button = |ui: &mut Ui, text: &str, verb: &str, is_enabled: bool| {
-            labelled(ui.add_enabled(is_enabled, Button::new(text).small()), || format!("{verb} entry {number}"))
-                .on_hover_text(verb)
-                .clicked()
-        };
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 3.0;
-            if labelled(ui.add(Button::selectable(index == chosen, number.to_string())), || format!("Entry {number}"))
-                .clicked()
-            {
-                chosen = index;
+            if entry_summary(ui, entry, index, index == chosen, groups) {
+                change = Some(ListChange::Choose(index));
             }
-            let shown = |name: &str| if name.is_empty() { "All points".into() } else { name.to_owned() };
-            let picker = egui::ComboBox::from_id_salt(("group", index))
-                .selected_text(shown(&group))
-                .width(104.0)
-                .truncate()
-                .show_ui(ui, |ui| {
-                    for name in [""]
-                        .into_iter()
-                        .chain(groups.iter().copied())
-                        .filter(|name| ui.selectable_label(*name == group, shown(name)).clicked())
-                    {
-                        put(entry, "group", name.into());
-                        chosen = index;
-                    }
-                });
-            labelled(picker.response, || format!("Group of entry {number}"));
-            let inverts = get(entry, "invert") == Some(&true.into());
-            if labelled(ui.add(Button::selectable(inverts, "1−")), || format!("Invert entry {number}"))
-                .on_hover_text("Use 1 minus the weight")
-                .clicked()
-            {
-                put(entry, "invert", (!inverts).into());
+            if let Some(asked) = order_buttons(ui, index, count) {
+                change = Some(asked);
             }
-            swapped = button(ui, "⏶", "Raise", index > 0).then(|| index - 1).or(swapped);
-            swapped = button(ui, "⏷", "Lower", number < count).then_some(index).or(swapped);
-            removed = button(ui, "✖", "Remove", true).then_some(index).or(removed);
         });
     }
-    if let Some(upper) = swapped {
-        entries.swap(upper, upper + 1);
-        chosen = if chosen == upper { upper + 1 } else { chosen - usize::from(chosen == upper + 1) };
+    match change {
+        Some(ListChange::Choose(index)) => chosen = index,
+        Some(ListChange::SwapWithNext(upper)) => {
+            entries.swap(upper, upper + 1);
+            if chosen == upper {
+                chosen = upper + 1;
+            } else if chosen == upper + 1 {
+                chosen = upper;
+            }
+        }
+        Some(ListChange::Remove(index)) => {
+            entries.remove(index);
+        }
+        None => {}
     }
-    entries.drain(removed.map_or(0..0, |index| index..index + 1));
-    let is_for_all = |entry: &Entry| get(entry, "group").and_then(Value::to::<String>).unwrap_or_default().is_empty();
+    let is_for_all = |entry: &Entry| group_of(entry).is_empty();
     if entries.iter().any(is_for_all) && !entries.iter().all(is_for_all) {
         ui.small("Entries that overlap are averaged. For the points outside a group, choose it and switch 1− on.");
     }
@@ -119,53 +131,103 @@ fn list(ui: &mut Ui, entries: &mut Vec<Entry>, groups: &BTreeSet<&str>, mut chos
     chosen.min(entries.len().saturating_sub(1))
 }
 
-/// Whether it is being dragged.
-fn row(
-    ui: &mut Ui,
-    entry: &mut Entry,
-    field @ &RecordField { name, range: (least, most), .. }: &RecordField,
-    value_type: Type,
-) -> bool {
-    ui.add_sized([104.0, 20.0], egui::Label::new(name).halign(egui::Align::Min)).on_hover_text(field.description);
-    let given = get(entry, name).cloned();
-    let (response, changed) = match value_type {
-        Type::Bool => {
-            let mut is_on = given.and_then(|given| given.to()).unwrap_or(field.default == 1.0);
-            let response = ui.add(egui::Checkbox::without_text(&mut is_on));
-            let changed = response.changed().then(|| is_on.into());
-            (response, changed)
+/// An entry's number, its group, and whether that is inverted. Returns whether the user has chosen the entry.
+fn entry_summary(ui: &mut Ui, entry: &mut Entry, index: usize, is_chosen: bool, groups: &BTreeSet<&str>) -> bool {
+    let number = index + 1;
+    let button = ui.add(Button::selectable(is_chosen, number.to_string()));
+    let mut is_picked = button.labelled(|| format!("Entry {number}")).clicked();
+
+    let group = group_of(entry);
+    let shown = |name: &str| if name.is_empty() { "All points".into() } else { name.to_owned() };
+    let menu = egui::ComboBox::from_id_salt(("group", index)).selected_text(shown(&group)).width(104.0).truncate();
+    let menu = menu.show_ui(ui, |ui| {
+        for name in [""].into_iter().chain(groups.iter().copied()) {
+            if ui.selectable_label(name == group, shown(name)).clicked() {
+                put(entry, "group", name.into());
+                is_picked = true;
+            }
         }
-        Type::Choice(names) => {
-            let current = if let Some(Value::Choice(name)) = given { name } else { names[field.default as usize] };
-            let menu = egui::ComboBox::from_id_salt(name).selected_text(current).width(96.0);
-            let shown = menu.show_ui(ui, |ui| {
-                names.iter().copied().filter(|own| ui.selectable_label(*own == current, *own).clicked()).last()
-            });
-            (shown.response, shown.inner.flatten().map(Value::Choice))
-        }
-        _ => {
-            let before = given.and_then(|given| given.to()).unwrap_or(field.default);
-            let (mut number, speed) = (before, if most == 1.0 { 0.003 } else { 0.01 * before.clamp(0.01, 100.0) });
-            let editor = DragValue::new(&mut number)
-                .range(least..=most)
-                .speed(speed)
-                .update_while_editing(false)
-                .max_decimals(12);
-            let response = ui.add_sized([96.0, 20.0], editor.custom_formatter(|number, _| summary::number(number)));
-            (response, (summary::number(number) != summary::number(before)).then(|| number.into()))
-        }
-    };
-    changed.into_iter().for_each(|value| put(entry, name, value));
-    labelled(response, || format!("Entry's {name}")).dragged()
+    });
+    menu.response.labelled(|| format!("Group of entry {number}"));
+
+    let inverts = get(entry, "invert") == Some(&true.into());
+    let invert = ui.add(Button::selectable(inverts, "1−")).labelled(|| format!("Invert entry {number}"));
+    if invert.on_hover_text("Use 1 minus the weight").clicked() {
+        put(entry, "invert", (!inverts).into());
+    }
+    is_picked
 }
 
-fn heat_button(ui: &mut Ui, desk: &mut Desk, attribute: Option<&str>) {
-    let Some(name) = attribute else { return };
-    let is_shown = desk.heat().as_deref() == Some(name);
-    if labelled(ui.add(Button::selectable(is_shown, "👁").small()), || format!("Show {name}"))
-        .on_hover_text("Show its blend as a heat map")
-        .clicked()
-    {
-        *desk.heat() = (!is_shown).then(|| name.into());
+fn order_buttons(ui: &mut Ui, index: usize, count: usize) -> Option<ListChange> {
+    let mut button = |glyph: &str, verb: &str, is_enabled: bool| {
+        let response = ui.add_enabled(is_enabled, Button::new(glyph).small());
+        response.labelled(|| format!("{verb} entry {}", index + 1)).on_hover_text(verb).clicked()
+    };
+    let mut change = None;
+    if button("⏶", "Raise", index > 0) {
+        change = Some(ListChange::SwapWithNext(index - 1));
+    }
+    if button("⏷", "Lower", index + 1 < count) {
+        change = Some(ListChange::SwapWithNext(index));
+    }
+    if button("✖", "Remove", true) {
+        change = Some(ListChange::Remove(index));
+    }
+    change
+}
+
+/// Whether it is being dragged.
+fn field_row(ui: &mut Ui, entry: &mut Entry, field: &RecordField, value_type: Type) -> bool {
+    let name = field.name;
+    ui.add_sized([104.0, 20.0], egui::Label::new(name).halign(egui::Align::Min)).on_hover_text(field.description);
+    let response = match value_type {
+        Type::Bool => edit_switch(ui, entry, field),
+        Type::Choice(names) => edit_choice(ui, entry, field, names),
+        _ => edit_number(ui, entry, field),
+    };
+    response.labelled(|| format!("Entry's {name}")).dragged()
+}
+
+fn edit_switch(ui: &mut Ui, entry: &mut Entry, field: &RecordField) -> egui::Response {
+    let mut is_on = get(entry, field.name).and_then(Value::to).unwrap_or(field.default == 1.0);
+    let response = ui.add(egui::Checkbox::without_text(&mut is_on));
+    if response.changed() {
+        put(entry, field.name, is_on.into());
+    }
+    response
+}
+
+fn edit_choice(ui: &mut Ui, entry: &mut Entry, field: &RecordField, names: &[&'static str]) -> egui::Response {
+    let current = match get(entry, field.name) {
+        Some(Value::Choice(name)) => name,
+        _ => names[field.default as usize],
+    };
+    let menu = egui::ComboBox::from_id_salt(field.name).selected_text(current).width(96.0);
+    let menu = menu.show_ui(ui, |ui| pick_one(ui, names.iter().copied(), current));
+    if let Some(picked) = menu.inner.flatten() {
+        put(entry, field.name, Value::Choice(picked));
+    }
+    menu.response
+}
+
+fn edit_number(ui: &mut Ui, entry: &mut Entry, field: &RecordField) -> egui::Response {
+    let (least, most) = field.range;
+    let before = get(entry, field.name).and_then(Value::to).unwrap_or(field.default);
+    let mut number = before;
+    let speed = if most == 1.0 { 0.003 } else { 0.01 * before.clamp(0.01, 100.0) };
+    let editor =
+        DragValue::new(&mut number).range(least..=most).speed(speed).update_while_editing(false).max_decimals(12);
+    let response = ui.add_sized([96.0, 20.0], editor.custom_formatter(|number, _| summary::number(number)));
+    if summary::number(number) != summary::number(before) {
+        put(entry, field.name, number.into());
+    }
+    response
+}
+
+fn heat_button(ui: &mut Ui, context: &mut PanelContext, attribute: &str) {
+    let is_shown = context.heat().as_deref() == Some(attribute);
+    let button = ui.add(Button::selectable(is_shown, "👁").small()).labelled(|| format!("Show {attribute}"));
+    if button.on_hover_text("Show its blend as a heat map").clicked() {
+        context.toggle_heat(attribute);
     }
 }

@@ -1,13 +1,14 @@
 //! Buttons for what is most often done with the node that is shown.
 
-use crate::app::Action;
-use crate::session::{Desk, module_commands};
+use crate::action::Action;
+use crate::session::{PanelContext, module_commands};
 use egui::Ui;
 use nestwire_graph::Node;
 
-pub fn show(ui: &mut Ui, desk: &mut Desk, node: Node) {
+pub fn show(ui: &mut Ui, context: &mut PanelContext, node: Node) {
     let mut buttons = Vec::new();
-    if let Some(module) = node.module().or(node.is_module().then_some(node)) {
+    let module = if node.is_module() { Some(node) } else { node.module() };
+    if let Some(module) = module {
         buttons.push((format!("Open {}", module.label()), Action::Open(Some(module.shared_id()))));
         if node.is_module() {
             buttons.push(("Add Instance".into(), Action::AddInstance(node.shared_id())));
@@ -23,13 +24,15 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, node: Node) {
     ui.horizontal_wrapped(|ui| {
         for (label, action) in buttons {
             if ui.button(label).clicked() {
-                desk.act(action);
+                context.act(action);
             }
         }
         if !outputs.is_empty() {
             let menu = ui.menu_button("Give Out", |ui| {
-                for output in outputs.iter().filter(|output| ui.button(output.name).clicked()) {
-                    desk.issue(module_commands::expose(node, output.name));
+                for output in &outputs {
+                    if ui.button(output.name).clicked() {
+                        context.issue(module_commands::expose(node, output.name));
+                    }
                 }
             });
             menu.response.on_hover_text("Make one of its outputs an output of the module's instances");

@@ -3,12 +3,15 @@
 use crate::Id;
 use nestwire_graph::{Edit, Result, Scene};
 
+/// A command on more nodes than this goes to the worker, since it may search a list of them for each.
+const MAX_LIGHT_NODES: usize = 1000;
+
 /// What a command has to tell.
 #[derive(Default)]
 pub struct Report {
     pub select: Option<Vec<Id>>,
     pub warnings: Vec<String>,
-    pub remark: Option<String>,
+    pub message: Option<String>,
     /// Whether it has brought a model in, which could stand anywhere.
     pub has_imported: bool,
 }
@@ -22,6 +25,12 @@ impl From<()> for Report {
 impl From<Vec<Id>> for Report {
     fn from(ids: Vec<Id>) -> Self {
         Self { select: Some(ids), ..Self::default() }
+    }
+}
+
+impl Report {
+    pub fn with_message(message: String) -> Self {
+        Self { message: Some(message), ..Self::default() }
     }
 }
 
@@ -64,23 +73,25 @@ impl Command {
         Self { is_heavy: true, ..self }
     }
 
-    /// Heavy if it is on so many nodes that a list of them may be searched for each.
-    pub fn on(self, nodes: usize) -> Self {
-        Self { is_heavy: nodes > 1000, ..self }
+    /// Heavy if it acts on many nodes.
+    pub fn heavy_if_many(self, nodes: usize) -> Self {
+        Self { is_heavy: nodes > MAX_LIGHT_NODES, ..self }
     }
 
     /// The same step, with something else done first.
-    pub fn after(self, first: impl Fn(&mut Edit) -> Result<()> + Send + 'static) -> Self {
+    pub fn preceded_by(self, first: impl Fn(&mut Edit) -> Result<()> + Send + 'static) -> Self {
         let body = self.body;
         Self { body: Box::new(move |edit| first(edit).and_then(|()| body(edit))), ..self }
     }
 
     /// The same step, with something else done to each node that it selects.
-    pub fn then(self, last: impl Fn(&mut Edit, &str) -> Result<()> + Send + 'static) -> Self {
+    pub fn then_on_selected(self, last: impl Fn(&mut Edit, &str) -> Result<()> + Send + 'static) -> Self {
         let first = self.body;
         let body = move |edit: &mut Edit| {
             let report = first(edit)?;
-            report.select.iter().flatten().try_for_each(|id| last(edit, id))?;
+            for id in report.select.iter().flatten() {
+                last(edit, id)?;
+            }
             Ok(report)
         };
         Self { body: Box::new(body), ..self }

@@ -1,8 +1,8 @@
 //! What the window's thread and the worker share. The lock is never held while anything is evaluated.
 
 use super::remote::Call;
-use super::results::{Probe, Results, Subject};
-use super::{Command, Report};
+use super::results::{DrawOptions, PortRef, Results};
+use super::{Command, Report, SpreadsheetRequest};
 use crate::Id;
 use nestwire_graph::{Journal, Result, Version};
 use std::path::PathBuf;
@@ -12,7 +12,7 @@ use std::time::Instant;
 #[derive(Default)]
 pub struct Shared {
     exchange: Mutex<Exchange>,
-    pub news: Condvar,
+    pub changed: Condvar,
 }
 
 impl Shared {
@@ -21,9 +21,9 @@ impl Shared {
     }
 
     /// Changes the exchange, and wakes the worker.
-    pub fn tell(&self, change: impl FnOnce(&mut Exchange)) {
+    pub fn change(&self, change: impl FnOnce(&mut Exchange)) {
         change(&mut self.lock());
-        self.news.notify_one();
+        self.changed.notify_one();
     }
 }
 
@@ -38,7 +38,7 @@ pub struct Exchange {
 
     pub command: Option<Command>,
     pub calls: Vec<Call>,
-    pub wishes: Option<Wishes>,
+    pub query: Option<Query>,
     /// Evaluate these nodes, or everything if there are none.
     pub play: Option<Arc<[Id]>>,
     /// The user has cancelled the activity, so it is not to start again by itself.
@@ -49,7 +49,7 @@ pub struct Exchange {
     pub activity: Option<Activity>,
     pub results: Option<Results>,
     /// Results that the window is done with. Freeing large ones would cost it a frame.
-    pub litter: Option<Results>,
+    pub stale_results: Option<Results>,
     pub reports: Vec<Result<Report>>,
     /// The nodes whose files have changed on disk.
     pub reloaded: Vec<String>,
@@ -59,24 +59,37 @@ pub struct Exchange {
 
 impl Exchange {
     /// Whether the worker has something to do that goes before evaluating.
-    pub fn has_errand(&self) -> bool {
-        self.command.is_some() || !self.calls.is_empty() && !self.window_waits
+    pub fn has_urgent_task(&self) -> bool {
+        self.command.is_some() || (!self.calls.is_empty() && !self.window_waits)
     }
 
-    pub fn has_news(&self) -> bool {
-        self.has_errand() || !self.for_worker.is_empty() || self.wishes.is_some() || self.play.is_some()
+    pub fn has_work(&self) -> bool {
+        self.has_urgent_task() || !self.for_worker.is_empty() || self.query.is_some() || self.play.is_some()
     }
 }
 
 /// What the panels want to know.
 #[derive(Clone, Default)]
-pub struct Wishes {
+pub struct Query {
     pub is_live: bool,
     pub selection: Arc<Vec<Id>>,
-    pub probes: Vec<Probe>,
-    pub subject: Subject,
+    pub watched_ports: Vec<PortRef>,
+    pub draw_options: DrawOptions,
+    pub spreadsheet: Option<SpreadsheetRequest>,
 }
 
+impl Query {
+    /// Takes no longer for a large selection, which is the same allocation for as long as it is unchanged.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.is_live == other.is_live
+            && Arc::ptr_eq(&self.selection, &other.selection)
+            && self.watched_ports == other.watched_ports
+            && self.draw_options == other.draw_options
+            && self.spreadsheet == other.spreadsheet
+    }
+}
+
+/// What the worker is doing.
 #[derive(Clone)]
 pub struct Activity {
     pub title: String,

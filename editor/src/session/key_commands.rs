@@ -4,23 +4,28 @@ use super::Command;
 use super::commands::step_name;
 use crate::Id;
 use nestwire_graph::{Node, Scene, Value};
-use nestwire_nodes::actions::{self, Keyed};
-use nestwire_nodes::curve::{Interpolation, Key};
+use nestwire_nodes::animation::curve::{Interpolation, Key};
+use nestwire_protocol::actions::{self, Keyed};
 use std::sync::Arc;
 
-/// A new curve eases, as an animator expects.
+/// Keys that are closer than this, in frames, are on the same frame.
+pub const SAME_FRAME: f64 = 1e-6;
+
+/// A key keeps the interpolation that its curve has there. A new curve eases, as an animator expects.
 const AS_BEFORE: (Option<Interpolation>, Interpolation) = (None, Interpolation::Cubic);
 
 /// Without a value, the key has the one that the input has there.
 pub fn key(node: Node, input: &str, frame: f64, value: Option<Value>) -> Command {
-    let (id, input) = (node.shared_id(), input.to_owned());
+    let id = node.shared_id();
+    let input = input.to_owned();
     Command::new(format!("Key {}.{input}", node.label()), move |edit| {
         actions::key(edit, (&id, &input), frame, value.clone(), AS_BEFORE).map(drop)
     })
 }
 
 pub fn unkey(node: Node, input: &str, frame: f64) -> Command {
-    let (id, input) = (node.shared_id(), input.to_owned());
+    let id = node.shared_id();
+    let input = input.to_owned();
     Command::new(format!("Delete Key of {}.{input}", node.label()), move |edit| {
         actions::unkey(edit, (&id, &input), frame)
     })
@@ -28,7 +33,8 @@ pub fn unkey(node: Node, input: &str, frame: f64) -> Command {
 
 /// An input that has keys keeps its present value, and they go.
 pub fn disconnect(node: Node, input: &str, keyed: Option<Keyed>, frame: f64) -> Command {
-    let (id, input) = (node.shared_id(), input.to_owned());
+    let id = node.shared_id();
+    let input = input.to_owned();
     Command::new(format!("Disconnect {}.{input}", node.label()), move |edit| match &keyed {
         Some(keyed) => actions::release(edit, (&id, &input), keyed, frame),
         None => edit.disconnect(&id, &input),
@@ -39,14 +45,19 @@ pub fn disconnect(node: Node, input: &str, keyed: Option<Keyed>, frame: f64) -> 
 pub fn key_placements(scene: &Scene, nodes: Arc<[Id]>) -> Command {
     let frame = scene.frame();
     Command::new(step_name("Key", scene, &nodes), move |edit| {
-        for (id, input) in nodes.iter().flat_map(|id| ["position", "rotation", "scale"].map(|input| (id, input))) {
-            let node = edit.scene().node(id)?;
-            if node.field(input).is_some_and(|field| field.wires.is_empty() || Keyed::behind(node, &field).is_some()) {
-                actions::key(edit, (id, input), frame, None, AS_BEFORE)?;
+        for id in nodes.iter() {
+            for input in ["position", "rotation", "scale"] {
+                if can_key(edit.scene().node(id)?, input) {
+                    actions::key(edit, (id, input), frame, None, AS_BEFORE)?;
+                }
             }
         }
         Ok(())
     })
+}
+
+fn can_key(node: Node, input: &str) -> bool {
+    node.input_state(input).is_some_and(|state| state.wires.is_empty() || Keyed::behind(node, &state).is_some())
 }
 
 /// Gives Keyframes nodes other keys. One that is left with none goes, and its readers keep the value that it had.
@@ -57,9 +68,9 @@ pub fn set_keys(name: &str, changes: Vec<(Keyed, Vec<Key>)>) -> Command {
             let readers = Vec::from_iter(readers.map(|(reader, input, _)| (reader.shared_id(), input.to_owned())));
             match (&keys[..], keyed.curve.keys()) {
                 ([], [last]) if !readers.is_empty() => {
-                    readers.iter().try_for_each(|(node, input)| {
-                        actions::release(edit, (node, input), keyed, keyed.scene_frame(last.frame))
-                    })?;
+                    for (node, input) in &readers {
+                        actions::release(edit, (node, input), keyed, keyed.scene_frame(last.frame))?;
+                    }
                 }
                 _ => edit.set(&keyed.id, "keys", keys.clone())?,
             }
@@ -70,9 +81,11 @@ pub fn set_keys(name: &str, changes: Vec<(Keyed, Vec<Key>)>) -> Command {
 
 /// The keys with one of them changed, in order of time. It takes the place of any other on its frame.
 pub fn with_key(keys: &[Key], replaced: Option<usize>, key: Key) -> Vec<Key> {
-    let others =
-        keys.iter().enumerate().filter(|(index, own)| Some(*index) != replaced && (own.frame - key.frame).abs() > 1e-6);
-    let mut keys = Vec::from_iter(others.map(|(_, own)| own.clone()));
+    let mut keys = match replaced {
+        Some(index) => without_key(keys, index),
+        None => keys.to_vec(),
+    };
+    keys.retain(|own| (own.frame - key.frame).abs() > SAME_FRAME);
     keys.insert(keys.partition_point(|own| own.frame < key.frame), key);
     keys
 }

@@ -3,12 +3,14 @@
 //! Commands run at once on the window's own scene, which never runs a node's body. One that needs a body goes to the
 //! worker's mirror instead, and later ones wait their turn.
 
+pub mod canvas;
 mod command;
 pub mod commands;
-mod desk;
 mod exchange;
 pub mod key_commands;
 pub mod module_commands;
+mod module_path;
+mod panel_context;
 mod preview;
 mod remote;
 mod results;
@@ -16,22 +18,23 @@ pub mod rig_commands;
 mod selection;
 #[cfg(unix)]
 mod socket;
-mod space;
+mod spreadsheet_data;
 mod worker;
 
 pub use command::{Command, Report};
-pub use desk::Desk;
+pub use module_path::ModulePath;
+pub use panel_context::PanelContext;
 pub use preview::previewable;
-pub use results::{Note, Results};
+pub use results::{NodeMessage, Results, SceneState};
 pub use selection::Selection;
-pub use space::Space;
+pub use spreadsheet_data::{SpreadsheetData, SpreadsheetRequest};
 
 use crate::Id;
-use crate::app::Action;
-use desk::Outbox;
-use exchange::{Activity, Exchange, Shared, Wishes};
+use crate::action::Action;
+use exchange::{Activity, Exchange, Query, Shared};
 use nestwire_graph::{Error, ErrorKind, Keep, Monitor, Result, Scene, Version};
-use results::{State, Subject};
+use panel_context::Outbox;
+use results::DrawOptions;
 use std::collections::VecDeque;
 use std::mem::take;
 use std::path::{Path, PathBuf};
@@ -39,9 +42,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 /// An evaluation may finish within this. After that it gives way to a newer value.
-const SHORT: Duration = Duration::from_millis(250);
+const GRACE_PERIOD: Duration = Duration::from_millis(250);
 
-pub enum Order {
+/// A change of the window's scene, which waits while the worker leads.
+pub enum Request {
     Run(Command),
     KeepDraft,
     DropDraft,
@@ -57,10 +61,14 @@ pub struct Notice {
     pub color: egui::Color32,
 }
 
+struct AwaitedCommand {
+    is_heavy: bool,
+}
+
 pub struct Session {
     scene: Scene,
     pub selection: Selection,
-    pub space: Space,
+    pub module_path: ModulePath,
     pub results: Results,
     pub is_live: bool,
     pub notice: Option<Notice>,
@@ -76,53 +84,56 @@ pub struct Session {
     pub monitor: Monitor,
     shared: Arc<Shared>,
     outbox: Outbox,
-    orders: VecDeque<Order>,
-    wishes: Wishes,
+    requests: VecDeque<Request>,
+    query: Query,
     is_drafting: bool,
     has_user_edits: bool,
-    /// Set while the worker has a command of the user's, to whether that is heavy.
-    awaited: Option<bool>,
+    /// Set while the worker has a command of the user's.
+    awaited: Option<AwaitedCommand>,
     socket: Option<tempfile::TempPath>,
 }
 
 impl Session {
     pub fn new(mut scene: Scene, context: &egui::Context) -> Self {
-        let (mirror, shared) = (scene.mirror(), Arc::<Shared>::default());
+        let mirror = scene.mirror();
+        let shared = Arc::<Shared>::default();
         scene.allow_bodies(false);
-        let (monitor, worker, theirs) =
-            (mirror.monitor(), worker::Worker::new(mirror, context.clone()), shared.clone());
-        std::thread::spawn(move || worker.run(&theirs));
-        let (selection, results, outbox, orders, wishes) = Default::default();
-        let (notice, activity, remote_file, socket) = Default::default();
+        let monitor = mirror.monitor();
+        let worker = worker::Worker::new(mirror, context.clone());
+        let shared_with_worker = shared.clone();
+        std::thread::spawn(move || worker.run(&shared_with_worker));
         Self {
             scene,
-            selection,
-            space: Space::default(),
-            results,
+            selection: Selection::default(),
+            module_path: ModulePath::default(),
+            results: Results::default(),
             is_live: true,
-            notice,
-            activity,
-            remote_file,
-            monitor,
-            shared,
-            outbox,
-            orders,
-            wishes,
-            is_drafting: false,
-            awaited: None,
-            has_user_edits: false,
+            notice: None,
+            activity: None,
+            remote_file: None,
             displaced: None,
             refusal: None,
             has_imported: false,
-            socket,
+            monitor,
+            shared,
+            outbox: Outbox::default(),
+            requests: VecDeque::new(),
+            query: Query::default(),
+            is_drafting: false,
+            has_user_edits: false,
+            awaited: None,
+            socket: None,
         }
     }
 
     pub fn listen(&mut self, path: &Path, context: &egui::Context) -> Result<()> {
         #[cfg(unix)]
-        let socket = socket::listen(path, self.shared.clone(), context.clone());
+        let socket = socket::listen(path, *self.scene.host().limits(), self.shared.clone(), context.clone());
         #[cfg(not(unix))]
-        let socket = Err((context, "this system has no Unix sockets").1);
+        let socket = {
+            let _ = context;
+            Err("this system has no Unix sockets")
+        };
         let failed = |cause| Error::new(ErrorKind::Io, format_args!("cannot listen at {}: {cause}", path.display()));
         self.socket = Some(socket.map_err(failed)?);
         Ok(())
@@ -132,26 +143,26 @@ impl Session {
         &self.scene
     }
 
-    pub fn desk(&mut self) -> Desk<'_> {
+    pub fn panel_context(&mut self) -> PanelContext<'_> {
         let is_current = self.is_current();
-        Desk {
+        PanelContext {
             scene: &self.scene,
             results: &self.results,
             is_current,
             selection: &mut self.selection,
-            space: &self.space,
+            module_path: &self.module_path,
             outbox: &mut self.outbox,
         }
     }
 
     pub fn is_current(&self) -> bool {
-        self.results.evaluated == Some(State::of(&self.scene)) && self.results.subject == self.subject()
+        self.results.evaluated == Some(SceneState::of(&self.scene)) && self.results.draw_options == self.draw_options()
     }
 
-    fn subject(&self) -> Subject {
-        let Outbox { is_sheet, preview, heat, .. } = &self.outbox;
+    fn draw_options(&self) -> DrawOptions {
+        let Outbox { is_2d, preview, heat, .. } = &self.outbox;
         let preview = preview.clone().filter(|(node, _)| self.scene.by_id(node).is_some());
-        Subject { module: self.space.module().cloned(), is_sheet: *is_sheet, preview, heat: heat.clone() }
+        DrawOptions { module: self.module_path.module().cloned(), is_2d: *is_2d, preview, heat: heat.clone() }
     }
 
     /// Whether nothing waits, on either thread.
@@ -161,18 +172,18 @@ impl Session {
             && exchange.for_window.is_empty()
             && exchange.reports.is_empty()
             && exchange.reloaded.is_empty();
-        self.orders.is_empty() && exchange.activity.is_none() && !exchange.has_news() && is_collected
+        self.requests.is_empty() && exchange.activity.is_none() && !exchange.has_work() && is_collected
     }
 
     /// Whether the user has asked for changes that the scene does not have yet.
     pub fn has_pending(&self) -> bool {
-        self.awaited.is_some() || self.orders.iter().any(|order| !matches!(order, Order::Seek(_)))
+        self.awaited.is_some() || self.requests.iter().any(|request| !matches!(request, Request::Seek(_)))
     }
 
     /// Gives up the document, with whatever was still to be done to it.
     pub fn replace(&mut self, scene: Scene) {
         self.cancel();
-        self.orders = [Order::Replace(Box::new(scene))].into();
+        self.requests = [Request::Replace(Box::new(scene))].into();
     }
 
     pub fn rehearse(&mut self, command: &Command) -> Result<()> {
@@ -183,32 +194,37 @@ impl Session {
         take(&mut self.outbox.actions)
     }
 
-    pub fn order(&mut self, order: Order) {
-        let is_draft_of =
-            |name: &str, order: &Order| matches!(order, Order::Run(own) if own.is_draft && own.name == name);
-        if let Order::Run(Command { is_draft: true, name, .. }) = &order {
-            self.orders.pop_back_if(|last| is_draft_of(name, last));
-            self.is_drafting = true;
+    /// A newer moment of a drag, or a newer frame, takes the place of one that is still waiting.
+    pub fn request(&mut self, request: Request) {
+        match &request {
+            Request::Run(new) if new.is_draft => {
+                self.requests
+                    .pop_back_if(|last| matches!(last, Request::Run(old) if old.is_draft && old.name == new.name));
+                self.is_drafting = true;
+            }
+            Request::Seek(_) => {
+                self.requests.pop_back_if(|last| matches!(last, Request::Seek(_)));
+            }
+            _ => {}
         }
-        if matches!(order, Order::Seek(_)) {
-            self.orders.pop_back_if(|last| matches!(last, Order::Seek(_)));
-        }
-        self.orders.push_back(order);
+        self.requests.push_back(request);
     }
 
     pub fn issue(&mut self, mut command: Command) {
-        if let Some(module) = self.space.module().filter(|_| command.is_addition).cloned() {
-            command = command.then(move |edit, new| match edit.scene().node(new)?.home() {
+        if command.is_addition
+            && let Some(module) = self.module_path.module().cloned()
+        {
+            command = command.then_on_selected(move |edit, new| match edit.scene().node(new)?.home() {
                 Some(_) => Ok(()),
                 None => edit.nest(new, &module, None, Keep::Placement),
             });
         }
-        self.order(Order::Run(command));
+        self.request(Request::Run(command));
     }
 
     /// Evaluates those nodes, or everything if there are none.
     pub fn play(&self, nodes: Arc<[Id]>) {
-        self.shared.tell(|exchange| exchange.play = Some(nodes));
+        self.shared.change(|exchange| exchange.play = Some(nodes));
     }
 
     pub fn cancel(&self) {
@@ -219,7 +235,7 @@ impl Session {
         }
     }
 
-    pub fn say(&mut self, text: impl Into<String>) {
+    pub fn inform(&mut self, text: impl Into<String>) {
         self.notice = Some(Notice { text: text.into(), color: crate::theme::TEXT });
     }
 
@@ -227,155 +243,196 @@ impl Session {
         let Some((first, rest)) = warnings.split_first() else { return };
         // The file that they are all about is named once.
         let file = first.split_inclusive(": ").next().unwrap_or_default();
-        let text = rest.iter().fold(first.clone(), |text, next| text + "\n" + next.strip_prefix(file).unwrap_or(next));
+        let mut text = first.clone();
+        for warning in rest {
+            text.push('\n');
+            text.push_str(warning.strip_prefix(file).unwrap_or(warning));
+        }
         self.notice = Some(Notice { text, color: crate::theme::WARNING });
     }
 
-    pub fn complain(&mut self, error: &Error) {
+    pub fn show_error(&mut self, error: &Error) {
         self.notice = Some(Notice { text: error.to_string(), color: crate::theme::ERROR });
     }
 
-    /// Takes what the panels asked for in this pass. A drag ends with its button, or is cancelled by Escape.
+    /// Takes what the panels asked for in this pass.
     pub fn collect(&mut self, context: &egui::Context) {
-        take(&mut self.outbox.commands).into_iter().for_each(|command| self.issue(command));
+        for command in take(&mut self.outbox.commands) {
+            self.issue(command);
+        }
         if let Some(frame) = self.outbox.frame.take() {
-            self.order(Order::Seek(frame));
+            self.request(Request::Seek(frame));
         }
-        let (is_cancelled, is_held) =
-            context.input(|input| (input.key_pressed(egui::Key::Escape), input.pointer.any_down()));
-        if (is_cancelled || !is_held) && take(&mut self.is_drafting) {
-            self.order(if is_cancelled { Order::DropDraft } else { Order::KeepDraft });
+        if self.is_drafting {
+            self.end_draft_with_drag(context);
         }
-        let wishes = Wishes {
-            is_live: self.is_live,
-            selection: self.selection.ids().clone(),
-            probes: take(&mut self.outbox.probes),
-            subject: self.subject(),
-        };
-        let last = &self.wishes;
-        if wishes.is_live != last.is_live
-            || !Arc::ptr_eq(&wishes.selection, &last.selection)
-            || (&wishes.probes, &wishes.subject) != (&last.probes, &last.subject)
-        {
-            self.wishes = wishes.clone();
-            self.shared.tell(|exchange| exchange.wishes = Some(wishes));
+        self.send_query();
+    }
+
+    /// A drag ends with its button, or is cancelled by Escape.
+    fn end_draft_with_drag(&mut self, context: &egui::Context) {
+        if crate::widgets::is_escape_pressed(context) {
+            self.is_drafting = false;
+            self.request(Request::DropDraft);
+        } else if !context.input(|input| input.pointer.any_down()) {
+            self.is_drafting = false;
+            self.request(Request::KeepDraft);
         }
     }
 
-    /// Catches up with the worker, and carries out the orders whose turn it is.
-    pub fn keep_up(&mut self, context: &egui::Context) {
+    fn send_query(&mut self) {
+        let query = Query {
+            is_live: self.is_live,
+            selection: self.selection.ids().clone(),
+            watched_ports: take(&mut self.outbox.watched_ports),
+            draw_options: self.draw_options(),
+            spreadsheet: self.outbox.spreadsheet.take(),
+        };
+        if !query.is_same_as(&self.query) {
+            self.query = query.clone();
+            self.shared.change(|exchange| exchange.query = Some(query));
+        }
+    }
+
+    /// Catches up with the worker, and carries out the requests whose turn it is.
+    pub fn update(&mut self, context: &egui::Context) {
         let shared = self.shared.clone();
         let mut exchange = shared.lock();
+        self.follow_worker(&mut exchange);
+        self.take_reports(&mut exchange);
+        while !exchange.worker_leads
+            && let Some(request) = self.requests.pop_front()
+        {
+            self.carry_out(request, &mut exchange);
+        }
+        self.scene.report_to(&mut exchange.for_worker);
+        exchange.window_waits = !self.requests.is_empty();
+
+        self.activity.clone_from(&exchange.activity);
+        if self.should_interrupt(&exchange) {
+            self.monitor.cancel();
+        }
+        if self.activity.is_some() || exchange.has_work() {
+            shared.changed.notify_one();
+            context.request_repaint_after(GRACE_PERIOD / 2);
+        }
+        drop(exchange);
+        self.selection.refresh(&self.scene);
+        self.module_path.refresh(&self.scene, &self.selection);
+    }
+
+    /// Takes the worker's edits and its newest results.
+    fn follow_worker(&mut self, exchange: &mut Exchange) {
         if exchange.for_window.replaces() && take(&mut self.has_user_edits) {
             self.displaced = Some((self.scene.snapshot(), self.scene.version()));
         }
         if !exchange.for_window.is_empty() {
             self.scene.follow(take(&mut exchange.for_window));
         }
+        if let Some(file) = exchange.file.take() {
+            self.remote_file = Some(file);
+        }
+        if let Some(results) = exchange.results.take() {
+            exchange.stale_results = Some(std::mem::replace(&mut self.results, results));
+        }
+    }
+
+    fn take_reports(&mut self, exchange: &mut Exchange) {
         for report in take(&mut exchange.reports) {
-            match (self.awaited.take(), report) {
-                (Some(true), Err(error)) if error.kind() != ErrorKind::Cancelled => self.refusal = Some(error),
-                (_, report) => self.hear(report),
+            let was_heavy = self.awaited.take().is_some_and(|command| command.is_heavy);
+            match report {
+                Err(error) if was_heavy && error.kind() != ErrorKind::Cancelled => self.refusal = Some(error),
+                report => self.show_report(report),
             }
         }
         if !exchange.reloaded.is_empty() {
-            self.hear_of_reload(take(&mut exchange.reloaded));
+            self.reload_libraries(take(&mut exchange.reloaded));
         }
-        self.remote_file = exchange.file.take().or(self.remote_file.take());
-        if let Some(results) = exchange.results.take() {
-            exchange.litter = Some(std::mem::replace(&mut self.results, results));
-        }
-        while let Some(order) = self.orders.pop_front_if(|_| !exchange.worker_leads) {
-            self.carry_out(order, &mut exchange);
-        }
-        self.scene.report_to(&mut exchange.for_worker);
-        exchange.window_waits = !self.orders.is_empty();
+    }
 
-        self.activity.clone_from(&exchange.activity);
+    /// Whether the worker has been evaluating for long, and something newer waits for it.
+    fn should_interrupt(&self, exchange: &Exchange) -> bool {
         let is_evaluating = !exchange.worker_leads || exchange.command.is_some();
-        let is_outdated = exchange.has_errand() || self.is_live && !exchange.for_worker.is_empty();
-        if is_evaluating
-            && is_outdated
-            && self.activity.as_ref().is_some_and(|activity| activity.since.elapsed() > SHORT)
-        {
-            self.monitor.cancel();
-        }
-        if self.activity.is_some() || exchange.has_news() {
-            shared.news.notify_one();
-            context.request_repaint_after(SHORT / 2);
-        }
-        drop(exchange);
-        self.selection.refresh(&self.scene);
-        self.space.refresh(&self.scene, &self.selection);
+        let is_outdated = exchange.has_urgent_task() || (self.is_live && !exchange.for_worker.is_empty());
+        let is_long = self.activity.as_ref().is_some_and(|activity| activity.since.elapsed() > GRACE_PERIOD);
+        is_evaluating && is_outdated && is_long
     }
 
     /// The ports of a library are part of the document, so following them is a command.
-    fn hear_of_reload(&mut self, nodes: Vec<String>) {
-        let remark = format!("Changed on disk: {}", nodes.join(", "));
-        let report = move |()| Report { remark: Some(remark.clone()), ..Report::default() };
-        self.issue(Command::new("Reload libraries", move |edit| edit.relink().map(&report)).heavy());
+    fn reload_libraries(&mut self, nodes: Vec<String>) {
+        let message = format!("Changed on disk: {}", nodes.join(", "));
+        let reload = Command::new("Reload libraries", move |edit| {
+            edit.relink()?;
+            Ok(Report::with_message(message.clone()))
+        });
+        self.issue(reload.heavy());
     }
 
-    fn carry_out(&mut self, order: Order, exchange: &mut Exchange) {
-        match order {
-            Order::Run(command) => {
-                self.has_user_edits = true;
-                let needs_body =
-                    |report: &Result<Report>| report.as_ref().is_err_and(|error| error.kind() == ErrorKind::Cancelled);
-                match (!command.is_heavy).then(|| command.run(&mut self.scene)).filter(|report| !needs_body(report)) {
-                    Some(report) => self.hear(report),
-                    None => {
-                        (self.awaited, exchange.command, exchange.worker_leads) =
-                            (Some(command.is_heavy), Some(command), true)
-                    }
-                }
-            }
-            Order::Seek(frame) => self.scene.seek(frame).unwrap_or_else(|error| self.complain(&error)),
-            Order::KeepDraft => self.scene.keep_draft(),
-            Order::DropDraft => self.scene.drop_draft(),
-            Order::Undo => {
+    fn carry_out(&mut self, request: Request, exchange: &mut Exchange) {
+        match request {
+            Request::Run(command) => self.run_or_hand_over(command, exchange),
+            Request::Seek(frame) => self.scene.seek(frame).unwrap_or_else(|error| self.show_error(&error)),
+            Request::KeepDraft => self.scene.keep_draft(),
+            Request::DropDraft => self.scene.drop_draft(),
+            Request::Undo => {
                 if let Some(text) = self.scene.undo_name().map(|name| format!("Undid {name}")) {
-                    self.say(text);
+                    self.inform(text);
                 }
                 self.scene.undo();
             }
-            Order::Redo => {
+            Request::Redo => {
                 if let Some(text) = self.scene.redo_name().map(|name| format!("Redid {name}")) {
-                    self.say(text);
+                    self.inform(text);
                 }
                 self.scene.redo();
             }
-            Order::Replace(scene) => {
+            Request::Replace(scene) => {
                 self.scene.replace(*scene);
                 self.selection.set([]);
-                self.space.open(None);
-                (self.outbox.preview, self.outbox.heat) = (None, None);
-                (exchange.play, exchange.is_halted) = (Some(Arc::default()), false);
+                self.module_path.open(None);
+                self.outbox.preview = None;
+                self.outbox.heat = None;
+                exchange.play = Some(Arc::default());
+                exchange.is_halted = false;
             }
         }
     }
 
-    fn hear(&mut self, report: Result<Report>) {
-        match report {
-            Ok(Report { select, warnings, remark, has_imported }) => {
-                self.has_imported |= has_imported;
-                self.notice = None;
-                if let Some(remark) = remark {
-                    self.say(remark);
-                }
-                self.warn(&warnings);
-                if let Some(ids) = select {
-                    self.selection.set(ids);
-                }
+    /// The window's scene refuses as cancelled whatever needs a node's body. That, and what is heavy, is the worker's.
+    fn run_or_hand_over(&mut self, command: Command, exchange: &mut Exchange) {
+        self.has_user_edits = true;
+        if !command.is_heavy {
+            let report = command.run(&mut self.scene);
+            let needs_body = report.as_ref().is_err_and(|error| error.kind() == ErrorKind::Cancelled);
+            if !needs_body {
+                return self.show_report(report);
             }
-            Err(error) => self.complain(&error),
+        }
+        self.awaited = Some(AwaitedCommand { is_heavy: command.is_heavy });
+        exchange.command = Some(command);
+        exchange.worker_leads = true;
+    }
+
+    fn show_report(&mut self, report: Result<Report>) {
+        let report = match report {
+            Ok(report) => report,
+            Err(error) => return self.show_error(&error),
+        };
+        self.has_imported |= report.has_imported;
+        self.notice = None;
+        if let Some(message) = report.message {
+            self.inform(message);
+        }
+        self.warn(&report.warnings);
+        if let Some(ids) = report.select {
+            self.selection.set(ids);
         }
     }
 }
 
 impl Drop for Session {
     fn drop(&mut self) {
-        self.shared.tell(|exchange| exchange.is_closed = true);
+        self.shared.change(|exchange| exchange.is_closed = true);
         self.monitor.cancel();
     }
 }

@@ -1,7 +1,7 @@
 //! Clients of the protocol, as the worker serves them.
 
 use nestwire_graph::{Scene, Version};
-use nestwire_nodes::protocol::Connection;
+use nestwire_protocol::Connection;
 use rustc_hash::FxHashMap;
 use std::path::PathBuf;
 use std::sync::mpsc::Sender;
@@ -46,7 +46,8 @@ impl Clients {
     /// Sends the notifications that the user or another client has caused.
     pub fn notify(&mut self, scene: &mut Scene) {
         for (connection, replies) in self.0.values_mut() {
-            if let Some(lines) = Some(connection.answer(scene, &[])).filter(|lines| !lines.is_empty()) {
+            let lines = connection.answer(scene, &[]);
+            if !lines.is_empty() {
                 replies.send(lines).ok();
             }
         }

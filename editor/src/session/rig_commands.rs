@@ -3,7 +3,7 @@
 use super::{Command, Report};
 use crate::Id;
 use nestwire_graph::Node;
-use nestwire_nodes::actions;
+use nestwire_protocol::actions;
 
 pub fn add_bone(holder: Node) -> Command {
     let id = holder.shared_id();
@@ -24,7 +24,7 @@ pub fn bind(skin: Node, from: Option<Id>) -> Command {
     let command = Command::new(format!("Bind {}", skin.label()), move |edit| {
         let weighed = actions::bind(edit, &id, from.as_deref())?;
         let weights = if weighed.is_empty() { String::new() } else { format!(" New weights: {}.", weighed.join(", ")) };
-        Ok(Report { remark: Some(format!("The bones rest as they stand now.{weights}")), ..Report::default() })
+        Ok(Report::with_message(format!("The bones rest as they stand now.{weights}")))
     });
     command.heavy()
 }

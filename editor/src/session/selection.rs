@@ -50,16 +50,25 @@ impl Selection {
         let mut members = FxHashSet::default();
         let ids = Vec::from_iter(ids.into_iter().filter(|id| members.insert(id.clone())));
         if ids != *self.ids {
-            (self.ids, self.members, self.revision) = (Arc::new(ids), members, self.revision + 1);
+            self.ids = Arc::new(ids);
+            self.members = members;
+            self.revision += 1;
         }
     }
 
     /// A click on a node, or on nothing. With `extends` it adds that node or takes it out.
     pub fn click(&mut self, id: Option<Id>, extends: bool) {
-        let ids = self.ids.clone();
-        let others = ids.iter().filter(|own| extends && Some(*own) != id.as_ref()).cloned();
-        let clicked = id.clone().filter(|id| !extends || !self.contains(id));
-        self.set(others.chain(clicked));
+        if !extends {
+            return self.set(id);
+        }
+        let Some(id) = id else { return };
+        let mut ids = self.ids.to_vec();
+        if self.contains(&id) {
+            ids.retain(|other| *other != id);
+        } else {
+            ids.push(id);
+        }
+        self.set(ids);
     }
 
     /// Drops the nodes that are gone, and works out what follows from the rest.

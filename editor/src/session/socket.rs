@@ -2,8 +2,9 @@
 
 use super::exchange::Shared;
 use super::remote::Call;
+use nestwire_graph::Limits;
 use nestwire_graph::disk::folder_of;
-use nestwire_nodes::protocol::read_line;
+use nestwire_protocol::read_line;
 use std::fs::{self, Permissions};
 use std::io::{self, BufReader, ErrorKind, Write};
 use std::os::unix::fs::{FileTypeExt, PermissionsExt};
@@ -14,17 +15,38 @@ use std::thread::spawn;
 use tempfile::TempPath;
 
 /// Serves the protocol at `path`, which is removed when the result is dropped.
-pub fn listen(path: &Path, shared: Arc<Shared>, context: egui::Context) -> io::Result<TempPath> {
-    if let Ok(existing) = fs::symlink_metadata(path) {
-        let is_abandoned =
-            || UnixStream::connect(path).is_err_and(|cause| cause.kind() == ErrorKind::ConnectionRefused);
-        match existing.file_type().is_socket() {
-            true if is_abandoned() => fs::remove_file(path)?,
-            true => return Err(io::Error::other("another program listens there")),
-            false => return Err(io::Error::other("something that is not a socket is there")),
+pub fn listen(path: &Path, limits: Limits, shared: Arc<Shared>, context: egui::Context) -> io::Result<TempPath> {
+    remove_abandoned_socket(path)?;
+    let listener = bind_for_owner(path)?;
+    spawn(move || {
+        for (client, stream) in listener.incoming().flatten().enumerate() {
+            let shared = shared.clone();
+            let context = context.clone();
+            let pass_on = move |call| {
+                shared.change(|exchange| exchange.calls.push(call));
+                context.request_repaint();
+            };
+            spawn(move || serve(client, stream, limits, pass_on));
         }
+    });
+    TempPath::try_from_path(path)
+}
+
+/// Fails if anything else is at that path.
+fn remove_abandoned_socket(path: &Path) -> io::Result<()> {
+    let Ok(existing) = fs::symlink_metadata(path) else { return Ok(()) };
+    if !existing.file_type().is_socket() {
+        return Err(io::Error::other("something that is not a socket is there"));
     }
-    // Made in a private folder, so that there is no moment at which others could connect.
+    let is_abandoned = UnixStream::connect(path).is_err_and(|cause| cause.kind() == ErrorKind::ConnectionRefused);
+    if !is_abandoned {
+        return Err(io::Error::other("another program listens there"));
+    }
+    fs::remove_file(path)
+}
+
+/// Binds in a private folder first, so that there is no moment at which others could connect.
+fn bind_for_owner(path: &Path) -> io::Result<UnixListener> {
     let private =
         tempfile::Builder::new().prefix(".").permissions(Permissions::from_mode(0o700)).tempdir_in(folder_of(path));
     let private = private.map_err(|cause| io::Error::from(cause.kind()))?;
@@ -32,27 +54,24 @@ pub fn listen(path: &Path, shared: Arc<Shared>, context: egui::Context) -> io::R
     let listener = UnixListener::bind(&unpublished)?;
     fs::set_permissions(&unpublished, Permissions::from_mode(0o600))?;
     fs::rename(&unpublished, path)?;
-
-    spawn(move || {
-        for (client, stream) in listener.incoming().flatten().enumerate() {
-            let (shared, context) = (shared.clone(), context.clone());
-            spawn(move || {
-                serve(client, stream, |call| {
-                    shared.tell(|exchange| exchange.calls.push(call));
-                    context.request_repaint();
-                })
-            });
-        }
-    });
-    TempPath::try_from_path(path)
+    Ok(listener)
 }
 
-fn serve(client: usize, mut stream: UnixStream, pass_on: impl Fn(Call)) -> io::Result<()> {
-    let (mut input, (sender, replies)) = (BufReader::new(stream.try_clone()?), mpsc::channel::<String>());
+fn serve(client: usize, mut stream: UnixStream, limits: Limits, pass_on: impl Fn(Call)) -> io::Result<()> {
+    let mut input = BufReader::new(stream.try_clone()?);
+    let (sender, replies) = mpsc::channel::<String>();
     // A thread of its own, so that a client which does not read holds up nobody.
-    spawn(move || replies.iter().try_for_each(|reply| stream.write_all(reply.as_bytes())));
+    spawn(move || {
+        for reply in replies {
+            if stream.write_all(reply.as_bytes()).is_err() {
+                break;
+            }
+        }
+    });
     pass_on(Call::Connect(client, sender));
-    std::iter::from_fn(|| read_line(&mut input).ok()?).for_each(|line| pass_on(Call::Line(client, line)));
+    while let Ok(Some(line)) = read_line(&mut input, &limits) {
+        pass_on(Call::Line(client, line));
+    }
     pass_on(Call::HangUp(client));
     Ok(())
 }

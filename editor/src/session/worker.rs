@@ -1,12 +1,13 @@
 //! The thread that evaluates. It has a mirror of the scene, so the panels never wait for it.
 
 use super::Command;
-use super::exchange::{Activity, Exchange, Shared, Wishes};
+use super::exchange::{Activity, Exchange, Query, Shared};
 use super::remote::{Call, Clients};
-use super::results::{Results, State, Subject};
+use super::results::{DrawOptions, Results, SceneState};
+use super::spreadsheet_data::SpreadsheetData;
 use crate::Id;
-use crate::viewport::{Bone, DrawingBuilder, Marker, heat};
-use nestwire_graph::{Error, ErrorKind, Picture, Result, Scene};
+use crate::drawing::{Bone, Drawing, DrawingBuilder, Marker};
+use nestwire_graph::{Error, ErrorKind, EvaluatedScene, Result, Scene, Value};
 use std::mem::take;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, MutexGuard, PoisonError};
@@ -14,7 +15,7 @@ use std::time::{Duration, Instant};
 
 /// A script's next request usually comes within this, and spares an evaluation.
 const NEXT_CALL: Duration = Duration::from_millis(3);
-/// But the picture does not wait for a script longer than this.
+/// But the viewport does not wait for a script longer than this.
 const LONGEST_UNSEEN: Duration = Duration::from_millis(200);
 
 /// How often linked files are looked at.
@@ -25,12 +26,12 @@ pub struct Worker {
     context: egui::Context,
     clients: Clients,
     builder: DrawingBuilder,
-    wishes: Wishes,
+    query: Query,
     results: Results,
-    /// Since when the results have lagged behind the scene or the wishes.
+    /// Since when the results have lagged behind the scene or the query.
     behind: Option<Instant>,
     /// The state whose evaluation the user cancelled.
-    halted: Option<State>,
+    halted: Option<SceneState>,
     play: Option<Arc<[Id]>>,
     last_poll: Instant,
 }
@@ -41,17 +42,26 @@ enum Task {
     Evaluate,
 }
 
+impl Task {
+    fn title(&self) -> &str {
+        match self {
+            Self::Command(command) => &command.name,
+            Self::Calls(_) => "Remote request",
+            Self::Evaluate => "Evaluating",
+        }
+    }
+}
+
 impl Worker {
     pub fn new(mut scene: Scene, context: egui::Context) -> Self {
         scene.keep_times();
-        let (clients, builder, wishes, results) = Default::default();
         Self {
             scene,
             context,
-            clients,
-            builder,
-            wishes,
-            results,
+            clients: Clients::default(),
+            builder: DrawingBuilder::default(),
+            query: Query::default(),
+            results: Results::default(),
             behind: None,
             halted: None,
             play: None,
@@ -72,9 +82,12 @@ impl Worker {
                 exchange = shared.lock();
                 continue;
             }
-            let (journal, task) = (take(&mut exchange.for_worker), self.take_task(&mut exchange));
-            let litter = exchange.litter.take();
-            drop((exchange, litter));
+            let journal = take(&mut exchange.for_worker);
+            let task = self.take_task(&mut exchange);
+            let stale_results = exchange.stale_results.take();
+            drop(exchange);
+            // Freed only now, so that the window does not wait for the lock meanwhile.
+            drop(stale_results);
             if !journal.is_empty() {
                 self.fall_behind();
                 self.scene.follow(journal);
@@ -83,7 +96,8 @@ impl Worker {
             exchange = catch_unwind(AssertUnwindSafe(|| self.carry_out(task, shared)))
                 .unwrap_or_else(|_| self.recover(shared));
             if take(&mut exchange.is_halted) {
-                (self.halted, self.play) = (Some(State::of(&self.scene)), None);
+                self.halted = Some(SceneState::of(&self.scene));
+                self.play = None;
             }
             self.context.request_repaint();
         }
@@ -91,26 +105,31 @@ impl Worker {
 
     fn wait<'a>(&self, shared: &'a Shared, mut exchange: MutexGuard<'a, Exchange>) -> MutexGuard<'a, Exchange> {
         if self.behind.is_some_and(|since| since.elapsed() < LONGEST_UNSEEN) && self.clients.any() {
-            let waited = shared.news.wait_timeout_while(exchange, NEXT_CALL, |exchange| !exchange.has_news());
+            let waited = shared.changed.wait_timeout_while(exchange, NEXT_CALL, |exchange| !exchange.has_work());
             return waited.unwrap_or_else(PoisonError::into_inner).0;
         }
-        while self.behind.is_none() && !exchange.has_news() && !exchange.is_closed {
+        while self.behind.is_none() && !exchange.has_work() && !exchange.is_closed {
             exchange.activity = None;
-            let Some(rest) =
-                LINK_POLL.checked_sub(self.last_poll.elapsed()).or((!self.scene.has_links()).then_some(Duration::MAX))
-            else {
-                break;
-            };
-            exchange = shared.news.wait_timeout(exchange, rest).unwrap_or_else(PoisonError::into_inner).0;
+            let Some(rest) = self.time_until_poll() else { break };
+            exchange = shared.changed.wait_timeout(exchange, rest).unwrap_or_else(PoisonError::into_inner).0;
         }
         exchange
+    }
+
+    /// `None` if linked files are due to be looked at.
+    fn time_until_poll(&self) -> Option<Duration> {
+        if !self.scene.has_links() {
+            return Some(Duration::MAX);
+        }
+        LINK_POLL.checked_sub(self.last_poll.elapsed())
     }
 
     fn poll_links(&mut self, shared: &Shared) {
         let outdated = self.scene.forget_outdated_links();
         self.last_poll = Instant::now();
         if !outdated.is_empty() {
-            (self.results.evaluated, self.halted) = (None, None);
+            self.results.evaluated = None;
+            self.halted = None;
             self.fall_behind();
             shared.lock().reloaded.extend(outdated);
         }
@@ -121,43 +140,48 @@ impl Worker {
     }
 
     fn take_task(&mut self, exchange: &mut Exchange) -> Task {
-        if let Some(wishes) = exchange.wishes.take() {
-            self.wishes = wishes;
+        if let Some(query) = exchange.query.take() {
+            self.query = query;
             self.fall_behind();
         }
         if let Some(play) = exchange.play.take() {
-            (self.play, self.halted) = (Some(play), None);
+            self.play = Some(play);
+            self.halted = None;
             self.fall_behind();
         }
         let is_overdue = self.behind.is_some_and(|since| since.elapsed() >= LONGEST_UNSEEN);
-        let (title, task) = match exchange.command.take() {
-            Some(command) => (command.name.clone(), Task::Command(command)),
-            None if exchange.has_errand() && !is_overdue => {
-                ("Remote request".into(), Task::Calls(take(&mut exchange.calls)))
-            }
-            None => ("Evaluating".into(), Task::Evaluate),
+        let task = match exchange.command.take() {
+            Some(command) => Task::Command(command),
+            None if exchange.has_urgent_task() && !is_overdue => Task::Calls(take(&mut exchange.calls)),
+            None => Task::Evaluate,
         };
         exchange.worker_leads = !matches!(task, Task::Evaluate);
-        exchange.activity = Some(Activity { title, since: Instant::now() });
+        exchange.activity = Some(Activity { title: task.title().into(), since: Instant::now() });
         self.scene.monitor().resume();
         task
     }
 
     fn carry_out<'a>(&mut self, task: Task, shared: &'a Shared) -> MutexGuard<'a, Exchange> {
-        let (before, mut report, mut file) = (State::of(&self.scene), None, None);
+        let before = SceneState::of(&self.scene);
+        let mut report = None;
+        let mut file = None;
         match task {
             Task::Command(command) => report = Some(command.run(&mut self.scene)),
             Task::Calls(calls) => file = self.clients.answer(&mut self.scene, calls),
             Task::Evaluate => {
-                // What gave way is taken up again after the news.
-                self.behind = self.evaluate().is_err().then(Instant::now);
-                let (results, mut exchange) = (self.results.clone(), shared.lock());
+                self.behind = None;
+                if self.evaluate().is_err() {
+                    // An evaluation that gave way is taken up again after what it gave way to.
+                    self.fall_behind();
+                }
+                let results = self.results.clone();
+                let mut exchange = shared.lock();
                 exchange.results = Some(results);
                 return exchange;
             }
         }
         self.clients.notify(&mut self.scene);
-        if State::of(&self.scene) != before {
+        if SceneState::of(&self.scene) != before {
             self.fall_behind();
         }
         let mut exchange = shared.lock();
@@ -170,7 +194,10 @@ impl Worker {
 
     /// After a panic. An unfinished edit has rolled itself back; the lead must not be lost with it.
     fn recover<'a>(&mut self, shared: &'a Shared) -> MutexGuard<'a, Exchange> {
-        (self.clients, self.builder, self.behind, self.play) = Default::default();
+        self.clients = Default::default();
+        self.builder = Default::default();
+        self.behind = None;
+        self.play = None;
         let mut exchange = shared.lock();
         self.scene.report_to(&mut exchange.for_window);
         exchange.reports.push(Err(Error::refused("an internal error stopped the last step; the document is whole")));
@@ -178,67 +205,96 @@ impl Worker {
         exchange
     }
 
-    /// Fails only when cancelled, and then leaves the last picture.
+    /// Fails only when cancelled, and then leaves the last drawing.
     fn evaluate(&mut self) -> Result<()> {
-        let state = Some(State::of(&self.scene));
-        if self.results.subject != self.wishes.subject {
-            // Another subject is drawn even when Live is off, since the last picture is of something else.
+        let state = Some(SceneState::of(&self.scene));
+        let is_halted = self.halted == state;
+        if self.results.draw_options != self.query.draw_options {
+            // Drawn even when Live is off, since the last drawing is of something else.
             self.results.evaluated = None;
-            self.play = (self.halted != state).then(Arc::default);
+            self.play = if is_halted { None } else { Some(Arc::default()) };
         }
-        let is_due = self.wishes.is_live && self.halted != state && self.results.evaluated != state;
-        match self.play.clone() {
-            Some(nodes) if !nodes.is_empty() && !is_due && self.results.evaluated != state => self.draw(&nodes)?,
-            play if is_due || play.is_some() => self.draw(&[])?,
-            _ => {}
+        let is_outdated = self.results.evaluated != state;
+        if self.query.is_live && is_outdated && !is_halted {
+            self.draw(&[])?;
+        } else if let Some(nodes) = self.play.clone() {
+            self.draw(if is_outdated { &nodes } else { &[] })?;
         }
         self.play = None;
-        self.results.highlight = self.builder.highlight(&self.scene, &self.wishes.selection);
+        self.results.highlight = self.builder.highlight(&self.scene, &self.query.selection);
+        self.results.active = self.query.selection.last().and_then(|id| self.builder.object(id));
 
-        self.scene.allow_bodies(self.results.evaluated == state && self.halted != state);
-        self.results.markers = Marker::all(&mut self.scene, self.wishes.subject.module.as_deref());
-        self.results.bones = Bone::all(&mut self.scene, self.wishes.subject.module.as_deref());
-        self.results.active = self.wishes.selection.last().and_then(|id| self.builder.item(id));
-        let values = self.wishes.probes.iter().map(|probe| (probe.clone(), self.scene.get(&probe.0, &probe.1)));
-        let last = take(&mut self.results.values);
-        self.results.values = values
-            .filter_map(|(probe, value)| match value {
-                Err(error) if error.kind() == ErrorKind::Cancelled => {
-                    last.get(&probe).map(|last| (probe, last.clone()))
-                }
-                value => Some((probe, value)),
-            })
-            .collect();
+        // Reading must not start an evaluation that the user has not asked for.
+        self.scene.allow_bodies(self.results.evaluated == state && !is_halted);
+        let module = self.query.draw_options.module.as_deref();
+        self.results.markers = Marker::all(&mut self.scene, module);
+        self.results.bones = Bone::all(&mut self.scene, module);
+        self.read_watched_ports();
         self.scene.allow_bodies(true);
+        self.inspect();
         Ok(())
+    }
+
+    /// A port that cannot be evaluated now keeps its last value.
+    fn read_watched_ports(&mut self) {
+        let last = take(&mut self.results.values);
+        for port @ (node, name) in &self.query.watched_ports {
+            let value = match self.scene.get(node, name) {
+                Err(error) if error.kind() == ErrorKind::Cancelled => last.get(port).cloned(),
+                value => Some(value),
+            };
+            if let Some(value) = value {
+                self.results.values.insert(port.clone(), value);
+            }
+        }
+    }
+
+    fn inspect(&mut self) {
+        let last = self.results.spreadsheet.take();
+        let Some(request) = &self.query.spreadsheet else { return };
+        let Some(Ok(Value::Geometry(geometry))) = self.results.values.get(&request.port()) else { return };
+        self.results.spreadsheet = match last {
+            Some(last) if last.is_of(request, geometry) => Some(last),
+            _ => SpreadsheetData::new(request, geometry).map(Arc::new),
+        };
     }
 
     /// Evaluates those nodes, or everything if there are none.
     fn draw(&mut self, nodes: &[Id]) -> Result<()> {
-        let Subject { module, is_sheet, preview, heat } = self.wishes.subject.clone();
-        let nodes = if preview.is_some() { &[] } else { nodes };
-        let picture = match module.filter(|id| self.scene.by_id(id).is_some_and(|node| node.is_module())) {
-            _ if !nodes.is_empty() => Picture::of_part(&mut self.scene, nodes),
-            Some(module) => Picture::of_module(&mut self.scene, &module),
-            None => Picture::of(&mut self.scene),
-        };
-        let picture = picture.and_then(|mut picture| {
-            let shown =
-                preview.map(|port| super::preview::show_alone(&mut self.scene, &port, &mut picture)).transpose()?;
-            let attribute = shown.flatten().or(heat.as_deref());
-            self.results.heat_range = attribute.map(|name| heat::paint(&mut picture, name)).transpose()?.flatten();
-            Ok(picture)
-        });
-        match picture.and_then(|picture| self.builder.draw(&self.scene, picture, nodes, is_sheet)) {
+        let nodes = if self.query.draw_options.preview.is_some() { &[] } else { nodes };
+        match self.build_drawing(nodes) {
             Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
             Err(error) => self.results.problem = Some(error.to_string()),
-            Ok(drawing) => (self.results.problem, self.results.drawing) = (drawing.omission.clone(), drawing),
+            Ok(drawing) => {
+                self.results.problem = drawing.omission.clone();
+                self.results.drawing = drawing;
+            }
         }
-        self.results.subject = self.wishes.subject.clone();
-        self.results.notes = Arc::new(self.scene.findings().into());
+        self.results.draw_options = self.query.draw_options.clone();
+        self.results.diagnostics = Arc::new(self.scene.findings().into());
         self.results.cached = self.scene.cached_frames();
         self.results.times = Arc::new(self.scene.times());
-        self.results.evaluated = nodes.is_empty().then(|| State::of(&self.scene));
+        self.results.evaluated = if nodes.is_empty() { Some(SceneState::of(&self.scene)) } else { None };
         Ok(())
+    }
+
+    fn build_drawing(&mut self, nodes: &[Id]) -> Result<Arc<Drawing>> {
+        let DrawOptions { module, is_2d, preview, heat } = self.query.draw_options.clone();
+        let mut evaluated = self.evaluate_scene(nodes, module)?;
+        let previewed_field = match &preview {
+            Some(port) => super::preview::show_alone(&mut self.scene, port, &mut evaluated)?,
+            None => None,
+        };
+        self.builder.draw(&self.scene, evaluated, nodes, is_2d, previewed_field.or(heat.as_deref()))
+    }
+
+    fn evaluate_scene(&mut self, nodes: &[Id], module: Option<Id>) -> Result<EvaluatedScene> {
+        if !nodes.is_empty() {
+            return EvaluatedScene::of_part(&mut self.scene, nodes);
+        }
+        match module.filter(|id| self.scene.by_id(id).is_some_and(|node| node.is_module())) {
+            Some(module) => EvaluatedScene::of_module(&mut self.scene, &module),
+            None => EvaluatedScene::of(&mut self.scene),
+        }
     }
 }

@@ -1,5 +1,5 @@
 use super::user::*;
-use nestwire_nodes::actions::Keyed;
+use nestwire_protocol::actions::Keyed;
 
 /// Each key as its frame and its first number.
 fn keys(user: &User, id: &str) -> Vec<(f64, f64)> {
@@ -26,9 +26,13 @@ fn with_a_moving_box() -> User {
 fn a_keyed_property_takes_what_is_typed_as_a_key_and_the_picture_follows_the_frame() {
     let mut user = with_a_moving_box();
     assert_eq!(keys(&user, "b_position"), [(0.0, 0.0), (24.0, 6.0)]);
-    let (before, start, end) = (user.saved(), user.spot("Keys at 0"), user.spot("Keys at 24"));
+    let before = user.saved();
+    let start = user.centre_of("Keys at 0");
+    let end = user.centre_of("Keys at 24");
     user.drag(end - vec2(0.0, 16.0), start.lerp(end, 0.5) - vec2(0.0, 16.0));
-    assert_eq!((user.scene().frame(), user.drawn()[1].x, user.saved()), (12.0, 3.5, before));
+    assert_eq!(user.scene().frame(), 12.0);
+    assert_eq!(user.drawn_bounds()[1].x, 3.5);
+    assert_eq!(user.saved(), before);
     for (button, frame) in [("Next Key", 24.0), ("Last Frame", 120.0), ("Previous Key", 24.0), ("First Frame", 0.0)] {
         user.click(button);
         assert_eq!(user.scene().frame(), frame);
@@ -36,7 +40,8 @@ fn a_keyed_property_takes_what_is_typed_as_a_key_and_the_picture_follows_the_fra
     user.step("Delete Key of b.position", |user| user.click("Key position"));
     user.click("Keys at 24");
     user.click("Key position");
-    assert_eq!((user.tree(), user.get("b.position")), ("b".into(), [6.0, 0.0, 0.0].into()));
+    assert_eq!(user.tree(), "b");
+    assert_eq!(user.get("b.position"), [6.0, 0.0, 0.0].into());
 }
 
 #[test]
@@ -45,16 +50,18 @@ fn the_gizmo_sets_keys_on_what_is_keyed() {
     user.select(&["b"]);
     user.step("Key b", |user| user.press(Key::K));
     user.press(Key::Period);
-    let from = user.spot("Gizmo");
+    let from = user.centre_of("Gizmo");
     user.step("Move b", |user| user.drag(from, from + vec2(120.0, 0.0)));
-    assert!(keys(&user, "b_position")[1].1 > 0.1 && keys(&user, "b_rotation").len() == 1);
+    assert!(keys(&user, "b_position")[1].1 > 0.1);
+    assert_eq!(keys(&user, "b_rotation").len(), 1);
     assert_eq!(user.get("b.offset"), DAffine3::IDENTITY.into());
 }
 
 #[test]
 fn markers_are_moved_and_deleted() {
     let mut user = with_a_moving_box();
-    let (start, end) = (user.spot("Keys at 0"), user.spot("Keys at 24"));
+    let start = user.centre_of("Keys at 0");
+    let end = user.centre_of("Keys at 24");
     user.step("Move Keys", |user| user.drag(end, start.lerp(end, 2.0)));
     assert_eq!(keys(&user, "b_position"), [(0.0, 0.0), (48.0, 6.0)]);
     user.right_click(start);
@@ -67,27 +74,32 @@ fn playing_loops_over_the_range_and_changes_no_document() {
     let mut user = with_a_moving_box();
     user.step("Set scene.last_frame", |user| user.fill("Scene last_frame", "30"));
     let before = user.saved();
-    user.strike(Modifiers::NONE, Key::Space);
+    user.send_key(Modifiers::NONE, Key::Space);
     user.wait_until(|user| user.scene().frame() < 24.0);
     user.press(Key::Space);
     let frame = user.scene().frame();
     user.settle();
-    assert!(frame <= 30.0 && user.scene().frame() == frame && user.saved() == before);
+    assert!(frame <= 30.0);
+    assert_eq!(user.scene().frame(), frame);
+    assert_eq!(user.saved(), before);
 }
 
 #[test]
 fn keys_are_edited_on_their_curve() {
     let mut user = with_a_moving_box();
     user.click("Show Curves");
-    let (start, end) = (user.spot("Key x at 0"), user.spot("Key x at 24"));
+    let start = user.centre_of("Key x at 0");
+    let end = user.centre_of("Key x at 24");
     user.step("Move Key", |user| user.drag(end, Pos2::new(2.0 * end.x - start.x, start.lerp(end, 0.5).y)));
     let (frame, value) = keys(&user, "b_position")[1];
-    assert!(frame == 48.0 && (value - 3.0).abs() < 0.05);
+    assert_eq!(frame, 48.0);
+    assert!((value - 3.0).abs() < 0.05);
     user.step("Edit Key", |user| user.fill("Key x", "8"));
     user.click("Key x at 0");
     user.step("Edit Key", |user| user.click("Linear"));
     assert_eq!(user.get("b.position"), [4.0, 0.0, 0.0].into());
-    user.point_at(user.spot("Curve plot"));
+    user.point_at(user.centre_of("Curve plot"));
     user.step("Delete Key", |user| user.press(Key::Delete));
-    assert_eq!((keys(&user, "b_position"), user.tree()), (vec![(48.0, 8.0)], "b { b_position }".into()));
+    assert_eq!(keys(&user, "b_position"), vec![(48.0, 8.0)]);
+    assert_eq!(user.tree(), "b { b_position }");
 }

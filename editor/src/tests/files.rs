@@ -24,9 +24,9 @@ impl egui::DroppedFile for Dropped {
 fn user_in(folder: &TempDir) -> User {
     let file = folder.path().join("scene.ron");
     if !file.exists() {
-        scene_of(nestwire_nodes::kinds(), "Box crate", |_| Ok(())).save(&file).unwrap();
+        scene_of(nestwire_formats::kinds(), "Box crate", |_| Ok(())).save(&file).unwrap();
     }
-    let scene = nestwire_nodes::open(&file, nestwire_nodes::kinds(), Default::default()).unwrap().scene;
+    let scene = nestwire_formats::open(&file, nestwire_formats::kinds(), Default::default()).unwrap().scene;
     let examples = &[("ball", r#"Nestwire(version: 1, nodes: {"ball": (kind: "Sphere")})"#)];
     User::at(
         scene,
@@ -70,7 +70,8 @@ fn closing_with_unsaved_changes_asks() {
     let folder = TempDir::new().unwrap();
     let mut user = user_in(&folder);
     user.click("visible crate");
-    assert!(user.title() == "scene.ron * - Nestwire" && !user.close());
+    assert_eq!(user.title(), "scene.ron * - Nestwire");
+    assert!(!user.close());
     user.click("Cancel");
     user.press_with(COMMAND, Key::Z);
     assert!(user.close(), "undo has returned to what is saved");
@@ -90,7 +91,8 @@ fn saving_takes_in_the_number_that_is_being_typed() {
     user.click("size x");
     user.frame([Event::Text("8".into())]);
     user.press_with(COMMAND, Key::S);
-    assert!(read(&folder, "scene.ron").contains("size: (8.0, 1.0, 1.0)") && user.title() == "scene.ron - Nestwire");
+    assert!(read(&folder, "scene.ron").contains("size: (8.0, 1.0, 1.0)"));
+    assert_eq!(user.title(), "scene.ron - Nestwire");
 }
 
 #[test]
@@ -127,10 +129,13 @@ fn a_dropped_model_is_imported_and_a_dropped_scene_opened() {
     let folder = TempDir::new().unwrap();
     let mut user = user_in(&folder);
     user.step("Import part.OBJ", |user| user.drop_file(&folder, "part.OBJ", TRIANGLE));
-    assert!(user.selected() == "part" && user.rect("Picture").contains(user.seen(DVec3::Y * 9.0)));
+    assert_eq!(user.selected(), "part");
+    assert!(user.rect("Picture").contains(user.on_screen(DVec3::Y * 9.0)));
     user.drop_file(&folder, "other.ron", r#"Nestwire(version: 1, nodes: {"ring": (kind: "Torus")})"#);
     user.click("Don't Save");
-    assert_eq!((user.tree().as_str(), user.title(), user.scene().undo_name()), ("ring", "other.ron - Nestwire", None));
+    assert_eq!(user.tree(), "ring");
+    assert_eq!(user.title(), "other.ron - Nestwire");
+    assert_eq!(user.scene().undo_name(), None);
 }
 
 #[test]
@@ -140,9 +145,10 @@ fn a_file_that_fails_to_open_leaves_the_current_one_alone() {
     user.click("visible crate");
     user.drop_file(&folder, "broken.ron", "Nestwire(version: 1, nodes: {");
     user.click("Don't Save");
-    assert!(user.reads("broken.ron: line 1"));
+    assert!(user.sees_text("broken.ron: line 1"));
     user.click("OK");
-    assert_eq!((user.title(), user.scene().undo_name()), ("scene.ron * - Nestwire", Some("Set crate.visible")));
+    assert_eq!(user.title(), "scene.ron * - Nestwire");
+    assert_eq!(user.scene().undo_name(), Some("Set crate.visible"));
 }
 
 #[test]
@@ -166,9 +172,12 @@ fn an_autosave_brings_back_the_work_of_an_editor_that_is_gone() {
     user_in(&folder).click("Ask Next Time");
     let mut next = user_in(&folder);
     next.click("Recover");
-    assert_eq!((next.saved(), next.title(), autosaves()), (work.clone(), "scene.ron * - Nestwire", 1));
+    assert_eq!(next.saved(), work.clone());
+    assert_eq!(next.title(), "scene.ron * - Nestwire");
+    assert_eq!(autosaves(), 1);
     next.press_with(COMMAND, Key::S);
-    assert_eq!((read(&folder, "scene.ron"), autosaves()), (work, 0));
+    assert_eq!(read(&folder, "scene.ron"), work);
+    assert_eq!(autosaves(), 0);
 }
 
 #[test]
@@ -188,13 +197,14 @@ fn a_name_that_gets_its_ending_added_does_not_replace_a_file_unasked() {
 #[test]
 fn saving_waits_for_the_commands_that_came_before() {
     let folder = TempDir::new().unwrap();
-    let (mut user, (release, gate)) = (user_in(&folder), std::sync::mpsc::channel::<()>());
+    let mut user = user_in(&folder);
+    let (release, gate) = std::sync::mpsc::channel::<()>();
     let slow = crate::session::Command::new("Slow", move |edit| {
         edit.add("Torus", "late", ROOT).inspect(|()| gate.recv().unwrap())
     });
-    user.harness.state_mut().as_mut().unwrap().session.issue(slow.heavy());
-    user.tap(user.spot("visible crate"), PointerButton::Primary);
-    user.strike(COMMAND, Key::S);
+    user.editor_mut().session.issue(slow.heavy());
+    user.tap(user.centre_of("visible crate"), PointerButton::Primary);
+    user.send_key(COMMAND, Key::S);
     user.wait_until(|user| user.sees("Waiting for: Slow"));
     release.send(()).unwrap();
     user.settle();
@@ -209,16 +219,16 @@ fn an_image_chosen_for_a_material_comes_through_a_new_texture() {
     user.choose(&["Add", "Surfaces", "Material"]);
     user.step("Use wood.png", |user| {
         user.click("base_color_texture");
-        user.wait_until(|user| user.reads("wood.png"));
+        user.wait_until(|user| user.sees_text("wood.png"));
         let entry = egui_kittest::kittest::Queryable::get_by_label_contains(&user.harness, "wood.png").rect();
         user.click_at(entry.center());
         user.press(Key::Enter);
     });
     user.select(&["crate"]);
     user.choose(&["Wire material", "material.material"]);
-    let paint = user.editor().session.results.drawing.batches[0].paint.clone();
+    let textures = user.drawing().batches[0].textures.clone();
     assert_eq!(
-        Vec::from_iter(paint.0[0].as_ref().unwrap().1.0.iter().map(|level| level.dimensions())),
+        Vec::from_iter(textures.0[0].as_ref().unwrap().levels.0.iter().map(|level| level.dimensions())),
         [(4, 2), (2, 1), (1, 1)]
     );
 }

@@ -4,11 +4,11 @@ use super::user::*;
 fn wiring_the_spare_nests_and_the_tree_shows_it_in_the_same_frame() {
     let mut user = User::with("Box crate Transform turn Sphere ball");
     user.step("Nest crate", |user| {
-        user.pull(user.spot("crate.object"), user.spot("turn.Input0"));
+        user.start_drag(user.centre_of("crate.object"), user.centre_of("turn.Input0"));
         assert!(!user.sees("Open turn") && !user.sees("turn.Input1"));
         user.button(PointerButton::Primary, false);
         assert!(user.sees("Open turn") && user.sees("turn.Input1"));
-        assert!(user.spot("Row turn").y < user.spot("Row crate").y);
+        assert!(user.centre_of("Row turn").y < user.centre_of("Row crate").y);
     });
     user.step("Nest ball", |user| user.wire("turn.Input1", "ball.object"));
     assert_eq!(user.tree(), "turn { crate ball }");
@@ -17,7 +17,7 @@ fn wiring_the_spare_nests_and_the_tree_shows_it_in_the_same_frame() {
 #[test]
 fn pulling_a_wire_off_unnests_and_moving_it_nests_elsewhere() {
     let mut user = User::with("Group left { Box a Box b } Group right");
-    user.step("Unnest a", |user| user.drag(user.spot("left.Input0"), user.empty_canvas()));
+    user.step("Unnest a", |user| user.drag(user.centre_of("left.Input0"), user.empty_canvas()));
     assert_eq!(user.tree(), "left { b } a right");
     user.step("Nest b", |user| user.wire("left.Input0", "right.Input0"));
     assert_eq!(user.tree(), "left a right { b }");
@@ -26,38 +26,40 @@ fn pulling_a_wire_off_unnests_and_moving_it_nests_elsewhere() {
 #[test]
 fn a_wire_put_back_or_cancelled_changes_nothing() {
     let mut user = User::with("Group all { Box a }");
-    user.pull(user.spot("all.Input0"), user.empty_canvas());
-    user.point_at(user.spot("all.Input0"));
-    user.let_go();
-    user.pull(user.spot("all.Input0"), user.empty_canvas());
+    user.start_drag(user.centre_of("all.Input0"), user.empty_canvas());
+    user.point_at(user.centre_of("all.Input0"));
+    user.end_drag();
+    user.start_drag(user.centre_of("all.Input0"), user.empty_canvas());
     user.press(Key::Escape);
-    user.let_go();
-    assert_eq!((user.tree().as_str(), user.scene().undo_name()), ("all { a }", None));
+    user.end_drag();
+    assert_eq!(user.tree(), "all { a }");
+    assert_eq!(user.scene().undo_name(), None);
 }
 
 #[test]
 fn ports_that_would_take_a_wire_light_up_and_a_refusal_says_why() {
     let mut user =
         User::with_inputs("Box crate Math first Math second", |edit| edit.connect("first", "value", "second", "a"));
-    user.pull(user.spot("second.value"), user.spot("crate.material"));
+    user.start_drag(user.centre_of("second.value"), user.centre_of("crate.material"));
     user.wait_until(|user| {
-        user.sees("crate.size is lit") && user.reads("gives Float, but crate.material takes Material")
+        user.sees("crate.size is lit") && user.sees_text("gives Float, but crate.material takes Material")
     });
     assert!(["crate.material", "crate.Input0", "first.a"].iter().all(|port| !user.sees(&format!("{port} is lit"))));
-    user.point_at(user.spot("first.a"));
-    user.wait_until(|user| user.reads("would depend on itself"));
-    user.let_go();
-    assert!(user.reads("would depend on itself") && user.scene().undo_name().is_none());
+    user.point_at(user.centre_of("first.a"));
+    user.wait_until(|user| user.sees_text("would depend on itself"));
+    user.end_drag();
+    assert!(user.sees_text("would depend on itself") && user.scene().undo_name().is_none());
     user.step("Connect crate.size", |user| user.wire("second.value", "crate.size"));
-    user.step("Disconnect crate.size", |user| user.drag(user.spot("crate.size"), user.empty_canvas()));
+    user.step("Disconnect crate.size", |user| user.drag(user.centre_of("crate.size"), user.empty_canvas()));
 }
 
 #[test]
 fn a_list_gives_up_one_wire_at_a_time() {
     let mut user = User::with_inputs("Mesh mesh Material red Material blue", |edit| {
-        ["red", "blue"].iter().try_for_each(|from| edit.connect(from, "material", "mesh", "materials"))
+        edit.connect("red", "material", "mesh", "materials")?;
+        edit.connect("blue", "material", "mesh", "materials")
     });
-    user.drag(user.spot("mesh.materials"), user.empty_canvas());
+    user.drag(user.centre_of("mesh.materials"), user.empty_canvas());
     assert_eq!(Vec::from_iter(user.scene().node("mesh").unwrap().wires().map(|(_, end)| end.node)), ["red"]);
 }
 
@@ -65,7 +67,7 @@ fn a_list_gives_up_one_wire_at_a_time() {
 fn a_wire_dropped_on_the_canvas_offers_what_fits_and_wires_it() {
     let mut user = User::with("Box crate");
     user.step("Add Number", |user| {
-        user.drag(user.spot("crate.size"), user.empty_canvas());
+        user.drag(user.centre_of("crate.size"), user.empty_canvas());
         assert!(user.sees("Add Number") && !user.sees("Add Material"));
         user.enter("num");
     });
@@ -73,7 +75,7 @@ fn a_wire_dropped_on_the_canvas_offers_what_fits_and_wires_it() {
         user.scene().node("crate").unwrap().wires().next().map(|(input, end)| (input, end.node)),
         Some(("size", "number"))
     );
-    user.drag(user.spot("crate.object"), user.rect("Canvas").right_top() + vec2(-30.0, 30.0));
+    user.drag(user.centre_of("crate.object"), user.rect("Canvas").right_top() + vec2(-30.0, 30.0));
     user.enter("trans");
     assert_eq!(user.tree(), "transform { crate } number");
 }
@@ -93,23 +95,24 @@ fn a_wire_dropped_on_a_card_nests_or_asks_for_the_port() {
 fn a_modifier_dropped_on_a_nesting_wire_goes_in_between() {
     let mut user = User::with("Transform turn Group all { Box a Box b Box c }");
     user.step("Insert turn", |user| {
-        let middle = user.spot("b.object").lerp(user.spot("all.Input1"), 0.5);
-        let height = user.rect("turn took < 0.01 ms").bottom() - user.spot("Node turn").y;
-        user.drag(user.spot("Node turn"), middle - vec2(0.0, height / 2.0));
+        let middle = user.centre_of("b.object").lerp(user.centre_of("all.Input1"), 0.5);
+        let height = user.rect("turn took < 0.01 ms").bottom() - user.centre_of("Node turn").y;
+        user.drag(user.centre_of("Node turn"), middle - vec2(0.0, height / 2.0));
     });
     assert_eq!(user.tree(), "all { a turn { b } c }");
     assert!(
-        user.spot("b.object").x < user.spot("turn.Input0").x && user.spot("turn.object").x < user.spot("all.Input1").x
+        user.centre_of("b.object").x < user.centre_of("turn.Input0").x
+            && user.centre_of("turn.object").x < user.centre_of("all.Input1").x
     );
 }
 
 #[test]
 fn values_are_edited_in_place_and_a_drag_is_one_step() {
     let mut user = User::with("Box crate");
-    let value = user.spot("crate.size") + vec2(100.0, 0.0);
+    let value = user.centre_of("crate.size") + vec2(100.0, 0.0);
     user.point_at(value);
     user.step("Set crate.size", |user| {
-        user.drag(user.spot("crate.size value x"), user.spot("crate.size value x") + vec2(100.0, 0.0))
+        user.drag(user.centre_of("crate.size value x"), user.centre_of("crate.size value x") + vec2(100.0, 0.0))
     });
     assert_eq!(user.get("crate.size"), [2.0, 1.0, 1.0].into());
 }
@@ -117,31 +120,34 @@ fn values_are_edited_in_place_and_a_drag_is_one_step() {
 #[test]
 fn box_select_takes_what_it_touches_and_the_cards_move_together() {
     let mut user = User::with("Box a Box b Box c");
-    let [a, b, c] = ["Node a", "Node b", "Node c"].map(|label| user.spot(label));
+    let [a, b, c] = ["Node a", "Node b", "Node c"].map(|label| user.centre_of(label));
     user.drag(a - vec2(0.0, 60.0), b);
     assert_eq!(user.selected(), "a b");
     user.step("Arrange 2 nodes", |user| user.drag(a, a + vec2(0.0, 50.0)));
     assert_eq!(
-        ["Node a", "Node b", "Node c"].map(|label| user.spot(label)),
+        ["Node a", "Node b", "Node c"].map(|label| user.centre_of(label)),
         [a + vec2(0.0, 50.0), b + vec2(0.0, 50.0), c]
     );
     user.step("Arrange Graph", |user| user.press(Key::L));
-    assert!(user.spot("Node a") == a && !user.saved().contains("canvas"));
+    assert_eq!(user.centre_of("Node a"), a);
+    assert!(!user.saved().contains("canvas"));
 }
 
 #[test]
 fn the_view_pans_zooms_about_the_pointer_and_frames() {
     let mut user = User::with("Box a Box b");
-    let (start, socket) = (user.rect("Node a"), user.spot("a.object"));
+    let start = user.rect("Node a");
+    let socket = user.centre_of("a.object");
     user.point_at(socket);
     user.frame([Event::Zoom(0.5)]);
     user.settle();
-    assert!(user.spot("a.object").distance(socket) < 0.1 && user.rect("Node a").width() == start.width() / 2.0);
+    assert!(user.centre_of("a.object").distance(socket) < 0.1);
+    assert_eq!(user.rect("Node a").width(), start.width() / 2.0);
     user.point_at(user.empty_canvas());
     user.button(PointerButton::Middle, true);
     user.point_at(user.empty_canvas() + vec2(80.0, -40.0));
     user.button(PointerButton::Middle, false);
-    assert!(user.spot("a.object").distance(socket + vec2(80.0, -40.0)) < 0.1);
+    assert!(user.centre_of("a.object").distance(socket + vec2(80.0, -40.0)) < 0.1);
     user.press(Key::Home);
     assert_eq!(user.rect("Node a"), start);
 }
@@ -157,10 +163,8 @@ fn copies_keep_their_wires_and_bring_their_values_to_another_window() {
     let text = user.clipboard.clone();
     user.step("Paste", |user| user.frame([Event::Paste(text.clone())]));
     user.step("Duplicate all_2", |user| user.press_with(COMMAND, Key::D));
-    assert_eq!(
-        (user.tree().as_str(), user.selected().as_str()),
-        ("all { crate } red all_2 { crate_2 } all_3 { crate_3 }", "all_3")
-    );
+    assert_eq!(user.tree(), "all { crate } red all_2 { crate_2 } all_3 { crate_3 }");
+    assert_eq!(user.selected(), "all_3");
     assert_eq!(
         [user.get("crate_2.material"), user.get("crate_3.material")],
         [(); 2].map(|()| user.get("red.material"))
@@ -168,10 +172,12 @@ fn copies_keep_their_wires_and_bring_their_values_to_another_window() {
 
     let mut other = User::with("");
     other.frame([Event::Paste(text)]);
-    assert_eq!((other.tree().as_str(), other.get("crate.material")), ("red all { crate }", user.get("red.material")));
+    assert_eq!(other.tree(), "red all { crate }");
+    assert_eq!(other.get("crate.material"), user.get("red.material"));
     other.frame([Event::Paste("a shopping list".into())]);
     other.settle();
-    assert!(other.reads("the clipboard holds no nodes") && other.tree() == "red all { crate }");
+    assert!(other.sees_text("the clipboard holds no nodes"));
+    assert_eq!(other.tree(), "red all { crate }");
 }
 
 #[test]
@@ -189,13 +195,14 @@ fn a_comment_frames_the_selection_and_carries_it() {
     let mut user = User::with("Box a Box b");
     user.select(&["a"]);
     user.step("Add Comment", |user| user.press(Key::C));
-    let ([a, b], title) = (["Node a", "Node b"].map(|label| user.spot(label)), user.spot("Node comment"));
+    let [a, b] = ["Node a", "Node b"].map(|label| user.centre_of(label));
+    let title = user.centre_of("Node comment");
     user.drag(title, title + vec2(0.0, 40.0));
-    assert_eq!([user.spot("Node a"), user.spot("Node b")], [a + vec2(0.0, 40.0), b]);
+    assert_eq!([user.centre_of("Node a"), user.centre_of("Node b")], [a + vec2(0.0, 40.0), b]);
 
     let extent: glam::DVec2 = user.get("comment.extent").to().unwrap();
     user.step("Set comment.extent", |user| {
-        user.drag(user.spot("Resize comment"), user.spot("Resize comment") + vec2(57.0, 7.0))
+        user.drag(user.centre_of("Resize comment"), user.centre_of("Resize comment") + vec2(57.0, 7.0))
     });
     assert_eq!(user.get("comment.extent"), (extent + glam::DVec2::X * 50.0).into());
     user.press(Key::L);
@@ -224,7 +231,7 @@ fn automatic_layout_keeps_cards_apart_and_wires_running_right() {
     for (from, to) in
         [("b.object", "a.Input0"), ("a.object", "all.Input0"), ("c.object", "all.Input1"), ("size.value", "c.size")]
     {
-        assert!(user.spot(from).x < user.spot(to).x, "{from}");
+        assert!(user.centre_of(from).x < user.centre_of(to).x, "{from}");
     }
 }
 
@@ -234,18 +241,30 @@ fn a_node_shows_its_error_and_its_time_and_a_socket_its_value() {
         edit.set("negative", "number", -2.5)?;
         edit.connect("negative", "value", "ball", "radius")
     });
-    assert!(user.reads("ball: `radius` must be at least") && user.reads("negative took") && user.sees("1 node failed"));
-    user.point_at(user.spot("negative.value"));
+    assert!(
+        user.sees_text("ball: `radius` must be at least")
+            && user.sees_text("negative took")
+            && user.sees("1 node failed")
+    );
+    user.point_at(user.centre_of("negative.value"));
     user.wait_until(|user| user.sees("-2.5"));
 }
 
 #[test]
 fn an_empty_document_says_what_to_do() {
     let mut user = User::with("");
-    assert!(user.reads("Add a node"));
+    assert!(user.sees_text("Add a node"));
     user.step("Add Box", |user| user.click("Add a Box"));
-    assert!(!user.reads("Add a node") && user.selected() == "box");
+    assert!(!user.sees_text("Add a node"));
+    assert_eq!(user.selected(), "box");
     user.right_click(user.empty_canvas());
     user.enter("tor");
     assert_eq!(user.tree(), "box torus");
+}
+
+#[test]
+fn only_a_comment_is_a_frame_whatever_else_is_under_its_heading() {
+    let user = User::with("Comment note Extras data");
+    assert!(user.sees("Resize note"));
+    assert!(user.sees("Node data") && !user.sees("Resize data"));
 }

@@ -2,10 +2,12 @@
 #![allow(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
 mod animation;
+mod attributes;
 mod evaluation;
 mod files;
 mod geometry;
 mod graph;
+mod layers;
 mod modules;
 mod properties;
 #[cfg(unix)]

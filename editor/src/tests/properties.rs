@@ -1,6 +1,70 @@
 use super::user::*;
 use egui_kittest::kittest::{NodeT, Queryable};
-use nestwire_graph::Color;
+use nestwire_graph::{Color, Geometry, Kind, Result, Run, Source, choice, kind};
+
+choice! {
+    enum Tone { Plain, Loud, Retired }
+}
+
+kind! {
+    /// Draws nothing.
+    struct Bell {
+        /// One of its choices is no longer offered.
+        #[port(offering(&["Plain", "Loud"]))]
+        tone: Tone = Tone::Plain,
+        /// Whom it calls.
+        guests: Vec<String> = Vec::new(),
+    }
+}
+
+impl Source for Bell {
+    fn geometry(self, run: &mut Run) -> Result<Geometry> {
+        if matches!(self.tone, Tone::Retired) {
+            run.warn("it is retired");
+        }
+        if self.guests.iter().any(String::is_empty) {
+            run.warn("a guest has no name");
+        }
+        Ok(Geometry::default())
+    }
+}
+
+fn with_bell(more: impl FnOnce(&mut Edit) -> Result<()>) -> User {
+    let mut kinds = nestwire_formats::kinds();
+    kinds.add(Kind::source::<Bell>()).unwrap();
+    let mut user = User::at(scene_of(kinds, "Bell bell", more), Default::default());
+    user.select(&["bell"]);
+    user
+}
+
+#[test]
+fn a_list_of_texts_is_typed_with_commas_or_as_json() {
+    let mut user = with_bell(|_| Ok(()));
+    let guests = |user: &User| user.get("bell.guests").to::<Vec<String>>().unwrap();
+    let shown = |user: &User| user.harness.get_by_label("guests").value().unwrap();
+    user.step("Set bell.guests", |user| user.fill("guests", " Ann ,Bo (2),"));
+    assert_eq!(guests(&user), ["Ann", "Bo (2)"]);
+    assert_eq!(shown(&user), "Ann, Bo (2)");
+
+    user.fill("guests", r#"["Lee, Ann"]"#);
+    assert_eq!(guests(&user), ["Lee, Ann"]);
+    assert_eq!(shown(&user), r#"["Lee, Ann"]"#);
+
+    user.fill("guests", "[1");
+    assert_eq!(guests(&user), ["Lee, Ann"]);
+    user.fill("guests", " ");
+    assert!(guests(&user).is_empty());
+}
+
+#[test]
+fn a_menu_has_only_the_offered_choices_and_still_shows_another_that_is_set() {
+    let mut user = with_bell(|edit| edit.set("bell", "tone", "Retired"));
+    assert_eq!(user.harness.get_by_label("tone").value().unwrap().trim(), "Retired");
+    user.click("tone");
+    assert!(user.sees("Plain") && user.sees("Loud") && !user.sees("Retired"));
+    user.step("Set bell.tone", |user| user.click("Loud"));
+    assert_eq!(user.get("bell.tone"), Value::Choice("Loud"));
+}
 
 #[test]
 fn numbers_are_typed_kept_in_range_and_reset() {
@@ -11,7 +75,8 @@ fn numbers_are_typed_kept_in_range_and_reset() {
         assert_eq!(user.get("ball.radius"), radius.into(), "{typed}");
     }
     user.step("Reset ball.radius", |user| user.click("Reset radius"));
-    assert!(user.get("ball.radius") == 1.0.into() && !user.sees("Reset radius"));
+    assert_eq!(user.get("ball.radius"), 1.0.into());
+    assert!(!user.sees("Reset radius"));
 }
 
 #[test]
@@ -20,7 +85,9 @@ fn tab_goes_from_number_to_number_and_rounds_none_that_it_passes() {
     user.select(&["crate"]);
     user.click("position x");
     for text in ["4", "", "6"] {
-        user.frame((!text.is_empty()).then(|| Event::Text(text.into())));
+        if !text.is_empty() {
+            user.frame([Event::Text(text.into())]);
+        }
         user.press(Key::Tab);
     }
     user.enter("90");
@@ -35,7 +102,8 @@ fn tab_opens_the_add_menu_only_when_no_field_has_the_focus() {
     let mut user = User::with("Reference copy");
     user.select(&["copy"]);
     user.click("name");
-    (0..2).for_each(|_| user.press(Key::Tab));
+    user.press(Key::Tab);
+    user.press(Key::Tab);
     user.enter("5");
     assert_eq!(user.get("copy.position"), [5.0, 0.0, 0.0].into());
     user.press(Key::Tab);
@@ -60,14 +128,15 @@ fn what_was_typed_reaches_its_node_when_another_is_clicked() {
 fn escape_cancels_dragging_and_typing() {
     let mut user = User::with("Box crate");
     user.select(&["crate"]);
-    user.pull(user.spot("size x"), user.spot("size x") + vec2(60.0, 0.0));
+    user.start_drag(user.centre_of("size x"), user.centre_of("size x") + vec2(60.0, 0.0));
     assert_ne!(user.get("crate.size"), [1.0; 3].into());
     user.press(Key::Escape);
-    user.let_go();
+    user.end_drag();
     user.click("size y");
     user.frame([Event::Text("9".into())]);
     user.press(Key::Escape);
-    assert_eq!((user.get("crate.size"), user.scene().undo_name()), ([1.0; 3].into(), None));
+    assert_eq!(user.get("crate.size"), [1.0; 3].into());
+    assert_eq!(user.scene().undo_name(), None);
 }
 
 #[test]
@@ -83,7 +152,8 @@ fn wired_and_derived_inputs_show_their_value_and_take_no_edit() {
     assert!(user.sees("pivot is 1.5, 1.5, 1.5") && !user.sees("pivot x"));
     // This command needs the wired number, and so runs on the worker.
     user.step("Set turn.pivot_mode", |user| user.choose(&["pivot_mode", "Custom"]));
-    assert!(user.sees("pivot x") && user.get("turn.pivot") == [1.5; 3].into());
+    assert!(user.sees("pivot x"));
+    assert_eq!(user.get("turn.pivot"), [1.5; 3].into());
 }
 
 #[test]
@@ -92,23 +162,24 @@ fn a_colour_is_typed_in_hex() {
     user.select(&["paint"]);
     user.step("Set paint.base_color", |user| user.fill("base_color", "ff0000"));
     user.fill("base_color", "reddish");
-    assert!(user.reads("`reddish` is no colour") && user.get("paint.base_color") == Color::rgb(1.0, 0.0, 0.0).into());
+    assert!(user.sees_text("`reddish` is no colour"));
+    assert_eq!(user.get("paint.base_color"), Color::rgb(1.0, 0.0, 0.0).into());
 }
 
 #[test]
 fn every_kind_shows_each_of_its_inputs_and_looking_changes_nothing() {
-    let kinds = nestwire_nodes::kinds();
+    let kinds = nestwire_formats::kinds();
     let mut user = User::with(&String::from_iter(kinds.iter().map(|kind| format!("{0} a{0} ", kind.name()))));
     for kind in kinds.iter() {
-        user.harness.state_mut().as_mut().unwrap().session.selection.set([format!("a{}", kind.name()).into()]);
+        user.editor_mut().session.selection.set([format!("a{}", kind.name()).into()]);
         user.settle();
         for input in kind.inputs().filter(|input| input.record_fields().is_empty()) {
             assert!(user.sees(&format!("About {}", input.name())), "{}.{}", kind.name(), input.name());
         }
     }
     user.select(&["aVectorMath"]);
-    user.point_at(user.spot("About a"));
-    user.wait_until(|user| user.reads("default 0, 0, 0"));
+    user.point_at(user.centre_of("About a"));
+    user.wait_until(|user| user.sees_text("default 0, 0, 0"));
     assert_eq!(user.scene().undo_name(), None);
 }
 
@@ -132,7 +203,8 @@ fn an_input_is_wired_from_a_list_of_what_fits() {
 fn input_that_comes_within_one_frame_still_acts_in_order() {
     let mut user = User::with("Box crate");
     user.select(&["crate"]);
-    let (pos, modifiers) = (user.spot("size x"), Modifiers::NONE);
+    let pos = user.centre_of("size x");
+    let modifiers = Modifiers::NONE;
     let click = [true, false]
         .map(|pressed| vec![Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers }]);
     let typing = [("2", Key::Tab), ("3", Key::Tab), ("4", Key::Enter)].map(|(text, key)| {
@@ -143,7 +215,7 @@ fn input_that_comes_within_one_frame_still_acts_in_order() {
     let mut events = [vec![Event::PointerMoved(pos)], click.concat(), typing.concat()].concat();
     for _ in 0..20 {
         let context = user.harness.ctx.clone();
-        user.harness.state_mut().as_mut().unwrap().pacing.pace(&context, &mut events, 0.0);
+        user.editor_mut().pacing.pace(&context, &mut events, 0.0);
         user.frame(std::mem::take(&mut events));
     }
     assert_eq!(user.get("crate.size"), [2.0, 3.0, 4.0].into());
@@ -165,15 +237,16 @@ fn what_is_being_typed_survives_a_visit_to_another_window() {
 
 #[test]
 fn a_double_click_stays_one_when_frames_are_slow() {
-    let (context, mut pacing) = (egui::Context::default(), crate::app::Pacing::default());
+    let context = egui::Context::default();
+    let mut pacing = crate::app::InputPacer::default();
     let click = |pressed| Event::PointerButton {
         pos: Pos2::ZERO,
         button: PointerButton::Primary,
         pressed,
         modifiers: Modifiers::NONE,
     };
-    let mut arriving = [true, false, true, false].map(click).to_vec();
-    let times =
-        [0.0, 0.2, 0.4, 0.6, 0.8, 1.0].map(|now| pacing.pace(&context, &mut std::mem::take(&mut arriving), now));
+    let mut pending_document = [true, false, true, false].map(click).to_vec();
+    let times = [0.0, 0.2, 0.4, 0.6, 0.8, 1.0]
+        .map(|now| pacing.pace(&context, &mut std::mem::take(&mut pending_document), now));
     assert_eq!(times, [0.0, 0.0, 0.0, 0.0, 0.0, 1.0]);
 }

@@ -29,7 +29,7 @@ impl Script {
 }
 
 fn listening(folder: &TempDir) -> User {
-    let scene = scene_of(nestwire_nodes::kinds(), "Transform turn { Box crate }", |edit| {
+    let scene = scene_of(nestwire_formats::kinds(), "Transform turn { Box crate }", |edit| {
         edit.set("turn", "position", [0.0, 2.0, 0.0])
     });
     User::at(scene, Options { listen: Some(folder.path().join("socket")), ..Options::default() })
@@ -38,7 +38,8 @@ fn listening(folder: &TempDir) -> User {
 #[test]
 fn a_remote_apply_is_the_same_step_as_the_button() {
     let folder = TempDir::new().unwrap();
-    let (mut user, mut script) = (listening(&folder), Script::connect(&folder));
+    let mut user = listening(&folder);
+    let mut script = Script::connect(&folder);
     user.select(&["turn"]);
     user.click("Apply");
     let by_button = user.saved();
@@ -49,50 +50,57 @@ fn a_remote_apply_is_the_same_step_as_the_button() {
         script.call("invoke", json!({ "node": "turn", "action": "apply" }));
         user.settle();
     });
-    assert_eq!((user.saved(), script.call("check", json!({}))), (by_button, json!({ "problems": [] })));
+    assert_eq!(user.saved(), by_button);
+    assert_eq!(script.call("check", json!({})), json!({ "problems": [] }));
 }
 
 #[test]
 fn a_script_hears_of_the_users_edits_and_the_user_sees_the_scripts() {
     let folder = TempDir::new().unwrap();
-    let (mut user, mut script) = (listening(&folder), Script::connect(&folder));
+    let mut user = listening(&folder);
+    let mut script = Script::connect(&folder);
     script.call("watch", json!({ "node": "crate" }));
     user.click("enabled turn");
     assert_eq!(script.line()["method"], "transformed");
     write!(Script::connect(&folder).0.get_mut(), r#"{{"id": 1, "method": "remo"#).unwrap();
     script.call("add", json!({ "kind": "Sphere", "inputs": { "radius": 3 } }));
     user.settle();
-    assert!(user.sees("Row sphere") && user.drawn()[1].y == 3.0 && user.scene().undo_name() == Some("Add Sphere"));
+    assert!(user.sees("Row sphere"));
+    assert_eq!(user.drawn_bounds()[1].y, 3.0);
+    assert_eq!(user.scene().undo_name(), Some("Add Sphere"));
 }
 
 #[test]
 fn edits_from_both_sides_at_once_leave_both_scenes_alike() {
     let folder = TempDir::new().unwrap();
-    let (mut user, mut script) = (listening(&folder), Script::connect(&folder));
+    let mut user = listening(&folder);
+    let mut script = Script::connect(&folder);
     let adding = std::thread::spawn(move || {
-        (0..300).for_each(|_| drop(script.call("add", json!({ "kind": "Number" }))));
+        for _ in 0..300 {
+            script.call("add", json!({ "kind": "Number" }));
+        }
         script
     });
     for _ in 0..20 {
-        user.strike(Modifiers::SHIFT, Key::A);
+        user.send_key(Modifiers::SHIFT, Key::A);
         user.frame([]);
         user.frame([Event::Text("group".into())]);
-        user.strike(Modifiers::NONE, Key::Enter);
+        user.send_key(Modifiers::NONE, Key::Enter);
         user.frame([]);
     }
     let mut script = adding.join().unwrap();
     user.settle();
     script.call("save", json!({ "path": folder.path().join("theirs.ron") }));
-    assert_eq!(
-        (user.scene().nodes().count(), user.saved()),
-        (323, std::fs::read_to_string(folder.path().join("theirs.ron")).unwrap())
-    );
+    assert_eq!(user.scene().nodes().count(), 323);
+    assert_eq!(user.saved(), std::fs::read_to_string(folder.path().join("theirs.ron")).unwrap());
 }
 
 #[test]
 fn after_a_remote_open_save_writes_to_that_file() {
-    let (folder, other) = (TempDir::new().unwrap(), scene_of(nestwire_nodes::kinds(), "Torus ring", |_| Ok(())));
-    let (mut user, path) = (listening(&folder), folder.path().join("other.ron"));
+    let folder = TempDir::new().unwrap();
+    let other = scene_of(nestwire_formats::kinds(), "Torus ring", |_| Ok(()));
+    let mut user = listening(&folder);
+    let path = folder.path().join("other.ron");
     other.save(&path).unwrap();
     Script::connect(&folder).call("open", json!({ "path": path }));
     user.settle();
@@ -104,27 +112,34 @@ fn after_a_remote_open_save_writes_to_that_file() {
 #[test]
 fn the_socket_is_its_owners_alone_and_replaces_nothing_but_a_dead_one() {
     let folder = TempDir::new().unwrap();
-    let (socket, notes) = (folder.path().join("socket"), folder.path().join("notes"));
+    let socket = folder.path().join("socket");
+    let diagnostics = folder.path().join("notes");
     drop(UnixListener::bind(&socket).unwrap());
     let user = listening(&folder);
     assert_eq!(socket.metadata().unwrap().permissions().mode() & 0o777, 0o600);
-    std::fs::write(&notes, "mine").unwrap();
+    std::fs::write(&diagnostics, "mine").unwrap();
     let refusal = |path: &Path| {
         let options = Options { listen: Some(path.into()), ..Options::default() };
-        Editor::new(&Default::default(), Scene::new(nestwire_nodes::kinds()), options).err().unwrap().to_string()
+        Editor::new(&Default::default(), Scene::new(nestwire_formats::kinds()), options).err().unwrap().to_string()
     };
-    assert!(refusal(&socket).contains("another program listens there") && refusal(&notes).contains("not a socket"));
+    assert!(
+        refusal(&socket).contains("another program listens there") && refusal(&diagnostics).contains("not a socket")
+    );
     drop(user);
-    assert_eq!(Vec::from_iter(std::fs::read_dir(folder.path()).unwrap().map(|entry| entry.unwrap().path())), [notes]);
+    assert_eq!(
+        Vec::from_iter(std::fs::read_dir(folder.path()).unwrap().map(|entry| entry.unwrap().path())),
+        [diagnostics]
+    );
 }
 
 #[test]
 fn a_remote_open_leaves_the_users_unsaved_work_to_be_recovered() {
     let folder = TempDir::new().unwrap();
-    let (path, data_folder) = (folder.path().join("empty.ron"), Some(folder.path().join("data")));
+    let path = folder.path().join("empty.ron");
+    let data_folder = Some(folder.path().join("data"));
     let start = |listen| {
         User::at(
-            Scene::new(nestwire_nodes::kinds()),
+            Scene::new(nestwire_formats::kinds()),
             Options { listen, data_folder: data_folder.clone(), ..Options::default() },
         )
     };
@@ -133,7 +148,7 @@ fn a_remote_open_leaves_the_users_unsaved_work_to_be_recovered() {
     user.click("Add a Box");
     Script::connect(&folder).call("open", json!({ "path": path }));
     user.settle();
-    assert!(user.tree().is_empty() && user.reads("offers your unsaved changes"));
+    assert!(user.tree().is_empty() && user.sees_text("offers your unsaved changes"));
     let mut next = start(None);
     next.click("Recover");
     assert_eq!(next.tree(), "box");

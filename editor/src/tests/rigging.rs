@@ -2,15 +2,11 @@ use super::user::*;
 
 fn with_an_arm() -> User {
     let mut user = User::with_inputs("Skin rig { Grid sleeve }", |edit| {
-        [
-            ("size", Value::from([1.0, 2.0])),
-            ("rows", 21.into()),
-            ("columns", 11.into()),
-            ("rotation", [90.0, 0.0, 0.0].into()),
-            ("position", [0.0, 1.0, 0.0].into()),
-        ]
-        .into_iter()
-        .try_for_each(|(input, value)| edit.set("sleeve", input, value))
+        edit.set("sleeve", "size", [1.0, 2.0])?;
+        edit.set("sleeve", "rows", 21)?;
+        edit.set("sleeve", "columns", 11)?;
+        edit.set("sleeve", "rotation", [90.0, 0.0, 0.0])?;
+        edit.set("sleeve", "position", [0.0, 1.0, 0.0])
     });
     user.press(Key::Num1);
     user.select(&["rig"]);
@@ -33,9 +29,9 @@ fn bones_are_added_bound_picked_through_the_mesh_posed_and_rested() {
     user.click("Bone bone_2");
     assert_eq!(user.selected(), "bone_2");
     user.fill("rotation z", "90");
-    assert!((user.drawn()[0].x + 1.0).abs() < 0.02, "the upper half lies to the left");
+    assert!((user.drawn_bounds()[0].x + 1.0).abs() < 0.02, "the upper half lies to the left");
     user.step("Rest rig", |user| user.click("Rest"));
-    assert!((user.drawn()[0].x + 0.5).abs() < 1e-5);
+    assert!((user.drawn_bounds()[0].x + 0.5).abs() < 1e-5);
     user.step("Add IK to bone_2", |user| user.click("Add IK"));
     user.fill("position y", "1.2");
     assert!(user.matrix("bone_2.world").transform_point3(DVec3::Y).abs_diff_eq(dvec3(0.0, 1.2, 0.0), 1e-9));
@@ -48,11 +44,15 @@ fn a_stroke_of_the_brush_is_one_step_and_keeps_the_weights_that_were_worked_out(
     user.press(Key::W);
     user.fill("Painted group", "soft");
     assert!(user.sees("Heat map of soft"));
-    let stroke = |user: &mut User| user.drag(user.seen(dvec3(-0.4, 0.5, 0.0)), user.seen(dvec3(0.4, 0.5, 0.0)));
+    let stroke =
+        |user: &mut User| user.drag(user.on_screen(dvec3(-0.4, 0.5, 0.0)), user.on_screen(dvec3(0.4, 0.5, 0.0)));
     user.step("Paint soft", stroke);
-    let (sum, middle) = (|user: &User| weights(user, "soft").iter().sum::<f32>(), 15 * 11 + 5);
-    assert!((weights(&user, "soft")[middle] - 0.5).abs() < 0.02 && weights(&user, "soft")[0] == 0.0);
-    assert!(weights(&user, "bone_2")[0] == 1.0 && user.selected() == "sleeve");
+    let sum = |user: &User| weights(user, "soft").iter().sum::<f32>();
+    let middle = 15 * 11 + 5;
+    assert!((weights(&user, "soft")[middle] - 0.5).abs() < 0.02);
+    assert_eq!(weights(&user, "soft")[0], 0.0);
+    assert_eq!(weights(&user, "bone_2")[0], 1.0);
+    assert_eq!(user.selected(), "sleeve");
     user.click("Brush Smooth");
     stroke(&mut user);
     assert!((0.2..0.48).contains(&weights(&user, "soft")[middle]));
@@ -65,10 +65,12 @@ fn a_stroke_of_the_brush_is_one_step_and_keeps_the_weights_that_were_worked_out(
 #[test]
 fn a_clip_is_chosen_from_a_list() {
     let text = r#"Nestwire(version: 2, nodes: {"c": (kind: "Clip", inputs: (clip: "Walk", clips: [(name: "Walk", duration: 5), (name: "Run", duration: 1)]))})"#;
-    let mut user = User::at(Scene::from_ron(text, ".".as_ref(), nestwire_nodes::kinds()).unwrap(), Default::default());
+    let mut user =
+        User::at(Scene::from_ron(text, ".".as_ref(), nestwire_formats::kinds()).unwrap(), Default::default());
     user.select(&["c"]);
     user.step("Set c.clip", |user| user.choose(&["Playing clip", "Run"]));
-    assert_eq!((user.get("c.clip"), user.scene().frame_range()), ("Run".into(), 0..=24));
+    assert_eq!(user.get("c.clip"), "Run".into());
+    assert_eq!(user.scene().frame_range(), 0..=24);
 }
 
 #[test]
@@ -82,9 +84,9 @@ fn the_entries_of_a_soft_body_are_listed_edited_and_seen_and_the_timeline_shows_
     user.step("Set soft.settings", |user| user.fill("Entry's mass", "9.99"));
     user.choose(&["Raise entry 2", "Entry's stiff_quads", "Show softbody.mass"]);
     assert!(user.saved().contains(r#"{"group": "hem", "mass": 9.99, "stiff_quads": true}, {}"#), "{}", user.saved());
-    assert!(user.sees("Heat map of softbody.mass") && user.reads("From 5 to"));
+    assert!(user.sees("Heat map of softbody.mass") && user.sees_text("From 5 to"));
     user.step("Set soft.settings", |user| user.click("Remove entry 1"));
     user.fill("Frame", "12");
     user.fill("Frame", "3");
-    assert!(user.sees("Cached up to 12") && user.drawn()[1].y < -0.05);
+    assert!(user.sees("Cached up to 12") && user.drawn_bounds()[1].y < -0.05);
 }

@@ -5,20 +5,22 @@ fn a_drag_nests_reorders_and_unnests_and_the_ports_follow() {
     let mut user = User::with("Group all { Box a } Box b Box c");
     user.select(&["b", "c"]);
     user.step("Nest 2 nodes", |user| user.wire("Row c", "Row all"));
-    assert!(user.tree() == "all { a b c }" && user.sees("all.Input3"));
-    user.step("Nest a", |user| user.drag(user.spot("Row a"), user.rect("Row c").center_top() + vec2(0.0, 2.0)));
+    assert_eq!(user.tree(), "all { a b c }");
+    assert!(user.sees("all.Input3"));
+    user.step("Nest a", |user| user.drag(user.centre_of("Row a"), user.rect("Row c").center_top() + vec2(0.0, 2.0)));
     assert_eq!(user.tree(), "all { b a c }");
-    user.step("Nest b", |user| user.drag(user.spot("Row b"), user.spot("Row c") + vec2(0.0, 200.0)));
-    assert!(user.tree() == "all { a c } b" && !user.sees("all.Input3"));
+    user.step("Nest b", |user| user.drag(user.centre_of("Row b"), user.centre_of("Row c") + vec2(0.0, 200.0)));
+    assert_eq!(user.tree(), "all { a c } b");
+    assert!(!user.sees("all.Input3"));
 }
 
 #[test]
 fn shift_keeps_the_world_pose() {
     let mut user = User::with_inputs("Group far Box a Box b", |edit| edit.set("far", "position", [5.0, 0.0, 0.0]));
     user.wire("Row a", "Row far");
-    user.pull(user.spot("Row b"), user.spot("Row far"));
+    user.start_drag(user.centre_of("Row b"), user.centre_of("Row far"));
     user.hold_keys(Modifiers::SHIFT);
-    user.let_go();
+    user.end_drag();
     assert_eq!(user.tree(), "far { a b }");
     assert_eq!(["a.world", "b.world"].map(|port| user.matrix(port).translation.x), [5.0, 0.0]);
 }
@@ -26,10 +28,10 @@ fn shift_keeps_the_world_pose() {
 #[test]
 fn a_node_cannot_be_dropped_into_itself() {
     let mut user = User::with("Group all { Box a }");
-    user.pull(user.spot("Row all"), user.spot("Row a"));
-    assert!(user.reads("all would hold itself"));
-    user.let_go();
-    assert!(user.reads("all holds a holds all") && user.scene().undo_name().is_none());
+    user.start_drag(user.centre_of("Row all"), user.centre_of("Row a"));
+    assert!(user.sees_text("all would hold itself"));
+    user.end_drag();
+    assert!(user.sees_text("all holds a holds all") && user.scene().undo_name().is_none());
 }
 
 #[test]
@@ -43,7 +45,8 @@ fn rows_rename_hide_disable_close_and_filter() {
     assert_eq!(user.scene().node("crate").unwrap().name(), Some("Große Kiste"));
     user.step("Set ball.visible", |user| user.click("visible ball"));
     user.step("Set turn.enabled", |user| user.click("enabled turn"));
-    assert_eq!((user.drawn()[1].x, user.get("turn.enabled")), (0.5, false.into()));
+    assert_eq!(user.drawn_bounds()[1].x, 0.5);
+    assert_eq!(user.get("turn.enabled"), false.into());
     user.click("Open turn");
     assert!(!user.sees("Row crate"));
     user.fill("Filter", "KISTE");
@@ -62,7 +65,7 @@ fn the_context_menu_acts_on_the_row() {
         ("group", &["Delete"], "Delete group", "a_2 b"),
     ] {
         user.step(step, |user| {
-            user.right_click(user.spot(&format!("Row {row}")));
+            user.right_click(user.centre_of(&format!("Row {row}")));
             user.choose(path);
         });
         assert_eq!(user.tree(), tree);
@@ -91,10 +94,8 @@ fn a_modifier_is_added_around_the_selection_where_it_was() {
     let world = user.matrix("c.world");
     user.select(&["d", "n", "c", "b"]);
     user.step("Add Transform", |user| user.choose(&["Add", "Modifiers", "Transform"]));
-    assert_eq!(
-        (user.tree().as_str(), user.selected().as_str()),
-        ("all { a transform { b c d } n inner }", "transform")
-    );
+    assert_eq!(user.tree(), "all { a transform { b c d } n inner }");
+    assert_eq!(user.selected(), "transform");
     assert_eq!(user.matrix("c.world"), world);
 }
 
@@ -108,16 +109,15 @@ fn apply_is_offered_only_for_a_modifier_that_holds_something() {
         user.select(&[id]);
         assert_eq!(user.can_use("Apply"), is_offered, "{id}");
     }
-    let picture = user.drawn();
+    let bounds = user.drawn_bounds();
     user.step("Apply turn", |user| user.click("Apply"));
     assert!(!user.can_use("Apply"));
-    assert_eq!(
-        (user.tree().as_str(), user.get("crate.position"), user.drawn()),
-        ("crate empty", [0.0, 2.0, 0.0].into(), picture)
-    );
+    assert_eq!(user.tree(), "crate empty");
+    assert_eq!(user.get("crate.position"), [0.0, 2.0, 0.0].into());
+    assert_eq!(user.drawn_bounds(), bounds);
     user.click("Edit");
     assert!(user.sees("Undo Apply turn"));
-    user.point_at(user.spot("View"));
+    user.point_at(user.centre_of("View"));
     user.settle();
     assert!(user.sees("Frame All") && !user.sees("Undo Apply turn"));
 }
@@ -127,7 +127,7 @@ fn only_rows_in_sight_exist_and_a_selection_scrolls_to_its_row() {
     let parts: String = (0..500).map(|part| format!("Group part{part} ")).collect();
     let mut user = User::with(&format!("Group model {{ {parts} Box last }}"));
     assert!(user.sees("Row part0") && !user.sees("Row last"));
-    user.click_at(user.seen(DVec3::ZERO));
+    user.click_at(user.on_screen(DVec3::ZERO));
     assert!(user.sees("Row last") && !user.sees("Row part0"));
 }
 

@@ -1,5 +1,6 @@
 //! Someone at the editor.
 
+use crate::drawing::Drawing;
 use crate::{Editor, Options};
 pub use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Vec2, vec2};
 use egui_kittest::Harness;
@@ -18,7 +19,9 @@ pub const COMMAND: Modifiers = Modifiers::COMMAND;
 pub fn scene_of(kinds: Registry, outline: &str, more: impl FnOnce(&mut Edit) -> nestwire_graph::Result<()>) -> Scene {
     let mut scene = Scene::new(kinds);
     let build = |edit: &mut Edit| {
-        let (mut words, mut holders, mut last) = (outline.split_whitespace(), vec![ROOT], ROOT);
+        let mut words = outline.split_whitespace();
+        let mut holders = vec![ROOT];
+        let mut last = ROOT;
         while let Some(word) = words.next() {
             match word {
                 "{" => holders.push(last),
@@ -51,7 +54,7 @@ impl User {
     }
 
     pub fn with_inputs(outline: &str, more: impl FnOnce(&mut Edit) -> nestwire_graph::Result<()>) -> Self {
-        Self::at(scene_of(nestwire_nodes::kinds(), outline, more), Options::default())
+        Self::at(scene_of(nestwire_formats::kinds(), outline, more), Options::default())
     }
 
     pub fn at(scene: Scene, options: Options) -> Self {
@@ -76,6 +79,14 @@ impl User {
 
     pub fn editor(&self) -> &Editor {
         self.harness.state().as_ref().unwrap()
+    }
+
+    pub fn editor_mut(&mut self) -> &mut Editor {
+        self.harness.state_mut().as_mut().unwrap()
+    }
+
+    pub fn drawing(&self) -> &Drawing {
+        &self.editor().session.results.drawing
     }
 
     pub fn scene(&self) -> &Scene {
@@ -116,7 +127,7 @@ impl User {
         self.harness.query_all_by_label(label).next().is_some()
     }
 
-    pub fn reads(&self, part: &str) -> bool {
+    pub fn sees_text(&self, part: &str) -> bool {
         self.harness.query_all_by_label_contains(part).next().is_some()
     }
 
@@ -129,7 +140,7 @@ impl User {
         self.harness.query_all_by_label(label).last().unwrap_or_else(|| panic!("nothing is labelled {label:?}")).rect()
     }
 
-    pub fn spot(&self, label: &str) -> Pos2 {
+    pub fn centre_of(&self, label: &str) -> Pos2 {
         self.rect(label).center()
     }
 
@@ -139,8 +150,8 @@ impl User {
     }
 
     /// Where a point of the world is on the screen.
-    pub fn seen(&self, point: DVec3) -> Pos2 {
-        self.editor().panels.viewport.lens.project(point).unwrap()
+    pub fn on_screen(&self, point: DVec3) -> Pos2 {
+        self.editor().panels.viewport.camera.project(point).unwrap()
     }
 
     pub fn hold_keys(&mut self, modifiers: Modifiers) {
@@ -171,11 +182,13 @@ impl User {
     }
 
     pub fn click(&mut self, label: &str) {
-        self.click_at(self.spot(label));
+        self.click_at(self.centre_of(label));
     }
 
     pub fn choose(&mut self, path: &[&str]) {
-        path.iter().for_each(|label| self.click(label));
+        for label in path {
+            self.click(label);
+        }
     }
 
     pub fn right_click(&mut self, at: Pos2) {
@@ -192,28 +205,30 @@ impl User {
     }
 
     /// Presses, and moves with the button down.
-    pub fn pull(&mut self, from: Pos2, to: Pos2) {
+    pub fn start_drag(&mut self, from: Pos2, to: Pos2) {
         self.point_at(from);
         self.button(PointerButton::Primary, true);
-        (1..=4).for_each(|step| self.point_at(from.lerp(to, step as f32 / 4.0)));
+        for step in 1..=4 {
+            self.point_at(from.lerp(to, step as f32 / 4.0));
+        }
     }
 
-    pub fn let_go(&mut self) {
+    pub fn end_drag(&mut self) {
         self.button(PointerButton::Primary, false);
         self.settle();
     }
 
     pub fn drag(&mut self, from: Pos2, to: Pos2) {
-        self.pull(from, to);
-        self.let_go();
+        self.start_drag(from, to);
+        self.end_drag();
     }
 
     pub fn wire(&mut self, from: &str, to: &str) {
-        self.drag(self.spot(from), self.spot(to));
+        self.drag(self.centre_of(from), self.centre_of(to));
     }
 
     /// Without waiting for what follows.
-    pub fn strike(&mut self, modifiers: Modifiers, key: Key) {
+    pub fn send_key(&mut self, modifiers: Modifiers, key: Key) {
         self.frame([true, false].map(|pressed| Event::Key {
             key,
             physical_key: None,
@@ -224,7 +239,7 @@ impl User {
     }
 
     pub fn press_with(&mut self, modifiers: Modifiers, key: Key) {
-        self.strike(modifiers, key);
+        self.send_key(modifiers, key);
         self.settle();
     }
 
@@ -250,16 +265,18 @@ impl User {
     /// Does something that must be exactly one undo step of that name, and checks undo and redo of it.
     #[track_caller]
     pub fn step(&mut self, name: &str, act: impl FnOnce(&mut Self)) {
-        let before = (self.saved(), self.scene().undo_name().map(String::from));
+        let before = self.saved();
+        let step_before = self.scene().undo_name().map(String::from);
         act(self);
         let after = self.saved();
         assert_eq!(self.scene().undo_name(), Some(name));
         let selection = self.editor().session.selection.ids().clone();
         self.press_with(COMMAND, Key::Z);
-        assert_eq!((self.saved(), self.scene().undo_name().map(String::from)), before);
+        assert_eq!(self.saved(), before);
+        assert_eq!(self.scene().undo_name(), step_before.as_deref());
         self.press_with(COMMAND | Modifiers::SHIFT, Key::Z);
         assert_eq!(self.saved(), after);
-        self.harness.state_mut().as_mut().unwrap().session.selection.set(selection.iter().cloned());
+        self.editor_mut().session.selection.set(selection.iter().cloned());
         self.settle();
         assert_eq!(self.evaluated().check().unwrap(), [""; 0]);
     }
@@ -295,8 +312,8 @@ impl User {
     }
 
     /// The least and the greatest corner of what the viewport shows.
-    pub fn drawn(&self) -> [DVec3; 2] {
-        self.editor().session.results.drawing.bounds.unwrap()
+    pub fn drawn_bounds(&self) -> [DVec3; 2] {
+        self.drawing().bounds.unwrap()
     }
 }
 

@@ -22,10 +22,21 @@ impl Axis {
         self.numbers[0] + f64::from(point - self.points.min) / self.points_in_one()
     }
 
+    /// The nearest whole number at a point. It is never -0.
+    pub fn whole_number(self, point: f32) -> f64 {
+        self.number(point).round() + 0.0
+    }
+
     /// The number at a point, with no more digits than the screen tells apart.
     pub fn round_number(self, point: f32) -> f64 {
         let per_unit = 10f64.powf(self.points_in_one().abs().log10().ceil());
         (self.number(point) * per_unit).round() / per_unit + 0.0
+    }
+
+    /// Its numbers after the pointer has panned it by `pan` points, and zoomed it about where it is now.
+    pub fn moved(self, pointer: f32, pan: f32, zoom: f32) -> [f64; 2] {
+        let held = self.number(pointer - pan);
+        self.numbers.map(|end| held + (end - self.number(pointer)) / f64::from(zoom))
     }
 
     /// Multiples of 1, 2 or 5 times a power of ten, at least `gap` points and `least` apart.
@@ -43,6 +54,7 @@ impl Axis {
 pub fn span(numbers: impl Iterator<Item = f64>, margin: f64, least: f64) -> [f64; 2] {
     let [low, high] =
         numbers.map(|number| [number; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default();
-    let reach = (high - low).max(if high > low { 0.0 } else { least.max(high.abs()) }) * (0.5 + margin);
+    let length = if high > low { high - low } else { least.max(high.abs()) };
+    let reach = length * (0.5 + margin);
     [low.midpoint(high) - reach, low.midpoint(high) + reach]
 }

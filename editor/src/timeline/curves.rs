@@ -3,16 +3,24 @@
 use super::axis::{Axis, span};
 use super::tracks::{Track, Tracks, key_frames};
 use super::{frames_in_sight, number_field, paint_frames};
-use crate::fields::summary;
-use crate::session::Desk;
+use crate::session::PanelContext;
 use crate::session::key_commands::{set_keys, with_key, without_key};
-use crate::widgets::{diamond, labelled, line};
+use crate::summary;
+use crate::widgets::{Labelled, diamond, has_drag_ended, has_pointer_moved, line};
 use crate::{Id, theme};
 use egui::{Align2, Button, Color32, Pos2, Rangef, Rect, Response, Sense, Ui, pos2, vec2};
-use nestwire_nodes::actions::Keyed;
-use nestwire_nodes::curve::{Interpolation, Key};
+use nestwire_nodes::animation::curve::{Interpolation, Key};
+use nestwire_protocol::actions::Keyed;
 
 const CHANNELS: [&str; 4] = ["x", "y", "z", "w"];
+/// Dragging within this many points of the plot's top scrubs.
+const RULER_HEIGHT: f32 = 16.0;
+
+#[derive(Clone, Copy)]
+struct Axes {
+    time: Axis,
+    value: Axis,
+}
 
 #[derive(Default)]
 pub struct Curves {
@@ -22,15 +30,15 @@ pub struct Curves {
     chosen: Option<f64>,
     /// The frames and the values in sight, once the user has zoomed or panned.
     sight: Option<[[f64; 2]; 2]>,
-    dragged: Option<Drag>,
+    dragged: Option<CurveKeyDrag>,
 }
 
-struct Drag {
+struct CurveKeyDrag {
     /// As it was when the drag began.
     keyed: Keyed,
     index: usize,
     channel: usize,
-    axes: [Axis; 2],
+    axes: Axes,
 }
 
 impl Curves {
@@ -38,11 +46,13 @@ impl Curves {
         self.sight = None;
     }
 
-    pub fn delete_chosen(&mut self, desk: &mut Desk) {
-        let tracks = self.tracks.current(desk);
+    pub fn delete_chosen(&mut self, context: &mut PanelContext) {
+        let tracks = self.tracks.current(context);
         let keyed = tracks.iter().map(|track| &track.keyed).find(|keyed| Some(&keyed.id) == self.shown.as_ref());
-        if let Some((keyed, index)) = keyed.and_then(|keyed| Some((keyed, self.chosen_in(keyed)?))) {
-            desk.issue(set_keys("Delete Key", vec![(keyed.clone(), without_key(keyed.curve.keys(), index))]));
+        if let Some(keyed) = keyed
+            && let Some(index) = self.chosen_in(keyed)
+        {
+            context.issue(set_keys("Delete Key", vec![(keyed.clone(), without_key(keyed.curve.keys(), index))]));
         }
     }
 
@@ -50,152 +60,142 @@ impl Curves {
         keyed.curve.keys().iter().position(|key| Some(key.frame) == self.chosen)
     }
 
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
-        let tracks = self.tracks.current(desk);
+    pub fn show(&mut self, ui: &mut Ui, context: &mut PanelContext) {
+        let tracks = self.tracks.current(context);
         let Some(track) = tracks.iter().find(|track| Some(&track.keyed.id) == self.shown.as_ref()).or(tracks.first())
         else {
             let hint = "No keys here. Click the diamond beside a property to key it, or press K to key a placement.";
             ui.centered_and_justified(|ui| ui.weak(hint));
             return;
         };
-        if self.shown.replace(track.keyed.id.clone()) != Some(track.keyed.id.clone()) {
-            (self.chosen, self.sight) = (None, None);
-        }
-        egui::Frame::new().inner_margin(5).show(ui, |ui| ui.horizontal(|ui| self.header(ui, desk, &tracks, track)));
+        self.show_track(track);
+        egui::Frame::new().inner_margin(5).show(ui, |ui| ui.horizontal(|ui| self.header(ui, context, &tracks, track)));
         let rect = ui.available_rect_before_wrap();
         if rect.size().min_elem() > 40.0 {
-            self.plot(ui, desk, track, rect);
+            self.plot(ui, context, track, rect);
         }
     }
 
-    fn header(&mut self, ui: &mut Ui, desk: &mut Desk, tracks: &[Track], Track { label, keyed }: &Track) {
-        let menu =
-            egui::ComboBox::from_id_salt("track").selected_text(label).width(170.0).truncate().show_ui(ui, |ui| {
-                for other in tracks
-                    .iter()
-                    .filter(|other| ui.selectable_label(other.keyed.id == keyed.id, &other.label).clicked())
-                {
-                    (self.shown, self.chosen, self.sight) = (Some(other.keyed.id.clone()), None, None);
+    fn show_track(&mut self, track: &Track) {
+        if self.shown.as_ref() != Some(&track.keyed.id) {
+            self.shown = Some(track.keyed.id.clone());
+            self.chosen = None;
+            self.sight = None;
+        }
+    }
+
+    fn header(&mut self, ui: &mut Ui, context: &mut PanelContext, tracks: &[Track], Track { label, keyed }: &Track) {
+        let menu = egui::ComboBox::from_id_salt("track").selected_text(label).width(170.0).truncate();
+        let menu = menu.show_ui(ui, |ui| {
+            for other in tracks {
+                if ui.selectable_label(other.keyed.id == keyed.id, &other.label).clicked() {
+                    self.shown = None;
+                    self.show_track(other);
                 }
-            });
-        labelled(menu.response, || "Curve".into());
+            }
+        });
+        menu.response.labelled(|| "Curve".into());
         let Some(index) = self.chosen_in(keyed) else {
             ui.weak("Click a key to edit it. Double-click to add one.");
             return;
         };
-        let (keys, mut is_dragged) = (keyed.curve.keys(), false);
-        let (mut key, mut frame) = (keys[index].clone(), keyed.scene_frame(keys[index].frame));
-        ui.weak("frame");
-        let field = labelled(ui.add(number_field(&mut frame).speed(0.0)), || "Key frame".into());
-        if field.changed() {
-            key.frame = keyed.own_frame(frame);
-        }
-        ui.weak("value");
-        for (number, channel) in key.value.iter_mut().zip(CHANNELS) {
-            let before = *number;
-            let field = labelled(ui.add(number_field(number).speed(0.01)), || format!("Key {channel}"));
-            is_dragged |= field.dragged();
-            // The text is rounded, so leaving it as it is must leave the number as it is.
-            if summary::number(*number) == summary::number(before) {
-                *number = before;
-            }
-        }
-        for way in [Interpolation::Step, Interpolation::Linear, Interpolation::Cubic] {
-            let button = ui.add(Button::selectable(key.interpolation == way, format!("{way:?}")));
-            if button.on_hover_text("From this key to the next").clicked() {
-                key.interpolation = way;
-            }
-        }
+        let keys = keyed.curve.keys();
+        let mut key = keys[index].clone();
+        let is_dragged = edit_key(ui, keyed, &mut key);
         if key != keys[index] {
             self.chosen = Some(key.frame);
-            desk.issue(set_keys("Edit Key", vec![(keyed.clone(), with_key(keys, Some(index), key))]).draft(is_dragged));
+            let changes = vec![(keyed.clone(), with_key(keys, Some(index), key))];
+            context.issue(set_keys("Edit Key", changes).draft(is_dragged));
         }
         if ui.button("Delete Key").clicked() {
-            self.delete_chosen(desk);
+            self.delete_chosen(context);
         }
     }
 
-    fn plot(&mut self, ui: &Ui, desk: &mut Desk, track: &Track, rect: Rect) {
-        let (keyed, painter) = (&track.keyed, ui.painter().with_clip_rect(rect));
-        let plot =
-            labelled(ui.interact(rect, ui.id().with("plot"), Sense::CLICK | Sense::DRAG), || "Curve plot".into());
-        let axes = self.dragged.as_ref().map(|drag| drag.axes).unwrap_or_else(|| self.axes(desk, track, rect));
+    fn plot(&mut self, ui: &Ui, context: &mut PanelContext, track: &Track, rect: Rect) {
+        let keyed = &track.keyed;
+        let painter = ui.painter().with_clip_rect(rect);
+        let plot = ui.interact(rect, ui.id().with("plot"), Sense::CLICK | Sense::DRAG).labelled(|| "Curve plot".into());
+        let axes = match &self.dragged {
+            Some(drag) => drag.axes,
+            None => self.axes(context, track, rect),
+        };
         self.navigate(ui, &plot, axes);
-        paint_frames(&painter, rect, axes[0], desk.scene);
-        for tick in axes[1].ticks(28.0, 0.0) {
-            painter.hline(rect.x_range(), axes[1].point(tick), (1.0, theme::CARD));
-            let place = Rect::from_min_size(pos2(rect.left() + 3.0, axes[1].point(tick) - 14.0), vec2(70.0, 14.0));
-            line(&painter, place, Align2::LEFT_CENTER, &summary::number(tick), 11.0, theme::WEAK);
-        }
-        let (width, chosen) = (keyed.curve.value_type().lanes().unwrap_or(1), self.chosen_in(keyed));
-        let across = (0..=rect.width() as u32 / 2).map(|step| rect.left() + 2.0 * step as f32);
-        let samples = Vec::from_iter(across.map(|x| (x, keyed.curve.channels_at(keyed.own_frame(axes[0].number(x))))));
-        for channel in 0..width {
-            let color = theme::AXES.get(channel).copied().filter(|_| width > 1).unwrap_or(theme::TEXT);
-            painter
-                .line(samples.iter().map(|(x, value)| pos2(*x, axes[1].point(value[channel]))).collect(), (1.5, color));
-            for (index, key) in keyed.curve.keys().iter().enumerate() {
-                let at = pos2(axes[0].point(keyed.scene_frame(key.frame)), axes[1].point(key.value[channel]));
-                if rect.contains(at) {
-                    diamond(&painter, at, 5.5, if chosen == Some(index) { Color32::WHITE } else { color }, true);
-                    if self.handle(ui, at, key.frame, (index, channel)) {
-                        self.dragged = Some(Drag { keyed: keyed.clone(), index, channel, axes });
-                    }
-                }
-            }
-        }
+        paint_frames(&painter, rect, axes.time, context.scene);
+        paint_value_ticks(&painter, rect, axes.value);
+        self.show_channels(ui, &painter, keyed, rect, axes);
         match plot.interact_pointer_pos() {
-            Some(at) if plot.double_clicked() => self.add_key(desk, keyed, axes[0].number(at.x).round() + 0.0, width),
-            Some(at) if at.y < rect.top() + 16.0 => desk.seek(axes[0].number(at.x).round() + 0.0),
+            Some(at) if plot.double_clicked() => self.add_key(context, keyed, axes.time.whole_number(at.x)),
+            Some(at) if at.y < rect.top() + RULER_HEIGHT => context.seek(axes.time.whole_number(at.x)),
             Some(_) if plot.clicked() => self.chosen = None,
             _ => {}
         }
-        self.drag(ui, desk);
+        self.drag(ui, context);
     }
 
-    fn axes(&self, desk: &Desk, track: &Track, rect: Rect) -> [Axis; 2] {
+    /// A line for each channel, with its keys.
+    fn show_channels(&mut self, ui: &Ui, painter: &egui::Painter, keyed: &Keyed, rect: Rect, axes: Axes) {
+        let channels = channel_count(keyed);
+        let chosen = self.chosen_in(keyed);
+        let across = (0..=rect.width() as u32 / 2).map(|step| rect.left() + 2.0 * step as f32);
+        let samples =
+            Vec::from_iter(across.map(|x| (x, keyed.curve.channels_at(keyed.own_frame(axes.time.number(x))))));
+        for channel in 0..channels {
+            let color = match theme::AXES.get(channel) {
+                Some(color) if channels > 1 => *color,
+                _ => theme::TEXT,
+            };
+            let points = samples.iter().map(|(x, value)| pos2(*x, axes.value.point(value[channel])));
+            painter.line(points.collect(), (1.5, color));
+            for (index, key) in keyed.curve.keys().iter().enumerate() {
+                let at = pos2(axes.time.point(keyed.scene_frame(key.frame)), axes.value.point(key.value[channel]));
+                if !rect.contains(at) {
+                    continue;
+                }
+                diamond(painter, at, 5.5, if chosen == Some(index) { Color32::WHITE } else { color }, true);
+                if self.handle(ui, at, key.frame, index, channel) {
+                    self.dragged = Some(CurveKeyDrag { keyed: keyed.clone(), index, channel, axes });
+                }
+            }
+        }
+    }
+
+    fn axes(&self, context: &PanelContext, track: &Track, rect: Rect) -> Axes {
         let [frames, values] = self.sight.unwrap_or_else(|| {
-            let (keyed, frames) = (&track.keyed, frames_in_sight(desk.scene, &key_frames(std::slice::from_ref(track))));
-            let width = keyed.curve.value_type().lanes().unwrap_or(1);
-            let between = (0..=64).map(|step| frames[0] + (frames[1] - frames[0]) * f64::from(step) / 64.0);
-            let between = between
-                .flat_map(|frame| keyed.curve.channels_at(keyed.own_frame(frame)).to_array().into_iter().take(width));
-            [
-                frames,
-                span(between.chain(keyed.curve.keys().iter().flat_map(|key| key.value.iter().copied())), 0.15, 2.0),
-            ]
+            let frames = frames_in_sight(context.scene, &key_frames(std::slice::from_ref(track)));
+            [frames, values_between(&track.keyed, frames)]
         });
-        [
-            Axis { numbers: frames, points: rect.x_range() },
-            Axis { numbers: values, points: Rangef::new(rect.bottom(), rect.top()) },
-        ]
+        Axes {
+            time: Axis { numbers: frames, points: rect.x_range() },
+            value: Axis { numbers: values, points: Rangef::new(rect.bottom(), rect.top()) },
+        }
     }
 
-    fn navigate(&mut self, ui: &Ui, plot: &Response, axes: [Axis; 2]) {
-        let Some(pointer) = ui.pointer_interact_pos().filter(|_| ui.rect_contains_pointer(plot.rect) || plot.dragged())
-        else {
+    /// The wheel zooms time, and a pinch the values.
+    fn navigate(&mut self, ui: &Ui, plot: &Response, axes: Axes) {
+        if !ui.rect_contains_pointer(plot.rect) && !plot.dragged() {
             return;
-        };
-        let is_scrubbed =
-            ui.input(|input| input.pointer.press_origin()).is_some_and(|at| at.y < plot.rect.top() + 16.0);
-        let (wheel, pinch) = ui.input(|input| ((input.smooth_scroll_delta().y / 250.0).exp(), input.zoom_delta()));
+        }
+        let Some(pointer) = ui.pointer_interact_pos() else { return };
+        let pressed_at = ui.input(|input| input.pointer.press_origin());
+        let is_scrubbed = pressed_at.is_some_and(|at| at.y < plot.rect.top() + RULER_HEIGHT);
         let pan = if is_scrubbed { egui::Vec2::ZERO } else { plot.drag_delta() };
-        if wheel != 1.0 || pinch != 1.0 || pan != egui::Vec2::ZERO {
-            let moved = [(0, wheel), (1, pinch)].map(|(side, zoom)| {
-                let (axis, held) = (axes[side], axes[side].number(pointer[side] - pan[side]));
-                axis.numbers.map(|end| held + (end - axis.number(pointer[side])) / f64::from(zoom))
-            });
-            self.sight = Some(moved)
-                .filter(|moved| moved.iter().all(|[low, high]| (1e-9..1e12).contains(&(high - low))))
-                .or(self.sight);
+        let wheel = ui.input(|input| (input.smooth_scroll_delta().y / 250.0).exp());
+        let pinch = ui.input(|input| input.zoom_delta());
+        if wheel == 1.0 && pinch == 1.0 && pan == egui::Vec2::ZERO {
+            return;
+        }
+        let moved = [axes.time.moved(pointer.x, pan.x, wheel), axes.value.moved(pointer.y, pan.y, pinch)];
+        if moved.iter().all(|[low, high]| (1e-9..1e12).contains(&(high - low))) {
+            self.sight = Some(moved);
         }
     }
 
     /// Whether a drag starts on it.
-    fn handle(&mut self, ui: &Ui, at: Pos2, frame: f64, (index, channel): (usize, usize)) -> bool {
+    fn handle(&mut self, ui: &Ui, at: Pos2, frame: f64, index: usize, channel: usize) -> bool {
         let area = Rect::from_center_size(at, vec2(13.0, 13.0));
         let handle = ui.interact(area, ui.id().with((index, channel)), Sense::CLICK | Sense::DRAG);
-        let handle = labelled(handle, || format!("Key {} at {}", CHANNELS[channel], summary::number(frame)));
+        let handle = handle.labelled(|| format!("Key {} at {}", CHANNELS[channel], summary::number(frame)));
         if handle.clicked() || handle.drag_started() {
             self.chosen = Some(frame);
         }
@@ -203,33 +203,88 @@ impl Curves {
     }
 
     /// With Shift, a key moves only in time or only in value.
-    fn drag(&mut self, ui: &Ui, desk: &mut Desk) {
-        let (pointer, is_straight) = ui.input(|input| (input.pointer.clone(), input.modifiers.shift));
-        self.dragged.take_if(|_| !pointer.primary_down() || ui.input(|input| input.key_pressed(egui::Key::Escape)));
-        let ends = pointer.press_origin().zip(pointer.latest_pos()).filter(|_| pointer.delta() != egui::Vec2::ZERO);
-        let Some((Drag { keyed, index, channel, axes }, (from, to))) = self.dragged.as_ref().zip(ends) else { return };
-        let (mut key, is_sideways) =
-            (keyed.curve.keys()[*index].clone(), (to.x - from.x).abs() > (to.y - from.y).abs());
+    fn drag(&mut self, ui: &Ui, context: &mut PanelContext) {
+        if has_drag_ended(ui) {
+            self.dragged = None;
+        }
+        let Some(CurveKeyDrag { keyed, index, channel, axes }) = &self.dragged else { return };
+        let Some(from) = ui.input(|input| input.pointer.press_origin()) else { return };
+        let Some(to) = ui.pointer_latest_pos() else { return };
+        if !has_pointer_moved(ui) {
+            return;
+        }
+        let is_straight = ui.input(|input| input.modifiers.shift);
+        let mut key = keyed.curve.keys()[*index].clone();
+        let is_sideways = (to.x - from.x).abs() > (to.y - from.y).abs();
         if !is_straight || is_sideways {
-            key.frame = keyed.own_frame(axes[0].number(to.x).round()) + 0.0;
+            key.frame = keyed.own_frame(axes.time.number(to.x).round()) + 0.0;
         }
         if !is_straight || !is_sideways {
-            key.value[*channel] = axes[1].round_number(to.y);
+            key.value[*channel] = axes.value.round_number(to.y);
         }
         self.chosen = Some(key.frame);
-        desk.issue(
-            set_keys("Move Key", vec![(keyed.clone(), with_key(keyed.curve.keys(), Some(*index), key))]).draft(true),
-        );
+        let changes = vec![(keyed.clone(), with_key(keyed.curve.keys(), Some(*index), key))];
+        context.issue(set_keys("Move Key", changes).draft(true));
     }
 
     /// On the curve as it is.
-    fn add_key(&mut self, desk: &mut Desk, keyed: &Keyed, frame: f64, width: usize) {
-        let (keys, mut key) = (keyed.curve.keys(), Key::default());
+    fn add_key(&mut self, context: &mut PanelContext, keyed: &Keyed, frame: f64) {
+        let keys = keyed.curve.keys();
+        let mut key = Key::default();
         key.frame = keyed.own_frame(frame);
-        key.value = keyed.curve.channels_at(key.frame).to_array()[..width].into();
+        key.value = keyed.curve.channels_at(key.frame).to_array()[..channel_count(keyed)].into();
         let before = keys.iter().rfind(|own| own.frame <= key.frame).or(keys.first());
-        (self.chosen, key.interpolation) =
-            (Some(key.frame), before.map_or(Interpolation::Cubic, |own| own.interpolation));
-        desk.issue(set_keys("Add Key", vec![(keyed.clone(), with_key(keys, None, key))]));
+        self.chosen = Some(key.frame);
+        key.interpolation = before.map_or(Interpolation::Cubic, |own| own.interpolation);
+        context.issue(set_keys("Add Key", vec![(keyed.clone(), with_key(keys, None, key))]));
     }
+}
+
+fn channel_count(keyed: &Keyed) -> usize {
+    keyed.curve.value_type().lanes().unwrap_or(1)
+}
+
+/// A range around all keys, and around what the curve swings to between two frames.
+fn values_between(keyed: &Keyed, [first, last]: [f64; 2]) -> [f64; 2] {
+    const SAMPLES: i32 = 64;
+    let mut values = Vec::from_iter(keyed.curve.keys().iter().flat_map(|key| key.value.iter().copied()));
+    for step in 0..=SAMPLES {
+        let frame = first + (last - first) * f64::from(step) / f64::from(SAMPLES);
+        values.extend(&keyed.curve.channels_at(keyed.own_frame(frame)).to_array()[..channel_count(keyed)]);
+    }
+    span(values.into_iter(), 0.15, 2.0)
+}
+
+fn paint_value_ticks(painter: &egui::Painter, rect: Rect, axis: Axis) {
+    for tick in axis.ticks(28.0, 0.0) {
+        painter.hline(rect.x_range(), axis.point(tick), (1.0, theme::CARD));
+        let place = Rect::from_min_size(pos2(rect.left() + 3.0, axis.point(tick) - 14.0), vec2(70.0, 14.0));
+        line(painter, place, Align2::LEFT_CENTER, &summary::number(tick), 11.0, theme::WEAK);
+    }
+}
+
+/// Widgets for a key's frame, value and interpolation. Returns whether a number is being dragged.
+fn edit_key(ui: &mut Ui, keyed: &Keyed, key: &mut Key) -> bool {
+    ui.weak("frame");
+    let mut frame = keyed.scene_frame(key.frame);
+    if ui.add(number_field(&mut frame).speed(0.0)).labelled(|| "Key frame".into()).changed() {
+        key.frame = keyed.own_frame(frame);
+    }
+    ui.weak("value");
+    let mut is_dragged = false;
+    for (number, channel) in key.value.iter_mut().zip(CHANNELS) {
+        let before = *number;
+        is_dragged |= ui.add(number_field(number).speed(0.01)).labelled(|| format!("Key {channel}")).dragged();
+        // The text is rounded, so leaving it as it is must leave the number as it is.
+        if summary::number(*number) == summary::number(before) {
+            *number = before;
+        }
+    }
+    for interpolation in [Interpolation::Step, Interpolation::Linear, Interpolation::Cubic] {
+        let button = ui.add(Button::selectable(key.interpolation == interpolation, format!("{interpolation:?}")));
+        if button.on_hover_text("From this key to the next").clicked() {
+            key.interpolation = interpolation;
+        }
+    }
+    is_dragged
 }

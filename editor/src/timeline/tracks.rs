@@ -1,12 +1,13 @@
 //! The keys that the timeline and the curves show: those of the selection, or else all in the open module.
 
-use crate::session::Desk;
+use crate::session::PanelContext;
+use crate::session::key_commands::SAME_FRAME;
 use nestwire_graph::{Node, NodeKey, Version};
-use nestwire_nodes::actions::Keyed;
+use nestwire_protocol::actions::Keyed;
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
-const MOST_TRACKS: usize = 200;
+const MAX_TRACKS: usize = 200;
 
 pub struct Track {
     /// The input that it drives, or else the name of its node.
@@ -24,30 +25,47 @@ pub struct Tracks {
 }
 
 impl Tracks {
-    pub fn current(&mut self, desk: &Desk) -> Arc<[Track]> {
-        let (scene, top) = (desk.scene, desk.top());
-        let circumstances = Some((scene.outline(), desk.selection.revision(), top.key()));
-        if std::mem::replace(&mut self.found_for, circumstances) != circumstances {
-            let selected = Vec::from_iter(desk.selection.ids().iter().filter_map(|id| scene.by_id(id)));
-            let nodes: &mut dyn Iterator<Item = Node> = match selected.is_empty() {
-                true => &mut top.own_nodes(),
-                false => &mut selected
-                    .iter()
-                    .flat_map(|&node| node.wires().filter_map(|(_, end)| scene.by_id(end.node)).chain([node])),
-            };
-            let mut seen = FxHashSet::default();
-            let is_track = |node: &Node| Keyed::is_kind_of(*node) && seen.insert(node.key());
-            (self.nodes, self.read_for) = (nodes.filter(is_track).take(MOST_TRACKS).map(Node::key).collect(), None);
+    pub fn current(&mut self, context: &PanelContext) -> Arc<[Track]> {
+        let scene = context.scene;
+        let circumstances = Some((scene.outline(), context.selection.revision(), context.top().key()));
+        if self.found_for != circumstances {
+            self.found_for = circumstances;
+            self.nodes = find_nodes(context);
+            self.read_for = None;
         }
-        if self.read_for.replace(scene.version()) != Some(scene.version()) {
-            let track = |node: Node| {
-                let driven = node.readers().next().map(|(reader, input, _)| format!("{}.{input}", reader.label()));
-                Some(Track { label: driven.unwrap_or_else(|| node.label().into()), keyed: Keyed::of(node)?.laid_out() })
-            };
-            self.list = self.nodes.iter().filter_map(|&key| track(scene.by_key(key)?)).collect();
+        if self.read_for != Some(scene.version()) {
+            self.read_for = Some(scene.version());
+            self.list = self.nodes.iter().filter_map(|&key| Track::of(scene.by_key(key)?)).collect();
         }
         self.list.clone()
     }
+}
+
+impl Track {
+    fn of(node: Node) -> Option<Self> {
+        let label = match node.readers().next() {
+            Some((reader, input, _)) => format!("{}.{input}", reader.label()),
+            None => node.label().into(),
+        };
+        Some(Self { label, keyed: Keyed::of(node)?.laid_out() })
+    }
+}
+
+fn find_nodes(context: &PanelContext) -> Vec<NodeKey> {
+    let scene = context.scene;
+    let selected = Vec::from_iter(context.selection.ids().iter().filter_map(|id| scene.by_id(id)));
+    if selected.is_empty() {
+        return with_keys(context.top().own_nodes());
+    }
+    with_keys(
+        selected.into_iter().flat_map(|node| node.wires().filter_map(|(_, end)| scene.by_id(end.node)).chain([node])),
+    )
+}
+
+fn with_keys<'a>(nodes: impl Iterator<Item = Node<'a>>) -> Vec<NodeKey> {
+    let mut seen = FxHashSet::default();
+    let keyed = nodes.filter(|node| Keyed::is_kind_of(*node)).map(Node::key);
+    keyed.filter(|key| seen.insert(*key)).take(MAX_TRACKS).collect()
 }
 
 /// The frames of the scene that have a key, in order and once each.
@@ -56,6 +74,6 @@ pub fn key_frames(tracks: &[Track]) -> Vec<f64> {
         |track: &Track| Vec::from_iter(track.keyed.curve.keys().iter().map(|key| track.keyed.scene_frame(key.frame)));
     let mut frames = Vec::from_iter(tracks.iter().flat_map(of_track));
     frames.sort_by(f64::total_cmp);
-    frames.dedup_by(|a, b| (*a - *b).abs() < 1e-6);
+    frames.dedup_by(|a, b| (*a - *b).abs() < SAME_FRAME);
     frames
 }

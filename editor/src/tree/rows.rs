@@ -24,7 +24,8 @@ impl Rows {
     }
 
     pub fn set_open(&mut self, node: Node, is_open: bool) {
-        if if is_open { self.closed.remove(node.id()) } else { self.closed.insert(node.shared_id()) } {
+        let has_changed = if is_open { self.closed.remove(node.id()) } else { self.closed.insert(node.shared_id()) };
+        if has_changed {
             self.made_for = None;
         }
     }
@@ -36,7 +37,7 @@ impl Rows {
     /// With a filter: the nodes whose name, id or kind has that text, and their holders.
     pub fn refresh(&mut self, scene: &Scene, filter: &str) {
         let filter = filter.trim().to_lowercase();
-        if self.made_for.as_ref().is_some_and(|made_for| made_for.0 == scene.outline() && made_for.1 == filter) {
+        if self.made_for.as_ref().is_some_and(|(outline, text)| *outline == scene.outline() && *text == filter) {
             return;
         }
         self.list.clear();
@@ -44,7 +45,8 @@ impl Rows {
             [node.label(), node.id(), node.kind().name()].iter().any(|text| text.to_lowercase().contains(&filter))
         };
         // The way down to the node in hand, and how much of it has rows already.
-        let (mut path, mut listed) = (Vec::new(), 0);
+        let mut path = Vec::new();
+        let mut listed = 0;
         for node in scene.root().walk(|node| !filter.is_empty() || !self.closed.contains(node.id())) {
             let holder = node.holder().map(Node::key);
             path.truncate(path.iter().rposition(|key| Some(*key) == holder).map_or(0, |index| index + 1));

@@ -1,22 +1,18 @@
 //! Painting the weights of a vertex group on the active object.
 
-use super::camera::Lens;
+use super::brush_stroke::{BrushStroke, Effect, with_derived_groups};
+use super::camera::ViewCamera;
 use super::pick;
-use crate::session::{Command, Desk};
-use crate::widgets::{labelled, typed};
-use crate::{Id, theme};
-use egui::{Button, Color32, DragValue, Rect, Response, Ui, UiBuilder, vec2};
+use super::toolbar::{plate, toolbar_row};
+use crate::drawing::heat::is_paintable;
+use crate::drawing::{DrawnObject, is_flat};
+use crate::session::PanelContext;
+use crate::widgets::{Labelled, has_drag_ended, has_pointer_moved, text_field};
+use egui::{Button, Color32, DragValue, Rect, Response, Ui, vec2};
 use glam::{DAffine3, DVec3};
 use nestwire_graph::geometry::{Copies, MeshCopy};
-use nestwire_graph::{Attribute, Binding, Geometry, Mesh, Node};
+use nestwire_graph::{Binding, Geometry, Mesh, Node};
 use std::collections::BTreeSet;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Effect {
-    Add,
-    Subtract,
-    Smooth,
-}
 
 pub struct Brush {
     pub is_on: bool,
@@ -26,7 +22,7 @@ pub struct Brush {
     strength: f32,
     /// The last one that was painted.
     group: Option<String>,
-    stroke: Option<Stroke>,
+    stroke: Option<BrushStroke>,
 }
 
 impl Default for Brush {
@@ -35,212 +31,152 @@ impl Default for Brush {
     }
 }
 
-/// A point goes toward its goal by the most that any dab has covered it, so the pace of the hand does not count.
-struct Stroke {
-    node: Id,
-    group: String,
-    mesh: Mesh,
-    /// Of each point in the world, as it is drawn.
-    places: Vec<DVec3>,
-    before: Vec<f32>,
-    goals: Vec<f32>,
-    covered: Vec<f32>,
-    last: DVec3,
-}
-
-fn is_paintable(name: &str, attribute: &Attribute) -> bool {
-    attribute.is_group() && !name.starts_with(nestwire_nodes::BLENDED_PREFIX)
-}
-
-fn first_copy(geometry: &Geometry, world: DAffine3) -> Option<MeshCopy<'_>> {
-    Copies::new(geometry, world, None).next()
-}
-
-/// The mean of each point's weight and those of the faces around it.
-fn blurred(mesh: &Mesh, weights: Vec<f32>) -> Vec<f32> {
-    let on_faces =
-        mesh.converted(&Attribute::new(nestwire_graph::Domain::Point, 1, weights), nestwire_graph::Domain::Face);
-    mesh.converted(&on_faces, nestwire_graph::Domain::Point).numbers().to_vec()
-}
-
-impl Stroke {
-    fn begin(
-        (node, skin): (Node, Option<(Node, DAffine3)>),
-        own: &Geometry,
-        drawn: MeshCopy,
-        group: &str,
-        effect: Effect,
-        at: DVec3,
-    ) -> Option<Self> {
-        let mut mesh = first_copy(own, Default::default())?.mesh.clone();
-        let is_alike = drawn.mesh.positions().len() == mesh.positions().len();
-        // Weights that a skin works out become the mesh's own, or else it would lose them with the first of these.
-        for (name, group) in drawn.mesh.attributes().filter(|(name, own)| is_alike && is_paintable(name, own)) {
-            if mesh.group(name).is_none() {
-                mesh.set_attribute(name, group.clone()).ok()?;
-            }
-        }
-        if let Some((skin, world)) = skin.filter(|_| !is_alike) {
-            let bindings: Vec<Binding> = skin.field("bones")?.literal.to()?;
-            let lacks_all = bindings.iter().all(|binding| mesh.group(&binding.group).is_none());
-            let all = Vec::from_iter(bindings.iter().cloned().map(Some).filter(|_| lacks_all));
-            for (binding, group) in
-                bindings.iter().zip(nestwire_nodes::automatic_weights(&mesh, world.inverse() * drawn.matrix, &all))
-            {
-                mesh.set_attribute(&binding.group, group?).ok()?;
-            }
-        }
-        let places = Vec::from_iter(
-            if is_alike { drawn.mesh } else { &mesh }
-                .positions()
-                .iter()
-                .map(|point| drawn.matrix.transform_point3(point.as_dvec3())),
-        );
-        let before = mesh.group(group).map_or_else(|| vec![0.0; places.len()], |own| own.numbers().to_vec());
-        let goals = match effect {
-            Effect::Smooth => blurred(&mesh, blurred(&mesh, before.clone())),
-            _ => vec![f32::from(effect == Effect::Add); places.len()],
-        };
-        Some(Self {
-            node: node.shared_id(),
-            group: group.into(),
-            mesh,
-            covered: vec![0.0; places.len()],
-            places,
-            before,
-            goals,
-            last: at,
-        })
-    }
-
-    /// Covers the way from the last dab.
-    fn dab(&mut self, at: DVec3, radius: f64, strength: f32) -> Command {
-        let way = at - std::mem::replace(&mut self.last, at);
-        for (covered, &place) in self.covered.iter_mut().zip(&self.places) {
-            let back = ((at - place).dot(way) / way.length_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
-            let inward = (1.0 - place.distance_squared(at - way * back) / (radius * radius)).max(0.0) as f32;
-            *covered = covered.max(strength * inward * inward);
-        }
-        let weights = self
-            .before
-            .iter()
-            .zip(&self.goals)
-            .zip(&self.covered)
-            .map(|((before, goal), covered)| before + (goal - before) * covered);
-        let (node, name, mesh, weights) = (
-            self.node.clone(),
-            self.group.clone(),
-            self.mesh.clone(),
-            Attribute::group(self.places.len(), (0..).zip(weights).collect()),
-        );
-        let paint = move |edit: &mut nestwire_graph::Edit| {
-            let mut mesh = mesh.clone();
-            mesh.set_attribute(&name, weights.clone())?;
-            edit.store_geometry(&node, mesh.into())
-        };
-        Command::new(format!("Paint {}", self.group), paint).draft(true)
-    }
-}
-
 impl Brush {
     /// Whether the pointer is its own.
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk, lens: &Lens, view: &Response) -> bool {
+    pub fn show(&mut self, ui: &mut Ui, context: &mut PanelContext, camera: &ViewCamera, view: &Response) -> bool {
         let was_painting = self.stroke.is_some();
-        self.stroke
-            .take_if(|_| ui.input(|input| !input.pointer.primary_down() || input.key_pressed(egui::Key::Escape)));
-        let Some(node) = desk.selection.active(desk.scene).filter(|node| self.is_on && node.draws()) else {
+        if has_drag_ended(ui) {
+            self.stroke = None;
+        }
+        if !self.is_on {
             return false;
-        };
-        let results = desk.results;
-        let item = results.active.as_ref().filter(|(id, ..)| **id == *node.id());
-        let drawn = item.and_then(|(_, geometry, world)| first_copy(geometry, *world));
-        let group = self.settings(ui, desk, node, drawn.map(|copy| copy.mesh), lens.screen);
-        let own = desk.value(node, "geometry").and_then(|value| value.as_ref().ok()?.to::<Geometry>());
-        let automatic = node.holders().find(|above| {
-            above.is_skin() && above.field("automatic").is_some_and(|field| field.literal == true.into())
-        });
-        let skin = automatic.and_then(|skin| Some((skin, desk.value(skin, "world")?.as_ref().ok()?.to()?)));
-        let Some(pointer) = ui.pointer_latest_pos().filter(|_| view.hovered() || self.stroke.is_some()) else {
-            return was_painting;
+        }
+        let Some(node) = context.active_node().filter(|node| node.draws()) else { return false };
+        let results = context.results;
+        let object = results.active.as_ref().filter(|object| *object.id == *node.id());
+        let drawn_mesh = object.and_then(|object| Some(object.geometry.copies().next()?.mesh));
+        let group = self.settings(ui, context, node, drawn_mesh, camera.screen);
+        // Asked for in every pass, so that they are there when a stroke begins.
+        let own = context.value_as::<Geometry>(node, "geometry");
+        let skin = automatic_skin(context, node);
+
+        let pointer = match ui.pointer_latest_pos() {
+            Some(pointer) if view.hovered() || self.stroke.is_some() => pointer,
+            _ => return was_painting,
         };
         ui.painter().circle_stroke(pointer, self.radius, (1.0, Color32::WHITE));
-        let (is_pressed, has_moved) =
-            ui.input(|input| (input.pointer.primary_pressed(), input.pointer.delta() != egui::Vec2::ZERO));
-        let is_due = is_pressed || has_moved && self.stroke.is_some();
-        let hit = is_due.then(|| pick::point_on(&results.drawing, node.id(), lens, pointer)).flatten();
-        if let Some(((at, own), drawn)) = hit.zip(own).zip(drawn).filter(|_| is_pressed && is_one_mesh(item)) {
-            self.stroke = Stroke::begin((node, skin), &own, drawn, &group, self.effect, at);
-        }
-        if let Some((stroke, at)) = self.stroke.as_mut().zip(hit) {
-            desk.issue(stroke.dab(at, f64::from(self.radius) * lens.point_size(at), self.strength));
+        let is_pressed = ui.input(|input| input.pointer.primary_pressed());
+        let is_due = is_pressed || (self.stroke.is_some() && has_pointer_moved(ui));
+        if is_due
+            && let Some(drawn) = object.and_then(only_copy)
+            && let Some(hit) = pick::point_on(&results.drawing, node.id(), camera, pointer)
+        {
+            let at = if results.drawing.is_2d { without_lift(hit, &drawn) } else { hit };
+            if is_pressed {
+                let own = own.and_then(|own| Some(own.copies().next()?.mesh.clone()));
+                let mesh = own.and_then(|own| with_derived_groups(own, &drawn, skin));
+                self.stroke =
+                    mesh.map(|mesh| BrushStroke::begin(node.shared_id(), mesh, &drawn, group, self.effect, at));
+            }
+            if let Some(stroke) = &mut self.stroke {
+                context.issue(stroke.dab(at, f64::from(self.radius) * camera.point_size(at), self.strength));
+            }
         }
         was_painting || self.stroke.is_some()
     }
 
-    /// Returns the group. The heat map shows that, unless it shows a soft body's blend, which cannot be painted.
-    fn settings(&mut self, ui: &mut Ui, desk: &mut Desk, node: Node, drawn: Option<&Mesh>, screen: Rect) -> String {
-        let bindings = node
-            .holders()
-            .filter(|above| above.is_skin())
-            .filter_map(|skin| skin.field("bones")?.literal.to::<Vec<Binding>>());
-        let mut groups = BTreeSet::from_iter(bindings.flatten().map(|binding| binding.group));
-        groups.extend(
-            drawn
-                .into_iter()
-                .flat_map(Mesh::attributes)
-                .filter(|(name, own)| is_paintable(name, own))
-                .map(|(name, _)| name.to_owned()),
-        );
-        let shows_blend = desk.heat().as_ref().is_some_and(|name| name.starts_with(nestwire_nodes::BLENDED_PREFIX));
-        let mut group = if shows_blend { &self.group } else { &*desk.heat() }
-            .clone()
-            .or(groups.first().cloned())
-            .unwrap_or("group".into());
-        let place = UiBuilder::new()
-            .max_rect(screen.shrink(6.0).with_min_y(screen.top() + 72.0))
-            .layout(egui::Layout::left_to_right(egui::Align::Min));
-        let plate = egui::Frame::new().fill(theme::DEEP.gamma_multiply(0.9)).corner_radius(5).inner_margin(4);
-        plate.show(&mut ui.new_child(place), |ui| {
+    /// Returns the group. The heat map shows that, unless it shows something that cannot be painted.
+    fn settings(
+        &mut self,
+        ui: &mut Ui,
+        context: &mut PanelContext,
+        node: Node,
+        drawn: Option<&Mesh>,
+        screen: Rect,
+    ) -> String {
+        let groups = groups_of(node, drawn);
+        let follows_heat = !shows_unpaintable(context, drawn);
+        let current = if follows_heat { context.heat().clone() } else { self.group.clone() };
+        let mut group = current.or(groups.first().cloned()).unwrap_or("group".into());
+        plate().show(&mut toolbar_row(ui, screen, 2), |ui| {
             ui.horizontal(|ui| {
-                let (rect, _) = ui.allocate_exact_size(vec2(110.0, 21.0), egui::Sense::hover());
-                let (field, name) = typed(ui, rect, ui.id().with("group"), &group, false);
-                labelled(field, || "Painted group".into()).on_hover_text("Type a new name to start a group");
-                group = name
-                    .map(|name| name.trim().to_owned())
-                    .filter(|name| !name.is_empty())
-                    .unwrap_or(std::mem::take(&mut group));
-                let menu = ui.menu_button("Groups", |ui| {
-                    egui::ScrollArea::vertical()
-                        .show(ui, |ui| groups.into_iter().filter(|name| ui.button(name).clicked()).last())
-                        .inner
-                });
-                group = menu.inner.flatten().unwrap_or(std::mem::take(&mut group));
-                for effect in [Effect::Add, Effect::Subtract, Effect::Smooth] {
-                    if labelled(ui.add(Button::selectable(self.effect == effect, format!("{effect:?}"))), || {
-                        format!("Brush {effect:?}")
-                    })
-                    .clicked()
-                    {
-                        self.effect = effect;
-                    }
-                }
-                labelled(ui.add(DragValue::new(&mut self.radius).range(4.0..=400.0).prefix("radius ")), || {
-                    "Brush radius".into()
-                });
-                labelled(
-                    ui.add(DragValue::new(&mut self.strength).range(0.01..=1.0).speed(0.005).prefix("strength ")),
-                    || "Brush strength".into(),
-                );
+                choose_group(ui, &mut group, groups);
+                self.edit_effect(ui);
             })
         });
-        if !shows_blend {
-            *desk.heat() = Some(group.clone());
+        if follows_heat {
+            *context.heat() = Some(group.clone());
         }
-        self.group.insert(group).clone()
+        self.group = Some(group.clone());
+        group
+    }
+
+    fn edit_effect(&mut self, ui: &mut Ui) {
+        for effect in [Effect::Add, Effect::Subtract, Effect::Smooth] {
+            let button = ui.add(Button::selectable(self.effect == effect, format!("{effect:?}")));
+            if button.labelled(|| format!("Brush {effect:?}")).clicked() {
+                self.effect = effect;
+            }
+        }
+        let radius = DragValue::new(&mut self.radius).range(4.0..=400.0).prefix("radius ");
+        ui.add(radius).labelled(|| "Brush radius".into());
+        let strength = DragValue::new(&mut self.strength).range(0.01..=1.0).speed(0.005).prefix("strength ");
+        ui.add(strength).labelled(|| "Brush strength".into());
     }
 }
 
-/// Storing one mesh in place of an instance would lose the others that it draws.
-fn is_one_mesh(drawn: Option<&(Id, Geometry, DAffine3)>) -> bool {
-    drawn.is_some_and(|(_, geometry, _)| geometry.counts().objects == 1)
+fn choose_group(ui: &mut Ui, group: &mut String, groups: BTreeSet<String>) {
+    let (rect, _) = ui.allocate_exact_size(vec2(110.0, 21.0), egui::Sense::hover());
+    let (response, typed) = text_field(ui, rect, ui.id().with("group"), group, false);
+    response.labelled(|| "Painted group".into()).on_hover_text("Type a new name to start a group");
+    if let Some(name) = typed
+        && !name.trim().is_empty()
+    {
+        *group = name.trim().into();
+    }
+    ui.menu_button("Groups", |ui| {
+        egui::ScrollArea::vertical().show(ui, |ui| {
+            for name in groups {
+                if ui.button(&name).clicked() {
+                    *group = name;
+                }
+            }
+        })
+    });
+}
+
+/// Those that the skins above it bind, and those that it has.
+fn groups_of(node: Node, drawn: Option<&Mesh>) -> BTreeSet<String> {
+    let skins = node.holders().filter(|above| above.is_skin());
+    let bindings = skins.filter_map(|skin| skin.input_state("bones")?.literal.to::<Vec<Binding>>());
+    let mut groups = BTreeSet::from_iter(bindings.flatten().map(|binding| binding.group));
+    if let Some(mesh) = drawn {
+        groups.extend(mesh.attributes().filter(|(_, own)| is_paintable(own)).map(|(name, _)| name.to_owned()));
+    }
+    groups
+}
+
+/// Whether the heat map is of something else than a vertex group, such as a soft body's blend or an edge's crease.
+fn shows_unpaintable(context: &mut PanelContext, drawn: Option<&Mesh>) -> bool {
+    let results = context.results;
+    let Some(name) = context.heat() else { return false };
+    if let Some(attribute) = drawn.and_then(|mesh| mesh.find_attribute(name)) {
+        return !is_paintable(attribute);
+    }
+    let is_drawn = results.draw_options.preview.is_none() && results.draw_options.heat.as_ref() == Some(name);
+    is_drawn && results.drawing.heat_scale.is_some_and(|scale| !scale.is_paintable)
+}
+
+/// The Skin above a node that works its weights out, with its world matrix.
+fn automatic_skin<'a>(context: &mut PanelContext, node: Node<'a>) -> Option<(Node<'a>, DAffine3)> {
+    let is_automatic = |skin: Node| skin.input_state("automatic").is_some_and(|state| state.literal == true.into());
+    let skin = node.holders().find(|&above| above.is_skin() && is_automatic(above))?;
+    Some((skin, context.value_as(skin, "world")?))
+}
+
+/// An object that draws several cannot be painted: storing one mesh in its place would lose the others.
+fn only_copy(object: &DrawnObject) -> Option<MeshCopy<'_>> {
+    if object.geometry.counts().objects != 1 {
+        return None;
+    }
+    Copies::new(&object.geometry, object.world, None).next()
+}
+
+/// The 2D view draws a flat object at a depth of its own choosing. This brings a point there back onto the object.
+fn without_lift(hit: DVec3, drawn: &MeshCopy) -> DVec3 {
+    let boxes = drawn.positions().map(|position| [position; 2]);
+    match boxes.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]) {
+        Some(bounds) if is_flat(bounds) => hit.with_z(bounds[0].z),
+        _ => hit,
+    }
 }

@@ -1,5 +1,6 @@
-//! The viewport's own camera, and the lens that any camera comes down to.
+//! The viewport's own camera, which orbits a target, and the projection that any camera comes down to.
 
+use crate::action::Side;
 use egui::{Pos2, Rect, Vec2};
 use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3, DVec4};
 use nestwire_graph::placement::sin_cos;
@@ -7,23 +8,27 @@ use nestwire_graph::{Camera, Projection};
 
 /// The vertical field of view, in degrees.
 const FOV: f64 = 36.0;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Side {
-    Front,
-    Back,
-    Right,
-    Left,
-    Top,
-    Bottom,
-}
+/// How far a drag of one point turns the view.
+const DEGREES_PER_POINT: f64 = 0.4;
+/// Between these distances from the target, the projection's numbers stay usable.
+const MIN_DISTANCE: f64 = 1e-6;
+const MAX_DISTANCE: f64 = 1e12;
+/// How much of the view a framed box fills.
+const FILL: f64 = 0.86;
+/// The height, in points, that a framed 2D drawing leaves free for the toolbar and as much below.
+const TOOLBAR_ROOM: f64 = 90.0;
 
 impl Side {
-    pub const ALL: [Self; 6] = [Self::Front, Self::Back, Self::Right, Self::Left, Self::Top, Self::Bottom];
-
     /// Yaw and pitch.
     fn angles(self) -> [f64; 2] {
-        [[0.0, 0.0], [180.0, 0.0], [90.0, 0.0], [-90.0, 0.0], [0.0, -90.0], [0.0, 90.0]][self as usize]
+        match self {
+            Self::Front => [0.0, 0.0],
+            Self::Back => [180.0, 0.0],
+            Self::Right => [90.0, 0.0],
+            Self::Left => [-90.0, 0.0],
+            Self::Top => [0.0, -90.0],
+            Self::Bottom => [0.0, 90.0],
+        }
     }
 }
 
@@ -37,7 +42,7 @@ pub struct Orbit {
     /// An axis view is orthographic until it is left.
     pub side: Option<Side>,
     /// In 2D it faces XY and does not turn.
-    pub is_sheet: bool,
+    pub is_2d: bool,
 }
 
 impl Default for Orbit {
@@ -48,15 +53,18 @@ impl Default for Orbit {
             angles: [32.0, -22.0],
             is_orthographic: false,
             side: None,
-            is_sheet: false,
+            is_2d: false,
         }
     }
 }
 
 impl Orbit {
     fn axes(&self) -> DMat3 {
-        let [(yaw_sin, yaw_cos), (pitch_sin, pitch_cos)] = self.angles.map(sin_cos);
-        let (right, level) = (DVec3::new(yaw_cos, 0.0, -yaw_sin), DVec3::new(yaw_sin, 0.0, yaw_cos));
+        let [yaw, pitch] = self.angles;
+        let (yaw_sin, yaw_cos) = sin_cos(yaw);
+        let (pitch_sin, pitch_cos) = sin_cos(pitch);
+        let right = DVec3::new(yaw_cos, 0.0, -yaw_sin);
+        let level = DVec3::new(yaw_sin, 0.0, yaw_cos);
         DMat3::from_cols(right, DVec3::Y * pitch_cos + level * pitch_sin, level * pitch_cos - DVec3::Y * pitch_sin)
     }
 
@@ -64,10 +72,11 @@ impl Orbit {
         self.is_orthographic || self.side.is_some()
     }
 
-    pub fn lens(&self, screen: Rect) -> Lens {
-        let (axes, slope) = (self.axes(), (FOV / 2.0).to_radians().tan());
+    pub fn camera(&self, screen: Rect) -> ViewCamera {
+        let axes = self.axes();
+        let slope = (FOV / 2.0).to_radians().tan();
         let half_height = if self.is_flat() { slope * self.distance } else { slope };
-        Lens {
+        ViewCamera {
             screen,
             eye: self.target + axes.z_axis * self.distance,
             axes,
@@ -78,56 +87,64 @@ impl Orbit {
         }
     }
 
-    /// Goes on from where a lens stands.
-    pub fn stand_at(&mut self, lens: &Lens) {
-        let back = lens.axes.z_axis;
+    /// Goes on from where a camera stands.
+    pub fn stand_at(&mut self, camera: &ViewCamera) {
+        let back = camera.axes.z_axis;
         self.angles = [back.x.atan2(back.z), -back.y.clamp(-1.0, 1.0).asin()].map(f64::to_degrees);
-        (self.target, self.distance, self.side) = (lens.eye - back * lens.focus, lens.focus, None);
+        self.target = camera.eye - back * camera.focus;
+        self.distance = camera.focus;
+        self.side = None;
     }
 
     pub fn look_from(&mut self, side: Side) {
-        (self.angles, self.side) = (side.angles(), Some(side));
-        self.is_sheet = false;
+        self.angles = side.angles();
+        self.side = Some(side);
+        self.is_2d = false;
     }
 
-    pub fn set_sheet(&mut self, is_sheet: bool) {
+    pub fn set_2d(&mut self, is_2d: bool) {
         self.look_from(Side::Front);
-        if !is_sheet {
-            (self.angles, self.side) = (Self::default().angles, None);
+        if !is_2d {
+            self.angles = Self::default().angles;
+            self.side = None;
         }
-        self.is_sheet = is_sheet;
+        self.is_2d = is_2d;
     }
 
     pub fn turn(&mut self, drag: Vec2) {
         let [yaw, pitch] = self.angles;
-        (self.angles, self.side) =
-            ([yaw - 0.4 * f64::from(drag.x), (pitch - 0.4 * f64::from(drag.y)).clamp(-90.0, 90.0)], None);
+        let yaw = yaw - DEGREES_PER_POINT * f64::from(drag.x);
+        let pitch = pitch - DEGREES_PER_POINT * f64::from(drag.y);
+        self.angles = [yaw, pitch.clamp(-90.0, 90.0)];
+        self.side = None;
     }
 
     pub fn pan(&mut self, drag: Vec2, screen: Rect) {
         self.target +=
-            self.axes() * DVec3::new(-drag.x as f64, drag.y as f64, 0.0) * self.lens(screen).point_size(self.target);
+            self.axes() * DVec3::new(-drag.x as f64, drag.y as f64, 0.0) * self.camera(screen).point_size(self.target);
     }
 
     pub fn zoom(&mut self, factor: f32) {
-        self.distance = (self.distance / f64::from(factor)).clamp(1e-6, 1e12);
+        self.distance = (self.distance / f64::from(factor)).clamp(MIN_DISTANCE, MAX_DISTANCE);
     }
 
+    /// Looks at a box from the nearest distance at which all its corners are in view.
     pub fn frame(&mut self, [low, high]: [DVec3; 2], screen: Rect) {
-        let (reach, axes) = ((high - low) / 2.0, self.axes());
-        // A sheet fills its box, so that has to keep clear of the toolbar.
-        let fill = if self.is_sheet { (1.0 - 90.0 / f64::from(screen.height())).clamp(0.5, 0.86) } else { 0.86 };
+        let reach = (high - low) / 2.0;
+        let fill = if self.is_2d { (1.0 - TOOLBAR_ROOM / f64::from(screen.height())).clamp(0.5, FILL) } else { FILL };
         let slopes = DVec2::new(f64::from(screen.aspect_ratio()), 1.0) * (FOV / 2.0).to_radians().tan() * fill;
-        let corners = (0..8).map(|bits| {
-            axes.transpose()
-                * (reach * DVec3::from_array([1, 2, 4].map(|bit| if bits & bit == 0 { -1.0 } else { 1.0 })))
-        });
-        let needed = corners
-            .map(|corner| (corner.truncate().abs() / slopes).max_element() + corner.z.max(0.0))
-            .fold(0.0, f64::max);
+        let to_view = self.axes().transpose();
+        let mut needed = 0.0;
+        for bits in 0..8 {
+            let signs = DVec3::from_array([1, 2, 4].map(|bit| if bits & bit == 0 { -1.0 } else { 1.0 }));
+            let corner = to_view * (reach * signs);
+            needed = f64::max(needed, (corner.truncate().abs() / slopes).max_element() + corner.z.max(0.0));
+        }
         self.target = low + reach;
         if needed.is_normal() {
-            self.distance = needed.max(if self.is_sheet { 0.0 } else { 1.5 * reach.length() }).clamp(1e-6, 1e12);
+            // In 3D the eye stays outside the box however it is turned afterwards.
+            let outside = if self.is_2d { 0.0 } else { 1.5 * reach.length() };
+            self.distance = needed.max(outside).clamp(MIN_DISTANCE, MAX_DISTANCE);
         }
     }
 }
@@ -141,8 +158,9 @@ pub fn upright_axes(matrix: &DMat3) -> DMat3 {
     DMat3::from_cols(right, back.cross(right), back)
 }
 
+/// What the viewport looks through in one pass: its own orbit, or a camera node.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Lens {
+pub struct ViewCamera {
     pub screen: Rect,
     pub eye: DVec3,
     /// Right, up and backward.
@@ -156,11 +174,11 @@ pub struct Lens {
     pub near: f64,
 }
 
-impl Lens {
-    pub fn through(world: &DAffine3, camera: &Camera, screen: Rect, focus: f64) -> Self {
-        let is_orthographic = camera.projection == Projection::Orthographic;
-        let half_height = if is_orthographic { camera.height / 2.0 } else { (camera.fov / 2.0).to_radians().tan() };
-        let widened = (camera.aspect / f64::from(screen.aspect_ratio())).max(1.0);
+impl ViewCamera {
+    pub fn through(world: &DAffine3, node: &Camera, screen: Rect, focus: f64) -> Self {
+        let is_orthographic = node.projection == Projection::Orthographic;
+        let half_height = if is_orthographic { node.height / 2.0 } else { (node.fov / 2.0).to_radians().tan() };
+        let widened = (node.aspect / f64::from(screen.aspect_ratio())).max(1.0);
         Self {
             screen,
             eye: world.translation,
@@ -168,7 +186,7 @@ impl Lens {
             half_height: half_height * widened,
             is_orthographic,
             focus,
-            near: camera.near.max(focus * 1e-7),
+            near: node.near.max(focus * 1e-7),
         }
     }
 
@@ -183,25 +201,29 @@ impl Lens {
 
     /// The length in the world, at that place, of one point of the screen.
     pub fn point_size(&self, at: DVec3) -> f64 {
-        2.0 * self.half_height / f64::from(self.screen.height())
-            * if self.is_orthographic { 1.0 } else { self.depth(at).max(self.near) }
+        let distance = if self.is_orthographic { 1.0 } else { self.depth(at).max(self.near) };
+        2.0 * self.half_height / f64::from(self.screen.height()) * distance
     }
 
     /// `None` behind the eye.
     pub fn project(&self, point: DVec3) -> Option<Pos2> {
         let across = (self.axes.transpose() * (point - self.eye)).truncate() / self.point_size(point);
         let is_ahead = self.is_orthographic || self.depth(point) >= self.near * 0.999;
-        (is_ahead && across.abs().max_element() < 1e7)
-            .then(|| self.screen.center() + Vec2::new(across.x as f32, -across.y as f32))
+        let is_representable = across.abs().max_element() < 1e7;
+        if !is_ahead || !is_representable {
+            return None;
+        }
+        Some(self.screen.center() + Vec2::new(across.x as f32, -across.y as f32))
     }
 
     /// The part of a line that is in front of the eye.
     pub fn project_line(&self, ends: [DVec3; 2]) -> Option<[Pos2; 2]> {
-        let cut = |end: DVec3, other: DVec3| match self.near - self.depth(end) {
-            behind if behind > 0.0 && !self.is_orthographic => {
-                end.lerp(other, (behind / (self.depth(other) - self.depth(end))).clamp(0.0, 1.0))
+        let cut = |end: DVec3, other: DVec3| {
+            let behind = self.near - self.depth(end);
+            if self.is_orthographic || behind <= 0.0 {
+                return end;
             }
-            _ => end,
+            end.lerp(other, (behind / (self.depth(other) - self.depth(end))).clamp(0.0, 1.0))
         };
         Some([self.project(cut(ends[0], ends[1]))?, self.project(cut(ends[1], ends[0]))?])
     }
@@ -219,8 +241,9 @@ impl Lens {
 
     /// From the eye's space to the clip space, with clip z as `z_scale · z + z_shift`.
     pub fn projection(&self, z_scale: f64, z_shift: f64) -> DMat4 {
-        let ([w_scale, w_shift], scale) =
-            (if self.is_orthographic { [0.0, 1.0] } else { [-1.0, 0.0] }, self.half().recip());
+        let w_scale = if self.is_orthographic { 0.0 } else { -1.0 };
+        let w_shift = if self.is_orthographic { 1.0 } else { 0.0 };
+        let scale = self.half().recip();
         DMat4::from_cols(
             DVec4::X * scale.x,
             DVec4::Y * scale.y,

@@ -2,40 +2,32 @@
 
 mod bones;
 mod brush;
+mod brush_stroke;
 mod camera;
 mod controls;
-mod drawing;
+
 mod gizmo;
 mod gpu;
-pub mod heat;
+mod heat_bar;
 mod overlay;
 mod pick;
 mod points;
+mod toolbar;
 
-pub use bones::Bone;
-pub use camera::{Lens, Side};
-pub use drawing::{Drawing, DrawingBuilder, Highlight};
-pub use gizmo::Tool;
-pub use overlay::Marker;
+pub use camera::ViewCamera;
 
-use crate::app::{Action, node_menu};
-use crate::files::Standpoint;
-use crate::session::{Desk, Selection};
-use crate::widgets::labelled;
+use crate::action::{Action, Shading, Side};
+use crate::drawing::Drawing;
+use crate::menus::node_menu;
+
+use crate::session::{PanelContext, Selection};
+use crate::widgets::Labelled;
 use crate::{Id, theme};
 use camera::Orbit;
 use egui::{PointerButton, Rect, Response, Sense, Ui, Vec2};
 use glam::DAffine3;
-use nestwire_graph::{Fixture, Projection, Value};
+use nestwire_graph::{CameraOrLight, Projection, Value};
 use rustc_hash::FxHashMap;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Shading {
-    #[default]
-    Lit,
-    Edges,
-    Wireframe,
-}
 
 /// What to bring into view.
 #[derive(Clone, Copy, PartialEq)]
@@ -52,12 +44,12 @@ pub struct Viewport {
     pub brush: brush::Brush,
     pub shading: Shading,
     /// As of the last pass.
-    pub lens: Lens,
+    pub camera: ViewCamera,
     orbit: Orbit,
     /// The open module, and how each other one and the scene were last looked at.
     module: Option<Id>,
     orbits: FxHashMap<Option<Id>, Orbit>,
-    points: points::Points,
+    points: points::PointEditor,
     /// The camera node that is looked through.
     through: Option<Id>,
     framing: Option<Framing>,
@@ -66,21 +58,19 @@ pub struct Viewport {
 
 impl Default for Viewport {
     fn default() -> Self {
-        let (gizmo, shading, orbit, through, gpu) = Default::default();
-        let lens = Orbit::lens(&orbit, Rect::from_min_size(Default::default(), Vec2::splat(1.0)));
-        let (module, orbits, points) = Default::default();
+        let orbit = Orbit::default();
         Self {
-            gizmo,
-            brush: Default::default(),
-            shading,
-            lens,
+            gizmo: gizmo::Gizmo::default(),
+            brush: brush::Brush::default(),
+            shading: Shading::default(),
+            camera: orbit.camera(Rect::from_min_size(egui::Pos2::ZERO, Vec2::splat(1.0))),
             orbit,
-            module,
-            orbits,
-            points,
-            through,
+            module: None,
+            orbits: FxHashMap::default(),
+            points: points::PointEditor::default(),
+            through: None,
             framing: Some(Framing::FirstSight),
-            gpu,
+            gpu: None,
         }
     }
 }
@@ -92,8 +82,12 @@ impl Viewport {
 
     /// For another document.
     pub fn start_over(&mut self) {
-        (self.orbit, self.through, self.framing) = (Orbit::default(), None, Some(Framing::FirstSight));
-        (self.module, self.orbits, self.brush.is_on) = Default::default();
+        self.orbit = Orbit::default();
+        self.through = None;
+        self.framing = Some(Framing::FirstSight);
+        self.module = None;
+        self.orbits.clear();
+        self.brush.is_on = false;
     }
 
     pub fn frame(&mut self, all: bool) {
@@ -109,137 +103,154 @@ impl Viewport {
         self.orbit.look_from(side);
     }
 
-    pub fn toggle_sheet(&mut self) {
+    pub fn toggle_2d(&mut self) {
         self.through = None;
-        self.orbit.set_sheet(!self.orbit.is_sheet);
+        self.orbit.set_2d(!self.orbit.is_2d);
     }
 
     /// The inputs of a camera that sees what the 2D view does. In 3D there are none.
-    pub fn sheet_lens(&self) -> Vec<(&'static str, Value)> {
-        let inputs =
-            [("projection", Projection::Orthographic.into()), ("height", (2.0 * self.lens.half_height).into())];
-        inputs.into_iter().filter(|_| self.orbit.is_sheet).collect()
+    pub fn camera_inputs_in_2d(&self) -> Vec<(&'static str, Value)> {
+        if self.orbit.is_2d { orthographic_inputs(self.camera.half_height) } else { Vec::new() }
     }
 
     pub fn toggle_orthographic(&mut self) {
-        self.orbit.is_sheet = false;
-        (self.orbit.is_orthographic, self.orbit.side, self.through) = (!self.orbit.is_flat(), None, None);
+        self.orbit.is_2d = false;
+        self.orbit.is_orthographic = !self.orbit.is_flat();
+        self.orbit.side = None;
+        self.through = None;
     }
 
     /// The selected camera, or else the one that is looked through, or else the first, with its world matrix.
-    pub fn camera(&self, drawing: &Drawing, selection: &Selection) -> Option<(Id, DAffine3)> {
-        let cameras = drawing.fixtures.iter().filter(|(.., fixture)| matches!(fixture, Fixture::Camera(_)));
+    pub fn camera_node(&self, drawing: &Drawing, selection: &Selection) -> Option<(Id, DAffine3)> {
+        let cameras = drawing
+            .cameras_and_lights
+            .iter()
+            .filter(|(.., camera_or_light)| matches!(camera_or_light, CameraOrLight::Camera(_)));
         let best = cameras.min_by_key(|(id, ..)| (!selection.contains(id), Some(id) != self.through.as_ref()));
         best.map(|(id, world, _)| (id.clone(), *world))
     }
 
     /// Looks through that camera, or stops doing so. `false` if there is none.
     pub fn toggle_camera(&mut self, drawing: &Drawing, selection: &Selection) -> bool {
-        let wanted = self.camera(drawing, selection).map(|(id, _)| id);
-        self.through = wanted.clone().filter(|_| self.through != wanted);
+        let wanted = self.camera_node(drawing, selection).map(|(id, _)| id);
+        self.through = if self.through == wanted { None } else { wanted.clone() };
         wanted.is_some()
     }
 
     pub fn pose(&self) -> DAffine3 {
-        DAffine3::from_mat3_translation(self.lens.axes, self.lens.eye)
+        DAffine3::from_mat3_translation(self.camera.axes, self.camera.eye)
     }
 
-    /// A camera that sees what the viewport does.
-    pub fn standpoint(&self) -> Standpoint {
-        let Lens { eye, axes, half_height, is_orthographic, focus, .. } = self.lens;
-        let (eye, size) = match is_orthographic {
-            true => (
-                eye + axes.z_axis * focus * 10.0,
-                vec![("projection", Projection::Orthographic.into()), ("height", (2.0 * half_height).into())],
-            ),
-            false => (eye, vec![("fov", (2.0 * half_height.atan()).to_degrees().into())]),
+    /// The camera node that is looked through.
+    pub fn through(&self) -> Option<&Id> {
+        self.through.as_ref()
+    }
+
+    /// The inputs of a camera that sees what the viewport does.
+    pub fn camera_inputs(&self) -> Vec<(&'static str, Value)> {
+        let ViewCamera { mut eye, axes, half_height, is_orthographic, focus, near, .. } = self.camera;
+        let mut inputs = if is_orthographic {
+            // The viewport also sees what is behind an orthographic eye, and a camera node does not.
+            eye += axes.z_axis * focus * 10.0;
+            orthographic_inputs(half_height)
+        } else {
+            vec![("fov", (2.0 * half_height.atan()).to_degrees().into())]
         };
-        let place =
-            vec![("offset", DAffine3::from_mat3_translation(axes, eye).into()), ("near", self.lens.near.into())];
-        self.through.as_ref().map_or(Standpoint::Free([size, place].concat()), |id| Standpoint::Node(id.to_string()))
+        inputs.push(("offset", DAffine3::from_mat3_translation(axes, eye).into()));
+        inputs.push(("near", near.into()));
+        inputs
     }
 
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
-        let view = labelled(ui.interact(ui.max_rect(), ui.id().with("view port"), Sense::CLICK | Sense::DRAG), || {
-            "Picture".into()
-        });
+    pub fn show(&mut self, ui: &mut Ui, context: &mut PanelContext) {
+        let view = ui
+            .interact(ui.max_rect(), ui.id().with("view port"), Sense::CLICK | Sense::DRAG)
+            .labelled(|| "Picture".into());
         if view.rect.size().min_elem() < 2.0 {
             return;
         }
-        self.follow_space(desk);
-        self.keep_in_sight(desk, view.rect);
-        desk.draw_as_sheet(self.orbit.is_sheet);
-        let lens = self.current_lens(&desk.results.drawing, view.rect);
-        self.lens = lens;
+        self.follow_open_module(context);
+        self.keep_in_sight(context, view.rect);
+        context.draw_in_2d(self.orbit.is_2d);
+        let camera = self.current_camera(&context.results.drawing, view.rect);
+        self.camera = camera;
         match &mut self.gpu {
-            Some(gpu) => gpu.paint(ui, desk.results, &lens, self.shading),
+            Some(gpu) => gpu.paint(ui, context.results, &camera, self.shading),
             None => {
                 ui.painter().rect_filled(view.rect, 0, theme::CANVAS);
             }
         }
-        let bone = bones::show(ui, desk, &lens);
-        let marked = overlay::show(ui, desk, &lens, self.through.as_ref()).or(bone);
-        let can_paint = self.brush.is_on && desk.selection.active(desk.scene).is_some_and(|node| node.draws());
-        let is_painting = self.brush.show(ui, desk, &lens, &view);
-        let is_gizmos = is_painting || !can_paint && self.gizmo.show(ui, desk, &lens, &view);
-        self.points.show(ui, desk, &lens);
-        if !is_gizmos {
+        let bone = bones::show(ui, context, &camera);
+        let marked = overlay::show(ui, context, &camera, self.through.as_ref()).or(bone);
+        let can_paint = self.brush.is_on && context.active_node().is_some_and(|node| node.draws());
+        let is_painting = self.brush.show(ui, context, &camera, &view);
+        let is_pointer_taken = is_painting || (!can_paint && self.gizmo.show(ui, context, &camera, &view));
+        self.points.show(ui, context, &camera);
+        if !is_pointer_taken {
             self.navigate(ui, &view);
         }
-        if let Some(pointer) =
-            view.interact_pointer_pos().filter(|_| !is_painting && (view.clicked() || view.secondary_clicked()))
-        {
-            let hit = marked.or_else(|| pick::object_at(&desk.results.drawing, &lens, pointer));
-            if view.clicked() || hit.as_ref().is_some_and(|id| !desk.selection.contains(id)) {
-                desk.selection.click(hit, ui.input(|input| input.modifiers.shift || input.modifiers.command));
-            }
-            if view.double_clicked() {
-                desk.act(Action::Enter);
-            }
+        if !is_painting {
+            self.select_by_click(ui, context, &view, marked);
         }
-        view.context_menu(|ui| node_menu(ui, desk));
-        self.show_controls(ui, desk, &lens);
-        self.brush.is_on &= !heat::show_bar(ui, desk, view.rect);
+        view.context_menu(|ui| node_menu(ui, context));
+        self.show_controls(ui, context, &camera);
+        self.brush.is_on &= !heat_bar::show(ui, context, view.rect);
     }
 
-    fn follow_space(&mut self, desk: &Desk) {
-        if self.module.as_ref() != desk.space.module() {
-            self.orbits.insert(std::mem::replace(&mut self.module, desk.space.module().cloned()), self.orbit);
-            let known = self.orbits.get(&self.module).copied();
-            (self.orbit, self.framing) = (known.unwrap_or(self.orbit), known.is_none().then_some(Framing::FirstSight));
+    /// `marked` is the node whose bone or marker is under the pointer, which goes before any mesh.
+    fn select_by_click(&self, ui: &Ui, context: &mut PanelContext, view: &Response, marked: Option<Id>) {
+        if !view.clicked() && !view.secondary_clicked() {
+            return;
         }
-    }
-
-    fn current_lens(&mut self, drawing: &Drawing, screen: Rect) -> Lens {
-        match drawing.fixtures.iter().find(|(id, ..)| Some(id) == self.through.as_ref()) {
-            Some((_, world, Fixture::Camera(camera))) => {
-                let subject = drawing.bounds.map(|[low, high]| low.midpoint(high).distance(world.translation));
-                Lens::through(
-                    world,
-                    camera,
-                    screen,
-                    subject.filter(|distance| distance.is_normal()).unwrap_or(self.orbit.distance),
-                )
-            }
-            _ => {
-                self.through = None;
-                self.orbit.lens(screen)
-            }
+        let Some(pointer) = view.interact_pointer_pos() else { return };
+        let hit = marked.or_else(|| pick::object_at(&context.results.drawing, &self.camera, pointer));
+        if view.clicked() || hit.as_ref().is_some_and(|id| !context.selection.contains(id)) {
+            context.selection.click(hit, ui.input(|input| input.modifiers.shift || input.modifiers.command));
+        }
+        if view.double_clicked() {
+            context.act(Action::Enter);
         }
     }
 
-    fn keep_in_sight(&mut self, desk: &mut Desk, screen: Rect) {
+    /// Each module is looked at as it was when it was last open.
+    fn follow_open_module(&mut self, context: &PanelContext) {
+        let open = context.module_path.module();
+        if self.module.as_ref() == open {
+            return;
+        }
+        self.orbits.insert(self.module.take(), self.orbit);
+        self.module = open.cloned();
+        match self.orbits.get(&self.module) {
+            Some(orbit) => {
+                self.orbit = *orbit;
+                self.framing = None;
+            }
+            None => self.framing = Some(Framing::FirstSight),
+        }
+    }
+
+    fn current_camera(&mut self, drawing: &Drawing, screen: Rect) -> ViewCamera {
+        let looked_through = drawing.cameras_and_lights.iter().find(|(id, ..)| Some(id) == self.through.as_ref());
+        let Some((_, world, CameraOrLight::Camera(node))) = looked_through else {
+            self.through = None;
+            return self.orbit.camera(screen);
+        };
+        let to_scene = drawing.bounds.map(|[low, high]| low.midpoint(high).distance(world.translation));
+        let focus = to_scene.filter(|distance| distance.is_normal()).unwrap_or(self.orbit.distance);
+        ViewCamera::through(world, node, screen, focus)
+    }
+
+    fn keep_in_sight(&mut self, context: &mut PanelContext, screen: Rect) {
         let bounds = match self.framing {
-            Some(Framing::Selection) => desk.results.highlight.bounds.or_else(|| {
-                let node = desk.selection.active(desk.scene).filter(|node| node.is_placed())?;
-                Some([desk.value(node, "world")?.as_ref().ok()?.to::<DAffine3>()?.translation; 2])
+            Some(Framing::Selection) => context.results.highlight.bounds.or_else(|| {
+                let node = context.active_node().filter(|node| node.is_placed())?;
+                Some([context.value_as::<DAffine3>(node, "world")?.translation; 2])
             }),
-            Some(Framing::All) => desk.results.drawing.bounds,
-            Some(Framing::AllWhenEvaluated) if desk.is_current => desk.results.drawing.bounds,
-            Some(Framing::FirstSight) if desk.is_current => {
-                let drawing = &desk.results.drawing;
-                if drawing.bounds.is_some() && drawing.is_flat != self.orbit.is_sheet {
-                    self.orbit.set_sheet(drawing.is_flat);
+            Some(Framing::All) => context.results.drawing.bounds,
+            Some(Framing::AllWhenEvaluated) if context.is_current => context.results.drawing.bounds,
+            Some(Framing::FirstSight) if context.is_current => {
+                let drawing = &context.results.drawing;
+                if drawing.bounds.is_some() && drawing.is_flat != self.orbit.is_2d {
+                    self.orbit.set_2d(drawing.is_flat);
                 }
                 drawing.bounds
             }
@@ -248,13 +259,14 @@ impl Viewport {
         self.framing = None;
         if let Some(bounds) = bounds {
             self.through = None;
-            self.orbit
-                .frame(if self.orbit.is_sheet { bounds.map(|corner| corner.with_z(0.0)) } else { bounds }, screen);
+            let bounds = if self.orbit.is_2d { bounds.map(|corner| corner.with_z(0.0)) } else { bounds };
+            self.orbit.frame(bounds, screen);
         }
     }
 
     fn navigate(&mut self, ui: &Ui, view: &Response) {
-        let (drag, modifiers) = (view.drag_delta(), ui.input(|input| input.modifiers));
+        let drag = view.drag_delta();
+        let modifiers = ui.input(|input| input.modifiers);
         let is_over = ui.rect_contains_pointer(view.rect);
         let zoom = if is_over {
             ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta().y / 300.0).exp())
@@ -264,21 +276,9 @@ impl Viewport {
         if drag == Vec2::ZERO && zoom == 1.0 {
             return;
         }
-        if self.through.take().is_some() {
-            let was_sheet = self.orbit.is_sheet;
-            self.orbit.stand_at(&self.lens);
-            if was_sheet {
-                self.orbit.set_sheet(true);
-            }
-        }
-        let pointed =
-            |orbit: &Orbit| orbit.lens(view.rect).ray(ui.pointer_latest_pos().unwrap_or(view.rect.center())).0;
-        let before = pointed(&self.orbit);
-        self.orbit.zoom(zoom);
-        if self.orbit.is_sheet {
-            self.orbit.target += (before - pointed(&self.orbit)).with_z(0.0);
-        }
-        if modifiers.shift || view.dragged_by(PointerButton::Secondary) || self.orbit.is_sheet && !modifiers.command {
+        self.leave_camera_node();
+        self.zoom_about(ui.pointer_latest_pos().unwrap_or(view.rect.center()), zoom, view.rect);
+        if modifiers.shift || view.dragged_by(PointerButton::Secondary) || (self.orbit.is_2d && !modifiers.command) {
             self.orbit.pan(drag, view.rect);
         } else if modifiers.command {
             self.orbit.zoom((-drag.y / 150.0).exp());
@@ -287,4 +287,29 @@ impl Viewport {
         }
         ui.request_repaint();
     }
+
+    /// The orbit goes on from where that camera stands.
+    fn leave_camera_node(&mut self) {
+        if self.through.take().is_none() {
+            return;
+        }
+        self.orbit.stand_at(&self.camera);
+        if self.orbit.is_2d {
+            self.orbit.set_2d(true);
+        }
+    }
+
+    /// In 2D, what is under the pointer stays there.
+    fn zoom_about(&mut self, pointer: egui::Pos2, factor: f32, screen: Rect) {
+        let (before, _) = self.orbit.camera(screen).ray(pointer);
+        self.orbit.zoom(factor);
+        if self.orbit.is_2d {
+            let (after, _) = self.orbit.camera(screen).ray(pointer);
+            self.orbit.target += (before - after).with_z(0.0);
+        }
+    }
+}
+
+fn orthographic_inputs(half_height: f64) -> Vec<(&'static str, Value)> {
+    vec![("projection", Projection::Orthographic.into()), ("height", (2.0 * half_height).into())]
 }

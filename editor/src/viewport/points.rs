@@ -1,27 +1,31 @@
 //! The points of the active shape or curve, and a curve's handles, as things to drag.
 
-use super::camera::Lens;
-use crate::session::{Command, Desk};
+use super::camera::ViewCamera;
+use crate::session::{Command, PanelContext};
 use crate::theme;
-use crate::widgets::labelled;
-use egui::{Color32, Rect, Sense, Ui, Vec2};
+use crate::widgets::{Labelled, has_drag_ended, has_pointer_moved};
+use egui::{Color32, Pos2, Rect, Response, Sense, Ui, Vec2};
 use glam::{DAffine3, DVec2, DVec3};
 use nestwire_graph::placement::invert;
-use nestwire_graph::{Node, Value};
+use nestwire_graph::{Node, PortType, Value};
 
 /// More would hide the shape.
-const MOST_POINTS: usize = 200;
+const MAX_POINTS: usize = 200;
+/// The weight of each inner control point in the middle of a cubic Bézier curve.
+const MIDDLE_WEIGHT: f64 = 0.375;
+/// How far past an end, in lengths of its handle, the dot that extends a curve is.
+const BEYOND_END: f64 = 1.6;
 
 /// A node's `points`, which are flat for a 2D shape, and its `handles` if it has such.
 #[derive(Clone)]
-struct Outline {
+struct ControlPoints {
     points: Vec<DVec3>,
     handles: Option<Vec<DVec3>>,
     is_flat: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-enum Grip {
+enum DotKind {
     /// Where a point would be put in at that index.
     New,
     Onward,
@@ -29,145 +33,205 @@ enum Grip {
     Point,
 }
 
-impl Outline {
+/// Something that can be dragged.
+#[derive(Clone, Copy)]
+struct Dot {
+    kind: DotKind,
+    index: usize,
+    /// In the node's own space.
+    position: DVec3,
+}
+
+impl ControlPoints {
     fn of(node: Node) -> Option<Self> {
-        let literal = |input| node.field(input).filter(|field| field.wires.is_empty()).map(|field| field.literal);
-        let is_flat = node.input_type("points").ok()? == <Vec<DVec2> as nestwire_graph::PortType>::TYPE;
-        let flat = || {
-            literal("points")?.to::<Vec<DVec2>>().map(|points| points.iter().map(|point| point.extend(0.0)).collect())
-        };
-        let points: Vec<DVec3> = if is_flat { flat() } else { literal("points")?.to() }?;
-        let mut handles = literal("handles").and_then(|handles| handles.to::<Vec<DVec3>>());
-        handles.iter_mut().for_each(|handles| handles.resize(points.len(), DVec3::ZERO));
-        (points.len() <= MOST_POINTS).then_some(Self { points, handles, is_flat })
-    }
-
-    fn grips(&self, node: Node) -> Vec<(Grip, usize, DVec3)> {
-        let (points, count) = (&self.points, self.points.len());
-        let is_closed =
-            node.kind().is("Polygon") || node.field("closed").is_some_and(|field| field.literal == true.into());
-        let handles = self.handles.as_ref().map(|given| nestwire_nodes::bezier_handles(points, given, is_closed));
-        let sides = if node.kind().is("Point") || node.kind().is("Line") {
-            0
+        let literal = |input| node.input_state(input).filter(|state| state.wires.is_empty()).map(|state| state.literal);
+        let is_flat = node.input_type("points").ok()? == Vec::<DVec2>::TYPE;
+        let points: Vec<DVec3> = if is_flat {
+            literal("points")?.to::<Vec<DVec2>>()?.iter().map(|point| point.extend(0.0)).collect()
         } else {
-            count.saturating_sub(usize::from(!is_closed))
+            literal("points")?.to()?
         };
-        let bulge = |side: usize| {
-            handles.as_ref().map_or(DVec3::ZERO, |handles| (handles[side] - handles[(side + 1) % count]) * 0.375)
-        };
-        let mut grips = Vec::from_iter(
-            (0..sides)
-                .map(|side| (Grip::New, side + 1, points[side].midpoint(points[(side + 1) % count]) + bulge(side))),
-        );
-        if let Some(handles) = handles.as_ref().filter(|_| count > 1) {
-            let beyond = [
-                (Grip::New, 0, points[0] - 1.6 * handles[0]),
-                (Grip::New, count, points[count - 1] + 1.6 * handles[count - 1]),
-            ];
-            grips.extend(beyond.into_iter().filter(|_| !is_closed));
-            grips.extend((0..count).flat_map(|at| {
-                [(Grip::Onward, at, points[at] + handles[at]), (Grip::Backward, at, points[at] - handles[at])]
-            }));
+        if points.len() > MAX_POINTS {
+            return None;
         }
-        grips.extend((0..count).map(|at| (Grip::Point, at, points[at])));
-        grips
+        let mut handles = literal("handles").and_then(|handles| handles.to::<Vec<DVec3>>());
+        if let Some(handles) = &mut handles {
+            handles.resize(points.len(), DVec3::ZERO);
+        }
+        Some(Self { points, handles, is_flat })
     }
 
-    fn put(&mut self, grip: Grip, index: usize, place: Option<DVec3>) {
-        let Self { points, handles, .. } = self;
-        match (grip, place, handles) {
-            (Grip::Point, Some(place), _) => points[index] = place,
-            (Grip::Point, None, handles) => {
-                points.remove(index);
-                handles.iter_mut().for_each(|handles| _ = handles.remove(index));
+    /// The points come last, so that they are on top.
+    fn dots(&self, node: Node) -> Vec<Dot> {
+        let points = &self.points;
+        let count = points.len();
+        let is_closed =
+            node.kind().is("Polygon") || node.input_state("closed").is_some_and(|state| state.literal == true.into());
+        let handles = self.handles.as_ref().map(|given| nestwire_nodes::bezier_handles(points, given, is_closed));
+        let takes_more_points = !node.kind().is("Point") && !node.kind().is("Line");
+        let mut dots = Vec::new();
+        let mut add = |kind, index, position| dots.push(Dot { kind, index, position });
+        if takes_more_points {
+            let sides = if is_closed { count } else { count.saturating_sub(1) };
+            for side in 0..sides {
+                let next = (side + 1) % count;
+                let bulge = handles.as_ref().map_or(DVec3::ZERO, |handles| handles[side] - handles[next]);
+                add(DotKind::New, side + 1, points[side].midpoint(points[next]) + bulge * MIDDLE_WEIGHT);
             }
-            (Grip::New, Some(place), handles) => {
-                points.insert(index, place);
-                handles.iter_mut().for_each(|handles| handles.insert(index, DVec3::ZERO));
+        }
+        if count > 1
+            && let Some(handles) = &handles
+        {
+            if !is_closed {
+                add(DotKind::New, 0, points[0] - BEYOND_END * handles[0]);
+                add(DotKind::New, count, points[count - 1] + BEYOND_END * handles[count - 1]);
             }
-            (Grip::Onward | Grip::Backward, place, Some(handles)) => {
-                handles[index] = place.map_or(DVec3::ZERO, |place| {
-                    (place - points[index]) * if grip == Grip::Onward { 1.0 } else { -1.0 }
-                }) + 0.0;
+            for index in 0..count {
+                add(DotKind::Onward, index, points[index] + handles[index]);
+                add(DotKind::Backward, index, points[index] - handles[index]);
             }
+        }
+        for (index, point) in points.iter().enumerate() {
+            add(DotKind::Point, index, *point);
+        }
+        dots
+    }
+
+    fn move_dot(&mut self, Dot { kind, index, .. }: Dot, to: DVec3) {
+        match (kind, &mut self.handles) {
+            (DotKind::Point, _) => self.points[index] = to,
+            (DotKind::New, handles) => {
+                self.points.insert(index, to);
+                if let Some(handles) = handles {
+                    handles.insert(index, DVec3::ZERO);
+                }
+            }
+            (DotKind::Onward, Some(handles)) => handles[index] = to - self.points[index],
+            (DotKind::Backward, Some(handles)) => handles[index] = self.points[index] - to,
+            (DotKind::Onward | DotKind::Backward, None) => {}
+        }
+    }
+
+    /// A point goes, and a handle is left to the curve again.
+    fn remove_dot(&mut self, Dot { kind, index, .. }: Dot) {
+        match (kind, &mut self.handles) {
+            (DotKind::Point, handles) => {
+                self.points.remove(index);
+                if let Some(handles) = handles {
+                    handles.remove(index);
+                }
+            }
+            (DotKind::Onward | DotKind::Backward, Some(handles)) => handles[index] = DVec3::ZERO,
             _ => {}
         }
     }
 
-    fn command(mut self, node: Node) -> Command {
-        let flat = || Value::from(Vec::from_iter(self.points.iter().map(|point| point.truncate())));
-        let (id, points) = (node.shared_id(), if self.is_flat { flat() } else { self.points.clone().into() });
-        while self.handles.as_mut().and_then(|handles| handles.pop_if(|last| *last == DVec3::ZERO)).is_some() {}
+    fn command(self, node: Node) -> Command {
+        let id = node.shared_id();
+        let points: Value = if self.is_flat {
+            Vec::from_iter(self.points.iter().map(|point| point.truncate())).into()
+        } else {
+            self.points.into()
+        };
+        let mut handles = self.handles;
+        if let Some(handles) = &mut handles {
+            // Those left to the curve need not be listed at the end.
+            while handles.last() == Some(&DVec3::ZERO) {
+                handles.pop();
+            }
+        }
         Command::new(format!("Set {}.points", node.label()), move |edit| {
-            self.handles.iter().try_for_each(|handles| edit.set(&id, "handles", handles.clone()))?;
+            if let Some(handles) = &handles {
+                edit.set(&id, "handles", handles.clone())?;
+            }
             edit.set(&id, "points", points.clone())
         })
     }
 }
 
-/// The outline as it was when the drag began, and what is in hand.
 #[derive(Default)]
-pub struct Points(Option<(Outline, (Grip, usize, DVec3))>);
+pub struct PointEditor {
+    /// The points as they were when the drag began, and the dot in hand.
+    drag: Option<(ControlPoints, Dot)>,
+}
 
-impl Points {
-    pub fn show(&mut self, ui: &Ui, desk: &mut Desk, lens: &Lens) -> Option<()> {
-        self.0.take_if(|_| ui.input(|input| !input.pointer.primary_down() || input.key_pressed(egui::Key::Escape)));
-        let node = desk.selection.active(desk.scene).filter(|node| node.is_placed())?;
-        let outline = Outline::of(node)?;
-        let world: DAffine3 = desk.value(node, "world")?.as_ref().ok()?.to()?;
-        for held @ (grip, index, place) in outline.grips(node) {
-            let Some(at) = lens.project(world.transform_point3(place)) else { continue };
-            let (name, help, radius, color) = match grip {
-                Grip::New => ("New point", "Drag to add a point", 2.5, Color32::WHITE),
-                Grip::Point => ("Point", "Drag to move; right-click to remove", 4.0, theme::SELECTED),
-                Grip::Onward => {
-                    ("Onward handle", "Drag to steer; right-click to leave that to the curve", 3.0, theme::AXES[2])
-                }
-                Grip::Backward => {
-                    ("Backward handle", "Drag to steer; right-click to leave that to the curve", 3.0, theme::AXES[2])
-                }
-            };
-            if matches!(grip, Grip::Onward | Grip::Backward)
+impl PointEditor {
+    pub fn show(&mut self, ui: &Ui, context: &mut PanelContext, camera: &ViewCamera) {
+        if has_drag_ended(ui) {
+            self.drag = None;
+        }
+        let Some(node) = context.active_node().filter(|node| node.is_placed()) else { return };
+        let Some(control_points) = ControlPoints::of(node) else { return };
+        let Some(world) = context.value_as::<DAffine3>(node, "world") else { return };
+        for dot in control_points.dots(node) {
+            let position = world.transform_point3(dot.position);
+            let Some(at) = camera.project(position) else { continue };
+            if matches!(dot.kind, DotKind::Onward | DotKind::Backward)
                 && let Some(ends) =
-                    lens.project_line([outline.points[index], place].map(|end| world.transform_point3(end)))
+                    camera.project_line([world.transform_point3(control_points.points[dot.index]), position])
             {
-                ui.painter().line_segment(ends, (1.0, color));
+                ui.painter().line_segment(ends, (1.0, theme::AXES[2]));
             }
-            let handle = ui.interact(
-                Rect::from_center_size(at, Vec2::splat(12.0)),
-                ui.id().with((grip, index)),
-                Sense::CLICK | Sense::DRAG,
-            );
-            let handle = labelled(handle, || format!("{name} {index}")).on_hover_text(help);
-            ui.painter().circle(at, radius + f32::from(handle.hovered()), color, (1.0, theme::DEEP));
-            if handle.drag_started() {
-                self.0 = Some((outline.clone(), held));
-            } else if handle.secondary_clicked() {
-                let mut changed = outline.clone();
-                changed.put(grip, index, None);
-                desk.issue(changed.command(node));
+            let response = show_dot(ui, dot, at);
+            if response.drag_started() {
+                self.drag = Some((control_points.clone(), dot));
+            } else if response.secondary_clicked() {
+                let mut changed = control_points.clone();
+                changed.remove_dot(dot);
+                context.issue(changed.command(node));
             }
         }
-        let (mut outline, (grip, index, start)) =
-            self.0.clone().filter(|_| ui.input(|input| input.pointer.delta() != Vec2::ZERO))?;
-        // With Shift, a point of a curve keeps its height.
-        let level =
-            if outline.is_flat { Some(DVec3::Z) } else { ui.input(|input| input.modifiers.shift).then_some(DVec3::Y) };
-        let normal = level.unwrap_or(world.matrix3.transpose() * lens.axes.z_axis);
-        let (to_own, (origin, direction)) = (invert(&world)?, lens.ray(ui.pointer_latest_pos()?));
-        let (origin, direction) = (to_own.transform_point3(origin), to_own.transform_vector3(direction));
-        let in_a_metre =
-            10f64.powf(-(lens.point_size(world.transform_point3(start)) / world.x_axis.length()).log10().floor());
-        let step = origin + direction * (start - origin).dot(normal) / direction.dot(normal) - start;
-        let rounded = ((start + step) * in_a_metre).round() / in_a_metre + 0.0;
-        outline.put(
-            grip,
-            index,
-            Some(DVec3::select(step.abs().cmplt(DVec3::splat(1e-9)), start, rounded))
-                .filter(|place| place.is_finite())
-                .or(Some(start)),
-        );
-        desk.issue(outline.command(node).draft(true));
-        Some(())
+        if has_pointer_moved(ui)
+            && let Some((mut changed, dot)) = self.drag.clone()
+            && let Some(to) = dragged_to(ui, camera, &world, dot.position, changed.is_flat)
+        {
+            changed.move_dot(dot, to);
+            context.issue(changed.command(node).draft(true));
+        }
     }
+}
+
+fn show_dot(ui: &Ui, Dot { kind, index, .. }: Dot, at: Pos2) -> Response {
+    const STEER: &str = "Drag to steer; right-click to leave that to the curve";
+    let (name, help) = match kind {
+        DotKind::New => ("New point", "Drag to add a point"),
+        DotKind::Point => ("Point", "Drag to move; right-click to remove"),
+        DotKind::Onward => ("Onward handle", STEER),
+        DotKind::Backward => ("Backward handle", STEER),
+    };
+    let (radius, color) = match kind {
+        DotKind::New => (2.5, Color32::WHITE),
+        DotKind::Point => (4.0, theme::SELECTED),
+        DotKind::Onward | DotKind::Backward => (3.0, theme::AXES[2]),
+    };
+    let area = Rect::from_center_size(at, Vec2::splat(12.0));
+    let response = ui.interact(area, ui.id().with((kind, index)), Sense::CLICK | Sense::DRAG);
+    ui.painter().circle(at, radius + f32::from(response.hovered()), color, (1.0, theme::DEEP));
+    response.labelled(|| format!("{name} {index}")).on_hover_text(help)
+}
+
+/// Where the pointer meets a plane through `start`, in the node's own space, with no more digits than the screen shows.
+///
+/// A flat shape keeps its plane. A point of a curve moves across the view, or with Shift keeps its height.
+fn dragged_to(ui: &Ui, camera: &ViewCamera, world: &DAffine3, start: DVec3, is_flat: bool) -> Option<DVec3> {
+    let normal = if is_flat {
+        DVec3::Z
+    } else if ui.input(|input| input.modifiers.shift) {
+        DVec3::Y
+    } else {
+        world.matrix3.transpose() * camera.axes.z_axis
+    };
+    let to_own = invert(world)?;
+    let (origin, direction) = camera.ray(ui.pointer_latest_pos()?);
+    let origin = to_own.transform_point3(origin);
+    let direction = to_own.transform_vector3(direction);
+    let met = origin + direction * (start - origin).dot(normal) / direction.dot(normal);
+
+    let point_size = camera.point_size(world.transform_point3(start)) / world.x_axis.length();
+    let steps_per_metre = 10f64.powf(-point_size.log10().floor());
+    // Adding zero turns -0 into 0.
+    let rounded = (met * steps_per_metre).round() / steps_per_metre + 0.0;
+    let is_unmoved = (met - start).abs().cmplt(DVec3::splat(1e-9));
+    let position = DVec3::select(is_unmoved, start, rounded);
+    Some(if position.is_finite() { position } else { start })
 }

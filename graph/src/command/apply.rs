@@ -1,7 +1,7 @@
 //! Apply, as far as it is the same for every modifier.
 
 use super::Edit;
-use super::law::Evidence;
+use super::verify::Snapshot;
 use crate::document::{Slot, Wire};
 use crate::geometry::Copies;
 use crate::kind::standard;
@@ -11,7 +11,7 @@ use glam::DAffine3;
 use std::collections::BTreeSet;
 
 /// What becomes of a wire that leaves a modifier when that modifier goes.
-enum Fate {
+enum WireFate {
     /// The input keeps the value as a literal.
     Frozen(Value),
     /// It leaves the one node that the modifier held instead.
@@ -38,7 +38,7 @@ impl Edit<'_> {
         if record.held.is_empty() {
             return Err(Error::refused("it holds nothing"));
         }
-        let mut evidence = Evidence::before_applying(modifier, self.evaluable()?)?;
+        let mut snapshot = Snapshot::before_applying(modifier, self.evaluable()?)?;
         let bake = if role.modifies_geometry() && self.is_enabled(modifier)? {
             self.bake(modifier)?
         } else {
@@ -48,9 +48,11 @@ impl Edit<'_> {
         let ids = applied.iter().map(|&slot| self.document()[slot].id.to_string()).collect();
 
         let fates = self.fates(&applied.iter().copied().collect(), &bake.rewritten())?;
-        bake.inner_modifiers.iter().rev().try_for_each(|&inner| self.fold_frame(inner, &applied))?;
-        let (effect, receivers) =
-            (self.ask(modifier, |attempt| attempt.local(modifier))?, self.survivors(modifier, &applied));
+        for &inner in bake.inner_modifiers.iter().rev() {
+            self.fold_frame(inner, &applied)?;
+        }
+        let effect = self.ask(modifier, |query| query.local(modifier))?;
+        let receivers = self.survivors(modifier, &applied);
         // Consumed objects stop counting for the pivots above them.
         let losing = bake
             .consumed
@@ -69,9 +71,9 @@ impl Edit<'_> {
             edit.remove_consumed(&bake)
         })?;
         for (reader, wire) in moved {
-            self.make_up_for_move(reader, wire, &mut evidence)?;
+            self.make_up_for_move(reader, wire, &mut snapshot)?;
         }
-        evidence.confirm(self.evaluable()?)?;
+        snapshot.confirm(self.evaluable()?)?;
         Ok(ids)
     }
 
@@ -89,8 +91,8 @@ impl Edit<'_> {
         if !self.document()[modifier].role().is_placed() {
             return Ok(());
         }
-        let (frame, receivers) =
-            (self.ask(modifier, |attempt| attempt.local(modifier))?, self.survivors(modifier, applied));
+        let frame = self.ask(modifier, |query| query.local(modifier))?;
+        let receivers = self.survivors(modifier, applied);
         self.keeping_worlds(&receivers, frame, &[modifier], |edit| {
             for port in [standard::POSITION, standard::ROTATION, standard::SCALE, standard::OFFSET] {
                 edit.rewire(modifier, port, Vec::clear);
@@ -101,7 +103,7 @@ impl Edit<'_> {
     }
 
     /// Decides while every value is still there. Wires into the applied and the rewritten nodes need no fate.
-    fn fates(&mut self, applied: &BTreeSet<Slot>, rewritten: &BTreeSet<Slot>) -> Result<Vec<(Slot, Wire, Fate)>> {
+    fn fates(&mut self, applied: &BTreeSet<Slot>, rewritten: &BTreeSet<Slot>) -> Result<Vec<(Slot, Wire, WireFate)>> {
         let leaving: Vec<_> = applied.iter().flat_map(|&slot| self.document().wires_from(slot)).collect();
         let mut fates = Vec::new();
         for (reader, wire) in leaving {
@@ -109,7 +111,7 @@ impl Edit<'_> {
                 continue;
             }
             let fate = if [standard::OBJECT, standard::GEOMETRY].contains(&wire.output) {
-                Fate::Moved(self.heir(reader, wire, applied)?)
+                WireFate::Moved(self.heir(reader, wire, applied)?)
             } else {
                 let several =
                     self.document()[reader].wires_into(wire.input).iter().any(|other| other.from != wire.from);
@@ -119,7 +121,7 @@ impl Edit<'_> {
                         "{input} has several wires, and cannot keep one as a literal"
                     )));
                 }
-                Fate::Frozen(self.ask(reader, |attempt| attempt.input(reader, wire.input))?)
+                WireFate::Frozen(self.ask(reader, |query| query.input(reader, wire.input))?)
             };
             fates.push((reader, wire, fate));
         }
@@ -127,12 +129,14 @@ impl Edit<'_> {
     }
 
     fn heir(&self, reader: Slot, wire: Wire, applied: &BTreeSet<Slot>) -> Result<Slot> {
-        let (document, mut heir) = (self.document(), wire.from);
+        let document = self.document();
+        let mut heir = wire.from;
         while applied.contains(&heir) && document[heir].held.len() == 1 {
             heir = document[heir].held[0];
         }
         if applied.contains(&heir) || !document[heir].role().has_look() || document[heir].role().is_definition() {
-            let (from, to) = (document[wire.from].output_path(wire.output), document[reader].input_path(wire.input));
+            let from = document[wire.from].output_path(wire.output);
+            let to = document[reader].input_path(wire.input);
             return Err(Error::refused(format_args!(
                 "the wire from {from} to {to} has nowhere to go: it holds no single object"
             )));
@@ -141,17 +145,19 @@ impl Edit<'_> {
     }
 
     /// Returns the wires that moved, as they are now.
-    fn carry_out(&mut self, fates: Vec<(Slot, Wire, Fate)>) -> Result<Vec<(Slot, Wire)>> {
+    fn carry_out(&mut self, fates: Vec<(Slot, Wire, WireFate)>) -> Result<Vec<(Slot, Wire)>> {
         let mut moved = Vec::new();
         for (reader, wire, fate) in fates {
             match fate {
-                Fate::Frozen(value) => {
+                WireFate::Frozen(value) => {
                     self.rewire(reader, wire.input, Vec::clear);
                     self.write(reader, wire.input, value)?;
                 }
-                Fate::Moved(from) => {
+                WireFate::Moved(from) => {
                     self.rewire(reader, wire.input, |wires| {
-                        wires.iter_mut().filter(|own| **own == wire).for_each(|own| own.from = from)
+                        for own in wires.iter_mut().filter(|own| **own == wire) {
+                            own.from = from;
+                        }
                     });
                     moved.push((reader, Wire { from, ..wire }));
                 }
@@ -160,9 +166,11 @@ impl Edit<'_> {
         Ok(moved)
     }
 
-    /// An object that draws geometry without placements saw the heir in its place within the modifier. It takes that
-    /// placement over, now that the wire brings the heir in its own space.
-    fn make_up_for_move(&mut self, reader: Slot, wire: Wire, evidence: &mut Evidence) -> Result<()> {
+    /// Keeps a reader of unplaced geometry looking as it did, after its wire has moved from a modifier to what that held.
+    ///
+    /// Say it drew `bend.geometry`, in which the box stood 2 m up. `box.geometry` is at the origin, so the reader
+    /// itself now moves 2 m up.
+    fn make_up_for_move(&mut self, reader: Slot, wire: Wire, snapshot: &mut Snapshot) -> Result<()> {
         let (Some(record), Some(heir)) = (self.document().get(reader), self.document().get(wire.from)) else {
             return Ok(());
         };
@@ -170,10 +178,12 @@ impl Edit<'_> {
         if !is_unplaced || !record.role().draws() || heir.role().is_pivoted() {
             return Ok(());
         }
-        let (placement, lost) = self.ask(reader, |attempt| (attempt.placement(reader), attempt.local(wire.from)))?;
-        evidence.excuse(reader, wire.input);
+        let placement = self.ask(reader, |query| query.placement(reader))?;
+        let lost = self.ask(reader, |query| query.local(wire.from))?;
+        snapshot.excuse(reader, wire.input);
         let held = Vec::from(self.document()[reader].held.clone());
-        let (undo, holder) = (invert(&lost).unwrap_or_default(), self.document().holder(reader));
+        let undo = invert(&lost).unwrap_or_default();
+        let holder = self.document().holder(reader);
         self.keeping_worlds(&held, undo, holder.as_slice(), |edit| edit.set_placement(reader, placement * lost, None))
     }
 
@@ -181,7 +191,8 @@ impl Edit<'_> {
     fn hand_down_look(&mut self, modifier: Slot) -> Result<()> {
         for port in [standard::MATERIAL, standard::VISIBLE] {
             let record = &self.document()[modifier];
-            let (literal, wires) = (record.stored_literal(port).cloned(), record.wires_into(port).to_vec());
+            let literal = record.stored_literal(port).cloned();
+            let wires = record.wires_into(port).to_vec();
             let mut heirs = if literal.is_none() && wires.is_empty() { Vec::new() } else { record.held.clone().into() };
             while let Some(slot) = heirs.pop() {
                 let heir = &self.document()[slot];

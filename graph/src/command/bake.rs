@@ -3,7 +3,8 @@
 use super::Edit;
 use crate::document::{Slot, Swap};
 use crate::eval::Facet;
-use crate::kind::PortId;
+use crate::geometry::GeometryInternals;
+use crate::kind::RoleInput;
 use crate::{Error, Geometry, Kind, Result};
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -34,13 +35,18 @@ impl Edit<'_> {
                 bake.inner_modifiers.push(slot);
                 modifiers += 1;
             }
-            let shape = |edit: &mut Self| {
-                edit.ask(slot, |attempt| attempt.read(slot, Facet::Stage(modifiers)).shape().cloned())
+
+            let result = if role.draws() {
+                self.ask(slot, |query| query.read(slot, Facet::Modified(modifiers)).object().cloned())?
+            } else {
+                None
             };
-            match if role.draws() { shape(self)? } else { None } {
-                Some(shape) if shape.fault.is_some() => return Err(self.scene.failure_of(shape.fault.unwrap_or(slot))),
-                Some(shape) if shape.consumed => bake.consumed.push(slot),
-                Some(shape) => bake.objects.push((slot, shape.geometry)),
+            match result {
+                Some(result) if result.fault.is_some() => {
+                    return Err(self.scene.failure_of(result.fault.unwrap_or(slot)));
+                }
+                Some(result) if result.consumed => bake.consumed.push(slot),
+                Some(result) => bake.objects.push((slot, result.geometry)),
                 None if role.holds() && !role.has_look() => return Err(self.scene.failure_of(slot)),
                 None => {}
             }
@@ -52,17 +58,15 @@ impl Edit<'_> {
     }
 
     pub(super) fn unmodified_geometry(&mut self, object: Slot) -> Result<Geometry> {
-        self.ask(object, |attempt| attempt.read(object, Facet::Stage(0)).geometry())
+        self.ask(object, |query| query.read(object, Facet::Modified(0)).geometry())
     }
 
     /// What an object draws before any modifier.
-    #[doc(hidden)]
     pub fn own_geometry(&mut self, node: &str) -> Result<Geometry> {
         self.unmodified_geometry(self.document().find(node)?)
     }
 
     /// Makes an object a stored mesh with that geometry.
-    #[doc(hidden)]
     pub fn store_geometry(&mut self, node: &str, geometry: Geometry) -> Result<()> {
         let slot = self.document().find(node)?;
         if !self.document()[slot].role().draws() {
@@ -76,8 +80,8 @@ impl Edit<'_> {
             if let Some((reader, wire)) =
                 self.document().wires_from(*slot).find(|(_, wire)| wire.output.own_index().is_some())
             {
-                let (from, to) =
-                    (self.document()[*slot].output_path(wire.output), self.document()[reader].input_path(wire.input));
+                let from = self.document()[*slot].output_path(wire.output);
+                let to = self.document()[reader].input_path(wire.input);
                 return Err(Error::refused(format_args!(
                     "the wire from {from} to {to} has nowhere to go: a Mesh has no such output"
                 )));
@@ -89,7 +93,7 @@ impl Edit<'_> {
             if !is_stored || slots_of(&self.unmodified_geometry(*slot)?) != slots_of(geometry) {
                 self.change_kind(*slot, stored);
             }
-            self.write(*slot, PortId::own(0), geometry.clone())?;
+            self.write(*slot, self.document()[*slot].port(RoleInput::StoredGeometry), geometry.clone())?;
         }
         Ok(())
     }
@@ -99,7 +103,8 @@ impl Edit<'_> {
             let document = self.document();
             if let Some((reader, wire)) = document.wires_from(slot).find(|(reader, _)| !bake.consumed.contains(reader))
             {
-                let (id, input) = (&document[slot].id, document[reader].input_path(wire.input));
+                let id = &document[slot].id;
+                let input = document[reader].input_path(wire.input);
                 return Err(Error::refused(format_args!("`{id}` would be consumed, but it feeds {input}")));
             }
             if document[slot].held.is_empty() {

@@ -2,8 +2,7 @@
 
 use super::Edit;
 use crate::document::{Document, NodeRecord, ROOT, Slot, Swap, Wire};
-use crate::kind::interface::LABEL;
-use crate::kind::rig::BINDINGS;
+use crate::kind::RoleInput;
 use crate::{Error, Kind, Result, Scene, file};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
@@ -32,10 +31,14 @@ fn subtrees(document: &Document, tops: &[Slot]) -> Records {
 /// `follow` says which sources are added, and whose wires are followed in turn.
 fn add_sources(document: &Document, records: &mut Records, mut follow: impl FnMut(Slot) -> Option<bool>) -> Vec<Slot> {
     let mut known: FxHashSet<Slot> = records.iter().map(|(slot, _)| *slot).collect();
-    let (mut next, mut sources) = (0, Vec::new());
+    let mut next = 0;
+    let mut sources = Vec::new();
     while let Some((_, record)) = records.get(next) {
         for from in Vec::from_iter(record.wires.iter().map(|wire| wire.from)) {
-            let Some(has_wires) = known.insert(from).then(|| follow(from)).flatten() else { continue };
+            if !known.insert(from) {
+                continue;
+            }
+            let Some(has_wires) = follow(from) else { continue };
             sources.push(from);
             if document[from].role().is_definition() {
                 let inside = document.subtree(from).skip(1).filter(|&slot| known.insert(slot));
@@ -58,15 +61,14 @@ fn add_sources(document: &Document, records: &mut Records, mut follow: impl FnMu
     sources
 }
 
-#[doc(hidden)]
 impl Scene {
     /// The text of a scene file with those nodes, none of which may hold another, and what they are wired from.
     pub fn copy(&self, nodes: &[Arc<str>]) -> Result<String> {
         let document = &self.document;
         let tops = find_tops(document, nodes)?;
         let mut records = subtrees(document, &tops);
-        let wired_from =
-            add_sources(document, &mut records, |slot| (slot != Slot::ROOT).then(|| !document[slot].role().holds()));
+        let follow = |slot| if slot == Slot::ROOT { None } else { Some(!document[slot].role().holds()) };
+        let wired_from = add_sources(document, &mut records, follow);
 
         let slots: FxHashMap<Slot, Slot> = records.iter().map(|(slot, _)| *slot).zip((1..).map(Slot)).collect();
         let mut root = NodeRecord::new(ROOT.into(), Kind::root().clone());
@@ -78,21 +80,27 @@ impl Scene {
             root.held.push_back(Slot(records.len() as u32 + 1));
         }
         let renumbered = records.into_iter().map(|(_, mut record)| {
-            record.held.iter_mut().for_each(|held| *held = slots[held]);
-            record.wires.retain_mut(|wire| slots.get(&wire.from).map(|&from| wire.from = from).is_some());
+            for held in &mut record.held {
+                *held = slots[held];
+            }
+            record.wires.retain(|wire| slots.contains_key(&wire.from));
+            for wire in &mut record.wires {
+                wire.from = slots[&wire.from];
+            }
             record
         });
         let document = Document::from_records([root].into_iter().chain(renumbered).chain(sources).collect());
-        file::write(&document, Path::new(ANYWHERE))
+        file::write(&document, Path::new(ANYWHERE), self.host())
     }
 }
 
-#[doc(hidden)]
 impl Edit<'_> {
     /// Puts a copy of each node directly after it, wired from the same nodes. Returns the ids of the copies.
     pub fn duplicate(&mut self, nodes: &[Arc<str>]) -> Result<Vec<Arc<str>>> {
         let tops = find_tops(self.document(), nodes)?;
-        tops.iter().try_for_each(|&top| self.check_unlinked(self.document().holder(top)))?;
+        for &top in &tops {
+            self.check_unlinked(self.document().holder(top))?;
+        }
         self.all_or_nothing(|edit| Ok(edit.duplicate_slots(&tops)))
     }
 
@@ -101,7 +109,7 @@ impl Edit<'_> {
         // The copy of a parameter is a port of the same module, and goes by its id there.
         let beside = tops.iter().map(|top| slots[top]).filter(|&top| !self.document()[top].role().is_definition());
         for slot in Vec::from_iter(beside.flat_map(|top| self.document().port_nodes(top))) {
-            self.store(slot, LABEL, None);
+            self.store(slot, self.document()[slot].port(RoleInput::Label), None);
         }
         for holder in BTreeSet::from_iter(tops.iter().filter_map(|&top| self.document().holder(top))) {
             // One change for each holder, from its first copied node to its last.
@@ -111,8 +119,8 @@ impl Edit<'_> {
                 continue;
             };
             // In a module, neighbours act on each other, so they are copied as one run.
-            let (is_ordered, stretch) =
-                (self.document()[holder].role().is_definition(), Vec::from_iter(held.range(at..=last).copied()));
+            let is_ordered = self.document()[holder].role().is_definition();
+            let stretch = Vec::from_iter(held.range(at..=last).copied());
             let runs = stretch.chunk_by(|a, b| is_ordered && is_copied(a) && is_copied(b));
             let nodes =
                 runs.flat_map(|run| run.iter().chain(run.iter().filter_map(|slot| slots.get(slot)))).copied().collect();
@@ -125,17 +133,18 @@ impl Edit<'_> {
     ///
     /// They are wired from the same nodes if this scene has those. Otherwise value nodes and modules come along.
     pub fn paste(&mut self, text: &str) -> Result<Vec<Arc<str>>> {
-        let source = file::read(text, Path::new(ANYWHERE), self.scene.kinds())?;
+        let source = file::read(text, Path::new(ANYWHERE), self.scene.kinds(), self.scene.host())?;
         let mut tops =
             Vec::from_iter(source[Slot::ROOT].held.iter().copied().filter(|&top| &*source[top].id != SOURCES));
         let mut records = subtrees(&source, &tops);
         let mut present = FxHashMap::default();
         let brought = add_sources(&source, &mut records, |slot| {
             let is_alike = |own: &Slot| self.document()[*own].kind.is_like(&source[slot].kind);
-            let own = self.document().slot_of(&source[slot].id).filter(is_alike);
-            present.extend(own.map(|own| (slot, own)));
-            let role = source[slot].role();
-            (own.is_none() && (!role.holds() || role.is_definition())).then_some(true)
+            if let Some(own) = self.document().slot_of(&source[slot].id).filter(is_alike) {
+                present.insert(slot, own);
+                return None;
+            }
+            if source[slot].role().has_content() { None } else { Some(true) }
         });
         tops.splice(0..0, brought);
 
@@ -170,7 +179,8 @@ impl Names {
     fn free(&mut self, name: &Arc<str>) -> Arc<str> {
         let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
         let stem = if stem.len() < name.len() { stem.into() } else { format!("{name} ") };
-        let (count, mut free) = (self.counts.entry(stem.clone()).or_insert(1), name.clone());
+        let count = self.counts.entry(stem.clone()).or_insert(1);
+        let mut free = name.clone();
         while self.taken.contains(&free) {
             *count += 1;
             free = format!("{stem}{count}").into();
@@ -182,14 +192,17 @@ impl Names {
 impl Edit<'_> {
     /// Makes a node of each record, and returns their slots. `outside` finds the other nodes that wires leave.
     fn graft(&mut self, records: Records, outside: impl Fn(Slot) -> Option<Slot>) -> FxHashMap<Slot, Slot> {
-        let (mut slots, mut names) = (FxHashMap::default(), Names::of(self.document()));
+        let mut slots = FxHashMap::default();
+        let mut names = Names::of(self.document());
         for (former, record) in &records {
             let numbered =
                 record.id.rsplit_once('_').filter(|(stem, number)| !stem.is_empty() && number.parse::<u64>().is_ok());
-            let stem = numbered
-                .filter(|_| self.document().slot_of(&record.id).is_some())
-                .map_or(&*record.id, |(stem, _)| stem);
-            let (slot, id) = (self.document().vacant_slot(), self.free_id(stem).into());
+            let stem = match numbered {
+                Some((stem, _)) if self.document().slot_of(&record.id).is_some() => stem,
+                _ => &record.id,
+            };
+            let slot = self.document().vacant_slot();
+            let id = self.free_id(stem).into();
             let bare = NodeRecord {
                 id,
                 name: record.name.as_ref().map(|name| names.free(name)),
@@ -200,7 +213,11 @@ impl Edit<'_> {
             self.make(slot, Swap::Node(Some(Box::new(bare))));
             // A port that went by its id keeps that name in the copy of its module.
             if record.role().makes_port() && self.document()[slot].label() != record.label() {
-                self.store(slot, LABEL, Some(crate::Value::Text(record.label())));
+                self.store(
+                    slot,
+                    self.document()[slot].port(RoleInput::Label),
+                    Some(crate::Value::Text(record.label())),
+                );
             }
             slots.insert(*former, slot);
         }
@@ -211,10 +228,12 @@ impl Edit<'_> {
         for (former, record) in &records {
             let mut bindings = record.bindings();
             if !bindings.is_empty() {
-                bindings
-                    .iter_mut()
-                    .for_each(|binding| binding.bone = bones.get(&*binding.bone).unwrap_or(&binding.bone).clone());
-                self.store(slots[former], BINDINGS, Some(bindings.into()));
+                for binding in &mut bindings {
+                    if let Some(copy) = bones.get(&*binding.bone) {
+                        binding.bone.clone_from(copy);
+                    }
+                }
+                self.store(slots[former], record.port(RoleInput::Bindings), Some(bindings.into()));
             }
             if !record.held.is_empty() {
                 self.attach(slots[former], 0, record.held.iter().map(|held| slots[held]).collect());

@@ -4,7 +4,6 @@ use super::Edit;
 use crate::document::{NodeRecord, Slot, Swap};
 use crate::file::Links;
 use crate::kind::Role;
-use crate::kind::interface::VALUE;
 use crate::{Error, Result};
 use std::sync::Arc;
 
@@ -33,26 +32,33 @@ impl Edit<'_> {
         if self.document()[library].held != held {
             self.make(library, Swap::Held { at: 0, count: self.document()[library].held.len(), nodes: held });
         }
-        gone.into_iter().for_each(|slot| self.delete(slot));
+        for slot in gone {
+            self.delete(slot);
+        }
     }
 
     fn mirror_port(&mut self, library: Slot, port: &NodeRecord, slot: Option<Slot>) -> Slot {
         let Some(slot) = slot else {
-            let (slot, id) = (self.document().vacant_slot(), self.free_id(&port.id).into());
+            let slot = self.document().vacant_slot();
+            let id = self.free_id(&port.id).into();
             self.make(slot, Swap::Node(Some(Box::new(NodeRecord { id, ..port.clone() }))));
             return slot;
         };
-        let (before, now) = (self.document()[slot].input_type(VALUE), port.input_type(VALUE));
+        let before = self.document()[slot].port_type();
+        let now = port.port_type();
         let still_fits = if matches!(port.role(), Role::Parameter) { now.accepts(before) } else { before.accepts(now) };
         // Another type would cost the instances their values and wires. Evaluating warns of it instead.
         if still_fits || !self.is_in_use(library, slot) {
-            port.kind.own_input_ids().for_each(|input| self.store(slot, input, port.stored_literal(input).cloned()));
+            for input in port.kind.own_input_ids() {
+                self.store(slot, input, port.stored_literal(input).cloned());
+            }
         }
         slot
     }
 
     fn is_in_use(&self, library: Slot, port_node: Slot) -> bool {
-        let (document, origin) = (self.document(), Some(&self.document()[port_node].id));
+        let document = self.document();
+        let origin = Some(&self.document()[port_node].id);
         document.instances_of(library).any(|instance| {
             let node = &document[instance];
             match document[port_node].role() {
@@ -75,14 +81,5 @@ impl Edit<'_> {
             }
             None => Ok(()),
         }
-    }
-
-    /// Reads the ports of every library from its file.
-    #[doc(hidden)]
-    pub fn relink(&mut self) -> Result<()> {
-        self.all_or_nothing(|edit| {
-            edit.scene.document.definitions().for_each(|library| edit.refits.relink(library));
-            Ok(())
-        })
     }
 }

@@ -3,20 +3,20 @@
 mod apply;
 mod bake;
 mod copying;
-mod law;
 mod linking;
 mod nesting;
 mod past;
 mod placing;
 mod refit;
+mod verify;
 mod wiring;
 
 pub use nesting::Keep;
 
-use crate::document::{Change, Document, NodeRecord, Slot, Suspects, Swap, check_id};
-use crate::eval::Attempt;
-use crate::scene::{Made, Step};
-use crate::{Error, Picture, Result, Scene, Value};
+use crate::document::{Change, Document, NodeRecord, Slot, Swap, check_id};
+use crate::eval::{LoopCandidates, Query};
+use crate::scene::{Committed, UndoStep};
+use crate::{Error, EvaluatedScene, Result, Scene, Value};
 use std::mem::take;
 use std::sync::Arc;
 
@@ -32,22 +32,32 @@ pub struct Edit<'a> {
     /// Each change as it was given, if the scene has a mirror.
     forward: Vec<Change>,
     name: String,
-    suspects: Suspects,
+    loop_candidates: LoopCandidates,
     refits: refit::Refits,
 }
 
 impl<'a> Edit<'a> {
     pub(crate) fn new(scene: &'a mut Scene) -> Self {
-        let (log, forward, name, suspects, refits) = Default::default();
-        Self { scene, log, forward, name, suspects, refits }
+        Self {
+            scene,
+            log: Vec::new(),
+            forward: Vec::new(),
+            name: String::new(),
+            loop_candidates: Default::default(),
+            refits: Default::default(),
+        }
     }
 
     /// The step, if the edit has changed anything. Refused if it has made a loop.
-    pub(crate) fn commit(mut self) -> Result<Option<Made>> {
+    pub(crate) fn commit(mut self) -> Result<Option<Committed>> {
         self.judge()?;
-        let (name, changes, forward) = (take(&mut self.name), take(&mut self.log), take(&mut self.forward));
-        let has_changed = !self.document().is_unchanged_by(&changes);
-        Ok(has_changed.then(|| Made { undoing: Step { name, version: Default::default(), changes }, forward }))
+        let name = take(&mut self.name);
+        let changes = take(&mut self.log);
+        let forward = take(&mut self.forward);
+        if self.document().is_unchanged_by(&changes) {
+            return Ok(None);
+        }
+        Ok(Some(Committed { undoing: UndoStep { name, version: Default::default(), changes }, forward }))
     }
 
     /// The checks that wait for the end of the edit.
@@ -58,21 +68,13 @@ impl<'a> Edit<'a> {
     }
 
     fn check_loops(&mut self) -> Result<()> {
-        self.suspects.acquit(&self.scene.document)
-    }
-
-    /// Names the undo step for an editor, if the scene is in one and the step has no name yet.
-    #[doc(hidden)]
-    pub fn name_step(&mut self, name: impl FnOnce() -> String) {
-        if self.scene.journal.is_some() && self.name.is_empty() {
-            self.name = name();
-        }
+        self.loop_candidates.check(&self.scene.document)
     }
 
     /// Sets where a node stands on a canvas, or leaves that to the canvas.
-    #[doc(hidden)]
     pub fn set_canvas(&mut self, node: &str, position: Option<[f32; 2]>) -> Result<()> {
-        let (slot, position) = (self.document().find(node)?, position.filter(|at| at.iter().all(|at| at.is_finite())));
+        let slot = self.document().find(node)?;
+        let position = position.filter(|at| at.iter().all(|at| at.is_finite()));
         if self.document()[slot].canvas != position {
             self.make(slot, Swap::Canvas(position));
         }
@@ -101,6 +103,7 @@ impl<'a> Edit<'a> {
         let mut record = NodeRecord::new(id.into(), kind.clone());
         let given = inputs.into_iter().map(|(name, value)| Ok((kind.find_input(name)?, value)));
         record.fill(given.collect::<Result<_>>()?, |record, port, value| {
+            let value = self.with_absolute_path(record.input_type(port), value);
             record.admit(port, value).map_err(|error| error.at(record.input_path(port)))
         })?;
         let slot = self.document().vacant_slot();
@@ -118,7 +121,8 @@ impl<'a> Edit<'a> {
 
     /// Sets a node's display name. An empty one takes it away.
     pub fn rename(&mut self, node: &str, name: &str) -> Result<()> {
-        let (slot, name) = (self.document().find(node)?, (!name.is_empty()).then(|| Arc::from(name)));
+        let slot = self.document().find(node)?;
+        let name = if name.is_empty() { None } else { Some(Arc::from(name)) };
         if self.document()[slot].name != name {
             self.make(slot, Swap::Name(name));
         }
@@ -131,21 +135,8 @@ impl<'a> Edit<'a> {
     }
 
     /// The value of a port, with the edit so far.
-    #[doc(hidden)]
     pub fn get(&mut self, node: &str, port: &str) -> Result<Value> {
         self.evaluable()?.get(node, port)
-    }
-
-    /// What one node draws, with the edit so far.
-    #[doc(hidden)]
-    pub fn picture_of(&mut self, node: &str) -> Result<Picture> {
-        Picture::of_node(self.evaluable()?, node)
-    }
-
-    /// What is drawn, with the edit so far.
-    #[doc(hidden)]
-    pub fn picture(&mut self) -> Result<Picture> {
-        Picture::of(self.evaluable()?)
     }
 
     /// Runs several commands as one: if `commands` fails, none of them has happened.
@@ -158,7 +149,7 @@ impl<'a> Edit<'a> {
         self.forward.truncate(length);
         for mut change in self.log.drain(length..).rev() {
             self.scene.make(&mut change);
-            self.suspects.note(&self.scene.document, &change);
+            self.loop_candidates.note(&self.scene.document, &change);
         }
     }
 
@@ -172,7 +163,7 @@ impl<'a> Edit<'a> {
             self.forward.push(change.clone());
         }
         self.scene.make(&mut change);
-        self.suspects.note(&self.scene.document, &change);
+        self.loop_candidates.note(&self.scene.document, &change);
         self.refits.note(&self.scene.document, &change);
         self.log.push(change);
     }
@@ -183,7 +174,7 @@ impl<'a> Edit<'a> {
         Ok(self.scene)
     }
 
-    fn ask<T>(&mut self, about: Slot, question: impl FnMut(&mut Attempt) -> T) -> Result<T> {
+    fn ask<T>(&mut self, about: Slot, question: impl FnMut(&mut Query) -> T) -> Result<T> {
         self.evaluable()?.ask(about, question)
     }
 }
@@ -191,5 +182,35 @@ impl<'a> Edit<'a> {
 impl Drop for Edit<'_> {
     fn drop(&mut self) {
         self.roll_back_to(0);
+    }
+}
+
+#[doc(hidden)]
+impl Edit<'_> {
+    /// Names the undo step for an editor, if the scene is in one and the step has no name yet.
+    pub fn name_step(&mut self, name: impl FnOnce() -> String) {
+        if self.scene.journal.is_some() && self.name.is_empty() {
+            self.name = name();
+        }
+    }
+
+    /// What one node draws, with the edit so far.
+    pub fn evaluated_of(&mut self, node: &str) -> Result<EvaluatedScene> {
+        EvaluatedScene::of_node(self.evaluable()?, node)
+    }
+
+    /// What is drawn, with the edit so far.
+    pub fn picture(&mut self) -> Result<EvaluatedScene> {
+        EvaluatedScene::of(self.evaluable()?)
+    }
+
+    /// Reads the ports of every library from its file.
+    pub fn relink(&mut self) -> Result<()> {
+        self.all_or_nothing(|edit| {
+            for library in edit.scene.document.definitions() {
+                edit.refits.relink(library);
+            }
+            Ok(())
+        })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Edit;
 use crate::document::{Slot, Swap};
-use crate::kind::rig::BINDINGS;
+use crate::kind::RoleInput;
 use crate::placement::invert;
 use crate::{Error, Result};
 use std::sync::Arc;
@@ -21,7 +21,8 @@ pub enum Keep {
 impl Edit<'_> {
     /// Moves a node into a holder, where it then has that index, or is last.
     pub fn nest(&mut self, node: &str, into: &str, index: Option<usize>, keep: Keep) -> Result<()> {
-        let (slot, holder) = (self.document().find(node)?, self.find_holder(into)?);
+        let slot = self.document().find(node)?;
+        let holder = self.find_holder(into)?;
         self.check_nesting(slot, holder)?;
         let last = self.document()[holder].held.len() - usize::from(self.document().holder(slot) == Some(holder));
         match index.unwrap_or(last) {
@@ -46,30 +47,29 @@ impl Edit<'_> {
         self.check_unlinked(self.document().holder(slot))?;
         self.all_or_nothing(|edit| {
             let document = edit.document();
-            let bones = Vec::from_iter(
-                document
-                    .subtree(slot)
-                    .filter(|&own| !document[slot].role().is_modifier() && document[own].kind.is_bone)
-                    .map(|own| document[own].id.clone()),
-            );
+            let mut bones = Vec::new();
+            if !document[slot].role().is_modifier() {
+                let removed = document.subtree(slot).map(|own| &document[own]);
+                bones.extend(removed.filter(|node| node.kind.is_bone).map(|node| node.id.clone()));
+            }
             edit.remove_slot(slot);
             edit.unbind(&bones)
         })
     }
 
-    /// Or else the next bone to get one of those ids would take over its weights.
+    /// Renames the bindings of removed bones, or else the next bone to get one of those ids would take over its weights.
     fn unbind(&mut self, bones: &[Arc<str>]) -> Result<()> {
-        let skins = (!bones.is_empty())
-            .then(|| self.document().iter())
-            .into_iter()
-            .flatten()
-            .filter(|(_, node)| node.is_skin());
+        if bones.is_empty() {
+            return Ok(());
+        }
+        let skins = self.document().iter().filter(|(_, node)| node.is_skin());
         for (skin, mut bindings) in Vec::from_iter(skins.map(|(slot, node)| (slot, node.bindings()))) {
-            bindings
-                .iter_mut()
-                .filter(|own| bones.iter().any(|bone| **bone == own.bone))
-                .for_each(|own| own.bone += " (removed)");
-            self.write(skin, BINDINGS, bindings)?;
+            for binding in &mut bindings {
+                if bones.iter().any(|bone| **bone == binding.bone) {
+                    binding.bone += " (removed)";
+                }
+            }
+            self.write(skin, self.document()[skin].port(RoleInput::Bindings), bindings)?;
         }
         Ok(())
     }
@@ -125,7 +125,8 @@ impl Edit<'_> {
             return Ok(());
         }
         let former = self.document().holder(slot).unwrap_or(holder);
-        [former, holder].into_iter().try_for_each(|holder| self.check_unlinked(Some(holder)))?;
+        self.check_unlinked(Some(former))?;
+        self.check_unlinked(Some(holder))?;
         let shift = |edit: &mut Self| {
             edit.detach(slot);
             edit.attach(holder, index, vec![slot]);
@@ -135,10 +136,11 @@ impl Edit<'_> {
         if keep != Keep::World || former == holder && !is_ordered {
             return self.all_or_nothing(shift);
         }
-        let (before, mark) = (self.ask(slot, |attempt| attempt.holder_world(slot))?, self.log.len());
+        let before = self.ask(slot, |query| query.holder_world(slot))?;
+        let mark = self.log.len();
         let after = if is_ordered {
             // The running matrix depends on where the node lands, so that is tried out.
-            let after = shift(self).and_then(|()| self.ask(slot, |attempt| attempt.holder_world(slot)));
+            let after = shift(self).and_then(|()| self.ask(slot, |query| query.holder_world(slot)));
             self.roll_back_to(mark);
             after?
         } else {

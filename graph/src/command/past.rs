@@ -2,14 +2,19 @@
 
 use crate::document::Slot;
 use crate::eval::{Context, Facet, Outcome};
-use crate::geometry::{Copies, MeshCopy};
-use crate::kind::simulation::FRAMES;
+use crate::geometry::Copies;
+use crate::kind::RoleInput;
 use crate::kind::standard::ENABLED;
 use crate::{Error, Geometry, Result, Scene, Value, within_limit};
 use glam::{DAffine3, DVec3};
 
-/// Whatever differs only between these still shows in the present, which the law compares.
+/// Whatever differs only between these still shows in the present, which Apply compares.
 const SAMPLES: u32 = 8;
+
+/// Samples at its multiples stay out of step with any motion that repeats.
+const GOLDEN_RATIO: f64 = 0.618_034;
+/// Relative to a point's distance from the origin. Stored positions have single precision.
+const TOLERANCE: f64 = 1e-6;
 
 /// One simulation, at one earlier frame.
 pub struct Past {
@@ -24,13 +29,17 @@ impl Past {
             scene.document.subtree(top).filter(|&slot| slot != applied && scene.document[slot].role().simulates());
         let mut pasts = Vec::new();
         for simulator in Vec::from_iter(simulators) {
-            let [first, last] = FRAMES.map(|port| scene.document[simulator].literal(port).to().unwrap_or_default());
+            let node = &scene.document[simulator];
+            let first: f64 = node.literal(node.port(RoleInput::StartFrame)).to().unwrap_or_default();
+            let last: f64 = node.literal(node.port(RoleInput::EndFrame)).to().unwrap_or_default();
             let span = scene.frame().min(last) - first;
             let has_past =
-                span > 0.0 && scene.ask(simulator, |attempt| attempt.input(simulator, ENABLED))? == Value::Bool(true);
-            // The golden ratio keeps them out of step with any motion that repeats.
-            for frame in (0..SAMPLES).filter(|_| has_past).map(|at| first + span * (f64::from(at) * 0.618_034).fract())
-            {
+                span > 0.0 && scene.ask(simulator, |query| query.input(simulator, ENABLED))? == Value::Bool(true);
+            if !has_past {
+                continue;
+            }
+            for sample in 0..SAMPLES {
+                let frame = first + span * (f64::from(sample) * GOLDEN_RATIO).fract();
                 pasts.push(Self { simulator, frame, points: points_fed(scene, simulator, frame)? });
             }
         }
@@ -44,22 +53,23 @@ impl Past {
             return Ok(());
         };
         let now = points_fed(scene, self.simulator, self.frame)?;
-        let is_near = |(before, now): (&DVec3, &DVec3)| before.distance(*now) <= 1e-6 * (1.0 + before.length());
+        let is_near = |(before, now): (&DVec3, &DVec3)| before.distance(*now) <= TOLERANCE * (1.0 + before.length());
         let is_alike = now.len() == self.points.len() && self.points.iter().zip(&now).all(is_near);
-        is_alike
-            .then_some(())
-            .ok_or_else(|| Error::refused(format_args!("it would change what `{id}` is fed at earlier frames")))
+        if !is_alike {
+            return Err(Error::refused(format_args!("it would change what `{id}` is fed at earlier frames")));
+        }
+        Ok(())
     }
 }
 
 fn points_fed(scene: &mut Scene, simulator: Slot, frame: f64) -> Result<Vec<DVec3>> {
-    let fed = scene.ask(simulator, |attempt| {
-        let then = attempt.cache.contexts.intern(Context { entered: None, frame: Some((frame + 0.0).to_bits()) });
-        attempt.read_in(then, simulator, Facet::Feed).clone()
+    let fed = scene.ask(simulator, |query| {
+        let then = query.cache.contexts.intern(Context::default().at(frame));
+        query.read_in(then, simulator, Facet::Feed).clone()
     })?;
     let Outcome::Feed(fed) = fed else { return Ok(Vec::new()) };
     let all =
         Geometry::instances(fed.feed.objects.iter().cloned().chain([(fed.feed.colliders.clone(), DAffine3::IDENTITY)]));
     within_limit(all.counts().elements(), scene.element_limit() / u64::from(SAMPLES))?;
-    Ok(Copies::new(&all, DAffine3::IDENTITY, None).flat_map(MeshCopy::positions).collect())
+    Ok(Copies::new(&all, DAffine3::IDENTITY, None).flat_map(|copy| copy.positions()).collect())
 }

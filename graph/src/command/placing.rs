@@ -17,7 +17,7 @@ impl Edit<'_> {
     /// Solves a Transform's placement so that its `handle` equals that world matrix.
     pub fn drag_handle(&mut self, node: &str, handle: DAffine3) -> Result<()> {
         let slot = self.find_pivoted(node)?;
-        let pivot = self.ask(slot, |attempt| attempt.pivot(slot))?;
+        let pivot = self.ask(slot, |query| query.pivot(slot))?;
         let placement = DAffine3::from_translation(-pivot) * self.world_to_holder(slot)? * handle;
         self.all_or_nothing(|edit| edit.keeping_holder(slot, |edit| edit.set_placement(slot, placement, None)))
     }
@@ -30,7 +30,8 @@ impl Edit<'_> {
             return Err(Error::refused(format_args!("{} is wired", record.input_path(standard::PIVOT))));
         }
         let in_holder = self.world_to_holder(slot)?.transform_point3(point);
-        let (old_pivot, placement) = self.ask(slot, |attempt| (attempt.pivot(slot), attempt.placement(slot)))?;
+        let old_pivot = self.ask(slot, |query| query.pivot(slot))?;
+        let placement = self.ask(slot, |query| query.placement(slot))?;
         let undo = invert(&placement)
             .ok_or_else(|| Error::refused(format_args!("`{node}` is collapsed, so its pivot cannot move")))?;
         // The handle stands where the modifier takes its pivot, so the pivot is the point that it takes there.
@@ -39,24 +40,25 @@ impl Edit<'_> {
     }
 
     /// Puts a world-space motion in front of a placed node's world matrix, or of a Transform's handle.
-    #[doc(hidden)]
     pub fn move_by(&mut self, node: &str, motion: DAffine3) -> Result<()> {
         let slot = self.document().find(node)?;
         if !self.document()[slot].role().is_placed() {
             return Err(Error::refused(format_args!("`{node}` has no placement")));
         }
-        let (to_holder, holder) = (self.world_to_holder(slot)?, self.ask(slot, |attempt| attempt.holder_world(slot))?);
+        let to_holder = self.world_to_holder(slot)?;
+        let holder = self.ask(slot, |query| query.holder_world(slot))?;
         // Going to the world and back would cost the last bits of a turn that is not meant to change.
-        let in_holder = match motion.matrix3 == DMat3::IDENTITY {
-            true => DAffine3::from_translation(to_holder.matrix3 * motion.translation),
-            false => to_holder * motion * holder,
+        let in_holder = if motion.matrix3 == DMat3::IDENTITY {
+            DAffine3::from_translation(to_holder.matrix3 * motion.translation)
+        } else {
+            to_holder * motion * holder
         };
-        let has_pivot = self.document()[slot].role().is_pivoted();
-        let (placement, pivot) =
-            self.ask(slot, |attempt| (attempt.placement(slot), has_pivot.then(|| attempt.pivot(slot))))?;
+        let placement = self.ask(slot, |query| query.placement(slot))?;
+        let pivot = self.pivot_of(slot)?;
         let in_front = about(-pivot.unwrap_or_default(), &in_holder);
         // A turn about its own origin leaves that where it was, to the bit.
-        let (mut wanted, origin) = (in_front * placement, placement.translation);
+        let mut wanted = in_front * placement;
+        let origin = placement.translation;
         let noise =
             NEGLIGIBLE * (origin.length() + to_holder.translation.length() + pivot.unwrap_or_default().length());
         wanted.translation =
@@ -65,7 +67,6 @@ impl Edit<'_> {
     }
 
     /// Gives a placed node that world matrix.
-    #[doc(hidden)]
     pub fn place_at(&mut self, node: &str, world: DAffine3) -> Result<()> {
         let slot = self.document().find(node)?;
         let wanted = self.world_to_holder(slot)? * world;
@@ -74,7 +75,7 @@ impl Edit<'_> {
 
     /// Switches to `Custom` with that pivot, and moves nothing.
     pub(super) fn fix_pivot(&mut self, slot: Slot, pivot: DVec3) -> Result<()> {
-        let old_pivot = self.ask(slot, |attempt| attempt.pivot(slot))?;
+        let old_pivot = self.ask(slot, |query| query.pivot(slot))?;
         self.keeping_holder(slot, |edit| {
             edit.rewire(slot, standard::PIVOT, Vec::clear);
             edit.write(slot, standard::PIVOT_MODE, PivotMode::Custom)?;
@@ -91,23 +92,28 @@ impl Edit<'_> {
     fn find_pivoted(&self, node: &str) -> Result<Slot> {
         let slot = self.document().find(node)?;
         let record = &self.document()[slot];
-        let no_pivot =
-            || Error::refused(format_args!("`{}` is a {}, which has no pivot", record.id, record.kind.name()));
-        record.role().is_pivoted().then_some(slot).ok_or_else(no_pivot)
+        if !record.role().is_pivoted() {
+            return Err(Error::refused(format_args!(
+                "`{}` is a {}, which has no pivot",
+                record.id,
+                record.kind.name()
+            )));
+        }
+        Ok(slot)
     }
 
     pub(super) fn world(&mut self, slot: Slot) -> Result<DAffine3> {
-        self.ask(slot, |attempt| attempt.read(slot, Facet::World).matrix())
+        self.ask(slot, |query| query.read(slot, Facet::World).matrix())
     }
 
     fn world_to_holder(&mut self, slot: Slot) -> Result<DAffine3> {
-        let world = self.ask(slot, |attempt| attempt.holder_world(slot))?;
+        let world = self.ask(slot, |query| query.holder_world(slot))?;
         invert(&world)
             .ok_or_else(|| Error::refused(format_args!("the holder of `{}` is collapsed", self.document()[slot].id)))
     }
 
     pub(super) fn is_enabled(&mut self, modifier: Slot) -> Result<bool> {
-        self.ask(modifier, |attempt| attempt.input_as(modifier, standard::ENABLED))
+        self.ask(modifier, |query| query.input_as(modifier, standard::ENABLED))
     }
 
     /// Puts `correction` in front of the `moved` nodes while `change_tree` gives them another holder.
@@ -128,19 +134,29 @@ impl Edit<'_> {
 
         let mut old_pivots = Vec::with_capacity(order.len());
         for &(slot, _) in &order {
-            let has_pivot = self.document()[slot].role().is_pivoted();
-            old_pivots.push(if has_pivot { self.ask(slot, |attempt| attempt.pivot(slot))? } else { DVec3::ZERO });
+            old_pivots.push(self.pivot_of(slot)?.unwrap_or_default());
         }
         change_tree(self)?;
-        order.into_iter().zip(old_pivots).try_for_each(|((slot, correction), pivot)| match self.document().get(slot) {
-            Some(_) => self.correct_local(slot, correction, pivot),
-            None => Ok(()),
-        })
+        for ((slot, correction), pivot) in order.into_iter().zip(old_pivots) {
+            if self.document().get(slot).is_some() {
+                self.correct_local(slot, correction, pivot)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `None` unless the node is pivoted.
+    fn pivot_of(&mut self, slot: Slot) -> Result<Option<DVec3>> {
+        if !self.document()[slot].role().is_pivoted() {
+            return Ok(None);
+        }
+        self.ask(slot, |query| Some(query.pivot(slot)))
     }
 
     /// The nodes whose placements take a correction. What has no placement, or a disabled one, passes it on.
     fn receivers(&mut self, moved: &[Slot], correction: DAffine3) -> Result<Vec<(Slot, DAffine3)>> {
-        let (mut receivers, mut waiting) = (Vec::new(), moved.iter().rev().copied().collect::<Vec<_>>());
+        let mut receivers = Vec::new();
+        let mut waiting = moved.iter().rev().copied().collect::<Vec<_>>();
         while let Some(slot) = waiting.pop() {
             let role = *self.document()[slot].role();
             if matches!(role, Role::Unknown) && correction != DAffine3::IDENTITY {
@@ -173,9 +189,8 @@ impl Edit<'_> {
 
     /// Makes a node's local `correction · local`, where that local is the one it had about `old_pivot`.
     fn correct_local(&mut self, slot: Slot, correction: DAffine3, old_pivot: DVec3) -> Result<()> {
-        let has_pivot = self.document()[slot].role().is_pivoted();
-        let (placement, pivot) =
-            self.ask(slot, |attempt| (attempt.placement(slot), has_pivot.then(|| attempt.pivot(slot))))?;
+        let placement = self.ask(slot, |query| query.placement(slot))?;
+        let pivot = self.pivot_of(slot)?;
         // A shift of the pivot can be carried to the front, so no placement ever has to be inverted.
         let in_front = pivot.map_or(correction, |pivot| {
             let shifted = old_pivot + placement.matrix3 * (pivot - old_pivot);
@@ -186,9 +201,10 @@ impl Edit<'_> {
 
     /// *Set local*: position, rotation and scale take the matrix if they can, and otherwise `offset` does.
     pub(super) fn set_placement(&mut self, slot: Slot, wanted: DAffine3, in_front: Option<DAffine3>) -> Result<()> {
-        let (pose, offset) =
-            self.ask(slot, |attempt| (attempt.pose(slot), attempt.input_as::<DAffine3>(slot, standard::OFFSET)))?;
-        let (record, current) = (&self.document()[slot], offset * pose.matrix());
+        let pose = self.ask(slot, |query| query.pose(slot))?;
+        let offset: DAffine3 = self.ask(slot, |query| query.input_as(slot, standard::OFFSET))?;
+        let record = &self.document()[slot];
+        let current = offset * pose.matrix();
         if close(&current, &wanted, NEGLIGIBLE) {
             return Ok(());
         }
@@ -201,10 +217,12 @@ impl Edit<'_> {
         let is_free =
             [standard::POSITION, standard::ROTATION, standard::SCALE].iter().all(|&port| !record.is_wired(port));
         let only_shifted = offset == DAffine3::IDENTITY && wanted.matrix3 == current.matrix3;
-        let plain = match is_free {
-            true if only_shifted => Some(Pose { position: tidy_point(wanted.translation), ..pose }),
-            true => pose.nearest_giving(&wanted, ROUNDING),
-            false => None,
+        let plain = if !is_free {
+            None
+        } else if only_shifted {
+            Some(Pose { position: tidy_point(wanted.translation), ..pose })
+        } else {
+            pose.nearest_giving(&wanted, ROUNDING)
         };
         let (pose, offset) = match (plain, in_front, invert(&pose.matrix())) {
             (Some(plain), ..) => (Some(plain), DAffine3::IDENTITY),

@@ -3,8 +3,7 @@
 use super::Edit;
 use crate::document::{Change, Document, Homes, Slot, Swap, Wire};
 use crate::file::Links;
-use crate::kind::PortId;
-use crate::kind::interface::MODULE;
+use crate::kind::{PortId, RoleInput};
 use crate::{Error, Kind, Result};
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem::take;
@@ -30,11 +29,17 @@ impl Refits {
             Swap::Node(_) if node.kind.links => self.relink(slot),
             Swap::Literal(port, _) if node.kind.links && port.own_index().is_some() => self.relink(slot),
             Swap::Literal(..) if node.role().makes_port() => self.definitions.extend(document.home(slot)),
-            Swap::Node(_) if node.kind.has_module_ports() => drop(self.instances.insert(slot)),
+            Swap::Node(_) if node.kind.has_module_ports() => {
+                self.instances.insert(slot);
+            }
             Swap::Wires { port, .. } => {
                 self.has_rewired = true;
-                self.instances.extend((*port == MODULE && node.kind.has_module_ports()).then_some(slot));
-                self.rewired.extend(document.has_definitions().then_some(slot));
+                if *port == node.port(RoleInput::Module) {
+                    self.instances.insert(slot);
+                }
+                if document.has_definitions() {
+                    self.rewired.push(slot);
+                }
             }
             Swap::Held { at, count, nodes } if document.has_definitions() => {
                 self.note_nesting(document, slot, nodes.iter().chain(node.held.range(*at..at + count)).copied());
@@ -50,7 +55,10 @@ impl Refits {
             node.role().makes_port() || !node.held.is_empty() || !node.wires.is_empty() || document.feeds_any(slot)
         };
         let moved = Vec::from_iter(moved.filter(matters));
-        let Some(home) = moved.first().and_then(|_| document.home(holder)) else { return };
+        if moved.is_empty() {
+            return;
+        }
+        let Some(home) = document.home(holder) else { return };
         let own = moved.iter().filter(|&&top| !document[top].role().is_definition());
         if own.flat_map(|&top| document.own_subtree(top)).any(|slot| document[slot].role().makes_port()) {
             self.definitions.insert(home);
@@ -67,7 +75,8 @@ impl Refits {
         if take(&mut self.has_rewired) {
             document.check_fields()?;
         }
-        let (mut homes, is_alive) = (Homes::new(document), |slot: &Slot| document.get(*slot).is_some());
+        let mut homes = Homes::new(document);
+        let is_alive = |slot: &Slot| document.get(*slot).is_some();
         let moved = BTreeSet::from_iter(take(&mut self.moved).into_iter().filter(is_alive));
         let beneath = |&top: &Slot| {
             document.subtree_entering(top, |slot| slot == top || !moved.contains(&slot)).collect::<Vec<_>>()
@@ -85,7 +94,8 @@ impl Edit<'_> {
     pub(super) fn refit(&mut self) -> Result<()> {
         if !self.refits.libraries.is_empty() {
             let kinds = self.scene.kinds().clone();
-            let mut links = Links::new(&kinds);
+            let host = self.scene.host().clone();
+            let mut links = Links::new(&kinds, &host);
             while let Some(library) = self.refits.libraries.pop_first() {
                 if self.document().get(library).is_some_and(|node| node.kind.links) {
                     self.mirror_ports(library, &mut links);
@@ -109,16 +119,20 @@ impl Edit<'_> {
     }
 
     fn refit_instances_of(&mut self, definition: Slot) -> Result<()> {
-        let (interface, document) = (self.document().interface(definition)?, self.document());
+        let interface = self.document().interface(definition)?;
+        let document = self.document();
         let instances =
             document.instances_of(definition).filter(|&instance| document.called_by(instance) == Some(definition));
-        let (instances, is_local, mut kinds) =
-            (Vec::from_iter(instances), !document[definition].kind.links, BTreeMap::new());
-        instances.into_iter().try_for_each(|instance| {
-            let (is_new, base) = (self.refits.instances.remove(&instance), self.document()[instance].kind.base());
+        let instances = Vec::from_iter(instances);
+        let is_local = !document[definition].kind.links;
+        let mut kinds = BTreeMap::new();
+        for instance in instances {
+            let is_new = self.refits.instances.remove(&instance);
+            let base = self.document()[instance].kind.base();
             let kind = kinds.entry(Arc::as_ptr(base)).or_insert_with(|| base.fitted(interface.clone())).clone();
-            self.give_ports(instance, kind, is_local && !is_new)
-        })
+            self.give_ports(instance, kind, is_local && !is_new)?;
+        }
+        Ok(())
     }
 
     /// The instances of one definition share their kind.
@@ -145,8 +159,8 @@ impl Edit<'_> {
         let outputs = |kind: &'_ Kind| {
             Vec::from_iter(kind.own_outputs.iter().map(|port| (port.origin.clone(), port.name.clone())))
         };
-        let (inputs, outputs) =
-            (successors(&inputs(&old.kind), &inputs(&kind)), successors(&outputs(&old.kind), &outputs(&kind)));
+        let inputs = successors(&inputs(&old.kind), &inputs(&kind));
+        let outputs = successors(&outputs(&old.kind), &outputs(&kind));
         let given = Vec::from_iter(
             old.kind.own_input_ids().zip(inputs).filter(|(port, _)| old.kind.input(*port).origin.is_some()),
         );
@@ -176,8 +190,9 @@ impl Edit<'_> {
             }
         }
         for (reader, input, wires) in wired {
-            let output_of = |wire: &Wire| {
-                wire.output.own_index().filter(|_| wire.from == slot).map_or(Some(wire.output), |index| outputs[index])
+            let output_of = |wire: &Wire| match wire.output.own_index() {
+                Some(index) if wire.from == slot => outputs[index],
+                _ => Some(wire.output),
             };
             let wires = wires.iter().filter_map(|wire| Some(Wire { input, from: wire.from, output: output_of(wire)? }));
             let wires = self.those_that_fit(reader, wires.collect(), is_strict)?;
@@ -187,7 +202,8 @@ impl Edit<'_> {
     }
 
     fn those_that_fit(&self, reader: Slot, mut wires: Vec<Wire>, is_strict: bool) -> Result<Vec<Wire>> {
-        let (document, mut misfit) = (self.document(), None);
+        let document = self.document();
+        let mut misfit = None;
         wires.retain(|&wire| document.check_wire(reader, wire).map_err(|error| misfit = Some(error)).is_ok());
         if let [first, _, ..] = wires[..]
             && !document[reader].takes_several(first.input)
@@ -196,7 +212,10 @@ impl Edit<'_> {
                 Some(Error::mistyped(format_args!("{} has several wires", document[reader].input_path(first.input))));
             wires.truncate(1);
         }
-        misfit.filter(|_| is_strict).map_or(Ok(wires), Err)
+        match misfit {
+            Some(error) if is_strict => Err(error),
+            _ => Ok(wires),
+        }
     }
 }
 

@@ -6,6 +6,8 @@ use crate::kind::standard::{self, PivotMode};
 use crate::kind::{PortId, Role, nesting_port};
 use crate::{Error, ErrorKind, Result, Type, Value};
 
+use std::path::Path;
+
 enum Target {
     Input(PortId),
     /// `Input0`, `Input1`, … or the spare.
@@ -20,14 +22,15 @@ impl Edit<'_> {
             return Err(Error::mistyped(format_args!("{node}.{input} takes a wire from a node's `object`")));
         };
         self.check_settable(slot, port)?;
-        let value = value.into();
+        let value = self.with_absolute_path(self.document()[slot].input_type(port), value.into());
         self.all_or_nothing(|edit| {
             let record = &edit.document()[slot];
-            let (chooses_type, had_mode) = (record.kind.is_typed_by(port), record.pivot_mode());
+            let chooses_type = record.kind.is_typed_by(port);
+            let had_mode = record.pivot_mode();
             let derived = port == standard::PIVOT_MODE && had_mode != Some(PivotMode::Custom);
             let to_custom = derived && record.input_type(port).convert(value.clone()) == Ok(PivotMode::Custom.into());
             if to_custom {
-                let pivot = edit.ask(slot, |attempt| attempt.pivot(slot))?;
+                let pivot = edit.ask(slot, |query| query.pivot(slot))?;
                 return edit.fix_pivot(slot, pivot);
             }
             edit.write(slot, port, value)?;
@@ -48,7 +51,8 @@ impl Edit<'_> {
 
     /// Wires an output to an input. From `object` to one of a holder's `Input0`, `Input1`, … ports, that nests.
     pub fn connect(&mut self, from: &str, output: &str, to: &str, input: &str) -> Result<()> {
-        let (source, reader) = (self.document().find(from)?, self.document().find(to)?);
+        let source = self.document().find(from)?;
+        let reader = self.document().find(to)?;
         let output = self.document()[source].kind.find_output(output).map_err(|error| error.at(from))?;
         let input = match self.target(reader, input)? {
             Target::Nesting(index) if output == standard::OBJECT => {
@@ -66,7 +70,9 @@ impl Edit<'_> {
         let takes_several = self.document()[reader].takes_several(input);
         self.rewire_whole(reader, input, |wires| {
             if !wires.contains(&wire) {
-                wires.retain(|_| takes_several);
+                if !takes_several {
+                    wires.clear();
+                }
                 wires.push(wire);
             }
         })
@@ -95,7 +101,8 @@ impl Edit<'_> {
 
     fn target(&self, slot: Slot, input: &str) -> Result<Target> {
         let record = &self.document()[slot];
-        match nesting_port(input).filter(|_| record.role().holds()) {
+        let nesting = if record.role().holds() { nesting_port(input) } else { None };
+        match nesting {
             Some(index) if index <= record.held.len() => Ok(Target::Nesting(index)),
             Some(_) => {
                 let message =
@@ -126,7 +133,7 @@ impl Edit<'_> {
             return self.rehome(slot, holder, index.min(held.len() - 1), Keep::Placement);
         }
         // The scene has no holder for a former occupant to go to, so that only moves along.
-        let occupant = held.get(index).copied().filter(|_| holder != Slot::ROOT);
+        let occupant = if holder == Slot::ROOT { None } else { held.get(index).copied() };
         self.rehome(slot, holder, index, Keep::Placement)?;
         occupant.map_or(Ok(()), |occupant| self.unnest_slot(occupant, Keep::Placement))
     }
@@ -151,6 +158,19 @@ impl Edit<'_> {
             self.store(slot, port, admitted);
         }
         Ok(())
+    }
+
+    /// A relative path starts in the current folder of the scene's host.
+    pub(super) fn with_absolute_path(&self, wanted: Type, value: Value) -> Value {
+        let path = match (wanted.item(), &value) {
+            (Type::Path, Value::Text(text)) => Path::new(&**text),
+            (Type::Path, Value::Path(path)) => path,
+            (Type::Path, Value::List(items)) => {
+                return Value::List(items.iter().map(|item| self.with_absolute_path(wanted, item.clone())).collect());
+            }
+            _ => return value,
+        };
+        if path.as_os_str().is_empty() { value } else { self.scene.host().absolute(path).into() }
     }
 
     pub(super) fn write(&mut self, slot: Slot, port: PortId, value: impl Into<Value>) -> Result<()> {

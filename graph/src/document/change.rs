@@ -48,7 +48,8 @@ impl Swap {
             (Self::Canvas(position), Some(record)) => swap(position, &mut record.canvas),
             (Self::Literal(port, value), Some(NodeRecord { literals, .. })) => {
                 let at = literals.partition_point(|(own, _)| own < port);
-                let old = literals.get(at).is_some_and(|(own, _)| own == port).then(|| literals.remove(at).1);
+                let is_set = literals.get(at).is_some_and(|(own, _)| own == port);
+                let old = if is_set { Some(literals.remove(at).1) } else { None };
                 if let Some(new) = std::mem::replace(value, old) {
                     literals.reserve_exact(1);
                     literals.insert(at, (*port, new));
@@ -83,10 +84,18 @@ impl Document {
         match &change.part {
             Swap::Node(Some(record)) => {
                 self.slots.insert(record.id.clone(), slot);
-                self.lifted.extend(record.kind.can_start_field().then_some(slot));
-                self.definitions.extend(record.role().is_definition().then_some(slot));
+                if record.kind.can_start_field() {
+                    self.lifted.insert(slot);
+                }
+                if record.role().is_definition() {
+                    self.definitions.insert(slot);
+                }
             }
-            Swap::Wires { wires, .. } => wires.iter().for_each(|wire| self.readers.add(wire.from, slot)),
+            Swap::Wires { wires, .. } => {
+                for wire in wires {
+                    self.readers.add(wire.from, slot);
+                }
+            }
             _ => {}
         }
         change.part.exchange(&mut self.records[slot.index()]);
@@ -97,10 +106,18 @@ impl Document {
                 self.definitions.remove(&slot);
                 self.lifted.remove(&slot);
             }
-            Swap::Node(None) => drop(self.vacant.remove(&slot)),
-            Swap::Wires { wires, .. } => wires.iter().for_each(|wire| self.readers.remove(wire.from, slot)),
+            Swap::Node(None) => {
+                self.vacant.remove(&slot);
+            }
+            Swap::Wires { wires, .. } => {
+                for wire in wires {
+                    self.readers.remove(wire.from, slot);
+                }
+            }
             Swap::Held { at, count, nodes } => {
-                nodes.iter().for_each(|left| self.holders[left.index()] = None);
+                for left in nodes {
+                    self.holders[left.index()] = None;
+                }
                 for entered in self.records[slot.index()].iter().flat_map(|record| record.held.range(*at..at + count)) {
                     self.holders[entered.index()] = Some(slot);
                 }
@@ -115,12 +132,15 @@ impl Document {
         by_node.sort_by_key(|change| change.slot);
         by_node.chunk_by(|a, b| a.slot == b.slot).all(|changes| {
             // Commands skip changes that do nothing, so it takes two to cancel out.
-            changes.len() > 1 && {
-                let now = &self.records[changes[0].slot.index()];
-                let mut before = now.clone();
-                changes.iter().for_each(|change| change.part.clone().exchange(&mut before));
-                before == *now
+            if changes.len() == 1 {
+                return false;
             }
+            let now = &self.records[changes[0].slot.index()];
+            let mut before = now.clone();
+            for change in changes {
+                change.part.clone().exchange(&mut before);
+            }
+            before == *now
         })
     }
 }

@@ -37,7 +37,9 @@ impl Document {
     }
 
     fn nesting_problems(&self) -> Vec<String> {
-        let (mut problems, mut reached, mut waiting) = (Vec::new(), vec![false; self.capacity()], vec![Slot::ROOT]);
+        let mut problems = Vec::new();
+        let mut reached = vec![false; self.capacity()];
+        let mut waiting = vec![Slot::ROOT];
         reached[Slot::ROOT.index()] = true;
         while let Some(slot) = waiting.pop() {
             let holder = &self[slot];

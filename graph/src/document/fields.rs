@@ -1,4 +1,6 @@
 //! Which outputs are fields, judged from the wires without evaluating anything.
+//!
+//! Marks spread along wires from the nodes that make fields, until no new output gets one.
 
 use super::{Document, NodeRecord, Slot, Wire};
 use crate::field::Takes;
@@ -22,36 +24,36 @@ impl NodeRecord {
 impl Document {
     /// The outputs that are fields, and the first wire that takes one where a single value is needed.
     pub fn fields(&self) -> (Outputs, Option<(Slot, Wire)>) {
-        let all_of = |slot: Slot, is_passed| {
-            (0..self[slot].kind.own_outputs.len()).map(move |index| (slot, PortId::own(index), is_passed))
-        };
+        let all_of = |slot: Slot, is_passed| self[slot].kind.own_output_ids().map(move |port| (slot, port, is_passed));
         let sources = self.lifted.iter().filter(|&&slot| self[slot].makes_field());
         let mut waiting: Vec<Mark> = sources.flat_map(|&slot| all_of(slot, false)).collect();
-        let (mut marks, mut misfit) = (FxHashSet::default(), None);
+        let mut marks = FxHashSet::default();
+        let mut misfit = None;
         // The instances that pass a field in, and the outputs that such a field reaches.
-        let (mut passing, mut reached) = (FxHashSet::default(), FxHashSet::default());
+        let mut passing = FxHashSet::default();
+        let mut reached = FxHashSet::default();
         while let Some(mark @ (slot, output, is_passed)) = waiting.pop() {
             let is_new = marks.insert(mark);
             for (reader, wire) in self.wires_from(slot).filter(|(_, wire)| is_new && wire.output == output) {
-                let (node, input) = (&self[reader], self[reader].kind.input(wire.input));
+                let node = &self[reader];
+                let input = self[reader].kind.input(wire.input);
                 match (input.takes, node.role()) {
                     (Takes::Field, _) | (_, Role::Unknown) => {}
                     (Takes::Single, _) => misfit = misfit.or(Some((reader, wire))),
                     (Takes::Lifting, Role::Instance) => {
                         passing.insert((reader, is_passed));
-                        waiting.extend(
-                            input
-                                .origin
-                                .as_ref()
-                                .and_then(|id| self.slot_of(id))
-                                .into_iter()
-                                .flat_map(|slot| all_of(slot, true)),
-                        );
+                        if let Some(parameter) = input.origin.as_ref().and_then(|id| self.slot_of(id)) {
+                            waiting.extend(all_of(parameter, true));
+                        }
                         // What a library does with it is not known here.
                         let is_linked = self.called_by(reader).is_some_and(|module| self[module].kind.links);
-                        waiting.extend(all_of(reader, is_passed).filter(|_| is_linked));
+                        if is_linked {
+                            waiting.extend(all_of(reader, is_passed));
+                        }
                     }
-                    (Takes::Lifting, Role::Output) if is_passed => drop(reached.insert(reader)),
+                    (Takes::Lifting, Role::Output) if is_passed => {
+                        reached.insert(reader);
+                    }
                     (Takes::Lifting, Role::Output) => {
                         let instances = self.home(reader).into_iter().flat_map(|home| self.instances_of(home));
                         waiting.extend(
@@ -87,7 +89,8 @@ impl Document {
     }
 
     pub fn misplaced_field(&self, reader: Slot, wire: Wire) -> Error {
-        let (output, input) = (self[wire.from].output_path(wire.output), self[reader].input_path(wire.input));
+        let output = self[wire.from].output_path(wire.output);
+        let input = self[reader].input_path(wire.input);
         Error::mistyped(format_args!(
             "{output} gives a field, but {input} takes a single {}",
             self[reader].input_type(wire.input)

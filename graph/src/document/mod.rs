@@ -3,16 +3,14 @@
 mod change;
 mod consistency;
 mod fields;
-mod loops;
 mod modules;
 mod readers;
-mod reads;
 mod record;
 
 pub use change::{Change, Swap};
-pub use loops::Suspects;
+
 pub use modules::Homes;
-pub use reads::Part;
+
 pub use record::{NodeRecord, Wire};
 
 use crate::error::not_found;
@@ -68,11 +66,16 @@ impl std::ops::Index<Slot> for Document {
 impl Document {
     /// Derives the indices. Each record's slot is its position, and the root comes first.
     pub fn from_records(records: Vec<NodeRecord>) -> Self {
-        let (mut holders, mut readers) = (vec![None; records.len()], Readers::default());
+        let mut holders = vec![None; records.len()];
+        let mut readers = Readers::default();
         let numbered = || (0..).map(Slot).zip(&records);
         for (slot, record) in numbered() {
-            record.held.iter().for_each(|held| holders[held.index()] = Some(slot));
-            record.wires.iter().for_each(|wire| readers.add(wire.from, slot));
+            for held in &record.held {
+                holders[held.index()] = Some(slot);
+            }
+            for wire in &record.wires {
+                readers.add(wire.from, slot);
+            }
         }
         let slots = numbered().map(|(slot, record)| (record.id.clone(), slot)).collect();
         let definitions =
@@ -128,13 +131,19 @@ impl Document {
         let numbered = |number: u64| if number == 1 { stem.to_owned() } else { format!("{stem}_{number}") };
         let is_taken = |number| self.slot_of(&numbered(number)).is_some();
         // Bisecting keeps a million nodes of one name from costing a million tries each.
-        let (mut taken, mut free) = (0, 1);
+        let mut taken = 0;
+        let mut free = 1;
         while is_taken(free) {
-            (taken, free) = (free, free * 2);
+            taken = free;
+            free *= 2;
         }
         while free - taken > 1 {
             let middle = u64::midpoint(taken, free);
-            *(if is_taken(middle) { &mut taken } else { &mut free }) = middle;
+            if is_taken(middle) {
+                taken = middle;
+            } else {
+                free = middle;
+            }
         }
         numbered(free)
     }
@@ -174,6 +183,11 @@ impl Document {
         })
     }
 
+    /// Each pair of nodes that wires join, as (from, reader).
+    pub fn wired_pairs(&self) -> impl ExactSizeIterator<Item = (Slot, Slot)> {
+        self.readers.pairs()
+    }
+
     pub fn feeds_any(&self, slot: Slot) -> bool {
         self.readers.any(slot)
     }
@@ -187,8 +201,10 @@ impl Document {
 
     /// Refuses a wire that its input does not take.
     pub fn check_wire(&self, reader: Slot, wire: Wire) -> Result<()> {
-        let (from, to) = (&self[wire.from], &self[reader]);
-        let (given, wanted) = (from.output_type(wire.output), to.input_type(wire.input));
+        let from = &self[wire.from];
+        let to = &self[reader];
+        let given = from.output_type(wire.output);
+        let wanted = to.input_type(wire.input);
         let names_no_holder =
             if wire.output == standard::OBJECT { !from.role().holds() } else { from.passes_values_on() };
         let is_shapeless = (given.item(), wanted.item()) == (Type::Object, Type::Geometry) && names_no_holder;
@@ -200,7 +216,8 @@ impl Document {
         let is_design =
             to.kind.uses_modules == Some(ModuleUse::Copies) && wire.output == standard::OBJECT && from.role().holds();
         if to.calls_by(wire) && !is_module && !is_design {
-            let (input, output) = (to.input_path(wire.input), from.output_path(wire.output));
+            let input = to.input_path(wire.input);
+            let output = from.output_path(wire.output);
             return Err(Error::mistyped(format_args!(
                 "{input} takes the `object` of a Module or a Library, not {output}"
             )));
@@ -212,7 +229,8 @@ impl Document {
     }
 
     pub fn mistyped_wire(&self, from: Slot, output: PortId, input: &str, wanted: Type) -> Error {
-        let (path, given) = (self[from].output_path(output), self[from].output_type(output));
+        let path = self[from].output_path(output);
+        let given = self[from].output_type(output);
         Error::mistyped(format_args!("{path} gives {given}, but {input} takes {wanted}"))
     }
 }

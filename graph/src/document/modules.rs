@@ -1,8 +1,8 @@
 //! Which definition a node is inside, and what follows from that.
 
 use super::{Document, NodeRecord, Slot, Wire};
-use crate::kind::Kind;
-use crate::kind::interface::{Interface, MODULE};
+use crate::kind::interface::Interface;
+use crate::kind::{Kind, RoleInput};
 use crate::{Error, Result, Type, Value};
 use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
@@ -37,12 +37,11 @@ impl<'a> Homes<'a> {
     /// Refuses a wire that would carry a value out of a definition.
     pub fn check_wire(&mut self, reader: Slot, wire: Wire) -> Result<()> {
         let document = self.document;
-        let Some(home) = self
-            .around(wire.from)
-            .filter(|_| !(document[reader].calls_by(wire) && document[wire.from].role().is_definition()))
-        else {
+        let is_call = document[reader].calls_by(wire) && document[wire.from].role().is_definition();
+        if is_call {
             return Ok(());
-        };
+        }
+        let Some(home) = self.around(wire.from) else { return Ok(()) };
         let mut inside = self.of(reader);
         while let Some(definition) = inside.filter(|&definition| definition != home) {
             inside = self.around(definition);
@@ -61,7 +60,7 @@ impl<'a> Homes<'a> {
 impl NodeRecord {
     /// Whether that wire into it says which definition it uses.
     pub fn calls_by(&self, wire: Wire) -> bool {
-        self.kind.has_module_ports() && wire.input == MODULE
+        wire.input == self.port(RoleInput::Module)
     }
 }
 
@@ -84,7 +83,7 @@ impl Document {
     pub fn called_by(&self, instance: Slot) -> Option<Slot> {
         let record = &self[instance];
         let wire = record.wires.iter().find(|wire| record.calls_by(**wire))?;
-        self[wire.from].role().is_definition().then_some(wire.from)
+        if self[wire.from].role().is_definition() { Some(wire.from) } else { None }
     }
 
     pub fn instances_of(&self, definition: Slot) -> impl Iterator<Item = Slot> {
@@ -124,21 +123,23 @@ impl Document {
 
     /// For each definition that repeats itself, one definition that stands for all that take part with it.
     pub fn recursions(&self) -> FxHashMap<Slot, Slot> {
-        let (mut calls, mut homes) = (DiGraph::<Slot, ()>::new(), Homes::new(self));
+        let mut calls = DiGraph::<Slot, ()>::new();
+        let mut homes = Homes::new(self);
         let indices: FxHashMap<_, _> = self.definitions().map(|slot| (slot, calls.add_node(slot))).collect();
         for called in self.definitions() {
             for caller in self.instances_of(called).filter_map(|instance| homes.around(instance)) {
                 calls.add_edge(indices[&caller], indices[&called], ());
             }
         }
-        let rings = petgraph::algo::kosaraju_scc(&calls).into_iter();
-        let rings = rings.filter(|ring| ring.len() > 1 || calls.contains_edge(ring[0], ring[0]));
-        let members = rings.map(|ring| Vec::from_iter(ring.into_iter().map(|index| calls[index])));
-        let led = |ring: Vec<Slot>| {
-            let first = ring.iter().copied().min().unwrap_or(Slot::ROOT);
-            ring.into_iter().map(move |member| (member, first))
-        };
-        members.flat_map(led).collect()
+        let mut leaders = FxHashMap::default();
+        for component in petgraph::algo::kosaraju_scc(&calls) {
+            if component.len() > 1 || calls.contains_edge(component[0], component[0]) {
+                let members = component.iter().map(|&index| calls[index]);
+                let leader = members.clone().min().unwrap_or(Slot::ROOT);
+                leaders.extend(members.map(|member| (member, leader)));
+            }
+        }
+        leaders
     }
 
     pub(super) fn module_problems(&self) -> Vec<String> {
@@ -146,7 +147,8 @@ impl Document {
         if !self.definitions().eq(self.iter().filter(|(_, node)| node.role().is_definition()).map(|(slot, _)| slot)) {
             problems.push(Error::refused("the index of modules disagrees with the nodes"));
         }
-        let (mut homes, mut fitting) = (Homes::new(self), FxHashMap::default());
+        let mut homes = Homes::new(self);
+        let mut fitting = FxHashMap::default();
         for (slot, node) in self.iter() {
             problems.extend(node.wires.iter().filter_map(|&wire| homes.check_wire(slot, wire).err()));
             if node.kind.has_module_ports()

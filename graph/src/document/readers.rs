@@ -30,8 +30,13 @@ impl Readers {
     }
 
     pub fn of(&self, from: Slot) -> impl Iterator<Item = Slot> {
-        let pairs = self.any(from).then(|| self.pairs.range((from, Slot(0))..=(from, Slot(u32::MAX))));
-        pairs.into_iter().flatten().map(|((_, reader), _)| *reader)
+        // Most nodes feed none, and spare the search.
+        let pairs = if self.any(from) {
+            self.pairs.range((from, Slot(0))..=(from, Slot(u32::MAX)))
+        } else {
+            Default::default()
+        };
+        pairs.map(|((_, reader), _)| *reader)
     }
 
     /// Each pair of nodes that wires join, as (from, reader).

@@ -1,10 +1,10 @@
 //! Everything that is stored of one node.
 
 use super::Slot;
-use crate::kind::interface::{CHOICES, IS_LIST, LABEL};
+
 use crate::kind::standard::{self, PivotMode};
-use crate::kind::{PortId, Role};
-use crate::{Error, Kind, Result, Type, TypeName, Value};
+use crate::kind::{PortId, Role, RoleInput};
+use crate::{Kind, Result, Type, TypeName, Value};
 use std::collections::VecDeque;
 use std::sync::Arc;
 
@@ -38,9 +38,19 @@ impl NodeRecord {
         &self.kind.role
     }
 
+    /// The input that the runtime reads for that purpose.
+    pub fn port(&self, purpose: RoleInput) -> PortId {
+        self.kind.port(purpose)
+    }
+
+    /// The type of the port that a parameter or an output makes.
+    pub fn port_type(&self) -> Type {
+        self.input_type(self.port(RoleInput::Value))
+    }
+
     /// The name of the port that a parameter or an output makes: its label, or else its id.
     pub fn label(&self) -> Arc<str> {
-        match self.stored_literal(LABEL) {
+        match self.stored_literal(self.port(RoleInput::Label)) {
             Some(Value::Text(label)) if !label.trim().is_empty() => label.trim().into(),
             _ => self.id.clone(),
         }
@@ -79,18 +89,10 @@ impl NodeRecord {
     /// An instance keeps whatever it is given for a parameter, since that default can change.
     pub fn admit(&self, port: PortId, value: Value) -> Result<Option<Value>> {
         let value = self.input_type(port).convert(value)?;
-        if !value.is_finite() {
-            return Err(Error::refused("numbers must be finite"));
-        }
-        let is_object = |value: &Value| matches!(value, Value::Object(_));
-        if matches!(value, Value::Field(_)) {
-            return Err(Error::mistyped("a field is given by a wire"));
-        }
-        if is_object(&value) || matches!(&value, Value::List(items) if items.iter().any(is_object)) {
-            return Err(Error::mistyped("an Object is given by a wire from a node's `object`"));
-        }
+        value.check_literal()?;
         self.kind.input(port).check_range(&value)?;
-        Ok((value != self.default(port) || self.kind.input(port).origin.is_some()).then_some(value))
+        let is_default = value == self.default(port) && self.kind.input(port).origin.is_none();
+        Ok(if is_default { None } else { Some(value) })
     }
 
     /// Stores the literals of a new node, as `admit` turns what was given into them.
@@ -104,7 +106,9 @@ impl NodeRecord {
         for (port, given) in given {
             let value = admit(self, port, given)?;
             self.literals.retain(|(own, _)| *own != port);
-            self.literals.extend(value.map(|value| (port, value)));
+            if let Some(value) = value {
+                self.literals.push((port, value));
+            }
         }
         self.literals.sort_by_key(|(port, _)| *port);
         Ok(())
@@ -146,11 +150,12 @@ impl NodeRecord {
     fn chosen_type(&self) -> Option<Type> {
         let mut chosen = Type::from(self.literal(self.kind.type_chooser()?).to::<TypeName>()?);
         if self.role().makes_port() {
-            if let (Type::Text, Some(Value::Text(names))) = (chosen, self.stored_literal(CHOICES)) {
-                chosen = Type::choice_of(names).unwrap_or(chosen);
+            if let (Type::Text, Some(Value::Text(names))) = (chosen, self.stored_literal(self.port(RoleInput::Choices)))
+            {
+                chosen = Type::choice_between_commas(names).unwrap_or(chosen);
             }
-            if self.literal(IS_LIST) == Value::Bool(true) {
-                chosen = chosen.listed();
+            if self.literal(self.port(RoleInput::IsList)) == Value::Bool(true) {
+                chosen = Type::list_of(chosen);
             }
         }
         Some(chosen)
@@ -158,7 +163,7 @@ impl NodeRecord {
 
     /// `None` unless the node is pivoted.
     pub fn pivot_mode(&self) -> Option<PivotMode> {
-        self.role().is_pivoted().then(|| self.literal(standard::PIVOT_MODE).to()).flatten()
+        if self.role().is_pivoted() { self.literal(standard::PIVOT_MODE).to() } else { None }
     }
 
     /// Whether the input takes wired geometry where it stands in the world.

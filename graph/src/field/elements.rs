@@ -1,13 +1,171 @@
-//! The points, corners or faces of a mesh, as a field sees them. What is derived is worked out when first asked for.
+//! The elements of a mesh, as a field sees them. What is derived is worked out when first asked for.
+//!
+//! Kernels ask from several threads, so nothing that is worked out under a lock here may use threads itself: a waiting
+//! thread would take up another chunk, and ask again.
 
-use crate::geometry::area_vector;
+use crate::geometry::{AttributeType, area_vector, corner_normals, face_normals};
 use crate::{Attribute, Domain, Mesh};
-use glam::{Affine3A, DAffine3, Vec3};
+use glam::{Affine3A, DAffine3, DVec3, Vec3};
 use std::collections::BTreeMap;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-/// Where a point lies on its polyline.
+/// What a field is evaluated on: the points, edges, corners or faces of a mesh.
+pub struct Elements<'a> {
+    mesh: &'a Mesh,
+    domain: Domain,
+    to_world: Affine3A,
+    positions: OnceLock<Attribute>,
+    normals: OnceLock<Vec<Vec3>>,
+    along: OnceLock<Vec<Along>>,
+    /// By name, and whether a Bool is blended.
+    attributes: Mutex<BTreeMap<(String, bool), Attribute>>,
+}
+
+impl<'a> Elements<'a> {
+    /// Those of one domain. A modifier gets them from [`Run::elements`](crate::Run::elements).
+    pub fn new(mesh: &'a Mesh, domain: Domain, to_world: DAffine3) -> Self {
+        Self {
+            mesh,
+            domain,
+            to_world: to_world.as_affine3a(),
+            positions: OnceLock::new(),
+            normals: OnceLock::new(),
+            along: OnceLock::new(),
+            attributes: Mutex::default(),
+        }
+    }
+
+    /// The mesh that they belong to. Copies come as its loose points.
+    pub fn mesh(&self) -> &'a Mesh {
+        self.mesh
+    }
+
+    /// Which of its elements they are.
+    pub fn domain(&self) -> Domain {
+        self.domain
+    }
+
+    /// From the mesh's own space to the world. It is known only to a field that has geometry among its inputs.
+    pub fn to_world(&self) -> Affine3A {
+        self.to_world
+    }
+
+    /// How many there are.
+    pub fn count(&self) -> usize {
+        self.mesh.count(self.domain)
+    }
+
+    /// The element that one is linked to, or else itself.
+    #[inline]
+    pub(crate) fn leader(&self, element: usize) -> usize {
+        if self.domain == Domain::Point { self.mesh.leader(element as u32) as usize } else { element }
+    }
+
+    /// For an edge its middle, and for a face the mean of its points.
+    #[inline]
+    pub fn positions(&self) -> &[Vec3] {
+        if self.domain == Domain::Point {
+            return self.mesh.positions();
+        }
+        let means = self.positions.get_or_init(|| {
+            self.mesh.converted(&Attribute::floats(Domain::Point, self.mesh.positions().to_vec()), self.domain)
+        });
+        bytemuck::cast_slice(means.numbers())
+    }
+
+    /// Unit length. For an edge it lies between those of its faces. Where there is no face, it is +Y.
+    pub fn normals(&self) -> &[Vec3] {
+        let mesh = self.mesh;
+        let of_face = |face| area_vector(mesh.positions(), face).normalize_or(DVec3::Y).as_vec3();
+        match self.domain {
+            Domain::Point => mesh.point_normals(),
+            Domain::Corner => self.normals.get_or_init(|| corner_normals(mesh)),
+            Domain::Face => self.normals.get_or_init(|| mesh.faces().iter().map(of_face).collect()),
+            _ => self.normals.get_or_init(|| {
+                let means = mesh.converted(&Attribute::floats(Domain::Face, face_normals(mesh)), self.domain);
+                means.numbers().as_chunks().0.iter().map(|&mean| Vec3::from(mean).normalize_or(Vec3::Y)).collect()
+            }),
+        }
+    }
+
+    /// The attribute of that name, on these elements whichever it is stored on.
+    pub fn attribute(&self, name: &str) -> Option<Attribute> {
+        self.converted(name, false)
+    }
+
+    /// The same, but a Bool of other points, corners or faces gives the share of them that are on.
+    pub fn attribute_as_share(&self, name: &str) -> Option<Attribute> {
+        self.converted(name, true)
+    }
+
+    fn converted(&self, name: &str, blends_bools: bool) -> Option<Attribute> {
+        let stored = self.mesh.find_attribute(name)?;
+        if stored.domain() == self.domain {
+            return Some(stored.clone());
+        }
+        let has_edges = stored.domain() == Domain::Edge || self.domain == Domain::Edge;
+        let is_blended = blends_bools && !has_edges && stored.value_type() == AttributeType::Bool;
+        let convert = || {
+            if is_blended {
+                self.mesh.converted(&Attribute::new(stored.domain(), 1, stored.numbers().to_vec()), self.domain)
+            } else {
+                self.mesh.converted(stored, self.domain)
+            }
+        };
+        let mut known = self.attributes.lock().unwrap_or_else(PoisonError::into_inner);
+        Some(known.entry((name.into(), is_blended)).or_insert_with(convert).clone())
+    }
+
+    /// Where each lies on its polyline. All zero for what is on none, unless it has kept these as attributes.
+    pub fn along(&self) -> &[Along] {
+        self.along.get_or_init(|| {
+            let mut all = self.kept_along();
+            for line in self.mesh.lines().iter() {
+                self.place_line(line, &mut all);
+            }
+            all
+        })
+    }
+
+    fn kept_along(&self) -> Vec<Along> {
+        let mut all = vec![Along::default(); self.count()];
+        if let Some(tangents) = self.attribute(Attribute::CURVE_TANGENT).filter(|kept| kept.width() == 3) {
+            for (along, &tangent) in all.iter_mut().zip(tangents.numbers().as_chunks().0) {
+                along.tangent = Vec3::from(tangent).normalize_or_zero();
+            }
+        }
+        if let Some(places) = self.attribute(Attribute::CURVE_PLACE).filter(|kept| kept.width() == 2) {
+            for (along, &[length, share]) in all.iter_mut().zip(places.numbers().as_chunks().0) {
+                *along = Along { length, share, ..*along };
+            }
+        }
+        all
+    }
+
+    fn place_line(&self, line: &[u32], all: &mut [Along]) {
+        let positions = self.mesh.positions();
+        let places = Along::line(positions, line);
+        if self.domain == Domain::Point {
+            // Backwards, so that the point where a closed line starts and ends counts as its start.
+            for (&point, along) in line.iter().zip(places).rev() {
+                all[point as usize] = along;
+            }
+        } else if self.domain == Domain::Edge {
+            for (&[from, to], [start, end]) in line.array_windows().zip(places.array_windows()) {
+                let Some(edge) = self.mesh.adjacency().edge_between(from, to) else { continue };
+                all[edge] = Along {
+                    tangent: (positions[to as usize] - positions[from as usize]).normalize_or_zero(),
+                    length: start.length.midpoint(end.length),
+                    share: start.share.midpoint(end.share),
+                };
+            }
+        }
+    }
+}
+
+/// Where an element lies on its polyline.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct Along {
     /// The unit direction there.
     pub tangent: Vec3,
@@ -17,104 +175,27 @@ pub struct Along {
     pub share: f32,
 }
 
-/// What a field is evaluated on.
-pub struct Elements<'a> {
-    mesh: &'a Mesh,
-    domain: Domain,
-    /// From the mesh's own space to the world. It is known only if a field reads geometry where that stands.
-    pub to_world: Affine3A,
-    positions: OnceLock<Vec<Vec3>>,
-    normals: OnceLock<Vec<Vec3>>,
-    along: OnceLock<Vec<Along>>,
-    attributes: Mutex<BTreeMap<String, Option<Attribute>>>,
-}
-
-impl<'a> Elements<'a> {
-    /// Those of one domain.
-    pub fn new(mesh: &'a Mesh, domain: Domain, to_world: DAffine3) -> Self {
-        let (positions, normals, along, attributes) = Default::default();
-        Self { mesh, domain, to_world: to_world.as_affine3a(), positions, normals, along, attributes }
-    }
-
-    /// How many there are.
-    pub fn count(&self) -> usize {
-        self.mesh.count(self.domain)
-    }
-
-    /// For a face, the mean of its points.
-    pub fn positions(&self) -> &[Vec3] {
-        if self.domain == Domain::Point {
-            return self.mesh.positions();
-        }
-        self.positions.get_or_init(|| {
-            let on_points = Attribute::new(Domain::Point, 3, bytemuck::cast_slice(self.mesh.positions()).to_vec());
-            bytemuck::cast_slice(self.mesh.converted(&on_points, self.domain).numbers()).to_vec()
-        })
-    }
-
-    /// Unit length. Where there is no face, it is +Y.
-    pub fn normals(&self) -> &[Vec3] {
-        let of_face = |face| area_vector(self.mesh.positions(), face).normalize_or(glam::DVec3::Y).as_vec3();
-        match self.domain {
-            Domain::Point => self.mesh.point_normals(),
-            Domain::Face => self.normals.get_or_init(|| self.mesh.faces().iter().map(of_face).collect()),
-            Domain::Corner => self.normals.get_or_init(|| crate::geometry::corner_normals(self.mesh)),
-        }
-    }
-
-    /// All zero for what is on no polyline, unless it has kept these from one as attributes.
-    pub fn along(&self) -> &[Along] {
-        self.along.get_or_init(|| {
-            let [tangents, lengths] = [(Attribute::CURVE_TANGENT, 3), (Attribute::CURVE_PLACE, 2)]
-                .map(|(name, width)| self.attribute(name).filter(|attribute| attribute.width() == width));
-            let kept = |element| Along {
-                tangent: tangents
-                    .as_ref()
-                    .map_or(Vec3::ZERO, |kept| Vec3::from_slice(kept.get(element)).normalize_or_zero()),
-                length: lengths.as_ref().map_or(0.0, |kept| kept.get(element)[0]),
-                share: lengths.as_ref().map_or(0.0, |kept| kept.get(element)[1]),
-            };
-            let mut all = Vec::from_iter((0..self.count()).map(kept));
-            for line in self.mesh.lines().iter().filter(|_| self.domain == Domain::Point) {
-                line.iter()
-                    .zip(Along::line(self.mesh.positions(), line))
-                    .rev()
-                    .for_each(|(&point, along)| all[point as usize] = along);
-            }
-            all
-        })
-    }
-
-    /// The attribute of that name, on these elements whichever it is stored on.
-    pub fn attribute(&self, name: &str) -> Option<Attribute> {
-        let mut known = self.attributes.lock().unwrap_or_else(PoisonError::into_inner);
-        let stored = || self.mesh.attributes().find(|(own, _)| *own == name);
-        known
-            .entry(name.into())
-            .or_insert_with(|| stored().map(|(_, stored)| self.mesh.converted(stored, self.domain)))
-            .clone()
-    }
-}
-
 impl Along {
-    /// For each entry of a polyline.
+    /// For each entry of a polyline of two points or more.
     pub fn line(positions: &[Vec3], line: &[u32]) -> Vec<Self> {
-        let (at, last) = (|index: usize| positions[line[index] as usize], line.len() - 1);
-        let (is_closed, mut length) = (line[0] == line[last], 0.0);
-        let mut all = Vec::from_iter((0..=last).map(|index| {
-            let before = index.checked_sub(1).unwrap_or(if is_closed { last - 1 } else { 0 });
-            let after = if index < last {
-                index + 1
-            } else if is_closed {
-                1
-            } else {
-                last
-            };
-            let [coming, going] = [at(index) - at(before), at(after) - at(index)].map(Vec3::normalize_or_zero);
+        let at = |index: usize| positions[line[index] as usize];
+        let last = line.len() - 1;
+        let (before_first, after_last) = if line[0] == line[last] { (last - 1, 1) } else { (0, last) };
+        let mut length = 0.0;
+        let mut all = Vec::with_capacity(line.len());
+        for index in 0..=last {
+            let before = if index == 0 { before_first } else { index - 1 };
+            let after = if index == last { after_last } else { index + 1 };
+            let coming = (at(index) - at(before)).normalize_or_zero();
+            let going = (at(after) - at(index)).normalize_or_zero();
             length += f64::from(at(index).distance(at(index.saturating_sub(1))));
-            Self { tangent: (coming + going).normalize_or(going), length: length as f32, share: 0.0 }
-        }));
-        all.iter_mut().for_each(|along| along.share = if length > 0.0 { along.length / length as f32 } else { 0.0 });
+            all.push(Self { tangent: (coming + going).normalize_or(going), length: length as f32, share: 0.0 });
+        }
+        if length > 0.0 {
+            for along in &mut all {
+                along.share = along.length / length as f32;
+            }
+        }
         all
     }
 }

@@ -1,37 +1,127 @@
-//! A field as a flat list of steps over registers, run chunk by chunk across threads.
+//! Evaluating a field: its steps are sorted into a flat program over registers of one lane each, which runs chunk by
+//! chunk across threads. Each step runs once for a chunk, however many others read it.
+//!
+//! Guarantee: the result does not depend on the number of threads.
 
-use super::{Chunk, Elements, Field, LANE, Lane, Operand, Step};
+use super::chunk::Residuals;
+use super::expression::Step;
+use super::kernel::Prepared;
+use super::outputs::Registers;
+use super::{Chunk, Elements, Field, LANE, Operand, Sample};
+use crate::{Attribute, Domain};
 use glam::Vec4;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::Arc;
 
-/// The chunks that a thread takes at a time, and has one set of registers for.
-const CHUNKS_IN_A_SHARE: usize = 32;
+/// The elements that a thread takes at a time, and has one set of registers for.
+const BATCH: usize = 32 * LANE;
+/// The register that stays zero, for the channels that a vector lacks.
+const ZERO: usize = 0;
 
-type Tables = FxHashMap<*const Step, Vec<Vec4>>;
+/// A field's values on all elements.
+pub struct Evaluated {
+    /// One element after another.
+    pub(super) numbers: Vec<f32>,
+    width: usize,
+    /// For each element. It is empty if all are zero.
+    residuals: Vec<i64>,
+}
 
-pub fn evaluate(field: &Field, elements: &Elements, width: usize) -> Vec<f32> {
-    let mut tables = Tables::default();
-    for step in in_order(field, true).into_iter().filter(|step| step.gathers) {
-        let table = match &step.operands[0] {
-            Operand::Constant(numbers) => vec![*numbers; elements.count()],
-            Operand::Field(whole) => run(whole, elements, 4, &tables).chunks_exact(4).map(Vec4::from_slice).collect(),
-        };
-        tables.insert(step, table);
+/// Which one value linked points get.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Agreement {
+    Mean,
+    Leader,
+    /// For flags: on, if that of any is.
+    Any,
+}
+
+impl Evaluated {
+    pub(super) fn len(&self) -> usize {
+        self.numbers.len() / self.width
     }
-    run(field, elements, width, &tables)
+
+    #[inline]
+    pub(super) fn sample(&self, element: usize) -> Sample {
+        let own = &self.numbers[element * self.width..][..self.width];
+        let channels = Vec4::from_array(std::array::from_fn(|channel| own.get(channel).copied().unwrap_or(0.0)));
+        Sample { channels, residual: self.residuals.get(element).copied().unwrap_or(0) }
+    }
+
+    /// Gives linked points one value.
+    pub(super) fn even_out(&mut self, elements: &Elements, agreement: Agreement) {
+        let mesh = elements.mesh();
+        if elements.domain() != Domain::Point || !mesh.has_links() {
+            return;
+        }
+        let width = self.width;
+        if agreement == Agreement::Mean {
+            let uneven = Attribute::new(Domain::Point, width, std::mem::take(&mut self.numbers));
+            self.numbers = mesh.evened(&uneven).numbers().to_vec();
+            return;
+        }
+        if agreement == Agreement::Any {
+            for (follower, leader) in mesh.links() {
+                if self.numbers[follower * width] != 0.0 {
+                    self.numbers.copy_within(follower * width..(follower + 1) * width, leader * width);
+                }
+            }
+        }
+        for (follower, leader) in mesh.links() {
+            self.numbers.copy_within(leader * width..(leader + 1) * width, follower * width);
+            if !self.residuals.is_empty() {
+                self.residuals[follower] = self.residuals[leader];
+            }
+        }
+    }
+}
+
+/// For each step that gathers, its operand on all elements.
+type Tables = FxHashMap<*const Step, Evaluated>;
+
+/// The first `width` channels of each element.
+pub fn evaluate(operand: &Operand, elements: &Elements, width: usize) -> Evaluated {
+    let mut tables = Tables::default();
+    if let Some(field) = operand.field() {
+        for step in in_order(field, true) {
+            if let Some(gathered) = step.kernel.gathered {
+                let table = evaluate_with(&step.operands[gathered], elements, 4, &tables);
+                tables.insert(step, table);
+            }
+        }
+    }
+    evaluate_with(operand, elements, width, &tables)
+}
+
+fn evaluate_with(operand: &Operand, elements: &Elements, width: usize, tables: &Tables) -> Evaluated {
+    match operand {
+        Operand::Field(field) => Program::new(field, elements, tables).run(elements, width),
+        Operand::Constant(sample) => Evaluated {
+            numbers: sample.channels.to_array()[..width].repeat(elements.count()),
+            width,
+            residuals: if sample.residual == 0 { Vec::new() } else { vec![sample.residual; elements.count()] },
+        },
+    }
 }
 
 /// Each step once, after all that it reads.
 fn in_order(field: &Field, enters_tables: bool) -> Vec<&Step> {
-    let (mut order, mut seen, mut waiting) = (Vec::new(), FxHashSet::default(), vec![(&*field.step, false)]);
+    let mut order = Vec::new();
+    let mut seen = FxHashSet::default();
+    let mut waiting = vec![(&*field.step, false)];
     while let Some((step, is_ready)) = waiting.pop() {
         if is_ready {
             order.push(step);
         } else if seen.insert(std::ptr::from_ref(step)) {
             waiting.push((step, true));
-            let operands = step.operands.iter().skip(usize::from(step.gathers && !enters_tables));
-            waiting.extend(operands.filter_map(Operand::field).map(|field| (&*field.step, false)));
+            for (index, operand) in step.operands.iter().enumerate() {
+                if let Operand::Field(field) = operand
+                    && (enters_tables || step.kernel.gathered != Some(index))
+                {
+                    waiting.push((&field.step, false));
+                }
+            }
         }
     }
     order
@@ -40,70 +130,114 @@ fn in_order(field: &Field, enters_tables: bool) -> Vec<&Step> {
 struct Instruction<'a> {
     step: &'a Step,
     /// The register of each channel of each operand.
-    inputs: Vec<[usize; 4]>,
+    operands: Vec<[usize; 4]>,
     first_output: usize,
-    table: &'a [Vec4],
+    table: Option<&'a Evaluated>,
+    prepared: Option<Box<Prepared>>,
 }
 
-fn run(field: &Field, elements: &Elements, width: usize, tables: &Tables) -> Vec<f32> {
-    // The number that each register starts with.
-    let (mut initial, mut firsts, mut program) = (vec![0.0], FxHashMap::default(), Vec::new());
-    let channels = |field: &Field, firsts: &FxHashMap<*const Step, usize>| -> [usize; 4] {
-        let first = firsts.get(&std::sync::Arc::as_ptr(&field.step)).map(|first| first + field.lanes.start);
-        let register = |channel| {
-            first
-                .filter(|_| field.width() == 1 || channel < field.width())
-                .map_or(0, |first| first + channel % field.width())
-        };
-        std::array::from_fn(register)
-    };
-    for step in in_order(field, false) {
-        let input = |operand: &Operand| match operand {
-            Operand::Field(field) => channels(field, &firsts),
-            Operand::Constant(numbers) => {
-                let (first, count) = (initial.len(), if *numbers == Vec4::splat(numbers.x) { 1 } else { 4 });
-                initial.extend(&numbers.to_array()[..count]);
-                std::array::from_fn(|channel| first + channel % count)
+struct Program<'a> {
+    instructions: Vec<Instruction<'a>>,
+    /// The number that each register starts with, and its residual.
+    initial: Vec<(f32, i64)>,
+    /// The register of each channel of the field.
+    result: [usize; 4],
+}
+
+impl<'a> Program<'a> {
+    fn new(field: &'a Field, elements: &Elements, tables: &'a Tables) -> Self {
+        let mut program = Self { instructions: Vec::new(), initial: vec![(0.0, 0)], result: [ZERO; 4] };
+        let mut first_outputs = FxHashMap::default();
+        for step in in_order(field, false) {
+            let mut operands = Vec::new();
+            for operand in &step.operands {
+                operands.push(match operand {
+                    Operand::Field(field) => registers_of(field, &first_outputs),
+                    Operand::Constant(sample) => program.add_constant(*sample),
+                });
             }
-        };
-        let (inputs, table) = (step.operands.iter().map(input).collect(), tables.get(&std::ptr::from_ref(step)));
-        program.push(Instruction {
-            step,
-            inputs,
-            first_output: initial.len(),
-            table: table.map_or(&[], |table| table),
-        });
-        firsts.insert(step, initial.len());
-        initial.resize(initial.len() + step.lanes, 0.0);
+            let first_output = program.initial.len();
+            first_outputs.insert(std::ptr::from_ref(step), first_output);
+            program.initial.resize(first_output + step.lanes, (0.0, 0));
+            let table = tables.get(&std::ptr::from_ref(step));
+            let prepared = step.kernel.prepare.as_ref().map(|prepare| prepare(elements));
+            program.instructions.push(Instruction { step, operands, first_output, table, prepared });
+        }
+        program.result = registers_of(field, &first_outputs);
+        program
     }
-    let (result, mut numbers) = (channels(field, &firsts), vec![0.0; elements.count() * width]);
-    numbers.par_chunks_mut(CHUNKS_IN_A_SHARE * LANE * width).enumerate().for_each(|(share, numbers)| {
-        let mut registers = Vec::from_iter(initial.iter().map(|&number| [number; LANE]));
-        for (chunk, numbers) in numbers.chunks_mut(LANE * width).enumerate() {
-            let start = (share * CHUNKS_IN_A_SHARE + chunk) * LANE;
-            program.iter().for_each(|instruction| {
-                instruction.run(elements, start..start + numbers.len() / width, &mut registers)
-            });
-            for (channel, register) in result.into_iter().enumerate().take(width) {
-                numbers[channel..]
-                    .iter_mut()
-                    .step_by(width)
-                    .zip(&registers[register])
-                    .for_each(|(number, own)| *number = *own);
+
+    fn add_constant(&mut self, Sample { channels, residual }: Sample) -> [usize; 4] {
+        let first = self.initial.len();
+        if channels == Vec4::splat(channels.x) {
+            self.initial.push((channels.x, residual));
+            return [first; 4];
+        }
+        self.initial.extend(channels.to_array().map(|number| (number, 0)));
+        std::array::from_fn(|channel| first + channel)
+    }
+
+    fn run(&self, elements: &Elements, width: usize) -> Evaluated {
+        let mut numbers = vec![0.0; elements.count() * width];
+        let batches = numbers.par_chunks_mut(BATCH * width).enumerate();
+        let large: Vec<_> = batches.map(|(batch, own)| self.run_batch(elements, batch * BATCH, width, own)).collect();
+        let mut residuals = Vec::new();
+        for (element, residual) in large.into_iter().flatten() {
+            residuals.resize(elements.count(), 0);
+            residuals[element] = residual;
+        }
+        Evaluated { numbers, width, residuals }
+    }
+
+    /// Returns the elements that have a residual, with that.
+    fn run_batch(&self, elements: &Elements, first: usize, width: usize, numbers: &mut [f32]) -> Vec<(usize, i64)> {
+        let mut lanes = Vec::from_iter(self.initial.iter().map(|&(number, _)| [number; LANE]));
+        let spread = |&(_, residual): &(f32, i64)| if residual == 0 { None } else { Some(Box::new([residual; LANE])) };
+        let mut residuals: Vec<Residuals> = self.initial.iter().map(spread).collect();
+        let mut large = Vec::new();
+        for (numbers, start) in numbers.chunks_mut(LANE * width).zip((first..).step_by(LANE)) {
+            let range = start..start + numbers.len() / width;
+            for Instruction { step, operands, first_output, table, prepared } in &self.instructions {
+                let (known, outputs) = lanes[..first_output + step.lanes].split_at_mut(*first_output);
+                let (known_residuals, own_residuals) =
+                    residuals[..first_output + step.lanes].split_at_mut(*first_output);
+                own_residuals.fill(None);
+                let gathered = step.kernel.gathered.zip(*table);
+                let chunk = Chunk {
+                    elements,
+                    range: range.clone(),
+                    lanes: known,
+                    residuals: known_residuals,
+                    operands,
+                    gathered,
+                    prepared: prepared.as_deref(),
+                };
+                let chosen_width = step.recipe.chosen_width;
+                (step.kernel.run)(
+                    &chunk,
+                    Registers { lanes: outputs, residuals: own_residuals, count: range.len(), chosen_width },
+                );
+            }
+            for (channel, &register) in self.result[..width].iter().enumerate() {
+                for (number, &own) in numbers[channel..].iter_mut().step_by(width).zip(&lanes[register]) {
+                    *number = own;
+                }
+            }
+            if let Some(own) = &residuals[self.result[0]] {
+                large.extend(range.zip(own.iter().copied()));
             }
         }
-    });
-    numbers
+        large
+    }
 }
 
-impl Instruction<'_> {
-    fn run(&self, elements: &Elements, range: std::ops::Range<usize>, registers: &mut [Lane]) {
-        let (known, outputs) = registers.split_at_mut(self.first_output);
-        let inputs: smallvec::SmallVec<[_; 8]> =
-            self.inputs.iter().map(|input| input.map(|register| &known[register])).collect();
-        (self.step.kernel)(
-            &Chunk { elements, range, inputs: &inputs, table: self.table },
-            &mut outputs[..self.step.lanes],
-        );
+/// A number has its one register in all four channels.
+fn registers_of(field: &Field, first_outputs: &FxHashMap<*const Step, usize>) -> [usize; 4] {
+    // A gathered operand has no registers.
+    let Some(first_output) = first_outputs.get(&Arc::as_ptr(&field.step)) else { return [ZERO; 4] };
+    let first = first_output + field.first_lane();
+    match field.width() {
+        1 => [first; 4],
+        width => std::array::from_fn(|channel| if channel < width { first + channel } else { ZERO }),
     }
 }

@@ -3,9 +3,8 @@
 use super::read::read_linking;
 use crate::document::{Document, NodeRecord, Slot};
 use crate::error::not_found;
-use crate::kind::Role;
-use crate::kind::interface::{LABEL, LINKED_MODULE, PATH, VALUE};
-use crate::{Error, ErrorKind, Registry, Result, Value, disk};
+use crate::kind::{Role, RoleInput};
+use crate::{Error, ErrorKind, Host, Registry, Result, Value, disk};
 use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -16,24 +15,26 @@ pub const LONGEST_CHAIN: usize = 16;
 /// Reads each file once, however many links lead to it.
 pub struct Links<'a> {
     pub kinds: &'a Registry,
+    pub host: &'a Host,
     known: FxHashMap<PathBuf, Result<Rc<Document>>>,
     depth: usize,
 }
 
 impl<'a> Links<'a> {
-    pub fn new(kinds: &'a Registry) -> Self {
-        Self { kinds, known: FxHashMap::default(), depth: 0 }
+    pub fn new(kinds: &'a Registry, host: &'a Host) -> Self {
+        Self { kinds, host, known: FxHashMap::default(), depth: 0 }
     }
 
     /// The file's document, and in it the module of that id or name. Without a name, its only module.
     pub fn module(&mut self, path: &Path, name: &str) -> Result<(Rc<Document>, Slot)> {
-        let (text, in_file) = (disk::read_text(path)?, |error: Error| error.at(path.display()));
+        let text = self.host.read_text(path)?;
+        let in_file = |error: Error| error.at(path.display());
         let document = self.document(path, &text).map_err(in_file)?;
         find_module(&document, name.trim()).map(|module| (document, module)).map_err(in_file)
     }
 
     fn document(&mut self, path: &Path, text: &str) -> Result<Rc<Document>> {
-        let own = path.canonicalize()?;
+        let own = self.host.resolve(path);
         if let Some(known) = self.known.get(&own) {
             return known.clone();
         }
@@ -53,17 +54,26 @@ impl<'a> Links<'a> {
 
     /// The nodes for a library to hold: its module's parameters and outputs, without their wires.
     pub fn ports(&mut self, library: &NodeRecord) -> Result<Vec<NodeRecord>> {
-        let path = library.literal(PATH).to::<PathBuf>().ok_or_else(|| Error::refused("it has no `path`"))?;
-        let (document, module) =
-            self.module(&path, &library.literal(LINKED_MODULE).to::<String>().unwrap_or_default())?;
-        let copy = |node: &NodeRecord| {
-            let is_copied = |port| port != LABEL && (port != VALUE || matches!(node.role(), Role::Parameter));
-            let others = node.literals.iter().filter(|(port, _)| is_copied(*port)).cloned();
-            let literals = [(LABEL, Value::Text(node.label()))].into_iter().chain(others).collect();
-            NodeRecord { literals, ..NodeRecord::new(format!("{}/{}", library.id, node.id).into(), node.kind.clone()) }
-        };
-        Ok(document.port_nodes(module).map(|slot| copy(&document[slot])).collect())
+        let path: Option<PathBuf> = library.literal(library.port(RoleInput::Path)).to();
+        let path = path.ok_or_else(|| Error::refused("it has no `path`"))?;
+        let name: String = library.literal(library.port(RoleInput::LinkedModule)).to().unwrap_or_default();
+        let (document, module) = self.module(&path, &name)?;
+        Ok(document.port_nodes(module).map(|slot| copy_for(library, &document[slot])).collect())
     }
+}
+
+/// A parameter or an output as a library holds it: with its label spelled out, and an output without its value.
+fn copy_for(library: &NodeRecord, node: &NodeRecord) -> NodeRecord {
+    let label = node.port(RoleInput::Label);
+    let mut literals = node.literals.clone();
+    literals.retain(|(port, _)| *port != label);
+    if matches!(node.role(), Role::Output) {
+        literals.retain(|(port, _)| *port != node.port(RoleInput::Value));
+    }
+    literals.push((label, Value::Text(node.label())));
+    literals.sort_by_key(|(port, _)| *port);
+    let id = format!("{}/{}", library.id, node.id);
+    NodeRecord { literals, ..NodeRecord::new(id.into(), node.kind.clone()) }
 }
 
 fn find_module(document: &Document, name: &str) -> Result<Slot> {

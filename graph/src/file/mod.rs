@@ -1,17 +1,20 @@
 //! The scene file. `docs/scene-file.md` describes the format.
 
+mod legacy;
 mod linked;
 mod packed;
 mod quick;
 mod read;
 mod stored;
 mod syntax;
+mod tagged;
 mod write;
 
 pub use linked::{LONGEST_CHAIN, Links};
+pub use packed::leaders_of;
 pub use read::read;
 pub use write::write;
 
 /// The format that is written. New kinds need a new one. So does changing a default, a port or the layout, and that
 /// needs a migration too.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;

@@ -11,7 +11,8 @@ const ENTRY: &str = "\n            ";
 
 /// `None` if ron has to parse all of it, which is also how a mistake gets its message.
 pub fn parse_as_saved(text: &str) -> Option<File<'_, Plain<'_>>> {
-    let (mut rest, mut nodes) = (Rest(text), Vec::new());
+    let mut rest = Cursor(text);
+    let mut nodes = Vec::new();
     let version = rest.skip("Nestwire(\n    version: ")?.any()?;
     rest.skip(",\n    nodes: {")?;
     while rest.skip("\n    },\n    stored: ").is_none() {
@@ -25,13 +26,17 @@ pub fn parse_as_saved(text: &str) -> Option<File<'_, Plain<'_>>> {
         rest.skip(",")?;
     }
     let stored = rest.any()?;
-    (rest.0 == ",\n)\n").then_some(File { version, nodes: Entries(nodes), stored })
+    if rest.0 != ",\n)\n" {
+        return None;
+    }
+    Some(File { version, nodes: Entries(nodes), stored })
 }
 
+/// The text that is not yet parsed.
 #[derive(Clone, Copy)]
-struct Rest<'a>(&'a str);
+struct Cursor<'a>(&'a str);
 
-impl<'a> Rest<'a> {
+impl<'a> Cursor<'a> {
     fn skip(&mut self, expected: &str) -> Option<&mut Self> {
         self.0 = self.0.strip_prefix(expected)?;
         Some(self)
@@ -54,8 +59,8 @@ impl<'a> Rest<'a> {
     }
 
     fn literal(&mut self) -> Option<Plain<'a>> {
-        let (line, number) =
-            (self.0.split_once('\n')?.0.strip_suffix(',')?, |word: &str| word.parse().ok().map(Json::Number));
+        let line = self.0.split_once('\n')?.0.strip_suffix(',')?;
+        let number = |word: &str| word.parse().ok().map(Json::Number);
         let numbers = match line.strip_prefix('(').and_then(|line| line.strip_suffix(')')) {
             Some(tuple) => tuple.split(',').map(|word| number(word.trim_start_matches(' '))).collect(),
             None => number(line),
@@ -67,7 +72,7 @@ impl<'a> Rest<'a> {
     }
 
     /// One item a line, if it goes on with `start`.
-    fn lines<T>(&mut self, [start, end]: [&str; 2], item: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
+    fn lines<T>(&mut self, start: &str, end: &str, item: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
         let mut items = Vec::new();
         if self.skip(start).is_some() {
             while self.skip(ENTRY).is_some() {
@@ -83,22 +88,28 @@ impl<'a> Rest<'a> {
     fn entries<T>(&mut self, start: &str, value: impl Fn(&mut Self) -> Option<T>) -> Option<Entries<'a, T>> {
         let entry = |rest: &mut Self| {
             let name = rest.0.split_once(':')?.0;
-            super::write::is_bare(name).then_some(())?;
+            if !super::write::is_bare(name) {
+                return None;
+            }
             Some((Word(name.into()), value(rest.skip(name)?.skip(": ")?)?))
         };
-        self.lines([start, ")"], entry).map(Entries)
+        self.lines(start, ")", entry).map(Entries)
     }
 
     fn node(&mut self) -> Option<Node<'a>> {
-        let node = Node {
-            kind: self.skip("(kind: ")?.word()?,
-            foreign: false,
-            name: self.skip(", name: ").map_or(Some(String::new()), |rest| Some(rest.word()?.0.into()))?,
-            canvas: self.skip(", canvas: ").map_or(Some(None), |rest| rest.any().map(Some))?,
-            inputs: self.entries(", inputs: (", Self::literal)?,
-            wires: self.entries(", wires: (", Self::any)?,
-            holds: self.lines([", holds: [", "]"], Self::word)?,
+        let kind = self.skip("(kind: ")?.word()?;
+        let name = match self.skip(", name: ") {
+            Some(rest) => rest.word()?.0.into(),
+            None => String::new(),
         };
-        self.skip(")").map(|_| node)
+        let canvas = match self.skip(", canvas: ") {
+            Some(rest) => Some(rest.any()?),
+            None => None,
+        };
+        let inputs = self.entries(", inputs: (", Self::literal)?;
+        let wires = self.entries(", wires: (", Self::any)?;
+        let holds = self.lines(", holds: [", "]", Self::word)?;
+        self.skip(")")?;
+        Some(Node { kind, foreign: false, name, canvas, inputs, wires, holds })
     }
 }

@@ -6,27 +6,30 @@ use super::stored::Unpacker;
 use super::syntax::{self, File, Node, Plain, Raw, Word};
 use crate::document::{Document, Homes, NodeRecord, ROOT, Slot, Wire, check_id};
 use crate::error::{Place, not_found};
-use crate::kind::interface::MODULE;
-use crate::kind::{PortId, Role};
-use crate::{Error, Kind, Limit, Registry, Result, Value, plain};
+use crate::kind::{PortId, Role, RoleInput};
+use crate::{Error, Host, Kind, Limit, Registry, Result, Value, plain};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value as Json, json};
 use std::collections::hash_map::Entry;
 use std::path::Path;
 use std::sync::Arc;
 
-pub fn read(text: &str, folder: &Path, kinds: &Registry) -> Result<Document> {
-    read_linking(text, folder, &mut Links::new(kinds))
+pub fn read(text: &str, folder: &Path, kinds: &Registry, host: &Host) -> Result<Document> {
+    read_linking(text, folder, &mut Links::new(kinds, host))
 }
 
 pub fn read_linking(text: &str, folder: &Path, links: &mut Links) -> Result<Document> {
     let kinds = links.kinds;
+    let host = links.host;
     let text = text.trim_start_matches('\u{feff}');
 
-    let file: File<Plain> =
-        parse_as_saved(text).map_or_else(|| syntax::parse(text), Ok).map_err(|error| syntax_error(text, &error))?;
+    let file: File<Plain> = match parse_as_saved(text) {
+        Some(file) => file,
+        None => syntax::parse(text).map_err(|error| syntax_error(text, &error))?,
+    };
     // The root takes the first slot, whether or not the file spells it out.
-    let (mut nodes, mut slots) = (vec![None], FxHashMap::from_iter([(ROOT, Slot::ROOT)]));
+    let mut nodes = vec![None];
+    let mut slots = FxHashMap::from_iter([(ROOT, Slot::ROOT)]);
     for entry @ (id, _) in &file.nodes.0 {
         check_id(id).map_err(|error| located(text, id, error))?;
         let slot = *slots.entry(id).or_insert(Slot(nodes.len() as u32));
@@ -39,14 +42,13 @@ pub fn read_linking(text: &str, folder: &Path, links: &mut Links) -> Result<Docu
     let version = file.version.0;
     let has_unknown =
         nodes[1..].iter().flatten().any(|(_, node)| kinds.in_file(&node.kind, version, node.foreign).is_none());
-    let verbatim = has_unknown
-        .then(|| syntax::parse::<File<&Raw>>(text))
-        .transpose()
-        .map_err(|error| syntax_error(text, &error))?;
-    let verbatim =
-        verbatim.iter().flat_map(|file| &file.nodes.0).map(|(id, node)| (&**id, &node.inputs.0[..])).collect();
-    Reader { text, kinds, version, nodes, slots, verbatim, stored: Unpacker::new(&file.stored.0, folder) }
-        .document(links)
+    let mut raw_nodes = Vec::new();
+    if has_unknown {
+        raw_nodes = syntax::parse::<File<&Raw>>(text).map_err(|error| syntax_error(text, &error))?.nodes.0;
+    }
+    let verbatim = raw_nodes.iter().map(|(id, node)| (&**id, &node.inputs.0[..])).collect();
+    let stored = Unpacker::new(&file.stored.0, folder, host, version);
+    Reader { text, kinds, host, version, nodes, slots, verbatim, stored }.document(links)
 }
 
 fn syntax_error(text: &str, error: &ron::error::SpannedError) -> Error {
@@ -76,12 +78,22 @@ fn syntax_error(text: &str, error: &ron::error::SpannedError) -> Error {
 /// An error at the place that `piece` was borrowed from.
 fn located(text: &str, piece: &str, cause: impl std::fmt::Display) -> Error {
     let error = Error::format(cause);
-    Place::START.on_to(text, piece).into_iter().fold(error, Error::at)
+    match Place::START.on_to(text, piece) {
+        Some(place) => error.at(place),
+        None => error,
+    }
+}
+
+/// The names in their order, each once.
+fn distinct<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    let mut seen = FxHashSet::default();
+    names.into_iter().filter(|name| seen.insert(*name)).collect()
 }
 
 struct Reader<'a> {
     text: &'a str,
     kinds: &'a Registry,
+    host: &'a Host,
     version: u32,
     /// By slot.
     nodes: Vec<Option<&'a (Word<'a>, Node<'a>)>>,
@@ -96,18 +108,22 @@ impl<'a> Reader<'a> {
         let mut records = self.bare_records()?;
         let is_instance = |(slot, _): &(Slot, _)| records[slot.index()].kind.has_module_ports();
         let (instances, others): (Vec<_>, Vec<_>) = self.written().into_iter().partition(is_instance);
-        others.into_iter().try_for_each(|(slot, node)| self.fill(&mut records[slot.index()], node))?;
+        for (slot, node) in others {
+            self.fill(&mut records[slot.index()], node)?;
+        }
         self.nest(&mut records)?;
         let unread = self.give_libraries_ports(&mut records, links);
         if records.iter().any(|record| record.role().is_definition()) {
             self.fit(&mut records, &instances)?;
         }
-        let explain =
-            |error: Error| unread.iter().fold(error, |error, cause| Error::format(format_args!("{error} ({cause})")));
-        instances
-            .into_iter()
-            .try_for_each(|(slot, node)| self.fill(&mut records[slot.index()], node))
-            .map_err(explain)?;
+        // A library without ports is the likely reason why an input of its instance is unknown.
+        let explain = |error: Error| match &unread {
+            Some(cause) => Error::format(format_args!("{error} ({cause})")),
+            None => error,
+        };
+        for (slot, node) in instances {
+            self.fill(&mut records[slot.index()], node).map_err(explain)?;
+        }
         for (slot, node) in self.written() {
             records[slot.index()].wires = self.wires(&records, slot, node)?;
         }
@@ -121,13 +137,17 @@ impl<'a> Reader<'a> {
     fn give_libraries_ports(&self, records: &mut Vec<NodeRecord>, links: &mut Links) -> Option<Error> {
         let mut unread = None;
         for library in 0..records.len() {
-            let is_bare = records[library].kind.links && records[library].held.is_empty();
-            let ports = if is_bare { links.ports(&records[library]) } else { continue };
-            unread = unread.or(ports
-                .as_ref()
-                .err()
-                .map(|cause| cause.clone().at(format_args!("`{}` has no ports", records[library].id))));
-            for port in ports.into_iter().flatten().filter(|port| !self.slots.contains_key(&*port.id)) {
+            if !records[library].kind.links || !records[library].held.is_empty() {
+                continue;
+            }
+            let ports = match links.ports(&records[library]) {
+                Ok(ports) => ports,
+                Err(cause) => {
+                    unread.get_or_insert_with(|| cause.at(format_args!("`{}` has no ports", records[library].id)));
+                    continue;
+                }
+            };
+            for port in ports.into_iter().filter(|port| !self.slots.contains_key(&*port.id)) {
                 let slot = Slot(records.len() as u32);
                 records[library].held.push_back(slot);
                 records.push(port);
@@ -138,13 +158,17 @@ impl<'a> Reader<'a> {
 
     /// Gives each instance the ports of its definition.
     fn fit(&self, records: &mut [NodeRecord], instances: &[(Slot, &Node<'a>)]) -> Result<()> {
-        let (tree, mut kinds) = (Document::from_records(records.to_vec()), FxHashMap::default());
+        let tree = Document::from_records(records.to_vec());
+        let mut kinds = FxHashMap::default();
         self.check_nesting(&tree)?;
         let interface = |definition| tree.interface(definition).map_err(|error| self.error_on(definition, error));
-        tree.definitions().try_for_each(|definition| interface(definition).map(drop))?;
+        for definition in tree.definitions() {
+            interface(definition)?;
+        }
         for (slot, node) in instances {
             let kind = &mut records[slot.index()].kind;
-            let wire = node.wires.0.iter().find(|(input, _)| **input == *kind.input(MODULE).name());
+            let wire =
+                node.wires.0.iter().find(|(input, _)| **input == *kind.input(kind.port(RoleInput::Module)).name());
             let Some((id, _)) = wire.and_then(|(_, ends)| ends.as_slice().first()?.rsplit_once('.')) else { continue };
             let definition = self.slot(id)?;
             if tree[definition].role().is_definition() {
@@ -182,26 +206,21 @@ impl<'a> Reader<'a> {
                 used_outputs.entry(id).or_default().push(output);
             }
         }
-        let (mut records, mut place) = (vec![NodeRecord::new(ROOT.into(), Kind::root().clone())], Place::START);
+        let mut records = vec![NodeRecord::new(ROOT.into(), Kind::root().clone())];
+        let mut place = Place::START;
         for (id, node) in self.nodes[1..].iter().flatten() {
-            let kind = self.kinds.in_file(&node.kind, self.version, node.foreign).cloned().unwrap_or_else(|| {
-                let inputs =
-                    node.inputs.0.iter().map(|entry| &*entry.0).chain(node.wires.0.iter().map(|entry| &*entry.0));
-                let [inputs, outputs] =
-                    [inputs.collect(), used_outputs.remove(&**id).unwrap_or_default()].map(|mut names: Vec<&str>| {
-                        let mut seen = FxHashSet::default();
-                        names.retain(|name| seen.insert(*name));
-                        names
-                    });
-                place = place.on_to(self.text, &node.kind).unwrap_or(place);
-                Arc::new(Kind::unknown(
-                    &node.kind,
-                    &inputs,
-                    &outputs,
-                    self.kinds.find(&node.kind).map(|kind| &**kind),
-                    place,
-                ))
-            });
+            let kind = match self.kinds.in_file(&node.kind, self.version, node.foreign) {
+                Some(known) => known.clone(),
+                None => {
+                    let set = node.inputs.0.iter().map(|(name, _)| &**name);
+                    let wired = node.wires.0.iter().map(|(name, _)| &**name);
+                    let inputs = distinct(set.chain(wired));
+                    let outputs = distinct(used_outputs.remove(&**id).unwrap_or_default());
+                    let namesake = self.kinds.find(&node.kind).map(|kind| &**kind);
+                    place = place.on_to(self.text, &node.kind).unwrap_or(place);
+                    Arc::new(Kind::unknown(&node.kind, &inputs, &outputs, namesake, place))
+                }
+            };
             records.push(NodeRecord::new(Arc::from(&**id), kind));
         }
         match self.nodes[0] {
@@ -238,7 +257,8 @@ impl<'a> Reader<'a> {
             });
         }
         record.fill(self.ports(record, &node.inputs.0)?, |record, port, (name, literal)| {
-            let (text, path) = (self.text, || record.input_path(port));
+            let text = self.text;
+            let path = || record.input_path(port);
             let twice = |name: &Word| located(text, name, format_args!("{}: `{}` is given twice", path(), &**name));
             let mut admit = |data: Json| {
                 plain::read(&data, record.input_type(port), &mut self.stored)
@@ -263,7 +283,8 @@ impl<'a> Reader<'a> {
     }
 
     fn wires(&self, records: &[NodeRecord], slot: Slot, node: &Node<'a>) -> Result<Vec<Wire>> {
-        let (record, mut wires) = (&records[slot.index()], Vec::new());
+        let record = &records[slot.index()];
+        let mut wires = Vec::new();
         for (input, (_, ends)) in self.ports(record, &node.wires.0)? {
             for (index, end) in ends.as_slice().iter().enumerate() {
                 if index > 0 && !record.takes_several(input) {
@@ -286,7 +307,8 @@ impl<'a> Reader<'a> {
         let mut holders = vec![None; records.len()];
         for (slot, node) in self.written() {
             for id in &node.holds {
-                let (held, holder) = (self.slot(id)?, &records[slot.index()]);
+                let held = self.slot(id)?;
+                let holder = &records[slot.index()];
                 let cause = match holders[held.index()].replace(slot) {
                     _ if held == Slot::ROOT => "nothing can hold the root".into(),
                     _ if !holder.role().holds() => {
@@ -311,7 +333,10 @@ impl<'a> Reader<'a> {
         let mut depths = vec![None; document.len()];
         for slot in document.subtree(Slot::ROOT) {
             let depth = document.holder(slot).and_then(|holder| depths[holder.index()]).map_or(0, |outer| outer + 1);
-            Limit::Nesting.check(depth).map_err(|error| error.at(format_args!("`{}`", document[slot].id)))?;
+            self.host
+                .limits()
+                .check(Limit::Nesting, depth)
+                .map_err(|error| error.at(format_args!("`{}`", document[slot].id)))?;
             depths[slot.index()] = Some(depth);
         }
         if let Some(stray) = depths.iter().position(Option::is_none) {
@@ -329,18 +354,15 @@ impl<'a> Reader<'a> {
         let mut homes = Homes::new(document);
         for (slot, node) in self.written() {
             for &wire in &document[slot].wires {
-                let name = || {
-                    node.wires
-                        .0
-                        .iter()
-                        .map(|entry| &*entry.0)
-                        .find(|name| *name == document[slot].kind.input(wire.input).name())
-                };
-                let in_reach = |()| if document.has_definitions() { homes.check_wire(slot, wire) } else { Ok(()) };
-                document
-                    .check_wire(slot, wire)
-                    .and_then(in_reach)
-                    .map_err(|error| self.error(name().unwrap_or_default(), error))?;
+                let mut verdict = document.check_wire(slot, wire);
+                if verdict.is_ok() && document.has_definitions() {
+                    verdict = homes.check_wire(slot, wire);
+                }
+                if let Err(error) = verdict {
+                    let input = document[slot].kind.input(wire.input).name();
+                    let written = node.wires.0.iter().map(|(name, _)| &**name).find(|name| *name == input);
+                    return Err(self.error(written.unwrap_or_default(), error));
+                }
             }
         }
         if let Some((reader, wire)) = document.fields().1 {

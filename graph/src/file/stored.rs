@@ -1,13 +1,14 @@
 //! The file's section of stored meshes and images: base64 text, once each, under a hash of its content.
 
-use super::packed::{PackedGeometry, PackedInstance, PackedMaterial, PackedMesh};
+use super::legacy::{self, LegacyGeometry};
+use super::packed::{self, References, Referents};
 use super::syntax::Word;
+use super::tagged::{self, Section};
 use crate::error::not_found;
-use crate::geometry::Instance;
+use crate::geometry::GeometryInternals;
 use crate::plain::{self, ReadBulk, WriteBulk};
-use crate::{Error, Geometry, Image, Material, Result, Type, Value};
+use crate::{Error, Geometry, Host, Image, Material, Mesh, Result, Type, Value};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use glam::DAffine3;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
 use std::collections::BTreeMap;
@@ -17,12 +18,11 @@ use std::sync::Arc;
 const GEOMETRY: &str = "geometry:";
 const IMAGE: &str = "image:";
 
-/// Without symbolic links, so that `..` means the same to us as to the system.
-fn resolved(folder: &Path) -> PathBuf {
-    folder.canonicalize().or_else(|_| std::path::absolute(folder)).unwrap_or_else(|_| folder.into())
-}
+/// The first format version in which a mesh has just the links that it records.
+const FIRST_WITH_LINKS: u32 = 3;
 
 pub struct Packer {
+    /// Without symbolic links, so that `..` means the same to us as to the system.
     folder: PathBuf,
     entries: BTreeMap<String, String>,
     /// By serial number for geometry, and by address for images.
@@ -31,9 +31,9 @@ pub struct Packer {
 }
 
 impl Packer {
-    pub fn new(folder: &Path) -> Self {
+    pub fn new(folder: &Path, host: &Host) -> Self {
         Self {
-            folder: resolved(folder),
+            folder: host.resolve(folder),
             entries: BTreeMap::new(),
             geometry_keys: FxHashMap::default(),
             image_keys: FxHashMap::default(),
@@ -50,33 +50,20 @@ impl Packer {
         key
     }
 
-    fn material(&mut self, material: &Option<Arc<Material>>) -> Result<PackedMaterial> {
-        Ok(plain::write(&material.clone().into(), self)?.to_string())
-    }
-
     /// All that the geometry instances must be stored already.
     fn pack(&mut self, geometry: &Geometry) -> Result<String> {
-        let mesh = geometry.own_mesh().map(|mesh| {
-            Ok::<_, Error>(PackedMesh::pack(
-                mesh,
-                mesh.materials().iter().map(|slot| self.material(slot)).collect::<Result<_>>()?,
-            ))
-        });
-        let mesh = mesh.transpose()?;
-        let instance = |(instance, copy): (&Instance, usize)| {
-            Ok(PackedInstance {
-                geometry: self.geometry_keys[&instance.geometry.serial()].clone(),
-                matrix: instance.matrix_of(copy).to_cols_array(),
-                material: self.material(&instance.material)?,
-                repaint: instance.repaint,
-                node: instance.node.as_deref().map(Into::into),
-            })
-        };
-        let copies =
-            geometry.children().iter().flat_map(|instance| (0..instance.count()).map(move |copy| (instance, copy)));
-        let instances = copies.map(instance).collect::<Result<_>>()?;
-        let bytes = postcard::to_stdvec(&PackedGeometry { mesh, instances }).map_err(Error::format)?;
+        let bytes = tagged::encode(&packed::pack(geometry, self)?)?;
         Ok(self.store(GEOMETRY, &bytes))
+    }
+}
+
+impl References for Packer {
+    fn key_of(&self, instanced: &Geometry) -> &str {
+        &self.geometry_keys[&instanced.serial()]
+    }
+
+    fn text_of(&mut self, material: &Option<Arc<Material>>) -> Result<String> {
+        Ok(plain::write(&material.clone().into(), self)?.to_string())
     }
 }
 
@@ -112,6 +99,9 @@ impl WriteBulk for Packer {
 }
 
 pub struct Unpacker<'a> {
+    host: &'a Host,
+    /// Of the file.
+    version: u32,
     folder: PathBuf,
     entries: FxHashMap<&'a str, &'a str>,
     geometries: FxHashMap<String, Geometry>,
@@ -119,18 +109,29 @@ pub struct Unpacker<'a> {
 }
 
 impl<'a> Unpacker<'a> {
-    pub fn new(entries: &'a [(Word, Word)], folder: &Path) -> Self {
+    pub fn new(entries: &'a [(Word, Word)], folder: &Path, host: &'a Host, version: u32) -> Self {
         let entries = entries.iter().map(|(key, text)| (&**key, &**text)).collect();
-        Self { folder: resolved(folder), entries, geometries: FxHashMap::default(), images: FxHashMap::default() }
+        Self {
+            host,
+            version,
+            folder: host.resolve(folder),
+            entries,
+            geometries: FxHashMap::default(),
+            images: FxHashMap::default(),
+        }
     }
 
     /// What is stored under that key, if anything is.
     pub fn any(&mut self, key: &str) -> Result<Option<Value>> {
-        Ok(match self.entries.contains_key(key) {
-            true if key.starts_with(GEOMETRY) => Some(self.geometry(key)?.into()),
-            true if key.starts_with(IMAGE) => Some(self.image(key)?.into()),
-            _ => None,
-        })
+        if !self.entries.contains_key(key) {
+            Ok(None)
+        } else if key.starts_with(GEOMETRY) {
+            Ok(Some(self.geometry(key)?.into()))
+        } else if key.starts_with(IMAGE) {
+            Ok(Some(self.image(key)?.into()))
+        } else {
+            Ok(None)
+        }
     }
 
     fn bytes(&self, key: &str) -> Result<Vec<u8>> {
@@ -140,30 +141,46 @@ impl<'a> Unpacker<'a> {
             .ok_or_else(|| not_found("nothing is stored as", key, self.entries.keys().copied()))?;
         BASE64_STANDARD.decode(text).map_err(|cause| damaged(key, cause))
     }
+}
 
-    fn material(&mut self, packed: &PackedMaterial) -> Result<Option<Arc<Material>>> {
-        Ok(plain::read(&serde_json::from_str(packed).map_err(Error::format)?, Type::Material, self)?.to())
+impl Referents for Unpacker<'_> {
+    fn instanced(&self, key: &str) -> Result<Geometry> {
+        self.geometries.get(key).cloned().ok_or_else(|| Error::format("it instances itself"))
     }
 
-    fn unpack(&mut self, PackedGeometry { mesh, instances }: PackedGeometry) -> Result<Geometry> {
-        let mesh = mesh.map(|mesh| mesh.unpack(|material| self.material(material))).transpose()?;
-        let instance = |packed: PackedInstance| {
-            Ok(Instance {
-                geometry: self
-                    .geometries
-                    .get(&packed.geometry)
-                    .cloned()
-                    .ok_or_else(|| Error::format("it instances itself"))?,
-                matrix: Some(DAffine3::from_cols_array(&packed.matrix))
-                    .filter(DAffine3::is_finite)
-                    .ok_or_else(|| Error::format("a matrix is not finite"))?,
-                material: self.material(&packed.material)?,
-                repaint: packed.repaint,
-                node: packed.node.map(Into::into),
-                many: None,
-            })
-        };
-        Ok(Geometry::new(mesh, instances.into_iter().map(instance).collect::<Result<_>>()?))
+    fn material(&mut self, text: &str) -> Result<Option<Arc<Material>>> {
+        Ok(plain::read(&serde_json::from_str(text).map_err(Error::format)?, Type::Material, self)?.to())
+    }
+}
+
+/// Stored geometry that waits for what it instances.
+enum Decoded {
+    Tagged(Vec<Section<'static>>),
+    Legacy(Box<LegacyGeometry>),
+}
+
+impl Decoded {
+    /// The bytes decide, and not the file's version, which people raise by hand.
+    fn of(bytes: &[u8]) -> Result<Self> {
+        if tagged::has_magic(bytes) {
+            tagged::decode(bytes).map(Self::Tagged)
+        } else {
+            postcard::from_bytes(bytes).map(Self::Legacy).map_err(Error::format)
+        }
+    }
+
+    fn inner_keys(&self) -> Vec<String> {
+        match self {
+            Self::Tagged(sections) => packed::inner_keys(sections),
+            Self::Legacy(legacy) => legacy.inner_keys(),
+        }
+    }
+
+    fn unpack(self, referents: &mut dyn Referents) -> Result<Geometry> {
+        match self {
+            Self::Tagged(sections) => packed::unpack(sections, referents),
+            Self::Legacy(legacy) => legacy.unpack(referents),
+        }
     }
 }
 
@@ -177,28 +194,35 @@ impl ReadBulk for Unpacker<'_> {
     }
 
     fn geometry(&mut self, top: &str) -> Result<Geometry> {
-        let (mut waiting, mut begun) = (vec![(top.to_owned(), None)], FxHashSet::default());
-        while let Some((key, packed)) = waiting.pop() {
-            if let Some(packed) = packed {
-                let geometry = self.unpack(packed).map_err(|cause| damaged(&key, cause))?;
+        let mut waiting: Vec<(String, Option<Decoded>)> = vec![(top.to_owned(), None)];
+        let mut begun = FxHashSet::default();
+        while let Some((key, decoded)) = waiting.pop() {
+            if let Some(decoded) = decoded {
+                let geometry = decoded.unpack(self).map_err(|cause| damaged(&key, cause))?;
                 self.geometries.insert(key, geometry);
             } else if !self.geometries.contains_key(&key) && begun.insert(key.clone()) {
-                let packed: PackedGeometry =
-                    postcard::from_bytes(&self.bytes(&key)?).map_err(|cause| damaged(&key, cause))?;
-                let inner: Vec<_> = packed.instances.iter().map(|instance| (instance.geometry.clone(), None)).collect();
-                waiting.push((key, Some(packed)));
-                waiting.extend(inner);
+                let decoded = Decoded::of(&self.bytes(&key)?).map_err(|cause| damaged(&key, cause))?;
+                let inner = decoded.inner_keys();
+                waiting.push((key, Some(decoded)));
+                waiting.extend(inner.into_iter().map(|key| (key, None)));
             }
         }
         Ok(self.geometries[top].clone())
+    }
+
+    fn migrated(&self, mesh: Mesh) -> Result<Mesh> {
+        if self.version < FIRST_WITH_LINKS && !mesh.has_links() { legacy::migrated(mesh) } else { Ok(mesh) }
     }
 
     fn image(&mut self, name: &str) -> Result<Image> {
         if let Some(image) = self.images.get(name) {
             return Ok(image.clone());
         }
-        let image =
-            if name.starts_with(IMAGE) { Image::stored(self.bytes(name)?) } else { Image::linked(self.path(name)) };
+        let image = if name.starts_with(IMAGE) {
+            Image::stored(self.bytes(name)?)
+        } else {
+            Image::linked_in(self.host, self.path(name))
+        };
         self.images.insert(name.into(), image.clone());
         Ok(image)
     }

@@ -153,7 +153,9 @@ impl<'a> Plain<'a> {
             Self::Fields(fields) => {
                 let mut all = serde_json::Map::new();
                 for (name, field) in &fields.0 {
-                    all.insert(name.to_string(), field.data()?).map_or(Ok(()), |_| Err(name))?;
+                    if all.insert(name.to_string(), field.data()?).is_some() {
+                        return Err(name);
+                    }
                 }
                 Ok(all.into())
             }

@@ -3,23 +3,22 @@
 use super::stored::Packer;
 use crate::document::{Document, NodeRecord, Slot};
 use crate::kind::Role;
-use crate::{Error, Result, Type, Value, plain};
+use crate::{Error, Host, Result, Type, Value, plain};
 use serde_json::Value as Json;
 use std::fmt::{self, Display, Formatter, Write};
 use std::path::Path;
 
-pub fn write(document: &Document, folder: &Path) -> Result<String> {
+pub fn write(document: &Document, folder: &Path, host: &Host) -> Result<String> {
     let mut nodes: Vec<_> = document.iter().collect();
     nodes.sort_unstable_by_key(|(slot, record)| (*slot != Slot::ROOT, &record.id));
-    let mut packer = Packer::new(folder);
+    let mut packer = Packer::new(folder, host);
     let mut text = format!("Nestwire(\n    version: {},\n    nodes: {{\n", super::VERSION);
     for (_, record) in nodes {
-        let literals = record
-            .literals
-            .iter()
-            .map(|(port, value)| Ok((record.kind.input(*port).name(), literal(record, value, &mut packer)?)));
-        write!(text, "{}", Block { document, record, literals: literals.collect::<Result<_>>()? })
-            .map_err(Error::format)?;
+        let mut literals = Vec::with_capacity(record.literals.len());
+        for (port, value) in &record.literals {
+            literals.push((record.kind.input(*port).name(), literal(record, value, &mut packer)?));
+        }
+        write!(text, "{}", Block { document, record, literals }).map_err(Error::format)?;
     }
     text += "    },\n    stored: {\n";
     for (key, packed) in packer.finish() {
@@ -48,6 +47,7 @@ pub fn is_bare(word: &str) -> bool {
         && !RESERVED.contains(&word)
 }
 
+/// The lines of one node.
 struct Block<'a> {
     document: &'a Document,
     record: &'a NodeRecord,
@@ -79,7 +79,9 @@ impl Display for Block<'_> {
         }
         if !record.held.is_empty() {
             f.write_str(", holds: [\n")?;
-            record.held.iter().try_for_each(|&held| writeln!(f, "            {},", Quoted(&document[held].id)))?;
+            for &held in &record.held {
+                writeln!(f, "            {},", Quoted(&document[held].id))?;
+            }
             f.write_str("        ]")?;
         }
         f.write_str("),\n")
@@ -126,10 +128,9 @@ impl Display for Ron<'_> {
                 let (open, close) =
                     if items.len() > 1 && items.iter().all(Json::is_number) { ('(', ')') } else { ('[', ']') };
                 f.write_char(open)?;
-                items
-                    .iter()
-                    .enumerate()
-                    .try_for_each(|(index, item)| write!(f, "{}{}", separator(index), Ron(item)))?;
+                for (index, item) in items.iter().enumerate() {
+                    write!(f, "{}{}", separator(index), Ron(item))?;
+                }
                 f.write_char(close)
             }
             Json::Object(fields) => {

@@ -2,6 +2,7 @@
 
 use super::{Input, Output};
 use crate::{Error, PortType, Result, Value};
+use std::borrow::Cow;
 
 /// A struct of inputs, as [`kind!`](crate::kind!) declares it. Only that macro implements this.
 pub trait Declared: Sized + 'static {
@@ -16,21 +17,30 @@ pub trait Declared: Sized + 'static {
     fn pack(outputs: Self::Outputs) -> Value;
 }
 
-#[doc(hidden)]
+/// What a kind says of itself, before it has a role.
 pub struct Declaration {
-    pub name: &'static str,
-    pub description: &'static str,
+    /// As in scripts and files.
+    pub name: Cow<'static, str>,
+    /// What it does.
+    pub description: Cow<'static, str>,
+    /// Its own.
     pub inputs: Vec<Input>,
+    /// Its own.
     pub outputs: Vec<Output>,
 }
 
-#[doc(hidden)]
+/// One field of a declared struct, for the macro.
+#[inline]
 pub fn argument<T: PortType>(name: &str, value: Option<&Value>) -> Result<T> {
-    value.and_then(T::from_value).ok_or_else(|| Error::refused(format_args!("`{name}` is out of range")))
+    value.and_then(T::from_value).ok_or_else(|| out_of_range(name))
+}
+
+#[cold]
+fn out_of_range(name: &str) -> Error {
+    Error::refused(format_args!("`{name}` is out of range"))
 }
 
 /// One output is kept as it is, and several as a list.
-#[doc(hidden)]
 pub fn pack<const N: usize>(outputs: [Value; N]) -> Value {
     if N == 1 { outputs.into_iter().next().unwrap_or_default() } else { Value::List(outputs.into()) }
 }
@@ -66,8 +76,8 @@ macro_rules! kind {
 
             fn declaration() -> $crate::Declaration {
                 $crate::Declaration {
-                    name: [$($name,)? stringify!($struct)][0],
-                    description: concat!($($description),+),
+                    name: [$($name,)? stringify!($struct)][0].into(),
+                    description: concat!($($description),+).into(),
                     inputs: vec![$(
                         $crate::Input::new::<$input_type>(
                             [$($input_name,)? stringify!($input)][0],
@@ -81,6 +91,8 @@ macro_rules! kind {
                 }
             }
 
+            // Handing the struct over in memory would cost a long chain of numbers a twentieth of its time.
+            #[inline(always)]
             fn from_arguments(arguments: &[$crate::Value]) -> $crate::Result<Self> {
                 let mut arguments = arguments.iter();
                 Ok(Self { $($input: $crate::argument(stringify!($input), arguments.next())?),* })

@@ -1,28 +1,17 @@
 //! The ports that an instance gets from the parameters and outputs of its definition.
 
-use super::{Input, Kind, ModuleUse, Output, PortId, Role, nesting_port, standard};
+use super::{Input, Kind, ModuleUse, Output, Role, RoleInput, nesting_port, standard};
 use crate::document::NodeRecord;
 use crate::field::Takes;
 use crate::{Error, Result, Type, Value};
+use std::borrow::Cow;
 use std::sync::Arc;
 
-// The inputs that the kinds in these roles declare, in this order.
-pub const MODULE: PortId = PortId::own(0);
-pub const DEPTH: PortId = PortId::own(1);
+/// What an instance declares itself, so that no label can be one of these.
 const INSTANCE_INPUTS: [&str; 2] = ["module", "depth"];
 
 /// The label of the parameter that a repeating modifier counts in.
 pub const ITERATION: &str = "iteration";
-
-pub const PATH: PortId = PortId::own(0);
-pub const LINKED_MODULE: PortId = PortId::own(1);
-
-pub const LABEL: PortId = PortId::own(0);
-/// A parameter's default, or what an output gives.
-pub const VALUE: PortId = PortId::own(2);
-pub const IS_LIST: PortId = PortId::own(3);
-pub const CHOICES: PortId = PortId::own(4);
-pub const IN_PLACE: PortId = PortId::own(5);
 
 #[derive(Clone, Default)]
 pub struct Interface {
@@ -41,7 +30,8 @@ impl Interface {
         let mut interface = Self::default();
         for node in nodes {
             let label = node.label();
-            let refused = |why| Error::refused(format_args!("{}: {label:?} {why}", node.input_path(LABEL)));
+            let refused =
+                |why| Error::refused(format_args!("{}: {label:?} {why}", node.input_path(node.port(RoleInput::Label))));
             // A port is addressed as `node.port`.
             if label.contains(|c: char| c == '.' || c.is_control()) {
                 return Err(refused("has a dot or a line break, so it cannot name a port"));
@@ -58,37 +48,59 @@ impl Interface {
     fn suit_to_modifier(&mut self, modifier: &Kind, usage: ModuleUse) {
         self.outputs.clear();
         if usage == ModuleUse::Repeats {
-            let passed = self.inputs.iter().position(|input| input.value_type == Type::Geometry);
-            self.inputs.drain(passed.map_or(0..0, |index| index..index + 1));
+            if let Some(passed) = self.inputs.iter().position(|input| input.value_type == Type::Geometry) {
+                self.inputs.remove(passed);
+            }
             self.inputs.retain(|input| input.name != ITERATION);
         }
         let mut taken = Vec::from_iter(modifier.inputs().chain(&self.inputs).map(|input| input.name.clone()));
         for input in &mut self.inputs {
-            input.takes =
-                if input.takes == Takes::Lifting && usage == ModuleUse::Copies { Takes::Field } else { Takes::Single };
-            if modifier.inputs().any(|own| own.name == input.name) {
-                while taken.contains(&input.name) {
-                    input.name = format!("module_{}", input.name).into();
-                }
-                taken.push(input.name.clone());
+            let takes_field = input.takes == Takes::Lifting && usage == ModuleUse::Copies;
+            input.takes = if takes_field { Takes::Field } else { Takes::Single };
+            if modifier.inputs().any(|own| own.name == input.name && !own.is_shadowable) {
+                rename(input, "module_", &mut taken);
             }
         }
     }
 
+    /// The inputs that a kind declares, then these. A shadowable one gives its name up to a parameter.
+    fn inputs_after(&self, declared: &[Input]) -> Vec<Input> {
+        let mut inputs = Vec::from_iter(declared.iter().chain(&self.inputs).cloned());
+        let mut taken = Vec::from_iter(inputs.iter().map(|input| input.name.clone()));
+        for input in &mut inputs {
+            if input.is_shadowable && self.inputs.iter().any(|parameter| parameter.name == input.name) {
+                rename(input, "own_", &mut taken);
+            }
+        }
+        inputs
+    }
+
     fn add(&mut self, node: &NodeRecord, label: &str) {
-        let (name, value_type, origin) = (label.to_owned().into(), node.input_type(VALUE), Some(node.id.clone()));
+        let name = Cow::Owned(label.to_owned());
+        let value_type = node.port_type();
+        let origin = Some(node.id.clone());
         if matches!(node.role(), Role::Parameter) {
-            let mut input = Input::new("", "A parameter of its module.", false);
-            (input.name, input.value_type, input.origin) = (name, value_type, origin);
-            (input.default, input.unplaced) = (node.literal(VALUE), node.literal(IN_PLACE) != Value::Bool(true));
+            let default = node.literal(node.port(RoleInput::Value));
+            let mut input = Input::unchecked(name, "A parameter of its module.".into(), value_type, default);
+            input.origin = origin;
+            input.wirable = true;
+            input.unplaced = node.literal(node.port(RoleInput::InPlace)) != Value::Bool(true);
             input.takes = if value_type.lanes().is_some() { Takes::Lifting } else { Takes::Single };
             self.inputs.push(input);
         } else {
-            let mut output = Output::new::<bool>("", "A value that its module gives.");
-            (output.name, output.value_type, output.origin) = (name, value_type, origin);
+            let mut output = Output::of_type(name, "A value that its module gives.", value_type);
+            output.origin = origin;
             self.outputs.push(output);
         }
     }
+}
+
+/// Puts `prefix` in front of an input's name, as often as it takes to find a free one.
+fn rename(input: &mut Input, prefix: &str, taken: &mut Vec<Cow<'static, str>>) {
+    while taken.contains(&input.name) {
+        input.name = format!("{prefix}{}", input.name).into();
+    }
+    taken.push(input.name.clone());
 }
 
 impl Kind {
@@ -98,12 +110,11 @@ impl Kind {
         if let Some(usage) = base.uses_modules {
             interface.suit_to_modifier(base, usage);
         }
-        let Interface { inputs, outputs } = interface;
-        if inputs.is_empty() && outputs.is_empty() {
+        if interface.inputs.is_empty() && interface.outputs.is_empty() {
             return base.clone();
         }
-        let own_inputs = base.own_inputs.iter().cloned().chain(inputs).collect();
-        Arc::new(Self { own_inputs, own_outputs: outputs, base: Some(base.clone()), ..(**base).clone() })
+        let own_inputs = interface.inputs_after(&base.own_inputs);
+        Arc::new(Self { own_inputs, own_outputs: interface.outputs, base: Some(base.clone()), ..(**base).clone() })
     }
 
     pub(crate) fn base(self: &Arc<Self>) -> &Arc<Self> {

@@ -1,24 +1,33 @@
 //! Kinds of node: a declaration of ports, a role, and the function that fills that role.
 
+mod builder;
+pub mod builtin;
 mod declare;
+mod fields;
+mod instancing;
 pub(crate) mod interface;
 mod port;
 mod registry;
 pub(crate) mod rig;
+mod role_inputs;
 mod roles;
 mod run;
 pub mod simulation;
 pub(crate) mod standard;
 
+pub use builder::{Arguments, KindBuilder};
 pub use declare::{Declaration, Declared, argument, pack};
+pub(crate) use fields::Lifted;
+pub(crate) use instancing::InstanceRequest;
 pub(crate) use port::PortId;
 pub use port::{Input, Output, RecordField};
 pub use registry::Registry;
 pub use rig::{Binding, Posing};
-pub use roles::{Combine, Compute, Element, Fix, Modify, Order, Source};
-pub(crate) use roles::{GeometryBody, Lifted, ModuleUse, Role};
+pub(crate) use role_inputs::RoleInput;
+pub use roles::{Combine, Compute, Element, MakeCameraOrLight, Modify, OrderedElement, Source};
+pub(crate) use roles::{ModuleUse, Role};
 pub use run::{Moment, Run};
-pub(crate) use run::{Order as CopyOrder, Prepared, Surroundings};
+pub(crate) use run::{Prepared, ValueContext};
 
 use crate::error::Place;
 use crate::error::not_found;
@@ -42,22 +51,21 @@ crate::kind! {
     }
 }
 
-/// The root's frame rate.
-pub(crate) const FPS: PortId = PortId::own(0);
-pub(crate) const FRAME_RANGE: [PortId; 2] = [PortId::own(1), PortId::own(2)];
-
 /// A kind of node, ready for a [`Registry`].
 #[derive(Clone, Debug)]
 pub struct Kind {
     name: Cow<'static, str>,
-    description: &'static str,
+    description: Cow<'static, str>,
     pub(crate) role: Role,
+    closure: Option<builder::Closure>,
     pub(crate) own_inputs: Vec<Input>,
     pub(crate) own_outputs: Vec<Output>,
-    /// Whether Apply may bake into its first input.
+    role_inputs: role_inputs::RoleInputs,
+    /// Whether Apply may bake into it.
     stores: bool,
     family: Option<&'static str>,
-    gives_way: bool,
+    is_pose_dependent: bool,
+    is_shadowable: bool,
     /// The format version that brought a built-in kind of its name.
     pub(crate) since: u32,
     /// Whether it has the name of a newer built-in kind, but is not that kind.
@@ -68,7 +76,7 @@ pub struct Kind {
     pub(crate) links: bool,
     pub(crate) is_bone: bool,
     pub(crate) lift: Option<Lifted>,
-    /// For a modifier whose first input takes modules.
+    /// For a modifier whose `module` takes modules.
     pub(crate) uses_modules: Option<ModuleUse>,
     /// The registered kind, if this is an instance's with the ports of a definition.
     base: Option<Arc<Kind>>,
@@ -76,17 +84,22 @@ pub struct Kind {
 
 impl Kind {
     fn new<T: Declared>(role: Role) -> Self {
-        let Declaration { name, description, inputs, outputs } = T::declaration();
-        let description = description.trim_ascii();
+        Self::declared(T::declaration(), role)
+    }
+
+    fn declared(Declaration { name, description, inputs, outputs }: Declaration, role: Role) -> Self {
         Self {
-            name: name.into(),
-            description,
+            name,
+            description: port::trimmed(description),
             role,
+            closure: None,
             own_inputs: inputs,
             own_outputs: outputs,
             stores: false,
             family: None,
-            gives_way: false,
+            is_pose_dependent: false,
+            role_inputs: Default::default(),
+            is_shadowable: false,
             since: 1,
             is_namesake: false,
             written_at: Place::START,
@@ -120,24 +133,26 @@ impl Kind {
         Self::new::<T>(Role::Combiner(|arguments, operands, run| T::from_arguments(arguments)?.combine(operands, run)))
     }
 
+    /// For a modifier whose result depends on where points lie, as a deformer's does.
+    ///
+    /// It then matters whether a skin acts before or after it, so an export cannot move the skin past it.
+    #[must_use]
+    pub fn pose_dependent(self) -> Self {
+        Self { is_pose_dependent: true, ..self }
+    }
+
+    /// Whether it was made [`pose_dependent`](Self::pose_dependent).
+    pub fn is_pose_dependent(&self) -> bool {
+        self.is_pose_dependent
+    }
+
     /// Files it under that heading in menus.
-    #[doc(hidden)]
     #[must_use]
     pub fn in_family(self, family: &'static str) -> Self {
         Self { family: Some(family), ..self }
     }
 
-    /// For a built-in kind that the first release did not have: a program may have its own of that name, which wins.
-    ///
-    /// In a file of an older format version, the name is always such a program's.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn giving_way_since(self, version: u32) -> Self {
-        Self { gives_way: true, since: version, ..self }
-    }
-
     /// Its heading in menus.
-    #[doc(hidden)]
     pub fn family(&self) -> &'static str {
         match self.family {
             _ if self.role.is_pivoted() => "Modifiers",
@@ -155,7 +170,7 @@ impl Kind {
 
     /// What it does.
     pub fn description(&self) -> &str {
-        self.description
+        &self.description
     }
 
     /// Its inputs: those that it declares, then those of its role. A holder's `Input0`, … are not among them.
@@ -173,19 +188,17 @@ impl Kind {
         self.role.holds()
     }
 
-    /// Whether it is the built-in kind of that name, and not a program's own that has taken its place.
-    #[doc(hidden)]
-    pub fn is(&self, name: &str) -> bool {
-        self.name == name && !self.is_namesake
-    }
-
     /// Whether its nodes can be applied.
     pub fn is_modifier(&self) -> bool {
         self.role.is_modifier()
     }
 
     pub(crate) fn root() -> &'static Arc<Self> {
-        static ROOT: LazyLock<Arc<Kind>> = LazyLock::new(|| Arc::new(Kind::new::<Scene>(Role::Root)));
+        static ROOT: LazyLock<Arc<Kind>> = LazyLock::new(|| {
+            let mut root = Kind::new::<Scene>(Role::Root);
+            root.resolve_role_inputs().expect("the root declares the inputs of its role");
+            Arc::new(root)
+        });
         &ROOT
     }
 
@@ -197,25 +210,18 @@ impl Kind {
         namesake: Option<&Self>,
         written_at: Place,
     ) -> Self {
-        let input = |name: &&str| {
-            let mut input = Input::new("", "", Chosen::default());
-            input.name = name.to_string().into();
-            input
-        };
-        let output = |name: &&str| {
-            let mut output = Output::new::<Chosen>("", "");
-            output.name = name.to_string().into();
-            output
-        };
+        let input = |name: &&str| Input::new(name.to_string(), "", Chosen::default());
+        let output = |name: &&str| Output::new::<Chosen>(name.to_string(), "");
         Self {
             name: name.to_owned().into(),
-            description: "A kind that this program does not know. The node is kept as it was written.",
+            description: "A kind that this program does not know. The node is kept as it was written.".into(),
             role: Role::Unknown,
             own_inputs: inputs.iter().map(input).collect(),
             own_outputs: outputs.iter().map(output).collect(),
             since: namesake.map_or(1, |kind| kind.since),
             is_namesake: namesake.is_some(),
             written_at,
+            role_inputs: Default::default(),
             ..(**Self::root()).clone()
         }
     }
@@ -228,8 +234,12 @@ impl Kind {
         self.own_input_ids().chain(standard::inputs_of(&self.role).iter().copied())
     }
 
+    pub(crate) fn own_output_ids(&self) -> impl Iterator<Item = PortId> + use<> {
+        (0..self.own_outputs.len()).map(PortId::own)
+    }
+
     pub(crate) fn output_ids(&self) -> impl Iterator<Item = PortId> + use<> {
-        (0..self.own_outputs.len()).map(PortId::own).chain(standard::outputs_of(&self.role).iter().copied())
+        self.own_output_ids().chain(standard::outputs_of(&self.role).iter().copied())
     }
 
     pub(crate) fn input(&self, port: PortId) -> &Input {
@@ -264,7 +274,7 @@ impl Kind {
             .is_some_and(|lift| lift.reads_elements || self.own_inputs.iter().any(|input| input.implicit.is_some()))
     }
 
-    /// Whether it gets ports from the module that is wired to its first input.
+    /// Whether it gets ports from the module that is wired to its `module`.
     pub(crate) fn has_module_ports(&self) -> bool {
         matches!(self.role, Role::Instance) || self.uses_modules.is_some()
     }
@@ -272,7 +282,8 @@ impl Kind {
     /// Whether the type of other ports depends on that input.
     pub(crate) fn is_typed_by(&self, port: PortId) -> bool {
         self.type_chooser() == Some(port)
-            || self.role.makes_port() && [interface::IS_LIST, interface::CHOICES].contains(&port)
+            || port == self.port(RoleInput::IsList)
+            || port == self.port(RoleInput::Choices)
     }
 
     fn check_declaration(&self) -> Result<()> {
@@ -290,123 +301,32 @@ impl Kind {
         if let Some(name) = repeated.or_else(|| names.iter().copied().find(|name| nesting_port(name).is_some())) {
             return Err(Error::refused(format_args!("the port name `{name}` is taken")));
         }
-        self.inputs().try_for_each(|input| input.check_range(&input.default))
+        for input in self.inputs() {
+            input.check_declaration()?;
+            self.check_lifting(input)?;
+        }
+        Ok(())
+    }
+}
+
+#[doc(hidden)]
+impl Kind {
+    /// For a built-in kind that the first release did not have: a program may have its own of that name, which wins.
+    ///
+    /// In a file of an older format version, the name is always such a program's. Of several versions the latest
+    /// counts, so a kind can be newer than its family.
+    #[must_use]
+    pub fn shadowable_since(self, version: u32) -> Self {
+        Self { is_shadowable: true, since: self.since.max(version), ..self }
+    }
+
+    /// Whether it is the built-in kind of that name, and not a program's own that has taken its place.
+    pub fn is(&self, name: &str) -> bool {
+        self.name == name && !self.is_namesake
     }
 }
 
 /// The index that a name such as `Input3` stands for.
 pub(crate) fn nesting_port(name: &str) -> Option<usize> {
     name.strip_prefix("Input").filter(|digits| digits.bytes().all(|digit| digit.is_ascii_digit()))?.parse().ok()
-}
-
-/// The roles that only the built-in library fills.
-pub mod builtin {
-    use super::{Compute, Declared, Fix, Kind, Lifted, Modify, ModuleUse, Order, Role, Source};
-    use crate::field::Lift;
-
-    fn lifting<T: Lift>(kind: Kind, reads_elements: bool, has_singles: bool, gathers: bool) -> Kind {
-        let kernel = |arguments: &[_], moment: &mut super::Moment| T::from_arguments(arguments)?.kernel(moment);
-        Kind { lift: Some(Lifted { kernel, reads_elements, has_singles, gathers }), ..kind }
-    }
-
-    /// A value node that has exact arithmetic for single values, and a kernel for fields.
-    pub fn lifted<T: Compute + Lift>() -> Kind {
-        lifting::<T>(Kind::value::<T>(), false, true, false)
-    }
-
-    /// A value node whose kernel serves single values too.
-    pub fn kernel<T: Lift>() -> Kind {
-        lifting::<T>(Kind::new::<T>(Role::Value(|_, _| Ok(Default::default()))), false, false, false)
-    }
-
-    /// A value node whose kernel reads the elements, so that it always gives fields.
-    pub fn field<T: Lift>() -> Kind {
-        lifting::<T>(kernel::<T>(), true, false, false)
-    }
-
-    /// The same, with its first input read at any element.
-    pub fn gathering<T: Lift>() -> Kind {
-        lifting::<T>(kernel::<T>(), true, false, true)
-    }
-
-    /// A modifier that orders copies of the modules or the objects that are wired to its first input.
-    pub fn copying<T: Modify>() -> Kind {
-        Kind { uses_modules: Some(ModuleUse::Copies), ..Kind::modifier::<T>() }
-    }
-
-    /// A modifier that passes each object through a module. Its inputs are the module, and how many times.
-    pub fn repeating<T: Declared>() -> Kind {
-        Kind {
-            uses_modules: Some(ModuleUse::Repeats),
-            ..Kind::new::<T>(Role::Modifier(|_, operands, _| Ok(operands[0].clone())))
-        }
-    }
-
-    /// A placed holder without geometry.
-    pub fn group<T: Declared>() -> Kind {
-        Kind::new::<T>(Role::Group)
-    }
-
-    /// A placed holder that skins follow.
-    pub fn bone<T: Declared>() -> Kind {
-        Kind { is_bone: true, ..group::<T>() }
-    }
-
-    /// A placed modifier that follows bones. Its first inputs are the skeleton, the bindings, and whether it weighs
-    /// meshes that have no weights.
-    pub fn skin<T: Modify>() -> Kind {
-        Kind::new::<T>(Role::Skin(|arguments, operands, run| T::from_arguments(arguments)?.modify(&operands[0], run)))
-    }
-
-    /// A modifier that carries a state through time. Its first inputs are what it collides with, its first and its last
-    /// frame, and the megabytes of its cache.
-    pub fn simulator<T: Declared>(start: super::simulation::Start) -> Kind {
-        Kind::new::<T>(Role::Simulator(start))
-    }
-
-    /// The source that Apply bakes into. Its first input is the geometry.
-    pub fn stored<T: Source>() -> Kind {
-        Kind { stores: true, ..Kind::source::<T>() }
-    }
-
-    /// A camera or a light.
-    pub fn fixture<T: Fix>() -> Kind {
-        Kind::new::<T>(Role::Fixture(|arguments| T::from_arguments(arguments)?.fixture()))
-    }
-
-    /// A modifier that moves, turns and scales what it holds about a pivot.
-    pub fn pivoted<T: Declared>() -> Kind {
-        Kind::new::<T>(Role::Pivoted)
-    }
-
-    /// A holder that is a space of its own, and draws only through instances.
-    pub fn definition<T: Declared>() -> Kind {
-        Kind::new::<T>(Role::Definition)
-    }
-
-    /// A definition that stands for one in another scene file. Its inputs are the path and the name there.
-    pub fn library<T: Declared>() -> Kind {
-        Kind { links: true, ..definition::<T>() }
-    }
-
-    /// A placed node that draws a definition. Its inputs are `module` and `depth`.
-    pub fn instance<T: Declared>() -> Kind {
-        Kind::new::<T>(Role::Instance)
-    }
-
-    /// An input of a definition's instances. Its inputs are the label, the type, the default, whether it is a list, its
-    /// choices, and whether geometry arrives in place.
-    pub fn parameter<T: Declared>() -> Kind {
-        Kind::new::<T>(Role::Parameter)
-    }
-
-    /// An output of a definition's instances. Its inputs are the first five of a parameter.
-    pub fn output<T: Declared>() -> Kind {
-        Kind::new::<T>(Role::Output)
-    }
-
-    /// A node that acts on what its definition holds after it.
-    pub fn element<T: Order>() -> Kind {
-        Kind::new::<T>(Role::Element(|arguments| Ok(T::from_arguments(arguments)?.element())))
-    }
 }

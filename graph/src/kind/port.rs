@@ -11,6 +11,8 @@ pub(crate) struct PortId(pub u32);
 
 impl PortId {
     const FIRST_OWN: u32 = 16;
+    /// Equals no port of any kind.
+    pub const ABSENT: Self = Self(u32::MAX);
 
     /// The port that a kind declares at that position.
     pub const fn own(index: usize) -> Self {
@@ -28,14 +30,18 @@ pub struct Input {
     pub(crate) name: Cow<'static, str>,
     pub(crate) value_type: Type,
     pub(crate) default: Value,
-    description: &'static str,
+    description: Cow<'static, str>,
     range: Option<(f64, f64)>,
     unit: &'static str,
+    offered: Option<&'static [&'static str]>,
+    pub(crate) is_shadowable: bool,
     pub(crate) wirable: bool,
     pub(crate) lazy: bool,
     pub(crate) unplaced: bool,
     pub(crate) restores_placements: bool,
     pub(crate) takes: Takes,
+    /// Whether its Rust type is a `FieldInput`.
+    pub(crate) is_field_input: bool,
     pub(crate) implicit: Option<Implicit>,
     record_fields: &'static [RecordField],
     /// On an instance, the id of the parameter that it comes from.
@@ -58,21 +64,53 @@ pub struct RecordField {
 }
 
 impl Input {
-    #[doc(hidden)]
-    pub fn new<T: PortType>(name: &'static str, description: &'static str, default: T) -> Self {
+    /// An input of the type of `default`, for a [`KindBuilder`](crate::KindBuilder).
+    pub fn new<T: PortType>(
+        name: impl Into<Cow<'static, str>>,
+        description: impl Into<Cow<'static, str>>,
+        default: T,
+    ) -> Self {
+        let takes = if T::FIELD { Takes::Field } else { Takes::Single };
+        let plain = Self::unchecked(name.into(), description.into(), T::TYPE, default.into_value());
+        Self { lazy: T::LAZY, takes, is_field_input: T::FIELD, ..plain }
+    }
+
+    /// The same for a type that is known only at run time. Refused if `default` is no literal of that type.
+    pub fn of_type(
+        name: impl Into<Cow<'static, str>>,
+        description: impl Into<Cow<'static, str>>,
+        value_type: Type,
+        default: Value,
+    ) -> Result<Self> {
+        let name = name.into();
+        let in_default = |error: Error| error.at(format_args!("the default of `{name}`"));
+        let default = value_type.convert(default).map_err(in_default)?;
+        default.check_literal().map_err(in_default)?;
+        Ok(Self::unchecked(name, description.into(), value_type, default))
+    }
+
+    pub(crate) fn unchecked(
+        name: Cow<'static, str>,
+        description: Cow<'static, str>,
+        value_type: Type,
+        default: Value,
+    ) -> Self {
         Self {
-            name: name.into(),
-            value_type: T::TYPE,
-            default: default.into_value(),
-            description: description.trim_ascii(),
+            name,
+            value_type,
+            default,
+            description: trimmed(description),
             range: None,
             unit: "",
+            offered: None,
+            is_shadowable: false,
             // The type of other ports cannot wait for an evaluation.
-            wirable: T::TYPE != <crate::TypeName>::TYPE,
-            lazy: T::LAZY,
+            wirable: value_type != <crate::TypeName>::TYPE,
+            lazy: false,
             unplaced: false,
             restores_placements: false,
-            takes: if T::FIELD { Takes::Field } else { Takes::Single },
+            takes: Takes::Single,
+            is_field_input: false,
             implicit: None,
             record_fields: &[],
             origin: None,
@@ -80,12 +118,14 @@ impl Input {
     }
 
     /// Every number must lie within these bounds. A literal outside is refused; a wired value fails the node.
+    ///
+    /// The values of a field are not checked: clamp those yourself.
     #[must_use]
     pub fn within(self, least: impl Into<f64>, most: impl Into<f64>) -> Self {
         Self { range: Some((least.into(), most.into())), ..self }
     }
 
-    /// Every number must be at least this.
+    /// Every number must be at least this, as with [`within`](Self::within).
     #[must_use]
     pub fn at_least(self, least: impl Into<f64>) -> Self {
         self.within(least, f64::INFINITY)
@@ -95,6 +135,35 @@ impl Input {
     #[must_use]
     pub fn measured_in(self, unit: &'static str) -> Self {
         Self { unit, ..self }
+    }
+
+    /// Menus and the reference show only these of its choices. Files and commands may still give any.
+    #[must_use]
+    pub fn offering(self, names: &'static [&'static str]) -> Self {
+        Self { offered: Some(names), ..self }
+    }
+
+    /// The choices to show for it. There are none unless its type is a choice.
+    pub fn choices(&self) -> &'static [&'static str] {
+        self.offered.unwrap_or_else(|| self.accepted_choices())
+    }
+
+    fn accepted_choices(&self) -> &'static [&'static str] {
+        if let Type::Choice(names) = self.value_type { names } else { &[] }
+    }
+
+    /// For a new input of a modifier that gets ports from a module. A parameter with the same label keeps the name, as
+    /// it did before there was this input, which is then `own_` and its name.
+    #[must_use]
+    pub fn shadowable(self) -> Self {
+        Self { is_shadowable: true, ..self }
+    }
+
+    pub(crate) fn check_declaration(&self) -> Result<()> {
+        if let Some(stray) = self.choices().iter().find(|name| !self.accepted_choices().contains(name)) {
+            return Err(Error::refused(format_args!("`{}` offers `{stray}`, which is none of its choices", self.name)));
+        }
+        self.check_range(&self.default)
     }
 
     /// It takes a literal only.
@@ -110,44 +179,31 @@ impl Input {
     }
 
     /// While this `Bool` is on, the node's [`unplaced`](Self::unplaced) inputs arrive where they stand after all.
-    #[doc(hidden)]
     #[must_use]
     pub fn restores_placements(self) -> Self {
         Self { restores_placements: true, ..self.unwirable() }
     }
 
-    /// A field that is wired to it makes the node's outputs fields.
-    #[doc(hidden)]
+    /// For a [`Chosen`](crate::Chosen) that a value node passes on, as a Switch does: a field that is wired to it
+    /// makes the node's outputs fields. The `FieldInput`s of a node that makes fields do so by themselves.
     #[must_use]
     pub fn lifting(self) -> Self {
         Self { takes: Takes::Lifting, ..self }
     }
 
-    /// The same, and without a wire it is that field.
-    #[doc(hidden)]
+    /// For a `FieldInput` of a [`Kind::field`](crate::Kind::field) or a [`Kind::function`](crate::Kind::function):
+    /// without a wire it is that field, such as the position of each point.
     #[must_use]
     pub fn or_else(self, implicit: Implicit) -> Self {
         Self { implicit: Some(implicit), ..self.lifting() }
     }
 
-    #[doc(hidden)]
+    /// The field that it is without a wire.
     pub fn implicit(&self) -> Option<Implicit> {
         self.implicit
     }
 
-    #[doc(hidden)]
-    #[must_use]
-    pub fn with_fields(self, record_fields: &'static [RecordField]) -> Self {
-        Self { record_fields, ..self }
-    }
-
-    #[doc(hidden)]
-    pub fn record_fields(&self) -> &'static [RecordField] {
-        self.record_fields
-    }
-
     /// Whether it takes a field as well as a single value.
-    #[doc(hidden)]
     pub fn takes_fields(&self) -> bool {
         self.takes != Takes::Single
     }
@@ -169,7 +225,7 @@ impl Input {
 
     /// What it is for.
     pub fn description(&self) -> &str {
-        self.description
+        &self.description
     }
 
     /// The least and the most that it allows.
@@ -187,19 +243,46 @@ impl Input {
         self.wirable
     }
 
-    #[doc(hidden)]
+    /// Refuses a value with a number outside its [`range`](Self::range).
     pub fn check_range(&self, value: &Value) -> Result<()> {
-        let records =
-            if let (Value::List(records), [_, ..]) = (value, self.record_fields) { &records[..] } else { &[] };
-        for (name, value) in
-            records.iter().flat_map(|record| if let Value::Record(fields) = record { &fields[..] } else { &[] })
+        if let Value::List(records) = value
+            && !self.record_fields.is_empty()
         {
-            self.record_fields
-                .iter()
-                .filter(|field| field.name == *name)
-                .try_for_each(|field| check_within(name, value, field.range))?;
+            for record in records.iter() {
+                self.check_record(record)?;
+            }
         }
         self.range.map_or(Ok(()), |range| check_within(&self.name, value, range))
+    }
+
+    fn check_record(&self, record: &Value) -> Result<()> {
+        let Value::Record(fields) = record else { return Ok(()) };
+        for (name, value) in fields.iter() {
+            if let Some(declared) = self.record_fields.iter().find(|field| field.name == *name) {
+                check_within(name, value, declared.range)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[doc(hidden)]
+impl Input {
+    #[must_use]
+    pub fn with_fields(self, record_fields: &'static [RecordField]) -> Self {
+        Self { record_fields, ..self }
+    }
+
+    pub fn record_fields(&self) -> &'static [RecordField] {
+        self.record_fields
+    }
+}
+
+/// A doc comment starts with a space.
+pub(super) fn trimmed(text: Cow<'static, str>) -> Cow<'static, str> {
+    match text {
+        Cow::Borrowed(text) => text.trim_ascii().into(),
+        Cow::Owned(text) => text.trim_ascii().to_owned().into(),
     }
 }
 
@@ -216,15 +299,24 @@ fn check_within(name: &str, value: &Value, (least, most): (f64, f64)) -> Result<
 pub struct Output {
     pub(crate) name: Cow<'static, str>,
     pub(crate) value_type: Type,
-    description: &'static str,
+    description: Cow<'static, str>,
     /// On an instance, the id of the output node that it comes from.
     pub(crate) origin: Option<Arc<str>>,
 }
 
 impl Output {
-    #[doc(hidden)]
-    pub fn new<T: PortType>(name: &'static str, description: &'static str) -> Self {
-        Self { name: name.into(), value_type: T::TYPE, description: description.trim_ascii(), origin: None }
+    /// An output of that Rust type, for a [`KindBuilder`](crate::KindBuilder).
+    pub fn new<T: PortType>(name: impl Into<Cow<'static, str>>, description: impl Into<Cow<'static, str>>) -> Self {
+        Self::of_type(name, description, T::TYPE)
+    }
+
+    /// The same for a type that is known only at run time.
+    pub fn of_type(
+        name: impl Into<Cow<'static, str>>,
+        description: impl Into<Cow<'static, str>>,
+        value_type: Type,
+    ) -> Self {
+        Self { name: name.into(), value_type, description: trimmed(description.into()), origin: None }
     }
 
     /// The name that scripts and files use.
@@ -239,6 +331,6 @@ impl Output {
 
     /// What it gives.
     pub fn description(&self) -> &str {
-        self.description
+        &self.description
     }
 }

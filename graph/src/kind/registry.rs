@@ -13,12 +13,14 @@ impl Registry {
     ///
     /// A built-in kind that is newer than the first release takes no name: yours replaces it.
     pub fn add(&mut self, mut kind: Kind) -> Result<()> {
-        if self.0.get(kind.name()).is_some_and(|own| !own.gives_way) || kind.name() == Kind::root().name() {
+        if self.0.get(kind.name()).is_some_and(|own| !own.is_shadowable) || kind.name() == Kind::root().name() {
             return Err(Error::refused(format_args!("there already is a kind `{}`", kind.name())));
         }
+        kind.resolve_role_inputs().map_err(|error| error.at(kind.name()))?;
         kind.check_declaration().map_err(|error| error.at(kind.name()))?;
         if let Some(replaced) = self.0.get(kind.name()) {
-            (kind.since, kind.is_namesake) = (replaced.since, true);
+            kind.since = replaced.since;
+            kind.is_namesake = true;
         }
         self.0.insert(kind.name().into(), Arc::new(kind));
         Ok(())
@@ -48,7 +50,8 @@ impl Registry {
     }
 
     pub(crate) fn why_unknown(&self, kind: &Kind) -> Error {
-        let (name, since) = (kind.name(), kind.since);
+        let name = kind.name();
+        let since = kind.since;
         let error = self.get(name).err().unwrap_or_else(|| {
             let cure = format!("the built-in one needs `version: {since}` in the file, and no `foreign`");
             Error::refused(format_args!("its kind is another program's `{name}`; {cure}"))

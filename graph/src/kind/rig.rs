@@ -1,13 +1,8 @@
 //! What a skin keeps of its bones, and what its body is told of them.
 
-use super::PortId;
+use super::RoleInput;
 use crate::document::NodeRecord;
 use glam::DAffine3;
-
-// The inputs that a skin declares, in this order.
-pub const SKELETON: PortId = PortId::own(0);
-pub const BINDINGS: PortId = PortId::own(1);
-pub const AUTOMATIC: PortId = PortId::own(2);
 
 crate::record! {
     /// One bone of a skin.
@@ -38,6 +33,9 @@ impl NodeRecord {
     }
 
     pub fn bindings(&self) -> Vec<Binding> {
-        self.is_skin().then(|| self.literal(BINDINGS).to()).flatten().unwrap_or_default()
+        if !self.is_skin() {
+            return Vec::new();
+        }
+        self.literal(self.port(RoleInput::Bindings)).to().unwrap_or_default()
     }
 }

@@ -2,7 +2,7 @@
 
 use super::simulation::Start;
 use super::{Declared, Moment, Run};
-use crate::{Fixture, Geometry, Material, Result, Value};
+use crate::{CameraOrLight, Geometry, Material, Result, Value};
 use glam::DAffine3;
 use std::sync::Arc;
 
@@ -31,13 +31,13 @@ pub trait Combine: Declared {
 }
 
 /// A placed node that is a camera or a light.
-pub trait Fix: Declared {
-    /// What it adds to a picture.
-    fn fixture(self) -> Result<Fixture>;
+pub trait MakeCameraOrLight: Declared {
+    /// What it adds to the evaluated scene.
+    fn camera_or_light(self) -> Result<CameraOrLight>;
 }
 
 /// A node that acts on what its definition holds after it.
-pub trait Order: Declared {
+pub trait OrderedElement: Declared {
     /// What it does there.
     fn element(self) -> Element;
 }
@@ -50,16 +50,6 @@ pub enum Element {
     Identity,
     /// Becomes the material of whatever has none.
     Pen(Arc<Material>),
-}
-
-/// How a value node works on fields.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Lifted {
-    pub kernel: fn(&[Value], &mut Moment) -> Result<crate::field::Kernel>,
-    pub reads_elements: bool,
-    /// Whether its role's body is there for single values.
-    pub has_singles: bool,
-    pub gathers: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,7 +67,7 @@ pub(crate) enum Role {
     Value(fn(&[Value], &mut Moment) -> Result<Value>),
     Group,
     Source(GeometryBody),
-    Fixture(fn(&[Value]) -> Result<Fixture>),
+    CameraOrLight(fn(&[Value]) -> Result<CameraOrLight>),
     /// A modifier whose effect is its own placement, about a pivot.
     Pivoted,
     Modifier(GeometryBody),
@@ -108,7 +98,7 @@ impl Role {
     pub fn is_placed(&self) -> bool {
         matches!(
             self,
-            Self::Group | Self::Source(_) | Self::Fixture(_) | Self::Pivoted | Self::Skin(_) | Self::Instance
+            Self::Group | Self::Source(_) | Self::CameraOrLight(_) | Self::Pivoted | Self::Skin(_) | Self::Instance
         )
     }
 
@@ -130,6 +120,18 @@ impl Role {
 
     pub fn modifies_geometry(&self) -> bool {
         matches!(self, Self::Modifier(_) | Self::Combiner(_) | Self::Skin(_) | Self::Simulator(_))
+    }
+
+    pub fn geometry_body(&self) -> Option<GeometryBody> {
+        match *self {
+            Self::Source(body) | Self::Modifier(body) | Self::Combiner(body) | Self::Skin(body) => Some(body),
+            _ => None,
+        }
+    }
+
+    /// Whether what it holds is part of its `geometry`. A definition's is drawn only through instances.
+    pub fn has_content(&self) -> bool {
+        self.holds() && !self.is_definition()
     }
 
     /// Whether it has geometry of its own.

@@ -1,19 +1,19 @@
 //! What a node's body can ask for, besides its inputs.
 
-use super::PortId;
-use crate::field::{Elements, Operand};
-use crate::geometry::{Placements, Positions, Topology};
-use crate::limit::within_limit;
-use crate::{Domain, Error, Geometry, Lazy, Mesh, Monitor, PortType, Result, Type, Value};
-use glam::{DAffine3, Vec4};
-use rustc_hash::FxHashMap;
+use super::{InstanceRequest, Kind, PortId};
+use crate::document::NodeRecord;
+use crate::geometry::{GeometryInternals, Topology, losses_in_realizing};
+use crate::{Error, Geometry, Host, Lazy, Limit, Mesh, Monitor, PortType, Result, Type, Value};
+use glam::DAffine3;
 use std::any::{Any, TypeId};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// The evaluator, as a value node sees it.
-pub(crate) trait Surroundings {
+pub(crate) trait ValueContext {
+    fn node(&self) -> &NodeRecord;
     fn frame(&mut self) -> f64;
     fn fps(&mut self) -> f64;
+    fn host(&self) -> &Host;
 
     /// `None` while the input is not yet evaluated. The body is then run again once it is.
     fn lazy(&mut self, port: PortId, frame: Option<f64>) -> Option<Value>;
@@ -21,7 +21,7 @@ pub(crate) trait Surroundings {
 }
 
 /// One run of a value node. What the node asks for here is what makes it run again.
-pub struct Moment<'a>(pub(crate) &'a mut dyn Surroundings);
+pub struct Moment<'a>(pub(crate) &'a mut dyn ValueContext);
 
 impl Moment<'_> {
     /// The frame being evaluated.
@@ -32,6 +32,11 @@ impl Moment<'_> {
     /// The frame being evaluated, in seconds.
     pub fn seconds(&mut self) -> f64 {
         self.0.frame() / self.0.fps()
+    }
+
+    /// The files and the limits of the scene.
+    pub fn host(&self) -> &Host {
+        self.0.host()
     }
 
     /// The value of a lazy input. Pass its error on with `?`: that is how the node waits for the value.
@@ -68,98 +73,43 @@ pub(crate) struct Prepared {
 
 /// One run of a node that makes geometry, possibly on another thread.
 pub struct Run<'a> {
-    pub(crate) limit: u64,
+    pub(crate) kind: &'a Kind,
+    pub(crate) host: &'a Host,
     pub(crate) monitor: &'a Monitor,
     pub(crate) prepared: Option<Prepared>,
-    pub(crate) warnings: Vec<String>,
+    pub(crate) warnings: Mutex<Vec<String>>,
     pub(crate) to_world: DAffine3,
     /// What the node gives the parameters of its module, as (label, type, value).
     pub(crate) parameters: Vec<(Arc<str>, Type, Value)>,
     pub(crate) most_variants: u64,
-    pub(crate) orders: Vec<Order>,
+    pub(crate) instance_requests: Vec<InstanceRequest>,
     pub(crate) posing: Option<Arc<super::Posing>>,
 }
 
-/// Copies of a module that a modifier wants added to its result. They are filled in afterwards, so that an edit of the
-/// module does not run the modifier again.
-#[derive(PartialEq)]
-pub(crate) struct Order {
-    /// Which of the wires into its first input.
-    pub design: usize,
-    pub arguments: Vec<(Arc<str>, Value)>,
-    pub placements: Arc<Placements>,
-}
-
-#[doc(hidden)]
 impl Run<'_> {
-    pub fn elements<'m>(&self, mesh: &'m Mesh, domain: Domain) -> Elements<'m> {
-        Elements::new(mesh, domain, self.to_world)
-    }
-
     /// For a skin.
+    #[doc(hidden)]
     pub fn posing(&self) -> Arc<super::Posing> {
         self.posing.clone().unwrap_or_default()
     }
 
-    /// Whether [`order`](Self::order) will read its elements.
-    pub fn has_field_parameters(&self) -> bool {
-        self.parameters.iter().any(|(.., value)| matches!(value, Value::Field(_)))
+    /// The files and the limits of the scene.
+    pub fn host(&self) -> &Host {
+        self.host
     }
 
-    /// Orders a copy for each placement, of the design at that index in `designs`, or else of the first.
-    pub fn order(&mut self, placements: Placements, designs: &[usize], elements: &Elements) -> Result<()> {
-        let (fields, singles): (Vec<_>, Vec<_>) =
-            self.parameters.iter().partition(|(.., value)| matches!(value, Value::Field(_)));
-        let singles = || singles.iter().map(|(label, _, value)| (label.clone(), value.clone()));
-        if fields.is_empty() && designs.is_empty() {
-            self.orders.push(Order { design: 0, arguments: singles().collect(), placements: Arc::new(placements) });
-            return Ok(());
-        }
-        let columns = Vec::from_iter(fields.iter().map(|(.., field)| crate::field::numbers(field, elements, 4)));
-        let (mut known, mut groups) = (FxHashMap::default(), Vec::new());
-        for copy in 0..placements.positions.len() {
-            let (design, numbers) = (
-                designs.get(copy).copied().unwrap_or(0),
-                columns.iter().map(|column| Vec4::from_slice(&column[4 * copy..])),
-            );
-            let values = || {
-                fields
-                    .iter()
-                    .zip(numbers.clone())
-                    .map(|((label, wanted, _), numbers)| (label.clone(), wanted.with_lanes(numbers)))
-            };
-            let key = (design, Vec::from_iter(values().flat_map(|(_, value)| Operand::of(&value).bits())));
-            let group = *known.entry(key).or_insert(groups.len());
-            if group == groups.len() {
-                let too_many = |error: Error| error.at("the copies have too many distinct parameters");
-                within_limit(group as u64 + 1, self.most_variants).map_err(too_many)?;
-                if !numbers.clone().all(Vec4::is_finite) {
-                    return Err(Error::refused(format_args!("a parameter of copy {copy} is not finite")));
-                }
-                groups.push((design, Vec::from_iter(singles().chain(values())), Vec::new(), Vec::new()));
-            }
-            let (.., positions, axes) = &mut groups[group];
-            positions.push(placements.positions[copy]);
-            axes.extend(placements.axes.get(copy));
-        }
-        self.orders.extend(groups.into_iter().map(|(design, arguments, positions, axes)| Order {
-            design,
-            arguments,
-            placements: Arc::new(Placements { positions: Arc::new(Positions(positions)), axes }),
-        }));
-        Ok(())
-    }
-}
-
-impl Run<'_> {
     /// Fails if a result of that many points and faces would be over the limit. Call it before taking memory.
     pub fn reserve(&self, elements: u64) -> Result<()> {
-        within_limit(elements, self.limit)
+        self.host.limits().check(Limit::Elements, elements)
     }
 
-    /// The geometry as one mesh, within the limit.
+    /// The geometry as one mesh, within the limit. The node warns of what one mesh cannot hold.
     pub fn realize(&self, geometry: &Geometry) -> Result<Mesh> {
-        geometry.realize(self.limit)
+        let mesh = geometry.realize(self.host.limits().get(Limit::Elements))?;
+        if !geometry.children().is_empty() {
+            self.add_warnings(losses_in_realizing(geometry));
+        }
+        Ok(mesh)
     }
 
     /// Fails once the evaluation is cancelled. Call it now and then in long work.
@@ -169,10 +119,14 @@ impl Run<'_> {
 
     /// Shows a warning on the node.
     pub fn warn(&mut self, message: impl Into<String>) {
-        self.warnings.push(message.into());
+        self.add_warnings([message.into()]);
     }
 
-    /// Data made from the mesh's faces and lines and from `settings`, kept for this object while only positions change.
+    fn add_warnings(&self, messages: impl IntoIterator<Item = String>) {
+        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).extend(messages);
+    }
+
+    /// Data made from the mesh's topology and from `settings`, kept for this object while only positions change.
     ///
     /// `make` must read nothing else: it captures nothing, and looks at neither positions nor attributes.
     pub fn prepare<Settings, Data, Make>(&mut self, mesh: &Mesh, settings: Settings, make: Make) -> Result<Arc<Data>>
@@ -182,15 +136,16 @@ impl Run<'_> {
         Make: FnOnce(&Mesh, &Settings) -> Result<Data> + 'static,
     {
         const { assert!(size_of::<Make>() == 0, "`make` must capture nothing: pass what it needs as `settings`") };
+        let topology = Topology::of(mesh);
         let maker = TypeId::of::<Make>();
         let kept = self.prepared.as_ref().filter(|kept| {
-            kept.maker == maker && kept.settings.downcast_ref() == Some(&settings) && kept.topology == mesh.topology
+            kept.maker == maker && kept.settings.downcast_ref() == Some(&settings) && kept.topology == *topology
         });
         if let Some(data) = kept.and_then(|kept| kept.data.clone().downcast().ok()) {
             return Ok(data);
         }
         let data = Arc::new(make(mesh, &settings)?);
-        let topology = mesh.topology.clone();
+        let topology = topology.clone();
         self.prepared = Some(Prepared { maker, topology, settings: Arc::new(settings), data: data.clone() });
         Ok(data)
     }

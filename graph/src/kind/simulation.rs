@@ -1,13 +1,7 @@
 //! What a modifier that carries a state through time is given, and what it supplies.
 
-use super::PortId;
 use crate::{Geometry, Result, Value};
 use glam::DAffine3;
-
-// The inputs that such a kind declares, in this order.
-pub(crate) const COLLIDERS: PortId = PortId::own(0);
-pub(crate) const FRAMES: [PortId; 2] = [PortId::own(1), PortId::own(2)];
-pub(crate) const CACHE: PortId = PortId::own(3);
 
 /// The clock that inputs are sampled on. Frames at 24, 30 and 60 a second all fall on it.
 pub const TICKS_IN_A_SECOND: f64 = 120.0;

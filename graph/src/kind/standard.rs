@@ -55,7 +55,7 @@ pub fn inputs_of(role: &Role) -> &'static [PortId] {
         Role::Modifier(_) | Role::Combiner(_) | Role::Simulator(_) => &[ENABLED, VISIBLE, MATERIAL],
         Role::Skin(_) => &[ENABLED, POSITION, ROTATION, SCALE, OFFSET, VISIBLE, MATERIAL],
         Role::Pivoted => &[ENABLED, POSITION, ROTATION, SCALE, OFFSET, PIVOT_MODE, PIVOT, VISIBLE, MATERIAL],
-        Role::Group | Role::Source(_) | Role::Fixture(_) | Role::Instance => {
+        Role::Group | Role::Source(_) | Role::CameraOrLight(_) | Role::Instance => {
             &[POSITION, ROTATION, SCALE, OFFSET, VISIBLE, MATERIAL]
         }
     }
@@ -68,6 +68,8 @@ pub fn outputs_of(role: &Role) -> &'static [PortId] {
             &[OBJECT, GEOMETRY]
         }
         Role::Pivoted => &[OBJECT, GEOMETRY, WORLD, HANDLE],
-        Role::Group | Role::Source(_) | Role::Fixture(_) | Role::Skin(_) | Role::Instance => &[OBJECT, GEOMETRY, WORLD],
+        Role::Group | Role::Source(_) | Role::CameraOrLight(_) | Role::Skin(_) | Role::Instance => {
+            &[OBJECT, GEOMETRY, WORLD]
+        }
     }
 }

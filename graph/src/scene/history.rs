@@ -1,7 +1,7 @@
 //! Undo steps, and the draft: a step that a drag makes again and again until it ends.
 
 use super::Scene;
-use super::mirror::Deed;
+use super::mirror::JournalEntry;
 use crate::document::Change;
 use crate::{Edit, Result};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -19,7 +19,7 @@ impl Default for Version {
 }
 
 #[derive(Clone)]
-pub(crate) struct Step {
+pub(crate) struct UndoStep {
     pub name: String,
     /// The state after it.
     pub version: Version,
@@ -29,9 +29,9 @@ pub(crate) struct Step {
 #[derive(Clone, Default)]
 pub(super) struct History {
     origin: Version,
-    undo: Vec<Step>,
-    redo: Vec<Step>,
-    draft: Option<Step>,
+    undo: Vec<UndoStep>,
+    redo: Vec<UndoStep>,
+    draft: Option<UndoStep>,
 }
 
 impl Scene {
@@ -50,64 +50,74 @@ impl Scene {
     /// Takes back the last step. `false` if there is none.
     pub fn undo(&mut self) -> bool {
         self.keep_draft();
-        self.note(|| Deed::Undo);
-        let reverted = self.history.undo.pop().map(|step| self.revert(step));
+        self.note(|| JournalEntry::Undo);
+        let Some(step) = self.history.undo.pop() else { return false };
+        let reverted = self.revert(step);
+        self.history.redo.push(reverted);
         self.tell_watchers();
-        reverted.map(|step| self.history.redo.push(step)).is_some()
+        true
     }
 
     /// Makes the last undone step again. `false` if there is none.
     pub fn redo(&mut self) -> bool {
         self.keep_draft();
-        self.note(|| Deed::Redo);
-        let reverted = self.history.redo.pop().map(|step| self.revert(step));
+        self.note(|| JournalEntry::Redo);
+        let Some(step) = self.history.redo.pop() else { return false };
+        let reverted = self.revert(step);
+        self.history.undo.push(reverted);
         self.tell_watchers();
-        reverted.map(|step| self.history.undo.push(step)).is_some()
+        true
     }
 
     /// Forgets what could be undone and redone.
     pub fn clear_history(&mut self) {
-        self.note(|| Deed::ClearHistory);
+        self.note(|| JournalEntry::ClearHistory);
         self.history = History { origin: self.version(), ..History::default() };
     }
 
-    fn run<T>(&mut self, commands: impl FnOnce(&mut Edit) -> Result<T>) -> Result<(T, Option<Made>)> {
+    fn run<T>(&mut self, commands: impl FnOnce(&mut Edit) -> Result<T>) -> Result<(T, Option<Committed>)> {
         let mut edit = Edit::new(self);
         let answer = commands(&mut edit)?;
         Ok((answer, edit.commit()?))
     }
 
     /// Takes a step that has just been made as the draft.
-    fn begin(&mut self, made: Option<Made>) {
-        self.history.draft = made.map(|Made { undoing, forward }| {
-            self.note(|| Deed::Draft(Step { name: undoing.name.clone(), version: undoing.version, changes: forward }));
-            undoing
+    fn begin(&mut self, made: Option<Committed>) {
+        self.history.draft = None;
+        let Some(Committed { undoing, forward }) = made else { return };
+        self.note(|| {
+            JournalEntry::Draft(UndoStep { name: undoing.name.clone(), version: undoing.version, changes: forward })
         });
+        self.history.draft = Some(undoing);
     }
 
     /// Makes a step that a mirror made, as the draft.
-    pub(super) fn repeat(&mut self, mut step: Step) {
-        step.changes.iter_mut().for_each(|change| self.make(change));
+    pub(super) fn repeat(&mut self, mut step: UndoStep) {
+        for change in &mut step.changes {
+            self.make(change);
+        }
         self.history.draft = Some(step);
     }
 
-    fn revert(&mut self, mut step: Step) -> Step {
+    fn revert(&mut self, mut step: UndoStep) -> UndoStep {
         step.changes.reverse();
-        step.changes.iter_mut().for_each(|change| self.make(change));
+        for change in &mut step.changes {
+            self.make(change);
+        }
         step
     }
 
     pub(super) fn revert_draft(&mut self) {
         if let Some(step) = self.history.draft.take() {
-            self.note(|| Deed::DropDraft);
+            self.note(|| JournalEntry::DropDraft);
             self.revert(step);
         }
     }
 }
 
 /// What an edit leaves behind.
-pub(crate) struct Made {
-    pub undoing: Step,
+pub(crate) struct Committed {
+    pub undoing: UndoStep,
     /// Its changes as they were given, if the scene has a mirror.
     pub forward: Vec<Change>,
 }
@@ -126,7 +136,7 @@ impl Scene {
                 commands(edit)
             })
             .inspect_err(|_| self.history.draft = former.map(|step| self.revert(step)))?;
-        self.note(|| Deed::DropDraft);
+        self.note(|| JournalEntry::DropDraft);
         self.begin(made);
         self.tell_watchers();
         Ok(answer)
@@ -135,7 +145,7 @@ impl Scene {
     /// Turns the draft into an undo step.
     pub fn keep_draft(&mut self) {
         if let Some(mut step) = self.history.draft.take() {
-            self.note(|| Deed::KeepDraft);
+            self.note(|| JournalEntry::KeepDraft);
             step.changes.shrink_to_fit();
             self.history.undo.push(step);
             self.history.redo.clear();
@@ -150,7 +160,8 @@ impl Scene {
 
     /// Whether commands would succeed. Nothing changes.
     pub fn rehearse(&mut self, commands: impl FnOnce(&mut Edit) -> Result<()>) -> Result<()> {
-        let (outline, mut edit) = (self.outline, Edit::new(self));
+        let outline = self.outline;
+        let mut edit = Edit::new(self);
         let verdict = commands(&mut edit).and_then(|()| edit.judge());
         drop(edit);
         self.outline = outline;

@@ -2,6 +2,7 @@
 
 use super::{Node, Scene, WireEnd};
 use crate::document::Slot;
+use crate::eval::{Evaluator, Settings};
 use crate::kind::Role;
 use crate::kind::standard::{self, PivotMode};
 use crate::{Input, Type, Value};
@@ -12,7 +13,7 @@ use std::sync::Arc;
 pub struct NodeKey(pub(super) Slot);
 
 /// One of the declared inputs of a node, as it stands.
-pub struct Field<'a> {
+pub struct InputState<'a> {
     /// Its declaration.
     pub input: &'a Input,
     /// What it takes on this node.
@@ -81,9 +82,39 @@ impl Scene {
         self.evaluator.settings.runs_bodies = allow;
     }
 
+    /// The first and the last frame that each simulation has cached.
+    pub fn cached_frames(&self) -> Vec<[f64; 2]> {
+        self.evaluator.recorded_frames(&self.document)
+    }
+
+    /// For use within [`Self::at`], which comes back.
+    pub fn seek_quietly(&mut self, frame: f64) {
+        self.evaluator.seek(frame);
+    }
+
+    /// The half of a reload that leaves the document alone. [`Edit::relink`](crate::Edit::relink) is the other.
+    pub fn forget_outdated_links(&mut self) -> Vec<String> {
+        let outdated = self.evaluator.outdated_links();
+        for &slot in &outdated {
+            self.evaluator.forget_link(slot);
+        }
+        outdated.iter().map(|&slot| self.document[slot].id.to_string()).collect()
+    }
+
+    /// Whether any linked file has been read.
+    pub fn has_links(&self) -> bool {
+        self.evaluator.has_links()
+    }
+
+    /// In place of the limit of elements that it was made with. Everything is evaluated again.
+    pub fn set_element_limit(&mut self, limit: u64) {
+        let host = self.host().clone().with_limit(crate::Limit::Elements, limit);
+        self.evaluator = Evaluator::new(&self.document, Settings { host, ..self.evaluator.settings.clone() });
+    }
+
     /// In place of the process's limit.
     pub fn set_cache_bytes(&mut self, most: u64) {
-        self.evaluator.settings.cache_bytes = most;
+        self.evaluator.settings.host = self.host().clone().with_limit(crate::Limit::CacheBytes, most);
     }
 
     /// Starts to time bodies, which costs more than the smallest of them.
@@ -192,7 +223,10 @@ impl<'a> Node<'a> {
 
     /// The module that it is an instance of.
     pub fn module(self) -> Option<Self> {
-        self.document.called_by(self.slot).filter(|_| self.is_instance()).map(|slot| Self { slot, ..self })
+        if !self.is_instance() {
+            return None;
+        }
+        self.document.called_by(self.slot).map(|slot| Self { slot, ..self })
     }
 
     /// For each wire that leaves it: the node and the input that it enters, and the output.
@@ -222,17 +256,17 @@ impl<'a> Node<'a> {
         record.wires.iter().map(move |wire| (record.kind.input(wire.input).name(), self.end(wire.from, wire.output)))
     }
 
-    pub fn fields(self) -> impl Iterator<Item = Field<'a>> {
-        self.kind().input_ids().map(move |port| self.field_at(port))
+    pub fn input_states(self) -> impl Iterator<Item = InputState<'a>> {
+        self.kind().input_ids().map(move |port| self.state_of(port))
     }
 
-    pub fn field(self, name: &str) -> Option<Field<'a>> {
-        self.kind().input_ids().find(|&port| self.kind().input(port).name() == name).map(|port| self.field_at(port))
+    pub fn input_state(self, name: &str) -> Option<InputState<'a>> {
+        self.kind().input_ids().find(|&port| self.kind().input(port).name() == name).map(|port| self.state_of(port))
     }
 
-    fn field_at(self, port: crate::kind::PortId) -> Field<'a> {
+    fn state_of(self, port: crate::kind::PortId) -> InputState<'a> {
         let record = self.record();
-        Field {
+        InputState {
             input: record.kind.input(port),
             value_type: record.input_type(port),
             literal: record.literal(port),

@@ -1,12 +1,12 @@
 //! Two scenes that stay alike, history included, so that one can evaluate while the other is edited.
 
 use super::Scene;
-use super::history::Step;
+use super::history::UndoStep;
 use crate::Monitor;
 use crate::eval::{Evaluator, Settings};
 
-pub(super) enum Deed {
-    Draft(Step),
+pub(super) enum JournalEntry {
+    Draft(UndoStep),
     KeepDraft,
     DropDraft,
     Undo,
@@ -18,12 +18,12 @@ pub(super) enum Deed {
 
 /// What a scene has done, for its mirror to follow.
 #[derive(Default)]
-pub struct Journal(Vec<Deed>);
+pub struct Journal(Vec<JournalEntry>);
 
 impl Journal {
     /// Whether it has taken another document.
     pub fn replaces(&self) -> bool {
-        self.0.iter().any(|deed| matches!(deed, Deed::Replace(_)))
+        self.0.iter().any(|entry| matches!(entry, JournalEntry::Replace(_)))
     }
 
     /// Whether it has done nothing.
@@ -33,9 +33,9 @@ impl Journal {
 }
 
 impl Scene {
-    pub(super) fn note(&mut self, deed: impl FnOnce() -> Deed) {
+    pub(super) fn note(&mut self, entry: impl FnOnce() -> JournalEntry) {
         if let Some(journal) = &mut self.journal {
-            journal.0.push(deed());
+            journal.0.push(entry());
         }
     }
 
@@ -66,26 +66,30 @@ impl Scene {
 
     /// Adds what it has done since the last call to `journal`.
     pub fn report_to(&mut self, journal: &mut Journal) {
-        journal.0.extend(self.journal.iter_mut().flat_map(|own| own.0.drain(..)));
+        if let Some(own) = &mut self.journal {
+            journal.0.append(&mut own.0);
+        }
     }
 
     /// Does what its mirror did.
     pub fn follow(&mut self, journal: Journal) {
-        let (own, watchers) = (self.journal.take(), std::mem::take(&mut self.watchers));
-        for deed in journal.0 {
-            match deed {
-                Deed::Draft(step) => self.repeat(step),
-                Deed::KeepDraft => self.keep_draft(),
-                Deed::DropDraft => self.revert_draft(),
-                Deed::Undo => drop(self.undo()),
-                Deed::Redo => drop(self.redo()),
-                Deed::ClearHistory => self.clear_history(),
-                Deed::Seek(frame) => self.evaluator.seek(frame),
-                Deed::Replace(other) => self.replace(*other),
+        let own = self.journal.take();
+        let watchers = std::mem::take(&mut self.watchers);
+        for entry in journal.0 {
+            match entry {
+                JournalEntry::Draft(step) => self.repeat(step),
+                JournalEntry::KeepDraft => self.keep_draft(),
+                JournalEntry::DropDraft => self.revert_draft(),
+                JournalEntry::Undo => drop(self.undo()),
+                JournalEntry::Redo => drop(self.redo()),
+                JournalEntry::ClearHistory => self.clear_history(),
+                JournalEntry::Seek(frame) => self.evaluator.seek(frame),
+                JournalEntry::Replace(other) => self.replace(*other),
             }
         }
         // Listeners hear once, so that a draft's way back to its start is not news.
-        (self.journal, self.watchers) = (own, watchers);
+        self.journal = own;
+        self.watchers = watchers;
         self.tell_watchers();
     }
 }

@@ -1,31 +1,32 @@
 //! A document together with its history and its results.
 
+mod changes;
+mod evaluated;
 mod history;
 mod inspect;
 mod links;
 mod mirror;
 mod node;
-mod picture;
 mod skins;
 mod time;
 mod watch;
 
+pub use changes::Changes;
+pub use evaluated::{EvaluatedNode, EvaluatedScene, Stats};
 pub use history::Version;
-pub(crate) use history::{Made, Step};
-pub use inspect::{Field, NodeKey, Times};
+pub(crate) use history::{Committed, UndoStep};
+pub use inspect::{InputState, NodeKey, Times};
 pub use mirror::Journal;
 pub use node::{InputPort, Node, OutputPort, WireEnd};
-pub use picture::{Item, Picture, Stats};
 pub use skins::Skinning;
 pub use watch::Event;
 
 use crate::document::{Change, Document, Slot, Swap};
 use crate::error::not_found;
-use crate::eval::{Attempt, ContextId, Evaluator, Settings};
-use crate::kind::interface::VALUE;
-use crate::kind::{nesting_port, standard};
-use crate::{Error, Monitor, Registry, Result, Value, disk, file};
-use mirror::Deed;
+use crate::eval::{ContextId, Evaluator, Query, Settings};
+use crate::kind::{RoleInput, nesting_port, standard};
+use crate::{Error, Host, Monitor, Registry, Result, Value, disk, file};
+use mirror::JournalEntry;
 use std::path::Path;
 
 /// A document of nodes, with its undo history and its kept results.
@@ -66,11 +67,16 @@ pub struct Diagnostic {
 impl Scene {
     /// An empty scene whose nodes can be of these kinds.
     pub fn new(kinds: Registry) -> Self {
-        Self::of(Document::default(), kinds)
+        Self::with_host(kinds, Host::default())
     }
 
-    fn of(document: Document, kinds: Registry) -> Self {
-        let evaluator = Evaluator::new(&document, Settings::new(kinds));
+    /// The same, with the files and the limits of that host.
+    pub fn with_host(kinds: Registry, host: Host) -> Self {
+        Self::of(Document::default(), kinds, host)
+    }
+
+    fn of(document: Document, kinds: Registry, host: Host) -> Self {
+        let evaluator = Evaluator::new(&document, Settings::new(kinds, host));
         Self::with(document, evaluator)
     }
 
@@ -80,7 +86,12 @@ impl Scene {
 
     /// Reads the text of a scene file. Paths in it are relative to `folder`.
     pub fn from_ron(text: &str, folder: &Path, kinds: Registry) -> Result<Self> {
-        let mut scene = Self::of(file::read(text, folder, &kinds)?, kinds);
+        Self::from_ron_with_host(text, folder, kinds, Host::default())
+    }
+
+    /// The same, with the files and the limits of that host.
+    pub fn from_ron_with_host(text: &str, folder: &Path, kinds: Registry, host: Host) -> Result<Self> {
+        let mut scene = Self::of(file::read(text, folder, &kinds, &host)?, kinds, host);
         scene.relink()?;
         scene.clear_history();
         Ok(scene)
@@ -88,22 +99,23 @@ impl Scene {
 
     /// The text of its scene file, for a file in `folder`.
     pub fn to_ron(&self, folder: &Path) -> Result<String> {
-        file::write(&self.document, folder)
+        file::write(&self.document, folder, self.host())
     }
 
     /// Writes its scene file. If that fails, a file that was there stays as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let text = self.to_ron(disk::folder_of(path.as_ref()))?;
-        disk::Staged::new(path.as_ref(), |out| Ok(out.write_all(text.as_bytes())?))?.commit()
+        self.host().write(path.as_ref(), text.as_bytes())
     }
 
-    /// Takes over the document and the history of another scene. Listeners, the monitor and the limit stay.
+    /// Takes over the document and the history of another scene. Listeners, the monitor and the host stay.
     pub fn replace(&mut self, mut other: Self) {
-        self.note(|| Deed::Replace(Box::new(other.twin())));
+        self.note(|| JournalEntry::Replace(Box::new(other.twin())));
         let Settings { registry, frame, .. } = other.evaluator.settings;
         other.evaluator =
             Evaluator::new(&other.document, Settings { registry, frame, ..self.evaluator.settings.clone() });
-        (other.journal, other.outline) = (self.journal.take(), self.outline + 1);
+        other.journal = self.journal.take();
+        other.outline = self.outline + 1;
         other.watchers = std::mem::take(&mut self.watchers);
         *self = other;
         self.tell_watchers();
@@ -114,22 +126,23 @@ impl Scene {
         &self.evaluator.settings.registry
     }
 
+    /// Its files and its limits.
+    pub fn host(&self) -> &Host {
+        &self.evaluator.settings.host
+    }
+
     pub(crate) fn make(&mut self, change: &mut Change) {
         self.document.make(change);
         self.evaluator.notice(&self.document, change);
         let is_wirable = |port| self.document[change.slot].kind.input(port).wirable;
-        self.outline += u64::from(!matches!(change.part, Swap::Literal(port, _) if is_wirable(port)));
+        if !matches!(change.part, Swap::Literal(port, _) if is_wirable(port)) {
+            self.outline += 1;
+        }
     }
 
     /// The most points and faces that one result, query or export may have.
     pub fn element_limit(&self) -> u64 {
-        self.evaluator.settings.limit
-    }
-
-    /// Changes that limit for one scene, as tests must, since they share a process. Everything is evaluated again.
-    #[doc(hidden)]
-    pub fn set_element_limit(&mut self, limit: u64) {
-        self.evaluator = Evaluator::new(&self.document, Settings { limit, ..self.evaluator.settings.clone() });
+        self.evaluator.settings.element_limit()
     }
 
     /// A handle by which another thread can follow and cancel evaluation.
@@ -145,40 +158,46 @@ impl Scene {
     }
 
     /// The errors and warnings of the results that are up to date.
-    #[doc(hidden)]
     pub fn findings(&self) -> Evaluation {
         let notes = self.evaluator.notes(&self.document);
-        let [errors, warnings] = [true, false].map(|is_error| {
+        let diagnostics = |is_error: bool| {
             let wanted = notes.iter().filter(|note| note.is_error == is_error);
             let mut found: Vec<_> = wanted
                 .map(|note| Diagnostic { node: self.document[note.node].id.to_string(), message: note.message.clone() })
                 .collect();
             found.sort();
             found
-        });
-        Evaluation { ran: 0, errors, warnings }
+        };
+        Evaluation { ran: 0, errors: diagnostics(true), warnings: diagnostics(false) }
     }
 
     /// The value of an input or an output. Refused if the node fails.
     pub fn get(&mut self, node: &str, port: &str) -> Result<Value> {
         let slot = self.document.find(node)?;
-        let (record, kind) = (&self.document[slot], self.document[slot].kind.clone());
-        if let Some(index) = nesting_port(port).filter(|&index| kind.holds() && index <= record.held.len()) {
+        let record = &self.document[slot];
+        let kind = self.document[slot].kind.clone();
+        if let Some(index) = nesting_port(port)
+            && kind.holds()
+            && index <= record.held.len()
+        {
             return Ok(record
                 .held
                 .get(index)
                 .map_or(Value::None, |&held| Value::Object(self.document[held].id.clone())));
         }
         let value = match (kind.output_ids().find(|&id| kind.output(id).name() == port), kind.find_input(port)) {
-            (Some(output), _) => self.ask(slot, |attempt| attempt.output_in(ContextId::ROOT, slot, output))?,
-            (None, Ok(standard::PIVOT)) => Some(self.ask(slot, |attempt| attempt.pivot(slot))?.into()),
+            (Some(output), _) => self.ask(slot, |query| query.output_in(ContextId::ROOT, slot, output))?,
+            (None, Ok(standard::PIVOT)) => Some(self.ask(slot, |query| query.pivot(slot))?.into()),
             (None, Ok(input)) => {
                 // An input that is given nothing follows the default of its parameter, which may be wired.
-                let origin = kind.input(input).origin.as_ref().filter(|_| !record.is_given(input));
-                let (slot, input) = origin
-                    .and_then(|id| self.document.slot_of(id))
-                    .map_or((slot, input), |parameter| (parameter, VALUE));
-                Some(self.ask(slot, |attempt| attempt.input(slot, input))?)
+                let parameter = kind.input(input).origin.as_ref().and_then(|id| self.document.slot_of(id));
+                let (slot, input) = match parameter {
+                    Some(parameter) if !record.is_given(input) => {
+                        (parameter, self.document[parameter].port(RoleInput::Value))
+                    }
+                    _ => (slot, input),
+                };
+                Some(self.ask(slot, |query| query.input(slot, input))?)
             }
             (None, Err(_)) => {
                 let ports = kind.inputs().map(|input| input.name()).chain(kind.outputs().map(|output| output.name()));
@@ -208,7 +227,7 @@ impl Scene {
         self.evaluator.settle(&self.document)
     }
 
-    pub(crate) fn ask<T>(&mut self, about: Slot, question: impl FnMut(&mut Attempt) -> T) -> Result<T> {
+    pub(crate) fn ask<T>(&mut self, about: Slot, question: impl FnMut(&mut Query) -> T) -> Result<T> {
         self.evaluator.ask(&self.document, about, question)
     }
 }

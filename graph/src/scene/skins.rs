@@ -21,7 +21,8 @@ impl Scene {
     ///
     /// It is worked out again only after the bone or the object has moved relative to the nearest Skin above that.
     pub fn skin_matrix(&mut self, object: &str, bone: &str) -> Result<DAffine3> {
-        let (slot, bone) = (self.document.find(object)?, self.document[self.document.find(bone)?].id.clone());
+        let slot = self.document.find(object)?;
+        let bone = self.document[self.document.find(bone)?].id.clone();
         let skin = self.skin_above(slot)?;
         let bindings = self.document[skin].bindings();
         let unbound = || {
@@ -32,7 +33,7 @@ impl Scene {
             )
         };
         let binding = bindings.iter().position(|binding| *binding.bone == *bone).ok_or_else(unbound)?;
-        let matrix = self.ask(slot, |attempt| attempt.joint(slot, skin, binding))?;
+        let matrix = self.ask(slot, |query| query.joint(slot, skin, binding))?;
         matrix.ok_or_else(|| {
             Error::refused(format_args!("`{bone}` has dropped out of its skin, or `{object}` is collapsed"))
         })
@@ -40,7 +41,8 @@ impl Scene {
 
     fn skin_above(&self, object: Slot) -> Result<Slot> {
         let mut above = self.document.upward(object).take_while(|&slot| !self.document[slot].role().is_definition());
-        let skin = above.find(|&slot| self.document[slot].is_skin()).filter(|_| self.document[object].role().draws());
+        let skin =
+            if self.document[object].role().draws() { above.find(|&slot| self.document[slot].is_skin()) } else { None };
         skin.ok_or_else(|| Error::refused(format_args!("`{}` is no object in a Skin", self.document[object].id)))
     }
 }
@@ -55,12 +57,12 @@ impl Scene {
     pub fn skinning(&mut self, object: &str) -> Result<Skinning> {
         let slot = self.document.find(object)?;
         let skin = self.skin_above(slot)?;
-        let asked = self.ask(slot, |attempt| {
-            let [own, outer] = [slot, skin].map(|slot| attempt.read(slot, Facet::Scope).scope().modifiers);
-            attempt.ready()?;
-            let geometry = attempt.read(slot, Facet::Stage(own - outer)).geometry();
-            let posing =
-                if attempt.is_enabled(skin)? { attempt.posing(slot, skin, &geometry)? } else { Posing::default() };
+        let asked = self.ask(slot, |query| {
+            let own = query.read(slot, Facet::Scope).scope().modifiers;
+            let outer = query.read(skin, Facet::Scope).scope().modifiers;
+            query.ready()?;
+            let geometry = query.read(slot, Facet::Modified(own - outer)).geometry();
+            let posing = if query.is_enabled(skin)? { query.posing(slot, skin, &geometry)? } else { Posing::default() };
             Some((geometry, posing))
         })?;
         let (geometry, posing) = asked.unwrap_or_default();
@@ -70,7 +72,7 @@ impl Scene {
     /// Those of a skin whose bones have not dropped out.
     pub fn bindings(&mut self, skin: &str) -> Result<Vec<Binding>> {
         let slot = self.document.find(skin)?;
-        let rig = self.ask(slot, |attempt| attempt.rig(slot))?.unwrap_or_default();
+        let rig = self.ask(slot, |query| query.rig(slot))?.unwrap_or_default();
         Ok(rig.bindings.iter().filter(|(_, found)| found.is_some()).map(|(binding, _)| binding.clone()).collect())
     }
 }

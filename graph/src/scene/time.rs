@@ -1,9 +1,9 @@
 //! The current frame, and looking at others.
 
 use super::Scene;
-use super::mirror::Deed;
+use super::mirror::JournalEntry;
 use crate::document::Slot;
-use crate::kind::{FPS, FRAME_RANGE};
+use crate::kind::RoleInput;
 use crate::{Error, Result};
 use std::ops::RangeInclusive;
 
@@ -18,39 +18,30 @@ impl Scene {
         if !frame.is_finite() {
             return Err(Error::refused("the frame must be finite"));
         }
-        self.note(|| Deed::Seek(frame));
+        self.note(|| JournalEntry::Seek(frame));
         self.evaluator.seek(frame);
         self.tell_watchers();
         Ok(())
     }
-}
 
-#[doc(hidden)]
-impl Scene {
+    /// Frames in a second.
     pub fn fps(&self) -> f64 {
-        self.document[Slot::ROOT].literal(FPS).to().unwrap_or(1.0)
+        let root = &self.document[Slot::ROOT];
+        root.literal(root.port(RoleInput::Fps)).to().unwrap_or(1.0)
     }
 
     /// From `first_frame` to `last_frame`. It has the first, whatever the last is.
     pub fn frame_range(&self) -> RangeInclusive<i32> {
-        let [first, last] = FRAME_RANGE.map(|port| self.document[Slot::ROOT].literal(port).to().unwrap_or_default());
+        let root = &self.document[Slot::ROOT];
+        let first = root.literal(root.port(RoleInput::FirstFrame)).to().unwrap_or_default();
+        let last = root.literal(root.port(RoleInput::LastFrame)).to().unwrap_or_default();
         first..=i32::max(first, last)
-    }
-
-    /// The first and the last frame that each simulation has cached.
-    pub fn cached_frames(&self) -> Vec<[f64; 2]> {
-        self.evaluator.recorded_frames(&self.document)
     }
 
     /// Whether anything that is placed or drawn depends on time.
     pub fn is_animated(&mut self) -> Result<bool> {
         self.settle()?;
         Ok(self.evaluator.is_timed(&self.document))
-    }
-
-    /// For use within [`Self::at`], which comes back.
-    pub fn seek_quietly(&mut self, frame: f64) {
-        self.evaluator.seek(frame);
     }
 
     /// What `look` finds at another frame. Listeners hear nothing of it.

@@ -32,7 +32,7 @@ impl Scene {
     /// It goes on listening if undo brings the node back.
     pub fn watch(&mut self, node: &str, listener: impl FnMut(Event) -> ControlFlow<()> + Send + 'static) -> Result<()> {
         let slot = self.document.find(node)?;
-        let world = self.ask(slot, |attempt| attempt.read(slot, Facet::World).matrix())?;
+        let world = self.ask(slot, |query| query.read(slot, Facet::World).matrix())?;
         self.watchers.push(Watcher {
             id: self.document[slot].id.clone(),
             exists: true,
@@ -47,8 +47,7 @@ impl Scene {
         watchers.retain_mut(|watcher| {
             let slot = document.slot_of(&watcher.id);
             let existed = std::mem::replace(&mut watcher.exists, slot.is_some());
-            let world =
-                slot.map(|slot| evaluator.ask(document, slot, |attempt| attempt.read(slot, Facet::World).matrix()));
+            let world = slot.map(|slot| evaluator.ask(document, slot, |query| query.read(slot, Facet::World).matrix()));
             let event = match world {
                 None if existed => Event::Removed,
                 Some(Ok(world)) if !close(&watcher.world, &world, 1e-13) => {

@@ -1,24 +1,22 @@
 //! What ports carry.
 
-mod color;
-mod fixture;
-mod image;
-mod lasting;
-mod material;
-mod material_list;
+mod camera_or_light;
+mod inline_mesh;
+mod intern;
 pub mod plain;
 mod port_type;
+mod spelling;
+mod surfaces;
 mod types;
 
-pub use color::Color;
-pub use fixture::{Camera, Fixture, Light, LightShape, Projection};
-pub use image::Image;
-pub use material::{AlphaMode, Filter, Material, Texture, Wrap};
-pub use material_list::MaterialList;
+pub use camera_or_light::{Camera, CameraOrLight, Light, LightShape, Projection};
 pub use port_type::{Chosen, Lazy, Object, PortType, Record};
+pub(crate) use spelling::Spelling;
 pub use types::{Type, TypeName};
 
-use crate::Geometry;
+use crate::geometry::GeometryInternals;
+use crate::placement::same_matrix;
+use crate::{Color, Error, Geometry, Image, Material, Result, Texture};
 use glam::{DAffine3, DVec2, DVec3};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -68,6 +66,9 @@ pub enum Value {
     Field(crate::field::Field),
 }
 
+// Every literal, memo and undo step holds one, so no variant may be larger than a colour.
+const _: () = assert!(size_of::<Value>() <= 40);
+
 impl Value {
     /// The value as a Rust type, if it has that type.
     pub fn to<T: PortType>(&self) -> Option<T> {
@@ -99,7 +100,11 @@ impl Value {
             Self::Vec2(vector) => vector.to_array().map(f64::to_bits).hash(state),
             Self::Color(color) => color.0.map(|channel| (channel + 0.0).to_bits()).hash(state),
             Self::Material(material) => Self::Color(material.base_color).hash_coarsely(state),
-            Self::List(items) => items.iter().for_each(|item| item.hash_coarsely(state)),
+            Self::List(items) => {
+                for item in items.iter() {
+                    item.hash_coarsely(state);
+                }
+            }
             Self::Geometry(geometry) => geometry.hash_coarsely(state),
             Self::Field(field) => field.address().hash(state),
             other => std::mem::discriminant(other).hash(state),
@@ -123,6 +128,21 @@ impl Value {
         }
     }
 
+    /// Refuses what a file could not hold, or only a wire can give.
+    pub(crate) fn check_literal(&self) -> Result<()> {
+        if !self.is_finite() {
+            return Err(Error::refused("numbers must be finite"));
+        }
+        let is_object = |value: &Self| matches!(value, Self::Object(_));
+        if matches!(self, Self::Field(_)) {
+            return Err(Error::mistyped("a field is given by a wire"));
+        }
+        if is_object(self) || matches!(self, Self::List(items) if items.iter().any(is_object)) {
+            return Err(Error::mistyped("an Object is given by a wire from a node's `object`"));
+        }
+        Ok(())
+    }
+
     pub(crate) fn is_finite(&self) -> bool {
         if let Self::Float(number) = self { number.is_finite() } else { self.all_numbers(&f64::is_finite) }
     }
@@ -130,10 +150,6 @@ impl Value {
 
 fn same_bits(a: &[f64], b: &[f64]) -> bool {
     a.iter().zip(b).all(|(a, b)| a.to_bits() == b.to_bits())
-}
-
-pub(crate) fn same_matrix(a: &DAffine3, b: &DAffine3) -> bool {
-    same_bits(&a.to_cols_array(), &b.to_cols_array())
 }
 
 impl<T: PortType> From<T> for Value {

@@ -1,13 +1,11 @@
 //! Values as plain data: the one notation behind the protocol, the scene file and the command line.
 
 use super::types::field;
-use super::{Color, Image, Material, Record, Texture, Type, Value};
-use crate::{Attribute, Domain, Error, Geometry, IndexLists, Limit, Mesh, Result};
+use super::{Color, Image, Material, Record, Texture, Type, Value, inline_mesh};
+use crate::{Error, Geometry, Host, Limit, Mesh, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use glam::{DAffine3, DMat4, DVec4, Vec3};
-use serde::Deserialize;
+use glam::{DAffine3, DMat4, DVec4};
 use serde_json::{Value as Json, json};
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -33,25 +31,34 @@ pub trait ReadBulk {
     fn path(&self, written: &str) -> PathBuf {
         written.into()
     }
+    /// What a mesh that is spelled out here stands for today.
+    fn migrated(&self, mesh: Mesh) -> Result<Mesh> {
+        Ok(mesh)
+    }
 }
 
-/// Spells geometry out, and takes an image's name as a path.
+/// Spells geometry out, and takes an image's name as a path in the files of that host.
+pub struct Hosted<'a>(pub &'a Host);
+
+/// [`Hosted`], with all attributes and links of a mesh.
+pub struct InFull<'a>(pub &'a Host);
+
+/// [`Hosted`] with the default host, for values that belong to no scene.
 pub struct Inline;
 
 impl WriteBulk for Inline {
     fn geometry(&mut self, geometry: &Geometry) -> Result<Json> {
-        let mesh = geometry.realize(Limit::Elements.get())?;
-        let groups: BTreeMap<_, _> = mesh
-            .attributes()
-            .filter(|(_, attribute)| attribute.domain() == Domain::Point && attribute.width() == 1)
-            .map(|(name, attribute)| (name, attribute.numbers()))
-            .collect();
-        Ok(json!({
-            "positions": bytemuck::cast_slice::<_, [f32; 3]>(mesh.positions()),
-            "faces": mesh.faces().iter().collect::<Vec<_>>(),
-            "lines": mesh.lines().iter().collect::<Vec<_>>(),
-            "groups": groups,
-        }))
+        WriteBulk::geometry(&mut Hosted(&Host::default()), geometry)
+    }
+
+    fn image(&mut self, image: &Image) -> Result<Json> {
+        WriteBulk::image(&mut Hosted(&Host::default()), image)
+    }
+}
+
+impl WriteBulk for Hosted<'_> {
+    fn geometry(&mut self, geometry: &Geometry) -> Result<Json> {
+        Ok(inline_mesh::write(&geometry.realize(self.0.limits().get(Limit::Elements))?))
     }
 
     fn image(&mut self, image: &Image) -> Result<Json> {
@@ -62,6 +69,16 @@ impl WriteBulk for Inline {
     }
 }
 
+impl WriteBulk for InFull<'_> {
+    fn geometry(&mut self, geometry: &Geometry) -> Result<Json> {
+        inline_mesh::write_in_full(&geometry.realize(self.0.limits().get(Limit::Elements))?)
+    }
+
+    fn image(&mut self, image: &Image) -> Result<Json> {
+        WriteBulk::image(&mut Hosted(self.0), image)
+    }
+}
+
 impl ReadBulk for Inline {
     fn geometry(&mut self, name: &str) -> Result<Geometry> {
         Err(mismatch(Type::Geometry, &name.into()))
@@ -69,6 +86,20 @@ impl ReadBulk for Inline {
 
     fn image(&mut self, name: &str) -> Result<Image> {
         Ok(Image::linked(name))
+    }
+}
+
+impl ReadBulk for Hosted<'_> {
+    fn geometry(&mut self, name: &str) -> Result<Geometry> {
+        Err(mismatch(Type::Geometry, &name.into()))
+    }
+
+    fn image(&mut self, name: &str) -> Result<Image> {
+        Ok(Image::linked_in(self.0, name))
+    }
+
+    fn path(&self, written: &str) -> PathBuf {
+        self.0.absolute(Path::new(written))
     }
 }
 
@@ -105,27 +136,16 @@ pub fn write(value: &Value, bulk: &mut dyn WriteBulk) -> Result<Json> {
 pub fn read(plain: &Json, wanted: Type, bulk: &mut dyn ReadBulk) -> Result<Value> {
     let wrong = || mismatch(wanted, plain);
     let value = match (wanted, plain) {
+        // An array that is no list of items may be one item, such as a vector.
         (Type::List(item), Json::Array(items)) => {
-            let numbered = |error: Error, at| {
-                if matches!(item, Type::Record(_)) { error.at(format_args!("[{at}]")) } else { error }
-            };
-            let each: Result<_> = items
-                .iter()
-                .zip(0..)
-                .map(|(plain, at)| read(plain, *item, bulk).map_err(|error| numbered(error, at)))
-                .collect();
-            // An array that is no list of items may be one item, such as a vector.
-            each.map(Value::List).or_else(|error| read(plain, *item, bulk).map_err(|_| error))?
+            list(items, *item, bulk).or_else(|error| read(plain, *item, bulk).map_err(|_| error))?
         }
         (Type::List(item), _) => read(plain, *item, bulk)?,
         (Type::Material | Type::Texture | Type::Image | Type::Object | Type::Path, Json::Null) => Value::None,
         (Type::Path | Type::Image, Json::String(written)) if written.is_empty() => Value::None,
         (Type::Path, Json::String(written)) => bulk.path(written).into(),
         (Type::Bool, Json::Bool(on)) => Value::Bool(*on),
-        (Type::Int, Json::Number(number)) => {
-            let whole = number.as_f64().filter(|number| number.fract() == 0.0 && number.abs() < 1e15);
-            Value::Int(number.as_i64().or(whole.map(|whole| whole as i64)).ok_or_else(wrong)?)
-        }
+        (Type::Int, Json::Number(number)) => Value::Int(whole_number(number).ok_or_else(wrong)?),
         (Type::Float | Type::Vec3, Json::Number(number)) => Value::Float(number.as_f64().ok_or_else(wrong)?),
         (Type::Vec2, _) => numbers::<2>(plain).ok_or_else(wrong)?.into(),
         (Type::Vec3, _) => numbers::<3>(plain).ok_or_else(wrong)?.into(),
@@ -143,7 +163,7 @@ pub fn read(plain: &Json, wanted: Type, bulk: &mut dyn ReadBulk) -> Result<Value
         (Type::Texture, Json::String(_)) => Value::Texture(record::<Texture>(&json!({ "image": plain }), bulk)?),
         (Type::Color | Type::Material, _) => color(plain).ok_or_else(wrong)?.into(),
         (Type::Geometry, Json::String(name)) => bulk.geometry(name)?.into(),
-        (Type::Geometry, Json::Object(_)) => Geometry::from(mesh(plain)?).into(),
+        (Type::Geometry, Json::Object(_)) => Geometry::from(bulk.migrated(inline_mesh::read(plain)?)?).into(),
         (Type::Image, Json::String(name)) => bulk.image(name)?.into(),
         (Type::Image, Json::Object(fields)) => {
             let encoded = fields.get("base64").and_then(Json::as_str).ok_or_else(wrong)?;
@@ -152,6 +172,29 @@ pub fn read(plain: &Json, wanted: Type, bulk: &mut dyn ReadBulk) -> Result<Value
         _ => return Err(wrong()),
     };
     wanted.convert(value)
+}
+
+fn list(items: &[Json], item: Type, bulk: &mut dyn ReadBulk) -> Result<Value> {
+    let mut values = Vec::with_capacity(items.len());
+    for (index, plain) in items.iter().enumerate() {
+        match read(plain, item, bulk) {
+            Ok(value) => values.push(value),
+            Err(error) if matches!(item, Type::Record(_)) => return Err(error.at(format_args!("[{index}]"))),
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(Value::List(values.into()))
+}
+
+/// It may be written as `3.0`.
+pub(super) fn whole_number(number: &serde_json::Number) -> Option<i64> {
+    /// Below this, a float holds every whole number exactly.
+    const EXACT: f64 = 1e15;
+    if let Some(whole) = number.as_i64() {
+        return Some(whole);
+    }
+    let float = number.as_f64()?;
+    if float.fract() == 0.0 && float.abs() < EXACT { Some(float as i64) } else { None }
 }
 
 fn mismatch(wanted: Type, plain: &Json) -> Error {
@@ -192,23 +235,4 @@ fn affine(matrix: DMat4) -> Result<DAffine3> {
 fn record<T: Record>(plain: &Json, bulk: &mut dyn ReadBulk) -> Result<Arc<T>> {
     let record_type = Type::Record(T::FIELDS);
     T::from_record(&read(plain, record_type, bulk)?).map(Arc::new).ok_or_else(|| mismatch(record_type, plain))
-}
-
-fn mesh(plain: &Json) -> Result<Mesh> {
-    #[derive(Default, Deserialize)]
-    #[serde(default, deny_unknown_fields)]
-    struct Spelled {
-        positions: Vec<[f32; 3]>,
-        faces: Vec<Vec<u32>>,
-        lines: Vec<Vec<u32>>,
-        groups: BTreeMap<String, Vec<f32>>,
-    }
-    let spelled = Spelled::deserialize(plain).map_err(|cause| Error::mistyped(cause).at("not a mesh"))?;
-    let positions = spelled.positions.into_iter().map(Vec3::from).collect();
-    let mut mesh =
-        Mesh::with_lines(positions, IndexLists::from_iter(spelled.faces), IndexLists::from_iter(spelled.lines))?;
-    for (name, weights) in spelled.groups {
-        mesh.set_attribute(&name, Attribute::new(Domain::Point, 1, weights))?;
-    }
-    Ok(mesh)
 }

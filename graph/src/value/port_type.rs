@@ -168,6 +168,9 @@ macro_rules! choice {
             $(#[doc = concat!("The choice `", stringify!($variant), "`.")] $variant),+
         }
 
+        $crate::choice!(impl $name { $($variant),+ });
+    };
+    (impl $name:ident { $($variant:ident),+ }) => {
         impl $crate::PortType for $name {
             const TYPE: $crate::Type = $crate::Type::Choice(&[$(stringify!($variant)),+]);
 
@@ -179,7 +182,10 @@ macro_rules! choice {
             }
 
             fn into_value(self) -> $crate::Value {
-                $crate::Value::Choice(match self { $(Self::$variant => stringify!($variant)),+ })
+                $(if self == Self::$variant {
+                    return $crate::Value::Choice(stringify!($variant));
+                })+
+                $crate::Value::None
             }
         }
     };
@@ -193,7 +199,6 @@ macro_rules! record {
     }) => {
         $(#[$meta])*
         #[derive(Clone, Debug, PartialEq)]
-        #[non_exhaustive]
         $visibility struct $name {
             $($(#[$field_meta])* pub $field: $type),+
         }
@@ -204,9 +209,16 @@ macro_rules! record {
             }
         }
 
+        $crate::record!(impl $name { $($field,)+ });
+    };
+    (impl $name:ident { $($field:ident,)+ }) => {
         impl $crate::Record for $name {
-            const FIELDS: &'static [(&'static str, $crate::Type)] =
-                &[$((stringify!($field), <$type as $crate::PortType>::TYPE)),+];
+            const FIELDS: &'static [(&'static str, $crate::Type)] = {
+                const fn type_of<T: $crate::PortType>(_: fn(&$name) -> &T) -> $crate::Type {
+                    T::TYPE
+                }
+                &[$((stringify!($field), type_of(|record| &record.$field))),+]
+            };
 
             fn from_record(value: &$crate::Value) -> Option<Self> {
                 let $crate::Value::Record(fields) = value else { return None };
@@ -221,7 +233,8 @@ macro_rules! record {
             }
 
             fn to_record(&self) -> $crate::Value {
-                let (default, mut fields) = (Self::default(), Vec::new());
+                let default = Self::default();
+                let mut fields = Vec::new();
                 $(if self.$field != default.$field {
                     fields.push((stringify!($field), $crate::Value::from(self.$field.clone())));
                 })+

@@ -137,8 +137,8 @@ impl Type {
             | (Self::Image, Value::Image(_) | Value::None)
             | (Self::Object, Value::Object(_) | Value::None)
             | (Self::Path, Value::None) => value,
-            (Self::Path, Value::Path(path)) => crate::disk::link_to(path),
-            (Self::Path, Value::Text(path)) => crate::disk::link_to(std::path::Path::new(&**path)),
+            (Self::Path, Value::Path(path)) => link_to(path),
+            (Self::Path, Value::Text(path)) => link_to(std::path::Path::new(&**path)),
             (Self::Float, Value::Int(number)) => Value::Float(*number as f64),
             (Self::Vec3, Value::Int(number)) => Value::Vec3(DVec3::splat(*number as f64)),
             (Self::Vec3, Value::Float(number)) => Value::Vec3(DVec3::splat(*number)),
@@ -185,4 +185,8 @@ impl fmt::Display for Type {
             simple => write!(f, "{simple:?}"),
         }
     }
+}
+
+fn link_to(path: &std::path::Path) -> Value {
+    if path.as_os_str().is_empty() { Value::None } else { crate::disk::absolute(path).into() }
 }

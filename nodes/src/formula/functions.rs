@@ -49,10 +49,9 @@ macro_rules! whole {
             gives: $gives,
             run: |values, others, _| {
                 let body: fn([DVec3; 3]) -> DVec3 = $body;
-                values
-                    .iter_mut()
-                    .enumerate()
-                    .for_each(|(at, value)| *value = body([*value, others[0][at], others[1][at]]));
+                for (at, value) in values.iter_mut().enumerate() {
+                    *value = body([*value, others[0][at], others[1][at]]);
+                }
             },
         }
     };

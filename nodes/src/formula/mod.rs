@@ -1,4 +1,6 @@
-//! Formulas over numbers and vectors, as flat programs. A number is carried as that number on each axis.
+//! Formulas over numbers and vectors, as programs for a stack machine. A number is carried as that number on each axis.
+//!
+//! Each step runs on a whole column of elements, so that interpreting it costs little beside the arithmetic.
 
 mod functions;
 mod parse;
@@ -21,8 +23,11 @@ pub enum Variable {
 enum Step {
     Number(f64),
     Read(Variable),
-    /// Replaces its arguments on the stack with its result. The flag is for when any of them is a vector.
-    Call(&'static Function, bool),
+    /// Replaces its arguments on the stack with its result.
+    Call {
+        function: &'static Function,
+        takes_vector: bool,
+    },
 }
 
 pub struct Formula {
@@ -37,12 +42,13 @@ impl Formula {
 
     /// Runs each step on all elements before the next. `read` gives a variable at one element.
     pub fn evaluate(&self, count: usize, mut read: impl FnMut(Variable, usize) -> DVec3) -> Vec<DVec3> {
-        let (mut stack, unused) = (Vec::new(), vec![DVec3::ZERO; count]);
+        let mut stack = Vec::new();
+        let unused = vec![DVec3::ZERO; count];
         for step in &self.steps {
             match step {
                 Step::Number(number) => stack.resize(stack.len() + count, DVec3::splat(*number)),
                 Step::Read(variable) => stack.extend((0..count).map(|at| read(*variable, at))),
-                Step::Call(function, takes_vector) => {
+                Step::Call { function, takes_vector } => {
                     let kept = stack.len() - (function.arity - 1) * count;
                     let (values, others) = stack.split_at_mut(kept);
                     let others = [0, 1].map(|other| others.get(other * count..(other + 1) * count).unwrap_or(&unused));

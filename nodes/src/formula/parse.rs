@@ -1,4 +1,7 @@
-//! From the text of a formula to its steps, by precedence climbing.
+//! From the text of a formula to its steps in postfix order, by precedence climbing.
+//!
+//! Guarantee: each call in the result finds its arguments on the stack, and one value is left at the end. Any other
+//! text, however deeply it nests, gives an error with its column.
 
 use super::functions::{AXES, Function, Gives, INFIX, NAMED, POWER, PREFIX};
 use super::{Formula, Step, Variable};
@@ -56,24 +59,31 @@ impl<'a> Parser<'a> {
     }
 
     fn accept(&mut self, symbol: &str) -> bool {
-        self.rest.starts_with(symbol) && !self.take(symbol.len()).is_empty()
+        let is_next = self.rest.starts_with(symbol);
+        if is_next {
+            self.take(symbol.len());
+        }
+        is_next
     }
 
     fn require(&mut self, symbol: &str) -> Result<()> {
         if self.accept(symbol) { Ok(()) } else { Err(self.expected(&format!("`{symbol}`"))) }
     }
 
-    fn push(&mut self, mut step: Step) {
-        let is_vector = match &mut step {
-            Step::Number(_) => false,
-            Step::Read(variable) => matches!(variable, Variable::U | Variable::V),
-            Step::Call(Function { arity, gives, .. }, takes_vector) => {
-                *takes_vector = self.vectors.split_off(self.vectors.len() - *arity).contains(&true);
-                *gives == Gives::Vector || *gives == Gives::Alike && *takes_vector
-            }
-        };
-        self.vectors.push(is_vector);
-        self.steps.push(step);
+    fn constant(&mut self, number: f64) {
+        self.vectors.push(false);
+        self.steps.push(Step::Number(number));
+    }
+
+    fn read(&mut self, variable: Variable) {
+        self.vectors.push(matches!(variable, Variable::U | Variable::V));
+        self.steps.push(Step::Read(variable));
+    }
+
+    fn call(&mut self, function: &'static Function) {
+        let takes_vector = self.vectors.split_off(self.vectors.len() - function.arity).contains(&true);
+        self.vectors.push(function.gives == Gives::Vector || function.gives == Gives::Alike && takes_vector);
+        self.steps.push(Step::Call { function, takes_vector });
     }
 
     /// An operand, and the operators after it that bind at least as tightly as `weakest`.
@@ -81,16 +91,18 @@ impl<'a> Parser<'a> {
         if depth > DEEPEST {
             return Err(self.error_at(self.rest, format_args!("it nests more than {DEEPEST} deep")));
         }
-        match PREFIX.iter().find(|sign| self.accept(sign.name)) {
-            Some(sign) => self.operation(POWER, depth + 1).map(|()| self.push(Step::Call(sign, false)))?,
-            None => self.operand(depth)?,
+        if let Some(sign) = PREFIX.iter().find(|sign| self.accept(sign.name)) {
+            self.operation(POWER, depth + 1)?;
+            self.call(sign);
+        } else {
+            self.operand(depth)?;
         }
         while let Some((binding, operator)) = INFIX.iter().find(|(_, operator)| self.rest.starts_with(operator.name))
             && *binding >= weakest
         {
             self.take(operator.name.len());
             self.operation((binding + 1).min(POWER), depth + 1)?;
-            self.push(Step::Call(operator, false));
+            self.call(operator);
         }
         Ok(())
     }
@@ -99,48 +111,49 @@ impl<'a> Parser<'a> {
         match self.rest.chars().next() {
             Some('(') => {
                 self.take(1);
-                self.operation(0, depth + 1).and_then(|()| self.require(")"))?;
+                self.operation(0, depth + 1)?;
+                self.require(")")?;
             }
             Some('0'..='9' | '.') => self.number()?,
             Some(letter) if letter.is_alphabetic() => self.name(depth)?,
             _ => return Err(self.expected("a number, a name or `(`")),
         }
         while let Some(axis) = AXES.iter().find(|axis| self.accept(axis.name)) {
-            self.push(Step::Call(axis, false));
+            self.call(axis);
         }
         Ok(())
     }
 
     fn number(&mut self) -> Result<()> {
-        let (start, bytes) = (self.rest, self.rest.as_bytes());
+        let start = self.rest;
+        let bytes = self.rest.as_bytes();
         let continues = |at: &usize| match bytes[*at] {
             b'+' | b'-' => bytes[at - 1].eq_ignore_ascii_case(&b'e'),
             other => other.is_ascii_digit() || b".eE".contains(&other),
         };
         let word = self.take((0..bytes.len()).take_while(continues).count());
         let number = word.parse().map_err(|_| self.error_at(start, format_args!("`{word}` is not a number")))?;
-        self.push(Step::Number(number));
+        self.constant(number);
         Ok(())
     }
 
     fn name(&mut self, depth: usize) -> Result<()> {
         let start = self.rest;
         let name = self.take(start.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(start.len()));
-        let step = if let Some((_, variable)) = VARIABLES.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)) {
-            Step::Read(*variable)
+        if let Some((_, variable)) = VARIABLES.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)) {
+            self.read(*variable);
         } else if name.eq_ignore_ascii_case("pi") {
-            Step::Number(std::f64::consts::PI)
+            self.constant(std::f64::consts::PI);
         } else if let Some(function) = NAMED.iter().find(|function| function.name.eq_ignore_ascii_case(name)) {
             let given = self.arguments(depth)?;
             if given != function.arity {
                 return Err(self.error_at(start, format_args!("`{name}` takes {} values, not {given}", function.arity)));
             }
-            Step::Call(function, false)
+            self.call(function);
         } else {
             let known = NAMED.iter().map(|function| function.name).chain(VARIABLES.map(|(name, _)| name));
             return Err(self.error_at(start, not_found("nothing is named", name, known)));
-        };
-        self.push(step);
+        }
         Ok(())
     }
 
@@ -151,6 +164,7 @@ impl<'a> Parser<'a> {
             self.operation(0, depth + 1)?;
             count += 1;
         }
-        self.require(")").map(|()| count)
+        self.require(")")?;
+        Ok(count)
     }
 }

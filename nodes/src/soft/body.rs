@@ -1,13 +1,22 @@
 //! The particles of a soft body and how they hang together, with the settings of each blended once.
+//!
+//! Guarantee: points in one place are one particle, across meshes too. So linked points always are, and no seam opens.
 
 use super::settings::Blend;
-use crate::mesh::weld::Spaced;
+use crate::spatial::Spaced;
 use glam::DVec3;
 use nestwire_graph::Mesh;
-use nestwire_graph::geometry::triangulate;
+use nestwire_graph::geometry::{Copies, triangulate};
+use nestwire_graph::simulation::Feed;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
+
+/// The points of all its objects, in their order.
+pub fn world_points(feed: &Feed) -> Vec<DVec3> {
+    let copies = feed.objects.iter().flat_map(|(geometry, world)| Copies::new(geometry, *world, None));
+    copies.flat_map(|copy| copy.positions()).collect()
+}
 
 #[derive(Default)]
 pub struct Body {
@@ -27,21 +36,10 @@ impl Body {
     pub fn new(meshes: &[Mesh], points: &[DVec3], blends: &[Option<Blend>]) -> Self {
         let mut body = Self::default();
         body.weld(points, blends);
-        let mut rest = &body.particles[..];
+        let mut first_point = 0;
         for mesh in meshes {
-            let own = rest.split_off(..mesh.positions().len()).unwrap_or_default();
-            let pair = |a: u32, b: u32| [own[a as usize].min(own[b as usize]), own[a as usize].max(own[b as usize])];
-            body.edges.extend(mesh.lines().iter().flat_map(|line| line.array_windows()).map(|&[a, b]| pair(a, b)));
-            for face in mesh.faces().iter() {
-                let ahead =
-                    |by: usize| (0..face.len()).map(move |corner| pair(face[corner], face[(corner + by) % face.len()]));
-                body.edges.extend(ahead(1));
-                body.diagonals.extend(ahead(face.len() / 2).filter(|_| face.len() > 3));
-            }
-            let triangles = triangulate(mesh)
-                .into_iter()
-                .map(|triangle| triangle.corners.map(|corner| own[mesh.faces().corners()[corner as usize] as usize]));
-            body.triangles.extend(triangles.filter(|[a, b, c]| a != b && b != c && c != a));
+            body.add_elements(mesh, first_point);
+            first_point += mesh.positions().len();
         }
         for pairs in [&mut body.edges, &mut body.diagonals] {
             pairs.retain(|[a, b]| a != b);
@@ -51,11 +49,28 @@ impl Body {
         body
     }
 
+    fn add_elements(&mut self, mesh: &Mesh, first_point: usize) {
+        let particle = |point: u32| self.particles[first_point + point as usize];
+        let pair = |a: u32, b: u32| [particle(a).min(particle(b)), particle(a).max(particle(b))];
+        self.edges.extend(mesh.adjacency().edges().iter().map(|&[a, b]| pair(a, b)));
+        for face in mesh.faces().iter().filter(|face| face.len() > 3) {
+            let opposite = |corner: usize| face[(corner + face.len() / 2) % face.len()];
+            self.diagonals.extend((0..face.len()).map(|corner| pair(face[corner], opposite(corner))));
+        }
+        for triangle in triangulate(mesh) {
+            let [a, b, c] = triangle.corners.map(|corner| particle(mesh.faces().corners()[corner as usize]));
+            if a != b && b != c && c != a {
+                self.triangles.push([a, b, c]);
+            }
+        }
+    }
+
     /// One place is one within single precision. A particle is simulated only if all its points are.
     fn weld(&mut self, points: &[DVec3], blends: &[Option<Blend>]) {
         let origin = points.first().copied().unwrap_or_default();
         let reach = points.iter().fold(0.0, |reach: f64, point| reach.max(point.distance(origin)));
-        let (mut spaced, mut counts) = (Spaced::new(1e-6 * reach as f32), Vec::new());
+        let mut spaced = Spaced::new(1e-6 * reach as f32);
+        let mut counts = Vec::new();
         for ((point, &position), blend) in (0..).zip(points).zip(blends) {
             let particle = spaced.join((position - origin).as_vec3(), self.rest.len() as u32) as usize;
             if particle == self.rest.len() {
@@ -71,33 +86,46 @@ impl Body {
         }
     }
 
+    pub fn length_at_rest(&self, [a, b]: [u32; 2]) -> f64 {
+        self.rest[a as usize].distance(self.rest[b as usize])
+    }
+
+    /// Whether that setting is above zero on any particle.
+    pub fn has_any(&self, setting: impl Fn(&Blend) -> f64) -> bool {
+        self.blends.iter().flatten().any(|blend| setting(blend) > 0.0)
+    }
+
     /// The mean over those of the particles that are simulated.
     pub fn mean(&self, particles: &[u32]) -> Option<Blend> {
-        let simulated = particles.iter().filter_map(|&particle| self.blends[particle as usize]).zip(1..);
-        simulated
-            .reduce(|(mean, _), (own, count)| (mean.toward(&own, 1.0 / f64::from(count)), count))
-            .map(|(mean, _)| mean)
+        let mut simulated = particles.iter().filter_map(|&particle| self.blends[particle as usize]);
+        let mut mean = simulated.next()?;
+        for (blend, count) in simulated.zip(2..) {
+            mean = mean.toward(&blend, 1.0 / f64::from(count));
+        }
+        Some(mean)
     }
 
     /// Each particle between two neighbours that lie most nearly opposite each other, with it in the middle.
     pub fn rows(&self) -> Vec<[u32; 3]> {
+        /// Around a particle with more, comparing each with each would take too long.
         const MOST_NEIGHBOURS: usize = 16;
+        /// The cosine of 107°. Neighbours at a smaller angle make a corner, not a row.
+        const OPPOSITE: f64 = -0.3;
         let mut neighbours = vec![Vec::new(); self.rest.len()];
-        self.edges
-            .iter()
-            .flat_map(|&[a, b]| [(a, b), (b, a)])
-            .for_each(|(own, other)| neighbours[own as usize].push(other));
+        for &[a, b] in &self.edges {
+            neighbours[a as usize].push(b);
+            neighbours[b as usize].push(a);
+        }
         let mut rows = Vec::new();
         for (middle, around) in (0..).zip(&neighbours).filter(|(_, around)| around.len() <= MOST_NEIGHBOURS) {
             let way = |to: u32| (self.rest[to as usize] - self.rest[middle as usize]).normalize_or_zero();
             for &one in around {
-                let facing =
-                    around.iter().map(|&other| (way(one).dot(way(other)), other)).min_by(|a, b| a.0.total_cmp(&b.0));
-                rows.extend(
-                    facing
-                        .filter(|(cosine, _)| *cosine < -0.3)
-                        .map(|(_, other)| [one.min(other), middle, one.max(other)]),
-                );
+                let cosines = around.iter().map(|&other| (way(one).dot(way(other)), other));
+                if let Some((cosine, other)) = cosines.min_by(|a, b| a.0.total_cmp(&b.0))
+                    && cosine < OPPOSITE
+                {
+                    rows.push([one.min(other), middle, one.max(other)]);
+                }
             }
         }
         rows.sort_unstable();
@@ -105,10 +133,10 @@ impl Body {
         rows
     }
 
-    /// For each particle, one that stands for all that those links join it to.
-    fn roots(&self, links: impl Iterator<Item = [u32; 2]>) -> Vec<u32> {
+    /// For each particle, one that stands for all that those edges join it to.
+    fn roots(&self, edges: impl Iterator<Item = [u32; 2]>) -> Vec<u32> {
         let mut joined = UnionFind::new(self.rest.len());
-        for [from, to] in links {
+        for [from, to] in edges {
             joined.union(from, to);
         }
         joined.into_labeling()
@@ -117,27 +145,30 @@ impl Body {
     /// The particles of each connected part.
     pub fn parts(&self) -> impl Iterator<Item = Vec<u32>> {
         let mut parts = BTreeMap::<_, Vec<_>>::new();
-        (0..)
-            .zip(self.roots(self.edges.iter().copied()))
-            .for_each(|(at, root)| parts.entry(root).or_default().push(at));
+        for (particle, root) in (0..).zip(self.roots(self.edges.iter().copied())) {
+            parts.entry(root).or_default().push(particle);
+        }
         parts.into_values()
     }
 
     /// The triangles of each connected surface that is closed.
     pub fn closed_parts(&self) -> Vec<Vec<[u32; 3]>> {
         let sides = || self.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
-        let (roots, mut balance) = (self.roots(sides()), FxHashMap::<_, i32>::default());
+        let roots = self.roots(sides());
+        let mut balance = FxHashMap::<_, i32>::default();
         for [from, to] in sides() {
             *balance.entry((from.min(to), from.max(to))).or_default() += if from < to { 1 } else { -1 };
         }
         let mut parts = BTreeMap::<_, Vec<_>>::new();
-        self.triangles
-            .iter()
-            .for_each(|triangle| parts.entry(roots[triangle[0] as usize]).or_default().push(*triangle));
-        balance
-            .into_iter()
-            .filter(|(_, sum)| *sum != 0)
-            .for_each(|((end, _), _)| drop(parts.remove(&roots[end as usize])));
+        for triangle in &self.triangles {
+            parts.entry(roots[triangle[0] as usize]).or_default().push(*triangle);
+        }
+        // An edge that is not run along equally often both ways is a boundary.
+        for ((end, _), sum) in balance {
+            if sum != 0 {
+                parts.remove(&roots[end as usize]);
+            }
+        }
         parts.into_values().collect()
     }
 }

@@ -1,98 +1,99 @@
-//! Collisions, found along the path of each step. The points of colliders are numbered after the particles.
+//! Collisions, found along the path of each step and resolved by moving particles, one pair after another.
+//!
+//! The pairs are kept from step to step for as long as each particle stays in its box. The points of colliders are
+//! numbered after the particles. Guarantee: particles meet colliders last in each step, so that no other contact
+//! pushes one through.
 
 use super::SoftBody;
 use super::body::Body;
+use super::broad_phase::{ElementBvh, PairSearch};
 use super::springs::Particle;
-use super::touch::{Pair, Rules};
-use crate::mesh::box_tree::build_tree;
-use crate::mesh::edges::Edges;
-use crate::mesh::probe::nearest_on;
+use super::touch::{Pair, Rules, Touch};
 use glam::DVec3;
 use nestwire_graph::Geometry;
-use nestwire_graph::geometry::{Copies, triangulate};
+use nestwire_graph::geometry::triangulate;
 use obvhs::aabb::Aabb;
-use obvhs::bvh2::Bvh2;
 
 /// A point up to this many thicknesses behind a collider's face was put on that face, and counts as in front of it.
 const SUNK: f64 = 0.1;
+/// The share of a mean edge that a body may keep from itself, without fighting its springs.
+const OWN_THICKNESS: f64 = 0.3;
+/// The share of its expected way by which a particle may stray before pairs are searched for again.
+const STRAY: f64 = 0.3;
 
-/// The boxes around edges or triangles.
-struct Tree<const N: usize>(Bvh2, Vec<[u32; N]>);
-
-impl<const N: usize> Tree<N> {
-    fn new(items: Vec<[u32; N]>, reach: &[Aabb]) -> Option<Self> {
-        let (bvh, items) = (!items.is_empty()).then(|| build_tree(items, 2, |item| around(item, reach)))?;
-        Some(Self(bvh, items))
-    }
-
-    fn near(&self, bounds: Aabb, reach: &[Aabb], mut found: impl FnMut([u32; N])) {
-        self.0.aabb_traverse(bounds, |bvh, leaf| {
-            let items = &self.1[bvh.nodes[leaf as usize].first_index as usize..]
-                [..bvh.nodes[leaf as usize].prim_count as usize];
-            items.iter().filter(|item| around(*item, reach).intersect_aabb(&bounds)).for_each(|item| found(*item));
-            true
-        });
-    }
+/// What a body meets during one tick.
+#[derive(Default)]
+struct Colliders {
+    /// At the start and at the end of the tick.
+    geometries: [Geometry; 2],
+    places: [Vec<DVec3>; 2],
+    triangles: Vec<[u32; 3]>,
+    edges: Vec<[u32; 2]>,
+    /// Of the triangles and the edges, once pairs have been searched for.
+    bvhs: Option<(Option<ElementBvh<3>>, Option<ElementBvh<2>>)>,
 }
 
-fn around(points: &[u32], reach: &[Aabb]) -> Aabb {
-    points.iter().fold(Aabb::empty(), |all, &point| all.union(&reach[point as usize]))
+impl Colliders {
+    fn new(geometries: [&Geometry; 2], first_point: u32, has_edges: bool) -> Self {
+        let [from, to] = geometries.map(|own| Vec::from_iter(own.copies().flat_map(|copy| copy.positions())));
+        // Points that come or go have no path, so then all stand still.
+        let from = if from.len() == to.len() { from } else { to.clone() };
+        let mut colliders = Self { geometries: geometries.map(Geometry::clone), places: [from, to], ..Self::default() };
+        let mut first = first_point;
+        for mesh in geometries[1].copies().map(|copy| copy.mesh) {
+            let point_at = |corner: u32| first + mesh.faces().corners()[corner as usize];
+            colliders.triangles.extend(triangulate(mesh).iter().map(|triangle| triangle.corners.map(point_at)));
+            if has_edges {
+                colliders.edges.extend(mesh.adjacency().edges().iter().map(|ends| ends.map(|end| first + end)));
+            }
+            first += mesh.positions().len() as u32;
+        }
+        colliders
+    }
 }
 
 #[derive(Default)]
 pub struct Contacts {
+    /// Boxes are measured from here, since they are in single precision.
     origin: DVec3,
     first_collider: u32,
-    /// The most that its own points may keep from its own faces, without fighting their edges.
     own_thickness: f64,
-    /// What the colliders were at the start and at the end of the tick.
-    colliders: [Geometry; 2],
-    places: [Vec<DVec3>; 2],
-    triangles: Vec<[u32; 3]>,
-    edges: Vec<[u32; 2]>,
-    trees: Option<(Option<Tree<3>>, Option<Tree<2>>)>,
+    meets_edges: bool,
+    meets_points: bool,
+    colliders: Colliders,
     /// For each point, a box that it has stayed in since the pairs were found.
     reach: Vec<Aabb>,
     pairs: Option<Vec<Pair>>,
     rules: Rules,
 }
 
+/// One step, as contacts see it.
+struct Step<'a> {
+    /// Where the particles were when it began.
+    before: &'a [DVec3],
+    /// Of the tick, at its start and at its end.
+    shares: [f64; 2],
+}
+
 impl Contacts {
     pub fn new(body: &Body) -> Self {
-        let lengths: f64 = body.edges.iter().map(|&[a, b]| body.rest[a as usize].distance(body.rest[b as usize])).sum();
-        let (origin, own_thickness) =
-            (body.rest.first().copied().unwrap_or_default(), 0.3 * lengths / body.edges.len().max(1) as f64);
-        Self { origin, own_thickness, first_collider: body.rest.len() as u32, ..Self::default() }
+        let lengths: f64 = body.edges.iter().map(|&ends| body.length_at_rest(ends)).sum();
+        Self {
+            origin: body.rest.first().copied().unwrap_or_default(),
+            first_collider: body.rest.len() as u32,
+            own_thickness: OWN_THICKNESS * lengths / body.edges.len().max(1) as f64,
+            meets_edges: body.has_any(|blend| blend.collide_edges),
+            meets_points: body.has_any(|blend| blend.collide_faces),
+            ..Self::default()
+        }
     }
 
     pub fn begin_tick(&mut self, colliders: [&Geometry; 2], node: &SoftBody, substeps: u32) {
         let rules = Rules { thickness: node.thickness, grip: node.grip, meets_itself: node.self_collision, substeps };
         self.pairs = None;
-        if std::mem::replace(&mut self.rules, rules) == rules && self.colliders.each_ref() == colliders {
-            return;
-        }
-        let copies = |geometry| Copies::new(geometry, Default::default(), None);
-        let [from, to] = colliders.map(|geometry| Vec::from_iter(copies(geometry).flat_map(|copy| copy.positions())));
-        (self.colliders, self.trees, self.triangles, self.edges) =
-            (colliders.map(Geometry::clone), None, Vec::new(), Vec::new());
-        self.places = [if from.len() == to.len() { from } else { to.clone() }, to];
-        let mut first = self.first_collider;
-        for mesh in copies(colliders[1]).map(|copy| copy.mesh) {
-            self.triangles.extend(
-                triangulate(mesh)
-                    .iter()
-                    .map(|own| own.corners.map(|corner| first + mesh.faces().corners()[corner as usize])),
-            );
-            let lines = mesh.lines().iter().flat_map(|line| line.array_windows().copied());
-            self.edges.extend(
-                Edges::of(mesh.faces())
-                    .all
-                    .iter()
-                    .map(|edge| edge.ends)
-                    .chain(lines)
-                    .map(|ends| ends.map(|end| first + end)),
-            );
-            first += mesh.positions().len() as u32;
+        if self.rules != rules || self.colliders.geometries.each_ref() != colliders {
+            self.rules = rules;
+            self.colliders = Colliders::new(colliders, self.first_collider, self.meets_edges);
         }
     }
 
@@ -105,108 +106,95 @@ impl Contacts {
 
     /// `before` has where the particles were when the step began.
     pub fn resolve(&mut self, body: &Body, before: &[DVec3], particles: &mut [Particle], substep: u32) {
-        if self.places[1].is_empty() && !self.rules.meets_itself {
+        if self.colliders.places[1].is_empty() && !self.rules.meets_itself {
             return;
         }
-        let half = self.rules.thickness / 2.0;
-        let stays =
-            |(particle, reach): (&Particle, &Aabb)| reach.union(&self.bounds([particle.position; 2], half)) == *reach;
-        let pairs = self
-            .pairs
-            .as_ref()
-            .is_some_and(|_| particles.iter().zip(&self.reach).all(stays))
-            .then(|| self.pairs.take())
-            .flatten();
-        let pairs = pairs.unwrap_or_else(|| self.find_pairs(body, before, particles, self.rules.substeps - substep));
-        let shares = [substep, substep + 1].map(|done| f64::from(done) / f64::from(self.rules.substeps));
-        let touch = |pair: &Pair, particles: &[Particle]| {
-            let paths = pair.points.map(|point| match point.checked_sub(self.first_collider).map(|own| own as usize) {
-                Some(own) => shares.map(|share| self.places[0][own].lerp(self.places[1][own], share)),
-                None => [before[point as usize], particles[point as usize].position],
-            });
-            let slack =
-                if !pair.are_edges && pair.points[1] >= self.first_collider { SUNK * pair.thickness } else { 0.0 };
-            pair.touch([0, 1].map(|end| paths.map(|path| path[end])), slack, self.rules)
+        let pairs = match self.pairs.take() {
+            Some(pairs) if self.are_within_reach(particles) => pairs,
+            _ => self.find_pairs(body, before, particles, self.rules.substeps - substep),
         };
-        // The face beneath a point comes first, or the rims of the faces beside it would kick the point aside.
-        for of_one in pairs.chunk_by(|a, b| !a.are_edges && !b.are_edges && a.points[0] == b.points[0]) {
-            let touches = of_one.iter().filter_map(|pair| Some((pair, touch(pair, particles)?)));
-            let nearest =
-                touches.min_by(|(_, a), (_, b)| a.is_on_rim.cmp(&b.is_on_rim).then(a.gaps[0].total_cmp(&b.gaps[0])));
-            let Some((first, nearest)) = nearest else { continue };
-            first.part(&nearest, particles);
-            for pair in of_one.iter().filter(|pair| pair.points != first.points) {
-                if let Some(own) = touch(pair, particles).filter(|own| !own.is_on_rim || own.gaps[0] < nearest.gaps[1])
-                {
-                    pair.part(&own, particles);
-                }
-            }
+        let shares = [substep, substep + 1].map(|done| f64::from(done) / f64::from(self.rules.substeps));
+        let step = Step { before, shares };
+        for of_point in pairs.chunk_by(|a, b| !a.are_edges && !b.are_edges && a.points[0] == b.points[0]) {
+            self.part_nearest_first(of_point, &step, particles);
         }
         self.pairs = Some(pairs);
     }
 
-    /// All that could meet in the steps that are left, if the particles go on much as they do.
-    fn find_pairs(&mut self, body: &Body, before: &[DVec3], particles: &[Particle], steps: u32) -> Vec<Pair> {
-        let thickness = self.rules.thickness;
-        let of_particle = |(&from, particle): (&DVec3, &Particle)| {
-            let way = (particle.position - from) * f64::from(steps);
-            self.bounds([from, from + way], thickness + 0.3 * way.length())
-        };
-        let of_colliders =
-            self.places[0].iter().zip(&self.places[1]).map(|(&from, &to)| self.bounds([from, to], thickness / 2.0));
-        self.reach = before.iter().zip(particles).map(of_particle).chain(of_colliders).collect();
-        let (reach, mut pairs) = (&self.reach, Vec::new());
-        let share_of =
-            |own: &[u32], read: fn(&super::settings::Blend) -> f64| body.mean(own).map_or(0.0, |blend| read(&blend));
-        let any =
-            |read: fn(&super::settings::Blend) -> f64| body.blends.iter().flatten().any(|blend| read(blend) > 0.0);
-        let (meets_edges, meets_points) = (any(|blend| blend.collide_edges), any(|blend| blend.collide_faces));
-        let (faces, edges) = self.trees.get_or_insert_with(|| {
-            (
-                Tree::new(self.triangles.clone(), reach),
-                meets_edges.then(|| Tree::new(self.edges.clone(), reach)).flatten(),
-            )
-        });
-        let own_faces =
-            (meets_points || self.rules.meets_itself).then(|| Tree::new(body.triangles.clone(), reach)).flatten();
-        // Points meet colliders first, or the seams of a floor would kick edges and faces aside.
-        for (point, &bounds) in (0..).zip(reach).zip(particles).filter(|(_, own)| own.mobility > 0.0).map(|both| both.0)
-        {
-            let pair = |[a, b, c]: [u32; 3]| Pair { points: [point, a, b, c], are_edges: false, share: 1.0, thickness };
-            faces.iter().for_each(|faces| faces.near(bounds, reach, |corners| pairs.push(pair(corners))));
-        }
-        let on_colliders = pairs.len();
-        let mut add = |points, are_edges, share: f64, thickness| {
-            pairs.extend((share > 0.0).then_some(Pair { points, are_edges, share, thickness }))
-        };
-        for (point, &bounds) in (0..self.first_collider).zip(reach) {
-            if let Some(own_faces) = own_faces.as_ref().filter(|_| self.rules.meets_itself) {
-                let (thickness, at_rest) = (thickness.min(self.own_thickness), |corner: u32| {
-                    (body.rest[corner as usize] - body.rest[point as usize]).as_vec3()
-                });
-                own_faces.near(bounds, reach, |corners @ [a, b, c]| {
-                    if !corners.contains(&point)
-                        && f64::from(nearest_on(corners.map(at_rest), glam::Vec3::ZERO).0.length()) > thickness
-                    {
-                        add([point, a, b, c], false, 1.0, thickness);
-                    }
-                });
+    fn are_within_reach(&self, particles: &[Particle]) -> bool {
+        let bounds_of = |particle: &Particle| self.bounds([particle.position; 2], self.rules.thickness / 2.0);
+        particles.iter().zip(&self.reach).all(|(particle, reach)| reach.union(&bounds_of(particle)) == *reach)
+    }
+
+    /// The face beneath a point comes first, or the rims of the faces beside it would kick the point aside.
+    fn part_nearest_first(&self, pairs: &[Pair], step: &Step, particles: &mut [Particle]) {
+        let touches = pairs.iter().filter_map(|pair| Some((pair, self.touch(pair, step, particles)?)));
+        let nearest =
+            touches.min_by(|(_, a), (_, b)| a.is_on_rim.cmp(&b.is_on_rim).then(a.gaps[0].total_cmp(&b.gaps[0])));
+        let Some((first, nearest)) = nearest else { return };
+        first.part(&nearest, particles);
+        for pair in pairs.iter().filter(|pair| pair.points != first.points) {
+            if let Some(touch) = self.touch(pair, step, particles)
+                && (!touch.is_on_rim || touch.gaps[0] < nearest.gaps[1])
+            {
+                pair.part(&touch, particles);
             }
         }
-        for (ends @ &[a, b], edges) in body.edges.iter().filter_map(|ends| Some((ends, edges.as_ref()?))) {
-            edges.near(around(ends, reach), reach, |[c, d]| {
-                add([a, b, c, d], true, share_of(ends, |blend| blend.collide_edges), thickness)
-            });
+    }
+
+    #[inline]
+    fn touch(&self, pair: &Pair, step: &Step, particles: &[Particle]) -> Option<Touch> {
+        let [from, to] = &self.colliders.places;
+        let paths = pair.points.map(|point| match point.checked_sub(self.first_collider) {
+            Some(own) => step.shares.map(|share| from[own as usize].lerp(to[own as usize], share)),
+            None => [step.before[point as usize], particles[point as usize].position],
+        });
+        let is_on_collider_face = !pair.are_edges && pair.points[1] >= self.first_collider;
+        let slack = if is_on_collider_face { SUNK * pair.thickness } else { 0.0 };
+        pair.touch([0, 1].map(|end| paths.map(|path| path[end])), slack, self.rules)
+    }
+
+    /// A box for each point over the steps that are left, if the particles go on much as they do.
+    fn expected_reach(&self, before: &[DVec3], particles: &[Particle], steps: u32) -> Vec<Aabb> {
+        let thickness = self.rules.thickness;
+        let of_particles = before.iter().zip(particles).map(|(&from, particle)| {
+            let way = (particle.position - from) * f64::from(steps);
+            self.bounds([from, from + way], thickness + STRAY * way.length())
+        });
+        let [starts, ends] = &self.colliders.places;
+        let of_colliders = starts.iter().zip(ends).map(|(&from, &to)| self.bounds([from, to], thickness / 2.0));
+        of_particles.chain(of_colliders).collect()
+    }
+
+    fn find_pairs(&mut self, body: &Body, before: &[DVec3], particles: &[Particle], steps: u32) -> Vec<Pair> {
+        self.reach = self.expected_reach(before, particles, steps);
+        let reach = &self.reach;
+        let Rules { thickness, meets_itself, .. } = self.rules;
+        let Colliders { triangles, edges, bvhs, .. } = &mut self.colliders;
+        let (faces, edges) =
+            bvhs.get_or_insert_with(|| (ElementBvh::new(triangles, reach), ElementBvh::new(edges, reach)));
+        let own_faces = if self.meets_points || meets_itself { ElementBvh::new(&body.triangles, reach) } else { None };
+
+        let mut search = PairSearch { body, reach, thickness, pairs: Vec::new() };
+        // Particles meet colliders first, or the seams of a floor would kick edges and faces aside.
+        if let Some(faces) = faces {
+            search.particles_on_collider_faces(particles, faces);
         }
-        for (point, &bounds) in (0..).zip(reach).skip(particles.len()).filter(|_| meets_points) {
-            own_faces.iter().for_each(|own| {
-                own.near(bounds, reach, |corners @ [a, b, c]| {
-                    add([point, a, b, c], false, share_of(&corners, |blend| blend.collide_faces), thickness)
-                })
-            });
+        let on_colliders = search.pairs.len();
+        if meets_itself && let Some(own_faces) = &own_faces {
+            search.particles_on_own_faces(own_faces, thickness.min(self.own_thickness));
         }
-        // Those come last too, so that nothing pushes a point through a collider afterwards.
-        pairs.extend_from_within(..if pairs.len() > on_colliders { on_colliders } else { 0 });
-        pairs
+        if let Some(edges) = edges {
+            search.own_edges_on_collider_edges(edges);
+        }
+        if self.meets_points
+            && let Some(own_faces) = &own_faces
+        {
+            search.collider_points_on_own_faces(own_faces);
+        }
+        if search.pairs.len() > on_colliders {
+            search.pairs.extend_from_within(..on_colliders);
+        }
+        search.pairs
     }
 }

@@ -1,31 +1,28 @@
-//! Soft bodies. `docs/soft-bodies.md` has the formulas.
+//! Soft bodies, by XPBD in small steps. `docs/soft-bodies.md` has the formulas.
+//!
+//! `simulation` joins the node to the runtime. It makes a `body` of particles with blended `settings`, which the
+//! `solver` takes through each step: outside `forces`, then `springs`, `bending` and `volume`, then `spin`, and last
+//! the `contacts` that the `broad_phase` has found and that `touch` measures.
 
+mod bending;
 mod body;
+mod broad_phase;
 mod contacts;
+mod forces;
 mod settings;
-mod shape;
+mod simulation;
 mod solver;
 mod spin;
 mod springs;
 mod touch;
+mod volume;
 
-use body::Body;
 use glam::DVec3;
-use nestwire_graph::geometry::Copies;
-use nestwire_graph::placement::invert;
-use nestwire_graph::simulation::{Feed, Simulation, Started, State};
-use nestwire_graph::{
-    Attribute, Declared, Domain, Error, Geometry, Kind, Mesh, Object, Result, builtin, kind, within_limit,
-};
+use nestwire_graph::{Kind, Object, builtin, kind};
 use settings::{Entry, FIELDS};
-use solver::Solver;
-use std::collections::BTreeSet;
-
-/// In front of the name of each blended field, as an attribute.
-pub const PREFIX: &str = "softbody.";
 
 pub fn kinds() -> Vec<Kind> {
-    vec![builtin::simulator::<SoftBody>(start)]
+    vec![builtin::simulator::<SoftBody>(simulation::start)]
 }
 
 kind! {
@@ -65,112 +62,5 @@ kind! {
         /// Each entry is for one vertex `group`, or for all points. A point that none applies to follows the input.
         #[port(with_fields(FIELDS))]
         settings: Vec<Entry> = vec![Entry::default()],
-    }
-}
-
-/// Of one object: the particle of each point, and its blended fields.
-type Dressing = (Vec<u32>, Vec<(String, Attribute)>);
-
-struct Running {
-    solver: Solver,
-    objects: Vec<Dressing>,
-    limit: u64,
-}
-
-fn start(feed: &Feed, limit: u64) -> Result<Started> {
-    // A particle with its springs takes this many times the memory of a point.
-    const ELEMENTS_IN_A_POINT: u64 = 40;
-    let node = SoftBody::from_arguments(&feed.arguments)?;
-    let points = feed.objects.iter().map(|(geometry, _)| geometry.counts().vertices).fold(0, u64::saturating_add);
-    within_limit(points.saturating_mul(ELEMENTS_IN_A_POINT), limit)
-        .map_err(|error| error.at(format_args!("at {ELEMENTS_IN_A_POINT} for each point")))?;
-    let meshes = feed.objects.iter().map(|(geometry, _)| geometry.realize(limit)).collect::<Result<Vec<Mesh>>>()?;
-    let blends = Vec::from_iter(meshes.iter().map(|mesh| settings::blend(mesh, &node.settings)));
-    let body = Body::new(&meshes, &world_points(feed), &blends.concat());
-    let mut particles = body.particles.iter().copied();
-    let objects = blends.iter().map(|blends| {
-        let rows = Vec::from_iter(blends.iter().map(|blend| blend.unwrap_or_default().numbers()));
-        let column = |at: usize| {
-            Attribute::new(Domain::Point, 1, rows.iter().map(|row| (row[at] as f32).min(f32::MAX)).collect())
-        };
-        (
-            particles.by_ref().take(blends.len()).collect(),
-            FIELDS.iter().enumerate().map(|(at, field)| (format!("{PREFIX}{}", field.name), column(at))).collect(),
-        )
-    });
-    let (objects, solver) = (objects.collect(), Solver::new(body, node.substeps));
-    let rest = solver.rest();
-    Ok((Box::new(Running { solver, objects, limit }), rest, warnings(&node, feed, &meshes)))
-}
-
-fn warnings(node: &SoftBody, feed: &Feed, meshes: &[Mesh]) -> Vec<String> {
-    let groups =
-        meshes.iter().flat_map(Mesh::attributes).filter(|(name, own)| own.is_group() && !name.starts_with(PREFIX));
-    let groups = BTreeSet::from_iter(groups.map(|(name, _)| name));
-    let there = if groups.is_empty() { "none".into() } else { Vec::from_iter(groups.iter().copied()).join(", ") };
-    let missing = node
-        .settings
-        .iter()
-        .map(|entry| entry.group.trim())
-        .filter(|name| !name.is_empty() && !groups.contains(name) && !meshes.is_empty());
-    let is_windless = node.wind != DVec3::ZERO && node.settings.iter().all(|entry| entry.aero_factor == 0.0);
-    let windless = is_windless.then(|| "the wind does nothing until an entry has an `aero_factor`".into());
-    let is_flattened = feed.objects.iter().any(|(geometry, world)| !geometry.is_empty() && invert(world).is_none());
-    let flattened = is_flattened.then(|| "an object with a scale of zero along an axis is drawn as it is given".into());
-    let missing = missing.map(|name| format!("there is no vertex group `{name}`; the groups are {there}"));
-    missing.chain(windless).chain(flattened).collect()
-}
-
-/// The points of all its objects, in their order.
-fn world_points(feed: &Feed) -> Vec<DVec3> {
-    feed.objects
-        .iter()
-        .flat_map(|(geometry, world)| Copies::new(geometry, *world, None))
-        .flat_map(|copy| copy.positions())
-        .collect()
-}
-
-impl Running {
-    fn check(&self, feed: &Feed) -> Result<()> {
-        let counts = feed.objects.iter().map(|(geometry, _)| geometry.counts().vertices as usize);
-        let is_alike = counts.eq(self.objects.iter().map(|(particles, _)| particles.len()));
-        is_alike.then_some(()).ok_or_else(|| Error::refused("the number of its points changes over time"))
-    }
-}
-
-impl Simulation for Running {
-    fn step(&mut self, state: &mut State, tick: u64, feeds @ [_, to]: [&Feed; 2]) -> Result<()> {
-        self.check(to)?;
-        within_limit(to.colliders.counts().elements().saturating_mul(10), self.limit)
-            .map_err(|error| error.at("`colliders`, at 10 for each element"))?;
-        let node = SoftBody::from_arguments(&to.arguments)?;
-        let (is_large, mut run) =
-            (self.solver.positions(state).len() > springs::TILE, || self.solver.tick(state, tick == 0, feeds, &node));
-        // From within the pool, each step is handed to threads that are still awake.
-        if is_large {
-            rayon::scope(|_| run())
-        } else {
-            run()
-        }
-        Ok(())
-    }
-
-    fn dress(&self, states: [&State; 2], share: f64, now: &Feed) -> Result<Vec<Geometry>> {
-        self.check(now)?;
-        let [before, after] = states.map(|state| self.solver.positions(state));
-        let dress = |((geometry, world), (particles, fields)): (&(Geometry, _), &Dressing)| {
-            let (mesh, to_own) = (geometry.realize(self.limit)?, invert(world));
-            let place =
-                |(&given, &particle): (&glam::Vec3, &u32)| match to_own.filter(|_| self.solver.is_free(particle)) {
-                    Some(to_own) => to_own
-                        .transform_point3(before[particle as usize].lerp(after[particle as usize], share))
-                        .as_vec3(),
-                    None => given,
-                };
-            let mut mesh = mesh.with_positions(mesh.positions().iter().zip(particles).map(place).collect())?;
-            fields.iter().try_for_each(|(name, field)| mesh.set_attribute(name, field.clone()))?;
-            Ok(mesh.into())
-        };
-        now.objects.iter().zip(&self.objects).map(dress).collect()
     }
 }

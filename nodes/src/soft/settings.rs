@@ -138,7 +138,8 @@ settings! {
 pub fn blend(mesh: &Mesh, entries: &[Entry]) -> Vec<Option<Blend>> {
     let entries = Vec::from_iter(entries.iter().map(|entry| (entry, Blend::of(entry), mesh.group(entry.group.trim()))));
     let of_point = |point: usize| {
-        let (mut mean, mut sum) = (None::<Blend>, 0.0);
+        let mut mean = None::<Blend>;
+        let mut sum = 0.0;
         for (entry, own, group) in &entries {
             let weight = group.map_or(f64::from(entry.group.trim().is_empty()), |group| group.get(point)[0].into());
             let weight = if entry.invert { 1.0 - weight } else { weight };

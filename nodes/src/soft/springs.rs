@@ -1,4 +1,10 @@
-//! The springs of a body, as constraints of XPBD. Stiffness is kept times the step squared, and damping times the step.
+//! The springs of a body, as distance constraints of XPBD, solved by Gauss-Seidel with a warm start.
+//!
+//! Graph colouring puts them in blocks that share no particle, so that a block takes vector instructions and each tile
+//! a thread. Stiffness is kept times the step squared, and damping times the step.
+//!
+//! Guarantee: the order of springs is fixed, so results have the same bits on any number of threads, with or without
+//! vector instructions.
 
 use super::body::Body;
 use bytemuck::{Pod, Zeroable};
@@ -85,62 +91,108 @@ pub fn coloured<T, const N: usize>(
     particles: usize,
 ) -> Vec<(u32, [u32; N], T)> {
     let mut taken = vec![0u64; particles];
-    let mut coloured = Vec::from_iter(items.map(|(ends, item)| {
+    let mut coloured = Vec::new();
+    for (ends, item) in items {
         let colour = ends.iter().fold(0, |all, &end| all | taken[end as usize]).trailing_ones().min(LAST_COLOUR);
-        ends.iter().for_each(|&end| taken[end as usize] |= 1 << colour);
-        (colour, ends, item)
-    }));
+        for end in ends {
+            taken[end as usize] |= 1 << colour;
+        }
+        coloured.push((colour, ends, item));
+    }
     coloured.sort_by_key(|(colour, ..)| *colour);
     coloured
 }
 
+fn mobility_of(ends: [u32; 2], mobility: &[f64]) -> f64 {
+    mobility[ends[0] as usize] + mobility[ends[1] as usize]
+}
+
+impl Spring {
+    /// `None` for one that is slack, or whose ends cannot move.
+    fn new(body: &Body, ends: [u32; 2], is_diagonal: bool, mobility: f64, step: f64) -> Option<Self> {
+        let blend = body.mean(&ends)?;
+        let both_ways = if is_diagonal {
+            [blend.stiff_quads * stiffness(blend.shear); 2]
+        } else {
+            [blend.pull, blend.push].map(stiffness)
+        };
+        if both_ways == [0.0; 2] || mobility <= 0.0 {
+            return None;
+        }
+        let [pull, push] = both_ways.map(|own| own * step * step);
+        Some(Self {
+            pull,
+            push,
+            damping: (2.0 * blend.damp.min(1e6) * (pull.max(push) / mobility).sqrt()).min(1e30),
+            rest: body.length_at_rest(ends) * blend.length,
+            creep: blend.plastic * blend.speed,
+        })
+    }
+}
+
+/// A spring with its colour and its ends.
+type Coloured = (u32, [u32; 2], Spring);
+
+/// For each particle, the stiffness of all its springs times its mobility.
+fn loads(springs: &[Coloured], mobility: &[f64]) -> Vec<f64> {
+    let mut loads = vec![0.0; mobility.len()];
+    for (_, ends, spring) in springs {
+        for end in ends.map(|end| end as usize) {
+            // Damping bears the lag better than stiffness does, but left out altogether it can blow up.
+            loads[end] += (spring.pull.max(spring.push) + spring.damping / 4.0) * mobility[end];
+        }
+    }
+    loads
+}
+
 impl Springs {
     pub fn new(body: &Body, mobility: &[f64], step: f64) -> Self {
-        let (tiles, mobility_of) = (body.rest.len().div_ceil(TILE), |ends: [u32; 2]| {
-            ends.map(|end| mobility[end as usize]).iter().sum::<f64>()
-        });
         let pairs = body.edges.iter().map(|&ends| (ends, false)).chain(body.diagonals.iter().map(|&ends| (ends, true)));
-        let length_of = |[a, b]: [u32; 2]| body.rest[a as usize].distance(body.rest[b as usize]);
         let acting = pairs.filter_map(|(ends, is_diagonal)| {
-            let blend = body.mean(&ends)?;
-            let both = if is_diagonal {
-                [blend.stiff_quads * stiffness(blend.shear); 2]
-            } else {
-                [blend.pull, blend.push].map(stiffness)
-            };
-            let [pull, push] = both.map(|own| own * step * step);
-            let damping = (2.0 * blend.damp.min(1e6) * (pull.max(push) / mobility_of(ends)).sqrt()).min(1e30);
-            let (rest, creep) = (length_of(ends) * blend.length, blend.plastic * blend.speed);
-            (both != [0.0; 2] && mobility_of(ends) > 0.0).then_some((ends, Spring { pull, push, damping, rest, creep }))
+            Some((ends, Spring::new(body, ends, is_diagonal, mobility_of(ends, mobility), step)?))
         });
-        let group_of =
-            |[a, b]: [u32; 2]| if a as usize / TILE == b as usize / TILE { a as usize / TILE } else { tiles };
+        let tiles = body.rest.len().div_ceil(TILE);
+        let group_of = |ends: [u32; 2]| {
+            let [first, second] = ends.map(|end| end as usize / TILE);
+            if first == second { first } else { tiles }
+        };
         let mut all = coloured(acting, body.rest.len());
         all.sort_by_key(|(_, ends, _)| group_of(*ends));
-        let mut loads = vec![0.0; mobility.len()];
-        for (end, own) in all.iter().flat_map(|(_, ends, own)| ends.map(|end| (end as usize, own))) {
-            // Damping bears the lag better than stiffness does, but left out altogether it can blow up.
-            loads[end] += (own.pull.max(own.push) + own.damping / 4.0) * mobility[end];
-        }
-        let mut springs = Self { groups: Vec::from_iter((0..=tiles).map(|_| Vec::new())), ..Self::default() };
-        for lanes in all
-            .chunk_by(|a, b| a.0 == b.0 && a.0 != LAST_COLOUR && group_of(a.1) == group_of(b.1))
-            .flat_map(|alike| alike.chunks(LANES))
-        {
-            let (group, mut block, mut state) = (group_of(lanes[0].1), Block::default(), BlockState::default());
-            for (lane, &(_, ends, Spring { pull, push, damping, rest, creep })) in lanes.iter().enumerate() {
-                block.ends[lane] = ends.map(|end| if group < tiles { end % TILE as u32 } else { end });
-                (block.stiffness[0][lane], block.stiffness[1][lane], block.damping[lane]) =
-                    (pull as f32, push as f32, damping as f32);
-                block.warmth[lane] = (WARM_LOAD / (loads[ends[0] as usize] + loads[ends[1] as usize])).min(1.0) as f32;
-                springs.are_stiff |= is_stiff(pull.max(push), mobility_of(ends));
-                (state[0][lane], state[1][lane]) = (rest, length_of(ends));
-                springs.plastic.extend((creep > 0.0).then_some((springs.at_rest.len(), lane, creep)));
-            }
-            springs.groups[group].push(block);
-            springs.at_rest.push(state);
+        let loads = loads(&all, mobility);
+
+        let mut springs = Self::default();
+        springs.groups.resize_with(tiles + 1, Vec::new);
+        springs.are_stiff =
+            all.iter().any(|(_, ends, spring)| is_stiff(spring.pull.max(spring.push), mobility_of(*ends, mobility)));
+        let can_share_a_block = |(colour, ends, _): &Coloured, (other_colour, other_ends, _): &Coloured| {
+            colour == other_colour && *colour != LAST_COLOUR && group_of(*ends) == group_of(*other_ends)
+        };
+        for lanes in all.chunk_by(can_share_a_block).flat_map(|alike| alike.chunks(LANES)) {
+            let (_, ends, _) = lanes[0];
+            springs.add_block(group_of(ends), lanes, body, &loads);
         }
         springs
+    }
+
+    fn add_block(&mut self, group: usize, lanes: &[Coloured], body: &Body, loads: &[f64]) {
+        let is_within_a_tile = group + 1 < self.groups.len();
+        let mut block = Block::default();
+        let mut rest_lengths = [0.0; LANES];
+        let mut lengths = [0.0; LANES];
+        for (lane, &(_, ends, Spring { pull, push, damping, rest, creep })) in lanes.iter().enumerate() {
+            block.ends[lane] = if is_within_a_tile { ends.map(|end| end % TILE as u32) } else { ends };
+            block.stiffness[0][lane] = pull as f32;
+            block.stiffness[1][lane] = push as f32;
+            block.damping[lane] = damping as f32;
+            block.warmth[lane] = (WARM_LOAD / (loads[ends[0] as usize] + loads[ends[1] as usize])).min(1.0) as f32;
+            rest_lengths[lane] = rest;
+            lengths[lane] = body.length_at_rest(ends);
+            if creep > 0.0 {
+                self.plastic.push((self.at_rest.len(), lane, creep));
+            }
+        }
+        self.groups[group].push(block);
+        self.at_rest.push([rest_lengths, lengths, [0.0; LANES]]);
     }
 
     /// The states of each tile's springs, and of those between tiles.
@@ -180,9 +232,12 @@ fn solve_in_turn<'a, const ENDS_STEP: bool>(
 ) {
     let particles: &mut [[[f64; 4]; 2]] = bytemuck::cast_slice_mut(particles);
     for (block, [rest, last, carried]) in blocks {
-        let (mut along, mut pushes, mut carries) = ([[0.0; 4]; LANES], [0.0; LANES], [0.0; LANES]);
+        let mut along = [[0.0; 4]; LANES];
+        let mut pushes = [0.0; LANES];
+        let mut carries = [0.0; LANES];
         for (along, &[a, b]) in along.iter_mut().zip(&block.ends) {
-            let (a, b) = (particles[a as usize][0], particles[b as usize][0]);
+            let a = particles[a as usize][0];
+            let b = particles[b as usize][0];
             *along = from_fn(|at| a[at] + b[at] * [-1.0, -1.0, -1.0, 1.0][at]);
         }
         for lane in 0..LANES {
@@ -198,7 +253,8 @@ fn solve_in_turn<'a, const ENDS_STEP: bool>(
             let resistance = (stiffness + damping) * mobility + 1.0;
             let both = 1.0 / (resistance * length);
             let impulse = wanted * length * both;
-            (pushes[lane], carried[lane]) = (wanted * both, carried[lane] + impulse);
+            pushes[lane] = wanted * both;
+            carried[lane] += impulse;
             if ENDS_STEP {
                 last[lane] = length + impulse * mobility;
                 carried[lane] *= f64::from(block.warmth[lane]);
@@ -207,12 +263,14 @@ fn solve_in_turn<'a, const ENDS_STEP: bool>(
         }
         for lane in 0..LANES {
             let way: [f64; 4] = from_fn(|at| along[lane][at] * [1.0, 1.0, 1.0, 0.0][at]);
-            let [push, carry]: [[f64; 4]; 2] =
-                [from_fn(|at| way[at] * pushes[lane]), from_fn(|at| way[at] * carries[lane])];
+            let push: [f64; 4] = from_fn(|at| way[at] * pushes[lane]);
+            let carry: [f64; 4] = from_fn(|at| way[at] * carries[lane]);
             let [own, kept] = &mut particles[block.ends[lane][0] as usize];
-            (*own, *kept) = (from_fn(|at| own[at] + push[at] * own[3]), from_fn(|at| kept[at] + carry[at]));
+            *own = from_fn(|at| own[at] + push[at] * own[3]);
+            *kept = from_fn(|at| kept[at] + carry[at]);
             let [own, kept] = &mut particles[block.ends[lane][1] as usize];
-            (*own, *kept) = (from_fn(|at| own[at] - push[at] * own[3]), from_fn(|at| kept[at] - carry[at]));
+            *own = from_fn(|at| own[at] - push[at] * own[3]);
+            *kept = from_fn(|at| kept[at] - carry[at]);
         }
     }
 }
@@ -220,7 +278,7 @@ fn solve_in_turn<'a, const ENDS_STEP: bool>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::mesh::chance;
+    use crate::random::chance;
 
     #[test]
     fn the_vector_path_gives_the_bits_of_the_plain_one() {
@@ -230,10 +288,11 @@ mod tests {
             [Block { ends: from_fn(|lane| [lane as u32, 15 - lane as u32]), stiffness: [pull, push], damping, warmth }];
         let start: [Particle; 16] = bytemuck::cast(from_fn::<f64, 128, _>(|at| random(at, 4).into()));
         let [vector, plain] = [solve, solve_plainly].map(|solve| {
-            let (mut particles, mut states) = (start, [[[0.6; LANES]; 3]]);
-            [Pass::Only, Pass::There, Pass::Back]
-                .into_iter()
-                .for_each(|pass| solve(&blocks, &mut states, &mut particles, pass));
+            let mut particles = start;
+            let mut states = [[[0.6; LANES]; 3]];
+            for pass in [Pass::Only, Pass::There, Pass::Back] {
+                solve(&blocks, &mut states, &mut particles, pass);
+            }
             (particles.map(|own| (own.position, own.carried)), states)
         });
         assert!(vector == plain && vector.0[0].0 != start[0].position);

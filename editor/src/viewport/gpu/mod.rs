@@ -1,16 +1,19 @@
 //! Draws the scene into a texture, again only when the scene or the view has changed.
 
 mod frame;
+mod grid;
 mod pipelines;
 mod uploads;
 
-use super::drawing::{Batch, Drawing, Highlight};
-use super::{Lens, Shading};
+use super::ViewCamera;
+use crate::action::Shading;
+use crate::drawing::{Batch, Drawing, Highlight};
 use crate::session::Results;
 use crate::theme;
+use crate::widgets::line;
 use eframe::egui_wgpu::RenderState;
 use egui::{Align2, Color32, Rect, TextureId, Ui, pos2};
-use frame::Frame;
+use frame::FrameUniforms;
 use pipelines::{COLOR, DEPTH, MASK, Pipelines, SAMPLES};
 use std::sync::Arc;
 use uploads::{Uploads, buffer};
@@ -24,9 +27,26 @@ pub struct Gpu {
     uploads: Uploads,
     no_maps: BindGroup,
     targets: Option<Targets>,
-    /// What the picture is of.
-    shown: Option<(Arc<Drawing>, Arc<Highlight>, Lens, Shading)>,
+    shown: Option<Shown>,
+    /// Whether the adapter took every mesh.
     is_whole: bool,
+}
+
+/// What the texture shows.
+struct Shown {
+    drawing: Arc<Drawing>,
+    highlight: Arc<Highlight>,
+    camera: ViewCamera,
+    shading: Shading,
+}
+
+impl Shown {
+    fn is(&self, results: &Results, camera: &ViewCamera, shading: Shading) -> bool {
+        Arc::ptr_eq(&self.drawing, &results.drawing)
+            && Arc::ptr_eq(&self.highlight, &results.highlight)
+            && self.camera == *camera
+            && self.shading == shading
+    }
 }
 
 struct Targets {
@@ -36,14 +56,14 @@ struct Targets {
     mask_samples: TextureView,
     mask: TextureView,
     mask_as_map: BindGroup,
-    picture: TextureView,
+    resolved: TextureView,
     id: TextureId,
 }
 
 impl Gpu {
     pub fn new(state: &RenderState) -> Self {
         let pipelines = Pipelines::new(&state.device);
-        let uploads = Uploads::new(state, &pipelines.paint_layout);
+        let uploads = Uploads::new(state, &pipelines.texture_layout);
         Self {
             state: state.clone(),
             pipelines,
@@ -55,164 +75,186 @@ impl Gpu {
         }
     }
 
-    pub fn paint(&mut self, ui: &Ui, results: &Results, lens: &Lens, shading: Shading) {
-        let (longest, pixels) =
-            (self.state.device.limits().max_texture_dimension_2d, lens.screen.size() * ui.pixels_per_point());
+    pub fn paint(&mut self, ui: &Ui, results: &Results, camera: &ViewCamera, shading: Shading) {
+        let longest = self.state.device.limits().max_texture_dimension_2d;
+        let pixels = camera.screen.size() * ui.pixels_per_point();
         let size = [pixels.x, pixels.y].map(|side| (side.round() as u32).clamp(1, longest));
         let targets = self.targets_of(size);
-        let is_shown = self.shown.as_ref().is_some_and(|(drawing, highlight, own_lens, own_shading)| {
-            Arc::ptr_eq(drawing, &results.drawing)
-                && Arc::ptr_eq(highlight, &results.highlight)
-                && (own_lens, *own_shading) == (lens, shading)
-        });
-        if !is_shown {
-            self.shown = Some((results.drawing.clone(), results.highlight.clone(), *lens, shading));
-            self.render(&targets, results, lens, shading);
+        if !self.shown.as_ref().is_some_and(|shown| shown.is(results, camera, shading)) {
+            let drawing = results.drawing.clone();
+            let highlight = results.highlight.clone();
+            self.shown = Some(Shown { drawing, highlight, camera: *camera, shading });
+            self.render(&targets, results, camera, shading);
             self.uploads.sweep();
         }
-        let on_pixels = egui::emath::GuiRounding::round_to_pixels(lens.screen.min, ui.pixels_per_point());
+        let on_pixels = egui::emath::GuiRounding::round_to_pixels(camera.screen.min, ui.pixels_per_point());
         let place = Rect::from_min_size(on_pixels, pixels.round() / ui.pixels_per_point());
         ui.painter().image(targets.id, place, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), Color32::WHITE);
         if !self.is_whole {
             let text = "A mesh is too large for this graphics adapter, and is not shown.";
-            crate::widgets::line(
-                ui.painter(),
-                lens.screen.shrink(8.0),
-                Align2::CENTER_BOTTOM,
-                text,
-                13.0,
-                theme::WARNING,
-            );
+            line(ui.painter(), camera.screen.shrink(8.0), Align2::CENTER_BOTTOM, text, 13.0, theme::WARNING);
         }
         self.targets = Some(targets);
     }
 
+    /// Takes the targets, which are made anew if their size has changed.
     fn targets_of(&mut self, size: [u32; 2]) -> Targets {
         let mut renderer = self.state.renderer.write();
-        let former = match self.targets.take() {
+        match self.targets.take() {
             Some(targets) if targets.size == size => return targets,
-            other => other.map(|targets| targets.id),
-        };
-        let device = &self.state.device;
-        let [samples, depth, mask_samples, mask, picture] =
-            [(COLOR, SAMPLES), (DEPTH, SAMPLES), (MASK, SAMPLES), (MASK, 1), (COLOR, 1)].map(
-                |(format, sample_count)| {
-                    let usage = TextureUsages::RENDER_ATTACHMENT
-                        | if sample_count == 1 { TextureUsages::TEXTURE_BINDING } else { TextureUsages::empty() };
-                    let (size, dimension) =
-                        (Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 }, TextureDimension::D2);
-                    let descriptor = TextureDescriptor {
-                        label: None,
-                        size,
-                        mip_level_count: 1,
-                        sample_count,
-                        dimension,
-                        format,
-                        usage,
-                        view_formats: &[],
-                    };
-                    device.create_texture(&descriptor).create_view(&Default::default())
-                },
-            );
-        if let Some(id) = &former {
-            renderer.free_texture(id);
+            Some(targets) => renderer.free_texture(&targets.id),
+            None => {}
         }
-        let id = renderer.register_native_texture(device, &picture, FilterMode::Nearest);
         self.shown = None;
+        let device = &self.state.device;
+        let mask = render_target(device, size, MASK, 1);
+        let resolved = render_target(device, size, COLOR, 1);
         Targets {
             size,
-            samples,
-            depth,
-            mask_samples,
+            samples: render_target(device, size, COLOR, SAMPLES),
+            depth: render_target(device, size, DEPTH, SAMPLES),
+            mask_samples: render_target(device, size, MASK, SAMPLES),
             mask_as_map: self.uploads.bind_single(Some(&mask)),
+            id: renderer.register_native_texture(device, &resolved, FilterMode::Nearest),
             mask,
-            picture,
-            id,
+            resolved,
         }
     }
 
-    fn render(&mut self, targets: &Targets, results: &Results, lens: &Lens, shading: Shading) {
-        let device = self.state.device.clone();
-        let frame =
-            buffer(&device, BufferUsages::UNIFORM, &[Frame::new(&results.drawing, lens, shading, targets.size)]);
-        let entries = &[BindGroupEntry { binding: 0, resource: frame.as_entire_binding() }];
-        let frame = device.create_bind_group(&BindGroupDescriptor {
-            label: None,
-            layout: &self.pipelines.frame_layout,
-            entries,
-        });
-        let (mut encoder, no_maps) = (device.create_command_encoder(&Default::default()), self.no_maps.clone());
-        let mut begin = |view, resolve_target, load, depth: Option<&TextureView>| {
-            let (store, depth_ops) =
-                (StoreOp::Store, Some(Operations { load: LoadOp::Clear(0.0), store: StoreOp::Discard }));
-            let descriptor = RenderPassDescriptor {
-                color_attachments: &[Some(RenderPassColorAttachment {
-                    view,
-                    depth_slice: None,
-                    resolve_target,
-                    ops: Operations { load, store },
-                })],
-                depth_stencil_attachment: depth.map(|view| RenderPassDepthStencilAttachment {
-                    view,
-                    depth_ops,
-                    stencil_ops: None,
-                }),
-                ..Default::default()
-            };
-            let mut pass = encoder.begin_render_pass(&descriptor).forget_lifetime();
-            pass.set_bind_group(0, &frame, &[]);
-            pass.set_bind_group(1, &no_maps, &[]);
-            pass
-        };
-        let backdrop = if results.drawing.is_sheet { Color::WHITE } else { BACKDROP };
-        let pass = begin(&targets.samples, Some(&targets.picture), LoadOp::Clear(backdrop), Some(&targets.depth));
-        self.draw_scene(pass, &results.drawing, lens, shading);
+    fn render(&mut self, targets: &Targets, results: &Results, camera: &ViewCamera, shading: Shading) {
+        let mut frame = self.begin_frame(FrameUniforms::new(&results.drawing, camera, shading, targets.size));
+        let backdrop = LoadOp::Clear(if results.drawing.is_2d { Color::WHITE } else { BACKDROP });
+        let pass = frame.begin_pass(&targets.samples, Some(&targets.resolved), backdrop, Some(&targets.depth));
+        self.draw_scene(pass, &results.drawing, camera, shading);
         if !results.highlight.batches.is_empty() {
-            let mut pass = begin(&targets.mask_samples, Some(&targets.mask), LoadOp::Clear(Color::TRANSPARENT), None);
-            for batch in &results.highlight.batches {
-                pass.set_pipeline(&self.pipelines.masks[usize::from(batch.part().is_stroke)]);
-                self.uploads.draw(&mut pass, batch, batch.part().indices.clone());
-            }
-            drop(pass);
-            let mut pass = begin(&targets.picture, None, LoadOp::Load, None);
-            pass.set_pipeline(&self.pipelines.outline);
-            pass.set_bind_group(1, &targets.mask_as_map, &[]);
-            pass.draw(0..3, 0..1);
+            self.draw_outline(&mut frame, targets, &results.highlight);
         }
-        self.state.queue.submit([encoder.finish()]);
+        self.state.queue.submit([frame.encoder.finish()]);
     }
 
-    fn draw_scene(&mut self, mut pass: RenderPass, drawing: &Drawing, lens: &Lens, shading: Shading) {
-        let shown = drawing.batches.iter().filter(|batch| batch.part().is_stroke || shading != Shading::Wireframe);
-        let (mut veils, solids): (Vec<&Batch>, Vec<_>) =
-            shown.partition(|batch| batch.is_blended && !batch.part().is_stroke);
-        let depth =
-            |batch: &Batch| lens.depth(batch.instances[0].bounds(&batch.shape).iter().sum::<glam::DVec3>() / 2.0);
-        veils.sort_by(|a, b| depth(b).total_cmp(&depth(a)));
+    fn begin_frame(&self, uniforms: FrameUniforms) -> FrameEncoder {
+        let device = &self.state.device;
+        let uniforms = buffer(device, BufferUsages::UNIFORM, &[uniforms]);
+        let entries = &[BindGroupEntry { binding: 0, resource: uniforms.as_entire_binding() }];
+        let layout = &self.pipelines.frame_layout;
+        FrameEncoder {
+            encoder: device.create_command_encoder(&Default::default()),
+            uniforms: device.create_bind_group(&BindGroupDescriptor { label: None, layout, entries }),
+            no_maps: self.no_maps.clone(),
+        }
+    }
+
+    /// Draws the selection into a mask, and then the rim of that over the scene.
+    fn draw_outline(&mut self, frame: &mut FrameEncoder, targets: &Targets, highlight: &Highlight) {
+        let mut pass =
+            frame.begin_pass(&targets.mask_samples, Some(&targets.mask), LoadOp::Clear(Color::TRANSPARENT), None);
+        for batch in &highlight.batches {
+            let submesh = batch.submesh();
+            pass.set_pipeline(if submesh.is_stroke { &self.pipelines.stroke_mask } else { &self.pipelines.face_mask });
+            self.uploads.draw(&mut pass, batch, submesh.indices.clone());
+        }
+        drop(pass);
+        let mut pass = frame.begin_pass(&targets.resolved, None, LoadOp::Load, None);
+        pass.set_pipeline(&self.pipelines.outline);
+        pass.set_bind_group(1, &targets.mask_as_map, &[]);
+        pass.draw(0..3, 0..1);
+    }
+
+    /// What is opaque, the grid, what is blended from back to front, and then the edges.
+    fn draw_scene(&mut self, mut pass: RenderPass, drawing: &Drawing, camera: &ViewCamera, shading: Shading) {
+        let shown = drawing.batches.iter().filter(|batch| batch.submesh().is_stroke || shading != Shading::Wireframe);
+        let (mut blended, opaque): (Vec<&Batch>, Vec<_>) =
+            shown.partition(|batch| batch.is_blended && !batch.submesh().is_stroke);
+        let depth = |batch: &Batch| {
+            let [low, high] = batch.instances[0].bounds(&batch.gpu_mesh);
+            camera.depth(low.midpoint(high))
+        };
+        blended.sort_by(|a, b| depth(b).total_cmp(&depth(a)));
 
         self.is_whole = true;
-        solids.into_iter().for_each(|batch| self.draw_lit(&mut pass, batch));
-        let grid = frame::grid(lens, if drawing.is_sheet { Color32::BLACK } else { Color32::WHITE });
-        if !grid.is_empty() {
-            pass.set_pipeline(&self.pipelines.grid);
-            pass.set_vertex_buffer(0, buffer(&self.state.device, BufferUsages::VERTEX, &grid).slice(..));
-            pass.draw(0..grid.len() as u32, 0..1);
+        for batch in opaque {
+            self.draw_lit(&mut pass, batch);
         }
-        veils.into_iter().for_each(|batch| self.draw_lit(&mut pass, batch));
+        self.draw_grid(&mut pass, camera, if drawing.is_2d { Color32::BLACK } else { Color32::WHITE });
+        for batch in blended {
+            self.draw_lit(&mut pass, batch);
+        }
+        if shading != Shading::Lit {
+            self.draw_edges(&mut pass, drawing);
+        }
+    }
+
+    fn draw_grid(&self, pass: &mut RenderPass, camera: &ViewCamera, ink: Color32) {
+        let vertices = grid::lines(camera, ink);
+        if !vertices.is_empty() {
+            pass.set_pipeline(&self.pipelines.grid);
+            pass.set_vertex_buffer(0, buffer(&self.state.device, BufferUsages::VERTEX, &vertices).slice(..));
+            pass.draw(0..vertices.len() as u32, 0..1);
+        }
+    }
+
+    fn draw_edges(&mut self, pass: &mut RenderPass, drawing: &Drawing) {
         pass.set_pipeline(&self.pipelines.edges);
-        // A shape's edges go with its first part.
-        for batch in drawing.batches.iter().filter(|batch| shading != Shading::Lit && batch.part().indices.start == 0) {
-            self.is_whole &= self.uploads.draw(&mut pass, batch, batch.shape.edges.clone());
+        // A mesh's edges go with its first submesh.
+        for batch in drawing.batches.iter().filter(|batch| batch.submesh().indices.start == 0) {
+            self.is_whole &= self.uploads.draw(pass, batch, batch.gpu_mesh.edges.clone());
         }
     }
 
     fn draw_lit(&mut self, pass: &mut RenderPass, batch: &Batch) {
-        let is_textured = batch.paint.0.iter().any(Option::is_some);
+        let is_textured = batch.textures.0.iter().any(Option::is_some);
         let faces = &self.pipelines.faces[usize::from(batch.is_blended)][usize::from(is_textured)];
-        pass.set_pipeline(if batch.part().is_stroke { &self.pipelines.strokes } else { faces });
+        pass.set_pipeline(if batch.submesh().is_stroke { &self.pipelines.strokes } else { faces });
         if is_textured {
-            self.uploads.bind_paint(pass, &batch.paint);
+            self.uploads.bind_textures(pass, &batch.textures);
         }
-        self.is_whole &= self.uploads.draw(pass, batch, batch.part().indices.clone());
+        self.is_whole &= self.uploads.draw(pass, batch, batch.submesh().indices.clone());
+    }
+}
+
+fn render_target(device: &Device, [width, height]: [u32; 2], format: TextureFormat, sample_count: u32) -> TextureView {
+    let mut usage = TextureUsages::RENDER_ATTACHMENT;
+    if sample_count == 1 {
+        usage |= TextureUsages::TEXTURE_BINDING;
+    }
+    let descriptor = TextureDescriptor {
+        label: None,
+        size: Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count,
+        dimension: TextureDimension::D2,
+        format,
+        usage,
+        view_formats: &[],
+    };
+    device.create_texture(&descriptor).create_view(&Default::default())
+}
+
+/// The commands of one frame, and the bind groups that each of its passes starts with.
+struct FrameEncoder {
+    encoder: CommandEncoder,
+    uniforms: BindGroup,
+    no_maps: BindGroup,
+}
+
+impl FrameEncoder {
+    fn begin_pass(
+        &mut self,
+        view: &TextureView,
+        resolve_target: Option<&TextureView>,
+        load: LoadOp<Color>,
+        depth: Option<&TextureView>,
+    ) -> RenderPass<'_> {
+        let ops = Operations { load, store: StoreOp::Store };
+        let depth_ops = Some(Operations { load: LoadOp::Clear(0.0), store: StoreOp::Discard });
+        let depth = depth.map(|view| RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None });
+        let mut pass = self.encoder.begin_render_pass(&RenderPassDescriptor {
+            color_attachments: &[Some(RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops })],
+            depth_stencil_attachment: depth,
+            ..Default::default()
+        });
+        pass.set_bind_group(0, &self.uniforms, &[]);
+        pass.set_bind_group(1, &self.no_maps, &[]);
+        pass
     }
 }

@@ -1,7 +1,7 @@
 // All positions are relative to the eye, along the world's axes. Depth is reversed: 1 is near.
 
-struct Lamp {
-    // w: 0 for a sun, 1 for a lamp that stands somewhere.
+struct Light {
+    // w: 0 for a sun, 1 for a light that stands somewhere.
     position: vec4f,
     // w: its range, or 0.
     back: vec4f,
@@ -10,74 +10,80 @@ struct Lamp {
     cone: vec4f,
 }
 
-struct Frame {
+struct FrameUniforms {
     to_clip: mat4x4f,
     eye_high: vec4f,
     eye_low: vec4f,
     // w: 1 if orthographic.
     back: vec4f,
-    // The picture's width and height in pixels, pixels in a point, and the number of lamps.
+    // The image's width and height in pixels, pixels in a point, and the number of lights.
     screen: vec4f,
     edge_color: vec4f,
-    lamps: array<Lamp, 8>,
+    lights: array<Light, 8>,
 }
 
 // For each texture, two rows that place it. The last number of the first row is its UV set.
-struct Placing {
+struct UvTransforms {
     rows: array<vec4f, 6>,
 }
 
-@group(0) @binding(0) var<uniform> frame: Frame;
-@group(1) @binding(0) var<uniform> placing: Placing;
+@group(0) @binding(0) var<uniform> frame: FrameUniforms;
+@group(1) @binding(0) var<uniform> uv_transforms: UvTransforms;
 @group(1) @binding(1) var color_map: texture_2d<f32>;
 @group(1) @binding(2) var color_sampler: sampler;
-@group(1) @binding(3) var finish_map: texture_2d<f32>;
-@group(1) @binding(4) var finish_sampler: sampler;
-@group(1) @binding(5) var glow_map: texture_2d<f32>;
-@group(1) @binding(6) var glow_sampler: sampler;
+@group(1) @binding(3) var metallic_roughness_map: texture_2d<f32>;
+@group(1) @binding(4) var metallic_roughness_sampler: sampler;
+@group(1) @binding(5) var emissive_map: texture_2d<f32>;
+@group(1) @binding(6) var emissive_sampler: sampler;
 
 const PI = 3.14159265;
 
-struct Corner {
+struct VertexInput {
     @location(0) position: vec3f,
     @location(1) normal: vec3f,
     @location(2) uv: vec4f,
-    @location(3) paint: vec4f,
+    @location(3) vertex_color: vec4f,
     @location(4) x_axis: vec4f,
     @location(5) y_axis: vec4f,
     @location(6) z_axis: vec4f,
-    @location(7) origin: vec4f,
+    @location(7) origin: vec3f,
     @location(8) color: vec4f,
-    @location(9) glow: vec4f,
-    @location(10) finish: vec4f,
+    @location(9) emissive: vec4f,
+    @location(10) metallic_roughness: vec2f,
+    // x: unlit. y: blended.
+    @location(11) flags: vec4f,
+    @location(12) carried_uv: vec2f,
 }
 
-struct Spot {
+struct Varyings {
     @builtin(position) clip: vec4f,
     @location(0) position: vec3f,
     @location(1) normal: vec3f,
     @location(2) uv: vec4f,
     @location(3) color: vec4f,
-    @location(4) @interpolate(flat, either) glow: vec4f,
-    @location(5) @interpolate(flat, either) finish: vec4f,
+    @location(4) @interpolate(flat, either) emissive: vec4f,
+    // Metallic, roughness, unlit, blended.
+    @location(5) @interpolate(flat, either) surface: vec4f,
     @location(6) @interpolate(flat, either) strength: f32,
 }
 
-fn placed(corner: Corner, point: vec3f) -> vec3f {
+fn placed(corner: VertexInput, point: vec3f) -> vec3f {
     let low = vec3f(corner.x_axis.w, corner.y_axis.w, corner.z_axis.w) - frame.eye_low.xyz;
     let axes = mat3x3f(corner.x_axis.xyz, corner.y_axis.xyz, corner.z_axis.xyz);
-    return (corner.origin.xyz - frame.eye_high.xyz) + (low + axes * point);
+    return (corner.origin - frame.eye_high.xyz) + (low + axes * point);
 }
 
-fn spot_of(corner: Corner) -> Spot {
+fn varyings_of(corner: VertexInput) -> Varyings {
     let x = corner.x_axis.xyz;
     let y = corner.y_axis.xyz;
     let z = corner.z_axis.xyz;
     let normal = normalize(mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * corner.normal + 1e-18);
     let position = placed(corner, corner.position);
     let clip = frame.to_clip * vec4f(position, 1.0);
-    let color = corner.color * corner.paint;
-    return Spot(clip, position, normal, corner.uv, color, corner.glow, corner.finish, corner.color.r);
+    let color = corner.color * corner.vertex_color;
+    let uv = corner.uv + vec4f(corner.carried_uv, 0.0, 0.0);
+    let surface = vec4f(corner.metallic_roughness, corner.flags.xy);
+    return Varyings(clip, position, normal, uv, color, corner.emissive, surface, corner.color.r);
 }
 
 // Keeps a line in front of the face that it lies on.
@@ -86,35 +92,35 @@ fn nearer(clip: vec4f) -> vec4f {
 }
 
 @vertex
-fn face(corner: Corner) -> Spot {
-    return spot_of(corner);
+fn face(corner: VertexInput) -> Varyings {
+    return varyings_of(corner);
 }
 
 @vertex
-fn edge(corner: Corner) -> Spot {
-    var spot = spot_of(corner);
-    spot.clip = nearer(spot.clip);
-    return spot;
+fn edge(corner: VertexInput) -> Varyings {
+    var varyings = varyings_of(corner);
+    varyings.clip = nearer(varyings.clip);
+    return varyings;
 }
 
 // Widens a line or a point into a quad of a fixed size on the screen.
 @vertex
-fn stroke(corner: Corner) -> Spot {
-    var spot = spot_of(corner);
+fn stroke(corner: VertexInput) -> Varyings {
+    var varyings = varyings_of(corner);
     let other = frame.to_clip * vec4f(placed(corner, corner.normal), 1.0);
-    if spot.clip.z > spot.clip.w && other.z < other.w {
+    if varyings.clip.z > varyings.clip.w && other.z < other.w {
         // This end is behind the eye, so it moves along the line to just in front.
-        let behind = vec2f(spot.clip.z, other.z) - 0.99 * vec2f(spot.clip.w, other.w);
-        spot.clip = mix(spot.clip, other, behind.x / (behind.x - behind.y));
+        let behind = vec2f(varyings.clip.z, other.z) - 0.99 * vec2f(varyings.clip.w, other.w);
+        varyings.clip = mix(varyings.clip, other, behind.x / (behind.x - behind.y));
     }
-    let span = (spot.clip.xy * other.w - other.xy * spot.clip.w) * frame.screen.xy * corner.uv.x;
+    let span = (varyings.clip.xy * other.w - other.xy * varyings.clip.w) * frame.screen.xy * corner.uv.x;
     let is_point = all(corner.position == corner.normal);
     let along = select(normalize(span + 1e-18), vec2f(1.0, 0.0), is_point);
     let reach = (along * corner.uv.x + vec2f(-along.y, along.x) * corner.uv.y) * select(2.0, 5.0, is_point);
-    spot.clip = nearer(spot.clip + vec4f(reach * frame.screen.z / frame.screen.xy * spot.clip.w, 0.0, 0.0));
-    spot.finish.z = 1.0;
-    spot.uv = vec4f(0.0);
-    return spot;
+    varyings.clip = nearer(varyings.clip + vec4f(reach * frame.screen.z / frame.screen.xy * varyings.clip.w, 0.0, 0.0));
+    varyings.surface.z = 1.0;
+    varyings.uv = vec4f(0.0);
+    return varyings;
 }
 
 fn encoded(linear: vec3f) -> vec3f {
@@ -133,19 +139,20 @@ fn sky(height: f32, blur: f32) -> vec3f {
     return mix(ground, vec3f(0.46, 0.49, 0.55), saturate(height));
 }
 
-fn lux_from(lamp: Lamp, position: vec3f, toward: vec3f) -> vec3f {
-    let distance = length(lamp.position.xyz - position);
-    let reached = select(0.0, distance / lamp.back.w, lamp.back.w > 0.0);
+fn lux_from(light: Light, position: vec3f, toward: vec3f) -> vec3f {
+    let distance = length(light.position.xyz - position);
+    let reached = select(0.0, distance / light.back.w, light.back.w > 0.0);
     let fade = saturate(1.0 - reached * reached * reached * reached) / max(distance * distance, 1e-12);
-    let within = saturate((dot(toward, lamp.back.xyz) - lamp.cone.y) / max(lamp.cone.x - lamp.cone.y, 1e-3));
-    return lamp.color.rgb * select(1.0, fade * within * within, lamp.position.w > 0.0);
+    let within = saturate((dot(toward, light.back.xyz) - light.cone.y) / max(light.cone.x - light.cone.y, 1e-3));
+    return light.color.rgb * select(1.0, fade * within * within, light.position.w > 0.0);
 }
 
-fn lit(spot: Spot, flat_normal: vec3f, color: vec3f, metallic: f32, roughness: f32) -> vec3f {
-    let to_eye = normalize(mix(-spot.position, frame.back.xyz, frame.back.w));
+// Lambert's diffuse light and a GGX highlight with Schlick's Fresnel term, under the lights and a plain sky.
+fn lit(varyings: Varyings, flat_normal: vec3f, color: vec3f, metallic: f32, roughness: f32) -> vec3f {
+    let to_eye = normalize(mix(-varyings.position, frame.back.xyz, frame.back.w));
     // Both sides of a face are lit alike.
     let outward = flat_normal * sign(dot(flat_normal, to_eye));
-    let normal = normalize(spot.normal) * select(1.0, -1.0, dot(spot.normal, outward) < 0.0);
+    let normal = normalize(varyings.normal) * select(1.0, -1.0, dot(varyings.normal, outward) < 0.0);
     let facing = max(dot(normal, to_eye), 1e-3);
     let slope = max(roughness * roughness, 0.03);
     let head_on = mix(vec3f(0.04), color, metallic);
@@ -154,46 +161,47 @@ fn lit(spot: Spot, flat_normal: vec3f, color: vec3f, metallic: f32, roughness: f
 
     var sum = diffuse * sky(normal.y, 1.0) + mirrored * sky(reflect(-to_eye, normal).y, roughness);
     for (var index = 0; index < i32(frame.screen.w); index++) {
-        let lamp = frame.lamps[index];
-        let toward = normalize(mix(lamp.back.xyz, lamp.position.xyz - spot.position, lamp.position.w));
+        let light = frame.lights[index];
+        let toward = normalize(mix(light.back.xyz, light.position.xyz - varyings.position, light.position.w));
         let incidence = max(dot(normal, toward), 0.0);
         let halfway = dot(normal, normalize(to_eye + toward));
         let spread = slope / (halfway * halfway * (slope * slope - 1.0) + 1.0);
         let masking = 0.5 / (2.0 * facing * incidence * (1.0 - slope) + (facing + incidence) * slope);
-        sum += (diffuse + mirrored * spread * spread * masking) / PI * lux_from(lamp, spot.position, toward) * incidence;
+        let lux = lux_from(light, varyings.position, toward);
+        sum += (diffuse + mirrored * spread * spread * masking) / PI * lux * incidence;
     }
     return sum;
 }
 
 fn uv_for(map: i32, sets: vec4f) -> vec2f {
-    let first = placing.rows[2 * map];
+    let first = uv_transforms.rows[2 * map];
     let uv = vec3f(mix(sets.xy, sets.zw, first.w), 1.0);
-    return vec2f(dot(first.xyz, uv), dot(placing.rows[2 * map + 1].xyz, uv));
+    return vec2f(dot(first.xyz, uv), dot(uv_transforms.rows[2 * map + 1].xyz, uv));
 }
 
-fn shaded(spot: Spot, color: vec4f, finish: vec2f, glow: vec3f) -> vec4f {
-    let flat_normal = cross(normalize(dpdx(spot.position)), normalize(dpdy(spot.position)));
-    if color.a < spot.glow.w {
+fn shaded(varyings: Varyings, color: vec4f, surface: vec2f, emissive: vec3f) -> vec4f {
+    let flat_normal = cross(normalize(dpdx(varyings.position)), normalize(dpdy(varyings.position)));
+    if color.a < varyings.emissive.w {
         discard;
     }
     var shown = saturate(color.rgb);
-    if spot.finish.z == 0.0 {
-        shown = compressed(lit(spot, flat_normal, shown, finish.x, finish.y) + glow);
+    if varyings.surface.z == 0.0 {
+        shown = compressed(lit(varyings, flat_normal, shown, surface.x, surface.y) + emissive);
     }
-    return vec4f(encoded(shown), mix(1.0, color.a, spot.finish.w));
+    return vec4f(encoded(shown), mix(1.0, color.a, varyings.surface.w));
 }
 
 @fragment
-fn plain(spot: Spot) -> @location(0) vec4f {
-    return shaded(spot, spot.color, spot.finish.xy, spot.glow.rgb);
+fn plain(varyings: Varyings) -> @location(0) vec4f {
+    return shaded(varyings, varyings.color, varyings.surface.xy, varyings.emissive.rgb);
 }
 
 @fragment
-fn textured(spot: Spot) -> @location(0) vec4f {
-    let color = textureSample(color_map, color_sampler, uv_for(0, spot.uv));
-    let finish = textureSample(finish_map, finish_sampler, uv_for(1, spot.uv)).bg;
-    let glow = textureSample(glow_map, glow_sampler, uv_for(2, spot.uv)).rgb;
-    return shaded(spot, spot.color * color, spot.finish.xy * finish, spot.glow.rgb * glow);
+fn textured(varyings: Varyings) -> @location(0) vec4f {
+    let color = textureSample(color_map, color_sampler, uv_for(0, varyings.uv));
+    let surface = textureSample(metallic_roughness_map, metallic_roughness_sampler, uv_for(1, varyings.uv)).bg;
+    let emissive = textureSample(emissive_map, emissive_sampler, uv_for(2, varyings.uv)).rgb;
+    return shaded(varyings, varyings.color * color, varyings.surface.xy * surface, varyings.emissive.rgb * emissive);
 }
 
 @fragment
@@ -202,11 +210,11 @@ fn edge_color() -> @location(0) vec4f {
 }
 
 @fragment
-fn selected(spot: Spot) -> @location(0) vec4f {
-    return vec4f(1.0, spot.strength, 0.0, 1.0);
+fn selected(varyings: Varyings) -> @location(0) vec4f {
+    return vec4f(1.0, varyings.strength, 0.0, 1.0);
 }
 
-struct GridSpot {
+struct GridVaryings {
     @builtin(position) clip: vec4f,
     // From the middle of the grid, which ends at a distance of 1.
     @location(0) outward: vec2f,
@@ -214,15 +222,15 @@ struct GridSpot {
 }
 
 @vertex
-fn grid(@location(0) position: vec3f, @location(1) outward: vec2f, @location(2) color: vec4f) -> GridSpot {
+fn grid(@location(0) position: vec3f, @location(1) outward: vec2f, @location(2) color: vec4f) -> GridVaryings {
     // A little farther than it is, so that a floor at the same height hides it.
     let clip = frame.to_clip * vec4f(position, 1.0);
-    return GridSpot(2.0 * clip - nearer(clip), outward, color);
+    return GridVaryings(2.0 * clip - nearer(clip), outward, color);
 }
 
 @fragment
-fn grid_color(spot: GridSpot) -> @location(0) vec4f {
-    return vec4f(spot.color.rgb, spot.color.a * (1.0 - smoothstep(0.15, 1.0, length(spot.outward))));
+fn grid_color(varyings: GridVaryings) -> @location(0) vec4f {
+    return vec4f(varyings.color.rgb, varyings.color.a * (1.0 - smoothstep(0.15, 1.0, length(varyings.outward))));
 }
 
 @vertex

@@ -1,6 +1,6 @@
 //! What is on the graphics card, kept for as long as the drawing has it.
 
-use super::super::drawing::{Batch, Instance, Levels, Paint, Shape};
+use crate::drawing::{Batch, GpuInstance, GpuMesh, MipChain, TextureSet};
 use eframe::egui_wgpu::RenderState;
 use glam::Vec4;
 use nestwire_graph::{Filter, Wrap};
@@ -10,15 +10,15 @@ use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::*;
 
 /// By the address of its source, which it keeps alive.
-struct Kept<Source, Uploaded>(FxHashMap<usize, (Arc<Source>, Uploaded)>);
+struct UploadCache<Source, Uploaded>(FxHashMap<usize, (Arc<Source>, Uploaded)>);
 
-impl<Source, Uploaded> Default for Kept<Source, Uploaded> {
+impl<Source, Uploaded> Default for UploadCache<Source, Uploaded> {
     fn default() -> Self {
         Self(FxHashMap::default())
     }
 }
 
-impl<Source, Uploaded> Kept<Source, Uploaded> {
+impl<Source, Uploaded> UploadCache<Source, Uploaded> {
     fn get(&mut self, source: &Arc<Source>, upload: impl FnOnce() -> Uploaded) -> &mut Uploaded {
         &mut self.0.entry(Arc::as_ptr(source).addr()).or_insert_with(|| (source.clone(), upload())).1
     }
@@ -32,19 +32,37 @@ pub struct Uploads {
     state: RenderState,
     layout: BindGroupLayout,
     white: TextureView,
-    /// `None` for one that is larger than the adapter's buffers.
-    shapes: Kept<Shape, Option<[Buffer; 2]>>,
-    instances: Kept<Vec<Instance>, Buffer>,
-    paints: Kept<Paint, BindGroup>,
+    gpu_meshes: UploadCache<GpuMesh, Option<MeshBuffers>>,
+    instances: UploadCache<Vec<GpuInstance>, Buffer>,
+    texture_sets: UploadCache<TextureSet, BindGroup>,
     /// As data, and as sRGB.
-    images: Kept<Levels, [Option<TextureView>; 2]>,
+    images: UploadCache<MipChain, [Option<TextureView>; 2]>,
+}
+
+struct MeshBuffers {
+    vertices: Buffer,
+    indices: Buffer,
+}
+
+impl MeshBuffers {
+    /// `None` if the mesh is larger than the adapter's buffers.
+    fn new(device: &Device, mesh: &GpuMesh) -> Option<Self> {
+        let largest = size_of_val(&mesh.vertices[..]).max(size_of_val(&mesh.indices[..]));
+        if largest as u64 > device.limits().max_buffer_size {
+            return None;
+        }
+        Some(Self {
+            vertices: buffer(device, BufferUsages::VERTEX, &mesh.vertices),
+            indices: buffer(device, BufferUsages::INDEX, &mesh.indices),
+        })
+    }
 }
 
 pub fn buffer(device: &Device, usage: BufferUsages, contents: &[impl bytemuck::Pod]) -> Buffer {
     device.create_buffer_init(&BufferInitDescriptor { label: None, contents: bytemuck::cast_slice(contents), usage })
 }
 
-fn texture(state: &RenderState, Levels(levels): &Levels, is_srgb: bool) -> TextureView {
+fn texture(state: &RenderState, MipChain(levels): &MipChain, is_srgb: bool) -> TextureView {
     let descriptor = TextureDescriptor {
         label: None,
         size: Extent3d { width: levels[0].width(), height: levels[0].height(), depth_or_array_layers: 1 },
@@ -62,51 +80,58 @@ fn texture(state: &RenderState, Levels(levels): &Levels, is_srgb: bool) -> Textu
         .create_view(&Default::default())
 }
 
+fn sampler(device: &Device, texture: &nestwire_graph::Texture) -> Sampler {
+    let address_mode = |wrap| match wrap {
+        Wrap::Clamp => AddressMode::ClampToEdge,
+        Wrap::Mirror => AddressMode::MirrorRepeat,
+        _ => AddressMode::Repeat,
+    };
+    device.create_sampler(&SamplerDescriptor {
+        address_mode_u: address_mode(texture.wrap_u),
+        address_mode_v: address_mode(texture.wrap_v),
+        mag_filter: if texture.filter == Filter::Nearest { FilterMode::Nearest } else { FilterMode::Linear },
+        min_filter: FilterMode::Linear,
+        mipmap_filter: MipmapFilterMode::Linear,
+        ..Default::default()
+    })
+}
+
+/// Two rows of the shader's `UvTransforms`.
+fn uv_transform(texture: &nestwire_graph::Texture) -> [Vec4; 2] {
+    let placing = texture.placing();
+    let uv_set = texture.uv_set.min(1) as f32;
+    [0, 1].map(|row| Vec4::new(placing.x_axis[row], placing.y_axis[row], placing.translation[row], uv_set))
+}
+
 /// Binds three maps, each placed and sampled as its texture says.
 fn bind_maps(
     device: &Device,
     layout: &BindGroupLayout,
     maps: [(nestwire_graph::Texture, TextureView); 3],
 ) -> BindGroup {
-    let rows = maps.each_ref().map(|(texture, _)| {
-        let placing = texture.placing();
-        [0, 1].map(|row| {
-            Vec4::new(placing.x_axis[row], placing.y_axis[row], placing.translation[row], texture.uv_set.min(1) as f32)
-        })
-    });
-    let samplers = maps.each_ref().map(|(texture, _)| {
-        let [address_mode_u, address_mode_v] = [texture.wrap_u, texture.wrap_v].map(|wrap| match wrap {
-            Wrap::Clamp => AddressMode::ClampToEdge,
-            Wrap::Mirror => AddressMode::MirrorRepeat,
-            _ => AddressMode::Repeat,
-        });
-        let mag_filter = if texture.filter == Filter::Nearest { FilterMode::Nearest } else { FilterMode::Linear };
-        let (min_filter, mipmap_filter) = (FilterMode::Linear, MipmapFilterMode::Linear);
-        device.create_sampler(&SamplerDescriptor {
-            address_mode_u,
-            address_mode_v,
-            mag_filter,
-            min_filter,
-            mipmap_filter,
-            ..Default::default()
-        })
-    });
-    let placing = buffer(device, BufferUsages::UNIFORM, &rows);
-    let resources = maps
-        .iter()
-        .zip(&samplers)
-        .flat_map(|((_, view), sampler)| [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]);
-    let entries = (0..)
-        .zip([placing.as_entire_binding()].into_iter().chain(resources))
-        .map(|(binding, resource)| BindGroupEntry { binding, resource });
-    device.create_bind_group(&BindGroupDescriptor { label: None, layout, entries: &Vec::from_iter(entries) })
+    let transforms = buffer(device, BufferUsages::UNIFORM, &maps.each_ref().map(|(texture, _)| uv_transform(texture)));
+    let samplers = maps.each_ref().map(|(texture, _)| sampler(device, texture));
+    let mut resources = vec![transforms.as_entire_binding()];
+    for ((_, view), sampler) in maps.iter().zip(&samplers) {
+        resources.push(BindingResource::TextureView(view));
+        resources.push(BindingResource::Sampler(sampler));
+    }
+    let entries = Vec::from_iter((0..).zip(resources).map(|(binding, resource)| BindGroupEntry { binding, resource }));
+    device.create_bind_group(&BindGroupDescriptor { label: None, layout, entries: &entries })
 }
 
 impl Uploads {
     pub fn new(state: &RenderState, layout: &BindGroupLayout) -> Self {
-        let white = texture(state, &Levels(vec![image::RgbaImage::from_pixel(1, 1, [255; 4].into())]), false);
-        let (shapes, instances, paints, images) = Default::default();
-        Self { state: state.clone(), layout: layout.clone(), white, shapes, instances, paints, images }
+        let white = texture(state, &MipChain(vec![image::RgbaImage::from_pixel(1, 1, [255; 4].into())]), false);
+        Self {
+            state: state.clone(),
+            layout: layout.clone(),
+            white,
+            gpu_meshes: UploadCache::default(),
+            instances: UploadCache::default(),
+            texture_sets: UploadCache::default(),
+            images: UploadCache::default(),
+        }
     }
 
     /// A group with only a colour map, or with none.
@@ -116,52 +141,40 @@ impl Uploads {
         bind_maps(&self.state.device, &self.layout, maps)
     }
 
-    pub fn bind_paint(&mut self, pass: &mut RenderPass, paint: &Arc<Paint>) {
-        let group = self.paints.get(paint, || {
-            let maps = std::array::from_fn(|map| match &paint.0[map] {
-                Some((own, levels)) => (
-                    (**own).clone(),
-                    self.images.get(levels, Default::default)[usize::from(map != 1)]
-                        .get_or_insert_with(|| texture(&self.state, levels, map != 1))
-                        .clone(),
-                ),
-                None => (Default::default(), self.white.clone()),
+    pub fn bind_textures(&mut self, pass: &mut RenderPass, textures: &Arc<TextureSet>) {
+        let group = self.texture_sets.get(textures, || {
+            let maps = std::array::from_fn(|map| {
+                let Some(decoded) = &textures.0[map] else { return (Default::default(), self.white.clone()) };
+                // The second map is metallic-roughness, which is data and no colour.
+                let is_srgb = map != 1;
+                let view = &mut self.images.get(&decoded.levels, Default::default)[usize::from(is_srgb)];
+                let view = view.get_or_insert_with(|| texture(&self.state, &decoded.levels, is_srgb));
+                ((*decoded.texture).clone(), view.clone())
             });
             bind_maps(&self.state.device, &self.layout, maps)
         });
         pass.set_bind_group(1, &*group, &[]);
     }
 
-    /// Draws some of its shape's indices for each instance. `false` if the shape is too large for the adapter.
+    /// Draws some of its mesh's indices for each instance. `false` if the mesh is too large for the adapter.
     pub fn draw(&mut self, pass: &mut RenderPass, batch: &Batch, indices: std::ops::Range<u32>) -> bool {
-        let (device, shape) = (&self.state.device, &batch.shape);
-        let Some([vertices, all_indices]) = self.shapes.get(shape, || {
-            let fits = size_of_val(&shape.vertices[..]).max(size_of_val(&shape.indices[..])) as u64
-                <= device.limits().max_buffer_size;
-            fits.then(|| {
-                [
-                    buffer(device, BufferUsages::VERTEX, &shape.vertices),
-                    buffer(device, BufferUsages::INDEX, &shape.indices),
-                ]
-            })
-        }) else {
+        let device = &self.state.device;
+        let Some(mesh) = self.gpu_meshes.get(&batch.gpu_mesh, || MeshBuffers::new(device, &batch.gpu_mesh)) else {
             return false;
         };
-        pass.set_vertex_buffer(0, vertices.slice(..));
-        pass.set_vertex_buffer(
-            1,
-            self.instances.get(&batch.instances, || buffer(device, BufferUsages::VERTEX, &batch.instances)).slice(..),
-        );
-        pass.set_index_buffer(all_indices.slice(..), IndexFormat::Uint32);
+        let instances = self.instances.get(&batch.instances, || buffer(device, BufferUsages::VERTEX, &batch.instances));
+        pass.set_vertex_buffer(0, mesh.vertices.slice(..));
+        pass.set_vertex_buffer(1, instances.slice(..));
+        pass.set_index_buffer(mesh.indices.slice(..), IndexFormat::Uint32);
         pass.draw_indexed(indices, 0, 0..batch.instances.len() as u32);
         true
     }
 
     /// Frees what no drawing has any more.
     pub fn sweep(&mut self) {
-        self.shapes.sweep();
+        self.gpu_meshes.sweep();
         self.instances.sweep();
-        self.paints.sweep();
+        self.texture_sets.sweep();
         self.images.sweep();
     }
 }

@@ -1,0 +1,245 @@
+//! All that a menu or a key can ask for, and its shortcut. `app` carries it out.
+
+use crate::Id;
+use egui::{Event, Key, KeyboardShortcut, Modifiers};
+use nestwire_graph::Keep;
+use std::path::PathBuf;
+
+#[derive(Clone, PartialEq)]
+pub enum Action {
+    New,
+    /// Ask for a file.
+    Pick(FilePurpose),
+    OpenRecent(PathBuf),
+    OpenExample(&'static str, &'static str),
+    Save,
+    Quit,
+    Undo,
+    Redo,
+    Cut,
+    Copy,
+    Paste,
+    Duplicate,
+    Delete,
+    Rename,
+    Hide,
+    Group,
+    Unnest(Keep),
+    SelectAll,
+    Deselect,
+    Search,
+    /// A node of that kind.
+    Add(String),
+    /// An instance of that module.
+    AddInstance(Id),
+    MakeModule,
+    MakeUnique,
+    /// The selected module, or that of the selected instance.
+    Enter,
+    Leave,
+    /// That module, or the scene itself.
+    Open(Option<Id>),
+    Animate,
+    Jump(Jump),
+    KeyPlacement,
+    ShowCurves,
+    ShowSpreadsheet,
+    /// Shows the active node's result alone, or the scene again.
+    Preview,
+    /// To the active bone or skin.
+    AddBone,
+    Paint,
+    Toggle2d,
+    Play,
+    Apply,
+    Comment,
+    Fold,
+    Arrange,
+    FrameSelection,
+    FrameAll,
+    Tool(Tool),
+    Shade(Shading),
+    LookFrom(Side),
+    Orthographic,
+    ThroughCamera,
+    CameraToView,
+    ResetPanels,
+    Help,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum FilePurpose {
+    Open,
+    SaveAs,
+    Import,
+    Export,
+    Render,
+    /// For that input of that node.
+    Image(Id, String),
+    /// A scene to link to that input of that node.
+    LinkScene(Id, String),
+    /// A model to link to that input of that node.
+    LinkModel(Id, String),
+}
+
+/// A way to another frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Jump {
+    First,
+    PreviousKey,
+    Back,
+    Forward,
+    NextKey,
+    Last,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Tool {
+    #[default]
+    Move,
+    Turn,
+    Scale,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Shading {
+    #[default]
+    Lit,
+    Edges,
+    Wireframe,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Side {
+    Front,
+    Back,
+    Right,
+    Left,
+    Top,
+    Bottom,
+}
+
+impl Side {
+    pub const ALL: [Self; 6] = [Self::Front, Self::Back, Self::Right, Self::Left, Self::Top, Self::Bottom];
+}
+
+const PLAIN: Modifiers = Modifiers::NONE;
+const SHIFT: Modifiers = Modifiers::SHIFT;
+const ALT: Modifiers = Modifiers::ALT;
+const COMMAND: Modifiers = Modifiers::COMMAND;
+const COMMAND_SHIFT: Modifiers = COMMAND.plus(SHIFT);
+
+/// Menus show the first key of an action.
+const KEYS: &[(Action, Modifiers, Key)] = &[
+    (Action::New, COMMAND, Key::N),
+    (Action::Pick(FilePurpose::Open), COMMAND, Key::O),
+    (Action::Save, COMMAND, Key::S),
+    (Action::Pick(FilePurpose::SaveAs), COMMAND_SHIFT, Key::S),
+    (Action::Pick(FilePurpose::Import), COMMAND, Key::I),
+    (Action::Pick(FilePurpose::Export), COMMAND, Key::E),
+    (Action::Pick(FilePurpose::Render), PLAIN, Key::F12),
+    (Action::Quit, COMMAND, Key::Q),
+    (Action::Undo, COMMAND, Key::Z),
+    (Action::Redo, COMMAND_SHIFT, Key::Z),
+    (Action::Redo, COMMAND, Key::Y),
+    (Action::Cut, COMMAND, Key::X),
+    (Action::Copy, COMMAND, Key::C),
+    (Action::Paste, COMMAND, Key::V),
+    (Action::Duplicate, COMMAND, Key::D),
+    (Action::Duplicate, SHIFT, Key::D),
+    (Action::Delete, PLAIN, Key::Delete),
+    (Action::Delete, PLAIN, Key::X),
+    (Action::Rename, PLAIN, Key::F2),
+    (Action::Hide, PLAIN, Key::H),
+    (Action::Group, COMMAND, Key::G),
+    (Action::Unnest(Keep::Placement), ALT, Key::P),
+    (Action::Unnest(Keep::World), ALT.plus(SHIFT), Key::P),
+    (Action::SelectAll, COMMAND, Key::A),
+    (Action::Deselect, ALT, Key::A),
+    (Action::Search, SHIFT, Key::A),
+    (Action::Search, PLAIN, Key::Tab),
+    (Action::MakeModule, COMMAND, Key::M),
+    (Action::Enter, PLAIN, Key::I),
+    (Action::Leave, PLAIN, Key::U),
+    (Action::Animate, PLAIN, Key::Space),
+    (Action::Jump(Jump::First), SHIFT, Key::ArrowLeft),
+    (Action::Jump(Jump::Last), SHIFT, Key::ArrowRight),
+    (Action::Jump(Jump::Back), PLAIN, Key::Comma),
+    (Action::Jump(Jump::Forward), PLAIN, Key::Period),
+    (Action::Jump(Jump::PreviousKey), COMMAND, Key::ArrowLeft),
+    (Action::Jump(Jump::NextKey), COMMAND, Key::ArrowRight),
+    (Action::KeyPlacement, PLAIN, Key::K),
+    (Action::Toggle2d, PLAIN, Key::Num2),
+    (Action::Preview, PLAIN, Key::V),
+    (Action::AddBone, PLAIN, Key::E),
+    (Action::Paint, PLAIN, Key::W),
+    (Action::Play, PLAIN, Key::F5),
+    (Action::Apply, COMMAND_SHIFT, Key::A),
+    (Action::Comment, PLAIN, Key::C),
+    (Action::Fold, COMMAND, Key::H),
+    (Action::Arrange, PLAIN, Key::L),
+    (Action::FrameSelection, PLAIN, Key::F),
+    (Action::FrameAll, PLAIN, Key::Home),
+    (Action::Tool(Tool::Move), PLAIN, Key::G),
+    (Action::Tool(Tool::Turn), PLAIN, Key::R),
+    (Action::Tool(Tool::Scale), PLAIN, Key::S),
+    (Action::LookFrom(Side::Front), PLAIN, Key::Num1),
+    (Action::LookFrom(Side::Back), COMMAND, Key::Num1),
+    (Action::LookFrom(Side::Right), PLAIN, Key::Num3),
+    (Action::LookFrom(Side::Left), COMMAND, Key::Num3),
+    (Action::LookFrom(Side::Top), PLAIN, Key::Num7),
+    (Action::LookFrom(Side::Bottom), COMMAND, Key::Num7),
+    (Action::Orthographic, PLAIN, Key::Num5),
+    (Action::ThroughCamera, PLAIN, Key::Num0),
+    (Action::CameraToView, COMMAND.plus(ALT), Key::Num0),
+    (Action::Help, PLAIN, Key::F1),
+];
+
+impl Action {
+    /// Takes the shortcuts out of the input. While text is typed, only those that write files or quit count.
+    pub fn take_pressed(context: &egui::Context, is_typing: bool) -> Vec<Self> {
+        let mut actions = Vec::new();
+        let has_focus = context.memory(|memory| memory.focused().is_some());
+        context.input_mut(|input| {
+            input.events.retain(|event| {
+                // The letter of a shortcut must not land in a text field that the shortcut opens.
+                if matches!(event, Event::Text(_)) {
+                    return is_typing || actions.is_empty();
+                }
+                match Self::of_event(event, has_focus) {
+                    Some(action) if !is_typing || action.works_while_typing() => {
+                        actions.push(action);
+                        false
+                    }
+                    _ => true,
+                }
+            });
+        });
+        actions
+    }
+
+    fn of_event(event: &Event, has_focus: bool) -> Option<Self> {
+        match event {
+            Event::Copy => Some(Self::Copy),
+            Event::Cut => Some(Self::Cut),
+            Event::Key { key: Key::Tab, .. } if has_focus => None,
+            Event::Key { key: pressed, pressed: true, modifiers: held, .. } => {
+                let (action, ..) =
+                    KEYS.iter().find(|(_, modifiers, key)| key == pressed && held.matches_exact(*modifiers))?;
+                Some(action.clone())
+            }
+            _ => None,
+        }
+    }
+
+    fn works_while_typing(&self) -> bool {
+        matches!(self, Self::Save | Self::Pick(_) | Self::Quit)
+    }
+
+    pub fn shortcut(&self, context: &egui::Context) -> String {
+        match KEYS.iter().find(|(action, ..)| action == self) {
+            Some(&(_, modifiers, key)) => context.format_shortcut(&KeyboardShortcut::new(modifiers, key)),
+            None => String::new(),
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! All that a glTF file is written from: a still, its skins and morphs, and the motion in each clip.
+
+use super::clips::{has_plain_timing, motion_of_clip, play, playing, stop_deforming};
+use super::extras::Extras;
+use super::motion::Motion;
+use super::read_rig::distinct;
+use super::rigs::{self, Rigs};
+use nestwire_graph::{EvaluatedScene, Limit, Limits, Node, Result, Scene, some_names};
+use nestwire_nodes::animation::clips::clips_of;
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+pub struct Export {
+    pub still: EvaluatedScene,
+    pub rigs: Rigs,
+    pub motions: Vec<Motion>,
+    pub extras: Extras,
+    pub limits: Limits,
+}
+
+impl Export {
+    /// Without `frames`, it is the current frame as it is drawn.
+    pub fn of(scene: &mut Scene, frames: Option<RangeInclusive<i32>>, warnings: &mut Vec<String>) -> Result<Self> {
+        if let Some(frames) = frames {
+            return Self::with_motion(scene, frames, warnings);
+        }
+        let mut still = EvaluatedScene::of(scene)?;
+        still.check_copies()?;
+        rigs::strip(scene, &mut still)?;
+        Ok(Self::new(scene, still, Rigs::default()))
+    }
+
+    fn new(scene: &Scene, still: EvaluatedScene, rigs: Rigs) -> Self {
+        Self { still, rigs, motions: Vec::new(), extras: Extras::of(scene), limits: *scene.host().limits() }
+    }
+
+    fn with_motion(scene: &mut Scene, frames: RangeInclusive<i32>, warnings: &mut Vec<String>) -> Result<Self> {
+        if let Err(error) = scene.host().limits().check(Limit::Frames, frames.clone().count() as u64)
+            && scene.is_animated()?
+        {
+            return Err(error);
+        }
+        let frame = scene.frame().min((*frames.end()).into()).max((*frames.start()).into());
+        let clip_nodes = scene.root().own_nodes().filter(|node| !clips_of(*node).is_empty());
+        let clip_nodes = Vec::from_iter(clip_nodes.map(Node::shared_id));
+
+        // The still is taken with no clip playing.
+        let mut scratch = None;
+        if !clip_nodes.is_empty() {
+            play(scratch.insert(scene.scratch_copy()), &clip_nodes, "")?;
+        }
+        let resting = scratch.as_mut().unwrap_or(scene);
+        let still = resting.at(frame, EvaluatedScene::of)?;
+        still.check_copies()?;
+        let mut rigs = resting.at(frame, |scene| Rigs::of(scene, &still, frames.clone(), warnings))?;
+        let moves_without_clips = resting.is_animated()?;
+        rigs.record_soft_bodies(scene, &still, frames.clone())?;
+        if !clip_nodes.is_empty() && scene.root().own_nodes().any(Node::simulates) {
+            warnings.push("soft bodies move in the animation of the whole scene, and hold still in each clip".into());
+        }
+
+        let mut export = Self::new(scene, still, rigs);
+        let playing = playing(scene, &clip_nodes)?;
+        let clips = all_clips(scene, &clip_nodes, &playing);
+        let plays_one_clip =
+            playing.len() <= 1 && clip_nodes.iter().filter_map(|id| scene.by_id(id)).all(has_plain_timing);
+        if (moves_without_clips || !plays_one_clip) && frames.end() > frames.start() {
+            let mut taken = clips.iter().map(|(name, _)| name.clone()).collect();
+            let name = distinct(["scene".into()].into_iter(), &mut taken).concat();
+            let motion = scene.at(frame, |scene| export.motion_of_scene(scene, &name, frames))?;
+            export.motions.push(motion);
+        }
+        if let Some(scratch) = &mut scratch {
+            stop_deforming(scratch)?;
+            scratch.seek(frame)?;
+            for (name, duration) in &clips {
+                play(scratch, &clip_nodes, name)?;
+                let motion = motion_of_clip(scratch, &export.still, &export.rigs, &clip_nodes, name, *duration)?;
+                export.motions.push(motion);
+            }
+        }
+        if let Some(named) = some_names(BTreeSet::from_iter(export.motions.iter().flat_map(|motion| &motion.changing)))
+        {
+            let fate = format!("is written as at frame {frame}");
+            warnings.push(format!("only placements, skins and morphs are animated; what is drawn by {named} {fate}"));
+        }
+        export.rigs.put_at_rest(&mut export.still);
+        Ok(export)
+    }
+
+    /// All that moves over those frames, as one animation.
+    fn motion_of_scene(&self, scene: &mut Scene, name: &str, frames: RangeInclusive<i32>) -> Result<Motion> {
+        // glTF has no time before zero.
+        let origin = f64::from(*frames.start()).min(0.0);
+        let fps = scene.fps();
+        let seconds = frames.map(|frame| (f64::from(frame) - origin) / fps).collect();
+        let go_to = |scene: &mut Scene, time: f64| {
+            let frame = origin + time * fps;
+            let is_whole = (frame - frame.round()).abs() < 1e-9;
+            scene.seek_quietly(if is_whole { frame.round() } else { frame });
+            Ok(())
+        };
+        Motion::of(scene, &self.still, &self.rigs, name, seconds, go_to)
+    }
+}
+
+/// Each name of a clip once, with the longest duration that it has. Those that play come first.
+fn all_clips(scene: &Scene, clip_nodes: &[Arc<str>], playing: &BTreeSet<String>) -> Vec<(String, f64)> {
+    let mut clips = Vec::<(String, f64)>::new();
+    for (name, duration) in clip_nodes.iter().filter_map(|id| scene.by_id(id)).flat_map(clips_of) {
+        match clips.iter_mut().find(|(known, _)| *known == name) {
+            Some((_, longest)) => *longest = longest.max(duration),
+            None => clips.push((name, duration.max(0.0))),
+        }
+    }
+    let (mut first, others): (Vec<_>, Vec<_>) = clips.into_iter().partition(|(name, _)| playing.contains(name));
+    first.extend(others);
+    first
+}

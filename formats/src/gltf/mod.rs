@@ -1,0 +1,58 @@
+//! glTF 2.0, as JSON or as GLB.
+//!
+//! Reading goes from `schema` and `document` through the `read` files to a `Model`. Writing first gathers an `Export`
+//! by evaluating the scene, which the `write` files then turn into JSON and one buffer.
+
+mod accessors;
+mod clips;
+mod columns;
+mod document;
+mod draco;
+mod export;
+mod extras;
+mod meshopt;
+mod motion;
+mod read;
+mod read_animation;
+mod read_material;
+mod read_mesh;
+mod read_rig;
+mod rigs;
+mod schema;
+mod shear;
+mod soft_bodies;
+mod write;
+mod write_animation;
+mod write_material;
+mod write_mesh;
+
+pub use export::Export;
+pub use read::read;
+pub use write::{write_binary, write_text};
+
+const GLB_MAGIC: &[u8; 4] = b"glTF";
+const JSON_CHUNK: &[u8; 4] = b"JSON";
+const BINARY_CHUNK: &[u8; 4] = b"BIN\0";
+
+// The numbers that glTF takes from OpenGL.
+const BYTE: u32 = 5120;
+const UNSIGNED_BYTE: u32 = 5121;
+const SHORT: u32 = 5122;
+const UNSIGNED_SHORT: u32 = 5123;
+const UNSIGNED_INT: u32 = 5125;
+const FLOAT: u32 = 5126;
+const NEAREST: u32 = 9728;
+const LINEAR: u32 = 9729;
+const REPEAT: u32 = 10497;
+const CLAMP: u32 = 33071;
+const MIRROR: u32 = 33648;
+const POINTS: u32 = 0;
+const LINES: u32 = 1;
+const LINE_LOOP: u32 = 2;
+const LINE_STRIP: u32 = 3;
+const TRIANGLES: u32 = 4;
+const TRIANGLE_STRIP: u32 = 5;
+const TRIANGLE_FAN: u32 = 6;
+
+/// The type of an accessor with one to four numbers in each element.
+const WIDTHS: [&str; 4] = ["SCALAR", "VEC2", "VEC3", "VEC4"];

@@ -1,0 +1,302 @@
+//! From a mesh to glTF's primitives.
+//!
+//! Copies of a mesh share its accessors. One that carries attributes adds an accessor for each of those, and copies
+//! that carry equal values in equal materials share a whole glTF mesh.
+
+use super::columns::{
+    Column, Semantic, Vertex, color_name, columns_of_faces, columns_of_strokes, distinct_vertices, values_at,
+};
+use super::rigs::{InfluenceSet, Rig, TargetOffsets};
+use super::write::Writer;
+use super::{FLOAT, LINES, POINTS, TRIANGLES, UNSIGNED_INT, UNSIGNED_SHORT, WIDTHS};
+use glam::Vec4;
+use nestwire_graph::geometry::{Meaning, MeshCopy, MeshIdentity, triangulate};
+use nestwire_graph::{Attribute, Limit, Mesh, Result};
+use rustc_hash::FxHashMap;
+use serde_json::{Value as Json, json};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+const VERTEX_DATA: u32 = 34962;
+const INDEX_DATA: u32 = 34963;
+
+/// What has been written of the meshes so far.
+#[derive(Default)]
+pub struct MeshCache {
+    primitives: FxHashMap<SourceKey, Rc<[Primitive]>>,
+    indices: FxHashMap<MeshKey, usize>,
+    /// The vertices that have been written again for what copies carry.
+    carried_vertices: u64,
+}
+
+/// A mesh, and the address of its rig.
+type SourceKey = (MeshIdentity, Option<usize>);
+
+#[derive(PartialEq, Eq, Hash)]
+struct MeshKey {
+    source: SourceKey,
+    /// One for each primitive.
+    materials: Vec<Option<usize>>,
+    carried: Vec<CarriedValue>,
+    extras: Option<Json>,
+}
+
+/// One attribute of one copy.
+#[derive(PartialEq, Eq, Hash)]
+struct CarriedValue {
+    name: String,
+    /// Of each of its floats.
+    bits: Vec<u32>,
+}
+
+/// A primitive without its material, and without what a copy carries.
+struct Primitive {
+    json: Json,
+    mode: u32,
+    slot: usize,
+    vertex_count: usize,
+    /// The first set of colours, for a tint to multiply.
+    colors: Option<Vec<f32>>,
+}
+
+/// A mesh's own attribute hides a copy's of the same name, but colours multiply.
+fn carried_values(copy: &MeshCopy) -> Vec<CarriedValue> {
+    let mut carried = Vec::new();
+    let mut add = |name: &str, value: &[f32]| {
+        carried.push(CarriedValue { name: name.into(), bits: value.iter().map(|number| number.to_bits()).collect() });
+    };
+    let tint = copy.tint();
+    if let Some(tint) = tint {
+        add(Attribute::COLOR, &tint.to_array());
+    }
+    for (name, attribute, index) in copy.attributes() {
+        let is_tint = tint.is_some() && name == Attribute::COLOR;
+        if !is_tint && copy.mesh.find_attribute(name).is_none() && attribute.meaning() != Meaning::Diagnostic {
+            add(name, attribute.get(index));
+        }
+    }
+    carried
+}
+
+/// `attributes` are those that the primitive has so far.
+fn semantic_of_carried(CarriedValue { name, bits }: &CarriedValue, attributes: &Json) -> Semantic {
+    let next_set = |semantic: fn(u32) -> Semantic| {
+        (0..).take_while(|&set| attributes.get(semantic(set).to_string()).is_some()).count() as u32
+    };
+    match bits.len() {
+        4 if name == Attribute::COLOR => Semantic::Color(0),
+        4 if *name == color_name(next_set(Semantic::Color)) => Semantic::Color(next_set(Semantic::Color)),
+        2 if *name == Attribute::uv_name(next_set(Semantic::Uv)) => Semantic::Uv(next_set(Semantic::Uv)),
+        _ => Semantic::Custom(name.clone()),
+    }
+}
+
+impl Writer<'_> {
+    /// The index of the glTF mesh that draws a copy.
+    pub fn mesh(&mut self, copy: &MeshCopy, name: &str, rig: Option<&Rig>, extras: Option<&Json>) -> Result<usize> {
+        let source = (MeshIdentity::of(copy.mesh), rig.map(|rig| std::ptr::from_ref(rig).addr()));
+        if !self.meshes.primitives.contains_key(&source) {
+            let primitives = self.primitives_of(copy.mesh, rig);
+            self.meshes.primitives.insert(source.clone(), primitives.into());
+        }
+        let primitives = self.meshes.primitives[&source].clone();
+        let materials = primitives.iter().map(|primitive| self.material_of(copy, primitive)).collect();
+        let key = MeshKey { source, materials, carried: carried_values(copy), extras: extras.cloned() };
+        if let Some(&index) = self.meshes.indices.get(&key) {
+            return Ok(index);
+        }
+
+        let mut written = Vec::new();
+        for (primitive, &material) in primitives.iter().zip(&key.materials) {
+            let mut json = primitive.json.clone();
+            self.add_carried(&mut json, primitive, &key.carried).map_err(|error| error.at(format_args!("`{name}`")))?;
+            if let Some(material) = material {
+                self.add_material(&mut json, primitive, material);
+            }
+            written.push(json);
+        }
+        let mut mesh = json!({ "name": name, "primitives": written });
+        let targets = rig.map_or(&[][..], |rig| &rig.targets);
+        if let Some(extras) = extras.filter(|extras| extras.is_object() || targets.is_empty()) {
+            mesh["extras"] = extras.clone();
+        }
+        if !targets.is_empty() {
+            mesh["extras"]["targetNames"] = targets.iter().map(|target| target.name.trim()).collect();
+        }
+        let index = self.push("meshes", mesh);
+        self.meshes.indices.insert(key, index);
+        Ok(index)
+    }
+
+    fn material_of(&mut self, copy: &MeshCopy, primitive: &Primitive) -> Option<usize> {
+        let material = copy.material(primitive.slot);
+        if material.is_none() && primitive.mode != TRIANGLES {
+            return None;
+        }
+        let has_colors = copy.mesh.attribute(Attribute::COLOR, 4).is_some() || copy.tint().is_some();
+        Some(self.material(material, has_colors))
+    }
+
+    /// Also adds zeros for the UV sets that the material's textures use and the mesh lacks.
+    fn add_material(&mut self, json: &mut Json, primitive: &Primitive, material: usize) {
+        json["material"] = material.into();
+        for set in 0..self.uv_sets_used(material) {
+            let accessor = &mut json["attributes"][Semantic::Uv(set).to_string()];
+            if accessor.is_null() {
+                *accessor = self.vertex_floats(&vec![0.0; 2 * primitive.vertex_count], 2).into();
+            }
+        }
+    }
+
+    fn add_carried(&mut self, json: &mut Json, primitive: &Primitive, carried: &[CarriedValue]) -> Result<()> {
+        for own in carried {
+            self.meshes.carried_vertices += primitive.vertex_count as u64;
+            self.export.limits.check(Limit::Elements, self.meshes.carried_vertices)?;
+            let semantic = semantic_of_carried(own, &json["attributes"]);
+            let value = Vec::from_iter(own.bits.iter().copied().map(f32::from_bits));
+            let numbers = match (&semantic, &primitive.colors) {
+                (Semantic::Color(0), Some(colors)) => tinted(colors, Vec4::from_slice(&value)),
+                _ => value.repeat(primitive.vertex_count),
+            };
+            json["attributes"][semantic.to_string()] = self.column(&semantic, numbers, value.len()).into();
+        }
+        Ok(())
+    }
+
+    /// One for the triangles in each slot, one for the lines, and one for the loose points.
+    fn primitives_of(&mut self, mesh: &Mesh, rig: Option<&Rig>) -> Vec<Primitive> {
+        let mut primitives = Vec::new();
+        let of_faces = columns_of_faces(mesh);
+        for (slot, uses) in triangles_by_slot(mesh) {
+            primitives.push(Primitive { slot, ..self.primitive(mesh, rig, TRIANGLES, &uses, &of_faces) });
+        }
+        let segments = Vec::from_iter(mesh.lines().iter().flat_map(|line| line.windows(2)).flatten().copied());
+        let mut loose = mesh.loose_points();
+        // A mesh needs one primitive, even if none of its faces has an area.
+        if primitives.is_empty() && segments.is_empty() && loose.is_empty() {
+            loose.push(0);
+        }
+        for (mode, points) in [(LINES, segments), (POINTS, loose)] {
+            if !points.is_empty() {
+                let uses = Vec::from_iter(points.into_iter().map(Vertex::on_stroke));
+                primitives.push(self.primitive(mesh, rig, mode, &uses, &columns_of_strokes(mesh)));
+            }
+        }
+        primitives
+    }
+
+    fn primitive(&mut self, mesh: &Mesh, rig: Option<&Rig>, mode: u32, uses: &[Vertex], all: &[Column]) -> Primitive {
+        let (vertices, indices) = distinct_vertices(uses, all, mesh.positions().len());
+        let positions = Vec::from_iter(vertices.iter().map(|vertex| mesh.positions()[vertex.point as usize]));
+        let positions = self.floats(bytemuck::cast_slice(&positions), 3, Some(VERTEX_DATA), true);
+        let mut json = json!({ "mode": mode, "attributes": { "POSITION": positions } });
+        let mut colors = None;
+        for Column { semantic, values } in all {
+            let numbers = values_at(&vertices, values);
+            if *semantic == Semantic::Color(0) {
+                colors = Some(numbers.clone());
+            }
+            json["attributes"][semantic.to_string()] = self.column(semantic, numbers, values.width()).into();
+        }
+        if let Some(rig) = rig {
+            self.add_influences(&mut json, &vertices, &rig.columns.influences);
+            self.add_targets(&mut json, &vertices, &rig.columns.targets);
+        }
+        json["indices"] = self.index_accessor(&indices, vertices.len()).into();
+        Primitive { json, mode, slot: 0, vertex_count: vertices.len(), colors }
+    }
+
+    fn add_influences(&mut self, json: &mut Json, vertices: &[Vertex], influences: &[InfluenceSet]) {
+        for (set, InfluenceSet { joints, weights }) in influences.iter().enumerate() {
+            let joints = vertices.iter().flat_map(|vertex| joints[vertex.point as usize]);
+            let accessor = json!({
+                "bufferView": self.view(&Vec::from_iter(joints.flat_map(u16::to_le_bytes)), Some(VERTEX_DATA)),
+                "componentType": UNSIGNED_SHORT,
+                "count": vertices.len(),
+                "type": "VEC4",
+            });
+            json["attributes"][format!("JOINTS_{set}")] = self.push("accessors", accessor).into();
+            let weights = Vec::from_iter(vertices.iter().map(|vertex| weights[vertex.point as usize]));
+            json["attributes"][format!("WEIGHTS_{set}")] = self.vertex_floats(weights.as_flattened(), 4).into();
+        }
+    }
+
+    /// A target may only have offsets for what its primitive has.
+    fn add_targets(&mut self, json: &mut Json, vertices: &[Vertex], targets: &[TargetOffsets]) {
+        let mut written = Vec::new();
+        for TargetOffsets { position, normal, tangent } in targets {
+            let mut target = json!({});
+            let parts = [("POSITION", Some(position)), ("NORMAL", normal.as_ref()), ("TANGENT", tangent.as_ref())];
+            for (semantic, offsets) in parts {
+                if let Some(offsets) = offsets
+                    && json["attributes"].get(semantic).is_some()
+                {
+                    target[semantic] = self.floats(&values_at(vertices, offsets), 3, Some(VERTEX_DATA), true).into();
+                }
+            }
+            written.push(target);
+        }
+        if !written.is_empty() {
+            json["targets"] = written.into();
+        }
+    }
+
+    fn column(&mut self, semantic: &Semantic, mut numbers: Vec<f32>, width: usize) -> usize {
+        for value in numbers.chunks_exact_mut(width) {
+            semantic.make_valid(value);
+        }
+        self.vertex_floats(&numbers, width)
+    }
+
+    fn index_accessor(&mut self, indices: &[u32], vertex_count: usize) -> usize {
+        let (component, bytes): (_, Vec<u8>) = if vertex_count < usize::from(u16::MAX) {
+            (UNSIGNED_SHORT, indices.iter().flat_map(|&index| (index as u16).to_le_bytes()).collect())
+        } else {
+            (UNSIGNED_INT, indices.iter().flat_map(|index| index.to_le_bytes()).collect())
+        };
+        let accessor = json!({
+            "bufferView": self.view(&bytes, Some(INDEX_DATA)),
+            "componentType": component,
+            "count": indices.len(),
+            "type": "SCALAR",
+        });
+        self.push("accessors", accessor)
+    }
+
+    fn vertex_floats(&mut self, numbers: &[f32], width: usize) -> usize {
+        self.floats(numbers, width, Some(VERTEX_DATA), false)
+    }
+
+    /// Adds an accessor of floats, and returns its index.
+    pub fn floats(&mut self, numbers: &[f32], width: usize, target: Option<u32>, with_bounds: bool) -> usize {
+        let view = self.view(&Vec::from_iter(numbers.iter().flat_map(|number| number.to_le_bytes())), target);
+        let mut accessor = json!({
+            "bufferView": view,
+            "componentType": FLOAT,
+            "count": numbers.len() / width,
+            "type": WIDTHS.get(width - 1).unwrap_or(&"MAT4"),
+        });
+        if with_bounds {
+            let bound = |pick: fn(f32, f32) -> f32| {
+                Json::from_iter((0..width).map(|axis| numbers[axis..].iter().step_by(width).copied().reduce(pick)))
+            };
+            accessor["min"] = bound(f32::min);
+            accessor["max"] = bound(f32::max);
+        }
+        self.push("accessors", accessor)
+    }
+}
+
+fn triangles_by_slot(mesh: &Mesh) -> BTreeMap<usize, Vec<Vertex>> {
+    let mut by_slot = BTreeMap::<_, Vec<_>>::new();
+    for triangle in triangulate(mesh) {
+        let face = triangle.face;
+        let vertex = |corner: u32| Vertex { point: mesh.faces().corners()[corner as usize], corner, face };
+        by_slot.entry(mesh.material_slot(face as usize)).or_default().extend(triangle.corners.map(vertex));
+    }
+    by_slot
+}
+
+fn tinted(colors: &[f32], tint: Vec4) -> Vec<f32> {
+    colors.chunks_exact(4).flat_map(|color| (Vec4::from_slice(color) * tint).to_array()).collect()
+}

@@ -1,0 +1,194 @@
+//! A model that has been read, as the nodes that it will become.
+
+use glam::DVec3;
+use nestwire_graph::{Binding, Color, Edit, Geometry, Limit, Material, Mesh, Record, Result, Texture, Value};
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+#[derive(Default)]
+pub struct Model {
+    /// Each comes after its parent.
+    nodes: Vec<ModelNode>,
+    textures: Vec<(Arc<Texture>, usize)>,
+    pub warnings: BTreeSet<String>,
+    /// Of the clip that plays, in seconds.
+    pub duration: Option<f64>,
+}
+
+#[derive(Default)]
+pub struct ModelNode {
+    pub kind: &'static str,
+    pub name: String,
+    pub parent: Option<usize>,
+    pub inputs: Vec<(&'static str, Value)>,
+    /// As (input, node, output).
+    pub wires: Vec<(&'static str, usize, &'static str)>,
+    /// For a Skin, each bone with all but its id.
+    pub bones: Vec<(usize, Binding)>,
+}
+
+impl ModelNode {
+    pub fn new(kind: &'static str, name: &str) -> Self {
+        Self { kind, name: name.into(), ..Self::default() }
+    }
+
+    /// `materials` has the Material node for each slot of the mesh.
+    pub fn mesh(name: &str, geometry: Geometry, materials: &[usize]) -> Self {
+        let input = if materials.len() == 1 { "material" } else { "materials" };
+        let wires = materials.iter().map(|&material| (input, material, "material")).collect();
+        Self { inputs: vec![("mesh", geometry.into())], wires, ..Self::new("Mesh", name) }
+    }
+
+    pub fn at(mut self, position: DVec3) -> Self {
+        self.inputs.push(("position", position.into()));
+        self
+    }
+}
+
+impl Model {
+    pub fn of_mesh(name: &str, mesh: Mesh) -> Self {
+        let mut model = Self::default();
+        if !mesh.positions().is_empty() {
+            model.add(ModelNode::mesh(name, mesh.into(), &[]));
+        }
+        model
+    }
+
+    pub fn add(&mut self, node: ModelNode) -> usize {
+        self.nodes.push(node);
+        self.nodes.len() - 1
+    }
+
+    pub fn node(&mut self, index: usize) -> &mut ModelNode {
+        &mut self.nodes[index]
+    }
+
+    pub fn warn(&mut self, message: impl Into<String>) {
+        self.warnings.insert(message.into());
+    }
+
+    pub fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.nodes.is_empty()
+    }
+
+    /// Adds a Material node, wired from a Texture node for each texture. Numbers out of range are brought within it.
+    pub fn add_material(&mut self, mut material: Material) -> usize {
+        material.base_color = Color(material.base_color.0.map(|channel| channel.clamp(0.0, 1.0)));
+        material.emissive = Color(material.emissive.0.map(|channel| channel.max(0.0)));
+        material.alpha_cutoff = material.alpha_cutoff.max(0.0);
+        for share in [&mut material.metallic, &mut material.roughness, &mut material.occlusion_strength] {
+            *share = share.clamp(0.0, 1.0);
+        }
+        let mut node = ModelNode::new("Material", &material.label);
+        for (input, value) in fields(&material) {
+            match value {
+                Value::Texture(texture) => node.wires.push((input, self.add_texture(texture), "texture")),
+                Value::List(textures) => {
+                    for texture in textures.iter().filter_map(Value::to) {
+                        node.wires.push((input, self.add_texture(texture), "texture"));
+                    }
+                }
+                value => node.inputs.push((input, value)),
+            }
+        }
+        self.add(node)
+    }
+
+    fn add_texture(&mut self, texture: Arc<Texture>) -> usize {
+        if let Some((_, node)) = self.textures.iter().find(|(known, _)| *known == texture) {
+            return *node;
+        }
+        let node = self.add(ModelNode { inputs: fields(&*texture), ..ModelNode::new("Texture", "") });
+        self.textures.push((texture, node));
+        node
+    }
+
+    /// Adds the nodes to a document.
+    pub fn build(&self, edit: &mut Edit, holder: &str) -> Result<()> {
+        edit.scene().host().limits().check(Limit::Nesting, self.depth())?;
+        let ids = self.add_nodes(edit, holder)?;
+        for (node, id) in self.nodes.iter().zip(&ids) {
+            for &(input, from, output) in &node.wires {
+                edit.connect(&ids[from], output, id, input)?;
+            }
+            if node.bones.is_empty() {
+                continue;
+            }
+            let mut bindings = Vec::new();
+            for (bone, binding) in &node.bones {
+                let mut binding = binding.clone();
+                binding.bone.clone_from(&ids[*bone]);
+                bindings.push(binding);
+            }
+            edit.set(id, "bones", bindings)?;
+            let skeleton = self.common_holder(node.bones.iter().map(|(bone, _)| *bone));
+            edit.connect(skeleton.map_or(holder, |top| &ids[top]), "object", id, "skeleton")?;
+        }
+        Ok(())
+    }
+
+    fn depth(&self) -> u64 {
+        let mut depths = Vec::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            depths.push(node.parent.map_or(0, |parent| depths[parent]) + 1);
+        }
+        depths.into_iter().max().unwrap_or(0)
+    }
+
+    /// Returns the id of each. Objects choose theirs first, so that a material does not take one's name.
+    fn add_nodes(&self, edit: &mut Edit, holder: &str) -> Result<Vec<String>> {
+        let is_value = |node: &ModelNode| edit.scene().kinds().get(node.kind).is_ok_and(|kind| !kind.holds());
+        let (values, objects): (Vec<_>, Vec<_>) = self.nodes.iter().enumerate().partition(|(_, node)| is_value(node));
+        let mut ids = vec![String::new(); self.nodes.len()];
+        for (index, node) in objects.into_iter().chain(values) {
+            let id = edit.free_id(&id_stem(&node.name, node.kind));
+            let into = node.parent.map_or(holder, |parent| &ids[parent]);
+            edit.add_with(node.kind, &id, into, node.inputs.iter().cloned())?;
+            edit.rename(&id, if node.name == id { "" } else { &node.name })?;
+            ids[index] = id;
+        }
+        Ok(ids)
+    }
+
+    /// The nearest node at or above them all.
+    fn common_holder(&self, mut nodes: impl Iterator<Item = usize>) -> Option<usize> {
+        let mut common = nodes.next()?;
+        for mut other in nodes {
+            // A node comes after its parent, so the later of two cannot hold the earlier.
+            while common != other {
+                let later = if common > other { &mut common } else { &mut other };
+                *later = self.nodes[*later].parent?;
+            }
+        }
+        Some(common)
+    }
+}
+
+/// The origin to store positions from: zero, unless they lie so far out that single precision would blur them.
+pub fn origin_for(mut positions: impl Iterator<Item = DVec3> + Clone) -> DVec3 {
+    /// The share of a model's size by which a position may be off.
+    const BLUR: f64 = 1e-5;
+    let mut low = DVec3::MAX;
+    let mut high = DVec3::MIN;
+    for position in positions.clone() {
+        low = low.min(position);
+        high = high.max(position);
+    }
+    let tolerance = BLUR * (high - low).max_element();
+    let is_blurred = tolerance > 0.0 && positions.any(|at| !at.abs_diff_eq(at.as_vec3().as_dvec3(), tolerance));
+    if is_blurred { low } else { DVec3::ZERO }
+}
+
+fn fields(record: &impl Record) -> Vec<(&'static str, Value)> {
+    if let Value::Record(fields) = record.to_record() { fields.to_vec() } else { Vec::new() }
+}
+
+/// The words of a name, in any script, joined so that they can be typed without quotes.
+pub fn id_stem(name: &str, kind: &str) -> String {
+    let words: Vec<_> = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    if words.is_empty() { kind.to_lowercase() } else { words.join("_") }
+}

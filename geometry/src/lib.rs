@@ -1,0 +1,32 @@
+//! The data of Nestwire: meshes, attributes, topology, copies and materials. It knows no node.
+//!
+//! Being the lowest crate, it also has what all others share: the error type, the limits, and the seam for files.
+//! Programs depend on the `nestwire` crate, which re-exports the part of this one that stays stable.
+
+mod attribute;
+mod copies;
+pub mod disk;
+pub mod error;
+mod geometry;
+pub mod limit;
+mod material;
+mod mesh;
+mod normals;
+pub mod placement;
+mod positions;
+mod rebuild;
+mod topology;
+mod triangulate;
+
+pub use attribute::{Attribute, AttributeType, Attributes, Domain, Meaning, Stencils};
+pub use copies::{Copies, Instance, MeshCopy, Placements, join, losses_in_realizing};
+pub use error::{Error, ErrorKind, Result};
+pub use geometry::{Compared, Counts, Geometry, GeometryInternals};
+pub use limit::Limit;
+pub use material::{AlphaMode, Color, Filter, Image, Material, MaterialList, Texture, Wrap};
+pub use mesh::{Mesh, MeshIdentity};
+pub use normals::{area_vector, corner_normals, face_normals, normals_by_angle};
+pub use positions::{Positions, positions_to_fill};
+pub use rebuild::Rebuild;
+pub use topology::{Adjacency, IndexLists, Topology};
+pub use triangulate::{Triangle, triangulate};

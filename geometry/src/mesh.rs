@@ -1,0 +1,309 @@
+//! A mesh: positions, a shared topology, attributes and material slots.
+
+use crate::attribute::Attributes;
+use crate::{
+    Adjacency, Attribute, Domain, Error, IndexLists, Material, Positions, Result, Topology, positions_to_fill,
+};
+use glam::Vec3;
+use rayon::prelude::*;
+use std::sync::{Arc, OnceLock};
+
+/// The points that a thread takes at a time.
+const BATCH: usize = 8192;
+
+/// Polygons, polylines and loose points over one list of positions, with named attributes.
+///
+/// Cloning shares every array. Indices are always in range, and numbers always finite.
+///
+/// An imported mesh has several points in one place wherever its UVs or normals have a seam. Those are
+/// [linked](Self::has_links): [`adjacency`](Self::adjacency), normals and [`deformed`](Self::deformed) take them as one
+/// point, and [`welded`](Self::welded) makes them one.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mesh {
+    pub(crate) positions: Arc<Positions>,
+    pub(crate) topology: Arc<Topology>,
+    attributes: Attributes,
+    /// For each face, an index into `materials`.
+    pub(crate) slots: Option<Arc<Vec<u32>>>,
+    materials: Vec<Option<Arc<Material>>>,
+    faceted: bool,
+    normals: KeptNormals,
+}
+
+/// The normals on points, shared by all meshes that have the same positions and stored normals.
+#[derive(Clone, Debug, Default)]
+struct KeptNormals(Arc<OnceLock<Vec<Vec3>>>);
+
+impl PartialEq for KeptNormals {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Mesh {
+    /// Faces run counter-clockwise as seen from outside. A position that no face uses is a loose point.
+    pub fn new(positions: Vec<Vec3>, faces: IndexLists) -> Result<Self> {
+        Self::with_lines(positions, faces, IndexLists::default())
+    }
+
+    /// The same, with polylines. A closed one ends on the point where it starts.
+    pub fn with_lines(positions: Vec<Vec3>, faces: IndexLists, lines: IndexLists) -> Result<Self> {
+        Self::on(Arc::new(Topology::new(positions.len(), faces, lines)?), positions)
+    }
+
+    pub(crate) fn on(topology: Arc<Topology>, positions: Vec<Vec3>) -> Result<Self> {
+        Self { topology, ..Self::default() }.with_positions(positions)
+    }
+
+    /// The same mesh with its points moved. Stored normals and tangents no longer hold, and are dropped.
+    ///
+    /// Linked points that get different positions part for good. [`deformed`](Self::deformed) keeps them together.
+    pub fn with_positions(&self, positions: Vec<Vec3>) -> Result<Self> {
+        self.check_positions(&positions)?;
+        let mut moved = Self { positions: Arc::new(Positions(positions)), ..self.clone() };
+        moved.forget_normals();
+        moved.attributes.retain(|_, attribute| !attribute.meaning().is_shading());
+        match self.topology.links.after_moving(moved.positions()) {
+            Some(fewer) => Ok(moved.relinked(fewer)),
+            None => Ok(moved),
+        }
+    }
+
+    /// The same, but linked points all go where their leader does, so that no seam opens.
+    pub fn with_positions_linked(&self, mut positions: Vec<Vec3>) -> Result<Self> {
+        if positions.len() == self.topology.points {
+            for (follower, leader) in self.links() {
+                positions[follower] = positions[leader];
+            }
+        }
+        self.with_positions(positions)
+    }
+
+    /// Moves each point to where `place` says, given its number and its position. This runs across threads, and no
+    /// seam opens.
+    pub fn deformed(&self, place: impl Fn(usize, Vec3) -> Vec3 + Sync) -> Result<Self> {
+        let place_batch = |first: usize, placed: &mut [Vec3]| {
+            for (at, (placed, &position)) in placed.iter_mut().zip(&self.positions[first..]).enumerate() {
+                *placed = place(first + at, position);
+            }
+        };
+        self.with_positions_linked(fill_in_batches(self.topology.points, &place_batch))
+    }
+
+    fn check_positions(&self, positions: &[Vec3]) -> Result<()> {
+        let points = self.topology.points;
+        if positions.len() != points {
+            return Err(Error::refused(format_args!("{} positions for {points} points", positions.len())));
+        }
+        // Without a way out, this loop takes vector instructions.
+        let are_finite = |numbers: &[f32]| numbers.iter().fold(true, |all, number| all & number.is_finite());
+        if bytemuck::cast_slice(positions).par_chunks(8 * BATCH).all(are_finite) {
+            return Ok(());
+        }
+        let point = positions.iter().take_while(|position| position.is_finite()).count();
+        Err(Error::refused(format_args!("the position of point {point} is not finite")))
+    }
+
+    /// Where each point is, in its object's own space.
+    pub fn positions(&self) -> &[Vec3] {
+        &self.positions
+    }
+
+    /// The least and the greatest corner, both zero if there are no points.
+    pub fn bounds(&self) -> [Vec3; 2] {
+        let boxes = self.positions.iter().map(|&point| [point; 2]);
+        boxes.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default()
+    }
+
+    /// The polygons.
+    pub fn faces(&self) -> &IndexLists {
+        &self.topology.faces
+    }
+
+    /// The polylines.
+    pub fn lines(&self) -> &IndexLists {
+        &self.topology.lines
+    }
+
+    /// Its edges, and what lies next to what.
+    pub fn adjacency(&self) -> Adjacency<'_> {
+        self.topology.adjacency()
+    }
+
+    /// The points that no face or line uses.
+    pub fn loose_points(&self) -> Vec<u32> {
+        let is_used = self.topology.used_points();
+        (0..is_used.len() as u32).filter(|&point| !is_used[point as usize]).collect()
+    }
+
+    /// Whether it has lines or loose points.
+    pub fn has_strokes(&self) -> bool {
+        !self.lines().is_empty() || self.topology.used_points().contains(&false)
+    }
+
+    /// How many elements it has in that domain. A mesh has no copies.
+    pub fn count(&self, domain: Domain) -> usize {
+        match domain {
+            Domain::Point => self.positions.len(),
+            Domain::Corner => self.faces().corners().len(),
+            Domain::Face => self.faces().len(),
+            Domain::Edge => self.adjacency().edges().len(),
+            Domain::Copy => 0,
+        }
+    }
+
+    /// Every attribute, in order of name.
+    pub fn attributes(&self) -> impl Iterator<Item = (&str, &Attribute)> {
+        self.attributes.iter()
+    }
+
+    /// The attribute of that name, whatever it is.
+    pub fn find_attribute(&self, name: &str) -> Option<&Attribute> {
+        self.attributes.get(name)
+    }
+
+    /// The attribute of that name, if it has that many numbers in each value.
+    pub fn attribute(&self, name: &str, width: usize) -> Option<&Attribute> {
+        self.find_attribute(name).filter(|attribute| attribute.width() == width)
+    }
+
+    /// The vertex group of that name.
+    pub fn group(&self, name: &str) -> Option<&Attribute> {
+        self.find_attribute(name).filter(|attribute| attribute.is_group())
+    }
+
+    pub(crate) fn has_attribute_on(&self, domain: Domain) -> bool {
+        self.attributes().any(|(_, attribute)| attribute.domain() == domain)
+    }
+
+    /// Adds an attribute, or replaces the one of that name.
+    pub fn set_attribute(&mut self, name: &str, mut attribute: Attribute) -> Result<()> {
+        if attribute.domain() == Domain::Copy {
+            return Err(Error::refused(format_args!("`{name}` is on copies, and a mesh has none")));
+        }
+        attribute = self.with_fitting_strokes(name, attribute)?;
+        // What is drawn is looked up at corners, which cannot tell one of their two edges from the other.
+        let is_drawn = crate::Meaning::of_name(name, attribute.width()).has_seams();
+        if attribute.domain() == Domain::Edge && is_drawn {
+            attribute.check(name, self.count(Domain::Edge))?;
+            attribute = self.converted(&attribute, Domain::Point);
+        }
+        let elements = self.count(attribute.domain());
+        self.attributes.set(name, attribute, elements)?;
+        if name == Attribute::NORMAL {
+            self.forget_normals();
+        }
+        Ok(())
+    }
+
+    fn with_fitting_strokes(&self, name: &str, attribute: Attribute) -> Result<Attribute> {
+        if attribute.domain() == Domain::Point {
+            return Ok(attribute.without_strokes());
+        }
+        let Some(strokes) = attribute.on_strokes() else { return Ok(attribute) };
+        let fits = attribute.domain() == Domain::Corner
+            && strokes.domain() == Domain::Point
+            && strokes.width() == attribute.width()
+            && strokes.values().exact_type() == attribute.values().exact_type();
+        if !fits {
+            let message = format_args!("`{name}` must be on corners, and its values for strokes the same on points");
+            return Err(Error::refused(message));
+        }
+        // Corners are often handed on to a mesh with other points, which has no use for these.
+        let are_for_other_points = strokes.values().len() != self.positions.len() * strokes.width();
+        if are_for_other_points && !self.has_strokes() {
+            return Ok(attribute.without_strokes());
+        }
+        strokes.check(name, self.positions.len())?;
+        Ok(attribute)
+    }
+
+    /// Puts an attribute that is known to fit in the place of another.
+    pub(crate) fn replace_attribute(&mut self, name: &str, attribute: Attribute) {
+        self.attributes.insert(name, attribute);
+    }
+
+    /// Takes an attribute away, if there is one of that name.
+    pub fn remove_attribute(&mut self, name: &str) {
+        self.attributes.retain(|own, _| own != name);
+        if name == Attribute::NORMAL {
+            self.forget_normals();
+        }
+    }
+
+    /// Which of [`materials`](Self::materials) a face uses.
+    pub fn material_slot(&self, face: usize) -> usize {
+        self.slots.as_ref().map_or(0, |slots| slots[face] as usize)
+    }
+
+    /// Gives each face its slot.
+    pub fn set_material_slots(&mut self, slots: Vec<u32>) -> Result<()> {
+        let faces = self.faces().len();
+        if slots.len() != faces {
+            return Err(Error::refused(format_args!("{} material slots for {faces} faces", slots.len())));
+        }
+        self.slots = if slots.iter().all(|&slot| slot == 0) { None } else { Some(Arc::new(slots)) };
+        Ok(())
+    }
+
+    /// The material in each slot. A face whose slot is empty or missing uses its object's.
+    pub fn materials(&self) -> &[Option<Arc<Material>>] {
+        &self.materials
+    }
+
+    /// Fills the slots.
+    pub fn set_materials(&mut self, materials: Vec<Option<Arc<Material>>>) {
+        self.materials = materials;
+    }
+
+    /// Whether the normals that are worked out for it are flat, rather than smooth across shallow edges.
+    pub fn is_faceted(&self) -> bool {
+        self.faceted
+    }
+
+    /// Chooses between flat and smooth normals.
+    pub fn set_faceted(&mut self, faceted: bool) {
+        self.faceted = faceted;
+    }
+
+    /// A unit normal for each point, worked out once. Linked points have the same.
+    pub fn point_normals(&self) -> &[Vec3] {
+        self.normals.0.get_or_init(|| crate::normals::point_normals(self))
+    }
+
+    pub(crate) fn forget_normals(&mut self) {
+        self.normals = KeptNormals::default();
+    }
+
+    /// About what its arrays take, whether or not it shares those.
+    pub(crate) fn bytes(&self) -> usize {
+        let indices = self.faces().len() + self.faces().corners().len();
+        let attributes: usize = self.attributes().map(|(_, attribute)| attribute.bytes()).sum();
+        size_of_val(self.positions()) + indices * size_of::<u32>() + attributes
+    }
+}
+
+/// `fill` is no type parameter, so that the code for threads is built once, and not for each deformer.
+fn fill_in_batches(count: usize, fill: &(dyn Fn(usize, &mut [Vec3]) + Sync)) -> Vec<Vec3> {
+    let mut positions = positions_to_fill(count);
+    positions.par_chunks_mut(BATCH).enumerate().for_each(|(batch, positions)| fill(batch * BATCH, positions));
+    positions
+}
+
+/// Equal for meshes that share all their arrays, for as long as those meshes live. Materials do not count.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct MeshIdentity(Vec<usize>);
+
+impl MeshIdentity {
+    /// The identity of that mesh.
+    pub fn of(mesh: &Mesh) -> Self {
+        let slots = mesh.slots.as_ref().map_or(0, |slots| Arc::as_ptr(slots).addr());
+        let mut addresses = vec![Arc::as_ptr(&mesh.positions).addr(), Arc::as_ptr(&mesh.topology).addr(), slots];
+        for (name, attribute) in mesh.attributes() {
+            addresses.push(name.as_ptr().addr());
+            addresses.extend(attribute.identity());
+        }
+        addresses.push(usize::from(mesh.faceted));
+        Self(addresses)
+    }
+}

@@ -1,0 +1,215 @@
+//! Making a mesh out of another, so that attributes, materials and links come along.
+//!
+//! An algorithm says which old elements each new one is made of. [`Lineage`] does the rest.
+
+mod lineage;
+mod subset;
+
+pub(crate) use lineage::Lineage;
+
+use crate::{Domain, Error, IndexLists, Mesh, Result, Stencils, Topology};
+use glam::Vec3;
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+/// A new mesh in the making, each element of which says which elements of a source mesh it is like.
+///
+/// All attributes then follow by their types and meanings, and so do materials. An edge takes the attributes of the
+/// old edge that it lies along, and any other edge has zeros. Stored normals and tangents are dropped, unless you
+/// [keep](Self::keep_normals) them.
+///
+/// A number that is out of range is an error when you finish, but the methods that read an old face panic at once.
+pub struct Rebuild<'a> {
+    source: &'a Mesh,
+    positions: Vec<Vec3>,
+    faces: IndexLists,
+    lines: IndexLists,
+    old_points: Stencils,
+    old_corners: Stencils,
+    old_faces: Stencils,
+    keeps_normals: bool,
+}
+
+impl<'a> Rebuild<'a> {
+    /// With nothing in it yet.
+    pub fn new(source: &'a Mesh) -> Self {
+        Self {
+            source,
+            positions: Vec::new(),
+            faces: IndexLists::default(),
+            lines: IndexLists::default(),
+            old_points: Stencils::default(),
+            old_corners: Stencils::default(),
+            old_faces: Stencils::default(),
+            keeps_normals: false,
+        }
+    }
+
+    /// With all points and lines as they are, under their old numbers, and no faces yet.
+    pub fn with_points(source: &'a Mesh) -> Self {
+        Self {
+            positions: source.positions().to_vec(),
+            lines: source.lines().clone(),
+            old_points: Stencils::picking(0..source.positions().len() as u32),
+            ..Self::new(source)
+        }
+    }
+
+    /// Says that stored normals and tangents still hold, since the surface is where it was.
+    pub fn keep_normals(&mut self) {
+        self.keeps_normals = true;
+    }
+
+    /// Adds a point with the attributes of an old one, and returns its number.
+    pub fn point(&mut self, position: Vec3, like: u32) -> u32 {
+        self.mixed_point(position, [(like, 1.0)])
+    }
+
+    /// Adds a point whose attributes are a weighted sum of old points', and returns its number.
+    pub fn mixed_point(&mut self, position: Vec3, mix: impl IntoIterator<Item = (u32, f32)>) -> u32 {
+        self.old_points.push(mix);
+        self.positions.push(position);
+        self.positions.len() as u32 - 1
+    }
+
+    /// Where the points so far are.
+    pub fn positions(&self) -> &[Vec3] {
+        &self.positions
+    }
+
+    /// The same, to move them.
+    pub fn positions_mut(&mut self) -> &mut [Vec3] {
+        &mut self.positions
+    }
+
+    /// Adds a face with the attributes of an old one. Each corner is a new point, and the old corner that it is like.
+    ///
+    /// Repeats in a row are dropped, and with them a face that has fewer than three corners left.
+    pub fn face(&mut self, like: usize, corners: impl IntoIterator<Item = (u32, usize)>) {
+        self.mixed_face(Some(like), corners.into_iter().map(|(point, corner)| (point, [(corner as u32, 1.0)])));
+    }
+
+    /// The same, with each corner a weighted sum of old corners. A corner without any takes its point's values.
+    pub fn mixed_face<Mix: IntoIterator<Item = (u32, f32)>>(
+        &mut self,
+        like: Option<usize>,
+        corners: impl IntoIterator<Item = (u32, Mix)>,
+    ) {
+        let mut corners = SmallVec::<[_; 4]>::from_iter(corners);
+        corners.dedup_by_key(|corner| corner.0);
+        if corners.len() > 1 && corners[0].0 == corners[corners.len() - 1].0 {
+            corners.pop();
+        }
+        if corners.len() < 3 {
+            return;
+        }
+        self.faces.push(corners.iter().map(|corner| corner.0));
+        for (_, mix) in corners {
+            self.old_corners.push(mix);
+        }
+        self.old_faces.push(like.map(|face| (face as u32, 1.0)));
+    }
+
+    /// Adds a face that is like no old one.
+    pub fn bare_face(&mut self, points: impl IntoIterator<Item = u32>) {
+        self.mixed_face(None, points.into_iter().map(|point| (point, [])));
+    }
+
+    /// Adds an old face as it was, if the points [kept their numbers](Self::with_points).
+    pub fn keep_face(&mut self, face: usize) {
+        let points = self.source.faces().corners();
+        self.copy_face(face, |corner| points[corner]);
+    }
+
+    /// Adds an old face, with the new point at each of its old corners.
+    pub fn copy_face(&mut self, face: usize, point_at: impl Fn(usize) -> u32) {
+        self.face(face, self.source.faces().range(face).map(|corner| (point_at(corner), corner)));
+    }
+
+    /// The same, facing the other way.
+    pub fn flip_face(&mut self, face: usize, point_at: impl Fn(usize) -> u32) {
+        self.face(face, self.source.faces().wound(face, true).map(|corner| (point_at(corner), corner)));
+    }
+
+    /// How many faces there are so far.
+    pub fn face_count(&self) -> usize {
+        self.faces.len()
+    }
+
+    /// Adds a polyline. Repeats in a row are dropped, and with them a line that has only one point left.
+    pub fn line(&mut self, points: impl IntoIterator<Item = u32>) {
+        let mut points = Vec::from_iter(points);
+        points.dedup();
+        if points.len() > 1 {
+            self.lines.push(points);
+        }
+    }
+
+    /// The new mesh, without the points that have lost all their faces and lines. Those that were loose stay.
+    pub fn finish(mut self) -> Result<Mesh> {
+        self.check()?;
+        self.drop_orphans();
+        self.dress()
+    }
+
+    /// The new mesh, in which each point has the number that it was given.
+    pub fn finish_with_all_points(self) -> Result<Mesh> {
+        self.check()?;
+        self.dress()
+    }
+
+    fn dress(self) -> Result<Mesh> {
+        let source = self.source;
+        let keeps_normals = self.keeps_normals;
+        let (lineage, positions) = self.into_lineage();
+        let mesh = lineage.dress(source, positions, keeps_normals)?;
+        Ok(lineage.carry_links(source, mesh))
+    }
+
+    pub(crate) fn into_lineage(self) -> (Lineage, Vec<Vec3>) {
+        let topology = Arc::new(Topology::of_sound_lists(self.positions.len(), self.faces, self.lines));
+        (
+            Lineage { topology, points: self.old_points, corners: self.old_corners, faces: self.old_faces },
+            self.positions,
+        )
+    }
+
+    fn check(&self) -> Result<()> {
+        let old = [
+            ("point", Domain::Point, &self.old_points),
+            ("corner", Domain::Corner, &self.old_corners),
+            ("face", Domain::Face, &self.old_faces),
+        ];
+        for (what, domain, stencils) in old {
+            let count = self.source.count(domain);
+            if let Some(index) = stencils.beyond(count) {
+                return Err(Error::refused(format_args!("there is no old {what} {index}: the source has {count}")));
+            }
+        }
+        let count = self.positions.len();
+        match self.faces.corners().iter().chain(self.lines.corners()).find(|&&point| point as usize >= count) {
+            Some(point) => Err(Error::refused(format_args!("there is no new point {point}: {count} were added"))),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn drop_orphans(&mut self) {
+        let was_used = self.source.topology.used_points();
+        let was_loose = |point| self.old_points.heaviest(point).is_none_or(|old| !was_used[old as usize]);
+        let mut is_kept = Vec::from_iter((0..self.positions.len()).map(was_loose));
+        for &point in self.faces.corners().iter().chain(self.lines.corners()) {
+            is_kept[point as usize] = true;
+        }
+        if !is_kept.contains(&false) {
+            return;
+        }
+        let positions = std::mem::take(&mut self.positions);
+        let old_points = std::mem::take(&mut self.old_points);
+        let mut renumbered = vec![0; is_kept.len()];
+        for point in (0..is_kept.len()).filter(|&point| is_kept[point]) {
+            renumbered[point] = self.mixed_point(positions[point], old_points.terms(point).iter().copied());
+        }
+        self.faces.renumber(&renumbered);
+        self.lines.renumber(&renumbered);
+    }
+}

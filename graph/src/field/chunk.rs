@@ -1,0 +1,104 @@
+//! What a kernel reads: a run of elements, and its inputs on those.
+
+use super::kernel::Prepared;
+use super::program::Evaluated;
+use super::{Elements, FieldInput, FieldType, Sample};
+use glam::Vec4;
+use std::marker::PhantomData;
+use std::ops::Range;
+
+/// The most elements in one chunk.
+pub const LANE: usize = 256;
+
+/// One number for each element of a chunk. Those past its end have no meaning.
+pub type Lane = [f32; LANE];
+
+/// What the floats of a lane are off by. It is there only if one of them is a large whole number.
+pub(super) type Residuals = Option<Box<[i64; LANE]>>;
+
+/// Up to [`LANE`] elements in a row. A kernel counts them from zero, with `at`.
+pub struct Chunk<'a> {
+    pub(super) elements: &'a Elements<'a>,
+    pub(super) range: Range<usize>,
+    pub(super) lanes: &'a [Lane],
+    pub(super) residuals: &'a [Residuals],
+    /// For each operand, the lane of each of its channels.
+    pub(super) operands: &'a [[usize; 4]],
+    /// The operand that the kernel gathers, on all elements.
+    pub(super) gathered: Option<(usize, &'a Evaluated)>,
+    pub(super) prepared: Option<&'a Prepared>,
+}
+
+impl<'a> Chunk<'a> {
+    /// All that the field is evaluated on.
+    pub fn elements(&self) -> &'a Elements<'a> {
+        self.elements
+    }
+
+    /// Which of those it has: the one `at` is the element `range().start + at`.
+    pub fn range(&self) -> Range<usize> {
+        self.range.clone()
+    }
+
+    /// One of the node's inputs on these elements.
+    ///
+    /// # Panics
+    /// If that is no input of this node, or the kernel gathers it: use [`read_at`](Self::read_at) then.
+    #[inline]
+    pub fn read<T>(&self, input: &FieldInput<T>) -> Column<'a, T> {
+        let operand = input.operand();
+        assert!(self.gathered.is_none_or(|(own, _)| own != operand), "an input that is gathered is read by `read_at`");
+        let lanes = self.operands[operand];
+        Column {
+            channels: lanes.map(|lane| &self.lanes[lane]),
+            residuals: self.residuals[lanes[0]].as_deref(),
+            value: PhantomData,
+        }
+    }
+
+    /// The input that the kernel [gathers](super::Kernel::gathering), on any of all the elements.
+    ///
+    /// # Panics
+    /// If the kernel does not gather that input, or there is no such element.
+    pub fn read_at<T: FieldType>(&self, input: &FieldInput<T>, element: usize) -> T::Element {
+        match self.gathered {
+            Some((operand, all)) if operand == input.operand() => T::element(all.sample(element)),
+            _ => panic!("`read_at` needs `Kernel::gathering` for its input"),
+        }
+    }
+}
+
+/// One input on the elements of a chunk.
+pub struct Column<'a, T> {
+    channels: [&'a Lane; 4],
+    residuals: Option<&'a [i64; LANE]>,
+    value: PhantomData<fn() -> T>,
+}
+
+impl<'a, T> Column<'a, T> {
+    /// Its value on one element.
+    #[inline(always)]
+    pub fn get(&self, at: usize) -> T::Element
+    where
+        T: FieldType,
+    {
+        T::element(self.sample(at))
+    }
+
+    /// The same, whatever its type. A Float is exact here if it is a whole number.
+    #[inline(always)]
+    pub fn sample(&self, at: usize) -> Sample {
+        let [x, y, z, w] = self.channels;
+        Sample { channels: Vec4::new(x[at], y[at], z[at], w[at]), residual: self.residuals.map_or(0, |own| own[at]) }
+    }
+
+    /// Each of its channels on all elements, for a loop that takes vector instructions. A number is in all four.
+    pub fn lanes(&self) -> [&'a Lane; 4] {
+        self.channels
+    }
+
+    /// Whether its [`lanes`](Self::lanes) lack nothing, since it has no whole number that is too large for them.
+    pub fn fits_lanes(&self) -> bool {
+        self.residuals.is_none()
+    }
+}

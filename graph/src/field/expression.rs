@@ -1,0 +1,185 @@
+//! A field is an expression: a graph of steps, each a kernel with its operands. Steps are shared, and nest as deep as a
+//! user's document, so nothing here recurses.
+
+use super::outputs::{Fills, Registers};
+use super::{AnyKernel, Chunk, Elements, Sample, program};
+use crate::{Type, Value};
+use glam::DVec3;
+use rustc_hash::FxHashSet;
+use std::sync::{Arc, LazyLock};
+
+/// What an input of a node that makes fields stands for while it has no wire.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Implicit {
+    /// Each element's position.
+    Position,
+    /// Each element's index. Linked points have their leader's.
+    Index,
+}
+
+/// One output of a node that works on fields.
+#[derive(Clone)]
+pub struct Field {
+    pub(super) step: Arc<Step>,
+    /// Which of the step's outputs it is.
+    output: usize,
+}
+
+pub(super) struct Step {
+    pub kernel: AnyKernel,
+    pub operands: Vec<Operand>,
+    outputs: Vec<Type>,
+    /// Of all its outputs.
+    pub lanes: usize,
+    /// Whether it or any operand reads geometry where that stands.
+    reads_place: bool,
+    pub recipe: Recipe,
+}
+
+/// All that a step is made from besides its operands. Equal steps are known by this.
+#[derive(PartialEq)]
+pub(crate) struct Recipe {
+    pub kind: Arc<str>,
+    pub arguments: Vec<Value>,
+    /// The lanes of the type that the node has chosen, if it chooses one.
+    pub chosen_width: usize,
+}
+
+#[derive(Clone)]
+pub(crate) enum Operand {
+    Constant(Sample),
+    Field(Field),
+}
+
+impl Operand {
+    pub fn of(value: &Value) -> Self {
+        match value {
+            Value::Field(field) => Self::Field(field.clone()),
+            single => Self::Constant(Sample::of(single)),
+        }
+    }
+
+    pub fn implicit(which: Implicit) -> Self {
+        static POSITION: LazyLock<Field> =
+            LazyLock::new(|| Field::reading::<DVec3, _>("position", |elements, element| elements.positions()[element]));
+        static INDEX: LazyLock<Field> =
+            LazyLock::new(|| Field::reading::<i64, _>("index", |elements, element| elements.leader(element) as i64));
+        Self::Field(match which {
+            Implicit::Position => POSITION.clone(),
+            Implicit::Index => INDEX.clone(),
+        })
+    }
+
+    pub fn field(&self) -> Option<&Field> {
+        if let Self::Field(field) = self { Some(field) } else { None }
+    }
+
+    /// Its value on each element.
+    pub fn samples(&self, elements: &Elements) -> Vec<Sample> {
+        let evaluated = program::evaluate(self, elements, 4);
+        (0..evaluated.len()).map(|element| evaluated.sample(element)).collect()
+    }
+}
+
+fn lanes_of(types: &[Type]) -> usize {
+    types.iter().map(|value_type| value_type.lanes().unwrap_or(1)).sum()
+}
+
+impl Field {
+    /// A field for each output of a new step.
+    pub(crate) fn outputs(kernel: AnyKernel, operands: Vec<Operand>, types: &[Type], recipe: Recipe) -> Vec<Self> {
+        let reads_place = recipe.arguments.iter().any(|value| matches!(value, Value::Geometry(_)))
+            || operands.iter().filter_map(Operand::field).any(Self::reads_place);
+        let step =
+            Arc::new(Step { kernel, operands, outputs: types.to_vec(), lanes: lanes_of(types), reads_place, recipe });
+        (0..types.len()).map(|output| Self { step: step.clone(), output }).collect()
+    }
+
+    /// That of the output, whatever input it reaches.
+    pub(super) fn value_type(&self) -> Type {
+        self.step.outputs[self.output]
+    }
+
+    /// Where its lanes begin among those of the step.
+    pub(super) fn first_lane(&self) -> usize {
+        lanes_of(&self.step.outputs[..self.output])
+    }
+
+    /// A field without operands.
+    fn reading<T: crate::PortType, V: Fills<T>>(
+        name: &str,
+        read: impl Fn(&Elements, usize) -> V + Send + Sync + 'static,
+    ) -> Self {
+        let run = move |chunk: &Chunk, registers: Registers| {
+            super::Outputs::<T>::new(registers).fill(|at| read(chunk.elements, chunk.range.start + at));
+        };
+        let kernel = AnyKernel { run: Box::new(run), prepare: None, gathered: None };
+        let recipe = Recipe { kind: name.into(), arguments: Vec::new(), chosen_width: 0 };
+        Self::outputs(kernel, Vec::new(), &[T::TYPE], recipe).remove(0)
+    }
+
+    pub(crate) fn reads_place(&self) -> bool {
+        self.step.reads_place
+    }
+
+    pub(crate) fn address(&self) -> usize {
+        Arc::as_ptr(&self.step).addr()
+    }
+
+    pub(crate) fn same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.step, &other.step) && self.output == other.output
+    }
+
+    /// How many numbers it has for each element.
+    pub fn width(&self) -> usize {
+        lanes_of(&[self.value_type()])
+    }
+
+    /// That many numbers for each element, from one to four, one element after another.
+    pub fn evaluate(&self, elements: &Elements, width: usize) -> Vec<f32> {
+        program::evaluate(&Operand::Field(self.clone()), elements, width.clamp(1, 4)).numbers
+    }
+}
+
+impl PartialEq for Field {
+    fn eq(&self, other: &Self) -> bool {
+        let mut pairs = vec![(self, other)];
+        let mut seen = FxHashSet::default();
+        while let Some((a, b)) = pairs.pop() {
+            if a.output != b.output || a.step.recipe != b.step.recipe {
+                return false;
+            }
+            if a.same(b) || !seen.insert((a.address(), b.address())) {
+                continue;
+            }
+            for pair in a.step.operands.iter().zip(&b.step.operands) {
+                match pair {
+                    (Operand::Field(a), Operand::Field(b)) => pairs.push((a, b)),
+                    (Operand::Constant(a), Operand::Constant(b)) if a == b => {}
+                    _ => return false,
+                }
+            }
+        }
+        true
+    }
+}
+
+impl std::fmt::Debug for Field {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.step.recipe.kind)
+    }
+}
+
+impl Drop for Step {
+    fn drop(&mut self) {
+        let mut doomed = std::mem::take(&mut self.operands);
+        while let Some(operand) = doomed.pop() {
+            if let Operand::Field(Field { step, .. }) = operand
+                && let Some(mut last_owner) = Arc::into_inner(step)
+            {
+                doomed.append(&mut last_owner.operands);
+            }
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! The roles that only the built-in library fills.
+
+pub use super::instancing::{has_field_parameters, request_instances};
+use super::{Declared, Kind, MakeCameraOrLight, Modify, ModuleUse, OrderedElement, Role, Source};
+
+/// A modifier that requests instances of the modules or the objects that are wired to its `module`.
+pub fn copying<T: Modify>() -> Kind {
+    Kind { uses_modules: Some(ModuleUse::Copies), ..Kind::modifier::<T>() }
+}
+
+/// A modifier that passes each object through a module. It needs the inputs `module` and `count`.
+pub fn repeating<T: Declared>() -> Kind {
+    Kind {
+        uses_modules: Some(ModuleUse::Repeats),
+        ..Kind::new::<T>(Role::Modifier(|_, operands, _| Ok(operands[0].clone())))
+    }
+}
+
+/// A placed holder without geometry.
+pub fn group<T: Declared>() -> Kind {
+    Kind::new::<T>(Role::Group)
+}
+
+/// A placed holder that skins follow.
+pub fn bone<T: Declared>() -> Kind {
+    Kind { is_bone: true, ..group::<T>() }
+}
+
+/// A placed modifier that follows bones. It needs the inputs `skeleton`, `bones` and `automatic`.
+pub fn skin<T: Modify>() -> Kind {
+    Kind::new::<T>(Role::Skin(|arguments, operands, run| T::from_arguments(arguments)?.modify(&operands[0], run)))
+}
+
+/// A modifier that carries a state through time. It needs the inputs `colliders`, `start_frame`, `end_frame` and
+/// `cache`.
+pub fn simulator<T: Declared>(start: super::simulation::Start) -> Kind {
+    Kind::new::<T>(Role::Simulator(start))
+}
+
+/// The source that Apply bakes into. It needs the input `mesh`.
+pub fn stored<T: Source>() -> Kind {
+    Kind { stores: true, ..Kind::source::<T>() }
+}
+
+/// A camera or a light.
+pub fn camera_or_light<T: MakeCameraOrLight>() -> Kind {
+    Kind::new::<T>(Role::CameraOrLight(|arguments| T::from_arguments(arguments)?.camera_or_light()))
+}
+
+/// A modifier that moves, turns and scales what it holds about a pivot.
+pub fn pivoted<T: Declared>() -> Kind {
+    Kind::new::<T>(Role::Pivoted)
+}
+
+/// A holder that is a space of its own, and draws only through instances.
+pub fn definition<T: Declared>() -> Kind {
+    Kind::new::<T>(Role::Definition)
+}
+
+/// A definition that stands for one in another scene file. It needs the inputs `path` and `module`.
+pub fn library<T: Declared>() -> Kind {
+    Kind { links: true, ..definition::<T>() }
+}
+
+/// A placed node that draws a definition. It needs the inputs `module` and `depth`.
+pub fn instance<T: Declared>() -> Kind {
+    Kind::new::<T>(Role::Instance)
+}
+
+/// An input of a definition's instances. It needs the inputs `label`, `default`, `list`, `choices` and
+/// `in_place`.
+pub fn parameter<T: Declared>() -> Kind {
+    Kind::new::<T>(Role::Parameter)
+}
+
+/// An output of a definition's instances. It needs the inputs `label`, `value`, `list` and `choices`.
+pub fn output<T: Declared>() -> Kind {
+    Kind::new::<T>(Role::Output)
+}
+
+/// A node that acts on what its definition holds after it.
+pub fn element<T: OrderedElement>() -> Kind {
+    Kind::new::<T>(Role::Element(|arguments| Ok(T::from_arguments(arguments)?.element())))
+}

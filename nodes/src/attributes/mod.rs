@@ -1,0 +1,17 @@
+//! Modifiers that change what points, edges, corners, faces and copies carry.
+
+mod project_uv;
+mod shading;
+mod store;
+
+use nestwire_graph::Kind;
+
+pub fn kinds() -> Vec<Kind> {
+    vec![
+        Kind::modifier::<store::StoreAttribute>(),
+        Kind::modifier::<store::VertexGroup>(),
+        Kind::modifier::<shading::SetMaterial>(),
+        Kind::modifier::<shading::Normals>(),
+        Kind::modifier::<project_uv::ProjectUv>(),
+    ]
+}

@@ -1,0 +1,69 @@
+//! UVs by projection onto a plane, a box, a cylinder or a sphere.
+//!
+//! Guarantee: all corners of a face lie on one side of the seam, so no face is stretched across the whole texture.
+
+use super::store::store;
+use crate::topology::Axis;
+use glam::{Vec2, Vec3};
+use nestwire_graph::field::FieldInput;
+use nestwire_graph::geometry::face_normals;
+use nestwire_graph::{Attribute, Domain, Geometry, Modify, Result, Run, choice, kind};
+use std::f32::consts::{PI, TAU};
+
+choice! {
+    pub enum UvShape { Box, Plane, Cylinder, Sphere }
+}
+
+kind! {
+    /// Gives faces UVs from where they are.
+    pub struct ProjectUv {
+        /// Box projects each face along the axis that it faces most.
+        shape: UvShape = UvShape::Box,
+        /// What a plane faces, or a cylinder or a sphere stands on.
+        axis: Axis = Axis::Y,
+        /// The length that one unit of UV covers. Around an axis, one unit is a whole turn.
+        #[port(at_least(1e-9), measured_in("m"))]
+        size: f64 = 1.0,
+        /// The corners on which this is a half or more.
+        mask: FieldInput<f64> = FieldInput::all(1.0),
+    }
+}
+
+impl Modify for ProjectUv {
+    fn modify(self, geometry: &Geometry, run: &mut Run) -> Result<Geometry> {
+        let mesh = run.realize(geometry)?;
+        let mut uvs = Vec::new();
+        for (face, normal) in mesh.faces().iter().zip(face_normals(&mesh)) {
+            let axis = if self.shape == UvShape::Box { normal.abs().max_position() } else { self.axis as usize };
+            let corners =
+                face.iter().map(|&point| seen_from(axis, mesh.positions()[point as usize]) / self.size as f32);
+            let middle = turns(corners.clone().sum());
+            uvs.extend(corners.map(|at| match self.shape {
+                UvShape::Box => Vec2::new(at.x * normal[axis].signum(), at.y),
+                UvShape::Plane => at.truncate(),
+                UvShape::Cylinder => Vec2::new(turns_near(middle, at), -at.z),
+                UvShape::Sphere => Vec2::new(turns_near(middle, at), at.truncate().length().atan2(at.z) / PI),
+            }));
+        }
+        store(mesh, "uv", Attribute::floats(Domain::Corner, uvs), &self.mask, run)
+    }
+}
+
+/// As seen from the tip of an axis: right, down, and along the axis itself.
+fn seen_from(axis: usize, at: Vec3) -> Vec3 {
+    match axis {
+        0 => Vec3::new(-at.z, -at.y, at.x),
+        1 => Vec3::new(at.x, at.z, at.y),
+        _ => Vec3::new(at.x, -at.y, at.z),
+    }
+}
+
+/// How far around the axis, from 0 to 1.
+fn turns(at: Vec3) -> f32 {
+    at.x.atan2(at.y) / TAU + 0.5
+}
+
+/// The same, but within half a turn of the face's middle. A corner on the axis takes the middle itself.
+fn turns_near(middle: f32, at: Vec3) -> f32 {
+    if at.truncate() == Vec2::ZERO { middle } else { turns(at) + (middle - turns(at)).round() }
+}

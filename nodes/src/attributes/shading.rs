@@ -1,0 +1,70 @@
+//! How faces are shaded: their materials and their normals.
+
+use crate::topology::sharpness_threshold;
+use nestwire_graph::field::FieldInput;
+use nestwire_graph::geometry::normals_by_angle;
+use nestwire_graph::{Attribute, Domain, Geometry, Material, Modify, Result, Run, choice, kind};
+use std::sync::Arc;
+
+kind! {
+    /// Gives faces a material of their own.
+    pub struct SetMaterial {
+        /// Without one, they go back to their object's.
+        paint: Option<Arc<Material>> = None,
+        /// The faces on which this is a half or more.
+        mask: FieldInput<f64> = FieldInput::all(1.0),
+    }
+}
+
+impl Modify for SetMaterial {
+    fn modify(self, geometry: &Geometry, run: &mut Run) -> Result<Geometry> {
+        let mut mesh = run.realize(geometry)?;
+        let is_chosen = self.mask.selected(&run.elements(&mesh, Domain::Face));
+        let faces = 0..is_chosen.len();
+        let mut materials = mesh.materials().to_vec();
+        // Faces may be in slots past the last material, and lines are in the first.
+        let used = faces.clone().map(|face| mesh.material_slot(face) + 1).fold(materials.len().max(1), usize::max);
+        materials.resize(used, None);
+        let slot = materials.iter().position(|own| *own == self.paint).unwrap_or(used);
+        if slot == used {
+            materials.push(self.paint);
+        }
+        let slots = faces.map(|face| if is_chosen[face] { slot } else { mesh.material_slot(face) } as u32);
+        mesh.set_material_slots(slots.collect())?;
+        mesh.set_materials(materials);
+        Ok(mesh.into())
+    }
+}
+
+choice! {
+    pub enum Shading { ByAngle, Flat, Smooth }
+}
+
+kind! {
+    /// Chooses how a mesh is shaded. Put it above the modifiers that move points, since those drop stored normals.
+    pub struct Normals {
+        /// Which edges are smooth.
+        shading: Shading = Shading::ByAngle,
+        /// For ByAngle: edges between faces that meet at more than this are sharp.
+        #[port(within(0, 180), measured_in("°"))]
+        angle: f64 = 30.0,
+    }
+}
+
+impl Modify for Normals {
+    fn modify(self, geometry: &Geometry, run: &mut Run) -> Result<Geometry> {
+        let mut mesh = run.realize(geometry)?;
+        mesh.remove_attribute(Attribute::NORMAL);
+        mesh.remove_attribute(Attribute::TANGENT);
+        mesh.set_faceted(self.shading == Shading::Flat);
+        let normals = match self.shading {
+            Shading::Flat => return Ok(mesh.into()),
+            Shading::Smooth => Attribute::floats(Domain::Point, mesh.point_normals().iter().copied()),
+            Shading::ByAngle => {
+                Attribute::floats(Domain::Corner, normals_by_angle(&mesh, sharpness_threshold(self.angle)))
+            }
+        };
+        mesh.set_attribute(Attribute::NORMAL, normals)?;
+        Ok(mesh.into())
+    }
+}

@@ -1,0 +1,59 @@
+//! Faces between rings of points, with UVs. Where points of a ring are the same, as at a pole, quads become triangles.
+
+use glam::Vec2;
+use nestwire_graph::field::Along;
+use nestwire_graph::geometry::Rebuild;
+use nestwire_graph::{Attribute, Domain, Mesh, Result};
+
+pub struct Loft<'a> {
+    pub rebuild: Rebuild<'a>,
+    /// For each corner so far.
+    pub uvs: Vec<[f32; 2]>,
+}
+
+impl<'a> Loft<'a> {
+    pub fn new(source: &'a Mesh) -> Self {
+        Self { rebuild: Rebuild::new(source), uvs: Vec::new() }
+    }
+
+    /// `us` runs along each ring, and `vs` from ring to ring.
+    pub fn add_sides(&mut self, rings: &[Vec<u32>], us: &[f32], vs: &[f32]) {
+        for ring in 1..rings.len() {
+            for at in 1..us.len() {
+                let quad = [(ring - 1, at - 1), (ring - 1, at), (ring, at), (ring, at - 1)];
+                self.add_face(quad.map(|(ring, at)| (rings[ring][at], [us[at], vs[ring]])));
+            }
+        }
+    }
+
+    /// Closes the first and the last ring. `outline` has the UVs.
+    pub fn add_caps(&mut self, rings: &[Vec<u32>], outline: &[Vec2]) {
+        let uvs = || outline.iter().map(|point| point.to_array());
+        self.add_face(rings[0].iter().copied().zip(uvs()).rev());
+        self.add_face(rings[rings.len() - 1].iter().copied().zip(uvs()));
+    }
+
+    fn add_face(&mut self, corners: impl IntoIterator<Item = (u32, [f32; 2])>) {
+        let mut corners = Vec::from_iter(corners);
+        corners.dedup_by_key(|corner| corner.0);
+        if corners[0].0 == corners[corners.len() - 1].0 {
+            corners.pop();
+        }
+        if corners.len() > 2 {
+            self.rebuild.bare_face(corners.iter().map(|corner| corner.0));
+            self.uvs.extend(corners.iter().map(|corner| corner.1));
+        }
+    }
+
+    pub fn finish(self) -> Result<Mesh> {
+        let mut mesh = self.rebuild.finish_with_all_points()?;
+        mesh.set_faceted(false);
+        mesh.set_attribute("uv", Attribute::floats(Domain::Corner, self.uvs))?;
+        Ok(mesh)
+    }
+}
+
+/// How far along a path each of its points is, from 0 to 1.
+pub fn shares(mesh: &Mesh, path: &[u32]) -> Vec<f32> {
+    Along::line(mesh.positions(), path).iter().map(|along| along.share).collect()
+}

@@ -1,0 +1,41 @@
+//! Modifiers that move points, and leave the faces as they are. Linked points move together, so no seam opens.
+
+mod displace;
+mod lattice;
+mod smooth;
+mod warp;
+
+use glam::Vec3;
+use nestwire_graph::field::FieldInput;
+use nestwire_graph::{Domain, Geometry, Kind, Mesh, Result, Run};
+
+pub fn kinds() -> Vec<Kind> {
+    vec![
+        Kind::modifier::<displace::Displace>(),
+        Kind::modifier::<warp::SetPosition>(),
+        Kind::modifier::<warp::Twist>(),
+        Kind::modifier::<warp::Bend>(),
+        Kind::modifier::<warp::Taper>(),
+        Kind::modifier::<smooth::Smooth>(),
+        Kind::modifier::<lattice::Lattice>(),
+        Kind::source::<lattice::Cage>(),
+    ]
+}
+
+/// Takes each point the mask's share of the way to where `place` puts it.
+fn deform(
+    mesh: &Mesh,
+    mask: &FieldInput<f64>,
+    run: &Run,
+    place: impl Fn(usize, Vec3) -> Vec3 + Sync,
+) -> Result<Geometry> {
+    if mask.single() == Some(1.0) {
+        return Ok(mesh.deformed(place)?.into());
+    }
+    let shares = mask.on(&run.elements(mesh, Domain::Point));
+    let deformed = mesh.deformed(|point, position| match shares[point] {
+        0.0 => position,
+        share => position + (place(point, position) - position) * share,
+    });
+    Ok(deformed?.into())
+}

@@ -1,8 +1,0 @@
-//! Wavefront OBJ, with its MTL material library. Its V runs upward, so UVs are flipped on the way in and out.
-
-mod mtl;
-mod read;
-mod write;
-
-pub use read::read;
-pub use write::write;

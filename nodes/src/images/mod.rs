@@ -1,0 +1,31 @@
+//! What the library knows of image files.
+
+mod sampler;
+
+pub use sampler::Sampler;
+
+use image::{ImageFormat, ImageReader, RgbaImage};
+use nestwire_graph::{Error, Image, Limit, Limits, Result};
+use std::io::Cursor;
+
+/// From its header. PNG and JPEG are the two formats that every glTF reader takes.
+pub fn format_of(image: &Image, limits: &Limits) -> Result<ImageFormat> {
+    if image.bytes().is_empty() {
+        return Err(Error::format("it cannot be read"));
+    }
+    let unknown = || Error::format("it is neither a PNG nor a JPEG");
+    let Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg)) = image::guess_format(image.bytes()) else {
+        return Err(unknown());
+    };
+    let reader = ImageReader::with_format(Cursor::new(image.bytes()), format);
+    let (width, height) = reader.into_dimensions().map_err(|_| unknown())?;
+    limits.check(Limit::ImagePixels, u64::from(width) * u64::from(height))?;
+    Ok(format)
+}
+
+/// `None` for an image that its Texture node warns of, or that is damaged.
+pub fn decode_image(image: &Image, limits: &Limits) -> Option<RgbaImage> {
+    let mut reader = ImageReader::with_format(Cursor::new(image.bytes()), format_of(image, limits).ok()?);
+    reader.no_limits();
+    Some(reader.decode().ok()?.into_rgba8())
+}

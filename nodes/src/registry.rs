@@ -1,0 +1,47 @@
+//! The list of the built-in kinds, under their menu headings.
+
+use crate::{animation, attributes, copies, curves, deform, fields, objects, rigging, soft, solids, topology, values};
+use nestwire_graph::{Kind, Registry};
+
+/// The built-in kinds, but for those that read model files.
+pub fn kinds() -> Registry {
+    let since = |version, kinds: Vec<Kind>| kinds.into_iter().map(|kind| kind.shadowable_since(version)).collect();
+    let pose_dependent = |kinds: Vec<Kind>| kinds.into_iter().map(Kind::pose_dependent).collect();
+    let families = [
+        ("Objects", objects::kinds()),
+        ("Primitives", objects::primitives::kinds()),
+        ("Modules", since(2, objects::modules::kinds())),
+        ("Drawing", since(2, objects::drawing::kinds())),
+        ("Animation", since(2, animation::motion::kinds())),
+        ("Animation", since(2, animation::clips::kinds())),
+        ("Rigging", since(2, rigging::kinds())),
+        ("Rigging", since(2, soft::kinds())),
+        ("Curves", since(2, curves::shapes::kinds())),
+        ("Curves", since(2, curves::text::kinds())),
+        ("Curves", since(2, curves::modifiers::kinds())),
+        ("Deform", since(2, pose_dependent(deform::kinds()))),
+        ("Topology", since(2, topology::kinds())),
+        ("Topology", since(2, solids::kinds())),
+        ("Copies", since(2, pose_dependent(copies::kinds()))),
+        ("Attributes", since(2, attributes::kinds())),
+        ("Fields", since(2, fields::elements::kinds())),
+        ("Fields", since(2, fields::noise::kinds())),
+        ("Fields", since(2, fields::sampling::kinds())),
+        ("Numbers", since(2, fields::mapping::kinds())),
+        ("Measures", since(2, values::measures::kinds())),
+        ("Surfaces", objects::surfaces::kinds()),
+        ("Stage", objects::stage::kinds()),
+        ("Numbers", values::numbers::kinds()),
+        ("Vectors", values::vectors::kinds()),
+        ("Matrices", values::matrices::kinds()),
+        ("Notes", since(1, objects::notes::kinds())),
+        ("Notes", since(2, objects::notes::for_other_programs())),
+    ];
+    let mut registry = Registry::default();
+    for kind in
+        families.into_iter().flat_map(|(family, kinds)| kinds.into_iter().map(move |kind| kind.in_family(family)))
+    {
+        registry.add(kind).expect("the built-in declarations are consistent");
+    }
+    registry
+}

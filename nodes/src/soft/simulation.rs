@@ -1,0 +1,137 @@
+//! A SoftBody as the runtime drives it: set up from its first feed, stepped, and put back on its meshes.
+
+use super::SoftBody;
+use super::body::{Body, world_points};
+use super::settings::{self, Blend, FIELDS};
+use super::solver::Solver;
+use super::springs::TILE;
+use glam::DVec3;
+use nestwire_graph::geometry::Meaning;
+use nestwire_graph::placement::invert;
+use nestwire_graph::simulation::{Feed, Simulation, Started, State};
+use nestwire_graph::{Attribute, Declared, Domain, Error, Geometry, Mesh, Result, within_limit};
+use std::collections::BTreeSet;
+
+/// A particle with its springs takes this many times the memory of a point.
+const ELEMENTS_IN_A_POINT: u64 = 40;
+/// The same for an element of a collider, with its boxes.
+const ELEMENTS_IN_A_COLLIDING_ONE: u64 = 10;
+
+struct SoftSimulation {
+    solver: Solver,
+    objects: Vec<SoftObject>,
+    limit: u64,
+}
+
+struct SoftObject {
+    /// Of each point.
+    particles: Vec<u32>,
+    /// What each setting blends to, for the user to look at.
+    diagnostics: Vec<(String, Attribute)>,
+}
+
+pub fn start(feed: &Feed, limit: u64) -> Result<Started> {
+    let node = SoftBody::from_arguments(&feed.arguments)?;
+    let points = feed.objects.iter().map(|(geometry, _)| geometry.counts().vertices).fold(0, u64::saturating_add);
+    within_limit(points.saturating_mul(ELEMENTS_IN_A_POINT), limit)
+        .map_err(|error| error.at(format_args!("at {ELEMENTS_IN_A_POINT} for each point")))?;
+    let meshes = feed.objects.iter().map(|(geometry, _)| geometry.realize(limit)).collect::<Result<Vec<Mesh>>>()?;
+    let blends = Vec::from_iter(meshes.iter().map(|mesh| settings::blend(mesh, &node.settings)));
+    let body = Body::new(&meshes, &world_points(feed), &blends.concat());
+
+    let mut objects = Vec::new();
+    let mut first = 0;
+    for blends in &blends {
+        let particles = body.particles[first..][..blends.len()].to_vec();
+        objects.push(SoftObject { particles, diagnostics: diagnostics(blends) });
+        first += blends.len();
+    }
+    let solver = Solver::new(body, node.substeps);
+    let rest = solver.rest();
+    Ok((Box::new(SoftSimulation { solver, objects, limit }), rest, warnings(&node, feed, &meshes)))
+}
+
+fn diagnostics(blends: &[Option<Blend>]) -> Vec<(String, Attribute)> {
+    let rows = Vec::from_iter(blends.iter().map(|blend| blend.unwrap_or_default().numbers()));
+    let mut diagnostics = Vec::new();
+    for (column, setting) in FIELDS.iter().enumerate() {
+        let numbers = rows.iter().map(|row| (row[column] as f32).min(f32::MAX)).collect();
+        let attribute = Attribute::new(Domain::Point, 1, numbers).with_meaning(Meaning::Diagnostic);
+        diagnostics.push((format!("softbody.{}", setting.name), attribute));
+    }
+    diagnostics
+}
+
+fn warnings(node: &SoftBody, feed: &Feed, meshes: &[Mesh]) -> Vec<String> {
+    let mut warnings = if meshes.is_empty() { Vec::new() } else { missing_groups(node, meshes) };
+    if node.wind != DVec3::ZERO && node.settings.iter().all(|entry| entry.aero_factor == 0.0) {
+        warnings.push("the wind does nothing until an entry has an `aero_factor`".into());
+    }
+    if feed.objects.iter().any(|(geometry, world)| !geometry.is_empty() && invert(world).is_none()) {
+        warnings.push("an object with a scale of zero along an axis is drawn as it is given".into());
+    }
+    warnings
+}
+
+fn missing_groups(node: &SoftBody, meshes: &[Mesh]) -> Vec<String> {
+    let is_group = |attribute: &Attribute| attribute.is_group() && attribute.meaning() != Meaning::Diagnostic;
+    let groups = meshes.iter().flat_map(Mesh::attributes).filter(|(_, attribute)| is_group(attribute));
+    let groups = BTreeSet::from_iter(groups.map(|(name, _)| name));
+    let there = if groups.is_empty() { "none".into() } else { Vec::from_iter(groups.iter().copied()).join(", ") };
+    let named = node.settings.iter().map(|entry| entry.group.trim());
+    let missing = named.filter(|name| !name.is_empty() && !groups.contains(name));
+    missing.map(|name| format!("there is no vertex group `{name}`; the groups are {there}")).collect()
+}
+
+impl SoftSimulation {
+    fn check_points(&self, feed: &Feed) -> Result<()> {
+        let counts = feed.objects.iter().map(|(geometry, _)| geometry.counts().vertices as usize);
+        if !counts.eq(self.objects.iter().map(|object| object.particles.len())) {
+            return Err(Error::refused("the number of its points changes over time"));
+        }
+        Ok(())
+    }
+}
+
+impl Simulation for SoftSimulation {
+    fn step(&mut self, state: &mut State, tick: u64, feeds @ [_, to]: [&Feed; 2]) -> Result<()> {
+        self.check_points(to)?;
+        within_limit(to.colliders.counts().elements().saturating_mul(ELEMENTS_IN_A_COLLIDING_ONE), self.limit)
+            .map_err(|error| {
+                error.at(format_args!("`colliders`, at {ELEMENTS_IN_A_COLLIDING_ONE} for each element"))
+            })?;
+        let node = SoftBody::from_arguments(&to.arguments)?;
+        if self.solver.positions(state).len() > TILE {
+            // From within the pool, each step is handed to threads that are still awake.
+            rayon::scope(|_| self.solver.tick(state, tick == 0, feeds, &node));
+        } else {
+            self.solver.tick(state, tick == 0, feeds, &node);
+        }
+        Ok(())
+    }
+
+    fn dress(&self, states: [&State; 2], share: f64, now: &Feed) -> Result<Vec<Geometry>> {
+        self.check_points(now)?;
+        let [before, after] = states.map(|state| self.solver.positions(state));
+        let mut dressed = Vec::new();
+        for ((geometry, world), object) in now.objects.iter().zip(&self.objects) {
+            let given = geometry.realize(self.limit)?;
+            let mut positions = given.positions().to_vec();
+            if let Some(to_own) = invert(world) {
+                for (position, &particle) in positions.iter_mut().zip(&object.particles) {
+                    if self.solver.is_free(particle) {
+                        let in_world = before[particle as usize].lerp(after[particle as usize], share);
+                        *position = to_own.transform_point3(in_world).as_vec3();
+                    }
+                }
+            }
+            // Linked points are one particle, so they stay linked.
+            let mut mesh = given.with_positions(positions)?;
+            for (name, attribute) in &object.diagnostics {
+                mesh.set_attribute(name, attribute.clone())?;
+            }
+            dressed.push(mesh.into());
+        }
+        Ok(dressed)
+    }
+}

@@ -1,0 +1,82 @@
+//! Modifiers that make one thing of several.
+
+mod boolean;
+mod hull;
+mod pieces;
+
+use crate::solids::boolean::{Operation, boolean};
+use crate::solids::hull::hull;
+use nestwire_graph::{Attribute, Combine, Domain, Geometry, Kind, Modify, Result, Run, choice, kind};
+
+pub fn kinds() -> Vec<Kind> {
+    vec![
+        Kind::combiner::<Join>(),
+        Kind::modifier::<Realize>(),
+        Kind::combiner::<Boolean>(),
+        Kind::modifier::<ConvexHull>(),
+    ]
+}
+
+kind! {
+    /// Makes one object of all that it holds, in the first. Instances stay shared.
+    struct Join {}
+}
+
+impl Combine for Join {
+    fn combine(self, operands: &[Geometry], _: &mut Run) -> Result<Geometry> {
+        Ok(Geometry::instances(operands.iter().map(|operand| (operand.clone(), Default::default()))))
+    }
+}
+
+kind! {
+    /// Spells instances out into one mesh. Its points get what their copy carries, and its number as `copy`.
+    struct Realize {}
+}
+
+impl Modify for Realize {
+    fn modify(self, geometry: &Geometry, run: &mut Run) -> Result<Geometry> {
+        let mut mesh = run.realize(geometry)?;
+        let copies = (0..).zip(geometry.copies());
+        let numbers = copies.flat_map(|(number, copy)| std::iter::repeat_n(number, copy.mesh.positions().len()));
+        mesh.set_attribute("copy", Attribute::ints(Domain::Point, numbers.collect()))?;
+        Ok(mesh.into())
+    }
+}
+
+choice! {
+    enum BooleanOperation { Union, Difference, Intersection }
+}
+
+kind! {
+    /// Unites, cuts or intersects closed solids. Each port is one operand, and the first object gets the result.
+    struct Boolean {
+        /// Difference takes all other operands from the first.
+        operation: BooleanOperation = BooleanOperation::Union,
+    }
+}
+
+impl Combine for Boolean {
+    fn combine(self, operands: &[Geometry], run: &mut Run) -> Result<Geometry> {
+        let operation = match self.operation {
+            BooleanOperation::Union => Operation::Add,
+            BooleanOperation::Difference => Operation::Subtract,
+            BooleanOperation::Intersection => Operation::Intersect,
+        };
+        Ok(boolean(operands, operation, run)?.into())
+    }
+}
+
+kind! {
+    /// The smallest convex solid around all points.
+    struct ConvexHull {}
+}
+
+impl Modify for ConvexHull {
+    fn modify(self, geometry: &Geometry, run: &mut Run) -> Result<Geometry> {
+        let hull = hull(&run.realize(geometry)?)?;
+        if hull.is_none() && !geometry.is_empty() {
+            run.warn("the points lie in one plane, so they have no hull");
+        }
+        Ok(hull.map_or_else(|| geometry.clone(), Into::into))
+    }
+}

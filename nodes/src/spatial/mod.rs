@@ -1,0 +1,8 @@
+//! Searching in space: bounding volume hierarchies, and what is found with them.
+
+pub mod bvh;
+pub mod probe;
+pub mod ray;
+mod spaced;
+
+pub(crate) use spaced::Spaced;

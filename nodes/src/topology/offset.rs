@@ -1,0 +1,56 @@
+//! Steps that take a point an even distance from the faces or the edges around it.
+
+use glam::{DMat3, DVec3, Vec3};
+use nestwire_graph::Mesh;
+use nestwire_graph::geometry::face_normals;
+
+/// Corners that are sharper than this would shoot far out.
+const LONGEST_MITRE: f32 = 4.0;
+/// Holds a step back in the directions that no face decides.
+const DAMPING: f64 = 1e-4;
+
+/// For each point, the step that takes it one unit from each of the chosen faces around it, or as near as may be.
+pub fn even_steps(mesh: &Mesh, is_chosen: impl Fn(usize) -> bool) -> Vec<Vec3> {
+    let mut sums = vec![DVec3::ZERO; mesh.positions().len()];
+    let mut products = vec![DMat3::ZERO; mesh.positions().len()];
+    for (face, normal) in face_normals(mesh).into_iter().enumerate().filter(|(face, _)| is_chosen(*face)) {
+        let normal = normal.as_dvec3();
+        for &point in mesh.faces().get(face) {
+            sums[point as usize] += normal;
+            products[point as usize] += DMat3::from_cols(normal * normal.x, normal * normal.y, normal * normal.z);
+        }
+    }
+    sums.into_iter().zip(products).map(|(sum, product)| least_squares_step(sum, product)).collect()
+}
+
+/// Solves `product * step = sum`, by two damped iterations from the best step along the mean normal.
+fn least_squares_step(sum: DVec3, product: DMat3) -> Vec3 {
+    let Some(ahead) = sum.try_normalize() else { return Vec3::ZERO };
+    let inverse = (product + DMat3::IDENTITY * DAMPING).inverse();
+    let mut step = ahead * sum.length() / ahead.dot(product * ahead);
+    for _ in 0..2 {
+        step += inverse * (sum - product * step);
+    }
+    step.as_vec3().clamp_length_max(LONGEST_MITRE)
+}
+
+/// The step from a corner into its face that is one unit from both its edges, given unit directions along those.
+pub fn mitre(onward: Vec3, backward: Vec3, normal: Vec3) -> Vec3 {
+    let first = normal.cross(onward);
+    let second = backward.cross(normal);
+    ((first + second) / (1.0 + first.dot(second)).max(1e-6)).clamp_length_max(LONGEST_MITRE)
+}
+
+pub fn corner_position(mesh: &Mesh, corner: usize) -> Vec3 {
+    mesh.positions()[mesh.faces().corners()[corner] as usize]
+}
+
+/// The unit direction from a corner to the next.
+pub fn onward(mesh: &Mesh, corner: usize) -> Vec3 {
+    (corner_position(mesh, mesh.adjacency().next(corner)) - corner_position(mesh, corner)).normalize_or_zero()
+}
+
+/// The unit direction from a corner to the one before.
+pub fn backward(mesh: &Mesh, corner: usize) -> Vec3 {
+    (corner_position(mesh, mesh.adjacency().previous(corner)) - corner_position(mesh, corner)).normalize_or_zero()
+}

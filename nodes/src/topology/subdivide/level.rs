@@ -1,0 +1,190 @@
+//! One level of subdivision: its new faces, and the stencils of its new points.
+//!
+//! The new points are the old ones, then one for each edge of a face, one for each segment of a line, and one for each
+//! face. Each corner becomes a quad: its point, the middle of its edge, the face's point, the middle of the edge before.
+
+use glam::Vec3;
+use nestwire_graph::geometry::Stencils;
+use nestwire_graph::{Domain, IndexLists, Mesh, Result};
+
+pub struct Level {
+    pub coarse_points: usize,
+    pub coarse_faces: IndexLists,
+    /// From the old points.
+    pub face_points: Stencils,
+    /// All that come before the face points, from the old points and then the face points.
+    pub other_points: Stencils,
+}
+
+/// An edge or a line segment, as seen from one of its ends.
+#[derive(Clone, Copy)]
+struct Spoke {
+    from: u32,
+    to: u32,
+    sharpness: f32,
+    /// The face points on its two sides. On a boundary both are the same, and a line has none.
+    beside: Option<[u32; 2]>,
+}
+
+impl Spoke {
+    fn seen_from(self, point: u32) -> Self {
+        if self.from == point { self } else { Self { from: self.to, to: self.from, ..self } }
+    }
+}
+
+impl Level {
+    /// The level, and its result with all points at the origin. `creases` has one for each corner, or none.
+    pub fn refine(coarse: &Mesh, creases: &[f32], keeps_corners: bool) -> Result<(Self, Mesh)> {
+        let mut face_points = Stencils::default();
+        for face in coarse.faces().iter() {
+            face_points.push(face.iter().map(|&point| (point, 1.0 / face.len() as f32)));
+        }
+
+        let edges = edge_spokes(coarse, creases);
+        let segments = segment_spokes(coarse);
+        let mut other_points = old_point_stencils(coarse, &edges, &segments, keeps_corners);
+        for &Spoke { from, to, sharpness, beside } in edges.iter().chain(&segments) {
+            let end = (1.0 + sharpness) / 4.0;
+            let side = (1.0 - sharpness) / 4.0;
+            let [left, right] = beside.unwrap_or_default();
+            let terms = [(from, end), (to, end), (left, side), (right, side)];
+            other_points.push(terms.into_iter().filter(|(_, weight)| *weight != 0.0));
+        }
+
+        let faces = quads(coarse, other_points.len() as u32);
+        let lines = halved_lines(coarse, (coarse.positions().len() + edges.len()) as u32);
+        let fine = Mesh::with_lines(vec![Vec3::ZERO; other_points.len() + face_points.len()], faces, lines)?;
+        let coarse_points = coarse.positions().len();
+        Ok((Self { coarse_points, coarse_faces: coarse.faces().clone(), face_points, other_points }, fine))
+    }
+
+    pub fn fine_points(&self) -> usize {
+        self.other_points.len() + self.face_points.len()
+    }
+
+    /// From a value for the edge of each corner to one for each fine corner's. Edges within a face get the default.
+    pub fn along_edges<T: Copy + Default>(&self, coarse: &[T]) -> Vec<T> {
+        let mut fine = Vec::with_capacity(4 * coarse.len());
+        for face in self.coarse_faces.ranges() {
+            let mut before = coarse[face.end - 1];
+            for &own in &coarse[face] {
+                fine.extend([own, T::default(), T::default(), before]);
+                before = own;
+            }
+        }
+        fine
+    }
+}
+
+/// One for each edge of a face. A boundary is sharp, and so is an edge of more than two faces.
+fn edge_spokes(coarse: &Mesh, creases: &[f32]) -> Vec<Spoke> {
+    let adjacency = coarse.adjacency();
+    let crease = |corner: u32| creases.get(corner as usize).copied().unwrap_or(0.0);
+    let face_point = |corner: u32| (coarse.positions().len() + adjacency.face_of(corner as usize)) as u32;
+    let spoke = |(edge, &[from, to]): (usize, &[u32; 2])| {
+        let corners = adjacency.corners_along(edge);
+        let sides = [*corners.first()?, *corners.last()?];
+        let sharpness = if adjacency.face_count(edge) == 2 { crease(sides[0]).max(crease(sides[1])) } else { 1.0 };
+        Some(Spoke { from, to, sharpness, beside: Some(sides.map(face_point)) })
+    };
+    // The edges of faces come before those that only lines have.
+    adjacency.edges().iter().enumerate().map_while(spoke).collect()
+}
+
+fn segment_spokes(coarse: &Mesh) -> Vec<Spoke> {
+    let segments = coarse.lines().iter().flat_map(|line| line.array_windows());
+    segments.map(|&[from, to]| Spoke { from, to, sharpness: 1.0, beside: None }).collect()
+}
+
+fn old_point_stencils(coarse: &Mesh, edges: &[Spoke], segments: &[Spoke], keeps_corners: bool) -> Stencils {
+    let mut of_lines =
+        Vec::from_iter(segments.iter().flat_map(|&own| [own, Spoke { from: own.to, to: own.from, ..own }]));
+    of_lines.sort_by_key(|spoke| spoke.from);
+    let mut of_lines = of_lines.into_iter().peekable();
+
+    let adjacency = coarse.adjacency();
+    let mut stencils = Stencils::default();
+    let mut spokes = Vec::new();
+    let mut terms = Vec::new();
+    for point in 0..coarse.positions().len() as u32 {
+        let of_faces = adjacency.edges_at(point).iter().filter_map(|&edge| edges.get(edge as usize));
+        spokes.clear();
+        spokes.extend(of_faces.map(|spoke| spoke.seen_from(point)));
+        while let Some(spoke) = of_lines.next_if(|spoke| spoke.from == point) {
+            spokes.push(spoke);
+        }
+        if spokes.len() < 2 || keeps_corners && is_corner_of_one_face(&spokes) {
+            terms.push((point, 1.0));
+        } else {
+            let sharp_share = add_sharp_rule(point, &spokes, &mut terms);
+            if sharp_share < 1.0 {
+                add_smooth_rule(point, &spokes, 1.0 - sharp_share, &mut terms);
+            }
+        }
+        stencils.push(terms.drain(..));
+    }
+    stencils
+}
+
+fn is_corner_of_one_face(spokes: &[Spoke]) -> bool {
+    let [first, second] = spokes else { return false };
+    let is_boundary = first.beside.is_some_and(|[left, right]| left == right);
+    is_boundary && second.sharpness > 0.0
+}
+
+/// That of a crease for two sharp edges, or of a corner for more. Returns its share, which is their mean sharpness.
+fn add_sharp_rule(point: u32, spokes: &[Spoke], terms: &mut Vec<(u32, f32)>) -> f32 {
+    let sharp = spokes.iter().filter(|spoke| spoke.sharpness > 0.0);
+    let count = sharp.clone().count();
+    if count < 2 {
+        return 0.0;
+    }
+    let share = sharp.clone().map(|spoke| spoke.sharpness).sum::<f32>() / count as f32;
+    if count == 2 {
+        terms.push((point, 0.75 * share));
+        terms.extend(sharp.map(|spoke| (spoke.to, 0.125 * share)));
+    } else {
+        terms.push((point, share));
+    }
+    share
+}
+
+/// With valence n: 1/n² of each face point and of each neighbour, and (n - 2)/n of the point itself.
+fn add_smooth_rule(point: u32, spokes: &[Spoke], share: f32, terms: &mut Vec<(u32, f32)>) {
+    let valence = spokes.len() as f32;
+    let weight = share / (valence * valence);
+    let first = terms.len();
+    // Each face comes up once for each of its two edges here. A line stands in for its faces with the point itself.
+    let faces = spokes.iter().flat_map(|spoke| spoke.beside.unwrap_or([point; 2]));
+    terms.extend(faces.map(|face| (face, weight / 2.0)));
+    terms[first..].sort_unstable_by_key(|(face, _)| *face);
+    terms.dedup_by(|later, earlier| {
+        let is_same = later.0 == earlier.0;
+        if is_same {
+            earlier.1 += later.1;
+        }
+        is_same
+    });
+    terms.extend(spokes.iter().map(|spoke| (spoke.to, weight)));
+    terms.push((point, share * (valence - 2.0) / valence));
+}
+
+fn quads(coarse: &Mesh, first_face_point: u32) -> IndexLists {
+    let adjacency = coarse.adjacency();
+    let middle = |corner| (coarse.positions().len() + adjacency.edge_of(corner)) as u32;
+    let quad = |corner| {
+        let face_point = first_face_point + adjacency.face_of(corner) as u32;
+        [adjacency.point(corner), middle(corner), face_point, middle(adjacency.previous(corner))]
+    };
+    (0..coarse.count(Domain::Corner)).map(quad).collect()
+}
+
+fn halved_lines(coarse: &Mesh, first_middle: u32) -> IndexLists {
+    let mut middles = first_middle..;
+    let mut lines = IndexLists::default();
+    for line in coarse.lines().iter() {
+        let halves = line[1..].iter().zip(&mut middles).flat_map(|(&to, middle)| [middle, to]);
+        lines.push([line[0]].into_iter().chain(halves));
+    }
+    lines
+}

@@ -1,0 +1,103 @@
+//! Numbers from geometry.
+
+use glam::DVec3;
+use nestwire_graph::geometry::{Copies, triangulate};
+use nestwire_graph::{Compute, Geometry, Kind, Limit, Moment, Result, kind};
+
+pub fn kinds() -> Vec<Kind> {
+    vec![Kind::value::<Bounds>(), Kind::value::<Measure>(), Kind::value::<Count>()]
+}
+
+fn copies<'a>(geometry: &'a Geometry, moment: &Moment) -> Result<Copies<'a>> {
+    moment.host().limits().check(Limit::Elements, geometry.counts().elements())?;
+    Ok(geometry.copies())
+}
+
+kind! {
+    /// The box around some geometry. All is zero if there is none.
+    struct Bounds {
+        /// What to measure, where it stands.
+        of: Geometry = Geometry::default(),
+    } -> {
+        /// The least corner.
+        min: DVec3,
+        /// The greatest corner.
+        max: DVec3,
+        /// From the one to the other.
+        size: DVec3,
+        /// Between them.
+        center: DVec3,
+    }
+}
+
+impl Compute for Bounds {
+    fn compute(self, moment: &mut Moment) -> Result<(DVec3, DVec3, DVec3, DVec3)> {
+        let points = copies(&self.of, moment)?.flat_map(|copy| copy.positions()).map(|point| (point, point));
+        let (low, high) = points.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
+        Ok((low, high, high - low, low.midpoint(high)))
+    }
+}
+
+kind! {
+    /// The size of some geometry.
+    struct Measure {
+        /// What to measure, where it stands.
+        of: Geometry = Geometry::default(),
+    } -> {
+        /// Of its faces.
+        area: f64,
+        /// Within them, if they are closed. Overlaps count twice.
+        volume: f64,
+        /// Of its curves.
+        length: f64,
+    }
+}
+
+impl Compute for Measure {
+    fn compute(self, moment: &mut Moment) -> Result<(f64, f64, f64)> {
+        let mut area = 0.0;
+        let mut volume = 0.0;
+        let mut length = 0.0;
+        for copy in copies(&self.of, moment)? {
+            let mesh = copy.mesh;
+            let sense = if copy.is_mirrored() { -1.0 } else { 1.0 };
+            // Measured from its own origin, a far copy loses no digits.
+            let at = |point: u32| copy.matrix.transform_vector3(mesh.positions()[point as usize].as_dvec3());
+            for triangle in triangulate(mesh) {
+                let [a, b, c] = triangle.corners.map(|corner| at(mesh.faces().corners()[corner as usize]));
+                area += (b - a).cross(c - a).length() / 2.0;
+                volume += sense * a.dot(b.cross(c)) / 6.0;
+            }
+            length += mesh
+                .lines()
+                .iter()
+                .flat_map(|line| line.array_windows())
+                .map(|&[a, b]| at(a).distance(at(b)))
+                .sum::<f64>();
+        }
+        Ok((area, volume, length))
+    }
+}
+
+kind! {
+    /// How much there is of some geometry, without spelling it out.
+    struct Count {
+        /// What to count.
+        #[port(unplaced())]
+        of: Geometry = Geometry::default(),
+    } -> {
+        /// Its points.
+        points: i64,
+        /// Its faces.
+        faces: i64,
+        /// Its copies of meshes.
+        copies: i64,
+    }
+}
+
+impl Compute for Count {
+    fn compute(self, _: &mut Moment) -> Result<(i64, i64, i64)> {
+        let counts = self.of.counts();
+        Ok([counts.vertices, counts.faces, counts.objects].map(|count| count.try_into().unwrap_or(i64::MAX)).into())
+    }
+}

@@ -1,0 +1,140 @@
+//! One client's side of a scene, and the methods that act on the scene as a whole.
+
+use crate::message::{Answer, Request, params, refusal_of, reply};
+use crate::{commands, diagnostics, queries, stage_export};
+use nestwire_formats::{ImportOptions, extension, open_with_host};
+use nestwire_graph::{Error, Event, Limit, Result, Scene, Version};
+use serde_json::value::RawValue;
+use serde_json::{Value as Json, json};
+use std::collections::HashSet;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+pub const METHODS: [&str; 8] = ["undo", "redo", "open", "save", "export", "reload", "seek", "watch"];
+
+/// What one client has asked to hear of.
+#[derive(Default)]
+pub struct Connection {
+    watched: HashSet<String>,
+    notifications: Arc<Mutex<Vec<Json>>>,
+    /// The file that the scene was last opened from or saved to, and the state that this file has.
+    pub file: Option<(PathBuf, Version)>,
+}
+
+impl Connection {
+    /// Answers one line with any number of lines: the notifications that it causes, and then its reply.
+    pub fn answer(&mut self, scene: &mut Scene, line: &[u8]) -> String {
+        let reply = self.reply_to_line(scene, line);
+        let notifications = std::mem::take(&mut *self.notifications.lock().unwrap_or_else(PoisonError::into_inner));
+        notifications.iter().map(Json::to_string).chain(reply).map(|line| line + "\n").collect()
+    }
+
+    fn reply_to_line(&mut self, scene: &mut Scene, line: &[u8]) -> Option<String> {
+        if let Err(error) = scene.host().limits().check(Limit::MessageBytes, line.len() as u64) {
+            return Some(reply("null", Err(error.at("the start of a message").into())));
+        }
+        let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
+        if *line.first()? == b'[' { self.reply_to_several(scene, line) } else { self.reply_to_one(scene, line) }
+    }
+
+    /// JSON-RPC's own batch: separate requests that share a line.
+    fn reply_to_several(&mut self, scene: &mut Scene, line: &[u8]) -> Option<String> {
+        let requests = serde_json::from_slice::<Vec<&RawValue>>(line).unwrap_or_default();
+        if requests.is_empty() {
+            return self.reply_to_one(scene, line);
+        }
+        let replies = Vec::from_iter(requests.iter().filter_map(|own| self.reply_to_one(scene, own.get().as_bytes())));
+        if replies.is_empty() { None } else { Some(format!("[{}]", replies.join(","))) }
+    }
+
+    /// `None` for a request without an id.
+    fn reply_to_one(&mut self, scene: &mut Scene, line: &[u8]) -> Option<String> {
+        let Ok(request) = serde_json::from_slice::<Request>(line) else { return Some(refusal_of(line)) };
+        let answer = if request.method == "objects" {
+            queries::objects(scene, &request)
+        } else {
+            self.call(scene, &request).map(|result| result.to_string())
+        };
+        Some(reply(request.id?.get(), answer))
+    }
+
+    fn call(&mut self, scene: &mut Scene, request: &Request) -> Answer {
+        match &*request.method {
+            method if commands::METHODS.contains(&method) => return commands::run(scene, request),
+            method @ ("undo" | "redo") => {
+                params!(request =>);
+                let has_moved = if method == "undo" { scene.undo() } else { scene.redo() };
+                if !has_moved {
+                    return Err(Error::refused(format_args!("there is nothing to {method}")).into());
+                }
+            }
+            "open" => {
+                params!(request => path: PathBuf);
+                return Ok(self.open(scene, path)?);
+            }
+            "save" => {
+                params!(request => path: PathBuf);
+                self.save(scene, path)?;
+            }
+            "export" => {
+                params!(request => path: PathBuf, still: Option<bool>);
+                return Ok(export(scene, &path, still.unwrap_or(false))?);
+            }
+            "reload" => {
+                params!(request =>);
+                return Ok(json!({ "reloaded": scene.reload()? }));
+            }
+            "seek" => {
+                params!(request => frame: f64);
+                scene.seek(frame)?;
+            }
+            "watch" => {
+                params!(request => node: String);
+                self.watch(scene, &node)?;
+            }
+            _ => return queries::run(scene, request),
+        }
+        Ok(Json::Null)
+    }
+
+    fn open(&mut self, scene: &mut Scene, path: PathBuf) -> Result<Json> {
+        let opened = open_with_host(&path, scene.kinds().clone(), ImportOptions::default(), scene.host().clone())?;
+        scene.replace(opened.scene);
+        self.file = Some((path, scene.version()));
+        Ok(json!({ "warnings": opened.warnings }))
+    }
+
+    fn save(&mut self, scene: &mut Scene, path: PathBuf) -> Result<()> {
+        if extension(&path) != "ron" {
+            let cause = "a scene is saved as .ron; `export` writes the other formats";
+            return Err(Error::format(cause).at(path.display()));
+        }
+        scene.save(&path)?;
+        self.file = Some((path, scene.version()));
+        Ok(())
+    }
+
+    fn watch(&mut self, scene: &mut Scene, node: &str) -> Result<()> {
+        let id = scene.node(node)?.id().to_owned();
+        if !self.watched.insert(id.clone()) {
+            return Ok(());
+        }
+        let notifications = Arc::downgrade(&self.notifications);
+        scene.watch(node, move |event| {
+            let Some(notifications) = notifications.upgrade() else { return ControlFlow::Break(()) };
+            let method = if event == Event::Removed { "removed" } else { "transformed" };
+            let notification = json!({ "jsonrpc": "2.0", "method": method, "params": { "node": id } });
+            notifications.lock().unwrap_or_else(PoisonError::into_inner).push(notification);
+            ControlFlow::Continue(())
+        })
+    }
+}
+
+fn export(scene: &mut Scene, path: &Path, is_still: bool) -> Result<Json> {
+    let frames = if is_still { None } else { Some(scene.frame_range()) };
+    let warnings = stage_export(scene, path, frames)?.commit()?;
+    // A scene file keeps the nodes that fail.
+    let left_out = if extension(path) == "ron" { Vec::new() } else { scene.evaluate()?.errors };
+    Ok(json!({ "errors": diagnostics(&left_out), "warnings": warnings }))
+}

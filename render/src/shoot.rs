@@ -1,0 +1,174 @@
+//! From a scene to picture files, all framed alike.
+
+use crate::flat::{self, Sheet};
+use crate::lighting::Lighting;
+use crate::shading::Tracer;
+use crate::survey::{Eye, Survey};
+use crate::traced_scene::TracedScene;
+use crate::view::View;
+use crate::{RenderOptions, film, palette};
+use glam::DAffine3;
+use image::codecs::gif::{GifEncoder, Repeat};
+use image::codecs::png::PngEncoder;
+use image::{Delay, ExtendedColorType, Frame, ImageEncoder, RgbImage};
+use nestwire_graph::{
+    CameraOrLight, Error, ErrorKind, EvaluatedScene, Limit, Limits, Projection, Result, Scene, Staged,
+};
+use std::path::Path;
+
+/// The most pixels that a GIF can have along one side.
+const LONGEST_SIDE: u32 = 65_535;
+/// How many frames of an animation are looked at to frame it.
+const FRAMES_SURVEYED: u32 = 34;
+
+/// Pictures of one scene. An animated one is framed over all its frames, whichever of them are rendered.
+pub struct Shoot {
+    options: RenderOptions,
+    /// Over all frames, if the scene is animated.
+    steady: Option<Survey>,
+}
+
+/// One frame, with the survey that it is framed by.
+struct SurveyedFrame {
+    evaluated: EvaluatedScene,
+    eye: Option<Eye>,
+    survey: Survey,
+    /// The height of this frame's own lowest point.
+    lowest: f64,
+}
+
+impl Shoot {
+    /// Refused if the size is out of range.
+    pub fn new(scene: &mut Scene, options: RenderOptions) -> Result<Self> {
+        check_size(options.size, scene.host().limits())?;
+        let shoot = Self { options, steady: None };
+        let mut steady = None::<Survey>;
+        let frames = frames_to_survey(scene)?;
+        scene.visit(frames, |scene| {
+            match shoot.survey(scene) {
+                Ok(SurveyedFrame { survey, .. }) => steady.get_or_insert_with(|| survey.clone()).merge(&survey),
+                Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
+                // A frame that cannot be drawn says so when it is asked for.
+                Err(_) => {}
+            }
+            Ok(())
+        })?;
+        Ok(Self { steady, ..shoot })
+    }
+
+    /// The current frame, written but not yet in place.
+    pub fn stage_png(&self, scene: &mut Scene, path: &Path) -> Result<Staged> {
+        scene.host().clone().stage(path, |out| {
+            let pixels = self.pixels(scene)?;
+            let (width, height) = pixels.dimensions();
+            PngEncoder::new(out).write_image(&pixels, width, height, ExtendedColorType::Rgb8).map_err(unwritable)
+        })
+    }
+
+    /// A looping GIF at the scene's frame rate. `advance` moves the scene to each frame, and says when none is left.
+    pub fn stage_gif(
+        &self,
+        scene: &mut Scene,
+        path: &Path,
+        mut advance: impl FnMut(&mut Scene) -> Result<bool>,
+    ) -> Result<Staged> {
+        let fps = scene.fps();
+        scene.host().clone().stage(path, |out| {
+            let mut encoder = GifEncoder::new_with_speed(out, 10);
+            encoder.set_repeat(Repeat::Infinite).map_err(unwritable)?;
+            // GIF counts in hundredths of a second, so delays alternate to keep the pace.
+            let starts_at = |index: u32| (f64::from(index) * 100.0 / fps).round() as u32;
+            let mut index = 0;
+            while advance(scene)? {
+                let delay = Delay::from_numer_denom_ms((starts_at(index + 1) - starts_at(index)).saturating_mul(10), 1);
+                let pixels = palette::reduced(&self.pixels(scene)?);
+                encoder.encode_frame(Frame::from_parts(pixels, 0, 0, delay)).map_err(unwritable)?;
+                index += 1;
+            }
+            Ok(())
+        })
+    }
+
+    /// The current frame as seen through its orthographic camera, or else along -Z. Solids come out as silhouettes.
+    pub fn stage_svg(&self, scene: &mut Scene, path: &Path) -> Result<Staged> {
+        let SurveyedFrame { evaluated, eye, survey, .. } = self.survey(scene)?;
+        let eye = eye.filter(|(_, camera)| camera.projection == Projection::Orthographic);
+        let sheet = Sheet::new(&survey, eye.as_ref(), Sheet::natural_size(&survey, eye.as_ref()))?;
+        scene.host().stage(path, |out| flat::svg::write(&sheet, &evaluated, out))
+    }
+
+    fn survey(&self, scene: &mut Scene) -> Result<SurveyedFrame> {
+        let evaluated = EvaluatedScene::of(scene)?;
+        let eye = self.eye(scene, &evaluated)?;
+        let [width, height] = self.options.size;
+        let own = Survey::of(&evaluated, eye.as_ref(), f64::from(width) / f64::from(height))?;
+        let mut survey = self.steady.clone().unwrap_or_else(|| own.clone());
+        if !survey.nearly_covers(&own) {
+            survey.merge(&own);
+        }
+        let lowest = own.bounds().map_or(f64::MAX, |[low, _]| low.y);
+        Ok(SurveyedFrame { evaluated, eye, survey, lowest })
+    }
+
+    fn eye(&self, scene: &mut Scene, evaluated: &EvaluatedScene) -> Result<Option<Eye>> {
+        let Some(node) = &self.options.camera else {
+            return Ok(evaluated.items.iter().find_map(|item| as_eye((item.world, item.camera_or_light.clone()?))));
+        };
+        match EvaluatedScene::camera_or_light(scene, node)?.and_then(as_eye) {
+            None => Err(Error::refused(format_args!("`{node}` is not a camera"))),
+            eye => Ok(eye),
+        }
+    }
+
+    fn pixels(&self, scene: &mut Scene) -> Result<RgbImage> {
+        let SurveyedFrame { evaluated, eye, survey, lowest } = self.survey(scene)?;
+        let size = self.options.size;
+        if survey.is_flat() && survey.bounds().is_some() {
+            return flat::raster::paint(&Sheet::new(&survey, eye.as_ref(), size)?, &evaluated, &scene.monitor());
+        }
+        let view = View::new(&survey, lowest, eye, size)?;
+        let traced = TracedScene::new(&evaluated, &view, scene.host().limits())?;
+        let lighting = Lighting::new(&evaluated, &view);
+        let tracer = Tracer { view: &view, scene: &traced, lighting: &lighting };
+        film::expose(size, &scene.monitor(), |point, sequence| tracer.sample(point, sequence))
+    }
+}
+
+fn check_size(size: [u32; 2], limits: &Limits) -> Result<()> {
+    let [width, height] = size.map(u64::from);
+    let counted = (width * height).saturating_mul(4);
+    limits.check(Limit::ImagePixels, counted).map_err(|error| error.at("at 4 for each that is rendered"))?;
+    if !size.iter().all(|side| (1..=LONGEST_SIDE).contains(side)) {
+        let cause = format_args!("each side of a picture has from 1 to {LONGEST_SIDE} pixels");
+        return Err(Error::new(ErrorKind::Limit, cause));
+    }
+    Ok(())
+}
+
+/// None of a still, all of a short animation, and of a long one its ends and some between.
+fn frames_to_survey(scene: &mut Scene) -> Result<Vec<f64>> {
+    /// Steps of this share are out of step with any motion that repeats.
+    const GOLDEN_RATIO: f64 = 0.618_033_988_75;
+    if !scene.is_animated()? {
+        return Ok(Vec::new());
+    }
+    let frames = scene.frame_range();
+    let first = f64::from(*frames.start());
+    let last = f64::from(*frames.end());
+    if last - first < f64::from(FRAMES_SURVEYED) {
+        return Ok(frames.map(f64::from).collect());
+    }
+    let between = |index: u32| (first + (f64::from(index) * GOLDEN_RATIO).fract() * (last - first)).round();
+    Ok([first, last].into_iter().chain((2..FRAMES_SURVEYED).map(between)).collect())
+}
+
+fn as_eye((world, camera_or_light): (DAffine3, CameraOrLight)) -> Option<Eye> {
+    match camera_or_light {
+        CameraOrLight::Camera(camera) => Some((world, camera)),
+        CameraOrLight::Light(_) => None,
+    }
+}
+
+fn unwritable(cause: image::ImageError) -> Error {
+    Error::new(ErrorKind::Io, cause)
+}
