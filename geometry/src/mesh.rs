@@ -167,9 +167,14 @@ impl Mesh {
         self.find_attribute(name).filter(|attribute| attribute.width() == width)
     }
 
-    /// The vertex group of that name.
+    /// The vertex group of that name. One that a seam has moved to corners keeps a value on each point as well.
     pub fn group(&self, name: &str) -> Option<&Attribute> {
-        self.find_attribute(name).filter(|attribute| attribute.is_group())
+        self.find_attribute(name)?.on_strokes().filter(|attribute| attribute.is_group())
+    }
+
+    /// Every vertex group, in order of name.
+    pub fn groups(&self) -> impl Iterator<Item = (&str, &Attribute)> {
+        self.attributes().filter_map(|(name, _)| Some((name, self.group(name)?)))
     }
 
     pub(crate) fn has_attribute_on(&self, domain: Domain) -> bool {
@@ -210,7 +215,7 @@ impl Mesh {
             return Err(Error::refused(message));
         }
         // Corners are often handed on to a mesh with other points, which has no use for these.
-        let are_for_other_points = strokes.values().len() != self.positions.len() * strokes.width();
+        let are_for_other_points = strokes.values().len() != self.positions.len().saturating_mul(strokes.width());
         if are_for_other_points && !self.has_strokes() {
             return Ok(attribute.without_strokes());
         }

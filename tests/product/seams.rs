@@ -271,6 +271,27 @@ fn whole_numbers_that_differ_across_a_seam_stay_on_their_sides() {
 }
 
 #[test]
+fn a_group_that_differs_across_a_seam_still_acts_above_any_modifier() {
+    for modifier in REBUILDING.into_iter().chain(["Boolean work"]) {
+        let modifier = modifier.replace("work", "between");
+        let outline = format!(
+            r#"
+            SoftBody soft {{"settings": [{{"group": "load", "mass": 3}}]}}
+                {modifier}
+                    StoreAttribute work {{"name": "load"}}
+            Index index
+            Math positive {{"op": "Add", "b": 1}}
+            index.index -> positive.a
+            positive.value -> work.value"#
+        );
+        let mut client = imported(DIE, &outline);
+        assert!(!client.warnings().concat().contains("no vertex group"), "{modifier}");
+        let mesh = realized(&mut client, "soft");
+        assert!(mesh.group("softbody.mass").unwrap().numbers().iter().all(|&mass| mass == 3.0), "{modifier}");
+    }
+}
+
+#[test]
 fn a_weld_that_changes_the_shape_drops_stored_normals() {
     for (distance, keeps_them) in [(0.0001, true), (0.6, false)] {
         let outline = format!("Weld work {{\"distance\": {distance}}}\n Normals smooth\n  Sphere ball");

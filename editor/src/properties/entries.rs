@@ -29,7 +29,7 @@ pub fn show(ui: &mut Ui, context: &mut PanelContext, node: Node, state: &InputSt
     let mut entries = before.clone();
     let memory = ui.id().with((node.id(), "entry"));
     let geometry = context.value_as::<Geometry>(node, "geometry").unwrap_or_default();
-    let attributes = geometry.distinct_meshes().flat_map(|mesh| mesh.attributes()).filter(|(_, own)| own.is_group());
+    let attributes = geometry.distinct_meshes().flat_map(|mesh| mesh.groups());
     let mut groups = BTreeSet::new();
     let mut blended = BTreeSet::new();
     for (name, attribute) in attributes {

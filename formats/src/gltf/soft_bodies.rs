@@ -43,7 +43,7 @@ impl Rig {
             .map_err(|error| error.at(format_args!("a morph target of `{}` for each frame", item.id)))?;
         let source = item.geometry.realize(limit)?;
         let mut mesh = source.clone();
-        for (name, _) in source.attributes().filter(|(_, attribute)| attribute.is_group()) {
+        for (name, _) in source.groups() {
             mesh.remove_attribute(name);
         }
         if !mesh.is_faceted() {

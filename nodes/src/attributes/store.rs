@@ -107,7 +107,8 @@ pub fn store(mut mesh: Mesh, name: &str, new: Attribute, mask: &FieldInput<f64>,
         && let Some(strokes) = old.and_then(Attribute::on_strokes).filter(|old| old.exact_type() == stored.exact_type())
         && mesh.has_strokes()
     {
-        stored = stored.with_strokes(strokes.clone());
+        let on_points = mesh.converted(&stored.clone().with_strokes(strokes.clone()), Domain::Point);
+        stored = stored.with_strokes(on_points);
     }
     mesh.set_attribute(name, stored)?;
     Ok(mesh.into())

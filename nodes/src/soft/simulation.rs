@@ -74,8 +74,7 @@ fn warnings(node: &SoftBody, feed: &Feed, meshes: &[Mesh]) -> Vec<String> {
 }
 
 fn missing_groups(node: &SoftBody, meshes: &[Mesh]) -> Vec<String> {
-    let is_group = |attribute: &Attribute| attribute.is_group() && attribute.meaning() != Meaning::Diagnostic;
-    let groups = meshes.iter().flat_map(Mesh::attributes).filter(|(_, attribute)| is_group(attribute));
+    let groups = meshes.iter().flat_map(Mesh::groups).filter(|(_, group)| group.meaning() != Meaning::Diagnostic);
     let groups = BTreeSet::from_iter(groups.map(|(name, _)| name));
     let there = if groups.is_empty() { "none".into() } else { Vec::from_iter(groups.iter().copied()).join(", ") };
     let named = node.settings.iter().map(|entry| entry.group.trim());
