@@ -44,6 +44,35 @@ fn a_flat_mesh_stays_flat_beside_a_smooth_one() {
 }
 
 #[test]
+fn a_flat_mesh_stays_flat_beside_a_line() {
+    let mut client = Client::with(
+        r#"
+        Realize work
+            Join all
+                Normals flat {"shading": "Flat"}
+                    Sphere gem
+                Polyline rope"#,
+    );
+    assert!(realized(&mut client, "work").is_faceted());
+}
+
+#[test]
+fn a_group_that_is_stored_again_on_corners_has_the_new_values_on_its_faces() {
+    let mut client = Client::with(
+        r#"
+        StoreAttribute work {"name": "load", "elements": "Corners", "value": 2}
+            StoreAttribute first {"name": "load", "value": 1}
+                Join both
+                    Box crate
+                    Polyline rope"#,
+    );
+    let mesh = realized(&mut client, "work");
+    let (of_crate, of_rope) = mesh.group("load").unwrap().numbers().split_at(8);
+    assert_eq!(of_crate, [2.0; 8]);
+    assert_eq!(of_rope[0], 1.0);
+}
+
+#[test]
 fn a_line_beside_painted_faces_is_white() {
     let mut client = Client::with(
         r#"

@@ -16,8 +16,14 @@ pub fn join(copies: &[MeshCopy]) -> Result<Mesh> {
     let mut joined = Mesh::on(Arc::new(join_topologies(copies)?), positions)?;
     join_materials(copies, &mut joined)?;
     join_attributes(copies, &mut joined, &|_| true)?;
-    joined.set_faceted(copies.iter().all(|copy| copy.mesh.is_faceted()));
+    joined.set_faceted(is_faceted(copies));
     Ok(joined)
+}
+
+/// Lines and loose points have no shading, so they do not make flat faces smooth.
+fn is_faceted(copies: &[MeshCopy]) -> bool {
+    let meshes = || copies.iter().map(|copy| copy.mesh);
+    meshes().any(Mesh::is_faceted) && meshes().all(|mesh| mesh.is_faceted() || mesh.faces().is_empty())
 }
 
 fn join_topologies(copies: &[MeshCopy]) -> Result<Topology> {
