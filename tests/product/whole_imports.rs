@@ -1,5 +1,6 @@
 //! Imported meshes are whole, though their files keep several points in one place.
 
+use crate::attributes::realized;
 use crate::rigged_models::accessor;
 use crate::skinning::invoke;
 use crate::support::*;
@@ -187,4 +188,17 @@ fn a_morph_turns_once_with_the_copies_above_or_beneath_it() {
             assert!((point.length() - 1.5).abs() < 1e-5, "{point} with a {kind} above {node}");
         }
     }
+}
+
+#[test]
+fn the_normals_of_a_morph_target_turn_with_copies_beneath_it() {
+    let client = opened("in.gltf", creature().to_string());
+    let client = client.after([
+        add("Array", "twice", "morph", json!({ "step": [0, 0, 0], "turn": [0, 180, 0] })),
+        command("nest", json!({ "node": "hide", "into": "twice" })),
+    ]);
+    let mesh = realized(&mut client.reopened(), "twice");
+    let normals = mesh.attribute("normal", 3).unwrap().numbers();
+    let (_, offsets) = mesh.attributes().find(|(name, _)| name.ends_with(" normal")).unwrap();
+    assert_near!(offsets.numbers(), Vec::from_iter(normals.iter().map(|number| number * 0.1)));
 }

@@ -55,6 +55,7 @@ fn meaning_name(meaning: Meaning) -> &'static str {
         Meaning::Color => "a colour",
         Meaning::Weight => "a weight",
         Meaning::Offset => "an offset",
+        Meaning::ShadingOffset => "an offset of normals or tangents",
         Meaning::Diagnostic => "only to be looked at",
         _ => "plain",
     }

@@ -138,7 +138,7 @@ impl Reader<'_> {
                     .collect::<Option<_>>()
                     .ok_or_else(|| too_few_elements(accessor))?;
                 // Only the offsets of positions keep points apart: the two sides of a hard edge differ in the others.
-                let meaning = if semantic == "POSITION" { Meaning::Offset } else { Meaning::Plain };
+                let meaning = if semantic == "POSITION" { Meaning::Offset } else { Meaning::ShadingOffset };
                 mesh.set_attribute(&name, Attribute::floats(Domain::Point, offsets).with_meaning(meaning))
                     .map_err(|error| error.at(format_args!("accessor {accessor}")))?;
             }

@@ -28,6 +28,8 @@ pub enum Meaning {
     /// A displacement, three wide, as of a morph target. It turns and scales with its mesh, and points that differ
     /// in it are not linked.
     Offset,
+    /// What a morph target adds to a normal or a tangent, three wide. It turns with its mesh, and keeps its length.
+    ShadingOffset,
     /// Numbers that a node leaves to be looked at. They are no vertex group, and are not exported.
     Diagnostic,
 }
@@ -49,7 +51,7 @@ impl Meaning {
             Self::Plain | Self::Diagnostic => return Ok(()),
             Self::Weight => 1,
             Self::Uv => 2,
-            Self::Normal | Self::Offset => 3,
+            Self::Normal | Self::Offset | Self::ShadingOffset => 3,
             Self::Tangent | Self::Color => 4,
         };
         let is_float = matches!(attribute.value_type(), AttributeType::Float | AttributeType::Weights);
@@ -82,14 +84,18 @@ impl Meaning {
     /// Carries values, one after another, through a matrix.
     pub(crate) fn transform(self, numbers: &mut [f32], matrix: &DAffine3, is_mirrored: bool) {
         let (turn, width) = match self {
-            Self::Normal => (normal_matrix(matrix), 3),
+            Self::Normal | Self::ShadingOffset => (normal_matrix(matrix), 3),
             Self::Tangent => (matrix.matrix3, 4),
             Self::Offset => (matrix.matrix3, 3),
             _ => return,
         };
         for value in numbers.chunks_exact_mut(width) {
-            let turned = turn * Vec3::from_slice(value).as_dvec3();
-            let turned = if self == Self::Offset { turned } else { turned.normalize_or_zero() };
+            let given = Vec3::from_slice(value).as_dvec3();
+            let turned = match self {
+                Self::Offset => turn * given,
+                Self::ShadingOffset => (turn * given).normalize_or_zero() * given.length(),
+                _ => (turn * given).normalize_or_zero(),
+            };
             turned.as_vec3().write_to_slice(value);
             if self == Self::Tangent && is_mirrored {
                 value[3] = -value[3];

@@ -30,5 +30,5 @@ macro_rules! spellings {
 spellings! {
     Domain: "domain" { Point, Edge, Corner, Face, Copy }
     AttributeType: "type" { Bool, Int, Float, Weights }
-    Meaning: "meaning" { Plain, Uv, Normal, Tangent, Color, Weight, Offset, Diagnostic }
+    Meaning: "meaning" { Plain, Uv, Normal, Tangent, Color, Weight, Offset, ShadingOffset, Diagnostic }
 }
