@@ -116,6 +116,10 @@ fn a_mistake_in_an_inline_mesh_is_named() {
         (attribute(json!({ "domain": "Face", "meaning": "Uv", "values": [1, 2] })), "must be 2 floats"),
         (attribute(json!({ "domain": "Copy", "values": [] })), "a mesh has none"),
         (attribute(json!({ "width": u64::MAX, "values": [1] })), "1 numbers for 6 elements"),
+        (
+            attribute(json!({ "domain": "Corner", "width": u64::MAX, "values": [], "on_strokes": [] })),
+            "0 numbers for 6",
+        ),
         (attribute(json!({ "type": "Bool" })), "either `values` or a group"),
     ] {
         let plain = json!({ "positions": HALVES, "faces": [[0, 1, 2], [3, 4, 5]], field: value });
@@ -154,11 +158,11 @@ fn old_meshes_are_linked_unless_weights_or_morph_offsets_differ() {
     for (name, width, links, meaning) in [
         ("uv", 2, 2, Meaning::Uv),
         ("normal", 3, 2, Meaning::Normal),
-        ("smile normal", 3, 2, Meaning::Plain),
-        ("rest", 3, 2, Meaning::Plain),
         ("softbody.mass", 1, 2, Meaning::Diagnostic),
         ("bone", 1, 1, Meaning::Plain),
         ("smile", 3, 1, Meaning::Plain),
+        ("rest", 3, 1, Meaning::Plain),
+        ("brow normal", 3, 1, Meaning::Plain),
     ] {
         // A version that was raised by hand changes nothing.
         for version in 1..=3 {
@@ -168,6 +172,17 @@ fn old_meshes_are_linked_unless_weights_or_morph_offsets_differ() {
             assert_eq!(opened_mesh(&saved(mesh.clone().into())), mesh);
         }
     }
+}
+
+#[test]
+fn old_meshes_are_linked_where_only_the_normals_of_a_morph_target_differ() {
+    let differing = Vec::from_iter((0..18).map(f64::from));
+    let attributes = json!({
+        "smile": { "width": 3, "values": vec![0.5; 18] },
+        "smile normal": { "width": 3, "values": differing },
+    });
+    let mesh = json!({ "positions": HALVES, "faces": [[0, 1, 2], [3, 4, 5]], "attributes": attributes });
+    assert_eq!(opened_mesh(&with_inline(2, &mesh.to_string())).links().len(), 2);
 }
 
 #[test]

@@ -123,7 +123,7 @@ impl LegacyAttribute {
 pub fn migrated(mut mesh: Mesh) -> Result<Mesh> {
     let mut with_guesses = mesh.clone();
     for (name, attribute) in mesh.clone().attributes() {
-        let meaning = guessed_meaning(name, attribute);
+        let meaning = guessed_meaning(&mesh, name, attribute);
         with_guesses.set_attribute(name, attribute.clone().with_meaning(meaning))?;
         if meaning == Meaning::Diagnostic {
             mesh.set_attribute(name, attribute.clone().with_meaning(meaning))?;
@@ -137,15 +137,16 @@ pub fn migrated(mut mesh: Mesh) -> Result<Mesh> {
 }
 
 /// Any number on points may be a bone's weight, and any vector a morph offset, but for those known to be none.
-fn guessed_meaning(name: &str, attribute: &Attribute) -> Meaning {
+fn guessed_meaning(mesh: &Mesh, name: &str, attribute: &Attribute) -> Meaning {
     if name.starts_with(DIAGNOSTIC_PREFIX) {
         return Meaning::Diagnostic;
     }
     if attribute.domain() != Domain::Point || attribute.as_ints().is_some() || attribute.as_bools().is_some() {
         return attribute.meaning();
     }
-    let is_morphed_shading = name.ends_with(" normal") || name.ends_with(" tangent");
-    let moves_nothing = is_morphed_shading || [Attribute::NORMAL, Attribute::CURVE_TANGENT, "rest"].contains(&name);
+    let target = name.strip_suffix(" normal").or(name.strip_suffix(" tangent"));
+    let is_morphed_shading = target.is_some_and(|target| mesh.attribute(target, 3).is_some());
+    let moves_nothing = is_morphed_shading || [Attribute::NORMAL, Attribute::CURVE_TANGENT].contains(&name);
     match attribute.width() {
         1 => Meaning::Weight,
         3 if !moves_nothing => Meaning::Offset,
