@@ -76,9 +76,16 @@ pub mod geometry {
     pub use nestwire_graph::geometry::{Copies, MeshCopy, MeshIdentity, Placements, join};
 }
 
+/// Errors and warnings that are worded as the built-in kinds word theirs.
+pub mod message {
+    pub use nestwire_graph::{not_found, some_names};
+}
+
 /// The arithmetic of placements: from position, rotation and scale to a matrix, and back.
 pub mod placement {
-    pub use nestwire_graph::placement::{Pose, about, angles, invert, largest_stretch, normal_matrix, sin_cos};
+    pub use nestwire_graph::placement::{
+        Pose, ROUNDING, about, angles, invert, largest_stretch, normal_matrix, sin_cos,
+    };
 }
 
 /// Serves the protocol on a scene: one JSON-RPC message a line, until `input` ends.
