@@ -114,8 +114,13 @@ impl Motion {
         for still in in_still {
             let address = holder.of(still);
             let moved = now.remove(&still.id);
-            let last = self.tracks.get(&address).map_or(still.local, |track| track[sample.saturating_sub(1)]);
-            let local = moved.map_or(DAffine3 { matrix3: DMat3::ZERO, ..last }, |moved| moved.local);
+            let local = match moved {
+                Some(moved) => moved.local,
+                None => {
+                    let last = self.tracks.get(&address).map_or(still.local, |track| track[sample.saturating_sub(1)]);
+                    DAffine3 { matrix3: DMat3::ZERO, ..last }
+                }
+            };
             if local != still.local {
                 within_limit(self.tracks.len() as u64 * samples as u64 * ELEMENTS_IN_A_MATRIX, limit)
                     .map_err(|error| error.at(format_args!("sampling the motion of `{}`", still.id)))?;

@@ -37,15 +37,15 @@ impl Trs {
         let mut pose = Pose::IDENTITY;
         let mut rotation = DQuat::IDENTITY;
         let next = |matrix: &DAffine3| {
-            let mut trs = Self::of(matrix);
-            if let Some(near) = pose.nearest_giving(matrix, ROUNDING) {
+            let trs = if let Some(near) = pose.nearest_giving(matrix, ROUNDING) {
                 pose = near;
                 let turn = DQuat::from_mat3(&Pose { scale: DVec3::ONE, ..near }.matrix().matrix3).normalize();
-                trs.rotation = turn;
-                trs.scale = near.scale;
+                Self { translation: matrix.translation, rotation: turn, scale: near.scale, inner: None }
             } else if matrix.matrix3 == DMat3::ZERO {
-                trs.rotation = rotation;
-            }
+                Self { rotation, ..Self::of(matrix) }
+            } else {
+                Self::of(matrix)
+            };
             rotation = if trs.rotation.dot(rotation) < 0.0 { -trs.rotation } else { trs.rotation };
             Self { rotation, ..trs }
         };
@@ -67,24 +67,17 @@ pub struct NodePair {
     pub inner: usize,
 }
 
-struct Key<'a, T> {
+#[derive(Clone, Copy)]
+struct Key<Value> {
     time: f64,
     /// That time as it is written.
     written: f32,
-    value: &'a T,
+    value: Value,
 }
-
-impl<T> Clone for Key<'_, T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Copy for Key<'_, T> {}
 
 /// Keys that give a row of samples.
 struct Keys<'a, T> {
-    keys: Vec<Key<'a, T>>,
+    keys: Vec<Key<&'a T>>,
     is_step: bool,
 }
 

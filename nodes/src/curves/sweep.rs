@@ -33,6 +33,7 @@ impl Sweep<'_> {
         let mut places = Vec::new();
         for path in &routes {
             let along = Along::line(mesh.positions(), path);
+            let path_shares = Vec::from_iter(along.iter().map(|along| along.share));
             let ups = ups(&along, is_closed(path), self.is_upright);
             for (profile, outline) in profiles.iter().zip(&outlines) {
                 let mut rings = Vec::new();
@@ -43,7 +44,7 @@ impl Sweep<'_> {
                     places.resize(loft.rebuild.positions().len(), along[index]);
                 }
                 let rings = closed_like(path, rings);
-                loft.add_sides(&rings, &shares(self.profile, profile), &shares(mesh, path));
+                loft.add_sides(&rings, &shares(self.profile, profile), &path_shares);
                 if self.has_caps && is_closed(profile) && !is_closed(path) {
                     loft.add_caps(&rings, outline);
                 }

@@ -55,8 +55,12 @@ impl Subdivide {
             return Vec::new();
         }
         let of_points = welded_values(&self.crease, source, Domain::Point, run);
-        let of_edges = welded_values(&self.edge_crease, source, Domain::Edge, run);
         let adjacency = welded.adjacency();
+        // Finding the old edge of each welded one is slow, and one value for all needs none.
+        let of_edges = match self.edge_crease.single() {
+            Some(all) => vec![all as f32; adjacency.edges().len()],
+            None => welded_values(&self.edge_crease, source, Domain::Edge, run),
+        };
         let normals = face_normals(welded);
         let normal_at = |corner| normals[adjacency.face_of(corner)];
         let threshold = sharpness_threshold(self.crease_angle);
