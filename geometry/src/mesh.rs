@@ -1,6 +1,6 @@
 //! A mesh: positions, a shared topology, attributes and material slots.
 
-use crate::attribute::Attributes;
+use crate::attribute::{Attributes, are_finite};
 use crate::{
     Adjacency, Attribute, Domain, Error, IndexLists, Material, Positions, Result, Topology, positions_to_fill,
 };
@@ -95,8 +95,6 @@ impl Mesh {
         if positions.len() != points {
             return Err(Error::refused(format_args!("{} positions for {points} points", positions.len())));
         }
-        // Without a way out, this loop takes vector instructions.
-        let are_finite = |numbers: &[f32]| numbers.iter().fold(true, |all, number| all & number.is_finite());
         if bytemuck::cast_slice(positions).par_chunks(8 * BATCH).all(are_finite) {
             return Ok(());
         }

@@ -18,7 +18,7 @@ pub use highlight::Highlight;
 pub use instance::{GpuInstance, split};
 pub use markers::{Bone, Marker};
 pub use painting_order::is_flat;
-pub use textures::{MipChain, TextureSet};
+pub use textures::{MAX_TEXTURE_SIDE, MipChain, TextureSet};
 
 use crate::Id;
 use crate::widgets::counted;
@@ -27,13 +27,13 @@ use gpu_mesh::GpuMeshCache;
 use heat::{HeatMap, HeatScale};
 use instancer::Instancer;
 use nestwire_graph::geometry::MeshCopy;
-use nestwire_graph::{CameraOrLight, Counts, EvaluatedNode, EvaluatedScene, Geometry, Node, Result, Scene};
+use nestwire_graph::{CameraOrLight, Counts, EvaluatedNode, EvaluatedScene, Node, Result, Scene};
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
 use textures::TextureCache;
 
 /// Their instances take about 220 MB.
-const MAX_COPIES: u64 = 2_000_000;
+pub const MAX_COPIES: u64 = 2_000_000;
 
 #[derive(Default)]
 pub struct Drawing {
@@ -50,14 +50,6 @@ pub struct Drawing {
     pub omission: Option<String>,
     /// Of the heat map, if anything has its attribute.
     pub heat_scale: Option<HeatScale>,
-}
-
-/// What one node draws, with its modifiers.
-#[derive(Clone)]
-pub struct DrawnObject {
-    pub id: Id,
-    pub geometry: Geometry,
-    pub world: DAffine3,
 }
 
 #[derive(Default)]
@@ -156,9 +148,8 @@ impl DrawingBuilder {
         })
     }
 
-    pub fn object(&self, id: &Id) -> Option<DrawnObject> {
-        let item = self.items.iter().find(|item| item.id == *id)?;
-        Some(DrawnObject { id: id.clone(), geometry: item.geometry.clone(), world: item.world })
+    pub fn object(&self, id: &Id) -> Option<EvaluatedNode> {
+        self.items.iter().find(|item| item.id == *id).cloned()
     }
 
     pub fn highlight(&mut self, scene: &Scene, selection: &Arc<Vec<Id>>) -> Arc<Highlight> {

@@ -6,7 +6,7 @@ use nestwire_graph::{Image, Material, Texture};
 use std::sync::Arc;
 
 /// Every adapter takes textures of this size.
-const MAX_SIDE: u32 = 2048;
+pub const MAX_TEXTURE_SIDE: u32 = 2048;
 
 /// From the full size down to one pixel.
 pub struct MipChain(pub Vec<RgbaImage>);
@@ -19,7 +19,7 @@ impl MipChain {
         {
             levels.push(thumbnail(last, (last.width() / 2).max(1), (last.height() / 2).max(1)));
         }
-        levels.retain(|level| level.width().max(level.height()) <= MAX_SIDE);
+        levels.retain(|level| level.width().max(level.height()) <= MAX_TEXTURE_SIDE);
         Self(levels)
     }
 }

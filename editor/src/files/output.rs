@@ -1,6 +1,7 @@
 //! Exports and rendered images. Each is made from a snapshot, so editing goes on meanwhile.
 
 use super::{BackgroundTask, Files, file_name};
+use crate::drawing::MAX_TEXTURE_SIDE;
 use crate::session::Session;
 use egui::{ColorImage, Context};
 use nestwire_formats::extension;
@@ -8,9 +9,6 @@ use nestwire_graph::{Edit, Error, Keep, Node, ROOT, Result, Scene, Value};
 use nestwire_protocol::stage_export;
 use nestwire_render::Shoot;
 use std::path::{Path, PathBuf};
-
-/// Every adapter takes textures of this size.
-const MAX_SHOWN_SIDE: u32 = 2048;
 
 /// The camera that a rendered image is seen through.
 #[derive(Clone)]
@@ -77,8 +75,8 @@ fn write_gif(shoot: Shoot, scene: &mut Scene, path: &Path, on_progress: impl Fn(
 
 fn read_to_show(path: &Path) -> Result<ColorImage> {
     let mut pixels = image::load_from_memory(&std::fs::read(path)?).map_err(Error::format)?;
-    if pixels.width().max(pixels.height()) > MAX_SHOWN_SIDE {
-        pixels = pixels.thumbnail(MAX_SHOWN_SIDE, MAX_SHOWN_SIDE);
+    if pixels.width().max(pixels.height()) > MAX_TEXTURE_SIDE {
+        pixels = pixels.thumbnail(MAX_TEXTURE_SIDE, MAX_TEXTURE_SIDE);
     }
     let pixels = pixels.into_rgb8();
     Ok(ColorImage::from_rgb([pixels.width() as usize, pixels.height() as usize], &pixels))

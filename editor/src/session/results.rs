@@ -2,8 +2,8 @@
 
 use super::SpreadsheetData;
 use crate::Id;
-use crate::drawing::{Bone, Drawing, DrawnObject, Highlight, Marker};
-use nestwire_graph::{Evaluation, Result, Scene, Times, Value, Version};
+use crate::drawing::{Bone, Drawing, Highlight, Marker};
+use nestwire_graph::{EvaluatedNode, Evaluation, Result, Scene, Times, Value, Version};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -44,7 +44,7 @@ pub struct Results {
     /// The first and the last frame that each simulation has cached.
     pub cached: Vec<[f64; 2]>,
     /// What the active node draws.
-    pub active: Option<DrawnObject>,
+    pub active: Option<EvaluatedNode>,
     pub spreadsheet: Option<Arc<SpreadsheetData>>,
     pub diagnostics: Arc<NodeMessages>,
     pub times: Arc<Times>,

@@ -2,14 +2,13 @@
 
 use super::results::PortRef;
 use crate::Id;
+use crate::drawing::MAX_COPIES;
 use nestwire_graph::geometry::GeometryInternals;
 use nestwire_graph::{Domain, Geometry, Mesh, Result};
 use rustc_hash::FxHashMap;
 
 /// Up to this many, edges and copies are counted even if nobody looks at them.
 const FEW: usize = 50_000;
-/// As many as the viewport draws.
-const MAX_COPIES: u64 = 2_000_000;
 
 #[derive(Clone, PartialEq)]
 pub struct SpreadsheetRequest {
@@ -53,7 +52,7 @@ impl SpreadsheetData {
             // It stays with the topology, for the panel to read.
             mesh.adjacency();
         }
-        let has_strokes = !mesh.lines().is_empty() || !mesh.loose_points().is_empty();
+        let has_strokes = mesh.has_strokes();
         let mut partners = FxHashMap::default();
         if request.domain == Some(Domain::Point) {
             for (follower, leader) in mesh.links() {

@@ -5,13 +5,13 @@ use super::camera::ViewCamera;
 use super::pick;
 use super::toolbar::{plate, toolbar_row};
 use crate::drawing::heat::is_paintable;
-use crate::drawing::{DrawnObject, is_flat};
+use crate::drawing::is_flat;
 use crate::session::PanelContext;
 use crate::widgets::{Labelled, has_drag_ended, has_pointer_moved, text_field};
 use egui::{Button, Color32, DragValue, Rect, Response, Ui, vec2};
 use glam::{DAffine3, DVec3};
-use nestwire_graph::geometry::{Copies, MeshCopy};
-use nestwire_graph::{Binding, Geometry, Mesh, Node};
+use nestwire_graph::geometry::MeshCopy;
+use nestwire_graph::{Binding, EvaluatedNode, Geometry, Mesh, Node};
 use std::collections::BTreeSet;
 
 pub struct Brush {
@@ -165,11 +165,11 @@ fn automatic_skin<'a>(context: &mut PanelContext, node: Node<'a>) -> Option<(Nod
 }
 
 /// An object that draws several cannot be painted: storing one mesh in its place would lose the others.
-fn only_copy(object: &DrawnObject) -> Option<MeshCopy<'_>> {
+fn only_copy(object: &EvaluatedNode) -> Option<MeshCopy<'_>> {
     if object.geometry.counts().objects != 1 {
         return None;
     }
-    Copies::new(&object.geometry, object.world, None).next()
+    object.copies().next()
 }
 
 /// The 2D view draws a flat object at a depth of its own choosing. This brings a point there back onto the object.

@@ -10,7 +10,7 @@ use crate::widgets::{Labelled, drag_tooltip, has_drag_ended};
 use crate::{Id, summary, theme};
 use egui::{Pos2, Rect, Response, Rgba, Sense, Ui};
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
-use nestwire_graph::placement::sin_cos;
+use nestwire_graph::placement::{about, sin_cos};
 use nestwire_graph::{Edit, Node, Result, Version};
 use nestwire_protocol::actions::key_moved;
 use std::sync::Arc;
@@ -216,7 +216,7 @@ fn motion_of(result: GizmoResult, target: &GizmoTarget, snaps: bool, point_size:
         // Dividing by 10 gives 0.3 where multiplying by 0.1 would give 0.30000000000000004.
         (number / step).round() / step.recip()
     };
-    let about_origin = |turn: DMat3| DAffine3::from_mat3_translation(turn, target.origin - turn * target.origin);
+    let about_origin = |turn: DMat3| about(target.origin, &DAffine3::from_mat3(turn));
     let reading = |vector: DVec3| summary::brief(&vector.into());
     match result {
         GizmoResult::Translation { total, .. } => {

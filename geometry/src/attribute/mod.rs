@@ -9,7 +9,7 @@ mod values;
 pub use meaning::Meaning;
 pub use named::Attributes;
 pub use stencils::Stencils;
-pub(crate) use values::Values;
+pub(crate) use values::{Values, are_finite};
 
 use crate::{Error, Result};
 use std::sync::{Arc, OnceLock};

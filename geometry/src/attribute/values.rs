@@ -60,8 +60,7 @@ impl Values {
 
     pub fn is_finite(&self) -> bool {
         match self {
-            // Without a way out, this loop takes vector instructions.
-            Self::Floats(numbers) => numbers.iter().fold(true, |all, number| all & number.is_finite()),
+            Self::Floats(numbers) => are_finite(numbers),
             Self::Weights { nonzero, .. } => nonzero.iter().all(|(_, weight)| weight.is_finite()),
             Self::Ints(_) | Self::Bools(_) => true,
         }
@@ -81,4 +80,9 @@ impl Values {
             }
         }
     }
+}
+
+pub fn are_finite(numbers: &[f32]) -> bool {
+    // Without a way out, this loop takes vector instructions.
+    numbers.iter().fold(true, |all, number| all & number.is_finite())
 }

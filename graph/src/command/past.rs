@@ -30,8 +30,8 @@ impl Past {
         let mut pasts = Vec::new();
         for simulator in Vec::from_iter(simulators) {
             let node = &scene.document[simulator];
-            let first: f64 = node.literal(node.port(RoleInput::StartFrame)).to().unwrap_or_default();
-            let last: f64 = node.literal(node.port(RoleInput::EndFrame)).to().unwrap_or_default();
+            let first: f64 = node.role_literal(RoleInput::StartFrame).to().unwrap_or_default();
+            let last: f64 = node.role_literal(RoleInput::EndFrame).to().unwrap_or_default();
             let span = scene.frame().min(last) - first;
             let has_past =
                 span > 0.0 && scene.ask(simulator, |query| query.input(simulator, ENABLED))? == Value::Bool(true);

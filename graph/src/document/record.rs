@@ -84,6 +84,11 @@ impl NodeRecord {
         self.stored_literal(port).cloned().unwrap_or_else(|| self.default(port))
     }
 
+    /// That of the input that the runtime reads for that purpose.
+    pub fn role_literal(&self, purpose: RoleInput) -> Value {
+        self.literal(self.port(purpose))
+    }
+
     /// What to store for a value given to an input: nothing, if it is the default.
     ///
     /// An instance keeps whatever it is given for a parameter, since that default can change.
@@ -154,7 +159,7 @@ impl NodeRecord {
             {
                 chosen = Type::choice_between_commas(names).unwrap_or(chosen);
             }
-            if self.literal(self.port(RoleInput::IsList)) == Value::Bool(true) {
+            if self.role_literal(RoleInput::IsList) == Value::Bool(true) {
                 chosen = Type::list_of(chosen);
             }
         }

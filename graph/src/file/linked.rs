@@ -54,9 +54,9 @@ impl<'a> Links<'a> {
 
     /// The nodes for a library to hold: its module's parameters and outputs, without their wires.
     pub fn ports(&mut self, library: &NodeRecord) -> Result<Vec<NodeRecord>> {
-        let path: Option<PathBuf> = library.literal(library.port(RoleInput::Path)).to();
+        let path: Option<PathBuf> = library.role_literal(RoleInput::Path).to();
         let path = path.ok_or_else(|| Error::refused("it has no `path`"))?;
-        let name: String = library.literal(library.port(RoleInput::LinkedModule)).to().unwrap_or_default();
+        let name: String = library.role_literal(RoleInput::LinkedModule).to().unwrap_or_default();
         let (document, module) = self.module(&path, &name)?;
         Ok(document.port_nodes(module).map(|slot| copy_for(library, &document[slot])).collect())
     }

@@ -69,8 +69,7 @@ impl Lifted {
 
     /// The node's outputs. Without any field among its inputs, the kernel gives single values.
     pub fn run(self, node: &NodeRecord, arguments: &[Value], moment: &mut Moment) -> Result<Value> {
-        let own_outputs = node.kind.output_ids().take(node.kind.own_outputs.len());
-        let types = Vec::from_iter(own_outputs.map(|port| node.output_type(port)));
+        let types = Vec::from_iter(node.kind.own_output_ids().map(|port| node.output_type(port)));
         let mut chosen_width = 0;
         for (value_type, output) in types.iter().zip(&node.kind.own_outputs) {
             let unfit =

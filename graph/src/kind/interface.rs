@@ -80,11 +80,11 @@ impl Interface {
         let value_type = node.port_type();
         let origin = Some(node.id.clone());
         if matches!(node.role(), Role::Parameter) {
-            let default = node.literal(node.port(RoleInput::Value));
+            let default = node.role_literal(RoleInput::Value);
             let mut input = Input::unchecked(name, "A parameter of its module.".into(), value_type, default);
             input.origin = origin;
             input.wirable = true;
-            input.unplaced = node.literal(node.port(RoleInput::InPlace)) != Value::Bool(true);
+            input.unplaced = node.role_literal(RoleInput::InPlace) != Value::Bool(true);
             input.takes = if value_type.lanes().is_some() { Takes::Lifting } else { Takes::Single };
             self.inputs.push(input);
         } else {

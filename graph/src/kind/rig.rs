@@ -36,6 +36,6 @@ impl NodeRecord {
         if !self.is_skin() {
             return Vec::new();
         }
-        self.literal(self.port(RoleInput::Bindings)).to().unwrap_or_default()
+        self.role_literal(RoleInput::Bindings).to().unwrap_or_default()
     }
 }

@@ -311,7 +311,7 @@ fn levels_shown(document: &Document, definition: Slot) -> u32 {
     let instances = || document.instances_of(definition).filter(|&slot| document[slot].role().draws());
     let depth = instances()
         .min_by_key(is_inside)
-        .and_then(|instance| document[instance].literal(document[instance].port(RoleInput::Depth)).to::<u32>());
+        .and_then(|instance| document[instance].role_literal(RoleInput::Depth).to::<u32>());
     // How a library branches is not known here.
     let branches = if links { 3 } else { instances().filter(is_inside).count() as u32 };
     depth.unwrap_or(1).clamp(1, MOST_COPIES_SHOWN.checked_ilog(branches).unwrap_or(1000).max(1))

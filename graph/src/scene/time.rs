@@ -27,14 +27,14 @@ impl Scene {
     /// Frames in a second.
     pub fn fps(&self) -> f64 {
         let root = &self.document[Slot::ROOT];
-        root.literal(root.port(RoleInput::Fps)).to().unwrap_or(1.0)
+        root.role_literal(RoleInput::Fps).to().unwrap_or(1.0)
     }
 
     /// From `first_frame` to `last_frame`. It has the first, whatever the last is.
     pub fn frame_range(&self) -> RangeInclusive<i32> {
         let root = &self.document[Slot::ROOT];
-        let first = root.literal(root.port(RoleInput::FirstFrame)).to().unwrap_or_default();
-        let last = root.literal(root.port(RoleInput::LastFrame)).to().unwrap_or_default();
+        let first = root.role_literal(RoleInput::FirstFrame).to().unwrap_or_default();
+        let last = root.role_literal(RoleInput::LastFrame).to().unwrap_or_default();
         first..=i32::max(first, last)
     }
 

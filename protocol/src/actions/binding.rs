@@ -1,6 +1,6 @@
 //! Binding meshes to a skeleton: recording its rest pose, and giving them weights.
 
-use super::skeleton::{bindings_of, bones_of, inverse_world, length_of, tracks_of, world};
+use super::skeleton::{binding_of, bindings_of, bones_of, inverse_world, length_of, tracks_of, world};
 use glam::DAffine3;
 use nestwire_graph::geometry::join;
 use nestwire_graph::placement::invert;
@@ -64,10 +64,6 @@ fn is_stored(object: Node, skin: Node) -> bool {
 
 fn has_weights(mesh: &Mesh, bindings: &[Binding]) -> bool {
     bindings.iter().any(|binding| mesh.group(&binding.group).is_some())
-}
-
-fn binding_of<'a>(bindings: &'a [Binding], bone: &str) -> Option<&'a Binding> {
-    bindings.iter().find(|binding| binding.bone == bone)
 }
 
 fn new_bindings(

@@ -1,11 +1,10 @@
 //! Keying inputs. A keyed input is wired from a Keyframes node.
 
+use super::skeleton::POSE;
 use super::{input_of, sources, space_of};
 use nestwire_graph::{Edit, Error, InputState, Material, Node, Result, Type, Value};
 use nestwire_nodes::animation::curve::{Curve, Interpolation, Key};
 use std::sync::Arc;
-
-const PLACEMENT: [&str; 3] = ["position", "rotation", "scale"];
 
 /// A Keyframes node, as far as its literals tell.
 #[derive(Clone)]
@@ -188,11 +187,11 @@ fn is_near(a: &Value, b: &Value) -> bool {
 pub fn key_moved(edit: &mut Edit, id: &str, command: impl FnOnce(&mut Edit) -> Result<()>) -> Result<()> {
     let node = edit.scene().node(id)?;
     let frame = edit.scene().frame();
-    let keyed = Vec::from_iter(PLACEMENT.into_iter().filter_map(|input| KeyedInput::of(node, input)));
+    let keyed = Vec::from_iter(POSE.into_iter().filter_map(|input| KeyedInput::of(node, input)));
     // Beside keys, other wires are taken off too, or else all of the change would go into `offset`.
     let mut driven = Vec::new();
     if !keyed.is_empty() {
-        let others = PLACEMENT.into_iter().filter(|input| keyed.iter().all(|own| own.input != *input));
+        let others = POSE.into_iter().filter(|input| keyed.iter().all(|own| own.input != *input));
         driven.extend(others.filter_map(|input| DrivenInput::of(node, input)));
     }
     edit.all_or_nothing(|edit| {

@@ -1,6 +1,6 @@
 //! Bringing a skeleton back to the pose that it was bound in.
 
-use super::skeleton::{POSE, bindings_of, bones_of, inverse_world, tracks_of, world};
+use super::skeleton::{POSE, binding_of, bindings_of, bones_of, inverse_world, tracks_of, world};
 use super::{Keyed, key_moved};
 use glam::DAffine3;
 use nestwire_graph::placement::Pose;
@@ -22,7 +22,7 @@ pub fn rest(edit: &mut Edit, skin: &str) -> Result<()> {
             edit.set(clip, "clip", "")?;
         }
         for bone in &bones {
-            if let Some(binding) = bindings.iter().find(|binding| *binding.bone == **bone) {
+            if let Some(binding) = binding_of(&bindings, bone) {
                 let wanted = world(edit, skin)? * binding.rest;
                 place(edit, bone, wanted)?;
             }

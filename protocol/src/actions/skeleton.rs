@@ -21,6 +21,10 @@ pub fn length_of(edit: &mut Edit, bone: &str) -> Result<f64> {
     Ok(edit.get(bone, "length")?.to().unwrap_or_default())
 }
 
+pub fn binding_of<'a>(bindings: &'a [Binding], bone: &str) -> Option<&'a Binding> {
+    bindings.iter().find(|binding| binding.bone == bone)
+}
+
 pub fn bindings_of(skin: Node) -> Result<Vec<Binding>> {
     if skin.is_skin()
         && let Some(bindings) = input_of(skin, "bones")?.literal.to()
