@@ -11,6 +11,7 @@ pub mod curves;
 mod deform;
 mod fields;
 mod formula;
+pub mod health;
 pub mod images;
 pub mod objects;
 mod random;

@@ -6,10 +6,23 @@ use crate::{commands, connection};
 use glam::{DAffine3, DMat4};
 use nestwire_graph::plain::{self, Hosted, InFull, Inline, WriteBulk};
 use nestwire_graph::{Diagnostic, EvaluatedScene, Input, Kind, Material, Node, Result, Scene, Type, not_found};
+use nestwire_nodes::health::{Report, reports};
 use serde_json::{Value as Json, json};
 
-const METHODS: [&str; 11] =
-    ["get", "ports", "mesh", "skin_matrix", "skinned_point", "tree", "evaluate", "stats", "objects", "check", "kinds"];
+const METHODS: [&str; 12] = [
+    "get",
+    "ports",
+    "mesh",
+    "health",
+    "skin_matrix",
+    "skinned_point",
+    "tree",
+    "evaluate",
+    "stats",
+    "objects",
+    "check",
+    "kinds",
+];
 
 pub fn run(scene: &mut Scene, request: &Request) -> Answer {
     let without_params: fn(&mut Scene) -> Result<Json> = match &*request.method {
@@ -27,6 +40,10 @@ pub fn run(scene: &mut Scene, request: &Request) -> Answer {
         "mesh" => {
             params!(request => node: String, space: Option<Space>);
             return Ok(mesh(scene, &node, space.unwrap_or_default())?);
+        }
+        "health" => {
+            params!(request => node: String);
+            return Ok(health(scene, &node)?);
         }
         "skin_matrix" => {
             params!(request => node: String, bone: String);
@@ -61,6 +78,14 @@ fn evaluate(scene: &mut Scene) -> Result<Json> {
         "errors": diagnostics(&evaluation.errors),
         "warnings": diagnostics(&evaluation.warnings),
     }))
+}
+
+fn health(scene: &mut Scene, node: &str) -> Result<Json> {
+    let mut total = Report::default();
+    for (_, report) in reports(&EvaluatedScene::of_node(scene, node)?)? {
+        total.add(report);
+    }
+    Ok(total.faults.iter().map(|fault| (fault.key, fault.count)).collect())
 }
 
 /// Errors or warnings, as `evaluate` gives them.

@@ -83,6 +83,9 @@ pub enum Command {
     Check {
         #[command(flatten)]
         source: Source,
+        /// Also check that each drawn object is a sound solid: closed, manifold, facing out, and nowhere crossing itself
+        #[arg(long)]
+        solid: bool,
     },
     /// Apply modifiers, in the order given
     Apply {

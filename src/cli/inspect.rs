@@ -2,8 +2,9 @@
 
 use super::arguments::{Port, Source};
 use super::frames::Frames;
-use nestwire::{Error, Result, Scene};
+use nestwire::{Error, EvaluatedScene, Result, Scene};
 use nestwire_graph::plain::{self, Inline};
+use nestwire_nodes::health::reports;
 use nestwire_protocol::{diagnostics, stats};
 use serde_json::Value as Json;
 use std::io::Write;
@@ -53,7 +54,7 @@ fn print(results: Vec<(String, Json)>, as_json: bool, out: &mut impl Write) -> R
     Ok(())
 }
 
-pub fn check(scene: &mut Scene, source: &Source, out: &mut impl Write) -> Result<()> {
+pub fn check(scene: &mut Scene, source: &Source, wants_solids: bool, out: &mut impl Write) -> Result<()> {
     let mut frames = Frames::over(source, source.frames.clone())?;
     while frames.advance(scene)? {
         let problems = scene.check()?;
@@ -64,6 +65,22 @@ pub fn check(scene: &mut Scene, source: &Source, out: &mut impl Write) -> Result
             return Err(Error::refused(format_args!("{} problems at frame {}", problems.len(), scene.frame())));
         }
         frames.evaluate(scene)?;
+        if wants_solids {
+            check_solids(scene, out)?;
+        }
     }
     Ok(writeln!(out, "{} nodes, no problems", scene.nodes().count())?)
+}
+
+fn check_solids(scene: &mut Scene, out: &mut impl Write) -> Result<()> {
+    let mut unsound = reports(&EvaluatedScene::of(scene)?)?;
+    unsound.retain(|(_, report)| !report.is_sound());
+    for (node, report) in &unsound {
+        writeln!(out, "`{node}` has {report}")?;
+    }
+    match unsound.len() {
+        0 => Ok(()),
+        1 => Err(Error::refused(format_args!("an object is no sound solid at frame {}", scene.frame()))),
+        count => Err(Error::refused(format_args!("{count} objects are no sound solids at frame {}", scene.frame()))),
+    }
 }

@@ -57,7 +57,7 @@ fn run(command: Command, out: &mut impl Write) -> Result<()> {
         Command::Eval { source, get, json } => {
             on_scene(&source, |scene| inspect::eval(scene, &source, &get, json, out))
         }
-        Command::Check { source } => on_scene(&source, |scene| inspect::check(scene, &source, out)),
+        Command::Check { source, solid } => on_scene(&source, |scene| inspect::check(scene, &source, solid, out)),
         Command::Export { source, output } => on_scene(&source, |scene| write::export(scene, &source, &output)),
         Command::Apply { source, nodes, out } => on_scene(&source, |scene| write::apply(scene, &source, &nodes, &out)),
         Command::Render { source, output, size, camera } => {

@@ -1,8 +1,9 @@
 //! Searching in space: bounding volume hierarchies, and what is found with them.
 
 pub mod bvh;
+pub(crate) mod lbvh;
 pub mod probe;
 pub mod ray;
 mod spaced;
 
-pub(crate) use spaced::Spaced;
+pub(crate) use spaced::{Spaced, first_in_each_place};

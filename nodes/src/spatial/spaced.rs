@@ -6,6 +6,14 @@ use glam::{I64Vec3, Vec3};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+/// For each position, the first that is equal to it.
+pub fn first_in_each_place(positions: &[Vec3]) -> Vec<u32> {
+    let mut firsts = FxHashMap::with_capacity_and_hasher(positions.len(), Default::default());
+    // Adding zero turns -0 into 0.
+    let first = |(&at, point): (&Vec3, u32)| *firsts.entry((at + 0.0).to_array().map(f32::to_bits)).or_insert(point);
+    positions.iter().zip(0..).map(first).collect()
+}
+
 pub struct Spaced {
     distance: f32,
     cells: FxHashMap<I64Vec3, SmallVec<[(Vec3, u32); 1]>>,
