@@ -4,6 +4,7 @@
 //! Programs depend on the `nestwire` crate, which re-exports the part of this one that stays stable.
 
 mod attribute;
+mod cells;
 mod copies;
 pub mod disk;
 pub mod error;
@@ -19,6 +20,7 @@ mod topology;
 mod triangulate;
 
 pub use attribute::{Attribute, AttributeType, Attributes, Domain, Meaning, Stencils};
+pub use cells::Cells;
 pub use copies::{Copies, Instance, MeshCopy, Placements, join, losses_in_realizing};
 pub use error::{Error, ErrorKind, Result};
 pub use geometry::{Compared, Counts, Geometry, GeometryInternals};

@@ -1,16 +1,16 @@
 //! Cutting n-gons into triangles: a quad along a diagonal that lies within it, a convex n-gon as a fan, and any other
 //! by ear clipping. A corner on a straight side can leave a sliver that way, or be skipped, which would open the mesh
-//! there. Such a face is cut again by a slower ear clipping that counts those corners.
+//! there. Such a face gets its constrained Delaunay triangulation instead, and so does any with many corners.
 //!
-//! Guarantee: every triangle is wound like its face.
+//! Guarantee: every triangle is wound like its face, and a face that does not cross itself takes time n log n.
 
-use crate::{Mesh, area_vector};
+use crate::{Cells, Mesh, area_vector};
 use glam::{DVec2, DVec3};
 
 /// A point that was put on a straight side lies off it by up to this share of its largest coordinate.
 const ROUNDING: f64 = 4.0 * f32::EPSILON as f64;
-/// The slower clipping is cubic at worst.
-const MOST_CORNERS_CUT_AGAIN: usize = 128;
+/// Ear clipping is quadratic at worst, and so is a search among the triangles of a fan.
+const MOST_CORNERS_CUT_QUICKLY: usize = 128;
 
 /// A piece of a face.
 #[derive(Clone, Copy, Debug)]
@@ -83,14 +83,19 @@ impl Cutter {
     }
 
     fn cut(&mut self) -> &[[u32; 3]] {
-        self.cut_quickly();
+        let count = self.outline.len() as u32;
+        let is_small = self.outline.len() <= MOST_CORNERS_CUT_QUICKLY;
+        if is_small {
+            self.cut_quickly();
+        }
         let ears = self.ears.as_chunks::<3>().0;
-        let is_sound = ears.len() + 2 == self.outline.len() && ears.iter().all(|&ear| self.turns_left(ear));
-        if !is_sound
-            && self.outline.len() <= MOST_CORNERS_CUT_AGAIN
-            && let Some(ears) = self.clip_ears()
-        {
-            self.ears = ears;
+        if is_small && ears.len() + 2 == self.outline.len() && ears.iter().all(|&ear| self.turns_left(ear)) {
+            return self.ears.as_chunks().0;
+        }
+        let sides = Vec::from_iter((0..count).map(|at| [at, (at + 1) % count]));
+        match Cells::new(&self.outline, &sides, &[]).and_then(Cells::inside) {
+            Some(triangles) => self.ears = triangles.into_flattened(),
+            None => self.cut_quickly(),
         }
         self.ears.as_chunks().0
     }
@@ -112,20 +117,6 @@ impl Cutter {
         }
     }
 
-    /// Uses every corner and makes no sliver, or gives up.
-    fn clip_ears(&self) -> Option<Vec<u32>> {
-        let mut left = Vec::from_iter(0..self.outline.len() as u32);
-        let mut ears = Vec::new();
-        while left.len() > 2 {
-            let ear_at = |at: usize| [at + left.len() - 1, at, at + 1].map(|at| left[at % left.len()]);
-            let is_ear = |ear| self.turns_left(ear) && !left.iter().any(|&other| self.touches(ear, other));
-            let tip = (0..left.len()).find(|&at| is_ear(ear_at(at)))?;
-            ears.extend(ear_at(tip));
-            left.remove(tip);
-        }
-        Some(ears)
-    }
-
     /// Twice the area of a triangle. It is negative if that runs clockwise.
     fn turn(&self, corners: [u32; 3]) -> f64 {
         let [a, b, c] = corners.map(|corner| self.outline[corner as usize]);
@@ -137,12 +128,6 @@ impl Cutter {
         let [a, b, c] = corners.map(|corner| self.outline[corner as usize]);
         let longest = a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a));
         self.turn(corners) > self.slack * longest.sqrt()
-    }
-
-    /// Whether another corner lies in a triangle or on its sides.
-    fn touches(&self, [a, b, c]: [u32; 3], other: u32) -> bool {
-        let is_outside = |[from, to]: [u32; 2]| self.turns_left([to, from, other]);
-        ![a, b, c].contains(&other) && ![[a, b], [b, c], [c, a]].into_iter().any(is_outside)
     }
 }
 

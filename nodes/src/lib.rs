@@ -14,12 +14,14 @@ mod formula;
 pub mod health;
 pub mod images;
 pub mod objects;
+mod outlines;
 mod random;
 mod registry;
 pub mod rigging;
 mod soft;
 mod solids;
 pub mod spatial;
+mod surface;
 mod topology;
 mod values;
 

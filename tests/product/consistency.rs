@@ -21,10 +21,8 @@ const ONCE_FAILED: [u64; 2] = [3100, 6036];
 
 #[test]
 fn any_commands_keep_every_law() {
-    let seeds = std::env::var("NESTWIRE_SEEDS").unwrap_or_else(|_| "0..100".into());
-    let (first, end) = seeds.split_once("..").unwrap();
     let mut outcomes = BTreeMap::<(String, bool), u32>::new();
-    for seed in (first.parse().unwrap()..end.parse().unwrap()).chain(ONCE_FAILED) {
+    for seed in seeds(0..100).chain(ONCE_FAILED) {
         let mut client = Client::new();
         let mut chance = Rng::with_seed(seed);
         let mut story = Story { seed, commands: Vec::new() };

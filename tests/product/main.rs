@@ -39,6 +39,7 @@ mod shaping;
 mod skinning;
 mod soft_bodies;
 mod soft_collisions;
+mod sound_solids;
 mod stored_geometry;
 mod structure;
 mod support;

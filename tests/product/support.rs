@@ -283,6 +283,15 @@ impl Client {
         is_closed.then(|| (mesh["positions"].as_array().unwrap().len() + faces.len()) as i64 - edges.len() as i64 / 2)
     }
 
+    pub fn health(&mut self, node: &str) -> Json {
+        self.call("health", json!({ "node": node }))
+    }
+
+    /// Whether all that a node draws is sound solids.
+    pub fn is_sound(&mut self, node: &str) -> bool {
+        self.health(node).as_object().unwrap().values().all(|count| count == 0)
+    }
+
     /// The colour of each drawn copy.
     pub fn colors(&mut self) -> Json {
         self.call("objects", json!({})).as_array().unwrap().iter().map(|copy| copy["color"].clone()).collect()
@@ -308,6 +317,13 @@ impl Client {
         }
         json!([area, volume])
     }
+}
+
+/// Those of a property test, unless `NESTWIRE_SEEDS` names others.
+pub fn seeds(usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
+    let Ok(seeds) = std::env::var("NESTWIRE_SEEDS") else { return usual };
+    let (first, end) = seeds.split_once("..").unwrap();
+    first.parse().unwrap()..end.parse().unwrap()
 }
 
 pub fn numbers(json: &Json) -> Vec<f64> {

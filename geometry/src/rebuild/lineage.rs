@@ -18,6 +18,8 @@ pub struct Lineage {
     pub points: Stencils,
     pub corners: Stencils,
     pub faces: Stencils,
+    /// What `corners` means by the numbers after those of the old corners.
+    pub blended_corners: Stencils,
 }
 
 impl Lineage {
@@ -49,7 +51,11 @@ impl Lineage {
         if self.faces.is_empty() && (attribute.on_strokes().is_some() || !self.topology.lines.is_empty()) {
             return on_points();
         }
-        let mut carried = self.corners.carry(attribute);
+        let mut carried = if self.blended_corners.is_empty() {
+            self.corners.carry(attribute)
+        } else {
+            self.corners.carry(&attribute.followed_by(&self.blended_corners.carry(attribute)))
+        };
         let count = self.corners.len();
         let is_bare = |corner: usize| self.corners.terms(corner).is_empty();
         if (0..count).any(is_bare) {
@@ -76,7 +82,14 @@ impl Lineage {
         // Corners know best: of two points that were joined, each face remembers its own.
         let by_corners = |corner: &u32| {
             let ends = [*corner as usize, new.next(*corner as usize)];
-            along(shares_in(&self.corners, ends).map(|corner| old.point(corner as usize)).collect())
+            let mut corners = SmallVec::<[u32; 4]>::new();
+            for corner in shares_in(&self.corners, ends) {
+                match (corner as usize).checked_sub(source.count(Domain::Corner)) {
+                    Some(blended) => corners.extend(shares_in(&self.blended_corners, [blended])),
+                    None => corners.push(corner),
+                }
+            }
+            along(corners.into_iter().map(|corner| old.point(corner as usize)).collect())
         };
         let by_points = |ends: [u32; 2]| {
             along(shares_in(&self.points, ends.map(|end| end as usize)).map(|point| source.leader(point)).collect())

@@ -27,6 +27,7 @@ pub struct Rebuild<'a> {
     old_points: Stencils,
     old_corners: Stencils,
     old_faces: Stencils,
+    blended_corners: Stencils,
     keeps_normals: bool,
 }
 
@@ -41,6 +42,7 @@ impl<'a> Rebuild<'a> {
             old_points: Stencils::default(),
             old_corners: Stencils::default(),
             old_faces: Stencils::default(),
+            blended_corners: Stencils::default(),
             keeps_normals: false,
         }
     }
@@ -110,6 +112,12 @@ impl<'a> Rebuild<'a> {
         self.old_faces.push(like.map(|face| (face as u32, 1.0)));
     }
 
+    /// A weighted sum of old corners that many faces will use. They name it by this number, as if it were an old corner.
+    pub fn blended_corner(&mut self, mix: impl IntoIterator<Item = (u32, f32)>) -> usize {
+        self.blended_corners.push(mix);
+        self.source.count(Domain::Corner) + self.blended_corners.len() - 1
+    }
+
     /// Adds a face that is like no old one.
     pub fn bare_face(&mut self, points: impl IntoIterator<Item = u32>) {
         self.mixed_face(None, points.into_iter().map(|point| (point, [])));
@@ -129,6 +137,11 @@ impl<'a> Rebuild<'a> {
     /// The same, facing the other way.
     pub fn flip_face(&mut self, face: usize, point_at: impl Fn(usize) -> u32) {
         self.face(face, self.source.faces().wound(face, true).map(|corner| (point_at(corner), corner)));
+    }
+
+    /// The faces so far.
+    pub fn faces(&self) -> &IndexLists {
+        &self.faces
     }
 
     /// How many faces there are so far.
@@ -169,20 +182,27 @@ impl<'a> Rebuild<'a> {
     pub(crate) fn into_lineage(self) -> (Lineage, Vec<Vec3>) {
         let topology = Arc::new(Topology::of_sound_lists(self.positions.len(), self.faces, self.lines));
         (
-            Lineage { topology, points: self.old_points, corners: self.old_corners, faces: self.old_faces },
+            Lineage {
+                topology,
+                points: self.old_points,
+                corners: self.old_corners,
+                faces: self.old_faces,
+                blended_corners: self.blended_corners,
+            },
             self.positions,
         )
     }
 
     fn check(&self) -> Result<()> {
         let old = [
-            ("point", Domain::Point, &self.old_points),
-            ("corner", Domain::Corner, &self.old_corners),
-            ("face", Domain::Face, &self.old_faces),
+            ("point", Domain::Point, &self.old_points, 0),
+            ("corner", Domain::Corner, &self.old_corners, self.blended_corners.len()),
+            ("corner", Domain::Corner, &self.blended_corners, 0),
+            ("face", Domain::Face, &self.old_faces, 0),
         ];
-        for (what, domain, stencils) in old {
+        for (what, domain, stencils, more) in old {
             let count = self.source.count(domain);
-            if let Some(index) = stencils.beyond(count) {
+            if let Some(index) = stencils.beyond(count + more) {
                 return Err(Error::refused(format_args!("there is no old {what} {index}: the source has {count}")));
             }
         }

@@ -3,6 +3,7 @@
 mod project_uv;
 mod shading;
 mod store;
+mod weighted;
 
 use nestwire_graph::Kind;
 

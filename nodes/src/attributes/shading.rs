@@ -1,5 +1,6 @@
 //! How faces are shaded: their materials and their normals.
 
+use super::weighted::weighted_normals;
 use crate::topology::sharpness_threshold;
 use nestwire_graph::field::FieldInput;
 use nestwire_graph::geometry::normals_by_angle;
@@ -37,15 +38,15 @@ impl Modify for SetMaterial {
 }
 
 choice! {
-    pub enum Shading { ByAngle, Flat, Smooth }
+    pub enum Shading { ByAngle, Flat, Smooth, Weighted }
 }
 
 kind! {
     /// Chooses how a mesh is shaded. Put it above the modifiers that move points, since those drop stored normals.
     pub struct Normals {
-        /// Which edges are smooth.
+        /// Which edges are smooth. Weighted is ByAngle with large faces kept flat beside small ones, as after a Bevel.
         shading: Shading = Shading::ByAngle,
-        /// For ByAngle: edges between faces that meet at more than this are sharp.
+        /// For ByAngle and Weighted: edges between faces that meet at more than this are sharp.
         #[port(within(0, 180), measured_in("°"))]
         angle: f64 = 30.0,
     }
@@ -60,6 +61,7 @@ impl Modify for Normals {
         let normals = match self.shading {
             Shading::Flat => return Ok(mesh.into()),
             Shading::Smooth => Attribute::floats(Domain::Point, mesh.point_normals().iter().copied()),
+            Shading::Weighted => Attribute::floats(Domain::Corner, weighted_normals(&mesh, self.angle)),
             Shading::ByAngle => {
                 Attribute::floats(Domain::Corner, normals_by_angle(&mesh, sharpness_threshold(self.angle)))
             }

@@ -1,36 +1,46 @@
-//! Surfaces of revolution about Y.
+//! Surfaces of revolution about Y. What is inside is decided in the half plane of each point's radius and height.
 //!
 //! Guarantee: a profile that is closed, or ends on the axis, gives a solid that faces outward, whichever way it runs.
+//! The node warns of one that crosses the axis.
 
-use crate::curves::loft::{Loft, shares};
-use crate::curves::polyline::{is_closed, paths};
-use glam::{DVec3, Vec3};
+use crate::curves::loft::Loft;
+use crate::curves::polyline::{distinct, is_closed, paths};
+use crate::curves::profile::Profile;
+use crate::outlines::{FillRule, Spot};
+use glam::{DVec2, DVec3, Vec3};
+use nestwire_graph::field::Along;
 use nestwire_graph::placement::sin_cos;
 use nestwire_graph::{Mesh, Result, Run};
+use rustc_hash::FxHashSet;
 
 /// A point within this share of the profile's size from the axis is on it.
 const ON_AXIS: f32 = 1e-6;
 
 /// Points on the axis become poles. A part of a turn has caps, if its profile is closed or ends on the axis.
-pub fn lathe(mesh: &Mesh, segments: u32, degrees: f64, run: &Run) -> Result<Mesh> {
-    let paths = paths(mesh);
-    let points: u64 = paths.iter().map(|path| path.len() as u64).sum();
-    run.reserve(points.saturating_mul(2 * (u64::from(segments) + 1)))?;
+pub fn lathe(mesh: &Mesh, segments: u32, degrees: f64, rule: FillRule, run: &mut Run) -> Result<Mesh> {
     let [low, high] = mesh.bounds();
     let lathe = Lathe { mesh, segments, degrees, least_radius: ON_AXIS * low.distance(high) };
-    let around = Vec::from_iter((0..=segments).map(|step| step as f32 / segments as f32));
+    let paths = paths(mesh);
+    let far_side = lathe.far_side(&paths);
+    if far_side.is_some() && degrees.abs() > 180.0 {
+        run.warn("a curve crosses the axis, so the surface passes through itself; move it to one side");
+    }
+    let flat = |point: u32| {
+        let position = lathe.position(point);
+        let is_beyond = far_side.is_some_and(|far| position.dot(far) > 0.0);
+        DVec2::new(f64::from(lathe.radius(point)) * if is_beyond { -1.0 } else { 1.0 }, position.y.into())
+    };
+    let ends_of = |path: &[u32]| [path[0], path[path.len() - 1]];
+    let may_enclose = |path: &[u32]| is_closed(path) || ends_of(path).map(|end| lathe.radius(end)) == [0.0; 2];
+    let profiles = Profile::all(mesh, &flat, may_enclose, rule)?;
+    let points: u64 = profiles.iter().map(|profile| profile.spots.len() as u64).sum();
+    run.reserve(points.saturating_mul(2 * (u64::from(segments) + 1)))?;
 
+    let open_ends = FxHashSet::from_iter(paths.iter().filter(|path| !is_closed(path)).flat_map(|path| ends_of(path)));
     let mut loft = Loft::new(mesh);
-    for mut path in paths {
-        if (lathe.signed_volume(&path) > 0.0) == (degrees > 0.0) {
-            path.reverse();
-        }
-        let rings = lathe.add_rings(&mut loft, &path);
-        loft.add_sides(&rings, &shares(mesh, &path), &around);
-        let ends_on_axis = lathe.radius(path[0]) + lathe.radius(path[path.len() - 1]) == 0.0;
-        if !lathe.is_whole() && (is_closed(&path) || ends_on_axis) {
-            loft.add_caps(&rings, &Vec::from_iter(path.iter().map(|&point| lathe.position(point).truncate())));
-        }
+    for mut profile in profiles {
+        lathe.orient(&mut profile, &open_ends);
+        lathe.add(&mut loft, &profile);
     }
     // U runs around the axis, as on the primitives.
     for uv in &mut loft.uvs {
@@ -60,34 +70,86 @@ impl Lathe<'_> {
         if radius > self.least_radius { radius } else { 0.0 }
     }
 
-    /// A multiple of the volume of the cones' frustums that the path sweeps.
-    fn signed_volume(&self, path: &[u32]) -> f32 {
-        let frustum = |&[from, to]: &[u32; 2]| {
-            let [a, b] = [from, to].map(|point| self.radius(point));
-            (self.position(to).y - self.position(from).y) * (a * a + a * b + b * b)
-        };
-        path.array_windows().map(frustum).sum()
+    /// If a curve crosses the axis, the direction of the side that it reaches less far into.
+    fn far_side(&self, paths: &[Vec<u32>]) -> Option<Vec3> {
+        let outward = |point: &u32| self.position(*point).with_y(0.0);
+        paths.iter().find_map(|path| {
+            let farthest = path.iter().map(outward).max_by(|a, b| a.length().total_cmp(&b.length()))?;
+            let far = -farthest.try_normalize()?;
+            let is_flat = path.iter().all(|point| outward(point).cross(far).length() <= self.least_radius);
+            (is_flat && path.iter().any(|point| outward(point).dot(far) > self.least_radius)).then_some(far)
+        })
     }
 
-    /// The path at each step of the turn.
-    fn add_rings(&self, loft: &mut Loft, path: &[u32]) -> Vec<Vec<u32>> {
+    /// Turns a profile so that its faces will point outward, and opens its paths where the axis had closed them.
+    fn orient(&self, profile: &mut Profile, open_ends: &FxHashSet<u32>) {
+        let spots = &profile.spots;
+        let is_open_end = |spot: &u32| spots[*spot as usize].point().is_some_and(|point| open_ends.contains(&point));
+        let runs_left = !profile.faces.is_empty() || signed_volume(spots, &profile.paths[0]) > 0.0;
+        let must_turn = runs_left == (self.degrees > 0.0);
+        for path in &mut profile.paths {
+            if must_turn {
+                path.reverse();
+            }
+            let is_on_axis = |spot: &u32| is_open_end(spot) && spots[*spot as usize].at.x == 0.0;
+            let closing = path.array_windows::<2>().position(|ends| ends.iter().all(is_on_axis));
+            if is_closed(path)
+                && let Some(closing) = closing
+            {
+                path.pop();
+                path.rotate_left(closing + 1);
+            }
+        }
+        if must_turn {
+            profile.faces.iter_mut().for_each(|face| face[1..].reverse());
+        }
+    }
+
+    fn add(&self, loft: &mut Loft, profile: &Profile) {
+        let positions = Vec::from_iter(profile.spots.iter().map(|spot| {
+            let outward = spot.position(self.mesh, [DVec3::ZERO; 2]).with_y(0.0).normalize_or_zero();
+            spot.position(self.mesh, [outward, DVec3::Y]).as_vec3()
+        }));
+        let rings = self.add_rings(loft, profile, &positions);
+        let around = Vec::from_iter((0..=self.segments).map(|step| step as f32 / self.segments as f32));
+        for path in &profile.paths {
+            let shares = Vec::from_iter(Along::line(&positions, path).iter().map(|along| along.share));
+            loft.add_sides(&rings, path, &shares, &around);
+        }
+        if !self.is_whole() {
+            let uvs = Vec::from_iter(positions.iter().map(|position| position.truncate()));
+            profile.faces.iter().for_each(|face| loft.add_caps(&rings, face, &uvs));
+        }
+    }
+
+    /// The new point of each spot, at each step of the turn.
+    fn add_rings(&self, loft: &mut Loft, profile: &Profile, positions: &[Vec3]) -> Vec<Vec<u32>> {
         let mut rings: Vec<Vec<u32>> = Vec::new();
         for step in 0..=self.segments {
             let (sin, cos) = sin_cos(self.degrees * f64::from(step) / f64::from(self.segments));
             let is_back_at_start = self.is_whole() && step == self.segments;
-            let mut ring = Vec::new();
-            for (index, &point) in path.iter().enumerate() {
-                ring.push(if step > 0 && (is_back_at_start || self.radius(point) == 0.0) {
-                    rings[0][index]
-                } else if index > 0 && point == path[0] {
-                    ring[0]
+            let mut ring = vec![0; positions.len()];
+            for &spot in profile.paths.iter().flat_map(|path| distinct(path)) {
+                let Spot { at, mix, .. } = &profile.spots[spot as usize];
+                ring[spot as usize] = if step > 0 && (is_back_at_start || at.x == 0.0) {
+                    rings[0][spot as usize]
                 } else {
-                    let DVec3 { x, y, z } = self.position(point).as_dvec3();
-                    loft.rebuild.point(DVec3::new(x * cos + z * sin, y, z * cos - x * sin).as_vec3(), point)
-                });
+                    let DVec3 { x, y, z } = positions[spot as usize].as_dvec3();
+                    let turned = DVec3::new(x * cos + z * sin, y, z * cos - x * sin);
+                    loft.rebuild.mixed_point(turned.as_vec3(), mix.iter().copied())
+                };
             }
             rings.push(ring);
         }
         rings
     }
+}
+
+/// A multiple of the volume of the cones' frustums that a path sweeps.
+fn signed_volume(spots: &[Spot], path: &[u32]) -> f64 {
+    let frustum = |ends: &[u32; 2]| {
+        let [a, b] = ends.map(|end| spots[end as usize].at);
+        (b.y - a.y) * (a.x * a.x + a.x * b.x + b.x * b.x)
+    };
+    path.array_windows().map(frustum).sum()
 }

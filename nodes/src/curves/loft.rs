@@ -1,7 +1,7 @@
 //! Faces between rings of points, with UVs. Where points of a ring are the same, as at a pole, quads become triangles.
 
+use crate::outlines::NONZERO;
 use glam::Vec2;
-use nestwire_graph::field::Along;
 use nestwire_graph::geometry::Rebuild;
 use nestwire_graph::{Attribute, Domain, Mesh, Result};
 
@@ -16,21 +16,21 @@ impl<'a> Loft<'a> {
         Self { rebuild: Rebuild::new(source), uvs: Vec::new() }
     }
 
-    /// `us` runs along each ring, and `vs` from ring to ring.
-    pub fn add_sides(&mut self, rings: &[Vec<u32>], us: &[f32], vs: &[f32]) {
+    /// Each ring has a point for each of a profile's. `us` runs along a path through those, and `vs` from ring to ring.
+    pub fn add_sides(&mut self, rings: &[Vec<u32>], path: &[u32], us: &[f32], vs: &[f32]) {
         for ring in 1..rings.len() {
-            for at in 1..us.len() {
+            for at in 1..path.len() {
                 let quad = [(ring - 1, at - 1), (ring - 1, at), (ring, at), (ring, at - 1)];
-                self.add_face(quad.map(|(ring, at)| (rings[ring][at], [us[at], vs[ring]])));
+                self.add_face(quad.map(|(ring, at)| (rings[ring][path[at] as usize], [us[at], vs[ring]])));
             }
         }
     }
 
-    /// Closes the first and the last ring. `outline` has the UVs.
-    pub fn add_caps(&mut self, rings: &[Vec<u32>], outline: &[Vec2]) {
-        let uvs = || outline.iter().map(|point| point.to_array());
-        self.add_face(rings[0].iter().copied().zip(uvs()).rev());
-        self.add_face(rings[rings.len() - 1].iter().copied().zip(uvs()));
+    /// Closes the first and the last ring with one face of a profile. `uvs` has one for each point of that.
+    pub fn add_caps(&mut self, rings: &[Vec<u32>], face: &[u32], uvs: &[Vec2]) {
+        let corners = |ring: usize| face.iter().map(move |&at| (rings[ring][at as usize], uvs[at as usize].to_array()));
+        self.add_face(corners(0).take(1).chain(corners(0).rev()));
+        self.add_face(corners(rings.len() - 1));
     }
 
     fn add_face(&mut self, corners: impl IntoIterator<Item = (u32, [f32; 2])>) {
@@ -48,12 +48,8 @@ impl<'a> Loft<'a> {
     pub fn finish(self) -> Result<Mesh> {
         let mut mesh = self.rebuild.finish_with_all_points()?;
         mesh.set_faceted(false);
+        mesh.remove_attribute(NONZERO);
         mesh.set_attribute("uv", Attribute::floats(Domain::Corner, self.uvs))?;
         Ok(mesh)
     }
-}
-
-/// How far along a path each of its points is, from 0 to 1.
-pub fn shares(mesh: &Mesh, path: &[u32]) -> Vec<f32> {
-    Along::line(mesh.positions(), path).iter().map(|along| along.share).collect()
 }

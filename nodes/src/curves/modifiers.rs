@@ -1,6 +1,7 @@
 //! Modifiers of curves. They take an object's polylines, or if it has none, the outlines of its faces.
 
-use crate::curves::{fill, lathe, polyline, resample, sweep};
+use crate::curves::{lathe, polyline, resample, sweep};
+use crate::outlines::{FillRule, fill};
 use glam::DVec3;
 use nestwire_graph::field::FieldInput;
 use nestwire_graph::placement::sin_cos;
@@ -43,6 +44,10 @@ impl Modify for Resample {
     }
 }
 
+choice! {
+    enum SweepUvs { Share, Length }
+}
+
 kind! {
     /// Carries a profile along the curves that it holds, twisting it as little as can be.
     struct Sweep {
@@ -58,6 +63,10 @@ kind! {
         caps: bool = true,
         /// Whether the profile's Y leans up everywhere, as a rail's does.
         upright: bool = false,
+        /// Share: each runs from 0 to 1, around the profile and along the path. Length: both count metres.
+        uvs: SweepUvs = SweepUvs::Share,
+        /// What the profile's closed curves enclose, as for a Fill.
+        rule: FillRule = FillRule::Nested,
     }
 }
 
@@ -68,7 +77,15 @@ impl Modify for Sweep {
             if self.profile.is_empty() { polyline::through(circle, true)? } else { run.realize(&self.profile)? };
         let mesh = separate_curves(geometry, run)?;
         let [radii, tilts] = [&self.radius, &self.tilt].map(|input| input.on(&run.elements(&mesh, Domain::Point)));
-        let sweep = sweep::Sweep { profile: &profile, radii, tilts, has_caps: self.caps, is_upright: self.upright };
+        let sweep = sweep::Sweep {
+            profile: &profile,
+            radii,
+            tilts,
+            has_caps: self.caps,
+            is_upright: self.upright,
+            has_uvs_by_length: self.uvs == SweepUvs::Length,
+            rule: self.rule,
+        };
         Ok(sweep.along(&mesh, run)?.into())
     }
 }
@@ -82,22 +99,27 @@ kind! {
         /// How far they turn.
         #[port(within(-360, 360), measured_in("°"))]
         angle: f64 = 360.0,
+        /// What closed curves enclose, as for a Fill.
+        rule: FillRule = FillRule::Nested,
     }
 }
 
 impl Modify for Lathe {
     fn modify(self, geometry: &Geometry, run: &mut Run) -> Result<Geometry> {
-        Ok(lathe::lathe(&separate_curves(geometry, run)?, self.segments, self.angle, run)?.into())
+        Ok(lathe::lathe(&separate_curves(geometry, run)?, self.segments, self.angle, self.rule, run)?.into())
     }
 }
 
 kind! {
-    /// Fills curves that lie in one plane and do not cross. One inside another is a hole.
-    struct Fill {}
+    /// Fills what curves enclose, plane by plane. They may cross and touch.
+    struct Fill {
+        /// Nested: a curve within another is a hole, and curves that cross unite. The other two are as in SVG.
+        rule: FillRule = FillRule::Nested,
+    }
 }
 
 impl Modify for Fill {
     fn modify(self, geometry: &Geometry, run: &mut Run) -> Result<Geometry> {
-        Ok(fill::fill(&separate_curves(geometry, run)?)?.into())
+        Ok(fill(&separate_curves(geometry, run)?, self.rule, run)?.into())
     }
 }

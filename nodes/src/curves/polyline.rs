@@ -38,6 +38,11 @@ pub fn is_closed(path: &[u32]) -> bool {
     path.first() == path.last()
 }
 
+/// The points of a path, without the repeat that closes it.
+pub fn distinct(path: &[u32]) -> &[u32] {
+    &path[..path.len() - usize::from(is_closed(path))]
+}
+
 /// The point at that share of a cubic Bézier curve.
 pub fn cubic([a, b, c, d]: [DVec3; 4], share: f64) -> DVec3 {
     let rest = 1.0 - share;

@@ -1,11 +1,13 @@
 //! A profile carried along paths, on rotation-minimising frames.
 //!
-//! Guarantee: a closed profile gives a closed surface, if it has caps or its path is closed. A closed path shares out
-//! the twist that is left, so its joint does not show. The surface may cross itself at a tight bend.
+//! Guarantee: what a profile encloses gives a solid that faces outward, if it has caps or its path is closed. A closed
+//! path shares out the twist that is left, so its joint does not show. The surface may cross itself at a tight bend.
 
-use crate::curves::loft::{Loft, shares};
-use crate::curves::polyline::{is_closed, paths};
-use glam::{DQuat, DVec3, Vec2, Vec3};
+use crate::curves::loft::Loft;
+use crate::curves::polyline::{distinct, is_closed, paths};
+use crate::curves::profile::Profile;
+use crate::outlines::FillRule;
+use glam::{DQuat, DVec2, DVec3, Vec2, Vec3};
 use nestwire_graph::field::Along;
 use nestwire_graph::placement::sin_cos;
 use nestwire_graph::{Attribute, Domain, Mesh, Result, Run};
@@ -20,37 +22,52 @@ pub struct Sweep<'a> {
     pub tilts: Vec<f32>,
     pub has_caps: bool,
     pub is_upright: bool,
+    pub has_uvs_by_length: bool,
+    pub rule: FillRule,
 }
 
 impl Sweep<'_> {
     pub fn along(&self, mesh: &Mesh, run: &Run) -> Result<Mesh> {
         let routes = paths(mesh);
-        let mut profiles = paths(self.profile);
-        let points = |paths: &[Vec<u32>]| paths.iter().map(|path| path.len() as u64).sum::<u64>();
-        run.reserve(points(&routes).saturating_mul(2 * points(&profiles)))?;
-        let outlines = Vec::from_iter(profiles.iter_mut().map(|profile| outline(self.profile, profile)));
+        let profiles = profiles(self.profile, self.rule)?;
+        let on_routes: u64 = routes.iter().map(|path| path.len() as u64).sum();
+        run.reserve(on_routes.saturating_mul(profiles.iter().map(|own| 2 * own.spots.len() as u64).sum()))?;
         let mut loft = Loft::new(mesh);
         let mut places = Vec::new();
         for path in &routes {
             let along = Along::line(mesh.positions(), path);
-            let path_shares = Vec::from_iter(along.iter().map(|along| along.share));
             let ups = ups(&along, is_closed(path), self.is_upright);
-            for (profile, outline) in profiles.iter().zip(&outlines) {
-                let mut rings = Vec::new();
-                for index in 0..distinct(path) {
+            let radii = distinct(path).iter().map(|&point| self.radii[point as usize].abs());
+            let mean_radius = radii.sum::<f32>() / distinct(path).len() as f32;
+            for profile in &profiles {
+                let flat = Vec::from_iter(profile.spots.iter().map(|spot| spot.at.as_vec2()));
+                let mut rings: Vec<Vec<u32>> = Vec::new();
+                for (index, &point) in distinct(path).iter().enumerate() {
                     let place = self.placing(mesh, path, index, along[index].tangent, ups[index].as_vec3());
-                    let add = |&point: &Vec2| loft.rebuild.point(place(point), path[index]);
-                    rings.push(closed_like(profile, outline[..distinct(profile)].iter().map(add).collect()));
+                    rings.push(flat.iter().map(|&at| loft.rebuild.point(place(at), point)).collect());
                     places.resize(loft.rebuild.positions().len(), along[index]);
                 }
-                let rings = closed_like(path, rings);
-                loft.add_sides(&rings, &shares(self.profile, profile), &path_shares);
-                if self.has_caps && is_closed(profile) && !is_closed(path) {
-                    loft.add_caps(&rings, outline);
+                if is_closed(path) {
+                    rings.push(rings[0].clone());
+                }
+                let outline = Vec::from_iter(flat.iter().map(|at| at.extend(0.0)));
+                for around in &profile.paths {
+                    let us = self.uvs(&Along::line(&outline, around), mean_radius);
+                    loft.add_sides(&rings, around, &us, &self.uvs(&along, 1.0));
+                }
+                if self.has_caps && !is_closed(path) {
+                    let scale = if self.has_uvs_by_length { mean_radius } else { 1.0 };
+                    let uvs = Vec::from_iter(flat.iter().map(|at| at * scale));
+                    profile.faces.iter().for_each(|face| loft.add_caps(&rings, face, &uvs));
                 }
             }
         }
         remember_places(loft.finish()?, &places)
+    }
+
+    /// One coordinate along a line that is drawn at that scale.
+    fn uvs(&self, line: &[Along], scale: f32) -> Vec<f32> {
+        line.iter().map(|along| if self.has_uvs_by_length { along.length * scale } else { along.share }).collect()
     }
 
     /// From the profile's plane to one point of a path. At a bend it is widened, so that the walls stay parallel.
@@ -78,30 +95,15 @@ impl Sweep<'_> {
     }
 }
 
-/// How many points a path has, without the repeat that closes it.
-fn distinct(path: &[u32]) -> usize {
-    path.len() - usize::from(is_closed(path))
-}
-
-/// With the first again at the end, if the path is closed.
-fn closed_like<T: Clone>(path: &[u32], mut items: Vec<T>) -> Vec<T> {
-    if is_closed(path) {
-        items.push(items[0].clone());
-    }
-    items
-}
-
-/// A path of a flat mesh in its own plane. One that is closed runs counter-clockwise.
-fn outline(mesh: &Mesh, path: &mut [u32]) -> Vec<Vec2> {
+/// The curves of a flat mesh in its own plane.
+fn profiles(mesh: &Mesh, rule: FillRule) -> Result<Vec<Profile>> {
     let [low, high] = mesh.bounds();
-    let flat = |point: &u32| {
-        let position = mesh.positions()[*point as usize];
-        if high.y - low.y < 1e-6 * (high.z - low.z) { Vec2::new(position.x, -position.z) } else { position.truncate() }
+    let is_level = high.y - low.y < 1e-6 * (high.z - low.z);
+    let flat = |point: u32| {
+        let position = mesh.positions()[point as usize].as_dvec3();
+        if is_level { DVec2::new(position.x, -position.z) } else { position.truncate() }
     };
-    if is_closed(path) && path.array_windows().map(|[a, b]| flat(a).perp_dot(flat(b))).sum::<f32>() < 0.0 {
-        path.reverse();
-    }
-    path.iter().map(flat).collect()
+    Profile::all(mesh, &flat, is_closed, rule)
 }
 
 /// The profile's Y at each point of a path. It turns as little as it can, and a closed path shares out what is left.

@@ -2,7 +2,6 @@
 
 mod boolean;
 mod hull;
-mod pieces;
 
 use crate::solids::boolean::{Operation, boolean};
 use crate::solids::hull::hull;

@@ -5,6 +5,7 @@
 
 use glam::Vec3A;
 use obvhs::aabb::Aabb;
+use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 use smallvec::{SmallVec, smallvec};
 use std::ops::Range;
@@ -174,6 +175,24 @@ impl Lbvh {
             self.add_pairs([left, right], is_wanted, pairs);
         }
     }
+}
+
+/// The numbers of the boxes in each group that overlaps join.
+pub fn clusters(boxes: &[Aabb]) -> Vec<Vec<usize>> {
+    if boxes.len() == 1 {
+        return vec![vec![0]];
+    }
+    let mut joined = UnionFind::new(boxes.len());
+    let tree = Lbvh::new(boxes);
+    for (own, bounds) in (0..).zip(boxes) {
+        tree.visit_overlaps(bounds, |other| {
+            joined.union(own, other);
+        });
+    }
+    let cluster_of = joined.into_labeling();
+    let mut numbers = Vec::from_iter(0..boxes.len());
+    numbers.sort_by_key(|&own| cluster_of[own]);
+    numbers.chunk_by(|&a, &b| cluster_of[a] == cluster_of[b]).map(Vec::from).collect()
 }
 
 /// The bits of the three coordinates, interleaved.

@@ -6,9 +6,14 @@
 mod bevel;
 mod decimate;
 mod delete;
+mod dissolve;
 mod extrude;
+mod inset;
+mod lift;
 mod mirror;
 mod offset;
+mod retreat;
+mod solidify;
 mod subdivide;
 mod triangulate;
 mod weld;
@@ -18,13 +23,18 @@ pub use mirror::Axis;
 use nestwire_graph::field::FieldInput;
 use nestwire_graph::{Domain, Geometry, Kind, Mesh, Result, Run};
 
+/// Those that format version 4 has brought.
+pub fn newer_kinds() -> Vec<Kind> {
+    vec![Kind::modifier::<dissolve::Dissolve>()]
+}
+
 pub fn kinds() -> Vec<Kind> {
     vec![
         Kind::modifier::<subdivide::Subdivide>(),
         Kind::modifier::<extrude::Extrude>(),
-        Kind::modifier::<extrude::Inset>(),
+        Kind::modifier::<inset::Inset>(),
         Kind::modifier::<bevel::Bevel>(),
-        Kind::modifier::<extrude::Solidify>(),
+        Kind::modifier::<solidify::Solidify>(),
         Kind::modifier::<mirror::Mirror>().pose_dependent(),
         Kind::modifier::<weld::Weld>(),
         Kind::modifier::<triangulate::Triangulate>(),

@@ -23,6 +23,19 @@ pub fn even_steps(mesh: &Mesh, is_chosen: impl Fn(usize) -> bool) -> Vec<Vec3> {
     sums.into_iter().zip(products).map(|(sum, product)| least_squares_step(sum, product)).collect()
 }
 
+/// For each point, the mean of the values of the faces around it that have one, or else zero.
+pub fn mean_on_points(mesh: &Mesh, value_of: impl Fn(usize) -> Option<f32>) -> Vec<f32> {
+    let mut sums = vec![(0.0, 0_u32); mesh.positions().len()];
+    for (face, points) in mesh.faces().iter().enumerate() {
+        let Some(value) = value_of(face) else { continue };
+        for &point in points {
+            sums[point as usize].0 += value;
+            sums[point as usize].1 += 1;
+        }
+    }
+    sums.into_iter().map(|(sum, count)| sum / count.max(1) as f32).collect()
+}
+
 /// Solves `product * step = sum`, by two damped iterations from the best step along the mean normal.
 fn least_squares_step(sum: DVec3, product: DMat3) -> Vec3 {
     let Some(ahead) = sum.try_normalize() else { return Vec3::ZERO };

@@ -1,25 +1,33 @@
 //! Cutting and rounding edges.
 //!
-//! 1. The bevelled edges part the faces around each point into sectors. Each sector gets a point of its own, moved
-//!    inward by the width (`sectors`).
-//! 2. That opens a gap along each bevelled edge, which a strip of quads closes. Its ends are circular arcs (`strips`).
-//! 3. Where three or more strips meet, a cap closes the hole between their ends (`caps`).
+//! 1. The faces on both sides of each chosen edge draw back by the width (`retreat`). A flat region counts as one
+//!    face, however it is cut up.
+//! 2. A strip of quads closes the gap along each edge (`strips`). Its ends are arcs (`arcs`) of the `profile`.
+//! 3. Where strips meet or end, a cap closes the hole between their arcs (`caps`).
+//! 4. If new faces cross others, the width shrinks there, and all is built again (`clearance`).
 //!
-//! Guarantee: a closed manifold surface stays so, and no edge is used up: all widths shrink together before that, with
-//! a warning. Faces may cross where a bevel is wider than the faces beside it.
+//! Guarantee: a sound solid stays so, or else the node warns. It also warns where it had no room for the whole width.
 
+mod arcs;
 mod caps;
-mod sectors;
+mod clearance;
+mod profile;
 mod strips;
 
+use super::retreat::{Builder, Retreat, Surface};
 use super::{sharpness_threshold, welded_selection, welded_values};
-use glam::Vec3;
+use crate::health::{Place, warn_of_damage};
+use arcs::Bridges;
+use clearance::Clearance;
 use nestwire_graph::field::FieldInput;
-use nestwire_graph::geometry::{Adjacency, Rebuild, face_normals};
 use nestwire_graph::{Domain, Geometry, Mesh, Modify, Result, Run, kind};
+use profile::Profile;
+
+/// Each leaves 70% of the width where faces have crossed, so this is enough to pinch any joint.
+const MOST_BUILDS: usize = 24;
 
 kind! {
-    /// Cuts or rounds sharp edges.
+    /// Cuts or rounds sharp edges. Where there is no room for the width, it is less.
     pub struct Bevel {
         /// From the old edge to each new one.
         #[port(at_least(0), measured_in("m"))]
@@ -32,6 +40,11 @@ kind! {
         angle: f64 = 30.0,
         /// It takes only the edges between points on which this is a half or more.
         mask: FieldInput<f64> = FieldInput::all(1.0),
+        /// It takes only the edges on which this is a half or more.
+        edge_mask: FieldInput<f64> = FieldInput::all(1.0),
+        /// The shape across several segments: 0.5 is round, more is squarer, 0.25 is straight, and less is hollow.
+        #[port(within(0, 1))]
+        profile: f64 = 0.5,
     }
 }
 
@@ -39,62 +52,95 @@ impl Modify for Bevel {
     fn modify(self, geometry: &Geometry, run: &mut Run) -> Result<Geometry> {
         let source = run.realize(geometry)?;
         let widths = welded_values(&self.width, &source, Domain::Point, run);
-        let is_chosen = welded_selection(&self.mask, &source, Domain::Point, run);
         let mesh = source.welded()?;
-        let cuts = Cuts::new(&mesh, |point| is_chosen[point] && widths[point] > 0.0, self.angle);
-        let half_edges = cuts.is_cut.iter().filter(|is_cut| **is_cut).count() as u64;
+        let surface = Surface::of(&mesh);
+        let is_cut = self.cuts(&source, &surface, &widths, run);
+        let half_edges = is_cut.iter().filter(|is_cut| **is_cut).count() as u64;
         run.reserve(half_edges.saturating_mul(u64::from(self.segments * (3 + self.segments))))?;
 
-        let mut rebuild = Rebuild::with_points(&mesh);
-        let points = cuts.add_sector_points(&mut rebuild, &widths, run);
-        for face in 0..mesh.faces().len() {
-            rebuild.copy_face(face, |corner| points[corner]);
-        }
-        let strip_ends = cuts.add_strips(&mut rebuild, &points, self.segments);
-        cuts.add_caps(&mut rebuild, strip_ends, self.segments);
-        Ok(rebuild.finish()?.into())
+        let is_branching = branching_points(&mesh);
+        let width_at = |corners: &[u32]| f64::from(widths[surface.adjacency.point(corners[0] as usize) as usize]);
+        let least_width = surface.slack * f64::from(self.segments);
+        let mut retreat = Retreat::new(&surface, is_cut, false, width_at, least_width);
+        // A station cannot move a third face along, so the surface would tear.
+        retreat.pinch(|joint| is_branching[joint.point as usize]);
+
+        let bevelled = build(&mut retreat, &Profile::new(self.segments as usize, self.profile), run)?;
+        retreat.warn_of_shrinking(run);
+        Ok(bevelled.into())
     }
 }
 
-/// The edges of a welded mesh that are bevelled.
-struct Cuts<'a> {
-    mesh: &'a Mesh,
-    adjacency: Adjacency<'a>,
-    normals: Vec<Vec3>,
-    /// For the edge of each corner.
-    is_cut: Vec<bool>,
-    /// How many of them meet at each point.
-    meeting: Vec<u32>,
+impl Bevel {
+    /// For each corner of the welded mesh, whether its edge is bevelled. None within a flat facet is.
+    fn cuts(&self, source: &Mesh, surface: &Surface, widths: &[f32], run: &mut Run) -> Vec<bool> {
+        let adjacency = surface.adjacency;
+        let is_chosen = welded_selection(&self.mask, source, Domain::Point, run);
+        let is_edge_chosen = match self.edge_mask.single() {
+            Some(all) => vec![all >= 0.5; adjacency.edges().len()],
+            None => welded_selection(&self.edge_mask, source, Domain::Edge, run),
+        };
+        let threshold = f64::from(sharpness_threshold(self.angle));
+        let is_wanted = |corner: usize| {
+            let edge = adjacency.edge_of(corner);
+            let ends = adjacency.edges()[edge].map(|end| end as usize);
+            is_edge_chosen[edge] && ends.iter().all(|&end| is_chosen[end] && widths[end] > 0.0)
+        };
+        let corners = 0..surface.mesh.count(Domain::Corner);
+        let is_irregular =
+            |&corner: &usize| adjacency.twin(corner).is_none() && adjacency.face_count(adjacency.edge_of(corner)) > 1;
+        if let Some(corner) = corners.clone().filter(is_irregular).find(|&corner| is_wanted(corner)) {
+            let place = Place(surface.at(corner).as_vec3());
+            run.warn(format!("edges that are not between two faces that face the same way stay sharp, as {place}"));
+        }
+        let is_sharp =
+            |corner| adjacency.twin(corner).is_some() && surface.crease(corner).is_some_and(|own| own < threshold);
+        corners.map(|corner| is_sharp(corner) && is_wanted(corner)).collect()
+    }
 }
 
-impl<'a> Cuts<'a> {
-    /// The edges between chosen points whose two faces meet at more than that angle.
-    fn new(mesh: &'a Mesh, is_chosen: impl Fn(usize) -> bool, degrees: f64) -> Self {
-        let adjacency = mesh.adjacency();
-        let normals = face_normals(mesh);
-        let threshold = sharpness_threshold(degrees);
-        let mut is_cut = vec![false; mesh.count(Domain::Corner)];
-        let mut meeting = vec![0; mesh.positions().len()];
-        for (corner, is_cut) in is_cut.iter_mut().enumerate() {
-            let Some(twin) = adjacency.twin(corner) else { continue };
-            let [own, other] = [corner, twin].map(|corner| adjacency.face_of(corner));
-            let [from, to] = [corner, twin].map(|corner| adjacency.point(corner) as usize);
-            *is_cut = own != other && normals[own].dot(normals[other]) < threshold && is_chosen(from) && is_chosen(to);
-            meeting[from] += u32::from(*is_cut);
+/// For each point, whether an edge there has faces that are not each other's twins.
+fn branching_points(mesh: &Mesh) -> Vec<bool> {
+    let adjacency = mesh.adjacency();
+    let mut is_branching = vec![false; mesh.positions().len()];
+    for corner in (0..mesh.count(Domain::Corner)).filter(|&corner| adjacency.twin(corner).is_none()) {
+        let edge = adjacency.edge_of(corner);
+        for end in adjacency.edges()[edge] {
+            is_branching[end as usize] |= adjacency.face_count(edge) > 1;
         }
-        Self { mesh, adjacency, normals, is_cut, meeting }
     }
+    is_branching
+}
 
-    fn position(&self, corner: usize) -> Vec3 {
-        self.mesh.positions()[self.adjacency.point(corner) as usize]
+fn build(retreat: &mut Retreat, profile: &Profile, run: &mut Run) -> Result<Mesh> {
+    let mesh = retreat.surface.mesh;
+    let mut clearance = None;
+    let mut builds = 0;
+    loop {
+        retreat.settle(&|retreat, sector| arcs::rounded_end(retreat, sector, profile), run)?;
+        let bridge = || {
+            let mut bridges = Bridges::new(Builder::new(retreat), profile);
+            bridges.add_strips();
+            bridges.add_caps();
+            bridges
+        };
+        let (bridges, known) = rayon::join(bridge, || clearance.take().unwrap_or_else(|| Clearance::of(retreat)));
+        let blamed = clearance.insert(known).joints_at_faults(&bridges)?;
+        builds += 1;
+        let can_mend = blamed.iter().flatten().any(|&joint| !retreat.joints[joint as usize].is_pinched());
+        if !can_mend || builds == MOST_BUILDS {
+            let bevelled = bridges.builder.rebuild.finish()?;
+            if blamed.is_some() || retreat.reshaped_faces().next().is_some() && has_torn(mesh, &bevelled) {
+                warn_of_damage(mesh, &bevelled, "try less `width`", run)?;
+            }
+            return Ok(bevelled);
+        }
+        drop(bridges);
+        retreat.shrink(blamed.unwrap_or_default());
     }
+}
 
-    /// Of the corner's face.
-    fn normal(&self, corner: usize) -> Vec3 {
-        self.normals[self.adjacency.face_of(corner)]
-    }
-
-    fn meeting_at(&self, corner: usize) -> u32 {
-        self.meeting[self.adjacency.point(corner) as usize]
-    }
+fn has_torn(before: &Mesh, after: &Mesh) -> bool {
+    let is_closed = |mesh: &Mesh| (0..mesh.count(Domain::Corner)).all(|corner| mesh.adjacency().twin(corner).is_some());
+    is_closed(before) && !is_closed(after)
 }

@@ -1,0 +1,42 @@
+//! Faces within closed curves that lie in one plane: an n-gon for a region without holes, and triangles for the others.
+//!
+//! Guarantee: what the fill rule takes is covered once, by faces that all turn the same way.
+
+use super::planes::regions_in_space;
+use super::{FillRule, NONZERO};
+use crate::curves::polyline::{distinct, paths};
+use glam::DVec2;
+use nestwire_graph::geometry::Rebuild;
+use nestwire_graph::{Attribute, Domain, Mesh, Result, Run};
+
+/// An open curve is closed by a straight line. The faces turn toward the positive side of the nearest axis.
+pub fn fill(mesh: &Mesh, rule: FillRule, run: &mut Run) -> Result<Mesh> {
+    let paths = paths(mesh);
+    let rings = Vec::from_iter(paths.iter().map(|path| distinct(path)).filter(|ring| ring.len() > 2));
+    let mut rebuild = Rebuild::new(mesh);
+    let mut uvs = vec![DVec2::ZERO; mesh.positions().len()];
+    for (point, &position) in (0..).zip(mesh.positions()) {
+        rebuild.point(position, point);
+    }
+    for (plane, region) in regions_in_space(mesh, &rings, rule)? {
+        let mut points = Vec::with_capacity(region.spots.len());
+        for spot in &region.spots {
+            let add = || rebuild.mixed_point(spot.position(mesh, plane.axes).as_vec3(), spot.mix.iter().copied());
+            let point = spot.point().unwrap_or_else(add);
+            uvs.resize(rebuild.positions().len(), DVec2::ZERO);
+            uvs[point as usize] = DVec2::new(spot.at.x, -spot.at.y);
+            points.push(point);
+        }
+        for face in region.faces() {
+            rebuild.bare_face(face.into_iter().map(|spot| points[spot as usize]));
+        }
+    }
+    if rebuild.face_count() == 0 && !paths.is_empty() {
+        run.warn("the curves enclose nothing");
+    }
+    let mut filled = rebuild.finish_with_all_points()?;
+    filled.remove_attribute(NONZERO);
+    filled.set_attribute("uv", Attribute::floats(Domain::Point, uvs.into_iter().map(DVec2::as_vec2)))?;
+    let loose = filled.loose_points();
+    if loose.is_empty() { Ok(filled) } else { filled.keep_points(|point| loose.binary_search(&point).is_err()) }
+}

@@ -1,0 +1,84 @@
+//! Outlines in space: sorting them into the planes that they lie in.
+
+use super::{FillRule, Region, regions};
+use crate::spatial::lbvh::{box_around, clusters, widened};
+use glam::{DVec2, DVec3};
+use nestwire_graph::geometry::area_vector;
+use nestwire_graph::{Mesh, Result};
+use rayon::prelude::*;
+
+/// An outline may leave its plane by this share of its size, and still lie in it.
+const FLAT: f64 = 1e-3;
+
+/// The regions within rings of a mesh's points, each with its plane. That faces the positive side of the nearest axis.
+pub fn regions_in_space(mesh: &Mesh, rings: &[&[u32]], rule: FillRule) -> Result<Vec<(Plane, Region)>> {
+    let box_of = |ring: &&[u32]| {
+        let bounds = box_around(ring.iter().map(|&point| mesh.positions()[point as usize]));
+        widened(bounds, FLAT as f32 * bounds.diagonal().length())
+    };
+    let of_cluster = |cluster: Vec<usize>| {
+        let mut found = Vec::new();
+        for (plane, rings) in planes(mesh, &Vec::from_iter(cluster.into_iter().map(|ring| rings[ring]))) {
+            let regions = regions(mesh, &rings, &|point| plane.flat(mesh, point), rule)?;
+            found.extend(regions.into_iter().map(|region| (plane, region)));
+        }
+        Ok(found)
+    };
+    let clusters = clusters(&Vec::from_iter(rings.iter().map(box_of)));
+    let found: Vec<_> = clusters.into_par_iter().map(of_cluster).collect::<Result<_>>()?;
+    let mut found = Vec::from_iter(found.into_iter().flatten());
+    found.sort_by_key(|(_, region)| region.first_point());
+    Ok(found)
+}
+
+/// A view of a mesh along a normal.
+#[derive(Clone, Copy)]
+pub struct Plane {
+    /// Right and up.
+    pub axes: [DVec3; 2],
+}
+
+impl Plane {
+    pub fn facing(normal: DVec3) -> Self {
+        let right = DVec3::X.reject_from_normalized(normal);
+        let right = if right.length() > FLAT { right } else { DVec3::NEG_Z.reject_from_normalized(normal) }.normalize();
+        Self { axes: [right, normal.cross(right)] }
+    }
+
+    pub fn flat(&self, mesh: &Mesh, point: u32) -> DVec2 {
+        self.axes.map(|axis| axis.dot(mesh.positions()[point as usize].as_dvec3())).into()
+    }
+}
+
+/// The normal of a ring, whichever way it runs. A figure of eight has one too, though its areas cancel.
+pub fn normal_of(mesh: &Mesh, ring: &[u32]) -> Option<DVec3> {
+    let fan = || ring[1..].array_windows().map(|&[b, c]| area_vector(mesh.positions(), &[ring[0], b, c]));
+    let largest = fan().max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))?;
+    let whole: DVec3 = fan().sum();
+    let normal = if whole.length() > FLAT * largest.length() { whole } else { largest }.try_normalize()?;
+    Some(normal * normal[normal.abs().max_position()].signum())
+}
+
+/// The rings of each plane. Those in another plane are no holes, however they look from above.
+///
+/// Each plane is that of its largest ring, and is as thick as that ring is warped.
+fn planes<'a>(mesh: &Mesh, rings: &[&'a [u32]]) -> Vec<(Plane, Vec<&'a [u32]>)> {
+    let at = |point: &u32| mesh.positions()[*point as usize].as_dvec3();
+    let size_of = |ring: &[u32]| ring.iter().map(|point| at(point).distance_squared(at(&ring[0]))).fold(0.0, f64::max);
+    let mut left = Vec::from_iter(rings.iter().map(|&ring| (size_of(ring).sqrt(), ring)));
+    let mut planes = Vec::new();
+    while let Some(first) = (0..left.len()).max_by(|&a, &b| left[a].0.total_cmp(&left[b].0)) {
+        let (size, largest) = left[first];
+        let Some(normal) = normal_of(mesh, largest) else {
+            left.remove(first);
+            continue;
+        };
+        let offset = |point: &u32| at(point) - at(&largest[0]);
+        let warp = largest.iter().map(|point| offset(point).dot(normal).abs()).fold(0.0, f64::max);
+        let lies_in =
+            |point: &u32| offset(point).dot(normal).abs() <= 2.0 * warp + FLAT * offset(point).length().max(size);
+        let own = left.extract_if(.., |(_, ring)| ring.iter().all(lies_in)).map(|(_, ring)| ring);
+        planes.push((Plane::facing(normal), own.collect()));
+    }
+    planes
+}

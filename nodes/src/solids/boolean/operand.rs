@@ -1,0 +1,201 @@
+//! A mesh as users have it, made into a solid that the kernel can cut.
+//!
+//! Faces that are wound against their neighbours are turned, small holes are plugged, and parts that face inward are
+//! turned outward. Where the mesh overlaps itself, the solid is all that it winds around.
+
+use crate::health::{Health, Place};
+use crate::spatial::first_in_each_place;
+use glam::Vec3;
+use manifold_rust::manifold::Manifold;
+use manifold_rust::types::{Error as Status, MeshGL, WindingRule};
+use nestwire_graph::geometry::{Rebuild, area_vector, triangulate};
+use nestwire_graph::{Domain, Mesh};
+use rustc_hash::FxHashMap;
+
+/// Holes that together are no more than this share of the surface are pinholes. More is an open sheet.
+const MOST_HOLE_AREA: f64 = 0.1;
+
+pub struct Operand {
+    /// The id of each of its faces is a number in `triangles`.
+    pub solid: Manifold,
+    /// The face and the points of each.
+    pub triangles: Vec<(u32, [u32; 3])>,
+    /// If it had pinholes, the mesh with a face in each, and what to say of them after its name.
+    pub plugged: Option<(Mesh, String)>,
+    /// Whether any of its faults may be left.
+    pub has_faults: bool,
+}
+
+impl Operand {
+    /// An error is what to say after its name.
+    pub fn of(mesh: &Mesh) -> Result<Self, String> {
+        if mesh.faces().is_empty() {
+            return Err("is open: it has no faces".into());
+        }
+        let mut surface = Surface::of(mesh);
+        let mut plugged = None;
+        if !surface.rim().is_empty() {
+            surface.join(&first_in_each_place(mesh.positions()));
+            surface.wind_alike();
+            plugged = surface.plug(mesh)?;
+        }
+        let failed = |cause: String| format!("cannot be made a solid: {cause}");
+        let as_mesh = Mesh::new(mesh.positions().to_vec(), surface.wound.iter().copied().collect());
+        let health = Health::of(&as_mesh.map_err(|cause| failed(cause.to_string()))?);
+        for &triangle in health.inside_out_parts.iter().flatten() {
+            surface.wound[triangle as usize].swap(1, 2);
+        }
+        let input = MeshGL {
+            num_prop: 3,
+            vert_properties: bytemuck::cast_slice(mesh.positions()).to_vec(),
+            tri_verts: surface.wound.as_flattened().to_vec(),
+            face_id: (0..surface.wound.len() as u32).collect(),
+            // Or else the crate numbers it by when it was made, and sorts the result by that.
+            run_original_id: vec![0],
+            ..MeshGL::default()
+        };
+        let overlaps = !health.intersecting_faces.is_empty() || !health.non_manifold_edges.is_empty();
+        let solid = match overlaps {
+            true => Manifold::from_mesh_gl_robust(&input).rebuild_solid(WindingRule::Nonzero),
+            false => Manifold::from_mesh_gl(&input),
+        };
+        if solid.status() != Status::NoError {
+            return Err(failed(format!("{:?}", solid.status())));
+        }
+        Ok(Self { solid, triangles: surface.triangles, plugged, has_faults: !health.is_sound() })
+    }
+}
+
+struct Surface {
+    triangles: Vec<(u32, [u32; 3])>,
+    /// The same over joined points, and turned where they have to be.
+    wound: Vec<[u32; 3]>,
+}
+
+impl Surface {
+    /// With its linked points as one.
+    fn of(mesh: &Mesh) -> Self {
+        let points = mesh.faces().corners();
+        let triangles = triangulate(mesh).into_iter().map(|own| (own.face, own.corners.map(|at| points[at as usize])));
+        let triangles = Vec::from_iter(triangles);
+        let wound = triangles.iter().map(|(_, points)| points.map(|point| mesh.leader(point))).collect();
+        Self { triangles, wound }
+    }
+
+    fn join(&mut self, leaders: &[u32]) {
+        self.wound.as_flattened_mut().iter_mut().for_each(|point| *point = leaders[*point as usize]);
+    }
+
+    /// The sides of the triangles, edge by edge. Each is its ends in order, whether it runs so, and its triangle.
+    fn sides(&self) -> Vec<([u32; 2], bool, u32)> {
+        let mut sides = Vec::with_capacity(3 * self.wound.len());
+        for (&[a, b, c], triangle) in self.wound.iter().zip(0..).filter(|([a, b, c], _)| a != b && b != c && c != a) {
+            sides
+                .extend([[a, b], [b, c], [c, a]].map(|[from, to]| ([from.min(to), from.max(to)], from < to, triangle)));
+        }
+        sides.sort_unstable();
+        sides
+    }
+
+    /// The sides that no other runs back along, each with a triangle there.
+    fn rim(&self) -> Vec<([u32; 2], u32)> {
+        let mut rim = Vec::new();
+        for edge in self.sides().chunk_by(|a, b| a.0 == b.0) {
+            let ([low, high], _, triangle) = edge[0];
+            let forward = edge.iter().filter(|side| side.1).count();
+            let backward = edge.len() - forward;
+            let ends = if forward > backward { [low, high] } else { [high, low] };
+            rim.extend(std::iter::repeat_n((ends, triangle), forward.abs_diff(backward)));
+        }
+        rim
+    }
+
+    /// Turns each triangle that is wound against the most of those that it is connected with.
+    fn wind_alike(&mut self) {
+        let mut neighbours = vec![Vec::new(); self.wound.len()];
+        for edge in self.sides().chunk_by(|a, b| a.0 == b.0) {
+            if let [(_, first_way, first), (_, second_way, second)] = *edge {
+                neighbours[first as usize].push((second as usize, first_way == second_way));
+                neighbours[second as usize].push((first as usize, first_way == second_way));
+            }
+        }
+        let mut is_reached = vec![false; self.wound.len()];
+        for seed in 0..self.wound.len() {
+            if std::mem::replace(&mut is_reached[seed], true) {
+                continue;
+            }
+            let mut part = vec![(seed, false)];
+            let mut visited = 0;
+            while let Some(&(triangle, is_against_seed)) = part.get(visited) {
+                visited += 1;
+                let new =
+                    neighbours[triangle].iter().filter(|(other, _)| !std::mem::replace(&mut is_reached[*other], true));
+                part.extend(new.map(|&(other, differs)| (other, is_against_seed != differs)));
+            }
+            let are_most_against = 2 * part.iter().filter(|(_, is_against)| *is_against).count() > part.len();
+            for (triangle, _) in part.into_iter().filter(|(_, is_against)| *is_against != are_most_against) {
+                self.wound[triangle].swap(1, 2);
+            }
+        }
+    }
+
+    /// Closes each hole with a face that is like one beside it.
+    fn plug(&mut self, mesh: &Mesh) -> Result<Option<(Mesh, String)>, String> {
+        let holes = holes(self.rim());
+        let area_of = |points: &[u32]| area_vector(mesh.positions(), points).length();
+        let Some((largest, _)) = holes.iter().max_by(|a, b| area_of(&a.0).total_cmp(&area_of(&b.0))) else {
+            return Ok(None);
+        };
+        let place =
+            Place(largest.iter().map(|&point| mesh.positions()[point as usize]).sum::<Vec3>() / largest.len() as f32);
+        let told = match holes.len() {
+            1 => format!("a hole of {} edges {place}", largest.len()),
+            count => format!("{count} holes, the largest of {} edges {place}", largest.len()),
+        };
+        let whole: f64 = self.wound.iter().map(|points| area_of(points)).sum();
+        if holes.iter().map(|(points, _)| area_of(points)).sum::<f64>() > MOST_HOLE_AREA * whole {
+            return Err(format!("is open: it has {told}"));
+        }
+
+        let mut rebuild = Rebuild::with_points(mesh);
+        rebuild.keep_normals();
+        (0..mesh.faces().len()).for_each(|face| rebuild.keep_face(face));
+        let first_plug = rebuild.face_count() as u32;
+        for (points, triangle) in &holes {
+            let like = self.triangles[*triangle as usize].0 as usize;
+            rebuild.mixed_face(Some(like), points.iter().map(|&point| (point, [])));
+        }
+        let plugged = rebuild.finish_with_all_points().map_err(|cause| cause.to_string())?;
+        if plugged.count(Domain::Face) != mesh.count(Domain::Face) + holes.len() {
+            return Err(format!("is open: it has {told}, and faces with a point twice"));
+        }
+        let plugs = Self::of(&plugged).triangles.into_iter().filter(|(face, _)| *face >= first_plug);
+        for (face, points) in plugs {
+            self.triangles.push((face, points));
+            self.wound.push(points);
+        }
+        Ok(Some((plugged, format!("has {told}, which is taken as closed"))))
+    }
+}
+
+/// The points around each hole, as a plug runs along them, and a triangle beside it. None has a point twice.
+fn holes(rim: Vec<([u32; 2], u32)>) -> Vec<(Vec<u32>, u32)> {
+    let mut onward = FxHashMap::<u32, Vec<(u32, u32)>>::default();
+    for &([from, to], triangle) in &rim {
+        onward.entry(to).or_default().push((from, triangle));
+    }
+    let mut holes = Vec::new();
+    for ([start, _], _) in rim {
+        let mut path = vec![start];
+        let mut steps = FxHashMap::from_iter([(start, 0)]);
+        while let Some((next, triangle)) = onward.get_mut(&path[path.len() - 1]).and_then(Vec::pop) {
+            if let Some(&step) = steps.get(&next) {
+                holes.push((path.split_off(step), triangle));
+                steps.retain(|_, own| *own < step);
+            }
+            steps.insert(next, path.len());
+            path.push(next);
+        }
+    }
+    holes
+}

@@ -1,0 +1,82 @@
+//! Facets: the flat regions of a mesh, however they are cut into faces.
+//!
+//! Each grows from its largest face. A sliver's normal is noise, so a face also joins if its points lie in the plane.
+
+use crate::health::resolution;
+use glam::DVec3;
+use nestwire_graph::Mesh;
+use nestwire_graph::geometry::area_vector;
+
+/// The cosine of the angle within which faces lie in one plane: a twentieth of a degree.
+const COPLANAR: f64 = 1.0 - 3.8e-7;
+/// How far off its plane rounding can have put a point, in resolutions. Text files often keep only six digits.
+const SLACK: f32 = 8.0;
+
+pub struct Facets {
+    pub of_face: Vec<u32>,
+    pub normals: Vec<DVec3>,
+}
+
+/// How far rounding can have put any point of a mesh from where it is meant to be.
+pub fn slack_of(mesh: &Mesh) -> f64 {
+    f64::from(SLACK * resolution(mesh.bounds()))
+}
+
+/// Each face with twice its area along its normal.
+pub fn largest_first(mesh: &Mesh) -> (Vec<usize>, Vec<DVec3>) {
+    let areas = Vec::from_iter(mesh.faces().iter().map(|face| area_vector(mesh.positions(), face)));
+    let keys = areas.iter().zip(0..).map(|(area, face)| u64::from(!(area.length() as f32).to_bits()) << 32 | face);
+    let mut keys = Vec::from_iter(keys);
+    keys.sort_unstable();
+    (keys.into_iter().map(|key| key as u32 as usize).collect(), areas)
+}
+
+impl Facets {
+    pub fn of(mesh: &Mesh) -> Self {
+        Self::parted(mesh, &|_| false)
+    }
+
+    /// None reaches from one face to another that it is parted from.
+    pub fn parted(mesh: &Mesh, are_parted: &dyn Fn([usize; 2]) -> bool) -> Self {
+        let adjacency = mesh.adjacency();
+        let slack = slack_of(mesh);
+        let at = |corner: usize| mesh.positions()[adjacency.point(corner) as usize].as_dvec3();
+        let (seeds, areas) = largest_first(mesh);
+        let mut of_face = vec![u32::MAX; seeds.len()];
+        let mut normals = Vec::new();
+        let mut waiting = Vec::new();
+        for seed in seeds {
+            if of_face[seed] != u32::MAX {
+                continue;
+            }
+            of_face[seed] = normals.len() as u32;
+            let mut whole = areas[seed];
+            let mut normal = whole.normalize_or_zero();
+            waiting.push(seed);
+            while let Some(face) = waiting.pop() {
+                for twin in mesh.faces().range(face).filter_map(|corner| adjacency.twin(corner)) {
+                    let other = adjacency.face_of(twin);
+                    let offsets = || mesh.faces().range(other).map(|corner| at(corner) - at(twin));
+                    let facing = areas[other].dot(normal);
+                    let is_thin = || areas[other].length() <= slack * offsets().map(DVec3::length).fold(0.0, f64::max);
+                    let lies_in_plane = || offsets().all(|offset| offset.dot(normal).abs() <= slack);
+                    if of_face[other] == u32::MAX
+                        && !are_parted([face, other])
+                        && (facing > COPLANAR * areas[other].length() || lies_in_plane() && (facing > 0.0 || is_thin()))
+                    {
+                        of_face[other] = of_face[seed];
+                        whole += areas[other];
+                        normal = whole.normalize_or(normal);
+                        waiting.push(other);
+                    }
+                }
+            }
+            normals.push(normal);
+        }
+        Self { of_face, normals }
+    }
+
+    pub fn normal(&self, face: usize) -> DVec3 {
+        self.normals[self.of_face[face] as usize]
+    }
+}

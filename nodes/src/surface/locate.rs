@@ -1,0 +1,111 @@
+//! Finding the corners that a place on a mesh is a blend of, by walking there from triangle to triangle.
+//!
+//! The walk does not cross a seam, so each side of one keeps its own values.
+
+use super::{Facets, Seams};
+use crate::spatial::probe::nearest_on;
+use glam::Vec3;
+use nestwire_graph::Mesh;
+use nestwire_graph::geometry::{Triangle, triangulate};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use std::ops::Range;
+
+/// A walk can go round in circles where the surface is curved.
+const MOST_STEPS: usize = 512;
+/// A weight below this is a rounding error.
+const NEGLIGIBLE: f32 = 1e-6;
+
+/// Corners with their weights, which add up to 1.
+pub type Mix = SmallVec<[(u32, f32); 4]>;
+
+pub struct Locator<'a> {
+    mesh: &'a Mesh,
+    pub triangles: Vec<Triangle>,
+    /// For each face and one more.
+    first_triangles: Vec<usize>,
+    /// The triangle along each corner's edge.
+    along: Vec<u32>,
+    /// The triangle to the left of each diagonal of a face that has several, by its corners.
+    beside: FxHashMap<[u32; 2], u32>,
+}
+
+impl<'a> Locator<'a> {
+    pub fn new(mesh: &'a Mesh) -> Self {
+        let triangles = triangulate(mesh);
+        let mut first_triangles = vec![0; mesh.faces().len() + 1];
+        for triangle in &triangles {
+            first_triangles[triangle.face as usize + 1] += 1;
+        }
+        for face in 0..mesh.faces().len() {
+            first_triangles[face + 1] += first_triangles[face];
+        }
+        let adjacency = mesh.adjacency();
+        let mut along = vec![u32::MAX; mesh.faces().corners().len()];
+        let mut beside = FxHashMap::default();
+        for (&Triangle { corners: [a, b, c], face, .. }, triangle) in triangles.iter().zip(0..) {
+            for [from, to] in [[a, b], [b, c], [c, a]] {
+                if adjacency.next(from as usize) == to as usize {
+                    along[from as usize] = triangle;
+                } else if mesh.faces().range(face as usize).len() > 4 {
+                    beside.insert([from, to], triangle);
+                }
+            }
+        }
+        Self { mesh, triangles, first_triangles, along, beside }
+    }
+
+    pub fn triangles_of(&self, face: usize) -> Range<usize> {
+        self.first_triangles[face]..self.first_triangles[face + 1]
+    }
+
+    pub fn corners_of(&self, triangle: usize) -> [Vec3; 3] {
+        let points = self.mesh.faces().corners();
+        self.triangles[triangle].corners.map(|corner| self.mesh.positions()[points[corner as usize] as usize])
+    }
+
+    /// The place nearest to `to` that can be reached from a corner.
+    pub fn mix_from(&self, corner: usize, to: Vec3, facets: &Facets, seams: &Seams) -> Mix {
+        match self.along[corner] {
+            u32::MAX => Mix::from_slice(&[(corner as u32, 1.0)]),
+            start => self.walk(start as usize, to, facets, seams),
+        }
+    }
+
+    /// The same from a triangle.
+    pub fn walk(&self, mut triangle: usize, to: Vec3, facets: &Facets, seams: &Seams) -> Mix {
+        let mut before = triangle;
+        let mut best = (f32::INFINITY, triangle, [1.0, 0.0, 0.0]);
+        for _ in 0..MOST_STEPS {
+            let corners = self.corners_of(triangle);
+            let (spot, weights) = nearest_on(corners, to);
+            if spot.distance_squared(to) < best.0 {
+                best = (spot.distance_squared(to), triangle, weights);
+            }
+            let normal = facets.normal(self.triangles[triangle].face as usize).as_vec3();
+            let is_beyond =
+                |side: &usize| (corners[(side + 1) % 3] - corners[*side]).cross(to - corners[*side]).dot(normal) < 0.0;
+            let mut onward = (0..3).filter(is_beyond).filter_map(|side| self.across(triangle, side, seams));
+            let Some(next) = onward.find(|&next| next != before) else { break };
+            before = std::mem::replace(&mut triangle, next);
+        }
+        let (_, triangle, weights) = best;
+        let terms =
+            self.triangles[triangle].corners.into_iter().zip(weights).filter(|(_, weight)| *weight > NEGLIGIBLE);
+        let total: f32 = terms.clone().map(|(_, weight)| weight).sum();
+        terms.map(|(corner, weight)| (corner, weight / total)).collect()
+    }
+
+    fn across(&self, triangle: usize, side: usize, seams: &Seams) -> Option<usize> {
+        let Triangle { corners, face, .. } = self.triangles[triangle];
+        let [from, to] = [corners[side], corners[(side + 1) % 3]];
+        let other = if self.along[from as usize] == triangle as u32 {
+            self.along[seams.twin(from as usize)?]
+        } else if self.mesh.faces().range(face as usize).len() > 4 {
+            *self.beside.get(&[to, from])?
+        } else {
+            self.triangles_of(face as usize).find(|&other| other != triangle)? as u32
+        };
+        (other != u32::MAX).then_some(other as usize)
+    }
+}

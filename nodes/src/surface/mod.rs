@@ -1,0 +1,10 @@
+//! What hard-surface modifiers ask of a welded mesh: which faces are one flat facet, where its attributes have seams,
+//! and which corners a place on it is a blend of.
+
+mod facets;
+mod locate;
+mod seams;
+
+pub use facets::{Facets, largest_first, slack_of};
+pub use locate::{Locator, Mix};
+pub use seams::Seams;

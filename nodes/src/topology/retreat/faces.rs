@@ -1,0 +1,176 @@
+//! The old faces in their new outlines. Each moved corner takes its attributes from where it now lies on the old ones.
+
+use super::patches::Patch;
+use super::{Retreat, Surface};
+use crate::spatial::lbvh::{Lbvh, box_around};
+use crate::spatial::probe::nearest_on;
+use crate::surface::Mix;
+use glam::{DVec3, Vec3};
+use nestwire_graph::geometry::Rebuild;
+use petgraph::unionfind::UnionFind;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+/// The new mesh in the making.
+pub struct Builder<'a> {
+    pub retreat: &'a Retreat<'a>,
+    pub rebuild: Rebuild<'a>,
+    /// For each node, once it has one.
+    points: Vec<Option<u32>>,
+    /// For each corner, where the station at which it leaves lies on the old faces.
+    mixes: Vec<Mix>,
+    /// The joint that has brought each new point, if any.
+    pub joint_of_point: Vec<Option<u32>>,
+    /// The old face that each new one is like.
+    pub old_faces: Vec<u32>,
+}
+
+impl<'a> Builder<'a> {
+    /// With the old points and lines, and each face in its new outline.
+    pub fn new(retreat: &'a Retreat<'a>) -> Self {
+        let mesh = retreat.surface.mesh;
+        let count = mesh.positions().len();
+        let points = (0..retreat.positions.len()).map(|node| (node < count).then_some(node as u32)).collect();
+        let mix_of = |corner| retreat.mix(corner, retreat.heir(retreat.ends[corner][1]));
+        let mixes = (0..mesh.faces().corners().len()).into_par_iter().with_min_len(1024).map(mix_of).collect();
+        let rebuild = Rebuild::with_points(mesh);
+        let mut builder =
+            Self { retreat, rebuild, points, mixes, joint_of_point: vec![None; count], old_faces: Vec::new() };
+        builder.even_out_mixes();
+        for face in 0..mesh.faces().len() {
+            let patch = &retreat.patches.all[retreat.patches.of_face[face] as usize];
+            match &patch.refill {
+                None => builder.add_old_face(face),
+                Some(triangles) if patch.faces[0] as usize == face => builder.add_refill(patch, triangles),
+                Some(_) => {}
+            }
+        }
+        builder
+    }
+
+    /// Corners that had the same values get the very same blend, or else rounding would make a seam between them.
+    fn even_out_mixes(&mut self) {
+        let Retreat { surface, ends, sectors, .. } = self.retreat;
+        for sector in 0..sectors.len() {
+            for &[before, corner] in self.retreat.corners(sector).array_windows() {
+                let [before, corner] = [before as usize, corner as usize];
+                if ends[before][1] == ends[corner][1] && surface.seams.twin(corner).is_some() {
+                    self.mixes[corner] = self.mixes[before].clone();
+                }
+            }
+        }
+    }
+
+    /// Where one of the nodes that a corner has become lies on the old faces.
+    pub fn mix(&self, corner: usize, node: u32) -> Mix {
+        let is_leaving = node == self.retreat.heir(self.retreat.ends[corner][1]);
+        if is_leaving { self.mixes[corner].clone() } else { self.retreat.mix(corner, node) }
+    }
+
+    /// The new point of one of the nodes that a corner has become.
+    pub fn point(&mut self, corner: usize, node: u32) -> u32 {
+        if let Some(point) = self.points[node as usize] {
+            return point;
+        }
+        let retreat = self.retreat;
+        let joint = retreat.sector_with(node).or(retreat.sector_at(corner)).map(|sector| retreat.sectors[sector].joint);
+        let point = self.add_point(retreat.positions[node as usize], &self.mix(corner, node), joint);
+        self.points[node as usize] = Some(point);
+        point
+    }
+
+    pub fn add_point(&mut self, position: DVec3, mix: &Mix, joint: Option<usize>) -> u32 {
+        let old_points = self.retreat.surface.mesh.faces().corners();
+        self.joint_of_point.push(joint.map(|joint| joint as u32));
+        self.rebuild
+            .mixed_point(position.as_vec3(), mix.iter().map(|&(corner, weight)| (old_points[corner as usize], weight)))
+    }
+
+    /// A corner for [`add_face`](Self::add_face) with those values.
+    pub fn blended(&mut self, mix: &Mix) -> usize {
+        match mix[..] {
+            [(corner, _)] => corner as usize,
+            _ => self.rebuild.blended_corner(mix.iter().copied()),
+        }
+    }
+
+    pub fn add_face(&mut self, like: usize, corners: impl IntoIterator<Item = (u32, usize)>) {
+        self.rebuild.face(like, corners);
+        self.old_faces.resize(self.rebuild.face_count(), like as u32);
+    }
+
+    /// The new point and corner for one of the nodes that a corner has become.
+    pub fn corner(&mut self, corner: usize, node: u32) -> (u32, usize) {
+        (self.point(corner, node), self.blended(&self.mix(corner, node)))
+    }
+
+    fn add_old_face(&mut self, face: usize) {
+        let retreat = self.retreat;
+        let mut corners = SmallVec::<[_; 4]>::new();
+        for corner in retreat.surface.mesh.faces().range(face) {
+            corners.extend(retreat.nodes_at(corner).map(|node| self.corner(corner, node)));
+        }
+        self.add_face(face, corners);
+    }
+
+    /// Each triangle takes its values from the chart beneath its middle.
+    fn add_refill(&mut self, patch: &Patch, triangles: &[[u32; 3]]) {
+        let retreat = self.retreat;
+        let Surface { adjacency, locator, facets, seams, .. } = retreat.surface;
+        let chart_of = charts(retreat.surface, &patch.faces);
+        let mut any_corner = FxHashMap::default();
+        let mut in_chart = FxHashMap::default();
+        for corner in retreat.corners_in(patch) {
+            for node in retreat.nodes_at(corner) {
+                any_corner.entry(node).or_insert(corner);
+                in_chart.entry((node, chart_of[&(adjacency.face_of(corner) as u32)])).or_insert(corner);
+            }
+        }
+        let olds = Vec::from_iter(patch.faces.iter().flat_map(|&face| locator.triangles_of(face as usize)));
+        let has_seams = chart_of.values().any(|&chart| chart != chart_of[&patch.faces[0]]);
+        let tree =
+            has_seams.then(|| Lbvh::new(&Vec::from_iter(olds.iter().map(|&old| box_around(locator.corners_of(old))))));
+        let position = |node: u32| retreat.positions[node as usize].as_vec3();
+        for &nodes in triangles {
+            let middle = nodes.map(position).into_iter().sum::<Vec3>() / 3.0;
+            let distance =
+                |at: u32| nearest_on(locator.corners_of(olds[at as usize]), middle).0.distance_squared(middle);
+            let beneath =
+                tree.as_ref().and_then(|tree| tree.nearest(middle.into(), distance)).map(|at| olds[at as usize]);
+            let face =
+                beneath.map_or(adjacency.face_of(any_corner[&nodes[0]]) as u32, |old| locator.triangles[old].face);
+            let corners = nodes.map(|node| match (in_chart.get(&(node, chart_of[&face])), beneath) {
+                (None, Some(old)) => (
+                    self.point(any_corner[&node], node),
+                    self.blended(&locator.walk(old, position(node), facets, seams)),
+                ),
+                (corner, _) => self.corner(*corner.unwrap_or(&any_corner[&node]), node),
+            });
+            self.add_face(face as usize, corners);
+        }
+    }
+}
+
+impl Retreat<'_> {
+    fn mix(&self, corner: usize, node: u32) -> Mix {
+        if node == self.surface.adjacency.point(corner) {
+            return Mix::from_slice(&[(corner as u32, 1.0)]);
+        }
+        self.surface.mix(corner, self.positions[node as usize])
+    }
+}
+
+/// For each of some faces, a number that it shares with those that no seam parts it from.
+fn charts(surface: &Surface, faces: &[u32]) -> FxHashMap<u32, u32> {
+    let numbers = FxHashMap::from_iter(faces.iter().copied().zip(0_u32..));
+    let mut joined = UnionFind::new(faces.len());
+    for (&face, number) in faces.iter().zip(0..) {
+        for twin in surface.mesh.faces().range(face as usize).filter_map(|corner| surface.seams.twin(corner)) {
+            if let Some(&other) = numbers.get(&(surface.adjacency.face_of(twin) as u32)) {
+                joined.union(number, other);
+            }
+        }
+    }
+    faces.iter().copied().zip(joined.into_labeling()).collect()
+}

@@ -1,0 +1,197 @@
+//! Faces that draw back from some of their edges, the *cuts*, as they do for a bevel and for the inset of a region.
+//!
+//! The faces around a point, from one cut to the next, are a *sector*. Each sector gets a *station*: the new point
+//! that is the width away from its cuts (`sectors`, `stations`). The sectors around one point are a *joint*, and share
+//! a width. Then it goes round until all fits:
+//!
+//! 1. A cut that its two stations would use up loses a point that hardly bends it, or else gets less width (`room`).
+//! 2. The points of a smooth surface that a station passes over become that station (`swallow`).
+//! 3. Each flat facet keeps its faces if none turns over, and is otherwise triangulated anew within its new outline.
+//!    If that outline crosses itself, the facet is joined with a neighbour that is nearly flat with it, or else the
+//!    joints there get less width (`patches`).
+//!
+//! A joint that has no room at all is *pinched*: its stations stay on its point.
+//!
+//! Guarantee: no face turns over, and no outline of a facet crosses itself. Only joints without room lose width.
+
+mod faces;
+mod outline;
+mod patches;
+mod room;
+mod sectors;
+mod stations;
+mod swallow;
+
+pub use faces::Builder;
+pub use sectors::{Joint, Sector, Shape};
+
+use crate::health::Place;
+use crate::surface::{Facets, Locator, Mix, Seams, slack_of};
+use glam::DVec3;
+use nestwire_graph::geometry::Adjacency;
+use nestwire_graph::{Mesh, Result, Run};
+use patches::Patches;
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+/// The cosine of the angle above which a crease is sharp: 40 degrees. Gentler ones belong to a smooth surface.
+const SHARP: f64 = 0.766;
+/// What is left of a width each time that it is found too wide by trying.
+const SHRINK: f64 = 0.7;
+/// A joint that is down to this share of its width is pinched.
+const LEAST_SHARE: f64 = 0.004;
+
+/// A welded mesh, with all that is worked out about it just once.
+pub struct Surface<'a> {
+    pub mesh: &'a Mesh,
+    pub adjacency: Adjacency<'a>,
+    pub facets: Facets,
+    pub seams: Seams<'a>,
+    pub locator: Locator<'a>,
+    pub slack: f64,
+}
+
+impl<'a> Surface<'a> {
+    pub fn of(mesh: &'a Mesh) -> Self {
+        Self::parted(mesh, &|_| false)
+    }
+
+    /// Two faces that `are_parted` are in different facets, however flat they are.
+    pub fn parted(mesh: &'a Mesh, are_parted: &(dyn Fn([usize; 2]) -> bool + Sync)) -> Self {
+        let adjacency = mesh.adjacency();
+        let (facets, locator) = rayon::join(|| Facets::parted(mesh, are_parted), || Locator::new(mesh));
+        Self { mesh, adjacency, facets, seams: Seams::of(mesh), locator, slack: slack_of(mesh) }
+    }
+
+    pub fn at(&self, corner: usize) -> DVec3 {
+        self.mesh.positions()[self.mesh.faces().corners()[corner] as usize].as_dvec3()
+    }
+
+    /// Of a corner's facet.
+    pub fn normal(&self, corner: usize) -> DVec3 {
+        self.facets.normal(self.adjacency.face_of(corner))
+    }
+
+    /// The place nearest to `to` on the same side of any seams as a corner.
+    pub fn mix(&self, corner: usize, to: DVec3) -> Mix {
+        self.locator.mix_from(corner, to.as_vec3(), &self.facets, &self.seams)
+    }
+
+    /// The cosine of the angle between the facets along a corner's edge, unless it lies within one. A rim is sharp.
+    pub fn crease(&self, corner: usize) -> Option<f64> {
+        let Some(twin) = self.adjacency.twin(corner) else { return Some(-1.0) };
+        let [own, other] = [corner, twin].map(|corner| self.facets.of_face[self.adjacency.face_of(corner)] as usize);
+        (own != other).then(|| self.facets.normals[own].dot(self.facets.normals[other]))
+    }
+}
+
+/// Old points and stations are *nodes*. The old points come first, then two stations for each sector, and then the
+/// points that round the ends of cuts.
+pub struct Retreat<'a> {
+    pub surface: &'a Surface<'a>,
+    pub joints: Vec<Joint>,
+    pub sectors: Vec<Sector>,
+    /// The corners of all sectors, each's counter-clockwise.
+    fans: Vec<u32>,
+    /// For each corner, if it is in one.
+    sector_of: Vec<Option<u32>>,
+    is_cut: Vec<bool>,
+    /// For each corner, the nodes at which its face arrives there and leaves again.
+    ends: Vec<[u32; 2]>,
+    /// The nodes between those two, for the few corners that have any.
+    detours: FxHashMap<u32, Range<u32>>,
+    /// For each node, the one that has taken its place, or else itself.
+    heirs: Vec<u32>,
+    pub positions: Vec<DVec3>,
+    patches: Patches,
+    /// A joint that has less width than this is pinched.
+    pub least_width: f64,
+}
+
+/// How the end of a cut is rounded: the points between a sector's last station and its first.
+pub type Rounding<'a> = &'a dyn Fn(&Retreat, usize) -> Vec<DVec3>;
+
+impl Retreat<'_> {
+    /// Places the stations where they fit.
+    pub fn settle(&mut self, rounding: Rounding, run: &Run) -> Result<()> {
+        loop {
+            run.proceed()?;
+            self.make_room();
+            self.place_stations(rounding);
+            self.swallow_points();
+            let conflicts = self.fit_patches();
+            if conflicts.is_empty() {
+                return Ok(());
+            }
+            let mut blamed = Vec::new();
+            let mut has_joined = false;
+            for conflict in conflicts {
+                let is_joined = self.join_patches(&conflict);
+                has_joined |= is_joined;
+                if !is_joined {
+                    blamed.extend(conflict.joints);
+                }
+            }
+            if !self.shrink(blamed) && !has_joined {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Gives joints less width, unless it may be enough that they no longer slide. Returns whether any has changed.
+    pub fn shrink(&mut self, mut joints: Vec<u32>) -> bool {
+        joints.sort_unstable();
+        joints.dedup();
+        joints.retain(|&joint| !self.joints[joint as usize].is_pinched());
+        for &joint in &joints {
+            if !self.stop_sliding(joint as usize) {
+                self.limit_width(joint as usize, SHRINK * self.joints[joint as usize].width);
+            }
+        }
+        !joints.is_empty()
+    }
+
+    /// Keeps the stations of some joints on their points.
+    pub fn pinch(&mut self, is_chosen: impl Fn(&Joint) -> bool) {
+        self.joints.iter_mut().filter(|joint| is_chosen(joint)).for_each(|joint| joint.width = 0.0);
+    }
+
+    /// The faces that have lost a point, or have been triangulated anew.
+    pub fn reshaped_faces(&self) -> impl Iterator<Item = usize> {
+        let faces = self.surface.mesh.faces();
+        (0..faces.len()).filter(|&face| {
+            let has_lost = |corner: usize| self.heir(self.ends[corner][1]) != self.ends[corner][1];
+            self.patches.all[self.patches.of_face[face] as usize].refill.is_some() || faces.range(face).any(has_lost)
+        })
+    }
+
+    /// The node that stands for another now.
+    pub fn heir(&self, mut node: u32) -> u32 {
+        while self.heirs[node as usize] != node {
+            node = self.heirs[node as usize];
+        }
+        node
+    }
+
+    /// The nodes that a corner has become, in its face's order. Some may be the same.
+    pub fn nodes_at(&self, corner: usize) -> impl Iterator<Item = u32> + Clone {
+        let [arriving, leaving] = self.ends[corner];
+        let detour =
+            if arriving == leaving { 0..0 } else { self.detours.get(&(corner as u32)).cloned().unwrap_or(0..0) };
+        let rest = detour.chain((arriving != leaving).then_some(leaving));
+        std::iter::once(arriving).chain(rest).map(|node| self.heir(node))
+    }
+
+    /// Tells where the width has been cut, if anywhere.
+    pub fn warn_of_shrinking(&self, run: &mut Run) {
+        let share = |joint: &&Joint| joint.width / joint.wanted;
+        let shrunk = self.joints.iter().filter(|joint| !joint.is_dropped && joint.width < joint.wanted);
+        let Some(least) = shrunk.clone().min_by(|a, b| share(a).total_cmp(&share(b))) else { return };
+        let place = Place(self.surface.mesh.positions()[least.point as usize]);
+        let percent = 100.0 * share(&least);
+        run.warn(match shrunk.count() {
+            1 => format!("there is no room {place}, so the width is cut to {percent:.0}% there"),
+            count => format!("there is no room at {count} points, so the width is cut to {percent:.0}% {place}, and by no more at the others"),
+        });
+    }
+}

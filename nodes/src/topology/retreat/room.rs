@@ -1,0 +1,169 @@
+//! Keeping the stations at the two ends of a cut from passing each other.
+//!
+//! A Boolean leaves points anywhere along an edge, also a hair from its corner. Such a point is dropped. Only where the
+//! shape itself has no room does the width shrink, and from there it grows back along the cuts.
+
+use super::{LEAST_SHARE, Retreat, Shape};
+
+/// The share of a cut that its two stations may use up.
+const MOST_USED: f64 = 0.99;
+/// Beyond this share, a point that the cut can do without is dropped.
+const CROWDED: f64 = 0.5;
+/// Dropping points may move a cut by this share of its width.
+const MOST_STRAYING: f64 = 0.1;
+/// A width grows back by at most this much for each metre along a cut.
+const MOST_TAPER: f64 = 0.5;
+/// A station slides sideways if its crease is off the way of the mitre by more than this many widths.
+const SIDEWAYS: f64 = 0.05;
+
+impl Retreat<'_> {
+    pub(super) fn make_room(&mut self) {
+        for sector in 0..self.sectors.len() {
+            self.aim(sector);
+        }
+        loop {
+            while self.drop_crowded_joints() {}
+            let mut limits = Vec::new();
+            let mut has_changed = false;
+            for sector in 0..self.sectors.len() {
+                let Some((next, share)) = self.share_that_fits(sector) else { continue };
+                let joints = [sector, next].map(|own| self.sectors[own].joint);
+                if self.stop_sliding(joints[0]) | self.stop_sliding(joints[1]) {
+                    has_changed = true;
+                    continue;
+                }
+                let advancing =
+                    joints.into_iter().zip(self.advances(sector, next)).filter(|(_, advance)| *advance > 0.0);
+                limits.extend(advancing.map(|(joint, _)| (joint, share * self.joints[joint].width)));
+            }
+            if limits.is_empty() && !has_changed {
+                return;
+            }
+            for (joint, width) in limits {
+                self.limit_width(joint, width);
+            }
+        }
+    }
+
+    /// The sector at the far end of the cut that leaves one, unless that has been dropped.
+    pub fn next_of(&self, sector: usize) -> Option<usize> {
+        if self.joints[self.sectors[sector].joint].is_dropped { None } else { self.sectors[sector].next }
+    }
+
+    fn length(&self, from: usize, to: usize) -> f64 {
+        self.origin(from).distance(self.origin(to))
+    }
+
+    /// How far the stations at both ends of a cut have come along it.
+    fn advances(&self, sector: usize, next: usize) -> [f64; 2] {
+        let along = (self.origin(next) - self.origin(sector)).normalize_or_zero();
+        [self.offset(sector, 0).dot(along), -self.offset(next, 1).dot(along)]
+    }
+
+    /// If the stations of a cut are too close, its far sector, and what share of their advances there is room for.
+    fn share_that_fits(&self, sector: usize) -> Option<(usize, f64)> {
+        let next = self.next_of(sector)?;
+        let [a, b] = self.advances(sector, next);
+        let length = self.length(sector, next);
+        let room = (MOST_USED * length).min(length - self.least_width).max(CROWDED * length);
+        // With a hair to spare, so that rounding does not bring it back here.
+        (a + b > room).then(|| (next, 0.999 * (room - a.min(0.0) - b.min(0.0)) / (a.max(0.0) + b.max(0.0))))
+    }
+
+    /// Returns whether any went.
+    fn drop_crowded_joints(&mut self) -> bool {
+        let mut has_dropped = false;
+        for sector in 0..self.sectors.len() {
+            let Some(next) = self.next_of(sector) else { continue };
+            let [a, b] = self.advances(sector, next);
+            let length = self.length(sector, next);
+            if a + b <= CROWDED * length && length > self.least_width {
+                continue;
+            }
+            let choices = [(sector, next), (next, sector)].into_iter();
+            let choices = choices.filter_map(|(own, heir)| Some((self.straying_without(own, heir)?, own, heir)));
+            if let Some((strayed, own, heir)) = choices.min_by(|a, b| a.0.total_cmp(&b.0)) {
+                self.drop_joint(self.sectors[own].joint, self.sectors[heir].joint, strayed);
+                has_dropped = true;
+            }
+        }
+        has_dropped
+    }
+
+    /// How far a cut would stray if a sector's joint were dropped for its neighbour's, if it can be.
+    fn straying_without(&self, sector: usize, heir: usize) -> Option<f64> {
+        let own = &self.sectors[sector];
+        let joint = &self.joints[own.joint];
+        let is_plain = |sector: usize| matches!(self.sectors[sector].shape, Shape::Mitre(_));
+        if !joint.is_closed || joint.is_pinched() || joint.sectors.len() > 2 || !joint.sectors.clone().all(is_plain) {
+            return None;
+        }
+        let [previous, next] = [own.previous?, own.next?];
+        let other = if next == heir { previous } else { next };
+        let chord = self.origin(next) - self.origin(previous);
+        let off_chord = (self.origin(sector) - self.origin(previous)).cross(chord.try_normalize()?).length();
+        let strayed = off_chord + own.strayed.max(self.sectors[previous].strayed);
+        // The even steps of a curve are its shape, however fine they are.
+        let is_uneven = 2.0 * self.length(sector, heir) < self.length(sector, other);
+        let leads_on = chord.length() > self.length(sector, other) - self.surface.slack;
+        let most = if is_uneven { MOST_STRAYING * joint.width } else { 0.0 };
+        let is_triangle = self.sectors[next].next == Some(previous);
+        (leads_on && !is_triangle && (off_chord <= self.surface.slack || strayed <= most)).then_some(strayed)
+    }
+
+    fn drop_joint(&mut self, joint: usize, heir: usize, strayed: f64) {
+        self.joints[joint].is_dropped = true;
+        for sector in self.joints[joint].sectors.clone() {
+            let [Some(previous), Some(next)] = [self.sectors[sector].previous, self.sectors[sector].next] else {
+                continue;
+            };
+            let station = self.station(sector, 0) as usize;
+            if self.sectors[next].joint == heir {
+                self.heirs[station] = self.station(next, 1);
+            } else {
+                self.heirs[station] = self.station(previous, 0);
+                self.sectors[previous].normal = self.sectors[sector].normal;
+            }
+            self.sectors[previous].next = Some(next);
+            self.sectors[previous].strayed = strayed;
+            self.sectors[next].previous = Some(previous);
+            self.aim(previous);
+            self.aim(next);
+        }
+    }
+
+    /// Takes a joint's stations off gentle creases. Returns whether that has moved any.
+    pub(super) fn stop_sliding(&mut self, joint: usize) -> bool {
+        let mut has_moved = false;
+        for sector in self.joints[joint].sectors.clone() {
+            let shape @ Shape::Mitre(Some(_)) = self.sectors[sector].shape else { continue };
+            let steps = self.sectors[sector].steps;
+            self.sectors[sector].shape = Shape::Mitre(None);
+            self.aim(sector);
+            if self.sectors[sector].steps[0].distance(steps[0]) > SIDEWAYS {
+                has_moved = true;
+            } else {
+                self.sectors[sector].shape = shape;
+                self.sectors[sector].steps = steps;
+            }
+        }
+        has_moved
+    }
+
+    /// Gives a joint no more than that width, and those along its cuts no more than they can grow back to.
+    pub(super) fn limit_width(&mut self, joint: usize, width: f64) {
+        let mut waiting = std::collections::VecDeque::from([(joint, width)]);
+        while let Some((joint, width)) = waiting.pop_front() {
+            let own = &mut self.joints[joint];
+            if width >= own.width {
+                continue;
+            }
+            own.width = if width > self.least_width.max(LEAST_SHARE * own.wanted) { width } else { 0.0 };
+            for sector in own.sectors.clone() {
+                for other in [self.sectors[sector].next, self.sectors[sector].previous].into_iter().flatten() {
+                    waiting.push_back((self.sectors[other].joint, width + MOST_TAPER * self.length(sector, other)));
+                }
+            }
+        }
+    }
+}

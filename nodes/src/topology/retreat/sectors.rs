@@ -1,0 +1,316 @@
+//! Finding the joints and their sectors, and choosing the shape of each sector.
+//!
+//! The edges at a sector's point are its *spokes*. Its first spoke is the cut that leaves the point, and its last is
+//! the cut that arrives there, unless the surface ends first.
+
+use super::patches::Patches;
+use super::{Retreat, SHARP, Surface};
+use glam::DVec3;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use std::ops::Range;
+
+/// A station slides along a sharp crease if the sine of its angle to the cut is above this, so up to five widths.
+const LEAST_SINE: f64 = 0.2;
+/// Along a gentle crease it slides only up to two widths, since it does little harm to leave that.
+const LEAST_GENTLE_SINE: f64 = 0.5;
+/// The cosine of the angle to its cut beyond which a crease leads on rather than across: 135 degrees.
+const LEADS_ON: f64 = -0.707;
+
+pub struct Joint {
+    pub point: u32,
+    /// Counter-clockwise.
+    pub sectors: Range<usize>,
+    /// Whether its sectors go all the way round.
+    pub is_closed: bool,
+    pub wanted: f64,
+    pub width: f64,
+    /// Whether its cuts now run straight past it.
+    pub is_dropped: bool,
+}
+
+impl Joint {
+    pub fn is_pinched(&self) -> bool {
+        self.width == 0.0
+    }
+}
+
+pub struct Sector {
+    pub joint: usize,
+    corners: Range<usize>,
+    pub shape: Shape,
+    /// The sectors at the other ends of the cuts that leave it and that arrive.
+    pub next: Option<usize>,
+    pub previous: Option<usize>,
+    /// Of the facet beside the cut that leaves it.
+    pub normal: DVec3,
+    /// How far that cut is from the points that have been dropped from it.
+    pub(super) strayed: f64,
+    /// From its point to its first and its last station, for a width of 1.
+    pub(super) steps: [DVec3; 2],
+}
+
+/// Each direction is that of a crease to slide along.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    /// One station, where the lines beside both cuts meet. Any creases are gentle.
+    Mitre(Option<DVec3>),
+    /// One station on a sharp crease.
+    Slide(DVec3),
+    /// The cut ends in a face, which takes its rounded end in the place of a corner.
+    End([DVec3; 2]),
+    /// A station for each cut, and the point stays between them.
+    Apart([Option<DVec3>; 2]),
+}
+
+/// A spoke, as seen from one of a sector's cuts.
+#[derive(Clone, Copy)]
+struct Spoke {
+    direction: DVec3,
+    crease: Option<f64>,
+}
+
+impl Spoke {
+    fn is_sharp(&self) -> bool {
+        self.crease.is_some_and(|cosine| cosine < SHARP)
+    }
+}
+
+impl<'a> Retreat<'a> {
+    /// `is_cut` has a flag for each corner's edge. If only one side of each cut draws back, each sector is a joint.
+    pub fn new(
+        surface: &'a Surface<'a>,
+        is_cut: Vec<bool>,
+        is_one_sided: bool,
+        width_at: impl Fn(&[u32]) -> f64,
+        least_width: f64,
+    ) -> Self {
+        let points = surface.mesh.faces().corners();
+        let mut retreat = Self {
+            surface,
+            joints: Vec::new(),
+            sectors: Vec::new(),
+            fans: Vec::new(),
+            sector_of: vec![None; points.len()],
+            is_cut,
+            ends: points.iter().map(|&point| [point; 2]).collect(),
+            detours: FxHashMap::default(),
+            heirs: Vec::new(),
+            positions: surface.mesh.positions().iter().map(|position| position.as_dvec3()).collect(),
+            patches: Patches::of(surface),
+            least_width,
+        };
+        for corner in 0..points.len() {
+            if retreat.is_cut[corner] && retreat.sector_of[corner].is_none() {
+                retreat.add_joint(corner, is_one_sided, &width_at);
+            }
+        }
+        for sector in 0..retreat.sectors.len() {
+            retreat.link(sector);
+            retreat.choose_shape(sector);
+        }
+        retreat.heirs = (0..retreat.station(retreat.sectors.len(), 0)).collect();
+        retreat
+    }
+
+    pub fn corners(&self, sector: usize) -> &[u32] {
+        &self.fans[self.sectors[sector].corners.clone()]
+    }
+
+    /// A sector's first corner or its last, for an `end` of 0 or 1.
+    pub fn corner(&self, sector: usize, end: usize) -> usize {
+        let corners = self.corners(sector);
+        corners[end * (corners.len() - 1)] as usize
+    }
+
+    /// The node of a sector's first station or its last. Most sectors have only one.
+    pub fn station(&self, sector: usize, end: usize) -> u32 {
+        let has_two = end == 1 && matches!(self.sectors[sector].shape, Shape::End(_) | Shape::Apart(_));
+        (self.surface.mesh.positions().len() + 2 * sector + usize::from(has_two)) as u32
+    }
+
+    /// The sector that a node is a station of.
+    pub fn sector_with(&self, node: u32) -> Option<usize> {
+        let sector = (node as usize).checked_sub(self.surface.mesh.positions().len())? / 2;
+        (sector < self.sectors.len()).then_some(sector)
+    }
+
+    /// The sector that has a corner.
+    pub fn sector_at(&self, corner: usize) -> Option<usize> {
+        self.sector_of[corner].map(|sector| sector as usize)
+    }
+
+    fn add_joint(&mut self, cut: usize, is_one_sided: bool, width_at: impl Fn(&[u32]) -> f64) {
+        let adjacency = self.surface.adjacency;
+        let mut start = cut;
+        if !is_one_sided {
+            // Clockwise to the rim, if there is one.
+            while let Some(before) = adjacency.twin(start).map(|twin| adjacency.next(twin)) {
+                start = before;
+                if start == cut {
+                    break;
+                }
+            }
+        }
+        let first_sector = self.sectors.len();
+        let first_corner = self.fans.len();
+        let mut corner = start;
+        let is_closed = loop {
+            if corner == start || self.is_cut[corner] {
+                self.sectors.push(Sector {
+                    joint: self.joints.len(),
+                    corners: self.fans.len()..self.fans.len(),
+                    shape: Shape::Mitre(None),
+                    next: None,
+                    previous: None,
+                    normal: self.surface.normal(corner),
+                    strayed: 0.0,
+                    steps: [DVec3::ZERO; 2],
+                });
+            }
+            let sector = self.sectors.len() - 1;
+            self.fans.push(corner as u32);
+            self.sectors[sector].corners.end += 1;
+            self.sector_of[corner] = Some(sector as u32);
+            let arriving = adjacency.previous(corner);
+            match adjacency.twin(arriving) {
+                _ if is_one_sided && self.is_cut[arriving] => break true,
+                Some(next) if next == start => break true,
+                Some(next) => corner = next,
+                None => break false,
+            }
+        };
+        let wanted = width_at(&self.fans[first_corner..]);
+        let width = if wanted > self.least_width { wanted } else { 0.0 };
+        let sectors = first_sector..self.sectors.len();
+        self.joints.push(Joint { point: adjacency.point(cut), sectors, is_closed, wanted, width, is_dropped: false });
+    }
+
+    fn link(&mut self, sector: usize) {
+        let leaving = self.corner(sector, 0);
+        if self.is_cut[leaving]
+            && let Some(next) = self.sector_at(self.surface.adjacency.next(leaving))
+        {
+            self.sectors[sector].next = Some(next);
+            self.sectors[next].previous = Some(sector);
+        }
+    }
+
+    fn spokes(&self, sector: usize) -> SmallVec<[Spoke; 8]> {
+        let Surface { adjacency, .. } = self.surface;
+        let first = self.corner(sector, 0);
+        let spoke = |edge: usize, far: usize| Spoke {
+            direction: (self.surface.at(far) - self.surface.at(first)).normalize_or_zero(),
+            crease: self.surface.crease(edge),
+        };
+        let arriving = self.corners(sector).iter().map(|&corner| adjacency.previous(corner as usize));
+        std::iter::once(spoke(first, adjacency.next(first))).chain(arriving.map(|edge| spoke(edge, edge))).collect()
+    }
+
+    /// Also says at which node each spoke ends.
+    fn choose_shape(&mut self, sector: usize) {
+        let [first, last] = [0, 1].map(|end| self.corner(sector, end));
+        let arriving = self.surface.adjacency.previous(last);
+        let has_cuts = [self.is_cut[first], self.is_cut[arriving]];
+        let count = self.corners(sector).len();
+        let (shape, reaches) = if count == 1 && has_cuts == [true; 2] {
+            (Shape::Mitre(None), [count; 2])
+        } else {
+            let spokes = self.spokes(sector);
+            let inward = [
+                self.surface.normal(first).cross(spokes[0].direction),
+                spokes[count].direction.cross(self.surface.normal(last)),
+            ];
+            let is_dead_end = self.surface.adjacency.twin(arriving) == Some(first);
+            let whole = match has_cuts {
+                [true, true] if is_dead_end => ending_in_face(&spokes, inward),
+                [true, true] => with_one_station(&spokes[1..count], inward).map(|shape| (shape, [count; 2])),
+                _ => None,
+            };
+            whole.unwrap_or_else(|| apart(spokes, inward, has_cuts))
+        };
+        self.sectors[sector].shape = shape;
+
+        let point = self.surface.adjacency.point(first);
+        let stations = [0, 1].map(|end| self.station(sector, end));
+        let end_of = |spoke: usize| match spoke {
+            _ if has_cuts[0] && spoke <= reaches[0] => stations[0],
+            _ if has_cuts[1] && count - spoke <= reaches[1] => stations[1],
+            _ => point,
+        };
+        for spoke in 0..count {
+            let corner = self.corners(sector)[spoke];
+            self.ends[corner as usize] = [end_of(spoke + 1), end_of(spoke)];
+            if stations[0] != stations[1] && [end_of(spoke), end_of(spoke + 1)] == stations {
+                self.detours.insert(corner, point..point + 1);
+            }
+        }
+    }
+}
+
+/// The shape of a sector between two cuts with those spokes between, unless no one point can serve both.
+fn with_one_station(spokes: &[Spoke], inward: [DVec3; 2]) -> Option<Shape> {
+    let sines = |spoke: &Spoke| inward.map(|own| own.dot(spoke.direction));
+    let mut sharp = spokes.iter().filter(|spoke| spoke.is_sharp());
+    match [sharp.next(), sharp.next()] {
+        [None, _] => {
+            let least_sine = |spoke: &&Spoke| sines(spoke)[0].min(sines(spoke)[1]);
+            let is_even = |spoke: &&Spoke| 4.0 * least_sine(spoke) > 3.0 * sines(spoke)[0].max(sines(spoke)[1]);
+            let creases = spokes.iter().filter(|spoke| spoke.crease.is_some());
+            let fitting = creases.filter(|spoke| least_sine(spoke) > LEAST_GENTLE_SINE).filter(is_even);
+            Some(Shape::Mitre(fitting.max_by(|a, b| least_sine(a).total_cmp(&least_sine(b))).map(|own| own.direction)))
+        }
+        [Some(only), None] => {
+            let [a, b] = sines(only);
+            (a * b > 0.0 && a.abs().min(b.abs()) > LEAST_SINE).then_some(Shape::Slide(only.direction))
+        }
+        _ => None,
+    }
+}
+
+/// If a cut ends at just two creases, the shape and how many spokes go with each station.
+fn ending_in_face(spokes: &[Spoke], inward: [DVec3; 2]) -> Option<(Shape, [usize; 2])> {
+    let count = spokes.len() - 1;
+    let mut creases = Vec::from_iter((1..count).filter(|&spoke| spokes[spoke].crease.is_some()));
+    if creases.len() > 2 {
+        creases.retain(|&spoke| spokes[spoke].is_sharp());
+    }
+    let [first, last] = creases[..] else { return None };
+    let directions = [first, last].map(|spoke| spokes[spoke].direction);
+    if (0..2).any(|end| directions[end].dot(inward[end]).abs() <= LEAST_SINE) {
+        return None;
+    }
+    let closeness = |spoke: &usize| spokes[*spoke].direction.dot(spokes[spoke + 1].direction);
+    let widest = (first..last).min_by(|a, b| closeness(a).total_cmp(&closeness(b)))?;
+    Some((Shape::End(directions), [widest, count - widest - 1]))
+}
+
+fn apart(mut spokes: SmallVec<[Spoke; 8]>, inward: [DVec3; 2], has_cuts: [bool; 2]) -> (Shape, [usize; 2]) {
+    let mut free = spokes.len() - usize::from(has_cuts[1]);
+    let mut slides = [None; 2];
+    let mut reaches = [0; 2];
+    for end in 0..2 {
+        if has_cuts[end] {
+            (slides[end], reaches[end]) = beside_cut(&spokes[..free], inward[end]);
+        }
+        free = spokes.len() - if has_cuts[0] { reaches[0] + 1 } else { 0 };
+        spokes.reverse();
+    }
+    (Shape::Apart(slides), reaches)
+}
+
+/// For a station of the first spoke alone: the crease that it slides along, and how many more spokes go with it.
+fn beside_cut(spokes: &[Spoke], inward: DVec3) -> (Option<DVec3>, usize) {
+    for (number, spoke) in spokes.iter().enumerate().skip(1) {
+        let sine = spoke.direction.dot(inward);
+        let cosine = spoke.direction.dot(spokes[0].direction);
+        let least_sine = if spoke.is_sharp() { LEAST_SINE } else { LEAST_GENTLE_SINE };
+        if spoke.crease.is_some() && sine > least_sine && cosine > LEADS_ON {
+            return (Some(spoke.direction), number);
+        }
+        if spoke.is_sharp() || sine < 0.0 || cosine < -LEAST_SINE {
+            return (None, number - 1);
+        }
+    }
+    (None, spokes.len() - 1)
+}

@@ -1,0 +1,96 @@
+//! Where the stations stand.
+
+use super::{Retreat, Rounding, Shape};
+use glam::DVec3;
+
+/// At a notch the lines beside two cuts meet far away. A station goes no more than this many widths toward there.
+const LONGEST_MITRE: f64 = 4.0;
+
+impl Retreat<'_> {
+    pub fn origin(&self, sector: usize) -> DVec3 {
+        self.positions[self.joints[self.sectors[sector].joint].point as usize]
+    }
+
+    /// From a sector's point to its first station or its last.
+    pub(super) fn offset(&self, sector: usize, end: usize) -> DVec3 {
+        self.sectors[sector].steps[end] * self.joints[self.sectors[sector].joint].width
+    }
+
+    /// Works out a sector's steps, for the cuts that it has now.
+    pub(super) fn aim(&mut self, sector: usize) {
+        let own = &self.sectors[sector];
+        let toward = |other: usize| self.origin(other) - self.origin(sector);
+        let onward = own.next.map_or(DVec3::ZERO, toward);
+        let inward = [
+            own.normal.cross(onward),
+            own.previous.map_or(DVec3::ZERO, |previous| toward(previous).cross(self.sectors[previous].normal)),
+        ];
+        let inward @ [first, last] = inward.map(DVec3::normalize_or_zero);
+        let slide = |end: usize, crease: DVec3| {
+            let step = crease / crease.dot(inward[end]);
+            if step.is_finite() { step.clamp_length_max(2.0 * LONGEST_MITRE) } else { inward[end] }
+        };
+        self.sectors[sector].steps = match own.shape {
+            Shape::Mitre(None) => {
+                let mitre = (first + last) / (1.0 + first.dot(last)).max(1e-12);
+                let is_notch = mitre.dot(onward) < 0.0;
+                [if is_notch { mitre.clamp_length_max(LONGEST_MITRE) } else { mitre }; 2]
+            }
+            Shape::Mitre(Some(crease)) | Shape::Slide(crease) => [slide(0, crease).midpoint(slide(1, crease)); 2],
+            Shape::End(creases) => [0, 1].map(|end| slide(end, creases[end])),
+            Shape::Apart(creases) => [0, 1].map(|end| creases[end].map_or(inward[end], |crease| slide(end, crease))),
+        };
+    }
+
+    pub(super) fn place_stations(&mut self, rounding: Rounding) {
+        let points = self.surface.mesh.positions().len();
+        let nodes = points + 2 * self.sectors.len();
+        self.positions.resize(nodes, DVec3::ZERO);
+        self.heirs.truncate(nodes);
+        for point in 0..points {
+            self.heirs[point] = point as u32;
+        }
+        for sector in 0..self.sectors.len() {
+            let joint = &self.joints[self.sectors[sector].joint];
+            for end in 0..2 {
+                let station = self.station(sector, end) as usize;
+                self.positions[station] = as_stored(self.origin(sector) + self.offset(sector, end));
+                if joint.is_pinched() && !joint.is_dropped {
+                    self.heirs[station] = joint.point;
+                }
+            }
+        }
+        for sector in (0..self.sectors.len()).rev() {
+            if matches!(self.sectors[sector].shape, Shape::End(_)) {
+                self.round_end(sector, rounding);
+            }
+        }
+    }
+
+    fn round_end(&mut self, sector: usize, rounding: Rounding) {
+        let first = self.positions.len() as u32;
+        if !self.joints[self.sectors[sector].joint].is_pinched() {
+            let points = rounding(self, sector);
+            self.positions.extend(points.into_iter().map(as_stored));
+        }
+        let nodes = first..self.positions.len() as u32;
+        self.heirs.extend(nodes.clone());
+        if let Some(corner) = self.corner_with_detour(sector) {
+            self.detours.insert(corner, nodes);
+        }
+    }
+
+    fn corner_with_detour(&self, sector: usize) -> Option<u32> {
+        self.corners(sector).iter().copied().find(|corner| self.detours.contains_key(corner))
+    }
+
+    /// The nodes that round the end of a cut in a face, from the last station toward the first.
+    pub fn rounded_end(&self, sector: usize) -> impl Iterator<Item = u32> + use<> {
+        self.corner_with_detour(sector).map_or(0..0, |corner| self.detours[&corner].clone())
+    }
+}
+
+/// What fits must still fit in single precision.
+fn as_stored(position: DVec3) -> DVec3 {
+    position.as_vec3().as_dvec3()
+}
