@@ -14,7 +14,10 @@ use std::collections::BTreeMap;
 
 /// Points, faces, lines and groups alone, so that a script can change any of them and hand the rest back.
 pub fn write(mesh: &Mesh) -> Json {
-    let groups = mesh.attributes().filter(|(_, attribute)| attribute.is_group());
+    write_with_groups(mesh, mesh.groups())
+}
+
+fn write_with_groups<'a>(mesh: &Mesh, groups: impl Iterator<Item = (&'a str, &'a Attribute)>) -> Json {
     let mut plain = json!({
         "positions": bytemuck::cast_slice::<_, [f32; 3]>(mesh.positions()),
         "faces": mesh.faces().iter().collect::<Vec<_>>(),
@@ -36,7 +39,8 @@ pub fn write_in_full(mesh: &Mesh) -> Result<Json> {
         }
         attributes.insert(name.into(), described);
     }
-    let mut plain = write(mesh);
+    // A group that a seam has moved to corners is among the attributes, with its values on points.
+    let mut plain = write_with_groups(mesh, mesh.attributes().filter(|(_, attribute)| attribute.is_group()));
     if !attributes.is_empty() {
         plain["attributes"] = attributes.into();
     }
