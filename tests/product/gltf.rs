@@ -195,3 +195,36 @@ fn a_fault_names_the_object_that_has_it() {
         assert_has(&Client::new().unopenable("bad.gltf", root.to_string()), cause);
     }
 }
+
+#[test]
+fn a_consumed_cutter_gets_no_node_unless_it_has_more_to_show() {
+    let mut client = Client::with(
+        r#"
+        Boolean cut {"operation": "Difference"}
+            Box plate {"size": 4}
+            Box cutter
+            Group drills
+                Box drill {"position": [1, 1, 1], "size": 0.5}
+            Box mount {"position": [-1, -1, -1], "size": 0.5}
+                Camera eye
+            Box hinge {"position": [1, -1, -1], "size": 0.5}
+                Bone joint
+            Group socket
+        Mesh blank
+        Time time
+        time.seconds -> drill.rotation"#,
+    );
+    let reply = client.call("export", json!({ "path": client.path("out.gltf") }));
+    assert!(!reply["warnings"].to_string().contains("drill"), "{reply}");
+    let file = client.gltf_json("out.gltf");
+    let nodes = file["nodes"].as_array().unwrap();
+    let names = Vec::from_iter(nodes.iter().map(|node| &node["name"]));
+    assert_eq!(names, ["plate", "mount", "eye", "hinge", "joint", "socket", "blank"]);
+    assert_eq!([&nodes[1]["children"], &nodes[3]["children"]], [&json!([2]), &json!([4])]);
+    assert_eq!(file.get("animations"), None);
+
+    let obj = std::fs::read_to_string(client.export("out.obj")).unwrap();
+    assert_eq!(Vec::from_iter(obj.lines().filter(|line| line.starts_with("o "))), ["o plate"]);
+    client.run(set("cut.enabled", false));
+    assert_eq!(client.gltf_json("out.gltf")["nodes"].as_array().unwrap().len(), 10);
+}

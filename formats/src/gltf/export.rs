@@ -1,6 +1,7 @@
 //! All that a glTF file is written from: a still, its skins and morphs, and the motion in each clip.
 
 use super::clips::{has_plain_timing, motion_of_clip, play, playing, stop_deforming};
+use super::cutters::spent_cutters;
 use super::extras::Extras;
 use super::motion::Motion;
 use super::read_rig::distinct;
@@ -13,6 +14,8 @@ use std::sync::Arc;
 
 pub struct Export {
     pub still: EvaluatedScene,
+    /// For each item of the still, whether it gets no node.
+    pub is_left_out: Vec<bool>,
     pub rigs: Rigs,
     pub motions: Vec<Motion>,
     pub extras: Extras,
@@ -32,7 +35,15 @@ impl Export {
     }
 
     fn new(scene: &Scene, still: EvaluatedScene, rigs: Rigs) -> Self {
-        Self { still, rigs, motions: Vec::new(), extras: Extras::of(scene), limits: *scene.host().limits() }
+        let is_left_out = spent_cutters(scene, &still, &rigs);
+        Self {
+            still,
+            is_left_out,
+            rigs,
+            motions: Vec::new(),
+            extras: Extras::of(scene),
+            limits: *scene.host().limits(),
+        }
     }
 
     fn with_motion(scene: &mut Scene, frames: RangeInclusive<i32>, warnings: &mut Vec<String>) -> Result<Self> {

@@ -6,6 +6,7 @@
 mod accessors;
 mod clips;
 mod columns;
+mod cutters;
 mod document;
 mod draco;
 mod export;

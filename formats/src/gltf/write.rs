@@ -93,8 +93,9 @@ impl<'a> Writer<'a> {
             times: FxHashMap::default(),
         };
         let mut nodes = Vec::new();
-        for item in &export.still.items {
-            nodes.push(writer.item_with_parts(item, item.parent.map(|parent| nodes[parent]))?);
+        for (item, &is_left_out) in export.still.items.iter().zip(&export.is_left_out) {
+            let parent = item.parent.and_then(|parent| nodes[parent]);
+            nodes.push(if is_left_out { None } else { Some(writer.item_with_parts(item, parent)?) });
         }
         writer.add_skins(&nodes);
         writer.finish_nodes();
@@ -124,8 +125,8 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// `nodes` has the node of each item.
-    fn add_skins(&mut self, nodes: &[usize]) {
+    /// `nodes` has the node of each item. No joint is without one.
+    fn add_skins(&mut self, nodes: &[Option<usize>]) {
         if self.skinned.is_empty() {
             return;
         }

@@ -47,6 +47,8 @@ pub struct EvaluatedNode {
     pub camera_or_light: Option<CameraOrLight>,
     /// Whether it is there only because it is a bone or holds one, which a skin follows all the same.
     pub is_hidden: bool,
+    /// Whether a combiner has merged its geometry into another object's, as a Boolean does with a cutter.
+    pub is_consumed: bool,
 }
 
 /// Totals over every drawn copy.
@@ -72,6 +74,7 @@ impl EvaluatedNode {
             material: None,
             camera_or_light: None,
             is_hidden: false,
+            is_consumed: false,
         }
     }
 
@@ -97,6 +100,7 @@ impl EvaluatedNode {
                 material: instance.material.clone().or_else(|| self.material.clone()),
                 camera_or_light: None,
                 is_hidden: false,
+                is_consumed: false,
             })
         };
         self.geometry.children().iter().map(part).collect::<Option<_>>().unwrap_or_default()
@@ -173,9 +177,11 @@ impl EvaluatedScene {
                     return None;
                 }
                 let scope = read(Facet::Scope).scope();
+                let drawn = if record.role().draws() { read(Facet::Drawn) } else { Outcome::Nothing };
                 let item = EvaluatedNode {
                     local: read(Facet::Local).matrix(),
-                    geometry: if record.role().draws() { read(Facet::Drawn).geometry() } else { Geometry::default() },
+                    geometry: drawn.geometry(),
+                    is_consumed: drawn.is_consumed(),
                     material: scope.material,
                     camera_or_light: own.camera_or_light(),
                     ..EvaluatedNode::bare(record, read(Facet::World).matrix())
@@ -218,11 +224,13 @@ impl EvaluatedScene {
                         record.id
                     )));
                 }
+                let drawn = shown(Facet::Drawn);
                 items.push(EvaluatedNode {
                     parent: parent.replace(items.len()),
                     local: *evaluator.worlds.local(slot),
-                    geometry: shown(Facet::Drawn).geometry(),
+                    geometry: drawn.geometry(),
                     is_hidden,
+                    is_consumed: drawn.is_consumed(),
                     material: scope.material,
                     camera_or_light: shown(Facet::Own).camera_or_light(),
                     ..EvaluatedNode::bare(record, world)

@@ -110,6 +110,10 @@ impl Outcome {
         if let Self::Object(result) = self { Some(result) } else { None }
     }
 
+    pub fn is_consumed(&self) -> bool {
+        self.object().is_some_and(|result| result.consumed)
+    }
+
     pub fn geometry(&self) -> Geometry {
         self.object().map(|result| result.geometry.clone()).unwrap_or_default()
     }
