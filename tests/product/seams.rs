@@ -5,7 +5,7 @@ use crate::support::*;
 use nestwire::geometry::{corner_normals, face_normals};
 use nestwire::glam::DVec3;
 use nestwire::{Attribute, Domain, Mesh};
-use serde_json::json;
+use serde_json::{Value as Json, json};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A box with flat normals, its own UVs and its own colour on each side, which glTF holds as 24 points.
@@ -342,4 +342,65 @@ fn an_export_names_a_modifier_that_reads_a_field_on_a_posed_mesh() {
     assert_eq!(client.run(export.clone())["warnings"], json!([]));
     client.run(wire("noise.value", "trim.mask"));
     assert_has(&client.run(export)["warnings"].to_string(), "`trim` goes out as it acts at rest");
+}
+
+#[test]
+fn a_group_that_a_seam_moved_to_corners_is_still_a_group() {
+    let halves = json!({ "mesh": {
+        "positions": [[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]],
+        "faces": [[0, 1, 2], [3, 4, 5]],
+        "links": [[3, 1], [5, 2]],
+        "groups": { "load": [1, 2, 3, 4, 5, 6] },
+    } });
+    let mut client = Client::with(&format!("Subdivide fine\n Mesh halves {halves}"));
+    let plain = client.get("fine.geometry");
+    let full = client.get_in_full("fine.geometry");
+    assert_eq!(numbers(&plain["groups"]["load"]).len(), 11);
+    assert_eq!(plain["groups"]["load"], full["attributes"]["load"]["on_strokes"]);
+    assert_eq!((&full["groups"], &full["attributes"]["load"]["domain"]), (&json!({}), &json!("Corner")));
+}
+
+/// Two by two quads, whose UVs are their positions but for the middle point's, which is 0.32 too far along.
+/// `shift` moves the UVs of the two on the right.
+fn subdivided_uvs(inputs: Json, shift: f64) -> Vec<[f64; 2]> {
+    let positions = Vec::from_iter((0..9).map(|point| [point % 3, point / 3, 0]));
+    let faces = [[0, 1, 4, 3], [1, 2, 5, 4], [3, 4, 7, 6], [4, 5, 8, 7]];
+    let uv = |(corner, &point): (usize, &usize)| {
+        let along = if point == 4 { 0.32 } else { 0.0 } + if corner / 4 % 2 == 1 { shift } else { 0.0 };
+        [f64::from(positions[point][0]) + along, f64::from(positions[point][1])]
+    };
+    let values = Vec::from_iter(faces.as_flattened().iter().enumerate().flat_map(uv));
+    let attributes = json!({ "uv": { "domain": "Corner", "width": 2, "values": values } });
+    let mesh = json!({ "mesh": { "positions": positions, "faces": faces, "attributes": attributes } });
+    let mut client = Client::with(&format!("Subdivide fine {inputs}\n Mesh quads {mesh}"));
+    numbers(&client.get_in_full("fine.geometry")["attributes"]["uv"]["values"]).as_chunks().0.to_vec()
+}
+
+#[test]
+fn smoothed_uvs_follow_catmull_clark_within_an_island_and_keep_its_outline() {
+    // The quad at the middle point of the first face: that point, an edge's, the face's, and another edge's.
+    let at_middle = 8..12;
+    let linear = subdivided_uvs(json!({}), 0.0);
+    assert_near!(linear[at_middle.clone()], [[1.32, 1], [0.66, 1], [0.58, 0.5], [1.16, 0.5]]);
+    // The middle point keeps 9/16 of its own, and its edges' points get 3/8.
+    let smooth = subdivided_uvs(json!({ "smooth_uvs": true, "keep_corners": false }), 0.0);
+    assert_near!(smooth[at_middle], [[1.18, 1], [0.62, 1], [0.58, 0.5], [1.12, 0.5]]);
+    assert_near!(smooth[..4], linear[..4]);
+
+    // With a seam through the middle, only the edges across it are within an island.
+    let cut = subdivided_uvs(json!({ "smooth_uvs": true }), 5.0);
+    assert_near!(cut[8..12], [[1.32, 1], [0.62, 1], [0.58, 0.5], [1.16, 0.5]]);
+    assert_near!(cut[28], [6.32, 1]);
+
+    let creased = json!({ "smooth_uvs": true, "edge_crease": 1, "levels": 2 });
+    assert_near!(subdivided_uvs(creased, 0.0), subdivided_uvs(json!({ "levels": 2 }), 0.0));
+}
+
+#[test]
+fn smoothed_uvs_that_were_on_points_keep_the_outline_too() {
+    let mut client = Client::with("Subdivide fine {\"smooth_uvs\": true, \"keep_corners\": false}\n Grid grid");
+    let uvs = numbers(&client.get_in_full("fine.geometry")["attributes"]["uv"]["values"]);
+    for corner in [[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]] {
+        assert!(uvs.as_chunks().0.contains(&corner), "{corner:?}");
+    }
 }

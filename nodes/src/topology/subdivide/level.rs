@@ -7,6 +7,27 @@ use glam::Vec3;
 use nestwire_graph::geometry::Stencils;
 use nestwire_graph::{Domain, IndexLists, Mesh, Result};
 
+/// What becomes of the points on an open boundary.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Boundary {
+    /// They follow a B-spline.
+    Smooth,
+    /// The same, but a point of only one face stays.
+    KeepsCorners,
+    /// All stay.
+    Linear,
+}
+
+impl Boundary {
+    fn pins(self, spokes: &[Spoke]) -> bool {
+        match self {
+            Self::Smooth => false,
+            Self::KeepsCorners => is_corner_of_one_face(spokes),
+            Self::Linear => spokes.iter().any(Spoke::is_boundary),
+        }
+    }
+}
+
 pub struct Level {
     pub coarse_points: usize,
     pub coarse_faces: IndexLists,
@@ -27,6 +48,10 @@ struct Spoke {
 }
 
 impl Spoke {
+    fn is_boundary(&self) -> bool {
+        self.beside.is_some_and(|[left, right]| left == right)
+    }
+
     fn seen_from(self, point: u32) -> Self {
         if self.from == point { self } else { Self { from: self.to, to: self.from, ..self } }
     }
@@ -34,7 +59,7 @@ impl Spoke {
 
 impl Level {
     /// The level, and its result with all points at the origin. `creases` has one for each corner, or none.
-    pub fn refine(coarse: &Mesh, creases: &[f32], keeps_corners: bool) -> Result<(Self, Mesh)> {
+    pub fn refine(coarse: &Mesh, creases: &[f32], boundary: Boundary) -> Result<(Self, Mesh)> {
         let mut face_points = Stencils::default();
         for face in coarse.faces().iter() {
             face_points.push(face.iter().map(|&point| (point, 1.0 / face.len() as f32)));
@@ -42,7 +67,7 @@ impl Level {
 
         let edges = edge_spokes(coarse, creases);
         let segments = segment_spokes(coarse);
-        let mut other_points = old_point_stencils(coarse, &edges, &segments, keeps_corners);
+        let mut other_points = old_point_stencils(coarse, &edges, &segments, boundary);
         for &Spoke { from, to, sharpness, beside } in edges.iter().chain(&segments) {
             let end = (1.0 + sharpness) / 4.0;
             let side = (1.0 - sharpness) / 4.0;
@@ -96,7 +121,7 @@ fn segment_spokes(coarse: &Mesh) -> Vec<Spoke> {
     segments.map(|&[from, to]| Spoke { from, to, sharpness: 1.0, beside: None }).collect()
 }
 
-fn old_point_stencils(coarse: &Mesh, edges: &[Spoke], segments: &[Spoke], keeps_corners: bool) -> Stencils {
+fn old_point_stencils(coarse: &Mesh, edges: &[Spoke], segments: &[Spoke], boundary: Boundary) -> Stencils {
     let mut of_lines =
         Vec::from_iter(segments.iter().flat_map(|&own| [own, Spoke { from: own.to, to: own.from, ..own }]));
     of_lines.sort_by_key(|spoke| spoke.from);
@@ -113,7 +138,7 @@ fn old_point_stencils(coarse: &Mesh, edges: &[Spoke], segments: &[Spoke], keeps_
         while let Some(spoke) = of_lines.next_if(|spoke| spoke.from == point) {
             spokes.push(spoke);
         }
-        if spokes.len() < 2 || keeps_corners && is_corner_of_one_face(&spokes) {
+        if spokes.len() < 2 || boundary.pins(&spokes) {
             terms.push((point, 1.0));
         } else {
             let sharp_share = add_sharp_rule(point, &spokes, &mut terms);
@@ -128,8 +153,7 @@ fn old_point_stencils(coarse: &Mesh, edges: &[Spoke], segments: &[Spoke], keeps_
 
 fn is_corner_of_one_face(spokes: &[Spoke]) -> bool {
     let [first, second] = spokes else { return false };
-    let is_boundary = first.beside.is_some_and(|[left, right]| left == right);
-    is_boundary && second.sharpness > 0.0
+    first.is_boundary() && second.sharpness > 0.0
 }
 
 /// That of a crease for two sharp edges, or of a corner for more. Returns its share, which is their mean sharpness.

@@ -7,8 +7,10 @@
 
 mod level;
 mod plan;
+mod uv_islands;
 
 use super::{sharpness_threshold, welded_values};
+use level::Boundary;
 use nestwire_graph::field::FieldInput;
 use nestwire_graph::geometry::face_normals;
 use nestwire_graph::{Domain, Geometry, Mesh, Modify, Result, Run, kind};
@@ -31,6 +33,8 @@ kind! {
         /// The same as `crease`, but read on edges. Each has the greater of the two.
         #[port(within(0, 1))]
         edge_crease: FieldInput<f64> = FieldInput::all(0.0),
+        /// Whether UVs are smoothed as the surface is, so that textures stretch less. Each island keeps its outline.
+        smooth_uvs: bool = false,
     }
 }
 
@@ -43,7 +47,8 @@ impl Modify for Subdivide {
         run.reserve(most_elements(&source, self.levels))?;
         let mesh = source.welded()?;
         let creases = self.creases(&source, &mesh, run);
-        let rules = Rules { levels: self.levels, keeps_corners: self.keep_corners, creases };
+        let boundary = if self.keep_corners { Boundary::KeepsCorners } else { Boundary::Smooth };
+        let rules = Rules { levels: self.levels, boundary, creases, smooths_uvs: self.smooth_uvs };
         Ok(run.prepare(&mesh, rules, Plan::new)?.apply(&mesh)?.into())
     }
 }

@@ -6,24 +6,30 @@
 //! | corners | spread evenly over each face | of the corner that the quad was made of |
 //! | faces | of the old face | the same |
 //! | edges | of the old edge, and zero within a face | the same |
+//!
+//! UVs that are to be smoothed go to corners, and are subdivided as a mesh of their [islands](super::uv_islands).
 
-use super::level::Level;
-use nestwire_graph::geometry::{AttributeType, Stencils, positions_to_fill};
+use super::level::{Boundary, Level};
+use super::uv_islands::UvIslands;
+use nestwire_graph::geometry::{AttributeType, Meaning, Stencils, positions_to_fill};
 use nestwire_graph::{Attribute, Domain, Mesh, Result};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Rules {
     pub levels: u32,
-    pub keeps_corners: bool,
+    pub boundary: Boundary,
     /// From 0 for smooth to 1 for sharp, for the edge of each corner. It is empty if all are smooth.
     pub creases: Vec<f32>,
+    pub smooths_uvs: bool,
 }
 
 pub struct Plan {
     levels: Vec<Level>,
     /// It has the final faces and lines, which all results share.
     pattern: Mesh,
+    /// For the islands of UVs, if those are smoothed.
+    uv_rules: Option<Rules>,
     /// The attributes of the last run, and what they became.
     carried: Mutex<Vec<[Attribute; 2]>>,
     /// The memory in which a level's old points and face points lie together.
@@ -40,14 +46,16 @@ impl Plan {
         let mut creases = rules.creases.clone();
         let mut levels = Vec::new();
         for _ in 0..rules.levels {
-            let (level, fine) = Level::refine(&pattern, &creases, rules.keeps_corners)?;
+            let (level, fine) = Level::refine(&pattern, &creases, rules.boundary)?;
             if !creases.is_empty() {
                 creases = level.along_edges(&creases);
             }
             levels.push(level);
             pattern = fine;
         }
-        Ok(Self { levels, pattern, carried: Mutex::default(), scratch: Mutex::default() })
+        let uv_rules =
+            rules.smooths_uvs.then(|| Rules { boundary: Boundary::Linear, smooths_uvs: false, ..rules.clone() });
+        Ok(Self { levels, pattern, uv_rules, carried: Mutex::default(), scratch: Mutex::default() })
     }
 
     pub fn apply(&self, mesh: &Mesh) -> Result<Mesh> {
@@ -56,9 +64,11 @@ impl Plan {
         let last = std::mem::take(&mut *lock(&self.carried));
         let mut carried = Vec::new();
         for (name, coarse) in mesh.attributes().filter(|(_, attribute)| !attribute.meaning().is_shading()) {
-            let refined = match last.iter().find(|[before, _]| before.is_identical(coarse)) {
-                Some([_, refined]) => refined.clone(),
-                None => self.carry(mesh, coarse),
+            let known = last.iter().find(|[before, _]| before.is_identical(coarse));
+            let refined = match (known, &self.uv_rules) {
+                (Some([_, refined]), _) => refined.clone(),
+                (None, Some(rules)) if are_uvs_of_faces(mesh, coarse) => self.smooth_uvs(mesh, coarse, rules)?,
+                (None, _) => self.carry(mesh, coarse),
             };
             fine.set_attribute(name, refined.clone())?;
             carried.push([coarse.clone(), refined]);
@@ -93,6 +103,20 @@ impl Plan {
             Some(strokes) if coarse.domain() == Domain::Corner => fine.with_strokes(self.carry(mesh, strokes)),
             _ => fine,
         }
+    }
+
+    fn smooth_uvs(&self, mesh: &Mesh, coarse: &Attribute, rules: &Rules) -> Result<Attribute> {
+        let islands = UvIslands::of(mesh, &mesh.converted(coarse, Domain::Corner))?;
+        // The islands have the same faces in the same order, so their new corners are the surface's too.
+        let plan = Self::new(&islands.mesh, rules)?;
+        let on_points = plan.smooth(islands.uvs.as_flattened(), 2);
+        let on_points = on_points.as_chunks::<2>().0;
+        let on_corners = plan.pattern.faces().corners().iter().map(|&point| on_points[point as usize]);
+        let fine = Attribute::floats(Domain::Corner, on_corners).with_meaning(Meaning::Uv);
+        Ok(match coarse.on_strokes() {
+            Some(strokes) if mesh.has_strokes() => fine.with_strokes(self.carry(mesh, strokes)),
+            _ => fine,
+        })
     }
 
     /// From `width` floats on each old point to as many on each new one.
@@ -165,6 +189,11 @@ impl Plan {
         }
         olds
     }
+}
+
+fn are_uvs_of_faces(mesh: &Mesh, attribute: &Attribute) -> bool {
+    let varies_over_faces = matches!(attribute.domain(), Domain::Point | Domain::Corner);
+    attribute.meaning() == Meaning::Uv && varies_over_faces && !mesh.faces().is_empty()
 }
 
 /// The same sums as for floats, over only the weights that are not zero.
