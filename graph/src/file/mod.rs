@@ -16,5 +16,5 @@ pub use read::read;
 pub use write::write;
 
 /// The format that is written. New kinds need a new one. So does changing a default, a port or the layout, and that
-/// needs a migration too.
-const VERSION: u32 = 3;
+/// needs a migration too, such as [`Input::before_version`](crate::Input::before_version).
+const VERSION: u32 = 4;

@@ -256,7 +256,9 @@ impl<'a> Reader<'a> {
                 self.keep_verbatim(raw).map(Some).map_err(|error| self.error(name, error))
             });
         }
-        record.fill(self.ports(record, &node.inputs.0)?, |record, port, (name, literal)| {
+        let given = self.ports(record, &node.inputs.0)?;
+        self.keep_former_defaults(record)?;
+        record.fill(given, |record, port, (name, literal)| {
             let text = self.text;
             let path = || record.input_path(port);
             let twice = |name: &Word| located(text, name, format_args!("{}: `{}` is given twice", path(), &**name));
@@ -273,6 +275,13 @@ impl<'a> Reader<'a> {
                 located(text, at_fault.map_or(name, |(name, _)| name), error.at(path()))
             })
         })
+    }
+
+    /// Spells out what the defaults were in the file's version. The file's own literals then replace these.
+    fn keep_former_defaults(&self, record: &mut NodeRecord) -> Result<()> {
+        let former = |port| Some((port, record.kind.input(port).former_default(self.version)?.clone()));
+        let defaults = Vec::from_iter(record.kind.own_input_ids().filter_map(former));
+        record.fill(defaults, NodeRecord::admit)
     }
 
     /// The literal's text, split at its quotes. Stored data stands in place of its name, which saving may change.

@@ -35,6 +35,8 @@ pub struct Input {
     unit: &'static str,
     offered: Option<&'static [&'static str]>,
     pub(crate) is_shadowable: bool,
+    /// A format version, and what the input is in older files that do not give it.
+    former_default: Option<(u32, Value)>,
     pub(crate) wirable: bool,
     pub(crate) lazy: bool,
     pub(crate) unplaced: bool,
@@ -104,6 +106,7 @@ impl Input {
             unit: "",
             offered: None,
             is_shadowable: false,
+            former_default: None,
             // The type of other ports cannot wait for an evaluation.
             wirable: value_type != <crate::TypeName>::TYPE,
             lazy: false,
@@ -159,9 +162,27 @@ impl Input {
         Self { is_shadowable: true, ..self }
     }
 
+    /// In a scene file of a format older than `version`, it is `value` unless the file gives it. So a new input can be
+    /// on by default, while old files draw what they drew.
+    #[must_use]
+    pub fn before_version(self, version: u32, value: impl Into<Value>) -> Self {
+        Self { former_default: Some((version, value.into())), ..self }
+    }
+
+    /// What it is in a file of that format version, where that is not its default.
+    pub(crate) fn former_default(&self, file_version: u32) -> Option<&Value> {
+        let (version, value) = self.former_default.as_ref()?;
+        (file_version < *version).then_some(value)
+    }
+
     pub(crate) fn check_declaration(&self) -> Result<()> {
         if let Some(stray) = self.choices().iter().find(|name| !self.accepted_choices().contains(name)) {
             return Err(Error::refused(format_args!("`{}` offers `{stray}`, which is none of its choices", self.name)));
+        }
+        if let Some((version, value)) = &self.former_default {
+            let in_former = |error: Error| error.at(format_args!("`{}` before version {version}", self.name));
+            let value = self.value_type.convert(value.clone()).map_err(in_former)?;
+            value.check_literal().and_then(|()| self.check_range(&value)).map_err(in_former)?;
         }
         self.check_range(&self.default)
     }
