@@ -210,3 +210,71 @@ fn a_rig_that_pops_in_and_a_mirrored_morph_go_out_whole_and_what_cannot_is_named
         "what is drawn by `flesh` is written",
     );
 }
+
+/// A triangle with one point on the plane of the Mirror, which a Morph above both moves by the target `out`.
+fn mirrored_triangle(attributes: Json, between: &str) -> Client {
+    let positions = [[0, 0, 0], [1, 0, 0], [1, 1, 0]];
+    let mesh = json!({ "mesh": { "positions": positions, "faces": [[0, 1, 2]], "attributes": attributes } });
+    let morph = json!({ "targets": [{ "name": "out", "weight": 1 }] });
+    Client::with(&format!("Morph morph {morph}\n Mirror mirror\n  {between}\n   Mesh half {mesh}"))
+}
+
+#[test]
+fn a_mirror_beneath_a_morph_mirrors_stored_targets_and_keeps_the_halves_joined() {
+    let store = |elements| {
+        format!(
+            "StoreAttribute s {}",
+            json!({ "name": "out", "type": "Vec3", "value": [1, 0, 2], "elements": elements })
+        )
+    };
+    let symmetric = [[0, 0, 2], [2, 0, 2], [2, 1, 2], [-2, 0, 2], [-2, 1, 2]];
+    for elements in ["Points", "Corners", "Faces", "Edges"] {
+        let mut client = mirrored_triangle(json!({}), &store(elements));
+        assert_near!(client.mesh("half")["positions"], symmetric);
+        assert_near!(client.through("out.glb").stats()["bounds"], [-2, 0, 2, 2, 1, 2]);
+    }
+
+    let mut client = mirrored_triangle(json!({}), &store("Points"));
+    client.open(&client.write("old.ron", client.saved().replace("version: 4,", "version: 3,")));
+    assert_near!(client.mesh("half")["positions"], [[1, 0, 2], [2, 0, 2], [2, 1, 2], [0, 0, 2], [0, 1, 2]]);
+}
+
+#[test]
+fn a_mirror_turns_offsets_of_each_meaning_on_points_and_on_corners() {
+    let offsets =
+        |domain, meaning| json!({ "domain": domain, "meaning": meaning, "width": 3, "values": ([1, 0, 2].repeat(3)) });
+    let attributes = json!({
+        "out": offsets("Point", "Offset"),
+        "out normal": offsets("Point", "ShadingOffset"),
+        "out tangent": offsets("Corner", "ShadingOffset"),
+        "plain": offsets("Point", "Plain"),
+    });
+    let mut client = mirrored_triangle(attributes, "Group g").after([set("mirror.vectors", false)]);
+    let mirrored = client.get_in_full("mirror.geometry")["attributes"].take();
+    let [on_plane, own, image] = [[0, 0, 2], [1, 0, 2], [-1, 0, 2]];
+    assert_near!(mirrored["out"]["values"], [on_plane, own, own, image, image]);
+    assert_near!(mirrored["out normal"]["values"], [on_plane, own, own, image, image]);
+    assert_near!(mirrored["out tangent"]["values"], [own, own, own, image, image, image]);
+    assert_near!(mirrored["plain"]["values"], [own, own, own, own, own]);
+    let meanings = ["out", "out normal", "out tangent"].map(|name| &mirrored[name]["meaning"]);
+    assert_eq!(meanings, ["Offset", "ShadingOffset", "ShadingOffset"]);
+}
+
+#[test]
+fn a_mirror_beneath_an_imported_morph_mirrors_its_targets() {
+    let mut file = json!({ "asset": { "version": "2.0" }, "buffers": [], "bufferViews": [], "accessors": [] });
+    let positions = accessor(&mut file, "VEC3", 5126, &[0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 1.0, 1.0, 0.0]);
+    let target = accessor(&mut file, "VEC3", 5126, &[1.0, 0.0, 2.0].repeat(3));
+    let primitive = json!({ "attributes": { "POSITION": positions }, "targets": [{ "POSITION": target }] });
+    file["meshes"] = json!([{ "primitives": [primitive], "weights": [0.5] }]);
+    file["nodes"] = json!([{ "name": "half", "mesh": 0 }]);
+    let mut client = Client::new();
+    client.open(&client.write("half.gltf", file.to_string()));
+    let id_of = |kind| client.scene.nodes().find(|node| node.kind().name() == kind).unwrap().id().to_owned();
+    let morph = id_of("Morph");
+    let mesh = id_of("Mesh");
+    client.run(add("Mirror", "mirror", &morph, json!({ "vectors": false })));
+    client.run(wire(&format!("{mesh}.object"), "mirror.Input0"));
+    assert_near!(client.mesh(&mesh)["positions"], [[0, 0, 1], [1.5, 0, 1], [1.5, 1, 1], [-1.5, 0, 1], [-1.5, 1, 1]]);
+    assert_near!(client.through("out.glb").stats()["bounds"], [-1.5, 0, 1, 1.5, 1, 1]);
+}

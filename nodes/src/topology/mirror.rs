@@ -1,6 +1,7 @@
 //! Mirroring: each point off the plane gets an image, and each face a reversed copy on those.
 //!
 //! Guarantee: both halves share the points on the plane, so half a solid that is cut there gives a closed one.
+//! Morph targets are mirrored too, and move those points only along the plane.
 
 use glam::Vec3;
 use nestwire_graph::geometry::{Meaning, Rebuild};
@@ -18,6 +19,9 @@ kind! {
         /// Points within this of the plane are put on it, and shared by both halves.
         #[port(at_least(0), measured_in("m"))]
         weld: f64 = 0.001,
+        /// Whether stored Vec3 attributes are mirrored too, as the targets of a Morph need. Imported targets always are.
+        #[port(before_version(4, false))]
+        vectors: bool = true,
     }
 }
 
@@ -50,24 +54,78 @@ impl Modify for Mirror {
         for line in mesh.lines().iter().filter(|line| leaves_plane(line)) {
             rebuild.line(line.iter().map(|&point| image_of(point)));
         }
-        let added = rebuild.positions().len() - images.len();
         let mut mirrored = rebuild.finish()?;
-        reflect_offsets(&mut mirrored, added, normal)?;
+        let halves = Halves::of(&mirrored, normal);
+        for (name, attribute) in halves.mesh.attributes() {
+            if self.turns(name, attribute) {
+                mirrored.set_attribute(name, halves.reflect(attribute))?;
+            }
+        }
         Ok(mirrored.into())
     }
 }
 
-/// Turns the morph offsets of that many points at the end, so that the image moves as a mirror shows it.
-fn reflect_offsets(mesh: &mut Mesh, points: usize, normal: Vec3) -> Result<()> {
-    for (name, offsets) in mesh.clone().attributes() {
-        if offsets.meaning() != Meaning::Offset || offsets.domain() != Domain::Point {
-            continue;
+impl Mirror {
+    fn turns(&self, name: &str, attribute: &Attribute) -> bool {
+        match attribute.meaning() {
+            Meaning::Offset | Meaning::ShadingOffset => true,
+            // A curve that crosses the plane at a right angle would be left without a direction there.
+            Meaning::Plain => self.vectors && attribute.width() == 3 && name != Attribute::CURVE_TANGENT,
+            _ => false,
         }
-        let mut vectors = Vec::from_iter(offsets.numbers().chunks_exact(3).map(Vec3::from_slice));
-        for vector in vectors.iter_mut().rev().take(points) {
-            *vector = vector.reflect(normal);
-        }
-        mesh.set_attribute(name, Attribute::floats(Domain::Point, vectors).with_meaning(Meaning::Offset))?;
     }
-    Ok(())
+}
+
+/// A mirrored mesh. Of its points, its faces and its corners, the images come last.
+struct Halves {
+    mesh: Mesh,
+    normal: Vec3,
+    first_image_point: usize,
+}
+
+impl Halves {
+    fn of(mesh: &Mesh, normal: Vec3) -> Self {
+        let off_plane = mesh.positions().iter().filter(|position| position.dot(normal) != 0.0).count();
+        Self { mesh: mesh.clone(), normal, first_image_point: mesh.positions().len() - off_plane / 2 }
+    }
+
+    fn is_image(&self, domain: Domain, element: usize) -> bool {
+        match domain {
+            Domain::Point => element >= self.first_image_point,
+            Domain::Edge => self.ends(element).iter().any(|&end| self.is_image(Domain::Point, end)),
+            _ => element >= self.mesh.count(domain) / 2,
+        }
+    }
+
+    fn is_shared(&self, domain: Domain, element: usize) -> bool {
+        match domain {
+            Domain::Point => self.mesh.positions()[element].dot(self.normal) == 0.0,
+            Domain::Edge => self.ends(element).iter().all(|&end| self.is_shared(Domain::Point, end)),
+            _ => false,
+        }
+    }
+
+    fn ends(&self, edge: usize) -> [usize; 2] {
+        self.mesh.adjacency().edges()[edge].map(|end| end as usize)
+    }
+
+    /// Turns the vectors of the image. Where both halves share one, it keeps only its part along the plane.
+    fn reflect(&self, vectors: &Attribute) -> Attribute {
+        let domain = vectors.domain();
+        let turn = |(element, vector): (usize, Vec3)| {
+            if self.is_image(domain, element) {
+                vector.reflect(self.normal)
+            } else if self.is_shared(domain, element) {
+                vector.reject_from_normalized(self.normal)
+            } else {
+                vector
+            }
+        };
+        let turned = vectors.numbers().chunks_exact(3).map(Vec3::from_slice).enumerate().map(turn);
+        let turned = Attribute::floats(domain, turned).with_meaning(vectors.meaning());
+        match vectors.on_strokes() {
+            Some(strokes) if domain == Domain::Corner => turned.with_strokes(self.reflect(strokes)),
+            _ => turned,
+        }
+    }
 }
