@@ -1,6 +1,7 @@
 //! The scene file: what is written, what people type, and what earlier releases saved.
 
 use crate::support::*;
+use nestwire::{Geometry, Input, Kind, Registry};
 use serde_json::{Value as Json, json};
 use std::path::Path;
 
@@ -37,7 +38,7 @@ fn a_mistake_gets_its_place_its_cause_and_a_suggestion() {
         ("[\"lamp\"]", "[\"lump\"]", "line 5, column 105: no node `lump`; did you mean `lamp`?"),
         ("half.value", "half.valeu", "did you mean `value`?"),
         ("holds:", "hold:", "did you mean `holds`?"),
-        ("version: 1", "version: 4, novelty: 1", "format version 4 is newer"),
+        ("version: 1", "version: 5, novelty: 1", "format version 5 is newer"),
         ("a: 1,", "a: \"one\",", "line 8, column 53: half.a: expected Float"),
         ("a: 1,", "a: inf,", "half.a"),
         ("a: 1,", "a: 1, a: 2,", "half.a is given twice"),
@@ -156,7 +157,7 @@ fn the_saved_layout_reads_as_any_other_does() {
     let mut client = Client::new();
     for path in examples
         .filter(|path| path.extension().is_some_and(|extension| extension == "ron"))
-        .chain([1, 2, 3].map(|version| frozen(&format!("version-{version}.ron"))))
+        .chain([1, 2, 3, 4].map(|version| frozen(&format!("version-{version}.ron"))))
     {
         let text = std::fs::read_to_string(path).unwrap();
         let [quick, commented, plain] =
@@ -189,6 +190,23 @@ fn opened_as_recorded(version: u32) -> Client {
         assert_near!(json!([now["positions"], now["faces"], now["lines"]]), mesh);
     }
     client
+}
+
+#[test]
+fn format_version_4_opens_whole() {
+    let mut client = opened_as_recorded(4);
+    assert_eq!([client.get("shaped.kerning"), client.get("plain.kerning")], [true, false]);
+}
+
+#[test]
+fn a_former_default_must_suit_its_input() {
+    let declared = |former: f64| {
+        let input = Input::new("share", "Of the whole.", 1.0).within(0, 1).before_version(4, former);
+        let kind = Kind::builder("Part", "A part.").input(input).source(|_, _| Ok(Geometry::default()));
+        kind.and_then(|kind| Registry::default().add(kind))
+    };
+    assert!(declared(0.5).is_ok());
+    assert_has(&declared(2.0).unwrap_err().to_string(), "`share` before version 4: `share` must be from 0 to 1");
 }
 
 #[test]
@@ -228,20 +246,26 @@ fn format_version_1_opens_whole() {
     assert_has(&client.saved(), "canvas: (120.0, -40.5)");
 }
 
+/// The lines that a file gains when it is brought from an older version.
+const FORMER_DEFAULTS: [&str; 4] = ["kerning: false,", "ligatures: false,", "tab_width: 0,", "vectors: false,"];
+
 #[test]
 fn the_examples_open_the_same_as_version_2() {
     let mut client = Client::new();
     let examples = std::fs::read_dir(crate::examples::examples()).unwrap().map(|entry| entry.unwrap().path());
     for path in examples.filter(|path| path.extension().is_some_and(|extension| extension == "ron")) {
         let text = std::fs::read_to_string(path).unwrap();
-        client.open(&client.write("old.ron", text.replace("version: 3,", "version: 2,")));
-        assert_eq!((client.errors(), client.saved()), (vec![], text));
+        client.open(&client.write("old.ron", text.replace("version: 4,", "version: 2,")));
+        let saved = client.saved();
+        let is_as_written = |line: &&str| text.contains(line) || !FORMER_DEFAULTS.contains(&line.trim());
+        let unmigrated = String::from_iter(saved.split_inclusive('\n').filter(is_as_written));
+        assert_eq!((client.errors(), &unmigrated), (vec![], &text));
     }
 }
 
 #[test]
 fn the_ports_and_defaults_of_each_format_version_stand() {
-    let records = [1, 2, 3].map(record_of);
+    let records = [1, 2, 3, 4].map(record_of);
     let kinds = Client::new().call("kinds", json!({}));
     for (name, ports) in records.iter().flat_map(|recorded| recorded["kinds"].as_object().unwrap()) {
         let kind = kinds.as_array().unwrap().iter().find(|kind| kind["name"] == *name).unwrap();
