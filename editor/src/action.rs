@@ -49,6 +49,7 @@ pub enum Action {
     /// To the active bone or skin.
     AddBone,
     Paint,
+    ShowHealth,
     Toggle2d,
     Play,
     Apply,

@@ -21,7 +21,7 @@ pub fn kinds() -> Registry {
         ("Curves", since(2, curves::modifiers::kinds())),
         ("Deform", since(2, pose_dependent(deform::kinds()))),
         ("Topology", since(2, topology::kinds())),
-        ("Topology", since(3, topology::newer_kinds())),
+        ("Topology", since(4, topology::newer_kinds())),
         ("Topology", since(2, solids::kinds())),
         ("Copies", since(2, pose_dependent(copies::kinds()))),
         ("Attributes", since(2, attributes::kinds())),

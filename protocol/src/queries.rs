@@ -81,10 +81,8 @@ fn evaluate(scene: &mut Scene) -> Result<Json> {
 }
 
 fn health(scene: &mut Scene, node: &str) -> Result<Json> {
-    let mut total = Report::default();
-    for (_, report) in reports(&EvaluatedScene::of_node(scene, node)?)? {
-        total.add(report);
-    }
+    let reports = reports(&EvaluatedScene::of_node(scene, node)?)?;
+    let total = reports.into_iter().map(|(_, report)| report).fold(Report::default(), Report::joined);
     Ok(total.faults.iter().map(|fault| (fault.key, fault.count)).collect())
 }
 

@@ -11,6 +11,7 @@ use nestwire::glam::{DQuat, DVec3, EulerRot};
 use serde_json::{Value as Json, json};
 use std::collections::BTreeMap;
 use std::f64::consts::TAU;
+use std::panic::AssertUnwindSafe;
 
 /// How a warning starts that owns up to an unsound result.
 const OWNS_UP: &str = "the result has";
@@ -21,7 +22,8 @@ fn a_sound_solid_stays_so_or_the_node_says_why_not() {
     let mut failures = Vec::new();
     for seed in seeds(0..40) {
         let mut case = Case::new(seed);
-        if let Err(fault) = case.run(&mut tally) {
+        let outcome = std::panic::catch_unwind(AssertUnwindSafe(|| case.run(&mut tally)));
+        if let Err(fault) = outcome.unwrap_or_else(|_| Err("a panic".into())) {
             failures.push(format!("{fault}: {}", case.keep("fails")));
         }
     }
@@ -68,7 +70,7 @@ impl Case {
         let cuts = self.chance.usize(0..4);
         for step in 1..=cuts + self.chance.usize(1..3) {
             if step > 1 && self.chance.u8(..4) == 0 {
-                self.go_through_file();
+                self.go_through_file(format!("file{step}"));
             }
             let before = self.measures();
             if before[1] == 0.0 || !self.is_sound() || self.client.stats()["faces"].as_u64() > Some(20_000) {
@@ -101,14 +103,12 @@ impl Case {
         [area / self.scale.powi(2), volume / self.scale.powi(3)]
     }
 
-    fn go_through_file(&mut self) {
-        self.client = self.client.through(if self.chance.bool() { "part.stl" } else { "part.glb" });
-        let held = self.client.held("scene").first().map(|id| id.to_string());
-        self.client.run(add("Group", "opened", "scene", json!({})));
-        if let Some(held) = held {
-            self.client.run(wire(&format!("{held}.object"), "opened.Input0"));
-        }
-        self.top = "opened".into();
+    fn go_through_file(&mut self, id: String) {
+        let path = self.client.export(if self.chance.bool() { "part.stl" } else { "part.glb" });
+        let mut other = Client::with(&format!("Group {id}"));
+        other.call("import", json!({ "path": path, "into": id }));
+        self.client = other;
+        self.top = id;
     }
 
     /// In metres.
@@ -125,7 +125,10 @@ impl Case {
         let (kind, mut inputs) = match self.chance.u8(..12) {
             0..4 => ("Box", json!({ "size": [self.length(0.2, 2.0 * size), height, self.length(0.2, 2.0 * size)] })),
             4..7 => ("Cylinder", json!({ "radius": radius, "height": height, "segments": sides })),
-            7 => ("Cone", json!({ "radius": radius, "top_radius": self.length(0.0, 0.4), "height": height, "segments": sides })),
+            7 => (
+                "Cone",
+                json!({ "radius": radius, "top_radius": self.length(0.0, 0.4), "height": height, "segments": sides }),
+            ),
             8 => ("Sphere", json!({ "radius": radius, "segments": sides, "rings": sides / 2 + 1 })),
             9 => ("Torus", json!({ "radius": radius, "tube_radius": radius / 3.0, "segments": sides, "rings": 8 })),
             10 => ("Text", json!({ "text": self.chance.alphanumeric(), "size": 4.0 * radius })),
@@ -158,7 +161,10 @@ impl Case {
     }
 
     fn wrap(&mut self, kind: &str, id: &str, inputs: Json) {
-        self.client.run(batch([add(kind, id, "scene", inputs), wire(&format!("{}.object", self.top), &format!("{id}.Input0"))]));
+        self.client.run(batch([
+            add(kind, id, "scene", inputs),
+            wire(&format!("{}.object", self.top), &format!("{id}.Input0")),
+        ]));
         self.top = id.into();
     }
 
@@ -176,7 +182,8 @@ impl Case {
         if (common + rest - before).abs().max((union + common - both).abs()) > 1e-4 * both {
             return Err(format!("of {before} and {}, the volumes are {common}, {rest} and {union}", both - before));
         }
-        let operation = self.chance.choice(["Union", "Union", "Difference", "Difference", "Difference", "Intersection"]);
+        let operation =
+            self.chance.choice(["Union", "Union", "Difference", "Difference", "Difference", "Intersection"]);
         self.client.run(set(&format!("{id}.operation"), operation));
         if self.chance.u8(..4) == 0 {
             for more in 0..self.chance.u8(1..4) {

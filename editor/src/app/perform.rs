@@ -99,6 +99,7 @@ impl Editor {
             Action::FrameSelection => self.frame(outermost.is_empty()),
             Action::FrameAll => self.frame(true),
 
+            Action::ShowHealth => *self.session.panel_context().shows_health() ^= true,
             Action::Paint => self.toggle_painting(),
             Action::Preview => self.toggle_preview(),
             Action::Toggle2d => panels.viewport.toggle_2d(),

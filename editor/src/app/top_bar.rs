@@ -107,7 +107,7 @@ fn view_menu(ui: &mut Ui, context: &mut PanelContext) {
     let framing = [FrameSelection, FrameAll];
     let sides = Side::ALL.map(LookFrom);
     let camera = [Toggle2d, Orthographic, ThroughCamera, CameraToView];
-    let inspecting = [Preview, ShowSpreadsheet, Paint];
+    let inspecting = [Preview, ShowSpreadsheet, ShowHealth, Paint];
     entries(ui, context, &[&framing, &sides, &camera, &inspecting, &[Arrange, Fold], &[ResetPanels]]);
 }
 

@@ -24,7 +24,7 @@ pub fn color(share: f32) -> Vec3 {
 
 /// Whether it is a vertex group, rather than something that a node has left to be looked at.
 pub fn is_paintable(attribute: &Attribute) -> bool {
-    attribute.is_group() && attribute.meaning() != Meaning::Diagnostic
+    attribute.on_strokes().is_some_and(Attribute::is_group) && attribute.meaning() != Meaning::Diagnostic
 }
 
 /// An Int counts exactly, a Bool as 0 or 1, and a vector by its length.

@@ -68,6 +68,7 @@ impl Action {
             Self::ShowSpreadsheet => "Spreadsheet",
             Self::Preview => "Preview Alone",
             Self::AddBone => "Add Child Bone",
+            Self::ShowHealth => "Health",
             Self::Paint => "Paint Weights",
             Self::Toggle2d => "2D View",
             Self::New => "New",

@@ -76,6 +76,7 @@ pub struct Query {
     pub watched_ports: Vec<PortRef>,
     pub draw_options: DrawOptions,
     pub spreadsheet: Option<SpreadsheetRequest>,
+    pub wants_health: bool,
 }
 
 impl Query {
@@ -86,6 +87,7 @@ impl Query {
             && self.watched_ports == other.watched_ports
             && self.draw_options == other.draw_options
             && self.spreadsheet == other.spreadsheet
+            && self.wants_health == other.wants_health
     }
 }
 

@@ -7,7 +7,8 @@ pub mod canvas;
 mod command;
 pub mod commands;
 mod exchange;
-pub mod key_commands;
+pub mod health;
+mod key_commands;
 pub mod module_commands;
 mod module_path;
 mod panel_context;
@@ -287,6 +288,7 @@ impl Session {
             watched_ports: take(&mut self.outbox.watched_ports),
             draw_options: self.draw_options(),
             spreadsheet: self.outbox.spreadsheet.take(),
+            wants_health: self.outbox.shows_health,
         };
         if !query.is_same_as(&self.query) {
             self.query = query.clone();

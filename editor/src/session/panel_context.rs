@@ -27,6 +27,8 @@ pub struct Outbox {
     pub preview: Option<PortRef>,
     pub heat: Option<String>,
     pub spreadsheet: Option<SpreadsheetRequest>,
+    /// Whether the viewport shows the health of the selection.
+    pub shows_health: bool,
 }
 
 impl<'a> PanelContext<'a> {
@@ -55,6 +57,11 @@ impl<'a> PanelContext<'a> {
     /// The output that the viewport shows alone.
     pub fn preview(&mut self) -> &mut Option<PortRef> {
         &mut self.outbox.preview
+    }
+
+    /// Whether the viewport shows the health of the selection.
+    pub fn shows_health(&mut self) -> &mut bool {
+        &mut self.outbox.shows_health
     }
 
     /// The attribute that the viewport shows as a heat map.

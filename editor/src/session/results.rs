@@ -1,6 +1,7 @@
 //! What the worker hands to the panels.
 
 use super::SpreadsheetData;
+use super::health::SelectionHealth;
 use crate::Id;
 use crate::drawing::{Bone, Drawing, Highlight, Marker};
 use nestwire_graph::{EvaluatedNode, Evaluation, Result, Scene, Times, Value, Version};
@@ -46,6 +47,8 @@ pub struct Results {
     /// What the active node draws.
     pub active: Option<EvaluatedNode>,
     pub spreadsheet: Option<Arc<SpreadsheetData>>,
+    /// Only while it is shown.
+    pub health: Option<Arc<SelectionHealth>>,
     pub diagnostics: Arc<NodeMessages>,
     pub times: Arc<Times>,
     pub values: FxHashMap<PortRef, Result<Value>>,

@@ -2,6 +2,7 @@
 
 use super::Command;
 use super::exchange::{Activity, Exchange, Query, Shared};
+use super::health::SelectionHealth;
 use super::remote::{Call, Clients};
 use super::results::{DrawOptions, Results, SceneState};
 use super::spreadsheet_data::SpreadsheetData;
@@ -230,6 +231,7 @@ impl Worker {
         self.results.markers = Marker::all(&mut self.scene, module);
         self.results.bones = Bone::all(&mut self.scene, module);
         self.read_watched_ports();
+        self.examine_selection();
         self.scene.allow_bodies(true);
         self.inspect();
         Ok(())
@@ -246,6 +248,13 @@ impl Worker {
             if let Some(value) = value {
                 self.results.values.insert(port.clone(), value);
             }
+        }
+    }
+
+    fn examine_selection(&mut self) {
+        let last = self.results.health.take();
+        if self.query.wants_health {
+            self.results.health = SelectionHealth::of(&mut self.scene, &self.query.selection, last);
         }
     }
 

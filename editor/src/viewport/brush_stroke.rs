@@ -39,7 +39,7 @@ fn has_same_points(own: &Mesh, drawn: &MeshCopy) -> bool {
 /// `skin` is the Skin above it that weighs automatically, with its world matrix.
 pub fn with_derived_groups(mut mesh: Mesh, drawn: &MeshCopy, skin: Option<(Node, DAffine3)>) -> Option<Mesh> {
     if has_same_points(&mesh, drawn) {
-        for (name, group) in drawn.mesh.attributes().filter(|(_, attribute)| is_paintable(attribute)) {
+        for (name, group) in drawn.mesh.groups().filter(|(_, attribute)| is_paintable(attribute)) {
             if mesh.group(name).is_none() {
                 mesh.set_attribute(name, group.clone()).ok()?;
             }

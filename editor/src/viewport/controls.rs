@@ -75,6 +75,9 @@ impl Viewport {
         if toggle(ui, self.brush.is_on, "Paint", &help) {
             context.act(Action::Paint);
         }
+        if toggle(ui, *context.shows_health(), "Health", "Mark what keeps the selection from being a sound solid") {
+            context.act(Action::ShowHealth);
+        }
     }
 
     fn show_view_name(&self, ui: &Ui, context: &PanelContext, camera: &ViewCamera) {

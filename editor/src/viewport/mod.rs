@@ -8,6 +8,7 @@ mod controls;
 
 mod gizmo;
 mod gpu;
+mod health;
 mod heat_bar;
 mod overlay;
 mod pick;
@@ -179,6 +180,7 @@ impl Viewport {
                 ui.painter().rect_filled(view.rect, 0, theme::CANVAS);
             }
         }
+        health::show(ui, context, &camera);
         let bone = bones::show(ui, context, &camera);
         let marked = overlay::show(ui, context, &camera, self.through.as_ref()).or(bone);
         let can_paint = self.brush.is_on && context.active_node().is_some_and(|node| node.draws());

@@ -63,12 +63,14 @@ impl Report {
         self.faults.iter().all(|fault| fault.count == 0)
     }
 
-    /// Takes in the faults of another.
-    pub fn add(&mut self, other: Self) {
+    /// With the faults of another too.
+    #[must_use]
+    pub fn joined(mut self, other: Self) -> Self {
         for (own, other) in self.faults.iter_mut().zip(other.faults) {
             own.count += other.count;
             own.edges.extend(other.edges);
         }
+        self
     }
 }
 
@@ -111,7 +113,7 @@ pub fn reports(scene: &EvaluatedScene) -> Result<Vec<(Arc<str>, Report)>> {
         copies.sort_by_key(|copy| copy.node);
         let mut report = Report::default();
         for of_node in copies.chunk_by(|a, b| a.node == b.node) {
-            report.add(Report::of(&join(of_node)?));
+            report = report.joined(Report::of(&join(of_node)?));
         }
         for end in report.faults.iter_mut().flat_map(|fault| fault.edges.as_flattened_mut()) {
             *end = item.world.transform_point3(end.as_dvec3()).as_vec3();

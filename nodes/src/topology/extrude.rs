@@ -26,6 +26,7 @@ kind! {
         /// Whether a face is left behind, which makes a solid of a sheet.
         base: bool = false,
         /// Whether an object that has only curves is filled first, as by a Fill.
+        #[port(before_version(4, false))]
         fill: bool = true,
     }
 }

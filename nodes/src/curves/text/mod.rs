@@ -9,6 +9,7 @@ mod outline;
 mod runs;
 mod shaping;
 
+use crate::outlines::NONZERO;
 use font::{AxisValue, Font};
 use glam::DVec3;
 use layout::{Align, Layout};
@@ -17,9 +18,6 @@ use outline::Outlines;
 use shaping::{Features, Glyph, Shaper};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-
-/// The Bool on points which tells a Fill that outlines overlap, and are united by their winding.
-const NONZERO: &str = "nonzero";
 
 pub fn kinds() -> Vec<Kind> {
     vec![Kind::source::<Text>()]
