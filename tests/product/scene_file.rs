@@ -247,7 +247,8 @@ fn format_version_1_opens_whole() {
 }
 
 /// The lines that a file gains when it is brought from an older version.
-const FORMER_DEFAULTS: [&str; 4] = ["kerning: false,", "ligatures: false,", "tab_width: 0,", "vectors: false,"];
+const FORMER_DEFAULTS: [&str; 5] =
+    ["fill: false,", "kerning: false,", "ligatures: false,", "tab_width: 0,", "vectors: false,"];
 
 #[test]
 fn the_examples_open_the_same_as_version_2() {

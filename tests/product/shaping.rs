@@ -1,23 +1,10 @@
 //! Each modifier and curve against a measure that it did not compute.
 
+use crate::solids::{assert_solid, polygon};
 use crate::support::*;
 use nestwire::glam::DVec3;
 use serde_json::json;
 use std::f64::consts::{PI, TAU};
-
-/// The area of a regular polygon in a circle of that radius.
-fn polygon(sides: f64, radius: f64) -> f64 {
-    sides / 2.0 * radius * radius * (TAU / sides).sin()
-}
-
-#[track_caller]
-fn assert_solid(outline: &str, euler: i64, volume: f64, tolerance: f64) -> Client {
-    let mut client = Client::with(outline);
-    assert_eq!(client.errors(), [""; 0]);
-    assert_eq!(client.closed_euler(), Some(euler), "{outline}");
-    assert_within(&client.area_and_volume()[1], json!(volume), tolerance);
-    client
-}
 
 #[test]
 fn deformers_put_points_where_their_formulas_say() {

@@ -49,9 +49,12 @@ fn least_squares_step(sum: DVec3, product: DMat3) -> Vec3 {
 
 /// The step from a corner into its face that is one unit from both its edges, given unit directions along those.
 pub fn mitre(onward: Vec3, backward: Vec3, normal: Vec3) -> Vec3 {
-    let first = normal.cross(onward);
-    let second = backward.cross(normal);
-    ((first + second) / (1.0 + first.dot(second)).max(1e-6)).clamp_length_max(LONGEST_MITRE)
+    let first = normal.cross(onward).normalize_or_zero();
+    let second = backward.cross(normal).normalize_or_zero();
+    let between = first + second;
+    let step = 2.0 * between / between.length_squared().max(1e-20);
+    // At a notch, the lines beside both edges meet far outside the face's own corner.
+    if step.dot(onward) < 0.0 { step.clamp_length_max(LONGEST_MITRE) } else { step }
 }
 
 pub fn corner_position(mesh: &Mesh, corner: usize) -> Vec3 {

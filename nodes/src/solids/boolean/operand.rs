@@ -54,10 +54,14 @@ impl Operand {
             run_original_id: vec![0],
             ..MeshGL::default()
         };
+        let has_no_area = health.degenerate_faces.len() == surface.wound.len();
         let overlaps = !health.intersecting_faces.is_empty() || !health.non_manifold_edges.is_empty();
-        let solid = match overlaps {
-            true => Manifold::from_mesh_gl_robust(&input).rebuild_solid(WindingRule::Nonzero),
-            false => Manifold::from_mesh_gl(&input),
+        let solid = if has_no_area || surface.wound.len() < 4 {
+            Manifold::empty()
+        } else if overlaps {
+            Manifold::from_mesh_gl_robust(&input).rebuild_solid(WindingRule::Nonzero)
+        } else {
+            Manifold::from_mesh_gl(&input)
         };
         if solid.status() != Status::NoError {
             return Err(failed(format!("{:?}", solid.status())));

@@ -1,0 +1,108 @@
+//! Hard-surface finish: Dissolve, Inset and weighted normals.
+
+use crate::solids::*;
+use crate::support::*;
+use nestwire::glam::DVec3;
+use serde_json::json;
+
+#[test]
+fn dissolve_gives_a_triangulated_solid_its_faces_back() {
+    let fine = "Transform tilt {\"rotation\": 31}\n Subdivide s {\"levels\": 2, \"crease\": 1}\n  Cylinder c {\"segments\": 12}";
+    let mut client = over_export(&mut Client::with(fine), "fine.stl", "Dissolve it");
+    assert_shippable(&mut client, 2.0 * polygon(12.0, 1.0), 1e-4);
+    assert_near!(json!([client.stats()["faces"], client.stats()["vertices"]]), [14, 24]);
+}
+
+#[test]
+fn dissolve_leaves_holes_curves_and_seams() {
+    let washer = "Boolean cut {\"operation\": \"Difference\"}\n  Box b {\"size\": [4, 1, 4]}\n  Cylinder c";
+    let mut client = Client::with(&format!("Dissolve it\n {washer}"));
+    assert_shippable(&mut client, 16.0 - polygon(32.0, 1.0), 1e-4);
+    assert_eq!(client.stats()["faces"], 4 + 32 + 2 * 2, "a face with a hole takes two n-gons");
+    let mut disc = Client::with("Dissolve it {\"angle\": 5}\n Fill f\n  CurveCircle c {\"segments\": 720}");
+    assert_within(&json!([disc.stats()["vertices"], disc.area_and_volume()[0]]), json!([66, 3.137]), 1e-3);
+    let mut painted = Client::with(
+        r#"
+        Dissolve it
+            SetMaterial paint {"paint": [1, 0, 0]}
+                Grid g {"columns": 5, "rows": 5}
+        Position at
+        Expression e {"formula": "u.x > 0"}
+        at.position -> e.u
+        e.holds -> paint.mask"#,
+    );
+    assert_near!(json!([painted.stats()["faces"], painted.stats()["vertices"]]), [2, 6]);
+}
+
+/// The area of the faces that have `top`.
+fn top_area(client: Client) -> f64 {
+    let mut tops = client.after([
+        add("Delete", "rest", "scene", json!({})),
+        add("Attribute", "side", "scene", json!({ "name": "side" })),
+        wire("it.object", "rest.Input0"),
+        wire("side.value", "rest.mask"),
+    ]);
+    numbers(&tops.area_and_volume())[0]
+}
+
+#[test]
+fn a_region_has_one_frame_however_it_is_cut_up() {
+    let inset = r#"Inset it {"width": 0.3, "individual": false}"#;
+    let mut coarse = Client::with(&format!("{inset}\n Grid g {{\"size\": [2, 2], \"columns\": 3, \"rows\": 3}}"));
+    assert_eq!(coarse.stats()["faces"], 4 + 8);
+    assert_near!(top_area(coarse), 1.4 * 1.4);
+    let mut fine =
+        Client::with(&format!("{inset}\n Triangulate t\n  Grid g {{\"size\": [2, 2], \"columns\": 21, \"rows\": 17}}"));
+    assert_eq!(fine.warnings(), [""; 0]);
+    assert_near!(fine.area_and_volume()[0], 4);
+    assert_near!(top_area(fine), 1.4 * 1.4);
+}
+
+#[test]
+fn a_region_of_a_solid_is_sunk_within_its_frame() {
+    let mut client = Client::with(
+        r#"
+        Inset it {"width": 0.25, "distance": -0.3, "individual": false}
+            Triangulate t
+                Box b
+        Position at
+        Expression e {"formula": "u.y > 0.49"}
+        at.position -> e.u
+        e.holds -> it.mask"#,
+    );
+    assert_shippable(&mut client, 1.0 - 0.1 * (1.0 + 0.5 + 0.25), 1e-5);
+}
+
+#[test]
+fn an_inset_stops_before_it_turns_inside_out() {
+    let shapes =
+        ["Rectangle r", "Polygon p {\"points\": [[0, 0], [4, 0], [4, 2], [2, 0.2], [0, 2]]}", "Fill f\n  Text t"];
+    for (shape, individual) in shapes.into_iter().flat_map(|shape| [(shape, true), (shape, false)]) {
+        let mut client = Client::with(&format!("Inset it {{\"width\": 3, \"individual\": {individual}}}\n {shape}"));
+        assert_has(&client.warnings().concat(), "no room");
+        // A face that had turned over would be counted twice.
+        assert_within(&client.area_and_volume()[0], Client::with(shape).area_and_volume()[0].take(), 1e-4);
+    }
+}
+
+#[test]
+fn a_solid_that_comes_to_cross_itself_says_so() {
+    for modifier in [r#"Solidify it {"thickness": 0.7}"#, r#"Extrude it {"distance": -0.8, "individual": true}"#] {
+        assert_has(&Client::with(&format!("{modifier}\n Torus t")).warnings().concat(), "it: the result has");
+    }
+}
+
+#[test]
+fn weighted_normals_keep_large_faces_flat_however_they_are_cut_up() {
+    let normals = |between: &str| {
+        let outline = format!(
+            "Normals n {{\"shading\": \"Weighted\"}}\n {between}\n  Bevel b {{\"width\": 0.03, \"segments\": 3}}\n   Box box"
+        );
+        let corners = corners_with(&mut Client::with(&outline), "box", "normal");
+        let on_top = corners.into_iter().filter(|(position, _)| position.y == 0.5);
+        Vec::from_iter(on_top.map(|(_, normal)| DVec3::from_slice(&normal).angle_between(DVec3::Y).to_degrees()))
+    };
+    let whole = normals("Group g");
+    assert!(whole.len() == 16 && whole.iter().all(|&lean| lean < 0.5), "{whole:?}");
+    assert!(normals("Triangulate t").iter().all(|lean| (lean - whole[0]).abs() < 1e-2));
+}
