@@ -20,7 +20,7 @@ macro_rules! examples {
 }
 
 const EXAMPLES: &[(&str, &str)] = examples!(
-    robot pivots working_robot fly flyby aquarium tree spiral terrain fence staircase building vase gear tentacle
+    robot pivots working_robot fly flyby aquarium tree spiral terrain fence staircase building vase gear bracket name_plate tentacle
     reaching_arm jelly muscle flag cape drape
 );
 

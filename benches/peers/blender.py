@@ -103,6 +103,51 @@ def boolean(faces: int) -> Edit:
     return lambda i: setattr(cutter, "location", (0.5 + 0.01 * i, 0.3, 0.2))
 
 
+def holes(count: int) -> Edit:
+    side = isqrt(count)
+    middle = (side - 1) / 2
+    drills = bpy.data.collections.new("drills")
+    for i in range(side * side):
+        bpy.ops.mesh.primitive_cylinder_add(radius=0.3, location=(i % side, i // side, 0))
+        drills.objects.link(bpy.context.object)
+    bpy.ops.mesh.primitive_cube_add(size=1, scale=(side + 1, side + 1, 0.5))
+    plate = bpy.context.object
+    cut = plate.modifiers.new("cut", "BOOLEAN")
+    cut.operand_type, cut.collection, cut.solver = "COLLECTION", drills, "MANIFOLD"
+    return lambda i: setattr(plate, "location", (middle + 0.01 * (i + 1), middle, 0))
+
+
+def fill(count: int) -> Edit:
+    side = isqrt(count)
+    nodes = Nodes()
+    rim = nodes.add("GeometryNodeCurvePrimitiveCircle", {"Resolution": 32})
+    hole = nodes.add("GeometryNodeCurvePrimitiveCircle", {"Resolution": 16, "Radius": 0.3})
+    places = nodes.add(
+        "GeometryNodeMeshGrid", {"Size X": side - 1, "Size Y": side - 1, "Vertices X": side, "Vertices Y": side}
+    )
+    copies = nodes.add("GeometryNodeInstanceOnPoints", {"Points": places, "Instance": hole})
+    circles = nodes.add("GeometryNodeRealizeInstances", {0: copies})
+    nodes.show("GeometryNodeFillCurve", {0: nodes.add("GeometryNodeJoinGeometry", {0: rim, "Geometry": circles})})
+    return lambda i: setattr(rim.inputs["Radius"], "default_value", 0.8 * side + 0.1 * (i + 1))
+
+
+def on_swelling_ball(faces: int, kind: str, **settings: object) -> Edit:
+    ball = sphere(faces, (0, 0, 0))
+    swell = ball.modifiers.new("swell", "DISPLACE")
+    work = ball.modifiers.new("work", kind)
+    for name, value in settings.items():
+        setattr(work, name, value)
+    return lambda i: setattr(swell, "strength", 0.02 * (i + 1))
+
+
+def bevel(faces: int) -> Edit:
+    return on_swelling_ball(faces, "BEVEL", width=0.0001, segments=3, limit_method="NONE")
+
+
+def decimate(faces: int) -> Edit:
+    return on_swelling_ball(faces, "DECIMATE", ratio=0.1)
+
+
 def skin(path: str) -> Edit:
     bpy.ops.import_scene.gltf(filepath=path)
     return lambda i: bpy.context.scene.frame_set(2 + i)
@@ -140,7 +185,8 @@ def time_import(path: str, triangles: int) -> float:
     return taken
 
 
-SIZED = {build.__name__: build for build in (chain, displace, scatter, subdivide, boolean, softbody)}
+BUILDS = chain, displace, scatter, subdivide, boolean, holes, fill, bevel, decimate, softbody
+SIZED = {build.__name__: build for build in BUILDS}
 
 if __name__ == "__main__":
     bpy.ops.wm.read_factory_settings(use_empty=True)

@@ -73,6 +73,45 @@ def boolean(server: Server, faces: int, _: Path) -> Edit:
     return lambda i: put("cutter.position", [0.5 + 0.01 * i, 0.3, 0.2])
 
 
+def holes(server: Server, count: int, _: Path) -> Edit:
+    side = isqrt(count)
+    middle = (side - 1) / 2
+    server.do(
+        add("Boolean", "cut", operation="Difference"),
+        add("Box", "plate", "cut", size=[side + 1, 0.5, side + 1]),
+        *[add("Cylinder", f"d{i}", "cut", radius=0.3, position=[i % side, 0, i // side]) for i in range(side * side)],
+    )
+    return lambda i: put("plate.position", [middle + 0.01 * (i + 1), 0, middle])
+
+
+def fill(server: Server, count: int, _: Path) -> Edit:
+    side = isqrt(count)
+    server.do(
+        add("Fill", "fill"),
+        add("Join", "all", "fill"),
+        add("CurveCircle", "rim", "all", position=[side / 2, 0, side / 2]),
+        add("Array", "rows", "all", count=side, step=[0, 0, 1]),
+        add("Array", "row", "rows", count=side),
+        add("CurveCircle", "hole", "row", radius=0.3, segments=16),
+    )
+    return lambda i: put("rim.radius", 0.8 * side + 0.1 * (i + 1))
+
+
+def on_swelling_ball(server: Server, faces: int, modifier: Request) -> Edit:
+    rings = isqrt(faces // 2)
+    ball = add("Sphere", "ball", "swell", segments=2 * rings, rings=rings)
+    server.do(modifier, add("Displace", "swell", "work"), ball)
+    return lambda i: put("swell.amount", 0.01 * (i + 1))
+
+
+def bevel(server: Server, faces: int, _: Path) -> Edit:
+    return on_swelling_ball(server, faces, add("Bevel", "work", width=0.0001, segments=3, angle=0))
+
+
+def decimate(server: Server, faces: int, _: Path) -> Edit:
+    return on_swelling_ball(server, faces, add("Decimate", "work", ratio=0.1))
+
+
 def skin(server: Server, vertices: int, folder: Path) -> Edit:
     rig.write(folder / "skin.glb", vertices, bones=64, clips=1)
     server.call("open", path=folder / "skin.glb")
@@ -128,6 +167,10 @@ WORKLOADS = {
     "scatter": Workload(scatter, 1_000_000, "A new seed for {:,} instances"),
     "subdivide": Workload(subdivide, 10_000, "Three levels on {:,} vertices"),
     "boolean": Workload(boolean, 32_768, "Cut two spheres of {:,} faces"),
+    "holes": Workload(holes, 196, "Drill a plate with {:,} separate cylinders"),
+    "fill": Workload(fill, 2_500, "Fill a disc with {:,} holes"),
+    "bevel": Workload(bevel, 8_192, "Round every edge of {:,} faces in three segments"),
+    "decimate": Workload(decimate, 100_352, "Decimate {:,} quads to a tenth"),
     "skin": Workload(skin, 250_000, "Pose {:,} vertices on 64 bones"),
     "softbody": Workload(softbody, 10_000, "One frame of cloth of {:,} vertices"),
 }

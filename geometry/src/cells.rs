@@ -8,6 +8,10 @@ use petgraph::unionfind::UnionFind;
 use spade::handles::FixedVertexHandle;
 use spade::{ConstrainedDelaunayTriangulation, HasPosition, Point2, Triangulation};
 
+/// Grids and circles have many fours of points on one circle, which take slow exact arithmetic to tell apart. A slight
+/// shear moves them off it, and leaves each point on the same side of every line.
+const SHEAR: f64 = 1.0 / 1024.0;
+
 /// Triangles over some points in a plane, in the cells between walls. No triangle reaches across a wall.
 pub struct Cells {
     /// Each runs counter-clockwise, and has the number of its cell.
@@ -33,7 +37,9 @@ impl Cells {
     ///
     /// Each of the `wishes` becomes an edge too, unless a wall or an earlier wish is in its way.
     pub fn new(points: &[DVec2], walls: &[[u32; 2]], wishes: &[[u32; 2]]) -> Option<Self> {
-        let vertex = |(at, point): (&DVec2, u32)| Vertex(spade::mitigate_underflow(Point2::new(at.x, at.y)), point);
+        let vertex = |(at, point): (&DVec2, u32)| {
+            Vertex(spade::mitigate_underflow(Point2::new(at.x + SHEAR * at.y, at.y)), point)
+        };
         // Not with the walls at once: `bulk_load_cdt` goes through a hash set in an order that differs between runs.
         let vertices = points.iter().zip(0..).map(vertex).collect();
         let mut delaunay = ConstrainedDelaunayTriangulation::<Vertex>::bulk_load(vertices).ok()?;

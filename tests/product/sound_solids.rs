@@ -204,7 +204,7 @@ impl Case {
                 let profile = self.chance.choice([0.5, 0.5, 0.5, 0.5, 0.25, 0.15, 0.8]);
                 ("Bevel", json!({ "width": length, "segments": segments, "angle": angle, "profile": profile }), reach)
             }
-            9..11 => ("Decimate", json!({ "ratio": 0.1 + 0.8 * self.chance.f64() }), 1.0),
+            9..11 => ("Decimate", json!({ "ratio": 0.1 + 0.8 * self.chance.f64(), "max_error": length }), reach),
             11..13 => ("Dissolve", json!({ "angle": self.chance.choice([0.0, 0.1, 1.0]) }), 0.01),
             13 => ("Triangulate", json!({}), 1e-5),
             14 => ("Inset", json!({ "width": length, "individual": self.chance.bool() }), 1e-2),

@@ -64,3 +64,19 @@ fn what_has_too_many_copies_is_left_out_by_name() {
     assert!(user.sees_text("`b` is not shown"));
     assert_eq!(user.drawn_bounds()[1], DVec3::ONE);
 }
+
+#[test]
+fn health_counts_the_faults_of_the_selection_and_follows_its_edits() {
+    let mut user = User::with_inputs("Extrude thick { Grid sheet } Box block", |edit| edit.set("thick", "base", false));
+    user.click("Health");
+    assert!(user.sees_text("Select something with faces"));
+    user.select(&["block"]);
+    assert!(user.sees("A sound solid"));
+    user.select(&["thick", "sheet", "block"]);
+    assert!(user.sees("Not a sound solid") && user.sees("4 open edges"));
+    user.select(&["thick"]);
+    user.click("thick.base");
+    assert!(user.sees("A sound solid") && user.sees("0 open edges"));
+    user.click("Health");
+    assert!(!user.sees("A sound solid"));
+}

@@ -37,6 +37,14 @@ impl Stencils {
         self.ends.push(self.terms.len() as u32);
     }
 
+    /// Adds a copy of each of some old elements.
+    pub(crate) fn push_picks<const N: usize>(&mut self, old: [u32; N]) {
+        self.transposed.take();
+        let first = self.terms.len() as u32;
+        self.terms.extend_from_slice(&old.map(|old| (old, 1.0)));
+        self.ends.extend_from_slice(&std::array::from_fn::<_, N, _>(|at| first + at as u32 + 1));
+    }
+
     /// The number of new elements.
     pub fn len(&self) -> usize {
         self.ends.len()

@@ -40,7 +40,9 @@ impl Lineage {
         let is_of_outlines = source.lines().is_empty() && !source.faces().is_empty();
         let bare_slot = if is_of_outlines { source.material_slot(0) } else { 0 };
         let slot_of = |face| self.faces.heaviest(face).map_or(bare_slot, |old| source.material_slot(old as usize));
-        mesh.set_material_slots((0..self.faces.len()).map(|face| slot_of(face) as u32).collect())?;
+        if source.slots.is_some() {
+            mesh.set_material_slots((0..self.faces.len()).map(|face| slot_of(face) as u32).collect())?;
+        }
         mesh.set_materials(source.materials().to_vec());
         mesh.set_faceted(source.is_faceted());
         Ok(mesh)

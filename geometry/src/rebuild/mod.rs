@@ -91,6 +91,17 @@ impl<'a> Rebuild<'a> {
         self.mixed_face(Some(like), corners.into_iter().map(|(point, corner)| (point, [(corner as u32, 1.0)])));
     }
 
+    /// The same for four corners, and quicker.
+    pub fn quad(&mut self, like: usize, corners: [(u32, usize); 4]) {
+        let points @ [a, b, c, d] = corners.map(|(point, _)| point);
+        if a == b || b == c || c == d || d == a {
+            return self.face(like, corners);
+        }
+        self.faces.push(points);
+        self.old_corners.push_picks(corners.map(|(_, corner)| corner as u32));
+        self.old_faces.push_picks([like as u32]);
+    }
+
     /// The same, with each corner a weighted sum of old corners. A corner without any takes its point's values.
     pub fn mixed_face<Mix: IntoIterator<Item = (u32, f32)>>(
         &mut self,
@@ -214,11 +225,13 @@ impl<'a> Rebuild<'a> {
     }
 
     pub(crate) fn drop_orphans(&mut self) {
-        let was_used = self.source.topology.used_points();
-        let was_loose = |point| self.old_points.heaviest(point).is_none_or(|old| !was_used[old as usize]);
-        let mut is_kept = Vec::from_iter((0..self.positions.len()).map(was_loose));
+        let mut is_kept = vec![false; self.positions.len()];
         for &point in self.faces.corners().iter().chain(self.lines.corners()) {
             is_kept[point as usize] = true;
+        }
+        let was_used = self.source.topology.used_points();
+        for (point, is_kept) in is_kept.iter_mut().enumerate().filter(|(_, is_kept)| !**is_kept) {
+            *is_kept = self.old_points.heaviest(point).is_none_or(|old| !was_used[old as usize]);
         }
         if !is_kept.contains(&false) {
             return;

@@ -23,7 +23,6 @@ pub use untangle::untangled;
 use crate::health::resolution;
 use crate::spatial::lbvh::{box_around, clusters, widened};
 use glam::{DVec2, DVec3};
-use nestwire_graph::geometry::Cells;
 use nestwire_graph::{Error, Mesh, Result};
 use noding::Network;
 use rayon::prelude::*;
@@ -133,16 +132,16 @@ pub fn regions(
 
 fn enclosed(rings: impl Iterator<Item = Vec<Spot>>, rule: FillRule, slack: f64) -> Option<Vec<Region>> {
     let mut network = Network::of(rings);
-    let is_untouched = network.cut_at_contacts(slack)? == 0;
-    if network.segments.is_empty() {
-        return Some(Vec::new());
+    // Most outlines touch nowhere, so their cells are sought while that is made sure of.
+    let (contacts, mut parted) =
+        rayon::join(|| network.contacts(slack), || (network.rings > 1).then(|| network.parted()).flatten());
+    if !contacts.is_empty() {
+        network.cut_at(contacts, slack)?;
+        parted = network.parted();
+    } else if network.rings <= 1 {
+        return Some(Vec::from_iter((network.rings == 1).then(|| tracing::simple(network.spots))));
     }
-    if is_untouched && network.rings == 1 {
-        return Some(vec![tracing::simple(network.spots)]);
-    }
-    let walls = network.walls();
-    let points = Vec::from_iter(network.spots.iter().map(|spot| spot.at));
-    let cells = Cells::new(&points, &Vec::from_iter(walls.iter().map(|wall| wall.ends)), &[])?;
+    let (walls, cells) = parted?;
     let is_inside = rule.inside(&cells, &walls, network.rings);
     tracing::regions(&network.spots, &walls, &cells, &is_inside, slack)
 }

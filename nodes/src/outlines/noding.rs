@@ -5,12 +5,13 @@
 use super::Spot;
 use super::sides::{crossing, distance_to_side, tree_of_sides};
 use glam::DVec2;
+use nestwire_graph::geometry::Cells;
 use smallvec::SmallVec;
 
 const MOST_ROUNDS: usize = 32;
 
 #[derive(Clone, Copy)]
-pub struct Segment {
+struct Segment {
     ends: [u32; 2],
     ring: u32,
 }
@@ -25,7 +26,7 @@ pub struct Wall {
 #[derive(Default)]
 pub struct Network {
     pub spots: Vec<Spot>,
-    pub segments: Vec<Segment>,
+    segments: Vec<Segment>,
     pub rings: usize,
 }
 
@@ -54,17 +55,30 @@ impl Network {
         network
     }
 
-    /// Returns how many rounds of cuts that took, unless they did not come to an end.
-    pub fn cut_at_contacts(&mut self, slack: f64) -> Option<usize> {
-        for round in 0..MOST_ROUNDS {
-            let tree = tree_of_sides(self.segments.iter().map(|own| self.side(own.ends)), 2.0 * slack);
-            let pairs = tree.pairs(&|a, b| self.contact([a, b], slack).is_some());
-            if pairs.is_empty() {
-                return Some(round);
+    /// The pairs of segments that cross or touch.
+    pub fn contacts(&self, slack: f64) -> Vec<[u32; 2]> {
+        let tree = tree_of_sides(self.segments.iter().map(|own| self.side(own.ends)), 2.0 * slack);
+        tree.pairs(&|a, b| self.contact([a, b], slack).is_some())
+    }
+
+    /// Goes on until there are no contacts, unless that does not come to an end.
+    pub fn cut_at(&mut self, mut contacts: Vec<[u32; 2]>, slack: f64) -> Option<()> {
+        for _ in 0..MOST_ROUNDS {
+            self.cut(&contacts, slack);
+            contacts = self.contacts(slack);
+            if contacts.is_empty() {
+                return Some(());
             }
-            self.cut(&pairs, slack);
         }
         None
+    }
+
+    /// Its walls and the cells between them, if it has no contacts.
+    pub fn parted(&self) -> Option<(Vec<Wall>, Cells)> {
+        let walls = self.walls();
+        let points = Vec::from_iter(self.spots.iter().map(|spot| spot.at));
+        let cells = Cells::new(&points, &Vec::from_iter(walls.iter().map(|wall| wall.ends)), &[])?;
+        Some((walls, cells))
     }
 
     fn at(&self, spot: u32) -> DVec2 {
@@ -162,7 +176,7 @@ impl Network {
         self.segments.retain(|segment| segment.ends[0] != segment.ends[1]);
     }
 
-    pub fn walls(&self) -> Vec<Wall> {
+    fn walls(&self) -> Vec<Wall> {
         let ordered = |own: &Segment| [own.ends[0].min(own.ends[1]), own.ends[0].max(own.ends[1])];
         let mut segments = self.segments.clone();
         segments.sort_by_key(ordered);

@@ -103,7 +103,9 @@ struct Tracer<'a> {
 
 impl<'a> Tracer<'a> {
     fn new(spots: &'a [Spot], edges: &'a [Edge], step_back: f64) -> Self {
-        let firsts = (0..=spots.len() as u32).map(|spot| edges.partition_point(|edge| edge.from < spot)).collect();
+        let mut firsts = vec![0; spots.len() + 1];
+        edges.iter().for_each(|edge| firsts[edge.from as usize + 1] += 1);
+        (0..spots.len()).for_each(|spot| firsts[spot + 1] += firsts[spot]);
         Self { spots, edges, firsts, step_back }
     }
 

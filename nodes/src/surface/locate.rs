@@ -8,16 +8,20 @@ use glam::Vec3;
 use nestwire_graph::Mesh;
 use nestwire_graph::geometry::{Triangle, triangulate};
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 use std::ops::Range;
 
 /// A walk can go round in circles where the surface is curved.
 const MOST_STEPS: usize = 512;
-/// A weight below this is a rounding error.
-const NEGLIGIBLE: f32 = 1e-6;
+/// A place whose weights are above this lies within its triangle, but for rounding.
+const WITHIN: f32 = -1e-5;
 
-/// Corners with their weights, which add up to 1.
-pub type Mix = SmallVec<[(u32, f32); 4]>;
+/// The corners of a triangle with their weights, which add up to 1.
+pub type Mix = [(u32, f32); 3];
+
+/// Of just one corner.
+pub fn unmixed(corner: usize) -> Mix {
+    [1.0, 0.0, 0.0].map(|weight| (corner as u32, weight))
+}
 
 pub struct Locator<'a> {
     mesh: &'a Mesh,
@@ -67,7 +71,7 @@ impl<'a> Locator<'a> {
     /// The place nearest to `to` that can be reached from a corner.
     pub fn mix_from(&self, corner: usize, to: Vec3, facets: &Facets, seams: &Seams) -> Mix {
         match self.along[corner] {
-            u32::MAX => Mix::from_slice(&[(corner as u32, 1.0)]),
+            u32::MAX => unmixed(corner),
             start => self.walk(start as usize, to, facets, seams),
         }
     }
@@ -77,7 +81,15 @@ impl<'a> Locator<'a> {
         let mut before = triangle;
         let mut best = (f32::INFINITY, triangle, [1.0, 0.0, 0.0]);
         for _ in 0..MOST_STEPS {
-            let corners = self.corners_of(triangle);
+            let corners @ [a, b, c] = self.corners_of(triangle);
+            let area = (b - a).cross(c - a);
+            let [of_b, of_c] =
+                [(to - a).cross(c - a), (b - a).cross(to - a)].map(|own| own.dot(area) / area.length_squared());
+            let weights = Vec3::new(1.0 - of_b - of_c, of_b, of_c);
+            if weights.cmpgt(Vec3::splat(WITHIN)).all() {
+                best = (0.0, triangle, weights.to_array());
+                break;
+            }
             let (spot, weights) = nearest_on(corners, to);
             if spot.distance_squared(to) < best.0 {
                 best = (spot.distance_squared(to), triangle, weights);
@@ -90,10 +102,9 @@ impl<'a> Locator<'a> {
             before = std::mem::replace(&mut triangle, next);
         }
         let (_, triangle, weights) = best;
-        let terms =
-            self.triangles[triangle].corners.into_iter().zip(weights).filter(|(_, weight)| *weight > NEGLIGIBLE);
-        let total: f32 = terms.clone().map(|(_, weight)| weight).sum();
-        terms.map(|(corner, weight)| (corner, weight / total)).collect()
+        let weights = Vec3::from(weights).max(Vec3::ZERO);
+        let weights = weights / weights.element_sum();
+        [0, 1, 2].map(|at| (self.triangles[triangle].corners[at], weights[at]))
     }
 
     fn across(&self, triangle: usize, side: usize, seams: &Seams) -> Option<usize> {

@@ -6,5 +6,5 @@ mod locate;
 mod seams;
 
 pub use facets::{Facets, largest_first, slack_of};
-pub use locate::{Locator, Mix};
+pub use locate::{Locator, Mix, unmixed};
 pub use seams::Seams;

@@ -144,12 +144,14 @@ impl Faces {
 
         let mut builder = Builder::new(&retreat);
         let is_top = Vec::from_iter(builder.old_faces.iter().map(|&old| is_chosen[old as usize]));
+        let mut feet = Vec::new();
         for corner in (0..rim.len()).filter(|&corner| rim[corner]) {
             let ends = [corner, adjacency.next(corner)];
             let [head, next_head] =
                 ends.map(|own| builder.corner(own, retreat.nodes_at(own).next().unwrap_or_default()));
-            let [foot, next_foot] = ends.map(|own| (adjacency.point(own), own));
-            builder.add_face(adjacency.face_of(corner), [foot, next_foot, next_head, head]);
+            let [foot, next_foot] = ends.map(|own| builder.corner(own, adjacency.point(own)));
+            feet.push(foot.0);
+            builder.add_face(adjacency.face_of(corner), &[foot, next_foot, next_head, head]);
         }
         let Builder { mut rebuild, old_faces, .. } = builder;
         let frames = is_top.len()..old_faces.len();
@@ -158,8 +160,8 @@ impl Faces {
             |face: usize| (is_top.get(face) == Some(&true)).then(|| self.distances[old_faces[face] as usize]);
         rebuild.positions_mut().copy_from_slice(&raised(&flat, distance_of));
         // A station that has had no room is still the point of the rim, which stays.
-        for point in retreat.joints.iter().map(|joint| joint.point as usize) {
-            rebuild.positions_mut()[point] = mesh.positions()[point];
+        for foot in feet {
+            rebuild.positions_mut()[foot as usize] = flat.positions()[foot as usize];
         }
         marked(rebuild.finish()?, &is_top, frames)
     }

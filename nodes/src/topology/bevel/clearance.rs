@@ -3,7 +3,7 @@
 //! Testing all would take several times as long as the bevel. But a bevel stays within its width of the old surface,
 //! so only the faces at a sharp corner, or near one that is not their neighbour, are *suspect*.
 
-use super::arcs::Bridges;
+use super::bridges::Bridges;
 use crate::health::{Health, crossing_pairs, is_degenerate};
 use crate::spatial::lbvh::{Lbvh, box_around, widened};
 use crate::topology::retreat::{Retreat, Shape, Surface};

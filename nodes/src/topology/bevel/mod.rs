@@ -3,27 +3,30 @@
 //! 1. The faces on both sides of each chosen edge draw back by the width (`retreat`). A flat region counts as one
 //!    face, however it is cut up.
 //! 2. A strip of quads closes the gap along each edge (`strips`). Its ends are arcs (`arcs`) of the `profile`.
-//! 3. Where strips meet or end, a cap closes the hole between their arcs (`caps`).
+//! 3. Where strips meet or end, a cap closes the hole between their arcs (`caps`, `dome`).
 //! 4. If new faces cross others, the width shrinks there, and all is built again (`clearance`).
 //!
 //! Guarantee: a sound solid stays so, or else the node warns. It also warns where it had no room for the whole width.
 
 mod arcs;
+mod bridges;
 mod caps;
 mod clearance;
+mod dome;
 mod profile;
+mod sites;
 mod strips;
 
 use super::retreat::{Builder, Retreat, Surface};
 use super::{sharpness_threshold, welded_selection, welded_values};
 use crate::health::{Place, warn_of_damage};
-use arcs::Bridges;
+use bridges::Bridges;
 use clearance::Clearance;
 use nestwire_graph::field::FieldInput;
 use nestwire_graph::{Domain, Geometry, Mesh, Modify, Result, Run, kind};
 use profile::Profile;
 
-/// Each leaves 70% of the width where faces have crossed, so this is enough to pinch any joint.
+/// Each shrinks the joints whose faces have crossed, and this is enough to pinch any.
 const MOST_BUILDS: usize = 24;
 
 kind! {
@@ -118,12 +121,8 @@ fn build(retreat: &mut Retreat, profile: &Profile, run: &mut Run) -> Result<Mesh
     let mut builds = 0;
     loop {
         retreat.settle(&|retreat, sector| arcs::rounded_end(retreat, sector, profile), run)?;
-        let bridge = || {
-            let mut bridges = Bridges::new(Builder::new(retreat), profile);
-            bridges.add_strips();
-            bridges.add_caps();
-            bridges
-        };
+        let (builder, plan) = rayon::join(|| Builder::new(retreat), || sites::plan(retreat, profile));
+        let bridge = || Bridges::new(builder, profile.segments, plan);
         let (bridges, known) = rayon::join(bridge, || clearance.take().unwrap_or_else(|| Clearance::of(retreat)));
         let blamed = clearance.insert(known).joints_at_faults(&bridges)?;
         builds += 1;

@@ -65,6 +65,13 @@ impl Profile {
 /// Of the arc that touches both faces. A point's height over a face grows with the square of the sine of half its angle.
 fn circle(share: f64, turn: f64) -> DVec2 {
     let half_turn = turn.max(1e-6) / 2.0;
-    let sines = DVec2::new(((1.0 - share) * half_turn).sin(), (share * half_turn).sin()) / half_turn.sin();
+    let sines = DVec2::new(sine((1.0 - share) * half_turn), sine(share * half_turn)) / sine(half_turn);
     sines * sines
+}
+
+/// Of up to a quarter turn, by its series, to within 1e-9. A bevel takes very many, and the library's is far slower.
+fn sine(radians: f64) -> f64 {
+    let square = radians * radians;
+    let ratios = [1.0 / 156.0, 1.0 / 110.0, 1.0 / 72.0, 1.0 / 42.0, 1.0 / 20.0, 1.0 / 6.0];
+    radians * ratios.into_iter().fold(1.0, |rest, ratio| 1.0 - square * ratio * rest)
 }

@@ -1,6 +1,6 @@
 //! Strips: the quads along each bevelled edge, between the arcs at its ends. Each half is like the face beside it.
 
-use super::arcs::Bridges;
+use super::bridges::Bridges;
 
 impl Bridges<'_> {
     pub fn add_strips(&mut self) {
@@ -16,18 +16,21 @@ impl Bridges<'_> {
         }
     }
 
-    fn add_strip(&mut self, sectors: [usize; 2]) {
-        let retreat = self.builder.retreat;
-        let [Some(near), Some(far)] = sectors.map(|sector| self.arcs[sector]) else { return };
-        let segments = self.profile.segments;
-        for step in 0..segments {
+    fn add_strip(&mut self, [near, far]: [usize; 2]) {
+        let [near_joint, far_joint] = [near, far].map(|sector| self.builder.retreat.sectors[sector].joint);
+        for step in 0..self.segments {
+            let side = usize::from(2 * step + 1 >= self.segments);
             // The two arcs run opposite ways.
-            let side = usize::from(2 * step + 1 >= segments);
-            let homes = [near.homes[side], far.homes[1 - side]];
-            let quad = [(0, step + 1), (0, step), (1, segments - step), (1, segments - step - 1)].map(|(end, step)| {
-                self.corner(retreat.sectors[sectors[end]].joint, self.knot(sectors[end], step), homes[end])
-            });
-            self.builder.add_face(retreat.surface.adjacency.face_of(homes[0]), quad);
+            let far_step = self.segments - step;
+            let near_home = self.homes(near)[side];
+            let far_home = self.homes(far)[1 - side];
+            let quad = [
+                self.corner(near_joint, self.knots(near)[step + 1], near_home),
+                self.corner(near_joint, self.knots(near)[step], near_home),
+                self.corner(far_joint, self.knots(far)[far_step], far_home),
+                self.corner(far_joint, self.knots(far)[far_step - 1], far_home),
+            ];
+            self.add_face(near_home, &quad);
         }
     }
 }

@@ -4,8 +4,8 @@ use super::patches::Patch;
 use super::{Retreat, Surface};
 use crate::spatial::lbvh::{Lbvh, box_around};
 use crate::spatial::probe::nearest_on;
-use crate::surface::Mix;
-use glam::{DVec3, Vec3};
+use crate::surface::{Mix, unmixed};
+use glam::Vec3;
 use nestwire_graph::geometry::Rebuild;
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
@@ -18,8 +18,8 @@ pub struct Builder<'a> {
     pub rebuild: Rebuild<'a>,
     /// For each node, once it has one.
     points: Vec<Option<u32>>,
-    /// For each corner, where the station at which it leaves lies on the old faces.
-    mixes: Vec<Mix>,
+    /// For each corner, where the node at which it leaves lies on the old faces, and the new corner for that.
+    leaving: Vec<(Mix, usize)>,
     /// The joint that has brought each new point, if any.
     pub joint_of_point: Vec<Option<u32>>,
     /// The old face that each new one is like.
@@ -30,14 +30,16 @@ impl<'a> Builder<'a> {
     /// With the old points and lines, and each face in its new outline.
     pub fn new(retreat: &'a Retreat<'a>) -> Self {
         let mesh = retreat.surface.mesh;
-        let count = mesh.positions().len();
-        let points = (0..retreat.positions.len()).map(|node| (node < count).then_some(node as u32)).collect();
-        let mix_of = |corner| retreat.mix(corner, retreat.heir(retreat.ends[corner][1]));
-        let mixes = (0..mesh.faces().corners().len()).into_par_iter().with_min_len(1024).map(mix_of).collect();
-        let rebuild = Rebuild::with_points(mesh);
-        let mut builder =
-            Self { retreat, rebuild, points, mixes, joint_of_point: vec![None; count], old_faces: Vec::new() };
-        builder.even_out_mixes();
+        let mut builder = Self {
+            retreat,
+            rebuild: Rebuild::new(mesh),
+            points: vec![None; retreat.positions.len()],
+            leaving: Vec::new(),
+            joint_of_point: Vec::new(),
+            old_faces: Vec::new(),
+        };
+        builder.add_old_points();
+        builder.blend_corners();
         for face in 0..mesh.faces().len() {
             let patch = &retreat.patches.all[retreat.patches.of_face[face] as usize];
             match &patch.refill {
@@ -49,23 +51,46 @@ impl<'a> Builder<'a> {
         builder
     }
 
-    /// Corners that had the same values get the very same blend, or else rounding would make a seam between them.
-    fn even_out_mixes(&mut self) {
-        let Retreat { surface, ends, sectors, .. } = self.retreat;
-        for sector in 0..sectors.len() {
-            for &[before, corner] in self.retreat.corners(sector).array_windows() {
-                let [before, corner] = [before as usize, corner as usize];
-                if ends[before][1] == ends[corner][1] && surface.seams.twin(corner).is_some() {
-                    self.mixes[corner] = self.mixes[before].clone();
-                }
+    /// Those that stay, in their order, and the lines.
+    fn add_old_points(&mut self) {
+        let Retreat { surface, ends, .. } = self.retreat;
+        let mesh = surface.mesh;
+        let mut stays = vec![false; self.points.len()];
+        let in_faces = ends.as_flattened().iter().map(|&node| self.retreat.heir(node));
+        in_faces
+            .chain(mesh.lines().corners().iter().copied())
+            .chain(mesh.loose_points())
+            .for_each(|node| stays[node as usize] = true);
+        for (point, &position) in mesh.positions().iter().enumerate().filter(|(point, _)| stays[*point]) {
+            self.points[point] = Some(self.rebuild.point(position, point as u32));
+            self.joint_of_point.push(None);
+        }
+        for line in mesh.lines().iter() {
+            self.rebuild.line(line.iter().filter_map(|&point| self.points[point as usize]));
+        }
+    }
+
+    fn blend_corners(&mut self) {
+        let retreat @ Retreat { surface, ends, sectors, .. } = self.retreat;
+        let mix_of = |corner| retreat.mix(corner, retreat.heir(ends[corner][1]));
+        let mixes = Vec::from_par_iter((0..ends.len()).into_par_iter().with_min_len(1024).map(mix_of));
+        self.leaving = mixes.into_iter().map(|mix| (mix, self.blended(&mix))).collect();
+        // Corners that had the same values get the very same blend, or else rounding would make a seam between them.
+        for &[before, corner] in (0..sectors.len()).flat_map(|sector| retreat.corners(sector).array_windows()) {
+            let [before, corner] = [before as usize, corner as usize];
+            if ends[before][1] == ends[corner][1] && surface.seams.twin(corner).is_some() {
+                self.leaving[corner] = self.leaving[before];
             }
         }
     }
 
-    /// Where one of the nodes that a corner has become lies on the old faces.
-    pub fn mix(&self, corner: usize, node: u32) -> Mix {
-        let is_leaving = node == self.retreat.heir(self.retreat.ends[corner][1]);
-        if is_leaving { self.mixes[corner].clone() } else { self.retreat.mix(corner, node) }
+    /// Where one of the nodes that a corner has become lies on the old faces, and the new corner for that.
+    fn blend_at(&mut self, corner: usize, node: u32) -> (Mix, usize) {
+        if node == self.retreat.heir(self.retreat.ends[corner][1]) {
+            return self.leaving[corner];
+        }
+        let mix = self.retreat.mix(corner, node);
+        (mix, self.blended(&mix))
     }
 
     /// The new point of one of the nodes that a corner has become.
@@ -75,43 +100,46 @@ impl<'a> Builder<'a> {
         }
         let retreat = self.retreat;
         let joint = retreat.sector_with(node).or(retreat.sector_at(corner)).map(|sector| retreat.sectors[sector].joint);
-        let point = self.add_point(retreat.positions[node as usize], &self.mix(corner, node), joint);
+        let (mix, _) = self.blend_at(corner, node);
+        let point = self.add_point(retreat.positions[node as usize].as_vec3(), &mix, joint);
         self.points[node as usize] = Some(point);
         point
     }
 
-    pub fn add_point(&mut self, position: DVec3, mix: &Mix, joint: Option<usize>) -> u32 {
+    pub fn add_point(&mut self, position: Vec3, mix: &Mix, joint: Option<usize>) -> u32 {
         let old_points = self.retreat.surface.mesh.faces().corners();
         self.joint_of_point.push(joint.map(|joint| joint as u32));
-        self.rebuild
-            .mixed_point(position.as_vec3(), mix.iter().map(|&(corner, weight)| (old_points[corner as usize], weight)))
+        self.rebuild.mixed_point(position, mix.map(|(corner, weight)| (old_points[corner as usize], weight)))
     }
 
     /// A corner for [`add_face`](Self::add_face) with those values.
     pub fn blended(&mut self, mix: &Mix) -> usize {
-        match mix[..] {
-            [(corner, _)] => corner as usize,
-            _ => self.rebuild.blended_corner(mix.iter().copied()),
+        match *mix {
+            [(corner, 1.0), ..] => corner as usize,
+            _ => self.rebuild.blended_corner(*mix),
         }
     }
 
-    pub fn add_face(&mut self, like: usize, corners: impl IntoIterator<Item = (u32, usize)>) {
-        self.rebuild.face(like, corners);
+    pub fn add_face(&mut self, like: usize, corners: &[(u32, usize)]) {
+        match corners.try_into() {
+            Ok(quad) => self.rebuild.quad(like, quad),
+            Err(_) => self.rebuild.face(like, corners.iter().copied()),
+        }
         self.old_faces.resize(self.rebuild.face_count(), like as u32);
     }
 
     /// The new point and corner for one of the nodes that a corner has become.
     pub fn corner(&mut self, corner: usize, node: u32) -> (u32, usize) {
-        (self.point(corner, node), self.blended(&self.mix(corner, node)))
+        (self.point(corner, node), self.blend_at(corner, node).1)
     }
 
     fn add_old_face(&mut self, face: usize) {
         let retreat = self.retreat;
         let mut corners = SmallVec::<[_; 4]>::new();
         for corner in retreat.surface.mesh.faces().range(face) {
-            corners.extend(retreat.nodes_at(corner).map(|node| self.corner(corner, node)));
+            retreat.nodes_at(corner).for_each(|node| corners.push(self.corner(corner, node)));
         }
-        self.add_face(face, corners);
+        self.add_face(face, &corners);
     }
 
     /// Each triangle takes its values from the chart beneath its middle.
@@ -147,7 +175,7 @@ impl<'a> Builder<'a> {
                 ),
                 (corner, _) => self.corner(*corner.unwrap_or(&any_corner[&node]), node),
             });
-            self.add_face(face as usize, corners);
+            self.add_face(face as usize, &corners);
         }
     }
 }
@@ -155,7 +183,7 @@ impl<'a> Builder<'a> {
 impl Retreat<'_> {
     fn mix(&self, corner: usize, node: u32) -> Mix {
         if node == self.surface.adjacency.point(corner) {
-            return Mix::from_slice(&[(corner as u32, 1.0)]);
+            return unmixed(corner);
         }
         self.surface.mix(corner, self.positions[node as usize])
     }

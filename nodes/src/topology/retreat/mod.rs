@@ -36,10 +36,8 @@ use std::ops::Range;
 
 /// The cosine of the angle above which a crease is sharp: 40 degrees. Gentler ones belong to a smooth surface.
 const SHARP: f64 = 0.766;
-/// What is left of a width each time that it is found too wide by trying.
-const SHRINK: f64 = 0.7;
-/// A joint that is down to this share of its width is pinched.
-const LEAST_SHARE: f64 = 0.004;
+/// What is left of a joint's width each time that it is found too wide by trying. The last time, it is pinched.
+const SHRINKING: [f64; 14] = [0.8, 0.8, 0.8, 0.7, 0.7, 0.7, 0.6, 0.6, 0.5, 0.5, 0.5, 0.25, 0.25, 0.0];
 
 /// A welded mesh, with all that is worked out about it just once.
 pub struct Surface<'a> {
@@ -143,10 +141,16 @@ impl Retreat<'_> {
         joints.sort_unstable();
         joints.dedup();
         joints.retain(|&joint| !self.joints[joint as usize].is_pinched());
-        for &joint in &joints {
-            if !self.stop_sliding(joint as usize) {
-                self.limit_width(joint as usize, SHRINK * self.joints[joint as usize].width);
+        let mut limits = Vec::new();
+        for joint in joints.iter().map(|&joint| joint as usize) {
+            if !self.stop_sliding(joint) {
+                let own = &mut self.joints[joint];
+                limits.push((joint, SHRINKING[own.tries] * own.width));
+                own.tries += 1;
             }
+        }
+        for (joint, width) in limits {
+            self.limit_width(joint, width);
         }
         !joints.is_empty()
     }
@@ -191,7 +195,9 @@ impl Retreat<'_> {
         let percent = 100.0 * share(&least);
         run.warn(match shrunk.count() {
             1 => format!("there is no room {place}, so the width is cut to {percent:.0}% there"),
-            count => format!("there is no room at {count} points, so the width is cut to {percent:.0}% {place}, and by no more at the others"),
+            count => {
+                format!("there is no room at {count} points; at the worst, {place}, the width is cut to {percent:.0}%")
+            }
         });
     }
 }

@@ -3,7 +3,9 @@
 //! A Boolean leaves points anywhere along an edge, also a hair from its corner. Such a point is dropped. Only where the
 //! shape itself has no room does the width shrink, and from there it grows back along the cuts.
 
-use super::{LEAST_SHARE, Retreat, Shape};
+use super::{Retreat, Shape};
+use rayon::prelude::*;
+use std::collections::VecDeque;
 
 /// The share of a cut that its two stations may use up.
 const MOST_USED: f64 = 0.99;
@@ -18,10 +20,14 @@ const SIDEWAYS: f64 = 0.05;
 
 impl Retreat<'_> {
     pub(super) fn make_room(&mut self) {
-        for sector in 0..self.sectors.len() {
-            self.aim(sector);
-        }
         loop {
+            let is_crowded = |sector: usize| self.is_crowded(sector) || self.strays_too_far(sector);
+            if !(0..self.sectors.len()).into_par_iter().with_min_len(1024).any(is_crowded) {
+                return;
+            }
+            if (0..self.sectors.len()).any(|sector| self.strays_too_far(sector)) {
+                self.restore_joints();
+            }
             while self.drop_crowded_joints() {}
             let mut limits = Vec::new();
             let mut has_changed = false;
@@ -70,14 +76,47 @@ impl Retreat<'_> {
         (a + b > room).then(|| (next, 0.999 * (room - a.min(0.0) - b.min(0.0)) / (a.max(0.0) + b.max(0.0))))
     }
 
+    /// Whether a cut has lost points that it could only do without at the width that it had then.
+    fn strays_too_far(&self, sector: usize) -> bool {
+        self.next_of(sector)
+            .is_some_and(|next| self.sectors[sector].strayed > 2.0 * MOST_STRAYING * self.widest([sector, next]))
+    }
+
+    fn widest(&self, sectors: [usize; 2]) -> f64 {
+        let [first, second] = sectors.map(|sector| self.joints[self.sectors[sector].joint].width);
+        first.max(second)
+    }
+
+    /// Brings back all that were dropped, with no more width than their neighbours can grow back to.
+    fn restore_joints(&mut self) {
+        for sector in 0..self.sectors.len() {
+            self.link(sector);
+            let station = self.station(sector, 0);
+            self.heirs[station as usize] = station;
+        }
+        self.joints.iter_mut().for_each(|joint| joint.is_dropped = false);
+        for joint in 0..self.joints.len() {
+            if !self.joints[joint].is_pinched() {
+                self.taper_from(joint);
+            }
+        }
+        self.aim_all();
+    }
+
+    fn is_crowded(&self, sector: usize) -> bool {
+        self.next_of(sector).is_some_and(|next| {
+            let [a, b] = self.advances(sector, next);
+            let length = self.length(sector, next);
+            a + b > CROWDED * length || length <= self.least_width
+        })
+    }
+
     /// Returns whether any went.
     fn drop_crowded_joints(&mut self) -> bool {
         let mut has_dropped = false;
         for sector in 0..self.sectors.len() {
             let Some(next) = self.next_of(sector) else { continue };
-            let [a, b] = self.advances(sector, next);
-            let length = self.length(sector, next);
-            if a + b <= CROWDED * length && length > self.least_width {
+            if !self.is_crowded(sector) {
                 continue;
             }
             let choices = [(sector, next), (next, sector)].into_iter();
@@ -102,13 +141,14 @@ impl Retreat<'_> {
         let other = if next == heir { previous } else { next };
         let chord = self.origin(next) - self.origin(previous);
         let off_chord = (self.origin(sector) - self.origin(previous)).cross(chord.try_normalize()?).length();
+        let off_chord = if off_chord > self.surface.slack { off_chord } else { 0.0 };
         let strayed = off_chord + own.strayed.max(self.sectors[previous].strayed);
         // The even steps of a curve are its shape, however fine they are.
         let is_uneven = 2.0 * self.length(sector, heir) < self.length(sector, other);
         let leads_on = chord.length() > self.length(sector, other) - self.surface.slack;
-        let most = if is_uneven { MOST_STRAYING * joint.width } else { 0.0 };
+        let most = if is_uneven { MOST_STRAYING * joint.width.min(self.widest([previous, next])) } else { 0.0 };
         let is_triangle = self.sectors[next].next == Some(previous);
-        (leads_on && !is_triangle && (off_chord <= self.surface.slack || strayed <= most)).then_some(strayed)
+        (leads_on && !is_triangle && (off_chord == 0.0 || strayed <= most)).then_some(strayed)
     }
 
     fn drop_joint(&mut self, joint: usize, heir: usize, strayed: f64) {
@@ -150,18 +190,29 @@ impl Retreat<'_> {
         has_moved
     }
 
-    /// Gives a joint no more than that width, and those along its cuts no more than they can grow back to.
+    /// Gives a joint no more than that width.
     pub(super) fn limit_width(&mut self, joint: usize, width: f64) {
-        let mut waiting = std::collections::VecDeque::from([(joint, width)]);
-        while let Some((joint, width)) = waiting.pop_front() {
-            let own = &mut self.joints[joint];
-            if width >= own.width {
-                continue;
-            }
-            own.width = if width > self.least_width.max(LEAST_SHARE * own.wanted) { width } else { 0.0 };
-            for sector in own.sectors.clone() {
+        if width < self.joints[joint].width {
+            self.joints[joint].width = if width > self.least_width { width } else { 0.0 };
+            self.taper_from(joint);
+        }
+    }
+
+    /// Gives the joints along the cuts of one that has shrunk no more width than they can grow back to.
+    fn taper_from(&mut self, joint: usize) {
+        if self.joints[joint].width == self.joints[joint].wanted {
+            return;
+        }
+        let mut waiting = VecDeque::from([joint]);
+        while let Some(joint) = waiting.pop_front() {
+            for sector in self.joints[joint].sectors.clone() {
                 for other in [self.sectors[sector].next, self.sectors[sector].previous].into_iter().flatten() {
-                    waiting.push_back((self.sectors[other].joint, width + MOST_TAPER * self.length(sector, other)));
+                    let most = self.joints[joint].width.max(self.least_width) + MOST_TAPER * self.length(sector, other);
+                    let neighbour = self.sectors[other].joint;
+                    if most < self.joints[neighbour].width {
+                        self.joints[neighbour].width = most;
+                        waiting.push_back(neighbour);
+                    }
                 }
             }
         }

@@ -25,6 +25,8 @@ pub struct Joint {
     pub is_closed: bool,
     pub wanted: f64,
     pub width: f64,
+    /// How often its width has been found too wide by trying.
+    pub(super) tries: usize,
     /// Whether its cuts now run straight past it.
     pub is_dropped: bool,
 }
@@ -110,6 +112,7 @@ impl<'a> Retreat<'a> {
             retreat.choose_shape(sector);
         }
         retreat.heirs = (0..retreat.station(retreat.sectors.len(), 0)).collect();
+        retreat.aim_all();
         retreat
     }
 
@@ -163,7 +166,7 @@ impl<'a> Retreat<'a> {
                     shape: Shape::Mitre(None),
                     next: None,
                     previous: None,
-                    normal: self.surface.normal(corner),
+                    normal: DVec3::ZERO,
                     strayed: 0.0,
                     steps: [DVec3::ZERO; 2],
                 });
@@ -183,11 +186,22 @@ impl<'a> Retreat<'a> {
         let wanted = width_at(&self.fans[first_corner..]);
         let width = if wanted > self.least_width { wanted } else { 0.0 };
         let sectors = first_sector..self.sectors.len();
-        self.joints.push(Joint { point: adjacency.point(cut), sectors, is_closed, wanted, width, is_dropped: false });
+        self.joints.push(Joint {
+            point: adjacency.point(cut),
+            sectors,
+            is_closed,
+            wanted,
+            width,
+            tries: 0,
+            is_dropped: false,
+        });
     }
 
-    fn link(&mut self, sector: usize) {
+    /// Lets the cut that leaves a sector run along its own edge.
+    pub(super) fn link(&mut self, sector: usize) {
         let leaving = self.corner(sector, 0);
+        self.sectors[sector].normal = self.surface.normal(leaving);
+        self.sectors[sector].strayed = 0.0;
         if self.is_cut[leaving]
             && let Some(next) = self.sector_at(self.surface.adjacency.next(leaving))
         {

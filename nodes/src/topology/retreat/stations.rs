@@ -2,6 +2,7 @@
 
 use super::{Retreat, Rounding, Shape};
 use glam::DVec3;
+use rayon::prelude::*;
 
 /// At a notch the lines beside two cuts meet far away. A station goes no more than this many widths toward there.
 const LONGEST_MITRE: f64 = 4.0;
@@ -18,6 +19,16 @@ impl Retreat<'_> {
 
     /// Works out a sector's steps, for the cuts that it has now.
     pub(super) fn aim(&mut self, sector: usize) {
+        self.sectors[sector].steps = self.steps(sector);
+    }
+
+    pub(super) fn aim_all(&mut self) {
+        let all =
+            Vec::from_par_iter((0..self.sectors.len()).into_par_iter().with_min_len(1024).map(|own| self.steps(own)));
+        self.sectors.iter_mut().zip(all).for_each(|(sector, steps)| sector.steps = steps);
+    }
+
+    fn steps(&self, sector: usize) -> [DVec3; 2] {
         let own = &self.sectors[sector];
         let toward = |other: usize| self.origin(other) - self.origin(sector);
         let onward = own.next.map_or(DVec3::ZERO, toward);
@@ -30,7 +41,7 @@ impl Retreat<'_> {
             let step = crease / crease.dot(inward[end]);
             if step.is_finite() { step.clamp_length_max(2.0 * LONGEST_MITRE) } else { inward[end] }
         };
-        self.sectors[sector].steps = match own.shape {
+        match own.shape {
             Shape::Mitre(None) => {
                 let mitre = (first + last) / (1.0 + first.dot(last)).max(1e-12);
                 let is_notch = mitre.dot(onward) < 0.0;
@@ -39,7 +50,7 @@ impl Retreat<'_> {
             Shape::Mitre(Some(crease)) | Shape::Slide(crease) => [slide(0, crease).midpoint(slide(1, crease)); 2],
             Shape::End(creases) => [0, 1].map(|end| slide(end, creases[end])),
             Shape::Apart(creases) => [0, 1].map(|end| creases[end].map_or(inward[end], |crease| slide(end, crease))),
-        };
+        }
     }
 
     pub(super) fn place_stations(&mut self, rounding: Rounding) {

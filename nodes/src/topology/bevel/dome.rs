@@ -1,0 +1,92 @@
+//! The shape of a rounded corner. From each point of its rim it runs in a circular arc to its top, so the corner of a
+//! box is a piece of a sphere, and one of convex and concave edges is a saddle.
+
+use super::arcs::Arc;
+use super::profile::Profile;
+use glam::DVec3;
+use smallvec::SmallVec;
+
+/// The steepest that a dome leaves its rim, as the tangent of half the angle to its top's plane: about 100 degrees.
+const STEEPEST: f64 = 1.2;
+
+pub struct RimPoint {
+    position: DVec3,
+    normal: DVec3,
+    pub spot: DVec3,
+}
+
+impl RimPoint {
+    /// At that share of an arc.
+    pub fn on(arc: &Arc, share: f64, profile: &Profile) -> Self {
+        if share == 0.0 {
+            return Self { position: arc.ends[0], normal: arc.normals[0], spot: arc.ends[0] };
+        }
+        let shares = profile.at(share, arc.turn);
+        // On a circle, the normal's part of each face's is the sine of the angle to the other's.
+        let [first, last] = [1.0 - share, share].map(|share| (share * arc.turn).sin());
+        let normal = (arc.normals[0] * first + arc.normals[1] * last).normalize_or(arc.normals[0]);
+        Self { position: arc.position(shares), normal, spot: arc.spot(shares) }
+    }
+}
+
+pub struct Dome {
+    pub top: DVec3,
+    axis: DVec3,
+    roundness: f64,
+    /// Whether it sees the whole rim turn one way around it. If not, faces may turn over.
+    pub is_star_shaped: bool,
+}
+
+impl Dome {
+    /// Over the arcs around an old point.
+    pub fn new(arcs: &[Arc], origin: DVec3, profile: &Profile) -> Self {
+        let middle_of = |arc: &Arc| match profile.segments {
+            1 => arc.ends[0].midpoint(arc.ends[1]),
+            _ => arc.position(profile.at(0.5, arc.turn)),
+        };
+        let rim = SmallVec::<[DVec3; 8]>::from_iter(arcs.iter().flat_map(|arc| [arc.ends[0], middle_of(arc)]));
+        let sides = || rim.iter().zip(rim.iter().cycle().skip(1));
+        let axis = sides().map(|(from, to)| (from - origin).cross(to - origin)).sum::<DVec3>().normalize_or_zero();
+        let sees_rim = |centre: DVec3| sides().all(|(from, to)| (from - centre).cross(to - centre).dot(axis) > 0.0);
+        let mut centre = rim.iter().sum::<DVec3>() / rim.len() as f64;
+        let beneath_origin = centre + (origin - centre).reject_from_normalized(axis);
+        if !sees_rim(centre) && sees_rim(beneath_origin) {
+            centre = beneath_origin;
+        }
+
+        // A circle that leaves the rim as the surface does, and is level at the axis, is that high there.
+        let height_from = |position: DVec3, normal: DVec3| {
+            let outward = (position - centre).reject_from_normalized(axis);
+            (position - centre).dot(axis) + outward.length() * half_slope(normal, outward, axis)
+        };
+        let heights = arcs.iter().zip(rim.as_chunks::<2>().0).map(|(arc, &[end, middle])| {
+            height_from(end, arc.normals[0]) + height_from(middle, arc.normals[0] + arc.normals[1])
+        });
+        let round = centre + axis * heights.sum::<f64>() / rim.len() as f64;
+        let top = match profile.fullness {
+            fullness @ ..=1.0 => centre.lerp(round, fullness),
+            fullness => round.lerp(origin, fullness - 1.0),
+        };
+        Self { top, axis, roundness: profile.roundness(), is_star_shaped: sees_rim(centre) }
+    }
+
+    /// At that share of the way from a point of the rim to the top.
+    pub fn position(&self, rim: &RimPoint, share: f64) -> DVec3 {
+        let chord = self.top - rim.position;
+        let outward = -chord.reject_from_normalized(self.axis);
+        // A rational quadratic Bézier curve is a circular arc if its weight is the cosine of half its turn.
+        let tangent = half_slope(rim.normal, outward, self.axis) * self.roundness;
+        let lift = (self.axis * outward.length() + outward.normalize_or_zero() * chord.dot(self.axis)) * tangent / 2.0;
+        let rest = 1.0 - share;
+        let pull = 2.0 * share * rest / (1.0 + tangent * tangent).sqrt();
+        let total = rest * rest + pull + share * share;
+        rim.position + ((chord / 2.0 + lift) * pull + chord * share * share) / total
+    }
+}
+
+/// The tangent of half the angle by which a normal leans outward from an axis.
+fn half_slope(normal: DVec3, outward: DVec3, axis: DVec3) -> f64 {
+    let across = normal.dot(outward.normalize_or_zero());
+    let along = normal.dot(axis);
+    (across / (along + (across * across + along * along).sqrt()).max(1e-12)).clamp(-STEEPEST, STEEPEST)
+}

@@ -1,0 +1,100 @@
+//! Where the new points of each joint go. This is the arithmetic of a bevel, and runs across threads.
+
+use super::arcs::{Arc, Closure};
+use super::dome::{Dome, RimPoint};
+use super::profile::Profile;
+use crate::surface::Mix;
+use crate::topology::retreat::Retreat;
+use glam::{DVec3, Vec3};
+use rayon::prelude::*;
+use smallvec::SmallVec;
+
+/// The joints that a thread takes at a time.
+const BATCH: usize = 128;
+
+pub struct Site {
+    pub position: Vec3,
+    pub spot: Vec3,
+    /// The old corner from which its spot was looked up, and what was found.
+    pub home: u32,
+    pub mix: Mix,
+}
+
+/// Those of some joints in a row.
+#[derive(Default)]
+pub struct Batch {
+    /// Joint by joint: the points within each arc, and then the rings of its dome from the rim inward.
+    pub sites: Vec<Site>,
+    pub joints: Vec<JointPlan>,
+}
+
+pub struct JointPlan {
+    pub closure: Closure,
+    pub has_seams: bool,
+    /// Whether faces of its dome may turn over.
+    pub is_doubtful: bool,
+}
+
+/// For all joints, in order.
+pub fn plan(retreat: &Retreat, profile: &Profile) -> Vec<Batch> {
+    let of_batch = |batch: usize| {
+        let mut planner = Planner { retreat, profile, batch: Batch::default() };
+        (batch * BATCH..retreat.joints.len()).take(BATCH).for_each(|joint| planner.add_joint(joint));
+        planner.batch
+    };
+    (0..retreat.joints.len().div_ceil(BATCH)).into_par_iter().map(of_batch).collect()
+}
+
+struct Planner<'a> {
+    retreat: &'a Retreat<'a>,
+    profile: &'a Profile,
+    batch: Batch,
+}
+
+impl Planner<'_> {
+    fn add_joint(&mut self, joint: usize) {
+        let Self { retreat, profile, .. } = *self;
+        let sectors = retreat.joints[joint].sectors.clone();
+        let closure = Closure::of(retreat, joint);
+        let own_arcs = match closure {
+            Closure::Nothing => 0,
+            Closure::Mitre => 1,
+            _ => sectors.len(),
+        };
+        let mut arcs = SmallVec::<[Arc; 4]>::new();
+        for arc in sectors.clone().take(own_arcs).filter_map(|sector| Arc::of(retreat, sector)) {
+            for shares in arc.steps(profile) {
+                self.add_site(arc.position(shares), arc.spot(shares), arc.homes[usize::from(shares.y > shares.x)]);
+            }
+            arcs.push(arc);
+        }
+        let is_doubtful = closure == Closure::Dome && !self.add_dome(&arcs, retreat.origin(sectors.start));
+        let mut corners = sectors.flat_map(|sector| retreat.corners(sector));
+        let has_seams = corners.any(|&corner| retreat.surface.seams.twin(corner as usize).is_none());
+        self.batch.joints.push(JointPlan { closure, has_seams, is_doubtful });
+    }
+
+    /// Returns whether it is star-shaped.
+    fn add_dome(&mut self, arcs: &[Arc], origin: DVec3) -> bool {
+        let segments = self.profile.segments;
+        let dome = Dome::new(arcs, origin, self.profile);
+        for ring in 1..=segments / 2 {
+            let steps = segments - 2 * ring;
+            let height = 2.0 * ring as f64 / segments as f64;
+            if steps == 0 {
+                self.add_site(dome.top, origin, arcs[0].homes[0]);
+            }
+            for (arc, step) in arcs.iter().flat_map(|arc| (0..steps).map(move |step| (arc, step))) {
+                let rim = RimPoint::on(arc, step as f64 / steps as f64, self.profile);
+                let home = arc.homes[usize::from(2 * step > steps)];
+                self.add_site(dome.position(&rim, height), rim.spot.lerp(origin, height), home);
+            }
+        }
+        dome.is_star_shaped
+    }
+
+    fn add_site(&mut self, position: DVec3, spot: DVec3, home: usize) {
+        let mix = self.retreat.surface.mix(home, spot);
+        self.batch.sites.push(Site { position: position.as_vec3(), spot: spot.as_vec3(), home: home as u32, mix });
+    }
+}
