@@ -239,8 +239,10 @@ fn decimate_names_the_marks_that_collapsed_edges_had() {
     let mut client = Client::with(
         r#"
         Decimate work {"ratio": 0.2}
-            StoreAttribute mark {"name": "crease", "elements": "Edges", "value": 1}
-                Sphere ball"#,
+            StoreAttribute mark {"name": "crease", "elements": "Edges"}
+                Sphere ball
+        Random each
+        each.value -> mark.value"#,
     );
     assert_has(&client.warnings()[0], "`crease`");
     client.run(set("work.ratio", 1));

@@ -1,33 +1,54 @@
-//! Fewer triangles, by meshoptimizer's quadric edge collapse. It moves no point, and keeps seams and boundaries.
+//! Fewer triangles, by half-edge collapses in order of their quadric error, to which attributes add theirs.
 //!
-//! That crate keeps neither a surface manifold nor a small part alive, so the result is checked. Flat pockets are
-//! taken off. Where another such fault is left, the points there are locked and the collapse is done again.
+//! A round collapses down to the ratio (`passes`), fits the points that are left to the old surface (`fit`), and takes
+//! back whatever has made faces cross or has gone beyond `max_error` (`repair`). Those collapses are then forbidden,
+//! and the next round looks for others. Most meshes need one.
 //!
-//! Guarantee: no part vanishes, and an edge is open or has more than two faces only where the input had such edges; or
-//! else the node warns.
+//! Guarantee: the topology stays as it is, so a sound solid stays sound, and no part or hole vanishes. What is not
+//! manifold is left alone. No attribute is blended. If the ratio is not reached, and `max_error` is not the cause, the
+//! node says why.
 
-mod faults;
-mod pockets;
-mod wedges;
+mod channels;
+mod collapser;
+mod distance;
+mod fit;
+mod marks;
+mod output;
+mod parts;
+mod passes;
+mod quadric;
+mod repair;
+mod shortfall;
+mod surface;
+mod survey;
+mod trial;
+mod weights;
 
 use super::{realize_to_grow, welded_selection};
-use faults::Faults;
+use crate::health::warn_of_damage;
+use collapser::Collapser;
+use glam::Vec3;
+use marks::Marks;
 use nestwire_graph::field::FieldInput;
-use nestwire_graph::geometry::Rebuild;
-use nestwire_graph::{Domain, Geometry, Mesh, Modify, Result, Run, kind, some_names};
-use wedges::Wedges;
+use nestwire_graph::geometry::triangulate;
+use nestwire_graph::{Domain, Geometry, Modify, Result, Run, kind, some_names};
+use repair::Repairer;
 
-/// Each attempt locks one more ring of points around a fault than the one before.
-const MOST_ATTEMPTS: usize = 12;
+/// Where walls are thin all over, each round gains less than the one before.
+const MOST_ROUNDS: usize = 16;
 
 kind! {
-    /// Collapses the edges that matter least. It keeps seams, which can stop it early.
+    /// Collapses the edges that matter least to the shape, the UVs, the colours and the skin weights. It keeps the
+    /// topology, and makes no faces cross.
     pub struct Decimate {
         /// The share of the triangles to keep.
         #[port(within(0, 1))]
         ratio: f64 = 0.5,
-        /// Only the points on which this is a half or more can go.
+        /// Only the points on which this is a half or more can go or move.
         mask: FieldInput<f64> = FieldInput::all(1.0),
+        /// It stops before the surface is farther than this from the old one; zero for no limit.
+        #[port(at_least(0), measured_in("m"))]
+        max_error: f64 = 0.0,
     }
 }
 
@@ -37,38 +58,47 @@ impl Modify for Decimate {
         if source.faces().is_empty() {
             return Ok(source.into());
         }
-        let is_chosen = welded_selection(&self.mask, &source, Domain::Point, run);
-        let mut is_free = is_chosen.clone();
+        let may_go = welded_selection(&self.mask, &source, Domain::Point, run);
         let mesh = source.welded()?;
-        let wedges = Wedges::of(&mesh);
-        let mut kept = Vec::new();
-        for attempt in 1..=MOST_ATTEMPTS {
-            run.proceed()?;
-            kept = wedges.simplify(&mesh, &is_free, self.ratio)?;
-            let faults = Faults::after_mending(&mesh, &mut kept, &is_chosen)?;
-            if faults.is_empty() {
-                break;
-            }
-            if attempt == MOST_ATTEMPTS {
-                run.warn(format!("{faults}; keep more triangles"));
-            }
-            faults.lock(&mesh, attempt, &mut is_free);
+        let triangles = triangulate(&mesh);
+        let marks = Marks::of(&mesh);
+        let max_error = if self.max_error > 0.0 { self.max_error } else { f64::INFINITY };
+        let mut collapser = Collapser::new(&mesh, &triangles, &marks, &may_go, max_error);
+        let wanted = (collapser.surface.count as f64 * self.ratio).round() as usize;
+        let positions = decimate(&mut collapser, wanted, run)?;
+
+        let count = collapser.surface.count;
+        if count > wanted
+            && let Some(causes) = shortfall::causes(&collapser)
+        {
+            run.warn(format!("it stopped at {count} triangles rather than {wanted}: {causes}"));
         }
-        let mut rebuild = Rebuild::with_points(&mesh);
-        for triangle in kept {
-            rebuild.face(triangle[0].face as usize, triangle.map(|wedge| (wedge.point, wedge.corner as usize)));
-        }
-        let decimated = rebuild.finish()?;
-        if let Some(names) = some_names(thinned_on_edges(&mesh, &decimated)) {
+        let (mut decimated, new_points) = output::assemble(&mesh, &triangles, &collapser, &positions)?;
+        if let Some(names) = some_names(marks.carry(&mut decimated, &new_points)?) {
             run.warn(format!("collapsed edges had {names}, which the new ones lack; keep them with `mask`"));
+        }
+        // A wall can pass over the whole of a small part or cavity, and then crosses nothing.
+        if collapser.parts.closed_count() > 1 {
+            warn_of_damage(&mesh, &decimated, "keep more triangles", run)?;
         }
         Ok(decimated.into())
     }
 }
 
-/// The attributes on edges that are other than zero on fewer edges than they were.
-fn thinned_on_edges<'a>(before: &'a Mesh, after: &'a Mesh) -> impl Iterator<Item = &'a str> {
-    let marks = |mesh: &Mesh, name: &str| mesh.find_attribute(name).map_or(0, |own| own.nonzero().count());
-    let on_edges = before.attributes().filter(|(_, attribute)| attribute.domain() == Domain::Edge);
-    on_edges.map(|(name, _)| name).filter(move |name| marks(after, name) < marks(before, name))
+/// Runs the rounds, and gives the positions of all points.
+fn decimate(collapser: &mut Collapser, wanted: usize, run: &Run) -> Result<Vec<Vec3>> {
+    let mut positions = collapser.surface.positions.to_vec();
+    if collapser.surface.count <= wanted {
+        return Ok(positions);
+    }
+    let mut repairer = Repairer::new(collapser);
+    for _ in 0..MOST_ROUNDS {
+        let before = collapser.surface.count;
+        passes::collapse_to(collapser, wanted, run)?;
+        if collapser.surface.count == before {
+            break;
+        }
+        positions = repairer.repair(collapser, run)?;
+    }
+    Ok(positions)
 }

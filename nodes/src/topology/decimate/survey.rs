@@ -1,0 +1,149 @@
+//! What each point is before the first collapse: how it may move, and the planes that it is to stay near.
+//!
+//! Those are the planes of its triangles, each weighed by its area. A boundary, a seam or a marked edge adds a plane
+//! that stands upright on it, so that the point slides along that line for free, and leaves it only at a cost.
+
+use super::channels::Channels;
+use super::marks::Marks;
+use super::quadric::Quadric;
+use super::surface::{Fan, Spoke, Surface};
+use glam::Vec3;
+use nestwire_graph::Mesh;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+/// The weight of the plane on a boundary, for each square of the edge's length. An outline shows more than a surface.
+const BOUNDARY_WEIGHT: f64 = 4.0;
+/// The same for a seam, which is to give way before the shape does.
+const SEAM_WEIGHT: f64 = 0.1;
+/// The points that a thread takes at least.
+pub const BATCH: usize = 1024;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// Its triangles close up around it.
+    Inner,
+    /// They make one open fan. It goes only along the boundary.
+    Boundary,
+    /// It stays, as the mask says.
+    Masked,
+    /// It stays, since a line uses it, or no triangle does.
+    Stroke,
+    /// It stays, since the surface is not manifold there.
+    Irregular,
+    /// It stays, since another boundary has a point in its place, and a gap would open between them.
+    Unwelded,
+}
+
+#[derive(Clone, Copy)]
+pub struct Point {
+    pub quadric: Quadric,
+    /// What the collapses into it have cost the attributes, as an area times square metres.
+    pub drift: f64,
+    pub role: Role,
+    /// Whether its corners may differ in a value.
+    pub is_split: bool,
+    /// Whether its triangles close up around it, whatever its role.
+    pub is_enclosed: bool,
+}
+
+impl Point {
+    pub fn may_go(&self) -> bool {
+        matches!(self.role, Role::Inner | Role::Boundary)
+    }
+}
+
+pub fn survey(mesh: &Mesh, surface: &Surface, channels: &Channels, marks: &Marks, may_go: &[bool]) -> Vec<Point> {
+    let numbers = (0..surface.positions.len() as u32).into_par_iter().with_min_len(BATCH);
+    let mut points: Vec<_> = numbers.map(|point| survey_point(point, surface, channels, marks)).collect();
+    hold_unwelded(surface.positions, &mut points);
+    for &point in mesh.lines().corners() {
+        points[point as usize].role = Role::Stroke;
+    }
+    for point in (0..points.len()).filter(|&point| !may_go[point] && surface.valence(point as u32) > 0) {
+        points[point].role = Role::Masked;
+    }
+    points
+}
+
+fn survey_point(point: u32, surface: &Surface, channels: &Channels, marks: &Marks) -> Point {
+    let mut fan = Fan::new();
+    surface.gather(point, &mut fan);
+    fan.sort_unstable_by_key(|spoke| spoke.previous);
+    let across = |spoke: &Spoke| fan.binary_search_by_key(&spoke.next, |other| other.previous).ok();
+    let mut followers = SmallVec::<[_; 16]>::new();
+    let mut is_follower = SmallVec::<[_; 16]>::from_elem(false, fan.len());
+    for follower in fan.iter().map(across) {
+        followers.push(follower);
+        if let Some(follower) = follower {
+            is_follower[follower] = true;
+        }
+    }
+
+    let origin = surface.position(point);
+    let mut quadric = Quadric::default();
+    let mut is_split = false;
+    for (at, spoke) in fan.iter().enumerate() {
+        let next = surface.position(spoke.next) - origin;
+        let previous = surface.position(spoke.previous) - origin;
+        let normal = next.cross(previous);
+        let inverse_length = normal.length_recip();
+        let pair = followers[at].map(|follower| [spoke.corner, fan[follower].corner]);
+        let differs = pair.is_some_and(|pair| channels.differ(pair));
+        is_split |= differs;
+        if !inverse_length.is_finite() {
+            continue;
+        }
+        // A third of the triangle's area is this point's.
+        quadric.add_plane(normal, inverse_length / 6.0);
+        let mut add_upright = |edge: glam::DVec3, weight| quadric.add_plane(edge.cross(normal) * inverse_length, weight);
+        let is_seam = |pair| differs && channels.have_seam(pair) || channels.have_unlike_faces(pair);
+        match pair {
+            None => add_upright(next, BOUNDARY_WEIGHT),
+            Some(pair) if is_seam(pair) || marks.has(point, spoke.next) => add_upright(next, SEAM_WEIGHT),
+            Some(_) => {}
+        }
+        if !is_follower[at] {
+            add_upright(previous, BOUNDARY_WEIGHT);
+        }
+    }
+    let role = role_of(&fan, &followers, is_follower.iter().position(|own| !own));
+    let is_enclosed = !fan.is_empty() && followers.iter().all(Option::is_some) && !is_follower.contains(&false);
+    Point { quadric, drift: 0.0, role, is_split: is_split || role == Role::Irregular, is_enclosed }
+}
+
+/// A point is manifold if a walk from triangle to triangle meets each once. `first` is one that follows no other.
+fn role_of(fan: &[Spoke], followers: &[Option<usize>], first: Option<usize>) -> Role {
+    if fan.is_empty() {
+        return Role::Stroke;
+    }
+    let start = first.unwrap_or(0);
+    let walk = std::iter::successors(Some(start), |&at| followers[at].filter(|&follower| follower != start));
+    let has_edge_twice = fan.array_windows().any(|[a, b]| a.previous == b.previous);
+    match first {
+        _ if has_edge_twice || walk.take(fan.len() + 1).count() != fan.len() => Role::Irregular,
+        Some(_) => Role::Boundary,
+        None if fan.len() < 3 => Role::Irregular,
+        None => Role::Inner,
+    }
+}
+
+fn hold_unwelded(positions: &[Vec3], points: &mut [Point]) {
+    let mut first_at = FxHashMap::default();
+    for point in 0..points.len() {
+        if points[point].is_enclosed || points[point].role == Role::Stroke {
+            continue;
+        }
+        let first = *first_at.entry(place_of(positions[point])).or_insert(point);
+        if first != point {
+            points[first].role = Role::Unwelded;
+            points[point].role = Role::Unwelded;
+        }
+    }
+}
+
+/// Equal for points in one place. Adding zero turns -0 into 0.
+pub fn place_of(position: Vec3) -> [u32; 3] {
+    (position + 0.0).to_array().map(f32::to_bits)
+}
