@@ -73,7 +73,7 @@ fn mesh_input(mesh: &Json) -> Json {
 
 #[test]
 fn a_ball_and_a_ring_keep_their_volume_and_their_genus() {
-    for (ratio, least) in [(0.5, 0.995), (0.1, 0.97), (0.02, 0.88)] {
+    for (ratio, least) in [(0.5_f64, 0.995), (0.1, 0.99), (0.02, 0.97)] {
         let mut client = decimated(json!({ "ratio": ratio }), BALL);
         assert_reaches(&mut client, (3968.0 * ratio).round() as usize);
         assert!((least..1.0).contains(&(volume(&mut client) / (4.0 / 3.0 * PI))), "{ratio}");
@@ -97,7 +97,10 @@ fn what_cannot_be_made_coarser_stays_sound_and_says_so() {
 
 #[test]
 fn flat_faces_lose_their_points_and_nothing_else() {
-    let mut client = decimated(json!({ "ratio": 12.0 / 768.0 }), "Subdivide finer {\"levels\": 3, \"crease\": 1}\n            Box b");
+    let mut client = decimated(
+        json!({ "ratio": 12.0 / 768.0 }),
+        "Subdivide finer {\"levels\": 3, \"crease\": 1}\n            Box b",
+    );
     assert_reaches(&mut client, 12);
     assert_near!(client.area_and_volume(), [6, 1]);
 }

@@ -32,6 +32,7 @@ pub struct Channel<'a> {
     /// The wedges that collapses have replaced, one for each change in the history.
     pub replaced: Vec<u32>,
     numbers: &'a [f32],
+    ints: Option<&'a [i64]>,
     width: usize,
     /// The square of the metres that a difference of 1 is as bad as.
     weight: f64,
@@ -44,12 +45,14 @@ impl Channel<'_> {
     }
 
     /// Whether two corners of the surface show the same value.
-    #[inline]
+    #[inline(always)]
     fn agree(&self, corners: [u32; 2]) -> bool {
         let [a, b] = corners.map(|corner| self.wedges[corner as usize]);
-        match self.attribute.as_ints() {
-            Some(ints) => ints[a as usize] == ints[b as usize],
-            None => self.value(a).iter().zip(self.value(b)).all(|(a, b)| (a - b).abs() <= ROUNDING),
+        let are_near = |a: f32, b: f32| (a - b).abs() <= ROUNDING;
+        match (self.ints, self.value(a), self.value(b)) {
+            (Some(ints), ..) => ints[a as usize] == ints[b as usize],
+            (None, &[u, v], &[other_u, other_v]) => are_near(u, other_u) && are_near(v, other_v),
+            (None, a, b) => a.iter().zip(b).all(|(&a, &b)| are_near(a, b)),
         }
     }
 
@@ -136,8 +139,9 @@ impl<'a> Channels<'a> {
                 name,
                 attribute,
                 wedges: if is_on_corners { first_wedges(triangles) } else { Vec::new() },
-                replaced: Vec::new(),
+                replaced: Vec::with_capacity(if is_on_corners { 3 * triangles.len() } else { 0 }),
                 numbers: attribute.numbers(),
+                ints: attribute.as_ints(),
                 width: attribute.width(),
                 weight,
             })
@@ -155,6 +159,7 @@ impl<'a> Channels<'a> {
     }
 
     /// Whether two corners at one point differ in any value.
+    #[inline]
     pub fn differ(&self, corners: [u32; 2]) -> bool {
         self.on_corners.iter().any(|channel| !channel.agree(corners))
     }
@@ -165,6 +170,7 @@ impl<'a> Channels<'a> {
     }
 
     /// Whether the faces of two corners differ in their material or in an attribute.
+    #[inline]
     pub fn have_unlike_faces(&self, corners: [u32; 2]) -> bool {
         let [a, b] = corners.map(|corner| self.triangles[corner as usize / 3].face as usize);
         let differs = |own: &&Attribute| own.get(a) != own.get(b) || own.int(a) != own.int(b);

@@ -73,7 +73,13 @@ impl<'a> Collapser<'a> {
 
     /// Makes a collapse that has passed its trial. `fan` is that of `from`.
     pub fn collapse(&mut self, from: u32, to: u32, fan: &[Spoke], trial: Trial) {
-        self.collapses.push(Collapse { from, to, first_change: self.changes.len() as u32, is_taken_back: false, trial });
+        self.collapses.push(Collapse {
+            from,
+            to,
+            first_change: self.changes.len() as u32,
+            is_taken_back: false,
+            trial,
+        });
         for spoke in fan {
             self.record(spoke.corner, from);
         }
@@ -167,10 +173,5 @@ impl<'a> Collapser<'a> {
             heirs[collapse.from as usize] = heirs[collapse.to as usize];
         }
         heirs
-    }
-
-    /// Each point that is gone, with the collapse that took it.
-    pub fn removals(&self) -> impl Iterator<Item = (u32, u32)> {
-        self.collapses.iter().zip(0..).filter(|(own, _)| !own.is_taken_back).map(|(own, number)| (own.from, number))
     }
 }

@@ -1,53 +1,85 @@
 //! Moving the points that are left to where their quadrics want them.
 //!
-//! A collapse leaves its point on the old surface, so a coarse mesh would lie wholly within a round one. This gives the
-//! volume back. A point in a plane or on a straight crease stays in it, and one on a boundary stays where it is.
+//! A collapse leaves its point on the old surface, so a coarse mesh would lie wholly within a round one. The fit gives
+//! the volume back, with all offsets of a closed part stretched by one factor. A point in a plane or on a straight
+//! crease stays in it, and one on a boundary stays where it is.
 
 use super::collapser::Collapser;
+use super::surface::used_points;
 use super::survey::Role;
 use super::trial::Facet;
 use crate::health::resolution;
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
-/// The positions of all points, given the triangles that are left. One that is held does not move, and one whose move
-/// would turn a triangle over or flatten a part is held from now on.
-pub fn fit(collapser: &Collapser, triangles: &[[u32; 3]], is_held: &mut [bool]) -> Vec<Vec3> {
-    let old = collapser.surface.positions;
-    let mut positions = old.to_vec();
-    let mut is_placed = is_held.to_vec();
-    for &point in triangles.as_flattened() {
-        if !std::mem::replace(&mut is_placed[point as usize], true) {
-            positions[point as usize] = best_position(collapser, point);
-        }
+/// A quadric sees about half of how far a round surface sags between points, so an offset is stretched up to this much.
+const MOST_STRETCH: f64 = 2.0;
+
+pub struct Fitter {
+    is_held: Vec<bool>,
+    /// For each part. They are found once, so that a repair in one place moves no point in another.
+    stretches: Option<Vec<f64>>,
+}
+
+impl Fitter {
+    pub fn new(points: usize) -> Self {
+        Self { is_held: vec![false; points], stretches: None }
     }
-    loop {
-        let volumes = collapser.parts.measure(&positions, triangles);
-        let mut is_settled = true;
-        for triangle in triangles {
-            let part = collapser.parts.part_of(triangle[0]);
-            let [before, after] = [old, &positions].map(|own| triangle.map(|point| own[point as usize]));
-            if before == after || may_move(before, after) && collapser.parts.is_enough(part, volumes[part]) {
-                continue;
+
+    /// That point is not moved from now on.
+    pub fn hold(&mut self, point: u32) {
+        self.is_held[point as usize] = true;
+    }
+
+    /// The positions of all points, given the triangles that are left. A point whose move would turn a triangle over
+    /// or flatten a part is held.
+    pub fn fit(&mut self, collapser: &Collapser, triangles: &[[u32; 3]]) -> Vec<Vec3> {
+        let old = collapser.surface.positions;
+        let stretches = self.stretches.get_or_insert_with(|| {
+            let positions = best_positions(collapser, triangles, |_| 1.0);
+            let volumes = collapser.parts.measure(&positions, triangles).into_iter().enumerate();
+            volumes.map(|(part, own)| collapser.parts.stretch_to_restore(part, own).clamp(1.0, MOST_STRETCH)).collect()
+        });
+        let stretch = |own: u32| if self.is_held[own as usize] { 0.0 } else { stretches[collapser.parts.part_of(own)] };
+        let mut positions = best_positions(collapser, triangles, stretch);
+        loop {
+            let volumes = collapser.parts.measure(&positions, triangles);
+            let mut is_settled = true;
+            for triangle in triangles {
+                let part = collapser.parts.part_of(triangle[0]);
+                let [before, after] = [old, &positions].map(|own| triangle.map(|point| own[point as usize]));
+                if before == after || may_move(before, after) && collapser.parts.is_enough(part, volumes[part]) {
+                    continue;
+                }
+                for &point in triangle {
+                    self.hold(point);
+                    positions[point as usize] = old[point as usize];
+                }
+                is_settled = false;
             }
-            for &point in triangle {
-                is_held[point as usize] = true;
-                positions[point as usize] = old[point as usize];
+            if is_settled {
+                return positions;
             }
-            is_settled = false;
-        }
-        if is_settled {
-            return positions;
         }
     }
 }
 
-fn best_position(collapser: &Collapser, point: u32) -> Vec3 {
+fn best_positions(collapser: &Collapser, triangles: &[[u32; 3]], stretch: impl Fn(u32) -> f64) -> Vec<Vec3> {
+    let mut positions = collapser.surface.positions.to_vec();
+    for point in used_points(positions.len(), triangles) {
+        let offset = best_offset(collapser, point) * stretch(point);
+        let moved = (collapser.surface.position(point) + offset).as_vec3();
+        if offset != DVec3::ZERO && moved.is_finite() {
+            positions[point as usize] = moved;
+        }
+    }
+    positions
+}
+
+fn best_offset(collapser: &Collapser, point: u32) -> DVec3 {
     let own = &collapser.points[point as usize];
-    let position = collapser.surface.positions[point as usize];
     let offset = own.quadric.best_offset();
-    let moved = (position.as_dvec3() + offset).as_vec3();
-    let is_worth_it = offset.length() > f64::from(resolution([position]));
-    if own.role == Role::Inner && is_worth_it && moved.is_finite() { moved } else { position }
+    let is_worth_it = offset.length() > f64::from(resolution([collapser.surface.positions[point as usize]]));
+    if own.role == Role::Inner && is_worth_it { offset } else { DVec3::ZERO }
 }
 
 fn may_move(before: [Vec3; 3], after: [Vec3; 3]) -> bool {

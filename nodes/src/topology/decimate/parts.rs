@@ -66,6 +66,13 @@ impl Parts {
         first == 0.0 || volume / first >= LEAST_VOLUME
     }
 
+    /// By what the moves that give a part that volume must be multiplied, so that it has the one that it came with.
+    pub fn stretch_to_restore(&self, part: usize, volume: f64) -> f64 {
+        let first = self.first_volumes[part];
+        let stretch = (first - self.volumes[part]) / (volume - self.volumes[part]);
+        if first != 0.0 && stretch.is_finite() { stretch } else { 1.0 }
+    }
+
     /// Whether the part of that point may gain that much, which is mostly less than nothing.
     pub fn allows(&self, point: u32, gain: f64) -> bool {
         let part = self.part_of(point);

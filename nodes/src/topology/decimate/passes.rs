@@ -9,7 +9,7 @@
 use super::collapser::Collapser;
 use super::surface::{Fan, Spoke};
 use super::survey::{BATCH, Role};
-use super::trial::MOST_VALENCE;
+use super::trial::{MOST_VALENCE, cost_of};
 use nestwire_graph::{Result, Run};
 use rayon::prelude::*;
 use smallvec::SmallVec;
@@ -21,7 +21,7 @@ const NARROWEST_PASS: usize = 32;
 /// A trial may cost this much more than the dearest guess of its pass.
 const LEEWAY: f32 = 1.05;
 /// Costs that differ only in these last bits count as equal, and go in order of point, which is kinder to the cache.
-const IGNORED_BITS: u32 = 19;
+const IGNORED_BITS: u32 = 20;
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
@@ -79,18 +79,13 @@ fn choose_anew(collapser: &Collapser, free: &[u32], choices: &mut [Choice]) {
 }
 
 fn guess(collapser: &Collapser, point: u32, fan: &[Spoke]) -> Choice {
-    let mut best = NOWHERE;
-    for spoke in fan {
-        let cost = collapser.least_cost(point, spoke.next);
-        if cost < best.cost {
-            best = Choice { to: spoke.next, cost, state: State::Chosen };
-        }
-    }
-    best
+    let errors = fan.iter().map(|spoke| (collapser.least_error(point, spoke.next), spoke.next));
+    let best = errors.reduce(|best, other| if other.0 < best.0 { other } else { best });
+    best.map_or(NOWHERE, |(error, to)| Choice { to, cost: cost_of(error), state: State::Chosen })
 }
 
 fn try_all(collapser: &Collapser, point: u32, fan: &[Spoke]) -> Choice {
-    let with_cost = |to: u32| (collapser.least_cost(point, to), to);
+    let with_cost = |to: u32| (cost_of(collapser.least_error(point, to)), to);
     let mut targets = SmallVec::<[_; 16]>::from_iter(neighbours(collapser, point, fan).map(with_cost));
     targets.sort_unstable_by_key(|&(cost, to)| (cost.to_bits(), to));
     let mut best = NOWHERE;

@@ -41,11 +41,6 @@ impl Quadric {
         (offset.dot(self.diagonal * offset + 2.0 * halves) + self.constant).max(0.0)
     }
 
-    /// The error at the point itself.
-    pub fn own_error(&self) -> f64 {
-        self.constant.max(0.0)
-    }
-
     /// The sum of the planes' weights, which is an area.
     pub fn weight(&self) -> f64 {
         self.diagonal.element_sum()

@@ -4,8 +4,9 @@
 //! point or takes a collapse back, so this ends, at the latest with the mesh as it came.
 
 use super::collapser::Collapser;
-use super::distance::Gauge;
-use super::fit::fit;
+use super::distance::{Gaps, Gauge};
+use super::fit::Fitter;
+use super::surface::used_points;
 use super::trial::Obstacle;
 use crate::health::crossing_pairs;
 use crate::spatial::first_in_each_place;
@@ -18,8 +19,7 @@ pub struct Repairer {
     first_triangles: Vec<[u32; 3]>,
     /// The points of those that clashed even then. It is found only once something clashes.
     first_clashes: Option<Vec<u32>>,
-    /// The points that are not to be fitted.
-    is_held: Vec<bool>,
+    fitter: Fitter,
     gauge: Option<Gauge>,
 }
 
@@ -37,7 +37,7 @@ impl Repairer {
         Self {
             first_triangles: collapser.surface.triangles.clone(),
             first_clashes: None,
-            is_held: vec![false; collapser.points.len()],
+            fitter: Fitter::new(collapser.points.len()),
             gauge: is_limited.then(|| Gauge::new(&collapser.surface, collapser.max_error)),
         }
     }
@@ -49,13 +49,13 @@ impl Repairer {
             run.proceed()?;
             let kept = collapser.surface.kept();
             let triangles = Vec::from_iter(kept.iter().map(|&own| collapser.surface.triangles[own as usize]));
-            let positions = fit(collapser, &triangles, &mut self.is_held);
+            let positions = self.fitter.fit(collapser, &triangles);
             let mut remedies = Remedies::default();
             for pair in self.new_clashes(collapser, &triangles, &positions) {
                 remedies.for_clash(collapser, pair.map(|own| kept[own as usize]), &positions);
             }
             if let Some(gauge) = &mut self.gauge {
-                remedies.for_distances(collapser, gauge, &kept, &positions);
+                remedies.for_gaps(collapser, gauge.gaps(&collapser.surface, &kept, &positions), &positions);
             }
             if remedies.holds.is_empty() && remedies.culprits.is_empty() {
                 if has_taken_back {
@@ -64,7 +64,7 @@ impl Repairer {
                 return Ok(positions);
             }
             for point in remedies.holds {
-                self.is_held[point as usize] = true;
+                self.fitter.hold(point);
             }
             for (culprit, obstacle) in remedies.culprits {
                 collapser.take_back(culprit, obstacle);
@@ -113,19 +113,12 @@ impl Remedies {
     }
 
     /// Fitting mostly brings the surfaces nearer, so here points are held last.
-    fn for_distances(&mut self, collapser: &Collapser, gauge: &mut Gauge, kept: &[u32], positions: &[Vec3]) {
-        let surface = &collapser.surface;
-        for triangle in gauge.stray_triangles(surface, kept, positions) {
+    fn for_gaps(&mut self, collapser: &Collapser, gaps: Gaps, positions: &[Vec3]) {
+        let strays = gaps.strays.into_iter().map(|triangle| (triangle, triangle));
+        for (triangle, nearest) in strays.chain(gaps.stranded) {
             match collapser.latest(triangle) {
-                Some(culprit) => self.culprits.push((culprit, Obstacle::Distance)),
-                None => _ = self.hold(collapser, &surface.triangles[triangle as usize], positions),
-            }
-        }
-        let removals = FxHashMap::from_iter(collapser.removals());
-        for (point, nearest) in gauge.stranded_points(surface, kept, positions) {
-            match removals.get(&point) {
-                Some(&removal) => self.culprits.push((collapser.latest(nearest).unwrap_or(removal), Obstacle::Distance)),
-                None => _ = self.hold(collapser, &[point], positions),
+                Some(own) => self.culprits.push((collapser.latest(nearest).unwrap_or(own), Obstacle::Distance)),
+                None => _ = self.hold(collapser, &collapser.surface.triangles[triangle as usize], positions),
             }
         }
     }
@@ -140,14 +133,12 @@ fn clashes(positions: &[Vec3], triangles: &[[u32; 3]]) -> Vec<[u32; 2]> {
 }
 
 fn doubled_edges(positions: &[Vec3], triangles: &[[u32; 3]]) -> Vec<[u32; 2]> {
-    let mut is_used = vec![false; positions.len()];
-    triangles.as_flattened().iter().for_each(|&point| is_used[point as usize] = true);
-    let used = Vec::from_iter((0..positions.len()).filter(|&point| is_used[point]));
-    let leaders = first_in_each_place(&Vec::from_iter(used.iter().map(|&point| positions[point])));
+    let used = Vec::from_iter(used_points(positions.len(), triangles));
+    let leaders = first_in_each_place(&Vec::from_iter(used.iter().map(|&point| positions[point as usize])));
     let mut shared_places = FxHashMap::default();
     for (own, &leader) in leaders.iter().enumerate().filter(|&(own, &leader)| own != leader as usize) {
-        let place = used[leader as usize] as u32;
-        shared_places.extend([(used[own] as u32, place), (place, place)]);
+        let place = used[leader as usize];
+        shared_places.extend([(used[own], place), (place, place)]);
     }
     let mut first_along = FxHashMap::default();
     let mut pairs = Vec::new();

@@ -35,7 +35,11 @@ pub fn causes(collapser: &Collapser) -> Option<String> {
                     return None;
                 }
                 // A collapse that is still open was taken back with another, in the last round.
-                if obstacles.iter().any(|own| matches!(own, Some(Obstacle::Crossing) | None)) { CROSSING } else { SHAPE }
+                if obstacles.iter().any(|own| matches!(own, Some(Obstacle::Crossing) | None)) {
+                    CROSSING
+                } else {
+                    SHAPE
+                }
             }
         };
         counts.iter_mut().filter(|(own, _)| *own == cause).for_each(|(_, count)| *count += 1);

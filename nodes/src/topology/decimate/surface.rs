@@ -6,7 +6,6 @@
 use glam::{DVec3, Vec3};
 use nestwire_graph::Mesh;
 use nestwire_graph::geometry::Triangle;
-use smallvec::SmallVec;
 
 /// One triangle of a point's fan: its corner there, and its other two points.
 #[derive(Clone, Copy)]
@@ -18,7 +17,7 @@ pub struct Spoke {
 
 impl Spoke {
     pub fn has(self, point: u32) -> bool {
-        self.next == point || self.previous == point
+        (self.next == point) | (self.previous == point)
     }
 
     pub fn next_corner(self) -> u32 {
@@ -40,7 +39,7 @@ impl Spoke {
     }
 }
 
-pub type Fan = SmallVec<[Spoke; 16]>;
+pub type Fan = Vec<Spoke>;
 
 /// Where a point's corners are listed. Some may be of triangles that are gone.
 #[derive(Clone, Copy, Default)]
@@ -61,7 +60,14 @@ pub struct Surface<'a> {
 }
 
 pub fn is_gone([a, b, c]: [u32; 3]) -> bool {
-    a == b || b == c || c == a
+    (a == b) | (b == c) | (c == a)
+}
+
+/// Of that many points, those that the triangles have, in order.
+pub fn used_points(count: usize, triangles: &[[u32; 3]]) -> impl Iterator<Item = u32> {
+    let mut is_used = vec![false; count];
+    triangles.as_flattened().iter().for_each(|&point| is_used[point as usize] = true);
+    (0..count as u32).filter(move |&point| is_used[point as usize])
 }
 
 impl<'a> Surface<'a> {
@@ -88,6 +94,8 @@ impl<'a> Surface<'a> {
         }
         self.count = total as usize / 3;
         self.corners.clear();
+        // Each collapse lists its fan anew, at the end.
+        self.corners.reserve(3 * total as usize);
         self.corners.resize(total as usize, 0);
         for (triangle, points) in self.triangles.iter().enumerate().filter(|(_, own)| !is_gone(**own)) {
             for (&point, corner) in points.iter().zip(3 * triangle as u32..) {
@@ -119,10 +127,9 @@ impl<'a> Surface<'a> {
     pub fn spokes(&self, point: u32) -> impl Iterator<Item = Spoke> {
         let span = self.spans[point as usize];
         self.corners[span.start as usize..][..span.length as usize].iter().filter_map(move |&corner| {
-            let points = &self.triangles[corner as usize / 3];
+            let points @ [a, b, c] = self.triangles[corner as usize / 3];
             let at = corner as usize % 3;
-            let spoke = Spoke { corner, next: points[[1, 2, 0][at]], previous: points[[2, 0, 1][at]] };
-            (!spoke.has(point) && spoke.next != spoke.previous).then_some(spoke)
+            (!is_gone(points)).then(|| Spoke { corner, next: [b, c, a][at], previous: [c, a, b][at] })
         })
     }
 
@@ -130,7 +137,9 @@ impl<'a> Surface<'a> {
     #[inline]
     pub fn gather(&self, point: u32, fan: &mut Fan) {
         fan.clear();
-        self.spokes(point).for_each(|spoke| fan.push(spoke));
+        for spoke in self.spokes(point) {
+            fan.push(spoke);
+        }
     }
 
     /// Hands the fan of `from` to `to`.

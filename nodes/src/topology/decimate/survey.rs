@@ -7,16 +7,17 @@ use super::channels::Channels;
 use super::marks::Marks;
 use super::quadric::Quadric;
 use super::surface::{Fan, Spoke, Surface};
-use glam::Vec3;
+use crate::spatial::first_in_each_place;
+use glam::{DVec3, Vec3};
 use nestwire_graph::Mesh;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 /// The weight of the plane on a boundary, for each square of the edge's length. An outline shows more than a surface.
 const BOUNDARY_WEIGHT: f64 = 4.0;
 /// The same for a seam, which is to give way before the shape does.
 const SEAM_WEIGHT: f64 = 0.1;
+/// Up to this many triangles, looking at each is quicker than a binary search.
+const SMALL_FAN: usize = 16;
 /// The points that a thread takes at least.
 pub const BATCH: usize = 1024;
 
@@ -32,7 +33,7 @@ pub enum Role {
     Stroke,
     /// It stays, since the surface is not manifold there.
     Irregular,
-    /// It stays, since another boundary has a point in its place, and a gap would open between them.
+    /// It stays, since a boundary meets another surface in its place, and a gap would open between them.
     Unwelded,
 }
 
@@ -56,7 +57,11 @@ impl Point {
 
 pub fn survey(mesh: &Mesh, surface: &Surface, channels: &Channels, marks: &Marks, may_go: &[bool]) -> Vec<Point> {
     let numbers = (0..surface.positions.len() as u32).into_par_iter().with_min_len(BATCH);
-    let mut points: Vec<_> = numbers.map(|point| survey_point(point, surface, channels, marks)).collect();
+    let survey_one = |ring: &mut Ring, point| {
+        ring.gather(surface, point);
+        survey_point(point, ring, surface, channels, marks)
+    };
+    let mut points: Vec<_> = numbers.map_init(Ring::default, survey_one).collect();
     hold_unwelded(surface.positions, &mut points);
     for &point in mesh.lines().corners() {
         points[point as usize].role = Role::Stroke;
@@ -67,20 +72,38 @@ pub fn survey(mesh: &Mesh, surface: &Surface, channels: &Channels, marks: &Marks
     points
 }
 
-fn survey_point(point: u32, surface: &Surface, channels: &Channels, marks: &Marks) -> Point {
-    let mut fan = Fan::new();
-    surface.gather(point, &mut fan);
-    fan.sort_unstable_by_key(|spoke| spoke.previous);
-    let across = |spoke: &Spoke| fan.binary_search_by_key(&spoke.next, |other| other.previous).ok();
-    let mut followers = SmallVec::<[_; 16]>::new();
-    let mut is_follower = SmallVec::<[_; 16]>::from_elem(false, fan.len());
-    for follower in fan.iter().map(across) {
-        followers.push(follower);
-        if let Some(follower) = follower {
-            is_follower[follower] = true;
+/// A fan, and the order of its triangles around their point.
+#[derive(Default)]
+struct Ring {
+    fan: Fan,
+    /// For each triangle, the one across its edge to `next`.
+    followers: Vec<Option<usize>>,
+    is_follower: Vec<bool>,
+}
+
+impl Ring {
+    fn gather(&mut self, surface: &Surface, point: u32) {
+        surface.gather(point, &mut self.fan);
+        self.fan.sort_unstable_by_key(|spoke| spoke.previous);
+        self.followers.clear();
+        self.is_follower.clear();
+        self.is_follower.resize(self.fan.len(), false);
+        for spoke in &self.fan {
+            let follower = if self.fan.len() <= SMALL_FAN {
+                self.fan.iter().position(|other| other.previous == spoke.next)
+            } else {
+                self.fan.binary_search_by_key(&spoke.next, |other| other.previous).ok()
+            };
+            self.followers.push(follower);
+            if let Some(follower) = follower {
+                self.is_follower[follower] = true;
+            }
         }
     }
+}
 
+fn survey_point(point: u32, ring: &Ring, surface: &Surface, channels: &Channels, marks: &Marks) -> Point {
+    let Ring { fan, followers, is_follower } = ring;
     let origin = surface.position(point);
     let mut quadric = Quadric::default();
     let mut is_split = false;
@@ -97,7 +120,7 @@ fn survey_point(point: u32, surface: &Surface, channels: &Channels, marks: &Mark
         }
         // A third of the triangle's area is this point's.
         quadric.add_plane(normal, inverse_length / 6.0);
-        let mut add_upright = |edge: glam::DVec3, weight| quadric.add_plane(edge.cross(normal) * inverse_length, weight);
+        let mut add_upright = |edge: DVec3, weight| quadric.add_plane(edge.cross(normal) * inverse_length, weight);
         let is_seam = |pair| differs && channels.have_seam(pair) || channels.have_unlike_faces(pair);
         match pair {
             None => add_upright(next, BOUNDARY_WEIGHT),
@@ -108,7 +131,7 @@ fn survey_point(point: u32, surface: &Surface, channels: &Channels, marks: &Mark
             add_upright(previous, BOUNDARY_WEIGHT);
         }
     }
-    let role = role_of(&fan, &followers, is_follower.iter().position(|own| !own));
+    let role = role_of(fan, followers, is_follower.iter().position(|own| !own));
     let is_enclosed = !fan.is_empty() && followers.iter().all(Option::is_some) && !is_follower.contains(&false);
     Point { quadric, drift: 0.0, role, is_split: is_split || role == Role::Irregular, is_enclosed }
 }
@@ -129,21 +152,22 @@ fn role_of(fan: &[Spoke], followers: &[Option<usize>], first: Option<usize>) -> 
     }
 }
 
+/// Holds all points in a place that has several, if one of them is on a boundary.
 fn hold_unwelded(positions: &[Vec3], points: &mut [Point]) {
-    let mut first_at = FxHashMap::default();
-    for point in 0..points.len() {
-        if points[point].is_enclosed || points[point].role == Role::Stroke {
-            continue;
-        }
-        let first = *first_at.entry(place_of(positions[point])).or_insert(point);
-        if first != point {
-            points[first].role = Role::Unwelded;
-            points[point].role = Role::Unwelded;
+    let is_open = |point: &Point| !point.is_enclosed && point.role != Role::Stroke;
+    if !points.iter().any(is_open) {
+        return;
+    }
+    let leaders = first_in_each_place(positions);
+    let mut counts = vec![0; points.len()];
+    let mut has_boundary = vec![false; points.len()];
+    for (point, &leader) in points.iter().zip(&leaders).filter(|(point, _)| point.role != Role::Stroke) {
+        counts[leader as usize] += 1;
+        has_boundary[leader as usize] |= is_open(point);
+    }
+    for (point, &leader) in points.iter_mut().zip(&leaders).filter(|(point, _)| point.may_go()) {
+        if counts[leader as usize] > 1 && has_boundary[leader as usize] {
+            point.role = Role::Unwelded;
         }
     }
-}
-
-/// Equal for points in one place. Adding zero turns -0 into 0.
-pub fn place_of(position: Vec3) -> [u32; 3] {
-    (position + 0.0).to_array().map(f32::to_bits)
 }

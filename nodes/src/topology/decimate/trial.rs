@@ -6,7 +6,7 @@
 use super::channels::Edge;
 use super::collapser::Collapser;
 use super::surface::Spoke;
-use super::survey::Role;
+use super::survey::{Point, Role};
 use glam::DVec3;
 use smallvec::SmallVec;
 
@@ -47,6 +47,12 @@ pub struct Trial {
     pub volume_gain: f64,
 }
 
+/// An error is an area times square metres. Its fourth root is a length, and so fits an f32 at any scale.
+#[inline]
+pub fn cost_of(error: f64) -> f32 {
+    (error.sqrt().sqrt() as f32).min(f32::MAX)
+}
+
 /// The triangles of a fan that lie along the edge to that point.
 #[inline]
 pub fn sides_of(fan: &[Spoke], to: u32) -> SmallVec<[Spoke; 2]> {
@@ -68,19 +74,12 @@ impl Collapser<'_> {
         }
     }
 
-    /// The cost of a collapse but for what it does to attributes. It is quick, and never more than the trial's.
-    #[inline]
-    pub fn least_cost(&self, from: u32, to: u32) -> f32 {
-        self.cost(from, to, self.points[from as usize].drift)
-    }
-
-    /// The fourth root of an area times square metres, which is a length, and so fits an f32 at any scale.
-    #[inline]
-    fn cost(&self, from: u32, to: u32, drift: f64) -> f32 {
-        let quadric = &self.points[from as usize].quadric;
+    /// The error of a collapse but for what it does to attributes. It is quick, and never more than the trial's.
+    #[inline(always)]
+    pub fn least_error(&self, from: u32, to: u32) -> f64 {
+        let Point { quadric, drift, .. } = &self.points[from as usize];
         let offset = self.surface.position(to) - self.surface.position(from);
-        let error = quadric.error_at(offset) + LENGTH_WEIGHT * quadric.weight() * offset.length_squared();
-        ((error + drift.max(0.0)).sqrt().sqrt() as f32).min(f32::MAX)
+        quadric.error_at(offset) + LENGTH_WEIGHT * quadric.weight() * offset.length_squared() + drift.max(0.0)
     }
 
     /// `fan` is that of `from`.
@@ -108,8 +107,8 @@ impl Collapser<'_> {
         }
         let edge = self.edge(from, to, &sides);
         let error = recut.nearest.map_or(0.0, |(spoke, shares)| self.channels.error(&edge, fan, spoke, shares));
-        let drift = point.drift + area * error;
-        Ok(Trial { cost: self.cost(from, to, drift), drift, volume_gain })
+        let cost = cost_of(self.least_error(from, to) + area * error);
+        Ok(Trial { cost, drift: point.drift + area * error, volume_gain })
     }
 
     fn keeps_topology(&self, from: u32, to: u32, fan: &[Spoke], sides: &[Spoke]) -> bool {
@@ -121,10 +120,12 @@ impl Collapser<'_> {
         let right = sides[sides.len() - 1].besides(to);
         let is_opposite = |point: u32| point == left || point == right;
         let is_shared = |point: u32| !is_opposite(point) && fan.iter().any(|spoke| spoke.has(point));
+        // Around an inner point, each neighbour is the next of some triangle.
+        let is_inner = self.points[to as usize].role == Role::Inner;
         let mut has_neighbour = false;
         for spoke in self.surface.spokes(to).filter(|spoke| !spoke.has(from)) {
             let closes_tetrahedron = fan.len() == 3 && is_opposite(spoke.next) && is_opposite(spoke.previous);
-            if closes_tetrahedron || is_shared(spoke.next) || is_shared(spoke.previous) {
+            if closes_tetrahedron || is_shared(spoke.next) || !is_inner && is_shared(spoke.previous) {
                 return false;
             }
             has_neighbour |= spoke.has(left);
@@ -182,16 +183,16 @@ impl Facet {
     }
 
     /// Whether it may change into that one, where the surface faces along `around` and coordinates are up to `reach`.
-    #[inline]
+    #[inline(always)]
     pub fn may_become(&self, new: &Self, around: DVec3, reach: f64) -> bool {
         let folds_over = new.normal.dot(around) <= 0.0 && are_within(self.normal, around, WITH_THE_FAN);
-        if !folds_over && are_within(self.normal, new.normal, MOST_TURN) && new.stoutness(reach) >= 1.0 {
+        let keeps_its_way = !folds_over && are_within(self.normal, new.normal, MOST_TURN);
+        if keeps_its_way && new.stoutness(reach) >= 1.0 {
             return true;
         }
         // A sliver faces no way that can be trusted. It must be free to change, or it could never be collapsed.
         let stoutness = self.stoutness(reach);
         let faces_right = new.normal == DVec3::ZERO || are_within(new.normal, around, 0.0);
-        let keeps_its_way = !folds_over && are_within(self.normal, new.normal, MOST_TURN);
         stoutness < 1.0 && new.stoutness(reach) >= stoutness && (faces_right || keeps_its_way)
     }
 
