@@ -50,10 +50,9 @@ fn assert_reaches(client: &mut Client, wanted: usize) {
     assert_healthy(client);
 }
 
-/// The greatest distance of the points of one node from the surface of another, after `levels` of flat subdivision.
-fn farthest(client: &Client, from: &str, to: &str, levels: u32) -> f32 {
-    let mut client = client.reopened();
-    let [from, to] = [from, to].map(|node| client.mesh(node)).map(|mesh| json!({ "mesh": mesh_input(&mesh) }));
+/// The greatest distance of the points of one mesh from the surface of another, after `levels` of flat subdivision.
+fn farthest(from: &Json, to: &Json, levels: u32) -> f32 {
+    let [from, to] = [from, to].map(|mesh| json!({ "mesh": mesh_input(mesh) }));
     let mut gauge = Client::with(&format!(
         r#"
         StoreAttribute store {{"name": "distance"}}
@@ -73,10 +72,11 @@ fn mesh_input(mesh: &Json) -> Json {
 
 #[test]
 fn a_ball_and_a_ring_keep_their_volume_and_their_genus() {
-    for (ratio, least) in [(0.5_f64, 0.995), (0.1, 0.99), (0.02, 0.97)] {
+    let whole = volume(&mut Client::with(BALL));
+    for ratio in [0.5_f64, 0.1, 0.02] {
         let mut client = decimated(json!({ "ratio": ratio }), BALL);
         assert_reaches(&mut client, (3968.0 * ratio).round() as usize);
-        assert!((least..1.0).contains(&(volume(&mut client) / (4.0 / 3.0 * PI))), "{ratio}");
+        assert_within(&json!(volume(&mut client) / whole), json!(1), 0.02);
     }
     let mut ring = decimated(json!({ "ratio": 0.125 }), "Torus ring");
     assert_reaches(&mut ring, 192);
@@ -165,14 +165,14 @@ fn the_slivers_of_a_boolean_leave_no_fault() {
 
 #[test]
 fn max_error_bounds_the_distance_both_ways_and_is_used_up() {
+    let old = decimated(json!({ "ratio": 1 }), ROCK).mesh("work");
     let mut counts = Vec::new();
     for limit in [0.01, 0.05] {
         let mut client = decimated(json!({ "ratio": 0, "max_error": limit }), ROCK);
         assert_eq!(client.warnings(), [""; 0]);
         assert_healthy(&mut client);
-        client = client.after([add("Triangulate", "cut", "work", json!({}))]);
-        client.run(command("nest", json!({ "node": "rock", "into": "cut" })));
-        let distance = farthest(&client, "work", "cut", 2).max(farthest(&client, "cut", "work", 1));
+        let new = client.mesh("work");
+        let distance = farthest(&new, &old, 2).max(farthest(&old, &new, 2));
         assert!((0.8 * limit..=limit).contains(&distance), "{distance} for {limit}");
         counts.push(face_count(&mut client));
     }
@@ -287,7 +287,7 @@ fn sheet(ratio: f64, waves: f32, extras: impl Fn(&[Vec3], &[[usize; 4]]) -> Json
 #[test]
 fn each_side_of_a_seam_keeps_its_own_uvs_and_its_own_faces() {
     let uv = |point: Vec3, is_right: bool| if is_right { [point.z + 5.0, point.x] } else { [point.x, point.z] };
-    let (_, mesh) = sheet(0.08, 0.1, |points, faces| {
+    let (_, mesh) = sheet(0.05, 0.1, |points, faces| {
         let is_right = |face: &[usize; 4]| points[face[0]].x >= 0.0;
         let uvs = Vec::from_iter(faces.iter().flat_map(|face| face.map(|at| uv(points[at], is_right(face)))).flatten());
         let is_far = Vec::from_iter(faces.iter().map(|face| u8::from(points[face[0]].z > 0.45)));

@@ -60,7 +60,40 @@ impl Channel<'_> {
     #[inline]
     pub fn wedge_after(&self, corner: u32, edge: &Edge) -> Option<u32> {
         let is_on_side = |side: &&Spoke| !edge.is_from_split || self.agree([corner, side.corner]);
-        edge.sides.iter().find(is_on_side).map(|side| self.wedges[side.corner_at(edge.to) as usize])
+        let mut side = edge.sides.iter().find(is_on_side)?;
+        if let Some([left, right]) = self.sides_that_part(edge)
+            && self.left_of_seam(edge, *left).is_some_and(|corners| !corners.contains(&corner))
+        {
+            side = right;
+        }
+        Some(self.wedges[side.corner_at(edge.to) as usize])
+    }
+
+    /// The two sides of an edge, if they agree at the point that goes and differ at the one that stays.
+    #[inline]
+    fn sides_that_part<'e>(&self, edge: &Edge<'e>) -> Option<&'e [Spoke; 2]> {
+        let sides: &[Spoke; 2] = edge.sides.try_into().ok()?;
+        let differ_there = edge.is_to_split && !self.agree(sides.map(|side| side.corner_at(edge.to)));
+        (differ_there && self.agree(sides.map(|side| side.corner))).then_some(sides)
+    }
+
+    /// The corners of a fan from one side on, up to an edge whose far end has a seam. `None` if the seam ends here.
+    ///
+    /// Both sides of a seam can have the same value at one point, as in the middle of a box's edge.
+    fn left_of_seam(&self, edge: &Edge, left: Spoke) -> Option<Vec<u32>> {
+        let mut corners = Vec::new();
+        let mut spoke = left;
+        let mut rim = left.besides(edge.to);
+        while rim != edge.to {
+            corners.push(spoke.corner);
+            let across = *edge.fan.iter().find(|other| other.has(rim) && other.corner != spoke.corner)?;
+            if !self.agree([spoke, across].map(|own| own.corner_at(rim))) {
+                return Some(corners);
+            }
+            spoke = across;
+            rim = across.besides(rim);
+        }
+        None
     }
 
     /// The squared error at the point that goes, which then lies in the triangle of `spoke` at those shares.
@@ -79,15 +112,14 @@ impl Channel<'_> {
     }
 
     /// In square metres, how far a collapse drags a texture that it takes across a seam, or to the end of one.
-    fn slip(&self, edge: &Edge, fan: &[Spoke]) -> f64 {
+    fn slip(&self, edge: &Edge) -> f64 {
         let is_cut_off = |spoke: &Spoke| self.wedge_after(spoke.corner, edge).is_none();
         let mut slip = 0.0;
-        if edge.is_from_split && fan.iter().any(is_cut_off) {
+        if edge.is_from_split && edge.fan.iter().any(is_cut_off) {
             slip += UV_WEIGHT.powi(2) * edge.length_squared;
         }
-        if let [left, right] = edge.sides
-            && edge.is_to_split
-            && self.agree([left.corner, right.corner])
+        if let Some([left, right]) = self.sides_that_part(edge)
+            && self.left_of_seam(edge, *left).is_none()
         {
             let uv = |side: &Spoke| Vec2::from_slice(self.value(self.wedges[side.corner_at(edge.to) as usize]));
             slip += self.weight * f64::from(uv(left).distance_squared(uv(right)));
@@ -100,7 +132,9 @@ impl Channel<'_> {
 pub struct Edge<'a> {
     pub from: u32,
     pub to: u32,
-    /// The one or two triangles along it, from the fan of `from`.
+    /// The triangles around `from`,
+    pub fan: &'a [Spoke],
+    /// and the one or two of them along the edge.
     pub sides: &'a [Spoke],
     pub length_squared: f64,
     /// Whether the corners at that end may differ in a value.
@@ -180,7 +214,7 @@ impl<'a> Channels<'a> {
     /// In square metres, what a collapse costs all attributes. The point that goes then lies in the triangle of
     /// `spoke`, whose corners have those shares in it.
     #[inline]
-    pub fn error(&self, edge: &Edge, fan: &[Spoke], spoke: Spoke, shares: [f32; 3]) -> f64 {
+    pub fn error(&self, edge: &Edge, spoke: Spoke, shares: [f32; 3]) -> f64 {
         let skin_error = self.skin.error(edge.from, [edge.to, spoke.next, spoke.previous], shares);
         let mut error = self.skin_weight * f64::from(skin_error);
         for channel in self.on_points.iter().chain(&self.on_corners) {
@@ -188,7 +222,7 @@ impl<'a> Channels<'a> {
         }
         if edge.is_from_split || edge.is_to_split {
             let uv_sets = self.on_corners.iter().filter(|channel| channel.attribute.meaning() == Meaning::Uv);
-            error += uv_sets.map(|channel| channel.slip(edge, fan)).sum::<f64>();
+            error += uv_sets.map(|channel| channel.slip(edge)).sum::<f64>();
         }
         // Values can be so large that their squares are no numbers.
         if error.is_finite() { error } else { 0.0 }

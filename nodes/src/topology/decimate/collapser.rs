@@ -92,7 +92,7 @@ impl<'a> Collapser<'a> {
             }
         }
         let sides = sides_of(fan, to);
-        let edge = self.edge(from, to, &sides);
+        let edge = self.edge(from, to, fan, &sides);
         for channel in &mut self.channels.on_corners {
             for spoke in fan.iter().filter(|spoke| !spoke.has(to)) {
                 if let Some(wedge) = channel.wedge_after(spoke.corner, &edge) {

@@ -11,9 +11,6 @@ use super::trial::Facet;
 use crate::health::resolution;
 use glam::{DVec3, Vec3};
 
-/// A quadric sees about half of how far a round surface sags between points, so an offset is stretched up to this much.
-const MOST_STRETCH: f64 = 2.0;
-
 pub struct Fitter {
     is_held: Vec<bool>,
     /// For each part. They are found once, so that a repair in one place moves no point in another.
@@ -37,7 +34,7 @@ impl Fitter {
         let stretches = self.stretches.get_or_insert_with(|| {
             let positions = best_positions(collapser, triangles, |_| 1.0);
             let volumes = collapser.parts.measure(&positions, triangles).into_iter().enumerate();
-            volumes.map(|(part, own)| collapser.parts.stretch_to_restore(part, own).clamp(1.0, MOST_STRETCH)).collect()
+            volumes.map(|(part, own)| collapser.parts.stretch_to_restore(part, own)).collect()
         });
         let stretch = |own: u32| if self.is_held[own as usize] { 0.0 } else { stretches[collapser.parts.part_of(own)] };
         let mut positions = best_positions(collapser, triangles, stretch);

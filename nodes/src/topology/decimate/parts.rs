@@ -7,6 +7,10 @@ use petgraph::unionfind::UnionFind;
 
 /// The share of its volume that a closed part keeps at least. The largest tetrahedron in a ball has an eighth.
 const LEAST_VOLUME: f64 = 0.1;
+/// A quadric sees about half of how far a round surface sags between points, so an offset is stretched up to this much.
+const MOST_STRETCH: f64 = 2.0;
+/// Less than this share of a part's volume is noise, where hollows and bulges cancel.
+const NOTABLE_VOLUME: f64 = 0.01;
 
 pub struct Parts {
     /// For each point, the number of its part.
@@ -67,10 +71,15 @@ impl Parts {
     }
 
     /// By what the moves that give a part that volume must be multiplied, so that it has the one that it came with.
+    /// It is zero if they take it notably further from that, as they do the corners of what was a box.
     pub fn stretch_to_restore(&self, part: usize, volume: f64) -> f64 {
         let first = self.first_volumes[part];
-        let stretch = (first - self.volumes[part]) / (volume - self.volumes[part]);
-        if first != 0.0 && stretch.is_finite() { stretch } else { 1.0 }
+        let gain = volume - self.volumes[part];
+        let stretch = (first - self.volumes[part]) / gain;
+        if first == 0.0 || !stretch.is_finite() {
+            return 1.0;
+        }
+        if stretch < 0.0 && (gain / first).abs() > NOTABLE_VOLUME { 0.0 } else { stretch.clamp(1.0, MOST_STRETCH) }
     }
 
     /// Whether the part of that point may gain that much, which is mostly less than nothing.

@@ -18,6 +18,8 @@ use smallvec::SmallVec;
 const WIDEST_PASS: usize = 3;
 /// And at least one in this many, so that the last few collapses do not take a pass each.
 const NARROWEST_PASS: usize = 32;
+/// And none that costs this many times the median of them. So a corner waits while points in a plane are left.
+const MOST_SPREAD: f32 = 2.0;
 /// A trial may cost this much more than the dearest guess of its pass.
 const LEEWAY: f32 = 1.05;
 /// Costs that differ only in these last bits count as equal, and go in order of point, which is kinder to the cache.
@@ -27,7 +29,9 @@ const IGNORED_BITS: u32 = 20;
 enum State {
     ToGuess,
     ToTry,
-    Chosen,
+    Guessed,
+    /// It may have passed over a cheaper collapse, which any change nearby can open up.
+    Tried,
     Gone,
 }
 
@@ -39,7 +43,7 @@ struct Choice {
     state: State,
 }
 
-const NOWHERE: Choice = Choice { to: u32::MAX, cost: f32::INFINITY, state: State::Chosen };
+const NOWHERE: Choice = Choice { to: u32::MAX, cost: f32::INFINITY, state: State::Tried };
 
 /// Collapses until there are no more than that many triangles, or none can go.
 pub fn collapse_to(collapser: &mut Collapser, wanted: usize, run: &Run) -> Result<()> {
@@ -81,7 +85,7 @@ fn choose_anew(collapser: &Collapser, free: &[u32], choices: &mut [Choice]) {
 fn guess(collapser: &Collapser, point: u32, fan: &[Spoke]) -> Choice {
     let errors = fan.iter().map(|spoke| (collapser.least_error(point, spoke.next), spoke.next));
     let best = errors.reduce(|best, other| if other.0 < best.0 { other } else { best });
-    best.map_or(NOWHERE, |(error, to)| Choice { to, cost: cost_of(error), state: State::Chosen })
+    best.map_or(NOWHERE, |(error, to)| Choice { to, cost: cost_of(error), state: State::Guessed })
 }
 
 fn try_all(collapser: &Collapser, point: u32, fan: &[Spoke]) -> Choice {
@@ -96,7 +100,7 @@ fn try_all(collapser: &Collapser, point: u32, fan: &[Spoke]) -> Choice {
         if let Ok(trial) = collapser.trial(point, to, fan)
             && trial.cost < best.cost
         {
-            best = Choice { to, cost: trial.cost, state: State::Chosen };
+            best = Choice { to, cost: trial.cost, state: State::Tried };
         }
     }
     best
@@ -122,7 +126,9 @@ fn cheapest(free: &[u32], choices: &[Choice], needed: usize) -> Option<(Vec<u32>
     keys.select_nth_unstable(count - 1);
     keys.truncate(count);
     keys.sort_unstable();
-    let points = Vec::from_iter(keys.into_iter().map(|key| key as u32));
+    let mut points = Vec::from_iter(keys.into_iter().map(|key| key as u32));
+    let median = choices[points[(count - 1) / 2] as usize].cost;
+    points.retain(|&point| choices[point as usize].cost <= median * MOST_SPREAD);
     let dearest = points.iter().map(|&point| choices[point as usize].cost).fold(0.0, f32::max);
     Some((points, dearest))
 }
@@ -130,7 +136,7 @@ fn cheapest(free: &[u32], choices: &[Choice], needed: usize) -> Option<(Vec<u32>
 fn collapse_each(collapser: &mut Collapser, points: &[u32], most_cost: f32, wanted: usize, choices: &mut [Choice]) {
     let mut fan = Fan::new();
     for &from in points {
-        let Choice { to, state: State::Chosen, .. } = choices[from as usize] else { continue };
+        let Choice { to, state: State::Guessed | State::Tried, .. } = choices[from as usize] else { continue };
         collapser.surface.gather(from, &mut fan);
         let trial = match collapser.trial(from, to, &fan) {
             Ok(trial) if trial.cost <= most_cost => trial,
@@ -145,7 +151,7 @@ fn collapse_each(collapser: &mut Collapser, points: &[u32], most_cost: f32, want
         }
         for neighbour in neighbours(collapser, from, &fan) {
             let choice = &mut choices[neighbour as usize];
-            if choice.to == from || neighbour == to || choice.cost.is_infinite() {
+            if choice.to == from || neighbour == to || choice.state == State::Tried {
                 choice.state = State::ToGuess;
             }
         }

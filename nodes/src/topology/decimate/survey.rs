@@ -13,7 +13,7 @@ use nestwire_graph::Mesh;
 use rayon::prelude::*;
 
 /// The weight of the plane on a boundary, for each square of the edge's length. An outline shows more than a surface.
-const BOUNDARY_WEIGHT: f64 = 4.0;
+const BOUNDARY_WEIGHT: f64 = 25.0;
 /// The same for a seam, which is to give way before the shape does.
 const SEAM_WEIGHT: f64 = 0.1;
 /// Up to this many triangles, looking at each is quicker than a binary search.

@@ -22,8 +22,6 @@ const ROUNDING: f64 = 8.0 * f32::EPSILON as f64;
 pub const MOST_VALENCE: u32 = 128;
 /// Each square of an edge's length costs this much, so that where all is flat the short edges go first.
 const LENGTH_WEIGHT: f64 = 1e-9;
-/// A quadric knows the mean distance, and the greatest is larger. One above this share of `max_error` is not tried.
-const MOST_MEAN_ERROR: f64 = 1.0;
 
 /// Why a collapse is not made.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,10 +61,11 @@ pub fn sides_of(fan: &[Spoke], to: u32) -> SmallVec<[Spoke; 2]> {
 
 impl Collapser<'_> {
     #[inline]
-    pub fn edge<'a>(&self, from: u32, to: u32, sides: &'a [Spoke]) -> Edge<'a> {
+    pub fn edge<'a>(&self, from: u32, to: u32, fan: &'a [Spoke], sides: &'a [Spoke]) -> Edge<'a> {
         Edge {
             from,
             to,
+            fan,
             sides,
             length_squared: self.surface.position(from).distance_squared(self.surface.position(to)),
             is_from_split: self.points[from as usize].is_split,
@@ -102,11 +101,12 @@ impl Collapser<'_> {
         }
         let point = &self.points[from as usize];
         let area = point.quadric.weight();
-        if point.quadric.error_at(offset) > area * (MOST_MEAN_ERROR * self.max_error).powi(2) {
+        // A quadric knows only the mean distance. The greatest is measured afterwards.
+        if point.quadric.error_at(offset) > area * self.max_error.powi(2) {
             return Err(Obstacle::Distance);
         }
-        let edge = self.edge(from, to, &sides);
-        let error = recut.nearest.map_or(0.0, |(spoke, shares)| self.channels.error(&edge, fan, spoke, shares));
+        let edge = self.edge(from, to, fan, &sides);
+        let error = recut.nearest.map_or(0.0, |(spoke, shares)| self.channels.error(&edge, spoke, shares));
         let cost = cost_of(self.least_error(from, to) + area * error);
         Ok(Trial { cost, drift: point.drift + area * error, volume_gain })
     }
