@@ -91,7 +91,7 @@ fn what_cannot_be_made_coarser_stays_sound_and_says_so() {
         assert_eq!(client.closed_euler(), Some(euler));
         assert!(face_count(&mut client) < 40);
         assert_healthy(&mut client);
-        assert_has(&client.warnings()[0], "triangles rather than 0: ");
+        assert_has(&client.warnings()[0], " rather than 0: ");
     }
 }
 

@@ -71,7 +71,7 @@ impl Modify for Decimate {
         if count > wanted
             && let Some(causes) = shortfall::causes(&collapser)
         {
-            run.warn(format!("it stopped at {count} triangles rather than {wanted}: {causes}"));
+            run.warn(format!("the count of triangles stopped at {count} rather than {wanted}: {causes}"));
         }
         let (mut decimated, new_points) = output::assemble(&mesh, &triangles, &collapser, &positions)?;
         if let Some(names) = some_names(marks.carry(&mut decimated, &new_points)?) {

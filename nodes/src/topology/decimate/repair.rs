@@ -12,13 +12,18 @@ use crate::health::crossing_pairs;
 use crate::spatial::first_in_each_place;
 use glam::Vec3;
 use nestwire_graph::{Result, Run};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The bits of the positions of an edge's ends.
+type Places = [[u32; 3]; 2];
 
 pub struct Repairer {
     /// The triangles as they came.
     first_triangles: Vec<[u32; 3]>,
-    /// The points of those that clashed even then. It is found only once something clashes.
-    first_clashes: Option<Vec<u32>>,
+    /// The points of those that crossed even then. They are found only once something crosses.
+    first_crossings: Option<Vec<u32>>,
+    /// Likewise the edges that were doubled.
+    first_doubled: Option<FxHashSet<Places>>,
     fitter: Fitter,
     gauge: Option<Gauge>,
 }
@@ -36,7 +41,8 @@ impl Repairer {
         let is_limited = collapser.max_error.is_finite();
         Self {
             first_triangles: collapser.surface.triangles.clone(),
-            first_clashes: None,
+            first_crossings: None,
+            first_doubled: None,
             fitter: Fitter::new(collapser.points.len()),
             gauge: is_limited.then(|| Gauge::new(&collapser.surface, collapser.max_error)),
         }
@@ -73,22 +79,38 @@ impl Repairer {
         }
     }
 
-    /// Where the old surface crossed itself, the new one must, so a pair is excused if both come from such a place.
+    /// The pairs of triangles that cross or double an edge, but for those that the old surface accounts for.
     fn new_clashes(&mut self, collapser: &Collapser, triangles: &[[u32; 3]], positions: &[Vec3]) -> Vec<[u32; 2]> {
-        let mut pairs = clashes(positions, triangles);
+        let (crossings, doubled) =
+            rayon::join(|| crossing_pairs(positions, triangles), || doubled_edges(positions, triangles));
+        let mut pairs = self.unexcused(collapser, triangles, crossings);
+        for (places, pair) in doubled {
+            let first_doubled = self.first_doubled.get_or_insert_with(|| {
+                let doubled = doubled_edges(collapser.surface.positions, &self.first_triangles);
+                doubled.into_iter().map(|(places, _)| places).collect()
+            });
+            if !first_doubled.contains(&places) {
+                pairs.push(pair);
+            }
+        }
+        pairs
+    }
+
+    /// Where the old surface crossed itself, the new one must, so a pair is excused if both come from such a place.
+    fn unexcused(&mut self, collapser: &Collapser, triangles: &[[u32; 3]], mut pairs: Vec<[u32; 2]>) -> Vec<[u32; 2]> {
         if pairs.is_empty() {
             return pairs;
         }
-        let first_clashes = self.first_clashes.get_or_insert_with(|| {
-            let pairs = clashes(collapser.surface.positions, &self.first_triangles);
+        let first_crossings = self.first_crossings.get_or_insert_with(|| {
+            let pairs = crossing_pairs(collapser.surface.positions, &self.first_triangles);
             pairs.into_flattened().into_iter().flat_map(|own| self.first_triangles[own as usize]).collect()
         });
         let heirs = collapser.heirs();
-        let mut has_clashed = vec![false; heirs.len()];
-        for &point in first_clashes.iter() {
-            has_clashed[heirs[point as usize] as usize] = true;
+        let mut has_crossed = vec![false; heirs.len()];
+        for &point in first_crossings.iter() {
+            has_crossed[heirs[point as usize] as usize] = true;
         }
-        let is_excused = |own: &u32| triangles[*own as usize].iter().any(|&point| has_clashed[point as usize]);
+        let is_excused = |own: &u32| triangles[*own as usize].iter().any(|&point| has_crossed[point as usize]);
         pairs.retain(|pair| !pair.iter().all(is_excused));
         pairs
     }
@@ -124,29 +146,23 @@ impl Remedies {
     }
 }
 
-/// The pairs of triangles that cross, or that run the same way along one edge if points in one place count as one.
-fn clashes(positions: &[Vec3], triangles: &[[u32; 3]]) -> Vec<[u32; 2]> {
-    let (mut pairs, doubled) =
-        rayon::join(|| crossing_pairs(positions, triangles), || doubled_edges(positions, triangles));
-    pairs.extend(doubled);
-    pairs
-}
-
-fn doubled_edges(positions: &[Vec3], triangles: &[[u32; 3]]) -> Vec<[u32; 2]> {
+/// The pairs of triangles that run the same way along one edge, if points in one place count as one.
+fn doubled_edges(positions: &[Vec3], triangles: &[[u32; 3]]) -> Vec<(Places, [u32; 2])> {
     let used = Vec::from_iter(used_points(positions.len(), triangles));
     let leaders = first_in_each_place(&Vec::from_iter(used.iter().map(|&point| positions[point as usize])));
-    let mut shared_places = FxHashMap::default();
+    let mut shares_place = vec![false; positions.len()];
     for (own, &leader) in leaders.iter().enumerate().filter(|&(own, &leader)| own != leader as usize) {
-        let place = used[leader as usize];
-        shared_places.extend([(used[own], place), (place, place)]);
+        shares_place[used[own] as usize] = true;
+        shares_place[used[leader as usize] as usize] = true;
     }
     let mut first_along = FxHashMap::default();
     let mut pairs = Vec::new();
     for (&[a, b, c], triangle) in triangles.iter().zip(0..) {
         for ends in [[a, b], [b, c], [c, a]] {
-            if ends.iter().any(|end| shared_places.contains_key(end)) {
-                let places = ends.map(|end| *shared_places.get(&end).unwrap_or(&end));
-                pairs.extend(first_along.insert(places, triangle).map(|other| [other, triangle]));
+            if ends.iter().any(|&end| shares_place[end as usize]) {
+                // Adding zero turns -0 into 0.
+                let places = ends.map(|end| (positions[end as usize] + 0.0).to_array().map(f32::to_bits));
+                pairs.extend(first_along.insert(places, triangle).map(|other| (places, [other, triangle])));
             }
         }
     }
