@@ -252,6 +252,16 @@ fn painting_keeps_linked_points_equal_and_weights_sparse() {
 }
 
 #[test]
+fn a_group_that_a_seam_has_moved_to_corners_can_be_painted() {
+    let load = Attribute::new(Domain::Point, 1, vec![0.1, 0.2, 0.3, 0.4, 0.5, 0.6]);
+    let mesh = with(square_with_seam(), "load", load).welded().unwrap();
+    assert_eq!(mesh.find_attribute("load").unwrap().domain(), Domain::Corner);
+    let mut user = showing(mesh);
+    user.press(Key::W);
+    user.step("Paint load", dab_near_origin);
+}
+
+#[test]
 fn what_can_be_painted_goes_by_meaning_and_not_by_name() {
     let numbers = Attribute::new(Domain::Point, 1, vec![0.0; 4]);
     let mesh = with(square(), "blend", numbers.clone().with_meaning(Meaning::Diagnostic));

@@ -75,7 +75,7 @@ fn health_counts_the_faults_of_the_selection_and_follows_its_edits() {
     user.select(&["thick", "sheet", "block"]);
     assert!(user.sees("Not a sound solid") && user.sees("4 open edges"));
     user.select(&["thick"]);
-    user.click("thick.base");
+    user.click("base");
     assert!(user.sees("A sound solid") && user.sees("0 open edges"));
     user.click("Health");
     assert!(!user.sees("A sound solid"));

@@ -8,7 +8,7 @@ use crate::health::{Health, crossing_pairs, is_degenerate};
 use crate::spatial::lbvh::{Lbvh, box_around, widened};
 use crate::topology::retreat::{Retreat, Shape, Surface};
 use glam::Vec3;
-use nestwire_graph::geometry::triangulate;
+use nestwire_graph::geometry::{Triangle, triangulate};
 use nestwire_graph::{Mesh, Result};
 use std::sync::OnceLock;
 
@@ -75,13 +75,26 @@ impl Clearance {
             |triangle: &u32| is_degenerate(triangles[*triangle as usize].map(|own| positions[own as usize]));
         faults.extend((0..triangles.len() as u32).filter(has_no_area).map(|triangle| [triangle; 2]));
 
-        let was_faulty = |triangle: &u32| {
-            let old = builder.old_faces[tested[pieces[*triangle as usize].face as usize]];
-            self.was_faulty.get_or_init(|| faulty_faces(builder.retreat.surface.mesh))[old as usize]
-        };
+        let mut faults =
+            Vec::from_iter(faults.into_iter().map(|pair| pair.map(|own| pieces[own as usize].face as usize)));
+        // An n-gon that is so warped that it crosses itself is drawn with a gap.
+        let has_gap = |own: &&[Triangle]| own.len() + 2 != part.faces().get(own[0].face as usize).len();
+        faults.extend(pieces.chunk_by(|a, b| a.face == b.face).filter(has_gap).map(|own| [own[0].face as usize; 2]));
+
+        let retreat = builder.retreat;
+        let old_face = |face: usize| builder.old_faces[tested[face]] as usize;
+        let was_faulty =
+            |face: &usize| self.was_faulty.get_or_init(|| faulty_faces(retreat.surface.mesh))[old_face(*face)];
         faults.retain(|pair| !pair.iter().all(was_faulty));
-        let points = faults.as_flattened().iter().flat_map(|&triangle| triangles[triangle as usize]);
-        let joints = points.filter_map(|point| builder.joint_of_point[point as usize]).collect();
+        let mut joints = Vec::new();
+        for pair in &faults {
+            let before = joints.len();
+            let points = pair.iter().flat_map(|&face| part.faces().get(face));
+            joints.extend(points.filter_map(|&point| builder.joint_of_point[point as usize]));
+            if joints.len() == before {
+                joints.extend(pair.iter().flat_map(|&face| retreat.joints_around(old_face(face))));
+            }
+        }
         Ok((!faults.is_empty()).then_some(joints))
     }
 }

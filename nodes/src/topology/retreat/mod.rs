@@ -169,6 +169,13 @@ impl Retreat<'_> {
         })
     }
 
+    /// The joints that have reshaped the patch of a face.
+    pub fn joints_around(&self, face: usize) -> impl Iterator<Item = u32> {
+        let corners = self.corners_in(&self.patches.all[self.patches.of_face[face] as usize]);
+        let sectors = corners.flat_map(|corner| self.nodes_at(corner)).filter_map(|node| self.sector_with(node));
+        sectors.map(|sector| self.sectors[sector].joint as u32)
+    }
+
     /// The node that stands for another now.
     pub fn heir(&self, mut node: u32) -> u32 {
         while self.heirs[node as usize] != node {

@@ -81,6 +81,8 @@ impl<'a> View<'a> {
             [] | [_] | [_, _] => true,
             [a, b, c] => turns_left(a, b, c),
             [a, b, c, d] => turns_left(a, b, c) && turns_left(a, c, d) || turns_left(a, b, d) && turns_left(b, c, d),
+            // A warped n-gon would be drawn as seen from another side.
+            _ if !self.is_level(&nodes) => false,
             _ => {
                 let sides = Vec::from_iter((0..flat.len()).map(|at| [flat[at], flat[(at + 1) % flat.len()]]));
                 let area: f64 = sides.iter().map(|&[from, to]| (from - flat[0]).perp_dot(to - flat[0])).sum();
@@ -90,6 +92,11 @@ impl<'a> View<'a> {
                     && crossing_sides(&sides, self.slack).is_empty()
             }
         }
+    }
+
+    fn is_level(&self, nodes: &[u32]) -> bool {
+        let height = |node: &u32| self.retreat.positions[*node as usize].dot(self.patch.normal);
+        nodes.iter().all(|node| (height(node) - height(&nodes[0])).abs() <= self.retreat.surface.slack)
     }
 
     fn is_inner_edge(&self, corner: usize) -> bool {
