@@ -20,7 +20,7 @@ mod topology;
 mod triangulate;
 
 pub use attribute::{Attribute, AttributeType, Attributes, Domain, Meaning, Stencils};
-pub use cells::Cells;
+pub use cells::{Cells, turn};
 pub use copies::{Copies, Instance, MeshCopy, Placements, join, losses_in_realizing};
 pub use error::{Error, ErrorKind, Result};
 pub use geometry::{Compared, Counts, Geometry, GeometryInternals};
@@ -30,5 +30,5 @@ pub use mesh::{Mesh, MeshIdentity};
 pub use normals::{area_vector, corner_normals, face_normals, normals_by_angle};
 pub use positions::{Positions, positions_to_fill};
 pub use rebuild::Rebuild;
-pub use topology::{Adjacency, IndexLists, Topology};
+pub use topology::{Adjacency, IndexLists, Topology, position_bits};
 pub use triangulate::{Triangle, triangulate};

@@ -190,3 +190,21 @@ fn edges_of_three_faces_stay_and_are_named() {
     assert_has(&client.warnings().concat(), "stay sharp");
     assert_eq!(client.stats()["faces"], 3);
 }
+
+#[test]
+fn faces_that_share_no_points_are_named() {
+    let apart = soup(&block([0.0; 3], [1.0; 3]));
+    assert_has(&Client::with(&format!("Bevel it\n Mesh m {apart}")).warnings().concat(), "put a Weld beneath");
+    assert_has(&Client::with(&format!("Solidify it\n Mesh m {apart}")).warnings().concat(), "the result has");
+}
+
+#[test]
+fn a_width_that_is_far_too_large_leaves_the_shape() {
+    let word = "Extrude e {\"base\": true}\n  Text t";
+    let whole = numbers(&Client::with(word).area_and_volume())[1];
+    for width in [3.0, 1e39] {
+        let mut client = Client::with(&format!("Bevel it {{\"width\": {width:e}}}\n {word}"));
+        assert!(client.is_sound("it"));
+        assert!((0.5 * whole..whole).contains(&numbers(&client.area_and_volume())[1]));
+    }
+}

@@ -106,3 +106,10 @@ fn weighted_normals_keep_large_faces_flat_however_they_are_cut_up() {
     assert!(whole.len() == 16 && whole.iter().all(|&lean| lean < 0.5), "{whole:?}");
     assert!(normals("Triangulate t").iter().all(|lean| (lean - whole[0]).abs() < 1e-2));
 }
+
+#[test]
+fn a_point_on_a_straight_side_does_not_hold_an_inset_back() {
+    let mut client = Client::with("Inset it\n Polygon p {\"points\": [[0, 0], [0.01, 0], [2, 0], [2, 2], [0, 2]]}");
+    assert_eq!(client.warnings(), [""; 0]);
+    assert_near!(top_area(client), 1.8 * 1.8);
+}

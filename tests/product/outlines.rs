@@ -181,3 +181,57 @@ fn letters_are_holes_in_a_plate_around_them() {
         16.0 - letters
     );
 }
+
+#[test]
+fn a_lathe_turns_each_profile_where_it_stands() {
+    let wedge = (polygon(32.0, 2.0) - polygon(32.0, 1.0)) / 16.0;
+    let ring = "Lathe l {\"angle\": 22.5, \"segments\": 2}\n Array a {\"count\": 6, \"step\": 0, \"turn\": [0, 60, 0]}";
+    assert_shippable(
+        &mut Client::with(&format!("{ring}\n  Mesh m {}", rings(&[square(1.0, 0.0, 2.0, 1.0)]))),
+        6.0 * wedge,
+        1e-5,
+    );
+    let mirrored = rings(&[square(0.0, 0.0, 2.0, 1.0), square(-1.0, 1.0, 0.0, 2.0)]);
+    let mut both = Client::with(&format!("Lathe l {{\"angle\": 90, \"segments\": 8}}\n Mesh m {mirrored}"));
+    assert_shippable(&mut both, (polygon(32.0, 2.0) + polygon(32.0, 1.0)) / 4.0, 1e-5);
+    let mut hourglass = Client::with("Lathe l\n Polyline p {\"points\": [[0, 0], [1, 0], [0, 1], [1, 2], [0, 2]]}");
+    assert_shippable(&mut hourglass, 2.0 * polygon(32.0, 1.0) / 3.0, 1e-5);
+}
+
+#[test]
+fn a_ring_that_is_seen_edge_on_still_makes_a_ribbon() {
+    let faces = |more: &str| {
+        Client::with(&format!("Lathe l\n Join j\n  Rectangle r {{\"position\": [2, 0, 0], \"filled\": false}}{more}"))
+            .stats()["faces"]
+            .take()
+    };
+    assert_eq!([faces(""), faces("\n  CurveCircle c {\"position\": [3, 2, 0]}")], [4 * 32, 36 * 32]);
+}
+
+#[test]
+fn a_sheet_that_touches_itself_keeps_its_faces_when_it_is_extruded() {
+    let mut client = Client::with(
+        r#"
+        Extrude e {"distance": 1, "base": true}
+            Delete cells
+                Grid g {"size": [6, 6], "columns": 7, "rows": 7}
+        Position at
+        Expression diagonal {"formula": "max(abs(u.x), 9 * abs(u.x - u.z)) < 1"}
+        at.position -> diagonal.u
+        diagonal.holds -> cells.mask"#,
+    );
+    assert_shippable(&mut client, 34.0, 1e-4);
+    assert_eq!(client.stats()["faces"], 2 * 34 + 24 + 8);
+}
+
+#[test]
+fn an_extrusion_that_is_no_solid_says_so() {
+    let warnings = |outline: &str| Client::with(outline).warnings().concat();
+    assert_has(&warnings("Extrude e {\"distance\": 0, \"base\": true}\n Grid g"), "the result has");
+    let overlapping =
+        "Extrude e {\"base\": true}\n Array a {\"step\": [0.3, 0, 0.2]}\n  Grid g {\"rows\": 3, \"columns\": 3}";
+    assert_has(&warnings(overlapping), "faces overlap");
+    let within =
+        "Extrude e {\"distance\": 1, \"base\": true}\n Join j\n  Rectangle small\n  Rectangle large {\"size\": [2, 2]}";
+    assert_shippable(&mut Client::with(within), 4.0, 1e-5);
+}

@@ -11,7 +11,8 @@ pub use adjacency::Adjacency;
 pub(crate) use buckets::Buckets;
 pub use index_lists::IndexLists;
 pub(crate) use linking::link_manifoldly;
-pub(crate) use links::{Links, position_bits};
+pub(crate) use links::Links;
+pub use links::position_bits;
 
 use crate::rebuild::Lineage;
 use crate::{Error, Mesh, Result};

@@ -6,7 +6,7 @@
 use crate::curves::loft::Loft;
 use crate::curves::polyline::{distinct, is_closed, paths};
 use crate::curves::profile::Profile;
-use crate::outlines::{FillRule, Spot};
+use crate::outlines::{FillRule, Spot, coplanar_groups};
 use glam::{DVec2, DVec3, Vec3};
 use nestwire_graph::field::Along;
 use nestwire_graph::placement::sin_cos;
@@ -21,18 +21,15 @@ pub fn lathe(mesh: &Mesh, segments: u32, degrees: f64, rule: FillRule, run: &mut
     let [low, high] = mesh.bounds();
     let lathe = Lathe { mesh, segments, degrees, least_radius: ON_AXIS * low.distance(high) };
     let paths = paths(mesh);
-    let far_side = lathe.far_side(&paths);
-    if far_side.is_some() && degrees.abs() > 180.0 {
+    let mut profiles = Vec::new();
+    for (_, group) in coplanar_groups(mesh, &Vec::from_iter(paths.iter().map(Vec::as_slice))) {
+        profiles.extend(lathe.profiles(&group, rule)?);
+    }
+    profiles.sort_by_key(|profile| profile.spots[0].mix[0].0);
+    let reaches = |profile: &Profile, side: f64| profile.spots.iter().any(|spot| spot.at.x * side > 0.0);
+    if profiles.iter().any(|profile| reaches(profile, 1.0) && reaches(profile, -1.0)) {
         run.warn("a curve crosses the axis, so the surface passes through itself; move it to one side");
     }
-    let flat = |point: u32| {
-        let position = lathe.position(point);
-        let is_beyond = far_side.is_some_and(|far| position.dot(far) > 0.0);
-        DVec2::new(f64::from(lathe.radius(point)) * if is_beyond { -1.0 } else { 1.0 }, position.y.into())
-    };
-    let ends_of = |path: &[u32]| [path[0], path[path.len() - 1]];
-    let may_enclose = |path: &[u32]| is_closed(path) || ends_of(path).map(|end| lathe.radius(end)) == [0.0; 2];
-    let profiles = Profile::all(mesh, &flat, may_enclose, rule)?;
     let points: u64 = profiles.iter().map(|profile| profile.spots.len() as u64).sum();
     run.reserve(points.saturating_mul(2 * (u64::from(segments) + 1)))?;
 
@@ -70,29 +67,44 @@ impl Lathe<'_> {
         if radius > self.least_radius { radius } else { 0.0 }
     }
 
-    /// If a curve crosses the axis, the direction of the side that it reaches less far into.
-    fn far_side(&self, paths: &[Vec<u32>]) -> Option<Vec3> {
-        let outward = |point: &u32| self.position(*point).with_y(0.0);
-        paths.iter().find_map(|path| {
-            let farthest = path.iter().map(outward).max_by(|a, b| a.length().total_cmp(&b.length()))?;
-            let far = -farthest.try_normalize()?;
-            let is_flat = path.iter().all(|point| outward(point).cross(far).length() <= self.least_radius);
-            (is_flat && path.iter().any(|point| outward(point).dot(far) > self.least_radius)).then_some(far)
-        })
+    /// Of paths in one plane. If the axis lies in that, what is beyond it has a negative radius.
+    fn profiles(&self, paths: &[&[u32]], rule: FillRule) -> Result<Vec<Profile>> {
+        let outwards = || paths.iter().copied().flatten().map(|&point| self.position(point).with_y(0.0));
+        let farthest = outwards().max_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or_default();
+        let side = farthest.normalize_or_zero();
+        let has_axis = outwards().all(|outward| outward.cross(side).length() <= self.least_radius);
+        let flat = |point: u32| {
+            let position = self.position(point);
+            let is_beyond = has_axis && position.dot(side) < 0.0;
+            DVec2::new(f64::from(self.radius(point)) * if is_beyond { -1.0 } else { 1.0 }, position.y.into())
+        };
+        let may_enclose = |path: &[u32]| is_closed(path) || ends_of(path).map(|end| self.radius(end)) == [0.0; 2];
+        let mut profiles = Profile::all(self.mesh, paths, &flat, may_enclose, rule)?;
+        // Where two lobes have been parted on the axis, each keeps a pole.
+        for spot in profiles.iter_mut().flat_map(|profile| &mut profile.spots) {
+            if spot.at.x == spot.nudge.x {
+                spot.at.x = 0.0;
+                spot.nudge.x = 0.0;
+            }
+        }
+        Ok(profiles)
     }
 
     /// Turns a profile so that its faces will point outward, and opens its paths where the axis had closed them.
     fn orient(&self, profile: &mut Profile, open_ends: &FxHashSet<u32>) {
         let spots = &profile.spots;
         let is_open_end = |spot: &u32| spots[*spot as usize].point().is_some_and(|point| open_ends.contains(&point));
-        let runs_left = !profile.faces.is_empty() || signed_volume(spots, &profile.paths[0]) > 0.0;
+        let is_beyond_axis = spots.iter().all(|spot| spot.at.x <= 0.0);
+        let runs_left =
+            if profile.faces.is_empty() { signed_volume(spots, &profile.paths[0]) > 0.0 } else { !is_beyond_axis };
         let must_turn = runs_left == (self.degrees > 0.0);
         for path in &mut profile.paths {
             if must_turn {
                 path.reverse();
             }
-            let is_on_axis = |spot: &u32| is_open_end(spot) && spots[*spot as usize].at.x == 0.0;
-            let closing = path.array_windows::<2>().position(|ends| ends.iter().all(is_on_axis));
+            let is_on_axis = |spot: &u32| spots[*spot as usize].at.x == 0.0;
+            let closing =
+                path.array_windows::<2>().position(|ends| ends.iter().all(is_on_axis) && ends.iter().any(is_open_end));
             if is_closed(path)
                 && let Some(closing) = closing
             {
@@ -108,7 +120,7 @@ impl Lathe<'_> {
     fn add(&self, loft: &mut Loft, profile: &Profile) {
         let positions = Vec::from_iter(profile.spots.iter().map(|spot| {
             let outward = spot.position(self.mesh, [DVec3::ZERO; 2]).with_y(0.0).normalize_or_zero();
-            spot.position(self.mesh, [outward, DVec3::Y]).as_vec3()
+            spot.position(self.mesh, [outward * spot.at.x.signum(), DVec3::Y]).as_vec3()
         }));
         let rings = self.add_rings(loft, profile, &positions);
         let around = Vec::from_iter((0..=self.segments).map(|step| step as f32 / self.segments as f32));
@@ -143,6 +155,10 @@ impl Lathe<'_> {
         }
         rings
     }
+}
+
+fn ends_of(path: &[u32]) -> [u32; 2] {
+    [path[0], path[path.len() - 1]]
 }
 
 /// A multiple of the volume of the cones' frustums that a path sweeps.

@@ -103,7 +103,7 @@ fn profiles(mesh: &Mesh, rule: FillRule) -> Result<Vec<Profile>> {
         let position = mesh.positions()[point as usize].as_dvec3();
         if is_level { DVec2::new(position.x, -position.z) } else { position.truncate() }
     };
-    Profile::all(mesh, &flat, is_closed, rule)
+    Profile::all(mesh, &Vec::from_iter(paths(mesh).iter().map(Vec::as_slice)), &flat, is_closed, rule)
 }
 
 /// The profile's Y at each point of a path. It turns as little as it can, and a closed path shares out what is left.

@@ -7,7 +7,8 @@
 
 use crate::spatial::lbvh::{Lbvh, box_around};
 use glam::{DVec2, DVec3, Vec3};
-use robust::{Coord, Coord3D};
+use nestwire_graph::geometry::turn;
+use robust::Coord3D;
 
 /// The pairs of triangles that meet, with the lower number first. Triangles without an area meet none.
 pub fn crossing_pairs(positions: &[Vec3], triangles: &[[u32; 3]]) -> Vec<[u32; 2]> {
@@ -120,12 +121,6 @@ impl Facet {
 
 fn have_one_sign(numbers: &[f64]) -> bool {
     numbers.iter().all(|&number| number > 0.0) || numbers.iter().all(|&number| number < 0.0)
-}
-
-/// Positive if the points run counter-clockwise, and zero only if they lie exactly on a line.
-pub fn turn(points: [DVec2; 3]) -> f64 {
-    let [a, b, c] = points.map(|DVec2 { x, y }| Coord { x, y });
-    robust::orient2d(a, b, c)
 }
 
 /// Its sign is that of the tetrahedron's volume, exactly.

@@ -7,15 +7,17 @@ mod parts;
 mod report;
 
 pub use crossing::crossing_pairs;
-pub(crate) use crossing::turn;
+pub(crate) use parts::enclosed_volume;
 pub use report::{Fault, Place, Report, reports};
 
 use crate::spatial::first_in_each_place;
 use glam::Vec3;
-use nestwire_graph::geometry::triangulate;
+use nestwire_graph::geometry::{position_bits, triangulate};
 use nestwire_graph::{Mesh, Result, Run};
 use parts::Parts;
 use petgraph::unionfind::UnionFind;
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
 
 /// A triangle that is no higher than this share of the [`resolution`] has no normal to speak of.
 const FLAT: f32 = 0.25;
@@ -84,7 +86,9 @@ impl Health {
             own.dedup();
             own
         };
-        health.intersecting_faces = faces_of((0..faces.len() as u32).filter(|&own| is_crossed[own as usize]).collect());
+        let crossed = (0..faces.len()).filter(|&own| is_crossed[own]);
+        health.intersecting_faces.extend(crossed.map(|own| faces[own]));
+        health.intersecting_faces.dedup();
         let parts = Parts { positions, triangles: &triangles, tree: &tree, part_of };
         health.inside_out_parts = parts.inside_out(&is_crossed).into_iter().map(faces_of).collect();
         health
@@ -129,12 +133,26 @@ impl Health {
     }
 }
 
+/// Whether a side of a face runs back along each, by their places alone. It adds up hashes, and so is quick.
+pub fn is_watertight(mesh: &Mesh) -> bool {
+    let hash = |position: &Vec3| FxBuildHasher.hash_one(position_bits(*position));
+    let hashes = Vec::from_iter(mesh.positions().iter().map(hash));
+    let mut balance = 0_u64;
+    for points in mesh.faces().iter() {
+        for (&from, &to) in points.iter().zip(points.iter().cycle().skip(1)) {
+            let [from, to] = [from, to].map(|end| hashes[end as usize]);
+            balance = balance
+                .wrapping_add(from.wrapping_mul(to.swap_bytes()))
+                .wrapping_sub(to.wrapping_mul(from.swap_bytes()));
+        }
+    }
+    balance == 0
+}
+
 /// Keeps a modifier's promise: if it has made a sound solid unsound, it says how and where, and what would help.
 pub(crate) fn warn_of_damage(before: &Mesh, after: &Mesh, advice: &str, run: &mut Run) -> Result<()> {
     run.proceed()?;
-    let adjacency = before.adjacency();
-    let is_closed = (0..before.faces().corners().len()).all(|corner| adjacency.twin(corner).is_some());
-    if !is_closed {
+    if !is_watertight(before) {
         return Ok(());
     }
     let report = Report::of(after);
@@ -142,4 +160,12 @@ pub(crate) fn warn_of_damage(before: &Mesh, after: &Mesh, advice: &str, run: &mu
         run.warn(format!("the result has {report}; {advice}"));
     }
     Ok(())
+}
+
+/// The same for a result that is to be a sound solid, whatever it was made of.
+pub(crate) fn warn_of_faults(mesh: &Mesh, advice: &str, run: &mut Run) {
+    let report = Report::of(mesh);
+    if !report.is_sound() {
+        run.warn(format!("the result has {report}; {advice}"));
+    }
 }

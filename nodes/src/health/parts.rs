@@ -3,9 +3,9 @@
 //! A part that stands free must enclose a positive volume. One within a solid is a cavity, and must enclose a negative
 //! one. What it stands in is the winding number of the other parts, which a ray from it counts.
 
-use super::crossing::turn;
 use crate::spatial::lbvh::{Lbvh, box_around};
 use glam::{DVec2, DVec3, Vec3};
+use nestwire_graph::geometry::turn;
 
 /// A part that crosses another is tried at this many places, and is within it only if all are.
 const MOST_SAMPLES: usize = 16;
@@ -29,7 +29,8 @@ impl Parts<'_> {
             let crosses = part.iter().any(|&triangle| is_crossed[triangle as usize]);
             let samples = part.iter().step_by(if crosses { part.len().div_ceil(MOST_SAMPLES) } else { part.len() });
             let mut windings = samples.map(|&triangle| self.winding_at(triangle, axis));
-            if self.volume(part) < 0.0 { windings.any(|own| own < 1) } else { !crosses && windings.any(|own| own != 0) }
+            let volume = enclosed_volume(self.positions, part.iter().map(|&own| self.triangles[own as usize]));
+            if volume < 0.0 { windings.any(|own| own < 1) } else { !crosses && windings.any(|own| own != 0) }
         };
         closed.chunk_by(|&a, &b| self.part(a) == self.part(b)).filter(is_inside_out).map(Vec::from).collect()
     }
@@ -40,13 +41,6 @@ impl Parts<'_> {
 
     fn corners(&self, triangle: u32) -> [DVec3; 3] {
         self.triangles[triangle as usize].map(|point| self.positions[point as usize].as_dvec3())
-    }
-
-    /// Six times it.
-    fn volume(&self, part: &[u32]) -> f64 {
-        let origin = self.corners(part[0])[0];
-        let from_origin = part.iter().map(|&triangle| self.corners(triangle).map(|corner| corner - origin));
-        from_origin.map(|[a, b, c]| a.dot(b.cross(c))).sum()
     }
 
     /// How often the other parts wind around the middle of a triangle.
@@ -62,6 +56,14 @@ impl Parts<'_> {
         });
         winding
     }
+}
+
+/// Of a closed surface. It is negative if that faces inward.
+pub fn enclosed_volume(positions: &[Vec3], triangles: impl Iterator<Item = [u32; 3]>) -> f64 {
+    let mut corners = triangles.map(|points| points.map(|point| positions[point as usize].as_dvec3()));
+    // From one of its own corners, since it may be far from the origin. That triangle adds nothing.
+    let Some([origin, ..]) = corners.next() else { return 0.0 };
+    corners.map(|[a, b, c]| (a - origin).dot((b - origin).cross(c - origin))).sum::<f64>() / 6.0
 }
 
 /// 1 if a ray along that axis leaves through a triangle, -1 if it enters, and 0 if it misses.

@@ -5,7 +5,8 @@
 //! 3. The fill rule says which cells are inside (`rule`), and the walls between inside and outside are traced (`tracing`).
 //!
 //! Guarantee: the regions do not overlap, and their loops neither cross nor touch, so each extrudes to a sound solid.
-//! A simple outline keeps its points and where it starts. The time is n log n in points and crossings.
+//! A simple outline keeps its points and where it starts. The time is n log n in points and crossings, unless
+//! hundreds of outlines both cross and lie within each other.
 
 mod fill;
 mod noding;
@@ -16,9 +17,10 @@ mod tracing;
 mod untangle;
 
 pub use fill::fill;
+pub use planes::coplanar_groups;
 pub use rule::FillRule;
 pub use sides::{crossing_sides, distance_to_side, tree_of_sides};
-pub use untangle::untangled;
+pub use untangle::{normal_of_sheet, untangled};
 
 use crate::health::resolution;
 use crate::spatial::lbvh::{box_around, clusters, widened};
@@ -135,6 +137,8 @@ fn enclosed(rings: impl Iterator<Item = Vec<Spot>>, rule: FillRule, slack: f64) 
     // Most outlines touch nowhere, so their cells are sought while that is made sure of.
     let (contacts, mut parted) =
         rayon::join(|| network.contacts(slack), || (network.rings > 1).then(|| network.parted()).flatten());
+    // Where nothing crosses, each wall is one level deeper.
+    let rule = if contacts.is_empty() && rule == FillRule::Nested { FillRule::EvenOdd } else { rule };
     if !contacts.is_empty() {
         network.cut_at(contacts, slack)?;
         parted = network.parted();

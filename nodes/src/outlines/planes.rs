@@ -12,23 +12,24 @@ const FLAT: f64 = 1e-3;
 
 /// The regions within rings of a mesh's points, each with its plane. That faces the positive side of the nearest axis.
 pub fn regions_in_space(mesh: &Mesh, rings: &[&[u32]], rule: FillRule) -> Result<Vec<(Plane, Region)>> {
-    let box_of = |ring: &&[u32]| {
-        let bounds = box_around(ring.iter().map(|&point| mesh.positions()[point as usize]));
-        widened(bounds, FLAT as f32 * bounds.diagonal().length())
+    let of_plane = |(plane, rings): (Plane, Vec<&[u32]>)| {
+        let regions = regions(mesh, &rings, &|point| plane.flat(mesh, point), rule)?;
+        Ok(Vec::from_iter(regions.into_iter().map(|region| (plane, region))))
     };
-    let of_cluster = |cluster: Vec<usize>| {
-        let mut found = Vec::new();
-        for (plane, rings) in planes(mesh, &Vec::from_iter(cluster.into_iter().map(|ring| rings[ring]))) {
-            let regions = regions(mesh, &rings, &|point| plane.flat(mesh, point), rule)?;
-            found.extend(regions.into_iter().map(|region| (plane, region)));
-        }
-        Ok(found)
-    };
-    let clusters = clusters(&Vec::from_iter(rings.iter().map(box_of)));
-    let found: Vec<_> = clusters.into_par_iter().map(of_cluster).collect::<Result<_>>()?;
+    let found: Vec<_> = coplanar_groups(mesh, rings).into_par_iter().map(of_plane).collect::<Result<_>>()?;
     let mut found = Vec::from_iter(found.into_iter().flatten());
     found.sort_by_key(|(_, region)| region.first_point());
     Ok(found)
+}
+
+/// The paths that lie near each other in one plane.
+pub fn coplanar_groups<'a>(mesh: &Mesh, paths: &[&'a [u32]]) -> Vec<(Plane, Vec<&'a [u32]>)> {
+    let box_of = |path: &&[u32]| {
+        let bounds = box_around(path.iter().map(|&point| mesh.positions()[point as usize]));
+        widened(bounds, FLAT as f32 * bounds.diagonal().length())
+    };
+    let of_cluster = |cluster: Vec<usize>| planes(mesh, &Vec::from_iter(cluster.into_iter().map(|own| paths[own])));
+    clusters(&Vec::from_iter(paths.iter().map(box_of))).into_par_iter().flat_map_iter(of_cluster).collect()
 }
 
 /// A view of a mesh along a normal.
@@ -70,7 +71,7 @@ fn planes<'a>(mesh: &Mesh, rings: &[&'a [u32]]) -> Vec<(Plane, Vec<&'a [u32]>)> 
     while let Some(first) = (0..left.len()).max_by(|&a, &b| left[a].0.total_cmp(&left[b].0)) {
         let (size, largest) = left[first];
         let Some(normal) = normal_of(mesh, largest) else {
-            left.remove(first);
+            planes.push((Plane::facing(DVec3::Z), vec![left.remove(first).1]));
             continue;
         };
         let offset = |point: &u32| at(point) - at(&largest[0]);

@@ -15,7 +15,7 @@ type Windings = SmallVec<[(u32, i32); 2]>;
 impl FillRule {
     /// For each cell.
     pub(super) fn inside(self, cells: &Cells, walls: &[Wall], rings: usize) -> Vec<bool> {
-        let windings = windings(cells, walls);
+        let windings = windings(cells, walls, self == Self::Nested);
         let totals = windings.iter().map(|of_cell| of_cell.iter().map(|(_, winding)| winding).sum::<i32>());
         match self {
             Self::EvenOdd => totals.map(|total| total % 2 != 0).collect(),
@@ -25,8 +25,8 @@ impl FillRule {
     }
 }
 
-/// From the cell around all, across one wall at a time.
-fn windings(cells: &Cells, walls: &[Wall]) -> Vec<Windings> {
+/// From the cell around all, across one wall at a time. Rings that are not told apart all count as the first.
+fn windings(cells: &Cells, walls: &[Wall], tells_apart: bool) -> Vec<Windings> {
     let mut doors = vec![Vec::new(); cells.count];
     for (wall, &[left, right]) in walls.iter().zip(&cells.beside) {
         doors[right as usize].push((left as usize, wall, 1));
@@ -43,6 +43,7 @@ fn windings(cells: &Cells, walls: &[Wall]) -> Vec<Windings> {
             }
             let mut own = windings[cell].clone();
             for &(ring, step) in &wall.rings {
+                let ring = if tells_apart { ring } else { 0 };
                 match own.binary_search_by_key(&ring, |(ring, _)| *ring) {
                     Ok(at) => own[at].1 += sense * step,
                     Err(at) => own.insert(at, (ring, sense * step)),

@@ -1,8 +1,8 @@
 //! Whether the sides of an outline stay clear of each other.
 
-use crate::health::turn;
 use crate::spatial::lbvh::{Lbvh, box_around, widened};
 use glam::DVec2;
+use nestwire_graph::geometry::turn;
 
 pub fn distance_to_side(point: DVec2, [from, to]: [DVec2; 2]) -> f64 {
     let share = (point - from).dot(to - from) / from.distance_squared(to).max(f64::MIN_POSITIVE);

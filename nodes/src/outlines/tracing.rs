@@ -22,6 +22,17 @@ pub fn simple(mut spots: Vec<Spot>) -> Region {
     Region { loops: Vec::from_iter(std::iter::once(0..spots.len())), spots, triangles: Vec::new() }
 }
 
+/// The angle within a corner of the inside, given the ways from there along its two edges.
+fn opening(onward: DVec2, back: DVec2) -> f64 {
+    onward.angle_to(back).rem_euclid(TAU)
+}
+
+/// The step from a pinch into such a corner.
+pub fn step_back(onward: DVec2, back: DVec2, slack: f64) -> DVec2 {
+    let step = (STEP_BACK * slack).min(back.length().min(onward.length()) / 4.0);
+    DVec2::from_angle(opening(onward, back) / 2.0).rotate(onward.normalize_or_zero()) * step
+}
+
 /// A wall with the inside on its left, and that cell.
 struct Edge {
     from: u32,
@@ -41,7 +52,7 @@ pub fn regions(spots: &[Spot], walls: &[Wall], cells: &Cells, is_inside: &[bool]
         }
     }
     edges.sort_by_key(|edge| edge.from);
-    let tracer = Tracer::new(spots, &edges, STEP_BACK * slack);
+    let tracer = Tracer::new(spots, &edges, slack);
     let mut regions = Vec::from_iter((0..cells.count).map(|_| Region::default()));
     let mut is_traced = vec![false; edges.len()];
     let mut number_of = vec![0; spots.len()];
@@ -98,15 +109,15 @@ struct Tracer<'a> {
     edges: &'a [Edge],
     /// For each spot and one more, the first edge that leaves it or a later one.
     firsts: Vec<usize>,
-    step_back: f64,
+    slack: f64,
 }
 
 impl<'a> Tracer<'a> {
-    fn new(spots: &'a [Spot], edges: &'a [Edge], step_back: f64) -> Self {
+    fn new(spots: &'a [Spot], edges: &'a [Edge], slack: f64) -> Self {
         let mut firsts = vec![0; spots.len() + 1];
         edges.iter().for_each(|edge| firsts[edge.from as usize + 1] += 1);
         (0..spots.len()).for_each(|spot| firsts[spot + 1] += firsts[spot]);
-        Self { spots, edges, firsts, step_back }
+        Self { spots, edges, firsts, slack }
     }
 
     /// Adds the spot where an edge ends to a region, and returns the edge that goes on from there.
@@ -118,10 +129,8 @@ impl<'a> Tracer<'a> {
         if leaving.len() != 1 {
             let back = self.spots[from as usize].at - spot.at;
             let onward = |edge: usize| self.spots[self.edges[edge].to as usize].at - spot.at;
-            let opening = |edge: usize| onward(edge).angle_to(back).rem_euclid(TAU);
-            next = leaving.min_by(|&a, &b| opening(a).total_cmp(&opening(b)))?;
-            let step = self.step_back.min(back.length().min(onward(next).length()) / 4.0);
-            let nudge = DVec2::from_angle(opening(next) / 2.0).rotate(onward(next).normalize()) * step;
+            next = leaving.min_by(|&a, &b| opening(onward(a), back).total_cmp(&opening(onward(b), back)))?;
+            let nudge = step_back(onward(next), back, self.slack);
             spot.at += nudge;
             spot.nudge += nudge;
         }

@@ -3,14 +3,14 @@
 //! Its cells are twice that distance wide, so the eight nearest hold all that is within reach of a position.
 
 use glam::{I64Vec3, Vec3};
+use nestwire_graph::geometry::position_bits;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 /// For each position, the first that is equal to it.
 pub fn first_in_each_place(positions: &[Vec3]) -> Vec<u32> {
     let mut firsts = FxHashMap::with_capacity_and_hasher(positions.len(), Default::default());
-    // Adding zero turns -0 into 0.
-    let first = |(&at, point): (&Vec3, u32)| *firsts.entry((at + 0.0).to_array().map(f32::to_bits)).or_insert(point);
+    let first = |(&at, point): (&Vec3, u32)| *firsts.entry(position_bits(at)).or_insert(point);
     positions.iter().zip(0..).map(first).collect()
 }
 
@@ -46,7 +46,6 @@ impl Spaced {
         if self.distance > 0.0 {
             return (position.as_dvec3() / f64::from(2.0 * self.distance) + shift).floor().as_i64vec3();
         }
-        // Adding zero turns -0 into 0.
-        (position + 0.0).to_array().map(|number| i64::from(number.to_bits())).into()
+        position_bits(position).map(i64::from).into()
     }
 }

@@ -1,13 +1,13 @@
 //! Moving faces along their normals, with walls behind them.
 //!
 //! Guarantee: a flat sheet with a base becomes a sound solid, whichever way it goes and however its outlines cross. If
-//! a sound solid comes to cross itself, the node warns.
+//! any other sheet with a base does not, or a sound solid comes to cross itself, the node warns.
 
 use super::lift::Lift;
 use super::offset::{corner_position, even_steps, mean_on_points};
 use super::{realize_to_grow, welded_selection, welded_values};
-use crate::health::warn_of_damage;
-use crate::outlines::{FillRule, fill, untangled};
+use crate::health::{warn_of_damage, warn_of_faults};
+use crate::outlines::{FillRule, fill, normal_of_sheet, untangled};
 use nestwire_graph::field::FieldInput;
 use nestwire_graph::geometry::face_normals;
 use nestwire_graph::{Domain, Geometry, Mesh, Modify, Result, Run, kind};
@@ -59,7 +59,14 @@ impl Modify for Extrude {
                 mesh.positions()[point] + steps[point] * means[point]
             })?
         };
-        warn_of_damage(&mesh, &extruded, "try another `distance`", run)?;
+        // A flat sheet that goes one way is sound by now, and may have millions of faces.
+        let is_sure =
+            self.distance.single().is_some_and(|distance| distance != 0.0) && normal_of_sheet(&mesh).is_some();
+        if self.makes_solid() && !is_sure {
+            warn_of_faults(&extruded, "try another `distance`", run);
+        } else {
+            warn_of_damage(&mesh, &extruded, "try another `distance`", run)?;
+        }
         Ok(extruded.into())
     }
 }
@@ -70,9 +77,12 @@ impl Extrude {
         if self.fill && mesh.faces().is_empty() && !mesh.lines().is_empty() {
             return fill(&mesh.unlinked(), FillRule::Nested, run);
         }
-        let takes_all = self.mask.single().is_some_and(|mask| mask >= 0.5);
-        let is_prism = self.base && !self.individual && takes_all && self.distance.single().is_some();
-        if is_prism { untangled(mesh, run) } else { Ok(mesh) }
+        if self.makes_solid() && self.distance.single().is_some() { untangled(mesh, run) } else { Ok(mesh) }
+    }
+
+    /// Whether all faces go together, and leave a base.
+    fn makes_solid(&self) -> bool {
+        self.base && !self.individual && self.mask.single().is_some_and(|mask| mask >= 0.5)
     }
 
     /// For each face, whether its region goes backward from a base on the whole.

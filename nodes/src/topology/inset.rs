@@ -18,6 +18,8 @@ const MOST_USED: f32 = 0.99;
 /// What is left of a face's width each time that its outline is found to cross itself, and how often that is tried.
 const SHRINK: f32 = 0.9;
 const MOST_TRIES: usize = 64;
+/// The cosine of the angle at a corner on a straight side, within about a tenth of a degree.
+const STRAIGHT: f32 = -0.999_998;
 
 kind! {
     /// Shrinks faces within a frame of new ones, but not until they turn inside out. Faces get the attributes `top` and `side`.
@@ -68,11 +70,15 @@ impl Faces {
         let face_of = |corner| mesh.adjacency().face_of(corner);
         let normals = face_normals(mesh);
         let inward = |corner| mitre(onward(mesh, corner), backward(mesh, corner), normals[face_of(corner)]);
-        let steps = Vec::from_iter((0..mesh.count(Domain::Corner)).map(inward));
-        let width_of = |face: usize| {
-            if self.is_chosen[face] { self.width_that_fits(face, &steps, normals[face]) } else { self.widths[face] }
-        };
-        let widths = Vec::from_iter((0..normals.len()).map(width_of));
+        let mut steps = Vec::from_iter((0..mesh.count(Domain::Corner)).map(inward));
+        let mut widths = self.widths.clone();
+        for face in (0..normals.len()).filter(|&face| self.is_chosen[face]) {
+            widths[face] = self.width_that_fits(face, &steps, normals[face]);
+            if widths[face] < self.widths[face] {
+                spread_along_sides(mesh, face, &mut steps);
+                widths[face] = self.width_that_fits(face, &steps, normals[face]);
+            }
+        }
         let mut narrow = (0..normals.len()).filter(|&face| widths[face] < self.widths[face]);
         if let Some(first) = narrow.next() {
             let place = Place(corner_position(mesh, mesh.faces().range(first).start));
@@ -164,6 +170,20 @@ impl Faces {
             rebuild.positions_mut()[foot as usize] = flat.positions()[foot as usize];
         }
         marked(rebuild.finish()?, &is_top, frames)
+    }
+}
+
+/// Lets each corner on a straight side of a face keep its share of that side, so that it is in no real corner's way.
+fn spread_along_sides(mesh: &Mesh, face: usize, steps: &mut [Vec3]) {
+    let is_real = |&corner: &usize| onward(mesh, corner).dot(backward(mesh, corner)) > STRAIGHT;
+    let real = Vec::from_iter(mesh.faces().range(face).filter(is_real));
+    for (&from, &to) in real.iter().zip(real.iter().cycle().skip(1)) {
+        let distance_to = |corner: usize| corner_position(mesh, corner).distance(corner_position(mesh, from));
+        let mut corner = mesh.adjacency().next(from);
+        while corner != to && from != to {
+            steps[corner] = steps[from].lerp(steps[to], distance_to(corner) / distance_to(to).max(f32::MIN_POSITIVE));
+            corner = mesh.adjacency().next(corner);
+        }
     }
 }
 

@@ -16,12 +16,12 @@ mod operand;
 mod pieces;
 mod snapping;
 
-use crate::health::{Report, resolution};
+use crate::health::{resolution, warn_of_faults};
 use crate::spatial::lbvh::box_around;
 use cut::Cut;
 use glam::Vec3;
 use kernel::Kernel;
-use nestwire_graph::geometry::{MeshCopy, MeshIdentity, area_vector, corner_normals, join};
+use nestwire_graph::geometry::{MeshCopy, MeshIdentity, area_vector, join};
 use nestwire_graph::{Attribute, Counts, Domain, Error, Geometry, Mesh, Result, Run};
 use operand::Operand;
 use pieces::Pieces;
@@ -48,11 +48,9 @@ pub fn boolean(geometries: &[Geometry], operation: Operation, run: &mut Run) -> 
         let node = copy.node.unwrap_or_default();
         let operand = known[&MeshIdentity::of(copy.mesh)].1.as_ref();
         let operand = operand.map_err(|fault| Error::refused(format_args!("`{node}` {fault}")))?;
-        if let Some((plugged, note)) = &operand.plugged {
-            copy.mesh = plugged;
-            if warnings.insert((node, note)) {
-                run.warn(format!("`{node}` {note}"));
-            }
+        copy.mesh = &operand.mesh;
+        if let Some(pinholes) = operand.pinholes.as_ref().filter(|&pinholes| warnings.insert((node, pinholes))) {
+            run.warn(format!("`{node}` {pinholes}"));
         }
         operands.push(operand);
     }
@@ -76,10 +74,7 @@ pub fn boolean(geometries: &[Geometry], operation: Operation, run: &mut Run) -> 
 
     // Two solids that cross cleanly cannot give a faulty one, and a check would take as long as the cut.
     if has_snapped || is_doubtful || kernel.has_united() || operands.iter().any(|own| own.has_faults) {
-        let report = Report::of(&result);
-        if !report.is_sound() {
-            run.warn(format!("the result has {report}; solids that only touch must overlap a little, or stand apart"));
-        }
+        warn_of_faults(&result, "solids that only touch must overlap a little, or stand apart", run);
     }
     Ok(result)
 }
@@ -99,13 +94,10 @@ fn operands(ports: &[Vec<MeshCopy>], run: &mut Run) -> Result<Operands> {
 }
 
 /// All operands as one mesh, which the result takes its attributes from. Each cut is a seam, so what can have seams
-/// is on corners. Normals are stored, so that each piece is shaded as it was within its whole.
+/// is on corners.
 fn joined(copies: &[MeshCopy]) -> Result<Mesh> {
     let mut linked = join(copies)?;
     linked.remove_attribute(Attribute::TANGENT);
-    if !linked.is_faceted() && linked.find_attribute(Attribute::NORMAL).is_none() {
-        linked.set_attribute(Attribute::NORMAL, Attribute::floats(Domain::Corner, corner_normals(&linked)))?;
-    }
     let has_seams = |own: &Attribute| own.meaning().has_seams() || linked.evened(own) != *own;
     linked.unlinked().with_seams_on_corners(has_seams)
 }

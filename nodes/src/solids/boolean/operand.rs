@@ -3,13 +3,13 @@
 //! Faces that are wound against their neighbours are turned, small holes are plugged, and parts that face inward are
 //! turned outward. Where the mesh overlaps itself, the solid is all that it winds around.
 
-use crate::health::{Health, Place};
+use crate::health::{Health, Place, enclosed_volume};
 use crate::spatial::first_in_each_place;
 use glam::Vec3;
 use manifold_rust::manifold::Manifold;
 use manifold_rust::types::{Error as Status, MeshGL, WindingRule};
-use nestwire_graph::geometry::{Rebuild, area_vector, triangulate};
-use nestwire_graph::{Domain, Mesh};
+use nestwire_graph::geometry::{Rebuild, area_vector, corner_normals, triangulate};
+use nestwire_graph::{Attribute, Domain, Mesh};
 use rustc_hash::FxHashMap;
 
 /// Holes that together are no more than this share of the surface are pinholes. More is an open sheet.
@@ -20,8 +20,10 @@ pub struct Operand {
     pub solid: Manifold,
     /// The face and the points of each.
     pub triangles: Vec<(u32, [u32; 3])>,
-    /// If it had pinholes, the mesh with a face in each, and what to say of them after its name.
-    pub plugged: Option<(Mesh, String)>,
+    /// With a face in each pinhole, and with stored normals, so that each piece is shaded as it was within its whole.
+    pub mesh: Mesh,
+    /// What to say of those holes after its name.
+    pub pinholes: Option<String>,
     /// Whether any of its faults may be left.
     pub has_faults: bool,
 }
@@ -42,8 +44,10 @@ impl Operand {
         let failed = |cause: String| format!("cannot be made a solid: {cause}");
         let as_mesh = Mesh::new(mesh.positions().to_vec(), surface.wound.iter().copied().collect());
         let health = Health::of(&as_mesh.map_err(|cause| failed(cause.to_string()))?);
-        for &triangle in health.inside_out_parts.iter().flatten() {
-            surface.wound[triangle as usize].swap(1, 2);
+        // A part that faces outward within another is one with that, or its cavity. Their winding tells which.
+        let has_nested_parts = health.inside_out_parts.iter().any(|part| surface.faces_outward(mesh, part));
+        if !has_nested_parts {
+            health.inside_out_parts.iter().flatten().for_each(|&own| surface.wound[own as usize].swap(1, 2));
         }
         let input = MeshGL {
             num_prop: 3,
@@ -55,7 +59,8 @@ impl Operand {
             ..MeshGL::default()
         };
         let has_no_area = health.degenerate_faces.len() == surface.wound.len();
-        let overlaps = !health.intersecting_faces.is_empty() || !health.non_manifold_edges.is_empty();
+        let overlaps =
+            has_nested_parts || !health.intersecting_faces.is_empty() || !health.non_manifold_edges.is_empty();
         let solid = if has_no_area || surface.wound.len() < 4 {
             Manifold::empty()
         } else if overlaps {
@@ -66,7 +71,13 @@ impl Operand {
         if solid.status() != Status::NoError {
             return Err(failed(format!("{:?}", solid.status())));
         }
-        Ok(Self { solid, triangles: surface.triangles, plugged, has_faults: !health.is_sound() })
+        let (plugged, pinholes) = plugged.unzip();
+        let mut mesh = plugged.unwrap_or_else(|| mesh.clone());
+        if !mesh.is_faceted() && mesh.find_attribute(Attribute::NORMAL).is_none() {
+            let normals = Attribute::floats(Domain::Corner, corner_normals(&mesh));
+            mesh.set_attribute(Attribute::NORMAL, normals).map_err(|cause| failed(cause.to_string()))?;
+        }
+        Ok(Self { solid, triangles: surface.triangles, mesh, pinholes, has_faults: !health.is_sound() })
     }
 }
 
@@ -84,6 +95,10 @@ impl Surface {
         let triangles = Vec::from_iter(triangles);
         let wound = triangles.iter().map(|(_, points)| points.map(|point| mesh.leader(point))).collect();
         Self { triangles, wound }
+    }
+
+    fn faces_outward(&self, mesh: &Mesh, part: &[u32]) -> bool {
+        enclosed_volume(mesh.positions(), part.iter().map(|&triangle| self.wound[triangle as usize])) > 0.0
     }
 
     fn join(&mut self, leaders: &[u32]) {

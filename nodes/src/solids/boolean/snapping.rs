@@ -5,7 +5,9 @@
 //! is then an edge and its reverse, which cancel.
 
 use super::pieces::{Outline, Pieces};
+use crate::health::height;
 use crate::outlines::{distance_to_side, tree_of_sides};
+use nestwire_graph::geometry::position_bits;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -133,14 +135,17 @@ impl Pieces<'_> {
         let mut uses = vec![0_u32; self.positions.len()];
         let mut neighbours = vec![[0; 2]; self.positions.len()];
         let mut old_points = FxHashSet::default();
-        let bits = |position: glam::Vec3| (position + 0.0).to_array().map(f32::to_bits);
         for outline in &self.outlines {
             for &[from, to] in &outline.edges {
                 neighbours[from as usize][uses[from as usize] as usize % 2] = to;
                 uses[from as usize] += 1;
             }
             old_points.extend(
-                self.source.faces().get(outline.face).iter().map(|&own| bits(self.source.positions()[own as usize])),
+                self.source
+                    .faces()
+                    .get(outline.face)
+                    .iter()
+                    .map(|&own| position_bits(self.source.positions()[own as usize])),
             );
         }
         for corner in self.wholes.iter().flat_map(|whole| self.source.faces().range(whole.face)) {
@@ -150,8 +155,8 @@ impl Pieces<'_> {
         for vertex in (0..uses.len()).filter(|&vertex| uses[vertex] == 2) {
             let position = self.positions[vertex];
             let [a, b] = neighbours[vertex].map(|other| self.positions[other as usize]);
-            let is_straight = crate::health::height([a, position, b]) <= STRAIGHT * self.slack as f32;
-            if is_straight && (a - position).dot(b - position) < 0.0 && !old_points.contains(&bits(position)) {
+            let is_straight = height([a, position, b]) <= STRAIGHT * self.slack as f32;
+            if is_straight && (a - position).dot(b - position) < 0.0 && !old_points.contains(&position_bits(position)) {
                 is_stray[vertex] = true;
                 // Its neighbours are judged by the edge that is left.
                 let [a, b] = neighbours[vertex];

@@ -38,7 +38,7 @@ impl Clearance {
                 && joint.sectors.clone().all(|sector| matches!(retreat.sectors[sector].shape, Shape::Mitre(_)))
                 && corners.clone().all(|corner| retreat.surface.normal(corner).dot(first.normal) > CALM);
             for face in corners.map(|corner| adjacency.face_of(corner)) {
-                reaches[face] = reaches[face].max(joint.wanted as f32);
+                reaches[face] = reaches[face].max(joint.wanted.min(retreat.surface.size) as f32);
                 is_suspect[face] |= !is_calm;
             }
         }

@@ -19,7 +19,7 @@ mod strips;
 
 use super::retreat::{Builder, Retreat, Surface};
 use super::{sharpness_threshold, welded_selection, welded_values};
-use crate::health::{Place, warn_of_damage};
+use crate::health::{Place, is_watertight, warn_of_damage};
 use bridges::Bridges;
 use clearance::Clearance;
 use nestwire_graph::field::FieldInput;
@@ -96,6 +96,10 @@ impl Bevel {
             let place = Place(surface.at(corner).as_vec3());
             run.warn(format!("edges that are not between two faces that face the same way stay sharp, as {place}"));
         }
+        let is_open = |edge: usize| adjacency.face_count(edge) == 1;
+        if (0..adjacency.edges().len()).any(is_open) && is_watertight(surface.mesh) {
+            run.warn("faces that meet without sharing their points stay sharp there; put a Weld beneath");
+        }
         let is_sharp =
             |corner| adjacency.twin(corner).is_some() && surface.crease(corner).is_some_and(|own| own < threshold);
         corners.map(|corner| is_sharp(corner) && is_wanted(corner)).collect()
@@ -129,7 +133,7 @@ fn build(retreat: &mut Retreat, profile: &Profile, run: &mut Run) -> Result<Mesh
         let can_mend = blamed.iter().flatten().any(|&joint| !retreat.joints[joint as usize].is_pinched());
         if !can_mend || builds == MOST_BUILDS {
             let bevelled = bridges.builder.rebuild.finish()?;
-            if blamed.is_some() || retreat.reshaped_faces().next().is_some() && has_torn(mesh, &bevelled) {
+            if blamed.is_some() || retreat.reshaped_faces().next().is_some() && has_rim(&bevelled) {
                 warn_of_damage(mesh, &bevelled, "try less `width`", run)?;
             }
             return Ok(bevelled);
@@ -139,7 +143,6 @@ fn build(retreat: &mut Retreat, profile: &Profile, run: &mut Run) -> Result<Mesh
     }
 }
 
-fn has_torn(before: &Mesh, after: &Mesh) -> bool {
-    let is_closed = |mesh: &Mesh| (0..mesh.count(Domain::Corner)).all(|corner| mesh.adjacency().twin(corner).is_some());
-    is_closed(before) && !is_closed(after)
+fn has_rim(mesh: &Mesh) -> bool {
+    (0..mesh.count(Domain::Corner)).any(|corner| mesh.adjacency().twin(corner).is_none())
 }

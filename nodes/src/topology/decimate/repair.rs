@@ -11,6 +11,7 @@ use super::trial::Obstacle;
 use crate::health::crossing_pairs;
 use crate::spatial::first_in_each_place;
 use glam::Vec3;
+use nestwire_graph::geometry::position_bits;
 use nestwire_graph::{Result, Run};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -160,8 +161,7 @@ fn doubled_edges(positions: &[Vec3], triangles: &[[u32; 3]]) -> Vec<(Places, [u3
     for (&[a, b, c], triangle) in triangles.iter().zip(0..) {
         for ends in [[a, b], [b, c], [c, a]] {
             if ends.iter().any(|&end| shares_place[end as usize]) {
-                // Adding zero turns -0 into 0.
-                let places = ends.map(|end| (positions[end as usize] + 0.0).to_array().map(f32::to_bits));
+                let places = ends.map(|end| position_bits(positions[end as usize]));
                 pairs.extend(first_along.insert(places, triangle).map(|other| (places, [other, triangle])));
             }
         }

@@ -47,6 +47,8 @@ pub struct Surface<'a> {
     pub seams: Seams<'a>,
     pub locator: Locator<'a>,
     pub slack: f64,
+    /// The diagonal of its bounds, which no width can go beyond.
+    pub size: f64,
 }
 
 impl<'a> Surface<'a> {
@@ -57,8 +59,17 @@ impl<'a> Surface<'a> {
     /// Two faces that `are_parted` are in different facets, however flat they are.
     pub fn parted(mesh: &'a Mesh, are_parted: &(dyn Fn([usize; 2]) -> bool + Sync)) -> Self {
         let adjacency = mesh.adjacency();
+        let [low, high] = mesh.bounds();
         let (facets, locator) = rayon::join(|| Facets::parted(mesh, are_parted), || Locator::new(mesh));
-        Self { mesh, adjacency, facets, seams: Seams::of(mesh), locator, slack: slack_of(mesh) }
+        Self {
+            mesh,
+            adjacency,
+            facets,
+            seams: Seams::of(mesh),
+            locator,
+            slack: slack_of(mesh),
+            size: low.as_dvec3().distance(high.as_dvec3()),
+        }
     }
 
     pub fn at(&self, corner: usize) -> DVec3 {

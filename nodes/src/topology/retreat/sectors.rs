@@ -184,7 +184,7 @@ impl<'a> Retreat<'a> {
             }
         };
         let wanted = width_at(&self.fans[first_corner..]);
-        let width = if wanted > self.least_width { wanted } else { 0.0 };
+        let width = if wanted > self.least_width { wanted.min(self.surface.size) } else { 0.0 };
         let sectors = first_sector..self.sectors.len();
         self.joints.push(Joint {
             point: adjacency.point(cut),
