@@ -208,3 +208,45 @@ fn a_width_that_is_far_too_large_leaves_the_shape() {
         assert!((0.5 * whole..whole).contains(&numbers(&client.area_and_volume())[1]));
     }
 }
+
+/// The heights between which the faces lie that have the attribute `marked`, and how many those are.
+fn marked_faces(client: &mut Client) -> (f64, f64, usize) {
+    let points = client.points("b");
+    let mesh = client.mesh("b");
+    let faces = mesh["faces"].as_array().unwrap().iter().zip(mesh["face_attributes"]["marked"].as_array().unwrap());
+    let marked = Vec::from_iter(faces.filter(|(_, is_marked)| **is_marked == true).map(|(face, _)| numbers(face)));
+    let heights = || marked.iter().flatten().map(|&point| points[point as usize].y);
+    (heights().fold(9.0, f64::min), heights().fold(-9.0, f64::max), marked.len())
+}
+
+fn over_marked_cube(modifier: &str, levels: u32, formula: &str) -> Client {
+    Client::with(&format!(
+        r#"
+        {modifier}
+            StoreAttribute mark {{"name": "marked", "type": "Bool", "elements": "Faces"}}
+                Subdivide s {{"levels": {levels}, "crease": 1}}
+                    Box b
+        Position at
+        Expression e {{"formula": "{formula}"}}
+        at.position -> e.u
+        e.holds -> mark.value"#
+    ))
+}
+
+#[test]
+fn a_stripe_stays_straight_under_a_bevel_that_is_wider_than_the_faces() {
+    for (width, columns) in [(0.1, 8), (0.13, 6), (0.26, 4), (0.3, 4)] {
+        let mut client =
+            over_marked_cube(&format!("Bevel it {{\"width\": {width}, \"segments\": 2}}"), 3, "abs(u.y) < 0.125");
+        let (low, high, count) = marked_faces(&mut client);
+        // Two rows of it on each side and each upright strip, less the columns that the strips have passed over.
+        assert_near!([low, high, count as f64], [-0.125, 0.125, 2 * 4 * (columns + 2)]);
+    }
+}
+
+#[test]
+fn the_middle_of_an_odd_bevel_goes_to_the_same_face_all_the_way_round() {
+    let mut client = over_marked_cube("Bevel it {\"width\": 0.2, \"segments\": 3}", 0, "u.y > 0.49");
+    // The top, a segment of each strip and a quad of each corner; with the middles, three more at each corner.
+    assert!([1 + 4 + 4, 1 + 8 + 16].contains(&marked_faces(&mut client).2));
+}

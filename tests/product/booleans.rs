@@ -23,6 +23,11 @@ fn a_solid_is_what_it_encloses_however_it_is_wound() {
     assert_shippable(&mut cut_by(&turned(tool())), left, 1e-5);
     assert_shippable(&mut cut_by(&[turned(tool()[..3].to_vec()), tool()[3..].to_vec()].concat()), left, 1e-5);
     assert_shippable(&mut cut_by(&[block([-0.5; 3], [0.5; 3]), block([-0.25; 3], [0.25; 3])].concat()), 7.0, 1e-5);
+    assert_shippable(
+        &mut cut_by(&turned([block([-0.5; 3], [0.5; 3]), block([-0.25; 3], [0.25; 3])].concat())),
+        7.0,
+        1e-5,
+    );
     let hollow = [block([-0.5; 3], [0.5; 3]), turned(block([-0.25; 3], [0.25; 3]))].concat();
     assert_shippable(&mut cut_by(&hollow), 8.0 - 1.0 + 0.125, 1e-5);
     assert_shippable(&mut cut_by(&turned(hollow)), 8.0 - 1.0 + 0.125, 1e-5);

@@ -37,8 +37,7 @@ fn volume(client: &mut Client) -> f64 {
 
 #[track_caller]
 fn assert_healthy(client: &mut Client) {
-    let health = client.call("health", json!({ "node": "work" }));
-    assert!(health.as_object().unwrap().values().all(|count| count == 0), "{health}");
+    assert!(client.is_sound("work"), "{}", client.health("work"));
 }
 
 /// Sound, without a warning, and with that many triangles or one fewer.

@@ -113,3 +113,15 @@ fn a_point_on_a_straight_side_does_not_hold_an_inset_back() {
     assert_eq!(client.warnings(), [""; 0]);
     assert_near!(top_area(client), 1.8 * 1.8);
 }
+
+#[test]
+fn dissolve_leaves_no_crease_in_a_smooth_surface() {
+    let mut client =
+        Client::with("Triangulate t\n Dissolve it {\"angle\": 10}\n  Sphere ball {\"segments\": 48, \"rings\": 24}");
+    assert!(client.warnings().is_empty() && client.is_sound("it"));
+    let points = client.points("ball");
+    for face in numbers(&client.mesh("ball")["faces"]).as_chunks::<3>().0 {
+        let [a, b, c] = face.map(|point| points[point as usize]);
+        assert!((b - a).cross(c - a).angle_between(a + b + c).to_degrees() < 31.0);
+    }
+}

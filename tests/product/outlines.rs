@@ -132,6 +132,7 @@ fn a_swept_or_turned_profile_has_its_holes() {
     let flask = "Lathe l\n Join j\n  Polyline a {\"points\": [[0, 0], [2, 0], [2, 3], [0, 3]]}\n  Polyline b {\"points\": [[0, 1], [1, 1], [1, 2], [0, 2]]}";
     assert_shippable(&mut Client::with(flask), ring(0.0, 2.0, 3.0) - ring(0.0, 1.0, 1.0), 1e-4);
     assert_has(&Client::with("Lathe l\n Rectangle r").warnings().concat(), "crosses the axis");
+    assert_has(&Client::with("Lathe l\n CurveCircle c").warnings().concat(), "sweeps no area");
 }
 
 #[test]

@@ -15,6 +15,8 @@ use rustc_hash::FxHashSet;
 
 /// A point within this share of the profile's size from the axis is on it.
 const ON_AXIS: f32 = 1e-6;
+const OWN_SPACE: &str =
+    "the axis is its object's own Y, so move its points, as a SetPosition does, and not its `position`";
 
 /// Points on the axis become poles. A part of a turn has caps, if its profile is closed or ends on the axis.
 pub fn lathe(mesh: &Mesh, segments: u32, degrees: f64, rule: FillRule, run: &mut Run) -> Result<Mesh> {
@@ -28,7 +30,13 @@ pub fn lathe(mesh: &Mesh, segments: u32, degrees: f64, rule: FillRule, run: &mut
     profiles.sort_by_key(|profile| profile.spots[0].mix[0].0);
     let reaches = |profile: &Profile, side: f64| profile.spots.iter().any(|spot| spot.at.x * side > 0.0);
     if profiles.iter().any(|profile| reaches(profile, 1.0) && reaches(profile, -1.0)) {
-        run.warn("a curve crosses the axis, so the surface passes through itself; move it to one side");
+        run.warn(format!("a curve crosses the axis, so the surface passes through itself; {OWN_SPACE}"));
+    }
+    let least = f64::from(lathe.least_radius);
+    let is_a_point =
+        |profile: &Profile| profile.spots.iter().all(|spot| spot.at.distance(profile.spots[0].at) <= least);
+    if profiles.iter().any(is_a_point) {
+        run.warn(format!("a curve runs around the axis, and so sweeps no area; {OWN_SPACE}"));
     }
     let points: u64 = profiles.iter().map(|profile| profile.spots.len() as u64).sum();
     run.reserve(points.saturating_mul(2 * (u64::from(segments) + 1)))?;

@@ -4,16 +4,17 @@
 
 use super::{Facets, Seams};
 use crate::spatial::probe::nearest_on;
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 use nestwire_graph::Mesh;
 use nestwire_graph::geometry::{Triangle, triangulate};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use std::ops::Range;
 
 /// A walk can go round in circles where the surface is curved.
 const MOST_STEPS: usize = 512;
 /// A place whose weights are above this lies within its triangle, but for rounding.
-const WITHIN: f32 = -1e-5;
+const WITHIN: f32 = -1e-4;
 
 /// The corners of a triangle with their weights, which add up to 1.
 pub type Mix = [(u32, f32); 3];
@@ -63,6 +64,7 @@ impl<'a> Locator<'a> {
         self.first_triangles[face]..self.first_triangles[face + 1]
     }
 
+    #[inline]
     pub fn corners_of(&self, triangle: usize) -> [Vec3; 3] {
         let points = self.mesh.faces().corners();
         self.triangles[triangle].corners.map(|corner| self.mesh.positions()[points[corner as usize] as usize])
@@ -72,39 +74,50 @@ impl<'a> Locator<'a> {
     pub fn mix_from(&self, corner: usize, to: Vec3, facets: &Facets, seams: &Seams) -> Mix {
         match self.along[corner] {
             u32::MAX => unmixed(corner),
-            start => self.walk(start as usize, to, facets, seams),
+            start => self.mix_in(start as usize, to).unwrap_or_else(|| self.walk(start as usize, to, facets, seams)),
         }
+    }
+
+    /// If the place lies over that triangle.
+    #[inline]
+    fn mix_in(&self, triangle: usize, to: Vec3) -> Option<Mix> {
+        let [a, b, c] = self.corners_of(triangle).map(Vec3A::from);
+        let to = Vec3A::from(to);
+        let area = (b - a).cross(c - a);
+        let area = area / area.length_squared();
+        let of_b = (to - a).cross(c - a).dot(area);
+        let of_c = (b - a).cross(to - a).dot(area);
+        let weights = Vec3A::new(1.0 - of_b - of_c, of_b, of_c);
+        weights.cmpgt(Vec3A::splat(WITHIN)).all().then(|| self.mix(triangle, weights))
+    }
+
+    fn mix(&self, triangle: usize, weights: Vec3A) -> Mix {
+        let weights = weights.max(Vec3A::ZERO);
+        let [a, b, c] = (weights / weights.element_sum()).to_array();
+        let corners = self.triangles[triangle].corners;
+        [(corners[0], a), (corners[1], b), (corners[2], c)]
     }
 
     /// The same from a triangle.
     pub fn walk(&self, mut triangle: usize, to: Vec3, facets: &Facets, seams: &Seams) -> Mix {
         let mut before = triangle;
-        let mut best = (f32::INFINITY, triangle, [1.0, 0.0, 0.0]);
+        let mut passed = SmallVec::<[usize; 4]>::from_slice(&[triangle]);
         for _ in 0..MOST_STEPS {
-            let corners @ [a, b, c] = self.corners_of(triangle);
-            let area = (b - a).cross(c - a);
-            let [of_b, of_c] =
-                [(to - a).cross(c - a), (b - a).cross(to - a)].map(|own| own.dot(area) / area.length_squared());
-            let weights = Vec3::new(1.0 - of_b - of_c, of_b, of_c);
-            if weights.cmpgt(Vec3::splat(WITHIN)).all() {
-                best = (0.0, triangle, weights.to_array());
-                break;
-            }
-            let (spot, weights) = nearest_on(corners, to);
-            if spot.distance_squared(to) < best.0 {
-                best = (spot.distance_squared(to), triangle, weights);
-            }
+            let corners = self.corners_of(triangle);
             let normal = facets.normal(self.triangles[triangle].face as usize).as_vec3();
             let is_beyond =
                 |side: &usize| (corners[(side + 1) % 3] - corners[*side]).cross(to - corners[*side]).dot(normal) < 0.0;
             let mut onward = (0..3).filter(is_beyond).filter_map(|side| self.across(triangle, side, seams));
             let Some(next) = onward.find(|&next| next != before) else { break };
+            if let Some(mix) = self.mix_in(next, to) {
+                return mix;
+            }
+            passed.push(next);
             before = std::mem::replace(&mut triangle, next);
         }
-        let (_, triangle, weights) = best;
-        let weights = Vec3::from(weights).max(Vec3::ZERO);
-        let weights = weights / weights.element_sum();
-        [0, 1, 2].map(|at| (self.triangles[triangle].corners[at], weights[at]))
+        let spots = passed.into_iter().map(|own| (own, nearest_on(self.corners_of(own), to)));
+        let nearest = spots.min_by(|(_, a), (_, b)| a.0.distance_squared(to).total_cmp(&b.0.distance_squared(to)));
+        nearest.map_or_else(|| self.mix(triangle, Vec3A::X), |(own, (_, weights))| self.mix(own, weights.into()))
     }
 
     fn across(&self, triangle: usize, side: usize, seams: &Seams) -> Option<usize> {

@@ -59,8 +59,10 @@ impl Operand {
             ..MeshGL::default()
         };
         let has_no_area = health.degenerate_faces.len() == surface.wound.len();
-        let overlaps =
-            has_nested_parts || !health.intersecting_faces.is_empty() || !health.non_manifold_edges.is_empty();
+        let overlaps = has_nested_parts
+            || health.inside_out_parts.len() > 1
+            || !health.intersecting_faces.is_empty()
+            || !health.non_manifold_edges.is_empty();
         let solid = if has_no_area || surface.wound.len() < 4 {
             Manifold::empty()
         } else if overlaps {

@@ -1,10 +1,15 @@
 //! Adding the new points of a bevel, for its strips and caps to join.
 
 use super::arcs::{Closure, ends_of};
-use super::sites::{Batch, Site};
-use crate::topology::retreat::Builder;
+use super::profile::Profile;
+use super::sites::{Batch, Site, plan};
+use crate::topology::retreat::{Builder, Retreat};
 use glam::Vec3;
+use std::cmp::Ordering;
 use std::ops::Range;
+
+/// The joints that are planned at a time.
+const WAVE: usize = 1024;
 
 /// A new point, with the corner that it has on one side of any seams.
 #[derive(Clone, Copy, Default)]
@@ -29,30 +34,39 @@ pub struct Bridges<'a> {
 }
 
 impl<'a> Bridges<'a> {
-    pub fn new(builder: Builder<'a>, segments: usize, plan: Vec<Batch>) -> Self {
-        let knots = Vec::with_capacity(builder.retreat.sectors.len() * (segments + 1));
+    /// With the old faces and the caps. Points are added on one thread, so the next are planned meanwhile on the others.
+    pub fn with_caps(retreat: &'a Retreat<'a>, profile: &Profile) -> Self {
+        let count = retreat.joints.len();
+        let plan_from = |first: usize| plan(retreat, profile, first.min(count)..count.min(first + WAVE));
+        let (builder, mut planned) = rayon::join(|| Builder::new(retreat), || plan_from(0));
+        let segments = profile.segments;
+        let knots = Vec::with_capacity(retreat.sectors.len() * (segments + 1));
         let mut bridges = Self { builder, segments, knots, has_seams: Vec::new(), doubtful: Vec::new() };
-        for batch in plan {
-            let sites = &mut batch.sites.iter();
-            for planned in batch.joints {
-                let joint = bridges.has_seams.len();
-                bridges.has_seams.push(planned.has_seams);
-                for sector in bridges.builder.retreat.joints[joint].sectors.clone() {
-                    bridges.add_arc(sector, planned.closure, sites);
-                }
-                let first_face = bridges.builder.rebuild.face_count();
-                match planned.closure {
-                    Closure::Fan => bridges.add_fan(joint),
-                    Closure::Dome => bridges.add_dome(joint, sites),
-                    _ => {}
-                }
-                if planned.is_doubtful {
-                    bridges.doubtful.push(first_face..bridges.builder.rebuild.face_count());
-                }
+        for first in (0..count).step_by(WAVE) {
+            let add = || planned.iter().for_each(|batch| bridges.add_joints(batch));
+            planned = rayon::join(add, || plan_from(first + WAVE)).1;
+        }
+        bridges
+    }
+
+    fn add_joints(&mut self, batch: &Batch) {
+        let sites = &mut batch.sites.iter();
+        for planned in &batch.joints {
+            let joint = self.has_seams.len();
+            self.has_seams.push(planned.has_seams);
+            for sector in self.builder.retreat.joints[joint].sectors.clone() {
+                self.add_arc(sector, planned.closure, sites);
+            }
+            let first_face = self.builder.rebuild.face_count();
+            match planned.closure {
+                Closure::Fan => self.add_fan(joint),
+                Closure::Dome => self.add_dome(joint, sites),
+                _ => {}
+            }
+            if planned.is_doubtful {
+                self.doubtful.push(first_face..self.builder.rebuild.face_count());
             }
         }
-        bridges.add_strips();
-        bridges
     }
 
     /// Of a sector's arc.
@@ -63,6 +77,22 @@ impl<'a> Bridges<'a> {
     /// A corner of the face beside each end of a sector's arc.
     pub fn homes(&self, sector: usize) -> [usize; 2] {
         [0, self.segments].map(|step| self.knots(sector)[step].home as usize)
+    }
+
+    /// Of the corners on two sides, the one whose face a step of that many is like. The same face always gets the middle.
+    pub fn side_of(&self, homes: [usize; 2], step: usize, steps: usize) -> usize {
+        let is_second = match (2 * step + 1).cmp(&steps) {
+            Ordering::Equal => self.rank(homes[1]) < self.rank(homes[0]),
+            other => other == Ordering::Greater,
+        };
+        usize::from(is_second)
+    }
+
+    /// The face of the corner with the lowest rank gets what lies midway between several.
+    pub fn rank(&self, corner: usize) -> (usize, u32) {
+        let surface = self.builder.retreat.surface;
+        let face = surface.adjacency.face_of(corner);
+        (surface.mesh.material_slot(face), surface.facets.of_face[face])
     }
 
     fn add_arc(&mut self, sector: usize, closure: Closure, sites: &mut std::slice::Iter<Site>) {

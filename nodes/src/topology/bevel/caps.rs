@@ -13,7 +13,8 @@ impl Bridges<'_> {
         let own = &self.builder.retreat.joints[joint];
         for sector in own.sectors.clone() {
             for step in 0..self.segments {
-                let home = self.homes(sector)[usize::from(2 * step + 1 >= self.segments)];
+                let homes = self.homes(sector);
+                let home = homes[self.side_of(homes, step, self.segments)];
                 let hub = self.knot_on(home, own.point);
                 self.add_cap_face(joint, home, [hub, self.knots(sector)[step], self.knots(sector)[step + 1]]);
             }
@@ -34,7 +35,8 @@ impl Bridges<'_> {
             outer = inner;
         }
         if outer.len() > 1 {
-            let home = self.homes(sectors.start)[1];
+            let home =
+                sectors.map(|sector| self.homes(sector)[1]).min_by_key(|&home| self.rank(home)).unwrap_or_default();
             let corners = SmallVec::<[_; 4]>::from_iter(outer.iter().map(|&knot| self.corner(joint, knot, home)));
             self.add_face(home, &corners);
         }
@@ -49,7 +51,7 @@ impl Bridges<'_> {
             let before = outer[if side == 0 { outer.len() } else { side * (steps + 2) } - 1];
             self.add_cap_face(joint, homes[0], [out(0), out(1), within(0), before]);
             for step in 0..steps {
-                let home = homes[usize::from(2 * step + 1 >= steps)];
+                let home = homes[self.side_of(homes, step, steps)];
                 self.add_cap_face(joint, home, [out(step + 1), out(step + 2), within(step + 1), within(step)]);
             }
         }

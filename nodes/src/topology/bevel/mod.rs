@@ -17,7 +17,7 @@ mod profile;
 mod sites;
 mod strips;
 
-use super::retreat::{Builder, Retreat, Surface};
+use super::retreat::{Retreat, Surface};
 use super::{sharpness_threshold, welded_selection, welded_values};
 use crate::health::{Place, is_watertight, warn_of_damage};
 use bridges::Bridges;
@@ -125,8 +125,11 @@ fn build(retreat: &mut Retreat, profile: &Profile, run: &mut Run) -> Result<Mesh
     let mut builds = 0;
     loop {
         retreat.settle(&|retreat, sector| arcs::rounded_end(retreat, sector, profile), run)?;
-        let (builder, plan) = rayon::join(|| Builder::new(retreat), || sites::plan(retreat, profile));
-        let bridge = || Bridges::new(builder, profile.segments, plan);
+        let bridge = || {
+            let mut bridges = Bridges::with_caps(retreat, profile);
+            bridges.add_strips();
+            bridges
+        };
         let (bridges, known) = rayon::join(bridge, || clearance.take().unwrap_or_else(|| Clearance::of(retreat)));
         let blamed = clearance.insert(known).joints_at_faults(&bridges)?;
         builds += 1;

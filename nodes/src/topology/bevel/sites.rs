@@ -8,6 +8,7 @@ use crate::topology::retreat::Retreat;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 use smallvec::SmallVec;
+use std::ops::Range;
 
 /// The joints that a thread takes at a time.
 const BATCH: usize = 128;
@@ -35,14 +36,14 @@ pub struct JointPlan {
     pub is_doubtful: bool,
 }
 
-/// For all joints, in order.
-pub fn plan(retreat: &Retreat, profile: &Profile) -> Vec<Batch> {
-    let of_batch = |batch: usize| {
+/// For a run of joints, in order.
+pub fn plan(retreat: &Retreat, profile: &Profile, joints: Range<usize>) -> Vec<Batch> {
+    let of_batch = |first: usize| {
         let mut planner = Planner { retreat, profile, batch: Batch::default() };
-        (batch * BATCH..retreat.joints.len()).take(BATCH).for_each(|joint| planner.add_joint(joint));
+        (first..joints.end).take(BATCH).for_each(|joint| planner.add_joint(joint));
         planner.batch
     };
-    (0..retreat.joints.len().div_ceil(BATCH)).into_par_iter().map(of_batch).collect()
+    joints.clone().into_par_iter().step_by(BATCH).map(of_batch).collect()
 }
 
 struct Planner<'a> {
@@ -69,8 +70,7 @@ impl Planner<'_> {
             arcs.push(arc);
         }
         let is_doubtful = closure == Closure::Dome && !self.add_dome(&arcs, retreat.origin(sectors.start));
-        let mut corners = sectors.flat_map(|sector| retreat.corners(sector));
-        let has_seams = corners.any(|&corner| retreat.surface.seams.twin(corner as usize).is_none());
+        let has_seams = retreat.has_seams(joint);
         self.batch.joints.push(JointPlan { closure, has_seams, is_doubtful });
     }
 

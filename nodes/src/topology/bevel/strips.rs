@@ -17,13 +17,15 @@ impl Bridges<'_> {
     }
 
     fn add_strip(&mut self, [near, far]: [usize; 2]) {
-        let [near_joint, far_joint] = [near, far].map(|sector| self.builder.retreat.sectors[sector].joint);
+        let retreat = self.builder.retreat;
+        let [near_joint, far_joint] = [near, far].map(|sector| retreat.sectors[sector].joint);
+        // The two arcs run opposite ways, and each ends beside the edge that leaves its sector.
+        let edges = [far, near].map(|sector| retreat.sectors[sector].edge);
+        let ends = edges.map(|edge| retreat.surface.adjacency.next(edge));
         for step in 0..self.segments {
-            let side = usize::from(2 * step + 1 >= self.segments);
-            // The two arcs run opposite ways.
             let far_step = self.segments - step;
-            let near_home = self.homes(near)[side];
-            let far_home = self.homes(far)[1 - side];
+            let [near_home, far_home] =
+                [[ends[0], edges[0]], [edges[1], ends[1]]][self.side_of(edges, step, self.segments)];
             let quad = [
                 self.corner(near_joint, self.knots(near)[step + 1], near_home),
                 self.corner(near_joint, self.knots(near)[step], near_home),

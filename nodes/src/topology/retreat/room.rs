@@ -9,8 +9,9 @@ use std::collections::VecDeque;
 
 /// The share of a cut that its two stations may use up.
 const MOST_USED: f64 = 0.99;
-/// Beyond this share, a point that the cut can do without is dropped.
+/// A cut is crowded if they use more than this share of it, and leave less than `LEAST_GAP` of their width.
 const CROWDED: f64 = 0.5;
+const LEAST_GAP: f64 = 0.1;
 /// Dropping points may move a cut by this share of its width.
 const MOST_STRAYING: f64 = 0.1;
 /// A width grows back by at most this much for each metre along a cut.
@@ -107,7 +108,9 @@ impl Retreat<'_> {
         self.next_of(sector).is_some_and(|next| {
             let [a, b] = self.advances(sector, next);
             let length = self.length(sector, next);
-            a + b > CROWDED * length || length <= self.least_width
+            let least_gap =
+                (LEAST_GAP * self.widest([sector, next])).max(self.least_width).max((1.0 - MOST_USED) * length);
+            a + b > (CROWDED * length).max(length - least_gap) || length <= self.least_width
         })
     }
 
@@ -153,6 +156,7 @@ impl Retreat<'_> {
 
     fn drop_joint(&mut self, joint: usize, heir: usize, strayed: f64) {
         self.joints[joint].is_dropped = true;
+        self.joints[heir].has_passed_seam |= self.has_seams(joint);
         for sector in self.joints[joint].sectors.clone() {
             let [Some(previous), Some(next)] = [self.sectors[sector].previous, self.sectors[sector].next] else {
                 continue;
@@ -162,6 +166,7 @@ impl Retreat<'_> {
                 self.heirs[station] = self.station(next, 1);
             } else {
                 self.heirs[station] = self.station(previous, 0);
+                self.sectors[previous].edge = self.sectors[sector].edge;
                 self.sectors[previous].normal = self.sectors[sector].normal;
             }
             self.sectors[previous].next = Some(next);
@@ -170,6 +175,12 @@ impl Retreat<'_> {
             self.aim(previous);
             self.aim(next);
         }
+    }
+
+    /// Whether a seam runs through a joint, or through one that it has taken the place of.
+    pub fn has_seams(&self, joint: usize) -> bool {
+        let mut corners = self.joints[joint].sectors.clone().flat_map(|sector| self.corners(sector));
+        self.joints[joint].has_passed_seam || corners.any(|&corner| self.surface.seams.twin(corner as usize).is_none())
     }
 
     /// Takes a joint's stations off gentle creases. Returns whether that has moved any.

@@ -27,6 +27,7 @@ pub struct Joint {
     pub width: f64,
     /// How often its width has been found too wide by trying.
     pub(super) tries: usize,
+    pub(super) has_passed_seam: bool,
     /// Whether its cuts now run straight past it.
     pub is_dropped: bool,
 }
@@ -44,7 +45,8 @@ pub struct Sector {
     /// The sectors at the other ends of the cuts that leave it and that arrive.
     pub next: Option<usize>,
     pub previous: Option<usize>,
-    /// Of the facet beside the cut that leaves it.
+    /// The corner of the old edge that the cut which leaves it mostly runs along, and the normal of the facet there.
+    pub edge: usize,
     pub normal: DVec3,
     /// How far that cut is from the points that have been dropped from it.
     pub(super) strayed: f64,
@@ -166,6 +168,7 @@ impl<'a> Retreat<'a> {
                     shape: Shape::Mitre(None),
                     next: None,
                     previous: None,
+                    edge: corner,
                     normal: DVec3::ZERO,
                     strayed: 0.0,
                     steps: [DVec3::ZERO; 2],
@@ -193,6 +196,7 @@ impl<'a> Retreat<'a> {
             wanted,
             width,
             tries: 0,
+            has_passed_seam: false,
             is_dropped: false,
         });
     }
@@ -200,6 +204,7 @@ impl<'a> Retreat<'a> {
     /// Lets the cut that leaves a sector run along its own edge.
     pub(super) fn link(&mut self, sector: usize) {
         let leaving = self.corner(sector, 0);
+        self.sectors[sector].edge = leaving;
         self.sectors[sector].normal = self.surface.normal(leaving);
         self.sectors[sector].strayed = 0.0;
         if self.is_cut[leaving]
