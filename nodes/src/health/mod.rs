@@ -149,14 +149,15 @@ pub fn is_watertight(mesh: &Mesh) -> bool {
     balance == 0
 }
 
-/// Keeps a modifier's promise: if it has made a sound solid unsound, it says how and where, and what would help.
+/// Keeps a modifier's promise: if it has made a sound solid unsound, or opened any, it says how and where, and what
+/// would help.
 pub(crate) fn warn_of_damage(before: &Mesh, after: &Mesh, advice: &str, run: &mut Run) -> Result<()> {
     run.proceed()?;
     if !is_watertight(before) {
         return Ok(());
     }
     let report = Report::of(after);
-    if !report.is_sound() && Health::of(before).is_sound() {
+    if !report.is_sound() && (!is_watertight(after) || Health::of(before).is_sound()) {
         run.warn(format!("the result has {report}; {advice}"));
     }
     Ok(())
