@@ -185,8 +185,8 @@ fn letters_are_holes_in_a_plate_around_them() {
 
 #[test]
 fn a_lathe_turns_each_profile_where_it_stands() {
-    let wedge = (polygon(32.0, 2.0) - polygon(32.0, 1.0)) / 16.0;
-    let ring = "Lathe l {\"angle\": 22.5, \"segments\": 2}\n Array a {\"count\": 6, \"step\": 0, \"turn\": [0, 60, 0]}";
+    let wedge = (polygon(32.0, 2.0) - polygon(32.0, 1.0)) / 8.0;
+    let ring = "Lathe l {\"angle\": 45, \"segments\": 4}\n Array a {\"count\": 6, \"step\": 0, \"turn\": [0, 60, 0]}";
     assert_shippable(
         &mut Client::with(&format!("{ring}\n  Mesh m {}", rings(&[square(1.0, 0.0, 2.0, 1.0)]))),
         6.0 * wedge,
