@@ -55,3 +55,12 @@ fn check_solid_names_each_unsound_object_and_the_place() {
     client.export("scene.ron");
     assert_eq!(nestwire(&client, "check scene.ron --solid").0, 0);
 }
+
+#[test]
+fn a_join_is_one_object_and_a_module_several() {
+    let overlapping = "\n Box a\n Sphere b {\"radius\": 0.6}";
+    assert!(!Client::with(&format!("Join j{overlapping}")).is_sound("scene"));
+    let mut client = Client::with(&format!("Module m{overlapping}\nInstance i\nm.object -> i.module"));
+    assert_eq!(client.stats()["objects"], 2);
+    assert!(client.is_sound("scene"));
+}

@@ -3,7 +3,7 @@
 use super::Health;
 use glam::{DAffine3, Vec3};
 use nestwire_graph::geometry::{Copies, join};
-use nestwire_graph::{EvaluatedScene, Mesh, Result};
+use nestwire_graph::{EvaluatedNode, EvaluatedScene, Mesh, Result};
 use std::fmt;
 use std::sync::Arc;
 
@@ -109,16 +109,24 @@ pub fn reports(scene: &EvaluatedScene) -> Result<Vec<(Arc<str>, Report)>> {
     scene.check_spelled_out()?;
     let mut reports = Vec::new();
     for item in scene.items.iter().filter(|item| item.geometry.counts().faces > 0) {
-        let mut copies = Vec::from_iter(Copies::new(&item.geometry, DAffine3::IDENTITY, None));
-        copies.sort_by_key(|copy| copy.node);
         let mut report = Report::default();
-        for of_node in copies.chunk_by(|a, b| a.node == b.node) {
-            report = report.joined(Report::of(&join(of_node)?));
-        }
-        for end in report.faults.iter_mut().flat_map(|fault| fault.edges.as_flattened_mut()) {
-            *end = item.world.transform_point3(end.as_dvec3()).as_vec3();
+        let mut waiting = vec![item.clone()];
+        while let Some(object) = waiting.pop() {
+            match object.parts() {
+                parts if parts.is_empty() => report = report.joined(report_in_world(&object)?),
+                parts => waiting.extend(parts),
+            }
         }
         reports.push((item.id.clone(), report));
     }
     Ok(reports)
+}
+
+fn report_in_world(object: &EvaluatedNode) -> Result<Report> {
+    let copies = Vec::from_iter(Copies::new(&object.geometry, DAffine3::IDENTITY, None));
+    let mut report = Report::of(&join(&copies)?);
+    for end in report.faults.iter_mut().flat_map(|fault| fault.edges.as_flattened_mut()) {
+        *end = object.world.transform_point3(end.as_dvec3()).as_vec3();
+    }
+    Ok(report)
 }
