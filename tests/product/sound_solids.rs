@@ -15,12 +15,14 @@ use std::panic::AssertUnwindSafe;
 
 /// How a warning starts that owns up to an unsound result.
 const OWNS_UP: &str = "the result has";
+/// A sharp corner of a Bevel between cuts in different planes.
+const ONCE_FAILED: [u64; 1] = [2722];
 
 #[test]
 fn a_sound_solid_stays_so_or_the_node_says_why_not() {
     let mut tally = BTreeMap::new();
     let mut failures = Vec::new();
-    for seed in seeds(0..40) {
+    for seed in seeds(0..40).chain(ONCE_FAILED) {
         let mut case = Case::new(seed);
         let outcome = std::panic::catch_unwind(AssertUnwindSafe(|| case.run(&mut tally)));
         if let Err(fault) = outcome.unwrap_or_else(|_| Err("a panic".into())) {

@@ -6,6 +6,8 @@ use rayon::prelude::*;
 
 /// At a notch the lines beside two cuts meet far away. A station goes no more than this many widths toward there.
 const LONGEST_MITRE: f64 = 4.0;
+/// Where the cuts are in different planes, the lines can meet far above the surface. A station stays this near its cut.
+const FARTHEST_OFF_CUT: f64 = 1.5;
 
 impl Retreat<'_> {
     pub fn origin(&self, sector: usize) -> DVec3 {
@@ -44,6 +46,8 @@ impl Retreat<'_> {
         match own.shape {
             Shape::Mitre(None) => {
                 let mitre = (first + last) / (1.0 + first.dot(last)).max(1e-12);
+                let off_cut = mitre.reject_from_normalized(onward.normalize_or_zero()).length();
+                let mitre = mitre * (FARTHEST_OFF_CUT / off_cut).min(1.0);
                 let is_notch = mitre.dot(onward) < 0.0;
                 [if is_notch { mitre.clamp_length_max(LONGEST_MITRE) } else { mitre }; 2]
             }
