@@ -15,8 +15,8 @@ use std::panic::AssertUnwindSafe;
 
 /// How a warning starts that owns up to an unsound result.
 const OWNS_UP: &str = "the result has";
-/// A sharp corner of a Bevel between cuts in different planes.
-const ONCE_FAILED: [u64; 1] = [2722];
+/// These have a sharp corner between bevelled edges in different planes.
+const ONCE_FAILED: [u64; 2] = [2722, 3886];
 
 #[test]
 fn a_sound_solid_stays_so_or_the_node_says_why_not() {
@@ -212,6 +212,7 @@ impl Case {
             14 => ("Inset", json!({ "width": length, "individual": self.chance.bool() }), 1e-2),
             _ => ("Extrude", json!({ "distance": length / 4.0 }), reach),
         };
+        let held = self.top.clone();
         self.wrap(kind, id, inputs);
         let mask = match kind {
             "Bevel" if self.chance.u8(..3) == 0 => Some("edge_mask"),
@@ -227,7 +228,23 @@ impl Case {
         if (after - volume).abs() > most * area {
             return Err(format!("{kind} takes the volume from {volume} to {after}"));
         }
+        let farthest = if kind == "Bevel" { self.farthest_from(&held) } else { 0.0 };
+        if farthest > 2.0 * length {
+            return Err(format!("a point is {} widths from the old surface", farthest / length));
+        }
         Ok(kind)
+    }
+
+    /// How far the points of the result are at most from what a node gives.
+    fn farthest_from(&self, node: &str) -> f64 {
+        let mut gauge = self.client.reopened().after([
+            add("StoreAttribute", "gauge", "scene", json!({ "name": "distance" })),
+            add("Proximity", "near", "scene", json!({})),
+            wire(&format!("{}.object", self.top), "gauge.Input0"),
+            wire(&format!("{node}.geometry"), "near.target"),
+            wire("near.distance", "gauge.value"),
+        ]);
+        numbers(&gauge.mesh("gauge")["attributes"]["distance"]).into_iter().fold(0.0, f64::max)
     }
 }
 
