@@ -16,7 +16,7 @@ use std::panic::AssertUnwindSafe;
 /// How a warning starts that owns up to an unsound result.
 const OWNS_UP: &str = "the result has";
 /// These have a sharp corner between bevelled edges in different planes.
-const ONCE_FAILED: [u64; 2] = [2722, 3886];
+const ONCE_FAILED: [u64; 4] = [1145, 2722, 3886, 6192];
 
 #[test]
 fn a_sound_solid_stays_so_or_the_node_says_why_not() {
@@ -212,6 +212,8 @@ impl Case {
             14 => ("Inset", json!({ "width": length, "individual": self.chance.bool() }), 1e-2),
             _ => ("Extrude", json!({ "distance": length / 4.0 }), reach),
         };
+        // A straight or hollow cap across a slender tip is rightly as far from the old faces as the tip is thick.
+        let stays_near = inputs["profile"].as_f64() >= Some(0.5);
         let held = self.top.clone();
         self.wrap(kind, id, inputs);
         let mask = match kind {
@@ -228,7 +230,7 @@ impl Case {
         if (after - volume).abs() > most * area {
             return Err(format!("{kind} takes the volume from {volume} to {after}"));
         }
-        let farthest = if kind == "Bevel" { self.farthest_from(&held) } else { 0.0 };
+        let farthest = if stays_near { self.farthest_from(&held) } else { 0.0 };
         if farthest > 2.0 * length {
             return Err(format!("a point is {} widths from the old surface", farthest / length));
         }

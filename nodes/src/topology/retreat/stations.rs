@@ -49,7 +49,11 @@ impl Retreat<'_> {
                 let off_cut = mitre.reject_from_normalized(onward.normalize_or_zero()).length();
                 let mitre = mitre * (FARTHEST_OFF_CUT / off_cut).min(1.0);
                 let is_notch = mitre.dot(onward) < 0.0;
-                [if is_notch { mitre.clamp_length_max(LONGEST_MITRE) } else { mitre }; 2]
+                let is_flat =
+                    || self.corners(sector)[1..].iter().all(|&own| self.surface.crease(own as usize).is_none());
+                // Beyond a notch in a curved surface, a long mitre would leave that.
+                let longest = || if is_flat() { LONGEST_MITRE } else { FARTHEST_OFF_CUT };
+                [if is_notch { mitre.clamp_length_max(longest()) } else { mitre }; 2]
             }
             Shape::Mitre(Some(crease)) | Shape::Slide(crease) => [slide(0, crease).midpoint(slide(1, crease)); 2],
             Shape::End(creases) => [0, 1].map(|end| slide(end, creases[end])),
