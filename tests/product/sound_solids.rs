@@ -15,8 +15,8 @@ use std::panic::AssertUnwindSafe;
 
 /// How a warning starts that owns up to an unsound result.
 const OWNS_UP: &str = "the result has";
-/// These have a sharp corner between bevelled edges in different planes.
-const ONCE_FAILED: [u64; 4] = [1145, 2722, 3886, 6192];
+/// The first has a part that is smaller than its bevel, and the others a corner between edges in different planes.
+const ONCE_FAILED: [u64; 5] = [2077, 1145, 2722, 3886, 6192];
 
 #[test]
 fn a_sound_solid_stays_so_or_the_node_says_why_not() {

@@ -136,7 +136,9 @@ fn build(retreat: &mut Retreat, profile: &Profile, run: &mut Run) -> Result<Mesh
         let can_mend = blamed.iter().flatten().any(|&joint| !retreat.joints[joint as usize].is_pinched());
         if !can_mend || builds == MOST_BUILDS {
             let bevelled = bridges.builder.rebuild.finish()?;
-            if blamed.is_some() || retreat.reshaped_faces().next().is_some() && has_rim(&bevelled) {
+            // A part that is smaller than the width can turn inside out, and then crosses nothing.
+            let was_cramped = retreat.joints.iter().any(|joint| joint.width < joint.wanted);
+            if blamed.is_some() || was_cramped || retreat.reshaped_faces().next().is_some() && has_rim(&bevelled) {
                 warn_of_damage(mesh, &bevelled, "try less `width`", run)?;
             }
             return Ok(bevelled);
