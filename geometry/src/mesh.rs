@@ -140,6 +140,7 @@ impl Mesh {
     }
 
     /// How many elements it has in that domain. A mesh has no copies.
+    #[inline]
     pub fn count(&self, domain: Domain) -> usize {
         match domain {
             Domain::Point => self.positions.len(),
@@ -235,6 +236,7 @@ impl Mesh {
     }
 
     /// Which of [`materials`](Self::materials) a face uses.
+    #[inline]
     pub fn material_slot(&self, face: usize) -> usize {
         self.slots.as_ref().map_or(0, |slots| slots[face] as usize)
     }

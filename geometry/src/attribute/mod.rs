@@ -3,11 +3,13 @@
 mod convert;
 mod meaning;
 mod named;
+mod picks;
 mod stencils;
 mod values;
 
 pub use meaning::Meaning;
 pub use named::Attributes;
+pub(crate) use picks::Picks;
 pub use stencils::Stencils;
 pub(crate) use values::{Values, are_finite};
 
@@ -183,6 +185,7 @@ impl Attribute {
     }
 
     /// The value of one element, as floats.
+    #[inline]
     pub fn get(&self, element: usize) -> &[f32] {
         match self.values() {
             Values::Bools(flags) => &[0.0, 1.0][usize::from(flags[element])..][..1],
@@ -217,6 +220,7 @@ impl Attribute {
     }
 
     /// All values as floats, one element after another. This spells sparse weights out, and keeps them so.
+    #[inline]
     pub fn numbers(&self) -> &[f32] {
         match self.values() {
             Values::Floats(numbers) => numbers,
@@ -225,6 +229,7 @@ impl Attribute {
     }
 
     /// All values, if it is an Int.
+    #[inline]
     pub fn as_ints(&self) -> Option<&[i64]> {
         if let Values::Ints(ints) = self.values() { Some(ints) } else { None }
     }

@@ -31,18 +31,11 @@ impl Stencils {
     }
 
     /// Adds a new element. Without terms, its values are zero, and its colours white.
+    #[inline]
     pub fn push(&mut self, terms: impl IntoIterator<Item = (u32, f32)>) {
         self.transposed.take();
         self.terms.extend(terms);
         self.ends.push(self.terms.len() as u32);
-    }
-
-    /// Adds a copy of each of some old elements.
-    pub(crate) fn push_picks<const N: usize>(&mut self, old: [u32; N]) {
-        self.transposed.take();
-        let first = self.terms.len() as u32;
-        self.terms.extend_from_slice(&old.map(|old| (old, 1.0)));
-        self.ends.extend_from_slice(&std::array::from_fn::<_, N, _>(|at| first + at as u32 + 1));
     }
 
     /// The number of new elements.
@@ -69,9 +62,9 @@ impl Stencils {
         self.terms(new).iter().copied().reduce(heavier).map(|(old, _)| old)
     }
 
-    /// The first old element that is not among that many.
+    /// An old element that is not among that many.
     pub(crate) fn beyond(&self, count: usize) -> Option<u32> {
-        self.terms.iter().map(|&(old, _)| old).find(|&old| old as usize >= count)
+        self.terms.iter().map(|&(old, _)| old).max().filter(|&old| old as usize >= count)
     }
 
     /// An attribute of the old elements on the new ones, with its type and its meaning.

@@ -1,5 +1,6 @@
 //! Which old elements the elements of a new topology come from, and carrying everything over by that.
 
+use crate::attribute::Picks;
 use crate::topology::{link_manifoldly, position_bits};
 use crate::{Attribute, Domain, Mesh, Result, Stencils, Topology};
 use glam::Vec3;
@@ -16,8 +17,8 @@ const NEGLIGIBLE: f32 = 1e-4;
 pub struct Lineage {
     pub topology: Arc<Topology>,
     pub points: Stencils,
-    pub corners: Stencils,
-    pub faces: Stencils,
+    pub corners: Picks,
+    pub faces: Picks,
     /// What `corners` means by the numbers after those of the old corners.
     pub blended_corners: Stencils,
 }
@@ -39,7 +40,7 @@ impl Lineage {
         // What is made of lines has their slot, and what is made of outlines has that of the first.
         let is_of_outlines = source.lines().is_empty() && !source.faces().is_empty();
         let bare_slot = if is_of_outlines { source.material_slot(0) } else { 0 };
-        let slot_of = |face| self.faces.heaviest(face).map_or(bare_slot, |old| source.material_slot(old as usize));
+        let slot_of = |face| self.faces.get(face).map_or(bare_slot, |old| source.material_slot(old));
         if source.slots.is_some() {
             mesh.set_material_slots((0..self.faces.len()).map(|face| slot_of(face) as u32).collect())?;
         }
@@ -58,9 +59,9 @@ impl Lineage {
         } else {
             self.corners.carry(&attribute.followed_by(&self.blended_corners.carry(attribute)))
         };
-        let count = self.corners.len();
-        let is_bare = |corner: usize| self.corners.terms(corner).is_empty();
-        if (0..count).any(is_bare) {
+        if self.corners.has_gaps() {
+            let count = self.corners.len();
+            let is_bare = |corner: usize| self.corners.get(corner).is_none();
             let points = self.topology.faces.corners();
             let sources =
                 (0..count).map(|corner| if is_bare(corner) { count as u32 + points[corner] } else { corner as u32 });
@@ -85,10 +86,10 @@ impl Lineage {
         let by_corners = |corner: &u32| {
             let ends = [*corner as usize, new.next(*corner as usize)];
             let mut corners = SmallVec::<[u32; 4]>::new();
-            for corner in shares_in(&self.corners, ends) {
-                match (corner as usize).checked_sub(source.count(Domain::Corner)) {
+            for corner in ends.into_iter().filter_map(|end| self.corners.get(end)) {
+                match corner.checked_sub(source.count(Domain::Corner)) {
                     Some(blended) => corners.extend(shares_in(&self.blended_corners, [blended])),
-                    None => corners.push(corner),
+                    None => corners.push(corner as u32),
                 }
             }
             along(corners.into_iter().map(|corner| old.point(corner as usize)).collect())

@@ -7,6 +7,7 @@ mod subset;
 
 pub(crate) use lineage::Lineage;
 
+use crate::attribute::Picks;
 use crate::{Domain, Error, IndexLists, Mesh, Result, Stencils, Topology};
 use glam::Vec3;
 use smallvec::SmallVec;
@@ -25,8 +26,8 @@ pub struct Rebuild<'a> {
     faces: IndexLists,
     lines: IndexLists,
     old_points: Stencils,
-    old_corners: Stencils,
-    old_faces: Stencils,
+    old_corners: Picks,
+    old_faces: Picks,
     blended_corners: Stencils,
     keeps_normals: bool,
 }
@@ -40,8 +41,8 @@ impl<'a> Rebuild<'a> {
             faces: IndexLists::default(),
             lines: IndexLists::default(),
             old_points: Stencils::default(),
-            old_corners: Stencils::default(),
-            old_faces: Stencils::default(),
+            old_corners: Picks::default(),
+            old_faces: Picks::default(),
             blended_corners: Stencils::default(),
             keeps_normals: false,
         }
@@ -68,6 +69,7 @@ impl<'a> Rebuild<'a> {
     }
 
     /// Adds a point whose attributes are a weighted sum of old points', and returns its number.
+    #[inline]
     pub fn mixed_point(&mut self, position: Vec3, mix: impl IntoIterator<Item = (u32, f32)>) -> u32 {
         self.old_points.push(mix);
         self.positions.push(position);
@@ -88,18 +90,19 @@ impl<'a> Rebuild<'a> {
     ///
     /// Repeats in a row are dropped, and with them a face that has fewer than three corners left.
     pub fn face(&mut self, like: usize, corners: impl IntoIterator<Item = (u32, usize)>) {
-        self.mixed_face(Some(like), corners.into_iter().map(|(point, corner)| (point, [(corner as u32, 1.0)])));
+        self.add_face(Some(like), corners.into_iter().map(|(point, corner)| (point, Some(corner))).collect());
     }
 
     /// The same for four corners, and quicker.
+    #[inline]
     pub fn quad(&mut self, like: usize, corners: [(u32, usize); 4]) {
         let points @ [a, b, c, d] = corners.map(|(point, _)| point);
         if a == b || b == c || c == d || d == a {
             return self.face(like, corners);
         }
         self.faces.push(points);
-        self.old_corners.push_picks(corners.map(|(_, corner)| corner as u32));
-        self.old_faces.push_picks([like as u32]);
+        self.old_corners.push_all(corners.map(|(_, corner)| corner));
+        self.old_faces.push(Some(like));
     }
 
     /// The same, with each corner a weighted sum of old corners. A corner without any takes its point's values.
@@ -108,7 +111,30 @@ impl<'a> Rebuild<'a> {
         like: Option<usize>,
         corners: impl IntoIterator<Item = (u32, Mix)>,
     ) {
-        let mut corners = SmallVec::<[_; 4]>::from_iter(corners);
+        let corners = corners.into_iter().map(|(point, mix)| (point, self.corner_for(mix))).collect();
+        self.add_face(like, corners);
+    }
+
+    /// The one corner, old or blended, that stands for a weighted sum of such.
+    fn corner_for(&mut self, mix: impl IntoIterator<Item = (u32, f32)>) -> Option<usize> {
+        let old_count = self.source.count(Domain::Corner);
+        let mut terms = SmallVec::<[_; 4]>::new();
+        for (corner, weight) in mix {
+            match (corner as usize).checked_sub(old_count) {
+                Some(blended) if blended < self.blended_corners.len() => {
+                    terms.extend(self.blended_corners.terms(blended).iter().map(|&(old, share)| (old, share * weight)));
+                }
+                _ => terms.push((corner, weight)),
+            }
+        }
+        match terms[..] {
+            [] => None,
+            [(corner, 1.0)] if (corner as usize) < old_count => Some(corner as usize),
+            _ => Some(self.blended_corner(terms)),
+        }
+    }
+
+    fn add_face(&mut self, like: Option<usize>, mut corners: SmallVec<[(u32, Option<usize>); 4]>) {
         corners.dedup_by_key(|corner| corner.0);
         if corners.len() > 1 && corners[0].0 == corners[corners.len() - 1].0 {
             corners.pop();
@@ -117,13 +143,14 @@ impl<'a> Rebuild<'a> {
             return;
         }
         self.faces.push(corners.iter().map(|corner| corner.0));
-        for (_, mix) in corners {
-            self.old_corners.push(mix);
+        for &(_, corner) in &corners {
+            self.old_corners.push(corner);
         }
-        self.old_faces.push(like.map(|face| (face as u32, 1.0)));
+        self.old_faces.push(like);
     }
 
     /// A weighted sum of old corners that many faces will use. They name it by this number, as if it were an old corner.
+    #[inline]
     pub fn blended_corner(&mut self, mix: impl IntoIterator<Item = (u32, f32)>) -> usize {
         self.blended_corners.push(mix);
         self.source.count(Domain::Corner) + self.blended_corners.len() - 1
@@ -131,7 +158,7 @@ impl<'a> Rebuild<'a> {
 
     /// Adds a face that is like no old one.
     pub fn bare_face(&mut self, points: impl IntoIterator<Item = u32>) {
-        self.mixed_face(None, points.into_iter().map(|point| (point, [])));
+        self.add_face(None, points.into_iter().map(|point| (point, None)).collect());
     }
 
     /// Adds an old face as it was, if the points [kept their numbers](Self::with_points).
@@ -205,20 +232,22 @@ impl<'a> Rebuild<'a> {
     }
 
     fn check(&self) -> Result<()> {
-        let old = [
-            ("point", Domain::Point, &self.old_points, 0),
-            ("corner", Domain::Corner, &self.old_corners, self.blended_corners.len()),
-            ("corner", Domain::Corner, &self.blended_corners, 0),
-            ("face", Domain::Face, &self.old_faces, 0),
+        let count = |domain| self.source.count(domain);
+        let strays = [
+            ("point", Domain::Point, self.old_points.beyond(count(Domain::Point))),
+            ("corner", Domain::Corner, self.old_corners.beyond(count(Domain::Corner) + self.blended_corners.len())),
+            ("corner", Domain::Corner, self.blended_corners.beyond(count(Domain::Corner))),
+            ("face", Domain::Face, self.old_faces.beyond(count(Domain::Face))),
         ];
-        for (what, domain, stencils, more) in old {
-            let count = self.source.count(domain);
-            if let Some(index) = stencils.beyond(count + more) {
+        for (what, domain, stray) in strays {
+            if let Some(index) = stray {
+                let count = count(domain);
                 return Err(Error::refused(format_args!("there is no old {what} {index}: the source has {count}")));
             }
         }
         let count = self.positions.len();
-        match self.faces.corners().iter().chain(self.lines.corners()).find(|&&point| point as usize >= count) {
+        let highest = self.faces.corners().iter().chain(self.lines.corners()).copied().max();
+        match highest.filter(|&point| point as usize >= count) {
             Some(point) => Err(Error::refused(format_args!("there is no new point {point}: {count} were added"))),
             None => Ok(()),
         }

@@ -25,6 +25,7 @@ impl IndexLists {
     }
 
     /// The points of one list.
+    #[inline]
     pub fn get(&self, list: usize) -> &[u32] {
         &self.indices[self.range(list)]
     }
@@ -35,6 +36,7 @@ impl IndexLists {
     }
 
     /// The corners of one list.
+    #[inline]
     pub fn range(&self, list: usize) -> Range<usize> {
         let start = if list == 0 { 0 } else { self.ends[list - 1] };
         start as usize..self.ends[list] as usize
