@@ -32,3 +32,9 @@ pub use positions::{Positions, positions_to_fill};
 pub use rebuild::Rebuild;
 pub use topology::{Adjacency, IndexLists, Topology, position_bits};
 pub use triangulate::{Triangle, triangulate};
+
+/// The first item that is flagged, where there mostly is none. A fold without an early exit takes many at a time.
+fn first_flagged<T>(items: &[T], is_flagged: impl Fn(&T) -> bool) -> Option<&T> {
+    let has_any = items.iter().fold(false, |has_any, item| has_any | is_flagged(item));
+    if has_any { items.iter().find(|item| is_flagged(item)) } else { None }
+}

@@ -1,6 +1,7 @@
 //! Picks: each new element as a copy of one old one, or of none. They take a third of the memory of such stencils.
 
 use super::{Attribute, Values};
+use crate::first_flagged;
 use rayon::prelude::*;
 
 const NONE: u32 = u32::MAX;
@@ -39,11 +40,9 @@ impl Picks {
         self.0.contains(&NONE)
     }
 
-    /// An old element that is not among that many.
+    /// The first old element that is not among that many.
     pub fn beyond(&self, count: usize) -> Option<u32> {
-        // Adding one takes `NONE` round to zero.
-        let highest = self.0.iter().map(|old| old.wrapping_add(1)).max()?.checked_sub(1)?;
-        (highest as usize >= count).then_some(highest)
+        first_flagged(&self.0, |&old| (old != NONE) & (old >= count.min(NONE as usize) as u32)).copied()
     }
 
     /// An attribute of the old corners or faces on the new ones. A copy of none is zero, or white.

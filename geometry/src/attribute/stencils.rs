@@ -4,6 +4,7 @@
 //! go through the transposed matrix, so that they cost what they store and stay sparse.
 
 use super::{Attribute, Domain, Values};
+use crate::first_flagged;
 use crate::topology::Buckets;
 use rayon::prelude::*;
 use std::sync::OnceLock;
@@ -62,9 +63,10 @@ impl Stencils {
         self.terms(new).iter().copied().reduce(heavier).map(|(old, _)| old)
     }
 
-    /// An old element that is not among that many.
+    /// The first old element that is not among that many.
     pub(crate) fn beyond(&self, count: usize) -> Option<u32> {
-        self.terms.iter().map(|&(old, _)| old).max().filter(|&old| old as usize >= count)
+        let count = count.min(u32::MAX as usize) as u32;
+        first_flagged(&self.terms, |&(old, _)| old >= count).map(|&(old, _)| old)
     }
 
     /// An attribute of the old elements on the new ones, with its type and its meaning.

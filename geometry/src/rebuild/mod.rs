@@ -8,7 +8,7 @@ mod subset;
 pub(crate) use lineage::Lineage;
 
 use crate::attribute::Picks;
-use crate::{Domain, Error, IndexLists, Mesh, Result, Stencils, Topology};
+use crate::{Domain, Error, IndexLists, Mesh, Result, Stencils, Topology, first_flagged};
 use glam::Vec3;
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -64,6 +64,7 @@ impl<'a> Rebuild<'a> {
     }
 
     /// Adds a point with the attributes of an old one, and returns its number.
+    #[inline]
     pub fn point(&mut self, position: Vec3, like: u32) -> u32 {
         self.mixed_point(position, [(like, 1.0)])
     }
@@ -94,7 +95,7 @@ impl<'a> Rebuild<'a> {
     }
 
     /// The same for four corners, and quicker.
-    #[inline]
+    #[inline(always)]
     pub fn quad(&mut self, like: usize, corners: [(u32, usize); 4]) {
         let points @ [a, b, c, d] = corners.map(|(point, _)| point);
         if a == b || b == c || c == d || d == a {
@@ -245,9 +246,9 @@ impl<'a> Rebuild<'a> {
                 return Err(Error::refused(format_args!("there is no old {what} {index}: the source has {count}")));
             }
         }
-        let count = self.positions.len();
-        let highest = self.faces.corners().iter().chain(self.lines.corners()).copied().max();
-        match highest.filter(|&point| point as usize >= count) {
+        let count = self.positions.len() as u32;
+        let stray_in = |lists: &IndexLists| first_flagged(lists.corners(), |&point| point >= count).copied();
+        match stray_in(&self.faces).or_else(|| stray_in(&self.lines)) {
             Some(point) => Err(Error::refused(format_args!("there is no new point {point}: {count} were added"))),
             None => Ok(()),
         }

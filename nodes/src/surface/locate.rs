@@ -6,7 +6,7 @@ use super::{Facets, Seams};
 use crate::spatial::probe::nearest_on;
 use glam::{Vec3, Vec3A};
 use nestwire_graph::Mesh;
-use nestwire_graph::geometry::{Triangle, triangulate};
+use nestwire_graph::geometry::{Adjacency, Triangle, triangulate};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -24,9 +24,27 @@ pub fn unmixed(corner: usize) -> Mix {
     [1.0, 0.0, 0.0].map(|weight| (corner as u32, weight))
 }
 
+/// The weights of a triangle's last two corners, as functions of a place.
+struct Slopes {
+    first_corner: Vec3A,
+    gradients: [Vec3A; 2],
+}
+
+impl Slopes {
+    fn of(corners: [Vec3; 3]) -> Self {
+        let [a, b, c] = corners.map(Vec3A::from);
+        let area = (b - a).cross(c - a);
+        let area = area / area.length_squared();
+        Self { first_corner: a, gradients: [(c - a).cross(area), area.cross(b - a)] }
+    }
+}
+
 pub struct Locator<'a> {
     mesh: &'a Mesh,
+    adjacency: Adjacency<'a>,
     pub triangles: Vec<Triangle>,
+    /// For each triangle.
+    slopes: Vec<Slopes>,
     /// For each face and one more.
     first_triangles: Vec<usize>,
     /// The triangle along each corner's edge.
@@ -57,7 +75,9 @@ impl<'a> Locator<'a> {
                 }
             }
         }
-        Self { mesh, triangles, first_triangles, along, beside }
+        let mut locator = Self { mesh, adjacency, triangles, slopes: Vec::new(), first_triangles, along, beside };
+        locator.slopes = (0..locator.triangles.len()).map(|own| Slopes::of(locator.corners_of(own))).collect();
+        locator
     }
 
     pub fn triangles_of(&self, face: usize) -> Range<usize> {
@@ -71,26 +91,26 @@ impl<'a> Locator<'a> {
     }
 
     /// The place nearest to `to` that can be reached from a corner.
+    #[inline]
     pub fn mix_from(&self, corner: usize, to: Vec3, facets: &Facets, seams: &Seams) -> Mix {
-        match self.along[corner] {
-            u32::MAX => unmixed(corner),
-            start => self.mix_in(start as usize, to).unwrap_or_else(|| self.walk(start as usize, to, facets, seams)),
+        if self.along[corner] == u32::MAX {
+            return unmixed(corner);
         }
+        let start = self.along[corner] as usize;
+        let in_last = || self.mix_in(self.along[self.adjacency.previous(corner)] as usize, to);
+        self.mix_in(start, to).or_else(in_last).unwrap_or_else(|| self.walk(start, to, facets, seams))
     }
 
     /// If the place lies over that triangle.
     #[inline]
     fn mix_in(&self, triangle: usize, to: Vec3) -> Option<Mix> {
-        let [a, b, c] = self.corners_of(triangle).map(Vec3A::from);
-        let to = Vec3A::from(to);
-        let area = (b - a).cross(c - a);
-        let area = area / area.length_squared();
-        let of_b = (to - a).cross(c - a).dot(area);
-        let of_c = (b - a).cross(to - a).dot(area);
+        let Slopes { first_corner, gradients } = self.slopes.get(triangle)?;
+        let [of_b, of_c] = gradients.map(|gradient| gradient.dot(Vec3A::from(to) - first_corner));
         let weights = Vec3A::new(1.0 - of_b - of_c, of_b, of_c);
         weights.cmpgt(Vec3A::splat(WITHIN)).all().then(|| self.mix(triangle, weights))
     }
 
+    #[inline]
     fn mix(&self, triangle: usize, weights: Vec3A) -> Mix {
         let weights = weights.max(Vec3A::ZERO);
         let [a, b, c] = (weights / weights.element_sum()).to_array();

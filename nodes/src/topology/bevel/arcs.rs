@@ -21,18 +21,17 @@ pub struct Arc {
 
 impl Arc {
     /// There is none if no cut leaves the sector.
-    pub fn of(retreat: &Retreat, sector: usize) -> Option<Self> {
+    pub fn of(retreat: &Retreat, sector: usize, ends: [End; 2], closure: Closure) -> Option<Self> {
         let own = &retreat.sectors[sector];
         let joint = &retreat.joints[own.joint];
         let next = retreat.next_of(sector)?;
         let before = sector_before(retreat, sector);
-        let ends = ends_of(retreat, sector);
-        let homes = ends.map(|(home, _)| home);
-        let ends = ends.map(|(_, node)| retreat.positions[node as usize]);
+        let homes = ends.map(|end| end.home as usize);
+        let ends = ends.map(|end| retreat.positions[end.node as usize]);
         let normals = [retreat.sectors[retreat.sectors[before].previous?].normal, own.normal];
 
         let mut control = retreat.origin(sector);
-        if Closure::of(retreat, own.joint) != Closure::Mitre && !matches!(own.shape, Shape::End(_)) {
+        if closure != Closure::Mitre && !matches!(own.shape, Shape::End(_)) {
             // It stands back from the old point, and leaves room for a cap. Beside a notch, it stands back fully.
             let along = (retreat.origin(next) - control).normalize_or_zero();
             let [a, b] = ends.map(|end| (end - control).dot(along));
@@ -60,10 +59,21 @@ fn sector_before(retreat: &Retreat, sector: usize) -> usize {
     if sector == around.start { around.end - 1 } else { sector - 1 }
 }
 
-/// At each end of a sector's arc, the corner of the face there, and the node.
-pub fn ends_of(retreat: &Retreat, sector: usize) -> [(usize, u32); 2] {
+/// One of the two of an arc.
+#[derive(Clone, Copy)]
+pub struct End {
+    /// The corner of the face there.
+    pub home: u32,
+    pub node: u32,
+}
+
+/// Those of a sector's arc.
+pub fn ends_of(retreat: &Retreat, sector: usize) -> [End; 2] {
     let sides = [(sector_before(retreat, sector), 1), (sector, 0)];
-    sides.map(|(sector, end)| (retreat.corner(sector, end), retreat.heir(retreat.station(sector, end))))
+    sides.map(|(sector, end)| End {
+        home: retreat.corner(sector, end) as u32,
+        node: retreat.heir(retreat.station(sector, end)),
+    })
 }
 
 /// What closes a joint.
@@ -97,6 +107,7 @@ impl Closure {
 
 /// The points within the arc of a cut that ends in a face.
 pub fn rounded_end(retreat: &Retreat, sector: usize, profile: &Profile) -> Vec<DVec3> {
-    Arc::of(retreat, sector)
+    let closure = Closure::of(retreat, retreat.sectors[sector].joint);
+    Arc::of(retreat, sector, ends_of(retreat, sector), closure)
         .map_or_else(Vec::new, |arc| arc.steps(profile).map(|shares| arc.position(shares)).collect())
 }

@@ -1,23 +1,31 @@
 //! Adding the new points of a bevel, for its strips and caps to join.
 
-use super::arcs::{Closure, ends_of};
+use super::arcs::{Closure, End};
 use super::profile::Profile;
-use super::sites::{Batch, Site, plan};
+use super::sites::{Batch, JointPlan, Site, plan};
 use crate::topology::retreat::{Builder, Retreat};
 use glam::Vec3;
 use std::cmp::Ordering;
+use std::num::NonZeroU32;
 use std::ops::Range;
 
 /// The joints that are planned at a time.
-const WAVE: usize = 1024;
+const WAVE: usize = 2048;
 
 /// A new point, with the corner that it has on one side of any seams.
 #[derive(Clone, Copy, Default)]
 pub struct Knot {
     point: u32,
     corner: u32,
-    spot: Vec3,
-    /// The old corner from which its spot was looked up.
+    /// Its number among the spots, if a seam runs through its joint.
+    spot: Option<NonZeroU32>,
+}
+
+/// Where a knot lies on the old surface.
+#[derive(Clone, Copy, Default)]
+struct Spot {
+    position: Vec3,
+    /// The old corner from which it was looked up.
     home: u32,
 }
 
@@ -27,8 +35,10 @@ pub struct Bridges<'a> {
     pub segments: usize,
     /// Those of each sector's arc, from its first end to its last.
     knots: Vec<Knot>,
-    /// For each joint.
-    has_seams: Vec<bool>,
+    /// The first is no knot's.
+    spots: Vec<Spot>,
+    /// For each sector, a corner of the face beside each end of its arc.
+    homes: Vec<[u32; 2]>,
     /// The new faces that may be turned over.
     pub doubtful: Vec<Range<usize>>,
 }
@@ -41,7 +51,8 @@ impl<'a> Bridges<'a> {
         let (builder, mut planned) = rayon::join(|| Builder::new(retreat), || plan_from(0));
         let segments = profile.segments;
         let knots = Vec::with_capacity(retreat.sectors.len() * (segments + 1));
-        let mut bridges = Self { builder, segments, knots, has_seams: Vec::new(), doubtful: Vec::new() };
+        let mut bridges =
+            Self { builder, segments, knots, spots: vec![Spot::default()], homes: Vec::new(), doubtful: Vec::new() };
         for first in (0..count).step_by(WAVE) {
             let add = || planned.iter().for_each(|batch| bridges.add_joints(batch));
             planned = rayon::join(add, || plan_from(first + WAVE)).1;
@@ -51,16 +62,19 @@ impl<'a> Bridges<'a> {
 
     fn add_joints(&mut self, batch: &Batch) {
         let sites = &mut batch.sites.iter();
+        let retreat = self.builder.retreat;
+        let mut ends = batch.ends.iter().copied();
         for planned in &batch.joints {
-            let joint = self.has_seams.len();
-            self.has_seams.push(planned.has_seams);
-            for sector in self.builder.retreat.joints[joint].sectors.clone() {
-                self.add_arc(sector, planned.closure, sites);
+            for sector in retreat.joints[planned.joint].sectors.clone() {
+                match retreat.next_of(sector).and_then(|_| ends.next()) {
+                    Some(ends) => self.add_arc(sector, ends, planned, sites),
+                    None => self.skip_arc(),
+                }
             }
             let first_face = self.builder.rebuild.face_count();
             match planned.closure {
-                Closure::Fan => self.add_fan(joint),
-                Closure::Dome => self.add_dome(joint, sites),
+                Closure::Fan => self.add_fan(planned),
+                Closure::Dome => self.add_dome(planned, sites),
                 _ => {}
             }
             if planned.is_doubtful {
@@ -76,7 +90,7 @@ impl<'a> Bridges<'a> {
 
     /// A corner of the face beside each end of a sector's arc.
     pub fn homes(&self, sector: usize) -> [usize; 2] {
-        [0, self.segments].map(|step| self.knots(sector)[step].home as usize)
+        self.homes[sector].map(|home| home as usize)
     }
 
     /// Of the corners on two sides, the one whose face a step of that many is like. The same face always gets the middle.
@@ -95,24 +109,27 @@ impl<'a> Bridges<'a> {
         (surface.mesh.material_slot(face), surface.facets.of_face[face])
     }
 
-    fn add_arc(&mut self, sector: usize, closure: Closure, sites: &mut std::slice::Iter<Site>) {
+    fn skip_arc(&mut self) {
+        self.homes.push([0; 2]);
+        self.knots.extend(std::iter::repeat_n(Knot::default(), self.segments + 1));
+    }
+
+    fn add_arc(&mut self, sector: usize, ends: [End; 2], planned: &JointPlan, sites: &mut std::slice::Iter<Site>) {
         let retreat = self.builder.retreat;
         let segments = self.segments;
-        let joint = retreat.sectors[sector].joint;
-        if retreat.next_of(sector).is_none() {
-            return self.knots.extend(std::iter::repeat_n(Knot::default(), segments + 1));
-        }
-        let [first, last] = ends_of(retreat, sector).map(|(home, node)| self.knot_on(home, node));
+        self.homes.push(ends.map(|end| end.home));
+        let first = self.knot_on(planned, ends[0]);
+        let last = self.knot_on(planned, ends[1]);
         self.knots.push(first);
-        if closure == Closure::Nothing {
+        if planned.closure == Closure::Nothing {
             self.knots.extend((1..segments).map(|step| if 2 * step > segments { last } else { first }));
-        } else if closure == Closure::Mitre && sector > retreat.joints[joint].sectors.start {
+        } else if planned.closure == Closure::Mitre && sector > retreat.joints[planned.joint].sectors.start {
             (1..segments).rev().for_each(|step| self.knots.push(self.knots(sector - 1)[step]));
         } else {
             let mut in_face = retreat.rounded_end(sector);
             for site in sites.take(segments - 1) {
                 let point = in_face.next().map(|node| self.builder.point(site.home as usize, node));
-                let knot = self.add_knot(joint, site, point);
+                let knot = self.add_knot(planned, site, point);
                 self.knots.push(knot);
             }
         }
@@ -120,29 +137,47 @@ impl<'a> Bridges<'a> {
     }
 
     /// The knot of a node.
-    pub fn knot_on(&mut self, home: usize, node: u32) -> Knot {
-        let (point, corner) = self.builder.corner(home, node);
-        let spot = self.builder.retreat.positions[node as usize].as_vec3();
-        Knot { point, corner: corner as u32, spot, home: home as u32 }
+    #[inline]
+    pub fn knot_on(&mut self, planned: &JointPlan, End { home, node }: End) -> Knot {
+        let (point, corner) = self.builder.corner(home as usize, node);
+        let position = self.builder.retreat.positions[node as usize].as_vec3();
+        Knot { point, corner: corner as u32, spot: self.add_spot(planned, position, home) }
     }
 
     /// On a new point, unless it has one already.
-    pub fn add_knot(&mut self, joint: usize, site: &Site, point: Option<u32>) -> Knot {
-        let point = point.unwrap_or_else(|| self.builder.add_point(site.position, &site.mix, Some(joint)));
-        Knot { point, corner: self.builder.blended(&site.mix) as u32, spot: site.spot, home: site.home }
+    #[inline]
+    pub fn add_knot(&mut self, planned: &JointPlan, site: &Site, point: Option<u32>) -> Knot {
+        let point = point.unwrap_or_else(|| self.builder.add_point(site.position, &site.mix, Some(planned.joint)));
+        let corner = self.builder.blended(&site.mix) as u32;
+        Knot { point, corner, spot: self.add_spot(planned, site.spot, site.home) }
     }
 
-    /// A knot of a joint as a corner of a face that lies on the same side of any seams as the old corner `home`.
     #[inline]
-    pub fn corner(&mut self, joint: usize, knot: Knot, home: usize) -> (u32, usize) {
-        if !self.has_seams[joint] || knot.home as usize == home {
-            return (knot.point, knot.corner as usize);
+    fn add_spot(&mut self, planned: &JointPlan, position: Vec3, home: u32) -> Option<NonZeroU32> {
+        if !planned.has_seams {
+            return None;
         }
-        let mix = self.builder.retreat.surface.mix(home, knot.spot.as_dvec3());
-        (knot.point, self.builder.blended(&mix))
+        self.spots.push(Spot { position, home });
+        NonZeroU32::new(self.spots.len() as u32 - 1)
+    }
+
+    /// A knot as a corner of a face that lies on the same side of any seams as the old corner `home`.
+    #[inline]
+    pub fn corner(&mut self, knot: Knot, home: usize) -> (u32, usize) {
+        match knot.spot.map(|number| self.spots[number.get() as usize]) {
+            Some(spot) if spot.home as usize != home => (knot.point, self.across_seam(spot, home)),
+            _ => (knot.point, knot.corner as usize),
+        }
+    }
+
+    #[cold]
+    fn across_seam(&mut self, spot: Spot, home: usize) -> usize {
+        let mix = self.builder.retreat.surface.mix(home, spot.position.as_dvec3());
+        self.builder.blended(&mix)
     }
 
     /// A face that is like that of the old corner `home`.
+    #[inline]
     pub fn add_face(&mut self, home: usize, corners: &[(u32, usize)]) {
         self.builder.add_face(self.builder.retreat.surface.adjacency.face_of(home), corners);
     }

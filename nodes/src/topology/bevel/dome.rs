@@ -50,14 +50,16 @@ impl Dome {
         let sees_rim = |centre: DVec3| sides().all(|(from, to)| (from - centre).cross(to - centre).dot(axis) > 0.0);
         let mut centre = rim.iter().sum::<DVec3>() / rim.len() as f64;
         let beneath_origin = centre + (origin - centre).reject_from_normalized(axis);
-        if !sees_rim(centre) && sees_rim(beneath_origin) {
+        let mut is_star_shaped = sees_rim(centre);
+        if !is_star_shaped && sees_rim(beneath_origin) {
             centre = beneath_origin;
+            is_star_shaped = true;
         }
 
         // A circle that leaves the rim as the surface does, and is level at the axis, is that high there.
         let height_from = |position: DVec3, normal: DVec3| {
-            let outward = (position - centre).reject_from_normalized(axis);
-            (position - centre).dot(axis) + outward.length() * half_slope(normal, outward, axis)
+            let (outward, radius) = (position - centre).reject_from_normalized(axis).normalize_and_length();
+            (position - centre).dot(axis) + radius * half_slope(normal, outward, axis)
         };
         let heights = arcs.iter().zip(rim.as_chunks::<2>().0).map(|(arc, &[end, middle])| {
             height_from(end, arc.normals[0]) + height_from(middle, arc.normals[0] + arc.normals[1])
@@ -67,16 +69,16 @@ impl Dome {
             fullness @ ..=1.0 => centre.lerp(round, fullness),
             fullness => round.lerp(origin, fullness - 1.0),
         };
-        Self { top, axis, roundness: profile.roundness(), is_star_shaped: sees_rim(centre) }
+        Self { top, axis, roundness: profile.roundness(), is_star_shaped }
     }
 
     /// At that share of the way from a point of the rim to the top.
     pub fn position(&self, rim: &RimPoint, share: f64) -> DVec3 {
         let chord = self.top - rim.position;
-        let outward = -chord.reject_from_normalized(self.axis);
+        let (outward, radius) = (-chord).reject_from_normalized(self.axis).normalize_and_length();
         // A rational quadratic Bézier curve is a circular arc if its weight is the cosine of half its turn.
         let tangent = half_slope(rim.normal, outward, self.axis) * self.roundness;
-        let lift = (self.axis * outward.length() + outward.normalize_or_zero() * chord.dot(self.axis)) * tangent / 2.0;
+        let lift = (self.axis * radius + outward * chord.dot(self.axis)) * tangent / 2.0;
         let rest = 1.0 - share;
         let pull = 2.0 * share * rest / (1.0 + tangent * tangent).sqrt();
         let total = rest * rest + pull + share * share;
@@ -86,7 +88,7 @@ impl Dome {
 
 /// The tangent of half the angle by which a normal leans outward from an axis.
 fn half_slope(normal: DVec3, outward: DVec3, axis: DVec3) -> f64 {
-    let across = normal.dot(outward.normalize_or_zero());
+    let across = normal.dot(outward);
     let along = normal.dot(axis);
     (across / (along + (across * across + along * along).sqrt()).max(1e-12)).clamp(-STEEPEST, STEEPEST)
 }

@@ -25,6 +25,7 @@ use clearance::Clearance;
 use nestwire_graph::field::FieldInput;
 use nestwire_graph::{Domain, Geometry, Mesh, Modify, Result, Run, kind};
 use profile::Profile;
+use rayon::prelude::*;
 
 /// Each shrinks the joints whose faces have crossed, and this is enough to pinch any.
 const MOST_BUILDS: usize = 24;
@@ -102,7 +103,7 @@ impl Bevel {
         }
         let is_sharp =
             |corner| adjacency.twin(corner).is_some() && surface.crease(corner).is_some_and(|own| own < threshold);
-        corners.map(|corner| is_sharp(corner) && is_wanted(corner)).collect()
+        corners.into_par_iter().with_min_len(4096).map(|corner| is_sharp(corner) && is_wanted(corner)).collect()
     }
 }
 
@@ -125,12 +126,9 @@ fn build(retreat: &mut Retreat, profile: &Profile, run: &mut Run) -> Result<Mesh
     let mut builds = 0;
     loop {
         retreat.settle(&|retreat, sector| arcs::rounded_end(retreat, sector, profile), run)?;
-        let bridge = || {
-            let mut bridges = Bridges::with_caps(retreat, profile);
-            bridges.add_strips();
-            bridges
-        };
-        let (bridges, known) = rayon::join(bridge, || clearance.take().unwrap_or_else(|| Clearance::of(retreat)));
+        let mut bridges = Bridges::with_caps(retreat, profile);
+        let find_clearance = || clearance.take().unwrap_or_else(|| Clearance::of(retreat));
+        let ((), known) = rayon::join(|| bridges.add_strips(), find_clearance);
         let blamed = clearance.insert(known).joints_at_faults(&bridges)?;
         builds += 1;
         let can_mend = blamed.iter().flatten().any(|&joint| !retreat.joints[joint as usize].is_pinched());

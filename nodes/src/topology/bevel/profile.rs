@@ -2,7 +2,7 @@
 //!
 //! A point of it is two shares: of the way from the old edge to the first new one, and to the second.
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use std::f64::consts::FRAC_PI_2;
 
 /// Beyond these exponents a superellipse is a corner to the eye, and its segments would lie on each other.
@@ -47,6 +47,7 @@ impl Profile {
     }
 
     /// The point at that share of its length, between faces whose normals are `turn` radians apart.
+    #[inline]
     pub fn at(&self, share: f64, turn: f64) -> DVec2 {
         if self.half.is_empty() {
             return circle(share, turn);
@@ -65,13 +66,14 @@ impl Profile {
 /// Of the arc that touches both faces. A point's height over a face grows with the square of the sine of half its angle.
 fn circle(share: f64, turn: f64) -> DVec2 {
     let half_turn = turn.max(1e-6) / 2.0;
-    let sines = DVec2::new(sine((1.0 - share) * half_turn), sine(share * half_turn)) / sine(half_turn);
+    let sines = sines(DVec3::new(1.0 - share, share, 1.0) * half_turn);
+    let sines = sines.truncate() / sines.z;
     sines * sines
 }
 
-/// Of up to a quarter turn, by its series, to within 1e-9. A bevel takes very many, and the library's is far slower.
-fn sine(radians: f64) -> f64 {
+/// Of up to a quarter turn, by their series, to within 1e-9. A bevel takes very many, and the library's is far slower.
+fn sines(radians: DVec3) -> DVec3 {
     let square = radians * radians;
     let ratios = [1.0 / 156.0, 1.0 / 110.0, 1.0 / 72.0, 1.0 / 42.0, 1.0 / 20.0, 1.0 / 6.0];
-    radians * ratios.into_iter().fold(1.0, |rest, ratio| 1.0 - square * ratio * rest)
+    radians * ratios.into_iter().fold(DVec3::ONE, |rest, ratio| 1.0 - square * ratio * rest)
 }

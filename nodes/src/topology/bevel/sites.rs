@@ -1,6 +1,6 @@
 //! Where the new points of each joint go. This is the arithmetic of a bevel, and runs across threads.
 
-use super::arcs::{Arc, Closure};
+use super::arcs::{Arc, Closure, End, ends_of};
 use super::dome::{Dome, RimPoint};
 use super::profile::Profile;
 use crate::surface::Mix;
@@ -27,9 +27,12 @@ pub struct Batch {
     /// Joint by joint: the points within each arc, and then the rings of its dome from the rim inward.
     pub sites: Vec<Site>,
     pub joints: Vec<JointPlan>,
+    /// For each of their sectors from which a cut leaves.
+    pub ends: Vec<[End; 2]>,
 }
 
 pub struct JointPlan {
+    pub joint: usize,
     pub closure: Closure,
     pub has_seams: bool,
     /// Whether faces of its dome may turn over.
@@ -63,7 +66,13 @@ impl Planner<'_> {
             _ => sectors.len(),
         };
         let mut arcs = SmallVec::<[Arc; 4]>::new();
-        for arc in sectors.clone().take(own_arcs).filter_map(|sector| Arc::of(retreat, sector)) {
+        for sector in sectors.clone().filter(|&sector| retreat.next_of(sector).is_some()) {
+            let ends = ends_of(retreat, sector);
+            self.batch.ends.push(ends);
+            if sector >= sectors.start + own_arcs {
+                continue;
+            }
+            let Some(arc) = Arc::of(retreat, sector, ends, closure) else { continue };
             for shares in arc.steps(profile) {
                 self.add_site(arc.position(shares), arc.spot(shares), arc.homes[usize::from(shares.y > shares.x)]);
             }
@@ -71,7 +80,7 @@ impl Planner<'_> {
         }
         let is_doubtful = closure == Closure::Dome && !self.add_dome(&arcs, retreat.origin(sectors.start));
         let has_seams = retreat.has_seams(joint);
-        self.batch.joints.push(JointPlan { closure, has_seams, is_doubtful });
+        self.batch.joints.push(JointPlan { joint, closure, has_seams, is_doubtful });
     }
 
     /// Returns whether it is star-shaped.

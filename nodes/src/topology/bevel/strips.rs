@@ -18,7 +18,6 @@ impl Bridges<'_> {
 
     fn add_strip(&mut self, [near, far]: [usize; 2]) {
         let retreat = self.builder.retreat;
-        let [near_joint, far_joint] = [near, far].map(|sector| retreat.sectors[sector].joint);
         // The two arcs run opposite ways, and each ends beside the edge that leaves its sector.
         let edges = [far, near].map(|sector| retreat.sectors[sector].edge);
         let ends = edges.map(|edge| retreat.surface.adjacency.next(edge));
@@ -27,10 +26,10 @@ impl Bridges<'_> {
             let [near_home, far_home] =
                 [[ends[0], edges[0]], [edges[1], ends[1]]][self.side_of(edges, step, self.segments)];
             let quad = [
-                self.corner(near_joint, self.knots(near)[step + 1], near_home),
-                self.corner(near_joint, self.knots(near)[step], near_home),
-                self.corner(far_joint, self.knots(far)[far_step], far_home),
-                self.corner(far_joint, self.knots(far)[far_step - 1], far_home),
+                self.corner(self.knots(near)[step + 1], near_home),
+                self.corner(self.knots(near)[step], near_home),
+                self.corner(self.knots(far)[far_step], far_home),
+                self.corner(self.knots(far)[far_step - 1], far_home),
             ];
             self.add_face(near_home, &quad);
         }

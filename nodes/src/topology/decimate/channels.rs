@@ -4,6 +4,7 @@
 //! the wedge that its own side of the seam has at the new point. If its side does not reach that point, the corner
 //! keeps its wedge, so that a texture is stretched a little, and never taken from another island.
 
+use super::edge::Edge;
 use super::surface::{Spoke, Surface};
 use super::weights::SkinWeights;
 use glam::Vec2;
@@ -51,14 +52,31 @@ impl Channel<'_> {
         let are_near = |a: f32, b: f32| (a - b).abs() <= ROUNDING;
         match (self.ints, self.value(a), self.value(b)) {
             (Some(ints), ..) => ints[a as usize] == ints[b as usize],
-            (None, &[u, v], &[other_u, other_v]) => are_near(u, other_u) && are_near(v, other_v),
+            (None, &[u, v], &[other_u, other_v]) => are_near(u, other_u) & are_near(v, other_v),
             (None, a, b) => a.iter().zip(b).all(|(&a, &b)| are_near(a, b)),
         }
     }
 
-    /// The wedge that a corner gets in a collapse, if its side of the seams reaches the new point.
+    /// Gives the corners that a collapse moves their wedges.
     #[inline]
-    pub fn wedge_after(&self, corner: u32, edge: &Edge) -> Option<u32> {
+    pub fn follow(&mut self, edge: &Edge) {
+        let for_all = self.wedge_for_all(edge);
+        for spoke in edge.rest {
+            if let Some(wedge) = for_all.or_else(|| self.wedge_after(spoke.corner, edge)) {
+                self.wedges[spoke.corner as usize] = wedge;
+            }
+        }
+    }
+
+    /// The wedge that all corners get in a collapse, if it is away from seams.
+    #[inline]
+    fn wedge_for_all(&self, edge: &Edge) -> Option<u32> {
+        let is_seamless = !edge.is_from_split && !edge.is_to_split;
+        is_seamless.then(|| self.wedges[edge.sides[0].corner_at(edge.to) as usize])
+    }
+
+    /// The wedge that a corner gets in a collapse, if its side of the seams reaches the new point.
+    fn wedge_after(&self, corner: u32, edge: &Edge) -> Option<u32> {
         let is_on_side = |side: &&Spoke| !edge.is_from_split || self.agree([corner, side.corner]);
         let mut side = edge.sides.iter().find(is_on_side)?;
         if let Some([left, right]) = self.sides_that_part(edge)
@@ -103,7 +121,8 @@ impl Channel<'_> {
             [edge.from, edge.to, spoke.next, spoke.previous]
         } else {
             let wedge = |corner: u32| self.wedges[corner as usize];
-            let new = self.wedge_after(spoke.corner, edge).unwrap_or(wedge(spoke.corner));
+            let new = self.wedge_for_all(edge).or_else(|| self.wedge_after(spoke.corner, edge));
+            let new = new.unwrap_or(wedge(spoke.corner));
             [wedge(spoke.corner), new, wedge(spoke.next_corner()), wedge(spoke.previous_corner())]
         }
         .map(|element| self.value(element));
@@ -128,24 +147,11 @@ impl Channel<'_> {
     }
 }
 
-/// The edge of a collapse.
-pub struct Edge<'a> {
-    pub from: u32,
-    pub to: u32,
-    /// The triangles around `from`,
-    pub fan: &'a [Spoke],
-    /// and the one or two of them along the edge.
-    pub sides: &'a [Spoke],
-    pub length_squared: f64,
-    /// Whether the corners at that end may differ in a value.
-    pub is_from_split: bool,
-    pub is_to_split: bool,
-}
-
 pub struct Channels<'a> {
     pub on_corners: Vec<Channel<'a>>,
     on_points: Vec<Channel<'a>>,
     on_faces: Vec<&'a Attribute>,
+    has_materials: bool,
     skin: SkinWeights,
     skin_weight: f64,
     mesh: &'a Mesh,
@@ -185,6 +191,7 @@ impl<'a> Channels<'a> {
             on_corners: on(Domain::Corner).filter_map(channel).collect(),
             on_points: on(Domain::Point).filter_map(channel).collect(),
             on_faces: on(Domain::Face).map(|(_, own)| own).filter(|own| !own.meaning().is_shading()).collect(),
+            has_materials: (0..mesh.faces().len()).any(|face| mesh.material_slot(face) != 0),
             skin: SkinWeights::of(mesh),
             skin_weight: SKIN_WEIGHT.powi(2) * size_squared,
             mesh,
@@ -206,6 +213,9 @@ impl<'a> Channels<'a> {
     /// Whether the faces of two corners differ in their material or in an attribute.
     #[inline]
     pub fn have_unlike_faces(&self, corners: [u32; 2]) -> bool {
+        if self.on_faces.is_empty() && !self.has_materials {
+            return false;
+        }
         let [a, b] = corners.map(|corner| self.triangles[corner as usize / 3].face as usize);
         let differs = |own: &&Attribute| own.get(a) != own.get(b) || own.int(a) != own.int(b);
         self.mesh.material_slot(a) != self.mesh.material_slot(b) || self.on_faces.iter().any(differs)

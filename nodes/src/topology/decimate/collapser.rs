@@ -3,12 +3,13 @@
 //! A collapse cuts the polygon around one point anew, and touches nothing outside it. So any can be taken back, once
 //! the later ones that changed the same triangles have been. That is the selective refinement of progressive meshes.
 
-use super::channels::Channels;
+use super::channels::{Channel, Channels};
+use super::edge::Edge;
 use super::marks::Marks;
 use super::parts::Parts;
 use super::surface::{Spoke, Surface};
 use super::survey::{Point, survey};
-use super::trial::{Obstacle, Trial, sides_of};
+use super::trial::{Obstacle, Trial};
 use nestwire_graph::Mesh;
 use nestwire_graph::geometry::Triangle;
 use rustc_hash::FxHashMap;
@@ -71,8 +72,9 @@ impl<'a> Collapser<'a> {
         }
     }
 
-    /// Makes a collapse that has passed its trial. `fan` is that of `from`.
-    pub fn collapse(&mut self, from: u32, to: u32, fan: &[Spoke], trial: Trial) {
+    /// Makes a collapse that has passed its trial.
+    pub fn collapse(&mut self, edge: &Edge, trial: Trial) {
+        let Edge { from, to, fan, .. } = *edge;
         self.collapses.push(Collapse {
             from,
             to,
@@ -80,37 +82,32 @@ impl<'a> Collapser<'a> {
             is_taken_back: false,
             trial,
         });
-        for spoke in fan {
-            self.record(spoke.corner, from);
-        }
+        self.record(fan, from);
         // A lone triangle on a boundary leaves none behind that later collapses would change. Its neighbour stands in.
         if let [lone] = fan {
             let is_neighbour = |spoke: &Spoke| spoke.has(lone.besides(to)) && !spoke.has(from);
             let neighbour = self.surface.spokes(to).find(is_neighbour);
             if let Some(neighbour) = neighbour {
-                self.record(neighbour.corner, to);
+                self.record(&[neighbour], to);
             }
         }
-        let sides = sides_of(fan, to);
-        let edge = self.edge(from, to, fan, &sides);
         for channel in &mut self.channels.on_corners {
-            for spoke in fan.iter().filter(|spoke| !spoke.has(to)) {
-                if let Some(wedge) = channel.wedge_after(spoke.corner, &edge) {
-                    channel.wedges[spoke.corner as usize] = wedge;
-                }
-            }
+            channel.follow(edge);
         }
         self.points[to as usize].is_split |= edge.is_from_split;
         self.hand_over(from, to, trial, 1.0);
-        self.surface.collapse(from, to, fan);
+        self.surface.collapse(edge);
     }
 
     #[inline]
-    fn record(&mut self, corner: u32, point: u32) {
-        let earlier = std::mem::replace(&mut self.latest[corner as usize / 3], self.collapses.len() as u32 - 1);
-        self.changes.push(Change { corner, point, earlier });
-        for channel in &mut self.channels.on_corners {
-            channel.replaced.push(channel.wedges[corner as usize]);
+    fn record(&mut self, spokes: &[Spoke], point: u32) {
+        let number = self.collapses.len() as u32 - 1;
+        self.changes.extend(spokes.iter().map(|&Spoke { corner, .. }| {
+            let earlier = std::mem::replace(&mut self.latest[corner as usize / 3], number);
+            Change { corner, point, earlier }
+        }));
+        for Channel { wedges, replaced, .. } in &mut self.channels.on_corners {
+            replaced.extend(spokes.iter().map(|spoke| wedges[spoke.corner as usize]));
         }
     }
 

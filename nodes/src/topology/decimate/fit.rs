@@ -5,9 +5,9 @@
 //! crease stays in it, and one on a boundary stays where it is.
 
 use super::collapser::Collapser;
+use super::recut::may_move;
 use super::surface::used_points;
 use super::survey::Role;
-use super::trial::Facet;
 use crate::health::resolution;
 use glam::{DVec3, Vec3};
 
@@ -77,9 +77,4 @@ fn best_offset(collapser: &Collapser, point: u32) -> DVec3 {
     let offset = own.quadric.best_offset();
     let is_worth_it = offset.length() > f64::from(resolution([collapser.surface.positions[point as usize]]));
     if own.role == Role::Inner && is_worth_it { offset } else { DVec3::ZERO }
-}
-
-fn may_move(before: [Vec3; 3], after: [Vec3; 3]) -> bool {
-    let [old, new] = [before, after].map(|corners| Facet::new(corners.map(|corner| corner.as_dvec3())));
-    old.may_become(&new, old.normal, before[0].abs().max_element().into())
 }

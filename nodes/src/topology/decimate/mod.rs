@@ -11,12 +11,14 @@
 mod channels;
 mod collapser;
 mod distance;
+mod edge;
 mod fit;
 mod marks;
 mod output;
 mod parts;
 mod passes;
 mod quadric;
+mod recut;
 mod repair;
 mod shortfall;
 mod surface;

@@ -7,9 +7,10 @@
 //! Guarantee: threads only read, so their number changes nothing.
 
 use super::collapser::Collapser;
+use super::edge::Edge;
 use super::surface::{Fan, Spoke};
 use super::survey::{BATCH, Role};
-use super::trial::{MOST_VALENCE, cost_of};
+use super::trial::MOST_VALENCE;
 use nestwire_graph::{Result, Run};
 use rayon::prelude::*;
 use smallvec::SmallVec;
@@ -18,12 +19,13 @@ use smallvec::SmallVec;
 const WIDEST_PASS: usize = 3;
 /// And at least one in this many, so that the last few collapses do not take a pass each.
 const NARROWEST_PASS: usize = 32;
-/// And none that costs this many times the median of them. So a corner waits while points in a plane are left.
-const MOST_SPREAD: f32 = 2.0;
-/// A trial may cost this much more than the dearest guess of its pass.
-const LEEWAY: f32 = 1.05;
-/// Costs that differ only in these last bits count as equal, and go in order of point, which is kinder to the cache.
-const IGNORED_BITS: u32 = 20;
+/// And none that is more ranks above the median of them. So a corner waits while points in a plane are left.
+const MOST_SPREAD: usize = 8;
+/// A trial's error may be this much more than the worst guess of its pass.
+const LEEWAY: f64 = 1.2;
+/// Errors that differ only in these last bits have one *rank*, so two ranks up is twice the error.
+const IGNORED_BITS: u32 = 51;
+const RANKS: usize = 1 << (63 - IGNORED_BITS);
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
@@ -32,75 +34,82 @@ enum State {
     Guessed,
     /// It may have passed over a cheaper collapse, which any change nearby can open up.
     Tried,
-    Gone,
+    /// The point is gone, or is to stay.
+    Done,
 }
 
 #[derive(Clone, Copy)]
 struct Choice {
     to: u32,
     /// Infinite if the point can go nowhere.
-    cost: f32,
+    error: f64,
     state: State,
 }
 
-const NOWHERE: Choice = Choice { to: u32::MAX, cost: f32::INFINITY, state: State::Tried };
+impl Choice {
+    fn rank(&self) -> usize {
+        (self.error.abs().to_bits() >> IGNORED_BITS) as usize
+    }
+}
+
+const NOWHERE: Choice = Choice { to: u32::MAX, error: f64::INFINITY, state: State::Tried };
+const DONE: Choice = Choice { state: State::Done, ..NOWHERE };
 
 /// Collapses until there are no more than that many triangles, or none can go.
 pub fn collapse_to(collapser: &mut Collapser, wanted: usize, run: &Run) -> Result<()> {
     let mut choices = vec![Choice { state: State::ToGuess, ..NOWHERE }; collapser.points.len()];
-    let is_free = |&point: &u32| collapser.surface.valence(point) > 0 && collapser.points[point as usize].may_go();
-    let mut free = Vec::from_iter((0..choices.len() as u32).filter(is_free));
+    let mut free = Vec::from_iter(0..choices.len() as u32);
     while collapser.surface.count > wanted {
         run.proceed()?;
-        free.retain(|&point| choices[point as usize].state != State::Gone);
-        choose_anew(collapser, &free, &mut choices);
+        choose_anew(collapser, &mut choices);
+        free.retain(|&point| choices[point as usize].state != State::Done);
         let needed = (collapser.surface.count - wanted).div_ceil(2);
-        let Some((cheapest, dearest)) = cheapest(&free, &choices, needed) else { break };
-        collapse_each(collapser, &cheapest, dearest * LEEWAY, wanted, &mut choices);
+        let Some((cheapest, worst)) = cheapest(&free, &choices, needed) else { break };
+        collapse_each(collapser, &cheapest, worst * LEEWAY, wanted, &mut choices);
     }
     Ok(())
 }
 
-fn choose_anew(collapser: &Collapser, free: &[u32], choices: &mut [Choice]) {
-    let is_stale = |&point: &u32| matches!(choices[point as usize].state, State::ToGuess | State::ToTry);
-    let stale = Vec::from_iter(free.iter().copied().filter(is_stale));
-    let choose = |fan: &mut Fan, &point: &u32| {
-        if collapser.surface.valence(point) > MOST_VALENCE {
-            return NOWHERE;
+fn choose_anew(collapser: &Collapser, choices: &mut [Choice]) {
+    choices.par_chunks_mut(BATCH).enumerate().for_each_init(Fan::new, |fan, (batch, choices)| {
+        for (choice, point) in choices.iter_mut().zip((batch * BATCH) as u32..) {
+            if matches!(choice.state, State::ToGuess | State::ToTry) {
+                *choice = choose(collapser, point, choice.state, fan);
+            }
         }
-        collapser.surface.gather(point, fan);
-        let is_plain = collapser.points[point as usize].role == Role::Inner;
-        if is_plain && choices[point as usize].state == State::ToGuess {
-            guess(collapser, point, fan)
-        } else {
-            try_all(collapser, point, fan)
-        }
-    };
-    let chosen: Vec<_> = stale.par_iter().with_min_len(BATCH).map_init(Fan::new, choose).collect();
-    for (point, choice) in stale.into_iter().zip(chosen) {
-        choices[point as usize] = choice;
+    });
+}
+
+fn choose(collapser: &Collapser, point: u32, state: State, fan: &mut Fan) -> Choice {
+    let own = &collapser.points[point as usize];
+    match collapser.surface.valence(point) {
+        valence if valence == 0 || !own.may_go() => DONE,
+        valence if valence > MOST_VALENCE => NOWHERE,
+        _ if own.role == Role::Inner && state == State::ToGuess => guess(collapser, point),
+        _ => try_all(collapser, point, fan),
     }
 }
 
-fn guess(collapser: &Collapser, point: u32, fan: &[Spoke]) -> Choice {
-    let errors = fan.iter().map(|spoke| (collapser.least_error(point, spoke.next), spoke.next));
-    let best = errors.reduce(|best, other| if other.0 < best.0 { other } else { best });
-    best.map_or(NOWHERE, |(error, to)| Choice { to, cost: cost_of(error), state: State::Guessed })
+fn guess(collapser: &Collapser, point: u32) -> Choice {
+    let choice = |to: u32| Choice { to, error: collapser.least_error(point, to), state: State::Guessed };
+    let choices = collapser.surface.spokes(point).map(|spoke| choice(spoke.next));
+    choices.min_by_key(|own| own.error.to_bits()).unwrap_or(NOWHERE)
 }
 
-fn try_all(collapser: &Collapser, point: u32, fan: &[Spoke]) -> Choice {
-    let with_cost = |to: u32| (cost_of(collapser.least_error(point, to)), to);
-    let mut targets = SmallVec::<[_; 16]>::from_iter(neighbours(collapser, point, fan).map(with_cost));
-    targets.sort_unstable_by_key(|&(cost, to)| (cost.to_bits(), to));
+fn try_all(collapser: &Collapser, point: u32, fan: &mut Fan) -> Choice {
+    collapser.surface.gather(point, fan);
+    let with_error = |to: u32| (collapser.least_error(point, to), to);
+    let mut targets = SmallVec::<[_; 16]>::from_iter(neighbours(collapser, point, fan).map(with_error));
+    targets.sort_unstable_by_key(|&(error, to)| (error.to_bits(), to));
     let mut best = NOWHERE;
-    for (least_cost, to) in targets {
-        if least_cost >= best.cost {
+    for (least_error, to) in targets {
+        if least_error >= best.error {
             break;
         }
-        if let Ok(trial) = collapser.trial(point, to, fan)
-            && trial.cost < best.cost
+        if let Ok(trial) = collapser.trial(&Edge::new(collapser, point, to, fan))
+            && trial.error < best.error
         {
-            best = Choice { to, cost: trial.cost, state: State::Tried };
+            best = Choice { to, error: trial.error, state: State::Tried };
         }
     }
     best
@@ -114,47 +123,52 @@ pub fn neighbours(collapser: &Collapser, point: u32, fan: &[Spoke]) -> impl Iter
     fan.iter().map(|spoke| spoke.next).chain(first.map(|spoke| spoke.previous))
 }
 
-/// The points that a pass is to consider, in order, and the cost of the dearest.
-fn cheapest(free: &[u32], choices: &[Choice], needed: usize) -> Option<(Vec<u32>, f32)> {
-    let with_cost = free.iter().map(|&point| (choices[point as usize].cost, point));
-    let key = |(cost, point): (f32, u32)| u64::from(cost.to_bits() >> IGNORED_BITS) << 32 | u64::from(point);
-    let mut keys = Vec::from_iter(with_cost.filter(|(cost, _)| cost.is_finite()).map(key));
-    if keys.is_empty() {
+/// The points that a pass is to consider, and the worst error among them. Sorting them by it gives no better mesh.
+fn cheapest(free: &[u32], choices: &[Choice], needed: usize) -> Option<(Vec<u32>, f64)> {
+    let ranks = Vec::from_iter(free.iter().map(|&point| choices[point as usize].rank()));
+    let mut up_to = vec![0; RANKS];
+    ranks.iter().for_each(|&rank| up_to[rank] += 1);
+    (1..RANKS).for_each(|rank| up_to[rank] += up_to[rank - 1]);
+    let open: usize = up_to[NOWHERE.rank() - 1];
+    if open == 0 {
         return None;
     }
-    let count = needed.clamp(keys.len().div_ceil(NARROWEST_PASS), keys.len().div_ceil(WIDEST_PASS));
-    keys.select_nth_unstable(count - 1);
-    keys.truncate(count);
-    keys.sort_unstable();
-    let mut points = Vec::from_iter(keys.into_iter().map(|key| key as u32));
-    let median = choices[points[(count - 1) / 2] as usize].cost;
-    points.retain(|&point| choices[point as usize].cost <= median * MOST_SPREAD);
-    let dearest = points.iter().map(|&point| choices[point as usize].cost).fold(0.0, f32::max);
-    Some((points, dearest))
+    let count = needed.clamp(open.div_ceil(NARROWEST_PASS), open.div_ceil(WIDEST_PASS));
+    let rank_of_nth = |nth: usize| up_to.partition_point(|&own| own < nth);
+    let last_rank = rank_of_nth(count).min(rank_of_nth(count.div_ceil(2)) + MOST_SPREAD);
+    let mut spare = count - last_rank.checked_sub(1).map_or(0, |rank| up_to[rank]);
+    let mut points = Vec::with_capacity(count);
+    for (&point, rank) in free.iter().zip(ranks).filter(|&(_, rank)| rank <= last_rank) {
+        if rank < last_rank || spare > 0 {
+            spare -= usize::from(rank == last_rank);
+            points.push(point);
+        }
+    }
+    let worst = points.iter().map(|&point| choices[point as usize].error).fold(0.0, f64::max);
+    Some((points, worst))
 }
 
-fn collapse_each(collapser: &mut Collapser, points: &[u32], most_cost: f32, wanted: usize, choices: &mut [Choice]) {
+fn collapse_each(collapser: &mut Collapser, points: &[u32], most_error: f64, wanted: usize, choices: &mut [Choice]) {
     let mut fan = Fan::new();
     for &from in points {
         let Choice { to, state: State::Guessed | State::Tried, .. } = choices[from as usize] else { continue };
         collapser.surface.gather(from, &mut fan);
-        let trial = match collapser.trial(from, to, &fan) {
-            Ok(trial) if trial.cost <= most_cost => trial,
+        let edge = Edge::new(collapser, from, to, &mut fan);
+        match collapser.trial(&edge) {
+            Ok(trial) if trial.error <= most_error => collapser.collapse(&edge, trial),
             _ => {
                 choices[from as usize].state = State::ToTry;
                 continue;
             }
-        };
-        collapser.collapse(from, to, &fan, trial);
+        }
         if collapser.surface.count <= wanted {
             return;
         }
         for neighbour in neighbours(collapser, from, &fan) {
             let choice = &mut choices[neighbour as usize];
-            if choice.to == from || neighbour == to || choice.state == State::Tried {
-                choice.state = State::ToGuess;
-            }
+            let is_stale = (choice.to == from) | (neighbour == to) | (choice.state == State::Tried);
+            choice.state = if is_stale { State::ToGuess } else { choice.state };
         }
-        choices[from as usize].state = State::Gone;
+        choices[from as usize] = DONE;
     }
 }

@@ -1,6 +1,7 @@
 //! Why a decimation has stopped short of its ratio, in words.
 
 use super::collapser::Collapser;
+use super::edge::Edge;
 use super::passes::neighbours;
 use super::surface::Fan;
 use super::survey::Role;
@@ -29,8 +30,9 @@ pub fn causes(collapser: &Collapser) -> Option<String> {
             _ if collapser.surface.valence(point) > MOST_VALENCE => SHAPE,
             Role::Inner | Role::Boundary => {
                 collapser.surface.gather(point, &mut fan);
-                let trials = neighbours(collapser, point, &fan).map(|to| collapser.trial(point, to, &fan));
-                let obstacles = Vec::from_iter(trials.map(Result::err));
+                let targets = Vec::from_iter(neighbours(collapser, point, &fan));
+                let obstacle_to = |to| collapser.trial(&Edge::new(collapser, point, to, &mut fan)).err();
+                let obstacles = Vec::from_iter(targets.into_iter().map(obstacle_to));
                 if obstacles.contains(&Some(Obstacle::Distance)) {
                     return None;
                 }

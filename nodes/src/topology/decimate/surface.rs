@@ -3,9 +3,11 @@
 //! Points and triangles keep their numbers throughout. Corner `3 t + k` is the k-th of triangle t. A collapse writes
 //! one point in the place of another, so the triangles along its edge then have a point twice: those are gone.
 
+use super::edge::Edge;
 use glam::{DVec3, Vec3};
 use nestwire_graph::Mesh;
 use nestwire_graph::geometry::Triangle;
+use std::ops::Range;
 
 /// One triangle of a point's fan: its corner there, and its other two points.
 #[derive(Clone, Copy)]
@@ -21,11 +23,11 @@ impl Spoke {
     }
 
     pub fn next_corner(self) -> u32 {
-        if self.corner % 3 == 2 { self.corner - 2 } else { self.corner + 1 }
+        self.corner + 1 - 3 * u32::from(self.corner % 3 == 2)
     }
 
     pub fn previous_corner(self) -> u32 {
-        if self.corner.is_multiple_of(3) { self.corner + 2 } else { self.corner - 1 }
+        self.corner + 3 * u32::from(self.corner.is_multiple_of(3)) - 1
     }
 
     /// The corner at one of its other two points.
@@ -41,13 +43,17 @@ impl Spoke {
 
 pub type Fan = Vec<Spoke>;
 
-/// Where a point's corners are listed. Some may be of triangles that are gone.
+/// Where a point's corners are listed.
 #[derive(Clone, Copy, Default)]
 struct Span {
     start: u32,
     length: u32,
-    /// How many are not.
-    valence: u32,
+}
+
+impl Span {
+    fn range(self) -> Range<usize> {
+        self.start as usize..(self.start + self.length) as usize
+    }
 }
 
 pub struct Surface<'a> {
@@ -85,12 +91,12 @@ impl<'a> Surface<'a> {
         self.spans.clear();
         self.spans.resize(self.positions.len(), Span::default());
         for triangle in self.triangles.iter().filter(|own| !is_gone(**own)) {
-            triangle.iter().for_each(|&point| self.spans[point as usize].valence += 1);
+            triangle.iter().for_each(|&point| self.spans[point as usize].length += 1);
         }
         let mut total = 0;
         for span in &mut self.spans {
             span.start = total;
-            total += span.valence;
+            total += std::mem::take(&mut span.length);
         }
         self.count = total as usize / 3;
         self.corners.clear();
@@ -119,17 +125,18 @@ impl<'a> Surface<'a> {
     /// How many triangles a point has.
     #[inline]
     pub fn valence(&self, point: u32) -> u32 {
-        self.spans[point as usize].valence
+        self.spans[point as usize].length
     }
 
     /// In no order.
     #[inline]
     pub fn spokes(&self, point: u32) -> impl Iterator<Item = Spoke> {
-        let span = self.spans[point as usize];
-        self.corners[span.start as usize..][..span.length as usize].iter().filter_map(move |&corner| {
-            let points @ [a, b, c] = self.triangles[corner as usize / 3];
-            let at = corner as usize % 3;
-            (!is_gone(points)).then(|| Spoke { corner, next: [b, c, a][at], previous: [c, a, b][at] })
+        let points = self.triangles.as_flattened();
+        self.corners[self.spans[point as usize].range()].iter().map(|&corner| {
+            let spoke = Spoke { corner, next: 0, previous: 0 };
+            let next = points[spoke.next_corner() as usize];
+            let previous = points[spoke.previous_corner() as usize];
+            Spoke { corner, next, previous }
         })
     }
 
@@ -137,32 +144,32 @@ impl<'a> Surface<'a> {
     #[inline]
     pub fn gather(&self, point: u32, fan: &mut Fan) {
         fan.clear();
-        for spoke in self.spokes(point) {
-            fan.push(spoke);
-        }
+        fan.extend(self.spokes(point));
     }
 
-    /// Hands the fan of `from` to `to`.
-    pub fn collapse(&mut self, from: u32, to: u32, fan: &[Spoke]) {
+    /// Hands the fan of one end to the other.
+    pub fn collapse(&mut self, edge: &Edge) {
+        for spoke in edge.fan {
+            self.triangles.as_flattened_mut()[spoke.corner as usize] = edge.to;
+        }
+        for side in edge.sides {
+            self.unlist(side.next, side.next_corner());
+            self.unlist(side.previous, side.previous_corner());
+        }
+        self.count -= edge.sides.len();
         let start = self.corners.len();
-        for spoke in fan {
-            self.triangles.as_flattened_mut()[spoke.corner as usize] = to;
-            if spoke.has(to) {
-                self.count -= 1;
-                self.spans[spoke.besides(to) as usize].valence -= 1;
-            } else {
-                self.corners.push(spoke.corner);
-            }
-        }
-        let old = self.spans[to as usize];
-        for at in old.start..old.start + old.length {
-            let corner = self.corners[at as usize];
-            if !is_gone(self.triangles[corner as usize / 3]) {
-                self.corners.push(corner);
-            }
-        }
-        let length = (self.corners.len() - start) as u32;
-        self.spans[to as usize] = Span { start: start as u32, length, valence: length };
-        self.spans[from as usize] = Span::default();
+        self.corners.extend_from_within(self.spans[edge.to as usize].range());
+        self.corners.extend(edge.rest.iter().map(|spoke| spoke.corner));
+        self.spans[edge.to as usize] = Span { start: start as u32, length: (self.corners.len() - start) as u32 };
+        self.spans[edge.from as usize] = Span::default();
+    }
+
+    #[inline]
+    fn unlist(&mut self, point: u32, corner: u32) {
+        let span = &mut self.spans[point as usize];
+        let listed = &mut self.corners[span.range()];
+        let last = listed[listed.len() - 1];
+        listed.iter_mut().for_each(|own| *own = if *own == corner { last } else { *own });
+        span.length -= 1;
     }
 }

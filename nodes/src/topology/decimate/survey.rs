@@ -84,21 +84,22 @@ struct Ring {
 impl Ring {
     fn gather(&mut self, surface: &Surface, point: u32) {
         surface.gather(point, &mut self.fan);
-        self.fan.sort_unstable_by_key(|spoke| spoke.previous);
-        self.followers.clear();
-        self.is_follower.clear();
-        self.is_follower.resize(self.fan.len(), false);
-        for spoke in &self.fan {
-            let follower = if self.fan.len() <= SMALL_FAN {
-                self.fan.iter().position(|other| other.previous == spoke.next)
-            } else {
-                self.fan.binary_search_by_key(&spoke.next, |other| other.previous).ok()
+        let Self { fan, followers, is_follower } = self;
+        followers.clear();
+        if fan.len() <= SMALL_FAN {
+            let follower_of = |spoke: &Spoke| {
+                let matches =
+                    fan.iter().rev().fold(0_u32, |bits, own| 2 * bits + u32::from(own.previous == spoke.next));
+                matches.trailing_zeros() as usize
             };
-            self.followers.push(follower);
-            if let Some(follower) = follower {
-                self.is_follower[follower] = true;
-            }
+            followers.extend(fan.iter().map(follower_of).map(|at| (at < fan.len()).then_some(at)));
+        } else {
+            fan.sort_unstable_by_key(|spoke| spoke.previous);
+            followers.extend(fan.iter().map(|spoke| fan.binary_search_by_key(&spoke.next, |own| own.previous).ok()));
         }
+        is_follower.clear();
+        is_follower.resize(fan.len(), false);
+        followers.iter().flatten().for_each(|&follower| is_follower[follower] = true);
     }
 }
 
@@ -143,9 +144,10 @@ fn role_of(fan: &[Spoke], followers: &[Option<usize>], first: Option<usize>) -> 
     }
     let start = first.unwrap_or(0);
     let walk = std::iter::successors(Some(start), |&at| followers[at].filter(|&follower| follower != start));
-    let has_edge_twice = fan.array_windows().any(|[a, b]| a.previous == b.previous);
     match first {
-        _ if has_edge_twice || walk.take(fan.len() + 1).count() != fan.len() => Role::Irregular,
+        _ if walk.take(fan.len() + 1).count() != fan.len() => Role::Irregular,
+        // It has the edge at which it starts twice.
+        Some(first) if fan.iter().filter(|own| own.previous == fan[first].previous).count() > 1 => Role::Irregular,
         Some(_) => Role::Boundary,
         None if fan.len() < 3 => Role::Irregular,
         None => Role::Inner,

@@ -7,6 +7,7 @@ use crate::spatial::probe::nearest_on;
 use crate::surface::{Mix, unmixed};
 use glam::Vec3;
 use nestwire_graph::geometry::Rebuild;
+use nestwire_graph::{Attribute, Domain};
 use petgraph::unionfind::UnionFind;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -18,8 +19,10 @@ pub struct Builder<'a> {
     pub rebuild: Rebuild<'a>,
     /// For each node, once it has one.
     points: Vec<Option<u32>>,
-    /// For each corner, where the node at which it leaves lies on the old faces, and the new corner for that.
-    leaving: Vec<(Mix, usize)>,
+    /// For each corner, the node at which it leaves, and the new corner for that.
+    leaving: Vec<(u32, u32)>,
+    /// Whether any attribute reads which old points a new one is made of.
+    blends_points: bool,
     /// The joint that has brought each new point, if any.
     pub joint_of_point: Vec<Option<u32>>,
     /// The old face that each new one is like.
@@ -35,11 +38,12 @@ impl<'a> Builder<'a> {
             rebuild: Rebuild::new(mesh),
             points: vec![None; retreat.positions.len()],
             leaving: Vec::new(),
+            blends_points: mesh.attributes().any(|(_, own)| reads_points(own)),
             joint_of_point: Vec::new(),
             old_faces: Vec::new(),
         };
         builder.add_old_points();
-        builder.blend_corners();
+        builder.add_leaving_nodes();
         for face in 0..mesh.faces().len() {
             let patch = &retreat.patches.all[retreat.patches.of_face[face] as usize];
             match &patch.refill {
@@ -70,11 +74,20 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn blend_corners(&mut self) {
+    /// Gives the node at which each corner leaves its point and its new corner. Most corners have no other.
+    fn add_leaving_nodes(&mut self) {
         let retreat @ Retreat { surface, ends, sectors, .. } = self.retreat;
-        let mix_of = |corner| retreat.mix(corner, retreat.heir(ends[corner][1]));
-        let mixes = Vec::from_par_iter((0..ends.len()).into_par_iter().with_min_len(1024).map(mix_of));
-        self.leaving = mixes.into_iter().map(|mix| (mix, self.blended(&mix))).collect();
+        let node_of = |corner: usize| retreat.heir(ends[corner][1]);
+        let corners = (0..ends.len()).into_par_iter().with_min_len(1024);
+        let mixes = Vec::from_par_iter(corners.map(|corner| retreat.mix(corner, node_of(corner))));
+        for (corner, mix) in mixes.iter().enumerate() {
+            let node = node_of(corner);
+            if self.points[node as usize].is_none() {
+                self.add_node(corner, node, mix);
+            }
+            let blended = self.blended(mix);
+            self.leaving.push((node, blended as u32));
+        }
         // Corners that had the same values get the very same blend, or else rounding would make a seam between them.
         for &[before, corner] in (0..sectors.len()).flat_map(|sector| retreat.corners(sector).array_windows()) {
             let [before, corner] = [before as usize, corner as usize];
@@ -84,35 +97,33 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Where one of the nodes that a corner has become lies on the old faces, and the new corner for that.
-    fn blend_at(&mut self, corner: usize, node: u32) -> (Mix, usize) {
-        if node == self.retreat.heir(self.retreat.ends[corner][1]) {
-            return self.leaving[corner];
-        }
-        let mix = self.retreat.mix(corner, node);
-        (mix, self.blended(&mix))
+    /// The new point of one of the nodes that a corner has become.
+    #[inline]
+    pub fn point(&mut self, corner: usize, node: u32) -> u32 {
+        self.points[node as usize].unwrap_or_else(|| self.add_node(corner, node, &self.retreat.mix(corner, node)))
     }
 
-    /// The new point of one of the nodes that a corner has become.
-    pub fn point(&mut self, corner: usize, node: u32) -> u32 {
-        if let Some(point) = self.points[node as usize] {
-            return point;
-        }
+    fn add_node(&mut self, corner: usize, node: u32, mix: &Mix) -> u32 {
         let retreat = self.retreat;
-        let joint = retreat.sector_with(node).or(retreat.sector_at(corner)).map(|sector| retreat.sectors[sector].joint);
-        let (mix, _) = self.blend_at(corner, node);
-        let point = self.add_point(retreat.positions[node as usize].as_vec3(), &mix, joint);
+        let joint =
+            retreat.sector_with(node).or_else(|| retreat.sector_at(corner)).map(|sector| retreat.sectors[sector].joint);
+        let point = self.add_point(retreat.positions[node as usize].as_vec3(), mix, joint);
         self.points[node as usize] = Some(point);
         point
     }
 
+    #[inline]
     pub fn add_point(&mut self, position: Vec3, mix: &Mix, joint: Option<usize>) -> u32 {
         let old_points = self.retreat.surface.mesh.faces().corners();
         self.joint_of_point.push(joint.map(|joint| joint as u32));
+        if !self.blends_points {
+            return self.rebuild.point(position, old_points[mix[0].0 as usize]);
+        }
         self.rebuild.mixed_point(position, mix.map(|(corner, weight)| (old_points[corner as usize], weight)))
     }
 
     /// A corner for [`add_face`](Self::add_face) with those values.
+    #[inline]
     pub fn blended(&mut self, mix: &Mix) -> usize {
         match *mix {
             [(corner, 1.0), ..] => corner as usize,
@@ -120,17 +131,25 @@ impl<'a> Builder<'a> {
         }
     }
 
+    #[inline(always)]
     pub fn add_face(&mut self, like: usize, corners: &[(u32, usize)]) {
         match corners.try_into() {
             Ok(quad) => self.rebuild.quad(like, quad),
             Err(_) => self.rebuild.face(like, corners.iter().copied()),
         }
-        self.old_faces.resize(self.rebuild.face_count(), like as u32);
+        if self.old_faces.len() < self.rebuild.face_count() {
+            self.old_faces.push(like as u32);
+        }
     }
 
     /// The new point and corner for one of the nodes that a corner has become.
+    #[inline]
     pub fn corner(&mut self, corner: usize, node: u32) -> (u32, usize) {
-        (self.point(corner, node), self.blend_at(corner, node).1)
+        let point = self.point(corner, node);
+        match self.leaving[corner] {
+            (leaving, blended) if leaving == node => (point, blended as usize),
+            _ => (point, self.blended(&self.retreat.mix(corner, node))),
+        }
     }
 
     fn add_old_face(&mut self, face: usize) {
@@ -187,6 +206,10 @@ impl Retreat<'_> {
         }
         self.surface.mix(corner, self.positions[node as usize])
     }
+}
+
+fn reads_points(attribute: &Attribute) -> bool {
+    matches!(attribute.domain(), Domain::Point | Domain::Edge) || attribute.on_strokes().is_some()
 }
 
 /// For each of some faces, a number that it shares with those that no seam parts it from.

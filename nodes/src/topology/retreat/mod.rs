@@ -44,7 +44,7 @@ pub struct Surface<'a> {
     pub mesh: &'a Mesh,
     pub adjacency: Adjacency<'a>,
     pub facets: Facets,
-    pub seams: Seams<'a>,
+    pub seams: Seams,
     pub locator: Locator<'a>,
     pub slack: f64,
     /// The diagonal of its bounds, which no width can go beyond.
@@ -60,12 +60,13 @@ impl<'a> Surface<'a> {
     pub fn parted(mesh: &'a Mesh, are_parted: &(dyn Fn([usize; 2]) -> bool + Sync)) -> Self {
         let adjacency = mesh.adjacency();
         let [low, high] = mesh.bounds();
-        let (facets, locator) = rayon::join(|| Facets::parted(mesh, are_parted), || Locator::new(mesh));
+        let find_rest = || rayon::join(|| Locator::new(mesh), || Seams::of(mesh));
+        let (facets, (locator, seams)) = rayon::join(|| Facets::parted(mesh, are_parted), find_rest);
         Self {
             mesh,
             adjacency,
             facets,
-            seams: Seams::of(mesh),
+            seams,
             locator,
             slack: slack_of(mesh),
             size: low.as_dvec3().distance(high.as_dvec3()),
@@ -100,6 +101,8 @@ pub struct Retreat<'a> {
     pub surface: &'a Surface<'a>,
     pub joints: Vec<Joint>,
     pub sectors: Vec<Sector>,
+    /// For each sector, the ways from its point to its first and its last station, for a width of 1.
+    steps: Vec<[DVec3; 2]>,
     /// The corners of all sectors, each's counter-clockwise.
     fans: Vec<u32>,
     /// For each corner, if it is in one.

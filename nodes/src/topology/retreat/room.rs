@@ -188,14 +188,14 @@ impl Retreat<'_> {
         let mut has_moved = false;
         for sector in self.joints[joint].sectors.clone() {
             let shape @ Shape::Mitre(Some(_)) = self.sectors[sector].shape else { continue };
-            let steps = self.sectors[sector].steps;
+            let steps = self.steps[sector];
             self.sectors[sector].shape = Shape::Mitre(None);
             self.aim(sector);
-            if self.sectors[sector].steps[0].distance(steps[0]) > SIDEWAYS {
+            if self.steps[sector][0].distance(steps[0]) > SIDEWAYS {
                 has_moved = true;
             } else {
                 self.sectors[sector].shape = shape;
-                self.sectors[sector].steps = steps;
+                self.steps[sector] = steps;
             }
         }
         has_moved

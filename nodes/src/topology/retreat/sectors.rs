@@ -40,6 +40,7 @@ impl Joint {
 
 pub struct Sector {
     pub joint: usize,
+    pub(super) point: u32,
     corners: Range<usize>,
     pub shape: Shape,
     /// The sectors at the other ends of the cuts that leave it and that arrive.
@@ -50,26 +51,25 @@ pub struct Sector {
     pub normal: DVec3,
     /// How far that cut is from the points that have been dropped from it.
     pub(super) strayed: f64,
-    /// From its point to its first and its last station, for a width of 1.
-    pub(super) steps: [DVec3; 2],
 }
 
-/// Each direction is that of a crease to slide along.
+/// Each number is the point at the far end of a crease to slide along.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shape {
     /// One station, where the lines beside both cuts meet. Any creases are gentle.
-    Mitre(Option<DVec3>),
+    Mitre(Option<u32>),
     /// One station on a sharp crease.
-    Slide(DVec3),
+    Slide(u32),
     /// The cut ends in a face, which takes its rounded end in the place of a corner.
-    End([DVec3; 2]),
+    End([u32; 2]),
     /// A station for each cut, and the point stays between them.
-    Apart([Option<DVec3>; 2]),
+    Apart([Option<u32>; 2]),
 }
 
 /// A spoke, as seen from one of a sector's cuts.
 #[derive(Clone, Copy)]
 struct Spoke {
+    far: u32,
     direction: DVec3,
     crease: Option<f64>,
 }
@@ -94,6 +94,7 @@ impl<'a> Retreat<'a> {
             surface,
             joints: Vec::new(),
             sectors: Vec::new(),
+            steps: Vec::new(),
             fans: Vec::new(),
             sector_of: vec![None; points.len()],
             is_cut,
@@ -164,6 +165,7 @@ impl<'a> Retreat<'a> {
             if corner == start || self.is_cut[corner] {
                 self.sectors.push(Sector {
                     joint: self.joints.len(),
+                    point: adjacency.point(cut),
                     corners: self.fans.len()..self.fans.len(),
                     shape: Shape::Mitre(None),
                     next: None,
@@ -171,7 +173,6 @@ impl<'a> Retreat<'a> {
                     edge: corner,
                     normal: DVec3::ZERO,
                     strayed: 0.0,
-                    steps: [DVec3::ZERO; 2],
                 });
             }
             let sector = self.sectors.len() - 1;
@@ -219,6 +220,7 @@ impl<'a> Retreat<'a> {
         let Surface { adjacency, .. } = self.surface;
         let first = self.corner(sector, 0);
         let spoke = |edge: usize, far: usize| Spoke {
+            far: adjacency.point(far),
             direction: (self.surface.at(far) - self.surface.at(first)).normalize_or_zero(),
             crease: self.surface.crease(edge),
         };
@@ -277,11 +279,11 @@ fn with_one_station(spokes: &[Spoke], inward: [DVec3; 2]) -> Option<Shape> {
             let is_even = |spoke: &&Spoke| 4.0 * least_sine(spoke) > 3.0 * sines(spoke)[0].max(sines(spoke)[1]);
             let creases = spokes.iter().filter(|spoke| spoke.crease.is_some());
             let fitting = creases.filter(|spoke| least_sine(spoke) > LEAST_GENTLE_SINE).filter(is_even);
-            Some(Shape::Mitre(fitting.max_by(|a, b| least_sine(a).total_cmp(&least_sine(b))).map(|own| own.direction)))
+            Some(Shape::Mitre(fitting.max_by(|a, b| least_sine(a).total_cmp(&least_sine(b))).map(|own| own.far)))
         }
         [Some(only), None] => {
             let [a, b] = sines(only);
-            (a * b > 0.0 && a.abs().min(b.abs()) > LEAST_SINE).then_some(Shape::Slide(only.direction))
+            (a * b > 0.0 && a.abs().min(b.abs()) > LEAST_SINE).then_some(Shape::Slide(only.far))
         }
         _ => None,
     }
@@ -301,7 +303,7 @@ fn ending_in_face(spokes: &[Spoke], inward: [DVec3; 2]) -> Option<(Shape, [usize
     }
     let closeness = |spoke: &usize| spokes[*spoke].direction.dot(spokes[spoke + 1].direction);
     let widest = (first..last).min_by(|a, b| closeness(a).total_cmp(&closeness(b)))?;
-    Some((Shape::End(directions), [widest, count - widest - 1]))
+    Some((Shape::End([first, last].map(|spoke| spokes[spoke].far)), [widest, count - widest - 1]))
 }
 
 fn apart(mut spokes: SmallVec<[Spoke; 8]>, inward: [DVec3; 2], has_cuts: [bool; 2]) -> (Shape, [usize; 2]) {
@@ -319,13 +321,13 @@ fn apart(mut spokes: SmallVec<[Spoke; 8]>, inward: [DVec3; 2], has_cuts: [bool; 
 }
 
 /// For a station of the first spoke alone: the crease that it slides along, and how many more spokes go with it.
-fn beside_cut(spokes: &[Spoke], inward: DVec3) -> (Option<DVec3>, usize) {
+fn beside_cut(spokes: &[Spoke], inward: DVec3) -> (Option<u32>, usize) {
     for (number, spoke) in spokes.iter().enumerate().skip(1) {
         let sine = spoke.direction.dot(inward);
         let cosine = spoke.direction.dot(spokes[0].direction);
         let least_sine = if spoke.is_sharp() { LEAST_SINE } else { LEAST_GENTLE_SINE };
         if spoke.crease.is_some() && sine > least_sine && cosine > LEADS_ON {
-            return (Some(spoke.direction), number);
+            return (Some(spoke.far), number);
         }
         if spoke.is_sharp() || sine < 0.0 || cosine < -LEAST_SINE {
             return (None, number - 1);

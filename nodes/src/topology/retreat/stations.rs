@@ -11,26 +11,25 @@ const FARTHEST_OFF_CUT: f64 = 1.5;
 
 impl Retreat<'_> {
     pub fn origin(&self, sector: usize) -> DVec3 {
-        self.positions[self.joints[self.sectors[sector].joint].point as usize]
+        self.positions[self.sectors[sector].point as usize]
     }
 
     /// From a sector's point to its first station or its last.
     pub(super) fn offset(&self, sector: usize, end: usize) -> DVec3 {
-        self.sectors[sector].steps[end] * self.joints[self.sectors[sector].joint].width
+        self.steps[sector][end] * self.joints[self.sectors[sector].joint].width
     }
 
     /// Works out a sector's steps, for the cuts that it has now.
     pub(super) fn aim(&mut self, sector: usize) {
-        self.sectors[sector].steps = self.steps(sector);
+        self.steps[sector] = self.steps_of(sector);
     }
 
     pub(super) fn aim_all(&mut self) {
-        let all =
-            Vec::from_par_iter((0..self.sectors.len()).into_par_iter().with_min_len(1024).map(|own| self.steps(own)));
-        self.sectors.iter_mut().zip(all).for_each(|(sector, steps)| sector.steps = steps);
+        let sectors = (0..self.sectors.len()).into_par_iter().with_min_len(1024);
+        self.steps = sectors.map(|own| self.steps_of(own)).collect();
     }
 
-    fn steps(&self, sector: usize) -> [DVec3; 2] {
+    fn steps_of(&self, sector: usize) -> [DVec3; 2] {
         let own = &self.sectors[sector];
         let toward = |other: usize| self.origin(other) - self.origin(sector);
         let onward = own.next.map_or(DVec3::ZERO, toward);
@@ -39,13 +38,17 @@ impl Retreat<'_> {
             own.previous.map_or(DVec3::ZERO, |previous| toward(previous).cross(self.sectors[previous].normal)),
         ];
         let inward @ [first, last] = inward.map(DVec3::normalize_or_zero);
-        let slide = |end: usize, crease: DVec3| {
+        let slide = |end: usize, far: u32| {
+            let crease = self.positions[far as usize] - self.origin(sector);
             let step = crease / crease.dot(inward[end]);
             if step.is_finite() { step.clamp_length_max(2.0 * LONGEST_MITRE) } else { inward[end] }
         };
         match own.shape {
             Shape::Mitre(None) => {
                 let mitre = (first + last) / (1.0 + first.dot(last)).max(1e-12);
+                if mitre.length_squared() <= FARTHEST_OFF_CUT.powi(2) {
+                    return [mitre; 2];
+                }
                 let off_cut = mitre.reject_from_normalized(onward.normalize_or_zero()).length();
                 let mitre = mitre * (FARTHEST_OFF_CUT / off_cut).min(1.0);
                 let is_notch = mitre.dot(onward) < 0.0;
@@ -105,6 +108,9 @@ impl Retreat<'_> {
 
     /// The nodes that round the end of a cut in a face, from the last station toward the first.
     pub fn rounded_end(&self, sector: usize) -> impl Iterator<Item = u32> + use<> {
+        if !matches!(self.sectors[sector].shape, Shape::End(_)) {
+            return 0..0;
+        }
         self.corner_with_detour(sector).map_or(0..0, |corner| self.detours[&corner].clone())
     }
 }
