@@ -209,6 +209,46 @@ fn a_width_that_is_far_too_large_leaves_the_shape() {
     }
 }
 
+#[test]
+fn two_rims_share_the_wall_between_them_however_much_too_wide_they_are() {
+    let heights_of_wall = |width: f64| {
+        let puck = "Cylinder c {\"radius\": 0.5, \"height\": 0.4}";
+        let points = Client::with(&format!("Bevel it {{\"width\": {width}}}\n {puck}")).points("c");
+        Vec::from_iter(points.iter().filter(|point| point.with_y(0.0).length() > 0.499).map(|point| point.y.abs()))
+    };
+    for width in [0.21, 0.3, 0.45, 7.0] {
+        assert_within(&json!(heights_of_wall(width)), json!(vec![0.004; 64]), 1e-4);
+    }
+}
+
+#[test]
+fn the_rims_of_a_thin_tube_stay_round() {
+    for width in [0.05, 0.3] {
+        let mut client = Client::with(&format!(
+            r#"
+            Bevel it {{"width": {width}}}
+                Boolean cut {{"operation": "Difference"}}
+                    Cylinder tube {{"radius": 0.5, "height": 1, "segments": 48}}
+                    Cylinder bore {{"radius": 0.42, "height": 2, "segments": 48}}"#
+        ));
+        assert!(client.is_sound("it"));
+        let ends = client.points("tube").into_iter().filter(|point| point.y.abs() > 0.499);
+        let off_middle = Vec::from_iter(ends.map(|point| (point.with_y(0.0).length() - 0.46).abs()));
+        assert_within(&json!(off_middle), json!(vec![0.0008; 4 * 48]), 1e-4);
+    }
+}
+
+#[test]
+fn a_corner_between_a_flat_and_a_fine_curve_has_the_whole_width() {
+    let shaft = r#"
+        Boolean cut {"operation": "Difference"}
+            Cylinder shaft {"radius": 0.5, "height": 1, "segments": 128}
+            Box flat {"size": [1, 2, 2], "position": [0.8, 0, 0]}"#;
+    let mut client = Client::with(&format!("Bevel it {{\"width\": 0.1, \"segments\": 3}}{shaft}"));
+    assert_eq!(client.warnings(), [""; 0]);
+    assert!(client.is_sound("it"));
+}
+
 /// The heights between which the faces lie that have the attribute `marked`, and how many those are.
 fn marked_faces(client: &mut Client) -> (f64, f64, usize) {
     let points = client.points("b");

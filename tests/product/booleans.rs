@@ -59,6 +59,13 @@ fn a_pinhole_is_named_and_closed_but_a_sheet_is_refused() {
 }
 
 #[test]
+fn a_face_that_is_there_twice_is_no_hole() {
+    for again in [tool()[..1].to_vec(), tool()[..4].to_vec(), turned(tool()[..2].to_vec())] {
+        assert_shippable(&mut cut_by(&[again, tool()].concat()), 8.0 - 0.5 * 0.75 * 0.75, 1e-5);
+    }
+}
+
+#[test]
 fn a_flush_pocket_has_no_skin_however_both_are_turned_in_their_files() {
     for step in 0..12 {
         let turn = DQuat::from_scaled_axis(DVec3::new(0.3, 0.7, 0.2) * f64::from(step));

@@ -15,14 +15,14 @@ use std::panic::AssertUnwindSafe;
 
 /// How a warning starts that owns up to an unsound result.
 const OWNS_UP: &str = "the result has";
-/// The first has a part that is smaller than its bevel, and the others a corner between edges in different planes.
-const ONCE_FAILED: [u64; 5] = [2077, 1145, 2722, 3886, 6192];
+/// A part that is smaller than its bevel, corners between edges in different planes, and caps on slender tips.
+const HARD_SEEDS: [&[u64]; 3] = [&[2077], &[1145, 2722, 2724, 3886, 6192], &[1813, 1841]];
 
 #[test]
 fn a_sound_solid_stays_so_or_the_node_says_why_not() {
     let mut tally = BTreeMap::new();
     let mut failures = Vec::new();
-    for seed in seeds(0..40).chain(ONCE_FAILED) {
+    for seed in seeds(0..40).chain(HARD_SEEDS.concat()) {
         let mut case = Case::new(seed);
         let outcome = std::panic::catch_unwind(AssertUnwindSafe(|| case.run(&mut tally)));
         if let Err(fault) = outcome.unwrap_or_else(|_| Err("a panic".into())) {

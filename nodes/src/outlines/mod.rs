@@ -19,7 +19,7 @@ mod untangle;
 pub use fill::fill;
 pub use planes::coplanar_groups;
 pub use rule::FillRule;
-pub use sides::{crossing_sides, distance_to_side, tree_of_sides};
+pub use sides::{crossing_sides, distance_to_side, ordered, tree_of_sides};
 pub use untangle::{normal_of_sheet, untangled};
 
 use crate::health::resolution;

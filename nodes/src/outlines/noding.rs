@@ -3,7 +3,7 @@
 //! A cut bends a segment by up to the slack, which can make a new contact. So it goes on until none is left.
 
 use super::Spot;
-use super::sides::{crossing, distance_to_side, tree_of_sides};
+use super::sides::{crossing, distance_to_side, ordered, tree_of_sides};
 use glam::DVec2;
 use nestwire_graph::geometry::Cells;
 use smallvec::SmallVec;
@@ -177,13 +177,12 @@ impl Network {
     }
 
     fn walls(&self) -> Vec<Wall> {
-        let ordered = |own: &Segment| [own.ends[0].min(own.ends[1]), own.ends[0].max(own.ends[1])];
         let mut segments = self.segments.clone();
-        segments.sort_by_key(ordered);
+        segments.sort_by_key(|segment| ordered(segment.ends));
         let wall_of = |alike: &[Segment]| {
-            let ends = ordered(&alike[0]);
+            let ends = ordered(alike[0].ends);
             Wall { ends, rings: alike.iter().map(|own| (own.ring, if own.ends == ends { 1 } else { -1 })).collect() }
         };
-        segments.chunk_by(|a, b| ordered(a) == ordered(b)).map(wall_of).collect()
+        segments.chunk_by(|a, b| ordered(a.ends) == ordered(b.ends)).map(wall_of).collect()
     }
 }

@@ -4,6 +4,11 @@ use crate::spatial::lbvh::{Lbvh, box_around, widened};
 use glam::DVec2;
 use nestwire_graph::geometry::turn;
 
+/// The ends of a side, the same whichever way it runs.
+pub fn ordered([a, b]: [u32; 2]) -> [u32; 2] {
+    [a.min(b), a.max(b)]
+}
+
 pub fn distance_to_side(point: DVec2, [from, to]: [DVec2; 2]) -> f64 {
     let share = (point - from).dot(to - from) / from.distance_squared(to).max(f64::MIN_POSITIVE);
     from.lerp(to, share.clamp(0.0, 1.0)).distance(point)

@@ -153,8 +153,7 @@ impl Faces {
         let mut feet = Vec::new();
         for corner in (0..rim.len()).filter(|&corner| rim[corner]) {
             let ends = [corner, adjacency.next(corner)];
-            let [head, next_head] =
-                ends.map(|own| builder.corner(own, retreat.nodes_at(own).next().unwrap_or_default()));
+            let [head, next_head] = [0, 1].map(|end| builder.corner(ends[end], retreat.edge(corner)[end]));
             let [foot, next_foot] = ends.map(|own| builder.corner(own, adjacency.point(own)));
             feet.push(foot.0);
             builder.add_face(adjacency.face_of(corner), &[foot, next_foot, next_head, head]);

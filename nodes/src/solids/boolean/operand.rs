@@ -1,7 +1,8 @@
 //! A mesh as users have it, made into a solid that the kernel can cut.
 //!
-//! Faces that are wound against their neighbours are turned, small holes are plugged, and parts that face inward are
-//! turned outward. Where the mesh overlaps itself, the solid is all that it winds around.
+//! A face that is there twice counts once, faces that are wound against their neighbours are turned, small holes are
+//! plugged, and parts that face inward are turned outward. Where the mesh overlaps itself, the solid is all that it
+//! winds around.
 
 use crate::health::{Health, Place, enclosed_volume};
 use crate::spatial::first_in_each_place;
@@ -10,7 +11,8 @@ use manifold_rust::manifold::Manifold;
 use manifold_rust::types::{Error as Status, MeshGL, WindingRule};
 use nestwire_graph::geometry::{Rebuild, area_vector, corner_normals, triangulate};
 use nestwire_graph::{Attribute, Domain, Mesh};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 /// Holes that together are no more than this share of the surface are pinholes. More is an open sheet.
 const MOST_HOLE_AREA: f64 = 0.1;
@@ -37,7 +39,17 @@ impl Operand {
         let mut surface = Surface::of(mesh);
         let mut plugged = None;
         if !surface.rim().is_empty() {
-            surface.join(&first_in_each_place(mesh.positions()));
+            let leaders = first_in_each_place(mesh.positions());
+            surface.join(&leaders);
+            if let Some(single) = without_repeats(mesh, &leaders) {
+                // Two parts that lie against each other both need their face there, and would open without it.
+                let mut trial = Surface::of(&single);
+                trial.join(&leaders);
+                trial.wind_alike();
+                if trial.rim().len() < surface.rim().len() {
+                    return Self::of(&single);
+                }
+            }
             surface.wind_alike();
             plugged = surface.plug(mesh)?;
         }
@@ -81,6 +93,21 @@ impl Operand {
         }
         Ok(Self { solid, triangles: surface.triangles, mesh, pinholes, has_faults: !health.is_sound() })
     }
+}
+
+/// With only the first of the faces that have their points in the same places, if there are any such.
+fn without_repeats(mesh: &Mesh, leaders: &[u32]) -> Option<Mesh> {
+    let mut rebuild = Rebuild::with_points(mesh);
+    rebuild.keep_normals();
+    let mut seen = FxHashSet::default();
+    for (face, points) in mesh.faces().iter().enumerate() {
+        let mut places = SmallVec::<[u32; 4]>::from_iter(points.iter().map(|&point| leaders[point as usize]));
+        places.sort_unstable();
+        if seen.insert(places) {
+            rebuild.keep_face(face);
+        }
+    }
+    if seen.len() == mesh.faces().len() { None } else { rebuild.finish_with_all_points().ok() }
 }
 
 struct Surface {

@@ -6,7 +6,7 @@
 
 use super::pieces::{Outline, Pieces};
 use crate::health::height;
-use crate::outlines::{distance_to_side, tree_of_sides};
+use crate::outlines::{distance_to_side, ordered, tree_of_sides};
 use nestwire_graph::geometry::position_bits;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -22,10 +22,6 @@ enum Snap {
     Join([u32; 2]),
     /// An edge, with its ends in order, goes through a vertex.
     Split([u32; 2], u32),
-}
-
-fn ordered([a, b]: [u32; 2]) -> [u32; 2] {
-    [a.min(b), a.max(b)]
 }
 
 impl Pieces<'_> {

@@ -8,6 +8,8 @@ use smallvec::SmallVec;
 
 /// The steepest that a dome leaves its rim, as the tangent of half the angle to its top's plane: about 100 degrees.
 const STEEPEST: f64 = 1.2;
+/// A long, narrow rim gets a ridge and not a ball: no arc rises as if its radius were more than this many inradii.
+const WIDEST: f64 = 2.5;
 
 pub struct RimPoint {
     position: DVec3,
@@ -33,6 +35,7 @@ pub struct Dome {
     pub top: DVec3,
     axis: DVec3,
     roundness: f64,
+    most_radius: f64,
     /// Whether it sees the whole rim turn one way around it. If not, faces may turn over.
     pub is_star_shaped: bool,
 }
@@ -46,7 +49,10 @@ impl Dome {
         };
         let rim = SmallVec::<[DVec3; 8]>::from_iter(arcs.iter().flat_map(|arc| [arc.ends[0], middle_of(arc)]));
         let sides = || rim.iter().zip(rim.iter().cycle().skip(1));
-        let axis = sides().map(|(from, to)| (from - origin).cross(to - origin)).sum::<DVec3>().normalize_or_zero();
+        let (axis, twice_area) =
+            sides().map(|(from, to)| (from - origin).cross(to - origin)).sum::<DVec3>().normalize_and_length();
+        let perimeter: f64 = sides().map(|(from, to)| from.distance(*to)).sum();
+        let most_radius = WIDEST * twice_area / perimeter.max(f64::MIN_POSITIVE);
         let sees_rim = |centre: DVec3| sides().all(|(from, to)| (from - centre).cross(to - centre).dot(axis) > 0.0);
         let mut centre = rim.iter().sum::<DVec3>() / rim.len() as f64;
         let beneath_origin = centre + (origin - centre).reject_from_normalized(axis);
@@ -59,7 +65,7 @@ impl Dome {
         // A circle that leaves the rim as the surface does, and is level at the axis, is that high there.
         let height_from = |position: DVec3, normal: DVec3| {
             let (outward, radius) = (position - centre).reject_from_normalized(axis).normalize_and_length();
-            (position - centre).dot(axis) + radius * half_slope(normal, outward, axis)
+            (position - centre).dot(axis) + radius.min(most_radius) * half_slope(normal, outward, axis)
         };
         let heights = arcs.iter().zip(rim.as_chunks::<2>().0).map(|(arc, &[end, middle])| {
             height_from(end, arc.normals[0]) + height_from(middle, arc.normals[0] + arc.normals[1])
@@ -69,7 +75,7 @@ impl Dome {
             fullness @ ..=1.0 => centre.lerp(round, fullness),
             fullness => round.lerp(origin, fullness - 1.0),
         };
-        Self { top, axis, roundness: profile.roundness(), is_star_shaped }
+        Self { top, axis, roundness: profile.roundness(), most_radius, is_star_shaped }
     }
 
     /// At that share of the way from a point of the rim to the top.
@@ -77,7 +83,8 @@ impl Dome {
         let chord = self.top - rim.position;
         let (outward, radius) = (-chord).reject_from_normalized(self.axis).normalize_and_length();
         // A rational quadratic Bézier curve is a circular arc if its weight is the cosine of half its turn.
-        let tangent = half_slope(rim.normal, outward, self.axis) * self.roundness;
+        let flattening = (self.most_radius / chord.length()).min(1.0);
+        let tangent = half_slope(rim.normal, outward, self.axis) * self.roundness * flattening;
         let lift = (self.axis * radius + outward * chord.dot(self.axis)) * tangent / 2.0;
         let rest = 1.0 - share;
         let pull = 2.0 * share * rest / (1.0 + tangent * tangent).sqrt();

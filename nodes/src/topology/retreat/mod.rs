@@ -1,29 +1,32 @@
 //! Faces that draw back from some of their edges, the *cuts*, as they do for a bevel and for the inset of a region.
 //!
 //! The faces around a point, from one cut to the next, are a *sector*. Each sector gets a *station*: the new point
-//! that is the width away from its cuts (`sectors`, `stations`). The sectors around one point are a *joint*, and share
-//! a width. Then it goes round until all fits:
+//! that is the width away from its cuts (`sectors`, `shapes`, `stations`). The sectors around one point are a *joint*,
+//! and share a width. Then it goes round until all fits:
 //!
 //! 1. A cut that its two stations would use up loses a point that hardly bends it, or else gets less width (`room`).
 //! 2. The points of a smooth surface that a station passes over become that station (`swallow`).
 //! 3. Each flat facet keeps its faces if none turns over, and is otherwise triangulated anew within its new outline.
-//!    If that outline crosses itself, the facet is joined with a neighbour that is nearly flat with it, or else the
-//!    joints there get less width (`patches`).
+//!    If that outline crosses itself, its joints stop where they would meet (`fronts`). Failing that, the facet is
+//!    joined with a neighbour that is nearly flat with it, or else the joints there shrink in steps (`patches`).
 //!
 //! A joint that has no room at all is *pinched*: its stations stay on its point.
 //!
 //! Guarantee: no face turns over, and no outline of a facet crosses itself. Only joints without room lose width.
 
 mod faces;
+mod fronts;
 mod outline;
 mod patches;
 mod room;
 mod sectors;
+mod shapes;
 mod stations;
 mod swallow;
 
 pub use faces::Builder;
-pub use sectors::{Joint, Sector, Shape};
+pub use sectors::{Joint, Sector};
+pub use shapes::Shape;
 
 use crate::health::Place;
 use crate::surface::{Facets, Locator, Mix, Seams, slack_of};
@@ -114,6 +117,8 @@ pub struct Retreat<'a> {
     detours: FxHashMap<u32, Range<u32>>,
     /// For each node, the one that has taken its place, or else itself.
     heirs: Vec<u32>,
+    /// For each node that rounds the end of a cut, its sector.
+    rounded_sectors: Vec<usize>,
     pub positions: Vec<DVec3>,
     patches: Patches,
     /// A joint that has less width than this is pinched.
@@ -131,20 +136,7 @@ impl Retreat<'_> {
             self.make_room();
             self.place_stations(rounding);
             self.swallow_points();
-            let conflicts = self.fit_patches();
-            if conflicts.is_empty() {
-                return Ok(());
-            }
-            let mut blamed = Vec::new();
-            let mut has_joined = false;
-            for conflict in conflicts {
-                let is_joined = self.join_patches(&conflict);
-                has_joined |= is_joined;
-                if !is_joined {
-                    blamed.extend(conflict.joints);
-                }
-            }
-            if !self.shrink(blamed) && !has_joined {
+            if !self.fit_patches() {
                 return Ok(());
             }
         }
@@ -205,6 +197,11 @@ impl Retreat<'_> {
             if arriving == leaving { 0..0 } else { self.detours.get(&(corner as u32)).cloned().unwrap_or(0..0) };
         let rest = detour.chain((arriving != leaving).then_some(leaving));
         std::iter::once(arriving).chain(rest).map(|node| self.heir(node))
+    }
+
+    /// The nodes that a corner's edge now runs between.
+    pub fn edge(&self, corner: usize) -> [u32; 2] {
+        [self.ends[corner][1], self.ends[self.surface.adjacency.next(corner)][0]].map(|node| self.heir(node))
     }
 
     /// Tells where the width has been cut, if anywhere.

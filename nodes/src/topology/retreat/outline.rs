@@ -1,8 +1,9 @@
 //! Whether a patch fits within its new outline, seen along its normal, and with which faces.
 
-use super::Retreat;
-use super::patches::{Conflict, Patch};
-use crate::outlines::{crossing_sides, distance_to_side, tree_of_sides};
+use super::fronts::{Mover, stop_where_they_meet};
+use super::patches::{Conflict, Limit, Patch};
+use super::{Retreat, SHARP};
+use crate::outlines::{crossing_sides, distance_to_side, ordered, tree_of_sides};
 use crate::spatial::lbvh::box_around;
 use glam::{DVec2, DVec3};
 use nestwire_graph::geometry::Cells;
@@ -45,7 +46,11 @@ impl<'a> View<'a> {
     }
 
     fn at(&self, node: u32) -> DVec2 {
-        self.axes.map(|axis| axis.dot(self.retreat.positions[node as usize])).into()
+        self.flat(self.retreat.positions[node as usize])
+    }
+
+    fn flat(&self, position: DVec3) -> DVec2 {
+        self.axes.map(|axis| axis.dot(position)).into()
     }
 
     pub fn fit(&self) -> Fit {
@@ -62,6 +67,33 @@ impl<'a> View<'a> {
             );
         }
         if keeps_faces { Fit::Kept } else { self.refill(&sides, &flat) }
+    }
+
+    /// The widths at which the outline would not yet run into itself, for the joints that have more.
+    pub fn limits(&self) -> Vec<Limit> {
+        let retreat = self.retreat;
+        // A gentle crease is in no one's way, since the patch beyond it can be joined.
+        let is_front = |side: &Side| {
+            let corner = side.corner as usize;
+            !side.was_edge || retreat.is_cut[corner] || retreat.surface.crease(corner).is_some_and(|own| own < SHARP)
+        };
+        let fronts = Vec::from_iter(self.outline().into_iter().filter(is_front).map(|side| side.nodes));
+        let mut nodes = fronts.concat();
+        nodes.sort_unstable();
+        nodes.dedup();
+        let mover_of = |&node: &u32| {
+            let start = retreat.sector_moving(node).map_or(self.at(node), |sector| self.flat(retreat.origin(sector)));
+            Mover::new(start, self.at(node))
+        };
+        let mut movers = Vec::from_iter(nodes.iter().map(mover_of));
+        let numbered = |ends: &[u32; 2]| ends.map(|end| nodes.partition_point(|&node| node < end));
+        stop_where_they_meet(&mut movers, &Vec::from_iter(fronts.iter().map(numbered)), self.slack);
+
+        let limit_of = |(&node, mover): (&u32, &Mover)| {
+            let joint = retreat.sectors[retreat.sector_moving(node)?].joint;
+            (mover.stop < 1.0).then(|| Limit { joint, width: mover.stop * retreat.joints[joint].width })
+        };
+        nodes.iter().zip(&movers).filter_map(limit_of).collect()
     }
 
     /// Whether a face is gone, or neither turns over nor crosses itself.
@@ -105,12 +137,6 @@ impl<'a> View<'a> {
         !is_cut[corner] && surface.adjacency.twin(corner).is_some_and(|twin| patch_of(twin) == patch_of(corner))
     }
 
-    /// The nodes that a corner's edge now runs between.
-    fn edge(&self, corner: usize) -> [u32; 2] {
-        let Retreat { surface, ends, .. } = self.retreat;
-        [ends[corner][1], ends[surface.adjacency.next(corner)][0]].map(|node| self.retreat.heir(node))
-    }
-
     fn outline(&self) -> Vec<Side> {
         let mut sides = Vec::new();
         for corner in self.retreat.corners_in(self.patch) {
@@ -118,15 +144,15 @@ impl<'a> View<'a> {
             let within = nodes.clone().zip(nodes.skip(1));
             sides.extend(within.map(|(from, to)| Side { nodes: [from, to], corner: corner as u32, was_edge: false }));
             if !self.is_inner_edge(corner) {
-                sides.push(Side { nodes: self.edge(corner), corner: corner as u32, was_edge: true });
+                sides.push(Side { nodes: self.retreat.edge(corner), corner: corner as u32, was_edge: true });
             }
         }
         // A side and its reverse are a part of the patch that has closed up.
-        let ordered = |side: &Side| [side.nodes[0].min(side.nodes[1]), side.nodes[0].max(side.nodes[1])];
         sides.retain(|side| side.nodes[0] != side.nodes[1]);
-        sides.sort_by_key(ordered);
+        sides.sort_by_key(|side| ordered(side.nodes));
         let has_closed = |alike: &[Side]| matches!(alike, [a, b] if a.nodes != b.nodes);
-        sides.chunk_by(|a, b| ordered(a) == ordered(b)).filter(|alike| !has_closed(alike)).flatten().copied().collect()
+        let edges = sides.chunk_by(|a, b| ordered(a.nodes) == ordered(b.nodes));
+        edges.filter(|alike| !has_closed(alike)).flatten().copied().collect()
     }
 
     /// With the points within that are clear of the outline, and with the seams and creases that can stay.
@@ -157,7 +183,8 @@ impl<'a> View<'a> {
         let is_worth_keeping =
             |&corner: &usize| surface.crease(corner).is_some() || surface.seams.twin(corner).is_none();
         let inner = corners.filter(|&corner| self.is_inner_edge(corner)).filter(is_worth_keeping);
-        let wishes = Vec::from_iter(inner.filter_map(|corner| numbered(self.edge(corner))).filter(|[a, b]| a < b));
+        let wishes =
+            Vec::from_iter(inner.filter_map(|corner| numbered(self.retreat.edge(corner))).filter(|[a, b]| a < b));
         let walls = Vec::from_iter(sides.iter().filter_map(|side| numbered(side.nodes)));
         let points = Vec::from_iter(nodes.iter().map(|&node| self.at(node)));
 

@@ -10,6 +10,8 @@ use std::hash::{Hash, Hasher};
 
 /// The cosine of the angle by which a facet may lean from its patch's plane: 45 degrees.
 const MOST_LEAN: f64 = 0.707;
+/// How often a patch's room is measured, before its joints are shrunk by trying.
+const MOST_MEASURES: u8 = 8;
 
 pub struct Patches {
     /// One that has joined another has no faces left.
@@ -25,9 +27,22 @@ pub struct Patch {
     pub refill: Option<Vec<[u32; 3]>>,
     /// A hash of the nodes and positions with which it has last fitted.
     fitted: u64,
+    measures: u8,
 }
 
 /// Why a patch does not fit.
+enum Misfit {
+    Limit(Limit),
+    Conflict(Conflict),
+}
+
+/// The most width that there is room for.
+pub struct Limit {
+    pub joint: usize,
+    pub width: f64,
+}
+
+/// Sides that are in each other's way, with no telling by how much.
 pub struct Conflict {
     /// The corners of the edges of its outline that are in the way.
     pub edges: Vec<u32>,
@@ -50,14 +65,52 @@ impl Retreat<'_> {
         patch.faces.iter().flat_map(|&face| self.surface.mesh.faces().range(face as usize))
     }
 
-    pub(super) fn fit_patches(&mut self) -> Vec<Conflict> {
+    /// Fits each patch into its outline. If one does not fit, makes room and returns whether that has changed anything.
+    pub(super) fn fit_patches(&mut self) -> bool {
         let mut all = std::mem::take(&mut self.patches.all);
-        let conflicts = all.par_iter_mut().with_min_len(64).flat_map_iter(|patch| self.fit(patch)).collect();
+        let misfits = Vec::from_par_iter(all.par_iter_mut().with_min_len(64).flat_map_iter(|patch| self.fit(patch)));
         self.patches.all = all;
-        conflicts
+        let mut limits = Vec::new();
+        let mut conflicts = Vec::new();
+        for misfit in misfits {
+            match misfit {
+                Misfit::Limit(limit) => limits.push(limit),
+                Misfit::Conflict(conflict) => conflicts.push(conflict),
+            }
+        }
+        // A conflict is often just what is left of a width that another patch has found a limit to.
+        if limits.is_empty() {
+            return self.resolve(conflicts);
+        }
+        self.keep_to(limits);
+        true
     }
 
-    fn fit(&self, patch: &mut Patch) -> Vec<Conflict> {
+    fn keep_to(&mut self, mut limits: Vec<Limit>) {
+        limits.sort_by(|a, b| a.joint.cmp(&b.joint).then(a.width.total_cmp(&b.width)));
+        limits.dedup_by_key(|limit| limit.joint);
+        for Limit { joint, width } in limits {
+            if !self.stop_sliding(joint) {
+                self.limit_width(joint, width);
+            }
+        }
+    }
+
+    /// Joins patches where it can, and else shrinks joints. Returns whether anything has changed.
+    fn resolve(&mut self, conflicts: Vec<Conflict>) -> bool {
+        let mut blamed = Vec::new();
+        let mut has_joined = false;
+        for conflict in conflicts {
+            if self.join_patches(&conflict) {
+                has_joined = true;
+            } else {
+                blamed.extend(conflict.joints);
+            }
+        }
+        self.shrink(blamed) || has_joined
+    }
+
+    fn fit(&self, patch: &mut Patch) -> Vec<Misfit> {
         let mut hasher = FxHasher::default();
         let mut has_moved = false;
         for corner in self.corners_in(patch) {
@@ -74,14 +127,21 @@ impl Retreat<'_> {
         match if has_moved { View::new(self, patch).fit() } else { Fit::Kept } {
             Fit::Kept => {}
             Fit::Refilled(triangles) => patch.refill = Some(triangles),
-            Fit::Conflicts(conflicts) => return conflicts,
+            Fit::Conflicts(conflicts) => {
+                let limits = if patch.measures < MOST_MEASURES { View::new(self, patch).limits() } else { Vec::new() };
+                if limits.is_empty() {
+                    return conflicts.into_iter().map(Misfit::Conflict).collect();
+                }
+                patch.measures += 1;
+                return limits.into_iter().map(Misfit::Limit).collect();
+            }
         }
         patch.fitted = hasher.finish();
         Vec::new()
     }
 
     /// Joins the patches on both sides of one of a conflict's edges. Returns whether any edge lies within one now.
-    pub(super) fn join_patches(&mut self, conflict: &Conflict) -> bool {
+    fn join_patches(&mut self, conflict: &Conflict) -> bool {
         let Surface { adjacency, facets, .. } = self.surface;
         for corner in conflict.edges.iter().map(|&corner| corner as usize) {
             let is_gentle = self.surface.crease(corner).is_some_and(|cosine| cosine >= SHARP);

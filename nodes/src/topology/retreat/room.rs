@@ -14,6 +14,9 @@ const CROWDED: f64 = 0.5;
 const LEAST_GAP: f64 = 0.1;
 /// Dropping points may move a cut by this share of its width.
 const MOST_STRAYING: f64 = 0.1;
+/// A curve has a corner where it turns by more than this many radians, and `SHARPER` times as much as beside there.
+const CORNER: f64 = 0.5;
+const SHARPER: f64 = 3.0;
 /// A width grows back by at most this much for each metre along a cut.
 const MOST_TAPER: f64 = 0.5;
 /// A station slides sideways if its crease is off the way of the mitre by more than this many widths.
@@ -145,13 +148,31 @@ impl Retreat<'_> {
         let chord = self.origin(next) - self.origin(previous);
         let off_chord = (self.origin(sector) - self.origin(previous)).cross(chord.try_normalize()?).length();
         let off_chord = if off_chord > self.surface.slack { off_chord } else { 0.0 };
-        let strayed = off_chord + own.strayed.max(self.sectors[previous].strayed);
-        // The even steps of a curve are its shape, however fine they are.
+        let before = own.strayed.max(self.sectors[previous].strayed);
+        let strayed =
+            if off_chord == 0.0 || before == 0.0 { off_chord + before } else { self.straying(previous, next) };
+        // The even steps of a curve are its shape, however fine they are. But those in a corner's way must go.
         let is_uneven = 2.0 * self.length(sector, heir) < self.length(sector, other);
+        let may_go = is_uneven || self.turn_at(heir) > CORNER.max(SHARPER * self.turn_at(sector));
         let leads_on = chord.length() > self.length(sector, other) - self.surface.slack;
-        let most = if is_uneven { MOST_STRAYING * joint.width.min(self.widest([previous, next])) } else { 0.0 };
+        let most = if may_go { MOST_STRAYING * joint.width.min(self.widest([previous, next])) } else { 0.0 };
         let is_triangle = self.sectors[next].next == Some(previous);
         (leads_on && !is_triangle && (off_chord == 0.0 || strayed <= most)).then_some(strayed)
+    }
+
+    /// How far the old points between two sectors are from a straight cut.
+    fn straying(&self, from: usize, to: usize) -> f64 {
+        let along = (self.origin(to) - self.origin(from)).normalize_or_zero();
+        let old_next = |&sector: &usize| self.sector_at(self.surface.adjacency.next(self.corner(sector, 0)));
+        let passed = std::iter::successors(Some(from), old_next).take_while(|&sector| sector != to);
+        passed.map(|sector| (self.origin(sector) - self.origin(from)).cross(along).length()).fold(0.0, f64::max)
+    }
+
+    /// The angle between the cut that arrives at a sector and the one that leaves it.
+    fn turn_at(&self, sector: usize) -> f64 {
+        let own = &self.sectors[sector];
+        let [Some(previous), Some(next)] = [own.previous, own.next] else { return 0.0 };
+        (self.origin(sector) - self.origin(previous)).angle_between(self.origin(next) - self.origin(sector))
     }
 
     fn drop_joint(&mut self, joint: usize, heir: usize, strayed: f64) {

@@ -69,6 +69,7 @@ impl Retreat<'_> {
         let nodes = points + 2 * self.sectors.len();
         self.positions.resize(nodes, DVec3::ZERO);
         self.heirs.truncate(nodes);
+        self.rounded_sectors.clear();
         for point in 0..points {
             self.heirs[point] = point as u32;
         }
@@ -97,9 +98,17 @@ impl Retreat<'_> {
         }
         let nodes = first..self.positions.len() as u32;
         self.heirs.extend(nodes.clone());
+        self.rounded_sectors.extend(nodes.clone().map(|_| sector));
         if let Some(corner) = self.corner_with_detour(sector) {
             self.detours.insert(corner, nodes);
         }
+    }
+
+    /// The sector that a node is a station of, or rounds the end of a cut in.
+    pub(super) fn sector_moving(&self, node: u32) -> Option<usize> {
+        let first_rounding = self.positions.len() - self.rounded_sectors.len();
+        let rounded = (node as usize).checked_sub(first_rounding).map(|number| self.rounded_sectors[number]);
+        rounded.or_else(|| self.sector_with(node))
     }
 
     fn corner_with_detour(&self, sector: usize) -> Option<u32> {
