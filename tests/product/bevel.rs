@@ -244,9 +244,15 @@ fn a_corner_between_a_flat_and_a_fine_curve_has_the_whole_width() {
         Boolean cut {"operation": "Difference"}
             Cylinder shaft {"radius": 0.5, "height": 1, "segments": 128}
             Box flat {"size": [1, 2, 2], "position": [0.8, 0, 0]}"#;
-    let mut client = Client::with(&format!("Bevel it {{\"width\": 0.1, \"segments\": 3}}{shaft}"));
-    assert_eq!(client.warnings(), [""; 0]);
-    assert!(client.is_sound("it"));
+    let die = r#"
+        Boolean cut {"operation": "Intersection"}
+            Box cube
+            Sphere ball {"radius": 0.76, "segments": 64, "rings": 32}"#;
+    for (part, width) in [(shaft, 0.1), (die, 0.03)] {
+        let mut client = Client::with(&format!("Bevel it {{\"width\": {width}, \"segments\": 3}}{part}"));
+        assert_eq!(client.warnings(), [""; 0]);
+        assert!(client.is_sound("it"));
+    }
 }
 
 /// The heights between which the faces lie that have the attribute `marked`, and how many those are.

@@ -1,7 +1,8 @@
 //! Keeping the stations at the two ends of a cut from passing each other.
 //!
-//! A Boolean leaves points anywhere along an edge, also a hair from its corner. Such a point is dropped. Only where the
-//! shape itself has no room does the width shrink, and from there it grows back along the cuts.
+//! A Boolean leaves points anywhere along an edge, also a hair from its corner. Such a point is dropped, and so are
+//! those of a fine curve that a corner's station passes. Only where the shape itself has no room does the width shrink,
+//! and from there it grows back along the cuts.
 
 use super::{Retreat, Shape};
 use rayon::prelude::*;
@@ -12,8 +13,9 @@ const MOST_USED: f64 = 0.99;
 /// A cut is crowded if they use more than this share of it, and leave less than `LEAST_GAP` of their width.
 const CROWDED: f64 = 0.5;
 const LEAST_GAP: f64 = 0.1;
-/// Dropping points may move a cut by this share of its width.
+/// Dropping points may move a cut by this share of its width, and by more where a corner's station passes over them.
 const MOST_STRAYING: f64 = 0.1;
+const STRAYING_AT_CORNER: f64 = 0.3;
 /// A curve has a corner where it turns by more than this many radians, and `SHARPER` times as much as beside there.
 const CORNER: f64 = 0.5;
 const SHARPER: f64 = 3.0;
@@ -82,8 +84,7 @@ impl Retreat<'_> {
 
     /// Whether a cut has lost points that it could only do without at the width that it had then.
     fn strays_too_far(&self, sector: usize) -> bool {
-        self.next_of(sector)
-            .is_some_and(|next| self.sectors[sector].strayed > 2.0 * MOST_STRAYING * self.widest([sector, next]))
+        self.next_of(sector).is_some_and(|next| self.sectors[sector].needed_width > 2.0 * self.widest([sector, next]))
     }
 
     fn widest(&self, sectors: [usize; 2]) -> f64 {
@@ -126,17 +127,17 @@ impl Retreat<'_> {
                 continue;
             }
             let choices = [(sector, next), (next, sector)].into_iter();
-            let choices = choices.filter_map(|(own, heir)| Some((self.straying_without(own, heir)?, own, heir)));
-            if let Some((strayed, own, heir)) = choices.min_by(|a, b| a.0.total_cmp(&b.0)) {
-                self.drop_joint(self.sectors[own].joint, self.sectors[heir].joint, strayed);
+            let choices = choices.filter_map(|(own, heir)| Some((self.width_to_drop(own, heir)?, own, heir)));
+            if let Some((needed_width, own, heir)) = choices.min_by(|a, b| a.0.total_cmp(&b.0)) {
+                self.drop_joint(self.sectors[own].joint, self.sectors[heir].joint, needed_width);
                 has_dropped = true;
             }
         }
         has_dropped
     }
 
-    /// How far a cut would stray if a sector's joint were dropped for its neighbour's, if it can be.
-    fn straying_without(&self, sector: usize, heir: usize) -> Option<f64> {
+    /// If a sector's joint can be dropped for its neighbour's, the least width at which the cut would not stray too far.
+    fn width_to_drop(&self, sector: usize, heir: usize) -> Option<f64> {
         let own = &self.sectors[sector];
         let joint = &self.joints[own.joint];
         let is_plain = |sector: usize| matches!(self.sectors[sector].shape, Shape::Mitre(_));
@@ -147,17 +148,24 @@ impl Retreat<'_> {
         let other = if next == heir { previous } else { next };
         let chord = self.origin(next) - self.origin(previous);
         let off_chord = (self.origin(sector) - self.origin(previous)).cross(chord.try_normalize()?).length();
-        let off_chord = if off_chord > self.surface.slack { off_chord } else { 0.0 };
-        let before = own.strayed.max(self.sectors[previous].strayed);
-        let strayed =
-            if off_chord == 0.0 || before == 0.0 { off_chord + before } else { self.straying(previous, next) };
-        // The even steps of a curve are its shape, however fine they are. But those in a corner's way must go.
-        let is_uneven = 2.0 * self.length(sector, heir) < self.length(sector, other);
-        let may_go = is_uneven || self.turn_at(heir) > CORNER.max(SHARPER * self.turn_at(sector));
         let leads_on = chord.length() > self.length(sector, other) - self.surface.slack;
-        let most = if may_go { MOST_STRAYING * joint.width.min(self.widest([previous, next])) } else { 0.0 };
         let is_triangle = self.sectors[next].next == Some(previous);
-        (leads_on && !is_triangle && (off_chord == 0.0 || strayed <= most)).then_some(strayed)
+        if !leads_on || is_triangle {
+            return None;
+        }
+        if off_chord <= self.surface.slack {
+            return Some(own.needed_width.max(self.sectors[previous].needed_width));
+        }
+        // The even steps of a curve are its shape, however fine they are. But those in a corner's way must go.
+        let most_straying = if self.turn_at(heir) > CORNER.max(SHARPER * self.turn_at(sector)) {
+            STRAYING_AT_CORNER
+        } else if 2.0 * self.length(sector, heir) < self.length(sector, other) {
+            MOST_STRAYING
+        } else {
+            return None;
+        };
+        let needed_width = self.straying(previous, next) / most_straying;
+        (needed_width <= joint.width.min(self.widest([previous, next]))).then_some(needed_width)
     }
 
     /// How far the old points between two sectors are from a straight cut.
@@ -175,7 +183,7 @@ impl Retreat<'_> {
         (self.origin(sector) - self.origin(previous)).angle_between(self.origin(next) - self.origin(sector))
     }
 
-    fn drop_joint(&mut self, joint: usize, heir: usize, strayed: f64) {
+    fn drop_joint(&mut self, joint: usize, heir: usize, needed_width: f64) {
         self.joints[joint].is_dropped = true;
         self.joints[heir].has_passed_seam |= self.has_seams(joint);
         for sector in self.joints[joint].sectors.clone() {
@@ -191,7 +199,7 @@ impl Retreat<'_> {
                 self.sectors[previous].normal = self.sectors[sector].normal;
             }
             self.sectors[previous].next = Some(next);
-            self.sectors[previous].strayed = strayed;
+            self.sectors[previous].needed_width = needed_width;
             self.sectors[next].previous = Some(previous);
             self.aim(previous);
             self.aim(next);

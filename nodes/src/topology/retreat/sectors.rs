@@ -38,8 +38,8 @@ pub struct Sector {
     /// The corner of the old edge that the cut which leaves it mostly runs along, and the normal of the facet there.
     pub edge: usize,
     pub normal: DVec3,
-    /// How far that cut is from the points that have been dropped from it.
-    pub(super) strayed: f64,
+    /// The least width at which that cut can do without the points that have been dropped from it.
+    pub(super) needed_width: f64,
 }
 
 impl<'a> Retreat<'a> {
@@ -135,7 +135,7 @@ impl<'a> Retreat<'a> {
                     previous: None,
                     edge: corner,
                     normal: DVec3::ZERO,
-                    strayed: 0.0,
+                    needed_width: 0.0,
                 });
             }
             let sector = self.sectors.len() - 1;
@@ -170,7 +170,7 @@ impl<'a> Retreat<'a> {
         let leaving = self.corner(sector, 0);
         self.sectors[sector].edge = leaving;
         self.sectors[sector].normal = self.surface.normal(leaving);
-        self.sectors[sector].strayed = 0.0;
+        self.sectors[sector].needed_width = 0.0;
         if self.is_cut[leaving]
             && let Some(next) = self.sector_at(self.surface.adjacency.next(leaving))
         {
