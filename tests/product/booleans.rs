@@ -66,6 +66,16 @@ fn a_face_that_is_there_twice_is_no_hole() {
 }
 
 #[test]
+fn parts_that_lie_against_each_other_keep_their_wall_whatever_else_is_mended() {
+    let plates = [block([0.0; 3], [0.1, 0.5, 0.5]), block([0.1, 0.0, 0.0], [0.2, 0.5, 0.5])].concat();
+    let flipped = [&plates[..4], &turned(plates[4..6].to_vec()), &plates[6..]].concat();
+    let doubled = [&plates[..2], &plates[..]].concat();
+    for tool in [flipped, doubled] {
+        assert_shippable(&mut cut_by(&tool), 8.0 - 0.05, 1e-5);
+    }
+}
+
+#[test]
 fn a_flush_pocket_has_no_skin_however_both_are_turned_in_their_files() {
     for step in 0..12 {
         let turn = DQuat::from_scaled_axis(DVec3::new(0.3, 0.7, 0.2) * f64::from(step));

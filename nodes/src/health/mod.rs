@@ -157,8 +157,15 @@ pub(crate) fn warn_of_damage(before: &Mesh, after: &Mesh, advice: &str, run: &mu
         return Ok(());
     }
     let report = Report::of(after);
-    if !report.is_sound() && (!is_watertight(after) || Health::of(before).is_sound()) {
+    if report.is_sound() {
+        return Ok(());
+    }
+    let was = Health::of(before);
+    let [open_edges, ..] = &report.faults;
+    if was.is_sound() {
         run.warn(format!("the result has {report}; {advice}"));
+    } else if open_edges.count > was.open_edges.len() || !is_watertight(after) {
+        run.warn(format!("the result has {report}; its input is not sound either, which a Boolean beneath can mend"));
     }
     Ok(())
 }

@@ -146,7 +146,9 @@ impl Faces {
         };
         let mut retreat = Retreat::new(&surface, rim.clone(), true, width_at, surface.slack);
         retreat.settle(&|_, _| Vec::new(), run)?;
-        retreat.warn_of_shrinking(run);
+        if let Some(shrinking) = retreat.shrinking() {
+            run.warn(shrinking);
+        }
 
         let mut builder = Builder::new(&retreat);
         let is_top = Vec::from_iter(builder.old_faces.iter().map(|&old| is_chosen[old as usize]));

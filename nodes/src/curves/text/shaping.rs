@@ -16,8 +16,7 @@ const UNJOINED_SCRIPTS: [Script; 4] = [script::LATIN, script::GREEK, script::CYR
 const KERNING: &[&[u8; 4]] = &[b"kern"];
 const OTHER_SPACING: &[&[u8; 4]] = &[b"dist", b"curs", b"trak"];
 const LIGATURES: &[&[u8; 4]] = &[b"liga", b"clig"];
-const OTHER_SUBSTITUTIONS: &[&[u8; 4]] =
-    &[b"calt", b"rclt", b"rlig", b"ccmp", b"locl", b"rand", b"frac", b"numr", b"dnom"];
+const OTHER_SUBSTITUTIONS: &[&[u8; 4]] = &[b"calt", b"rclt", b"rlig", b"locl", b"rand", b"frac", b"numr", b"dnom"];
 
 #[derive(Clone, Copy)]
 pub struct Features {

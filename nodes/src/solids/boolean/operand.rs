@@ -42,13 +42,7 @@ impl Operand {
             let leaders = first_in_each_place(mesh.positions());
             surface.join(&leaders);
             if let Some(single) = without_repeats(mesh, &leaders) {
-                // Two parts that lie against each other both need their face there, and would open without it.
-                let mut trial = Surface::of(&single);
-                trial.join(&leaders);
-                trial.wind_alike();
-                if trial.rim().len() < surface.rim().len() {
-                    return Self::of(&single);
-                }
+                return Self::of(&single);
             }
             surface.wind_alike();
             plugged = surface.plug(mesh)?;
@@ -95,14 +89,33 @@ impl Operand {
     }
 }
 
-/// With only the first of the faces that have their points in the same places, if there are any such.
+/// With only the first of the faces that have their points in the same places, if that leaves it less open.
 fn without_repeats(mesh: &Mesh, leaders: &[u32]) -> Option<Mesh> {
+    let openness = |mesh: &Mesh| {
+        let mut surface = Surface::of(mesh);
+        surface.join(leaders);
+        surface.wind_alike();
+        surface.rim().len()
+    };
+    // Two parts that lie against each other both need their face there, so a face's reverse may be no repeat.
+    let trials = [false, true].into_iter().filter_map(|counts_reverse| first_faces(mesh, leaders, counts_reverse));
+    let (least, best) = trials.map(|trial| (openness(&trial), trial)).min_by_key(|(openness, _)| *openness)?;
+    (least < openness(mesh)).then_some(best)
+}
+
+/// The faces that are not the same as an earlier one, unless those are all.
+fn first_faces(mesh: &Mesh, leaders: &[u32], counts_reverse: bool) -> Option<Mesh> {
     let mut rebuild = Rebuild::with_points(mesh);
     rebuild.keep_normals();
     let mut seen = FxHashSet::default();
     for (face, points) in mesh.faces().iter().enumerate() {
         let mut places = SmallVec::<[u32; 4]>::from_iter(points.iter().map(|&point| leaders[point as usize]));
-        places.sort_unstable();
+        if counts_reverse {
+            places.sort_unstable();
+        } else {
+            let lowest = (0..places.len()).min_by_key(|&at| places[at]).unwrap_or(0);
+            places.rotate_left(lowest);
+        }
         if seen.insert(places) {
             rebuild.keep_face(face);
         }

@@ -59,7 +59,7 @@ fn sector_before(retreat: &Retreat, sector: usize) -> usize {
     if sector == around.start { around.end - 1 } else { sector - 1 }
 }
 
-/// One of the two of an arc.
+/// One of the two ends of an arc.
 #[derive(Clone, Copy)]
 pub struct End {
     /// The corner of the face there.
@@ -67,7 +67,7 @@ pub struct End {
     pub node: u32,
 }
 
-/// Those of a sector's arc.
+/// The ends of a sector's arc.
 pub fn ends_of(retreat: &Retreat, sector: usize) -> [End; 2] {
     let sides = [(sector_before(retreat, sector), 1), (sector, 0)];
     sides.map(|(sector, end)| End {

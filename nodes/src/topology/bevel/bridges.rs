@@ -66,9 +66,12 @@ impl<'a> Bridges<'a> {
         let mut ends = batch.ends.iter().copied();
         for planned in &batch.joints {
             for sector in retreat.joints[planned.joint].sectors.clone() {
-                match retreat.next_of(sector).and_then(|_| ends.next()) {
-                    Some(ends) => self.add_arc(sector, ends, planned, sites),
-                    None => self.skip_arc(),
+                if retreat.next_of(sector).is_some()
+                    && let Some(ends) = ends.next()
+                {
+                    self.add_arc(sector, ends, planned, sites);
+                } else {
+                    self.skip_arc();
                 }
             }
             let first_face = self.builder.rebuild.face_count();

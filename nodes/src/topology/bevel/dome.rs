@@ -49,10 +49,10 @@ impl Dome {
         };
         let rim = SmallVec::<[DVec3; 8]>::from_iter(arcs.iter().flat_map(|arc| [arc.ends[0], middle_of(arc)]));
         let sides = || rim.iter().zip(rim.iter().cycle().skip(1));
-        let (axis, twice_area) =
-            sides().map(|(from, to)| (from - origin).cross(to - origin)).sum::<DVec3>().normalize_and_length();
+        let twice_area: DVec3 = sides().map(|(from, to)| (from - origin).cross(to - origin)).sum();
+        let axis = twice_area.normalize_or_zero();
         let perimeter: f64 = sides().map(|(from, to)| from.distance(*to)).sum();
-        let most_radius = WIDEST * twice_area / perimeter.max(f64::MIN_POSITIVE);
+        let most_radius = WIDEST * twice_area.length() / perimeter.max(f64::MIN_POSITIVE);
         let sees_rim = |centre: DVec3| sides().all(|(from, to)| (from - centre).cross(to - centre).dot(axis) > 0.0);
         let mut centre = rim.iter().sum::<DVec3>() / rim.len() as f64;
         let beneath_origin = centre + (origin - centre).reject_from_normalized(axis);
@@ -64,8 +64,9 @@ impl Dome {
 
         // A circle that leaves the rim as the surface does, and is level at the axis, is that high there.
         let height_from = |position: DVec3, normal: DVec3| {
-            let (outward, radius) = (position - centre).reject_from_normalized(axis).normalize_and_length();
-            (position - centre).dot(axis) + radius.min(most_radius) * half_slope(normal, outward, axis)
+            let radial = (position - centre).reject_from_normalized(axis);
+            let rise = radial.length().min(most_radius) * half_slope(normal, radial.normalize_or_zero(), axis);
+            (position - centre).dot(axis) + rise
         };
         let heights = arcs.iter().zip(rim.as_chunks::<2>().0).map(|(arc, &[end, middle])| {
             height_from(end, arc.normals[0]) + height_from(middle, arc.normals[0] + arc.normals[1])
@@ -81,7 +82,9 @@ impl Dome {
     /// At that share of the way from a point of the rim to the top.
     pub fn position(&self, rim: &RimPoint, share: f64) -> DVec3 {
         let chord = self.top - rim.position;
-        let (outward, radius) = (-chord).reject_from_normalized(self.axis).normalize_and_length();
+        let radial = (-chord).reject_from_normalized(self.axis);
+        let radius = radial.length();
+        let outward = radial / radius.max(f64::MIN_POSITIVE);
         // A rational quadratic Bézier curve is a circular arc if its weight is the cosine of half its turn.
         let flattening = (self.most_radius / chord.length()).min(1.0);
         let tangent = half_slope(rim.normal, outward, self.axis) * self.roundness * flattening;

@@ -4,31 +4,31 @@
 //!    face, however it is cut up.
 //! 2. A strip of quads closes the gap along each edge (`strips`). Its ends are arcs (`arcs`) of the `profile`.
 //! 3. Where strips meet or end, a cap closes the hole between their arcs (`caps`, `dome`).
-//! 4. If new faces cross others, the width shrinks there, and all is built again (`clearance`).
+//! 4. If new faces cross others, the width shrinks there, and all is built again (`clearance`, `build`).
+//! 5. A long edge that has lost width at an end gets a point near there, at which it has it back (`tapers`).
 //!
 //! Guarantee: a sound solid stays so, or else the node warns. It also warns where it had no room for the whole width.
 
 mod arcs;
 mod bridges;
+mod build;
 mod caps;
 mod clearance;
 mod dome;
 mod profile;
 mod sites;
 mod strips;
+mod tapers;
 
-use super::retreat::{Retreat, Surface};
+use super::retreat::Surface;
 use super::{sharpness_threshold, welded_selection, welded_values};
 use crate::health::{Place, is_watertight, warn_of_damage};
-use bridges::Bridges;
-use clearance::Clearance;
+use build::Cuts;
 use nestwire_graph::field::FieldInput;
 use nestwire_graph::{Domain, Geometry, Mesh, Modify, Result, Run, kind};
 use profile::Profile;
 use rayon::prelude::*;
-
-/// Each shrinks the joints whose faces have crossed, and this is enough to pinch any.
-const MOST_BUILDS: usize = 24;
+use tapers::with_short_tapers;
 
 kind! {
     /// Cuts or rounds sharp edges. Where there is no room for the width, it is less.
@@ -62,16 +62,15 @@ impl Modify for Bevel {
         let half_edges = is_cut.iter().filter(|is_cut| **is_cut).count() as u64;
         run.reserve(half_edges.saturating_mul(u64::from(self.segments * (3 + self.segments))))?;
 
-        let is_branching = branching_points(&mesh);
-        let width_at = |corners: &[u32]| f64::from(widths[surface.adjacency.point(corners[0] as usize) as usize]);
-        let least_width = surface.slack * f64::from(self.segments);
-        let mut retreat = Retreat::new(&surface, is_cut, false, width_at, least_width);
-        // A station cannot move a third face along, so the surface would tear.
-        retreat.pinch(|joint| is_branching[joint.point as usize]);
-
-        let bevelled = build(&mut retreat, &Profile::new(self.segments as usize, self.profile), run)?;
-        retreat.warn_of_shrinking(run);
-        Ok(bevelled.into())
+        let profile = Profile::new(self.segments as usize, self.profile);
+        let bevelled = with_short_tapers(&surface, &Cuts { is_cut, widths }, &profile, run)?;
+        if bevelled.is_doubtful {
+            warn_of_damage(&mesh, &bevelled.mesh, "try less `width`", run)?;
+        }
+        if let Some(shrinking) = bevelled.shrinking {
+            run.warn(shrinking);
+        }
+        Ok(bevelled.mesh.into())
     }
 }
 
@@ -105,47 +104,4 @@ impl Bevel {
             |corner| adjacency.twin(corner).is_some() && surface.crease(corner).is_some_and(|own| own < threshold);
         corners.into_par_iter().with_min_len(4096).map(|corner| is_sharp(corner) && is_wanted(corner)).collect()
     }
-}
-
-/// For each point, whether an edge there has faces that are not each other's twins.
-fn branching_points(mesh: &Mesh) -> Vec<bool> {
-    let adjacency = mesh.adjacency();
-    let mut is_branching = vec![false; mesh.positions().len()];
-    for corner in (0..mesh.count(Domain::Corner)).filter(|&corner| adjacency.twin(corner).is_none()) {
-        let edge = adjacency.edge_of(corner);
-        for end in adjacency.edges()[edge] {
-            is_branching[end as usize] |= adjacency.face_count(edge) > 1;
-        }
-    }
-    is_branching
-}
-
-fn build(retreat: &mut Retreat, profile: &Profile, run: &mut Run) -> Result<Mesh> {
-    let mesh = retreat.surface.mesh;
-    let mut clearance = None;
-    let mut builds = 0;
-    loop {
-        retreat.settle(&|retreat, sector| arcs::rounded_end(retreat, sector, profile), run)?;
-        let mut bridges = Bridges::with_caps(retreat, profile);
-        let find_clearance = || clearance.take().unwrap_or_else(|| Clearance::of(retreat));
-        let ((), known) = rayon::join(|| bridges.add_strips(), find_clearance);
-        let blamed = clearance.insert(known).joints_at_faults(&bridges)?;
-        builds += 1;
-        let can_mend = blamed.iter().flatten().any(|&joint| !retreat.joints[joint as usize].is_pinched());
-        if !can_mend || builds == MOST_BUILDS {
-            let bevelled = bridges.builder.rebuild.finish()?;
-            // A part that is smaller than the width can turn inside out, and then crosses nothing.
-            let was_cramped = retreat.joints.iter().any(|joint| joint.width < joint.wanted);
-            if blamed.is_some() || was_cramped || retreat.reshaped_faces().next().is_some() && has_rim(&bevelled) {
-                warn_of_damage(mesh, &bevelled, "try less `width`", run)?;
-            }
-            return Ok(bevelled);
-        }
-        drop(bridges);
-        retreat.shrink(blamed.unwrap_or_default());
-    }
-}
-
-fn has_rim(mesh: &Mesh) -> bool {
-    (0..mesh.count(Domain::Corner)).any(|corner| mesh.adjacency().twin(corner).is_none())
 }

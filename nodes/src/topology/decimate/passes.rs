@@ -19,7 +19,7 @@ use smallvec::SmallVec;
 const WIDEST_PASS: usize = 3;
 /// And at least one in this many, so that the last few collapses do not take a pass each.
 const NARROWEST_PASS: usize = 32;
-/// And none that is more ranks above the median of them. So a corner waits while points in a plane are left.
+/// And none that is more than this many ranks above their median. So a corner waits while points in a plane are left.
 const MOST_SPREAD: usize = 8;
 /// A trial's error may be this much more than the worst guess of its pass.
 const LEEWAY: f64 = 1.2;
@@ -106,6 +106,8 @@ fn try_all(collapser: &Collapser, point: u32, fan: &mut Fan) -> Choice {
         if least_error >= best.error {
             break;
         }
+        // In the order that the collapse will find it in, or a tie could go the other way there, pass after pass.
+        collapser.surface.gather(point, fan);
         if let Ok(trial) = collapser.trial(&Edge::new(collapser, point, to, fan))
             && trial.error < best.error
         {
@@ -123,29 +125,36 @@ pub fn neighbours(collapser: &Collapser, point: u32, fan: &[Spoke]) -> impl Iter
     fan.iter().map(|spoke| spoke.next).chain(first.map(|spoke| spoke.previous))
 }
 
-/// The points that a pass is to consider, and the worst error among them. Sorting them by it gives no better mesh.
+/// The points that a pass is to consider, and the worst error among them. They are picked by counting ranks, and stay in
+/// their own order, which also settles ties in the last rank. Sorting them gives no better mesh.
 fn cheapest(free: &[u32], choices: &[Choice], needed: usize) -> Option<(Vec<u32>, f64)> {
     let ranks = Vec::from_iter(free.iter().map(|&point| choices[point as usize].rank()));
-    let mut up_to = vec![0; RANKS];
-    ranks.iter().for_each(|&rank| up_to[rank] += 1);
-    (1..RANKS).for_each(|rank| up_to[rank] += up_to[rank - 1]);
-    let open: usize = up_to[NOWHERE.rank() - 1];
-    if open == 0 {
+    let up_to = cumulative_histogram(&ranks);
+    let movable = up_to[NOWHERE.rank() - 1];
+    if movable == 0 {
         return None;
     }
-    let count = needed.clamp(open.div_ceil(NARROWEST_PASS), open.div_ceil(WIDEST_PASS));
+    let count = needed.clamp(movable.div_ceil(NARROWEST_PASS), movable.div_ceil(WIDEST_PASS));
     let rank_of_nth = |nth: usize| up_to.partition_point(|&own| own < nth);
     let last_rank = rank_of_nth(count).min(rank_of_nth(count.div_ceil(2)) + MOST_SPREAD);
-    let mut spare = count - last_rank.checked_sub(1).map_or(0, |rank| up_to[rank]);
+    let mut left_for_last = count - last_rank.checked_sub(1).map_or(0, |rank| up_to[rank]);
     let mut points = Vec::with_capacity(count);
     for (&point, rank) in free.iter().zip(ranks).filter(|&(_, rank)| rank <= last_rank) {
-        if rank < last_rank || spare > 0 {
-            spare -= usize::from(rank == last_rank);
+        if rank < last_rank || left_for_last > 0 {
+            left_for_last -= usize::from(rank == last_rank);
             points.push(point);
         }
     }
     let worst = points.iter().map(|&point| choices[point as usize].error).fold(0.0, f64::max);
     Some((points, worst))
+}
+
+/// For each rank, how many have that or a lower one.
+fn cumulative_histogram(ranks: &[usize]) -> Vec<usize> {
+    let mut counts = vec![0; RANKS];
+    ranks.iter().for_each(|&rank| counts[rank] += 1);
+    (1..RANKS).for_each(|rank| counts[rank] += counts[rank - 1]);
+    counts
 }
 
 fn collapse_each(collapser: &mut Collapser, points: &[u32], most_error: f64, wanted: usize, choices: &mut [Choice]) {

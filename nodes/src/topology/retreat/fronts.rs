@@ -1,13 +1,13 @@
 //! How far the outline of a patch can draw back before it runs into itself.
 //!
 //! All nodes set out from their old points together, and reach their stations at time 1. Where one meets a side that
-//! it may not pass, a *front*, both stop: these are the split events of a straight skeleton. So the two sides of a thin
-//! wall share it evenly, however much too wide they were meant to be.
+//! it may not pass, a *front*, it stops, and so do the front's ends: these are the split events of a straight skeleton.
+//! So the two sides of a thin wall share it evenly, however much too wide they were meant to be.
 
 use crate::spatial::lbvh::{Lbvh, box_around, widened};
 use glam::DVec2;
 
-/// The share of their way to where they would meet that they go.
+/// Nodes that would meet go only this share of the way there.
 const MOST_USED: f64 = 0.98;
 /// A node that passes this share of a front beyond its end still meets it, as one on the crease at that end does.
 const OVERHANG: f64 = 0.01;

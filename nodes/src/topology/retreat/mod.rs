@@ -204,18 +204,18 @@ impl Retreat<'_> {
         [self.ends[corner][1], self.ends[self.surface.adjacency.next(corner)][0]].map(|node| self.heir(node))
     }
 
-    /// Tells where the width has been cut, if anywhere.
-    pub fn warn_of_shrinking(&self, run: &mut Run) {
+    /// What to say of where the width has been cut, if anywhere.
+    pub fn shrinking(&self) -> Option<String> {
         let share = |joint: &&Joint| joint.width / joint.wanted;
         let shrunk = self.joints.iter().filter(|joint| !joint.is_dropped && joint.width < joint.wanted);
-        let Some(least) = shrunk.clone().min_by(|a, b| share(a).total_cmp(&share(b))) else { return };
+        let least = shrunk.clone().min_by(|a, b| share(a).total_cmp(&share(b)))?;
         let place = Place(self.surface.mesh.positions()[least.point as usize]);
         let percent = 100.0 * share(&least);
-        run.warn(match shrunk.count() {
+        Some(match shrunk.count() {
             1 => format!("there is no room {place}, so the width is cut to {percent:.0}% there"),
             count => {
                 format!("there is no room at {count} points; at the worst, {place}, the width is cut to {percent:.0}%")
             }
-        });
+        })
     }
 }

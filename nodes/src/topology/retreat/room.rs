@@ -176,6 +176,18 @@ impl Retreat<'_> {
         passed.map(|sector| (self.origin(sector) - self.origin(from)).cross(along).length()).fold(0.0, f64::max)
     }
 
+    /// If one of a sector's cuts is a chord that stands for a part of a curve, and the other goes on with the curve,
+    /// which that is. A mitre of the two would slide along the curve, and crowd one point of it after another.
+    pub(super) fn curve_beside_chord(&self, sector: usize) -> Option<usize> {
+        let previous = self.sectors[sector].previous?;
+        let end = match [sector, previous].map(|own| self.sectors[own].needed_width > 0.0) {
+            [false, true] => 0,
+            [true, false] => 1,
+            _ => return None,
+        };
+        (self.sectors[sector].next.is_some() && self.turn_at(sector) < CORNER / 2.0).then_some(end)
+    }
+
     /// The angle between the cut that arrives at a sector and the one that leaves it.
     fn turn_at(&self, sector: usize) -> f64 {
         let own = &self.sectors[sector];

@@ -6,6 +6,7 @@
 use super::{Retreat, SHARP, Surface};
 use glam::DVec3;
 use smallvec::SmallVec;
+use std::f64::consts::TAU;
 
 /// A station slides along a sharp crease if the sine of its angle to the cut is above this, so up to five widths.
 const LEAST_SINE: f64 = 0.2;
@@ -13,6 +14,10 @@ const LEAST_SINE: f64 = 0.2;
 const LEAST_GENTLE_SINE: f64 = 0.5;
 /// The cosine of the angle to its cut beyond which a crease leads on rather than across: 135 degrees.
 const LEADS_ON: f64 = -0.707;
+/// A sector is a notch if it is wider than this many radians: 210 degrees.
+const NOTCH: f64 = 3.67;
+/// A mitre would bend the faces at a notch if it is more than this many widths off the plane of one.
+const MOST_BEND: f64 = 0.15;
 
 /// Each number is the point at the far end of a crease to slide along.
 #[derive(Clone, Copy, PartialEq)]
@@ -54,6 +59,21 @@ impl Retreat<'_> {
         std::iter::once(spoke(first, adjacency.next(first))).chain(arriving.map(|edge| spoke(edge, edge))).collect()
     }
 
+    /// Whether the lines beside its cuts meet off its faces, or nowhere, as they do at the toe of a ramp.
+    fn is_creased_notch(&self, sector: usize, spokes: &[Spoke], [first, last]: [DVec3; 2]) -> bool {
+        if spokes[1..spokes.len() - 1].iter().all(|spoke| spoke.crease.is_none()) {
+            return false;
+        }
+        let normals = self.corners(sector).iter().map(|&corner| self.surface.normal(corner as usize));
+        let angle_of = |([from, to], normal): (&[Spoke; 2], DVec3)| {
+            from.direction.cross(to.direction).dot(normal).atan2(from.direction.dot(to.direction)).rem_euclid(TAU)
+        };
+        let angle: f64 = spokes.array_windows().zip(normals.clone()).map(angle_of).sum();
+        let closeness = 1.0 + first.dot(last);
+        let bend = normals.map(|normal| (first + last).dot(normal).abs()).fold(0.0, f64::max);
+        angle > NOTCH && (bend > MOST_BEND * closeness || closeness < 0.1)
+    }
+
     /// Also says at which node each spoke ends.
     pub(super) fn choose_shape(&mut self, sector: usize) {
         let [first, last] = [0, 1].map(|end| self.corner(sector, end));
@@ -71,7 +91,10 @@ impl Retreat<'_> {
             let is_dead_end = self.surface.adjacency.twin(arriving) == Some(first);
             let whole = match has_cuts {
                 [true, true] if is_dead_end => ending_in_face(&spokes, inward),
-                [true, true] => with_one_station(&spokes[1..count], inward).map(|shape| (shape, [count; 2])),
+                [true, true] => match with_one_station(&spokes[1..count], inward) {
+                    Some(Shape::Mitre(None)) if self.is_creased_notch(sector, &spokes, inward) => None,
+                    shape => shape.map(|shape| (shape, [count; 2])),
+                },
                 _ => None,
             };
             whole.unwrap_or_else(|| apart(spokes, inward, has_cuts))

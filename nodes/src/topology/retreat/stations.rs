@@ -44,6 +44,7 @@ impl Retreat<'_> {
             if step.is_finite() { step.clamp_length_max(2.0 * LONGEST_MITRE) } else { inward[end] }
         };
         match own.shape {
+            Shape::Mitre(None) if let Some(end) = self.curve_beside_chord(sector) => [inward[end]; 2],
             Shape::Mitre(None) => {
                 let mitre = (first + last) / (1.0 + first.dot(last)).max(1e-12);
                 if mitre.length_squared() <= FARTHEST_OFF_CUT.powi(2) {
