@@ -244,15 +244,49 @@ fn a_corner_between_a_flat_and_a_fine_curve_has_the_whole_width() {
         Boolean cut {"operation": "Difference"}
             Cylinder shaft {"radius": 0.5, "height": 1, "segments": 128}
             Box flat {"size": [1, 2, 2], "position": [0.8, 0, 0]}"#;
+    let finer = shaft.replace("128", "2048");
     let die = r#"
         Boolean cut {"operation": "Intersection"}
             Box cube
             Sphere ball {"radius": 0.76, "segments": 64, "rings": 32}"#;
-    for (part, width) in [(shaft, 0.1), (die, 0.03)] {
+    for (part, width) in [(shaft, 0.1), (&finer, 0.1), (die, 0.03)] {
         let mut client = Client::with(&format!("Bevel it {{\"width\": {width}, \"segments\": 3}}{part}"));
         assert_eq!(client.warnings(), [""; 0]);
         assert!(client.is_sound("it"));
     }
+}
+
+#[test]
+fn the_faces_at_the_toe_of_a_ramp_stay_in_their_planes() {
+    for turn in [0, 12] {
+        let mut client = Client::with(&format!(
+            r#"
+            Bevel it {{"width": 0.2, "segments": 3}}
+                Boolean cut {{"operation": "Difference"}}
+                    Box plate {{"size": [40, 10, 30], "position": [0, -5, 0]}}
+                    Box ramp {{"size": [30, 10, 8], "position": [0, 5, 0], "rotation": [{turn}, 0, 20]}}"#
+        ));
+        assert!(client.is_sound("it"));
+        let points = client.points("plate");
+        assert_near!(points.iter().map(|point| point.y).fold(f64::MIN, f64::max), 0);
+        let at_toe = points.iter().filter(|point| point.y.abs() < 1e-5 && (-4.0..8.0).contains(&point.x));
+        assert!(at_toe.count() >= 6, "each side has a station on the plate, and one on the toe, beside its old point");
+    }
+}
+
+#[test]
+fn a_long_edge_has_its_width_back_a_little_way_from_a_cramped_end() {
+    let prism = r#"
+        Extrude e {"base": true, "distance": 3}
+            Polygon p {"points": [[0, 0], [10, 0], [10, 0.1], [5, 4], [0, 4]]}"#;
+    let mut client = Client::with(&format!("Bevel it {{\"width\": 0.2}}{prism}"));
+    assert_has(&client.warnings().concat(), "there is no room at 4 points");
+    assert!(client.is_sound("it"));
+    let on_floor = client.points("p").into_iter().filter(|point| point.y.abs() < 1e-6);
+    let has_whole_width = on_floor.filter(|point| (point.z - 0.2).abs() < 1e-5);
+    assert!(has_whole_width.map(|point| point.x).fold(0.0, f64::max) > 9.0);
+    // Along a thin slab there is nothing to be had back, and it gets no more faces.
+    assert_eq!(Client::with("Bevel it {\"width\": 0.3}\n Box b {\"size\": [9, 0.2, 9]}").stats()["faces"], 26);
 }
 
 /// The heights between which the faces lie that have the attribute `marked`, and how many those are.

@@ -375,3 +375,40 @@ fn a_marked_line_of_edges_stays_marked_and_in_its_place() {
     let ends = Vec::from_iter(ends.map(|end| mesh.positions()[end as usize].abs().to_array()));
     assert_near!(ends, [[0.2, 0, 0.5], [0.2, 0, 0.5]]);
 }
+
+#[test]
+fn a_part_that_loses_volume_is_named() {
+    let mut client = decimated(json!({}), "Box b");
+    assert_near!(volume(&mut client), 0.5);
+    assert_has(&client.warnings().concat(), "has 50% of its volume");
+}
+
+#[test]
+fn a_small_hole_in_a_large_face_stays_round() {
+    let plate = r#"
+        Bevel round {"width": 1, "segments": 3}
+            Boolean cut {"operation": "Difference"}
+                Box plate {"size": [40, 4, 30]}
+                Cylinder drill {"radius": 2.5, "height": 9}"#;
+    let mesh = realized(&mut decimated(json!({ "ratio": 0.25 }), plate), "work");
+    let off_axis = |point: Vec3| point.with_y(0.0).length();
+    let middles =
+        (0..mesh.faces().len()).map(|face| corners_of(&mesh, face)).flat_map(|[a, b, c]| [a + b, b + c, c + a]);
+    let narrowest = middles.map(|sum| off_axis(sum / 2.0)).fold(f32::MAX, f32::min);
+    assert!((2.3..2.5).contains(&narrowest), "{narrowest}");
+}
+
+#[test]
+fn collapses_that_cost_exactly_the_same_come_to_an_end() {
+    let heights = [0, 1, 1, 2, 1, 1, 1, 1, 2, 0, 1, 2];
+    let colors = [[1, 0, 1, 1], [0, 1, 0, 0], [0, 0, 0, 1], [0, 1, 1, 1], [1, 0, 0, 0], [0, 0, 0, 1]];
+    let more = [[1, 1, 0, 0], [0, 1, 0, 1], [0, 1, 0, 1], [0, 1, 0, 1], [1, 0, 1, 0], [0, 0, 0, 0]];
+    let colors = [colors, more].concat().concat();
+    let faces = [0, 1, 3, 4, 6, 7].map(|at| [at, at + 1, at + 4, at + 3]);
+    let mesh = json!({ "mesh": {
+        "positions": Vec::from_iter((0..12).map(|at| [at % 3, at / 3, heights[at]])),
+        "faces": faces,
+        "attributes": { "color": { "domain": "Point", "width": 4, "values": colors } },
+    } });
+    assert_eq!(face_count(&mut decimated(json!({ "ratio": 0.5 }), &format!("Mesh m {mesh}"))), 6);
+}

@@ -125,3 +125,29 @@ fn dissolve_leaves_no_crease_in_a_smooth_surface() {
         assert!((b - a).cross(c - a).angle_between(a + b + c).to_degrees() < 31.0);
     }
 }
+
+#[test]
+fn dissolve_spares_the_faces_that_it_would_tear() {
+    let nut = r#"
+        Bevel round {"width": 0.3, "segments": 3}
+            Boolean both {"operation": "Intersection"}
+                Cylinder hex {"radius": 10, "height": 8, "segments": 6}
+                Sphere ball {"radius": 10.1, "segments": 48, "rings": 32}"#;
+    let before = Client::with(nut).stats()["faces"].as_u64().unwrap();
+    let mut client = Client::with(&format!("Dissolve it {{\"angle\": 20}}{nut}"));
+    assert!(client.is_sound("it"), "{}", client.health("it"));
+    assert!(client.stats()["faces"].as_u64().unwrap() < before * 3 / 4);
+}
+
+#[test]
+fn a_closed_mesh_that_was_not_sound_does_not_open_without_a_word() {
+    // A pyramid whose faces share no points, with one of them twice. Its base has a corner that is nearly straight.
+    let base = [[0.0, 0.0, 0.0], [1.0, 0.0, -0.02], [2.0, 0.0, 0.0], [2.0, 0.0, 2.0], [0.0, 0.0, 2.0]];
+    let sides = [0, 1, 2, 3, 4, 4].map(|at| [base[(at + 1) % 5], base[at], [1.0, 1.0, 1.0]]);
+    let mut inputs = soup(&sides);
+    inputs["mesh"]["positions"].as_array_mut().unwrap().extend(base.map(|point| json!(point)));
+    inputs["mesh"]["faces"].as_array_mut().unwrap().push(json!([18, 19, 20, 21, 22]));
+    let warnings = Client::with(&format!("Dissolve it {{\"angle\": 5}}\n Mesh m {inputs}")).warnings().concat();
+    assert_has(&warnings, "the result has 3 open edges");
+    assert_has(&warnings, "its input is not sound either");
+}

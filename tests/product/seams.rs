@@ -170,7 +170,8 @@ fn decimate_leaves_a_rough_solid_manifold() {
                 noise.value -> rough.amount"#
             ));
             assert_eq!(client.closed_euler(), Some(2), "seed {seed} at {ratio}");
-            assert_eq!(client.warnings(), [""; 0]);
+            let is_about_volume = |warning: &String| ratio < 0.1 && warning.contains("of its volume");
+            assert!(client.warnings().iter().all(is_about_volume), "{:?}", client.warnings());
         }
     }
 }

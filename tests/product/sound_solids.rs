@@ -15,8 +15,16 @@ use std::panic::AssertUnwindSafe;
 
 /// How a warning starts that owns up to an unsound result.
 const OWNS_UP: &str = "the result has";
-/// A part that is smaller than its bevel, corners between edges in different planes, and caps on slender tips.
-const HARD_SEEDS: [&[u64]; 3] = [&[2077], &[1145, 2722, 2724, 3886, 6192], &[1813, 1841]];
+const HARD_SEEDS: [&[u64]; 4] = [
+    // A part that is smaller than its bevel.
+    &[2077],
+    // A corner between edges in different planes.
+    &[1145, 1195, 2722, 2724, 3886, 6192, 7311],
+    // A cap on a slender tip.
+    &[1813, 1841],
+    // Points close together on an edge that a Boolean cuts.
+    &[9526],
+];
 
 #[test]
 fn a_sound_solid_stays_so_or_the_node_says_why_not() {
@@ -230,15 +238,18 @@ impl Case {
         if (after - volume).abs() > most * area {
             return Err(format!("{kind} takes the volume from {volume} to {after}"));
         }
-        let farthest = if stays_near { self.farthest_from(&held) } else { 0.0 };
-        if farthest > 2.0 * length {
-            return Err(format!("a point is {} widths from the old surface", farthest / length));
+        let [any, of_broad_face] = if stays_near { self.farthest_from(&held, length) } else { [0.0; 2] };
+        if any > 2.0 || of_broad_face > 0.75 {
+            return Err(format!(
+                "a point is {any} widths from the old surface, and one of a broad face {of_broad_face}"
+            ));
         }
         Ok(kind)
     }
 
-    /// How far the points of the result are at most from what a node gives.
-    fn farthest_from(&self, node: &str) -> f64 {
+    /// How many widths the points of the result are at most from what a node gives: all, and those of faces that are
+    /// too broad to be a bevel's own.
+    fn farthest_from(&self, node: &str, width: f64) -> [f64; 2] {
         let mut gauge = self.client.reopened().after([
             add("StoreAttribute", "gauge", "scene", json!({ "name": "distance" })),
             add("Proximity", "near", "scene", json!({})),
@@ -246,7 +257,17 @@ impl Case {
             wire(&format!("{node}.geometry"), "near.target"),
             wire("near.distance", "gauge.value"),
         ]);
-        numbers(&gauge.mesh("gauge")["attributes"]["distance"]).into_iter().fold(0.0, f64::max)
+        let mesh = gauge.mesh("gauge");
+        let distances = numbers(&mesh["attributes"]["distance"]);
+        let points = gauge.points("gauge");
+        let faces: Vec<Vec<usize>> = serde_json::from_value(mesh["faces"].clone()).unwrap();
+        let is_broad = |face: &&Vec<usize>| {
+            let sides = || face.iter().zip(face.iter().cycle().skip(1)).map(|(&from, &to)| [points[from], points[to]]);
+            let twice_area = sides().map(|[from, to]| from.cross(to)).sum::<DVec3>().length();
+            twice_area > 2.0 * width * sides().map(|[from, to]| from.distance(to)).sum::<f64>()
+        };
+        let of_broad_faces = faces.iter().filter(is_broad).flatten().map(|&point| distances[point]);
+        [distances.iter().copied().fold(0.0, f64::max), of_broad_faces.fold(0.0, f64::max)].map(|own| own / width)
     }
 }
 

@@ -149,11 +149,25 @@ pub fn is_watertight(mesh: &Mesh) -> bool {
     balance == 0
 }
 
+/// Whether it is plainly no solid: it is not watertight, and no other face lies along the first edge of its rim.
+pub(crate) fn is_sheet(mesh: &Mesh) -> bool {
+    if is_watertight(mesh) {
+        return false;
+    }
+    let adjacency = mesh.adjacency();
+    let places = |ends: &[u32; 2]| ends.map(|end| mesh.positions()[end as usize]);
+    let on_rim = (0..adjacency.edges().len()).find(|&edge| adjacency.face_count(edge) == 1);
+    on_rim.is_some_and(|edge| {
+        let [from, to] = places(&adjacency.edges()[edge]);
+        adjacency.edges().iter().map(places).filter(|&own| own == [from, to] || own == [to, from]).count() == 1
+    })
+}
+
 /// Keeps a modifier's promise: if it has made a sound solid unsound, or opened any, it says how and where, and what
 /// would help.
 pub(crate) fn warn_of_damage(before: &Mesh, after: &Mesh, advice: &str, run: &mut Run) -> Result<()> {
     run.proceed()?;
-    if !is_watertight(before) {
+    if is_sheet(before) {
         return Ok(());
     }
     let report = Report::of(after);
@@ -164,7 +178,7 @@ pub(crate) fn warn_of_damage(before: &Mesh, after: &Mesh, advice: &str, run: &mu
     let [open_edges, ..] = &report.faults;
     if was.is_sound() {
         run.warn(format!("the result has {report}; {advice}"));
-    } else if open_edges.count > was.open_edges.len() || !is_watertight(after) {
+    } else if was.open_edges.is_empty() && open_edges.count > 0 || is_watertight(before) && !is_watertight(after) {
         run.warn(format!("the result has {report}; its input is not sound either, which a Boolean beneath can mend"));
     }
     Ok(())

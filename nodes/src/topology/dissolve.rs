@@ -2,20 +2,24 @@
 //!
 //! Each n-gon grows from its largest face, by faces within the angle of that one, so a curved surface stays curved. A
 //! face joins only along one run of edges, so an n-gon has no hole. Then the points go that lie on a straight edge.
+//! The faces of an n-gon that comes out creased or faulty get a narrower angle, and all is done again.
 //!
 //! Guarantee: no seam of UVs, colours or materials is dissolved, and a sound solid stays so or else the node warns.
 
-use crate::health::warn_of_damage;
+use crate::health::{Health, is_sheet, warn_of_damage};
 use crate::surface::{Facets, Seams, largest_first};
 use glam::DVec3;
-use nestwire_graph::geometry::{Rebuild, area_vector, triangulate};
+use nestwire_graph::geometry::{Rebuild, Triangle, area_vector, triangulate};
 use nestwire_graph::{Domain, Geometry, Mesh, Modify, Result, Run, kind};
+use std::cell::LazyCell;
 use std::collections::VecDeque;
 
 /// Directions that differ by less than this many radians are the same but for rounding.
 const ROUNDING: f64 = 1e-5;
 /// An n-gon's triangles may lean by twice the angle, and this many degrees.
 const LEEWAY: f64 = 1.0;
+/// The share of the angle that a face has, by how often its n-gon has failed. After the last it is *spared*, and stays.
+const NARROWING: [f64; 3] = [1.0, 0.3, 0.0];
 
 kind! {
     /// Joins neighbouring faces into n-gons, and takes the points off straight edges. Seams stay.
@@ -29,32 +33,63 @@ kind! {
 impl Modify for Dissolve {
     fn modify(self, geometry: &Geometry, run: &mut Run) -> Result<Geometry> {
         let mesh = run.realize(geometry)?.welded()?;
-        let flat = (self.angle.to_radians() + ROUNDING).cos();
         let upright = (2.0 * self.angle + LEEWAY).min(90.0).to_radians().cos();
         let facets = Facets::of(&mesh);
-        let mut is_spared = vec![false; mesh.faces().len()];
+        let was_sheet = is_sheet(&mesh);
+        let was_sound = LazyCell::new(|| Health::of(&mesh).is_sound());
+        let mut angles = Angles::new(self.angle, mesh.faces().len());
         let dissolved = loop {
             run.proceed()?;
-            let ngons = ngons(&mesh, &facets, &is_spared, flat);
-            let is_kept = kept_points(&mesh, &ngons, &is_spared, flat);
-            let dissolved = rebuilt(&mesh, &ngons, &is_kept)?;
-            // A warped n-gon can be drawn with slivers that stand on edge. Its faces then stay as they were.
-            let mut has_spared = false;
-            for triangle in triangulate(&dissolved) {
-                let ngon = &ngons[triangle.face as usize];
-                let points = triangle.corners.map(|corner| dissolved.faces().corners()[corner as usize]);
-                let area = area_vector(dissolved.positions(), &points);
-                if !is_spared[ngon.seed] && area.dot(facets.normal(ngon.seed)) < upright * area.length() {
-                    ngon.faces.iter().for_each(|&face| is_spared[face] = true);
-                    has_spared = true;
-                }
+            let ngons = ngons(&mesh, &facets, &angles);
+            let dissolved = rebuilt(&mesh, &ngons, &kept_points(&mesh, &ngons, &angles))?;
+            if angles.narrow(&ngons, creased(&dissolved, &ngons, &facets, upright)) {
+                continue;
             }
-            if !has_spared {
+            if was_sheet {
+                break dissolved;
+            }
+            let health = Health::of(&dissolved);
+            if health.is_sound() {
+                break dissolved;
+            }
+            if !(*was_sound && angles.narrow(&ngons, faces_at_faults(&dissolved, health))) {
+                warn_of_damage(&mesh, &dissolved, "try a smaller `angle`", run)?;
                 break dissolved;
             }
         };
-        warn_of_damage(&mesh, &dissolved, "try a smaller `angle`", run)?;
         Ok(dissolved.into())
+    }
+}
+
+/// By how much each face may still bend.
+struct Angles {
+    cosines: [f64; NARROWING.len()],
+    failures: Vec<u8>,
+}
+
+impl Angles {
+    fn new(degrees: f64, faces: usize) -> Self {
+        let cosines = NARROWING.map(|share| (share * degrees.to_radians() + ROUNDING).cos());
+        Self { cosines, failures: vec![0; faces] }
+    }
+
+    /// Unless the face is spared.
+    fn cosine(&self, face: usize) -> Option<f64> {
+        self.cosines.get(usize::from(self.failures[face])).copied()
+    }
+
+    /// For the faces of the n-gons with those numbers. Returns whether any was not yet spared.
+    fn narrow(&mut self, ngons: &[Ngon], mut failed: Vec<u32>) -> bool {
+        failed.sort_unstable();
+        failed.dedup();
+        let mut has_changed = false;
+        for &face in failed.iter().flat_map(|&ngon| &ngons[ngon as usize].faces) {
+            if self.cosine(face).is_some() {
+                self.failures[face] += 1;
+                has_changed = true;
+            }
+        }
+        has_changed
     }
 }
 
@@ -64,6 +99,27 @@ struct Ngon {
     faces: Vec<usize>,
     /// The corners around it.
     rim: Vec<usize>,
+}
+
+/// The n-gons that are so warped that they are drawn with a triangle on edge.
+fn creased(dissolved: &Mesh, ngons: &[Ngon], facets: &Facets, upright: f64) -> Vec<u32> {
+    let is_on_edge = |triangle: &Triangle| {
+        let points = triangle.corners.map(|corner| dissolved.faces().corners()[corner as usize]);
+        let area = area_vector(dissolved.positions(), &points);
+        area.dot(facets.normal(ngons[triangle.face as usize].seed)) < upright * area.length()
+    };
+    triangulate(dissolved).into_iter().filter(is_on_edge).map(|triangle| triangle.face).collect()
+}
+
+fn faces_at_faults(mesh: &Mesh, health: Health) -> Vec<u32> {
+    let mut is_at_fault = vec![false; mesh.positions().len()];
+    for &point in health.open_edges.iter().chain(&health.non_manifold_edges).flatten() {
+        is_at_fault[point as usize] = true;
+    }
+    let has_faulty_edge =
+        |&face: &u32| mesh.faces().get(face as usize).iter().filter(|&&point| is_at_fault[point as usize]).count() > 1;
+    let at_edges = (0..mesh.faces().len() as u32).filter(has_faulty_edge);
+    at_edges.chain(health.degenerate_faces).chain(health.intersecting_faces).collect()
 }
 
 fn rebuilt(mesh: &Mesh, ngons: &[Ngon], is_kept: &[bool]) -> Result<Mesh> {
@@ -78,7 +134,7 @@ fn rebuilt(mesh: &Mesh, ngons: &[Ngon], is_kept: &[bool]) -> Result<Mesh> {
 }
 
 /// In the order of their seeds. A face that is spared joins no other.
-fn ngons(mesh: &Mesh, facets: &Facets, is_spared: &[bool], flat: f64) -> Vec<Ngon> {
+fn ngons(mesh: &Mesh, facets: &Facets, angles: &Angles) -> Vec<Ngon> {
     let adjacency = mesh.adjacency();
     let seams = Seams::of(mesh);
     let mut seed_of = vec![None; mesh.faces().len()];
@@ -94,7 +150,8 @@ fn ngons(mesh: &Mesh, facets: &Facets, is_spared: &[bool], flat: f64) -> Vec<Ngo
             let shared_edges = corners.clone().filter_map(|corner| seams.twin(corner)).filter(is_shared).count();
             let shared_points =
                 mesh.faces().get(face).iter().filter(|&&point| last_at[point as usize] == Some(seed)).count();
-            let is_flat = !is_spared[seed] && !is_spared[face] && facets.normal(face).dot(facets.normal(seed)) >= flat;
+            let cosine = facets.normal(face).dot(facets.normal(seed));
+            let is_flat = [seed, face].iter().all(|&own| angles.cosine(own).is_some_and(|least| cosine >= least));
             if seed_of[face].is_some() || face != seed && !(is_flat && shared_points == shared_edges + 1) {
                 continue;
             }
@@ -125,7 +182,7 @@ fn ngons(mesh: &Mesh, facets: &Facets, is_spared: &[bool], flat: f64) -> Vec<Ngo
 }
 
 /// A point with just two edges goes, until those since the last that stayed have turned by the angle.
-fn kept_points(mesh: &Mesh, ngons: &[Ngon], is_spared: &[bool], flat: f64) -> Vec<bool> {
+fn kept_points(mesh: &Mesh, ngons: &[Ngon], angles: &Angles) -> Vec<bool> {
     let adjacency = mesh.adjacency();
     let mut is_on_rim = vec![false; mesh.count(Domain::Edge)];
     for &corner in ngons.iter().flat_map(|ngon| &ngon.rim) {
@@ -146,6 +203,7 @@ fn kept_points(mesh: &Mesh, ngons: &[Ngon], is_spared: &[bool], flat: f64) -> Ve
             _ => heading_at(*step).dot(heading_at(step + corners.len() - 1)),
         };
         let start = (0..corners.len()).min_by(|a, b| straightness(a).total_cmp(&straightness(b))).unwrap_or(0);
+        let flat = angles.cosine(*seed).unwrap_or(f64::INFINITY);
         let mut heading = heading_at(start);
         verdicts[point(start)] = Some(true);
         for step in start + 1..start + corners.len() {
@@ -153,7 +211,8 @@ fn kept_points(mesh: &Mesh, ngons: &[Ngon], is_spared: &[bool], flat: f64) -> Ve
                 heading = heading_at(step);
             }
         }
-        if is_spared[*seed] || (0..corners.len()).filter(|&step| verdicts[point(step)] == Some(true)).count() < 3 {
+        let kept = (0..corners.len()).filter(|&step| verdicts[point(step)] == Some(true)).count();
+        if angles.cosine(*seed).is_none() || kept < 3 {
             (0..corners.len()).for_each(|step| verdicts[point(step)] = Some(true));
         }
     }

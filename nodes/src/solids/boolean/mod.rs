@@ -4,7 +4,7 @@
 //! 2. The operands are gathered into two solids (`kernel`). Faces that are meant to be flush are made so (`flush`).
 //! 3. The cut between those two leaves an outline on each old face (`cut`).
 //! 4. What single precision cannot hold of those outlines is snapped away (`snapping`).
-//! 5. Each is triangulated anew, and takes its attributes from its old face (`pieces`).
+//! 5. Each is triangulated anew, and takes its attributes from its old face (`pieces`, `slivers`).
 //!
 //! Guarantee: the result is a sound solid, or else the node warns, as where solids only touch. An operand that is open
 //! is an error that names it. The time is about linear in the faces of all operands.
@@ -14,6 +14,7 @@ mod flush;
 mod kernel;
 mod operand;
 mod pieces;
+mod slivers;
 mod snapping;
 
 use crate::health::{resolution, warn_of_faults};

@@ -4,6 +4,7 @@
 //! corners is blended from the spot where it lies on the old face.
 
 use super::cut::Cut;
+use super::slivers::flip_slivers;
 use crate::health::is_degenerate;
 use crate::spatial::lbvh::{Lbvh, box_around};
 use crate::spatial::probe::nearest_on;
@@ -227,7 +228,13 @@ impl<'a> Pieces<'a> {
         let (faces, is_doubtful) = match &loops[..] {
             [only] if only.len() == 3 || only.len() == 4 && is_convex(only) => (loops.iter().cloned().collect(), false),
             _ => match Cells::new(&flat, &walls, &[]).and_then(Cells::inside) {
-                Some(triangles) => (triangles.into_iter().collect(), false),
+                Some(mut triangles) => {
+                    flip_slivers(&flat, &mut triangles, self.slack / 2.0);
+                    let corners =
+                        |triangle: &[u32; 3]| triangle.map(|at| self.positions[vertices[at as usize] as usize]);
+                    let is_doubtful = triangles.iter().map(corners).any(is_degenerate);
+                    (triangles.into_iter().collect(), is_doubtful)
+                }
                 None => (tangled_triangles(&flat, &loops, self.slack), true),
             },
         };

@@ -116,6 +116,7 @@ impl<'a> Collapser<'a> {
         let gone = self.points[from as usize];
         let kept = &mut self.points[to as usize];
         kept.quadric.add(&gone.quadric, self.surface.position(to) - self.surface.position(from), times);
+        kept.face_weight += gone.face_weight * times as f32;
         kept.drift += trial.drift * times;
         self.parts.add(to, trial.volume_gain * times);
     }

@@ -27,7 +27,7 @@ mod trial;
 mod weights;
 
 use super::{realize_to_grow, welded_selection};
-use crate::health::warn_of_damage;
+use crate::health::{Place, warn_of_damage};
 use collapser::Collapser;
 use glam::Vec3;
 use marks::Marks;
@@ -74,6 +74,10 @@ impl Modify for Decimate {
             && let Some(causes) = shortfall::causes(&collapser)
         {
             run.warn(format!("the count of triangles stopped at {count} rather than {wanted}: {causes}"));
+        }
+        if let Some((point, share)) = collapser.parts.worst_volume(&positions, &collapser.surface.triangles) {
+            let place = Place(mesh.positions()[point as usize]);
+            run.warn(format!("the part {place} has {:.0}% of its volume; keep more triangles", 100.0 * share));
         }
         let (mut decimated, new_points) = output::assemble(&mesh, &triangles, &collapser, &positions)?;
         if let Some(names) = some_names(marks.carry(&mut decimated, &new_points)?) {

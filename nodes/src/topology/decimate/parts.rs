@@ -11,6 +11,8 @@ const LEAST_VOLUME: f64 = 0.1;
 const MOST_STRETCH: f64 = 2.0;
 /// Less than this share of a part's volume is noise, where hollows and bulges cancel.
 const NOTABLE_VOLUME: f64 = 0.01;
+/// A part whose volume has changed by more than this share is told of.
+const MOST_UNTOLD: f64 = 0.05;
 
 pub struct Parts {
     /// For each point, the number of its part.
@@ -59,6 +61,15 @@ impl Parts {
             volumes[part] += a.dot(b.cross(c)) / 6.0;
         }
         volumes
+    }
+
+    /// If any part's volume is notably off with those triangles, a point of the worst and the share that it has left.
+    pub fn worst_volume(&self, positions: &[Vec3], triangles: &[[u32; 3]]) -> Option<(u32, f64)> {
+        let volumes = self.measure(positions, triangles);
+        let closed = (0..volumes.len()).filter(|&part| self.first_volumes[part] != 0.0);
+        let shares = closed.map(|part| (self.origins[part], volumes[part] / self.first_volumes[part]));
+        let change = |(_, share): &(u32, f64)| (share - 1.0).abs();
+        shares.filter(|own| change(own) > MOST_UNTOLD).max_by(|a, b| change(a).total_cmp(&change(b)))
     }
 
     pub fn part_of(&self, point: u32) -> usize {

@@ -41,7 +41,7 @@ impl Quadric {
         (offset.dot(self.diagonal * offset + 2.0 * halves) + self.constant).max(0.0)
     }
 
-    /// The sum of the planes' weights, which is an area.
+    /// The sum of the planes' weights.
     pub fn weight(&self) -> f64 {
         self.diagonal.element_sum()
     }

@@ -1,7 +1,8 @@
 //! What each point is before the first collapse: how it may move, and the planes that it is to stay near.
 //!
-//! Those are the planes of its triangles, each weighed by its area. A boundary, a seam or a marked edge adds a plane
-//! that stands upright on it, so that the point slides along that line for free, and leaves it only at a cost.
+//! Those are the planes of its triangles, each weighed by the root of its area: by the area itself, a small hole in a
+//! large face would count for nothing. A boundary, a seam or a marked edge adds a plane that stands upright on it, so
+//! that the point slides along that line for free, and leaves it only at a cost.
 
 use super::channels::Channels;
 use super::marks::Marks;
@@ -12,7 +13,9 @@ use glam::{DVec3, Vec3};
 use nestwire_graph::Mesh;
 use rayon::prelude::*;
 
-/// The weight of the plane on a boundary, for each square of the edge's length. An outline shows more than a surface.
+/// The weight of a triangle's plane at each of its points, for the root of twice its area.
+const FACE_WEIGHT: f64 = 1.0 / 6.0;
+/// The weight of the plane on a boundary, for each metre of the edge. An outline shows more than a surface.
 const BOUNDARY_WEIGHT: f64 = 25.0;
 /// The same for a seam, which is to give way before the shape does.
 const SEAM_WEIGHT: f64 = 0.1;
@@ -40,8 +43,10 @@ pub enum Role {
 #[derive(Clone, Copy)]
 pub struct Point {
     pub quadric: Quadric,
-    /// What the collapses into it have cost the attributes, as an area times square metres.
+    /// What the collapses into it have cost the attributes, as a weight times square metres.
     pub drift: f64,
+    /// The part of its quadric's weight that is of triangles, and not of upright planes.
+    pub face_weight: f32,
     pub role: Role,
     /// Whether its corners may differ in a value.
     pub is_split: bool,
@@ -52,6 +57,13 @@ pub struct Point {
 impl Point {
     pub fn may_go(&self) -> bool {
         matches!(self.role, Role::Inner | Role::Boundary)
+    }
+
+    /// It puts an error midway between the sum over the planes and their mean. The sum keeps the mean distance from the
+    /// old surface low at the cost of small features, and the mean does the opposite.
+    #[inline(always)]
+    pub fn error_scale(&self) -> f64 {
+        f64::from(self.face_weight.max(f32::MIN_POSITIVE).sqrt().recip())
     }
 }
 
@@ -107,6 +119,7 @@ fn survey_point(point: u32, ring: &Ring, surface: &Surface, channels: &Channels,
     let Ring { fan, followers, is_follower } = ring;
     let origin = surface.position(point);
     let mut quadric = Quadric::default();
+    let mut face_weight = 0.0;
     let mut is_split = false;
     for (at, spoke) in fan.iter().enumerate() {
         let next = surface.position(spoke.next) - origin;
@@ -119,9 +132,12 @@ fn survey_point(point: u32, ring: &Ring, surface: &Surface, channels: &Channels,
         if !inverse_length.is_finite() {
             continue;
         }
-        // A third of the triangle's area is this point's.
-        quadric.add_plane(normal, inverse_length / 6.0);
-        let mut add_upright = |edge: DVec3, weight| quadric.add_plane(edge.cross(normal) * inverse_length, weight);
+        let unit_normal = normal * inverse_length;
+        let weight = normal.length().sqrt() * FACE_WEIGHT;
+        quadric.add_plane(unit_normal, weight);
+        face_weight += weight as f32;
+        let mut add_upright =
+            |edge: DVec3, weight: f64| quadric.add_plane(edge.cross(unit_normal), weight / edge.length());
         let is_seam = |pair| differs && channels.have_seam(pair) || channels.have_unlike_faces(pair);
         match pair {
             None => add_upright(next, BOUNDARY_WEIGHT),
@@ -134,7 +150,7 @@ fn survey_point(point: u32, ring: &Ring, surface: &Surface, channels: &Channels,
     }
     let role = role_of(fan, followers, is_follower.iter().position(|own| !own));
     let is_enclosed = !fan.is_empty() && followers.iter().all(Option::is_some) && !is_follower.contains(&false);
-    Point { quadric, drift: 0.0, role, is_split: is_split || role == Role::Irregular, is_enclosed }
+    Point { quadric, drift: 0.0, face_weight, role, is_split: is_split || role == Role::Irregular, is_enclosed }
 }
 
 /// A point is manifold if a walk from triangle to triangle meets each once. `first` is one that follows no other.

@@ -30,7 +30,7 @@ pub enum Obstacle {
 /// What a collapse that is allowed would do.
 #[derive(Clone, Copy)]
 pub struct Trial {
-    /// An area times square metres.
+    /// What collapses are ordered by.
     pub error: f64,
     /// The error in attributes that the point would hand over.
     pub drift: f64,
@@ -41,9 +41,11 @@ impl Collapser<'_> {
     /// The error of a collapse but for what it does to attributes. It is quick, and never more than the trial's.
     #[inline(always)]
     pub fn least_error(&self, from: u32, to: u32) -> f64 {
-        let Point { quadric, drift, .. } = &self.points[from as usize];
+        let point @ Point { quadric, drift, .. } = &self.points[from as usize];
         let offset = self.surface.position(to) - self.surface.position(from);
-        quadric.error_at(offset) + LENGTH_WEIGHT * quadric.weight() * offset.length_squared() + drift.max(0.0)
+        let sum =
+            quadric.error_at(offset) + LENGTH_WEIGHT * quadric.weight() * offset.length_squared() + drift.max(0.0);
+        sum * point.error_scale()
     }
 
     pub fn trial(&self, edge: &Edge) -> Result<Trial, Obstacle> {
@@ -61,14 +63,15 @@ impl Collapser<'_> {
             return Err(obstacle);
         }
         let point = &self.points[from as usize];
-        let area = point.quadric.weight();
+        let weight = point.quadric.weight();
         // A quadric knows only the mean distance. The greatest is measured afterwards.
         let offset = || self.surface.position(to) - self.surface.position(from);
-        if self.max_error.is_finite() && point.quadric.error_at(offset()) > area * self.max_error.powi(2) {
+        if self.max_error.is_finite() && point.quadric.error_at(offset()) > weight * self.max_error.powi(2) {
             return Err(Obstacle::Distance);
         }
-        let drift = area * nearest.map_or(0.0, |(spoke, shares)| self.channels.error(edge, spoke, shares));
-        Ok(Trial { error: self.least_error(from, to) + drift, drift: point.drift + drift, volume_gain })
+        let drift = weight * nearest.map_or(0.0, |(spoke, shares)| self.channels.error(edge, spoke, shares));
+        let error = self.least_error(from, to) + drift * point.error_scale();
+        Ok(Trial { error, drift: point.drift + drift, volume_gain })
     }
 
     fn keeps_topology(&self, edge: &Edge) -> bool {
