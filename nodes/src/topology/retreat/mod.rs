@@ -6,7 +6,8 @@
 //!
 //! 1. A cut that its two stations would use up loses a point that hardly bends it, or else gets less width (`room`).
 //! 2. The points of a smooth surface that a station passes over become that station (`swallow`).
-//! 3. Each flat facet keeps its faces if none turns over, and is otherwise triangulated anew within its new outline.
+//! 3. A joint whose station would lift faces off the old surface gets less width (`lift`).
+//! 4. Each flat facet keeps its faces if none turns over, and is otherwise triangulated anew within its new outline.
 //!    If that outline crosses itself, its joints stop where they would meet (`fronts`). Failing that, the facet is
 //!    joined with a neighbour that is nearly flat with it, or else the joints there shrink in steps (`patches`).
 //!
@@ -16,6 +17,7 @@
 
 mod faces;
 mod fronts;
+mod lift;
 mod outline;
 mod patches;
 mod room;
@@ -29,6 +31,7 @@ pub use sectors::{Joint, Sector};
 pub use shapes::Shape;
 
 use crate::health::Place;
+use crate::spatial::probe::Probe;
 use crate::surface::{Facets, Locator, Mix, Seams, slack_of};
 use glam::DVec3;
 use nestwire_graph::geometry::Adjacency;
@@ -36,6 +39,7 @@ use nestwire_graph::{Mesh, Result, Run};
 use patches::Patches;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 /// The cosine of the angle above which a crease is sharp: 40 degrees. Gentler ones belong to a smooth surface.
 const SHARP: f64 = 0.766;
@@ -49,6 +53,8 @@ pub struct Surface<'a> {
     pub facets: Facets,
     pub seams: Seams,
     pub locator: Locator<'a>,
+    /// Seldom needed.
+    probe: OnceLock<Probe>,
     pub slack: f64,
     /// The diagonal of its bounds, which no width can go beyond.
     pub size: f64,
@@ -71,6 +77,7 @@ impl<'a> Surface<'a> {
             facets,
             seams,
             locator,
+            probe: OnceLock::new(),
             slack: slack_of(mesh),
             size: low.as_dvec3().distance(high.as_dvec3()),
         }
@@ -136,7 +143,7 @@ impl Retreat<'_> {
             self.make_room();
             self.place_stations(rounding);
             self.swallow_points();
-            if !self.fit_patches() {
+            if !self.lower_stations() && !self.fit_patches() {
                 return Ok(());
             }
         }
