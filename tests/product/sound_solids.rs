@@ -15,13 +15,15 @@ use std::panic::AssertUnwindSafe;
 
 /// How a warning starts that owns up to an unsound result.
 const OWNS_UP: &str = "the result has";
-const HARD_SEEDS: [&[u64]; 5] = [
+const HARD_SEEDS: [&[u64]; 6] = [
     // A part that is smaller than its bevel.
     &[2077],
     // A corner between edges in different planes.
     &[1145, 1195, 2722, 2724, 3886, 6192, 7311],
     // One whose station would lift a broad face.
     &[1085, 1566, 1918, 2006, 2897, 3212],
+    // A cramped edge of a warped face.
+    &[5467],
     // A cap on a slender tip.
     &[1813, 1841],
     // Points close together on an edge that a Boolean cuts.

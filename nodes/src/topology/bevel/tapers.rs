@@ -19,6 +19,8 @@ const TAPER_LENGTH: f64 = 3.0;
 const FARTHEST: f64 = 0.4;
 /// It is worth its faces if it gets this many times the width that the strip had there.
 const LEAST_GAIN: f64 = 1.2;
+/// A face that is warped by more than this many widths gets no split, with which it would fold another way.
+const MOST_WARP: f64 = 0.2;
 /// Leaving some out can take room from others, but seldom much.
 const MOST_TRIALS: usize = 2;
 
@@ -80,7 +82,16 @@ fn split_near(retreat: &Retreat, sector: usize) -> Option<Split> {
     let share = (distance - start) / (end - start);
     let old_width = near.width + (far.width - near.width) * distance / origin.distance(retreat.origin(next));
     let is_inside = distance - start > near.wanted && share < FARTHEST;
-    (is_inside && LEAST_GAIN * old_width < near.wanted).then_some(Split { corner, share, old_width })
+    let is_worth_it = is_inside && LEAST_GAIN * old_width < near.wanted;
+    let mut sides = std::iter::once(corner).chain(surface.adjacency.twin(corner));
+    let is_flat = |side: usize| warp_at(surface, side) < MOST_WARP * near.wanted;
+    (is_worth_it && sides.all(is_flat)).then_some(Split { corner, share, old_width })
+}
+
+/// How far the other corners of a corner's face are off its plane.
+fn warp_at(surface: &Surface, corner: usize) -> f64 {
+    let corners = surface.mesh.faces().range(surface.adjacency.face_of(corner));
+    corners.map(|other| (surface.at(other) - surface.at(corner)).dot(surface.normal(corner)).abs()).fold(0.0, f64::max)
 }
 
 /// The new points follow the old ones, in the order of their splits.
