@@ -4,7 +4,9 @@
 mod facets;
 mod locate;
 mod seams;
+mod slab;
 
 pub use facets::{Facets, largest_first, slack_of};
 pub use locate::{Locator, Mix, unmixed};
 pub use seams::Seams;
+pub use slab::Slab;

@@ -5,6 +5,7 @@
 
 use super::build::{Bevelled, Cuts, build};
 use super::profile::Profile;
+use crate::surface::Slab;
 use crate::topology::retreat::{Retreat, Surface};
 use nestwire_graph::geometry::Rebuild;
 use nestwire_graph::{Mesh, Result, Run};
@@ -38,7 +39,9 @@ pub fn with_short_tapers(surface: &Surface, cuts: &Cuts, profile: &Profile, run:
     if plain.shrinking.is_none() {
         return Ok(plain);
     }
-    let mut splits = Vec::from_iter((0..retreat.sectors.len()).filter_map(|sector| split_near(&retreat, sector)));
+    let slabs = slabs_of(surface);
+    let sectors = 0..retreat.sectors.len();
+    let mut splits = Vec::from_iter(sectors.filter_map(|sector| split_near(&retreat, &slabs, sector)));
     for trial in 1..=MOST_TRIALS {
         if splits.is_empty() {
             break;
@@ -65,7 +68,7 @@ pub fn with_short_tapers(surface: &Surface, cuts: &Cuts, profile: &Profile, run:
 }
 
 /// On the cut that leaves a sector, if that is narrow and the cut is long.
-fn split_near(retreat: &Retreat, sector: usize) -> Option<Split> {
+fn split_near(retreat: &Retreat, slabs: &[Slab], sector: usize) -> Option<Split> {
     let surface = retreat.surface;
     let next = retreat.next_of(sector)?;
     let [near, far] = [sector, next].map(|own| &retreat.joints[retreat.sectors[own].joint]);
@@ -84,14 +87,16 @@ fn split_near(retreat: &Retreat, sector: usize) -> Option<Split> {
     let is_inside = distance - start > near.wanted && share < FARTHEST;
     let is_worth_it = is_inside && LEAST_GAIN * old_width < near.wanted;
     let mut sides = std::iter::once(corner).chain(surface.adjacency.twin(corner));
-    let is_flat = |side: usize| warp_at(surface, side) < MOST_WARP * near.wanted;
+    let warp_at = |side: usize| slabs[surface.adjacency.face_of(side)].rise_of(surface.at(side));
+    let is_flat = |side: usize| warp_at(side) < MOST_WARP * near.wanted;
     (is_worth_it && sides.all(is_flat)).then_some(Split { corner, share, old_width })
 }
 
-/// How far the other corners of a corner's face are off its plane.
-fn warp_at(surface: &Surface, corner: usize) -> f64 {
-    let corners = surface.mesh.faces().range(surface.adjacency.face_of(corner));
-    corners.map(|other| (surface.at(other) - surface.at(corner)).dot(surface.normal(corner)).abs()).fold(0.0, f64::max)
+/// For each face.
+fn slabs_of(surface: &Surface) -> Vec<Slab> {
+    let faces = surface.mesh.faces();
+    let slab_of = |face| Slab::around(faces.range(face).map(|corner| surface.at(corner)), surface.facets.normal(face));
+    (0..faces.len()).map(slab_of).collect()
 }
 
 /// The new points follow the old ones, in the order of their splits.

@@ -6,6 +6,7 @@
 use super::patches::Patch;
 use super::{Retreat, Surface};
 use crate::spatial::probe::Probe;
+use crate::surface::Slab;
 use glam::DVec3;
 use rayon::prelude::*;
 
@@ -44,12 +45,10 @@ impl Retreat<'_> {
     }
 
     fn strays_of(&self, patch: &Patch) -> impl Iterator<Item = Stray> {
-        let heights = self.corners_in(patch).map(|corner| self.surface.at(corner).dot(patch.normal));
-        let (low, high) = heights.fold((f64::MAX, f64::MIN), |(low, high), own| (low.min(own), high.max(own)));
+        let slab = Slab::around(self.corners_in(patch).map(|corner| self.surface.at(corner)), patch.normal);
         self.corners_in(patch).flat_map(|corner| self.nodes_at(corner)).filter_map(move |node| {
             let position = self.positions[node as usize];
-            let height = position.dot(patch.normal);
-            let rise = (height - low).max(high - height);
+            let rise = slab.rise_of(position);
             if rise <= self.surface.slack {
                 return None;
             }
