@@ -41,7 +41,7 @@ pub use nestwire_graph::{
 };
 // Kinds of node.
 pub use nestwire_graph::{
-    Chosen, Combine, Compute, Declared, Input, Kind, Lazy, Modify, Moment, Output, PortType, Record, Registry, Run,
+    Chosen, Combine, Compute, Declared, Input, Kind, Lazy, Modify, Moment, Names, Output, PortType, Record, Registry, Run,
     Source, TypeName, choice, kind, record,
 };
 // The library, and files.

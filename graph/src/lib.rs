@@ -27,7 +27,7 @@ pub use geometry::{
 };
 pub use kind::{
     Arguments, Binding, Combine, Compute, Declaration, Declared, Element, Input, Kind, KindBuilder, MakeCameraOrLight,
-    Modify, Moment, OrderedElement, Output, Posing, RecordField, Registry, Run, Source, argument, builtin, pack,
+    Modify, Moment, Names, OrderedElement, Output, Posing, RecordField, Registry, Run, Source, argument, builtin, pack,
     simulation,
 };
 pub use limit::{Limit, Limits, within_limit};

@@ -18,6 +18,7 @@ mod outlines;
 mod random;
 mod registry;
 pub mod rigging;
+pub mod search;
 mod soft;
 mod solids;
 pub mod spatial;
@@ -26,6 +27,9 @@ mod topology;
 mod values;
 
 pub use curves::polyline::handles as bezier_handles;
+pub use fields::mapping::{Gradient, Stop};
+pub use fields::pick::{converted as converted_mask, topology_of};
+pub use formula::arithmetic;
 pub use images::decode_image;
 pub use registry::kinds;
 pub use rigging::skinned_point::skinned_point;

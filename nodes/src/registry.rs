@@ -28,6 +28,7 @@ pub fn kinds() -> Registry {
         ("Fields", since(2, fields::elements::kinds())),
         ("Fields", since(2, fields::noise::kinds())),
         ("Fields", since(2, fields::sampling::kinds())),
+        ("Fields", since(4, fields::pick::kinds())),
         ("Numbers", since(2, fields::mapping::kinds())),
         ("Measures", since(2, values::measures::kinds())),
         ("Surfaces", objects::surfaces::kinds()),

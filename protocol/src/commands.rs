@@ -65,6 +65,11 @@ fn command(edit: &mut Edit, request: &Request, depth: usize) -> Answer {
             params!(request => node: String, name: String);
             edit.rename(&node, &name)?;
         }
+        "set" if has_label(request) => {
+            params!(request => label: String, value: Json);
+            let node = edit.scene().parameter(&label)?.shared_id();
+            set(edit, &node, "default", &value)?;
+        }
         "set" => {
             params!(request => node: String, input: String, value: Json);
             set(edit, &node, &input, &value)?;
@@ -108,6 +113,14 @@ fn command(edit: &mut Edit, request: &Request, depth: usize) -> Answer {
         }
     }
     Ok(Json::Null)
+}
+
+fn has_label(request: &Request) -> bool {
+    #[derive(Deserialize)]
+    struct Labelled {
+        label: Option<serde::de::IgnoredAny>,
+    }
+    request.params::<Labelled>().is_ok_and(|params| params.label.is_some())
 }
 
 fn batch(edit: &mut Edit, request: &Request, depth: usize) -> Answer {

@@ -9,7 +9,7 @@ use nestwire_graph::{Diagnostic, EvaluatedScene, Input, Kind, Material, Node, Re
 use nestwire_nodes::health::{Report, reports};
 use serde_json::{Value as Json, json};
 
-const METHODS: [&str; 12] = [
+const METHODS: [&str; 13] = [
     "get",
     "ports",
     "mesh",
@@ -22,6 +22,7 @@ const METHODS: [&str; 12] = [
     "objects",
     "check",
     "kinds",
+    "parameters",
 ];
 
 pub fn run(scene: &mut Scene, request: &Request) -> Answer {
@@ -59,6 +60,7 @@ pub fn run(scene: &mut Scene, request: &Request) -> Answer {
             |scene| Ok(scene.nodes().map(|node| (node.id(), node.held().map(Node::id).collect::<Json>())).collect())
         }
         "evaluate" => evaluate,
+        "parameters" => parameters,
         "stats" => stats,
         "check" => |scene| Ok(json!({ "problems": scene.check()? })),
         "kinds" => |scene| scene.kinds().iter().map(describe_kind).collect(),
@@ -78,6 +80,34 @@ fn evaluate(scene: &mut Scene) -> Result<Json> {
         "errors": diagnostics(&evaluation.errors),
         "warnings": diagnostics(&evaluation.warnings),
     }))
+}
+
+fn parameters(scene: &mut Scene) -> Result<Json> {
+    let mut entries = Vec::new();
+    for (label, id) in Vec::from_iter(scene.parameters().map(|(label, node)| (label, node.shared_id()))) {
+        let value = scene.get(&id, "default").unwrap_or_default();
+        let node = scene.node(&id)?;
+        let given = |input: &str| node.input_state(input).filter(|state| state.is_set).map(|state| state.literal);
+        let number = |input: &str| given(input).and_then(|value| value.to::<f64>());
+        let value_type = node.input_type("default")?;
+        let choices = match value_type {
+            Type::Choice(names) | Type::List(&Type::Choice(names)) => Some(names),
+            _ => None,
+        };
+        entries.push(json!({
+            "node": *id,
+            "label": *label,
+            "type": value_type.to_string(),
+            // A field has no plain form.
+            "value": plain::write(&value, &mut Hosted(scene.host())).ok(),
+            "min": number("min"),
+            "max": number("max"),
+            "step": number("step"),
+            "choices": choices,
+            "description": given("description").and_then(|text| text.to::<String>()).unwrap_or_default(),
+        }));
+    }
+    Ok(entries.into())
 }
 
 fn health(scene: &mut Scene, node: &str) -> Result<Json> {

@@ -141,6 +141,9 @@ pub enum Command {
         /// Describe all kinds in full, as Markdown
         #[arg(long, conflicts_with = "kind")]
         markdown: bool,
+        /// List the kinds that suit these words, which may be the name of a node in Blender
+        #[arg(long, value_name = "WORDS", conflicts_with_all = ["kind", "markdown"])]
+        find: Option<String>,
     },
 }
 
@@ -159,19 +162,19 @@ pub struct Source {
 
 #[derive(Args)]
 pub struct Output {
-    /// The file to write; #### becomes the frame, {NODE.INPUT} a swept value, and {n} the number of the variant
+    /// The file to write; #### becomes the frame, {NAME} a swept value, and {n} the number of the variant
     #[arg(short, long)]
     pub out: PathBuf,
     /// Write a variant for each value (repeatable): 8..12, 0..1:0.25, or values as for --set with ; between them
-    #[arg(long, value_name = "NODE.INPUT=VALUES", value_parser = Sweep::parse)]
+    #[arg(long, value_name = "NAME=VALUES", value_parser = Sweep::parse)]
     pub sweep: Vec<Sweep>,
 }
 
 #[derive(Args, Default)]
 pub struct Overrides {
-    /// Set an input first (repeatable): 2, 1,2,3, #ff8800, a choice, text or JSON
-    #[arg(long, value_name = "NODE.INPUT=VALUE", value_parser = assignment)]
-    pub set: Vec<(Port, String)>,
+    /// Set a parameter by its label, or NODE.INPUT, first (repeatable): 2, 1,2,3, #ff8800, a choice, text or JSON
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub set: Vec<(Setting, String)>,
     /// The frame to evaluate [default: 0]
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = finite)]
     pub frame: Option<f64>,
@@ -215,9 +218,19 @@ fn port(text: &str) -> Result<Port, &'static str> {
     Ok(Port { node: text[..dot].into(), name: text[dot + 1..].into() })
 }
 
-pub fn assignment(text: &str) -> Result<(Port, String), &'static str> {
-    let assigned = text.match_indices('=').find_map(|(at, _)| Some((port(&text[..at]).ok()?, text[at + 1..].into())));
-    assigned.ok_or("expected NODE.INPUT=VALUE")
+/// The label of a parameter of the scene, or an input as `NODE.INPUT`.
+#[derive(Clone)]
+pub struct Setting {
+    pub name: String,
+    /// If the name can be read as one.
+    pub port: Option<Port>,
+}
+
+pub fn assignment(text: &str) -> Result<(Setting, String), &'static str> {
+    // An id may have an equals sign.
+    let after_port = text.match_indices('=').map(|(at, _)| at).find(|&at| port(&text[..at]).is_ok());
+    let at = after_port.or(text.find('=')).ok_or("expected LABEL=VALUE or NODE.INPUT=VALUE")?;
+    Ok((Setting { name: text[..at].trim().into(), port: port(&text[..at]).ok() }, text[at + 1..].into()))
 }
 
 fn limit(text: &str) -> Result<(Limit, u64), String> {

@@ -1,6 +1,6 @@
 //! Opening the scene that a command works on.
 
-use super::arguments::{Axis, Model, Overrides, Port};
+use super::arguments::{Axis, Model, Overrides, Port, Setting};
 use nestwire::{Edit, Error, ImportOptions, Result, Scene, Type};
 use nestwire_graph::plain::{self, Inline};
 use nestwire_protocol::actions::choose_clip;
@@ -20,8 +20,8 @@ pub fn load(file: Option<&Path>, model: &Model, overrides: &Overrides) -> Result
     Ok(scene)
 }
 
-pub fn assign_all(scene: &mut Scene, settings: &[(Port, String)]) -> Result<()> {
-    scene.edit(|edit| settings.iter().try_for_each(|(port, text)| assign(edit, port, text)))?;
+pub fn assign_all(scene: &mut Scene, settings: &[(Setting, String)]) -> Result<()> {
+    scene.edit(|edit| settings.iter().try_for_each(|(setting, text)| assign(edit, &port_of(edit.scene(), setting)?, text)))?;
     scene.clear_history();
     Ok(())
 }
@@ -43,13 +43,21 @@ pub fn open(file: Option<&Path>, model: &Model) -> Result<(Scene, Vec<String>)> 
     Ok((opened.scene, opened.warnings))
 }
 
+fn port_of(scene: &Scene, Setting { name, port }: &Setting) -> Result<Port> {
+    match port {
+        // A label may have a dot too.
+        Some(port) if scene.node(&port.node).is_ok() || scene.parameter(name).is_err() => Ok(port.clone()),
+        _ => Ok(Port { node: scene.parameter(name)?.id().into(), name: "default".into() }),
+    }
+}
+
 fn assign(edit: &mut Edit, Port { node, name }: &Port, text: &str) -> Result<()> {
     if let Some((list, rest)) = name.split_once('[')
         && let Some((index, field)) = rest.split_once("].")
     {
         return assign_field(edit, node, list, index, (field, text));
     }
-    let port = edit.scene().node(node)?.inputs().find(|port| port.name == *name);
+    let port = edit.scene().node(node)?.input_state(name);
     if let Some(wire) = port.as_ref().and_then(|port| port.wires.first()) {
         eprintln!("warning: {node}.{name} is wired from {}.{}, which overrides --set", wire.node, wire.output);
     }

@@ -88,6 +88,7 @@ fn run(command: Command, out: &mut impl Write) -> Result<()> {
             let root = scene.node(nestwire::ROOT)?.kind();
             reference::kind(if name == root.name() { root } else { scene.kinds().get(&name)? }, out)
         }
+        Command::Nodes { find: Some(words), .. } => reference::find(&nestwire::kinds(), &words, out),
         Command::Nodes { markdown: true, .. } => reference::markdown(&nestwire::kinds(), out),
         Command::Nodes { .. } => reference::kinds(&nestwire::kinds(), out),
     }

@@ -1,6 +1,7 @@
 //! The node reference, for a terminal and for the manual.
 
-use nestwire::{Input, Kind, Output, Registry, Result, Type};
+use nestwire_nodes::search::{Found, search};
+use nestwire::{Error, ErrorKind, Input, Kind, Output, Registry, Result, Type};
 use nestwire_graph::RecordField;
 use nestwire_protocol::describe_input;
 use serde_json::Value as Json;
@@ -30,6 +31,7 @@ impl PortEntry {
         let default = match (input.implicit(), &describe_input(input)?["default"]) {
             (Some(own), _) => format!(" = each element's {own:?}").to_lowercase(),
             (_, Json::Null) => String::new(),
+            (_, default) if default.as_f64().is_some_and(|number| number.abs() == f64::MAX) => " = no limit".into(),
             _ if input.value_type() == Type::Matrix => " = the identity".into(),
             (_, default) => format!(" = {default} {}", input.unit()),
         };
@@ -75,7 +77,18 @@ pub fn kinds(kinds: &Registry, out: &mut impl Write) -> Result<()> {
     for kind in kinds.iter() {
         writeln!(out, "{:18}{}", kind.name(), kind.description())?;
     }
-    Ok(writeln!(out, "\n`nestwire nodes KIND` lists the ports of one kind.")?)
+    Ok(writeln!(out, "\n`nestwire nodes KIND` lists the ports of one kind, and `--find WORDS` looks for one.")?)
+}
+
+pub fn find(kinds: &Registry, words: &str, out: &mut impl Write) -> Result<()> {
+    let found = search(kinds.iter(), words);
+    if found.is_empty() {
+        return Err(Error::new(ErrorKind::NotFound, format_args!("no kind of node matches `{words}`")));
+    }
+    for Found { kind, .. } in found {
+        writeln!(out, "{:18}{}", kind.name(), kind.description())?;
+    }
+    Ok(())
 }
 
 pub fn kind(kind: &Kind, out: &mut impl Write) -> Result<()> {

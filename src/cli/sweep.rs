@@ -1,13 +1,13 @@
 //! `--sweep`: a variant for each combination of values.
 
-use super::arguments::{Output, Port, assignment};
+use super::arguments::{Output, Setting, assignment};
 use nestwire::{Error, Limit, Result};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 #[derive(Clone)]
 pub struct Sweep {
-    port: Port,
+    setting: Setting,
     values: Values,
 }
 
@@ -44,14 +44,14 @@ fn parse_range(text: &str) -> Option<[f64; 3]> {
 
 /// What to set, and the file to write.
 pub struct Variant {
-    pub settings: Vec<(Port, String)>,
+    pub settings: Vec<(Setting, String)>,
     pub out: PathBuf,
 }
 
 impl Sweep {
     pub fn parse(text: &str) -> Result<Self, &'static str> {
-        let (port, values) = assignment(text)?;
-        Ok(Self { port, values: Values::parse(&values)? })
+        let (setting, values) = assignment(text)?;
+        Ok(Self { setting, values: Values::parse(&values)? })
     }
 
     fn count(&self) -> u64 {
@@ -90,8 +90,8 @@ impl Output {
             let setting = |sweep: &Sweep| {
                 rest /= sweep.count();
                 let value = sweep.value(number / rest % sweep.count());
-                out = out.replace(&format!("{{{}.{}}}", sweep.port.node, sweep.port.name), &in_a_name(&value));
-                (sweep.port.clone(), value)
+                out = out.replace(&format!("{{{}}}", sweep.setting.name), &in_a_name(&value));
+                (sweep.setting.clone(), value)
             };
             Variant { settings: self.sweep.iter().map(setting).collect(), out: out.into() }
         };

@@ -61,13 +61,13 @@ fn each_variant(
     mut stage: impl FnMut(&mut Scene, &Path) -> Result<Vec<StagedExport>>,
 ) -> Result<()> {
     let Some(variants) = output.variants()? else {
-        misused("with --sweep, put {NODE.INPUT} for each swept input, or {n}, in the name of --out")
+        misused("with --sweep, put {LABEL} or {NODE.INPUT} for each sweep, or {n}, in the name of --out")
     };
     let mut staged = Vec::new();
     for variant in variants {
         let named = |mut error: Error| {
-            for (port, value) in &variant.settings {
-                error = error.at(format_args!("{}.{}={value}", port.node, port.name));
+            for (setting, value) in &variant.settings {
+                error = error.at(format_args!("{}={value}", setting.name));
             }
             error
         };

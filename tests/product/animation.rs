@@ -159,7 +159,7 @@ fn formulas_follow_the_usual_rules() {
         ("sine(1)", "did you mean `sin`?"),
         ("min(1)", "takes 2 values, not 1"),
         ("1 2", "column 3"),
-        ("(é", "column 2"),
+        ("(é é", "column 4"),
         ("1..2", "not a number"),
         ("1 / 0", "not a finite number"),
         ("", "found the end"),

@@ -160,7 +160,7 @@ fn every_modifier_keeps_uvs_materials_colours_and_groups() {
     for_each_kind(|kind, _| {
         if kind.is_modifier()
             && kind.family() != "Modifiers"
-            && !["Resample", "Scatter", "SetMaterial"].contains(&kind.name())
+            && !["Paint", "Resample", "Scatter", "SetMaterial"].contains(&kind.name())
         {
             let mut client = Client::with(&format!("{} it {}{dressed}", kind.name(), busy(kind)));
             let attributes = client.mesh("ball")["attributes"].take();

@@ -104,7 +104,7 @@ fn a_label_that_cannot_name_a_port_is_refused() {
     }
     client.refused("refused", command("nest", json!({ "node": "outside", "into": "m" })));
     client.refused("refused", add("Parameter", "scale", "m", json!({})));
-    assert_eq!(client.warnings(), ["outside: it is in no module, so it is a port of no instance"]);
+    assert_eq!(client.warnings(), [""; 0]);
     client.scene.edit(|edit| edit.set("a", "label", "size").and_then(|()| edit.duplicate(&["a".into()]))).unwrap();
     client.assert_sound();
 }
@@ -334,7 +334,7 @@ fn make_module_promote_and_make_unique_change_no_picture() {
     assert_has(
         &client.refused(
             "refused",
-            command("invoke", json!({ "node": "car", "action": "promote", "args": { "input": "scale" } })),
+            command("invoke", json!({ "node": "car", "action": "expose", "args": { "output": "world" } })),
         ),
         "in no module",
     );

@@ -101,11 +101,19 @@ impl<'a> Edit<'a> {
             return Err(Error::refused(format_args!("there already is a node `{id}`")));
         }
         let mut record = NodeRecord::new(id.into(), kind.clone());
-        let given = inputs.into_iter().map(|(name, value)| Ok((kind.find_input(name)?, value)));
+        let inputs = Vec::from_iter(inputs);
+        if let Some(naming) = kind.naming_input() {
+            let text = inputs.iter().rfind(|(name, _)| *name == naming.name()).map_or(naming.default(), |(_, text)| text);
+            record.kind = kind.named_by(text.to::<String>().as_deref());
+        }
+        let given = inputs.into_iter().map(|(name, value)| Ok((record.kind.find_input(name)?, value)));
         record.fill(given.collect::<Result<_>>()?, |record, port, value| {
             let value = self.with_absolute_path(record.input_type(port), value);
             record.admit(port, value).map_err(|error| error.at(record.input_path(port)))
         })?;
+        for (port, value) in &record.literals {
+            record.check_parameter_range(*port, value).map_err(|error| error.at(record.input_path(*port)))?;
+        }
         let slot = self.document().vacant_slot();
         self.all_or_nothing(|edit| {
             edit.make(slot, Swap::Node(Some(Box::new(record))));

@@ -1,4 +1,5 @@
-//! Keeping the ports of instances in step with their definitions, within the command that changes either.
+//! Keeping the ports of instances in step with their definitions, and those of a formula with its text, within the
+//! command that changes either.
 
 use super::Edit;
 use crate::document::{Change, Document, Homes, Slot, Swap, Wire};
@@ -15,6 +16,8 @@ pub struct Refits {
     libraries: BTreeSet<Slot>,
     definitions: BTreeSet<Slot>,
     instances: BTreeSet<Slot>,
+    /// Nodes whose text may name other inputs now.
+    renamed: BTreeSet<Slot>,
     /// Nodes whose wires may now leave a definition. They are judged when the edit ends, like loops.
     rewired: Vec<Slot>,
     moved: Vec<Slot>,
@@ -25,7 +28,15 @@ impl Refits {
     /// Takes note of a change that has just been made.
     pub fn note(&mut self, document: &Document, &Change { slot, ref part }: &Change) {
         let Some(node) = document.get(slot) else { return };
+        if matches!(part, Swap::Literal(port, _) | Swap::Wires { port, .. } if node.is_named_by(*port)) {
+            self.renamed.insert(slot);
+        }
         match part {
+            // A copy may lack the wire that its original has its text from.
+            Swap::Node(_) if node.kind.naming.is_some() => {
+                self.renamed.insert(slot);
+            }
+            Swap::Kind(_) if node.kind.can_start_field() => self.has_rewired = true,
             Swap::Node(_) if node.kind.links => self.relink(slot),
             Swap::Literal(port, _) if node.kind.links && port.own_index().is_some() => self.relink(slot),
             Swap::Literal(..) if node.role().makes_port() => self.definitions.extend(document.home(slot)),
@@ -115,6 +126,11 @@ impl Edit<'_> {
             }
             self.refits.instances.remove(&instance);
         }
+        while let Some(slot) = self.refits.renamed.pop_first() {
+            if let Some(node) = self.document().get(slot) {
+                self.give_ports(slot, node.named_kind(), false)?;
+            }
+        }
         Ok(())
     }
 
@@ -164,7 +180,8 @@ impl Edit<'_> {
         let given = Vec::from_iter(
             old.kind.own_input_ids().zip(inputs).filter(|(port, _)| old.kind.input(*port).origin.is_some()),
         );
-        let leaving = self.document().wires_from(slot).filter(|(_, wire)| wire.output.own_index().is_some());
+        let is_derived = |output: PortId| old.kind.output(output).origin.is_some();
+        let leaving = self.document().wires_from(slot).filter(|(_, wire)| is_derived(wire.output));
         let readers = BTreeSet::from_iter(leaving.map(|(reader, wire)| (reader, wire.input)));
         let readers =
             readers.into_iter().map(|(reader, port)| (reader, port, self.document()[reader].wires_into(port).to_vec()));
@@ -191,7 +208,7 @@ impl Edit<'_> {
         }
         for (reader, input, wires) in wired {
             let output_of = |wire: &Wire| match wire.output.own_index() {
-                Some(index) if wire.from == slot => outputs[index],
+                Some(index) if wire.from == slot && is_derived(wire.output) => outputs[index],
                 _ => Some(wire.output),
             };
             let wires = wires.iter().filter_map(|wire| Some(Wire { input, from: wire.from, output: output_of(wire)? }));

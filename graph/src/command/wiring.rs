@@ -23,6 +23,8 @@ impl Edit<'_> {
         };
         self.check_settable(slot, port)?;
         let value = self.with_absolute_path(self.document()[slot].input_type(port), value.into());
+        let record = &self.document()[slot];
+        record.check_parameter_range(port, &value).map_err(|error| error.at(record.input_path(port)))?;
         self.all_or_nothing(|edit| {
             let record = &edit.document()[slot];
             let chooses_type = record.kind.is_typed_by(port);
@@ -43,7 +45,12 @@ impl Edit<'_> {
         let slot = self.document().find(node)?;
         let port = self.document()[slot].kind.find_input(input).map_err(|error| error.at(node))?;
         self.all_or_nothing(|edit| {
-            edit.set(node, input, edit.document()[slot].default(port))?;
+            let record = &edit.document()[slot];
+            // The range of a parameter need not include zero.
+            match record.default(port) {
+                default if record.check_parameter_range(port, &default).is_ok() => edit.set(node, input, default)?,
+                _ => edit.check_settable(slot, port)?,
+            }
             edit.store(slot, port, None);
             Ok(())
         })

@@ -91,6 +91,9 @@ impl Document {
                     self.definitions.insert(slot);
                 }
             }
+            Swap::Kind(kind) if kind.can_start_field() => {
+                self.lifted.insert(slot);
+            }
             Swap::Wires { wires, .. } => {
                 for wire in wires {
                     self.readers.add(wire.from, slot);

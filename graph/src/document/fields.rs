@@ -24,9 +24,14 @@ impl NodeRecord {
 impl Document {
     /// The outputs that are fields, and the first wire that takes one where a single value is needed.
     pub fn fields(&self) -> (Outputs, Option<(Slot, Wire)>) {
+        self.fields_from(self.lifted.iter().copied())
+    }
+
+    /// The same, of the fields that start at those nodes.
+    pub fn fields_from(&self, starts: impl Iterator<Item = Slot>) -> (Outputs, Option<(Slot, Wire)>) {
         let all_of = |slot: Slot, is_passed| self[slot].kind.own_output_ids().map(move |port| (slot, port, is_passed));
-        let sources = self.lifted.iter().filter(|&&slot| self[slot].makes_field());
-        let mut waiting: Vec<Mark> = sources.flat_map(|&slot| all_of(slot, false)).collect();
+        let sources = starts.filter(|&slot| self[slot].makes_field());
+        let mut waiting: Vec<Mark> = sources.flat_map(|slot| all_of(slot, false)).collect();
         let mut marks = FxHashSet::default();
         let mut misfit = None;
         // The instances that pass a field in, and the outputs that such a field reaches.

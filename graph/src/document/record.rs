@@ -3,7 +3,7 @@
 use super::Slot;
 
 use crate::kind::standard::{self, PivotMode};
-use crate::kind::{PortId, Role, RoleInput};
+use crate::kind::{PortId, Role, RoleInput, check_within};
 use crate::{Kind, Result, Type, TypeName, Value};
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -91,13 +91,36 @@ impl NodeRecord {
 
     /// What to store for a value given to an input: nothing, if it is the default.
     ///
-    /// An instance keeps whatever it is given for a parameter, since that default can change.
+    /// An instance keeps whatever it is given for a parameter, since that default and that range can change.
     pub fn admit(&self, port: PortId, value: Value) -> Result<Option<Value>> {
         let value = self.input_type(port).convert(value)?;
         value.check_literal()?;
-        self.kind.input(port).check_range(&value)?;
-        let is_default = value == self.default(port) && self.kind.input(port).origin.is_none();
-        Ok(if is_default { None } else { Some(value) })
+        let input = self.kind.input(port);
+        if input.origin.is_some() {
+            return Ok(Some(value));
+        }
+        input.check_range(&value)?;
+        Ok(if value == self.default(port) { None } else { Some(value) })
+    }
+
+    /// The least and the most that a parameter allows, if it has either.
+    pub fn parameter_range(&self) -> Option<(f64, f64)> {
+        let bound = |purpose| self.stored_literal(self.port(purpose)).and_then(Value::to::<f64>);
+        let least = bound(RoleInput::Min);
+        let most = bound(RoleInput::Max);
+        least.or(most)?;
+        Some((least.unwrap_or(f64::NEG_INFINITY), most.unwrap_or(f64::INFINITY)))
+    }
+
+    /// Refuses a value outside the range of the parameter that this input is, or is the default of.
+    ///
+    /// A literal that a narrower range leaves outside is kept, and fails the parameter.
+    pub fn check_parameter_range(&self, port: PortId, value: &Value) -> Result<()> {
+        match self.parameter_range() {
+            Some(range) if port == self.port(RoleInput::Value) => check_within(&self.label(), value, range),
+            _ if self.kind.input(port).origin.is_some() => self.kind.input(port).check_range(value),
+            _ => Ok(()),
+        }
     }
 
     /// Stores the literals of a new node, as `admit` turns what was given into them.

@@ -7,7 +7,24 @@ use crate::geometry::{AttributeType, area_vector, corner_normals, face_normals};
 use crate::{Attribute, Domain, Mesh};
 use glam::{Affine3A, DAffine3, DVec3, Vec3};
 use std::collections::BTreeMap;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+/// What a run of a node has warned of, each once.
+#[derive(Clone, Default)]
+pub(crate) struct Warnings(Arc<Mutex<Vec<String>>>);
+
+impl Warnings {
+    pub fn add(&self, message: String) {
+        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if !all.contains(&message) {
+            all.push(message);
+        }
+    }
+
+    pub fn take(&self) -> Vec<String> {
+        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
 
 /// What a field is evaluated on: the points, edges, corners or faces of a mesh.
 pub struct Elements<'a> {
@@ -19,6 +36,7 @@ pub struct Elements<'a> {
     along: OnceLock<Vec<Along>>,
     /// By name, and whether a Bool is blended.
     attributes: Mutex<BTreeMap<(String, bool), Attribute>>,
+    warnings: Option<Warnings>,
 }
 
 impl<'a> Elements<'a> {
@@ -32,6 +50,18 @@ impl<'a> Elements<'a> {
             normals: OnceLock::new(),
             along: OnceLock::new(),
             attributes: Mutex::default(),
+            warnings: None,
+        }
+    }
+
+    pub(crate) fn warning_to(self, warnings: &Warnings) -> Self {
+        Self { warnings: Some(warnings.clone()), ..self }
+    }
+
+    /// Shows a warning on the modifier that evaluates the field, which alone knows the mesh.
+    pub fn warn(&self, message: impl Into<String>) {
+        if let Some(warnings) = &self.warnings {
+            warnings.add(message.into());
         }
     }
 

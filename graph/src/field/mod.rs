@@ -13,6 +13,7 @@ mod program;
 mod sample;
 
 pub use chunk::{Chunk, Column, LANE, Lane};
+pub(crate) use elements::Warnings;
 pub use elements::{Along, Elements};
 pub use expression::{Field, Implicit};
 pub(crate) use expression::{Operand, Recipe};

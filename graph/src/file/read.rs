@@ -4,7 +4,7 @@ use super::Links;
 use super::quick::parse_as_saved;
 use super::stored::Unpacker;
 use super::syntax::{self, File, Node, Plain, Raw, Word};
-use crate::document::{Document, Homes, NodeRecord, ROOT, Slot, Wire, check_id};
+use crate::document::{Change, Document, Homes, NodeRecord, ROOT, Slot, Swap, Wire, check_id};
 use crate::error::{Place, not_found};
 use crate::kind::{PortId, Role, RoleInput};
 use crate::{Error, Host, Kind, Limit, Registry, Result, Value, plain};
@@ -84,6 +84,30 @@ fn located(text: &str, piece: &str, cause: impl std::fmt::Display) -> Error {
     }
 }
 
+/// With the inputs that the node's text names, if its kind has such a text.
+fn named_kind(kind: &Arc<Kind>, node: &Node) -> Arc<Kind> {
+    let Some(naming) = kind.naming_input() else { return kind.clone() };
+    if node.wires.0.iter().any(|(name, ends)| **name == *naming.name() && !ends.as_slice().is_empty()) {
+        return kind.clone();
+    }
+    let text = match node.inputs.0.iter().find(|(name, _)| **name == *naming.name()) {
+        Some((_, literal)) => literal.data().ok().and_then(|data| Some(data.as_str()?.to_owned())),
+        None => naming.default().to(),
+    };
+    kind.named_by(text.as_deref())
+}
+
+/// Before formulas could read `position`, one that did was a failed node, and could be wired to any input. It stays one.
+fn fail_misplaced_formulas(document: &mut Document) {
+    if document.fields().1.is_none() {
+        return;
+    }
+    let formulas = document.iter().filter(|(_, node)| node.kind.naming.is_some()).map(|(slot, _)| slot);
+    for slot in Vec::from_iter(formulas.filter(|&slot| document.fields_from([slot].into_iter()).1.is_some())) {
+        document.make(&mut Change { slot, part: Swap::Kind(document[slot].kind.without_elements()) });
+    }
+}
+
 /// The names in their order, each once.
 fn distinct<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let mut seen = FxHashSet::default();
@@ -127,8 +151,9 @@ impl<'a> Reader<'a> {
         for (slot, node) in self.written() {
             records[slot.index()].wires = self.wires(&records, slot, node)?;
         }
-        let document = Document::from_records(records);
+        let mut document = Document::from_records(records);
         self.check_nesting(&document)?;
+        fail_misplaced_formulas(&mut document);
         self.check_wires(&document)?;
         Ok(document)
     }
@@ -256,6 +281,7 @@ impl<'a> Reader<'a> {
                 self.keep_verbatim(raw).map(Some).map_err(|error| self.error(name, error))
             });
         }
+        record.kind = named_kind(&record.kind, node);
         let given = self.ports(record, &node.inputs.0)?;
         self.keep_former_defaults(record)?;
         record.fill(given, |record, port, (name, literal)| {

@@ -67,8 +67,8 @@ pub fn instance<T: Declared>() -> Kind {
     Kind::new::<T>(Role::Instance)
 }
 
-/// An input of a definition's instances. It needs the inputs `label`, `default`, `list`, `choices` and
-/// `in_place`.
+/// An input of a definition's instances. It needs the inputs `label`, `default`, `list`, `choices`,
+/// `in_place`, `min`, `max` and `description`. Outside any definition it is an input of the scene.
 pub fn parameter<T: Declared>() -> Kind {
     Kind::new::<T>(Role::Parameter)
 }

@@ -9,7 +9,7 @@ use glam::{DAffine3, Vec3};
 /// How a value node works on fields.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Lifted {
-    kernel: fn(&[Value], &mut Moment) -> Result<AnyKernel>,
+    pub(super) kernel: fn(&[Value], &mut Moment) -> Result<AnyKernel>,
     pub reads_elements: bool,
     /// Whether its role's body is there for single values.
     pub has_singles: bool,
@@ -82,7 +82,7 @@ impl Lifted {
 
         let (arguments, operands) = take_operands(node, arguments);
         let is_field = self.reads_elements || operands.iter().any(|operand| operand.field().is_some());
-        let kernel = (self.kernel)(&arguments, moment)?;
+        let kernel = (self.kernel)(&arguments, &mut Moment(moment.0, &arguments))?;
         let recipe = Recipe { kind: node.kind.name().into(), arguments, chosen_width };
         let mut outputs = Vec::new();
         for (field, &value_type) in Field::outputs(kernel, operands, &types, recipe).into_iter().zip(&types) {

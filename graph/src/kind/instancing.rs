@@ -21,7 +21,7 @@ pub(crate) struct InstanceRequest {
 impl Run<'_> {
     /// The elements of a mesh in the object's own space, to evaluate [fields](crate::field::FieldInput) on.
     pub fn elements<'m>(&self, mesh: &'m Mesh, domain: Domain) -> Elements<'m> {
-        Elements::new(mesh, domain, self.to_world)
+        Elements::new(mesh, domain, self.to_world).warning_to(&self.warnings)
     }
 }
 

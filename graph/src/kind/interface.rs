@@ -81,7 +81,14 @@ impl Interface {
         let origin = Some(node.id.clone());
         if matches!(node.role(), Role::Parameter) {
             let default = node.role_literal(RoleInput::Value);
-            let mut input = Input::unchecked(name, "A parameter of its module.".into(), value_type, default);
+            let description = match node.role_literal(RoleInput::Description) {
+                Value::Text(text) if !text.trim().is_empty() => text.to_string().into(),
+                _ => "A parameter of its module.".into(),
+            };
+            let mut input = Input::unchecked(name, description, value_type, default);
+            if let Some((least, most)) = node.parameter_range() {
+                input = input.within(least, most);
+            }
             input.origin = origin;
             input.wirable = true;
             input.unplaced = node.role_literal(RoleInput::InPlace) != Value::Bool(true);
@@ -126,5 +133,6 @@ impl Kind {
         Arc::ptr_eq(self, other)
             || self.base.as_ref().zip(other.base.as_ref()).is_some_and(|(a, b)| Arc::ptr_eq(a, b))
                 && (&self.own_inputs, &self.own_outputs) == (&other.own_inputs, &other.own_outputs)
+ && self.can_start_field() == other.can_start_field()
     }
 }

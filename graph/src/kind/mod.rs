@@ -6,6 +6,7 @@ mod declare;
 mod fields;
 mod instancing;
 pub(crate) mod interface;
+mod naming;
 mod port;
 mod registry;
 pub(crate) mod rig;
@@ -19,7 +20,8 @@ pub use builder::{Arguments, KindBuilder};
 pub use declare::{Declaration, Declared, argument, pack};
 pub(crate) use fields::Lifted;
 pub(crate) use instancing::InstanceRequest;
-pub(crate) use port::PortId;
+pub use naming::Names;
+pub(crate) use port::{PortId, check_within};
 pub use port::{Input, Output, RecordField};
 pub use registry::Registry;
 pub use rig::{Binding, Posing};
@@ -78,7 +80,8 @@ pub struct Kind {
     pub(crate) lift: Option<Lifted>,
     /// For a modifier whose `module` takes modules.
     pub(crate) uses_modules: Option<ModuleUse>,
-    /// The registered kind, if this is an instance's with the ports of a definition.
+    pub(crate) naming: Option<naming::Naming>,
+    /// The registered kind, if this is a node's own: with the ports of a definition, or those that its text names.
     base: Option<Arc<Kind>>,
 }
 
@@ -107,6 +110,7 @@ impl Kind {
             is_bone: false,
             lift: None,
             uses_modules: None,
+            naming: None,
             base: None,
         }
     }
@@ -251,7 +255,7 @@ impl Kind {
     }
 
     pub(crate) fn find_input(&self, name: &str) -> Result<PortId> {
-        let found = self.input_ids().find(|&port| self.input(port).name == name);
+        let found = self.input_ids().find(|&port| self.input(port).answers_to(name));
         found.ok_or_else(|| not_found(format_args!("{} has no input", self.name), name, self.inputs().map(Input::name)))
     }
 
@@ -270,8 +274,8 @@ impl Kind {
     }
 
     pub(crate) fn can_start_field(&self) -> bool {
-        self.lift
-            .is_some_and(|lift| lift.reads_elements || self.own_inputs.iter().any(|input| input.implicit.is_some()))
+        let has_implicit = || self.own_inputs.iter().any(|input| input.implicit.is_some());
+        self.lift.is_some_and(|lift| lift.reads_elements || has_implicit())
     }
 
     /// Whether it gets ports from the module that is wired to its `module`.
@@ -294,6 +298,11 @@ impl Kind {
         }
         if !is_value && (!self.own_outputs.is_empty() || self.inputs().any(|input| input.lazy)) {
             return Err(Error::refused("only value nodes have outputs of their own and lazy inputs"));
+        }
+        let has_singles = self.lift.is_some_and(|lift| lift.has_singles);
+        let is_text = self.naming_input().is_some_and(|input| input.value_type == Type::Text);
+        if self.naming.is_some() && !(has_singles && is_text) {
+            return Err(Error::refused("`naming_inputs` needs `Kind::value_or_field`, and an input of the type Text"));
         }
         let mut names: Vec<_> = self.inputs().map(Input::name).chain(self.outputs().map(Output::name)).collect();
         names.sort_unstable();

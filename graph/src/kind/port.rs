@@ -28,6 +28,7 @@ impl PortId {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Input {
     pub(crate) name: Cow<'static, str>,
+    alias: Option<&'static str>,
     pub(crate) value_type: Type,
     pub(crate) default: Value,
     description: Cow<'static, str>,
@@ -46,7 +47,7 @@ pub struct Input {
     pub(crate) is_field_input: bool,
     pub(crate) implicit: Option<Implicit>,
     record_fields: &'static [RecordField],
-    /// On an instance, the id of the parameter that it comes from.
+    /// On an instance, the id of the parameter that it comes from. For one that a text names, that name.
     pub(crate) origin: Option<Arc<str>>,
 }
 
@@ -99,6 +100,7 @@ impl Input {
     ) -> Self {
         Self {
             name,
+            alias: None,
             value_type,
             default,
             description: trimmed(description),
@@ -132,6 +134,16 @@ impl Input {
     #[must_use]
     pub fn at_least(self, least: impl Into<f64>) -> Self {
         self.within(least, f64::INFINITY)
+    }
+
+    /// Commands and files may also call it this.
+    #[must_use]
+    pub fn also_named(self, alias: &'static str) -> Self {
+        Self { alias: Some(alias), ..self }
+    }
+
+    pub(crate) fn answers_to(&self, name: &str) -> bool {
+        self.name == name || self.alias == Some(name)
     }
 
     /// The unit to show beside it.
@@ -307,11 +319,15 @@ pub(super) fn trimmed(text: Cow<'static, str>) -> Cow<'static, str> {
     }
 }
 
-fn check_within(name: &str, value: &Value, (least, most): (f64, f64)) -> Result<()> {
+pub(crate) fn check_within(name: &str, value: &Value, (least, most): (f64, f64)) -> Result<()> {
     if value.all_numbers(&|number| (least..=most).contains(&number)) {
         return Ok(());
     }
-    let allowed = if most.is_finite() { format!("from {least} to {most}") } else { format!("at least {least}") };
+    let allowed = match (least.is_finite(), most.is_finite()) {
+        (true, true) => format!("from {least} to {most}"),
+        (true, false) => format!("at least {least}"),
+        (false, _) => format!("at most {most}"),
+    };
     Err(Error::refused(format_args!("`{name}` must be {allowed}")))
 }
 

@@ -26,6 +26,9 @@ pub(crate) enum RoleInput {
     Choices,
     /// Whether geometry reaches a parameter where it stands in the world.
     InPlace,
+    Min,
+    Max,
+    Description,
     Skeleton,
     Bindings,
     /// Whether a skin weighs the meshes that have no weights.
@@ -57,7 +60,7 @@ impl Kind {
             Role::Instance => &[(Module, "module"), (Depth, "depth")],
             Role::Definition if self.links => &[(Path, "path"), (LinkedModule, "module")],
             Role::Parameter => {
-                &[(Label, "label"), (Value, "default"), (IsList, "list"), (Choices, "choices"), (InPlace, "in_place")]
+                &[(Label, "label"), (Value, "default"), (IsList, "list"), (Choices, "choices"), (InPlace, "in_place"), (Min, "min"), (Max, "max"), (Description, "description")]
             }
             Role::Output => &[(Label, "label"), (Value, "value"), (IsList, "list"), (Choices, "choices")],
             Role::Skin(_) => &[(Skeleton, "skeleton"), (Bindings, "bones"), (Automatic, "automatic")],

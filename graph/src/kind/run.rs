@@ -2,11 +2,12 @@
 
 use super::{InstanceRequest, Kind, PortId};
 use crate::document::NodeRecord;
+use crate::field::{FieldInput, Warnings};
 use crate::geometry::{GeometryInternals, Topology, losses_in_realizing};
-use crate::{Error, Geometry, Host, Lazy, Limit, Mesh, Monitor, PortType, Result, Type, Value};
+use crate::{Chosen, Error, Geometry, Host, Lazy, Limit, Mesh, Monitor, PortType, Result, Type, Value};
 use glam::DAffine3;
 use std::any::{Any, TypeId};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 /// The evaluator, as a value node sees it.
 pub(crate) trait ValueContext {
@@ -21,7 +22,7 @@ pub(crate) trait ValueContext {
 }
 
 /// One run of a value node. What the node asks for here is what makes it run again.
-pub struct Moment<'a>(pub(crate) &'a mut dyn ValueContext);
+pub struct Moment<'a>(pub(crate) &'a mut dyn ValueContext, pub(crate) &'a [Value]);
 
 impl Moment<'_> {
     /// The frame being evaluated.
@@ -37,6 +38,13 @@ impl Moment<'_> {
     /// The files and the limits of the scene.
     pub fn host(&self) -> &Host {
         self.0.host()
+    }
+
+    /// The inputs that the node's [text names](Kind::naming_inputs), or `None` if that text comes by wire.
+    pub fn named_inputs(&self) -> Option<Vec<(String, FieldInput<Chosen>)>> {
+        let node = self.0.node();
+        let named = |port: PortId| Some((node.kind.input(port).name().into(), self.1.get(port.own_index()?)?.to()?));
+        node.named_inputs()?.map(named).collect()
     }
 
     /// The value of a lazy input. Pass its error on with `?`: that is how the node waits for the value.
@@ -77,7 +85,7 @@ pub struct Run<'a> {
     pub(crate) host: &'a Host,
     pub(crate) monitor: &'a Monitor,
     pub(crate) prepared: Option<Prepared>,
-    pub(crate) warnings: Mutex<Vec<String>>,
+    pub(crate) warnings: Warnings,
     pub(crate) to_world: DAffine3,
     /// What the node gives the parameters of its module, as (label, type, value).
     pub(crate) parameters: Vec<(Arc<str>, Type, Value)>,
@@ -123,7 +131,9 @@ impl Run<'_> {
     }
 
     fn add_warnings(&self, messages: impl IntoIterator<Item = String>) {
-        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).extend(messages);
+        for message in messages {
+            self.warnings.add(message);
+        }
     }
 
     /// Data made from the mesh's topology and from `settings`, kept for this object while only positions change.

@@ -3,7 +3,7 @@
 use super::{Node, Scene, WireEnd};
 use crate::document::Slot;
 use crate::eval::{Evaluator, Settings};
-use crate::kind::Role;
+use crate::kind::{Role, RoleInput};
 use crate::kind::standard::{self, PivotMode};
 use crate::{Input, Type, Value};
 use std::sync::Arc;
@@ -24,6 +24,10 @@ pub struct InputState<'a> {
     pub default: Value,
     /// Where its wires come from.
     pub wires: Vec<WireEnd<'a>>,
+    /// The least and the most that it allows on this node.
+    pub range: Option<(f64, f64)>,
+    /// Whether the node's formula names it.
+    pub is_named: bool,
     /// Whether the kind declares it, rather than its role.
     pub is_own: bool,
     /// Whether the runtime works it out, and refuses to have it set.
@@ -256,12 +260,17 @@ impl<'a> Node<'a> {
         record.wires.iter().map(move |wire| (record.kind.input(wire.input).name(), self.end(wire.from, wire.output)))
     }
 
+    /// The inputs that have a literal of their own, by their numbers, which mean nothing else.
+    pub fn literals(self) -> impl Iterator<Item = (u32, &'a Value)> {
+        self.record().literals.iter().map(|(port, value)| (port.0, value))
+    }
+
     pub fn input_states(self) -> impl Iterator<Item = InputState<'a>> {
         self.kind().input_ids().map(move |port| self.state_of(port))
     }
 
     pub fn input_state(self, name: &str) -> Option<InputState<'a>> {
-        self.kind().input_ids().find(|&port| self.kind().input(port).name() == name).map(|port| self.state_of(port))
+        self.kind().input_ids().find(|&port| self.kind().input(port).answers_to(name)).map(|port| self.state_of(port))
     }
 
     fn state_of(self, port: crate::kind::PortId) -> InputState<'a> {
@@ -272,6 +281,11 @@ impl<'a> Node<'a> {
             literal: record.literal(port),
             default: record.default(port),
             wires: record.wires_into(port).iter().map(|wire| self.end(wire.from, wire.output)).collect(),
+            range: match record.parameter_range() {
+                Some(range) if port == record.port(RoleInput::Value) => Some(range),
+                _ => record.kind.input(port).range(),
+            },
+            is_named: record.kind.naming.is_some() && record.kind.input(port).origin.is_some(),
             is_own: port.own_index().is_some(),
             is_set: record.stored_literal(port).is_some(),
             is_derived: port == standard::PIVOT && record.pivot_mode() != Some(PivotMode::Custom),

@@ -7,6 +7,7 @@ mod inspect;
 mod links;
 mod mirror;
 mod node;
+mod parameters;
 mod skins;
 mod time;
 mod watch;

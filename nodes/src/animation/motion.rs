@@ -1,14 +1,13 @@
-//! What makes things move: keys, formulas, and turning toward a target.
+//! What makes things move: keys, and turning toward a target.
 
 use crate::animation::curve::{Curve, Key, Repeat};
-use crate::formula::{Formula, Variable};
+use crate::formula::expression;
 use glam::{DAffine3, DMat3, DVec3};
-use nestwire_graph::field::{FieldInput, Kernel, MakeField};
 use nestwire_graph::placement::{angles, invert};
 use nestwire_graph::{Chosen, Compute, Error, Kind, Moment, Result, TypeName, choice, kind};
 
 pub fn kinds() -> Vec<Kind> {
-    vec![Kind::value::<Keyframes>(), Kind::value_or_field::<Expression>(), Kind::value::<LookAt>()]
+    vec![Kind::value::<Keyframes>(), expression::kind(), Kind::value::<LookAt>()]
 }
 
 kind! {
@@ -40,83 +39,6 @@ impl Compute for Keyframes {
         let curve = Curve::new(self.value_type.into(), self.keys, self.short_way, self.repeat)?;
         let now = if curve.keys().len() > 1 && self.speed != 0.0 { moment.frame() } else { 0.0 };
         Ok(Chosen(curve.value_at(now * self.speed - self.shift)))
-    }
-}
-
-kind! {
-    /// Works out a formula, such as `vec(cos(90 * t), 0, sin(90 * t)) * a`. Angles are degrees.
-    struct Expression {
-        /// It may use the other inputs, `t` for seconds, and `frame`.
-        formula: String = "a".into(),
-        /// A number.
-        a: FieldInput<f64> = FieldInput::all(0.0),
-        /// A number.
-        b: FieldInput<f64> = FieldInput::all(0.0),
-        /// A number.
-        c: FieldInput<f64> = FieldInput::all(0.0),
-        /// A number.
-        d: FieldInput<f64> = FieldInput::all(0.0),
-        /// A vector.
-        u: FieldInput<DVec3> = FieldInput::all(DVec3::ZERO),
-        /// A vector.
-        v: FieldInput<DVec3> = FieldInput::all(DVec3::ZERO),
-    } -> {
-        /// The result. If that is a vector, its length.
-        value: f64,
-        /// The result. If that is a number, it is on each axis.
-        vector: DVec3,
-        /// The nearest whole number to `value`.
-        whole: i64,
-        /// Whether `value` is other than zero.
-        holds: bool,
-    }
-}
-
-impl Expression {
-    /// The formula, with the seconds and the frame if it reads them.
-    fn parse(&self, moment: &mut Moment) -> Result<(Formula, [DVec3; 2])> {
-        let formula = Formula::parse(&self.formula).map_err(|error| error.at("`formula`"))?;
-        let is_timed = formula.reads(Variable::Seconds) || formula.reads(Variable::Frame);
-        let time = if is_timed { [moment.seconds(), moment.frame()] } else { [0.0; 2] };
-        Ok((formula, time.map(DVec3::splat)))
-    }
-}
-
-fn outputs_of(formula: &Formula, result: DVec3) -> (f64, DVec3, i64, bool) {
-    let value = if formula.gives_vector() { result.length() } else { result.x + 0.0 };
-    (value, result + 0.0, value.round() as i64, value != 0.0)
-}
-
-impl Compute for Expression {
-    fn compute(self, moment: &mut Moment) -> Result<(f64, DVec3, i64, bool)> {
-        let (formula, [seconds, frame]) = self.parse(moment)?;
-        let [a, b, c, d] = [self.a.value()?, self.b.value()?, self.c.value()?, self.d.value()?].map(DVec3::splat);
-        // In the order of `Variable`.
-        let variables = [a, b, c, d, self.u.value()?, self.v.value()?, seconds, frame];
-        Ok(outputs_of(&formula, formula.evaluate(1, |variable, _| variables[variable as usize])[0]))
-    }
-}
-
-impl MakeField for Expression {
-    fn kernel(self, moment: &mut Moment) -> Result<Kernel<Self>> {
-        let (formula, [seconds, frame]) = self.parse(moment)?;
-        Ok(Kernel::new(move |chunk, outputs| {
-            let numbers = [&self.a, &self.b, &self.c, &self.d].map(|input| chunk.read(input));
-            let u = chunk.read(&self.u);
-            let v = chunk.read(&self.v);
-            let results = formula.evaluate(chunk.range().len(), |variable, at| match variable {
-                Variable::U => u.get(at).as_dvec3(),
-                Variable::V => v.get(at).as_dvec3(),
-                Variable::Seconds => seconds,
-                Variable::Frame => frame,
-                number => DVec3::splat(numbers[number as usize].sample(at).number()),
-            });
-            outputs.fill(|at| {
-                let (value, vector, _, holds) = outputs_of(&formula, results[at]);
-                // `whole` is rounded from the float, so that a result which is not finite stays so.
-                (value, vector.as_vec3(), value, holds)
-            });
-        }))
     }
 }
 

@@ -137,7 +137,7 @@ impl MakeField for MapRange {
 
 record! {
     /// A colour at one place of a ramp.
-    struct Stop {
+    pub struct Stop {
         at: f64 = 0.0,
         color: Color = Color::BLACK,
     }
@@ -149,7 +149,7 @@ kind! {
         /// The number. Beyond the first and the last stop, their colours hold.
         factor: FieldInput<f64> = FieldInput::all(0.5),
         /// Each has a place, `at`, and a `color`.
-        stops: Vec<Stop> = vec![Stop::default(), Stop { at: 1.0, color: Color::WHITE }],
+        stops: Vec<Stop> = Gradient::black_to_white(),
     } -> {
         /// The colour there.
         color: Color,
@@ -158,18 +158,37 @@ kind! {
     }
 }
 
-impl Ramp {
-    fn reader(mut self) -> impl Fn(f64) -> (Color, f64) {
-        self.stops.sort_by(|a, b| a.at.total_cmp(&b.at));
-        if self.stops.is_empty() {
-            self.stops.push(Stop::default());
+/// Stops in order, of which there is at least one.
+pub struct Gradient(Vec<Stop>);
+
+impl Gradient {
+    pub fn black_to_white() -> Vec<Stop> {
+        vec![Stop::default(), Stop { at: 1.0, color: Color::WHITE }]
+    }
+
+    pub fn new(mut stops: Vec<Stop>) -> Self {
+        stops.sort_by(|a, b| a.at.total_cmp(&b.at));
+        if stops.is_empty() {
+            stops.push(Stop::default());
         }
+        Self(stops)
+    }
+
+    pub fn color_at(&self, factor: f64) -> Color {
+        let after = self.0.partition_point(|stop| stop.at <= factor);
+        let from = &self.0[after.saturating_sub(1)];
+        let to = &self.0[after.min(self.0.len() - 1)];
+        let share = map_range(factor, [from.at, to.at], [0.0, 1.0], Easing::Clamped);
+        Color(std::array::from_fn(|channel| mix(from.color.0[channel], to.color.0[channel], share)))
+    }
+}
+
+impl Ramp {
+    fn reader(self) -> impl Fn(f64) -> (Color, f64) {
+        let gradient = Gradient::new(self.stops);
         move |factor| {
-            let after = self.stops.partition_point(|stop| stop.at <= factor);
-            let [from, to] = [after.saturating_sub(1), after.min(self.stops.len() - 1)].map(|stop| &self.stops[stop]);
-            let share = map_range(factor, [from.at, to.at], [0.0, 1.0], Easing::Clamped);
-            let color: [f64; 4] = std::array::from_fn(|channel| mix(from.color.0[channel], to.color.0[channel], share));
-            (Color(color), color[..3].iter().sum::<f64>() / 3.0)
+            let color = gradient.color_at(factor);
+            (color, color.0[..3].iter().sum::<f64>() / 3.0)
         }
     }
 }

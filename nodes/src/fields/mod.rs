@@ -3,6 +3,7 @@
 pub mod elements;
 pub mod mapping;
 pub mod noise;
+pub mod pick;
 pub mod sampling;
 
 /// The `type`s that a field, and so an attribute, can have.

@@ -48,15 +48,15 @@ kind! {
 }
 
 kind! {
-    /// An input of the instances of the module that it is in.
+    /// A setting of the scene, or in a module an input of its instances.
     struct Parameter {
-        /// The name of that input. If empty, this node's id.
+        /// What it is known by. If empty, this node's id.
         #[port(unwirable())]
         label: String = String::new(),
         /// What it carries.
         value_type as "type": TypeName = TypeName::Float,
-        /// The value for instances that give none.
-        #[port(lifting())]
+        /// Its value, unless an instance gives another. It is also named `number`.
+        #[port(lifting(), also_named("number"))]
         default: Chosen = Chosen::default(),
         /// Whether it is a list of that type.
         #[port(unwirable())]
@@ -67,8 +67,20 @@ kind! {
         /// Whether wired geometry arrives where it stands in the world, rather than in its own space.
         #[port(unwirable())]
         in_place: bool = false,
+        /// The least that its numbers may be.
+        #[port(unwirable())]
+        min: f64 = f64::MIN,
+        /// The most that its numbers may be.
+        #[port(unwirable())]
+        max: f64 = f64::MAX,
+        /// What a slider moves it by, or 0 for any amount. Values between the steps are allowed.
+        #[port(at_least(0), unwirable())]
+        step: f64 = 0.0,
+        /// What it is for.
+        #[port(unwirable())]
+        description: String = String::new(),
     } -> {
-        /// What the instance gives.
+        /// Its value.
         value: Chosen,
     }
 }

@@ -4,7 +4,7 @@ use glam::DVec2;
 use nestwire_graph::{Color, Compute, Error, Kind, Moment, Result, choice, kind};
 
 pub fn kinds() -> Vec<Kind> {
-    vec![Kind::value::<Comment>()]
+    vec![Kind::value::<Comment>(), Kind::value::<Reroute>().shadowable_since(4)]
 }
 
 pub fn for_other_programs() -> Vec<Kind> {
@@ -27,6 +27,24 @@ kind! {
 }
 
 impl Compute for Comment {
+    fn compute(self, _: &mut Moment) -> Result<()> {
+        Ok(())
+    }
+}
+
+kind! {
+    /// A dot on the canvas that wires pass through. It changes no result, and removing it leaves the wires.
+    struct Reroute {
+        /// The output that they leave, as `node.port`.
+        #[port(unwirable())]
+        from: String = String::new(),
+        /// The inputs that they enter, each as `node.port`. For a nesting wire, the holder alone.
+        #[port(unwirable())]
+        to: Vec<String> = Vec::new(),
+    }
+}
+
+impl Compute for Reroute {
     fn compute(self, _: &mut Moment) -> Result<()> {
         Ok(())
     }

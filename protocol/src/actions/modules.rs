@@ -123,17 +123,19 @@ pub fn make_unique(edit: &mut Edit, instance: &str) -> Result<String> {
     })
 }
 
-/// Wires an input from a new Parameter, whose default is what the input had. Returns that node's id and its label.
+/// Wires an input from a new Parameter of its module, or of the scene, with the value that the input had. Returns that node's id and its label.
 pub fn promote(edit: &mut Edit, node: &str, input: &str) -> Result<(String, String)> {
     let owner = edit.scene().node(node)?;
     let state = input_of(owner, input)?;
     let literal = state.literal.clone();
     let value_type = state.value_type;
     let in_place = owner.reads_placed(input);
+    let description = if state.is_named { String::new() } else { state.input.description().to_owned() };
     edit.all_or_nothing(|edit| {
         let (id, label) = add_port(edit, "Parameter", (node, input), value_type)?;
         edit.set(&id, "in_place", in_place)?;
         edit.set(&id, "default", literal)?;
+        edit.set(&id, "description", description)?;
         move_wires(edit, (node, input), (&id, "default"))?;
         edit.connect(&id, "value", node, input)?;
         Ok((id, label))
@@ -156,7 +158,9 @@ pub fn expose(edit: &mut Edit, node: &str, output: &str) -> Result<(String, Stri
 
 fn add_port(edit: &mut Edit, kind: &str, (node, port): (&str, &str), value_type: Type) -> Result<(String, String)> {
     let node = edit.scene().node(node)?;
-    let module = node.home().ok_or_else(|| Error::refused(format_args!("`{}` is in no module", node.id())))?;
+    if node.home().is_none() && kind == "Output" {
+        return Err(Error::refused(format_args!("`{}` is in no module", node.id())));
+    }
     let (item, is_list) = if let Type::List(item) = value_type { (*item, true) } else { (value_type, false) };
     let (name, choices) = match item {
         Type::Choice(names) => ("Text".into(), names.join(", ")),
@@ -166,7 +170,8 @@ fn add_port(edit: &mut Edit, kind: &str, (node, port): (&str, &str), value_type:
         simple => (simple.to_string(), String::new()),
     };
     let own = format!("{}_{port}", node.id()).replace('.', "_");
-    let module = module.shared_id();
+    let module = space_of(node);
+    let is_taken = node.home().is_none() && edit.scene().parameters().any(|(label, _)| *label == *port);
     let id = edit.free_id(&own);
     let inputs = |label: &str| -> [(&str, Value); 4] {
         [
@@ -177,7 +182,7 @@ fn add_port(edit: &mut Edit, kind: &str, (node, port): (&str, &str), value_type:
         ]
     };
     // The port's own name may be taken, as `position` always is.
-    if edit.add_with(kind, &id, &module, inputs(port)).is_ok() {
+    if !is_taken && edit.add_with(kind, &id, &module, inputs(port)).is_ok() {
         return Ok((id, port.into()));
     }
     edit.add_with(kind, &id, &module, inputs(""))?;

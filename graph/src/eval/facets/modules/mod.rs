@@ -220,31 +220,34 @@ impl Query<'_> {
         let slot = self.key.slot;
         let node = self.node();
         self.watch(slot, Facts::OWN);
-        self.dependencies.varies = self.expect_module()?;
+        self.dependencies.varies = self.is_in_module()?;
         let label = node.label();
         let invocation = self.context().invocation.as_ref();
         let given = invocation.and_then(|invocation| invocation.arguments.iter().find(|(own, _)| *own == label));
         let given = given.and_then(|(_, value)| node.port_type().receive(value.clone()));
         self.dependencies.ran += 1;
-        Some(Outcome::Value(given.unwrap_or_else(|| self.input(slot, self.node().port(RoleInput::Value)))))
+        let port = node.port(RoleInput::Value);
+        let value = given.unwrap_or_else(|| self.input(slot, port));
+        if let Err(error) = node.check_parameter_range(port, &value) {
+            self.ready()?;
+            return Some(self.fail(&error));
+        }
+        Some(Outcome::Value(value))
     }
 
     pub fn compute_output(&mut self) -> Option<Outcome> {
         let slot = self.key.slot;
-        self.expect_module()?;
+        if !self.is_in_module()? {
+            self.warn(slot, "it is in no module, so it is a port of no instance");
+        }
         match self.document.holder(slot).filter(|&holder| self.document[holder].kind.links) {
             Some(library) => self.linked_output(library),
             None => Some(Outcome::Value(self.input(slot, self.node().port(RoleInput::Value)))),
         }
     }
 
-    /// Whether the node is inside a definition. It says so if it is not.
-    fn expect_module(&mut self) -> Option<bool> {
+    fn is_in_module(&mut self) -> Option<bool> {
         let is_inside = self.home_around(self.key.slot).is_some();
-        self.ready()?;
-        if !is_inside {
-            self.warn(self.key.slot, "it is in no module, so it is a port of no instance");
-        }
-        Some(is_inside)
+        self.ready().map(|()| is_inside)
     }
 }

@@ -8,7 +8,7 @@ use crate::geometry::GeometryInternals;
 use crate::{Geometry, Kind, Posing, Result, Run, Type, Value};
 use glam::DAffine3;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 /// A geometry algorithm with all that it reads, so that it can run on any thread.
 #[derive(Clone)]
@@ -40,7 +40,7 @@ impl Job {
             host: &settings.host,
             monitor,
             prepared: result.prepared.take().map(|prepared| *prepared),
-            warnings: Mutex::default(),
+            warnings: Default::default(),
             to_world: self.to_world.map(|matrix| *matrix).unwrap_or_default(),
             parameters: self.parameters,
             most_variants: settings.most_variants(),
@@ -51,7 +51,7 @@ impl Job {
         monitor.proceed().ok()?;
         monitor.count_done();
 
-        let warnings = run.warnings.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let warnings = run.warnings.take();
         let mut notes = Vec::from_iter(warnings.into_iter().map(|message| Note { node, is_error: false, message }));
         result.prepared = run.prepared.map(Box::new);
         match made {

@@ -214,16 +214,32 @@ impl Query<'_> {
                 self.dependencies.ran += 1;
                 let has_field = || arguments.iter().any(|argument| matches!(argument, Value::Field(_)));
                 let node = self.node();
+                let moment = &mut Moment(self, arguments);
                 let value = match node.kind.lift {
-                    Some(lift) if !lift.has_singles || has_field() => lift.run(node, arguments, &mut Moment(self))?,
-                    _ => body(arguments, &mut Moment(self))?,
+                    Some(lift) if !lift.has_singles || lift.reads_elements || has_field() => {
+                        lift.run(node, arguments, moment)?
+                    }
+                    _ => body(arguments, moment)?,
                 };
+                if node.kind.naming.is_some() {
+                    self.warn_of_open_names();
+                }
                 if !value.is_finite() {
                     return Err(Error::refused("the result is not a finite number"));
                 }
                 Ok(Outcome::Value(value))
             }
             _ => Ok(Outcome::Nothing),
+        }
+    }
+
+    /// A name that is neither set nor wired may well be misspelt.
+    #[cold]
+    fn warn_of_open_names(&mut self) {
+        let node = self.node();
+        for port in node.named_inputs().into_iter().flatten().filter(|&port| !node.is_given(port)) {
+            let name = node.kind.input(port).name();
+            self.warn(self.key.slot, format!("`{name}` is neither set nor wired, and counts as 0"));
         }
     }
 }
