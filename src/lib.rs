@@ -41,8 +41,8 @@ pub use nestwire_graph::{
 };
 // Kinds of node.
 pub use nestwire_graph::{
-    Chosen, Combine, Compute, Declared, Input, Kind, Lazy, Modify, Moment, Names, Output, PortType, Record, Registry, Run,
-    Source, TypeName, choice, kind, record,
+    Chosen, Combine, Compute, Declared, Input, Kind, Lazy, Modify, Moment, Names, Output, PortType, Record, Registry,
+    Run, Source, TypeName, choice, kind, record,
 };
 // The library, and files.
 pub use nestwire_formats::{ImportOptions, Imported, Opened, import, kinds, open, open_with_host};

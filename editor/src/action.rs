@@ -28,6 +28,9 @@ pub enum Action {
     SelectAll,
     Deselect,
     Search,
+    Find,
+    /// For that input of that node.
+    ChooseFont(Id, String),
     /// A node of that kind.
     Add(String),
     /// An instance of that module.
@@ -49,6 +52,9 @@ pub enum Action {
     /// To the active bone or skin.
     AddBone,
     Paint,
+    /// Of points, edges and faces, on or off.
+    Picking,
+    Picked(Operation),
     ShowHealth,
     Toggle2d,
     Play,
@@ -58,12 +64,17 @@ pub enum Action {
     Arrange,
     FrameSelection,
     FrameAll,
+    /// Chooses the gizmo.
     Tool(Tool),
+    /// Makes the selection follow the pointer, or a typed value.
+    Grab(Tool),
     Shade(Shading),
     LookFrom(Side),
     Orthographic,
     ThroughCamera,
     CameraToView,
+    /// The panel under the pointer, or all again.
+    Maximise,
     ResetPanels,
     Help,
 }
@@ -81,6 +92,22 @@ pub enum FilePurpose {
     LinkScene(Id, String),
     /// A model to link to that input of that node.
     LinkModel(Id, String),
+    /// A font to link to that input of that node.
+    Font(Id, String),
+}
+
+/// What can be done with picked points, edges or faces.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Operation {
+    All,
+    None,
+    Linked,
+    Bevel,
+    Extrude,
+    Inset,
+    Delete,
+    /// Only makes the Pick node.
+    Mask,
 }
 
 /// A way to another frame.
@@ -159,6 +186,10 @@ const KEYS: &[(Action, Modifiers, Key)] = &[
     (Action::Deselect, ALT, Key::A),
     (Action::Search, SHIFT, Key::A),
     (Action::Search, PLAIN, Key::Tab),
+    (Action::Find, COMMAND, Key::F),
+    (Action::Maximise, Modifiers::CTRL, Key::Space),
+    (Action::Picking, PLAIN, Key::P),
+    (Action::Picked(Operation::Bevel), COMMAND, Key::B),
     (Action::MakeModule, COMMAND, Key::M),
     (Action::Enter, PLAIN, Key::I),
     (Action::Leave, PLAIN, Key::U),
@@ -181,9 +212,9 @@ const KEYS: &[(Action, Modifiers, Key)] = &[
     (Action::Arrange, PLAIN, Key::L),
     (Action::FrameSelection, PLAIN, Key::F),
     (Action::FrameAll, PLAIN, Key::Home),
-    (Action::Tool(Tool::Move), PLAIN, Key::G),
-    (Action::Tool(Tool::Turn), PLAIN, Key::R),
-    (Action::Tool(Tool::Scale), PLAIN, Key::S),
+    (Action::Grab(Tool::Move), PLAIN, Key::G),
+    (Action::Grab(Tool::Turn), PLAIN, Key::R),
+    (Action::Grab(Tool::Scale), PLAIN, Key::S),
     (Action::LookFrom(Side::Front), PLAIN, Key::Num1),
     (Action::LookFrom(Side::Back), COMMAND, Key::Num1),
     (Action::LookFrom(Side::Right), PLAIN, Key::Num3),
@@ -233,12 +264,25 @@ impl Action {
         }
     }
 
+    /// What its key means over a viewport that picks elements.
+    pub fn while_picking(self) -> Self {
+        Self::Picked(match self {
+            Self::SelectAll => Operation::All,
+            Self::Deselect => Operation::None,
+            Self::Arrange => Operation::Linked,
+            Self::AddBone => Operation::Extrude,
+            Self::Enter => Operation::Inset,
+            Self::Delete => Operation::Delete,
+            other => return other,
+        })
+    }
+
     fn works_while_typing(&self) -> bool {
         matches!(self, Self::Save | Self::Pick(_) | Self::Quit)
     }
 
     pub fn shortcut(&self, context: &egui::Context) -> String {
-        match KEYS.iter().find(|(action, ..)| action == self) {
+        match KEYS.iter().find(|(action, ..)| action == self || action.clone().while_picking() == *self) {
             Some(&(_, modifiers, key)) => context.format_shortcut(&KeyboardShortcut::new(modifiers, key)),
             None => String::new(),
         }

@@ -4,7 +4,7 @@ use egui::Ui;
 use egui_tiles::{Behavior, Linear, LinearDir, Tiles};
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub enum Pane {
     Tree,
     Viewport,
@@ -22,13 +22,10 @@ impl Default for Dock {
         let mut tiles = Tiles::default();
         let panes = [Pane::Tree, Pane::Viewport, Pane::Graph, Pane::Properties].map(|pane| tiles.insert_pane(pane));
         let [tree, viewport, graph, properties] = panes.map(|pane| tiles.insert_tab_tile(vec![pane]));
-        let middle = tiles.insert_container(Linear::new_binary(LinearDir::Vertical, [viewport, graph], 0.52));
-        let mut row = Linear::new(LinearDir::Horizontal, vec![tree, middle, properties]);
-        for (tile, fraction) in [(tree, 0.17), (middle, 0.615), (properties, 0.215)] {
-            // A tile that is docked later has a share of 1, so the shares of three add up to 3.
-            row.shares.set_share(tile, fraction * 3.0);
-        }
-        let root = tiles.insert_container(row);
+        // The graph gets the most width, since it is read from left to right.
+        let upper = tiles.insert_container(Linear::new_binary(LinearDir::Horizontal, [tree, viewport], 0.24));
+        let views = tiles.insert_container(Linear::new_binary(LinearDir::Vertical, [upper, graph], 0.46));
+        let root = tiles.insert_container(Linear::new_binary(LinearDir::Horizontal, [views, properties], 0.775));
         Self(egui_tiles::Tree::new("dock", root, tiles)).completed()
     }
 }

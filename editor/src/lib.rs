@@ -7,7 +7,9 @@ mod app;
 mod dock;
 mod drawing;
 mod files;
+mod fonts;
 mod graph;
+mod graphics_fault;
 mod menus;
 mod properties;
 mod session;
@@ -44,6 +46,11 @@ pub struct Options {
     pub examples: &'static [(&'static str, &'static str)],
     /// Where autosaves and settings are kept. Without a folder, none are.
     pub data_folder: Option<PathBuf>,
+}
+
+/// Lays out a card for each node of a scene, and returns how many there are.
+pub fn lay_out_graph(scene: &nestwire_graph::Scene) -> usize {
+    graph::Graph::lay_out(scene)
 }
 
 /// This user's folder for autosaves and settings.

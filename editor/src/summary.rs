@@ -7,6 +7,9 @@ use nestwire_graph::{Color, Value};
 /// Short, but never so short that it reads as zero.
 pub fn number(number: f64) -> String {
     let size = number.abs();
+    if size == f64::MAX {
+        return "no limit".into();
+    }
     if size != 0.0 && !(1e-4..1e7).contains(&size) {
         return format!("{number:.1e}");
     }

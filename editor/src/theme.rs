@@ -19,6 +19,10 @@ pub const WEAK: Color32 = rgb(0x969daa);
 pub const ACCENT: Color32 = rgb(0x35629c);
 pub const SELECTED: Color32 = rgb(0xffa63d);
 pub const NESTING: Color32 = rgb(0xe8dcc0);
+pub const FIELD: Color32 = rgb(0xff7ac8);
+/// A wire that names a node without nesting it.
+pub const REFERENCE: Color32 = rgb(0xb98cff);
+pub const CODE: Color32 = rgb(0xd6e6a8);
 pub const ERROR: Color32 = rgb(0xff7068);
 pub const WARNING: Color32 = rgb(0xf0c850);
 pub const KEY: Color32 = rgb(0xf2d24b);
@@ -87,13 +91,13 @@ pub fn of_type(value_type: Type) -> Color32 {
     match value_type {
         Type::List(item) => of_type(*item),
         Type::Object => NESTING,
-        Type::Bool => rgb(0xd9a0dc),
+        Type::Bool => rgb(0xc4b4e8),
         Type::Int => rgb(0x6aa86e),
         Type::Float => rgb(0xa8b2c0),
         Type::Vec2 => rgb(0x8fb4f0),
         Type::Vec3 => rgb(0x7f82f0),
         Type::Color => rgb(0xe0d040),
-        Type::Matrix => rgb(0xd0509c),
+        Type::Matrix => rgb(0xe89050),
         Type::Text | Type::Choice(_) => rgb(0x68c0f0),
         Type::Geometry => rgb(0x22d0a4),
         Type::Material => rgb(0xf07c78),

@@ -1,7 +1,7 @@
 //! Small pieces that several panels draw.
 
 use crate::theme;
-use egui::text::TextWrapping;
+use egui::text::{LayoutJob, TextFormat, TextWrapping};
 use egui::{Align2, Color32, FontId, Key, Painter, Pos2, Rect, Response, Shape, Stroke, TextEdit, Ui, vec2};
 
 pub trait Labelled {
@@ -65,6 +65,35 @@ pub fn line(painter: &Painter, rect: Rect, align: Align2, text: &str, size: f32,
     placed
 }
 
+/// Text in which what stands between backticks is set apart as a name, without them.
+pub fn prose(text: &str, size: f32, color: Color32) -> LayoutJob {
+    let mut job = LayoutJob::default();
+    let plain = TextFormat::simple(FontId::proportional(size), color);
+    let name = TextFormat {
+        color: color.lerp_to_gamma(Color32::WHITE, 0.4),
+        background: Color32::from_white_alpha(14),
+        ..plain.clone()
+    };
+    let mut rest = text;
+    while let Some((before, after)) = rest.split_once('`')
+        && let Some((quoted, after)) = after.split_once('`')
+    {
+        job.append(before, 0.0, plain.clone());
+        job.append(quoted, 0.0, name.clone());
+        rest = after;
+    }
+    job.append(rest, 0.0, plain);
+    job
+}
+
+pub fn help_text(text: &str) -> LayoutJob {
+    prose(text, 13.5, theme::TEXT)
+}
+
+pub fn small_print(text: &str) -> LayoutJob {
+    prose(text, 11.5, theme::WEAK)
+}
+
 /// The triangle beside what can be opened and closed.
 pub fn disclosure(painter: &Painter, centre: Pos2, radius: f32, is_open: bool, color: Color32) {
     let corners = [vec2(-0.55, -0.9), vec2(0.85, 0.0), vec2(-0.55, 0.9)];
@@ -92,9 +121,17 @@ pub fn drag_tooltip(ui: &Ui, pointer: Pos2, text: &str, color: Color32) {
     area.fixed_pos(pointer + vec2(18.0, 18.0)).show(ui.ctx(), |ui| {
         egui::Frame::popup(ui.style()).fill(theme::DEEP).show(ui, |ui| {
             ui.set_max_width(ui.spacing().tooltip_width);
-            ui.colored_label(color, text);
+            ui.label(prose(text, 13.5, color));
         });
     });
+}
+
+#[derive(Clone, PartialEq)]
+pub enum TextShape {
+    Line,
+    Lines,
+    /// It wraps, and yet Enter ends it.
+    Formula(FontId),
 }
 
 /// A text field that gives its text once typing has ended, unless by Escape, so that it makes one undo step.
@@ -103,7 +140,7 @@ pub fn text_field(
     rect: Rect,
     id: egui::Id,
     current: &str,
-    is_multiline: bool,
+    shape: TextShape,
 ) -> (Response, Option<String>) {
     let kept = ui.data_mut(|data| data.remove_temp::<String>(id));
     let is_typing = ui.memory(|memory| memory.has_focus(id) || memory.had_focus_last_frame(id));
@@ -111,15 +148,20 @@ pub fn text_field(
         Some(kept) if is_typing => kept,
         _ => current.into(),
     };
-    let field = if is_multiline {
-        TextEdit::multiline(&mut text).desired_rows(2)
-    } else {
-        TextEdit::singleline(&mut text).vertical_align(egui::Align::Center)
+    let field = match shape.clone() {
+        TextShape::Line => TextEdit::singleline(&mut text).vertical_align(egui::Align::Center),
+        TextShape::Lines => TextEdit::multiline(&mut text).desired_rows(2),
+        TextShape::Formula(font) => {
+            TextEdit::multiline(&mut text).desired_rows(1).font(font).text_color(theme::CODE).return_key(None)
+        }
     };
     let response = ui.place(rect, field.id(id).margin(vec2(4.0, 1.0)));
+    if matches!(shape, TextShape::Formula(_)) && is_typing && ui.input(|input| input.key_pressed(Key::Enter)) {
+        response.surrender_focus();
+    }
     // `Response::has_focus` is also false while the user is in another window.
     if ui.memory(|memory| memory.has_focus(id)) {
-        if response.gained_focus() && !is_multiline {
+        if response.gained_focus() && shape == TextShape::Line {
             select_all(ui, id, &text);
         }
         ui.data_mut(|data| data.insert_temp(id, text));

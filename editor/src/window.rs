@@ -1,14 +1,18 @@
 //! The native window.
 
+use crate::graphics_fault::GraphicsFault;
 use crate::{Editor, Options};
 use eframe::egui_wgpu::WgpuSetup;
 use nestwire_graph::{Error, ErrorKind, Result, Scene};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 /// Opens the editor on a scene, and returns when its window closes.
 pub fn run(scene: Scene, options: Options) -> Result<()> {
     let context = egui::Context::default();
     let mut editor = Editor::new(&context, scene, options)?;
+    let fault = editor.fault.clone();
+    crate::fonts::add_fallbacks(&context);
     let window = egui::ViewportBuilder::default()
         .with_app_id("nestwire")
         .with_inner_size([1500.0, 940.0])
@@ -21,11 +25,31 @@ pub fn run(scene: Scene, options: Options) -> Result<()> {
     }
     let create = Box::new(move |creation: &eframe::CreationContext| {
         if let Some(state) = &creation.wgpu_render_state {
+            editor.fault.watch(&state.device, &creation.egui_ctx);
             editor.draw_with(state);
         }
         Ok(Box::new(editor) as Box<dyn eframe::App>)
     });
-    eframe::run_native_ext("Nestwire", native, Some(context), create).map_err(explain)
+    hush_panics_after(fault.clone());
+    let ran = catch_unwind(AssertUnwindSafe(|| eframe::run_native_ext("Nestwire", native, Some(context), create)));
+    let fault = fault.get();
+    match (ran, fault.farewell()) {
+        (Ok(ended), _) if fault.lost.is_none() => ended.map_err(explain),
+        (_, Some(farewell)) => Err(Error::new(ErrorKind::Io, farewell)),
+        (Ok(_), None) => Ok(()),
+        (Err(panic), None) => resume_unwind(panic),
+    }
+}
+
+/// egui's own renderer panics on a device that is lost or full, before the window can be closed.
+fn hush_panics_after(fault: GraphicsFault) {
+    let usual = std::panic::take_hook();
+    let window_thread = std::thread::current().id();
+    std::panic::set_hook(Box::new(move |panic| {
+        if std::thread::current().id() != window_thread || fault.get().farewell().is_none() {
+            usual(panic);
+        }
+    }));
 }
 
 fn explain(cause: eframe::Error) -> Error {

@@ -21,7 +21,9 @@ pub fn load(file: Option<&Path>, model: &Model, overrides: &Overrides) -> Result
 }
 
 pub fn assign_all(scene: &mut Scene, settings: &[(Setting, String)]) -> Result<()> {
-    scene.edit(|edit| settings.iter().try_for_each(|(setting, text)| assign(edit, &port_of(edit.scene(), setting)?, text)))?;
+    scene.edit(|edit| {
+        settings.iter().try_for_each(|(setting, text)| assign(edit, &port_of(edit.scene(), setting)?, text))
+    })?;
     scene.clear_history();
     Ok(())
 }

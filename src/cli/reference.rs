@@ -1,8 +1,8 @@
 //! The node reference, for a terminal and for the manual.
 
-use nestwire_nodes::search::{Found, search};
 use nestwire::{Error, ErrorKind, Input, Kind, Output, Registry, Result, Type};
 use nestwire_graph::RecordField;
+use nestwire_nodes::search::{Found, search};
 use nestwire_protocol::describe_input;
 use serde_json::Value as Json;
 use std::collections::BTreeMap;

@@ -80,9 +80,11 @@ fn wires_stay_with_their_names_through_edits_mistakes_and_undo() {
 
 #[test]
 fn a_formula_that_comes_by_wire_names_nothing() {
-    let mut client = Client::with(r#"
+    let mut client = Client::with(
+        r#"
         Parameter text {"type": "Text", "default": "position.y"}
-        Expression e {"formula": "x", "x": 4}"#);
+        Expression e {"formula": "x", "x": 4}"#,
+    );
     client.run(wire("text.value", "e.formula"));
     assert!(named_inputs(&client, "e").is_empty());
     assert_has(&client.errors().concat(), "nothing is named `position`");
@@ -104,7 +106,8 @@ fn a_formula_cannot_become_a_field_while_it_feeds_a_single_value() {
 #[test]
 fn a_released_file_with_such_a_formula_opens_with_that_node_failed() {
     let mut client = Client::new();
-    let nodes = r#""e": (kind: "Expression", inputs: (formula: "position.y")), "b": (kind: "Box", wires: (size: "e.value"))"#;
+    let nodes =
+        r#""e": (kind: "Expression", inputs: (formula: "position.y")), "b": (kind: "Box", wires: (size: "e.value"))"#;
     client.open(&client.write("old.ron", format!("Nestwire(version: 2, nodes: {{ {nodes} }})")));
     for mut client in [client.reopened(), client] {
         assert_has(&client.errors().concat(), "e: `formula`: it reads the elements of a mesh");
@@ -117,7 +120,9 @@ fn a_released_file_with_such_a_formula_opens_with_that_node_failed() {
 #[test]
 fn arithmetic_gives_a_number_or_says_why_not() {
     assert_eq!(nestwire_nodes::arithmetic(" 2 * (1 + sqrt(4)) / 4").unwrap(), 1.5);
-    for (text, cause) in [("1 +", "column 4"), ("a", "nothing is named `a`"), ("1/0", "finite"), ("vec(1,2,3)", "vector")] {
+    for (text, cause) in
+        [("1 +", "column 4"), ("a", "nothing is named `a`"), ("1/0", "finite"), ("vec(1,2,3)", "vector")]
+    {
         assert_has(&nestwire_nodes::arithmetic(text).unwrap_err().to_string(), cause);
     }
 }

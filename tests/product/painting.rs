@@ -46,7 +46,10 @@ fn a_pick_holds_while_points_move_and_warns_when_the_topology_changes() {
     );
     let mut plain = Client::with(r#"Grid sheet {"columns": 3, "rows": 3}"#);
     let sheet: nestwire::Geometry = plain.scene.get("sheet", "geometry").unwrap().to().unwrap();
-    client.run(batch([set("pick.topology", nestwire_nodes::topology_of(&sheet.realize(100).unwrap())), set("sheet.size", json!([5, 1]))]));
+    client.run(batch([
+        set("pick.topology", nestwire_nodes::topology_of(&sheet.realize(100).unwrap())),
+        set("sheet.size", json!([5, 1])),
+    ]));
     assert_eq!((client.warnings(), &client.stats()["faces"]), (vec![], &json!(2)));
     client.run(set("sheet.columns", 4));
     let warning = "delete: its Pick was made on 9 points and 4 faces, and there are 12 points and 6 faces now";

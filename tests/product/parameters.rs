@@ -38,7 +38,9 @@ fn the_command_line_sets_and_sweeps_them_by_label() {
     for setting in ["width=3", "p.number=3", "p.default=3"] {
         assert_eq!(nestwire(&client, &format!("eval in.ron --set {setting} --get p.number")).1, "3.0\n");
     }
-    for (setting, cause) in [("width=30", "from 0.1 to 9"), ("widht=1", "did you mean `width`"), ("wood=elm", "oak, ash")] {
+    for (setting, cause) in
+        [("width=30", "from 0.1 to 9"), ("widht=1", "did you mean `width`"), ("wood=elm", "oak, ash")]
+    {
         let (status, _, complaint) = nestwire(&client, &format!("eval in.ron --set {setting}"));
         assert_eq!(status, 1);
         assert_has(&complaint, cause);

@@ -10,15 +10,16 @@ mod top_bar;
 
 pub use pacing::InputPacer;
 
-use crate::action::Action;
-use crate::dock::Dock;
+use crate::action::{Action, FilePurpose};
+use crate::dock::{Dock, Pane};
 use crate::files::{Files, Settings};
+use crate::graphics_fault::GraphicsFault;
 use crate::session::{SceneState, Session, commands};
-use crate::{Options, theme};
+use crate::{Options, theme, value_editor};
 use egui::{Context, Event, Frame, Ui};
 use nestwire_graph::{Result, Scene, Version};
 use panels::Panels;
-use search::{Search, SearchResult};
+use search::{Choice, Search, Sought};
 
 /// The whole editor, apart from its window.
 pub struct Editor {
@@ -26,6 +27,7 @@ pub struct Editor {
     pub(crate) files: Files,
     pub(crate) panels: Panels,
     pub(crate) pacing: InputPacer,
+    pub(crate) fault: GraphicsFault,
     dock: Dock,
     search: Option<Search>,
     examples: &'static [(&'static str, &'static str)],
@@ -54,6 +56,7 @@ impl Editor {
             files,
             panels: Panels::default(),
             pacing: InputPacer::default(),
+            fault: GraphicsFault::default(),
             dock: dock.completed(),
             search: None,
             examples: options.examples,
@@ -76,6 +79,7 @@ impl Editor {
     /// What must go on even while the window is hidden.
     pub fn keep_up(&mut self, context: &Context) {
         self.session.update(context);
+        self.follow_graphics_fault();
         self.files.update(context, &mut self.session);
         if self.origin != self.session.scene().origin() {
             self.origin = self.session.scene().origin();
@@ -83,6 +87,27 @@ impl Editor {
         }
         if std::mem::take(&mut self.session.has_imported) {
             self.panels.viewport.frame_when_evaluated();
+            if let Some(model) = self.session.selection.active(self.session.scene()) {
+                self.panels.tree.fold(model);
+                self.panels.graph.fold_import(model);
+            }
+        }
+    }
+
+    fn follow_graphics_fault(&mut self) {
+        let failed = self.fault.get().failed.clone();
+        if self.fault.get().lost.is_some() {
+            self.rescue();
+        } else if let Some(cause) = failed {
+            self.files.autosave_now();
+            self.panels.viewport.stop_drawing(cause, self.fault.clone());
+        }
+    }
+
+    /// For when the window cannot go on.
+    fn rescue(&mut self) {
+        if let Some(rescued) = self.files.rescue(&self.session) {
+            self.fault.get().rescued = Some(rescued);
         }
     }
 
@@ -93,7 +118,12 @@ impl Editor {
         self.take_input(&context);
         self.panels.graph.try_sockets(&mut self.session);
         self.show_panels(ui);
+        self.panels.viewport.show_grab(ui, &mut self.session.panel_context());
         self.show_search(&context);
+        if let Some(complaint) = value_editor::take_complaint(&context) {
+            self.session.show_error(&complaint);
+            context.request_repaint();
+        }
         self.files.show(&context, &mut self.session);
         status::help(&context, &mut self.shows_help);
 
@@ -132,6 +162,9 @@ impl Editor {
         if self.files.is_asking() || self.search.is_some() {
             return;
         }
+        if self.panels.viewport.take_keys_for_grab(context) {
+            return;
+        }
         let is_typing = context.text_edit_focused();
         self.take_shortcuts(context, is_typing);
         if !is_typing {
@@ -150,8 +183,9 @@ impl Editor {
             context.request_repaint();
             self.deferred = pressed;
         } else if !context.input(|input| input.pointer.any_down()) {
+            let is_picking = self.panels.viewport.picker.is_on && self.panels.hovered == Some(Pane::Viewport);
             for action in due.into_iter().chain(pressed) {
-                self.session.panel_context().act(action);
+                self.session.panel_context().act(if is_picking { action.while_picking() } else { action });
             }
         }
     }
@@ -191,17 +225,33 @@ impl Editor {
 
     fn show_search(&mut self, context: &Context) {
         if let Some((at, insertion)) = self.panels.graph.wants_search.take() {
-            self.search = Some(Search::new(at, Some(insertion)));
+            self.search = Some(Search::new(at, Sought::Kind(Some(insertion))));
         }
         let Some(search) = &mut self.search else { return };
-        let Some(answer) = search.show(context, self.session.scene().kinds()) else { return };
-        let insertion = search.insertion.take();
+        let Some(choice) = search.show(context, self.session.scene()) else { return };
+        let sought = std::mem::replace(&mut search.sought, Sought::Node);
         self.search = None;
         context.memory_mut(|memory| memory.stop_text_input());
         context.request_repaint();
-        if let SearchResult::Kind(kind) = answer {
-            self.add(&kind, insertion);
+        match (sought, choice) {
+            (Sought::Kind(insertion), Choice::Kind(kind)) => self.add(&kind, insertion),
+            (_, Choice::Node(id)) => {
+                self.session.selection.set([id.clone()]);
+                self.panels.graph.frame(self.session.scene(), &[id]);
+                self.reveal(Pane::Graph);
+            }
+            (Sought::Font(node, input, _), Choice::Font(Some(path))) => {
+                self.session.issue(commands::link(path, node, input))
+            }
+            (Sought::Font(node, input, _), Choice::Font(None)) => self.files.pick(FilePurpose::Font(node, input)),
+            _ => {}
         }
+    }
+
+    /// Brings a panel to the front of its tabs, and out from behind one that is maximised.
+    fn reveal(&mut self, pane: Pane) {
+        self.dock.reveal(pane);
+        self.panels.maximised.take_if(|shown| *shown != pane);
     }
 
     fn set_title(&mut self, context: &Context) {
@@ -216,6 +266,9 @@ impl Editor {
 
 impl Drop for Editor {
     fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.rescue();
+        }
         let was_shown = !self.title.is_empty();
         if was_shown {
             self.files.remember(|settings| settings.dock = self.dock.clone());

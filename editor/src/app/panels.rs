@@ -1,5 +1,6 @@
 //! The panels, each in its tile of the dock.
 
+use crate::action::Action;
 use crate::dock::{Dock, Pane};
 use crate::graph::{Graph, InsertionPoint};
 use crate::properties::Properties;
@@ -9,7 +10,7 @@ use crate::theme;
 use crate::timeline::{Curves, Timeline};
 use crate::tree::Tree;
 use crate::viewport::Viewport;
-use egui::{Color32, Ui, Visuals};
+use egui::{Color32, Ui, UiBuilder, Visuals};
 use egui_tiles::{SimplificationOptions, TabState, TileId, Tiles, UiResponse};
 
 /// The view state of each panel.
@@ -24,6 +25,8 @@ pub struct Panels {
     pub timeline: Timeline,
     /// The one under the pointer.
     pub hovered: Option<Pane>,
+    /// The one that is shown in place of all.
+    pub maximised: Option<Pane>,
 }
 
 impl Panels {
@@ -46,7 +49,32 @@ impl Panels {
 
     pub fn show(&mut self, ui: &mut Ui, dock: &mut Dock, context: &mut PanelContext) {
         self.hovered = None;
-        dock.show(ui, &mut DockBehavior { panels: self, context });
+        self.viewport.is_shown = false;
+        let Some(pane) = self.maximised else { return dock.show(ui, &mut DockBehavior { panels: self, context }) };
+        ui.horizontal(|ui| {
+            ui.label(format!("  {pane:?}"));
+            if ui.small_button(format!("Show All Panels ({})", Action::Maximise.shortcut(ui.ctx()))).clicked() {
+                context.act(Action::Maximise);
+            }
+        });
+        let builder = UiBuilder::new().id_salt(pane).max_rect(ui.available_rect_before_wrap());
+        self.show_pane(&mut ui.new_child(builder), pane, context);
+    }
+
+    fn show_pane(&mut self, ui: &mut Ui, pane: Pane, context: &mut PanelContext) {
+        ui.shrink_clip_rect(ui.max_rect());
+        ui.painter().rect_filled(ui.max_rect(), 0, theme::PANEL);
+        if ui.rect_contains_pointer(ui.max_rect()) {
+            self.hovered = Some(pane);
+        }
+        match pane {
+            Pane::Tree => self.tree.show(ui, context),
+            Pane::Viewport => self.viewport.show(ui, context),
+            Pane::Graph => self.graph.show(ui, context),
+            Pane::Spreadsheet => self.spreadsheet.show(ui, context),
+            Pane::Curves => self.curves.show(ui, context),
+            Pane::Properties => self.properties.show(ui, context),
+        }
     }
 }
 
@@ -57,19 +85,7 @@ struct DockBehavior<'a, 'd> {
 
 impl egui_tiles::Behavior<Pane> for DockBehavior<'_, '_> {
     fn pane_ui(&mut self, ui: &mut Ui, _: TileId, pane: &mut Pane) -> UiResponse {
-        ui.shrink_clip_rect(ui.max_rect());
-        ui.painter().rect_filled(ui.max_rect(), 0, theme::PANEL);
-        if ui.rect_contains_pointer(ui.max_rect()) {
-            self.panels.hovered = Some(*pane);
-        }
-        match pane {
-            Pane::Tree => self.panels.tree.show(ui, self.context),
-            Pane::Viewport => self.panels.viewport.show(ui, self.context),
-            Pane::Graph => self.panels.graph.show(ui, self.context),
-            Pane::Spreadsheet => self.panels.spreadsheet.show(ui, self.context),
-            Pane::Curves => self.panels.curves.show(ui, self.context),
-            Pane::Properties => self.panels.properties.show(ui, self.context),
-        }
+        self.panels.show_pane(ui, *pane, self.context);
         UiResponse::None
     }
 

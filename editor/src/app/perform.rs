@@ -1,7 +1,7 @@
 //! What each action does.
 
 use super::Editor;
-use super::search::Search;
+use super::search::{Search, Sought};
 use crate::Id;
 use crate::action::{Action, FilePurpose};
 use crate::dock::{Dock, Pane};
@@ -50,14 +50,16 @@ impl Editor {
             Action::Group => session.issue(commands::add_around("Group", outermost)),
             Action::Rename => {
                 panels.tree.rename(selection.ids().last().cloned());
-                self.dock.reveal(Pane::Tree);
+                self.reveal(Pane::Tree);
             }
             Action::SelectAll => {
                 let all = Vec::from_iter(session.module_path.top(scene).own_nodes().map(Node::shared_id));
                 session.selection.set(all);
             }
             Action::Deselect => session.selection.set([]),
-            Action::Search => self.open_search(context),
+            Action::Search => self.open_search(context, Sought::Kind(self.panels.insertion_under_pointer(context))),
+            Action::Find => self.open_search(context, Sought::Node),
+            Action::ChooseFont(node, input) => self.open_search(context, Sought::font(node, input)),
             Action::Add(kind) => self.add(&kind, None),
             Action::AddBone => {
                 if let Some(holder) = selection.active(scene) {
@@ -94,16 +96,22 @@ impl Editor {
             Action::KeyPlacement => session.issue(key_commands::key_placements(scene, selection.ids()[..].into())),
 
             Action::Comment => session.issue(panels.graph.comment(selection)),
-            Action::Arrange => session.issue(panels.graph.arrange()),
+            Action::Arrange => session.issue(panels.graph.arrange(scene)),
             Action::Fold => panels.graph.fold(scene, selection.ids()),
             Action::FrameSelection => self.frame(outermost.is_empty()),
             Action::FrameAll => self.frame(true),
 
             Action::ShowHealth => *self.session.panel_context().shows_health() ^= true,
             Action::Paint => self.toggle_painting(),
+            Action::Picking => panels.viewport.toggle_picking(),
+            Action::Picked(operation) => match panels.viewport.picker.operate(operation) {
+                Ok(command) => command.into_iter().for_each(|command| session.issue(command)),
+                Err(error) => session.show_error(&error),
+            },
             Action::Preview => self.toggle_preview(),
             Action::Toggle2d => panels.viewport.toggle_2d(),
             Action::Tool(tool) => panels.viewport.gizmo.tool = tool,
+            Action::Grab(tool) => panels.viewport.start_grab(tool, !selection.ids().is_empty()),
             Action::Shade(shading) => panels.viewport.shading = shading,
             Action::LookFrom(side) => panels.viewport.look_from(side),
             Action::Orthographic => panels.viewport.toggle_orthographic(),
@@ -114,9 +122,14 @@ impl Editor {
             }
             Action::CameraToView => self.move_camera_to_view(),
 
-            Action::ShowCurves => self.dock.reveal(Pane::Curves),
-            Action::ShowSpreadsheet => self.dock.reveal(Pane::Spreadsheet),
-            Action::ResetPanels => self.dock = Dock::default(),
+            Action::ShowCurves => self.reveal(Pane::Curves),
+            Action::ShowSpreadsheet => self.reveal(Pane::Spreadsheet),
+            Action::Maximise if panels.maximised.is_some() => panels.maximised = None,
+            Action::Maximise => panels.maximised = panels.hovered.or(Some(Pane::Graph)),
+            Action::ResetPanels => {
+                panels.maximised = None;
+                self.dock = Dock::default();
+            }
             Action::Help => self.shows_help ^= true,
         }
     }
@@ -159,14 +172,14 @@ impl Editor {
         self.session.selection.set([]);
     }
 
-    fn open_search(&mut self, context: &Context) {
+    fn open_search(&mut self, context: &Context, sought: Sought) {
         let at = match context.pointer_latest_pos() {
             Some(pointer) if self.panels.hovered.is_some() => pointer,
             _ => context.content_rect().center() - egui::vec2(150.0, 250.0),
         };
         // Tab would otherwise also move the focus.
         context.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
-        self.search = Some(Search::new(at, self.panels.insertion_under_pointer(context)));
+        self.search = Some(Search::new(at, sought));
     }
 
     /// In the panel under the pointer, or else in both the graph and the viewport.
@@ -184,6 +197,7 @@ impl Editor {
     }
 
     fn toggle_painting(&mut self) {
+        self.panels.viewport.picker.is_on = false;
         let brush = &mut self.panels.viewport.brush;
         brush.is_on = !brush.is_on;
         let mut context = self.session.panel_context();
@@ -221,6 +235,12 @@ impl Editor {
 
     /// A modifier nests the selected objects, unless it is put on a wire.
     pub(super) fn add(&mut self, kind: &str, insertion: Option<InsertionPoint>) {
+        if self.session.scene().kinds().get(kind).is_ok_and(|kind| kind.is("Reroute")) {
+            return match insertion.and_then(|insertion| self.panels.graph.reroute_at(insertion.position)) {
+                Some(command) => self.session.issue(command),
+                None => self.session.inform("A Reroute goes on a wire: double-click one."),
+            };
+        }
         let is_modifier = self.session.scene().kinds().get(kind).is_ok_and(|kind| kind.is_modifier());
         let objects = if is_modifier { self.selected_where(|node| node.kind().holds()) } else { Vec::new() };
         let command = match insertion {

@@ -1,87 +1,193 @@
-//! The searchable add menu.
+//! A list that is searched by typing: of the kinds to add, the nodes to find, or the fonts to choose.
 
+use crate::fonts::{self, InstalledFont};
 use crate::graph::InsertionPoint;
 use crate::menus::families;
-use crate::theme;
-use crate::widgets::{Labelled, has_pointer_moved, is_escape_pressed, line};
-use egui::{Align2, Key, Modifiers, Pos2, Sense, Ui, vec2};
-use nestwire_graph::{Kind, Registry};
+use crate::widgets::{Labelled, has_pointer_moved, is_escape_pressed, line, small_print};
+use crate::{Id, summary, theme};
+use egui::{Align2, Color32, Key, Modifiers, Pos2, Sense, Ui, vec2};
+use nestwire_graph::{Kind, Node, Scene};
+use nestwire_nodes::search::{Found, search};
+use std::path::PathBuf;
 
 const ROW: f32 = 22.0;
 const LIST_HEIGHT: f32 = 12.0 * ROW;
+const MOST_NODES: usize = 200;
+
+pub enum Sought {
+    /// With where on the canvas the node goes, if the menu was opened there.
+    Kind(Option<InsertionPoint>),
+    Node,
+    /// For that input of that node.
+    Font(Id, String, Vec<InstalledFont>),
+}
+
+#[derive(Clone)]
+pub enum Choice {
+    Kind(String),
+    Node(Id),
+    /// Without a path, a file is still to be asked for.
+    Font(Option<PathBuf>),
+    Nothing,
+}
+
+struct Entry {
+    title: String,
+    /// On the right.
+    remark: String,
+    color: Color32,
+    description: String,
+    choice: Choice,
+}
 
 pub struct Search {
-    /// Where on the canvas the node goes, if the menu was opened there.
-    pub insertion: Option<InsertionPoint>,
+    pub sought: Sought,
     at: Pos2,
     text: String,
+    entries: Vec<Entry>,
     index: usize,
     is_new: bool,
 }
 
-pub enum SearchResult {
-    Kind(String),
-    Dismissed,
+impl Sought {
+    pub fn font(node: Id, input: String) -> Self {
+        Self::Font(node, input, fonts::installed())
+    }
+
+    fn verb_and_hint(&self) -> (&'static str, &'static str) {
+        match self {
+            Self::Kind(_) => ("Add", "Add a node…"),
+            Self::Node => ("Find", "Find a node…"),
+            Self::Font(..) => ("Font", "Choose a font…"),
+        }
+    }
+
+    /// The best first.
+    fn entries(&self, scene: &Scene, text: &str) -> Vec<Entry> {
+        let words = text.trim().to_lowercase();
+        match self {
+            Self::Kind(insertion) => {
+                let suits = |kind: &&Kind| insertion.as_ref().is_none_or(|insertion| insertion.suits(kind));
+                search(families(scene.kinds()).concat().into_iter().filter(suits), text)
+                    .into_iter()
+                    .map(kind_entry)
+                    .collect()
+            }
+            Self::Node => {
+                let mut found =
+                    Vec::from_iter(scene.nodes().skip(1).filter_map(|node| Some((rank(node, &words)?, node))));
+                found.sort_by_key(|(rank, _)| *rank);
+                found.into_iter().take(MOST_NODES).map(|(_, node)| node_entry(node)).collect()
+            }
+            Self::Font(.., fonts) => {
+                let name = |font: &InstalledFont| format!("{} {}", font.family, font.style).to_lowercase();
+                let found = fonts.iter().filter(|font| words.split_whitespace().all(|word| name(font).contains(word)));
+                let file = Entry {
+                    title: "From a file…".into(),
+                    remark: String::new(),
+                    color: theme::WEAK,
+                    description: "A TrueType or OpenType file that is not installed.".into(),
+                    choice: Choice::Font(None),
+                };
+                let mut entries = Vec::from_iter(found.map(font_entry));
+                entries.insert(if words.is_empty() { 0 } else { entries.len() }, file);
+                entries
+            }
+        }
+    }
+}
+
+fn kind_entry(Found { kind, synonym }: Found) -> Entry {
+    Entry {
+        title: kind.name().into(),
+        remark: synonym.unwrap_or(kind.family()).into(),
+        color: theme::of_kind(kind),
+        description: kind.description().into(),
+        choice: Choice::Kind(kind.name().into()),
+    }
+}
+
+/// By its name or id, then by its kind, then by any text that it has, such as a formula.
+fn rank(node: Node, words: &str) -> Option<u8> {
+    let has = |text: &str| text.to_lowercase().contains(words);
+    if node.label().to_lowercase().starts_with(words) {
+        Some(u8::from(node.label().len() > words.len() && !words.is_empty()))
+    } else if has(node.label()) || has(node.id()) {
+        Some(2)
+    } else if has(node.kind().name()) {
+        Some(3)
+    } else {
+        node.literals().any(|(_, value)| matches!(value, nestwire_graph::Value::Text(text) if has(text))).then_some(4)
+    }
+}
+
+fn node_entry(node: Node) -> Entry {
+    let formula = node.kind().naming_input().and_then(|input| node.input_state(input.name()));
+    let place = || format!("In {}", node.holder().map_or("", Node::label));
+    Entry {
+        title: node.label().into(),
+        remark: node.kind().name().into(),
+        color: theme::of_kind(node.kind()),
+        description: formula.map_or_else(place, |state| summary::brief(&state.literal)),
+        choice: Choice::Node(node.shared_id()),
+    }
+}
+
+fn font_entry(font: &InstalledFont) -> Entry {
+    Entry {
+        title: font.family.clone(),
+        remark: font.style.clone(),
+        color: theme::ACCENT,
+        description: font.path.display().to_string(),
+        choice: Choice::Font(Some(font.path.clone())),
+    }
 }
 
 impl Search {
-    pub fn new(at: Pos2, insertion: Option<InsertionPoint>) -> Self {
-        Self { insertion, at, text: String::new(), index: 0, is_new: true }
+    pub fn new(at: Pos2, sought: Sought) -> Self {
+        Self { sought, at, text: String::new(), entries: Vec::new(), index: 0, is_new: true }
     }
 
-    /// The best first: by name, then by heading or description.
-    fn matches<'a>(&self, kinds: &'a Registry) -> Vec<&'a Kind> {
-        let words = self.text.trim().to_lowercase();
-        let squeezed = self.text.replace(' ', "").to_lowercase();
-        let mut found = families(kinds).concat();
-        found.retain(|kind| self.insertion.as_ref().is_none_or(|insertion| insertion.suits(kind)));
-        let mut ranked =
-            Vec::from_iter(found.into_iter().filter_map(|kind| Some((rank(kind, &squeezed, &words)?, kind))));
-        ranked.sort_by_key(|(rank, _)| *rank);
-        ranked.into_iter().map(|(_, kind)| kind).collect()
-    }
-
-    pub fn show(&mut self, context: &egui::Context, kinds: &Registry) -> Option<SearchResult> {
+    /// `None` while it stays open.
+    pub fn show(&mut self, context: &egui::Context, scene: &Scene) -> Option<Choice> {
         let area =
             egui::Area::new(egui::Id::new("search")).order(egui::Order::Foreground).fixed_pos(self.at).fade_in(false);
         let shown =
-            area.show(context, |ui| egui::Frame::popup(ui.style()).show(ui, |ui| self.contents(ui, kinds)).inner);
+            area.show(context, |ui| egui::Frame::popup(ui.style()).show(ui, |ui| self.contents(ui, scene)).inner);
         let was_just_opened = std::mem::take(&mut self.is_new);
-        if let Some(kind) = shown.inner {
-            return Some(SearchResult::Kind(kind));
-        }
         let is_pressed_outside = context.input(|input| {
             input.pointer.any_pressed()
                 && input.pointer.interact_pos().is_some_and(|at| !shown.response.rect.contains(at))
         });
-        if !was_just_opened && (is_pressed_outside || is_escape_pressed(context)) {
-            return Some(SearchResult::Dismissed);
-        }
-        None
+        let is_dismissed = !was_just_opened && (is_pressed_outside || is_escape_pressed(context));
+        shown.inner.or(is_dismissed.then_some(Choice::Nothing))
     }
 
-    fn contents(&mut self, ui: &mut Ui, kinds: &Registry) -> Option<String> {
-        ui.set_width(290.0);
+    fn contents(&mut self, ui: &mut Ui, scene: &Scene) -> Option<Choice> {
+        ui.set_width(320.0);
         let take_key = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
         let is_up = take_key(Key::ArrowUp);
         let is_down = take_key(Key::ArrowDown);
         let is_entered = take_key(Key::Enter);
-        let has_new_text = self.show_text_field(ui);
-        let found = self.matches(kinds);
+        let has_new_text = self.show_text_field(ui) || self.is_new;
         if has_new_text {
+            self.entries = self.sought.entries(scene, &self.text);
             self.index = 0;
         } else {
             self.index = (self.index + usize::from(is_down)).saturating_sub(is_up.into());
         }
-        self.index = self.index.min(found.len().saturating_sub(1));
-        let entered = if is_entered { found.get(self.index).copied() } else { None };
+        self.index = self.index.min(self.entries.len().saturating_sub(1));
 
-        let scrolls = is_up || is_down || has_new_text || self.is_new;
         let area = egui::ScrollArea::vertical().max_height(LIST_HEIGHT).min_scrolled_height(LIST_HEIGHT);
-        let clicked = area.auto_shrink(false).animated(false).show(ui, |ui| self.show_list(ui, &found, scrolls)).inner;
+        let scrolls = is_up || is_down || has_new_text;
+        let is_clicked = area.auto_shrink(false).animated(false).show(ui, |ui| self.show_list(ui, scrolls)).inner;
         ui.separator();
-        show_description(ui, found.get(self.index).map_or("No kind of node matches.", |kind| kind.description()));
-        clicked.or(entered).map(|kind| kind.name().into())
+        let current = self.entries.get(self.index);
+        ui.allocate_ui(vec2(ui.available_width(), 2.0 * ROW), |ui| {
+            ui.set_min_height(2.0 * ROW);
+            ui.label(small_print(current.map_or("Nothing matches.", |entry| &entry.description)));
+        });
+        if is_clicked || is_entered { Some(current?.choice.clone()) } else { None }
     }
 
     /// Returns whether the text has changed.
@@ -90,17 +196,17 @@ impl Search {
         if !ui.memory(|memory| memory.has_focus(id)) {
             ui.memory_mut(|memory| memory.request_focus(id));
         }
-        let editor = egui::TextEdit::singleline(&mut self.text).id(id).hint_text("Add a node…");
+        let editor = egui::TextEdit::singleline(&mut self.text).id(id).hint_text(self.sought.verb_and_hint().1);
         ui.add(editor.desired_width(f32::INFINITY)).changed()
     }
 
-    /// Returns the kind that was clicked.
-    fn show_list<'a>(&mut self, ui: &mut Ui, kinds: &[&'a Kind], scrolls_to_current: bool) -> Option<&'a Kind> {
+    /// Returns whether the current entry was clicked.
+    fn show_list(&mut self, ui: &mut Ui, scrolls_to_current: bool) -> bool {
         ui.spacing_mut().item_spacing.y = 0.0;
-        let mut clicked = None;
-        for (index, &kind) in kinds.iter().enumerate() {
+        let mut is_clicked = false;
+        for (index, entry) in self.entries.iter().enumerate() {
             let (rect, row) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::CLICK);
-            if row.hovered() && has_pointer_moved(ui) {
+            if row.clicked() || row.hovered() && has_pointer_moved(ui) {
                 self.index = index;
             }
             if index == self.index {
@@ -109,41 +215,18 @@ impl Search {
                     row.scroll_to_me(None);
                 }
             }
-            paint_row(ui.painter(), rect, kind);
-            if row.labelled(|| format!("Add {}", kind.name())).clicked() {
-                clicked = Some(kind);
+            if ui.is_rect_visible(rect) {
+                paint_row(ui.painter(), rect, entry);
             }
+            is_clicked |= row.labelled(|| format!("{} {}", self.sought.verb_and_hint().0, entry.title)).clicked();
         }
-        clicked
+        is_clicked
     }
 }
 
-/// Lower is better. `squeezed` is the typed `words` without their spaces.
-fn rank(kind: &Kind, squeezed: &str, words: &str) -> Option<u8> {
-    let name = kind.name().to_lowercase();
-    let about = format!(" {} {}", kind.family(), kind.description()).to_lowercase();
-    if name == squeezed {
-        Some(0)
-    } else if name.starts_with(squeezed) {
-        Some(1)
-    } else if name.contains(squeezed) {
-        Some(2)
-    } else if about.contains(&format!(" {words}")) {
-        Some(3)
-    } else {
-        None
-    }
-}
-
-fn paint_row(painter: &egui::Painter, row: egui::Rect, kind: &Kind) {
-    painter.circle_filled(row.left_center() + vec2(10.0, 0.0), 4.0, theme::of_kind(kind).gamma_multiply(1.4));
-    line(painter, row.with_min_x(row.left() + 22.0), Align2::LEFT_CENTER, kind.name(), 13.5, theme::TEXT);
-    line(painter, row.shrink2(vec2(12.0, 0.0)), Align2::RIGHT_CENTER, kind.family(), 11.5, theme::WEAK);
-}
-
-fn show_description(ui: &mut Ui, text: &str) {
-    ui.allocate_ui(vec2(ui.available_width(), 2.0 * ROW), |ui| {
-        ui.set_min_height(2.0 * ROW);
-        ui.label(egui::RichText::new(text).small().weak());
-    });
+fn paint_row(painter: &egui::Painter, row: egui::Rect, entry: &Entry) {
+    painter.circle_filled(row.left_center() + vec2(10.0, 0.0), 4.0, entry.color.gamma_multiply(1.4));
+    let text = row.with_min_x(row.left() + 22.0).with_max_x(row.right() - 12.0);
+    let title = line(painter, text, Align2::LEFT_CENTER, &entry.title, 13.5, theme::TEXT);
+    line(painter, text.with_min_x(title.right() + 8.0), Align2::RIGHT_CENTER, &entry.remark, 11.5, theme::WEAK);
 }

@@ -4,7 +4,7 @@ use crate::dock::Pane;
 use crate::files::Files;
 use crate::session::Session;
 use crate::theme;
-use crate::widgets::counted;
+use crate::widgets::{counted, prose};
 use egui::{Align, Button, Label, Layout, RichText, Ui};
 use std::time::Duration;
 
@@ -20,7 +20,9 @@ const CONTROLS: [(Pane, &[(&str, &str)]); 6] = [
             ("Drag", "orbit, or pan in 2D"),
             ("Shift+drag", "pan"),
             ("Wheel", "zoom"),
-            ("Ctrl on the gizmo", "snap"),
+            ("G, R or S", "move, turn or scale"),
+            ("Then X, Y or Z, and a number", "along an axis, by that much"),
+            ("Ctrl", "snap"),
             ("Esc", "cancel a drag"),
         ],
     ),
@@ -28,11 +30,14 @@ const CONTROLS: [(Pane, &[(&str, &str)]); 6] = [
         Pane::Graph,
         &[
             ("Right-click", "add"),
-            ("Double-click", "enter a module"),
-            ("Drag a socket", "wire"),
-            ("Drag", "box select"),
+            ("Ctrl+Space", "maximise"),
             ("Middle- or right-drag", "pan"),
             ("Wheel", "zoom"),
+            ("Drag a socket", "wire"),
+            ("Drag", "box select"),
+            ("Ctrl+right-drag", "cut wires"),
+            ("Double-click a wire", "reroute"),
+            ("Double-click a module", "enter it"),
         ],
     ),
     (
@@ -50,14 +55,20 @@ const CONTROLS: [(Pane, &[(&str, &str)]); 6] = [
             ("Drag a key", "move it"),
             ("Shift", "one way only"),
             ("Double-click", "add a key"),
-            ("Drag", "pan"),
+            ("Drag", "box select"),
+            ("Middle- or right-drag", "pan"),
             ("Wheel", "zoom time"),
             ("Ctrl+wheel", "zoom values"),
         ],
     ),
     (
         Pane::Properties,
-        &[("Drag a number", "change it"), ("Shift", "finely"), ("Click", "type"), ("Tab", "next number")],
+        &[
+            ("Drag a number", "change it"),
+            ("Shift", "finely"),
+            ("Click", "type, also arithmetic"),
+            ("Tab", "next number"),
+        ],
     ),
 ];
 
@@ -91,7 +102,7 @@ fn evaluation(ui: &mut Ui, session: &Session) {
             session.cancel();
         }
     } else if !session.is_current() && (!session.is_live || session.is_idle()) {
-        if ui.small_button("Play All").clicked() {
+        if ui.small_button("Evaluate All").clicked() {
             session.play(Default::default());
         }
         ui.colored_label(theme::WARNING, "Out of date");
@@ -123,7 +134,7 @@ fn progress(ui: &mut Ui, title: &str, (done, found): (u64, u64)) -> bool {
 fn message(ui: &mut Ui, session: &mut Session, hovered: Option<Pane>) {
     let problem = session.results.problem.as_ref().map(|text| (text, theme::WARNING));
     if let Some((text, color)) = session.notice.as_ref().map(|notice| (&notice.text, notice.color)).or(problem) {
-        let shown = RichText::new(text.replace('\n', "  ·  ")).color(color);
+        let shown = prose(&text.replace('\n', "  ·  "), 13.5, color);
         if ui.add(Label::new(shown).truncate().sense(egui::Sense::CLICK)).clicked() {
             session.notice = None;
         }
@@ -135,6 +146,7 @@ fn message(ui: &mut Ui, session: &mut Session, hovered: Option<Pane>) {
 
 pub fn help(context: &egui::Context, is_open: &mut bool) {
     let window = egui::Window::new("Mouse Controls").open(is_open).collapsible(false).resizable(false);
+    let window = window.vscroll(true).default_height((context.content_rect().height() - 100.0).min(760.0));
     window.pivot(egui::Align2::CENTER_CENTER).default_pos(context.content_rect().center()).show(context, |ui| {
         egui::Grid::new("controls").spacing([24.0, 2.0]).show(ui, |ui| {
             for (pane, controls) in CONTROLS {

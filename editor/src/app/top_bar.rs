@@ -40,7 +40,7 @@ impl TopBar<'_> {
             self.play_button(ui, context);
             apply_button(ui, context);
             ui.checkbox(self.is_live, "Live")
-                .on_hover_text("Evaluate after every edit. Switch it off for heavy scenes, and press Play.");
+                .on_hover_text("Evaluate after every edit. Switch it off for heavy scenes, and press Evaluate.");
             ui.add_space(16.0);
             super::breadcrumbs::show(ui, context);
         });
@@ -75,7 +75,7 @@ impl TopBar<'_> {
         let what = if context.selection.outermost().is_empty() { "everything" } else { "the selection" };
         let help = format!("Evaluate {what} ({})", Action::Play.shortcut(ui.ctx()));
         let is_awaited = !*self.is_live && !context.is_current;
-        let button = ui.add(Button::new("▶ Play").selected(is_awaited)).labelled(|| "Play".into());
+        let button = ui.add(Button::new("⟳ Evaluate").selected(is_awaited)).labelled(|| "Evaluate".into());
         if button.on_hover_text(help).clicked() {
             context.act(Action::Play);
         }
@@ -97,7 +97,7 @@ fn apply_button(ui: &mut Ui, context: &mut PanelContext) {
 
 fn edit_menu(ui: &mut Ui, context: &mut PanelContext) {
     use Action::*;
-    entries(ui, context, &[&[Undo, Redo], &[Cut, Copy, Paste], &[SelectAll, Deselect]]);
+    entries(ui, context, &[&[Undo, Redo], &[Cut, Copy, Paste], &[SelectAll, Deselect, Find]]);
     ui.separator();
     node_menu(ui, context);
 }
@@ -107,8 +107,8 @@ fn view_menu(ui: &mut Ui, context: &mut PanelContext) {
     let framing = [FrameSelection, FrameAll];
     let sides = Side::ALL.map(LookFrom);
     let camera = [Toggle2d, Orthographic, ThroughCamera, CameraToView];
-    let inspecting = [Preview, ShowSpreadsheet, ShowHealth, Paint];
-    entries(ui, context, &[&framing, &sides, &camera, &inspecting, &[Arrange, Fold], &[ResetPanels]]);
+    let inspecting = [Preview, ShowSpreadsheet, ShowHealth, Picking, Paint];
+    entries(ui, context, &[&framing, &sides, &camera, &inspecting, &[Arrange, Fold], &[Maximise, ResetPanels]]);
 }
 
 fn time_menu(ui: &mut Ui, context: &mut PanelContext) {

@@ -35,6 +35,8 @@ pub struct GpuMesh {
     pub edges: Range<u32>,
     pub bounds: [Vec3; 2],
     pub has_vertex_colors: bool,
+    /// If all its faces lie in one plane, the normal of that.
+    pub plane: Option<Vec3>,
 }
 
 fn narrow(color: Option<&[f32]>) -> [u16; 4] {
@@ -53,6 +55,7 @@ impl GpuMesh {
         let mut gpu_mesh = Self { bounds: mesh.bounds(), has_vertex_colors, ..Self::default() };
         let vertex_of_corner = gpu_mesh.add_face_vertices(mesh);
         gpu_mesh.add_triangles(mesh, &vertex_of_corner);
+        gpu_mesh.plane = gpu_mesh.common_plane();
         gpu_mesh.add_face_outlines(mesh, &vertex_of_corner);
         let radius = nestwire_render::widest_stroke(mesh) as f32 / 2.0;
         if radius > 0.0 {
@@ -62,6 +65,14 @@ impl GpuMesh {
             gpu_mesh.add_strokes(mesh, &mesh.loose_points());
         }
         gpu_mesh
+    }
+
+    fn common_plane(&self) -> Option<Vec3> {
+        let first = self.vertices.first()?;
+        let normal = Vec3::from(first.normal);
+        let tolerance = 1e-4 * self.bounds[0].distance(self.bounds[1]);
+        let height = |vertex: &Vertex| (Vec3::from(vertex.position) - Vec3::from(first.position)).dot(normal);
+        self.vertices.iter().all(|vertex| height(vertex).abs() <= tolerance).then_some(normal)
     }
 
     fn add_indices(&mut self, indices: impl IntoIterator<Item = u32>) -> Range<u32> {

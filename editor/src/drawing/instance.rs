@@ -56,6 +56,11 @@ impl GpuInstance {
         self.blended == ON
     }
 
+    /// Whether nothing shows through it.
+    pub fn is_solid(&self) -> bool {
+        !self.is_blended() && self.emissive[3] < 0.0
+    }
+
     /// Moves it along Z, and shows its colour whatever the light.
     pub fn lay_flat(&mut self, lift: f64) {
         self.origin[2] += lift as f32;

@@ -27,7 +27,7 @@ use gpu_mesh::GpuMeshCache;
 use heat::{HeatMap, HeatScale};
 use instancer::Instancer;
 use nestwire_graph::geometry::MeshCopy;
-use nestwire_graph::{CameraOrLight, Counts, EvaluatedNode, EvaluatedScene, Node, Result, Scene};
+use nestwire_graph::{CameraOrLight, Counts, EvaluatedNode, EvaluatedScene, Material, Mesh, Node, Result, Scene};
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
 use textures::TextureCache;
@@ -50,6 +50,19 @@ pub struct Drawing {
     pub omission: Option<String>,
     /// Of the heat map, if anything has its attribute.
     pub heat_scale: Option<HeatScale>,
+}
+
+/// One mesh by itself, with that material in place of its own.
+pub fn batches_of(mut mesh: Mesh, world: DAffine3, material: Option<Material>) -> Vec<Batch> {
+    mesh.set_materials(vec![material.map(Arc::new)]);
+    let item = EvaluatedNode::new("".into(), world, mesh.into());
+    let mut gpu_meshes = GpuMeshCache::default();
+    let mut texture_sets = TextureCache::default();
+    let mut instancer = Instancer::new(&mut gpu_meshes, &mut texture_sets, false);
+    for copy in item.copies() {
+        instancer.add(&copy, 0);
+    }
+    instancer.finish().0
 }
 
 #[derive(Default)]

@@ -105,11 +105,19 @@ impl Autosave {
     }
 
     /// Leaves a copy behind as a killed editor would.
-    pub fn set_aside(&mut self, scene: &Scene, origin: Option<&Path>) -> Result<()> {
-        self.clear();
-        scene.save(self.prepare(origin)?)?;
+    pub fn set_aside(&mut self, scene: &Scene, origin: Option<&Path>) -> Result<PathBuf> {
+        // The last copy stays until the new one is whole.
+        self.writing = None;
+        self.written = None;
+        let path = self.prepare(origin)?;
+        scene.save(&path)?;
         self.autosaved = None;
-        Ok(())
+        Ok(path)
+    }
+
+    /// The next update writes the copy without delay.
+    pub fn hurry(&mut self) {
+        self.due = Some(Instant::now());
     }
 
     /// Keeps the copy of a scene with unsaved changes up to date.

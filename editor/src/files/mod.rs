@@ -114,6 +114,18 @@ impl Files {
         None
     }
 
+    pub fn autosave_now(&mut self) {
+        self.autosave.hurry();
+    }
+
+    /// Leaves unsaved work for the next editor, so that this one may close without asking. Returns where it is.
+    pub fn rescue(&mut self, session: &Session) -> Option<Result<PathBuf>> {
+        let is_unsaved = self.saved.replace(session.scene().version()) != Some(session.scene().version());
+        let is_wanted = is_unsaved && !self.is_quitting;
+        self.is_quitting = true;
+        is_wanted.then(|| self.autosave.set_aside(session.scene(), self.path.as_deref()))
+    }
+
     pub fn save(&mut self) {
         self.saving.clone_from(&self.path);
         if self.path.is_none() {
@@ -139,9 +151,9 @@ impl Files {
             FilePurpose::Export => self.export(context, session, path),
             FilePurpose::Render => self.render(context, session, path),
             FilePurpose::Image(node, input) => session.issue(commands::use_image(path, Some((node, input)))),
-            FilePurpose::LinkScene(node, input) | FilePurpose::LinkModel(node, input) => {
-                session.issue(commands::link(path, node, input))
-            }
+            FilePurpose::LinkScene(node, input)
+            | FilePurpose::LinkModel(node, input)
+            | FilePurpose::Font(node, input) => session.issue(commands::link(path, node, input)),
             FilePurpose::SaveAs => self.saving = Some(path),
         }
     }
@@ -177,7 +189,7 @@ impl Files {
             let name = &self.name;
             let warning = format!("A script has closed {name}. The next editor to start offers your unsaved changes.");
             match self.autosave.set_aside(&scene, self.path.as_deref()) {
-                Ok(()) => session.warn(&[warning]),
+                Ok(_) => session.warn(&[warning]),
                 Err(error) => session.show_error(&error.at("cannot autosave")),
             }
         }

@@ -145,7 +145,7 @@ fn ask(context: &Context, title: &str, text: &str, answers: &[&'static str]) -> 
         ui.set_width(400.0);
         ui.heading(title);
         ui.add_space(6.0);
-        ui.label(text);
+        ui.label(crate::widgets::help_text(text));
         ui.add_space(12.0);
         ui.horizontal(|ui| clicked_answer(ui, answers)).inner
     });

@@ -1,13 +1,14 @@
 //! One pass over the cards and wires that are in sight.
 
-use super::card::Socket;
-use super::card_painter::CardPainter;
-use super::diagram::Wire;
+use super::card::{Form, Socket};
+use super::card_painter::{CardPainter, DETAIL};
+use super::lettering::whole_line;
+use super::links::{Stub, Wire};
 use super::{Gesture, Graph, wires};
 use crate::action::Action;
 use crate::session::PanelContext;
 use crate::theme;
-use egui::{Pos2, Ui, Vec2};
+use egui::{Align2, Color32, Pos2, Rect, Ui, Vec2, vec2};
 use nestwire_graph::Node;
 
 /// Sockets and outlines reach this far beyond a card.
@@ -32,7 +33,7 @@ impl Carried {
 }
 
 impl Graph {
-    /// Comments, then wires, then the other cards. Returns the socket under a dragged wire.
+    /// Comments, wires, the other cards, and the wires that cannot avoid those. Returns the socket under a dragged wire.
     pub(super) fn show_diagram(
         &mut self,
         ui: &mut Ui,
@@ -46,15 +47,18 @@ impl Graph {
             _ => Carried::default(),
         };
         self.update_hot_card(ui, pointer);
+        self.update_drawer(context, pointer);
+        self.lighting.refresh(&self.diagram, context.selection);
         let hot = self.hot.as_ref().and_then(|id| self.diagram.index_of(context.scene.by_id(id)?));
-        let splice = self.splice(context, carried.offset);
+        let splice = self.splice(context, carried.offset).and_then(|wire| wire.sockets.clone());
         let (comments, others) = self.visible_cards(&carried);
 
-        let Self { diagram, gesture, view, .. } = self;
+        let Self { diagram, gesture, view, lighting, drawer, .. } = self;
         let mut painter = CardPainter {
             context,
             diagram,
             gesture,
+            lighting,
             view: *view,
             pointer,
             hot,
@@ -65,9 +69,25 @@ impl Graph {
         for card in comments {
             painter.card(ui, card, carried.offset_of(card));
         }
-        painter.wires(ui, &carried, splice);
+        let area = view.visible_rect().expand(OVERHANG);
+        let is_stretched = |wire: &Wire| wire.cards.iter().any(|&card| carried.contains(card));
+        let shown = diagram.wires.iter().filter(|wire| wire.bounds.intersects(area) || is_stretched(wire));
+        let (over, mut under): (Vec<_>, Vec<_>) = shown.partition(|wire| wire.is_over || is_stretched(wire));
+        under.sort_by_key(|wire| lighting.of_wire(wire));
+        for wire in under {
+            painter.wire(ui, wire, &carried, splice.as_ref());
+        }
         for card in others {
             painter.card(ui, card, carried.offset_of(card));
+        }
+        for wire in over {
+            painter.wire(ui, wire, &carried, splice.as_ref());
+        }
+        for stub in diagram.stubs.iter().filter(|stub| area.contains(stub.wire.ends(&diagram.cards)[1])) {
+            painter.stub(ui, stub, &carried);
+        }
+        if let Some(drawer) = drawer {
+            painter.drawer(ui, drawer);
         }
 
         let CardPainter { target, folds, expands, .. } = painter;
@@ -101,7 +121,7 @@ impl Graph {
         let area = self.view.visible_rect().expand(OVERHANG);
         let visible =
             (0..cards.len()).filter(|&card| area.intersects(cards[card].rect.translate(carried.offset_of(card))));
-        let (comments, mut others): (Vec<_>, Vec<_>) = visible.partition(|&card| cards[card].is_comment);
+        let (comments, mut others): (Vec<_>, Vec<_>) = visible.partition(|&card| cards[card].form == Form::Comment);
         if !carried.cards.is_empty() {
             others.sort_by_key(|&card| carried.contains(card));
         }
@@ -119,37 +139,61 @@ impl Graph {
 }
 
 impl CardPainter<'_, '_> {
-    /// `splice` is the wire that the carried modifier would go into.
-    fn wires(&self, ui: &Ui, carried: &Carried, splice: Option<usize>) {
-        for (index, wire) in self.diagram.wires.iter().enumerate() {
-            if self.is_in_hand(wire) {
-                continue;
-            }
-            let is_selected = |&card: &usize| self.context.selection.contains(&self.diagram.cards[card].id);
-            let color = if splice == Some(index) {
-                theme::SELECTED
-            } else if wire.cards.iter().any(is_selected) {
-                wire.color
-            } else {
-                wire.color.lerp_to_gamma(theme::CANVAS, 0.35)
-            };
-            let ends = [0, 1].map(|end| wire.ends[end] + carried.offset_of(wire.cards[end]));
-            wires::paint(ui.painter(), self.view, ends, color, wire.nests());
+    /// `splice` has the ends of the wire that the carried modifier would go into.
+    fn wire(&self, ui: &Ui, wire: &Wire, carried: &Carried, splice: Option<&[Socket; 2]>) {
+        if self.is_in_hand(wire) {
+            return;
         }
-        let area = self.view.visible_rect().expand(OVERHANG);
-        for stub in &self.diagram.stubs {
-            let offset = carried.offset_of(stub.card);
-            if area.contains(stub.end + offset) {
-                wires::paint_stub(ui.painter(), self.view, stub, offset);
-            }
+        let color =
+            if splice.is_some() && splice == wire.sockets.as_ref() { theme::SELECTED } else { self.color_of(wire) };
+        let offsets = wire.cards.map(|card| carried.offset_of(card));
+        let route = if offsets[0] == offsets[1] {
+            Vec::from_iter(wire.route.iter().map(|&point| point + offsets[0]))
+        } else {
+            wire.ends(&self.diagram.cards).into_iter().zip(offsets).map(|(end, offset)| end + offset).collect()
+        };
+        wires::paint(ui.painter(), self.view, &route, wire.carries, color);
+    }
+
+    fn color_of(&self, wire: &Wire) -> Color32 {
+        match self.lighting.of_wire(wire) {
+            Some(true) => wire.carries.color().lerp_to_gamma(Color32::WHITE, 0.25),
+            Some(false) => wire.carries.color().lerp_to_gamma(theme::CANVAS, 0.7),
+            None => wire.carries.color(),
+        }
+    }
+
+    /// A tail with the name of its source. The whole wire shows while one of its cards is selected.
+    fn stub(&self, ui: &Ui, Stub { wire, source, has_source_card }: &Stub, carried: &Carried) {
+        if self.is_in_hand(wire) {
+            return;
+        }
+        let cards = &self.diagram.cards;
+        let ends = wire.ends(cards);
+        let [start, end] = [0, 1].map(|end| ends[end] + carried.offset_of(wire.cards[end]));
+        let color = self.color_of(wire);
+        if *has_source_card && wire.cards.iter().any(|&card| self.context.selection.contains(&cards[card].id)) {
+            return wires::paint(ui.painter(), self.view, &[start, end], wire.carries, color);
+        }
+        let zoom = self.view.zoom;
+        let tail = self.view.to_screen(end - vec2(13.0, 0.0));
+        ui.painter().line_segment([tail, self.view.to_screen(end - vec2(4.0, 0.0))], (2.0 * zoom, color));
+        if zoom < DETAIL {
+            return;
+        }
+        let plate = ui.painter().add(egui::Shape::Noop);
+        let place = Rect::from_min_max(tail - vec2(400.0, 8.0) * zoom, tail + vec2(-3.0, 8.0) * zoom);
+        let size = self.view.text_size(11.5).max(super::lettering::SMALLEST);
+        if let Some(written) = whole_line(ui.painter(), place, Align2::RIGHT_CENTER, source, size, color) {
+            let tag = written.expand2(vec2(3.0 * zoom, 0.0));
+            ui.painter()
+                .set(plate, egui::epaint::RectShape::new(tag, 3, theme::DEEP, (1.0, color), egui::StrokeKind::Middle));
         }
     }
 
     /// Whether it has been pulled off its input, and so is drawn to the pointer instead.
     fn is_in_hand(&self, wire: &Wire) -> bool {
-        let Gesture::Wiring(drag) = &*self.gesture else { return false };
-        let Some(input) = &drag.pulled_off else { return false };
-        let [from, to] = wire.cards.map(|card| &self.diagram.cards[card].id);
-        drag.anchor.node == *from && input.node == *to && wire.into.as_ref() == Some(&input.port)
+        let (Gesture::Wiring(drag), Some([from, to])) = (&*self.gesture, &wire.sockets) else { return false };
+        drag.anchor == *from && drag.pulled_off.as_ref() == Some(to)
     }
 }

@@ -1,28 +1,35 @@
-//! Drawing the cards, with less and less detail as the view moves away.
+//! Drawing the cards, with less and less detail as the view moves away. A name is drawn whole or not at all.
 
 use super::Gesture;
-use super::card::{Card, FOOTER, OBJECT, Port, ROW, Socket};
+use super::card::{
+    Card, FOLD_TOGGLE, FORMULA_LINE, FORMULA_TEXT, Form, INSET, KIND_TEXT, Port, ROW, ROW_TEXT, Socket, TITLE_TEXT,
+    row_label, subtitle_of, title_of, value_width,
+};
 use super::diagram::Diagram;
+use super::lettering::{SMALLEST, whole_line, width_of, wrapped};
+use super::lighting::Lighting;
 use super::view::CanvasView;
 use crate::session::{NodeMessage, PanelContext};
 use crate::theme;
 use crate::value_editor::{self, ValueEditor};
-use crate::widgets::{Labelled, counted, disclosure, line, stepped_width};
-use egui::text::LayoutJob;
+use crate::widgets::{Labelled, counted, disclosure, prose};
 use egui::{Align2, Color32, CornerRadius, FontId, Painter, Pos2, Rect, Sense, StrokeKind, Ui, UiBuilder, Vec2, vec2};
 use nestwire_graph::{InputState, Node, Type};
 
 /// The least zoom at which cards have sockets, and at which they have text in their rows.
 pub const SOCKETS: f32 = 0.3;
-pub const DETAIL: f32 = 0.48;
-/// Where an input's value starts in its row.
-const VALUE_AT: f32 = 74.0;
+pub const DETAIL: f32 = 0.54;
+/// The opacity of a card that has nothing to do with the selection.
+const DIMMED: f32 = 0.45;
+/// Shorter times are shown only under the pointer, in seconds.
+const NOTABLE_TIME: f32 = 1e-4;
 
 /// What drawing the cards needs, and what it finds.
 pub struct CardPainter<'a, 'd> {
     pub context: &'a mut PanelContext<'d>,
     pub diagram: &'a Diagram,
     pub gesture: &'a mut Gesture,
+    pub lighting: &'a Lighting,
     pub view: CanvasView,
     /// On the screen, if it is over the canvas.
     pub pointer: Option<Pos2>,
@@ -42,64 +49,115 @@ impl CardPainter<'_, '_> {
         let Some(node) = self.context.scene.by_key(card.key) else { return };
         // A card that is being moved is drawn through a view that is moved the other way.
         let view = CanvasView { centre: self.view.centre - offset, ..self.view };
-        let rect = view.place(card.rect);
-        let zoom = view.zoom;
-        let painter = ui.painter().clone();
         let diagnostic = self.context.results.diagnostics.by_node.get(node.id());
         let is_selected = self.context.selection.contains(node.id());
         let outline = if is_selected { Some(theme::SELECTED) } else { diagnostic.map(NodeMessage::color) };
-        if card.is_comment {
-            return self.comment(ui, card, node, view, outline);
+        match card.form {
+            Form::Comment => return self.comment(ui, card, node, view, outline),
+            Form::Dot => return self.dot(ui, index, view, outline),
+            Form::Card => {}
         }
-        let tint = theme::of_kind(node.kind());
-        let round = if zoom < SOCKETS { 0 } else { (6.0 * zoom) as u8 };
-        painter.rect_filled(rect, round, if zoom < SOCKETS { tint } else { theme::CARD });
-        if let Some(color) = outline {
-            painter.rect_stroke(rect, round, (1.5, color), StrokeKind::Outside);
+        let is_in_use = self.hot == Some(index) || matches!(self.gesture, Gesture::Wiring(_));
+        let opacity = ui.opacity();
+        if self.lighting.of_card(index) == Some(false) && !is_in_use && diagnostic.is_none() {
+            ui.multiply_opacity(DIMMED);
         }
-        if zoom < SOCKETS {
-            if rect.width() > 26.0 && rect.height() > 8.0 {
-                far_label(&painter, rect, node.label());
-            }
-            return;
-        }
-        let title = view.place(card.title());
-        painter.rect_filled(title, CornerRadius { sw: 0, se: 0, ..round.into() }, tint);
-        ui.interact(title, ui.id().with(node.id()), Sense::hover()).labelled(|| format!("Node {}", node.id()));
-        self.title(ui, index, node, title);
-        self.upper_rows(ui, card, node, view);
-        let states = Vec::from_iter(node.input_states());
-        for (shown, state) in card.inputs.iter().map(|&input| &states[input]).enumerate() {
-            self.input(ui, index, node, state, view.place(card.input_row(shown)));
-        }
-        if zoom >= DETAIL {
-            let footer = rect.with_min_y(rect.bottom() - FOOTER * zoom).shrink2(vec2(10.0 * zoom, 0.0));
-            self.footer(ui, index, node, footer);
+        let rect = view.place(card.rect);
+        paint_body(ui.painter(), card, view, theme::of_kind(node.kind()), outline);
+        if view.zoom < DETAIL {
+            far_label(ui.painter(), rect, &title_of(node), card.folded);
+        } else {
+            self.lettering(ui, index, node, view);
             if let Some(diagnostic) = diagnostic {
                 self.diagnostic(ui, node, diagnostic, rect);
             }
         }
+        if view.zoom >= SOCKETS {
+            let title = view.place(card.title());
+            ui.interact(title, ui.id().with(node.id()), Sense::hover()).labelled(|| format!("Node {}", node.id()));
+            self.sockets(ui, card, node, view);
+        }
+        ui.set_opacity(opacity);
     }
 
-    fn text(&self, ui: &Ui, rect: Rect, align: Align2, text: &str, color: Color32) -> Rect {
-        line(ui.painter(), rect, align, text, self.view.text_size(12.0), color)
+    fn dot(&self, ui: &Ui, index: usize, view: CanvasView, outline: Option<Color32>) {
+        let card = &self.diagram.cards[index];
+        let rect = view.place(card.rect);
+        let wire = self.diagram.wires.iter().find(|wire| wire.cards[1] == index);
+        let color = wire.map_or(theme::WIDGET, |wire| wire.carries.color());
+        ui.painter().circle(rect.center(), (rect.width() / 2.0).max(2.5), color, (1.5, outline.unwrap_or(theme::DEEP)));
+        ui.interact(rect, ui.id().with(&card.id), Sense::hover()).labelled(|| format!("Node {}", card.id));
     }
 
-    fn title(&mut self, ui: &mut Ui, index: usize, node: Node, title: Rect) {
+    pub(super) fn text(&self, ui: &Ui, rect: Rect, align: Align2, text: &str, color: Color32) -> Option<Rect> {
+        whole_line(ui.painter(), rect, align, text, self.view.text_size(ROW_TEXT).max(SMALLEST), color)
+    }
+
+    fn lettering(&mut self, ui: &mut Ui, index: usize, node: Node, view: CanvasView) {
+        let card = &self.diagram.cards[index];
+        let inner = |row: Rect| view.place(row.shrink2(vec2(INSET, 0.0)));
+        self.title(ui, index, node, inner(card.title()));
+        if !card.formula.is_empty() {
+            self.formula(ui, index, node, view);
+        }
+        if card.folded > 0 {
+            let count = counted(card.folded as u64, "node", "nodes");
+            let text = if node.is_module() { format!("{count} inside") } else { format!("{count} folded") };
+            self.text(ui, inner(card.port_row(0)), Align2::LEFT_CENTER, &text, theme::NESTING);
+        }
+        let sight = view.visible_rect();
+        for port in card.ports_between(sight.top() - ROW, sight.bottom()) {
+            let held = node.held_at(port).map_or("", Node::label);
+            self.text(ui, inner(card.port_row(port)), Align2::LEFT_CENTER, held, theme::NESTING);
+        }
+        let outputs = Vec::from_iter(node.outputs());
+        for (row, &output) in card.outputs.iter().enumerate() {
+            self.text(ui, inner(card.row(row)), Align2::RIGHT_CENTER, outputs[output].name, theme::TEXT);
+        }
+        let states = Vec::from_iter(node.input_states());
+        for (shown, &input) in card.inputs.iter().enumerate() {
+            let row = inner(card.input_row(shown));
+            if row.intersects(view.screen) {
+                self.input(ui, index, node, &states[input], row);
+            }
+        }
+        self.footer(ui, index, node, inner(card.footer()));
+    }
+
+    fn sockets(&mut self, ui: &mut Ui, card: &Card, node: Node, view: CanvasView) {
+        let sight = view.visible_rect();
+        let nesting = card.outer_ports().chain(card.ports_between(sight.top() - ROW, sight.bottom()));
+        let mut ports = Vec::from_iter(nesting.map(Port::Nesting));
+        for (index, output) in node.outputs().enumerate() {
+            if card.title_output == Some(index) || card.outputs.contains(&index) {
+                ports.push(Port::Output(output.name.into()));
+            }
+        }
+        for (index, state) in node.input_states().enumerate() {
+            let takes_wires = state.input.is_wirable() && !(state.is_derived && state.wires.is_empty());
+            if takes_wires && card.inputs.contains(&index) {
+                ports.push(Port::Input(state.input.name().into()));
+            }
+        }
+        for port in ports {
+            if let Some(at) = card.point(node, &port) {
+                self.socket(ui, node, port, view.to_screen(at));
+            }
+        }
+    }
+
+    fn title(&mut self, ui: &mut Ui, index: usize, node: Node, mut text: Rect) {
         let zoom = self.view.zoom;
-        let mut text = title.shrink2(vec2(10.0 * zoom, 0.0));
         if node.held().len() > 0 {
-            let toggle = title.with_max_x(title.left() + 24.0 * zoom);
-            self.fold_toggle(ui, index, node, toggle);
-            text.min.x = toggle.right();
+            self.fold_toggle(ui, index, node, text.with_max_x(text.left() + FOLD_TOGGLE * zoom));
+            text.min.x += FOLD_TOGGLE * zoom;
         }
-        let size = self.view.text_size(13.5).max(9.0);
-        let written = line(ui.painter(), text, Align2::LEFT_CENTER, node.label(), size, Color32::WHITE);
-        let rest = text.with_min_x(written.right() + 8.0 * zoom).with_max_x(text.right() - 4.0 * zoom);
-        if zoom >= DETAIL && rest.width() > 40.0 * zoom {
-            self.text(ui, rest, Align2::RIGHT_CENTER, &subtitle(node), Color32::from_white_alpha(150));
-        }
-        self.socket(ui, node, Port::Output(OBJECT.into()), title.right_center(), Type::Object, false);
+        // Names matter most, and so shrink least.
+        let size = self.view.text_size(TITLE_TEXT).max(10.0);
+        let written = whole_line(ui.painter(), text, Align2::LEFT_CENTER, &title_of(node), size, Color32::WHITE);
+        let rest = text.with_min_x(written.map_or(text.left(), |name| name.right() + 5.0 * zoom));
+        let size = self.view.text_size(KIND_TEXT).max(SMALLEST);
+        whole_line(ui.painter(), rest, Align2::RIGHT_CENTER, &subtitle_of(node), size, Color32::from_white_alpha(170));
     }
 
     fn fold_toggle(&mut self, ui: &Ui, index: usize, node: Node, rect: Rect) {
@@ -107,70 +165,46 @@ impl CardPainter<'_, '_> {
         let toggle = ui.interact(rect, id, Sense::CLICK).labelled(|| format!("Fold {}", node.id()));
         let is_open = self.diagram.cards[index].folded == 0;
         let color = if toggle.hovered() { Color32::WHITE } else { theme::TEXT };
-        disclosure(ui.painter(), rect.center(), 5.0 * self.view.zoom, is_open, color);
+        disclosure(ui.painter(), rect.center() - Vec2::X * self.view.zoom, 4.5 * self.view.zoom, is_open, color);
         let help = if node.is_module() { "Enter it" } else { "Fold or unfold what it holds" };
         if toggle.on_hover_text(help).clicked() {
             self.folds = Some(index);
         }
     }
 
-    fn upper_rows(&mut self, ui: &mut Ui, card: &Card, node: Node, view: CanvasView) {
-        let has_text = view.zoom >= DETAIL;
-        let visible_rect = view.visible_rect();
-        let inner = |row: Rect| row.shrink2(vec2(12.0 * view.zoom, 0.0));
-        let left = |row: Rect| inner(row).with_max_x(row.right() - 70.0 * view.zoom);
-        if card.folded > 0 && has_text {
-            let count = counted(card.folded as u64, "node", "nodes");
-            let text = if node.is_module() { format!("{count} inside") } else { format!("{count} folded") };
-            self.text(ui, left(view.place(card.row(0))), Align2::LEFT_CENTER, &text, theme::WEAK);
+    /// A click on it starts typing.
+    fn formula(&mut self, ui: &mut Ui, index: usize, node: Node, view: CanvasView) {
+        let card = &self.diagram.cards[index];
+        let area = view.place(card.formula_area());
+        let font = FontId::monospace(FORMULA_TEXT * (view.zoom * 32.0).floor() / 32.0);
+        ui.painter().rect_filled(area, 0, theme::DEEP);
+        if self.hot == Some(index) && value_editor::edit_formula_on_click(ui, self.context, node, area, font.clone()) {
+            return;
         }
-        for index in card.ports_between(visible_rect.top() - ROW, visible_rect.bottom()) {
-            let row = view.place(card.port_row(index));
-            let held = node.held_at(index);
-            if has_text {
-                let name = self.text(ui, left(row), Align2::LEFT_CENTER, &format!("Input{index}"), theme::NESTING);
-                let rest = left(row).with_min_x(name.right() + 6.0 * view.zoom);
-                self.text(ui, rest, Align2::LEFT_CENTER, held.map_or("+ spare", Node::label), theme::WEAK);
-            }
-            self.socket(ui, node, Port::Nesting(index), row.left_center(), Type::Object, held.is_none());
-        }
-        for (index, output) in node.outputs().filter(|output| output.name != OBJECT).enumerate() {
-            let row = view.place(card.row(index));
-            if has_text {
-                self.text(ui, inner(row), Align2::RIGHT_CENTER, output.name, theme::TEXT);
-            }
-            self.socket(ui, node, Port::Output(output.name.into()), row.right_center(), output.value_type, false);
+        for (row, line) in card.formula.iter().enumerate() {
+            let at = area.min + vec2(INSET, 3.0 + (row as f32 + 0.5) * FORMULA_LINE) * view.zoom;
+            ui.painter().text(at, Align2::LEFT_CENTER, line, font.clone(), theme::CODE);
         }
     }
 
     fn input(&mut self, ui: &mut Ui, index: usize, node: Node, state: &InputState, row: Rect) {
-        if self.view.zoom >= DETAIL && row.intersects(self.view.screen) {
-            self.name_and_value(ui, index, node, state, row);
-        }
-        if state.input.is_wirable() && !(state.is_derived && state.wires.is_empty()) {
-            self.socket(ui, node, Port::Input(state.input.name().into()), row.left_center(), state.value_type, false);
-        }
-    }
-
-    fn name_and_value(&mut self, ui: &mut Ui, index: usize, node: Node, state: &InputState, row: Rect) {
         let zoom = self.view.zoom;
-        let name = state.input.name();
-        let has_value = state.wires.is_empty() && !matches!(state.value_type, Type::Object | Type::Texture | Type::Any);
-        let is_wide = matches!(state.value_type, Type::Vec3 | Type::Vec2 | Type::Geometry);
-        let split = row.left() + zoom * if is_wide { VALUE_AT } else { VALUE_AT + 24.0 };
-        let label_end = if has_value { split - 2.0 } else { row.right() - 8.0 };
-        let label = row.with_min_x(row.left() + 12.0 * zoom).with_max_x(label_end);
-        self.text(ui, label, Align2::LEFT_CENTER, name, theme::TEXT);
-
-        let cell = row.with_min_x(split).with_max_x(row.right() - 8.0 * zoom).shrink2(vec2(0.0, zoom));
-        let size = self.view.text_size(12.0);
+        let label = row_label(state, node);
+        let Some(width) = value_width(state) else {
+            self.text(ui, row, Align2::LEFT_CENTER, label, theme::TEXT);
+            return;
+        };
+        let split = if label.is_empty() { row.left() } else { row.right() - width * zoom };
+        self.text(ui, row.with_max_x(split - 2.0 * zoom), Align2::LEFT_CENTER, label, theme::WEAK);
+        let cell = row.with_min_x(split).shrink2(vec2(0.0, zoom));
+        let size = self.view.text_size(12.0).max(SMALLEST);
         if state.is_derived {
-            if let Some(derived) = self.context.good_value(node, name) {
+            if let Some(derived) = self.context.good_value(node, state.input.name()) {
                 value_editor::paint(ui.painter(), &[cell], derived, size, false);
             }
-        } else if has_value && self.hot == Some(index) {
-            self.edit_value(ui, node, state, cell);
-        } else if has_value {
+        } else if self.hot == Some(index) {
+            self.edit_value(ui, node, state, cell, size);
+        } else {
             let implicit = value_editor::implicit(state);
             let is_editable = implicit.is_none() && state.value_type != Type::Geometry;
             value_editor::paint(ui.painter(), &[cell], implicit.as_ref().unwrap_or(&state.literal), size, is_editable);
@@ -178,10 +212,10 @@ impl CardPainter<'_, '_> {
     }
 
     /// With real widgets, scaled to the zoom.
-    fn edit_value(&mut self, ui: &mut Ui, node: Node, state: &InputState, cell: Rect) {
+    fn edit_value(&mut self, ui: &mut Ui, node: Node, state: &InputState, cell: Rect, size: f32) {
         let mut scaled = ui.new_child(UiBuilder::new().id(ui.id().with("values")).max_rect(cell));
         for font in scaled.style_mut().text_styles.values_mut() {
-            *font = FontId::proportional(self.view.text_size(12.0));
+            *font = FontId::proportional(size);
         }
         scaled.spacing_mut().icon_width = 14.0 * self.view.zoom;
         scaled.spacing_mut().icon_width_inner = 8.0 * self.view.zoom;
@@ -190,49 +224,66 @@ impl CardPainter<'_, '_> {
     }
 
     fn footer(&mut self, ui: &mut Ui, index: usize, node: Node, footer: Rect) {
-        let size = self.view.text_size(10.5);
+        let size = self.view.text_size(10.5).max(SMALLEST);
+        let (left, right) = footer.split_left_right_at_fraction(0.5);
+        let seconds = self.context.results.times.of(node);
+        if seconds >= NOTABLE_TIME || self.hot == Some(index) {
+            whole_line(ui.painter(), right, Align2::RIGHT_CENTER, &duration_text(seconds), size, theme::WEAK);
+        }
+        ui.interact(right, ui.id().with((node.id(), "time")), Sense::hover())
+            .labelled(|| format!("{} took {}", node.id(), duration_text(seconds)));
         let more = self.diagram.cards[index].more;
-        let time = duration_text(self.context.results.times.of(node));
-        let written = line(ui.painter(), footer, Align2::RIGHT_CENTER, &time, size, theme::WEAK);
-        ui.interact(written, ui.id().with((node.id(), "time")), Sense::hover())
-            .labelled(|| format!("{} took {time}", node.id()));
-        if more > 0 {
-            let place = footer.with_max_x(footer.center().x - footer.width() / 6.0);
-            let toggle = ui
-                .interact(place, ui.id().with((node.id(), "more")), Sense::CLICK)
-                .labelled(|| format!("More of {}", node.id()));
-            let text = if self.diagram.is_expanded(node.id()) { "fewer".into() } else { format!("{more} more…") };
-            let color = if toggle.hovered() { theme::TEXT } else { theme::WEAK };
-            line(ui.painter(), place, Align2::LEFT_CENTER, &text, size, color);
-            if toggle.clicked() {
-                self.expands = Some(index);
-            }
+        if more == 0 {
+            return;
+        }
+        let toggle = ui.interact(left, ui.id().with((node.id(), "more")), Sense::CLICK);
+        let text = if self.diagram.is_expanded(node.id()) { "fewer".into() } else { format!("{more} more") };
+        let color = if toggle.hovered() { theme::TEXT } else { theme::WEAK.gamma_multiply(0.7) };
+        whole_line(ui.painter(), left, Align2::LEFT_CENTER, &text, size, color);
+        if toggle.labelled(|| format!("More of {}", node.id())).clicked() {
+            self.expands = Some(index);
         }
     }
 
-    /// Under the card.
+    /// Under the card, and over its neighbours.
     fn diagnostic(&self, ui: &Ui, node: Node, diagnostic: &NodeMessage, card: Rect) {
-        let margin = 5.0 * self.view.zoom;
-        let text = ui.painter().layout(
-            diagnostic.message.clone(),
-            FontId::proportional(self.view.text_size(11.5)),
-            diagnostic.color(),
-            card.width() - 2.0 * margin,
-        );
-        let plate =
-            Rect::from_min_size(card.left_bottom() + vec2(0.0, 3.0), vec2(card.width(), text.size().y + 2.0 * margin));
-        ui.painter().rect_filled(plate, 3, theme::DEEP.lerp_to_gamma(diagnostic.color(), 0.15));
-        ui.painter().galley(plate.min + Vec2::splat(margin), text, diagnostic.color());
+        let zoom = self.view.zoom;
+        let margin = 5.0 * zoom;
+        let mut job = prose(&diagnostic.message, self.view.text_size(11.5).max(SMALLEST), diagnostic.color());
+        job.wrap.max_width = card.width().max(220.0 * zoom) - 2.0 * margin;
+        let painter =
+            ui.painter().clone().with_layer_id(egui::LayerId::new(ui.layer_id().order, ui.id().with("notes")));
+        let text = painter.layout_job(job);
+        let plate = Rect::from_min_size(card.left_bottom() + vec2(0.0, 3.0), text.size() + Vec2::splat(2.0 * margin));
+        painter.rect_filled(plate, 3, theme::DEEP.lerp_to_gamma(diagnostic.color(), 0.15));
         ui.interact(plate, ui.id().with((node.id(), "note")), Sense::hover())
-            .labelled(|| format!("{}: {}", node.id(), diagnostic.message));
+            .labelled(|| format!("{}: {}", node.id(), text.text()));
+        painter.galley(plate.min + Vec2::splat(margin), text, diagnostic.color());
     }
 }
 
-/// Its kind, and its place in the order of the module that holds it.
-fn subtitle(node: Node) -> String {
-    match node.index() {
-        Some(index) if node.holder().is_some_and(Node::is_module) => format!("{} #{}", node.kind().name(), index + 1),
-        _ => node.kind().name().into(),
+/// A folded card is the top of a stack, at every zoom.
+fn paint_body(painter: &Painter, card: &Card, view: CanvasView, tint: Color32, outline: Option<Color32>) {
+    let rect = view.place(card.rect);
+    let round = if view.zoom < SOCKETS { 0 } else { (6.0 * view.zoom) as u8 };
+    if card.folded > 0 {
+        let step = (4.0 * view.zoom).max(1.5).min(rect.height() / 4.0);
+        for (depth, shade) in [(2.0, 0.62), (1.0, 0.35)] {
+            painter.rect_filled(
+                rect.translate(Vec2::splat(depth * step)),
+                round,
+                theme::NESTING.lerp_to_gamma(theme::CANVAS, shade),
+            );
+        }
+    }
+    if view.zoom < DETAIL {
+        painter.rect_filled(rect, round, tint);
+    } else {
+        painter.rect_filled(rect, round, theme::CARD);
+        painter.rect_filled(view.place(card.title()), CornerRadius { sw: 0, se: 0, ..round.into() }, tint);
+    }
+    if let Some(color) = outline {
+        painter.rect_stroke(rect, round, (1.5, color), StrokeKind::Outside);
     }
 }
 
@@ -245,12 +296,29 @@ fn duration_text(seconds: f32) -> String {
     }
 }
 
-/// From afar a card has only its name, on as many lines as fit.
-fn far_label(painter: &Painter, card: Rect, label: &str) {
-    let size = if card.width() > 40.0 { 10.5 } else { 9.0 };
-    let width = stepped_width(card.width());
-    let mut job = LayoutJob::simple(label.into(), FontId::proportional(size), Color32::WHITE, width);
-    job.wrap.max_rows = (card.height() / (1.25 * size)).clamp(1.0, 3.0) as usize;
-    job.halign = egui::Align::Center;
-    painter.galley(card.center_top() + vec2(0.0, 2.0), painter.layout_job(job), Color32::WHITE);
+/// From afar a card has only its name, as large as fits on one line or on several.
+fn far_label(painter: &Painter, card: Rect, name: &str, folded: usize) {
+    const SIZES: [f32; 5] = [12.0, 11.0, 10.0, 9.0, 8.0];
+    let card = card.intersect(painter.clip_rect().expand2(vec2(card.width(), 0.0)));
+    let width = card.width() - 2.0;
+    for size in SIZES.into_iter().filter(|size| card.height() >= *size && width >= *size) {
+        let mut lines = wrapped(name, width, |text| width_of(text, size));
+        let pitch = 1.1 * size;
+        let fits = |lines: &[String]| {
+            (lines.len() - 1) as f32 * pitch + size <= card.height()
+                && lines.iter().all(|line| width_of(line, size) <= width)
+        };
+        if lines.is_empty() || !fits(&lines) {
+            continue;
+        }
+        lines.push(format!("+{folded}"));
+        if folded == 0 || !fits(&lines) {
+            lines.pop();
+        }
+        for (index, line) in lines.iter().enumerate() {
+            let at = card.center() + Vec2::Y * (index as f32 - (lines.len() - 1) as f32 / 2.0) * pitch;
+            painter.text(at, Align2::CENTER_CENTER, line, FontId::proportional(size), Color32::WHITE);
+        }
+        return;
+    }
 }

@@ -1,47 +1,38 @@
-//! The cards and wires that the canvas shows: derived from the document, and made again when its outline changes.
+//! The cards and wires that the canvas shows: derived from the document, and made again when their shape changes.
 
-use super::card::{Card, OBJECT, Port, Socket};
-use super::layout;
-use crate::{Id, theme};
-use egui::{Color32, Pos2, Rect};
-use nestwire_graph::{Node, NodeKey, Scene};
-use rustc_hash::{FxHashMap, FxHashSet};
+use super::card::{Card, Form, Socket};
+use super::layout::{self, Edge};
+use super::links::{Stub, Wire};
+use super::routing::Router;
+use crate::Id;
+use egui::{Pos2, Rect};
+use nestwire_graph::{Node, NodeKey, Scene, Value, Version};
+use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 use std::collections::VecDeque;
+use std::hash::{Hash, Hasher};
 
 /// When many nodes arrive at once, holders are folded so that about this many show.
-const READABLE: usize = 8;
+const READABLE: usize = 24;
 /// What the user has laid out, or has just been looking at, stays open up to this many.
 const FAMILIAR: usize = 500;
-
-pub struct Wire {
-    /// The cards at its ends.
-    pub cards: [usize; 2],
-    pub ends: [Pos2; 2],
-    pub color: Color32,
-    /// The port that it enters, unless an end is folded away.
-    pub into: Option<Port>,
-}
-
-/// A wire from a node that has no card, being outside the open module.
-pub struct WireStub {
-    pub card: usize,
-    pub end: Pos2,
-    pub color: Color32,
-    pub source: String,
-}
 
 #[derive(Default)]
 pub struct Diagram {
     /// Each holder before what it holds.
     pub cards: Vec<Card>,
     pub wires: Vec<Wire>,
-    pub stubs: Vec<WireStub>,
+    pub stubs: Vec<Stub>,
+    /// Counts how often it has been made.
+    pub revision: u64,
+    fields: FxHashMap<NodeKey, Vec<String>>,
     indices: FxHashMap<NodeKey, usize>,
     /// Whether each holder that has been seen is folded.
     folds: FxHashMap<Id, bool>,
     expanded: FxHashSet<Id>,
     /// The outline, and the root or the open module.
     made_for: Option<(u64, NodeKey)>,
+    /// The version at which the rows of the cards were last looked at, and a hash of them.
+    rows_at: Option<(Version, u64)>,
 }
 
 impl Diagram {
@@ -56,7 +47,12 @@ impl Diagram {
 
     pub fn point(&self, scene: &Scene, socket: &Socket) -> Option<Pos2> {
         let node = scene.by_id(&socket.node)?;
-        Some(self.cards[self.index_of(node)?].point(node, &socket.port))
+        let card = &self.cards[self.index_of(node)?];
+        Some(card.point(node, &socket.port).unwrap_or(card.rect.center()))
+    }
+
+    pub fn is_field(&self, node: Node, output: &str) -> bool {
+        self.fields.get(&node.key()).is_some_and(|names| names.iter().any(|name| name == output))
     }
 
     pub fn bounds(&self) -> Option<Rect> {
@@ -102,46 +98,103 @@ impl Diagram {
     /// `true` if it has been made again.
     pub fn refresh(&mut self, scene: &Scene, top: Node) -> bool {
         let wanted = Some((scene.outline(), top.key()));
-        if self.made_for == wanted {
+        if self.made_for == wanted && !self.have_rows_changed(scene) {
             return false;
         }
         self.made_for = wanted;
+        self.revision += 1;
         self.fold_newcomers(scene, top);
         let nodes = Vec::from_iter(top.walk(|node| node.key() == top.key() || !self.is_folded(node)).skip(1));
-        self.cards =
-            nodes.iter().map(|&node| Card::new(node, self.is_folded(node), self.is_expanded(node.id()))).collect();
+        let card = |&node: &Node| {
+            let is_nested = node.holder().is_some_and(|holder| holder.key() != top.key());
+            Card::new(node, is_nested, self.is_folded(node), self.is_expanded(node.id()))
+        };
+        self.cards = nodes.iter().map(card).collect();
         self.indices = nodes.iter().map(|node| node.key()).zip(0..).collect();
-
-        let parents = self.layout_parents(scene, top, &nodes);
-        let fixed = Vec::from_iter(nodes.iter().map(|node| node.canvas().map(Pos2::from)));
-        layout::lay_out(&mut self.cards, &parents, &fixed);
-        self.wires = self.nesting_wires(&nodes);
-        self.wires.extend(self.value_wires(scene, top));
-        self.stubs = self.stubs(&nodes);
+        self.rows_at = Some((scene.version_before_draft(), self.hash_of_rows(scene)));
+        self.fields.clear();
+        for (node, output) in scene.field_outputs() {
+            self.fields.entry(node).or_default().push(output.into());
+        }
+        let former = std::mem::take(&mut self.wires);
+        self.link(scene, top, &nodes);
+        let routes = self.lay_out(&nodes);
+        self.route(routes, former);
         true
     }
 
-    /// For each card, the one that it stands left of: its holder, or else its first reader.
-    fn layout_parents(&self, scene: &Scene, top: Node, nodes: &[Node]) -> Vec<Option<usize>> {
-        let mut parents = Vec::from_iter(nodes.iter().map(|node| self.index_of(node.holder()?)));
-        for (reader, node) in self.readers(top) {
-            let sources = node.wires().filter_map(|(_, end)| scene.by_id(end.node));
-            let values = sources.filter(|source| !source.kind().holds() || source.is_module());
-            for source in values.filter_map(|source| self.index_of(source)) {
-                if parents[source].is_none() && !self.would_close_ring(&parents, source, reader) {
-                    parents[source] = Some(reader);
+    /// A value that is set or reset gets a row or loses it, but not while it is dragged.
+    fn have_rows_changed(&mut self, scene: &Scene) -> bool {
+        let version = scene.version_before_draft();
+        let Some((_, before)) = self.rows_at.filter(|(seen, _)| *seen != version) else { return false };
+        let now = self.hash_of_rows(scene);
+        self.rows_at = Some((version, now));
+        now != before
+    }
+
+    fn hash_of_rows(&self, scene: &Scene) -> u64 {
+        let mut hasher = FxHasher::default();
+        for node in self.cards.iter().filter_map(|card| scene.by_key(card.key)) {
+            for (port, literal) in node.literals() {
+                (node.key(), port).hash(&mut hasher);
+                if let Value::Text(text) = literal {
+                    text.hash(&mut hasher);
                 }
             }
         }
-        parents
+        hasher.finish()
     }
 
-    /// Modules can draw each other, and a folded card can read what reads it, but no card can stand left of itself.
-    fn would_close_ring(&self, parents: &[Option<usize>], source: usize, reader: usize) -> bool {
-        if self.cards[source].is_value && self.cards[reader].folded == 0 {
-            return false;
+    /// The cards that are not comments, and the wires between them by their places in that list.
+    pub fn boxes_and_edges(&self) -> (Vec<usize>, Vec<Edge>) {
+        let boxes = Vec::from_iter((0..self.cards.len()).filter(|&card| self.cards[card].form != Form::Comment));
+        let place = |card: usize| boxes.partition_point(|&own| own < card);
+        let edges = self.wires.iter().map(|wire| Edge { ends: wire.cards.map(place), ..wire.edge() }).collect();
+        (boxes, edges)
+    }
+
+    /// Returns the routes that the layout has found.
+    fn lay_out(&mut self, nodes: &[Node]) -> Vec<Option<Vec<Pos2>>> {
+        let fixed = |card: usize| nodes[card].canvas().map(Pos2::from);
+        let mut frames = Vec::new();
+        let mut loose_comments = Vec::new();
+        for (index, card) in self.cards.iter_mut().enumerate().filter(|(_, card)| card.form == Form::Comment) {
+            let Some(position) = fixed(index) else {
+                loose_comments.push(index);
+                continue;
+            };
+            card.rect = card.rect.translate(position.to_vec2());
+            frames.push(card.rect);
         }
-        std::iter::successors(Some(reader), |&card| parents[card]).any(|card| card == source)
+        let (mut boxes, edges) = self.boxes_and_edges();
+        boxes.extend(loose_comments);
+        let sizes = Vec::from_iter(boxes.iter().map(|&card| self.cards[card].rect.size()));
+        let layout = layout::lay_out(&sizes, &edges, &Vec::from_iter(boxes.iter().map(|&card| fixed(card))), &frames);
+        for (card, rect) in boxes.into_iter().zip(layout.rects) {
+            self.cards[card].rect = rect;
+        }
+        layout.routes
+    }
+
+    /// A wire without a route goes straight if it can, else as it went before, and else round the cards.
+    fn route(&mut self, mut routes: Vec<Option<Vec<Pos2>>>, former: Vec<Wire>) {
+        if routes.contains(&None) {
+            let key = |route: &[Pos2]| [route[0], route[route.len() - 1]].map(|end| [end.x.to_bits(), end.y.to_bits()]);
+            let former = FxHashMap::from_iter(former.into_iter().map(|wire| (key(&wire.route), wire.route)));
+            let mut router =
+                Router::new(self.cards.iter().filter(|card| card.form == Form::Card).map(|card| card.rect));
+            for (wire, route) in self.wires.iter().zip(&mut routes).filter(|(_, route)| route.is_none()) {
+                let ends = wire.ends(&self.cards);
+                let known = [Some(&ends[..]), former.get(&key(&ends)).map(Vec::as_slice)];
+                let clear = known.into_iter().flatten().find(|route| router.is_clear(route)).map(<[_]>::to_vec);
+                *route = clear.or_else(|| router.detour(ends[0], ends[1]));
+            }
+        }
+        for (wire, route) in self.wires.iter_mut().zip(routes) {
+            wire.is_over = route.is_none();
+            wire.route = route.unwrap_or_else(|| wire.ends(&self.cards).into());
+            wire.bounds = super::wires::bounds(&wire.route);
+        }
     }
 
     /// Decides for each holder that is seen for the first time, the outermost first.
@@ -167,74 +220,4 @@ impl Diagram {
             }
         }
     }
-
-    fn nesting_wires(&self, nodes: &[Node]) -> Vec<Wire> {
-        let mut wires = Vec::new();
-        for (to, holder) in nodes.iter().enumerate().filter(|(to, _)| self.cards[*to].folded == 0) {
-            for (index, node) in holder.held().enumerate() {
-                let Some(from) = self.index_of(node) else { continue };
-                let ends = [self.cards[from].output_point(node, OBJECT), self.cards[to].port_row(index).left_center()];
-                wires.push(Wire { cards: [from, to], ends, color: theme::NESTING, into: Some(Port::Nesting(index)) });
-            }
-        }
-        wires
-    }
-
-    /// Every node beneath the top, with the card that stands for it: what is folded away comes right after that card.
-    fn readers<'a>(&self, top: Node<'a>) -> impl Iterator<Item = (usize, Node<'a>)> {
-        top.walk(|_| true).skip(1).scan(0, |card, node| {
-            *card = self.index_of(node).unwrap_or(*card);
-            Some((*card, node))
-        })
-    }
-
-    fn stubs(&self, nodes: &[Node]) -> Vec<WireStub> {
-        let mut stubs = Vec::new();
-        for (card, &node) in nodes.iter().enumerate() {
-            for (input, from) in node.wires() {
-                if let Some(source) = node.other(from.node)
-                    && self.standing_for(source).is_none()
-                    && let Some(end) = self.cards[card].input_point(node, input)
-                {
-                    stubs.push(WireStub { card, end, color: wire_color(node, input), source: source.label().into() });
-                }
-            }
-        }
-        stubs
-    }
-
-    /// Wires into and out of a folded holder's contents are drawn once for each pair of cards.
-    fn value_wires(&self, scene: &Scene, top: Node) -> Vec<Wire> {
-        let mut wires = Vec::new();
-        let mut bundled = FxHashSet::default();
-        for (to, reader) in self.readers(top) {
-            for (input, end) in reader.wires() {
-                let Some(source) = scene.by_id(end.node) else { continue };
-                let Some(from) = self.standing_for(source) else { continue };
-                let has_source_card = self.cards[from].key == source.key();
-                let shown_input = if self.cards[to].key == reader.key() { Some(input) } else { None };
-                let has_folded_end = !has_source_card || shown_input.is_none();
-                if has_folded_end && (from == to || !bundled.insert((from, to, shown_input))) {
-                    continue;
-                }
-                let start = if has_source_card {
-                    self.cards[from].output_point(source, end.output)
-                } else {
-                    self.cards[from].rect.right_bottom()
-                };
-                let socket = shown_input.and_then(|input| self.cards[to].input_point(reader, input));
-                wires.push(Wire {
-                    cards: [from, to],
-                    ends: [start, socket.unwrap_or(self.cards[to].row(0).left_center())],
-                    color: wire_color(reader, input),
-                    into: shown_input.map(|input| Port::Input(input.into())),
-                });
-            }
-        }
-        wires
-    }
-}
-
-fn wire_color(reader: Node, input: &str) -> Color32 {
-    reader.input_type(input).map_or(theme::WEAK, theme::of_type)
 }

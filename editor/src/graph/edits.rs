@@ -1,15 +1,18 @@
 //! The commands that know of the canvas.
 
 use super::Graph;
-use super::card::{OBJECT, Port, Socket, TITLE};
+use super::card::{Card, Form, OBJECT, Port, Socket, TITLE};
+use super::comments::{MAX_SIDE, header_height, least_width};
+use super::layout::room::Room;
+use super::layout::{Frame, GAP, lay_out_frames};
+use super::links::{Carries, Wire};
 use super::wire_drag::fitting_ports;
 use crate::Id;
-use crate::session::canvas::{WIDTH, make_room, place};
-use crate::session::{Command, Selection, commands};
+use crate::session::canvas::{make_room, place};
+use crate::session::{Command, Selection, commands, reroutes};
 use egui::{Pos2, Rect, Vec2, vec2};
 use nestwire_graph::{Edit, Keep, Kind, Node, PortType, Result, Scene, Type, TypeName};
 use nestwire_protocol::actions::promote;
-use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 /// With more cards than this, those that were not touched stay with the automatic layout.
@@ -33,11 +36,12 @@ enum Link {
 
 impl InsertionPoint {
     pub fn at_end_of(position: Pos2, socket: Socket, value_type: Type) -> Self {
-        let is_upstream = !matches!(socket.port, Port::Output(_));
-        Self {
-            position: position - vec2(if is_upstream { WIDTH } else { 0.0 }, TITLE / 2.0),
-            link: Link::Socket(socket, value_type),
-        }
+        Self { position: position - vec2(0.0, TITLE / 2.0), link: Link::Socket(socket, value_type) }
+    }
+
+    /// Whether the new node feeds that socket, and so ends at the position rather than starts there.
+    fn is_upstream(&self) -> bool {
+        matches!(&self.link, Link::Socket(socket, _) if !matches!(socket.port, Port::Output(_)))
     }
 
     pub fn suits(&self, kind: &Kind) -> bool {
@@ -50,16 +54,8 @@ impl Graph {
     pub fn insertion_point(&self, on_screen: Pos2) -> InsertionPoint {
         let position = self.view.to_canvas(on_screen);
         let near = Rect::from_center_size(position, Vec2::splat(24.0 / self.view.zoom));
-        let link = match self.diagram.nesting_wire_through(near, None) {
-            Some(wire) => Link::Above(self.source_of(wire)),
-            None => Link::None,
-        };
-        InsertionPoint { position, link }
-    }
-
-    fn source_of(&self, wire: usize) -> Id {
-        let [from, _] = self.diagram.wires[wire].cards;
-        self.diagram.cards[from].id.clone()
+        let wire = self.diagram.wire_through(near, |wire| wire.carries == Carries::Nesting);
+        InsertionPoint { position, link: wire.and_then(Wire::source).map_or(Link::None, Link::Above) }
     }
 
     /// The same step, which also fixes every card where it stands, so that nothing jumps under the pointer.
@@ -67,31 +63,41 @@ impl Graph {
         self.follows = false;
         let cards = if self.diagram.cards.len() > MAX_PINNED { &[][..] } else { &self.diagram.cards };
         let positions = Vec::from_iter(cards.iter().map(|card| (card.id.clone(), card.rect.min)));
-        command.preceded_by(move |edit| place(edit, &positions))
+        command.preceded_by(move |edit| place(edit, &positions)).followed_by(reroutes::drop_unused)
     }
 
     /// `objects` go into the new node, unless the insertion point has a wire to say otherwise.
     pub fn add(&mut self, kind: &str, insertion: InsertionPoint, objects: Arc<[Id]>) -> Command {
         let kind = kind.to_owned();
+        let taken =
+            Vec::from_iter(self.diagram.cards.iter().filter(|card| card.form == Form::Card).map(|card| card.rect));
         self.pinned(Command::new(format!("Add {kind}"), move |edit| {
             let mut id = commands::add_node(edit, &kind)?;
             edit.set_canvas(&id, Some(insertion.position.round().into()))?;
             match &insertion.link {
-                Link::Above(held) if edit.scene().node(&id)?.kind().is_modifier() => put_above(edit, &id, held)?,
+                Link::Above(held) if edit.scene().node(&id)?.kind().is_modifier() => {
+                    put_above(edit, &id, held)?;
+                    return Ok(vec![id]);
+                }
                 Link::Socket(socket, value_type) => id = join(edit, &id, socket, *value_type)?,
                 _ => commands::wrap(edit, &id, &objects)?,
+            }
+            let card = Card::new(edit.scene().node(&id)?, false, false, false);
+            if card.form == Form::Card {
+                let left = if insertion.is_upstream() { card.rect.width() } else { 0.0 };
+                let wanted = card.rect.translate(insertion.position.round().to_vec2() - vec2(left, 0.0));
+                edit.set_canvas(&id, Some(Room::from_iter(taken.iter().copied()).near(wanted, GAP).min.into()))?;
             }
             Ok(vec![id])
         }))
         .adding()
     }
 
-    /// Moves cards. If `onto` is a nesting wire, the one card goes in between its ends.
-    pub(super) fn moved(&mut self, scene: &Scene, cards: &[usize], by: Vec2, onto: Option<usize>) -> Command {
+    /// Moves cards. If it is dropped on the nesting wire of `held`, the one card goes in between its ends.
+    pub(super) fn moved(&mut self, scene: &Scene, cards: &[usize], by: Vec2, held: Option<Id>) -> Command {
         let positions = Vec::from_iter(
             cards.iter().map(|&card| &self.diagram.cards[card]).map(|card| (card.id.clone(), card.rect.min + by)),
         );
-        let held = onto.map(|wire| self.source_of(wire));
         let ids = Vec::from_iter(positions.iter().map(|(id, _)| id.clone()));
         let name = commands::step_name(if held.is_some() { "Insert" } else { "Arrange" }, scene, &ids);
         self.pinned(Command::new(name, move |edit| {
@@ -111,34 +117,64 @@ impl Graph {
         let frame = around.with_min_y(around.top() - TITLE);
         self.pinned(Command::new("Add Comment", move |edit| {
             let id = commands::add_node(edit, "Comment")?;
-            edit.set(
-                &id,
-                "extent",
-                [frame.width(), frame.height()].map(|side| f64::from(side.round().min(super::comments::MAX_SIDE))),
-            )?;
-            edit.set_canvas(&id, Some(frame.min.round().into()))?;
+            set_frame(edit, &id, frame)?;
             Ok(vec![id])
         }))
         .adding()
     }
 
-    /// Gives every node back to the automatic layout, but for comments and the cards within them.
-    pub fn arrange(&mut self) -> Command {
+    /// Gives every node back to the automatic layout. Comments keep their cards together, and so pin them.
+    pub fn arrange(&mut self, scene: &Scene) -> Command {
         let top = self.top.clone();
         self.follows = true;
         self.focus = None;
-        let frames = Vec::from_iter(self.diagram.cards.iter().filter(|card| card.is_comment).map(|card| card.rect));
-        let framed = self.diagram.cards.iter().filter(|card| frames.iter().any(|frame| frame.contains_rect(card.rect)));
-        let kept: FxHashSet<Id> = framed.map(|card| card.id.clone()).collect();
+        let (positions, frames) = self.arranged_in_frames(scene).unwrap_or_default();
         Command::new("Arrange Graph", move |edit| {
-            let nodes = edit.scene().node(&top)?.own_nodes();
-            let placed = nodes.filter(|node| node.canvas().is_some() && !kept.contains(node.id()));
+            let placed = edit.scene().node(&top)?.own_nodes().filter(|node| node.canvas().is_some());
             for id in Vec::from_iter(placed.map(Node::shared_id)) {
                 edit.set_canvas(&id, None)?;
             }
-            Ok(())
+            for (id, frame) in &frames {
+                set_frame(edit, id, *frame)?;
+            }
+            place(edit, &positions)
         })
     }
+
+    /// Where the cards and the comments go, unless no comment has a card. A card belongs to the smallest around it.
+    fn arranged_in_frames(&self, scene: &Scene) -> Option<Arrangement> {
+        let cards = &self.diagram.cards;
+        let (boxes, edges) = self.diagram.boxes_and_edges();
+        let mut comments = Vec::from_iter(cards.iter().filter(|card| card.form == Form::Comment));
+        comments.sort_by(|a, b| a.rect.area().total_cmp(&b.rect.area()));
+        let mut frames = Vec::new();
+        for card in &comments {
+            let node = scene.by_key(card.key)?;
+            let header = Box::new(move |width| header_height(node, width));
+            frames.push(Frame { members: Vec::new(), least_width: least_width(node), header });
+        }
+        for (index, &card) in boxes.iter().enumerate() {
+            if let Some(frame) = comments.iter().position(|comment| comment.rect.contains(cards[card].title().center()))
+            {
+                frames[frame].members.push(index);
+            }
+        }
+        if frames.iter().all(|frame| frame.members.is_empty()) {
+            return None;
+        }
+        let sizes = Vec::from_iter(boxes.iter().map(|&card| cards[card].rect.size()));
+        let (rects, frames) = lay_out_frames(&sizes, &edges, &frames);
+        let positions = boxes.iter().zip(rects).map(|(&card, rect)| (cards[card].id.clone(), rect.min));
+        Some((positions.collect(), comments.iter().map(|card| card.id.clone()).zip(frames).collect()))
+    }
+}
+
+/// The corners of cards, and the rectangles of comments.
+type Arrangement = (Vec<(Id, Pos2)>, Vec<(Id, Rect)>);
+
+fn set_frame(edit: &mut Edit, comment: &str, frame: Rect) -> Result<()> {
+    edit.set(comment, "extent", [frame.width(), frame.height()].map(|side| f64::from(side.round().min(MAX_SIDE))))?;
+    edit.set_canvas(comment, Some(frame.min.round().into()))
 }
 
 /// Puts a modifier between a node and its holder.

@@ -1,6 +1,8 @@
 //! What the pointer does on the canvas.
 
-use super::card::{Port, Socket};
+use super::card::{Form, Port, Socket};
+use super::links::{Carries, Wire};
+use super::strokes::Stroke;
 use super::wire_drag::WireDrag;
 use super::{Gesture, Graph, InsertionPoint, PortChoice, wires};
 use crate::action::Action;
@@ -22,15 +24,21 @@ impl Graph {
     /// The topmost card at a point of the canvas. A comment is held by its title only.
     pub(super) fn card_at(&self, point: Pos2) -> Option<usize> {
         let cards = &self.diagram.cards;
-        let plain = cards.iter().rposition(|card| !card.is_comment && card.rect.contains(point));
+        let margin = |form| if form == Form::Dot { 4.0 / self.view.zoom } else { 0.0 };
+        let plain = cards
+            .iter()
+            .rposition(|card| card.form != Form::Comment && card.rect.expand(margin(card.form)).contains(point));
         plain.or_else(|| {
-            cards.iter().rposition(|card| card.is_comment && card.title().expand(4.0 / self.view.zoom).contains(point))
+            cards.iter().rposition(|card| {
+                card.form == Form::Comment && card.title().expand(4.0 / self.view.zoom).contains(point)
+            })
         })
     }
 
     pub(super) fn navigate(&mut self, ui: &Ui, canvas: &Response, pointer: Option<Pos2>) {
         let before = self.view;
-        if is_panning(ui, canvas, pointer) {
+        let is_stroking = starts_stroke(ui, canvas) || matches!(self.gesture, Gesture::Stroking(_));
+        if is_panning(ui, canvas, pointer) && !is_stroking {
             self.view.pan(ui.input(|input| input.pointer.delta()));
         }
         if let Some(pointer) = pointer {
@@ -64,6 +72,10 @@ impl Graph {
         if let Some(at) = canvas.interact_pointer_pos() {
             let from = self.view.to_canvas(ui.input(|input| input.pointer.press_origin()).unwrap_or(at));
             match self.card_at(from) {
+                _ if starts_stroke(ui, canvas) => {
+                    let cuts = ui.input(|input| input.modifiers.command);
+                    self.gesture = Gesture::Stroking(Stroke { cuts, points: vec![from] });
+                }
                 Some(card) => {
                     is_on_card = true;
                     self.press_card(ui, context, canvas, card, from);
@@ -101,6 +113,11 @@ impl Graph {
         if canvas.clicked() {
             context.selection.click(None, extends_selection(ui));
         }
+        if canvas.double_clicked()
+            && let Some(command) = self.reroute_at(from)
+        {
+            context.issue(command);
+        }
         if starts_drag(ui, canvas) {
             let kept = if extends_selection(ui) { context.selection.ids().to_vec() } else { Vec::new() };
             self.gesture = Gesture::BoxSelecting { from, kept };
@@ -113,7 +130,10 @@ impl Graph {
     fn carried(&self, context: &PanelContext) -> Vec<usize> {
         let cards = &self.diagram.cards;
         let frames = Vec::from_iter(
-            cards.iter().filter(|card| card.is_comment && context.selection.contains(&card.id)).map(|card| card.rect),
+            cards
+                .iter()
+                .filter(|card| card.form == Form::Comment && context.selection.contains(&card.id))
+                .map(|card| card.rect),
         );
         let is_framed = |rect| frames.iter().any(|frame: &Rect| frame.contains_rect(rect));
         (0..cards.len())
@@ -122,7 +142,7 @@ impl Graph {
     }
 
     /// The nesting wire that a lone, empty modifier is being dragged over.
-    pub(super) fn splice(&self, context: &PanelContext, offset: egui::Vec2) -> Option<usize> {
+    pub(super) fn splice(&self, context: &PanelContext, offset: egui::Vec2) -> Option<&Wire> {
         let Gesture::Moving { cards, .. } = &self.gesture else { return None };
         let [index] = cards[..] else { return None };
         let card = &self.diagram.cards[index];
@@ -130,12 +150,18 @@ impl Graph {
         if !node.kind().is_modifier() || node.held().len() > 0 {
             return None;
         }
-        self.diagram.nesting_wire_through(card.rect.translate(offset), Some(index))
+        let is_wanted = |wire: &Wire| wire.carries == Carries::Nesting && !wire.cards.contains(&index);
+        self.diagram.wire_through(card.rect.translate(offset), is_wanted)
     }
 
     /// Shows the gesture, and ends it when the button is let go. `target` is the socket under the pointer.
     pub(super) fn continue_gesture(&mut self, ui: &Ui, context: &mut PanelContext, target: Option<(Socket, Pos2)>) {
-        let is_held = ui.input(|input| input.pointer.primary_down());
+        let button = if matches!(self.gesture, Gesture::Stroking(_)) {
+            PointerButton::Secondary
+        } else {
+            PointerButton::Primary
+        };
+        let is_held = ui.input(|input| input.pointer.button_down(button));
         let pointer = match ui.pointer_interact_pos() {
             Some(pointer) if !is_escape_pressed(ui) => pointer,
             _ => {
@@ -150,10 +176,11 @@ impl Graph {
             Gesture::Moving { from, cards } if !is_held => {
                 let cards = cards.clone();
                 let by = at - *from;
-                let onto = self.splice(context, by);
+                let onto = self.splice(context, by).and_then(Wire::source);
                 context.issue(self.moved(context.scene, &cards, by, onto));
             }
             Gesture::Moving { .. } => {}
+            Gesture::Stroking(_) => self.continue_stroke(ui, context, at, is_held),
             Gesture::Wiring(_) if is_held => self.show_loose_wire(ui, context, pointer, target),
             Gesture::Wiring(_) => self.drop_wire(context, pointer, target.map(|(socket, _)| socket)),
         }
@@ -164,7 +191,8 @@ impl Graph {
 
     fn select_box(&self, ui: &Ui, context: &mut PanelContext, area: Rect, kept: &[crate::Id]) {
         let cards = self.diagram.cards.iter();
-        let touched = cards.filter(|card| area.intersects(if card.is_comment { card.title() } else { card.rect }));
+        let touched =
+            cards.filter(|card| area.intersects(if card.form == Form::Comment { card.title() } else { card.rect }));
         context.selection.set(kept.iter().cloned().chain(touched.map(|card| card.id.clone())));
         let fill = theme::ACCENT.gamma_multiply(0.2);
         ui.painter().rect(self.view.place(area), 0, fill, (1.0, theme::WEAK), StrokeKind::Inside);
@@ -173,9 +201,13 @@ impl Graph {
     fn show_loose_wire(&mut self, ui: &Ui, context: &PanelContext, pointer: Pos2, target: Option<(Socket, Pos2)>) {
         let Gesture::Wiring(drag) = &mut self.gesture else { return };
         let Some(anchor) = self.diagram.point(context.scene, &drag.anchor) else { return };
-        let value_type = drag.value_type(context.scene);
+        let Some(node) = context.scene.by_id(&drag.anchor.node) else { return };
+        let carries = match self.diagram.carried_by(node, &drag.anchor) {
+            Carries::Value(Type::Object) => Carries::Nesting,
+            other => other,
+        };
         let mut loose = pointer;
-        let mut color = theme::of_type(value_type);
+        let mut color = carries.color();
         match target.as_ref().and_then(|(socket, at)| Some((drag.verdict(socket)?, *at))) {
             Some((Ok(()), at)) => loose = at,
             Some((Err(refusal), _)) => {
@@ -186,7 +218,7 @@ impl Graph {
         }
         let loose = self.view.to_canvas(loose);
         let ends = if drag.seeks_input() { [anchor, loose] } else { [loose, anchor] };
-        wires::paint(ui.painter(), self.view, ends, color, value_type == Type::Object);
+        wires::paint(ui.painter(), self.view, &ends, carries, color);
         if !drag.has_tried_all() {
             ui.request_repaint();
         }
@@ -212,7 +244,7 @@ impl Graph {
             return None;
         }
         let at = self.view.to_canvas(pointer);
-        let card = self.card_at(at).map(|card| &self.diagram.cards[card]).filter(|card| !card.is_comment);
+        let card = self.card_at(at).map(|card| &self.diagram.cards[card]).filter(|card| card.form == Form::Card);
         if let Some(node) = card.and_then(|card| scene.by_key(card.key)) {
             return self.drop_wire_on_card(scene, &drag, node, pointer);
         }
@@ -275,6 +307,11 @@ fn is_panning(ui: &Ui, canvas: &Response, pointer: Option<Pos2>) -> bool {
 
 fn starts_drag(ui: &Ui, canvas: &Response) -> bool {
     canvas.drag_started_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.alt)
+}
+
+/// With the right button: Ctrl cuts, and Shift reroutes.
+fn starts_stroke(ui: &Ui, canvas: &Response) -> bool {
+    canvas.drag_started_by(PointerButton::Secondary) && extends_selection(ui)
 }
 
 fn extends_selection(ui: &Ui) -> bool {

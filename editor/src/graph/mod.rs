@@ -5,10 +5,19 @@ mod card;
 mod card_painter;
 mod comments;
 mod diagram;
+mod drawer;
 mod edits;
 mod gestures;
 mod layout;
+mod lettering;
+mod lighting;
+mod links;
+mod minimap;
+mod routing;
 mod sockets;
+mod strokes;
+#[cfg(test)]
+mod tests;
 mod view;
 mod welcome;
 mod wire_drag;
@@ -51,6 +60,7 @@ enum Gesture {
         kept: Vec<Id>,
     },
     Wiring(WireDrag),
+    Stroking(strokes::Stroke),
 }
 
 pub struct Graph {
@@ -71,6 +81,8 @@ pub struct Graph {
     /// The one card whose values are real widgets.
     hot: Option<Id>,
     choice: Option<PortChoice>,
+    lighting: lighting::Lighting,
+    drawer: Option<drawer::Drawer>,
 }
 
 impl Default for Graph {
@@ -88,6 +100,8 @@ impl Default for Graph {
             seen_selection: 0,
             hot: None,
             choice: None,
+            lighting: lighting::Lighting::default(),
+            drawer: None,
         }
     }
 }
@@ -106,6 +120,19 @@ impl Graph {
         self.follows = nodes.is_empty();
         self.focus = None;
         self.wants_frame = nodes.into();
+    }
+
+    /// Folds a holder that has just arrived, however few nodes it has.
+    pub fn fold_import(&mut self, node: Node) {
+        self.diagram.set_folded(node, true);
+    }
+
+    /// Lays the cards of a scene out as the panel would, and returns how many there are. It is for the benchmark.
+    pub fn lay_out(scene: &Scene) -> usize {
+        let mut diagram = Diagram::default();
+        diagram.unfold_to(scene.nodes());
+        diagram.refresh(scene, scene.root());
+        diagram.cards.len()
     }
 
     /// Folds them all, or unfolds them all if the last is folded.
@@ -136,6 +163,7 @@ impl Graph {
             welcome::show(ui, context, self.example);
         }
         let target = self.show_diagram(ui, context, pointer);
+        self.show_minimap(ui, context);
         self.show_choice(ui, context);
         self.continue_gesture(ui, context, target);
         self.seen_selection = context.selection.revision();
@@ -173,7 +201,7 @@ impl Graph {
             && let Some(all) = self.diagram.bounds()
         {
             self.view.frame(all);
-            if self.view.zoom < card_painter::DETAIL
+            if self.view.zoom < card_painter::SOCKETS
                 && let Some(rect) = self.focus.as_deref().and_then(rect_of)
             {
                 self.view.centre = rect.center();

@@ -6,23 +6,26 @@ use super::card_painter::CardPainter;
 use super::wire_drag::WireDrag;
 use crate::theme;
 use crate::value_editor;
-use crate::widgets::{Labelled, diamond_corners};
-use egui::{Color32, PointerButton, Pos2, Rect, Sense, Shape, Stroke, Ui, vec2};
-use nestwire_graph::{Node, Type};
+use crate::widgets::{Labelled, diamond_corners, help_text};
+use egui::epaint::{CircleShape, RectShape};
+use egui::{Color32, PointerButton, Pos2, Rect, Sense, Shape, Stroke, StrokeKind, Ui, Vec2, vec2};
+use nestwire_graph::{Node, Type, WireEnd};
 
 impl CardPainter<'_, '_> {
-    /// `at` is on the screen. A hollow socket is a spare port.
-    pub(super) fn socket(&mut self, ui: &mut Ui, node: Node, port: Port, at: Pos2, value_type: Type, is_hollow: bool) {
+    /// `at` is on the screen.
+    pub(super) fn socket(&mut self, ui: &mut Ui, node: Node, port: Port, at: Pos2) {
         let zoom = self.view.zoom;
         let socket = Socket { node: node.shared_id(), port };
-        let reach = Rect::from_center_size(at, vec2((20.0 * zoom).max(14.0), ROW * zoom));
+        let reach = Rect::from_center_size(at, vec2((18.0 * zoom).max(12.0), ROW * zoom));
         if !reach.intersects(self.view.screen) {
             return;
         }
         let response = ui.interact(reach, ui.id().with(&socket), Sense::DRAG);
         let response = response.labelled(|| format!("{}.{}", socket.node, socket.name()));
-        let mut color = theme::of_type(value_type);
-        let mut radius = (5.0 * zoom).max(2.5);
+        let value_type = socket.value_type(node);
+        let look = self.look_of(node, &socket, value_type);
+        let mut color = if look == Look::Field { theme::FIELD } else { theme::of_type(value_type) };
+        let mut radius = (4.5 * zoom).max(2.0);
         match self.gesture {
             Gesture::Wiring(drag) if drag.faces(&socket) => {
                 if drag.verdict(&socket) == Some(Ok(())) {
@@ -48,7 +51,19 @@ impl CardPainter<'_, '_> {
             }
             _ => {}
         }
-        paint_socket(ui.painter(), at, radius, color, value_type, is_hollow);
+        paint_socket(ui.painter(), at, radius, color, look);
+    }
+
+    fn look_of(&self, node: Node, socket: &Socket, value_type: Type) -> Look {
+        let is_field =
+            |end: WireEnd| node.other(end.node).is_some_and(|source| self.diagram.is_field(source, end.output));
+        match &socket.port {
+            Port::Nesting(index) if *index == node.held().len() => Look::Spare,
+            Port::Input(name) if node.wires().any(|(input, end)| input == name && is_field(end)) => Look::Field,
+            Port::Output(name) if self.diagram.is_field(node, name) => Look::Field,
+            Port::Nesting(_) | Port::Output(_) if value_type == Type::Object => Look::Object,
+            _ => Look::Value,
+        }
     }
 
     fn describe(&mut self, ui: &mut Ui, node: Node, socket: &Socket, value_type: Type) {
@@ -58,7 +73,7 @@ impl CardPainter<'_, '_> {
             Port::Nesting(index) => {
                 match node.held_at(*index) {
                     Some(held) => ui.label(format!("Holds {}. Pull the wire off to unnest it.", held.label())),
-                    None => ui.label("The spare port. Wire a node's `object` here to nest it."),
+                    None => ui.label("The spare port. Wire the diamond in a node's title here to nest that node."),
                 };
                 return;
             }
@@ -69,22 +84,37 @@ impl CardPainter<'_, '_> {
             }
             Port::Output(_) => {
                 for output in node.kind().outputs().filter(|output| output.name() == name) {
-                    ui.label(output.description());
+                    ui.label(help_text(output.description()));
                 }
-                ui.weak(value_type.to_string());
+                let is_field = self.diagram.is_field(node, &name);
+                ui.weak(if is_field { format!("A field of {value_type}") } else { value_type.to_string() });
             }
         }
         value_editor::present_value(ui, self.context, node, &name);
     }
 }
 
-/// A diamond for nesting, and a disc for a value.
-fn paint_socket(painter: &egui::Painter, at: Pos2, radius: f32, color: Color32, value_type: Type, is_hollow: bool) {
-    let fill = if is_hollow { theme::CARD } else { color };
-    let stroke = if is_hollow { Stroke::new(1.5, color) } else { Stroke::new(1.0, Color32::BLACK) };
-    if value_type == Type::Object {
-        painter.add(Shape::convex_polygon(diamond_corners(at, radius * 1.4), fill, stroke));
-    } else {
-        painter.circle(at, radius, fill, stroke);
-    }
+#[derive(Clone, Copy, PartialEq)]
+enum Look {
+    /// A diamond.
+    Object,
+    /// A hollow diamond.
+    Spare,
+    /// A square.
+    Field,
+    /// A disc.
+    Value,
+}
+
+fn paint_socket(painter: &egui::Painter, at: Pos2, radius: f32, color: Color32, look: Look) {
+    let rim = Stroke::new(1.0, Color32::BLACK);
+    painter.add(match look {
+        Look::Object => Shape::convex_polygon(diamond_corners(at, radius * 1.45), color, rim),
+        Look::Spare => Shape::convex_polygon(diamond_corners(at, radius * 1.15), theme::CARD, Stroke::new(1.0, color)),
+        Look::Field => {
+            let square = Rect::from_center_size(at, Vec2::splat(1.9 * radius));
+            RectShape::new(square, 1, color, rim, StrokeKind::Middle).into()
+        }
+        Look::Value => CircleShape { center: at, radius, fill: color, stroke: rim }.into(),
+    });
 }

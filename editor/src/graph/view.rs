@@ -40,7 +40,7 @@ impl CanvasView {
 
     /// In steps, since each size of text takes room in the font's atlas.
     pub fn text_size(self, at_full_zoom: f32) -> f32 {
-        (at_full_zoom * self.zoom).round()
+        (2.0 * at_full_zoom * self.zoom).round() / 2.0
     }
 
     pub fn pan(&mut self, on_screen: Vec2) {
@@ -55,7 +55,7 @@ impl CanvasView {
 
     pub fn frame(&mut self, rect: Rect) {
         self.centre = rect.center();
-        self.zoom = ((self.screen.size() - vec2(48.0, 40.0)) / rect.size()).min_elem().clamp(MIN_ZOOM, 1.0);
+        self.zoom = ((self.screen.size() - vec2(32.0, 20.0)) / rect.size()).min_elem().clamp(MIN_ZOOM, 1.0);
     }
 
     /// Pans as little as will show it whole, or to its middle if it is out of sight.

@@ -88,7 +88,7 @@ impl WireDrag {
         let pulled_off = self.pulled_off.clone().filter(|former| *former != to && !(nests(former) && nests(&to)));
         Command::new(name, move |edit| {
             if let Some(former) = &pulled_off {
-                pull_off(edit, former)?;
+                take_off(edit, &from, former)?;
             }
             edit.connect(&from.node, &from.name(), &to.node, &to.name())
         })
@@ -101,7 +101,8 @@ impl WireDrag {
             Port::Nesting(_) => format!("Unnest {}", scene.by_id(&self.anchor.node)?.label()),
             _ => format!("Disconnect {}.{}", scene.by_id(&former.node)?.label(), former.name()),
         };
-        Some(Command::new(name, move |edit| pull_off(edit, &former)))
+        let source = self.anchor.clone();
+        Some(Command::new(name, move |edit| take_off(edit, &source, &former)))
     }
 
     /// The sockets of a node that a drop on its body could mean.
@@ -111,13 +112,13 @@ impl WireDrag {
     }
 }
 
-/// Takes the last wire off an input.
-fn pull_off(edit: &mut Edit, input: &Socket) -> Result<()> {
+/// Takes the wire from that output off an input, which keeps its others.
+pub fn take_off(edit: &mut Edit, output: &Socket, input: &Socket) -> Result<()> {
     let node = &input.node;
     let name = input.name();
     let wires = edit.scene().node(node)?.wires().filter(|(own, _)| *own == name);
     let mut kept = Vec::from_iter(wires.map(|(_, end)| (end.node.to_owned(), end.output.to_owned())));
-    kept.pop();
+    kept.retain(|(from, port)| **from != *output.node || *port != output.name());
     edit.disconnect(node, &name)?;
     for (from, output) in &kept {
         edit.connect(from, output, node, &name)?;

@@ -6,7 +6,7 @@ pub use entries::module_to_enter;
 
 use crate::action::Action;
 use crate::session::PanelContext;
-use crate::widgets::Labelled;
+use crate::widgets::{Labelled, help_text};
 use egui::Ui;
 use nestwire_graph::{Keep, Kind, Registry};
 
@@ -56,7 +56,7 @@ fn submenu(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
 
 fn kind_entries(ui: &mut Ui, context: &mut PanelContext, kinds: &[&Kind]) {
     for kind in kinds {
-        Action::Add(kind.name().into()).entry(ui, context).on_hover_text(kind.description());
+        Action::Add(kind.name().into()).entry(ui, context).on_hover_text(help_text(kind.description()));
     }
 }
 

@@ -1,9 +1,9 @@
 //! A list of settings, one entry for each vertex group, and the fields of the chosen entry under their headings.
 
 use crate::session::{PanelContext, commands};
-use crate::summary;
-use crate::widgets::{Labelled, pick_one};
-use egui::{Button, DragValue, Ui};
+use crate::value_editor::number_field;
+use crate::widgets::{Labelled, help_text, pick_one};
+use egui::{Button, Ui};
 use nestwire_graph::geometry::Meaning;
 use nestwire_graph::{Geometry, InputState, Node, RecordField, Type, Value};
 use std::collections::BTreeSet;
@@ -179,7 +179,8 @@ fn order_buttons(ui: &mut Ui, index: usize, count: usize) -> Option<ListChange> 
 /// Whether it is being dragged.
 fn field_row(ui: &mut Ui, entry: &mut Entry, field: &RecordField, value_type: Type) -> bool {
     let name = field.name;
-    ui.add_sized([104.0, 20.0], egui::Label::new(name).halign(egui::Align::Min)).on_hover_text(field.description);
+    ui.add_sized([104.0, 20.0], egui::Label::new(name).halign(egui::Align::Min))
+        .on_hover_text(help_text(field.description));
     let response = match value_type {
         Type::Bool => edit_switch(ui, entry, field),
         Type::Choice(names) => edit_choice(ui, entry, field, names),
@@ -215,10 +216,9 @@ fn edit_number(ui: &mut Ui, entry: &mut Entry, field: &RecordField) -> egui::Res
     let before = get(entry, field.name).and_then(Value::to).unwrap_or(field.default);
     let mut number = before;
     let speed = if most == 1.0 { 0.003 } else { 0.01 * before.clamp(0.01, 100.0) };
-    let editor =
-        DragValue::new(&mut number).range(least..=most).speed(speed).update_while_editing(false).max_decimals(12);
-    let response = ui.add_sized([96.0, 20.0], editor.custom_formatter(|number, _| summary::number(number)));
-    if summary::number(number) != summary::number(before) {
+    let editor = number_field(ui, &mut number).range(least..=most).speed(speed).max_decimals(12);
+    let response = ui.add_sized([96.0, 20.0], editor);
+    if number != before {
         put(entry, field.name, number.into());
     }
     response

@@ -1,12 +1,12 @@
 //! One input: its socket, its name, its value, and the buttons that key and reset it.
 
-use super::{keys, sources};
+use super::{keys, plots, sources, table};
 use crate::session::{PanelContext, commands, key_commands};
 use crate::value_editor::{self, ValueEditor};
 use crate::widgets::{Labelled, line};
-use crate::{summary, theme};
+use crate::{Id, summary, theme};
 use egui::{Align2, Button, Rect, RichText, Sense, Ui, vec2};
-use nestwire_graph::{InputState, Node, Type, Value};
+use nestwire_graph::{InputState, Node, Type};
 use nestwire_protocol::actions::{Keyed, keyable_type};
 
 const ROW: f32 = 21.0;
@@ -14,6 +14,10 @@ pub const GAP: f32 = 3.0;
 /// The mean width of a letter in an input's name.
 const LETTER: f32 = 6.6;
 const MAX_LISTED_WIRES: usize = 8;
+/// In a narrower panel, three numbers go under their name.
+const ROOM_FOR_VECTORS: f32 = 262.0;
+/// Of a larger selection, only these are compared.
+const MAX_COMPARED: usize = 100;
 
 pub fn label_width(row: Rect) -> f32 {
     (row.width() * 0.36).clamp(80.0, 170.0).round()
@@ -29,11 +33,13 @@ struct RowLayout {
 }
 
 impl RowLayout {
-    fn allocate(ui: &mut Ui, state: &InputState, value_rows: usize) -> Self {
+    fn allocate(ui: &mut Ui, node: Node, state: &InputState, value_rows: usize) -> Self {
         let name = state.input.name();
-        // A formula or a list gets the whole width, under its name.
-        let is_list = matches!(state.literal, Value::List(_)) && value_editor::is_plain(state.value_type);
-        let is_long = state.wires.is_empty() && (name == "formula" || is_list);
+        // These get the whole width, under their name.
+        let is_cramped = ui.available_width() < ROOM_FOR_VECTORS
+            && matches!(state.value_type, Type::Vec3 | Type::Matrix | Type::Color);
+        let is_text = value_editor::is_formula(node, state) || value_editor::between_commas(state).is_some();
+        let is_long = is_cramped || is_text && state.wires.is_empty();
         let first_value_row = usize::from(is_long);
         let count = first_value_row + value_rows;
         let size = vec2(ui.available_width(), count as f32 * (ROW + GAP) - GAP);
@@ -55,12 +61,12 @@ impl RowLayout {
     }
 }
 
-pub fn show(ui: &mut Ui, context: &mut PanelContext, node: Node, state: &InputState) {
+pub fn show(ui: &mut Ui, context: &mut PanelContext, node: Node, state: &InputState, selected: &[Id]) {
     let name = state.input.name();
     let id = ui.id().with((node.id(), name, "row"));
     let is_wired = !state.wires.is_empty();
     let is_collapsed = is_untouched_matrix(state) && ui.data(|data| data.get_temp::<bool>(id)).is_none();
-    let layout = RowLayout::allocate(ui, state, if is_collapsed { 1 } else { value_editor::rows(state) });
+    let layout = RowLayout::allocate(ui, node, state, if is_collapsed { 1 } else { value_editor::rows(node, state) });
     if state.input.is_wirable() && !state.is_derived {
         sources::show(ui, layout.socket, context, node, state);
     }
@@ -69,11 +75,18 @@ pub fn show(ui: &mut Ui, context: &mut PanelContext, node: Node, state: &InputSt
     if keyed.is_some() || takes_keys {
         keys::show(ui, layout.key_button, context, node, name, keyed.as_ref());
     }
-    show_label(ui, context, node, state, layout.label, id);
+    let differs = value_editor::peers(node, state, &selected[..selected.len().min(MAX_COMPARED)])
+        .any(|(_, own)| own.literal != state.literal);
+    show_label(ui, context, node, state, layout.label, if differs { theme::SELECTED } else { theme::TEXT });
 
     if is_wired || state.is_derived {
         match keyed.as_ref().filter(|keyed| keyable_type(state) == Some(keyed.curve.value_type())) {
-            Some(keyed) => edit_keyed(ui, context, node, state, keyed, &layout.values),
+            Some(keyed) => {
+                // It is edited as if its value on this frame were its literal.
+                let literal = keyed.value_at(context.scene.frame());
+                let now = InputState { literal, default: state.default.clone(), wires: state.wires.clone(), ..*state };
+                ValueEditor::new(ui, node, &now, name.into()).along_with(selected).edit(ui, &layout.values, context);
+            }
             None => show_result(ui, context, node, state, &layout.values),
         }
         if is_wired && small_button(ui, layout.button, id, "✖", format!("Disconnect {name}")) {
@@ -85,10 +98,14 @@ pub fn show(ui: &mut Ui, context: &mut PanelContext, node: Node, state: &InputSt
             ui.data_mut(|data| data.insert_temp(id, true));
         }
     } else {
-        ValueEditor::new(ui, node, state, name.into()).edit(ui, &layout.values, context);
-        let can_reset = state.is_set && state.value_type != Type::Any;
+        ValueEditor::new(ui, node, state, name.into()).along_with(selected).edit(ui, &layout.values, context);
+        let can_reset = (state.is_set || differs) && state.value_type != Type::Any;
         if can_reset && small_button(ui, layout.button, id, "⟲", format!("Reset {name}")) {
-            context.issue(commands::reset(node, name));
+            let others = value_editor::peers(node, state, selected).map(|(peer, _)| peer.shared_id());
+            context.issue(commands::reset(node, name, others.collect()));
+        }
+        if table::suits(state.value_type) && value_editor::between_commas(state).is_none() {
+            edit_list(ui, context, node, state, selected);
         }
     }
 }
@@ -98,13 +115,13 @@ fn is_untouched_matrix(state: &InputState) -> bool {
     state.value_type == Type::Matrix && !state.is_own && state.wires.is_empty() && state.literal == state.default
 }
 
-fn show_label(ui: &Ui, context: &mut PanelContext, node: Node, state: &InputState, rect: Rect, id: egui::Id) {
+fn show_label(ui: &Ui, context: &mut PanelContext, node: Node, state: &InputState, rect: Rect, color: egui::Color32) {
     let name = state.input.name();
-    let written = line(ui.painter(), rect, Align2::LEFT_CENTER, name, 13.0, theme::TEXT);
+    let written = line(ui.painter(), rect, Align2::LEFT_CENTER, name, 13.0, color);
     if !state.input.unit().is_empty() && rect.right() - written.right() > 16.0 {
         line(ui.painter(), rect, Align2::RIGHT_CENTER, state.input.unit(), 12.0, theme::WEAK);
     }
-    ui.interact(rect, id.with("help"), Sense::CLICK)
+    ui.interact(rect, ui.id().with((node.id(), name, "help")), Sense::CLICK)
         .labelled(|| format!("About {name}"))
         .on_hover_ui(|ui| {
             ui.strong(name);
@@ -121,11 +138,14 @@ fn small_button(ui: &mut Ui, rect: Rect, id: egui::Id, glyph: &str, label: Strin
     response.labelled(|| label.clone()).on_hover_text(label).clicked()
 }
 
-/// An input that has keys is edited as if its value on this frame were its literal.
-fn edit_keyed(ui: &mut Ui, context: &mut PanelContext, node: Node, state: &InputState, keyed: &Keyed, rows: &[Rect]) {
-    let literal = keyed.value_at(context.scene.frame());
-    let now = InputState { literal, default: state.default.clone(), wires: state.wires.clone(), ..*state };
-    ValueEditor::new(ui, node, &now, state.input.name().into()).edit(ui, rows, context);
+/// A plot, if it has one, and a table.
+fn edit_list(ui: &mut Ui, context: &mut PanelContext, node: Node, state: &InputState, selected: &[Id]) {
+    let plotted = plots::show(ui, node, state);
+    if let Some((changed, is_dragged)) = table::show(ui, node, state).or(plotted) {
+        let mut editor = ValueEditor::new(ui, node, state, String::new()).along_with(selected);
+        editor.is_dragged = is_dragged;
+        editor.issue(context, changed);
+    }
 }
 
 /// The value of a wired or derived input, which cannot be edited here.

@@ -22,6 +22,6 @@ pub fn show(ui: &Ui, rect: Rect, context: &mut PanelContext, node: Node, input: 
     if is_on_key {
         context.issue(key_commands::unkey(node, input, frame));
     } else {
-        context.issue(key_commands::key(node, input, frame, None));
+        context.issue(key_commands::key(node, input, frame));
     }
 }

@@ -17,10 +17,8 @@ pub fn show(ui: &Ui, rect: Rect, context: &mut PanelContext, node: Node, state: 
     let fill = if state.wires.is_empty() && !response.hovered() { theme::PANEL } else { color };
     ui.painter().circle(rect.center(), 3.5, fill, (1.2, color));
     Popup::menu(&response.on_hover_text("Wire it from…")).show(|ui| {
-        if node.home().is_some() {
-            promotion(ui, context, node, state);
-            ui.separator();
-        }
+        promotion(ui, context, node, state);
+        ui.separator();
         let sources = sources(context, node, state);
         if sources.is_empty() {
             ui.weak(format!("No other node gives {}.", state.value_type));
@@ -45,10 +43,10 @@ fn connect(source: Node, output: &str, reader: Node, input: &str) -> Command {
 }
 
 pub fn promotion(ui: &mut Ui, context: &mut PanelContext, node: Node, state: &InputState) {
-    let is_possible = node.home().is_some() && state.input.is_wirable() && !state.is_derived;
+    let is_possible = state.input.is_wirable() && !state.is_derived;
     let button =
         ui.add_enabled(is_possible, egui::Button::new("Promote to Parameter").wrap_mode(egui::TextWrapMode::Extend));
-    if button.on_disabled_hover_text("For an input inside a module that takes wires").clicked() {
+    if button.on_disabled_hover_text("For an input that takes wires").clicked() {
         context.issue(module_commands::promote(node, state.input.name()));
     }
 }

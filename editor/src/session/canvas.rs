@@ -4,10 +4,10 @@ use crate::Id;
 use egui::{Pos2, vec2};
 use nestwire_graph::{Edit, Result};
 
-/// Of a card.
-pub const WIDTH: f32 = 220.0;
-/// From a card to the next, with room for the wires between them.
-pub const COLUMN: f32 = WIDTH + 70.0;
+/// Of a narrow card.
+const WIDTH: f32 = 112.0;
+/// The room that a new card takes, with the wires beside it.
+const COLUMN: f32 = 260.0;
 
 /// Puts cards on whole points of the canvas, and skips those whose nodes are gone.
 pub fn place(edit: &mut Edit, positions: &[(Id, Pos2)]) -> Result<()> {

@@ -84,6 +84,12 @@ impl Command {
         Self { body: Box::new(move |edit| first(edit).and_then(|()| body(edit))), ..self }
     }
 
+    /// The same step, with something else done last.
+    pub fn followed_by(self, last: impl Fn(&mut Edit) -> Result<()> + Send + 'static) -> Self {
+        let body = self.body;
+        Self { body: Box::new(move |edit| body(edit).and_then(|report| last(edit).map(|()| report))), ..self }
+    }
+
     /// The same step, with something else done to each node that it selects.
     pub fn then_on_selected(self, last: impl Fn(&mut Edit, &str) -> Result<()> + Send + 'static) -> Self {
         let first = self.body;

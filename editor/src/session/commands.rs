@@ -20,13 +20,28 @@ pub fn step_name(verb: &str, scene: &Scene, nodes: &[Id]) -> String {
 pub fn set(node: Node, input: &str, value: Value) -> Command {
     let id = node.shared_id();
     let input = input.to_owned();
-    Command::new(format!("Set {}.{input}", node.label()), move |edit| edit.set(&id, &input, value.clone()))
+    Command::new(format!("Set {}.{input}", node.label()), move |edit| {
+        let wired =
+            |edit: &Edit| Ok(Vec::from_iter(edit.scene().node(&id)?.wires().map(|(input, _)| input.to_owned())));
+        let before: Result<_> = wired(edit);
+        edit.set(&id, &input, value.clone())?;
+        // A formula takes the wires of the names that it loses along.
+        let after: Vec<String> = wired(edit)?;
+        let lost = before?.into_iter().filter(|input| !after.contains(input));
+        let warnings = lost.map(|input| format!("`{input}` has lost its wire. Undo brings it back.")).collect();
+        Ok(Report { warnings, ..Report::default() })
+    })
 }
 
-pub fn reset(node: Node, input: &str) -> Command {
-    let id = node.shared_id();
+/// On those `others` too.
+pub fn reset(node: Node, input: &str, mut others: Vec<Id>) -> Command {
+    others.push(node.shared_id());
+    let name = match others.len() {
+        1 => format!("Reset {}.{input}", node.label()),
+        count => format!("Reset {input} of {count} nodes"),
+    };
     let input = input.to_owned();
-    Command::new(format!("Reset {}.{input}", node.label()), move |edit| edit.reset(&id, &input))
+    Command::new(name, move |edit| others.iter().try_for_each(|id| edit.reset(id, &input)))
 }
 
 pub fn rename(node: Node, name: &str) -> Command {
@@ -129,7 +144,7 @@ pub fn delete(scene: &Scene, nodes: &[Id]) -> Command {
                 edit.remove(id)?;
             }
         }
-        Ok(())
+        super::reroutes::drop_unused(edit)
     })
     .heavy_if_many(count)
 }

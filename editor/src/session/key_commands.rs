@@ -3,7 +3,7 @@
 use super::Command;
 use super::commands::step_name;
 use crate::Id;
-use nestwire_graph::{Node, Scene, Value};
+use nestwire_graph::{Edit, Node, Result, Scene, Value};
 use nestwire_nodes::animation::curve::{Interpolation, Key};
 use nestwire_protocol::actions::{self, Keyed};
 use std::sync::Arc;
@@ -14,13 +14,24 @@ pub const SAME_FRAME: f64 = 1e-6;
 /// A key keeps the interpolation that its curve has there. A new curve eases, as an animator expects.
 const AS_BEFORE: (Option<Interpolation>, Interpolation) = (None, Interpolation::Cubic);
 
-/// Without a value, the key has the one that the input has there.
-pub fn key(node: Node, input: &str, frame: f64, value: Option<Value>) -> Command {
+/// The key has the value that the input has there.
+pub fn key(node: Node, input: &str, frame: f64) -> Command {
     let id = node.shared_id();
     let input = input.to_owned();
     Command::new(format!("Key {}.{input}", node.label()), move |edit| {
-        actions::key(edit, (&id, &input), frame, value.clone(), AS_BEFORE).map(drop)
+        actions::key(edit, (&id, &input), frame, None, AS_BEFORE).map(drop)
     })
+}
+
+/// On the frame that the scene is at.
+pub fn key_now(node: Node, input: &str, value: Value) -> Command {
+    let id = node.shared_id();
+    let input = input.to_owned();
+    Command::new(format!("Key {}.{input}", node.label()), move |edit| key_at_frame(edit, (&id, &input), value.clone()))
+}
+
+pub fn key_at_frame(edit: &mut Edit, input: (&str, &str), value: Value) -> Result<()> {
+    actions::key(edit, input, edit.scene().frame(), Some(value), AS_BEFORE).map(drop)
 }
 
 pub fn unkey(node: Node, input: &str, frame: f64) -> Command {
@@ -60,19 +71,19 @@ fn can_key(node: Node, input: &str) -> bool {
     node.input_state(input).is_some_and(|state| state.wires.is_empty() || Keyed::behind(node, &state).is_some())
 }
 
-/// Gives Keyframes nodes other keys. One that is left with none goes, and its readers keep the value that it had.
+/// Gives nodes other keys. A Keyframes node that is left with none goes, and its readers keep the value that it had.
 pub fn set_keys(name: &str, changes: Vec<(Keyed, Vec<Key>)>) -> Command {
     Command::new(name, move |edit| {
         for (keyed, keys) in &changes {
             let readers = edit.scene().node(&keyed.id)?.readers();
             let readers = Vec::from_iter(readers.map(|(reader, input, _)| (reader.shared_id(), input.to_owned())));
             match (&keys[..], keyed.curve.keys()) {
-                ([], [last]) if !readers.is_empty() => {
+                ([], [.., last]) if !readers.is_empty() && keyed.clip().is_none() => {
                     for (node, input) in &readers {
                         actions::release(edit, (node, input), keyed, keyed.scene_frame(last.frame))?;
                     }
                 }
-                _ => edit.set(&keyed.id, "keys", keys.clone())?,
+                _ => keyed.store(edit, keys.clone())?,
             }
         }
         Ok(())

@@ -3,6 +3,7 @@
 //! Commands run at once on the window's own scene, which never runs a node's body. One that needs a body goes to the
 //! worker's mirror instead, and later ones wait their turn.
 
+mod cage;
 pub mod canvas;
 mod command;
 pub mod commands;
@@ -14,6 +15,7 @@ mod module_path;
 mod panel_context;
 mod preview;
 mod remote;
+pub mod reroutes;
 mod results;
 pub mod rig_commands;
 mod selection;
@@ -22,9 +24,10 @@ mod socket;
 mod spreadsheet_data;
 mod worker;
 
+pub use cage::Cage;
 pub use command::{Command, Report};
 pub use module_path::ModulePath;
-pub use panel_context::PanelContext;
+pub use panel_context::{DraftEnd, PanelContext};
 pub use preview::previewable;
 pub use results::{NodeMessage, Results, SceneState};
 pub use selection::Selection;
@@ -264,8 +267,14 @@ impl Session {
         if let Some(frame) = self.outbox.frame.take() {
             self.request(Request::Seek(frame));
         }
-        if self.is_drafting {
-            self.end_draft_with_drag(context);
+        match take(&mut self.outbox.draft) {
+            _ if !self.is_drafting => {}
+            DraftEnd::WithDrag => self.end_draft_with_drag(context),
+            DraftEnd::NotYet => {}
+            DraftEnd::Dropped => {
+                self.is_drafting = false;
+                self.request(Request::DropDraft);
+            }
         }
         self.send_query();
     }
@@ -289,6 +298,7 @@ impl Session {
             draw_options: self.draw_options(),
             spreadsheet: self.outbox.spreadsheet.take(),
             wants_health: self.outbox.shows_health,
+            wants_cage: take(&mut self.outbox.wants_cage),
         };
         if !query.is_same_as(&self.query) {
             self.query = query.clone();

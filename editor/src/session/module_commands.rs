@@ -43,7 +43,12 @@ pub fn promote(node: Node, input: &str) -> Command {
     let input = input.to_owned();
     Command::new(format!("Promote {}.{input}", node.label()), move |edit| {
         let (parameter, label) = actions::promote(edit, &id, &input)?;
-        Ok(Report::with_message(format!("Instances now have `{label}`, from the Parameter {parameter}.")))
+        Ok(Report::with_message(match edit.scene().node(&id)?.home() {
+            Some(_) => format!("Instances now have `{label}`, from the Parameter {parameter}."),
+            None => {
+                format!("The scene now has the parameter `{label}`. Properties shows it while nothing is selected.")
+            }
+        }))
     })
 }
 

@@ -1,9 +1,10 @@
 //! What a panel is given: the document to read, and a way to ask for changes.
 
 use super::results::{PortRef, Results};
-use super::{Command, ModulePath, Selection, SpreadsheetData, SpreadsheetRequest};
+use super::{Cage, Command, ModulePath, Selection, SpreadsheetData, SpreadsheetRequest};
 use crate::action::Action;
 use nestwire_graph::{Node, PortType, Result, Scene, Value};
+use std::sync::Arc;
 
 pub struct PanelContext<'a> {
     pub scene: &'a Scene,
@@ -29,6 +30,18 @@ pub struct Outbox {
     pub spreadsheet: Option<SpreadsheetRequest>,
     /// Whether the viewport shows the health of the selection.
     pub shows_health: bool,
+    pub wants_cage: bool,
+    pub draft: DraftEnd,
+}
+
+/// How the draft ends, if there is one.
+#[derive(Default)]
+pub enum DraftEnd {
+    /// It is kept when the button is let go, and dropped on Escape.
+    #[default]
+    WithDrag,
+    NotYet,
+    Dropped,
 }
 
 impl<'a> PanelContext<'a> {
@@ -73,6 +86,18 @@ impl<'a> PanelContext<'a> {
     pub fn toggle_heat(&mut self, attribute: &str) {
         let is_shown = self.outbox.heat.as_deref() == Some(attribute);
         self.outbox.heat = if is_shown { None } else { Some(attribute.into()) };
+    }
+
+    /// For a change that follows the pointer with no button down. It holds for this pass.
+    pub fn end_draft(&mut self, end: DraftEnd) {
+        self.outbox.draft = end;
+    }
+
+    /// The last known cage of the active node. Like a value, it is asked for in every pass.
+    pub fn cage(&mut self) -> Option<&'a Result<Arc<Cage>>> {
+        self.outbox.wants_cage = true;
+        let known = self.results.cage.as_ref().filter(|known| Some(&known.node) == self.selection.ids().last());
+        known.map(|known| &known.cage)
     }
 
     pub fn act(&mut self, action: Action) {

@@ -47,7 +47,7 @@ fn objects_in(modifier: Node) -> Vec<Id> {
 }
 
 /// The nearest modifier downstream that holds something, by a breadth-first search.
-fn modifier_reading(field: Node) -> Option<Node> {
+pub(super) fn modifier_reading(field: Node) -> Option<Node> {
     let mut waiting = std::collections::VecDeque::from([field]);
     let mut seen = FxHashSet::default();
     while let Some(node) = waiting.pop_front() {
@@ -66,7 +66,7 @@ fn space_of(node: Node) -> Option<Id> {
     upward.take_while(|above| !above.is_module()).find(|above| above.is_placed()).map(Node::shared_id)
 }
 
-fn item_of(scene: &mut Scene, id: &Id, output: &str) -> Result<EvaluatedNode> {
+pub(super) fn item_of(scene: &mut Scene, id: &Id, output: &str) -> Result<EvaluatedNode> {
     let world = match space_of(scene.node(id)?) {
         Some(space) if output == "geometry" => scene.get(&space, "world")?.to().unwrap_or(DAffine3::IDENTITY),
         _ => DAffine3::IDENTITY,
@@ -76,7 +76,7 @@ fn item_of(scene: &mut Scene, id: &Id, output: &str) -> Result<EvaluatedNode> {
 }
 
 /// One mesh for all that a node draws, with its world matrix.
-fn as_one_mesh(item: &EvaluatedNode) -> Result<(Mesh, DAffine3)> {
+pub(super) fn as_one_mesh(item: &EvaluatedNode) -> Result<(Mesh, DAffine3)> {
     // A modifier reads a field in each object's own space, so an only object stays in that.
     if item.geometry.counts().objects == 1
         && let Some(only) = item.copies().next()

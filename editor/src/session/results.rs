@@ -1,6 +1,7 @@
 //! What the worker hands to the panels.
 
 use super::SpreadsheetData;
+use super::cage::CageResult;
 use super::health::SelectionHealth;
 use crate::Id;
 use crate::drawing::{Bone, Drawing, Highlight, Marker};
@@ -49,6 +50,8 @@ pub struct Results {
     pub spreadsheet: Option<Arc<SpreadsheetData>>,
     /// Only while it is shown.
     pub health: Option<Arc<SelectionHealth>>,
+    /// Only while elements are picked.
+    pub cage: Option<Arc<CageResult>>,
     pub diagnostics: Arc<NodeMessages>,
     pub times: Arc<Times>,
     pub values: FxHashMap<PortRef, Result<Value>>,

@@ -1,6 +1,7 @@
 //! The thread that evaluates. It has a mirror of the scene, so the panels never wait for it.
 
 use super::Command;
+use super::cage::CageResult;
 use super::exchange::{Activity, Exchange, Query, Shared};
 use super::health::SelectionHealth;
 use super::remote::{Call, Clients};
@@ -255,6 +256,10 @@ impl Worker {
         let last = self.results.health.take();
         if self.query.wants_health {
             self.results.health = SelectionHealth::of(&mut self.scene, &self.query.selection, last);
+        }
+        let last = self.results.cage.take();
+        if let Some(active) = self.query.selection.last().filter(|_| self.query.wants_cage) {
+            self.results.cage = CageResult::of(&mut self.scene, active, last);
         }
     }
 

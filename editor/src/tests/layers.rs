@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 /// From the bottom up. A module may use only those in the layers before its own, so no panel knows another.
 const LAYERS: &[&[&str]] = &[
-    &["Id", "Options", "theme"],
+    &["Id", "Options", "fonts", "graphics_fault", "theme"],
     &["widgets"],
     &["action", "dock", "drawing", "summary"],
     &["session"],

@@ -1,7 +1,10 @@
 //! The timeline under the panels: transport, the frame range, and a ruler with the keys on it.
 
 mod axis;
+mod curve_drag;
 mod curves;
+mod key_edits;
+mod legend;
 mod playback;
 mod tracks;
 
@@ -12,9 +15,10 @@ use crate::session::key_commands::{SAME_FRAME, set_keys, with_key, without_key};
 use crate::session::{Command, PanelContext, commands};
 use crate::summary;
 use crate::theme;
+use crate::value_editor::number_field;
 use crate::widgets::{Labelled, diamond, has_drag_ended, has_pointer_moved, line};
 use axis::Axis;
-use egui::{Align, Align2, Button, DragValue, Layout, Rect, Sense, Ui, pos2, vec2};
+use egui::{Align, Align2, Button, Layout, Rect, Sense, Ui, pos2, vec2};
 use nestwire_graph::{Scene, Value};
 use std::sync::Arc;
 use tracks::{Track, Tracks, key_frames};
@@ -129,7 +133,7 @@ impl Timeline {
 
 fn frame_field(ui: &mut Ui, context: &mut PanelContext) {
     let mut frame = context.scene.frame();
-    let response = ui.add_sized([54.0, 21.0], number_field(&mut frame).speed(0.2));
+    let response = ui.add_sized([54.0, 21.0], number_field(ui, &mut frame).speed(0.2));
     if response.changed() && frame.is_finite() {
         context.seek(if response.dragged() { frame.round() } else { frame });
     }
@@ -209,22 +213,17 @@ fn paint_frames(painter: &egui::Painter, rect: Rect, axis: Axis, scene: &Scene) 
     painter.vline(axis.point(scene.frame()), rect.y_range(), (2.0, theme::AXES[2]));
 }
 
-fn number_field(number: &mut f64) -> DragValue<'_> {
-    DragValue::new(number).update_while_editing(false).custom_formatter(|number, _| summary::number(number))
-}
-
 fn scene_setting(ui: &mut Ui, context: &mut PanelContext, input: &str) {
     let root = context.scene.root();
     let Some(field) = root.input_state(input) else { return };
     let before = summary::numbers(&field.literal).map_or(0.0, |numbers| numbers[0]);
     let mut number = before;
     let range = if input == "fps" { 0.001..=1e6 } else { -1e9..=1e9 };
-    let response =
-        ui.add_sized([46.0, 21.0], number_field(&mut number).speed(0.2).range(range).clamp_existing_to_range(false));
+    let response = ui.add_sized([46.0, 21.0], number_field(ui, &mut number).speed(0.2).range(range));
     if number != before {
         let is_whole = input != "fps" || (response.dragged() && number >= 1.0);
         let value = if is_whole { Value::Int(number.round() as i64) } else { number.into() };
         context.issue(commands::set(root, input, value).draft(response.dragged()));
     }
-    response.labelled(|| format!("Scene {input}")).on_hover_text(field.input.description());
+    response.labelled(|| format!("Scene {input}")).on_hover_text(crate::widgets::help_text(field.input.description()));
 }

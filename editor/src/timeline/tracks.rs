@@ -8,6 +8,8 @@ use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 const MAX_TRACKS: usize = 200;
+/// Those of a model's clips are long, and are read again after every edit.
+const MAX_OF_CLIPS: usize = 12;
 
 pub struct Track {
     /// The input that it drives, or else the name of its node.
@@ -47,7 +49,9 @@ impl Track {
             Some((reader, input, _)) => format!("{}.{input}", reader.label()),
             None => node.label().into(),
         };
-        Some(Self { label, keyed: Keyed::of(node)?.laid_out() })
+        let keyed = Keyed::of(node)?.laid_out();
+        // A Track has nothing to show in a clip that leaves its input alone.
+        (keyed.clip().is_none() || !keyed.curve.keys().is_empty()).then_some(Self { label, keyed })
     }
 }
 
@@ -64,7 +68,13 @@ fn find_nodes(context: &PanelContext) -> Vec<NodeKey> {
 
 fn with_keys<'a>(nodes: impl Iterator<Item = Node<'a>>) -> Vec<NodeKey> {
     let mut seen = FxHashSet::default();
-    let keyed = nodes.filter(|node| Keyed::is_kind_of(*node)).map(Node::key);
+    let mut of_clips = 0;
+    let is_wanted = |node: &Node| {
+        let is_track = node.kind().is("Track");
+        of_clips += usize::from(is_track);
+        Keyed::is_kind_of(*node) || is_track && of_clips <= MAX_OF_CLIPS
+    };
+    let keyed = nodes.filter(is_wanted).map(Node::key);
     keyed.filter(|key| seen.insert(*key)).take(MAX_TRACKS).collect()
 }
 

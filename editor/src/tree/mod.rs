@@ -17,7 +17,9 @@ const ROW: f32 = 21.0;
 /// For each level, unless the tree is too deep for that.
 const INDENT: f32 = 14.0;
 /// The room that a row keeps for its text, however deep it lies.
-const MIN_TEXT: f32 = 130.0;
+const MIN_TEXT: f32 = 96.0;
+/// Any less could not be seen as an indent.
+const MIN_INDENT: f32 = 9.0;
 
 struct Renaming {
     node: Id,
@@ -41,8 +43,12 @@ impl Tree {
         self.seen_selection = None;
     }
 
+    pub fn fold(&mut self, node: Node) {
+        self.rows.set_open(node, false);
+    }
+
     pub fn show(&mut self, ui: &mut Ui, context: &mut PanelContext) {
-        egui::Frame::new().inner_margin(6).show(ui, |ui| self.show_filter(ui));
+        egui::Frame::new().inner_margin(6).show(ui, |ui| ui.horizontal(|ui| self.show_filter(ui)));
         self.follow_arrows(ui, context);
         let has_new_selection = self.seen_selection != Some(context.selection.revision());
         let sought = if has_new_selection { context.active_node() } else { None };
@@ -90,16 +96,26 @@ impl Tree {
     }
 
     fn show_filter(&mut self, ui: &mut Ui) {
-        let editor = egui::TextEdit::singleline(&mut self.filter).hint_text("Filter").desired_width(f32::INFINITY);
-        if ui.add(editor).labelled(|| "Filter".into()).lost_focus() && is_escape_pressed(ui) {
-            self.filter.clear();
-        }
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            let toggle = ui.add(egui::Button::selectable(!self.rows.hides_values(), "Values").small());
+            if toggle
+                .labelled(|| "Show value nodes".into())
+                .on_hover_text("Show the nodes that only give values")
+                .clicked()
+            {
+                self.rows.toggle_values();
+            }
+            let editor = egui::TextEdit::singleline(&mut self.filter).hint_text("Filter").desired_width(f32::INFINITY);
+            if ui.add(editor).labelled(|| "Filter".into()).lost_focus() && is_escape_pressed(ui) {
+                self.filter.clear();
+            }
+        });
     }
 
     /// How far each depth is indented. Deep down, all rows in sight move left together.
     fn indentation(&self, in_sight: std::ops::Range<usize>, width: f32) -> impl Fn(u32) -> f32 + use<> {
         let room = (width - MIN_TEXT).max(0.0);
-        let step = (room / self.rows.deepest.max(1) as f32).clamp(6.0, INDENT).floor();
+        let step = (room / self.rows.deepest.max(1) as f32).clamp(MIN_INDENT, INDENT).floor();
         let depths = self.rows.list.get(in_sight).unwrap_or_default().iter().map(|row| row.depth);
         let shallowest = depths.clone().min().unwrap_or(0) as f32 * step;
         let deepest = depths.max().unwrap_or(0) as f32 * step;

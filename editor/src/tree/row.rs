@@ -3,7 +3,7 @@
 use super::Tree;
 use crate::session::{PanelContext, commands};
 use crate::theme;
-use crate::widgets::{Labelled, disclosure, line, text_field};
+use crate::widgets::{Labelled, TextShape, disclosure, help_text, line, text_field};
 use egui::{Align2, Color32, Rect, Response, Sense, Ui, UiBuilder, vec2};
 use nestwire_graph::{InputState, Node};
 
@@ -37,7 +37,7 @@ impl Tree {
         let color = diagnostic.map_or(if is_dim { theme::WEAK } else { theme::TEXT }, |diagnostic| diagnostic.color());
         paint_name(ui.painter(), text, node, color);
         if let Some(diagnostic) = diagnostic {
-            row.clone().on_hover_text(&diagnostic.message);
+            row.clone().on_hover_text(help_text(&diagnostic.message));
         }
     }
 
@@ -63,7 +63,8 @@ impl Tree {
             ui.memory_mut(|memory| memory.request_focus(id));
             crate::widgets::select_all(ui, id, node.label());
         }
-        let (_, name) = text_field(&mut ui.new_child(UiBuilder::new().max_rect(rect)), rect, id, node.label(), false);
+        let (_, name) =
+            text_field(&mut ui.new_child(UiBuilder::new().max_rect(rect)), rect, id, node.label(), TextShape::Line);
         if let Some(name) = name {
             context.issue(commands::rename(node, &name));
         }
@@ -97,7 +98,7 @@ fn show_switch(ui: &Ui, context: &mut PanelContext, rect: Rect, node: Node, stat
         ui.painter().line_segment([rect.center() + vec2(-6.0, 5.0), rect.center() + vec2(6.0, -5.0)], (1.2, color));
     }
     if is_wired {
-        response.on_hover_text(format!("`{input}` is wired"));
+        response.on_hover_text(format!("Its {input} is wired"));
     } else if response.on_hover_text(input).clicked() {
         context.issue(commands::set(node, input, (!is_on).into()));
     }

@@ -15,6 +15,7 @@ pub struct Rows {
     pub list: Vec<Row>,
     pub deepest: u32,
     closed: FxHashSet<Id>,
+    hides_values: bool,
     made_for: Option<(u64, String)>,
 }
 
@@ -28,6 +29,15 @@ impl Rows {
         if has_changed {
             self.made_for = None;
         }
+    }
+
+    pub fn hides_values(&self) -> bool {
+        self.hides_values
+    }
+
+    pub fn toggle_values(&mut self) {
+        self.hides_values = !self.hides_values;
+        self.made_for = None;
     }
 
     pub fn index_of(&self, node: Node) -> Option<usize> {
@@ -52,7 +62,8 @@ impl Rows {
             path.truncate(path.iter().rposition(|key| Some(*key) == holder).map_or(0, |index| index + 1));
             listed = path.len().min(listed);
             path.push(node.key());
-            if filter.is_empty() || matches(node) {
+            let is_listed = if filter.is_empty() { !self.hides_values || node.kind().holds() } else { matches(node) };
+            if is_listed {
                 self.list.extend((listed..path.len()).map(|depth| Row { key: path[depth], depth: depth as u32 }));
                 listed = path.len();
             }

@@ -1,14 +1,13 @@
 //! A widget for each type of value. Each gives the new value when the user has changed it.
 
-use super::ValueEditor;
+use super::{ValueEditor, number_field, recolored};
 use crate::summary;
-use crate::widgets::{Labelled, cells, is_escape_pressed, pick_one, text_field};
+use crate::widgets::{Labelled, TextShape, cells, pick_one, text_field};
 use egui::color_picker::{Alpha, color_edit_button_rgba};
-use egui::{DragValue, Rect, Rgba, Ui, UiBuilder};
+use egui::{Rect, Rgba, Ui, UiBuilder};
 use glam::DAffine3;
 use nestwire_graph::plain::{self, Inline};
 use nestwire_graph::{Color, Error, Material, Result, Type, Value};
-use std::sync::Arc;
 
 impl ValueEditor<'_> {
     /// A `Ui` in which one widget fills `rect`.
@@ -23,24 +22,12 @@ impl ValueEditor<'_> {
 
     /// One widget for each number. `true` if any has changed.
     fn drag_values(&mut self, ui: &mut Ui, rect: Rect, numbers: &mut [f64], parts: &[&str]) -> bool {
-        let (least, most) = self.state.input.range().unwrap_or((f64::NEG_INFINITY, f64::INFINITY));
+        let (least, most) = self.state.range.unwrap_or((f64::NEG_INFINITY, f64::INFINITY));
         let is_whole = self.state.value_type == Type::Int;
         let speed = if is_whole { 0.1 } else { drag_speed(self.state.input.unit(), least, most) };
         let before = numbers.to_vec();
-        let is_cancelled = was_escaped(ui);
         for ((number, part), rect) in numbers.iter_mut().zip(parts).zip(cells(rect, parts.len())) {
-            let current = *number;
-            // The text is rounded, so leaving it as it is must leave the number as it is.
-            let parse = move |text: &str| {
-                if is_cancelled || text == summary::number(current) { Some(current) } else { read_number(text) }
-            };
-            let editor = DragValue::new(number)
-                .range(least..=most)
-                .clamp_existing_to_range(false)
-                .speed(speed)
-                .update_while_editing(false)
-                .custom_formatter(|number, _| summary::number(number))
-                .custom_parser(parse);
+            let editor = number_field(ui, number).range(least..=most).speed(speed);
             let response = self.cell(ui, rect, part).add(editor);
             self.is_dragged |= response.labelled(|| format!("{} {part}", self.label).trim_end().into()).dragged();
             if is_whole {
@@ -51,11 +38,12 @@ impl ValueEditor<'_> {
     }
 
     pub(super) fn numbers(&mut self, ui: &mut Ui, rect: Rect, mut numbers: Vec<f64>) -> Option<Value> {
-        let parts = if numbers.len() == 1 { &[""] } else { &["x", "y", "z"][..numbers.len()] };
+        let parts = if numbers.len() == 1 { &[""] } else { &["x", "y", "z", "w"][..numbers.len()] };
         if !self.drag_values(ui, rect, &mut numbers, parts) {
             return None;
         }
         Some(match numbers[..] {
+            _ if matches!(self.state.value_type, Type::List(_)) => numbers.into(),
             [x, y, z] => [x, y, z].into(),
             [x, y] => [x, y].into(),
             _ if self.state.value_type == Type::Int => Value::Int(numbers[0] as i64),
@@ -93,9 +81,9 @@ impl ValueEditor<'_> {
         shown.inner.flatten().map(Value::Choice)
     }
 
-    pub(super) fn text(&self, ui: &mut Ui, rect: Rect, current: &str, is_multiline: bool) -> Option<String> {
+    pub(super) fn text(&self, ui: &mut Ui, rect: Rect, current: &str, shape: TextShape) -> Option<String> {
         let (response, text) =
-            text_field(&mut self.cell(ui, rect, "text"), rect, self.id.with("typed"), current, is_multiline);
+            text_field(&mut self.cell(ui, rect, "text"), rect, self.id.with("typed"), current, shape);
         response.labelled(|| self.label.clone());
         text
     }
@@ -112,13 +100,13 @@ impl ValueEditor<'_> {
         {
             changed = Some(Color(channels));
         }
-        if let Some(text) = self.text(ui, rest, &own.map_or("none".into(), summary::hex), false) {
+        if let Some(text) = self.text(ui, rest, &own.map_or("none".into(), summary::hex), TextShape::Line) {
             if ["", "none"].contains(&text.trim()) {
                 return Some(Ok(self.state.default.clone()));
             }
-            return Some(read_color(&text).map(|typed| self.recolored(typed)));
+            return Some(read_color(&text).map(|typed| recolored(&self.state.literal, typed)));
         }
-        Some(Ok(self.recolored(changed?)))
+        Some(Ok(recolored(&self.state.literal, changed?)))
     }
 
     fn color_picker(&mut self, ui: &mut Ui, rect: Rect, color: Color) -> Option<Color> {
@@ -133,34 +121,9 @@ impl ValueEditor<'_> {
         Some(Color(picked.to_rgba_unmultiplied().map(rounded)))
     }
 
-    /// A material that is more than a colour keeps the rest.
-    fn recolored(&self, color: Color) -> Value {
-        match self.state.literal.clone() {
-            Value::Material(mut material) if *material != Material::from(material.base_color) => {
-                Arc::make_mut(&mut material).base_color = color;
-                Value::Material(material)
-            }
-            _ => color.into(),
-        }
-    }
-
-    /// A list of names, with commas between them. Texts that cannot be written so are in JSON.
-    pub(super) fn texts(&self, ui: &mut Ui, rect: Rect) -> Option<Result<Value>> {
-        let texts: Vec<String> = self.state.literal.to()?;
-        let mut shown = texts.join(", ");
-        if !read_texts(&shown).is_ok_and(|read| read == texts) || shown.contains('\n') {
-            shown = serde_json::to_string(&texts).ok()?;
-        }
-        let typed = self.text(ui, rect, &shown, false)?;
-        Some(read_texts(&typed).map(Value::from))
-    }
-
-    /// A list or a record, as the protocol writes it. A list may also be typed as `(0, 0), (1, 2)`.
-    pub(super) fn json(&self, ui: &mut Ui, rect: Rect) -> Option<Result<Value>> {
-        let text = self.text(ui, rect, &plain::write(&self.state.literal, &mut Inline).ok()?.to_string(), false)?;
-        let as_list = || format!("[{}]", text.replace('(', "[").replace(')', "]"));
-        let json = serde_json::from_str(&text).or_else(|_| serde_json::from_str(&as_list())).map_err(Error::format);
-        Some(json.and_then(|json| plain::read(&json, self.state.value_type, &mut Inline)))
+    /// A list of names, with commas between them.
+    pub(super) fn texts(&self, ui: &mut Ui, rect: Rect, shown: &str) -> Option<Value> {
+        self.text(ui, rect, shown, TextShape::Line).map(|typed| read_texts(&typed).into())
     }
 }
 
@@ -177,11 +140,15 @@ fn drag_speed(unit: &str, least: f64, most: f64) -> f64 {
     }
 }
 
-fn read_texts(typed: &str) -> Result<Vec<String>> {
-    if typed.trim_start().starts_with('[') {
-        return serde_json::from_str(typed).map_err(Error::format);
-    }
-    Ok(typed.split(',').map(str::trim).filter(|text| !text.is_empty()).map(String::from).collect())
+fn read_texts(typed: &str) -> Vec<String> {
+    typed.split(',').map(str::trim).filter(|text| !text.is_empty()).map(String::from).collect()
+}
+
+/// A list of texts on one line, unless it would not be read back the same.
+pub fn between_commas(state: &nestwire_graph::InputState) -> Option<String> {
+    let texts: Vec<String> = state.literal.to().filter(|_| state.value_type == Type::List(&Type::Text))?;
+    let shown = texts.join(", ");
+    (read_texts(&shown) == texts && !shown.contains('\n')).then_some(shown)
 }
 
 /// In hex, with or without the `#`.
@@ -189,26 +156,4 @@ fn read_color(text: &str) -> Result<Color> {
     let hex = format!("#{}", text.trim().trim_start_matches('#'));
     let color = plain::read(&hex.into(), Type::Color, &mut Inline).ok().and_then(|value| value.to());
     color.ok_or_else(|| Error::refused(format_args!("`{text}` is no colour: type one such as #ff8800")))
-}
-
-/// `DragValue` still takes its text in the passes that follow an Escape.
-fn was_escaped(ui: &Ui) -> bool {
-    let id = egui::Id::new("escaped");
-    let now = ui.cumulative_pass_nr();
-    if is_escape_pressed(ui) {
-        ui.data_mut(|data| data.insert_temp(id, now));
-    }
-    ui.data(|data| data.get_temp::<u64>(id)).is_some_and(|then| now - then <= 2)
-}
-
-/// Takes a decimal comma, a unit after the number, and a fraction.
-fn read_number(text: &str) -> Option<f64> {
-    let plain = |text: &str| {
-        text.trim().trim_end_matches(['m', '°', ' ']).replace(',', ".").replace('−', "-").parse::<f64>().ok()
-    };
-    let number = match text.split_once('/') {
-        Some((above, below)) => plain(above)? / plain(below)?,
-        None => plain(text)?,
-    };
-    if number.is_finite() { Some(number) } else { None }
 }

@@ -1,35 +1,38 @@
 //! An input's value, shown and edited by its declared type. The graph and the properties share this.
 
 mod by_type;
+mod number;
+mod together;
 
-use crate::action::Action;
-use crate::action::FilePurpose;
-use crate::session::{Command, PanelContext, commands, key_commands};
-use crate::widgets::{Labelled, cells, line};
-use crate::{summary, theme};
-use egui::{Align2, Color32, Painter, Rect, Ui, vec2};
-use nestwire_graph::{InputState, Node, Type, Value};
+pub use by_type::between_commas;
+pub use number::{number_field, read_number, take_complaint};
+pub use together::peers;
 
-/// Lists longer than this are not offered as text.
-const MAX_ITEMS_TYPED: usize = 200;
+use crate::action::{Action, FilePurpose};
+use crate::session::{Command, PanelContext, commands};
+use crate::widgets::{Labelled, TextShape, cells, help_text, line, prose, text_field};
+use crate::{Id, summary, theme};
+use egui::{Align2, Color32, FontId, Mesh, Painter, Rect, Sense, Ui, vec2};
+use nestwire_graph::{Color, InputState, Material, Node, PortType, Result, Type, Value};
+use nestwire_nodes::{Gradient, Stop};
+use std::sync::Arc;
 
-/// About how long a value is as text, in items.
-fn parts_in(value: &Value) -> usize {
-    match value {
-        Value::List(items) if items.len() > MAX_ITEMS_TYPED => items.len(),
-        Value::List(items) => items.iter().map(parts_in).sum(),
-        Value::Record(fields) => fields.iter().map(|(_, field)| parts_in(field)).max().unwrap_or(1),
-        Value::Matrix(_) => 16,
-        _ => 1,
-    }
+/// The letters of a formula that a row of the properties has room for, at the least.
+const FORMULA_LETTERS: usize = 26;
+/// A list of this many numbers is edited like a vector.
+const MOST_CHANNELS: usize = 4;
+
+pub fn is_formula(node: Node, state: &InputState) -> bool {
+    node.kind().naming_input().is_some_and(|naming| naming.name() == state.input.name())
 }
 
 /// How many rows a value needs to be seen whole.
-pub fn rows(state: &InputState) -> usize {
+pub fn rows(node: Node, state: &InputState) -> usize {
     match state.value_type {
+        Type::Text if is_formula(node, state) => (summary::brief(&state.literal).len() / FORMULA_LETTERS + 1).min(8),
         Type::Matrix => 3,
         Type::Color => 2,
-        Type::Text if state.input.name() == "text" => 2,
+        Type::Text if ["text", "description"].contains(&state.input.name()) => 2,
         _ => 1,
     }
 }
@@ -81,11 +84,67 @@ pub fn paint(painter: &Painter, rows: &[Rect], value: &Value, text_size: f32, is
         for (index, &row) in rows.iter().enumerate() {
             paint_numbers(row, &matrix.to_cols_array_2d().map(|column| column[index]));
         }
+    } else if let Some(stops) = value.to::<Vec<Stop>>().filter(|stops| !stops.is_empty()) {
+        paint_gradient(painter, row, &stops, span_of(&stops));
     } else if let Value::Bool(is_on) = value {
         paint_checkbox(painter, row, *is_on, fill, color);
     } else {
         paint_text(row, &summary::brief(value));
     }
+}
+
+/// From 0 to 1, or as much more as takes in all the stops.
+pub fn span_of(stops: &[Stop]) -> [f64; 2] {
+    stops.iter().fold([0.0, 1.0], |[low, high], stop| [stop.at.min(low), stop.at.max(high)])
+}
+
+pub fn paint_gradient(painter: &Painter, rect: Rect, stops: &[Stop], [low, high]: [f64; 2]) {
+    const STEPS: u32 = 64;
+    let gradient = Gradient::new(stops.to_vec());
+    let mut mesh = Mesh::default();
+    for step in 0..=STEPS {
+        let share = f64::from(step) / f64::from(STEPS);
+        let color = summary::swatch(gradient.color_at(low + (high - low) * share));
+        for height in [0.0, 1.0] {
+            mesh.colored_vertex(rect.lerp_inside(vec2(share as f32, height)), color);
+        }
+        if step > 0 {
+            mesh.indices.extend([0, 1, 2, 1, 2, 3].map(|corner| 2 * step - 2 + corner));
+        }
+    }
+    painter.add(mesh);
+}
+
+/// A material that is more than a colour keeps the rest.
+fn recolored(old: &Value, color: Color) -> Value {
+    match old.clone() {
+        Value::Material(mut material) if *material != Material::from(material.base_color) => {
+            Arc::make_mut(&mut material).base_color = color;
+            Value::Material(material)
+        }
+        _ => color.into(),
+    }
+}
+
+/// A formula that someone else paints. Returns whether it is being typed, and so is shown here instead.
+pub fn edit_formula_on_click(ui: &mut Ui, context: &mut PanelContext, node: Node, area: Rect, font: FontId) -> bool {
+    let Some(state) = node.kind().naming_input().and_then(|input| node.input_state(input.name())) else { return false };
+    let id = ui.id().with((node.id(), "formula"));
+    if !ui.memory(|memory| memory.has_focus(id) || memory.had_focus_last_frame(id)) {
+        let text = ui.interact(area, id.with("text"), Sense::CLICK).labelled(|| format!("Formula of {}", node.id()));
+        if !text.on_hover_cursor(egui::CursorIcon::Text).clicked() {
+            return false;
+        }
+        context.selection.set([node.shared_id()]);
+        ui.memory_mut(|memory| memory.request_focus(id));
+    }
+    let mut field = ui.new_child(egui::UiBuilder::new().max_rect(area));
+    if let (_, Some(typed)) =
+        text_field(&mut field, area, id, &summary::brief(&state.literal), TextShape::Formula(font))
+    {
+        context.issue(commands::set(node, state.input.name(), typed.as_str().into()));
+    }
+    true
 }
 
 fn paint_checkbox(painter: &Painter, row: Rect, is_on: bool, fill: Color32, color: Color32) {
@@ -97,61 +156,74 @@ fn paint_checkbox(painter: &Painter, row: Rect, is_on: bool, fill: Color32, colo
     }
 }
 
-/// One input of one node, where a panel edits it.
+/// One input of one node, or one part of its value, where a panel edits it.
 pub struct ValueEditor<'a> {
     node: Node<'a>,
     state: &'a InputState<'a>,
+    /// The nodes that are edited along with it, where they have such an input.
+    selected: &'a [Id],
     label: String,
     id: egui::Id,
-    is_dragged: bool,
+    pub is_dragged: bool,
 }
 
 impl<'a> ValueEditor<'a> {
     pub fn new(ui: &Ui, node: Node<'a>, state: &'a InputState<'a>, label: String) -> Self {
-        Self { node, state, label, id: ui.id().with((node.id(), state.input.name())), is_dragged: false }
+        Self { node, state, selected: &[], id: ui.id().with((node.id(), &label)), label, is_dragged: false }
+    }
+
+    pub fn along_with(self, selected: &'a [Id]) -> Self {
+        Self { selected, ..self }
     }
 
     /// Shows the editor of its literal, and issues what the user does with it.
     pub fn edit(mut self, ui: &mut Ui, rows: &[Rect], context: &mut PanelContext) {
-        let state = self.state;
-        if let Some(implicit) = implicit(state) {
+        if let Some(implicit) = implicit(self.state) {
             return paint_read_only(ui, rows, &implicit);
         }
+        if matches!(self.state.value_type, Type::Image | Type::Texture | Type::Path) {
+            return self.file_button(ui, rows[0], context);
+        }
+        if let Some(changed) = self.change(ui, rows) {
+            self.issue(context, changed);
+        }
+    }
+
+    /// Shows the editor, and returns what the user has made of the value.
+    pub fn change(&mut self, ui: &mut Ui, rows: &[Rect]) -> Option<Result<Value>> {
+        let state = self.state;
         let row = rows[0];
-        let changed = match (state.value_type, &state.literal, summary::numbers(&state.literal)) {
+        let channels = || state.literal.to::<Vec<f64>>().filter(|all| (1..=MOST_CHANNELS).contains(&all.len()));
+        match (state.value_type, &state.literal, summary::numbers(&state.literal)) {
             (_, _, Some(numbers)) => self.numbers(ui, row, numbers).map(Ok),
+            (Vec::<f64>::TYPE, ..) if let Some(numbers) = channels() => self.numbers(ui, row, numbers).map(Ok),
             (_, Value::Bool(is_on), _) => self.switch(ui, row, *is_on).map(Ok),
             (_, Value::Matrix(matrix), _) if rows.len() == 3 => self.matrix(ui, rows, matrix).map(Ok),
             (Type::Choice(names), Value::Choice(name), _) => self.choice(ui, row, offered(state, names), name).map(Ok),
             (Type::Color | Type::Material, ..) => self.color(ui, rows),
             (Type::Text, Value::Text(text), _) => {
-                let area = row.union(rows[rows.len() - 1]);
-                self.text(ui, area, text, rows.len() > 1).map(|text| Ok(text.as_str().into()))
+                let shape = match rows.len() {
+                    _ if is_formula(self.node, state) => TextShape::Formula(FontId::monospace(12.5)),
+                    1 => TextShape::Line,
+                    _ => TextShape::Lines,
+                };
+                self.text(ui, row.union(rows[rows.len() - 1]), text, shape).map(|text| Ok(text.as_str().into()))
             }
-            (Type::Image | Type::Texture | Type::Path, ..) => return self.file_button(ui, row, context),
-            (_, list @ Value::List(_), _) if parts_in(list) > MAX_ITEMS_TYPED => {
-                return paint_read_only(ui, rows, list);
+            _ if let Some(names) = between_commas(state) => self.texts(ui, row, &names).map(Ok),
+            (_, other, _) => {
+                paint_read_only(ui, rows, other);
+                None
             }
-            (Type::List(Type::Text), ..) => self.texts(ui, row),
-            (listed, ..) if is_plain(listed) && listed != Type::Matrix => self.json(ui, row),
-            (_, other, _) => return paint_read_only(ui, rows, other),
-        };
-        match changed {
-            Some(Ok(value)) => context.issue(self.command(value, context.scene.frame()).draft(self.is_dragged)),
-            // A command that fails shows its error as any other does.
-            Some(Err(error)) => context.issue(Command::new::<()>("", move |_| Err(error.clone()))),
-            None => {}
         }
     }
 
-    /// An input that is wired is edited only if the wire is from its keys, and then gets a key.
-    fn command(&self, value: Value, frame: f64) -> Command {
-        let input = self.state.input.name();
-        if self.state.wires.is_empty() {
-            commands::set(self.node, input, value)
-        } else {
-            key_commands::key(self.node, input, frame, Some(value))
-        }
+    /// Sets the input, here and on the other selected nodes. One that has keys gets a key.
+    pub fn issue(&self, context: &mut PanelContext, changed: Result<Value>) {
+        context.issue(match changed {
+            Ok(value) => together::set(self.node, self.state, value, self.selected).draft(self.is_dragged),
+            // A command that fails shows its error as any other does.
+            Err(error) => Command::new::<()>("", move |_| Err(error.clone())),
+        });
     }
 
     fn file_button(&self, ui: &mut Ui, row: Rect, context: &mut PanelContext) {
@@ -166,7 +238,10 @@ impl<'a> ValueEditor<'a> {
             return;
         }
         let node = self.node.shared_id();
-        let input = self.state.input.name().into();
+        let input = self.state.input.name().to_owned();
+        if is_link && input == "font" {
+            return context.act(Action::ChooseFont(node, input));
+        }
         context.act(Action::Pick(if !is_link {
             FilePurpose::Image(node, input)
         } else if self.node.is_library() {
@@ -181,26 +256,17 @@ fn paint_read_only(ui: &Ui, rows: &[Rect], value: &Value) {
     paint(ui.painter(), rows, value, egui::TextStyle::Button.resolve(ui.style()).size, false);
 }
 
-/// Whether values of a type are short enough to type.
-pub fn is_plain(value_type: Type) -> bool {
-    match value_type {
-        Type::List(item) => is_plain(*item),
-        Type::Record(fields) => fields.iter().all(|(_, field)| is_plain(*field)),
-        Type::Geometry | Type::Material | Type::Texture | Type::Image | Type::Object | Type::Any => false,
-        _ => true,
-    }
-}
-
 /// What an input is for, with its type, unit, range and default.
 pub fn help(ui: &mut Ui, state: &InputState) {
     let input = state.input;
-    ui.label(input.description());
+    ui.label(help_text(input.description()));
     let fields = if input.takes_fields() { ", or a field of it" } else { "" };
     let mut facts = vec![format!("{}{fields}", state.value_type)];
     if !input.unit().is_empty() {
         facts.push(format!("in {}", input.unit()));
     }
-    match input.range() {
+    match state.range {
+        Some((f64::NEG_INFINITY, most)) => facts.push(format!("at most {}", summary::number(most))),
         Some((least, most)) if most.is_finite() => {
             facts.push(format!("from {} to {}", summary::number(least), summary::number(most)))
         }
@@ -215,7 +281,7 @@ pub fn help(ui: &mut Ui, state: &InputState) {
 pub fn present_value(ui: &mut Ui, context: &mut PanelContext, node: Node, port: &str) {
     match context.value(node, port) {
         Some(Ok(value)) => ui.monospace(summary::full(value)),
-        Some(Err(error)) => ui.colored_label(theme::ERROR, error.to_string()),
+        Some(Err(error)) => ui.label(prose(&error.to_string(), 13.5, theme::ERROR)),
         None => ui.weak("not evaluated"),
     };
 }

@@ -6,8 +6,8 @@ use super::pick;
 use super::toolbar::{plate, toolbar_row};
 use crate::drawing::heat::is_paintable;
 use crate::drawing::is_flat;
-use crate::session::PanelContext;
-use crate::widgets::{Labelled, has_drag_ended, has_pointer_moved, text_field};
+use crate::session::{Command, PanelContext};
+use crate::widgets::{Labelled, TextShape, has_drag_ended, has_pointer_moved, text_field};
 use egui::{Button, Color32, DragValue, Rect, Response, Ui, vec2};
 use glam::{DAffine3, DVec3};
 use nestwire_graph::geometry::MeshCopy;
@@ -45,10 +45,21 @@ impl Brush {
         let results = context.results;
         let object = results.active.as_ref().filter(|object| *object.id == *node.id());
         let drawn_mesh = object.and_then(|object| Some(object.geometry.copies().next()?.mesh));
-        let group = self.settings(ui, context, node, drawn_mesh, camera.screen);
         // Asked for in every pass, so that they are there when a stroke begins.
         let own = context.value_as::<Geometry>(node, "geometry");
         let skin = automatic_skin(context, node);
+        let group = self.settings(ui, context, node, drawn_mesh, camera.screen);
+        if !node.kind().is("Mesh") {
+            let own = own.filter(|_| object.and_then(only_copy).is_some());
+            offer_to_store(
+                ui,
+                context,
+                node,
+                own.and_then(|own| Some(own.copies().next()?.mesh.clone())),
+                camera.screen,
+            );
+            return false;
+        }
 
         let pointer = match ui.pointer_latest_pos() {
             Some(pointer) if view.hovered() || self.stroke.is_some() => pointer,
@@ -88,12 +99,14 @@ impl Brush {
         let follows_heat = !shows_unpaintable(context, drawn);
         let current = if follows_heat { context.heat().clone() } else { self.group.clone() };
         let mut group = current.or(groups.first().cloned()).unwrap_or("group".into());
-        plate().show(&mut toolbar_row(ui, screen, 2), |ui| {
-            ui.horizontal(|ui| {
-                choose_group(ui, &mut group, groups);
-                self.edit_effect(ui);
-            })
-        });
+        if node.kind().is("Mesh") {
+            plate().show(&mut toolbar_row(ui, screen, 2), |ui| {
+                ui.horizontal_wrapped(|ui| {
+                    choose_group(ui, &mut group, groups);
+                    self.edit_effect(ui);
+                })
+            });
+        }
         if follows_heat {
             *context.heat() = Some(group.clone());
         }
@@ -115,9 +128,28 @@ impl Brush {
     }
 }
 
+/// Only a Mesh keeps weights, and becoming one costs an object its inputs, so that is the user's to decide.
+fn offer_to_store(ui: &mut Ui, context: &mut PanelContext, node: Node, mesh: Option<Mesh>, screen: Rect) {
+    plate().show(&mut toolbar_row(ui, screen, 2), |ui| {
+        ui.horizontal_wrapped(|ui| {
+            let Some(mesh) = mesh else { return drop(ui.label("Only an object that draws one mesh can be painted.")) };
+            ui.label(format!(
+                "Only a Mesh keeps weights. As one, {} loses the inputs of a {}.",
+                node.label(),
+                node.kind().name()
+            ));
+            if ui.button("Make Mesh").clicked() {
+                let id = node.shared_id();
+                let name = format!("Make Mesh of {}", node.label());
+                context.issue(Command::new(name, move |edit| edit.store_geometry(&id, mesh.clone().into())));
+            }
+        })
+    });
+}
+
 fn choose_group(ui: &mut Ui, group: &mut String, groups: BTreeSet<String>) {
     let (rect, _) = ui.allocate_exact_size(vec2(110.0, 21.0), egui::Sense::hover());
-    let (response, typed) = text_field(ui, rect, ui.id().with("group"), group, false);
+    let (response, typed) = text_field(ui, rect, ui.id().with("group"), group, TextShape::Line);
     response.labelled(|| "Painted group".into()).on_hover_text("Type a new name to start a group");
     if let Some(name) = typed
         && !name.trim().is_empty()

@@ -205,6 +205,14 @@ impl ViewCamera {
         2.0 * self.half_height / f64::from(self.screen.height()) * distance
     }
 
+    /// Whether a sheet within that box, and with that normal, is thinner than a line on the screen.
+    pub fn sees_edge_on(&self, [low, high]: [DVec3; 2], normal: DVec3) -> bool {
+        let centre = low.midpoint(high);
+        let toward_eye = if self.is_orthographic { self.axes.z_axis } else { (self.eye - centre).normalize_or_zero() };
+        let length = low.distance(high) / self.point_size(centre);
+        length * normal.normalize_or_zero().dot(toward_eye).abs() < 1.5 && length > 3.0
+    }
+
     /// `None` behind the eye.
     pub fn project(&self, point: DVec3) -> Option<Pos2> {
         let across = (self.axes.transpose() * (point - self.eye)).truncate() / self.point_size(point);

@@ -11,14 +11,26 @@ use crate::widgets::{Labelled, line};
 use egui::{Align2, Button, Color32, Rect, Sense, Ui, Vec2, vec2};
 use glam::DVec3;
 
+/// In a narrower panel, some buttons go into a menu.
+const ROOM_FOR_ALL: f32 = 770.0;
+
 impl Viewport {
     pub(super) fn show_controls(&mut self, ui: &mut Ui, context: &mut PanelContext, camera: &ViewCamera) {
         let mut bar = toolbar_row(ui, camera.screen, 0);
         bar.spacing_mut().item_spacing.x = 6.0;
         button_group(&mut bar, |ui| self.tool_buttons(ui, context));
-        button_group(&mut bar, |ui| self.gizmo_buttons(ui, context));
-        button_group(&mut bar, |ui| self.shading_buttons(ui, context));
         button_group(&mut bar, |ui| self.mode_buttons(ui, context));
+        if camera.screen.width() >= ROOM_FOR_ALL {
+            button_group(&mut bar, |ui| self.shading_buttons(ui, context));
+            button_group(&mut bar, |ui| self.gizmo_buttons(ui, context));
+        } else {
+            let rest = |ui: &mut Ui| {
+                self.shading_buttons(ui, context);
+                ui.separator();
+                self.gizmo_buttons(ui, context);
+            };
+            button_group(&mut bar, |ui| drop(ui.menu_button("More", rest)));
+        }
         self.show_view_name(ui, context, camera);
         if !self.orbit.is_2d {
             compass(ui, context, camera);
@@ -33,7 +45,8 @@ impl Viewport {
             if places_pivot && tool != Tool::Move {
                 ui.disable();
             }
-            let help = format!("{tool:?} the selection by its handles ({})", Action::Tool(tool).shortcut(ui.ctx()));
+            let help =
+                format!("{tool:?} the selection by its handles, or press {}", Action::Grab(tool).shortcut(ui.ctx()));
             if toggle(ui, current == tool, &format!("{tool:?}"), &help) {
                 context.act(Action::Tool(tool));
             }
@@ -54,7 +67,7 @@ impl Viewport {
         }
     }
 
-    fn shading_buttons(&self, ui: &mut Ui, context: &mut PanelContext) {
+    fn shading_buttons(&mut self, ui: &mut Ui, context: &mut PanelContext) {
         for (shading, help) in [
             (Shading::Lit, "Materials and textures"),
             (Shading::Edges, "Materials, with the edges of faces"),
@@ -64,6 +77,7 @@ impl Viewport {
                 context.act(Action::Shade(shading));
             }
         }
+        self.has_shadows ^= toggle(ui, self.has_shadows, "Shadows", "Those of the main light, and ambient occlusion");
     }
 
     fn mode_buttons(&self, ui: &mut Ui, context: &mut PanelContext) {
@@ -71,8 +85,12 @@ impl Viewport {
         if toggle(ui, self.orbit.is_2d, "2D", &help) {
             context.act(Action::Toggle2d);
         }
+        let help = format!("Pick points, edges or faces ({})", Action::Picking.shortcut(ui.ctx()));
+        if toggle(ui, self.picker.is_on, "Pick", &help) {
+            context.act(Action::Picking);
+        }
         let help = format!("Paint a vertex group of the selected object ({})", Action::Paint.shortcut(ui.ctx()));
-        if toggle(ui, self.brush.is_on, "Paint", &help) {
+        if toggle(ui, self.brush.is_on, "Weights", &help) {
             context.act(Action::Paint);
         }
         if toggle(ui, *context.shows_health(), "Health", "Mark what keeps the selection from being a sound solid") {

@@ -11,16 +11,16 @@ use crate::{Id, summary, theme};
 use egui::{Pos2, Rect, Response, Rgba, Sense, Ui};
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
 use nestwire_graph::placement::{about, sin_cos};
-use nestwire_graph::{Edit, Node, Result, Version};
-use nestwire_protocol::actions::key_moved;
+use nestwire_graph::{Edit, Node, Result, Scene, Version};
+use nestwire_protocol::actions::pose;
 use std::sync::Arc;
 use transform_gizmo::{GizmoConfig, GizmoInteraction, GizmoMode, GizmoOrientation, GizmoResult, GizmoVisuals};
 
 /// Of the handles, in points.
 pub const SIZE: f32 = 80.0;
-const SNAP_METRES: f64 = 0.1;
-const SNAP_DEGREES: f64 = 15.0;
-const SNAP_SCALE: f64 = 0.1;
+pub const SNAP_METRES: f64 = 0.1;
+pub const SNAP_DEGREES: f64 = 15.0;
+pub const SNAP_SCALE: f64 = 0.1;
 
 #[derive(Default)]
 pub struct Gizmo {
@@ -36,12 +36,39 @@ pub struct Gizmo {
 
 /// Where the handles stand, and what they act on.
 #[derive(Clone)]
-struct GizmoTarget {
-    origin: DVec3,
-    axes: DMat3,
+pub struct GizmoTarget {
+    pub origin: DVec3,
+    pub axes: DMat3,
     nodes: Arc<[Id]>,
     /// The Transform whose pivot is being placed.
-    pivot_of: Option<Id>,
+    pub pivot_of: Option<Id>,
+}
+
+impl GizmoTarget {
+    /// With the node's own axes. `None` until its place is known, or if it has none.
+    pub fn of_selection(context: &mut PanelContext) -> Option<Self> {
+        let node = context.active_node().filter(|node| node.is_placed())?;
+        let matrix: DAffine3 = context.value_as(node, if node.has_pivot() { "handle" } else { "world" })?;
+        let pivot_of = if edits_pivot(node) { Some(node.shared_id()) } else { None };
+        let nodes = context.selection.outermost().clone();
+        Some(Self { origin: matrix.translation, axes: upright_axes(&matrix.matrix3), nodes, pivot_of })
+    }
+
+    /// One moment of a drag, which has made that motion in the world.
+    pub fn command(&self, scene: &Scene, tool: Tool, motion: DAffine3) -> Command {
+        let Self { origin, nodes, pivot_of, .. } = self.clone();
+        let command = match pivot_of {
+            Some(node) => {
+                let name = commands::step_name("Place Pivot of", scene, std::slice::from_ref(&node));
+                Command::new(name, move |edit| edit.place_pivot(&node, origin + motion.translation))
+            }
+            None => {
+                let name = commands::step_name(&format!("{tool:?}"), scene, &nodes);
+                Command::new(name, move |edit| move_all(edit, &nodes, motion))
+            }
+        };
+        command.draft(true)
+    }
 }
 
 struct GizmoDrag {
@@ -102,12 +129,9 @@ impl Gizmo {
     }
 
     fn target(&self, context: &mut PanelContext) -> Option<GizmoTarget> {
-        let node = context.active_node().filter(|node| node.is_placed())?;
-        let matrix: DAffine3 = context.value_as(node, if node.has_pivot() { "handle" } else { "world" })?;
-        let pivot_of = if edits_pivot(node) { Some(node.shared_id()) } else { None };
-        let follows_node = self.is_local || (self.tool == Tool::Scale && pivot_of.is_none());
-        let axes = if follows_node { upright_axes(&matrix.matrix3) } else { DMat3::IDENTITY };
-        Some(GizmoTarget { origin: matrix.translation, axes, nodes: context.selection.outermost().clone(), pivot_of })
+        let target = GizmoTarget::of_selection(context)?;
+        let follows_node = self.is_local || (self.tool == Tool::Scale && target.pivot_of.is_none());
+        Some(GizmoTarget { axes: if follows_node { target.axes } else { DMat3::IDENTITY }, ..target })
     }
 
     fn feed(&mut self, target: &GizmoTarget, at: Pos2, hovered: bool, drag_started: bool) -> Option<GizmoResult> {
@@ -127,18 +151,7 @@ impl Gizmo {
         let Some(drag) = self.drag.as_mut().filter(|drag| drag.last != motion && motion.is_finite()) else { return };
         drag.last = motion;
         drag.base.get_or_insert(context.scene.version_before_draft());
-        let GizmoTarget { origin, nodes, pivot_of, .. } = drag.target.clone();
-        let command = match pivot_of {
-            Some(node) => {
-                let name = commands::step_name("Place Pivot of", context.scene, std::slice::from_ref(&node));
-                Command::new(name, move |edit| edit.place_pivot(&node, origin + motion.translation))
-            }
-            None => {
-                let name = commands::step_name(&format!("{tool:?}"), context.scene, &nodes);
-                Command::new(name, move |edit| move_all(edit, &nodes, motion))
-            }
-        };
-        context.issue(command.draft(true));
+        context.issue(drag.target.command(context.scene, tool, motion));
     }
 
     fn paint(&self, ui: &Ui) {
@@ -155,7 +168,7 @@ impl Gizmo {
 fn move_all(edit: &mut Edit, nodes: &[Id], motion: DAffine3) -> Result<()> {
     for node in nodes {
         if edit.scene().node(node)?.is_placed() {
-            key_moved(edit, node, |edit| edit.move_by(node, motion))?;
+            pose(edit, node, |edit| edit.move_by(node, motion))?;
         }
     }
     Ok(())
@@ -211,11 +224,7 @@ fn configure(ui: &Ui, camera: &ViewCamera, target: &GizmoTarget, tool: Tool, sna
 
 /// The motion in the world since the drag began, in round numbers, and how it reads.
 fn motion_of(result: GizmoResult, target: &GizmoTarget, snaps: bool, point_size: f64) -> (DAffine3, String) {
-    let round = |number: f64, snapped: f64, free: f64| {
-        let step = if snaps { snapped } else { free };
-        // Dividing by 10 gives 0.3 where multiplying by 0.1 would give 0.30000000000000004.
-        (number / step).round() / step.recip()
-    };
+    let round = |number: f64, snapped: f64, free: f64| rounded(number, if snaps { snapped } else { free });
     let about_origin = |turn: DMat3| about(target.origin, &DAffine3::from_mat3(turn));
     let reading = |vector: DVec3| summary::brief(&vector.into());
     match result {
@@ -239,8 +248,13 @@ fn motion_of(result: GizmoResult, target: &GizmoTarget, snaps: bool, point_size:
     }
 }
 
+pub fn rounded(number: f64, step: f64) -> f64 {
+    // Dividing by 10 gives 0.3 where multiplying by 0.1 would give 0.30000000000000004.
+    (number / step).round() / step.recip()
+}
+
 /// Rodrigues' formula, with a sine and a cosine that are exact at right angles.
-fn rotation_about(axis: DVec3, degrees: f64) -> DMat3 {
+pub fn rotation_about(axis: DVec3, degrees: f64) -> DMat3 {
     let (sin, cos) = sin_cos(degrees);
     let turned = |vector: DVec3| {
         let along = axis * axis.dot(vector);

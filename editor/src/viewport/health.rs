@@ -36,7 +36,7 @@ pub fn show(ui: &mut Ui, context: &mut PanelContext, camera: &ViewCamera) {
     let mut corner = ui.new_child(UiBuilder::new().max_rect(area).layout(Layout::bottom_up(Align::Min)));
     plate().show(&mut corner, |ui| match report {
         None => drop(ui.weak("Health is known once the scene is evaluated")),
-        Some(Err(error)) => drop(ui.colored_label(theme::ERROR, error.to_string())),
+        Some(Err(error)) => drop(ui.label(crate::widgets::prose(&error.to_string(), 13.5, theme::ERROR))),
         Some(Ok(None)) => drop(ui.weak("Select something with faces to see its health")),
         Some(Ok(Some(report))) => list(ui, report),
     });

@@ -9,12 +9,12 @@ use egui::{Rect, Sense, Ui, vec2};
 use glam::Vec3;
 
 /// Under the toolbar, while the viewport shows something else than the scene. Returns whether it is closed.
-pub fn show(ui: &mut Ui, context: &mut PanelContext, screen: Rect) -> bool {
+pub fn show(ui: &mut Ui, context: &mut PanelContext, screen: Rect, row: usize) -> bool {
     let preview = context.preview().clone().and_then(|(id, output)| Some((context.scene.by_id(&id)?, output)));
     if preview.is_none() && context.heat().is_none() {
         return false;
     }
-    plate().show(&mut toolbar_row(ui, screen, 1), |ui| ui.horizontal(|ui| contents(ui, context, preview)));
+    plate().show(&mut toolbar_row(ui, screen, row), |ui| ui.horizontal(|ui| contents(ui, context, preview)));
     context.preview().is_none() && context.heat().is_none()
 }
 

@@ -5,9 +5,10 @@ mod brush;
 mod brush_stroke;
 mod camera;
 mod controls;
-
+mod elements;
 mod gizmo;
 mod gpu;
+mod grab;
 mod health;
 mod heat_bar;
 mod overlay;
@@ -17,10 +18,10 @@ mod toolbar;
 
 pub use camera::ViewCamera;
 
-use crate::action::{Action, Shading, Side};
+use crate::action::{Action, Shading, Side, Tool};
 use crate::drawing::Drawing;
+use crate::graphics_fault::GraphicsFault;
 use crate::menus::node_menu;
-
 use crate::session::{PanelContext, Selection};
 use crate::widgets::Labelled;
 use crate::{Id, theme};
@@ -43,7 +44,14 @@ enum Framing {
 pub struct Viewport {
     pub gizmo: gizmo::Gizmo,
     pub brush: brush::Brush,
+    pub picker: elements::Picker,
     pub shading: Shading,
+    /// Whether it has been shown in this pass.
+    pub is_shown: bool,
+    has_shadows: bool,
+    grab: Option<grab::Grab>,
+    /// Why it does not draw.
+    stopped: Option<(String, GraphicsFault)>,
     /// As of the last pass.
     pub camera: ViewCamera,
     orbit: Orbit,
@@ -63,7 +71,12 @@ impl Default for Viewport {
         Self {
             gizmo: gizmo::Gizmo::default(),
             brush: brush::Brush::default(),
+            picker: elements::Picker::default(),
             shading: Shading::default(),
+            is_shown: false,
+            has_shadows: true,
+            grab: None,
+            stopped: None,
             camera: orbit.camera(Rect::from_min_size(egui::Pos2::ZERO, Vec2::splat(1.0))),
             orbit,
             module: None,
@@ -89,6 +102,42 @@ impl Viewport {
         self.module = None;
         self.orbits.clear();
         self.brush.is_on = false;
+        self.picker = elements::Picker::default();
+        self.grab = None;
+    }
+
+    /// Frees all that it has on the adapter, until the user tries again.
+    pub fn stop_drawing(&mut self, cause: String, fault: GraphicsFault) {
+        if let Some(gpu) = &mut self.gpu {
+            gpu.free_all();
+        }
+        self.stopped = Some((cause, fault));
+    }
+
+    pub fn toggle_picking(&mut self) {
+        self.picker.is_on = !self.picker.is_on;
+        self.brush.is_on = false;
+    }
+
+    pub fn start_grab(&mut self, tool: Tool, has_selection: bool) {
+        self.gizmo.tool = tool;
+        self.grab = has_selection.then(|| grab::Grab::new(tool));
+    }
+
+    /// Returns whether a grab has taken the keyboard.
+    pub fn take_keys_for_grab(&mut self, context: &egui::Context) -> bool {
+        self.grab.as_mut().map(|grab| grab.take_keys(context)).is_some()
+    }
+
+    /// It goes on wherever the pointer is, and even while the panel is hidden.
+    pub fn show_grab(&mut self, ui: &mut Ui, context: &mut PanelContext) {
+        let mut ui = ui.new_child(egui::UiBuilder::new());
+        if !self.is_shown {
+            ui.set_invisible();
+        }
+        if self.grab.take_if(|grab| !grab.show(&ui, context, &self.camera, self.gizmo.snaps)).is_some() {
+            ui.request_repaint();
+        }
     }
 
     pub fn frame(&mut self, all: bool) {
@@ -174,28 +223,54 @@ impl Viewport {
         context.draw_in_2d(self.orbit.is_2d);
         let camera = self.current_camera(&context.results.drawing, view.rect);
         self.camera = camera;
-        match &mut self.gpu {
-            Some(gpu) => gpu.paint(ui, context.results, &camera, self.shading),
-            None => {
-                ui.painter().rect_filled(view.rect, 0, theme::CANVAS);
-            }
-        }
+        self.is_shown = true;
+        self.picker.follow(context);
+        self.draw(ui, context, &camera);
         health::show(ui, context, &camera);
         let bone = bones::show(ui, context, &camera);
         let marked = overlay::show(ui, context, &camera, self.through.as_ref()).or(bone);
         let can_paint = self.brush.is_on && context.active_node().is_some_and(|node| node.draws());
         let is_painting = self.brush.show(ui, context, &camera, &view);
-        let is_pointer_taken = is_painting || (!can_paint && self.gizmo.show(ui, context, &camera, &view));
-        self.points.show(ui, context, &camera);
+        let is_picking = self.picker.show(ui, context, &camera, &view, self.shading == Shading::Wireframe);
+        let has_gizmo = !can_paint && !self.picker.is_on && self.grab.is_none();
+        let is_pointer_taken = is_painting || is_picking || (has_gizmo && self.gizmo.show(ui, context, &camera, &view));
+        if !self.picker.is_on {
+            self.points.show(ui, context, &camera);
+        }
         if !is_pointer_taken {
             self.navigate(ui, &view);
         }
-        if !is_painting {
+        if !is_painting && !self.picker.has_cage() {
             self.select_by_click(ui, context, &view, marked);
         }
         view.context_menu(|ui| node_menu(ui, context));
         self.show_controls(ui, context, &camera);
-        self.brush.is_on &= !heat_bar::show(ui, context, view.rect);
+        self.brush.is_on &= !heat_bar::show(ui, context, view.rect, 1 + usize::from(self.picker.is_on));
+    }
+
+    fn draw(&mut self, ui: &mut Ui, context: &PanelContext, camera: &ViewCamera) {
+        if let (Some(gpu), None) = (&mut self.gpu, &self.stopped) {
+            let shot = gpu::Shot {
+                drawing: context.results.drawing.clone(),
+                highlight: context.results.highlight.clone(),
+                marks: self.picker.marks.clone(),
+                camera: *camera,
+                shading: self.shading,
+                has_shadows: self.has_shadows,
+            };
+            return gpu.paint(ui, shot);
+        }
+        ui.painter().rect_filled(camera.screen, 0, theme::CANVAS);
+        let Some((cause, fault)) = &self.stopped else { return };
+        let area = Rect::from_center_size(camera.screen.center(), Vec2::new(camera.screen.width().min(440.0), 90.0));
+        let mut ui =
+            ui.new_child(egui::UiBuilder::new().max_rect(area).layout(egui::Layout::top_down(egui::Align::Center)));
+        ui.colored_label(theme::WARNING, format!("{cause}, so the viewport has stopped."));
+        ui.weak("Unsaved work is autosaved, and you can go on. Hide or reduce what is largest.");
+        if ui.button("Draw Again").clicked() {
+            fault.get().failed = None;
+            self.stopped = None;
+        }
     }
 
     /// `marked` is the node whose bone or marker is under the pointer, which goes before any mesh.
@@ -254,7 +329,7 @@ impl Viewport {
                 if drawing.bounds.is_some() && drawing.is_flat != self.orbit.is_2d {
                     self.orbit.set_2d(drawing.is_flat);
                 }
-                drawing.bounds
+                if self.start_at_camera(drawing, screen) { None } else { drawing.bounds }
             }
             _ => return,
         };
@@ -264,6 +339,25 @@ impl Viewport {
             let bounds = if self.orbit.is_2d { bounds.map(|corner| corner.with_z(0.0)) } else { bounds };
             self.orbit.frame(bounds, screen);
         }
+    }
+
+    /// Whoever gave a scene a camera has chosen a view of it. Returns whether there is one that sees it.
+    fn start_at_camera(&mut self, drawing: &Drawing, screen: Rect) -> bool {
+        let in_perspective = |(_, world, own): &(Id, DAffine3, CameraOrLight)| match own {
+            CameraOrLight::Camera(node) if node.projection != Projection::Orthographic => Some((*world, node.clone())),
+            _ => None,
+        };
+        let camera = drawing.cameras_and_lights.iter().find_map(in_perspective).filter(|_| !drawing.is_flat);
+        let (Some((world, node)), Some([low, high])) = (camera, drawing.bounds) else { return false };
+        let mut camera = ViewCamera::through(&world, &node, screen, 1.0);
+        camera.focus = camera.depth(low.midpoint(high));
+        if !(camera.focus > 0.0 && camera.focus.is_normal()) {
+            return false;
+        }
+        self.orbit.stand_at(&camera);
+        // The orbit has a lens of its own, and steps back or forth to see as much.
+        self.orbit.zoom((self.orbit.camera(screen).half_height / camera.half_height) as f32);
+        true
     }
 
     fn navigate(&mut self, ui: &Ui, view: &Response) {

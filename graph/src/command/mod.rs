@@ -103,7 +103,8 @@ impl<'a> Edit<'a> {
         let mut record = NodeRecord::new(id.into(), kind.clone());
         let inputs = Vec::from_iter(inputs);
         if let Some(naming) = kind.naming_input() {
-            let text = inputs.iter().rfind(|(name, _)| *name == naming.name()).map_or(naming.default(), |(_, text)| text);
+            let text =
+                inputs.iter().rfind(|(name, _)| *name == naming.name()).map_or(naming.default(), |(_, text)| text);
             record.kind = kind.named_by(text.to::<String>().as_deref());
         }
         let given = inputs.into_iter().map(|(name, value)| Ok((record.kind.find_input(name)?, value)));

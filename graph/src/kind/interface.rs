@@ -133,6 +133,6 @@ impl Kind {
         Arc::ptr_eq(self, other)
             || self.base.as_ref().zip(other.base.as_ref()).is_some_and(|(a, b)| Arc::ptr_eq(a, b))
                 && (&self.own_inputs, &self.own_outputs) == (&other.own_inputs, &other.own_outputs)
- && self.can_start_field() == other.can_start_field()
+                && self.can_start_field() == other.can_start_field()
     }
 }

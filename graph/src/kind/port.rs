@@ -47,6 +47,7 @@ pub struct Input {
     pub(crate) is_field_input: bool,
     pub(crate) implicit: Option<Implicit>,
     record_fields: &'static [RecordField],
+    record_defaults: Option<Value>,
     /// On an instance, the id of the parameter that it comes from. For one that a text names, that name.
     pub(crate) origin: Option<Arc<str>>,
 }
@@ -75,7 +76,7 @@ impl Input {
     ) -> Self {
         let takes = if T::FIELD { Takes::Field } else { Takes::Single };
         let plain = Self::unchecked(name.into(), description.into(), T::TYPE, default.into_value());
-        Self { lazy: T::LAZY, takes, is_field_input: T::FIELD, ..plain }
+        Self { lazy: T::LAZY, takes, is_field_input: T::FIELD, record_defaults: T::record_defaults(), ..plain }
     }
 
     /// The same for a type that is known only at run time. Refused if `default` is no literal of that type.
@@ -118,6 +119,7 @@ impl Input {
             is_field_input: false,
             implicit: None,
             record_fields: &[],
+            record_defaults: None,
             origin: None,
         }
     }
@@ -308,6 +310,12 @@ impl Input {
 
     pub fn record_fields(&self) -> &'static [RecordField] {
         self.record_fields
+    }
+
+    /// What a part of its value is before it is given: an item of its list, or that field of its records.
+    pub fn blank(&self, field: Option<&str>, value_type: Type) -> Value {
+        let Some(Value::Record(defaults)) = &self.record_defaults else { return value_type.zero() };
+        defaults.iter().find(|(name, _)| Some(*name) == field).map_or(value_type.zero(), |(_, value)| value.clone())
     }
 }
 

@@ -59,9 +59,16 @@ impl Kind {
             Role::Root => &[(Fps, "fps"), (FirstFrame, "first_frame"), (LastFrame, "last_frame")],
             Role::Instance => &[(Module, "module"), (Depth, "depth")],
             Role::Definition if self.links => &[(Path, "path"), (LinkedModule, "module")],
-            Role::Parameter => {
-                &[(Label, "label"), (Value, "default"), (IsList, "list"), (Choices, "choices"), (InPlace, "in_place"), (Min, "min"), (Max, "max"), (Description, "description")]
-            }
+            Role::Parameter => &[
+                (Label, "label"),
+                (Value, "default"),
+                (IsList, "list"),
+                (Choices, "choices"),
+                (InPlace, "in_place"),
+                (Min, "min"),
+                (Max, "max"),
+                (Description, "description"),
+            ],
             Role::Output => &[(Label, "label"), (Value, "value"), (IsList, "list"), (Choices, "choices")],
             Role::Skin(_) => &[(Skeleton, "skeleton"), (Bindings, "bones"), (Automatic, "automatic")],
             Role::Simulator(_) => &[

@@ -3,8 +3,8 @@
 use super::{Node, Scene, WireEnd};
 use crate::document::Slot;
 use crate::eval::{Evaluator, Settings};
-use crate::kind::{Role, RoleInput};
 use crate::kind::standard::{self, PivotMode};
+use crate::kind::{Role, RoleInput};
 use crate::{Input, Type, Value};
 use std::sync::Arc;
 

@@ -20,6 +20,10 @@ pub trait PortType: Sized {
     fn from_value(value: &Value) -> Option<Self>;
     /// The value that a port carries for this.
     fn into_value(self) -> Value;
+    /// For a record or a list of them, a record that spells out the default of each field.
+    fn record_defaults() -> Option<Value> {
+        None
+    }
 }
 
 macro_rules! port_types {
@@ -90,6 +94,10 @@ impl<T: PortType> PortType for Vec<T> {
     fn into_value(self) -> Value {
         Value::List(self.into_iter().map(T::into_value).collect())
     }
+
+    fn record_defaults() -> Option<Value> {
+        T::record_defaults()
+    }
 }
 
 /// A value of the type that its node's [`TypeName`](super::TypeName) input chooses.
@@ -143,6 +151,10 @@ pub trait Record: Default {
     fn from_record(value: &Value) -> Option<Self>;
     /// The fields that differ from their defaults.
     fn to_record(&self) -> Value;
+    /// All its fields.
+    fn to_whole_record(&self) -> Value {
+        self.to_record()
+    }
 }
 
 impl<T: Record> PortType for T {
@@ -154,6 +166,10 @@ impl<T: Record> PortType for T {
 
     fn into_value(self) -> Value {
         self.to_record()
+    }
+
+    fn record_defaults() -> Option<Value> {
+        Some(T::default().to_whole_record())
     }
 }
 
@@ -239,6 +255,10 @@ macro_rules! record {
                     fields.push((stringify!($field), $crate::Value::from(self.$field.clone())));
                 })+
                 $crate::Value::Record(fields.into())
+            }
+
+            fn to_whole_record(&self) -> $crate::Value {
+                $crate::Value::Record([$((stringify!($field), $crate::Value::from(self.$field.clone()))),+].into())
             }
         }
     };

@@ -1,6 +1,7 @@
 //! Keys, and the values between them: steps, lines, or monotone cubic splines. Rotations go as quaternions.
 //!
-//! Guarantee: the curve passes through each key, and but for rotations no channel overshoots the keys beside it.
+//! Guarantee: the curve passes through each key, and but for rotations and given slopes no channel overshoots the keys
+//! beside it.
 
 use glam::{DMat3, DQuat, DVec4};
 use nestwire_graph::placement::angles;
@@ -25,6 +26,10 @@ record! {
         value: Vec<f64> = Vec::new(),
         /// From here to the next key.
         interpolation: Interpolation = Interpolation::Linear,
+        /// Of a cubic curve as it arrives, per frame and for each channel. If empty, it is chosen not to overshoot.
+        slope_in: Vec<f64> = Vec::new(),
+        /// The same as it leaves.
+        slope_out: Vec<f64> = Vec::new(),
     }
 }
 
@@ -41,7 +46,19 @@ impl Curve {
     /// Of two keys on one frame, the later counts.
     pub fn new(value_type: Type, mut keys: Vec<Key>, short_way: bool, repeat: Repeat) -> Result<Self> {
         let width = value_type.lanes().ok_or_else(|| Error::refused(format_args!("a {value_type} cannot be keyed")))?;
-        for Key { frame, value, .. } in &mut keys {
+        for Key { frame, value, slope_in, slope_out, .. } in &mut keys {
+            for slope in [slope_in, slope_out] {
+                match slope.len() {
+                    1 => slope.resize(width, slope[0]),
+                    given if given == 0 || given == width => {}
+                    given => {
+                        let cause = format_args!(
+                            "a slope at frame {frame} has {given} numbers, but a {value_type} has {width}"
+                        );
+                        return Err(Error::refused(cause));
+                    }
+                }
+            }
             match (value.len(), value_type) {
                 (3, Type::Color) => value.push(1.0),
                 (1, Type::Color) => *value = vec![value[0], value[0], value[0], 1.0],
@@ -116,12 +133,18 @@ impl Curve {
         let index = self.keys.partition_point(|key| key.frame <= frame).saturating_sub(1);
         let from = &self.keys[index];
         let is_held = frame <= from.frame || from.interpolation == Interpolation::Step || self.value_type == Type::Bool;
-        let Some(to) = self.keys.get(index + 1).filter(|to| !is_held && to.value != from.value) else {
-            return channels(from);
-        };
+        let Some(to) = self.keys.get(index + 1).filter(|_| !is_held) else { return channels(from) };
         let share = (frame - from.frame) / (to.frame - from.frame);
         let start = channels(from);
         let end = channels(to);
+        if from.interpolation == Interpolation::Cubic && !(from.slope_out.is_empty() && to.slope_in.is_empty()) {
+            let slopes =
+                [self.slopes(index)[1], self.slopes(index + 1)[0]].map(|slope| slope * (to.frame - from.frame));
+            return hermite([start, start + self.change(start, end)], slopes, share);
+        }
+        if to.value == from.value {
+            return start;
+        }
         match (from.interpolation, self.is_rotation) {
             (Interpolation::Cubic, false) => {
                 self.cubic(index, share, self.around(index, channels)).clamp(start.min(end), start.max(end))
@@ -137,8 +160,7 @@ impl Curve {
                     Interpolation::Cubic => self.cubic(index, share, turns),
                     _ => along_arc(turns[1], turns[2], share),
                 };
-                let shortest = (end - start).map(|change| change - 360.0 * (change / 360.0).round_ties_even());
-                degrees(DQuat::from_vec4(blended.normalize()), start + shortest * share)
+                degrees(DQuat::from_vec4(blended.normalize()), start + self.change(start, end) * share)
             }
         }
     }
@@ -148,36 +170,66 @@ impl Curve {
         [index.saturating_sub(1), index, index + 1, index + 2].map(|at| read(&self.keys[at.min(self.keys.len() - 1)]))
     }
 
-    /// A Hermite spline with the slopes of Fritsch and Butland, which are flat at a peak and at both ends.
+    /// A rotation changes the short way.
+    fn change(&self, from: DVec4, to: DVec4) -> DVec4 {
+        if self.is_rotation {
+            (to - from).map(|change| change - 360.0 * (change / 360.0).round_ties_even())
+        } else {
+            to - from
+        }
+    }
+
+    /// Those with which a cubic curve arrives at a key and leaves it, per frame.
+    pub fn slopes(&self, index: usize) -> [DVec4; 2] {
+        let key = &self.keys[index];
+        let before = &self.keys[index.saturating_sub(1)];
+        let after = self.keys.get(index + 1).unwrap_or(key);
+        let changes = [self.change(channels(before), channels(key)), self.change(channels(key), channels(after))];
+        let chosen = monotone_slope(changes, [key.frame - before.frame, after.frame - key.frame]);
+        [&key.slope_in, &key.slope_out].map(|given| if given.is_empty() { chosen } else { padded(given) })
+    }
+
     fn cubic(&self, index: usize, share: f64, values: [DVec4; 4]) -> DVec4 {
         let frames = self.around(index, |key| key.frame);
         let slope_at = |at: usize| {
-            let before = frames[at] - frames[at - 1];
-            let after = frames[at + 1] - frames[at];
-            let coming = (values[at] - values[at - 1]) / before;
-            let going = (values[at + 1] - values[at]) / after;
-            let mean = 3.0 * (before + after) / ((before + 2.0 * after) / coming + (2.0 * before + after) / going);
-            DVec4::select((coming * going).cmpgt(DVec4::ZERO), mean, DVec4::ZERO) * (frames[2] - frames[1])
+            let changes = [values[at] - values[at - 1], values[at + 1] - values[at]];
+            monotone_slope(changes, [frames[at] - frames[at - 1], frames[at + 1] - frames[at]])
+                * (frames[2] - frames[1])
         };
-        let rest = 1.0 - share;
-        let change = values[2] - values[1];
-        values[1]
-            + change * share * share * (3.0 - 2.0 * share)
-            + (slope_at(1) * rest - slope_at(2) * share) * share * rest
+        hermite([values[1], values[2]], [slope_at(1), slope_at(2)], share)
     }
 }
 
+/// That of Fritsch and Butland, between two stretches. It is flat at a peak and at both ends.
+fn monotone_slope(changes: [DVec4; 2], [before, after]: [f64; 2]) -> DVec4 {
+    let coming = changes[0] / before;
+    let going = changes[1] / after;
+    let mean = 3.0 * (before + after) / ((before + 2.0 * after) / coming + (2.0 * before + after) / going);
+    DVec4::select((coming * going).cmpgt(DVec4::ZERO), mean, DVec4::ZERO)
+}
+
+/// The slopes are over the whole stretch.
+fn hermite([start, end]: [DVec4; 2], [leaving, arriving]: [DVec4; 2], share: f64) -> DVec4 {
+    let rest = 1.0 - share;
+    start + (end - start) * share * share * (3.0 - 2.0 * share) + (leaving * rest - arriving * share) * share * rest
+}
+
+/// With zero for the channels that are lacking.
+pub fn padded(numbers: &[f64]) -> DVec4 {
+    DVec4::from_array(std::array::from_fn(|channel| numbers.get(channel).copied().unwrap_or_default()))
+}
+
 fn channels(key: &Key) -> DVec4 {
-    DVec4::from_array(std::array::from_fn(|channel| key.value.get(channel).copied().unwrap_or_default()))
+    padded(&key.value)
 }
 
 /// Going through the angles themselves, rather than a matrix, lets a half turn keep its sense.
-fn turn(degrees: DVec4) -> DQuat {
+pub(super) fn turn(degrees: DVec4) -> DQuat {
     let [x, y, z, _] = degrees.to_array().map(f64::to_radians);
     DQuat::from_rotation_z(z) * DQuat::from_rotation_y(y) * DQuat::from_rotation_x(x)
 }
 
-fn degrees(turn: DQuat, near: DVec4) -> DVec4 {
+pub(super) fn degrees(turn: DQuat, near: DVec4) -> DVec4 {
     angles(&DMat3::from_quat(turn), near.truncate()).extend(0.0)
 }
 

@@ -17,6 +17,7 @@ kind! {
         #[port(offering(&["Bool", "Int", "Float", "Vec2", "Vec3", "Color"]))]
         value_type as "type": TypeName = TypeName::Float,
         /// Each has a `frame`, a `value` in numbers, and the `interpolation` up to the next: Step, Linear or Cubic.
+        /// A Cubic key may give a `slope_in` and a `slope_out`, per frame.
         #[port(unwirable())]
         keys: Vec<Key> = Vec::new(),
         /// Whether a Vec3 is a rotation, which turns from key to key the short way.

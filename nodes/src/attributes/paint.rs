@@ -60,7 +60,8 @@ impl Paint {
             };
             let factor = factors[element];
             // A gradient has a colour even for what is no number, and the mesh is to refuse that.
-            let chosen = if factor.is_nan() { Vec4::NAN } else { DVec4::from(gradient.color_at(factor.into()).0).as_vec4() };
+            let chosen =
+                if factor.is_nan() { Vec4::NAN } else { DVec4::from(gradient.color_at(factor.into()).0).as_vec4() };
             *color = match covers[element] {
                 ..=0.0 => old,
                 1.0.. => *color * chosen,

@@ -69,7 +69,8 @@ impl Pick {
         if !self.topology.is_empty() && self.topology != topology_of(mesh) {
             let then = self.topology.split(" #").next().unwrap_or_default();
             let now = counts_of(mesh);
-            let change = if now == then { "they are joined otherwise now".into() } else { format!("there are {now} now") };
+            let change =
+                if now == then { "they are joined otherwise now".into() } else { format!("there are {now} now") };
             elements.warn(format!("its Pick was made on {then}, and {change}, so nothing is picked; pick again"));
             return vec![false; elements.count()];
         }
@@ -82,7 +83,11 @@ impl Pick {
         for &index in &self.indices {
             match mask.get_mut(index as usize) {
                 Some(is_picked) => *is_picked = true,
-                None => elements.warn(format!("its Pick has {:?} beyond the last, which is {}", self.elements, mask.len() as i64 - 1)),
+                None => elements.warn(format!(
+                    "its Pick has {:?} beyond the last, which is {}",
+                    self.elements,
+                    mask.len() as i64 - 1
+                )),
             }
         }
         converted(mesh, &mask, domain, elements.domain())
@@ -97,12 +102,14 @@ pub fn converted(mesh: &Mesh, mask: &[bool], from: Domain, to: Domain) -> Vec<bo
         (Domain::Edge, Domain::Edge) | (Domain::Face, Domain::Face) => mask.to_vec(),
         (Domain::Face | Domain::Edge, Domain::Corner) => {
             let adjacency = mesh.adjacency();
-            let owner = |corner| if from == Domain::Face { adjacency.face_of(corner) } else { adjacency.edge_of(corner) };
+            let owner =
+                |corner| if from == Domain::Face { adjacency.face_of(corner) } else { adjacency.edge_of(corner) };
             corners.map(|corner| mask.get(owner(corner)) == Some(&true)).collect()
         }
         (Domain::Face, Domain::Edge) => {
             let adjacency = mesh.adjacency();
-            let has_picked_face = |edge| adjacency.corners_along(edge).iter().any(|&corner| mask[adjacency.face_of(corner as usize)]);
+            let has_picked_face =
+                |edge| adjacency.corners_along(edge).iter().any(|&corner| mask[adjacency.face_of(corner as usize)]);
             (0..adjacency.edges().len()).map(has_picked_face).collect()
         }
         (Domain::Edge, Domain::Face) => {

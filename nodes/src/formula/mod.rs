@@ -58,7 +58,8 @@ impl Formula {
                 Step::Call(function) => {
                     let first = shapes.len() - function.arity;
                     let takes_vector = shapes[first..].contains(&Shape::Vector);
-                    let gives_vector = function.gives == Gives::Vector || function.gives == Gives::Alike && takes_vector;
+                    let gives_vector =
+                        function.gives == Gives::Vector || function.gives == Gives::Alike && takes_vector;
                     shapes.truncate(first);
                     shapes.push(if gives_vector { Shape::Vector } else { Shape::Number });
 

@@ -21,6 +21,7 @@ pub struct Probe {
 struct Triangle {
     corners: [Vec3; 3],
     points: [u32; 3],
+    face: u32,
 }
 
 impl Triangle {
@@ -36,13 +37,16 @@ impl Triangle {
 
 impl Probe {
     pub fn new(mesh: &Mesh) -> Self {
-        let faces = triangulate(mesh)
-            .into_iter()
-            .map(|triangle| triangle.corners.map(|corner| mesh.faces().corners()[corner as usize]));
+        let points_of = |corners: [u32; 3]| corners.map(|corner| mesh.faces().corners()[corner as usize]);
+        let faces = triangulate(mesh).into_iter().map(|triangle| (points_of(triangle.corners), triangle.face));
         let segments = mesh.lines().iter().flat_map(|line| line.array_windows().map(|&[from, to]| [from, to, to]));
-        let all = faces.chain(segments).chain(mesh.loose_points().into_iter().map(|point| [point; 3]));
-        let with_corners =
-            |points: [u32; 3]| Triangle { corners: points.map(|point| mesh.positions()[point as usize]), points };
+        let strokes = segments.chain(mesh.loose_points().into_iter().map(|point| [point; 3]));
+        let all = faces.chain(strokes.map(|points| (points, u32::MAX)));
+        let with_corners = |(points, face): ([u32; 3], u32)| Triangle {
+            corners: points.map(|point| mesh.positions()[point as usize]),
+            points,
+            face,
+        };
         let (bvh, triangles) = build_bvh(all.map(with_corners).collect(), 3, Triangle::bounds);
         Self { bvh, triangles }
     }
@@ -70,7 +74,7 @@ impl Probe {
                 waiting.extend(if a.1 < b.1 { [b, a] } else { [a, b] });
                 continue;
             }
-            for Triangle { corners, points } in &self.triangles[first..][..node.prim_count as usize] {
+            for Triangle { corners, points, .. } in &self.triangles[first..][..node.prim_count as usize] {
                 let (spot, weights) = nearest_on(*corners, to);
                 if spot.distance_squared(to) < best {
                     best = spot.distance_squared(to);
@@ -83,6 +87,16 @@ impl Probe {
 
     /// The distance along a unit direction, and the normal of the face there.
     pub fn cast(&self, from: Vec3, direction: Vec3, length: f32) -> Option<(f32, Vec3)> {
+        let (distance, &Triangle { corners: [a, b, c], .. }) = self.first_hit(from, direction, length)?;
+        Some((distance, (b - a).cross(c - a).normalize_or_zero()))
+    }
+
+    /// The face that a ray meets first.
+    pub fn face_along(&self, from: Vec3, direction: Vec3, length: f32) -> Option<usize> {
+        self.first_hit(from, direction, length).map(|(_, triangle)| triangle.face as usize)
+    }
+
+    fn first_hit(&self, from: Vec3, direction: Vec3, length: f32) -> Option<(f32, &Triangle)> {
         if self.triangles.is_empty() || !from.is_finite() {
             return None;
         }
@@ -95,8 +109,7 @@ impl Probe {
         if !self.bvh.ray_traverse(Ray::new(from.into(), direction.into(), 0.0, length), &mut hit, distance) {
             return None;
         }
-        let [a, b, c] = self.triangles[hit.primitive_id as usize].corners;
-        Some((hit.t, (b - a).cross(c - a).normalize_or_zero()))
+        Some((hit.t, &self.triangles[hit.primitive_id as usize]))
     }
 }
 

@@ -1,84 +1,11 @@
-//! Keying inputs. A keyed input is wired from a Keyframes node.
+//! Keying inputs. A keyed input is wired from a Keyframes node, or from a Track.
 
+use super::keyed::{Keyed, player_of};
 use super::skeleton::POSE;
 use super::{input_of, sources, space_of};
 use nestwire_graph::{Edit, Error, InputState, Material, Node, Result, Type, Value};
 use nestwire_nodes::animation::curve::{Curve, Interpolation, Key};
 use std::sync::Arc;
-
-/// A Keyframes node, as far as its literals tell.
-#[derive(Clone)]
-pub struct Keyed {
-    /// Its id.
-    pub id: Arc<str>,
-    /// Its keys.
-    pub curve: Curve,
-    speed: f64,
-    shift: f64,
-}
-
-impl Keyed {
-    /// Whether a node is a Keyframes node.
-    pub fn is_kind_of(node: Node) -> bool {
-        node.kind().is("Keyframes")
-    }
-
-    /// Unless the node is of another kind, or its keys are unsound.
-    pub fn of(node: Node) -> Option<Self> {
-        if !Self::is_kind_of(node) {
-            return None;
-        }
-        let literal = |input| node.input_state(input).map(|state| state.literal);
-        let value_type = node.outputs().find(|output| output.name == "value")?.value_type;
-        let curve =
-            Curve::new(value_type, literal("keys")?.to()?, literal("short_way")?.to()?, literal("repeat")?.to()?);
-        Some(Self {
-            id: node.shared_id(),
-            curve: curve.ok()?,
-            speed: literal("speed")?.to()?,
-            shift: literal("shift")?.to()?,
-        })
-    }
-
-    /// With the speed and the shift that wires give it now.
-    fn retimed(mut self, edit: &mut Edit) -> Result<Self> {
-        for (input, number) in [("speed", &mut self.speed), ("shift", &mut self.shift)] {
-            *number = edit.get(&self.id, input)?.to().unwrap_or(*number);
-        }
-        Ok(self)
-    }
-
-    /// As a curve is shown: one that time does not move is laid out over its own frames.
-    #[must_use]
-    pub fn laid_out(self) -> Self {
-        if self.speed == 0.0 { Self { speed: 1.0, shift: 0.0, ..self } } else { self }
-    }
-
-    /// The one that an input is wired from.
-    pub fn behind(node: Node, state: &InputState) -> Option<Self> {
-        Self::of(node.other(state.wires.first()?.node)?)
-    }
-
-    /// The frame of its keys that plays at a frame of the scene.
-    pub fn own_frame(&self, frame: f64) -> f64 {
-        frame * self.speed - self.shift
-    }
-
-    /// The frame of the scene at which one of its own plays.
-    pub fn scene_frame(&self, own: f64) -> f64 {
-        (own + self.shift) / if self.speed == 0.0 { 1.0 } else { self.speed }
-    }
-
-    /// Its value at a frame of the scene.
-    pub fn value_at(&self, frame: f64) -> Value {
-        self.curve.value_at(self.own_frame(frame))
-    }
-
-    /// The index of the key at a frame of the scene.
-    pub fn key_at(&self, frame: f64) -> Option<usize> {
-        self.curve.keys().iter().position(|key| (key.frame - self.own_frame(frame)).abs() < 1e-6)
-    }
-}
 
 /// The type of the keys that an input would have, if it can be keyed. A material is keyed as a colour.
 pub fn keyable_type(state: &InputState) -> Option<Type> {
@@ -108,21 +35,23 @@ pub fn key(
         let keys = keyed.curve.keys();
         let own_frame = keyed.own_frame(frame);
         let state = input_of(edit.scene().node(node)?, input)?;
-        let value = value
-            .or(unkeyed)
-            .unwrap_or_else(|| if keys.is_empty() { state.literal.clone() } else { keyed.value_at(frame) });
+        let value = value.or(unkeyed).unwrap_or_else(|| {
+            if keys.is_empty() && keyed.clip().is_none() { state.literal.clone() } else { keyed.value_at(frame) }
+        });
         let value = if value == Value::None { Material::default().base_color.into() } else { value };
         state.input.check_range(&value)?;
         let before = keys.iter().rfind(|key| key.frame <= own_frame).or(keys.first());
         let interpolation = interpolation.or(before.map(|key| key.interpolation)).unwrap_or(first);
-        let mut new = Key { frame: own_frame, value: Curve::channels_of(&value).unwrap_or_default(), interpolation };
+        let replaced = keyed.key_at(frame).map(|index| keys[index].clone()).unwrap_or_default();
+        let mut new =
+            Key { frame: own_frame, value: Curve::channels_of(&value).unwrap_or_default(), interpolation, ..replaced };
         new.value.truncate(keyed.curve.value_type().lanes().unwrap_or_default());
         let mut keys = keys.to_vec();
         if let Some(replaced) = keyed.key_at(frame) {
             keys.remove(replaced);
         }
         keys.insert(keys.partition_point(|key| key.frame < own_frame), new);
-        edit.set(&keyed.id, "keys", keys)?;
+        keyed.store(edit, keys)?;
         Ok(keyed.id.to_string())
     })
 }
@@ -164,8 +93,8 @@ pub fn unkey(edit: &mut Edit, (node, input): (&str, &str), frame: f64) -> Result
     };
     let mut keys = keyed.curve.keys().to_vec();
     keys.remove(index);
-    if !keys.is_empty() {
-        return edit.set(&keyed.id, "keys", keys);
+    if !keys.is_empty() || keyed.clip().is_some() {
+        return keyed.store(edit, keys);
     }
     release(edit, (node, input), &keyed, frame)
 }
@@ -175,7 +104,12 @@ pub fn release(edit: &mut Edit, (node, input): (&str, &str), keyed: &Keyed, fram
     edit.all_or_nothing(|edit| {
         edit.disconnect(node, input)?;
         edit.set(node, input, keyed.value_at(frame))?;
-        if edit.scene().node(&keyed.id)?.readers().next().is_none() { edit.remove(&keyed.id) } else { Ok(()) }
+        // A Track has the keys of other clips too.
+        if keyed.clip().is_none() && edit.scene().node(&keyed.id)?.readers().next().is_none() {
+            edit.remove(&keyed.id)
+        } else {
+            Ok(())
+        }
     })
 }
 
@@ -186,8 +120,55 @@ fn is_near(a: &Value, b: &Value) -> bool {
 /// Runs a command that writes a node's placement. What it changes of keyed inputs becomes keys at the current frame.
 pub fn key_moved(edit: &mut Edit, id: &str, command: impl FnOnce(&mut Edit) -> Result<()>) -> Result<()> {
     let node = edit.scene().node(id)?;
-    let frame = edit.scene().frame();
+    let inputs = POSE.into_iter().filter_map(|input| KeyedInput::of(node, input));
+    let keyed = inputs.filter(|own| Keyed::is_kind_of(node.other(&own.source).unwrap_or(node))).collect();
+    with_keys(edit, id, keyed, command)
+}
+
+/// The same, and on a node that a model's clips move, the keys go into the clip that plays. If none does, it is the
+/// rest pose that changes.
+pub fn pose(edit: &mut Edit, id: &str, command: impl FnOnce(&mut Edit) -> Result<()>) -> Result<()> {
+    let node = edit.scene().node(id)?;
     let keyed = Vec::from_iter(POSE.into_iter().filter_map(|input| KeyedInput::of(node, input)));
+    let track = keyed.iter().filter_map(|own| node.other(&own.source)).find(|track| player_of(*track).is_some());
+    let playing = track.filter(|track| Keyed::of(*track).is_some());
+    let homes = playing.and_then(|track| Some((player_of(track)?.shared_id(), track.holder()?.shared_id())));
+    let states = POSE.into_iter().filter_map(|input| node.input_state(input));
+    let still = Vec::from_iter(
+        states.filter(|state| state.wires.is_empty()).map(|state| (state.input.name().to_owned(), state.literal)),
+    );
+    edit.all_or_nothing(|edit| {
+        with_keys(edit, id, keyed, command)?;
+        let Some((player, holder)) = homes else { return Ok(()) };
+        for (input, rest) in still {
+            let moved = input_of(edit.scene().node(id)?, &input)?.literal;
+            edit.set(id, &input, rest.clone())?;
+            if !is_near(&moved, &rest) {
+                add_track(edit, (id, &input), rest, &player, &holder)?;
+                key(edit, (id, &input), edit.scene().frame(), Some(moved), (None, Interpolation::Linear))?;
+            }
+        }
+        Ok(())
+    })
+}
+
+/// So that the other clips keep the value that the input had.
+fn add_track(edit: &mut Edit, (node, input): (&str, &str), rest: Value, player: &str, holder: &str) -> Result<()> {
+    let track = edit.free_id(&format!("{node}_{input}"));
+    let channel = if input == "rotation" { "Rotation" } else { "Vector" };
+    edit.add_with("Track", &track, holder, [("channel", channel.into()), ("rest", rest)])?;
+    edit.connect(player, "name", &track, "clip")?;
+    edit.connect(player, "seconds", &track, "seconds")?;
+    edit.connect(&track, "vector", node, input)
+}
+
+fn with_keys(
+    edit: &mut Edit,
+    id: &str,
+    keyed: Vec<KeyedInput>,
+    command: impl FnOnce(&mut Edit) -> Result<()>,
+) -> Result<()> {
+    let node = edit.scene().node(id)?;
     // Beside keys, other wires are taken off too, or else all of the change would go into `offset`.
     let mut driven = Vec::new();
     if !keyed.is_empty() {
@@ -201,15 +182,16 @@ pub fn key_moved(edit: &mut Edit, id: &str, command: impl FnOnce(&mut Edit) -> R
             replace_wire(edit, id, own.input, value.clone())?;
             given.push(value);
         }
-        for own in &keyed {
-            replace_wire(edit, id, own.input, own.keyed.value_at(frame))?;
+        let posed = keyed.iter().map(|own| edit.get(id, own.input)).collect::<Result<Vec<_>>>()?;
+        for (own, value) in keyed.iter().zip(&posed) {
+            replace_wire(edit, id, own.input, value.clone())?;
         }
         command(edit)?;
         for (own, given) in driven.into_iter().zip(given) {
             own.restore(edit, id, &given)?;
         }
-        for own in keyed {
-            own.restore_with_key(edit, id, frame)?;
+        for (own, posed) in keyed.into_iter().zip(posed) {
+            own.restore_with_key(edit, id, &posed)?;
         }
         Ok(())
     })
@@ -224,25 +206,36 @@ fn replace_wire(edit: &mut Edit, node: &str, input: &str, value: Value) -> Resul
 struct KeyedInput {
     input: &'static str,
     literal: Value,
-    keyed: Keyed,
+    source: String,
+    output: String,
 }
 
 impl KeyedInput {
     fn of(node: Node, input: &'static str) -> Option<Self> {
         let state = node.input_state(input).filter(|state| !state.is_own)?;
-        let keyed = Keyed::behind(node, &state).filter(|keyed| keyed.curve.value_type() == Type::Vec3)?;
-        Some(Self { input, literal: state.literal, keyed })
+        let (source, output) = sources(&state).pop()?;
+        let driver = node.other(&source)?;
+        let has_vectors = match player_of(driver) {
+            Some(_) => output == "vector",
+            None => Keyed::of(driver)?.curve.value_type() == Type::Vec3,
+        };
+        has_vectors.then_some(Self { input, literal: state.literal, source, output })
     }
 
-    fn restore_with_key(self, edit: &mut Edit, node: &str, frame: f64) -> Result<()> {
-        let Self { input, literal, keyed } = self;
+    fn restore_with_key(self, edit: &mut Edit, node: &str, before: &Value) -> Result<()> {
+        let Self { input, literal, source, output } = self;
         let moved = input_of(edit.scene().node(node)?, input)?.literal;
         edit.set(node, input, literal)?;
-        edit.connect(&keyed.id, "value", node, input)?;
-        if !is_near(&moved, &keyed.value_at(frame)) {
-            key(edit, (node, input), frame, Some(moved), (None, Interpolation::Cubic))?;
+        edit.connect(&source, &output, node, input)?;
+        if is_near(&moved, before) {
+            return Ok(());
         }
-        Ok(())
+        let first = match Keyed::of(edit.scene().node(&source)?) {
+            None => return edit.set(&source, "rest", moved),
+            Some(keyed) if keyed.clip().is_some() => Interpolation::Linear,
+            Some(_) => Interpolation::Cubic,
+        };
+        key(edit, (node, input), edit.scene().frame(), Some(moved), (None, first)).map(drop)
     }
 }
 

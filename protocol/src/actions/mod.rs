@@ -2,6 +2,7 @@
 
 mod binding;
 mod clips;
+mod keyed;
 mod keys;
 mod likeness;
 mod modules;
@@ -10,7 +11,8 @@ mod skeleton;
 
 pub use binding::bind;
 pub use clips::choose_clip;
-pub use keys::{Keyed, key, key_moved, keyable_type, release, unkey};
+pub use keyed::Keyed;
+pub use keys::{key, key_moved, keyable_type, pose, release, unkey};
 pub use modules::{expose, make_module, make_unique, promote};
 pub use resting::rest;
 pub use skeleton::{add_bone, add_ik};

@@ -3,18 +3,21 @@
 mod frame;
 mod grid;
 mod pipelines;
+mod shadows;
 mod uploads;
 
 use super::ViewCamera;
+use super::elements::Marks;
 use crate::action::Shading;
 use crate::drawing::{Batch, Drawing, Highlight};
-use crate::session::Results;
 use crate::theme;
 use crate::widgets::line;
 use eframe::egui_wgpu::RenderState;
 use egui::{Align2, Color32, Rect, TextureId, Ui, pos2};
 use frame::FrameUniforms;
+use nestwire_graph::placement::normal_matrix;
 use pipelines::{COLOR, DEPTH, MASK, Pipelines, SAMPLES};
+use shadows::Shadows;
 use std::sync::Arc;
 use uploads::{Uploads, buffer};
 use wgpu::*;
@@ -27,25 +30,38 @@ pub struct Gpu {
     uploads: Uploads,
     no_maps: BindGroup,
     targets: Option<Targets>,
-    shown: Option<Shown>,
+    shadows: Option<Shadows>,
+    /// For a picture without shadows.
+    no_shadows: BindGroup,
+    shown: Option<Shot>,
     /// Whether the adapter took every mesh.
     is_whole: bool,
 }
 
-/// What the texture shows.
-struct Shown {
-    drawing: Arc<Drawing>,
-    highlight: Arc<Highlight>,
-    camera: ViewCamera,
-    shading: Shading,
+/// All that a picture depends on.
+pub struct Shot {
+    pub drawing: Arc<Drawing>,
+    pub highlight: Arc<Highlight>,
+    pub marks: Option<Arc<Marks>>,
+    pub camera: ViewCamera,
+    pub shading: Shading,
+    pub has_shadows: bool,
 }
 
-impl Shown {
-    fn is(&self, results: &Results, camera: &ViewCamera, shading: Shading) -> bool {
-        Arc::ptr_eq(&self.drawing, &results.drawing)
-            && Arc::ptr_eq(&self.highlight, &results.highlight)
-            && self.camera == *camera
-            && self.shading == shading
+impl Shot {
+    fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.drawing, &other.drawing)
+            && Arc::ptr_eq(&self.highlight, &other.highlight)
+            && self.marks.as_ref().map(Arc::as_ptr) == other.marks.as_ref().map(Arc::as_ptr)
+            && (self.camera, self.shading, self.has_shadows) == (other.camera, other.shading, other.has_shadows)
+    }
+
+    /// A heat map is to be read by its colours alone.
+    fn wants_shadows(&self) -> bool {
+        self.has_shadows
+            && self.shading != Shading::Wireframe
+            && !self.drawing.is_2d
+            && self.drawing.heat_scale.is_none()
     }
 }
 
@@ -66,6 +82,8 @@ impl Gpu {
         let uploads = Uploads::new(state, &pipelines.texture_layout);
         Self {
             state: state.clone(),
+            no_shadows: Shadows::blank(state, &pipelines),
+            shadows: None,
             pipelines,
             no_maps: uploads.bind_single(None),
             uploads,
@@ -75,16 +93,24 @@ impl Gpu {
         }
     }
 
-    pub fn paint(&mut self, ui: &Ui, results: &Results, camera: &ViewCamera, shading: Shading) {
+    pub fn free_all(&mut self) {
+        if let Some(targets) = self.targets.take() {
+            self.state.renderer.write().free_texture(&targets.id);
+        }
+        self.uploads.clear();
+        self.shadows = None;
+        self.shown = None;
+    }
+
+    pub fn paint(&mut self, ui: &Ui, shot: Shot) {
+        let camera = shot.camera;
         let longest = self.state.device.limits().max_texture_dimension_2d;
         let pixels = camera.screen.size() * ui.pixels_per_point();
         let size = [pixels.x, pixels.y].map(|side| (side.round() as u32).clamp(1, longest));
         let targets = self.targets_of(size);
-        if !self.shown.as_ref().is_some_and(|shown| shown.is(results, camera, shading)) {
-            let drawing = results.drawing.clone();
-            let highlight = results.highlight.clone();
-            self.shown = Some(Shown { drawing, highlight, camera: *camera, shading });
-            self.render(&targets, results, camera, shading);
+        if !self.shown.as_ref().is_some_and(|shown| shown.is(&shot)) {
+            self.render(&targets, &shot);
+            self.shown = Some(shot);
             self.uploads.sweep();
         }
         let on_pixels = egui::emath::GuiRounding::round_to_pixels(camera.screen.min, ui.pixels_per_point());
@@ -106,6 +132,7 @@ impl Gpu {
             None => {}
         }
         self.shown = None;
+        self.shadows = None;
         let device = &self.state.device;
         let mask = render_target(device, size, MASK, 1);
         let resolved = render_target(device, size, COLOR, 1);
@@ -121,26 +148,65 @@ impl Gpu {
         }
     }
 
-    fn render(&mut self, targets: &Targets, results: &Results, camera: &ViewCamera, shading: Shading) {
-        let mut frame = self.begin_frame(FrameUniforms::new(&results.drawing, camera, shading, targets.size));
-        let backdrop = LoadOp::Clear(if results.drawing.is_2d { Color::WHITE } else { BACKDROP });
-        let pass = frame.begin_pass(&targets.samples, Some(&targets.resolved), backdrop, Some(&targets.depth));
-        self.draw_scene(pass, &results.drawing, camera, shading);
-        if !results.highlight.batches.is_empty() {
-            self.draw_outline(&mut frame, targets, &results.highlight);
+    fn render(&mut self, targets: &Targets, shot: &Shot) {
+        let Shot { drawing, highlight, camera, shading, .. } = shot;
+        let has_shadows = shot.wants_shadows() && shadows::can_afford(drawing);
+        let mut frame = self.begin_frame(FrameUniforms::new(drawing, camera, *shading, targets.size, has_shadows));
+        if has_shadows {
+            let shadows = self.shadows.get_or_insert_with(|| Shadows::new(&self.state, &self.pipelines, targets.size));
+            shadows.render(&mut frame, &self.pipelines, &mut self.uploads, drawing);
+        }
+        let backdrop = LoadOp::Clear(if drawing.is_2d { Color::WHITE } else { BACKDROP });
+        let mut pass = frame.begin_pass(&targets.samples, Some(&targets.resolved), backdrop, Some(&targets.depth));
+        self.draw_scene(&mut pass, drawing, camera, *shading);
+        if let Some(marks) = &shot.marks {
+            self.draw_marks(&mut pass, marks);
+        }
+        drop(pass);
+        if !highlight.batches.is_empty() && shot.marks.is_none() {
+            self.draw_outline(&mut frame, targets, highlight);
         }
         self.state.queue.submit([frame.encoder.finish()]);
     }
 
     fn begin_frame(&self, uniforms: FrameUniforms) -> FrameEncoder {
         let device = &self.state.device;
-        let uniforms = buffer(device, BufferUsages::UNIFORM, &[uniforms]);
+        let uniforms = buffer(&self.state, BufferUsages::UNIFORM, &[uniforms]);
         let entries = &[BindGroupEntry { binding: 0, resource: uniforms.as_entire_binding() }];
         let layout = &self.pipelines.frame_layout;
         FrameEncoder {
             encoder: device.create_command_encoder(&Default::default()),
             uniforms: device.create_bind_group(&BindGroupDescriptor { label: None, layout, entries }),
             no_maps: self.no_maps.clone(),
+            shadows: self.no_shadows.clone(),
+        }
+    }
+
+    fn draw_marks(&mut self, pass: &mut RenderPass, marks: &Marks) {
+        self.draw_edges(pass, &marks.cage);
+        for batch in &marks.picked {
+            pass.set_pipeline(if batch.submesh().is_stroke {
+                &self.pipelines.strokes
+            } else {
+                &self.pipelines.marked_faces
+            });
+            self.uploads.draw(pass, batch, batch.submesh().indices.clone());
+        }
+    }
+
+    /// A sheet that is seen from its side covers no pixel, so its edges are drawn instead.
+    fn draw_edge_on(&mut self, pass: &mut RenderPass, drawing: &Drawing, camera: &ViewCamera) {
+        const MOST_SHEETS: usize = 4000;
+        pass.set_pipeline(&self.pipelines.edges_in_own_color);
+        let flat = drawing.batches.iter().filter(|batch| batch.submesh().indices.start == 0);
+        let flat = flat.filter_map(|batch| Some((batch, batch.gpu_mesh.plane?)));
+        let sheets =
+            flat.flat_map(|(batch, normal)| (0..).zip(batch.instances.iter()).map(move |copy| (batch, normal, copy)));
+        for (batch, normal, (index, instance)) in sheets.take(MOST_SHEETS) {
+            let normal = normal_matrix(&instance.matrix()) * normal.as_dvec3();
+            if camera.sees_edge_on(instance.bounds(&batch.gpu_mesh), normal) {
+                self.uploads.draw_some(pass, batch, batch.gpu_mesh.edges.clone(), index..index + 1);
+            }
         }
     }
 
@@ -161,7 +227,7 @@ impl Gpu {
     }
 
     /// What is opaque, the grid, what is blended from back to front, and then the edges.
-    fn draw_scene(&mut self, mut pass: RenderPass, drawing: &Drawing, camera: &ViewCamera, shading: Shading) {
+    fn draw_scene(&mut self, pass: &mut RenderPass, drawing: &Drawing, camera: &ViewCamera, shading: Shading) {
         let shown = drawing.batches.iter().filter(|batch| batch.submesh().is_stroke || shading != Shading::Wireframe);
         let (mut blended, opaque): (Vec<&Batch>, Vec<_>) =
             shown.partition(|batch| batch.is_blended && !batch.submesh().is_stroke);
@@ -173,30 +239,31 @@ impl Gpu {
 
         self.is_whole = true;
         for batch in opaque {
-            self.draw_lit(&mut pass, batch);
+            self.draw_lit(pass, batch);
         }
-        self.draw_grid(&mut pass, camera, if drawing.is_2d { Color32::BLACK } else { Color32::WHITE });
+        self.draw_grid(pass, camera, if drawing.is_2d { Color32::BLACK } else { Color32::WHITE });
         for batch in blended {
-            self.draw_lit(&mut pass, batch);
+            self.draw_lit(pass, batch);
         }
         if shading != Shading::Lit {
-            self.draw_edges(&mut pass, drawing);
+            self.draw_edges(pass, &drawing.batches);
         }
+        self.draw_edge_on(pass, drawing, camera);
     }
 
     fn draw_grid(&self, pass: &mut RenderPass, camera: &ViewCamera, ink: Color32) {
         let vertices = grid::lines(camera, ink);
         if !vertices.is_empty() {
             pass.set_pipeline(&self.pipelines.grid);
-            pass.set_vertex_buffer(0, buffer(&self.state.device, BufferUsages::VERTEX, &vertices).slice(..));
+            pass.set_vertex_buffer(0, buffer(&self.state, BufferUsages::VERTEX, &vertices).slice(..));
             pass.draw(0..vertices.len() as u32, 0..1);
         }
     }
 
-    fn draw_edges(&mut self, pass: &mut RenderPass, drawing: &Drawing) {
+    fn draw_edges(&mut self, pass: &mut RenderPass, batches: &[Batch]) {
         pass.set_pipeline(&self.pipelines.edges);
         // A mesh's edges go with its first submesh.
-        for batch in drawing.batches.iter().filter(|batch| batch.submesh().indices.start == 0) {
+        for batch in batches.iter().filter(|batch| batch.submesh().indices.start == 0) {
             self.is_whole &= self.uploads.draw(pass, batch, batch.gpu_mesh.edges.clone());
         }
     }
@@ -235,6 +302,7 @@ struct FrameEncoder {
     encoder: CommandEncoder,
     uniforms: BindGroup,
     no_maps: BindGroup,
+    shadows: BindGroup,
 }
 
 impl FrameEncoder {
@@ -255,6 +323,7 @@ impl FrameEncoder {
         });
         pass.set_bind_group(0, &self.uniforms, &[]);
         pass.set_bind_group(1, &self.no_maps, &[]);
+        pass.set_bind_group(2, &self.shadows, &[]);
         pass
     }
 }

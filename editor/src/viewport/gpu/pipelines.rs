@@ -7,11 +7,14 @@ use wgpu::*;
 pub const COLOR: TextureFormat = TextureFormat::Rgba8Unorm;
 pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 pub const MASK: TextureFormat = TextureFormat::Rg8Unorm;
+pub const OCCLUSION: TextureFormat = TextureFormat::R8Unorm;
 pub const SAMPLES: u32 = 4;
 
 pub struct Pipelines {
     pub frame_layout: BindGroupLayout,
     pub texture_layout: BindGroupLayout,
+    pub shadow_layout: BindGroupLayout,
+    pub depth_layout: BindGroupLayout,
     /// By whether the faces are blended, then by whether they are textured.
     pub faces: [[RenderPipeline; 2]; 2],
     pub strokes: RenderPipeline,
@@ -20,6 +23,11 @@ pub struct Pipelines {
     pub face_mask: RenderPipeline,
     pub stroke_mask: RenderPipeline,
     pub outline: RenderPipeline,
+    pub marked_faces: RenderPipeline,
+    pub edges_in_own_color: RenderPipeline,
+    pub depth_from_light: RenderPipeline,
+    pub depth_from_eye: RenderPipeline,
+    pub occlusion: RenderPipeline,
 }
 
 /// What a pipeline draws into.
@@ -31,6 +39,8 @@ enum Attachment {
     Mask,
     /// Over the finished image.
     Overlay,
+    DepthAlone,
+    Occlusion,
 }
 
 impl Attachment {
@@ -41,7 +51,10 @@ impl Attachment {
             operation: BlendOperation::Max,
         };
         match self {
-            Self::Solid => ColorTargetState { format: COLOR, blend: None, write_mask: ColorWrites::COLOR },
+            Self::Solid | Self::DepthAlone => {
+                ColorTargetState { format: COLOR, blend: None, write_mask: ColorWrites::COLOR }
+            }
+            Self::Occlusion => OCCLUSION.into(),
             Self::Blended | Self::Overlay => ColorTargetState {
                 format: COLOR,
                 blend: Some(BlendState::ALPHA_BLENDING),
@@ -56,12 +69,12 @@ impl Attachment {
     }
 
     fn depth_state(self) -> Option<DepthStencilState> {
-        if matches!(self, Self::Mask | Self::Overlay) {
+        if matches!(self, Self::Mask | Self::Overlay | Self::Occlusion) {
             return None;
         }
         Some(DepthStencilState {
             format: DEPTH,
-            depth_write_enabled: Some(self == Self::Solid),
+            depth_write_enabled: Some(self != Self::Blended),
             depth_compare: Some(CompareFunction::GreaterEqual),
             stencil: Default::default(),
             bias: Default::default(),
@@ -95,13 +108,24 @@ impl Pipelines {
     pub fn new(device: &Device) -> Self {
         let frame_layout = bind_group_layout(device, 0);
         let texture_layout = bind_group_layout(device, 3);
-        let layout = device.create_pipeline_layout(&PipelineLayoutDescriptor {
-            label: None,
-            bind_group_layouts: &[Some(&frame_layout), Some(&texture_layout)],
-            immediate_size: 0,
-        });
-        let module = device.create_shader_module(include_wgsl!("shader.wgsl"));
-        let pipeline = |vertex, fragment, target| pipeline(device, &layout, &module, vertex, fragment, target);
+        let shadow_layout = shadow_layout(device);
+        let depth_layout = layout_of(device, 7, &[texture_binding(TextureSampleType::Float { filterable: false })]);
+        let source = concat!(include_str!("shader.wgsl"), include_str!("shadows.wgsl"));
+        let module = device
+            .create_shader_module(ShaderModuleDescriptor { label: None, source: ShaderSource::Wgsl(source.into()) });
+        let pipeline = |vertex, fragment, target| {
+            let bind_group_layouts: &[_] = match target {
+                Attachment::DepthAlone => &[Some(&frame_layout)],
+                Attachment::Occlusion => &[Some(&frame_layout), Some(&depth_layout)],
+                _ => &[Some(&frame_layout), Some(&texture_layout), Some(&shadow_layout)],
+            };
+            let layout = device.create_pipeline_layout(&PipelineLayoutDescriptor {
+                label: None,
+                bind_group_layouts,
+                immediate_size: 0,
+            });
+            pipeline(device, &layout, &module, vertex, fragment, target)
+        };
         let faces = |target| [pipeline("face", "plain", target), pipeline("face", "textured", target)];
         Self {
             faces: [faces(Attachment::Solid), faces(Attachment::Blended)],
@@ -111,29 +135,48 @@ impl Pipelines {
             face_mask: pipeline("face", "selected", Attachment::Mask),
             stroke_mask: pipeline("stroke", "selected", Attachment::Mask),
             outline: pipeline("whole_screen", "outline", Attachment::Overlay),
+            marked_faces: pipeline("lifted_face", "plain", Attachment::Blended),
+            edges_in_own_color: pipeline("edge", "own_color", Attachment::Blended),
+            depth_from_light: pipeline("from_light", "", Attachment::DepthAlone),
+            depth_from_eye: pipeline("from_eye", "", Attachment::DepthAlone),
+            occlusion: pipeline("whole_screen", "occlusion", Attachment::Occlusion),
             frame_layout,
             texture_layout,
+            shadow_layout,
+            depth_layout,
         }
     }
 }
 
-/// A uniform buffer, and then a texture and a sampler for each map.
-fn bind_group_layout(device: &Device, maps: u32) -> BindGroupLayout {
+fn layout_of(device: &Device, first_binding: u32, types: &[BindingType]) -> BindGroupLayout {
     let entry =
-        |binding, ty| BindGroupLayoutEntry { binding, visibility: ShaderStages::VERTEX_FRAGMENT, ty, count: None };
+        |(binding, &ty)| BindGroupLayoutEntry { binding, visibility: ShaderStages::VERTEX_FRAGMENT, ty, count: None };
+    let entries = Vec::from_iter((first_binding..).zip(types).map(entry));
+    device.create_bind_group_layout(&BindGroupLayoutDescriptor { label: None, entries: &entries })
+}
+
+fn texture_binding(sample_type: TextureSampleType) -> BindingType {
+    BindingType::Texture { sample_type, view_dimension: TextureViewDimension::D2, multisampled: false }
+}
+
+fn smooth_map() -> [BindingType; 2] {
+    [
+        texture_binding(TextureSampleType::Float { filterable: true }),
+        BindingType::Sampler(SamplerBindingType::Filtering),
+    ]
+}
+
+/// A uniform buffer, and then a texture and a sampler for each map.
+fn bind_group_layout(device: &Device, maps: usize) -> BindGroupLayout {
     let uniform =
         BindingType::Buffer { ty: BufferBindingType::Uniform, has_dynamic_offset: false, min_binding_size: None };
-    let texture = BindingType::Texture {
-        sample_type: TextureSampleType::Float { filterable: true },
-        view_dimension: TextureViewDimension::D2,
-        multisampled: false,
-    };
-    let mut entries = vec![entry(0, uniform)];
-    for map in 0..maps {
-        entries.push(entry(1 + 2 * map, texture));
-        entries.push(entry(2 + 2 * map, BindingType::Sampler(SamplerBindingType::Filtering)));
-    }
-    device.create_bind_group_layout(&BindGroupLayoutDescriptor { label: None, entries: &entries })
+    layout_of(device, 0, &[vec![uniform], smooth_map().repeat(maps)].concat())
+}
+
+/// The shadow map and the occlusion, each with its sampler.
+fn shadow_layout(device: &Device) -> BindGroupLayout {
+    let shadow_map = [texture_binding(TextureSampleType::Depth), BindingType::Sampler(SamplerBindingType::Comparison)];
+    layout_of(device, 0, &[shadow_map, smooth_map()].concat())
 }
 
 /// `vertex` and `fragment` name entry points of the shader.
@@ -154,7 +197,8 @@ fn pipeline(
         "edge" | "grid" => PrimitiveTopology::LineList,
         _ => PrimitiveTopology::TriangleList,
     };
-    let samples = if target == Attachment::Overlay { 1 } else { SAMPLES };
+    let samples =
+        if matches!(target, Attachment::Solid | Attachment::Blended | Attachment::Mask) { SAMPLES } else { 1 };
     device.create_render_pipeline(&RenderPipelineDescriptor {
         label: Some(fragment),
         layout: Some(layout),
@@ -162,7 +206,7 @@ fn pipeline(
         primitive: PrimitiveState { topology, ..Default::default() },
         depth_stencil: target.depth_state(),
         multisample: MultisampleState { count: samples, ..Default::default() },
-        fragment: Some(FragmentState {
+        fragment: (target != Attachment::DepthAlone).then_some(FragmentState {
             module,
             entry_point: Some(fragment),
             compilation_options: Default::default(),

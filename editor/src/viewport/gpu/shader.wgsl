@@ -19,6 +19,11 @@ struct FrameUniforms {
     // The image's width and height in pixels, pixels in a point, and the number of lights.
     screen: vec4f,
     edge_color: vec4f,
+    to_light: mat4x4f,
+    // x: 1 if there are shadows and occlusion. y: the size of a texel of the shadow map.
+    shadow: vec4f,
+    // Half the view's width and height, and the scale and the shift that make clip z of the eye's z.
+    lens: vec4f,
     lights: array<Light, 8>,
 }
 
@@ -103,6 +108,13 @@ fn edge(corner: VertexInput) -> Varyings {
     return varyings;
 }
 
+@vertex
+fn lifted_face(corner: VertexInput) -> Varyings {
+    var varyings = varyings_of(corner);
+    varyings.clip = mix(varyings.clip, nearer(varyings.clip), 0.5);
+    return varyings;
+}
+
 // Widens a line or a point into a quad of a fixed size on the screen.
 @vertex
 fn stroke(corner: VertexInput) -> Varyings {
@@ -159,7 +171,8 @@ fn lit(varyings: Varyings, flat_normal: vec3f, color: vec3f, metallic: f32, roug
     let mirrored = head_on + (max(vec3f(1.0 - roughness), head_on) - head_on) * pow(saturate(1.0 - facing), 5.0);
     let diffuse = color * (1.0 - metallic) * (1.0 - mirrored);
 
-    var sum = diffuse * sky(normal.y, 1.0) + mirrored * sky(reflect(-to_eye, normal).y, roughness);
+    let open = openness(varyings.clip.xy);
+    var sum = open * (diffuse * sky(normal.y, 1.0) + mirrored * sky(reflect(-to_eye, normal).y, roughness));
     for (var index = 0; index < i32(frame.screen.w); index++) {
         let light = frame.lights[index];
         let toward = normalize(mix(light.back.xyz, light.position.xyz - varyings.position, light.position.w));
@@ -167,7 +180,10 @@ fn lit(varyings: Varyings, flat_normal: vec3f, color: vec3f, metallic: f32, roug
         let halfway = dot(normal, normalize(to_eye + toward));
         let spread = slope / (halfway * halfway * (slope * slope - 1.0) + 1.0);
         let masking = 0.5 / (2.0 * facing * incidence * (1.0 - slope) + (facing + incidence) * slope);
-        let lux = lux_from(light, varyings.position, toward);
+        var lux = lux_from(light, varyings.position, toward) * mix(open, 1.0, 0.45);
+        if index == 0 && incidence > 0.0 {
+            lux *= unshadowed(varyings.position, normalize(outward), toward);
+        }
         sum += (diffuse + mirrored * spread * spread * masking) / PI * lux * incidence;
     }
     return sum;
@@ -207,6 +223,12 @@ fn textured(varyings: Varyings) -> @location(0) vec4f {
 @fragment
 fn edge_color() -> @location(0) vec4f {
     return frame.edge_color;
+}
+
+// Light enough to be seen against the backdrop.
+@fragment
+fn own_color(varyings: Varyings) -> @location(0) vec4f {
+    return vec4f(encoded(mix(saturate(varyings.color.rgb), vec3f(1.0), 0.15)), 1.0);
 }
 
 @fragment

@@ -5,8 +5,9 @@ use eframe::egui_wgpu::RenderState;
 use glam::Vec4;
 use nestwire_graph::{Filter, Wrap};
 use rustc_hash::FxHashMap;
+use std::ops::Range;
 use std::sync::Arc;
-use wgpu::util::{BufferInitDescriptor, DeviceExt};
+use wgpu::util::DeviceExt;
 use wgpu::*;
 
 /// By the address of its source, which it keeps alive.
@@ -46,20 +47,26 @@ struct MeshBuffers {
 
 impl MeshBuffers {
     /// `None` if the mesh is larger than the adapter's buffers.
-    fn new(device: &Device, mesh: &GpuMesh) -> Option<Self> {
+    fn new(state: &RenderState, mesh: &GpuMesh) -> Option<Self> {
         let largest = size_of_val(&mesh.vertices[..]).max(size_of_val(&mesh.indices[..]));
-        if largest as u64 > device.limits().max_buffer_size {
+        if largest as u64 > state.device.limits().max_buffer_size {
             return None;
         }
         Some(Self {
-            vertices: buffer(device, BufferUsages::VERTEX, &mesh.vertices),
-            indices: buffer(device, BufferUsages::INDEX, &mesh.indices),
+            vertices: buffer(state, BufferUsages::VERTEX, &mesh.vertices),
+            indices: buffer(state, BufferUsages::INDEX, &mesh.indices),
         })
     }
 }
 
-pub fn buffer(device: &Device, usage: BufferUsages, contents: &[impl bytemuck::Pod]) -> Buffer {
-    device.create_buffer_init(&BufferInitDescriptor { label: None, contents: bytemuck::cast_slice(contents), usage })
+/// Not mapped at creation, which panics when memory is full.
+pub fn buffer(state: &RenderState, usage: BufferUsages, contents: &[impl bytemuck::Pod]) -> Buffer {
+    let usage = usage | BufferUsages::COPY_DST;
+    let descriptor =
+        BufferDescriptor { label: None, size: size_of_val(contents) as u64, usage, mapped_at_creation: false };
+    let buffer = state.device.create_buffer(&descriptor);
+    state.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(contents));
+    buffer
 }
 
 fn texture(state: &RenderState, MipChain(levels): &MipChain, is_srgb: bool) -> TextureView {
@@ -105,11 +112,12 @@ fn uv_transform(texture: &nestwire_graph::Texture) -> [Vec4; 2] {
 
 /// Binds three maps, each placed and sampled as its texture says.
 fn bind_maps(
-    device: &Device,
+    state: &RenderState,
     layout: &BindGroupLayout,
     maps: [(nestwire_graph::Texture, TextureView); 3],
 ) -> BindGroup {
-    let transforms = buffer(device, BufferUsages::UNIFORM, &maps.each_ref().map(|(texture, _)| uv_transform(texture)));
+    let device = &state.device;
+    let transforms = buffer(state, BufferUsages::UNIFORM, &maps.each_ref().map(|(texture, _)| uv_transform(texture)));
     let samplers = maps.each_ref().map(|(texture, _)| sampler(device, texture));
     let mut resources = vec![transforms.as_entire_binding()];
     for ((_, view), sampler) in maps.iter().zip(&samplers) {
@@ -138,7 +146,7 @@ impl Uploads {
     pub fn bind_single(&self, map: Option<&TextureView>) -> BindGroup {
         let maps =
             [map.unwrap_or(&self.white), &self.white, &self.white].map(|view| (Default::default(), view.clone()));
-        bind_maps(&self.state.device, &self.layout, maps)
+        bind_maps(&self.state, &self.layout, maps)
     }
 
     pub fn bind_textures(&mut self, pass: &mut RenderPass, textures: &Arc<TextureSet>) {
@@ -151,23 +159,34 @@ impl Uploads {
                 let view = view.get_or_insert_with(|| texture(&self.state, &decoded.levels, is_srgb));
                 ((*decoded.texture).clone(), view.clone())
             });
-            bind_maps(&self.state.device, &self.layout, maps)
+            bind_maps(&self.state, &self.layout, maps)
         });
         pass.set_bind_group(1, &*group, &[]);
     }
 
     /// Draws some of its mesh's indices for each instance. `false` if the mesh is too large for the adapter.
-    pub fn draw(&mut self, pass: &mut RenderPass, batch: &Batch, indices: std::ops::Range<u32>) -> bool {
-        let device = &self.state.device;
-        let Some(mesh) = self.gpu_meshes.get(&batch.gpu_mesh, || MeshBuffers::new(device, &batch.gpu_mesh)) else {
+    pub fn draw(&mut self, pass: &mut RenderPass, batch: &Batch, indices: Range<u32>) -> bool {
+        self.draw_some(pass, batch, indices, 0..batch.instances.len() as u32)
+    }
+
+    pub fn draw_some(&mut self, pass: &mut RenderPass, batch: &Batch, indices: Range<u32>, copies: Range<u32>) -> bool {
+        let state = &self.state;
+        let Some(mesh) = self.gpu_meshes.get(&batch.gpu_mesh, || MeshBuffers::new(state, &batch.gpu_mesh)) else {
             return false;
         };
-        let instances = self.instances.get(&batch.instances, || buffer(device, BufferUsages::VERTEX, &batch.instances));
+        let instances = self.instances.get(&batch.instances, || buffer(state, BufferUsages::VERTEX, &batch.instances));
         pass.set_vertex_buffer(0, mesh.vertices.slice(..));
         pass.set_vertex_buffer(1, instances.slice(..));
         pass.set_index_buffer(mesh.indices.slice(..), IndexFormat::Uint32);
-        pass.draw_indexed(indices, 0, 0..batch.instances.len() as u32);
+        pass.draw_indexed(indices, 0, copies);
         true
+    }
+
+    pub fn clear(&mut self) {
+        self.gpu_meshes.0.clear();
+        self.instances.0.clear();
+        self.texture_sets.0.clear();
+        self.images.0.clear();
     }
 
     /// Frees what no drawing has any more.

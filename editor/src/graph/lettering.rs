@@ -1,0 +1,80 @@
+//! Text on cards. Its room is estimated without a font, so that a layout is quick, and the same on every machine.
+
+use egui::{Align2, Color32, FontId, Painter, Rect};
+
+/// Smaller text cannot be read, and is left out.
+pub const SMALLEST: f32 = 7.0;
+/// Of a letter of the monospaced font, in ems.
+pub const MONOSPACED: f32 = 0.605;
+
+/// About how wide a text is, and rather more than less.
+pub fn width_of(text: &str, size: f32) -> f32 {
+    let ems = |letter: char| match letter {
+        'i' | 'j' | 'l' | 'I' | '.' | ',' | ':' | '\'' | ' ' | '(' | ')' => 0.29,
+        'f' | 'r' | 't' | '-' => 0.41,
+        'm' | 'w' | 'M' | 'W' | '@' | '%' => 0.88,
+        'A'..='Z' => 0.68,
+        '\u{2e80}'.. => 1.02,
+        _ => 0.58,
+    };
+    text.chars().map(ems).sum::<f32>() * size
+}
+
+/// Lines of at most `width`, by that measure. They break after a space or an underscore, and never within a word.
+pub fn wrapped(text: &str, width: f32, measure: impl Fn(&str) -> f32) -> Vec<String> {
+    let mut lines = Vec::new();
+    for paragraph in text.lines() {
+        let mut line = String::new();
+        for word in paragraph.split_inclusive([' ', '_']) {
+            if !line.is_empty() && measure(&line) + measure(word.trim_end()) > width {
+                lines.push(std::mem::take(&mut line).trim_end().to_owned());
+            }
+            line += word;
+        }
+        lines.push(line.trim_end().to_owned());
+    }
+    lines
+}
+
+/// A formula in lines of at most that many letters, which break before its loosest operator that will do.
+pub fn formula_lines(formula: &str, most: usize) -> Vec<String> {
+    let letters = Vec::from_iter(Vec::from_iter(formula.split_whitespace()).join(" ").chars());
+    let mut lines = Vec::new();
+    let mut rest = &letters[..];
+    while rest.len() > most {
+        let looseness = |&at: &usize| match (rest[at - 1], rest[at]) {
+            _ if at < most / 2 => (0, at),
+            (' ', '&' | '|') => (5, at),
+            (' ', '+' | '-') if rest.get(at + 1) == Some(&' ') => (4, at),
+            (' ', _) if rest[at - 2] == ',' => (4, at),
+            (' ', '*' | '/' | '<' | '>' | '=') => (3, at),
+            (' ', _) => (2, at),
+            (before, _) if !before.is_alphanumeric() && !"_.@".contains(before) => (1, at),
+            _ => (0, at),
+        };
+        let (line, after) = rest.split_at((2..=most).max_by_key(looseness).unwrap_or(most));
+        lines.push(String::from_iter(line).trim_end().into());
+        rest = after;
+    }
+    lines.push(String::from_iter(rest));
+    lines
+}
+
+/// One line, smaller if it must be, and else not at all. Returns where it went.
+pub fn whole_line(painter: &Painter, rect: Rect, align: Align2, text: &str, size: f32, color: Color32) -> Option<Rect> {
+    let lay_out = |size| painter.layout_no_wrap(text.into(), FontId::proportional(size), color);
+    if size < SMALLEST || rect.width() <= 0.0 {
+        return None;
+    }
+    let mut galley = lay_out(size);
+    if galley.size().x > rect.width() + 1.0 {
+        let fitting = (size * rect.width() / galley.size().x * 2.0).floor() / 2.0;
+        if fitting < SMALLEST.max(0.7 * size) {
+            return None;
+        }
+        galley = lay_out(fitting);
+    }
+    let placed = align.align_size_within_rect(galley.size(), rect);
+    painter.galley(placed.min, galley, color);
+    Some(placed)
+}
