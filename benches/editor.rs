@@ -1,4 +1,4 @@
-//! Times the editor's UI pass on a large document. `docs/performance.md` has the method.
+//! Times the editor's UI pass, its layout, and the wait from an edit to the drawing. `docs/performance.md` has the method.
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, vec2};
 use nestwire_editor::{Editor, Options};
@@ -6,6 +6,7 @@ use nestwire_graph::{ROOT, Result, Scene};
 use std::time::{Duration, Instant};
 
 const FRAMES: usize = 200;
+const EDITS: usize = 41;
 const SIZE: [f32; 2] = [1920.0, 1080.0];
 
 /// A thousand groups in the root, which the canvas folds, of 99 boxes each.
@@ -43,6 +44,51 @@ fn tree() -> Result<Scene> {
     Ok(scene)
 }
 
+/// Math nodes that each read two earlier ones, mostly of the last 40.
+fn web(count: usize) -> Result<Scene> {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut scene = Scene::new(nestwire_formats::kinds());
+    scene.edit(|edit| {
+        for index in 0..count {
+            edit.add("Math", &format!("n{index}"), ROOT)?;
+            for input in ["a", "b"].into_iter().take(index) {
+                let reach = if random.u8(..20) == 0 { index } else { 40 };
+                let source = random.usize(index.saturating_sub(reach)..index);
+                edit.connect(&format!("n{source}"), "value", &format!("n{index}"), input)?;
+            }
+        }
+        Ok(())
+    })?;
+    Ok(scene)
+}
+
+/// The same, with each card where a hand might have put it: on a grid, in order.
+fn placed_web(count: usize) -> Result<Scene> {
+    let mut scene = web(count)?;
+    let place = |index: usize| Some([(index / 12) as f32 * 200.0, (index % 12) as f32 * 130.0]);
+    scene.edit(|edit| (0..count).try_for_each(|index| edit.set_canvas(&format!("n{index}"), place(index))))?;
+    Ok(scene)
+}
+
+fn example(text: &str) -> Result<Scene> {
+    Scene::from_ron(text, ".".as_ref(), nestwire_formats::kinds())
+}
+
+fn print_row(title: &str, times: impl Iterator<Item = Duration>) {
+    let mut times = Vec::from_iter(times.map(|time| time.as_secs_f64() * 1e3));
+    times.sort_by(f64::total_cmp);
+    println!("| {title} | {:.1} ms | {:.1} ms |", times[times.len() / 2], times[times.len() * 95 / 100]);
+}
+
+fn time_layout(title: &str, scene: &Scene) {
+    let once = |_| {
+        let started = Instant::now();
+        std::hint::black_box(nestwire_editor::lay_out_graph(scene));
+        started.elapsed()
+    };
+    print_row(title, (0..EDITS).map(once));
+}
+
 struct Bench {
     context: egui::Context,
     editor: Editor,
@@ -68,6 +114,26 @@ impl Bench {
         self.press(grip, true);
         self.measure(title, grip, |_| None);
         self.press(grip + vec2(40.0, 0.0), false);
+    }
+
+    /// Each move of a drag is an edit, and the next waits until a pass has shown its drawing.
+    fn edit_to_drawing(&mut self, title: &str, label: &str) {
+        let grip = self.spot(label);
+        self.press(grip, true);
+        self.settle(vec![Event::PointerMoved(grip + vec2(10.0, 0.0))]);
+        let once = |step: usize| {
+            let started = Instant::now();
+            self.frame(vec![Event::PointerMoved(grip + vec2(13.0 + 3.0 * step as f32, 0.0))]);
+            assert!(!self.editor.is_idle(), "the move was no edit");
+            while !self.editor.is_idle() {
+                std::thread::sleep(Duration::from_micros(100));
+                self.editor.keep_up(&self.context);
+            }
+            self.frame(Vec::new());
+            started.elapsed()
+        };
+        print_row(title, (0..EDITS).map(once));
+        self.press(grip, false);
     }
 
     /// The pass and its tessellation, as a window would run them.
@@ -119,18 +185,35 @@ impl Bench {
 
     /// Moves the pointer to and fro, at 60 frames a second.
     fn measure(&mut self, title: &str, around: Pos2, events: impl Fn(usize) -> Option<Event>) {
-        let mut times = Vec::from_iter((0..FRAMES).map(|frame| {
+        let once = |frame: usize| {
             let moved = Event::PointerMoved(around + vec2(20.0 + (frame % 40) as f32, 0.0));
             let spent = self.frame([moved].into_iter().chain(events(frame)).collect());
             std::thread::sleep(Duration::from_millis(16).saturating_sub(spent));
-            spent.as_secs_f64() * 1e3
-        }));
-        times.sort_by(f64::total_cmp);
-        println!("| {title} | {:.1} ms | {:.1} ms |", times[FRAMES / 2], times[FRAMES * 95 / 100]);
+            spent
+        };
+        print_row(title, (0..FRAMES).map(once));
     }
 }
 
+const TERRAIN: &str = include_str!("../examples/terrain.ron");
+const BUILDING: &str = include_str!("../examples/building.ron");
+
 fn main() -> Result<()> {
+    time_passes()?;
+    println!("\n| Layout of 1,000 cards | Median | 95th percentile |\n|---|---|---|");
+    time_layout("Automatic, with 2,000 wires", &web(1000)?);
+    time_layout("Placed by hand, so that the wires need routes", &placed_web(1000)?);
+
+    println!("\n| From an edit to its drawing | Median | 95th percentile |\n|---|---|---|");
+    Bench::on(example(TERRAIN)?)?.edit_to_drawing("`mountain_height` of the terrain", "mountain_height");
+    Bench::on(example(BUILDING)?)?.edit_to_drawing("`width` of the building", "width");
+    let mut bench = Bench::on(document()?)?;
+    bench.select("box0_0");
+    bench.edit_to_drawing("Moving one box of 100,000", "position y");
+    Ok(())
+}
+
+fn time_passes() -> Result<()> {
     let mut bench = Bench::on(document()?)?;
     let [canvas, row] = ["Canvas", "Row group0"].map(|label| bench.spot(label));
     println!("| While | Median | 95th percentile |\n|---|---|---|");
@@ -157,9 +240,10 @@ fn main() -> Result<()> {
     bench = Bench::on(tree()?)?;
     bench.select("n0");
     bench.drag("Dragging the gizmo of the root of 111,111 nodes", "Gizmo");
-    bench =
-        Bench::on(Scene::from_ron(include_str!("../examples/terrain.ron"), ".".as_ref(), nestwire_formats::kinds())?)?;
-    bench.select("mountain_height");
-    bench.drag("Dragging `mountain_height` in the terrain example", "number");
+    bench = Bench::on(example(TERRAIN)?)?;
+    bench.drag("Dragging `mountain_height` in the terrain example", "Slider of mountain_height");
+
+    bench = Bench::on(web(1000)?)?;
+    bench.measure("Zooming in on 1,000 cards with 2,000 wires", canvas, |_| Some(Event::Zoom(1.022)));
     Ok(())
 }

@@ -251,16 +251,29 @@ const FORMER_DEFAULTS: [&str; 5] =
     ["fill: false,", "kerning: false,", "ligatures: false,", "tab_width: 0,", "vectors: false,"];
 
 #[test]
-fn the_examples_open_the_same_as_version_2() {
-    let mut client = Client::new();
-    let examples = std::fs::read_dir(crate::examples::examples()).unwrap().map(|entry| entry.unwrap().path());
-    for path in examples.filter(|path| path.extension().is_some_and(|extension| extension == "ron")) {
-        let text = std::fs::read_to_string(path).unwrap();
-        client.open(&client.write("old.ron", text.replace("version: 4,", "version: 2,")));
-        let saved = client.saved();
+fn the_examples_of_version_2_open_whole_and_draw_what_those_of_today_do() {
+    let [mut old, mut new] = [(); 2].map(|()| Client::new());
+    for entry in std::fs::read_dir(frozen("examples-2")).unwrap().map(Result::unwrap) {
+        let text = std::fs::read_to_string(entry.path()).unwrap().replace("version: 2,", "version: 4,");
+        old.open(&entry.path());
         let is_as_written = |line: &&str| text.contains(line) || !FORMER_DEFAULTS.contains(&line.trim());
-        let unmigrated = String::from_iter(saved.split_inclusive('\n').filter(is_as_written));
-        assert_eq!((client.errors(), &unmigrated), (vec![], &text));
+        let unmigrated = String::from_iter(old.saved().split_inclusive('\n').filter(is_as_written));
+        assert_eq!((old.errors(), old.warnings(), &unmigrated), (vec![], vec![], &text));
+
+        new.open(&crate::examples::examples().join(entry.file_name()));
+        // Scripts set a Number by its id.
+        for node in
+            Vec::from_iter(old.scene.nodes().filter(|node| node.kind().is("Number")).map(|node| node.shared_id()))
+        {
+            let port = format!("{node}.number");
+            if old.source(&port).is_none() {
+                let doubled = 2.0 * old.get(&port).as_f64().unwrap();
+                let value = if doubled < 0.0 { doubled / 4.0 } else { doubled };
+                [&mut old, &mut new].map(|client| client.run(set(&port, value)));
+            }
+        }
+        assert_eq!(new.stats(), old.stats(), "{}", entry.path().display());
+        assert_within(&new.area_and_volume(), old.area_and_volume(), 1e-6);
     }
 }
 

@@ -1,8 +1,7 @@
 //! One pass over the cards and wires that are in sight.
 
-use super::card::{Form, Socket};
+use super::card::{Form, INSET, Socket, tag_indent};
 use super::card_painter::{CardPainter, DETAIL};
-use super::lettering::whole_line;
 use super::links::{Stub, Wire};
 use super::{Gesture, Graph, wires};
 use crate::action::Action;
@@ -13,6 +12,8 @@ use nestwire_graph::Node;
 
 /// Sockets and outlines reach this far beyond a card.
 const OVERHANG: f32 = 40.0;
+/// The length of what is drawn of a stub.
+const TAIL: f32 = 15.0;
 
 /// The cards that are being dragged, and how far.
 #[derive(Default)]
@@ -83,7 +84,9 @@ impl Graph {
         for wire in over {
             painter.wire(ui, wire, &carried, splice.as_ref());
         }
-        for stub in diagram.stubs.iter().filter(|stub| area.contains(stub.wire.ends(&diagram.cards)[1])) {
+        for stub in
+            diagram.stubs.iter().filter(|stub| stub.wire.ends(&diagram.cards).iter().any(|&end| area.contains(end)))
+        {
             painter.stub(ui, stub, &carried);
         }
         if let Some(drawer) = drawer {
@@ -163,8 +166,8 @@ impl CardPainter<'_, '_> {
         }
     }
 
-    /// A tail with the name of its source. The whole wire shows while one of its cards is selected.
-    fn stub(&self, ui: &Ui, Stub { wire, source, has_source_card }: &Stub, carried: &Carried) {
+    /// Tails with the name of its source. The whole wire shows while one of its cards is selected.
+    fn stub(&self, ui: &Ui, Stub { wire, has_source_card }: &Stub, carried: &Carried) {
         if self.is_in_hand(wire) {
             return;
         }
@@ -175,20 +178,28 @@ impl CardPainter<'_, '_> {
         if *has_source_card && wire.cards.iter().any(|&card| self.context.selection.contains(&cards[card].id)) {
             return wires::paint(ui.painter(), self.view, &[start, end], wire.carries, color);
         }
-        let zoom = self.view.zoom;
-        let tail = self.view.to_screen(end - vec2(13.0, 0.0));
-        ui.painter().line_segment([tail, self.view.to_screen(end - vec2(4.0, 0.0))], (2.0 * zoom, color));
-        if zoom < DETAIL {
-            return;
+        if *has_source_card {
+            self.tail(ui, start, 1.0, color);
         }
+        self.tail(ui, end, -1.0, color);
+        let (Some(source), Some([_, input]), DETAIL..) = (&wire.tag, &wire.sockets, self.view.zoom) else { return };
+        let left = INSET + tag_indent(&input.name(), source);
+        let place = Rect::from_min_max(end + vec2(left, -8.0), end + vec2(cards[wire.cards[1]].rect.width(), 8.0));
         let plate = ui.painter().add(egui::Shape::Noop);
-        let place = Rect::from_min_max(tail - vec2(400.0, 8.0) * zoom, tail + vec2(-3.0, 8.0) * zoom);
-        let size = self.view.text_size(11.5).max(super::lettering::SMALLEST);
-        if let Some(written) = whole_line(ui.painter(), place, Align2::RIGHT_CENTER, source, size, color) {
-            let tag = written.expand2(vec2(3.0 * zoom, 0.0));
-            ui.painter()
-                .set(plate, egui::epaint::RectShape::new(tag, 3, theme::DEEP, (1.0, color), egui::StrokeKind::Middle));
+        if let Some(written) = self.text(ui, self.view.place(place), Align2::LEFT_CENTER, source, color) {
+            let tag = written.expand2(vec2(3.0 * self.view.zoom, 0.0));
+            let edge = (1.0, color.gamma_multiply(0.6));
+            ui.painter().set(plate, egui::epaint::RectShape::new(tag, 3, theme::DEEP, edge, egui::StrokeKind::Middle));
         }
+    }
+
+    /// A short piece of wire on one `side` of a socket, with an arrowhead.
+    fn tail(&self, ui: &Ui, socket: Pos2, side: f32, color: Color32) {
+        let at = |x: f32, y: f32| self.view.to_screen(socket + vec2(x, y));
+        let stroke = (1.8 * self.view.zoom, color);
+        let tip = side * TAIL;
+        ui.painter().line_segment([at(side * 4.0, 0.0), at(tip, 0.0)], stroke);
+        ui.painter().line(vec![at(tip - 4.0, -4.0), at(tip, 0.0), at(tip - 4.0, 4.0)], stroke);
     }
 
     /// Whether it has been pulled off its input, and so is drawn to the pointer instead.

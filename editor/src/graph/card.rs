@@ -7,7 +7,7 @@
 use super::lettering::{MONOSPACED, formula_lines, width_of};
 use crate::Id;
 use egui::{Pos2, Rect, Vec2, pos2, vec2};
-use nestwire_graph::{InputState, Node, NodeKey, Type, Value};
+use nestwire_graph::{InputState, Node, NodeKey, Scene, Type, Value};
 use std::ops::Range;
 
 pub const TITLE: f32 = 24.0;
@@ -133,6 +133,27 @@ pub fn value_width(state: &InputState) -> Option<f32> {
     })
 }
 
+/// Whether several wires leave a node. Long ones would make a tangle, and are shown by its name instead.
+pub fn is_shared(source: Node) -> bool {
+    source.readers().nth(1).is_some()
+}
+
+/// How far the name of a wire's source stands from the start of its row. It replaces a label that says the same.
+pub fn tag_indent(label: &str, source: &str) -> f32 {
+    if label == source { 0.0 } else { width_of(label, ROW_TEXT) + 8.0 }
+}
+
+/// The room for a wired input's label, and for the name of its source if the wire may become a stub.
+fn wired_width(scene: &Scene, node: Node, state: &InputState) -> f32 {
+    let label = state.input.name();
+    let source = if let [wire] = &state.wires[..] { scene.by_id(wire.node) } else { None };
+    let is_outside = |source: Node| source.home().map(Node::key) != node.home().map(Node::key);
+    match source.filter(|&source| is_shared(source) || is_outside(source) || source.kind().holds()).map(title_of) {
+        Some(name) => tag_indent(label, &name) + width_of(&name, ROW_TEXT),
+        None => width_of(label, ROW_TEXT),
+    }
+}
+
 /// A parameter goes by its label.
 pub fn title_of(node: Node) -> String {
     let label = if node.makes_port() && node.name().is_none() { node.input_state("label") } else { None };
@@ -145,7 +166,8 @@ pub fn title_of(node: Node) -> String {
 /// Its kind, unless its name says that, and its place in the order of the module that holds it.
 pub fn subtitle_of(node: Node) -> String {
     let kind = node.kind().name();
-    let is_said = node.label().get(..kind.len()).is_some_and(|start| start.eq_ignore_ascii_case(kind));
+    let is_said =
+        node.label().trim_end_matches(|c: char| !c.is_alphabetic()).replace('_', "").eq_ignore_ascii_case(kind);
     let kind = if is_said { "" } else { kind };
     match node.holder().filter(|holder| holder.is_module()).and_then(|_| node.index()) {
         Some(index) => format!("{kind} #{}", index + 1),
@@ -155,7 +177,7 @@ pub fn subtitle_of(node: Node) -> String {
 
 impl Card {
     /// It stands at the origin until it is laid out. `is_nested` says that its holder has a card too.
-    pub fn new(node: Node, is_nested: bool, is_folded: bool, is_expanded: bool) -> Self {
+    pub fn new(scene: &Scene, node: Node, is_nested: bool, is_folded: bool, is_expanded: bool) -> Self {
         let mut card = Self {
             key: node.key(),
             id: node.shared_id(),
@@ -181,7 +203,7 @@ impl Card {
         } else {
             card.formula = formula_of(node).map_or(Vec::new(), |formula| formula_lines(&formula, FORMULA_LETTERS));
             card.choose_outputs(node, is_nested, is_expanded);
-            card.choose_inputs(node, is_expanded);
+            card.choose_inputs(scene, node, is_expanded);
         }
         card
     }
@@ -210,7 +232,7 @@ impl Card {
     }
 
     /// Also sets its size.
-    fn choose_inputs(&mut self, node: Node, is_expanded: bool) {
+    fn choose_inputs(&mut self, scene: &Scene, node: Node, is_expanded: bool) {
         let states = Vec::from_iter(node.input_states());
         self.inputs = (0..states.len()).filter(|&index| is_shown(&states[index], node)).collect();
         self.more += states.len() - self.inputs.len();
@@ -224,11 +246,11 @@ impl Card {
             self.lone_outputs = self.outputs.len().saturating_sub(self.nesting_rows() + without_values);
         }
         let rows = (self.lone_outputs + self.nesting_rows() + self.inputs.len()).max(self.outputs.len());
-        let width = self.width_needed(node, &states).clamp(WIDTHS[0], WIDTHS[1]).ceil();
+        let width = self.width_needed(scene, node, &states).clamp(WIDTHS[0], WIDTHS[1]).ceil();
         self.rect.max = pos2(width, self.rows_top() + rows as f32 * ROW + FOOTER);
     }
 
-    fn width_needed(&self, node: Node, states: &[InputState]) -> f32 {
+    fn width_needed(&self, scene: &Scene, node: Node, states: &[InputState]) -> f32 {
         /// Of a holder with very many ports, only the first count.
         const MEASURED_PORTS: usize = 32;
         let toggle = if self.held > 0 { FOLD_TOGGLE } else { 0.0 };
@@ -238,9 +260,9 @@ impl Card {
         let output = self.outputs.iter().map(|&index| width_of(names[index], ROW_TEXT) + 10.0).fold(0.0, f32::max);
         let ports = node.held().take(self.port_rows().len().min(MEASURED_PORTS));
         let ports = ports.map(|held| width_of(held.label(), ROW_TEXT) + output);
-        let inputs = self.inputs.iter().map(|&index| {
-            let beside = value_width(&states[index]).map_or(output, |value| value + 6.0);
-            width_of(row_label(&states[index], node), ROW_TEXT) + beside
+        let inputs = self.inputs.iter().map(|&index| match value_width(&states[index]) {
+            Some(value) => width_of(row_label(&states[index], node), ROW_TEXT) + 6.0 + value,
+            None => wired_width(scene, node, &states[index]) + output,
         });
         let folded = if self.folded > 0 { 112.0 + output } else { 0.0 };
         let widths = [title, letters as f32 * MONOSPACED * FORMULA_TEXT, output, folded];

@@ -69,7 +69,7 @@ impl CardPainter<'_, '_> {
         } else {
             self.lettering(ui, index, node, view);
             if let Some(diagnostic) = diagnostic {
-                self.diagnostic(ui, node, diagnostic, rect);
+                self.diagnostic(ui, node, diagnostic, rect, is_selected || self.hot == Some(index));
             }
         }
         if view.zoom >= SOCKETS {
@@ -245,12 +245,13 @@ impl CardPainter<'_, '_> {
         }
     }
 
-    /// Under the card, and over its neighbours.
-    fn diagnostic(&self, ui: &Ui, node: Node, diagnostic: &NodeMessage, card: Rect) {
+    /// Under the card. All of it would cover the neighbours, so that shows only on demand.
+    fn diagnostic(&self, ui: &Ui, node: Node, diagnostic: &NodeMessage, card: Rect, is_whole: bool) {
         let zoom = self.view.zoom;
-        let margin = 5.0 * zoom;
+        let margin = 3.0 * zoom;
         let mut job = prose(&diagnostic.message, self.view.text_size(11.5).max(SMALLEST), diagnostic.color());
-        job.wrap.max_width = card.width().max(220.0 * zoom) - 2.0 * margin;
+        job.wrap.max_width = card.width().max(if is_whole { 240.0 * zoom } else { 0.0 }) - 2.0 * margin;
+        job.wrap.max_rows = if is_whole { usize::MAX } else { 1 };
         let painter =
             ui.painter().clone().with_layer_id(egui::LayerId::new(ui.layer_id().order, ui.id().with("notes")));
         let text = painter.layout_job(job);
@@ -279,7 +280,7 @@ fn paint_body(painter: &Painter, card: &Card, view: CanvasView, tint: Color32, o
     if view.zoom < DETAIL {
         painter.rect_filled(rect, round, tint);
     } else {
-        painter.rect_filled(rect, round, theme::CARD);
+        painter.rect(rect, round, theme::CARD, (1.0, theme::DEEP), StrokeKind::Outside);
         painter.rect_filled(view.place(card.title()), CornerRadius { sw: 0, se: 0, ..round.into() }, tint);
     }
     if let Some(color) = outline {

@@ -15,7 +15,7 @@ use nestwire_graph::Node;
 const MIN_SIDE: f32 = 40.0;
 pub const MAX_SIDE: f32 = 1e6;
 const HEADING: f32 = 18.0;
-const TEXT: f32 = 14.0;
+const TEXT: f32 = 15.0;
 const LEADING: f32 = 1.25;
 const INSET: f32 = 14.0;
 
@@ -25,7 +25,7 @@ impl CardPainter<'_, '_> {
         let rect = view.place(card.rect);
         let tint = summary::color_of(&literal("color")).map_or(theme::WEAK, summary::swatch);
         let edge = outline.unwrap_or(tint.gamma_multiply(0.8));
-        ui.painter().rect(rect, 6, tint.gamma_multiply(0.16), (1.0, edge), StrokeKind::Outside);
+        ui.painter().rect(rect, 6, tint.gamma_multiply(0.11), (1.0, edge), StrokeKind::Outside);
         let title = view.place(card.title());
         ui.interact(title, ui.id().with(node.id()), Sense::hover()).labelled(|| format!("Node {}", node.id()));
         paint_text(&ui.painter().with_clip_rect(rect), node, card.rect.width(), rect, view);

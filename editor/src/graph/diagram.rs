@@ -107,7 +107,7 @@ impl Diagram {
         let nodes = Vec::from_iter(top.walk(|node| node.key() == top.key() || !self.is_folded(node)).skip(1));
         let card = |&node: &Node| {
             let is_nested = node.holder().is_some_and(|holder| holder.key() != top.key());
-            Card::new(node, is_nested, self.is_folded(node), self.is_expanded(node.id()))
+            Card::new(scene, node, is_nested, self.is_folded(node), self.is_expanded(node.id()))
         };
         self.cards = nodes.iter().map(card).collect();
         self.indices = nodes.iter().map(|node| node.key()).zip(0..).collect();
@@ -118,7 +118,8 @@ impl Diagram {
         }
         let former = std::mem::take(&mut self.wires);
         self.link(scene, top, &nodes);
-        let routes = self.lay_out(&nodes);
+        let mut routes = self.lay_out(&nodes);
+        self.shorten_shared_wires(&mut routes);
         self.route(routes, former);
         true
     }
@@ -149,7 +150,9 @@ impl Diagram {
     pub fn boxes_and_edges(&self) -> (Vec<usize>, Vec<Edge>) {
         let boxes = Vec::from_iter((0..self.cards.len()).filter(|&card| self.cards[card].form != Form::Comment));
         let place = |card: usize| boxes.partition_point(|&own| own < card);
-        let edges = self.wires.iter().map(|wire| Edge { ends: wire.cards.map(place), ..wire.edge() }).collect();
+        let shortened = self.stubs.iter().map(|stub| &stub.wire).filter(|wire| wire.is_shared);
+        let edge = |wire: &Wire| Edge { ends: wire.cards.map(place), ..wire.edge() };
+        let edges = self.wires.iter().chain(shortened).map(edge).collect();
         (boxes, edges)
     }
 

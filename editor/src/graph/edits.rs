@@ -82,7 +82,7 @@ impl Graph {
                 Link::Socket(socket, value_type) => id = join(edit, &id, socket, *value_type)?,
                 _ => commands::wrap(edit, &id, &objects)?,
             }
-            let card = Card::new(edit.scene().node(&id)?, false, false, false);
+            let card = Card::new(edit.scene(), edit.scene().node(&id)?, false, false, false);
             if card.form == Form::Card {
                 let left = if insertion.is_upstream() { card.rect.width() } else { 0.0 };
                 let wanted = card.rect.translate(insertion.position.round().to_vec2() - vec2(left, 0.0));

@@ -36,28 +36,39 @@ pub fn wrapped(text: &str, width: f32, measure: impl Fn(&str) -> f32) -> Vec<Str
     lines
 }
 
-/// A formula in lines of at most that many letters, which break before its loosest operator that will do.
+/// A formula in lines of about that many letters, which break before its loosest operator that will do.
 pub fn formula_lines(formula: &str, most: usize) -> Vec<String> {
+    /// So that no line has only a closing bracket.
+    const SPARE: usize = 4;
     let letters = Vec::from_iter(Vec::from_iter(formula.split_whitespace()).join(" ").chars());
     let mut lines = Vec::new();
     let mut rest = &letters[..];
-    while rest.len() > most {
-        let looseness = |&at: &usize| match (rest[at - 1], rest[at]) {
-            _ if at < most / 2 => (0, at),
-            (' ', '&' | '|') => (5, at),
-            (' ', '+' | '-') if rest.get(at + 1) == Some(&' ') => (4, at),
-            (' ', _) if rest[at - 2] == ',' => (4, at),
-            (' ', '*' | '/' | '<' | '>' | '=') => (3, at),
-            (' ', _) => (2, at),
-            (before, _) if !before.is_alphanumeric() && !"_.@".contains(before) => (1, at),
-            _ => (0, at),
-        };
-        let (line, after) = rest.split_at((2..=most).max_by_key(looseness).unwrap_or(most));
+    while rest.len() > most + SPARE {
+        let (line, after) = rest.split_at((2..=most).max_by_key(|&at| (looseness(rest, at, most), at)).unwrap_or(most));
         lines.push(String::from_iter(line).trim_end().into());
         rest = after;
     }
     lines.push(String::from_iter(rest));
     lines
+}
+
+/// How well a line ends before `at`: best at a space, within the fewest brackets, and before the loosest operator.
+fn looseness(letters: &[char], at: usize, most: usize) -> (u8, isize, u8) {
+    let before = letters[at - 1];
+    if at < most / 2 || before != ' ' {
+        let ends_word = !before.is_alphanumeric() && !"_.@".contains(before);
+        return (ends_word.into(), 0, 0);
+    }
+    let count = |bracket: char| letters[..at].iter().filter(|&&letter| letter == bracket).count() as isize;
+    let operator = match letters[at..] {
+        _ if letters[at - 2] == ',' => 5,
+        ['&' | '|', ..] => 4,
+        ['<' | '>' | '=' | '!', ..] => 3,
+        ['+' | '-', ' ', ..] => 2,
+        ['*' | '/' | '%', ..] => 1,
+        _ => return (2, 0, 0),
+    };
+    (3, count(')') - count('('), operator)
 }
 
 /// One line, smaller if it must be, and else not at all. Returns where it went.

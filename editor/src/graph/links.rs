@@ -1,6 +1,6 @@
 //! The wires of the document as the canvas shows them: between the cards that stand for their ends, and through dots.
 
-use super::card::{Card, Form, OBJECT, Port, Socket};
+use super::card::{Card, Form, OBJECT, Port, Socket, is_shared, title_of};
 use super::diagram::Diagram;
 use super::layout::Edge;
 use crate::session::reroutes::{Reroute, end_name};
@@ -9,6 +9,9 @@ use egui::{Color32, Pos2, Rect};
 use nestwire_graph::{Node, Scene, Type};
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
+
+/// A wire from a shared node is drawn whole up to this length.
+const LONGEST_SHARED: f32 = 330.0;
 
 /// What a wire carries, which decides how it looks.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,13 +46,16 @@ pub struct Wire {
     pub bounds: Rect,
     /// Whether it found no way round the cards, and so is drawn over them.
     pub is_over: bool,
+    /// Whether it becomes a stub if it is long.
+    pub is_shared: bool,
+    /// The name of its source, unless it enters a folded card or a list, where that has no room.
+    pub tag: Option<String>,
 }
 
-/// A wire that is drawn as a name at the input that it enters. It comes from outside the open module, or would run
-/// backward, as the wire from a holder's `world` to something that it holds must.
+/// A wire that is drawn as a name at the input that it enters. It comes from outside the open module, or a long way
+/// from a shared node, or would run backward, as the wire from a holder's `world` to something that it holds must.
 pub struct Stub {
     pub wire: Wire,
-    pub source: String,
     pub has_source_card: bool,
 }
 
@@ -63,6 +69,8 @@ impl Wire {
             route: Vec::new(),
             bounds: Rect::NOTHING,
             is_over: false,
+            is_shared: false,
+            tag: None,
         }
     }
 
@@ -90,11 +98,25 @@ impl Diagram {
         let closes_ring = ring_closers(&self.cards, &wires);
         let dots = self.dots(nodes);
         self.wires.clear();
-        for (wire, closes_ring) in wires.into_iter().zip(closes_ring) {
+        for (mut wire, closes_ring) in wires.into_iter().zip(closes_ring) {
             if closes_ring {
-                self.stubs.push(Stub { source: nodes[wire.cards[0]].label().into(), has_source_card: true, wire });
+                wire.is_shared = false;
+                self.stubs.push(Stub { wire, has_source_card: true });
             } else {
                 self.add_legs(wire, &dots);
+            }
+        }
+    }
+
+    /// Makes stubs of the long or backward wires of shared nodes, once the cards have their places. Each wire has a route.
+    pub(super) fn shorten_shared_wires<Route>(&mut self, routes: &mut Vec<Route>) {
+        for (wire, route) in std::mem::take(&mut self.wires).into_iter().zip(std::mem::take(routes)) {
+            let [start, end] = wire.ends(&self.cards);
+            if wire.is_shared && (start.distance(end) > LONGEST_SHARED || end.x < start.x) {
+                self.stubs.push(Stub { wire, has_source_card: true });
+            } else {
+                self.wires.push(wire);
+                routes.push(route);
             }
         }
     }
@@ -142,16 +164,19 @@ impl Diagram {
                 let socket = shown_input.and_then(|_| self.cards[to].point(reader, &into.port));
                 let arrival = (to, socket.unwrap_or(self.cards[to].port_row(0).left_center()));
                 let carries = self.carried_by(source, &output);
+                let is_only_wire = has_one_wire(reader, input);
+                let tag = (socket.is_some() && is_only_wire).then(|| title_of(source));
                 let Some(from) = from else {
                     if socket.is_some() {
-                        let wire = Wire::new(&self.cards, [arrival; 2], carries, Some([output, into]));
-                        self.stubs.push(Stub { wire, source: source.label().into(), has_source_card: false });
+                        let wire = Wire { tag, ..Wire::new(&self.cards, [arrival; 2], carries, Some([output, into])) };
+                        self.stubs.push(Stub { wire, has_source_card: false });
                     }
                     continue;
                 };
                 let start = if has_source_card { self.cards[from].point(source, &output.port) } else { None };
                 let departure = (from, start.unwrap_or(self.cards[from].footer().right_center()));
-                wires.push(Wire::new(&self.cards, [departure, arrival], carries, socket.map(|_| [output, into])));
+                let wire = Wire::new(&self.cards, [departure, arrival], carries, socket.map(|_| [output, into]));
+                wires.push(Wire { is_shared: is_only_wire && is_shared(source), tag, ..wire });
             }
         }
     }
@@ -180,6 +205,8 @@ impl Diagram {
         let names = if dots.is_empty() { None } else { wire.sockets.as_ref().map(reroute_names) };
         for &dot in names.and_then(|names| dots.get(&names)).into_iter().flatten() {
             let rect = self.cards[dot].rect;
+            // A wire that someone has led by hand is meant to be seen.
+            wire.is_shared = false;
             let mut leg = wire.clone();
             leg.cards[1] = dot;
             leg.offsets[1] = rect.left_center() - rect.min;
@@ -189,6 +216,10 @@ impl Diagram {
         }
         self.wires.push(wire);
     }
+}
+
+fn has_one_wire(node: Node, input: &str) -> bool {
+    node.wires().filter(|(own, _)| *own == input).nth(1).is_none()
 }
 
 /// What a Reroute calls the ends of a wire.

@@ -28,15 +28,20 @@ impl CardPainter<'_, '_> {
         let mut radius = (4.5 * zoom).max(2.0);
         match self.gesture {
             Gesture::Wiring(drag) if drag.faces(&socket) => {
-                if drag.verdict(&socket) == Some(Ok(())) {
+                let fits = drag.verdict(&socket) == Some(Ok(()));
+                if fits {
                     ui.painter().circle(at, radius * 2.1, color.gamma_multiply(0.3), (1.0, color));
                     ui.interact(reach, response.id.with("lit"), Sense::hover())
                         .labelled(|| format!("{}.{} is lit", socket.node, socket.name()));
                 } else {
                     color = color.lerp_to_gamma(theme::CARD, 0.75);
                 }
-                // The port's name is part of the target.
-                let side = if drag.seeks_input() { 1.0 } else { -1.0 };
+                // The port's name is part of the target, but a value that is dropped on a title is meant for the card.
+                let side = match socket.port {
+                    Port::Nesting(_) if !fits => 0.0,
+                    Port::Output(_) => -1.0,
+                    _ => 1.0,
+                };
                 let with_name = reach.union(reach.translate(vec2(side * 50.0 * zoom, 0.0)));
                 if self.pointer.is_some_and(|pointer| with_name.contains(pointer)) {
                     self.target = Some((socket.clone(), at));

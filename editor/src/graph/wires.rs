@@ -90,8 +90,8 @@ impl Wire {
     }
 
     pub fn crosses(&self, area: Rect) -> bool {
-        self.crossing(&[area.left_top(), area.right_top(), area.right_bottom(), area.left_bottom(), area.left_top()])
-            .is_some()
+        let border = [area.left_top(), area.right_top(), area.right_bottom(), area.left_bottom(), area.left_top()];
+        area.contains(self.route[0]) || self.crossing(&border).is_some()
     }
 
     /// Where a stroke first crosses it.

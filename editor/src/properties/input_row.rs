@@ -104,7 +104,7 @@ pub fn show(ui: &mut Ui, context: &mut PanelContext, node: Node, state: &InputSt
             let others = value_editor::peers(node, state, selected).map(|(peer, _)| peer.shared_id());
             context.issue(commands::reset(node, name, others.collect()));
         }
-        if table::suits(state.value_type) && value_editor::between_commas(state).is_none() {
+        if table::suits(state.value_type) {
             edit_list(ui, context, node, state, selected);
         }
     }

@@ -92,7 +92,7 @@ fn the_picture_follows_a_drag_before_it_ends() {
 }
 
 #[test]
-fn without_live_evaluation_play_evaluates_the_selection_or_everything() {
+fn without_live_evaluation_a_button_evaluates_the_selection_or_everything() {
     let mut user = User::with("Box wide Box tall");
     user.click("Live");
     for (id, label) in [("wide", "size x"), ("tall", "size y")] {
@@ -101,14 +101,14 @@ fn without_live_evaluation_play_evaluates_the_selection_or_everything() {
     }
     assert!(user.sees_text("Out of date"));
     assert_eq!(user.drawn_bounds()[1], DVec3::splat(0.5));
-    user.click("Play");
+    user.click("Evaluate");
     assert!(user.sees_text("Out of date"));
     assert_eq!(user.drawn_bounds()[1], dvec3(0.5, 2.0, 0.5));
-    user.click("Play All");
+    user.click("Evaluate All");
     assert!(!user.sees_text("Out of date"));
     user.fill("size z", "2");
     user.press_with(Modifiers::ALT, Key::A);
-    user.click("Play");
+    user.click("Evaluate");
     assert!(!user.sees_text("Out of date"));
     assert_eq!(user.drawn_bounds()[1], dvec3(2.0, 2.0, 1.0));
 }
@@ -117,7 +117,7 @@ fn without_live_evaluation_play_evaluates_the_selection_or_everything() {
 fn an_idle_editor_does_not_repaint() {
     let mut user = User::with("Transform turn { Box crate }");
     user.select(&["turn"]);
-    for label in ["Picture", "Node crate", "turn.handle", "Row crate"] {
+    for label in ["Picture", "Node crate", "turn.object", "Row crate"] {
         user.point_at(user.centre_of(label));
         for _ in 0..4 {
             user.settle();

@@ -232,3 +232,25 @@ fn an_image_chosen_for_a_material_comes_through_a_new_texture() {
         [(4, 2), (2, 1), (1, 1)]
     );
 }
+
+#[test]
+fn a_failing_graphics_adapter_is_told_of_and_loses_no_work() {
+    let folder = TempDir::new().unwrap();
+    let mut user = user_in(&folder);
+    user.click("visible crate");
+    user.editor().fault.get().failed = Some("The graphics adapter's memory is full".into());
+    user.settle();
+    assert!(user.sees_text("memory is full"));
+
+    user.select(&["crate"]);
+    user.fill("size x", "7");
+    let work = user.saved();
+    user.editor().fault.get().lost = Some("unplugged".into());
+    user.frame([]);
+    let farewell = user.editor().fault.get().farewell().unwrap();
+    assert!(farewell.contains("was lost (unplugged)") && farewell.contains("Your unsaved work is in"), "{farewell}");
+    drop(user);
+    let mut next = user_in(&folder);
+    next.click("Recover");
+    assert_eq!(next.saved(), work);
+}

@@ -61,7 +61,7 @@ fn the_points_and_handles_of_a_curve_are_dragged_added_and_removed() {
 #[test]
 fn what_has_too_many_copies_is_left_out_by_name() {
     let user = User::with_inputs("Array row { Box b } Sphere s", |edit| edit.set("row", "count", 2_000_001));
-    assert!(user.sees_text("`b` is not shown"));
+    assert!(user.sees_text("b is not shown"));
     assert_eq!(user.drawn_bounds()[1], DVec3::ONE);
 }
 

@@ -40,6 +40,7 @@ fn a_wire_put_back_or_cancelled_changes_nothing() {
 fn ports_that_would_take_a_wire_light_up_and_a_refusal_says_why() {
     let mut user =
         User::with_inputs("Box crate Math first Math second", |edit| edit.connect("first", "value", "second", "a"));
+    user.choose(&["More of crate", "More of first"]);
     user.start_drag(user.centre_of("second.value"), user.centre_of("crate.material"));
     user.wait_until(|user| {
         user.sees("crate.size is lit") && user.sees_text("gives Float, but crate.material takes Material")
@@ -66,6 +67,7 @@ fn a_list_gives_up_one_wire_at_a_time() {
 #[test]
 fn a_wire_dropped_on_the_canvas_offers_what_fits_and_wires_it() {
     let mut user = User::with("Box crate");
+    user.click("More of crate");
     user.step("Add Number", |user| {
         user.drag(user.centre_of("crate.size"), user.empty_canvas());
         assert!(user.sees("Add Number") && !user.sees("Add Material"));
@@ -89,6 +91,11 @@ fn a_wire_dropped_on_a_card_nests_or_asks_for_the_port() {
         user.wire("size.value", "Node crate");
         user.click("scale");
     });
+    user.step("Connect crate.size", |user| {
+        user.start_drag(user.centre_of("size.value"), user.centre_of("Node crate"));
+        user.point_at(user.centre_of("crate.size"));
+        user.end_drag();
+    });
 }
 
 #[test]
@@ -109,6 +116,7 @@ fn a_modifier_dropped_on_a_nesting_wire_goes_in_between() {
 #[test]
 fn values_are_edited_in_place_and_a_drag_is_one_step() {
     let mut user = User::with("Box crate");
+    user.click("More of crate");
     let value = user.centre_of("crate.size") + vec2(100.0, 0.0);
     user.point_at(value);
     user.step("Set crate.size", |user| {
@@ -123,10 +131,10 @@ fn box_select_takes_what_it_touches_and_the_cards_move_together() {
     let [a, b, c] = ["Node a", "Node b", "Node c"].map(|label| user.centre_of(label));
     user.drag(a - vec2(0.0, 60.0), b);
     assert_eq!(user.selected(), "a b");
-    user.step("Arrange 2 nodes", |user| user.drag(a, a + vec2(0.0, 50.0)));
+    user.step("Arrange 2 nodes", |user| user.drag(a, a - vec2(0.0, 50.0)));
     assert_eq!(
         ["Node a", "Node b", "Node c"].map(|label| user.centre_of(label)),
-        [a + vec2(0.0, 50.0), b + vec2(0.0, 50.0), c]
+        [a - vec2(0.0, 50.0), b - vec2(0.0, 50.0), c]
     );
     user.step("Arrange Graph", |user| user.press(Key::L));
     assert_eq!(user.centre_of("Node a"), a);
@@ -206,7 +214,8 @@ fn a_comment_frames_the_selection_and_carries_it() {
     });
     assert_eq!(user.get("comment.extent"), (extent + glam::DVec2::X * 50.0).into());
     user.press(Key::L);
-    assert!(user.scene().node("a").unwrap().canvas().is_some() && user.scene().node("b").unwrap().canvas().is_none());
+    let frame = user.rect("Node comment").union(user.rect("Resize comment"));
+    assert!(frame.contains_rect(user.rect("Node a")) && !frame.intersects(user.rect("Node b")));
 }
 
 #[test]
@@ -242,7 +251,7 @@ fn a_node_shows_its_error_and_its_time_and_a_socket_its_value() {
         edit.connect("negative", "value", "ball", "radius")
     });
     assert!(
-        user.sees_text("ball: `radius` must be at least")
+        user.sees_text("ball: radius must be at least")
             && user.sees_text("negative took")
             && user.sees("1 node failed")
     );

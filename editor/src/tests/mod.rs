@@ -8,7 +8,9 @@ mod files;
 mod geometry;
 mod graph;
 mod layers;
+mod modelling;
 mod modules;
+mod navigation;
 mod properties;
 #[cfg(unix)]
 mod remote;
@@ -16,3 +18,4 @@ mod rigging;
 mod tree;
 mod user;
 mod viewport;
+mod widgets;

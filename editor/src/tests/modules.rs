@@ -105,7 +105,7 @@ fn a_flat_scene_opens_in_2d_where_the_last_shape_is_on_top_and_points_are_dragge
     user.right_click(user.centre_of("Point 0"));
     assert_eq!(points(&user).len(), 3);
     assert!(points(&user)[0].abs_diff_eq([0.0, -0.9].into(), 0.01));
-    user.fill("points", "(0, 0), (2, 0), (0, 1)");
+    user.fill("points 1 x", "2");
     assert_eq!(points(&user)[1].x, 2.0);
 
     let corner = user.rect("Picture").right_bottom() - vec2(30.0, 30.0);

@@ -38,7 +38,7 @@ fn with_bell(more: impl FnOnce(&mut Edit) -> Result<()>) -> User {
 }
 
 #[test]
-fn a_list_of_texts_is_typed_with_commas_or_as_json() {
+fn a_list_of_texts_is_typed_with_commas_or_in_a_table() {
     let mut user = with_bell(|_| Ok(()));
     let guests = |user: &User| user.get("bell.guests").to::<Vec<String>>().unwrap();
     let shown = |user: &User| user.harness.get_by_label("guests").value().unwrap();
@@ -46,12 +46,11 @@ fn a_list_of_texts_is_typed_with_commas_or_as_json() {
     assert_eq!(guests(&user), ["Ann", "Bo (2)"]);
     assert_eq!(shown(&user), "Ann, Bo (2)");
 
-    user.fill("guests", r#"["Lee, Ann"]"#);
-    assert_eq!(guests(&user), ["Lee, Ann"]);
-    assert_eq!(shown(&user), r#"["Lee, Ann"]"#);
-
-    user.fill("guests", "[1");
-    assert_eq!(guests(&user), ["Lee, Ann"]);
+    user.click("Add to guests");
+    user.fill("guests 2", "Lee, Ann");
+    assert_eq!(guests(&user), ["Ann", "Bo (2)", "Lee, Ann"]);
+    assert!(!user.sees("guests"), "commas would now split a name");
+    user.step("Set bell.guests", |user| user.click("Remove guests 2"));
     user.fill("guests", " ");
     assert!(guests(&user).is_empty());
 }
@@ -162,7 +161,7 @@ fn a_colour_is_typed_in_hex() {
     user.select(&["paint"]);
     user.step("Set paint.base_color", |user| user.fill("base_color", "ff0000"));
     user.fill("base_color", "reddish");
-    assert!(user.sees_text("`reddish` is no colour"));
+    assert!(user.sees_text("reddish is no colour"));
     assert_eq!(user.get("paint.base_color"), Color::rgb(1.0, 0.0, 0.0).into());
 }
 

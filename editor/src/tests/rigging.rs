@@ -42,6 +42,8 @@ fn a_stroke_of_the_brush_is_one_step_and_keeps_the_weights_that_were_worked_out(
     let mut user = with_an_arm();
     user.select(&["sleeve"]);
     user.press(Key::W);
+    assert!(!user.sees("Painted group"), "a Grid does not become a Mesh unasked");
+    user.click("Make Mesh");
     user.fill("Painted group", "soft");
     assert!(user.sees("Heat map of soft"));
     let stroke =

@@ -108,7 +108,7 @@ fn turning_by_the_handle_turns_about_the_pivot() {
         let mut user = rig(mode);
         let pivot = user.matrix("turn.handle").translation;
         let before = user.matrix("b.world");
-        user.press(Key::R);
+        user.click("Turn");
         user.step("Turn turn", |user| user.turn_by_ring(88.0));
         assert_alike(user.matrix("b.world"), about(pivot, DAffine3::from_rotation_z(90f64.to_radians())) * before);
         assert!(user.matrix("turn.handle").translation.abs_diff_eq(pivot, 1e-9));
@@ -121,12 +121,12 @@ fn handles_leave_round_numbers() {
     user.select(&["crate"]);
     user.press(Key::Num1);
     user.snapped(|user| user.pull_along_x(0.21));
-    user.press(Key::S);
+    user.click("Scale");
     user.step("Scale crate", |user| {
         let centre = user.centre_of("Gizmo");
         user.snapped(|user| user.start_drag(centre + vec2(60.0, 0.0), centre + vec2(121.0, 0.0)));
     });
-    user.press(Key::R);
+    user.click("Turn");
     user.turn_by_ring(44.0);
     let inputs = ["position", "rotation", "scale", "offset"].map(|input| user.get(&format!("crate.{input}")));
     assert_eq!(
@@ -142,7 +142,7 @@ fn a_turn_leaves_the_position_exactly_as_it_was() {
         edit.set("turn", "pivot", [0.0, 0.28, -0.35])
     });
     user.press(Key::Num1);
-    user.press(Key::R);
+    user.click("Turn");
     for id in ["turn", "crate"] {
         user.select(&[id]);
         user.step(&format!("Turn {id}"), |user| user.turn_by_ring(-44.0));

@@ -274,7 +274,7 @@ impl Curves {
                 return;
             }
             _ if !has_pointer_moved(ui) => return,
-            Grip::Keys(start) => drag.moved_keys(*start, to, modifiers.shift),
+            Grip::Keys(start) => drag.moved_keys(*start, *start + (to - from), modifiers.shift),
             Grip::Handle(spot, key, side) => {
                 let Some(command) = drag.steered(spot, to - *key, *side, modifiers.command) else { return };
                 (command, drag.chosen.clone())

@@ -22,8 +22,7 @@ pub fn lay_out_frames(sizes: &[Vec2], edges: &[Edge], frames: &[Frame]) -> (Vec<
     let mut places = vec![None; sizes.len()];
     let mut outer_sizes = Vec::new();
     for frame in frames {
-        let inner = lay_out_members(sizes, edges, &frame.members);
-        let bounds = inner.iter().copied().fold(Rect::ZERO, Rect::union);
+        let (inner, bounds) = lay_out_members(sizes, edges, &frame.members);
         let width = (bounds.width() + 2.0 * MARGIN).max(frame.least_width);
         let inset = vec2(((width - bounds.width()) / 2.0).round(), (frame.header)(width) + MARGIN / 2.0);
         for (&member, rect) in frame.members.iter().zip(inner) {
@@ -51,9 +50,29 @@ pub fn lay_out_frames(sizes: &[Vec2], edges: &[Edge], frames: &[Frame]) -> (Vec<
     (rects, outer)
 }
 
-fn lay_out_members(sizes: &[Vec2], edges: &[Edge], members: &[usize]) -> Vec<Rect> {
-    let local = |index: usize| members.binary_search(&index).ok();
-    let own_edge = |edge: &Edge| Some(Edge { ends: [local(edge.ends[0])?, local(edge.ends[1])?], ..*edge });
-    let own_sizes = Vec::from_iter(members.iter().map(|&member| sizes[member]));
-    lay_out_freely(&own_sizes, &Vec::from_iter(edges.iter().filter_map(own_edge)), INNER_ASPECT).rects
+/// Their rectangles, and their bounds. An edge from or to the outside ends in a box of no size, which keeps its way free.
+fn lay_out_members(sizes: &[Vec2], edges: &[Edge], members: &[usize]) -> (Vec<Rect>, Rect) {
+    let mut own_sizes = Vec::from_iter(members.iter().map(|&member| sizes[member]));
+    let mut own_edges = Vec::new();
+    for edge in edges {
+        let mut own = *edge;
+        let places = edge.ends.map(|end| members.binary_search(&end).ok());
+        if places == [None; 2] {
+            continue;
+        }
+        for (end, place) in places.into_iter().enumerate() {
+            own.ends[end] = place.unwrap_or(own_sizes.len());
+            if place.is_none() {
+                own.heights[end] = 0.0;
+                own_sizes.push(Vec2::ZERO);
+            }
+        }
+        own_edges.push(own);
+    }
+    let mut rects = lay_out_freely(&own_sizes, &own_edges, INNER_ASPECT).rects;
+    let bounds = |rects: &[Rect]| rects.iter().copied().reduce(Rect::union).unwrap_or(Rect::ZERO);
+    let heights = bounds(&rects).y_range();
+    rects.truncate(members.len());
+    let bounds = Rect::from_x_y_ranges(bounds(&rects).x_range(), heights);
+    (rects, bounds)
 }

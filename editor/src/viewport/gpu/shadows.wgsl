@@ -74,6 +74,18 @@ fn slope_at(pixel: vec2i, here: vec3f, step: vec2i) -> vec3f {
     return select(here - behind.xyz, ahead.xyz - here, is_ahead);
 }
 
+// How much the very next pixels stand above this one's plane. It draws the rim of a cloth that lies flat on a floor.
+fn contact(pixel: vec2i, here: vec3f, normal: vec3f, reach: f32) -> f32 {
+    var most = 0.0;
+    for (var tap = 0; tap < 4; tap++) {
+        let there = seen_at(pixel + vec2i(tap & 1, tap >> 1) * 2 - 1);
+        let away = (there.xyz - here) / reach;
+        let height = dot(normal, away) / max(length(away), 1e-9);
+        most = max(most, there.w * saturate(5.0 * (height - 0.06)) * saturate(1.0 - dot(away, away)));
+    }
+    return most;
+}
+
 // Alchemy's estimator, over a spiral of neighbours that is turned differently for each pixel of a 4 by 4 tile.
 @fragment
 fn occlusion(@builtin(position) at: vec4f) -> @location(0) vec4f {
@@ -99,5 +111,5 @@ fn occlusion(@builtin(position) at: vec4f) -> @location(0) vec4f {
         let height = dot(normal, away) / max(length(away), 1e-9);
         hidden += there.w * saturate(height - 0.08) * saturate(1.0 - dot(away, away) / 4.0);
     }
-    return vec4f(max(1.0 - 2.0 * hidden / f32(TAPS), 0.2));
+    return vec4f(max(1.0 - 2.0 * hidden / f32(TAPS), 0.2) * (1.0 - contact(pixel, here.xyz, normal, reach)));
 }
