@@ -269,7 +269,8 @@ fn the_examples_of_version_2_open_whole_and_draw_what_those_of_today_do() {
             if old.source(&port).is_none() {
                 let doubled = 2.0 * old.get(&port).as_f64().unwrap();
                 let value = if doubled < 0.0 { doubled / 4.0 } else { doubled };
-                [&mut old, &mut new].map(|client| client.run(set(&port, value)));
+                old.run(set(&port, value));
+                new.run(set(&port, value));
             }
         }
         assert_eq!(new.stats(), old.stats(), "{}", entry.path().display());

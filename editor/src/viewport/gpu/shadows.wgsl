@@ -45,10 +45,12 @@ fn openness(pixel: vec2f) -> f32 {
         return 1.0;
     }
     let step = 1.0 / vec2f(textureDimensions(occlusion_map));
+    // On a corner between texels, each tap weighs four of them alike.
+    let corner = round(pixel / frame.screen.xy / step) * step;
     var sum = 0.0;
     for (var tap = 0; tap < 4; tap++) {
         let offset = (vec2f(f32(tap & 1), f32(tap >> 1)) - 0.5) * 2.0 * step;
-        sum += textureSampleLevel(occlusion_map, occlusion_sampler, pixel / frame.screen.xy + offset, 0.0).r;
+        sum += textureSampleLevel(occlusion_map, occlusion_sampler, corner + offset, 0.0).r;
     }
     return sum / 4.0;
 }
@@ -74,14 +76,18 @@ fn slope_at(pixel: vec2i, here: vec3f, step: vec2i) -> vec3f {
     return select(here - behind.xyz, ahead.xyz - here, is_ahead);
 }
 
-// How much the very next pixels stand above this one's plane. It draws the rim of a cloth that lies flat on a floor.
-fn contact(pixel: vec2i, here: vec3f, normal: vec3f, reach: f32) -> f32 {
+// Whether a pixel lies just behind a step in depth. That draws the rim of a cloth which lies flat on a floor.
+fn contact(pixel: vec2i, here: vec3f) -> f32 {
+    let pixel_size = 2.0 * frame.lens.y * mix(-here.z, 1.0, frame.back.w) / f32(textureDimensions(eye_depth).y);
     var most = 0.0;
-    for (var tap = 0; tap < 4; tap++) {
-        let there = seen_at(pixel + vec2i(tap & 1, tap >> 1) * 2 - 1);
-        let away = (there.xyz - here) / reach;
-        let height = dot(normal, away) / max(length(away), 1e-9);
-        most = max(most, there.w * saturate(5.0 * (height - 0.06)) * saturate(1.0 - dot(away, away)));
+    for (var axis = 0; axis < 2; axis++) {
+        let ahead = seen_at(pixel + vec2i(axis, 1 - axis));
+        let behind = seen_at(pixel - vec2i(axis, 1 - axis));
+        // Where a plane through those two would be. In perspective it is the inverse of depth that is linear.
+        let level = select(2.0 / (1.0 / ahead.z + 1.0 / behind.z), (ahead.z + behind.z) / 2.0, frame.back.w > 0.0);
+        if ahead.w * behind.w > 0.0 {
+            most = max(most, smoothstep(0.15, 0.6, (level - here.z) / pixel_size));
+        }
     }
     return most;
 }
@@ -111,5 +117,5 @@ fn occlusion(@builtin(position) at: vec4f) -> @location(0) vec4f {
         let height = dot(normal, away) / max(length(away), 1e-9);
         hidden += there.w * saturate(height - 0.08) * saturate(1.0 - dot(away, away) / 4.0);
     }
-    return vec4f(max(1.0 - 2.0 * hidden / f32(TAPS), 0.2) * (1.0 - contact(pixel, here.xyz, normal, reach)));
+    return vec4f(max(1.0 - 2.0 * hidden / f32(TAPS), 0.2) * (1.0 - 0.9 * contact(pixel, here.xyz)));
 }
