@@ -29,7 +29,8 @@ impl GraphicsFault {
             fault.get().failed.get_or_insert(match error {
                 wgpu::Error::OutOfMemory { .. } => "The graphics adapter's memory is full".into(),
                 other => {
-                    format!("The graphics adapter refused to draw ({})", other.to_string().replace('\n', " ").trim())
+                    let cause = Vec::from_iter(other.to_string().split_whitespace()).join(" ");
+                    format!("The graphics adapter refused to draw ({cause})")
                 }
             });
             window.request_repaint();

@@ -71,7 +71,11 @@ impl eframe::App for Editor {
         self.keep_up(context);
     }
 
-    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+    fn ui(&mut self, ui: &mut egui::Ui, frame: &mut eframe::Frame) {
         self.show(ui);
+        // A loss may be reported only to a poll, and must be known before egui paints. It comes by the callback.
+        if let Some(state) = frame.wgpu_render_state() {
+            state.device.poll(wgpu::PollType::Poll).ok();
+        }
     }
 }

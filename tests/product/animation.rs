@@ -44,6 +44,17 @@ fn a_cubic_curve_is_smooth_and_stays_between_its_keys() {
 }
 
 #[test]
+fn a_cubic_key_takes_the_slopes_that_it_is_given() {
+    let keys = json!([
+        { "frame": 0, "value": [0], "interpolation": "Cubic", "slope_out": [1] },
+        { "frame": 8, "value": [0], "slope_in": [-1] },
+    ]);
+    let mut client = Client::new().after([add("Keyframes", "throw", "scene", json!({ "keys": keys }))]).reopened();
+    // The parabola f - f² / 8.
+    assert_near!(over_time(&mut client, "throw.value", &[0.0, 2.0, 4.0, 8.0, 9.0]), [0, 1.5, 2, 0, 0]);
+}
+
+#[test]
 fn every_number_vector_and_colour_takes_keys() {
     let mut client = Client::with("Sphere s\nGrid g\nLight l");
     let cases = [

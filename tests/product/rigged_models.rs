@@ -87,6 +87,21 @@ fn every_clip_plays_as_the_specification_says_and_again_after_saving_and_exporti
 }
 
 #[test]
+fn a_key_on_a_tracked_input_goes_into_the_clip_that_plays_and_out_again() {
+    let mut original = opened(character(1.0, [0.0, 1.0]));
+    for (clip, input, value) in [("Turn", "rotation", [0, 0, -90]), ("Slide", "position", [0, 0, 5])] {
+        at(&mut original, clip, 12.0);
+        original.run(invoke("moving", "key", json!({ "input": input, "value": value })));
+    }
+    let mut exported = original.through("out.glb");
+    for client in [&mut original, &mut exported] {
+        assert_near!([0.0, 12.0, 24.0].map(|frame| at(client, "Turn", frame)[1].clone()), [1, 0, 0, 0, -1, 0, 0, 1, 0]);
+        assert_near!([0.0, 12.0, 24.0].map(|frame| at(client, "Slide", frame)[1].clone()), [1, 0, 0, 1, 0, 5, 1, 0, 0]);
+        assert_near!(at(client, "Poke", 12.0)[1], [1, 0, 0]);
+    }
+}
+
+#[test]
 fn a_character_that_is_placed_by_an_applied_transform_keeps_its_animation() {
     let mut client = opened(character(1.0, [0.0, 1.0])).after([add(
         "Transform",
