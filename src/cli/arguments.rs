@@ -230,7 +230,7 @@ pub fn assignment(text: &str) -> Result<(Setting, String), &'static str> {
     // An id may have an equals sign.
     let after_port = text.match_indices('=').map(|(at, _)| at).find(|&at| port(&text[..at]).is_ok());
     let at = after_port.or(text.find('=')).ok_or("expected LABEL=VALUE or NODE.INPUT=VALUE")?;
-    Ok((Setting { name: text[..at].trim().into(), port: port(&text[..at]).ok() }, text[at + 1..].into()))
+    Ok((Setting { name: text[..at].into(), port: port(&text[..at]).ok() }, text[at + 1..].into()))
 }
 
 fn limit(text: &str) -> Result<(Limit, u64), String> {

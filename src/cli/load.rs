@@ -22,7 +22,10 @@ pub fn load(file: Option<&Path>, model: &Model, overrides: &Overrides) -> Result
 
 pub fn assign_all(scene: &mut Scene, settings: &[(Setting, String)]) -> Result<()> {
     scene.edit(|edit| {
-        settings.iter().try_for_each(|(setting, text)| assign(edit, &port_of(edit.scene(), setting)?, text))
+        settings.iter().try_for_each(|(setting, text)| {
+            let (port, text) = resolved(edit.scene(), setting, text)?;
+            assign(edit, &port, &text)
+        })
     })?;
     scene.clear_history();
     Ok(())
@@ -45,11 +48,17 @@ pub fn open(file: Option<&Path>, model: &Model) -> Result<(Scene, Vec<String>)> 
     Ok((opened.scene, opened.warnings))
 }
 
-fn port_of(scene: &Scene, Setting { name, port }: &Setting) -> Result<Port> {
+/// The input that is meant, and the text for it. A label may have a dot too, and so may its value before another `=`.
+fn resolved(scene: &Scene, Setting { name, port }: &Setting, text: &str) -> Result<(Port, String)> {
+    let (label, value) = match name.split_once('=') {
+        Some((label, start)) => (label.trim(), format!("{start}={text}")),
+        None => (name.trim(), text.into()),
+    };
     match port {
-        // A label may have a dot too.
-        Some(port) if scene.node(&port.node).is_ok() || scene.parameter(name).is_err() => Ok(port.clone()),
-        _ => Ok(Port { node: scene.parameter(name)?.id().into(), name: "default".into() }),
+        Some(port) if scene.node(&port.node).is_ok() || scene.parameter(label).is_err() => {
+            Ok((port.clone(), text.into()))
+        }
+        _ => Ok((Port { node: scene.parameter(label)?.id().into(), name: "default".into() }, value)),
     }
 }
 

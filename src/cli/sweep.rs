@@ -90,7 +90,7 @@ impl Output {
             let setting = |sweep: &Sweep| {
                 rest /= sweep.count();
                 let value = sweep.value(number / rest % sweep.count());
-                out = out.replace(&format!("{{{}}}", sweep.setting.name), &in_a_name(&value));
+                out = out.replace(&format!("{{{}}}", sweep.setting.name.trim()), &in_a_name(&value));
                 (sweep.setting.clone(), value)
             };
             Variant { settings: self.sweep.iter().map(setting).collect(), out: out.into() }

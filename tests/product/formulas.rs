@@ -1,5 +1,6 @@
 //! Formulas that read the elements of a mesh, and name their own inputs.
 
+use crate::skinning::invoke;
 use crate::support::*;
 use serde_json::{Value as Json, json};
 
@@ -83,7 +84,7 @@ fn a_formula_that_comes_by_wire_names_nothing() {
     let mut client = Client::with(
         r#"
         Parameter text {"type": "Text", "default": "position.y"}
-        Expression e {"formula": "x", "x": 4}"#,
+        Expression e {"formula": "x"}"#,
     );
     client.run(wire("text.value", "e.formula"));
     assert!(named_inputs(&client, "e").is_empty());
@@ -125,4 +126,19 @@ fn arithmetic_gives_a_number_or_says_why_not() {
     {
         assert_has(&nestwire_nodes::arithmetic(text).unwrap_err().to_string(), cause);
     }
+}
+
+#[test]
+fn a_wire_to_the_formula_is_refused_if_a_named_input_would_be_lost() {
+    let mut client = Client::with(r#"Expression area {"formula": "side * side"}"#).after([set("area.side", 3)]);
+    let refusal = client.refused("refused", invoke("area", "promote", json!({ "input": "formula" })));
+    assert_has(&refusal, "area.side would be lost");
+    assert_eq!(client.get("area.value"), 9.0);
+}
+
+#[test]
+fn a_formula_with_too_many_names_says_so() {
+    let sum = Vec::from_iter((0..20_000).map(|index| format!("n{index}"))).join("+");
+    let mut client = Client::with("Expression sum").after([set("sum.formula", sum)]);
+    assert_has(&client.errors()[0], "at most 256 inputs");
 }

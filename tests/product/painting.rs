@@ -91,3 +91,45 @@ fn a_search_finds_a_job_by_plain_words_and_by_blenders_names() {
     let listed = include_str!("../../nodes/src/synonyms.txt").lines().count();
     assert_eq!(kinds.iter().filter(|kind| synonyms(kind).next().is_some()).count(), listed);
 }
+
+#[test]
+fn paint_leaves_what_it_does_not_cover_as_it_was() {
+    let mut client = Client::with(
+        r#"
+        Paint glaze {"color": [1, 0, 0], "mask": 0}
+            Paint sides {"elements": "Faces"}
+                Box body
+        Expression is_first {"formula": "index == 0"}
+        is_first.value -> sides.by"#,
+    );
+    let colors = numbers(&client.mesh("body")["corner_attributes"]["color"]);
+    assert_eq!(colors, [[1.0; 4].repeat(4), [0.0, 0.0, 0.0, 1.0].repeat(20)].concat());
+}
+
+#[test]
+fn a_scatter_plants_the_picked_faces() {
+    let mut client = Client::with(
+        r#"
+        Scatter seeds {"count": 400, "keep_surface": false}
+            Grid field {"size": [2, 2], "columns": 3, "rows": 3}
+        Pick bed {"indices": [0]}
+        bed.mask -> seeds.mask"#,
+    );
+    let points = client.points("seeds");
+    assert_eq!((points.len(), client.warnings()), (100, vec![]));
+    assert!(points.iter().all(|point| point.x * points[0].x >= 0.0 && point.z * points[0].z >= 0.0));
+}
+
+#[test]
+fn the_copy_of_a_reroute_leads_the_copy_of_its_wire() {
+    let mut client = Client::with(
+        r#"
+        Number size
+        Group all
+            Sphere ball
+            Reroute dot {"from": "size.value", "to": ["ball.radius"]}
+        size.value -> ball.radius"#,
+    );
+    client.scene.edit(|edit| edit.duplicate(&["all".into()])).unwrap();
+    assert_eq!([client.get("dot_2.from"), client.get("dot_2.to")], [json!("size.value"), json!(["ball_2.radius"])]);
+}

@@ -79,3 +79,11 @@ fn promoting_an_input_outside_a_module_makes_a_parameter_of_the_scene() {
     assert_eq!(labels, ["radius", "b_radius"]);
     assert_eq!(client.get("a.radius"), 2.0);
 }
+
+#[test]
+fn the_value_for_a_label_may_have_dots_and_equals_signs() {
+    let client = Client::with(r#"Parameter title {"type": "Text"}"#);
+    client.write("in.ron", client.saved());
+    let (_, printed, _) = nestwire(&client, "eval in.ron --set title=a.b=c --get title.value");
+    assert_has(&printed, "a.b=c");
+}

@@ -99,6 +99,9 @@ fn a_key_on_a_tracked_input_goes_into_the_clip_that_plays_and_out_again() {
         assert_near!([0.0, 12.0, 24.0].map(|frame| at(client, "Slide", frame)[1].clone()), [1, 0, 0, 1, 0, 5, 1, 0, 0]);
         assert_near!(at(client, "Poke", 12.0)[1], [1, 0, 0]);
     }
+    original.run(invoke("clip", "promote", json!({ "input": "clip" })));
+    let refusal = original.refused("refused", invoke("moving", "key", json!({ "input": "rotation" })));
+    assert_has(&refusal, "clip.clip is wired");
 }
 
 #[test]

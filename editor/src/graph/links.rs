@@ -152,7 +152,7 @@ impl Diagram {
             to = self.index_of(reader).unwrap_or(to);
             for (input, end) in reader.wires() {
                 let Some(source) = scene.by_id(end.node) else { continue };
-                let from = self.standing_for(source);
+                let from = self.standing_for(source).filter(|&card| self.cards[card].form == Form::Card);
                 let has_source_card = from.is_some_and(|from| self.cards[from].key == source.key());
                 let shown_input = (self.cards[to].key == reader.key()).then_some(input);
                 let is_bundled = !has_source_card || shown_input.is_none();

@@ -226,3 +226,15 @@ fn names_and_formulas_break_between_words() {
         ["slope < steepest_slope", "&& position.y < tree_line"]
     );
 }
+
+#[test]
+fn a_wire_from_a_comment_is_a_name() {
+    let scene = scene_with(|edit| {
+        edit.add_with("Parameter", "subject", ROOT, [("type", "Object".into())])?;
+        edit.add("Comment", "note", ROOT)?;
+        edit.set_canvas("note", Some([0.0, 0.0]))?;
+        edit.connect("note", "object", "subject", "default")
+    });
+    let diagram = diagram_of(&scene, scene.root());
+    assert_eq!((diagram.wires.len(), diagram.stubs[0].wire.tag.as_deref()), (0, Some("note")));
+}

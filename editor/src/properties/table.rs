@@ -6,6 +6,7 @@ use crate::widgets::{Labelled, line};
 use egui::{Align2, Button, Rect, RichText, Sense, Ui, UiBuilder, vec2};
 use nestwire_graph::{InputState, Node, Result, Type, Value};
 use nestwire_nodes::animation::curve::Key;
+use nestwire_protocol::actions::Keyed;
 
 const ROW: f32 = 20.0;
 const GAP: f32 = 2.0;
@@ -49,7 +50,7 @@ pub fn show(ui: &mut Ui, node: Node, state: &InputState) -> Option<Change> {
         });
     });
     if ui.small_button("+ Add").labelled(|| format!("Add to {name}")).clicked() {
-        let new = next_item(items).unwrap_or_else(|| state.input.blank(None, item_type));
+        let new = next_item(items).or_else(|| first_key(node)).unwrap_or_else(|| state.input.blank(None, item_type));
         change = Some((Ok(Value::List(items.iter().cloned().chain([new]).collect())), false));
     }
     change
@@ -93,6 +94,12 @@ fn next_item(items: &[Value]) -> Option<Value> {
         }
         _ => last.clone(),
     })
+}
+
+/// A blank key would have no numbers to edit.
+fn first_key(node: Node) -> Option<Value> {
+    let keyed = Keyed::of(node).filter(|_| Keyed::is_kind_of(node))?;
+    Some(Key { value: vec![0.0; keyed.curve.value_type().lanes()?], ..Key::default() }.into())
 }
 
 fn with_field(record: &Value, field: &'static str, value: Value) -> Value {

@@ -165,3 +165,14 @@ fn posing_an_animated_bone_keys_it_in_the_clip_that_plays() {
     user.choose(&["Playing clip", "Run"]);
     assert_alike(user.matrix("bone.world"), DAffine3::IDENTITY);
 }
+
+#[test]
+fn a_marker_moves_the_keys_of_more_tracks_than_are_shown() {
+    let mut user = with_a_bone_in_a_clip();
+    user.select(&["track"]);
+    (0..14).for_each(|_| user.press_with(COMMAND, Key::D));
+    user.press_with(Modifiers::ALT, Key::A);
+    let [start, end] = ["Keys at 0", "Keys at 24"].map(|label| user.centre_of(label));
+    user.drag(end, start.lerp(end, 2.0));
+    assert_eq!(keys(&user, "track_15"), [(0.0, 0.0), (48.0, 4.0)]);
+}

@@ -66,3 +66,15 @@ fn a_name_in_a_formula_becomes_a_socket() {
     user.fill("reach", "4");
     assert_eq!(user.get("sum.value"), 8.0.into());
 }
+
+#[test]
+fn an_edit_of_one_list_leaves_the_different_lists_of_other_selected_nodes() {
+    let mut user = User::with("Keyframes first Keyframes second");
+    user.select(&["first"]);
+    user.click("Add to keys");
+    user.fill("keys 0 frame", "7");
+    let kept = user.get("first.keys");
+    user.select(&["first", "second"]);
+    user.click("Add to keys");
+    assert_eq!((user.get("first.keys"), user.get("second.value")), (kept, 0.0.into()));
+}

@@ -21,7 +21,7 @@ use axis::Axis;
 use egui::{Align, Align2, Button, Layout, Rect, Sense, Ui, pos2, vec2};
 use nestwire_graph::{Scene, Value};
 use std::sync::Arc;
-use tracks::{Track, Tracks, key_frames};
+use tracks::{Track, Tracks, all_tracks, key_frames};
 
 /// The frame whose keys are being dragged, with the tracks and the ruler as they were.
 struct KeyDrag {
@@ -110,8 +110,8 @@ impl Timeline {
             if index > 0 && axis.point(frames[index - 1]).round() == at.x.round() {
                 continue;
             }
-            if show_marker(ui, &painter, context, &tracks, frame, at) {
-                self.dragged = Some(KeyDrag { frame, tracks: tracks.clone(), axis });
+            if show_marker(ui, &painter, context, frame, at) {
+                self.dragged = Some(KeyDrag { frame, tracks: all_tracks(context), axis });
             }
         }
         self.drag_keys(ui, context);
@@ -150,14 +150,7 @@ fn show_cached_frames(ui: &Ui, painter: &egui::Painter, ruler: Rect, axis: Axis,
 }
 
 /// The marker of the keys at a frame. Returns whether a drag starts on it.
-fn show_marker(
-    ui: &Ui,
-    painter: &egui::Painter,
-    context: &mut PanelContext,
-    tracks: &[Track],
-    frame: f64,
-    at: egui::Pos2,
-) -> bool {
+fn show_marker(ui: &Ui, painter: &egui::Painter, context: &mut PanelContext, frame: f64, at: egui::Pos2) -> bool {
     let area = Rect::from_center_size(at, vec2(11.0, 13.0));
     let marker = ui
         .interact(area, ui.id().with(("keys", frame.to_bits())), Sense::CLICK | Sense::DRAG)
@@ -169,7 +162,7 @@ fn show_marker(
     }
     marker.context_menu(|ui| {
         if ui.button("Delete Keys").clicked() {
-            context.issue(rekeyed("Delete Keys", tracks, frame, None));
+            context.issue(rekeyed("Delete Keys", &all_tracks(context), frame, None));
         }
     });
     marker.drag_started()

@@ -32,7 +32,7 @@ impl Tracks {
         let circumstances = Some((scene.outline(), context.selection.revision(), context.top().key()));
         if self.found_for != circumstances {
             self.found_for = circumstances;
-            self.nodes = find_nodes(context);
+            self.nodes = first_few(find_nodes(context));
             self.read_for = None;
         }
         if self.read_for != Some(scene.version()) {
@@ -55,7 +55,12 @@ impl Track {
     }
 }
 
-fn find_nodes(context: &PanelContext) -> Vec<NodeKey> {
+/// Also those that are too many to show. An edit of a frame's keys must reach them all, or it would tear a pose.
+pub fn all_tracks(context: &PanelContext) -> Arc<[Track]> {
+    find_nodes(context).into_iter().filter_map(Track::of).collect()
+}
+
+fn find_nodes<'a>(context: &PanelContext<'a>) -> Vec<Node<'a>> {
     let scene = context.scene;
     let selected = Vec::from_iter(context.selection.ids().iter().filter_map(|id| scene.by_id(id)));
     if selected.is_empty() {
@@ -66,16 +71,18 @@ fn find_nodes(context: &PanelContext) -> Vec<NodeKey> {
     )
 }
 
-fn with_keys<'a>(nodes: impl Iterator<Item = Node<'a>>) -> Vec<NodeKey> {
+fn with_keys<'a>(nodes: impl Iterator<Item = Node<'a>>) -> Vec<Node<'a>> {
     let mut seen = FxHashSet::default();
+    nodes.filter(|node| (Keyed::is_kind_of(*node) || node.kind().is("Track")) && seen.insert(node.key())).collect()
+}
+
+fn first_few(nodes: Vec<Node>) -> Vec<NodeKey> {
     let mut of_clips = 0;
-    let is_wanted = |node: &Node| {
-        let is_track = node.kind().is("Track");
-        of_clips += usize::from(is_track);
-        Keyed::is_kind_of(*node) || is_track && of_clips <= MAX_OF_CLIPS
+    let has_room = |node: &Node| {
+        of_clips += usize::from(!Keyed::is_kind_of(*node));
+        Keyed::is_kind_of(*node) || of_clips <= MAX_OF_CLIPS
     };
-    let keyed = nodes.filter(is_wanted).map(Node::key);
-    keyed.filter(|key| seen.insert(*key)).take(MAX_TRACKS).collect()
+    nodes.into_iter().filter(has_room).map(Node::key).take(MAX_TRACKS).collect()
 }
 
 /// The frames of the scene that have a key, in order and once each.

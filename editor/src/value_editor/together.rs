@@ -1,6 +1,6 @@
 //! One edit of an input, on all the selected nodes that have it.
 
-use super::recolored;
+use super::{is_formula, recolored};
 use crate::session::{Command, commands, key_commands};
 use crate::{Id, summary};
 use nestwire_graph::{InputState, Node, Value};
@@ -17,8 +17,14 @@ pub fn peers<'a>(
     with_input.filter(|(other, own)| {
         own.value_type == state.value_type
             && !own.is_derived
+            && (own.literal == state.literal || !is_composed(*other, own))
             && (own.wires.is_empty() || Keyed::behind(*other, own).is_some())
     })
+}
+
+/// A list or a formula. An edit of one part would replace all of another, so it goes only to those that are equal.
+fn is_composed(node: Node, state: &InputState) -> bool {
+    matches!(state.literal, Value::List(_)) || is_formula(node, state)
 }
 
 /// `state` has the value that was shown, and `value` is what the user has made of it.
@@ -49,7 +55,7 @@ pub fn set(node: Node, state: &InputState, value: Value, selected: &[Id]) -> Com
     command.heavy_if_many(count)
 }
 
-/// A value takes only the part that was edited: one axis of a vector, or the colour of a material.
+/// A value takes only the part that was edited: one number of a vector or a matrix, or the colour of a material.
 fn merged(own: &Value, shown: &Value, edited: &Value) -> Value {
     match (own, shown, edited) {
         (Value::Vec3(own), Value::Vec3(shown), Value::Vec3(edited)) => {
@@ -57,6 +63,11 @@ fn merged(own: &Value, shown: &Value, edited: &Value) -> Value {
         }
         (Value::Vec2(own), Value::Vec2(shown), Value::Vec2(edited)) => {
             glam::DVec2::select(shown.cmpeq(*edited), *own, *edited).into()
+        }
+        (Value::Matrix(own), Value::Matrix(shown), Value::Matrix(edited)) => {
+            let [own, shown, edited] = [own, shown, edited].map(|matrix| matrix.to_cols_array());
+            let cells = std::array::from_fn(|cell| if shown[cell] == edited[cell] { own[cell] } else { edited[cell] });
+            glam::DAffine3::from_cols_array(&cells).into()
         }
         _ => summary::color_of(edited).map_or(edited.clone(), |color| recolored(own, color)),
     }

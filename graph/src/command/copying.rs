@@ -3,7 +3,7 @@
 use super::Edit;
 use crate::document::{Document, NodeRecord, ROOT, Slot, Swap, Wire};
 use crate::kind::RoleInput;
-use crate::{Error, Kind, Result, Scene, file};
+use crate::{Error, Kind, Result, Scene, Value, file};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -213,14 +213,11 @@ impl Edit<'_> {
             self.make(slot, Swap::Node(Some(Box::new(bare))));
             // A port that went by its id keeps that name in the copy of its module.
             if record.role().makes_port() && self.document()[slot].label() != record.label() {
-                self.store(
-                    slot,
-                    self.document()[slot].port(RoleInput::Label),
-                    Some(crate::Value::Text(record.label())),
-                );
+                self.store(slot, self.document()[slot].port(RoleInput::Label), Some(Value::Text(record.label())));
             }
             slots.insert(*former, slot);
         }
+        self.rename_in_copies(&records, &slots);
         let bones = records.iter().filter(|(_, record)| record.kind.is_bone);
         let bones = FxHashMap::from_iter(
             bones.map(|(former, record)| (&*record.id, self.document()[slots[former]].id.to_string())),
@@ -245,5 +242,30 @@ impl Edit<'_> {
             }
         }
         slots
+    }
+
+    /// Makes the inputs that [name nodes](crate::Input::naming_nodes) name their copies.
+    fn rename_in_copies(&mut self, records: &Records, slots: &FxHashMap<Slot, Slot>) {
+        let mut copies = FxHashMap::default();
+        for (former, record) in records {
+            for (port, literal) in record.literals.iter().filter(|(port, _)| record.kind.input(*port).names_nodes) {
+                if copies.is_empty() {
+                    copies
+                        .extend(records.iter().map(|(slot, own)| (&*own.id, self.document()[slots[slot]].id.clone())));
+                }
+                self.store(slots[former], *port, Some(renamed(literal, &copies)));
+            }
+        }
+    }
+}
+
+fn renamed(value: &Value, copies: &FxHashMap<&str, Arc<str>>) -> Value {
+    match value {
+        Value::List(items) => Value::List(items.iter().map(|item| renamed(item, copies)).collect()),
+        Value::Text(text) => {
+            let id = if copies.contains_key(&**text) { text } else { text.rsplit_once('.').map_or("", |(id, _)| id) };
+            copies.get(id).map_or(value.clone(), |copy| format!("{copy}{}", &text[id.len()..]).into())
+        }
+        _ => value.clone(),
     }
 }

@@ -74,6 +74,7 @@ impl Edit<'_> {
         self.document().check_wire(reader, wire)?;
         self.check_settable(reader, input)?;
         self.check_unlinked(self.document().holder(source))?;
+        self.document()[reader].check_names_can_go(input)?;
         let takes_several = self.document()[reader].takes_several(input);
         self.rewire_whole(reader, input, |wires| {
             if !wires.contains(&wire) {

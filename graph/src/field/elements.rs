@@ -37,6 +37,7 @@ pub struct Elements<'a> {
     /// By name, and whether a Bool is blended.
     attributes: Mutex<BTreeMap<(String, bool), Attribute>>,
     warnings: Option<Warnings>,
+    surface: Option<(&'a Mesh, &'a [u32])>,
 }
 
 impl<'a> Elements<'a> {
@@ -51,6 +52,7 @@ impl<'a> Elements<'a> {
             along: OnceLock::new(),
             attributes: Mutex::default(),
             warnings: None,
+            surface: None,
         }
     }
 
@@ -63,6 +65,17 @@ impl<'a> Elements<'a> {
         if let Some(warnings) = &self.warnings {
             warnings.add(message.into());
         }
+    }
+
+    /// Says that they are samples of a surface, and on which of its `faces` each lies.
+    #[must_use]
+    pub fn sampled_from(self, surface: &'a Mesh, faces: &'a [u32]) -> Self {
+        Self { surface: Some((surface, faces)), ..self }
+    }
+
+    /// What they were [sampled from](Self::sampled_from), if anything.
+    pub fn surface(&self) -> Option<(&'a Mesh, &'a [u32])> {
+        self.surface
     }
 
     /// The mesh that they belong to. Copies come as its loose points.

@@ -98,7 +98,7 @@ fn named_kind(kind: &Arc<Kind>, node: &Node) -> Arc<Kind> {
 }
 
 /// Before formulas could read `position`, one that did was a failed node, and could be wired to any input. It stays one.
-fn fail_misplaced_formulas(document: &mut Document) {
+fn fail_misplaced_fields(document: &mut Document) {
     if document.fields().1.is_none() {
         return;
     }
@@ -153,7 +153,7 @@ impl<'a> Reader<'a> {
         }
         let mut document = Document::from_records(records);
         self.check_nesting(&document)?;
-        fail_misplaced_formulas(&mut document);
+        fail_misplaced_fields(&mut document);
         self.check_wires(&document)?;
         Ok(document)
     }

@@ -3,7 +3,7 @@
 use super::{Input, Kind, Lifted, PortId};
 use crate::document::NodeRecord;
 use crate::field::Takes;
-use crate::{Type, Value};
+use crate::{Error, Result, Type, Value};
 use std::sync::Arc;
 
 /// What a text asks of its node. See [`Kind::naming_inputs`].
@@ -67,7 +67,8 @@ impl Kind {
 
 fn named_input(name: String, value_type: Type) -> Input {
     let origin = Some(name.as_str().into());
-    let mut input = Input::unchecked(name.into(), "Named in the formula.".into(), value_type, value_type.zero());
+    let mut input =
+        Input::unchecked(name.into(), "The text of this node names it.".into(), value_type, value_type.zero());
     input.origin = origin;
     input.takes = Takes::Lifting;
     input.is_field_input = true;
@@ -85,6 +86,19 @@ impl NodeRecord {
 
     pub fn is_named_by(&self, port: PortId) -> bool {
         self.kind.naming.is_some_and(|naming| naming.port == port)
+    }
+
+    /// Refuses a wire to its text while that would take the value or the wire of a named input away.
+    pub fn check_names_can_go(&self, wired: PortId) -> Result<()> {
+        let is_given = |&port: &PortId| self.is_wired(port) || self.stored_literal(port).is_some();
+        match self.named_inputs().and_then(|mut named| named.find(is_given)) {
+            Some(port) if self.is_named_by(wired) => Err(Error::refused(format_args!(
+                "by wire, {} would name no inputs, and {} would be lost",
+                self.input_path(wired),
+                self.input_path(port)
+            ))),
+            _ => Ok(()),
+        }
     }
 
     /// The inputs that its text has named, or `None` if it has no such text or that comes by wire.

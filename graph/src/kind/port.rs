@@ -41,6 +41,7 @@ pub struct Input {
     pub(crate) wirable: bool,
     pub(crate) lazy: bool,
     pub(crate) unplaced: bool,
+    pub(crate) names_nodes: bool,
     pub(crate) restores_placements: bool,
     pub(crate) takes: Takes,
     /// Whether its Rust type is a `FieldInput`.
@@ -102,6 +103,7 @@ impl Input {
         Self {
             name,
             alias: None,
+            names_nodes: false,
             value_type,
             default,
             description: trimmed(description),
@@ -205,6 +207,12 @@ impl Input {
     #[must_use]
     pub fn unwirable(self) -> Self {
         Self { wirable: false, ..self }
+    }
+
+    /// Its text, or each in its list, is an id or a `node.port`. When that node is copied along, it names the copy.
+    #[must_use]
+    pub fn naming_nodes(self) -> Self {
+        Self { names_nodes: true, ..self }
     }
 
     /// Wired geometry arrives in its source's own space, rather than where it stands in the world.

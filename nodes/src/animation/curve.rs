@@ -50,6 +50,7 @@ impl Curve {
             for slope in [slope_in, slope_out] {
                 match slope.len() {
                     1 => slope.resize(width, slope[0]),
+                    3 if value_type == Type::Color => slope.push(0.0),
                     given if given == 0 || given == width => {}
                     given => {
                         let cause = format_args!(

@@ -3,7 +3,7 @@
 use crate::fields::mapping::{Gradient, Stop};
 use glam::{DVec4, Vec4};
 use nestwire_graph::field::{Elements, FieldInput};
-use nestwire_graph::{Attribute, Color, Domain, Geometry, Limit, Modify, Result, Run, choice, kind};
+use nestwire_graph::{Attribute, Color, Domain, Geometry, Limit, Mesh, Modify, Result, Run, choice, kind};
 use rayon::prelude::*;
 
 choice! {
@@ -34,40 +34,70 @@ impl Modify for Paint {
             PaintedOn::Faces => Domain::Face,
             PaintedOn::Copies => {
                 let limit = run.host().limits().get(Limit::Elements);
-                let colors = self.colors(&run.elements(&geometry.copy_origins(limit)?, Domain::Point));
+                let origins = geometry.copy_origins(limit)?;
+                let colors = self.coat(&run.elements(&origins, Domain::Point)).over(&origins, Domain::Point);
                 return geometry.with_copy_attribute(Attribute::COLOR, &colors.with_domain(Domain::Copy), limit);
             }
         };
         let mut mesh = run.realize(geometry)?;
-        let colors = self.colors(&run.elements(&mesh, domain));
-        mesh.set_attribute(Attribute::COLOR, colors)?;
+        let coat = self.coat(&run.elements(&mesh, domain));
+        let shows_through = coat.covers.numbers().iter().any(|&cover| cover < 1.0);
+        let is_on_others = mesh.find_attribute(Attribute::COLOR).is_some_and(|old| old.domain() != domain);
+        // Only corners can hold both the colours of points and those of faces.
+        let domain = if shows_through && is_on_others && has_only_faces(&mesh) { Domain::Corner } else { domain };
+        mesh.set_attribute(Attribute::COLOR, coat.over(&mesh, domain))?;
         Ok(mesh.into())
     }
 }
 
+fn has_only_faces(mesh: &Mesh) -> bool {
+    let mut is_used = vec![false; mesh.count(Domain::Point)];
+    for &point in mesh.faces().corners() {
+        is_used[point as usize] = true;
+    }
+    mesh.lines().is_empty() && !is_used.contains(&false)
+}
+
+/// The new paint, and how much it covers.
+struct Coat {
+    colors: Attribute,
+    covers: Attribute,
+}
+
 impl Paint {
-    fn colors(self, elements: &Elements) -> Attribute {
+    fn coat(self, elements: &Elements) -> Coat {
         let gradient = Gradient::new(self.stops);
-        let factors = self.by.on(elements);
-        let covers = self.mask.on(elements);
-        let beneath = elements.attribute(Attribute::COLOR);
         let mut colors = self.color.on(elements);
-        colors.par_iter_mut().with_min_len(4096).enumerate().for_each(|(element, color)| {
+        colors.par_iter_mut().zip(self.by.on(elements)).with_min_len(4096).for_each(|(color, factor)| {
+            // A gradient has a colour even for what is no number, and the mesh is to refuse that.
+            *color *=
+                if factor.is_nan() { Vec4::NAN } else { DVec4::from(gradient.color_at(factor.into()).0).as_vec4() };
+        });
+        Coat {
+            colors: Attribute::new(elements.domain(), 4, colors.iter().flat_map(Vec4::to_array).collect()),
+            covers: Attribute::new(elements.domain(), 1, self.mask.on(elements)),
+        }
+    }
+}
+
+impl Coat {
+    /// The colours that a mesh has with it, on the elements of a domain.
+    fn over(&self, mesh: &Mesh, domain: Domain) -> Attribute {
+        let beneath = mesh.find_attribute(Attribute::COLOR).map(|old| mesh.converted(old, domain));
+        let [colors, covers] = [&self.colors, &self.covers].map(|own| mesh.converted(own, domain));
+        let blended = |element: usize| {
             let old = match beneath.as_ref().map(|old| old.get(element)) {
                 Some(&[red, green, blue]) => Vec4::new(red, green, blue, 1.0),
                 Some(&[red, green, blue, alpha]) => Vec4::new(red, green, blue, alpha),
                 _ => Vec4::ONE,
             };
-            let factor = factors[element];
-            // A gradient has a colour even for what is no number, and the mesh is to refuse that.
-            let chosen =
-                if factor.is_nan() { Vec4::NAN } else { DVec4::from(gradient.color_at(factor.into()).0).as_vec4() };
-            *color = match covers[element] {
+            let new = Vec4::from_slice(colors.get(element));
+            match covers.get(element)[0] {
                 ..=0.0 => old,
-                1.0.. => *color * chosen,
-                cover => old.lerp(*color * chosen, cover),
-            };
-        });
-        Attribute::new(elements.domain(), 4, colors.iter().flat_map(Vec4::to_array).collect())
+                1.0.. => new,
+                cover => old.lerp(new, cover),
+            }
+        };
+        Attribute::new(domain, 4, (0..mesh.count(domain)).flat_map(|element| blended(element).to_array()).collect())
     }
 }

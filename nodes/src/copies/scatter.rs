@@ -7,7 +7,7 @@ use super::surface::Surface;
 use crate::random::chance;
 use crate::spatial::Spaced;
 use glam::{DAffine3, DVec3};
-use nestwire_graph::field::FieldInput;
+use nestwire_graph::field::{Elements, FieldInput};
 use nestwire_graph::{Domain, Geometry, IndexLists, Mesh, Modify, Object, Result, Run, builtin, choice, kind};
 
 /// The streams of random numbers for thinning out. `Surface` draws from those before them.
@@ -80,9 +80,10 @@ impl Scatter {
         let seed = self.seed as u32;
         let is_thinned = self.mask.single() != Some(1.0) || self.min_distance > 0.0 || self.by == Amount::Density;
         if is_thinned {
-            self.thin_out(&surface.points(count as usize, seed)?, peak, run)
+            let (points, faces) = surface.points(count as usize, seed)?;
+            self.thin_out(&run.elements(&points, Domain::Point).sampled_from(mesh, &faces), peak)
         } else if self.reads_attributes(run) {
-            surface.points(count as usize, seed)
+            Ok(surface.points(count as usize, seed)?.0)
         } else {
             Mesh::new(surface.positions(count as usize, seed), IndexLists::default())
         }
@@ -101,12 +102,12 @@ impl Scatter {
     }
 
     /// `peak` is the density that the points have.
-    fn thin_out(&self, points: &Mesh, peak: f32, run: &Run) -> Result<Mesh> {
-        let elements = run.elements(points, Domain::Point);
+    fn thin_out(&self, elements: &Elements, peak: f32) -> Result<Mesh> {
+        let points = elements.mesh();
         let seed = self.seed as u32;
-        let mut odds = self.mask.on(&elements);
+        let mut odds = self.mask.on(elements);
         if self.by == Amount::Density {
-            for (odds, density) in odds.iter_mut().zip(self.density.on(&elements)) {
+            for (odds, density) in odds.iter_mut().zip(self.density.on(elements)) {
                 *odds *= density / peak;
             }
         }

@@ -91,8 +91,9 @@ impl<'a> Surface<'a> {
         })
     }
 
-    /// The same as loose points, with the attributes that the surface has there, and its faces' normals.
-    pub fn points(&self, count: usize, seed: u32) -> Result<Mesh> {
+    /// The same as loose points, with the attributes that the surface has there, and its faces' normals. Also the face
+    /// of each.
+    pub fn points(&self, count: usize, seed: u32) -> Result<(Mesh, Vec<u32>)> {
         let mesh = self.mesh;
         let spots = self.sample(bytemuck::zeroed_vec(count), seed, |triangle, weights| (triangle, weights));
         let mut points = Mesh::new(self.positions(count, seed), IndexLists::default())?;
@@ -113,9 +114,10 @@ impl<'a> Surface<'a> {
             points.set_attribute(name, sampled)?;
         }
         let normals = face_normals(mesh);
-        let normals = spots.iter().map(|&(triangle, _)| normals[self.triangles[triangle].face as usize]);
+        let faces = Vec::from_iter(spots.iter().map(|&(triangle, _)| self.triangles[triangle].face));
+        let normals = faces.iter().map(|&face| normals[face as usize]);
         points.set_attribute(Attribute::NORMAL, Attribute::floats(Domain::Point, normals))?;
-        Ok(points)
+        Ok((points, faces))
     }
 }
 

@@ -65,7 +65,7 @@ impl MakeField for Pick {
 
 impl Pick {
     fn mask_on(&self, elements: &Elements) -> Vec<bool> {
-        let mesh = elements.mesh();
+        let mesh = elements.surface().map_or(elements.mesh(), |(surface, _)| surface);
         if !self.topology.is_empty() && self.topology != topology_of(mesh) {
             let then = self.topology.split(" #").next().unwrap_or_default();
             let now = counts_of(mesh);
@@ -90,7 +90,9 @@ impl Pick {
                 )),
             }
         }
-        converted(mesh, &mask, domain, elements.domain())
+        let Some((_, faces)) = elements.surface() else { return converted(mesh, &mask, domain, elements.domain()) };
+        let mask = converted(mesh, &mask, domain, Domain::Face);
+        faces.iter().map(|&face| mask[face as usize]).collect()
     }
 }
 

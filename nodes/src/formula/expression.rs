@@ -1,6 +1,6 @@
 //! The node that works out a formula, on single values or as a field.
 
-use super::names::names_in;
+use super::names::{MOST_INPUTS, names_in};
 use super::{Formula, Scope, Shape, Variable};
 use glam::DVec3;
 use nestwire_graph::field::{Chunk, FieldInput, Kernel, MakeField};
@@ -51,6 +51,9 @@ struct Bound {
 impl Expression {
     fn bind(self, moment: &mut Moment) -> Result<Bound> {
         let named = moment.named_inputs();
+        if named.as_ref().is_some_and(|named| named.len() > MOST_INPUTS) {
+            return Err(Error::refused(format_args!("`formula` may name at most {MOST_INPUTS} inputs")));
+        }
         let names = named.as_ref().map(|named| named.iter().map(|(name, _)| name.as_str()).collect());
         let scope = Scope { has_node: true, named: names };
         let formula = Formula::parse(&self.formula, &scope).map_err(|error| error.at("`formula`"))?;
@@ -143,7 +146,9 @@ impl Compute for Expression {
         let bound = self.bind(moment)?;
         if bound.formula.variables().any(|variable| bound.single(variable).is_none()) {
             let cause = "it reads the elements of a mesh, but is wired to an input that takes a single value";
-            return Err(Error::refused(format_args!("`formula`: {cause}; take that wire off, and set it again")));
+            return Err(Error::refused(format_args!(
+                "`formula`: {cause}; take that wire off, and then change the formula"
+            )));
         }
         let (results, shape) = bound.formula.evaluate(1, |variable, stack| {
             let (value, shape) = bound.single(variable).unwrap_or((DVec3::ZERO, Shape::Number));

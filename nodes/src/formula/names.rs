@@ -6,6 +6,9 @@ use nestwire_graph::{Names, Type};
 /// The inputs that every Expression has. Like all built-in names, they may be written in either case.
 pub const LETTERS: [&str; 6] = ["a", "b", "c", "d", "u", "v"];
 
+/// More would fit on no card. One name beyond that is still noted, so that the node can say so.
+pub const MOST_INPUTS: usize = 256;
+
 pub const OF_TIME: [(&str, Variable); 2] = [("t", Variable::Seconds), ("frame", Variable::Frame)];
 
 pub const OF_ELEMENTS: [(&str, Variable); 3] =
@@ -59,9 +62,10 @@ fn note(names: &mut Names, word: &str, after: &str) {
         return;
     }
     let value_type = if after.starts_with('.') { Type::Vec3 } else { Type::Float };
+    let has_room = names.inputs.len() <= MOST_INPUTS;
     match names.inputs.iter_mut().find(|(name, _)| name == word) {
         Some((_, known)) if value_type == Type::Vec3 => *known = value_type,
-        Some(_) => {}
-        None => names.inputs.push((word.into(), value_type)),
+        None if has_room => names.inputs.push((word.into(), value_type)),
+        _ => {}
     }
 }

@@ -36,10 +36,10 @@ kind! {
     /// A dot on the canvas that wires pass through. It changes no result, and removing it leaves the wires.
     struct Reroute {
         /// The output that they leave, as `node.port`.
-        #[port(unwirable())]
+        #[port(unwirable(), naming_nodes())]
         from: String = String::new(),
         /// The inputs that they enter, each as `node.port`. For a nesting wire, the holder alone.
-        #[port(unwirable())]
+        #[port(unwirable(), naming_nodes())]
         to: Vec<String> = Vec::new(),
     }
 }

@@ -1,6 +1,6 @@
 //! The keys behind an input: those of a Keyframes node, or those that a Track has for the clip that plays.
 
-use nestwire_graph::{Edit, InputState, Node, PortType, Result, Value};
+use nestwire_graph::{Edit, Error, InputState, Node, PortType, Result, Value};
 use nestwire_nodes::animation::clips::{ClipData, Sampler};
 use nestwire_nodes::animation::curve::{Curve, Key};
 use nestwire_nodes::animation::samplers::TrackFormat;
@@ -38,6 +38,14 @@ pub(super) fn player_of(track: Node) -> Option<Node> {
     track.other(end.node).filter(|player| player.kind().is("Clip"))
 }
 
+/// Refuses a Track whose clip is chosen by a wire, since its keys are found by the literal.
+pub(super) fn check_clip_is_known(track: Node) -> Result<()> {
+    match player_of(track).filter(|player| player.wires().any(|(input, _)| input == "clip")) {
+        Some(player) => Err(Error::refused(format_args!("{}.clip is wired; disconnect it to key a clip", player.id()))),
+        None => Ok(()),
+    }
+}
+
 impl Keyed {
     /// Whether a node is a Keyframes node.
     pub fn is_kind_of(node: Node) -> bool {
@@ -57,6 +65,7 @@ impl Keyed {
     }
 
     fn of_track(track: Node) -> Option<Self> {
+        check_clip_is_known(track).ok()?;
         let player = player_of(track)?;
         let name: String = literal(player, "clip")?;
         let duration = literal::<Vec<ClipData>>(player, "clips")?.into_iter().find(|clip| clip.name == name)?.duration;
@@ -103,7 +112,12 @@ impl Keyed {
     /// The frame of its keys that plays at a frame of the scene.
     pub fn own_frame(&self, frame: f64) -> f64 {
         let own = frame * self.speed - self.shift;
-        self.clip.as_ref().and_then(|clip| clip.period).map_or(own, |period| own.rem_euclid(period))
+        match &self.clip {
+            Some(PlayingClip { period: Some(period), .. }) => own.rem_euclid(*period),
+            // Before its start, a clip holds its first pose.
+            Some(_) => own.max(0.0),
+            None => own,
+        }
     }
 
     /// The frame of the scene at which one of its own plays.

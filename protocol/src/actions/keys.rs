@@ -1,6 +1,6 @@
 //! Keying inputs. A keyed input is wired from a Keyframes node, or from a Track.
 
-use super::keyed::{Keyed, player_of};
+use super::keyed::{Keyed, check_clip_is_known, player_of};
 use super::skeleton::POSE;
 use super::{input_of, sources, space_of};
 use nestwire_graph::{Edit, Error, InputState, Material, Node, Result, Type, Value};
@@ -18,7 +18,7 @@ pub fn keyable_type(state: &InputState) -> Option<Type> {
     if is_keyable { Some(value_type) } else { None }
 }
 
-/// Sets a key, and returns the id of the Keyframes node. Without a value, the key has the one that the input has there.
+/// Sets a key, and returns the id of the node that has it. Without a value, it has the one that the input has there.
 ///
 /// Without an interpolation it takes that of the key before it, and a first key takes `first`.
 pub fn key(
@@ -62,6 +62,7 @@ fn keyframes_for(edit: &mut Edit, node: &str, input: &str) -> Result<Keyed> {
     let state = input_of(node, input)?;
     let path = format!("{}.{input}", node.id());
     if let Some(end) = state.wires.first() {
+        node.other(end.node).map(check_clip_is_known).transpose()?;
         let is_wired =
             || Error::refused(format_args!("{path} is wired from {}.{}, not from sound keys", end.node, end.output));
         return Keyed::behind(node, &state).ok_or_else(is_wired);
@@ -131,6 +132,7 @@ pub fn pose(edit: &mut Edit, id: &str, command: impl FnOnce(&mut Edit) -> Result
     let node = edit.scene().node(id)?;
     let keyed = Vec::from_iter(POSE.into_iter().filter_map(|input| KeyedInput::of(node, input)));
     let track = keyed.iter().filter_map(|own| node.other(&own.source)).find(|track| player_of(*track).is_some());
+    track.map(check_clip_is_known).transpose()?;
     let playing = track.filter(|track| Keyed::of(*track).is_some());
     let homes = playing.and_then(|track| Some((player_of(track)?.shared_id(), track.holder()?.shared_id())));
     let states = POSE.into_iter().filter_map(|input| node.input_state(input));

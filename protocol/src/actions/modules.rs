@@ -123,7 +123,8 @@ pub fn make_unique(edit: &mut Edit, instance: &str) -> Result<String> {
     })
 }
 
-/// Wires an input from a new Parameter of its module, or of the scene, with the value that the input had. Returns that node's id and its label.
+/// Wires an input from a new Parameter of its module, or of the scene, with the value that the input had.
+/// Returns that node's id and its label.
 pub fn promote(edit: &mut Edit, node: &str, input: &str) -> Result<(String, String)> {
     let owner = edit.scene().node(node)?;
     let state = input_of(owner, input)?;
@@ -131,8 +132,14 @@ pub fn promote(edit: &mut Edit, node: &str, input: &str) -> Result<(String, Stri
     let value_type = state.value_type;
     let in_place = owner.reads_placed(input);
     let description = if state.is_named { String::new() } else { state.input.description().to_owned() };
+    // Those of a module would refuse what its instances could always be given.
+    let range = if owner.home().is_none() { state.range } else { None };
     edit.all_or_nothing(|edit| {
         let (id, label) = add_port(edit, "Parameter", (node, input), value_type)?;
+        let limits = range.map(|(least, most)| [("min", least), ("max", most)]);
+        for (input, limit) in limits.into_iter().flatten().filter(|(_, limit)| limit.abs() < f64::from(i32::MAX)) {
+            edit.set(&id, input, limit)?;
+        }
         edit.set(&id, "in_place", in_place)?;
         edit.set(&id, "default", literal)?;
         edit.set(&id, "description", description)?;

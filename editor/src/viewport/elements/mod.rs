@@ -34,6 +34,8 @@ pub struct Picker {
     pub is_on: bool,
     pub marks: Option<Arc<Marks>>,
     cage: Option<Arc<Cage>>,
+    /// Whether that is of the selection and the document as they are now.
+    is_current: bool,
     picked: Picked,
     box_from: Option<Pos2>,
 }
@@ -41,7 +43,7 @@ pub struct Picker {
 impl Default for Picker {
     fn default() -> Self {
         let picked = Picked { domain: Domain::Face, mask: Vec::new() };
-        Self { is_on: false, marks: None, cage: None, picked, box_from: None }
+        Self { is_on: false, marks: None, cage: None, is_current: false, picked, box_from: None }
     }
 }
 
@@ -49,6 +51,7 @@ impl Picker {
     /// Takes the newest cage. Call it before the scene is drawn.
     pub fn follow(&mut self, context: &mut PanelContext) {
         let known = if self.is_on { context.cage() } else { None };
+        self.is_current = known.is_some() && context.is_current;
         match known {
             Some(Ok(cage)) if self.cage.as_ref().is_none_or(|own| !Arc::ptr_eq(own, cage)) => {
                 self.take_cage(context.scene, cage)
@@ -186,6 +189,10 @@ impl Picker {
             Operation::All => vec![true; mask.len()],
             Operation::None => vec![false; mask.len()],
             Operation::Linked => reach::linked(&cage.mesh, mask, *domain),
+            _ if cage.pick.is_some() => {
+                return Err(Error::refused("This changes an earlier pick. For a new step, select the object."));
+            }
+            _ if !self.is_current => return Err(Error::refused("The last step has not been evaluated yet.")),
             _ => return self.picked.command(operation, &cage).map(Some),
         };
         self.picked = Picked { domain: *domain, mask }.on(&cage.mesh, *domain);
