@@ -1,7 +1,7 @@
 //! The fonts of this system: for Text nodes, and for the letters that the built-in font lacks.
 
 use egui::epaint::text::{FontData, FontInsert, FontPriority, InsertFontFamily};
-use fontdb::{Database, FaceInfo, Source, Style};
+use fontdb::{Database, FaceInfo, Source, Stretch, Style};
 use skrifa::{FontRef, MetadataProvider};
 use std::path::PathBuf;
 use std::sync::LazyLock;
@@ -29,7 +29,8 @@ pub fn installed() -> Vec<InstalledFont> {
     let listed = |face: &FaceInfo| {
         let Source::File(path) = &face.source else { return None };
         let style = face.post_script_name.split_once('-').map_or("Regular", |(_, style)| style);
-        Some(InstalledFont { family: face.families[0].0.clone(), style: style.into(), path: path.clone() })
+        let style = if face.stretch == Stretch::Normal { style.into() } else { format!("{style}, {:?}", face.stretch) };
+        Some(InstalledFont { family: face.families[0].0.clone(), style, path: path.clone() })
     };
     faces.into_iter().filter_map(listed).collect()
 }

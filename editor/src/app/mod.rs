@@ -212,7 +212,7 @@ impl Editor {
         });
         self.session.is_live = is_live;
         egui::Panel::bottom("status").frame(bar).show_separator_line(false).exact_size(28.0).show(ui, |ui| {
-            status::show(ui, &mut self.session, &self.files, self.panels.hovered);
+            status::show(ui, &mut self.session, &self.files, self.panels.hovered, self.panels.viewport.picker.is_on);
         });
         egui::Panel::bottom("timeline").frame(bar).show_separator_line(false).exact_size(38.0).show(ui, |ui| {
             self.panels.timeline.show(ui, &mut self.session.panel_context());

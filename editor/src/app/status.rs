@@ -72,7 +72,22 @@ const CONTROLS: [(Pane, &[(&str, &str)]); 6] = [
     ),
 ];
 
-pub fn show(ui: &mut Ui, session: &mut Session, files: &Files, hovered: Option<Pane>) {
+const WHILE_PICKING: &[(&str, &str)] = &[
+    ("Click or drag", "pick"),
+    ("Shift", "add"),
+    ("Double-click", "loop"),
+    ("L", "linked"),
+    ("E, I, Ctrl+B, X", "extrude, inset, bevel, delete"),
+    ("Alt+drag", "orbit"),
+    ("P", "end"),
+];
+
+pub fn show(ui: &mut Ui, session: &mut Session, files: &Files, hovered: Option<Pane>, is_picking: bool) {
+    let controls = match CONTROLS.iter().find(|(pane, _)| Some(*pane) == hovered) {
+        Some((Pane::Viewport, _)) if is_picking => WHILE_PICKING,
+        Some((_, controls)) => controls,
+        None => &[],
+    };
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         totals(ui, session.results.drawing.counts);
         failures(ui, session);
@@ -82,7 +97,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, files: &Files, hovered: Option<P
             task.monitor.cancel();
         }
         evaluation(ui, session);
-        ui.with_layout(Layout::left_to_right(Align::Center), |ui| message(ui, session, hovered));
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| message(ui, session, controls));
     });
 }
 
@@ -131,14 +146,14 @@ fn progress(ui: &mut Ui, title: &str, (done, found): (u64, u64)) -> bool {
     is_cancelled
 }
 
-fn message(ui: &mut Ui, session: &mut Session, hovered: Option<Pane>) {
+fn message(ui: &mut Ui, session: &mut Session, controls: &[(&str, &str)]) {
     let problem = session.results.problem.as_ref().map(|text| (text, theme::WARNING));
     if let Some((text, color)) = session.notice.as_ref().map(|notice| (&notice.text, notice.color)).or(problem) {
         let shown = prose(&text.replace('\n', "  ·  "), 13.5, color);
         if ui.add(Label::new(shown).truncate().sense(egui::Sense::CLICK)).clicked() {
             session.notice = None;
         }
-    } else if let Some((_, controls)) = CONTROLS.iter().find(|(pane, _)| Some(*pane) == hovered) {
+    } else {
         let hints = Vec::from_iter(controls.iter().map(|(gesture, effect)| format!("{gesture}: {effect}")));
         ui.add(Label::new(RichText::new(hints.join("      ")).weak()).truncate());
     }

@@ -65,7 +65,8 @@ impl CardPainter<'_, '_> {
         let rect = view.place(card.rect);
         paint_body(ui.painter(), card, view, theme::of_kind(node.kind()), outline);
         if view.zoom < DETAIL {
-            far_label(ui.painter(), rect, &title_of(node), card.folded);
+            let remark = if card.folded > 0 { format!("+{}", card.folded) } else { subtitle_of(node) };
+            far_label(ui.painter(), rect, &title_of(node), &remark);
         } else {
             self.lettering(ui, index, node, view);
             if let Some(diagnostic) = diagnostic {
@@ -297,28 +298,33 @@ fn duration_text(seconds: f32) -> String {
     }
 }
 
-/// From afar a card has only its name, as large as fits on one line or on several.
-fn far_label(painter: &Painter, card: Rect, name: &str, folded: usize) {
+/// From afar a card has only its name, as large as fits on one line or on several, and a remark if there is room.
+fn far_label(painter: &Painter, card: Rect, name: &str, remark: &str) {
     const SIZES: [f32; 5] = [12.0, 11.0, 10.0, 9.0, 8.0];
+    const REMARK: f32 = 9.0;
     let card = card.intersect(painter.clip_rect().expand2(vec2(card.width(), 0.0)));
     let width = card.width() - 2.0;
     for size in SIZES.into_iter().filter(|size| card.height() >= *size && width >= *size) {
-        let mut lines = wrapped(name, width, |text| width_of(text, size));
+        let lines = wrapped(name, width, |text| width_of(text, size));
         let pitch = 1.1 * size;
-        let fits = |lines: &[String]| {
-            (lines.len() - 1) as f32 * pitch + size <= card.height()
-                && lines.iter().all(|line| width_of(line, size) <= width)
-        };
-        if lines.is_empty() || !fits(&lines) {
+        let height = lines.len() as f32 * pitch;
+        if height - 0.1 * size > card.height() || lines.iter().any(|line| width_of(line, size) > width) {
             continue;
         }
-        lines.push(format!("+{folded}"));
-        if folded == 0 || !fits(&lines) {
-            lines.pop();
+        let has_remark = !remark.is_empty() && height + REMARK < card.height() && width_of(remark, REMARK) <= width;
+        let mut at = card.center() - Vec2::Y * (height + if has_remark { REMARK } else { 0.0 }) / 2.0;
+        for line in lines {
+            painter.text(
+                at + Vec2::Y * pitch / 2.0,
+                Align2::CENTER_CENTER,
+                line,
+                FontId::proportional(size),
+                Color32::WHITE,
+            );
+            at.y += pitch;
         }
-        for (index, line) in lines.iter().enumerate() {
-            let at = card.center() + Vec2::Y * (index as f32 - (lines.len() - 1) as f32 / 2.0) * pitch;
-            painter.text(at, Align2::CENTER_CENTER, line, FontId::proportional(size), Color32::WHITE);
+        if has_remark {
+            painter.text(at, Align2::CENTER_TOP, remark, FontId::proportional(REMARK), Color32::from_white_alpha(170));
         }
         return;
     }

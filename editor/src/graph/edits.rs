@@ -17,6 +17,8 @@ use std::sync::Arc;
 
 /// With more cards than this, those that were not touched stay with the automatic layout.
 const MAX_PINNED: usize = 2000;
+/// A new formula is about to be typed, and its card to grow to this.
+const FORMULA_ROOM: Vec2 = vec2(270.0, 100.0);
 
 /// Where on the canvas a new node goes, and what it is wired to there.
 #[derive(Clone)]
@@ -82,8 +84,11 @@ impl Graph {
                 Link::Socket(socket, value_type) => id = join(edit, &id, socket, *value_type)?,
                 _ => commands::wrap(edit, &id, &objects)?,
             }
-            let card = Card::new(edit.scene(), edit.scene().node(&id)?, false, false, false);
+            let mut card = Card::new(edit.scene(), edit.scene().node(&id)?, false, false, false);
             if card.form == Form::Card {
+                if !card.formula.is_empty() {
+                    card.rect = card.rect.union(Rect::from_min_size(Pos2::ZERO, FORMULA_ROOM));
+                }
                 let left = if insertion.is_upstream() { card.rect.width() } else { 0.0 };
                 let wanted = card.rect.translate(insertion.position.round().to_vec2() - vec2(left, 0.0));
                 edit.set_canvas(&id, Some(Room::from_iter(taken.iter().copied()).near(wanted, GAP).min.into()))?;

@@ -1,7 +1,7 @@
 //! A list of settings, one entry for each vertex group, and the fields of the chosen entry under their headings.
 
 use crate::session::{PanelContext, commands};
-use crate::value_editor::number_field;
+use crate::value_editor::number_field_within;
 use crate::widgets::{Labelled, help_text, pick_one};
 use egui::{Button, Ui};
 use nestwire_graph::geometry::Meaning;
@@ -216,7 +216,7 @@ fn edit_number(ui: &mut Ui, entry: &mut Entry, field: &RecordField) -> egui::Res
     let before = get(entry, field.name).and_then(Value::to).unwrap_or(field.default);
     let mut number = before;
     let speed = if most == 1.0 { 0.003 } else { 0.01 * before.clamp(0.01, 100.0) };
-    let editor = number_field(ui, &mut number).range(least..=most).speed(speed).max_decimals(12);
+    let editor = number_field_within(ui, &mut number, least..=most).speed(speed).max_decimals(12);
     let response = ui.add_sized([96.0, 20.0], editor);
     if number != before {
         put(entry, field.name, number.into());

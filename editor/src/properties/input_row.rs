@@ -51,6 +51,9 @@ impl RowLayout {
         if matches!(state.value_type, Type::Bool | Type::Int | Type::Float | Type::Texture) {
             width = width.max((name.len() as f32 * LETTER + 20.0).min(first.width() * 0.66));
         }
+        if is_long {
+            width = first.width() - 32.0;
+        }
         let (socket, label) = first.with_max_x(first.left() + width - 4.0).split_left_right_at_x(first.left() + 13.0);
         let button = first.with_min_x(first.right() - 18.0);
         let key_button = button.with_max_x(button.left() + 13.0).translate(vec2(-13.0, 0.0));

@@ -7,7 +7,7 @@ use crate::{summary, theme};
 use egui::{Align2, Color32, Pos2, Rect, Sense, Ui, Vec2, vec2};
 use glam::{DVec2, dvec2};
 use nestwire_graph::{Color, InputState, Node, PortType, Type};
-use nestwire_nodes::animation::curve::Key;
+use nestwire_nodes::animation::curve::{Interpolation, Key};
 use nestwire_nodes::{Gradient, Stop};
 use nestwire_protocol::actions::Keyed;
 
@@ -97,9 +97,8 @@ fn key_curve(ui: &mut Ui, name: &str, keyed: &Keyed, keys: &mut Vec<Key>) -> Opt
         _ => [None; 2],
     };
     let index = index_by(edit, keys.iter().map(|key| key.frame));
-    let model = keys
-        .get(index.saturating_sub(1))
-        .map_or(Key::default(), |key| Key { interpolation: key.interpolation, ..Key::default() });
+    let interpolation = keys.get(index.saturating_sub(1)).map_or(Interpolation::Cubic, |key| key.interpolation);
+    let model = Key { interpolation, ..Key::default() };
     apply(edit, keys, index, |to, old| {
         let old = old.unwrap_or(&model);
         let frame = to.x.round() + 0.0;

@@ -5,7 +5,7 @@ use crate::value_editor::ValueEditor;
 use crate::widgets::{Labelled, line};
 use egui::{Align2, Button, Rect, RichText, Sense, Ui, UiBuilder, vec2};
 use nestwire_graph::{InputState, Node, Result, Type, Value};
-use nestwire_nodes::animation::curve::Key;
+use nestwire_nodes::animation::curve::{Interpolation, Key};
 use nestwire_protocol::actions::Keyed;
 
 const ROW: f32 = 20.0;
@@ -99,7 +99,8 @@ fn next_item(items: &[Value]) -> Option<Value> {
 /// A blank key would have no numbers to edit.
 fn first_key(node: Node) -> Option<Value> {
     let keyed = Keyed::of(node).filter(|_| Keyed::is_kind_of(node))?;
-    Some(Key { value: vec![0.0; keyed.curve.value_type().lanes()?], ..Key::default() }.into())
+    let value = vec![0.0; keyed.curve.value_type().lanes()?];
+    Some(Key { value, interpolation: Interpolation::Cubic, ..Key::default() }.into())
 }
 
 fn with_field(record: &Value, field: &'static str, value: Value) -> Value {

@@ -43,7 +43,32 @@ impl CageResult {
     }
 }
 
-fn cage(scene: &mut Scene, active: &Id) -> Result<Cage> {
+/// Draws the object as its cage has it, without the later steps, such as a pose, so that what is seen is what is picked.
+pub fn show_as_picked(scene: &mut Scene, active: &Id, evaluated: &mut EvaluatedScene) -> Result<()> {
+    let Subject { source, object, .. } = match subject(scene, active) {
+        Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
+        // The picker tells why.
+        Err(_) => return Ok(()),
+        Ok(subject) => subject,
+    };
+    if scene.node(&source)?.holders().any(|holder| holder.kind().is_modifier())
+        && let Some(item) = evaluated.items.iter_mut().find(|item| item.id == object)
+    {
+        let caged = item_of(scene, &source, "geometry")?;
+        item.world = caged.world;
+        item.geometry = caged.geometry;
+    }
+    Ok(())
+}
+
+/// The nodes of a [`Cage`].
+struct Subject {
+    source: Id,
+    object: Id,
+    pick: Option<Id>,
+}
+
+fn subject(scene: &mut Scene, active: &Id) -> Result<Subject> {
     let node = scene.node(active)?;
     let pick = node.kind().is("Pick").then(|| active.clone());
     let start = if pick.is_some() { given_to_reader(node)? } else { active.clone() };
@@ -57,6 +82,11 @@ fn cage(scene: &mut Scene, active: &Id) -> Result<Cage> {
         }
     };
     let source = if pick.is_some() { start } else { outermost_of_its_own(scene, start, &object)? };
+    Ok(Subject { source, object, pick })
+}
+
+fn cage(scene: &mut Scene, active: &Id) -> Result<Cage> {
+    let Subject { source, object, pick } = subject(scene, active)?;
     let (mesh, world) = as_one_mesh(&item_of(scene, &source, "geometry")?)?;
     // The panel reads it, and is not to wait for it.
     mesh.adjacency();
@@ -90,13 +120,19 @@ fn objects_of(scene: &mut Scene, id: &str) -> Result<Vec<Id>> {
     Ok(items.filter(|item| item.geometry.counts().vertices > 0).map(|item| item.id).collect())
 }
 
-/// Goes up through the modifiers that change this object alone. What a skin or a soft body does comes after modelling.
+/// Goes up through the modifiers that change this object alone. A skin, a soft body and copies come after modelling.
 fn outermost_of_its_own(scene: &mut Scene, mut source: Id, object: &Id) -> Result<Id> {
     loop {
         let shapes = |holder: &Node| holder.kind().is_modifier() && !holder.is_skin() && !holder.simulates();
         match scene.node(&source)?.holder().filter(shapes).map(Node::shared_id) {
-            Some(holder) if objects_of(scene, &holder)? == [object.clone()] => source = holder,
+            Some(holder) if objects_of(scene, &holder)? == [object.clone()] && is_one_mesh(scene, &holder)? => {
+                source = holder;
+            }
             _ => return Ok(source),
         }
     }
+}
+
+fn is_one_mesh(scene: &mut Scene, id: &Id) -> Result<bool> {
+    Ok(item_of(scene, id, "geometry")?.geometry.counts().objects == 1)
 }

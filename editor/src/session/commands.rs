@@ -1,6 +1,7 @@
 //! The commands that menus and more than one panel issue.
 
 use super::canvas::{make_room, place_copies};
+use super::named_inputs::{carry_over, named_inputs};
 use super::{Command, Report};
 use crate::Id;
 use nestwire_formats::ImportOptions;
@@ -21,15 +22,9 @@ pub fn set(node: Node, input: &str, value: Value) -> Command {
     let id = node.shared_id();
     let input = input.to_owned();
     Command::new(format!("Set {}.{input}", node.label()), move |edit| {
-        let wired =
-            |edit: &Edit| Ok(Vec::from_iter(edit.scene().node(&id)?.wires().map(|(input, _)| input.to_owned())));
-        let before: Result<_> = wired(edit);
+        let before = named_inputs(edit.scene().node(&id)?);
         edit.set(&id, &input, value.clone())?;
-        // A formula takes the wires of the names that it loses along.
-        let after: Vec<String> = wired(edit)?;
-        let lost = before?.into_iter().filter(|input| !after.contains(input));
-        let warnings = lost.map(|input| format!("`{input}` has lost its wire. Undo brings it back.")).collect();
-        Ok(Report { warnings, ..Report::default() })
+        Ok(Report { warnings: carry_over(edit, &id, before)?, ..Report::default() })
     })
 }
 
@@ -153,6 +148,9 @@ pub fn apply(scene: &Scene, modifiers: Arc<[Id]>) -> Command {
     let command = Command::new(step_name("Apply", scene, &modifiers), move |edit| {
         let mut freed = Vec::new();
         let mut warnings = Vec::new();
+        let is_read = |pick: &Node| pick.readers().next().is_some();
+        let picks = edit.scene().nodes().filter(|node| node.kind().is("Pick")).filter(is_read);
+        let picks = Vec::from_iter(picks.map(Node::shared_id));
         for id in modifiers.iter() {
             let Some(modifier) = edit.scene().by_id(id) else { continue };
             freed.extend(modifier.held().map(Node::shared_id));
@@ -160,6 +158,12 @@ pub fn apply(scene: &Scene, modifiers: Arc<[Id]>) -> Command {
                 && !inner.is_empty()
             {
                 warnings.push(format!("Applied with `{id}`, since they act before it: {}", inner.join(", ")));
+            }
+        }
+        // They were for a mesh that is gone.
+        for id in &picks {
+            if edit.scene().by_id(id).is_some_and(|pick| !is_read(&pick)) {
+                edit.remove(id)?;
             }
         }
         Ok(Report { select: Some(freed), warnings, ..Report::default() })

@@ -12,6 +12,7 @@ mod health;
 pub mod key_commands;
 pub mod module_commands;
 mod module_path;
+mod named_inputs;
 mod panel_context;
 mod preview;
 mod remote;
@@ -166,7 +167,14 @@ impl Session {
     fn draw_options(&self) -> DrawOptions {
         let Outbox { is_2d, preview, heat, .. } = &self.outbox;
         let preview = preview.clone().filter(|(node, _)| self.scene.by_id(node).is_some());
-        DrawOptions { module: self.module_path.module().cloned(), is_2d: *is_2d, preview, heat: heat.clone() }
+        let picked_from = if self.outbox.wants_cage { self.selection.ids().last().cloned() } else { None };
+        DrawOptions {
+            module: self.module_path.module().cloned(),
+            is_2d: *is_2d,
+            preview,
+            heat: heat.clone(),
+            picked_from,
+        }
     }
 
     /// Whether nothing waits, on either thread.
@@ -298,7 +306,7 @@ impl Session {
             draw_options: self.draw_options(),
             spreadsheet: self.outbox.spreadsheet.take(),
             wants_health: self.outbox.shows_health,
-            wants_cage: take(&mut self.outbox.wants_cage),
+            wants_cage: self.outbox.wants_cage,
         };
         if !query.is_same_as(&self.query) {
             self.query = query.clone();

@@ -93,11 +93,11 @@ impl<'a> PanelContext<'a> {
         self.outbox.draft = end;
     }
 
-    /// The last known cage of the active node. Like a value, it is asked for in every pass.
-    pub fn cage(&mut self) -> Option<&'a Result<Arc<Cage>>> {
-        self.outbox.wants_cage = true;
+    /// The last known cage of the active node, which is kept up to date until it is no longer wanted.
+    pub fn cage(&mut self, is_wanted: bool) -> Option<&'a Result<Arc<Cage>>> {
+        self.outbox.wants_cage = is_wanted;
         let known = self.results.cage.as_ref().filter(|known| Some(&known.node) == self.selection.ids().last());
-        known.map(|known| &known.cage)
+        if is_wanted { known.map(|known| &known.cage) } else { None }
     }
 
     pub fn act(&mut self, action: Action) {

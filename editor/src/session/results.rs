@@ -32,6 +32,8 @@ pub struct DrawOptions {
     pub is_2d: bool,
     pub preview: Option<PortRef>,
     pub heat: Option<String>,
+    /// The active node, while elements are picked.
+    pub picked_from: Option<Id>,
 }
 
 #[derive(Clone, Default)]

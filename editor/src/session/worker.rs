@@ -293,8 +293,11 @@ impl Worker {
     }
 
     fn build_drawing(&mut self, nodes: &[Id]) -> Result<Arc<Drawing>> {
-        let DrawOptions { module, is_2d, preview, heat } = self.query.draw_options.clone();
+        let DrawOptions { module, is_2d, preview, heat, picked_from } = self.query.draw_options.clone();
         let mut evaluated = self.evaluate_scene(nodes, module)?;
+        if let Some(active) = &picked_from {
+            super::cage::show_as_picked(&mut self.scene, active, &mut evaluated)?;
+        }
         let previewed_field = match &preview {
             Some(port) => super::preview::show_alone(&mut self.scene, port, &mut evaluated)?,
             None => None,

@@ -120,3 +120,73 @@ fn boxes_loops_and_linked_pick_and_a_changed_mesh_warns() {
     assert_eq!(user.volume_and_faces().1, 20);
     assert!(user.sees_text("its Pick was made on"));
 }
+
+#[test]
+fn a_step_goes_in_beneath_copies_and_apply_takes_its_pick_away() {
+    let mut user = User::with_inputs("Array row { Box cube }", |edit| edit.set("row", "count", 3));
+    user.select(&["cube"]);
+    user.point_at(user.centre_of("Picture"));
+    user.press(Key::Num1);
+    user.press(Key::P);
+    assert_eq!(user.drawn_bounds()[1], DVec3::splat(0.5), "what is drawn is what is picked");
+    user.click_at(user.on_screen(dvec3(0.1, 0.1, 0.5)));
+    user.press(Key::X);
+    user.press(Key::P);
+    assert_eq!((user.tree(), user.drawing().counts.objects), ("row { delete { cube } } pick".into(), 3));
+    user.click("Apply");
+    assert_eq!(user.tree(), "row { cube }");
+}
+
+#[test]
+fn a_coloured_planted_hill_is_built_as_the_tutorial_says() {
+    let add = |user: &mut User, kind: &str| {
+        user.point_at(user.centre_of("Picture"));
+        user.press_with(Modifiers::SHIFT, Key::A);
+        user.enter(kind);
+    };
+    let wire_to_new = |user: &mut User, socket: &str, kind: &str| {
+        user.point_at(user.empty_canvas());
+        user.press(Key::Home);
+        user.drag(
+            user.centre_of(socket),
+            user.empty_canvas() + vec2(if kind == "expr" { 400.0 } else { 1000.0 }, -40.0),
+        );
+        user.enter(kind);
+    };
+    let give_formula = |user: &mut User, node: &str, input: &str, formula: &str| {
+        user.click(&format!("More of {node}"));
+        wire_to_new(user, &format!("{node}.{input}"), "expr");
+        user.click("formula");
+        user.press_with(COMMAND, Key::A);
+        user.enter(formula);
+    };
+    let mut user = User::with("");
+    add(&mut user, "grid");
+    for (label, text) in [("size x", "20"), ("size y", "20"), ("columns", "81"), ("rows", "81")] {
+        user.fill(label, text);
+    }
+    add(&mut user, "displace");
+    give_formula(&mut user, "displace", "amount", "peak * exp(-length(position) ^ 2 / 30)");
+    user.fill("peak", "5");
+    user.select(&["displace"]);
+    add(&mut user, "paint");
+    give_formula(&mut user, "paint", "by", "position.y / 5");
+    add(&mut user, "cone");
+    user.fill("height", "1");
+    user.fill("position y", "0.5");
+    wire_to_new(&mut user, "cone.object", "module");
+    user.press(Key::U);
+    user.select(&["paint"]);
+    add(&mut user, "scatter");
+    user.point_at(user.empty_canvas());
+    user.press(Key::Home);
+    user.start_drag(user.centre_of("module.object"), user.centre_of("Node scatter"));
+    user.point_at(user.centre_of("scatter.module"));
+    user.end_drag();
+    give_formula(&mut user, "scatter", "mask", "position.y < 2.5");
+
+    assert!((75..92).contains(&user.drawing().counts.objects));
+    assert_eq!(user.drawn_bounds()[1].y, 5.0);
+    assert!(user.drawn_bounds()[0].y > 0.0, "no tree reaches under the ground");
+    assert_eq!(user.evaluated().evaluate().unwrap().warnings, []);
+}

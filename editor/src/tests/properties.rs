@@ -69,7 +69,7 @@ fn a_menu_has_only_the_offered_choices_and_still_shows_another_that_is_set() {
 fn numbers_are_typed_kept_in_range_and_reset() {
     let mut user = User::with("Sphere ball");
     user.select(&["ball"]);
-    for (typed, radius) in [("2.5", 2.5), ("0,25 m", 0.25), ("1/8", 0.125), ("nan", 0.125), ("-3", 0.0)] {
+    for (typed, radius) in [("2.5", 2.5), ("0,25 m", 0.25), ("1/8", 0.125), ("nan", 0.125), ("-3", 0.125), ("0", 0.0)] {
         user.fill("radius", typed);
         assert_eq!(user.get("ball.radius"), radius.into(), "{typed}");
     }

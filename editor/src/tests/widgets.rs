@@ -78,3 +78,33 @@ fn an_edit_of_one_list_leaves_the_different_lists_of_other_selected_nodes() {
     user.click("Add to keys");
     assert_eq!((user.get("first.keys"), user.get("second.value")), (kept, 0.0.into()));
 }
+
+#[test]
+fn a_formula_is_typed_on_its_card_and_a_new_name_keeps_the_wire() {
+    let mut user = User::with_inputs("Number five Expression sum", |edit| {
+        edit.set("five", "number", 5.0)?;
+        edit.set("sum", "formula", "peak")?;
+        edit.connect("five", "value", "sum", "peak")
+    });
+    user.point_at(user.centre_of("Node sum"));
+    user.click("Formula of sum");
+    user.press_with(COMMAND, Key::A);
+    user.step("Set sum.formula", |user| user.enter("2 * summit"));
+    assert_eq!(user.get("sum.value"), 10.0.into());
+}
+
+#[test]
+fn typing_the_value_that_is_shown_aligns_the_other_selected_nodes() {
+    let mut user = User::with_inputs("Box a Box b", |edit| edit.set("a", "position", [3.0, 1.0, 0.0]));
+    user.select(&["a", "b"]);
+    user.fill("position x", "0");
+    assert_eq!(user.get("a.position"), [0.0, 1.0, 0.0].into());
+}
+
+#[test]
+fn a_number_that_is_typed_beyond_its_range_is_refused() {
+    let mut user = User::with("Sphere ball");
+    user.select(&["ball"]);
+    user.fill("segments", "1,000");
+    assert!(user.sees_text("must be at least 3") && user.scene().undo_name().is_none());
+}

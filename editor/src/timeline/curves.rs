@@ -113,6 +113,9 @@ impl Curves {
         if ui.button("Delete Key").clicked() {
             self.delete_chosen(context);
         }
+        if before.value.len() > 1 {
+            ui.weak("A key moves in time, and goes, with all its channels.");
+        }
     }
 
     fn plot(&mut self, ui: &Ui, context: &mut PanelContext, tracks: &Arc<[Track]>, rect: Rect) {

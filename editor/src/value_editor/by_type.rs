@@ -1,10 +1,10 @@
 //! A widget for each type of value. Each gives the new value when the user has changed it.
 
-use super::{ValueEditor, number_field, recolored};
+use super::{ValueEditor, number_field_within, recolored};
 use crate::summary;
 use crate::widgets::{Labelled, TextShape, cells, pick_one, text_field};
 use egui::color_picker::{Alpha, color_edit_button_rgba};
-use egui::{Rect, Rgba, Ui, UiBuilder};
+use egui::{Key, Rect, Rgba, Ui, UiBuilder};
 use glam::DAffine3;
 use nestwire_graph::plain::{self, Inline};
 use nestwire_graph::{Color, Error, Material, Result, Type, Value};
@@ -26,10 +26,15 @@ impl ValueEditor<'_> {
         let is_whole = self.state.value_type == Type::Int;
         let speed = if is_whole { 0.1 } else { drag_speed(self.state.input.unit(), least, most) };
         let before = numbers.to_vec();
-        for ((number, part), rect) in numbers.iter_mut().zip(parts).zip(cells(rect, parts.len())) {
-            let editor = number_field(ui, number).range(least..=most).speed(speed);
-            let response = self.cell(ui, rect, part).add(editor);
-            self.is_dragged |= response.labelled(|| format!("{} {part}", self.label).trim_end().into()).dragged();
+        for (index, rect) in cells(rect, parts.len()).enumerate() {
+            let number = &mut numbers[index];
+            let editor = number_field_within(ui, number, least..=most).speed(speed);
+            let response = self.cell(ui, rect, parts[index]).add(editor);
+            let response = response.labelled(|| format!("{} {}", self.label, parts[index]).trim_end().into());
+            self.is_dragged |= response.dragged();
+            if self.selected.len() > 1 && response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
+                self.entered = Some(index);
+            }
             if is_whole {
                 *number = number.round();
             }
@@ -39,7 +44,7 @@ impl ValueEditor<'_> {
 
     pub(super) fn numbers(&mut self, ui: &mut Ui, rect: Rect, mut numbers: Vec<f64>) -> Option<Value> {
         let parts = if numbers.len() == 1 { &[""] } else { &["x", "y", "z", "w"][..numbers.len()] };
-        if !self.drag_values(ui, rect, &mut numbers, parts) {
+        if !self.drag_values(ui, rect, &mut numbers, parts) && self.entered.is_none() {
             return None;
         }
         Some(match numbers[..] {

@@ -5,7 +5,7 @@ mod number;
 mod together;
 
 pub use by_type::between_commas;
-pub use number::{number_field, read_number, take_complaint};
+pub use number::{number_field, number_field_within, read_number, take_complaint};
 pub use together::peers;
 
 use crate::action::{Action, FilePurpose};
@@ -132,11 +132,13 @@ pub fn edit_formula_on_click(ui: &mut Ui, context: &mut PanelContext, node: Node
     let id = ui.id().with((node.id(), "formula"));
     if !ui.memory(|memory| memory.has_focus(id) || memory.had_focus_last_frame(id)) {
         let text = ui.interact(area, id.with("text"), Sense::CLICK).labelled(|| format!("Formula of {}", node.id()));
-        if !text.on_hover_cursor(egui::CursorIcon::Text).clicked() {
-            return false;
+        // The field comes in the next pass, or it would take this click for one elsewhere and give up the focus.
+        if text.on_hover_cursor(egui::CursorIcon::Text).clicked() {
+            context.selection.set([node.shared_id()]);
+            ui.memory_mut(|memory| memory.request_focus(id));
+            ui.request_repaint();
         }
-        context.selection.set([node.shared_id()]);
-        ui.memory_mut(|memory| memory.request_focus(id));
+        return false;
     }
     let mut field = ui.new_child(egui::UiBuilder::new().max_rect(area));
     if let (_, Some(typed)) =
@@ -165,11 +167,21 @@ pub struct ValueEditor<'a> {
     label: String,
     id: egui::Id,
     pub is_dragged: bool,
+    /// The number that Enter was pressed in. It goes to the other selected nodes even if it is unchanged here.
+    entered: Option<usize>,
 }
 
 impl<'a> ValueEditor<'a> {
     pub fn new(ui: &Ui, node: Node<'a>, state: &'a InputState<'a>, label: String) -> Self {
-        Self { node, state, selected: &[], id: ui.id().with((node.id(), &label)), label, is_dragged: false }
+        Self {
+            node,
+            state,
+            selected: &[],
+            id: ui.id().with((node.id(), &label)),
+            label,
+            is_dragged: false,
+            entered: None,
+        }
     }
 
     pub fn along_with(self, selected: &'a [Id]) -> Self {
@@ -220,7 +232,9 @@ impl<'a> ValueEditor<'a> {
     /// Sets the input, here and on the other selected nodes. One that has keys gets a key.
     pub fn issue(&self, context: &mut PanelContext, changed: Result<Value>) {
         context.issue(match changed {
-            Ok(value) => together::set(self.node, self.state, value, self.selected).draft(self.is_dragged),
+            Ok(value) => {
+                together::set(self.node, self.state, value, self.entered, self.selected).draft(self.is_dragged)
+            }
             // A command that fails shows its error as any other does.
             Err(error) => Command::new::<()>("", move |_| Err(error.clone())),
         });

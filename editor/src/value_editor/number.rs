@@ -4,12 +4,19 @@ use crate::summary;
 use crate::widgets::is_escape_pressed;
 use egui::{DragValue, Ui};
 use nestwire_graph::{Error, Result};
+use std::ops::RangeInclusive;
 
 fn complaint_id() -> egui::Id {
     egui::Id::new("complaint about a number")
 }
 
 pub fn number_field<'a>(ui: &Ui, number: &'a mut f64) -> DragValue<'a> {
+    number_field_within(ui, number, f64::NEG_INFINITY..=f64::INFINITY)
+}
+
+/// A drag stops at the ends of the range, and what is typed beyond them is refused.
+pub fn number_field_within<'a>(ui: &Ui, number: &'a mut f64, range: RangeInclusive<f64>) -> DragValue<'a> {
+    let (least, most) = range.clone().into_inner();
     let current = *number;
     let is_cancelled = was_escaped(ui);
     let context = ui.ctx().clone();
@@ -18,13 +25,24 @@ pub fn number_field<'a>(ui: &Ui, number: &'a mut f64) -> DragValue<'a> {
         if is_cancelled || text == summary::number(current) {
             return Some(current);
         }
-        read_number(text).map_err(|error| context.data_mut(|data| data.insert_temp(complaint_id(), Some(error)))).ok()
+        let typed = read_number(text).and_then(|number| within(number, least, most));
+        typed.map_err(|error| context.data_mut(|data| data.insert_temp(complaint_id(), Some(error)))).ok()
     };
     DragValue::new(number)
+        .range(range)
         .update_while_editing(false)
         .clamp_existing_to_range(false)
         .custom_formatter(|number, _| summary::number(number))
         .custom_parser(parse)
+}
+
+fn within(number: f64, least: f64, most: f64) -> Result<f64> {
+    let (side, limit) = match number {
+        _ if number < least => ("least", least),
+        _ if number > most => ("most", most),
+        _ => return Ok(number),
+    };
+    Err(Error::refused(format_args!("{number} is out of range: it must be at {side} {limit}")))
 }
 
 /// Why what was last typed into any such field is no number.

@@ -28,7 +28,7 @@ fn is_composed(node: Node, state: &InputState) -> bool {
 }
 
 /// `state` has the value that was shown, and `value` is what the user has made of it.
-pub fn set(node: Node, state: &InputState, value: Value, selected: &[Id]) -> Command {
+pub fn set(node: Node, state: &InputState, value: Value, entered: Option<usize>, selected: &[Id]) -> Command {
     let input = state.input.name();
     if peers(node, state, selected).next().is_none() {
         return if state.wires.is_empty() {
@@ -40,7 +40,13 @@ pub fn set(node: Node, state: &InputState, value: Value, selected: &[Id]) -> Com
     let ids = Vec::from_iter(peers(node, state, selected).map(|(peer, _)| peer.shared_id()).chain([node.shared_id()]));
     let count = ids.len();
     let input = input.to_owned();
-    let shown = state.literal.clone();
+    let mut shown = state.literal.clone();
+    // No number equals this, so that axis counts as edited.
+    match (&mut shown, entered) {
+        (Value::Vec2(vector), Some(axis)) => vector[axis] = f64::NAN,
+        (Value::Vec3(vector), Some(axis)) => vector[axis] = f64::NAN,
+        _ => {}
+    }
     let command = Command::new(format!("Set {input} of {count} nodes"), move |edit| {
         for id in &ids {
             let node = edit.scene().node(id)?;

@@ -50,7 +50,7 @@ impl Default for Picker {
 impl Picker {
     /// Takes the newest cage. Call it before the scene is drawn.
     pub fn follow(&mut self, context: &mut PanelContext) {
-        let known = if self.is_on { context.cage() } else { None };
+        let known = context.cage(self.is_on);
         self.is_current = known.is_some() && context.is_current;
         match known {
             Some(Ok(cage)) if self.cage.as_ref().is_none_or(|own| !Arc::ptr_eq(own, cage)) => {
@@ -148,7 +148,7 @@ impl Picker {
         ui.spacing_mut().item_spacing.x = 3.0;
         ui.spacing_mut().button_padding.x = 5.0;
         let Some(cage) = self.cage.clone() else {
-            let error = context.cage().and_then(|cage| cage.as_ref().err()).map(Error::to_string);
+            let error = context.cage(true).and_then(|cage| cage.as_ref().err()).map(Error::to_string);
             ui.label(help_text(error.as_deref().unwrap_or("Click an object to pick its points, edges or faces.")));
             return;
         };

@@ -237,10 +237,11 @@ impl Query<'_> {
     #[cold]
     fn warn_of_open_names(&mut self) {
         let node = self.node();
-        for port in node.named_inputs().into_iter().flatten().filter(|&port| !node.is_given(port)) {
-            let name = node.kind.input(port).name();
-            self.warn(self.key.slot, format!("`{name}` is neither set nor wired, and counts as 0"));
-        }
+        let open = node.named_inputs().into_iter().flatten().filter(|&port| !node.is_given(port));
+        let names = Vec::from_iter(open.map(|port| node.kind.input(port).name()));
+        let Some(listed) = crate::some_names(&names) else { return };
+        let (are, count) = if names.len() == 1 { ("is", "counts") } else { ("are", "count") };
+        self.warn(self.key.slot, format!("{listed} {are} neither set nor wired, and {count} as 0"));
     }
 }
 
