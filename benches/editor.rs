@@ -1,4 +1,5 @@
-//! Times the editor's UI pass, its layout, and the wait from an edit to the drawing. `docs/performance.md` has the method.
+//! Times the editor's UI pass, its layout, and the wait from an edit to the drawing.
+//! `docs/performance.md` has the method.
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, vec2};
 use nestwire_editor::{Editor, Options};

@@ -41,7 +41,7 @@ fn a_formula_reads_the_position_the_normal_the_index_and_attributes() {
 fn other_names_become_inputs_that_warn_until_they_are_given() {
     let mut client = Client::with(r#"Expression e {"formula": "floor(floor) + 1e1 * size.y + höhe + A", "a": 1}"#);
     assert_eq!(named_inputs(&client, "e"), ["floor", "size", "höhe"]);
-    assert_eq!(client.warnings().len(), 3);
+    assert_eq!(client.warnings(), ["e: `floor`, `size`, `höhe` are neither set nor wired, and count as 0"]);
     client.run(batch([set("e.floor", 2.5), set("e.size", json!([1, 2, 3])), set("e.höhe", 0)]));
     assert_eq!((client.get("e.value"), client.warnings()), (json!(23.0), vec![]));
     assert_eq!(client.reopened().get("e.value"), 23.0);
