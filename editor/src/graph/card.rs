@@ -25,7 +25,7 @@ pub const FOLD_TOGGLE: f32 = 13.0;
 const PADDING: f32 = 3.0;
 const WIDTHS: [f32; 2] = [112.0, 420.0];
 const FORMULA_LETTERS: usize = 28;
-const DOT: f32 = 14.0;
+pub const DOT: f32 = 14.0;
 pub const OBJECT: &str = "object";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -196,8 +196,7 @@ impl Card {
         if node.kind().is("Reroute") {
             card.form = Form::Dot;
         } else if node.kind().is("Comment") {
-            let extent =
-                node.input_state("extent").and_then(|state| state.literal.to::<glam::DVec2>()).unwrap_or_default();
+            let extent: glam::DVec2 = node.literal("extent").unwrap_or_default();
             card.form = Form::Comment;
             card.rect.max = pos2(extent.x as f32, extent.y as f32);
         } else {

@@ -305,7 +305,7 @@ fn far_label(painter: &Painter, card: Rect, name: &str, remark: &str) {
     let card = card.intersect(painter.clip_rect().expand2(vec2(card.width(), 0.0)));
     let width = card.width() - 2.0;
     for size in SIZES.into_iter().filter(|size| card.height() >= *size && width >= *size) {
-        let lines = wrapped(name, width, |text| width_of(text, size));
+        let lines = wrapped(name, width, size);
         let pitch = 1.1 * size;
         let height = lines.len() as f32 * pitch;
         if height - 0.1 * size > card.height() || lines.iter().any(|line| width_of(line, size) > width) {

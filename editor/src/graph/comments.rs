@@ -65,7 +65,7 @@ fn heading_and_text(comment: Node) -> (String, String) {
 }
 
 fn lines_of(text: &str, size: f32, frame_width: f32) -> Vec<String> {
-    wrapped(text, frame_width - 2.0 * INSET, |text| width_of(text, size))
+    wrapped(text, frame_width - 2.0 * INSET, size)
 }
 
 /// How wide a frame should be at least, for its heading.

@@ -20,13 +20,13 @@ pub fn width_of(text: &str, size: f32) -> f32 {
     text.chars().map(ems).sum::<f32>() * size
 }
 
-/// Lines of at most `width`, by that measure. They break after a space or an underscore, and never within a word.
-pub fn wrapped(text: &str, width: f32, measure: impl Fn(&str) -> f32) -> Vec<String> {
+/// Lines of at most `width`, at that size. They break after a space or an underscore, and never within a word.
+pub fn wrapped(text: &str, width: f32, size: f32) -> Vec<String> {
     let mut lines = Vec::new();
     for paragraph in text.lines() {
         let mut line = String::new();
         for word in paragraph.split_inclusive([' ', '_']) {
-            if !line.is_empty() && measure(&line) + measure(word.trim_end()) > width {
+            if !line.is_empty() && width_of(&line, size) + width_of(word.trim_end(), size) > width {
                 lines.push(std::mem::take(&mut line).trim_end().to_owned());
             }
             line += word;

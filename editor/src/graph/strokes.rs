@@ -1,6 +1,6 @@
 //! Strokes across wires: one cuts them, and another puts reroute dots on them.
 
-use super::card::{Port, Socket};
+use super::card::{DOT, Port, Socket};
 use super::links::{Wire, reroute_names};
 use super::wire_drag::take_off;
 use super::{Gesture, Graph};
@@ -12,7 +12,7 @@ use nestwire_graph::Keep;
 use std::collections::BTreeMap;
 
 /// From the corner of a dot's card to its middle.
-const TO_MIDDLE: Vec2 = Vec2::splat(7.0);
+const TO_MIDDLE: Vec2 = Vec2::splat(DOT / 2.0);
 
 pub struct Stroke {
     pub cuts: bool,

@@ -3,7 +3,7 @@
 
 use super::card::{Card, Form};
 use super::diagram::Diagram;
-use super::lettering::{formula_lines, width_of, wrapped};
+use super::lettering::{formula_lines, wrapped};
 use super::lighting::Lighting;
 use super::wires::polyline;
 use crate::session::Selection;
@@ -219,8 +219,8 @@ fn a_wire_that_would_close_a_ring_is_a_name() {
 
 #[test]
 fn names_and_formulas_break_between_words() {
-    assert_eq!(wrapped("mountain_height", 60.0, |text| width_of(text, 12.0)), ["mountain_", "height"]);
-    assert_eq!(wrapped("unbreakable", 10.0, |text| width_of(text, 12.0)), ["unbreakable"]);
+    assert_eq!(wrapped("mountain_height", 60.0, 12.0), ["mountain_", "height"]);
+    assert_eq!(wrapped("unbreakable", 10.0, 12.0), ["unbreakable"]);
     assert_eq!(
         formula_lines("slope < steepest_slope && position.y < tree_line", 28),
         ["slope < steepest_slope", "&& position.y < tree_line"]

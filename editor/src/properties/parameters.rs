@@ -5,7 +5,7 @@ use crate::value_editor::{self, ValueEditor};
 use crate::widgets::{Labelled, line, small_print};
 use crate::{summary, theme};
 use egui::{Align2, Rect, Sense, Slider, SliderClamping, Ui, vec2};
-use nestwire_graph::{InputState, Node, NodeKey, PortType, Type, Value};
+use nestwire_graph::{InputState, Node, NodeKey, Type, Value};
 
 const ROW: f32 = 21.0;
 const NUMBER_WIDTH: f32 = 64.0;
@@ -17,10 +17,6 @@ pub struct Parameters {
     nodes: Vec<NodeKey>,
     /// Finding them takes a walk, so that is done only for a new outline or module.
     found_for: Option<(u64, NodeKey)>,
-}
-
-fn literal<T: PortType + Default>(node: Node, input: &str) -> T {
-    node.input_state(input).and_then(|state| state.literal.to()).unwrap_or_default()
 }
 
 impl Parameters {
@@ -47,8 +43,7 @@ impl Parameters {
 
 fn show_one(ui: &mut Ui, context: &mut PanelContext, node: Node) {
     let Some(state) = node.input_state("default") else { return };
-    let label =
-        Some(literal::<String>(node, "label")).filter(|label| !label.trim().is_empty()).unwrap_or(node.id().into());
+    let label = node.literal::<String>("label").filter(|label| !label.trim().is_empty()).unwrap_or(node.id().into());
     ui.spacing_mut().item_spacing.y = 2.0;
     let is_number = matches!(state.value_type, Type::Int | Type::Float);
     let (row, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::hover());
@@ -65,7 +60,7 @@ fn show_one(ui: &mut Ui, context: &mut PanelContext, node: Node) {
     } else {
         show_wired(ui, context, node, cell);
     }
-    let description: String = literal(node, "description");
+    let description: String = node.literal("description").unwrap_or_default();
     if !description.is_empty() {
         ui.label(small_print(&description));
     }
@@ -85,7 +80,7 @@ fn slider(ui: &mut Ui, context: &mut PanelContext, node: Node, state: &InputStat
     let numbers = summary::numbers(&state.literal).unwrap_or_default();
     let (Some((least, most)), &[before]) = (range, &numbers[..]) else { return };
     let is_whole = state.value_type == Type::Int;
-    let step = literal::<f64>(node, "step").max(is_whole.into());
+    let step = node.literal::<f64>("step").unwrap_or_default().max(is_whole.into());
     let mut number = before;
     ui.spacing_mut().slider_width = ui.available_width();
     ui.spacing_mut().interact_size.y = 14.0;

@@ -173,7 +173,7 @@ pub fn apply(scene: &Scene, modifiers: Arc<[Id]>) -> Command {
 
 /// Hides them all, or shows them all if the last is hidden.
 pub fn toggle_visible(scene: &Scene, nodes: &[Id]) -> Command {
-    let visible = |id: &Id| scene.by_id(id)?.input_state("visible")?.literal.to::<bool>();
+    let visible = |id: &Id| scene.by_id(id)?.literal::<bool>("visible");
     let nodes = Vec::from_iter(nodes.iter().filter(|id| visible(id).is_some()).cloned());
     let show = nodes.last().and_then(visible) == Some(false);
     Command::new(step_name(if show { "Show" } else { "Hide" }, scene, &nodes), move |edit| {

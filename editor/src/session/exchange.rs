@@ -77,7 +77,6 @@ pub struct Query {
     pub draw_options: DrawOptions,
     pub spreadsheet: Option<SpreadsheetRequest>,
     pub wants_health: bool,
-    pub wants_cage: bool,
 }
 
 impl Query {
@@ -89,7 +88,6 @@ impl Query {
             && self.draw_options == other.draw_options
             && self.spreadsheet == other.spreadsheet
             && self.wants_health == other.wants_health
-            && self.wants_cage == other.wants_cage
     }
 }
 

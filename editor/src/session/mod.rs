@@ -306,7 +306,6 @@ impl Session {
             draw_options: self.draw_options(),
             spreadsheet: self.outbox.spreadsheet.take(),
             wants_health: self.outbox.shows_health,
-            wants_cage: self.outbox.wants_cage,
         };
         if !query.is_same_as(&self.query) {
             self.query = query.clone();

@@ -11,6 +11,9 @@ pub struct NamedInput {
 }
 
 pub fn named_inputs(node: Node) -> Vec<NamedInput> {
+    if node.kind().naming_input().is_none() {
+        return Vec::new();
+    }
     let states = node.input_states().filter(|state| state.is_named);
     let named = states.map(|state| NamedInput {
         name: state.input.name().into(),

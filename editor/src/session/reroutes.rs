@@ -17,7 +17,7 @@ impl Reroute {
         if !node.kind().is("Reroute") {
             return None;
         }
-        Some(Self { from: node.input_state("from")?.literal.to()?, to: node.input_state("to")?.literal.to()? })
+        Some(Self { from: node.literal("from")?, to: node.literal("to")? })
     }
 
     fn has_wires(&self, dot: Node) -> bool {

@@ -258,7 +258,7 @@ impl Worker {
             self.results.health = SelectionHealth::of(&mut self.scene, &self.query.selection, last);
         }
         let last = self.results.cage.take();
-        if let Some(active) = self.query.selection.last().filter(|_| self.query.wants_cage) {
+        if let Some(active) = &self.query.draw_options.picked_from {
             self.results.cage = CageResult::of(&mut self.scene, active, last);
         }
     }

@@ -130,6 +130,8 @@ fn a_dropped_model_is_imported_and_a_dropped_scene_opened() {
     let mut user = user_in(&folder);
     user.step("Import part.OBJ", |user| user.drop_file(&folder, "part.OBJ", TRIANGLE));
     assert_eq!(user.selected(), "part");
+    let mesh = user.scene().node("part").unwrap().held_at(0).unwrap().id();
+    assert!(!user.sees(&format!("Row {mesh}")) && !user.sees(&format!("Node {mesh}")), "it arrives folded");
     assert!(user.rect("Picture").contains(user.on_screen(DVec3::Y * 9.0)));
     user.drop_file(&folder, "other.ron", r#"Nestwire(version: 1, nodes: {"ring": (kind: "Torus")})"#);
     user.click("Don't Save");

@@ -40,7 +40,7 @@ pub struct Legend {
     switched: FxHashMap<(Id, usize), bool>,
 }
 
-/// The first track has the colours of the axes, and each further one has them turned by a golden angle.
+/// The first track has the colours of the axes, and each further one has them turned round the wheel of hues.
 fn color_of(track: usize, channel: usize) -> Color32 {
     let mut color = egui::ecolor::HsvaGamma::from(theme::AXES.get(channel).copied().unwrap_or(theme::TEXT));
     color.h = (color.h + 0.382 * 0.4 * track as f32).fract();

@@ -170,7 +170,7 @@ fn choose_group(ui: &mut Ui, group: &mut String, groups: BTreeSet<String>) {
 /// Those that the skins above it bind, and those that it has.
 fn groups_of(node: Node, drawn: Option<&Mesh>) -> BTreeSet<String> {
     let skins = node.holders().filter(|above| above.is_skin());
-    let bindings = skins.filter_map(|skin| skin.input_state("bones")?.literal.to::<Vec<Binding>>());
+    let bindings = skins.filter_map(|skin| skin.literal::<Vec<Binding>>("bones"));
     let mut groups = BTreeSet::from_iter(bindings.flatten().map(|binding| binding.group));
     if let Some(mesh) = drawn {
         groups.extend(mesh.attributes().filter(|(_, own)| is_paintable(own)).map(|(name, _)| name.to_owned()));

@@ -45,7 +45,7 @@ pub fn with_derived_groups(mut mesh: Mesh, drawn: &MeshCopy, skin: Option<(Node,
             }
         }
     } else if let Some((skin, world)) = skin {
-        let bindings: Vec<Binding> = skin.input_state("bones")?.literal.to()?;
+        let bindings: Vec<Binding> = skin.literal("bones")?;
         if bindings.iter().all(|binding| mesh.group(&binding.group).is_none()) {
             let all = Vec::from_iter(bindings.iter().cloned().map(Some));
             let groups = nestwire_nodes::automatic_weights(&mesh, world.inverse() * drawn.matrix, &all);

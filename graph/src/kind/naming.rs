@@ -90,8 +90,7 @@ impl NodeRecord {
 
     /// Refuses a wire to its text while that would take the value or the wire of a named input away.
     pub fn check_names_can_go(&self, wired: PortId) -> Result<()> {
-        let is_given = |&port: &PortId| self.is_wired(port) || self.stored_literal(port).is_some();
-        match self.named_inputs().and_then(|mut named| named.find(is_given)) {
+        match self.named_inputs().and_then(|mut named| named.find(|&port| self.is_given(port))) {
             Some(port) if self.is_named_by(wired) => Err(Error::refused(format_args!(
                 "by wire, {} would name no inputs, and {} would be lost",
                 self.input_path(wired),

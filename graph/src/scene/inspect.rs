@@ -5,7 +5,7 @@ use crate::document::Slot;
 use crate::eval::{Evaluator, Settings};
 use crate::kind::standard::{self, PivotMode};
 use crate::kind::{Role, RoleInput};
-use crate::{Input, Type, Value};
+use crate::{Input, PortType, Type, Value};
 use std::sync::Arc;
 
 /// Finds a node without a lookup, for as long as [`Scene::outline`] stays the same.
@@ -258,6 +258,11 @@ impl<'a> Node<'a> {
     pub fn wires(self) -> impl Iterator<Item = (&'a str, WireEnd<'a>)> {
         let record = self.record();
         record.wires.iter().map(move |wire| (record.kind.input(wire.input).name(), self.end(wire.from, wire.output)))
+    }
+
+    /// What an input is without a wire. `None` if there is no such input, or it is of another type.
+    pub fn literal<T: PortType>(self, input: &str) -> Option<T> {
+        self.input_state(input)?.literal.to()
     }
 
     /// The inputs that have a literal of their own, by their numbers, which mean nothing else.

@@ -44,18 +44,10 @@ impl Modify for Paint {
         let shows_through = coat.covers.numbers().iter().any(|&cover| cover < 1.0);
         let is_on_others = mesh.find_attribute(Attribute::COLOR).is_some_and(|old| old.domain() != domain);
         // Only corners can hold both the colours of points and those of faces.
-        let domain = if shows_through && is_on_others && has_only_faces(&mesh) { Domain::Corner } else { domain };
+        let domain = if shows_through && is_on_others && !mesh.has_strokes() { Domain::Corner } else { domain };
         mesh.set_attribute(Attribute::COLOR, coat.over(&mesh, domain))?;
         Ok(mesh.into())
     }
-}
-
-fn has_only_faces(mesh: &Mesh) -> bool {
-    let mut is_used = vec![false; mesh.count(Domain::Point)];
-    for &point in mesh.faces().corners() {
-        is_used[point as usize] = true;
-    }
-    mesh.lines().is_empty() && !is_used.contains(&false)
 }
 
 /// The new paint, and how much it covers.

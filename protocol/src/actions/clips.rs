@@ -41,7 +41,7 @@ fn new_last_frame(scene: &Scene, players: &[Node], name: &str) -> Option<i32> {
         let (_, duration) = clips_of(first).into_iter().find(|(own, _)| own == name)?;
         Some(last_frame(duration, scene.fps()))
     };
-    let old_end = end_of(&first.input_state("clip")?.literal.to::<String>()?)?;
+    let old_end = end_of(&first.literal::<String>("clip")?)?;
     let new_end = end_of(name)?;
     let others_play = scene.nodes().filter(|node| !clips_of(*node).is_empty()).count() > players.len();
     if old_end != *scene.frame_range().end() || others_play && new_end <= old_end {

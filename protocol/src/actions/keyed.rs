@@ -1,6 +1,6 @@
 //! The keys behind an input: those of a Keyframes node, or those that a Track has for the clip that plays.
 
-use nestwire_graph::{Edit, Error, InputState, Node, PortType, Result, Value};
+use nestwire_graph::{Edit, Error, InputState, Node, Result, Value};
 use nestwire_nodes::animation::clips::{ClipData, Sampler};
 use nestwire_nodes::animation::curve::{Curve, Key};
 use nestwire_nodes::animation::samplers::TrackFormat;
@@ -26,10 +26,6 @@ struct PlayingClip {
     /// Its length in frames, if it repeats.
     period: Option<f64>,
     format: TrackFormat,
-}
-
-fn literal<T: PortType>(node: Node, input: &str) -> Option<T> {
-    node.input_state(input)?.literal.to()
 }
 
 /// The Clip that a Track is wired from.
@@ -58,26 +54,25 @@ impl Keyed {
             return Self::of_track(node);
         }
         let value_type = node.outputs().find(|output| output.name == "value")?.value_type;
-        let curve =
-            Curve::new(value_type, literal(node, "keys")?, literal(node, "short_way")?, literal(node, "repeat")?);
-        let speed = literal(node, "speed")?;
-        Some(Self { id: node.shared_id(), curve: curve.ok()?, speed, shift: literal(node, "shift")?, clip: None })
+        let curve = Curve::new(value_type, node.literal("keys")?, node.literal("short_way")?, node.literal("repeat")?);
+        let speed = node.literal("speed")?;
+        Some(Self { id: node.shared_id(), curve: curve.ok()?, speed, shift: node.literal("shift")?, clip: None })
     }
 
     fn of_track(track: Node) -> Option<Self> {
         check_clip_is_known(track).ok()?;
         let player = player_of(track)?;
-        let name: String = literal(player, "clip")?;
-        let duration = literal::<Vec<ClipData>>(player, "clips")?.into_iter().find(|clip| clip.name == name)?.duration;
-        let fps = literal(track.holders().last()?, "fps")?;
-        let format = TrackFormat { channel: literal(track, "channel")?, rest: literal(track, "rest")?, fps };
+        let name: String = player.literal("clip")?;
+        let duration = player.literal::<Vec<ClipData>>("clips")?.into_iter().find(|clip| clip.name == name)?.duration;
+        let fps = track.holders().last()?.literal("fps")?;
+        let format = TrackFormat { channel: track.literal("channel")?, rest: track.literal("rest")?, fps };
         let keys = sampler_for(track, &name).map_or(Ok(Vec::new()), |sampler| format.keys(&sampler));
-        let period = (literal(player, "repeat")? && duration > 0.0).then_some(duration * fps);
+        let period = (player.literal("repeat")? && duration > 0.0).then_some(duration * fps);
         Some(Self {
             id: track.shared_id(),
             curve: format.curve(keys.ok()?).ok()?,
-            speed: literal(player, "speed")?,
-            shift: literal::<f64>(player, "shift")? * fps,
+            speed: player.literal("speed")?,
+            shift: player.literal::<f64>("shift")? * fps,
             clip: Some(PlayingClip { player: player.shared_id(), name, period, format }),
         })
     }
@@ -147,7 +142,7 @@ impl Keyed {
         {
             clip.lengthen(edit, last.frame / clip.format.fps)?;
         }
-        let mut samplers: Vec<Sampler> = literal(edit.scene().node(&self.id)?, "curves").unwrap_or_default();
+        let mut samplers: Vec<Sampler> = edit.scene().node(&self.id)?.literal("curves").unwrap_or_default();
         let index = samplers.iter().position(|sampler| sampler.clip == clip.name).unwrap_or(samplers.len());
         if index == samplers.len() {
             samplers.push(Sampler { clip: clip.name.clone(), ..Sampler::default() });
@@ -163,7 +158,7 @@ impl Keyed {
 
 impl PlayingClip {
     fn lengthen(&self, edit: &mut Edit, seconds: f64) -> Result<()> {
-        let mut clips: Vec<ClipData> = literal(edit.scene().node(&self.player)?, "clips").unwrap_or_default();
+        let mut clips: Vec<ClipData> = edit.scene().node(&self.player)?.literal("clips").unwrap_or_default();
         for clip in clips.iter_mut().filter(|clip| clip.name == self.name) {
             clip.duration = clip.duration.max(seconds);
         }

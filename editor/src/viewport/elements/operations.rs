@@ -28,15 +28,14 @@ impl Picked {
 
     /// What a Pick node has, unless that was picked on another topology.
     pub fn of_node(node: Node, cage: &Cage) -> Option<Self> {
-        let literal = |input| node.input_state(input).map(|state| state.literal);
-        let elements = literal("elements")?;
+        let elements = node.input_state("elements")?.literal;
         let domain = [Domain::Point, Domain::Edge, Domain::Face]
             .into_iter()
             .find(|&own| elements == Value::Choice(name_of(own)))?;
         let mut picked = Self::nothing(&cage.mesh, domain);
-        let topology: String = literal("topology")?.to()?;
+        let topology: String = node.literal("topology")?;
         if topology.is_empty() || topology == cage.topology {
-            for index in literal("indices")?.to::<Vec<i64>>()? {
+            for index in node.literal::<Vec<i64>>("indices")? {
                 picked.mask.get_mut(index as usize).into_iter().for_each(|is_picked| *is_picked = true);
             }
         }
