@@ -25,8 +25,8 @@ pub use glam;
 
 // Scenes.
 pub use nestwire_graph::{
-    Counts, Diagnostic, Edit, Error, ErrorKind, Evaluation, Event, InputPort, Keep, Limit, Monitor, Node, OutputPort,
-    ROOT, Result, Scene, Stats, WireEnd,
+    Applied, Counts, Diagnostic, Edit, Error, ErrorKind, Evaluation, Event, InputPort, Keep, Limit, Monitor, Node,
+    OutputPort, ROOT, Result, Scene, Stats, WireEnd,
 };
 // What is drawn.
 pub use nestwire_graph::{Changes, EvaluatedNode, EvaluatedScene};

@@ -34,12 +34,13 @@ pub enum ErrorKind {
 pub struct Error {
     kind: ErrorKind,
     message: Box<str>,
+    is_out_of_memory: bool,
 }
 
 impl Error {
     /// An error of any kind.
     pub fn new(kind: ErrorKind, message: impl Display) -> Self {
-        Self { kind, message: message.to_string().into() }
+        Self { kind, message: message.to_string().into(), is_out_of_memory: false }
     }
 
     /// The usual way for a node to fail.
@@ -52,6 +53,15 @@ impl Error {
         Self::new(ErrorKind::Format, message)
     }
 
+    pub(crate) fn out_of_memory(message: impl Display) -> Self {
+        Self { is_out_of_memory: true, ..Self::new(ErrorKind::Limit, message) }
+    }
+
+    /// Whether the work was refused for [`Limit::MemoryBytes`](crate::Limit::MemoryBytes), and so may succeed later.
+    pub fn is_out_of_memory(&self) -> bool {
+        self.is_out_of_memory
+    }
+
     /// The class of the error.
     pub fn kind(&self) -> ErrorKind {
         self.kind
@@ -60,7 +70,7 @@ impl Error {
     /// The same error, with the place where it happened in front.
     #[must_use]
     pub fn at(self, place: impl Display) -> Self {
-        Self::new(self.kind, format_args!("{place}: {}", self.message))
+        Self { message: format!("{place}: {}", self.message).into(), ..self }
     }
 
     /// A value or a wire of the wrong type.

@@ -1,7 +1,8 @@
 //! Geometry: a mesh, and instances of other geometry, shared by reference.
 
 use crate::limit::within_limit;
-use crate::{Copies, Instance, Material, Mesh, Placements, Result, join};
+use crate::memory::check_room;
+use crate::{Copies, Instance, Material, Mesh, MeshCopy, Placements, Result, join};
 use glam::DAffine3;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::fmt;
@@ -79,16 +80,20 @@ impl Geometry {
 
     /// Each mesh in it once, however many copies it has.
     pub fn distinct_meshes(&self) -> impl Iterator<Item = &Mesh> {
+        self.distinct_parts().filter_map(Self::own_mesh)
+    }
+
+    /// Itself and each geometry that it instances, however deep, once.
+    fn distinct_parts(&self) -> impl Iterator<Item = &Self> {
         let mut first = Some(self);
         let mut waiting = Vec::new();
         let mut seen = FxHashSet::default();
-        let parts = std::iter::from_fn(move || {
+        std::iter::from_fn(move || {
             let part = first.take().or_else(|| waiting.pop())?;
             let children = part.children().iter().map(|child| &child.geometry);
             waiting.extend(children.filter(|child| seen.insert(child.serial())));
             Some(part)
-        });
-        parts.filter_map(Self::own_mesh)
+        })
     }
 
     /// Everything as one mesh, unless that has more than `limit` elements. Without instances, nothing is copied.
@@ -97,6 +102,8 @@ impl Geometry {
             return Ok(self.own_mesh().cloned().unwrap_or_default());
         }
         within_limit(self.counts().elements(), limit)?;
+        check_room(self.counts().elements(), self.bytes_per_element())?;
+        check_room(self.counts().objects, size_of::<MeshCopy>() as u64)?;
         join(&Vec::from_iter(self.copies()))
     }
 
@@ -161,6 +168,12 @@ pub trait GeometryInternals {
     /// What its own mesh and placements take, whether or not it shares those.
     fn own_bytes(&self) -> u64;
 
+    /// What it takes beyond the arrays that it shares with `other`.
+    fn bytes_beside(&self, other: &Self) -> u64;
+
+    /// What its meshes take for each of their points and faces, with their attributes.
+    fn bytes_per_element(&self) -> u64;
+
     /// Whether both are the same references in the same places. Never looks into a mesh.
     fn same(&self, other: &Self) -> bool;
 
@@ -202,6 +215,19 @@ impl GeometryInternals for Geometry {
     fn own_bytes(&self) -> u64 {
         let placements: usize = self.children().iter().flat_map(|child| &child.many).map(|many| many.bytes()).sum();
         (self.own_mesh().map_or(0, Mesh::bytes) + placements) as u64
+    }
+
+    fn bytes_beside(&self, other: &Self) -> u64 {
+        if let (Some(own), Some(other), []) = (self.own_mesh(), other.own_mesh(), self.children()) {
+            return own.bytes_beside(other) as u64;
+        }
+        self.distinct_parts().map(Self::own_bytes).sum()
+    }
+
+    fn bytes_per_element(&self) -> u64 {
+        let bytes: usize = self.distinct_meshes().map(Mesh::bytes).sum();
+        let elements: u64 = self.distinct_meshes().map(|mesh| Counts::of(mesh).elements()).sum();
+        (bytes as u64).div_ceil(elements.max(1))
     }
 
     fn same(&self, other: &Self) -> bool {

@@ -11,6 +11,7 @@ pub mod error;
 mod geometry;
 pub mod limit;
 mod material;
+pub mod memory;
 mod mesh;
 mod normals;
 pub mod placement;

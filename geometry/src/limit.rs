@@ -24,10 +24,14 @@ pub enum Limit {
     Frames,
     /// The bytes that a scene keeps of geometry on its way between modifiers. Past this, it is made again when needed.
     CacheBytes,
+    /// The bytes that the process may come to by large work. The default is all that the system lets it have.
+    MemoryBytes,
+    /// The bytes that a scene keeps to undo with. Past this, the oldest steps are forgotten, but never the last.
+    UndoBytes,
 }
 
 /// Each limit with its name and its unit, in the order of the enum.
-const ALL: [(Limit, &str, &str); 7] = [
+const ALL: [(Limit, &str, &str); 9] = [
     (Limit::Elements, "elements", "elements"),
     (Limit::Nesting, "nesting", "levels of nesting"),
     (Limit::FileBytes, "file_bytes", "bytes"),
@@ -35,7 +39,12 @@ const ALL: [(Limit, &str, &str); 7] = [
     (Limit::MessageBytes, "message_bytes", "bytes"),
     (Limit::Frames, "frames", "frames"),
     (Limit::CacheBytes, "cache_bytes", "bytes"),
+    (Limit::MemoryBytes, "memory_bytes", "bytes"),
+    (Limit::UndoBytes, "undo_bytes", "bytes"),
 ];
+
+/// Stands for a default that follows from the memory of the process.
+const BY_MEMORY: u64 = u64::MAX - 1;
 
 static CURRENT: [AtomicU64; ALL.len()] = [
     AtomicU64::new(100_000_000),
@@ -44,13 +53,19 @@ static CURRENT: [AtomicU64; ALL.len()] = [
     AtomicU64::new(16_384 * 16_384),
     AtomicU64::new(1 << 28),
     AtomicU64::new(100_000),
-    AtomicU64::new(1 << 30),
+    AtomicU64::new(BY_MEMORY),
+    AtomicU64::new(BY_MEMORY),
+    AtomicU64::new(BY_MEMORY),
 ];
 
 impl Limit {
     /// The most that it allows.
     pub fn get(self) -> u64 {
-        CURRENT[self as usize].load(Relaxed)
+        match (CURRENT[self as usize].load(Relaxed), self) {
+            (BY_MEMORY, Self::MemoryBytes) => crate::memory::allowed(),
+            (BY_MEMORY, Self::CacheBytes | Self::UndoBytes) => (Self::MemoryBytes.get() / 8).min(1 << 30),
+            (most, _) => most,
+        }
     }
 
     /// Changes that.

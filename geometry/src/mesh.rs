@@ -6,6 +6,7 @@ use crate::{
 };
 use glam::Vec3;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use std::sync::{Arc, OnceLock};
 
 /// The points that a thread takes at a time.
@@ -282,9 +283,27 @@ impl Mesh {
 
     /// About what its arrays take, whether or not it shares those.
     pub(crate) fn bytes(&self) -> usize {
-        let indices = self.faces().len() + self.faces().corners().len();
         let attributes: usize = self.attributes().map(|(_, attribute)| attribute.bytes()).sum();
-        size_of_val(self.positions()) + indices * size_of::<u32>() + attributes
+        size_of_val(self.positions()) + self.index_bytes() + attributes
+    }
+
+    /// The same, without the arrays that it shares with `other`.
+    pub(crate) fn bytes_beside(&self, other: &Self) -> usize {
+        let shared: FxHashSet<_> = other.attributes().map(|(_, attribute)| attribute.identity()).collect();
+        let own = self.attributes().filter(|(_, attribute)| !shared.contains(&attribute.identity()));
+        let mut bytes = own.map(|(_, attribute)| attribute.bytes()).sum();
+        if !Arc::ptr_eq(&self.positions, &other.positions) {
+            bytes += size_of_val(self.positions());
+        }
+        if !Arc::ptr_eq(&self.topology, &other.topology) {
+            bytes += self.index_bytes();
+        }
+        bytes
+    }
+
+    fn index_bytes(&self) -> usize {
+        let indices = [self.faces(), self.lines()].map(|lists| lists.len() + lists.corners().len());
+        indices.iter().sum::<usize>() * size_of::<u32>()
     }
 }
 

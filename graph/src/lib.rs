@@ -13,10 +13,10 @@ mod scene;
 mod value;
 
 pub use nestwire_geometry as geometry;
-pub use nestwire_geometry::{disk, placement};
+pub use nestwire_geometry::{disk, memory, placement};
 use nestwire_geometry::{error, limit};
 
-pub use command::{Edit, Keep};
+pub use command::{Applied, Edit, Keep};
 pub use disk::{Files, Host, Staged, Stamp};
 pub use document::ROOT;
 pub use error::{Error, ErrorKind, Result, not_found, some_names};

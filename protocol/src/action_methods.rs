@@ -57,7 +57,10 @@ pub fn invoke(edit: &mut Edit, node: &str, action: &str, args: &Map<String, Json
     let now = edit.scene().frame();
     let port = |(id, label)| json!({ "id": id, "label": label });
     Ok(match action {
-        "apply" => json!({ "applied": edit.apply(node)? }),
+        "apply" => {
+            let applied = edit.apply_with_warnings(node)?;
+            json!({ "applied": applied.modifiers, "warnings": applied.warnings })
+        }
         "drag_handle" => edit.drag_handle(node, args.required("matrix")?)?.into(),
         "place_pivot" => edit.place_pivot(node, args.required("point")?)?.into(),
         "make_module" => {

@@ -7,6 +7,9 @@ use nestwire_graph::{Attribute, Domain, Error, EvaluatedScene, Mesh, Result, Sce
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
+/// What the reply takes for each point and face.
+const BYTES_AS_JSON: u64 = 900;
+
 #[derive(Clone, Copy, Default, Deserialize, PartialEq)]
 #[serde(rename_all = "lowercase")]
 pub enum Space {
@@ -17,7 +20,7 @@ pub enum Space {
 
 pub fn mesh(scene: &mut Scene, node: &str, space: Space) -> Result<Json> {
     let evaluated = EvaluatedScene::of_node(scene, node)?;
-    evaluated.check_spelled_out()?;
+    evaluated.check_room_spelled_out(BYTES_AS_JSON)?;
     let copies = copies_in(space, &evaluated, scene.node(node)?.id())?;
     let joined = join(&copies)?;
     // From the copies, since the joined mesh has them in single precision.

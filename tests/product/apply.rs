@@ -211,7 +211,7 @@ fn a_geometry_modifier_bakes_each_object_into_a_mesh() {
         n.value -> a.size"#,
     );
     client.call("rename", json!({ "node": "a", "name": "Crate" }));
-    assert_eq!(client.apply_lawfully("outer"), json!({ "applied": ["outer", "inner"] }));
+    assert_eq!(client.apply_lawfully("outer"), json!({ "applied": ["outer", "inner"], "warnings": [] }));
     assert_eq!((client.held("g"), client.held("a")), (vec!["a", "off"], vec!["r"]));
     let baked = client.scene.node("a").unwrap();
     assert_eq!((baked.kind().name(), baked.name()), ("Mesh", Some("Crate")));
@@ -221,7 +221,7 @@ fn a_geometry_modifier_bakes_each_object_into_a_mesh() {
 #[test]
 fn a_disabled_modifier_only_dissolves() {
     let mut client = Client::with("Slide m {\"enabled\": false}\n Slide inner\n  Box a");
-    assert_eq!(client.apply_lawfully("m"), json!({ "applied": ["m"] }));
+    assert_eq!(client.apply_lawfully("m"), json!({ "applied": ["m"], "warnings": [] }));
     assert_eq!(client.scene.node("a").unwrap().kind().name(), "Box");
 }
 

@@ -4,18 +4,21 @@
 //! 2. the ports say the same as the tree, and each node has one holder;
 //! 3. kept results equal fresh ones;
 //! 4. Apply, Place pivot, Make Unique and keep-world nesting move nothing;
+//!    Apply also keeps the other frames, or names each node that it does not keep them for;
 //! 5. a refusal changes nothing, the history included;
 //! 6. undo, redo, and saving then opening give the same bytes.
 //!
-//! Every other seed also has modules, instances, recursion, keys and changes of frame, and every third a cache of no size.
+//! Each seed has a [`Theme`], which makes rare meetings of kinds common, and every third has a cache of no size.
 //! A failure names its seed and its commands. `NESTWIRE_SEEDS=1000..2000` tries other seeds.
 
+use crate::random_commands::{Theme, random_command};
 use crate::support::*;
 use fastrand::Rng;
 use serde_json::{Value as Json, json};
 use std::collections::BTreeMap;
 
 const COMMANDS_PER_SEED: usize = 90;
+const OTHER_FRAMES: [f64; 3] = [0.0, 3.0, 10.0];
 /// These apply a Transform beneath a collapsed holder, where no face may turn over.
 const ONCE_FAILED: [u64; 2] = [3100, 6036];
 
@@ -29,8 +32,13 @@ fn any_commands_keep_every_law() {
         if seed % 3 == 0 {
             client.scene.set_cache_bytes(0);
         }
+        for request in Theme::of(seed).opening() {
+            story.commands.push(request.clone());
+            client.run(request);
+        }
+        client.scene.clear_history();
         for step in 0..COMMANDS_PER_SEED {
-            let request = random_command(&client, &mut chance, &format!("n{step}"), seed % 2 == 1);
+            let request = random_command(&client, &mut chance, &format!("n{step}"), Theme::of(seed));
             story.commands.push(request.clone());
             let name = request["params"]["action"].as_str().or(request["method"].as_str()).unwrap().to_owned();
             *outcomes.entry((name, keeps_every_law(&mut client, &request, &mut chance))).or_default() += 1;
@@ -59,7 +67,7 @@ fn a_mirror_stays_alike_whichever_side_leads() {
                 3 => client.scene.draft("drag", |edit| edit.duplicate(&[node])).is_ok(),
                 4 => client.scene.rehearse(|edit| edit.remove(&node)).is_ok(),
                 5 => client.scene.copy(&[node]).and_then(|text| client.scene.edit(|edit| edit.paste(&text))).is_ok(),
-                _ => client.attempt(random_command(&client, &mut chance, &format!("n{step}"), seed % 2 == 1)).is_ok(),
+                _ => client.attempt(random_command(&client, &mut chance, &format!("n{step}"), Theme::of(seed))).is_ok(),
             };
             if chance.u8(..4) == 0 {
                 client.scene.drop_draft();
@@ -84,6 +92,7 @@ fn keeps_every_law(client: &mut Client, request: &Json, chance: &mut Rng) -> boo
     let mut expected = Tree::of(client);
     let is_still = matches!(request["params"]["action"].as_str(), Some("apply" | "place_pivot" | "make_unique"));
     let picture = is_still.then(|| client.drawn());
+    let other_frames = (request["params"]["action"] == "apply").then(|| OTHER_FRAMES.map(|at| drawn_at(client, at)));
     let mut kept_world = None;
     if let Some(node) = request["params"]["node"].as_str()
         && request["params"]["keep_world"] == true
@@ -105,7 +114,14 @@ fn keeps_every_law(client: &mut Client, request: &Json, chance: &mut Rng) -> boo
     if let Some(picture) = picture
         && (request["params"]["action"] == "apply" || !feeds_anything(client))
     {
-        assert_same_picture(&client.drawn(), &picture);
+        // What is baked through a Skin or a Morph is rounded to single precision on its way back.
+        let deforms = expected.kinds.values().any(|kind| kind == "Skin" || kind == "Morph");
+        assert_picture_within(&client.drawn(), &picture, if deforms { 1e-6 } else { 1e-7 });
+    }
+    if let (Some(other_frames), Ok(reply)) = (other_frames, &outcome) {
+        for (frame, before) in OTHER_FRAMES.into_iter().zip(other_frames) {
+            assert_kept_or_named(&drawn_at(client, frame), &before, &reply["warnings"].to_string());
+        }
     }
     if let Some((world, port)) = kept_world {
         assert_same_picture(&numbers(&client.get(&port)), &numbers(&world));
@@ -133,6 +149,33 @@ fn keeps_every_law(client: &mut Client, request: &Json, chance: &mut Rng) -> boo
         client.assert_sound();
     }
     outcome.is_ok()
+}
+
+/// The points and the colours of each node that draws, in the world.
+fn drawn_at(client: &mut Client, frame: f64) -> BTreeMap<String, Vec<f64>> {
+    let now = client.scene.frame();
+    client.scene.seek(frame).unwrap();
+    let evaluated = nestwire::EvaluatedScene::of(&mut client.scene).unwrap();
+    client.scene.seek(now).unwrap();
+    let mut drawn = BTreeMap::<String, [Vec<f64>; 2]>::new();
+    for (item, copy) in evaluated.copies().unwrap() {
+        let [points, colors] = drawn.entry(item.id.to_string()).or_default();
+        points.extend(copy.positions().flat_map(|point| point.to_array()));
+        for face in 0..copy.mesh.faces().len() {
+            let material = copy.material(copy.mesh.material_slot(face));
+            colors.push(material.map_or(-1.0, |material| material.base_color.0[0]));
+        }
+    }
+    drawn.into_iter().map(|(id, numbers)| (id, numbers.concat())).collect()
+}
+
+fn assert_kept_or_named(after: &BTreeMap<String, Vec<f64>>, before: &BTreeMap<String, Vec<f64>>, warnings: &str) {
+    for id in before.keys().chain(after.keys()) {
+        let [before, after] = [before, after].map(|drawn| drawn.get(id).map_or(&[][..], |numbers| numbers));
+        let size = before.iter().fold(1.0, |size: f64, number| size.max(number.abs()));
+        let is_kept = before.len() == after.len() && before.iter().zip(after).all(|(a, b)| (a - b).abs() < 1e-5 * size);
+        assert!(is_kept || warnings.contains(&format!("`{id}`")), "another frame of `{id}` has changed: {warnings}");
+    }
 }
 
 /// With wires, moving one node may rightly move others.
@@ -215,6 +258,9 @@ impl Tree {
             ("invoke", _) if text("action") == "apply" => {
                 let applied: Vec<_> =
                     reply["applied"].as_array().unwrap().iter().map(|id| id.as_str().unwrap()).collect();
+                for stand_in in ["handle", "world"].map(|output| format!("{}_{output}", applied[0])) {
+                    self.take_over_new(&stand_in, client);
+                }
                 applied.iter().for_each(|modifier| self.dissolve(modifier));
                 if applied.iter().any(|id| ["Merge", "Join", "Boolean"].contains(&&*self.kinds[*id])) {
                     let consumed = self.held.keys().filter(|id| client.scene.node(id).is_err()).cloned();
@@ -225,6 +271,15 @@ impl Tree {
             ("invoke", _) if text("action") != "place_pivot" => *self = Self::of(client),
             _ => {}
         }
+    }
+
+    /// A node that an action has added, if it has, at the place that it was given.
+    fn take_over_new(&mut self, node: &str, client: &Client) {
+        let Some(holder) = client.scene.node(node).ok().and_then(|node| node.holder()) else { return };
+        let earlier = holder.held().take_while(|held| held.id() != node);
+        let index = earlier.filter(|held| self.held.contains_key(held.id())).count();
+        self.held.insert(node.into(), Vec::new());
+        self.put(node, holder.id(), index);
     }
 
     fn place(&self, node: &str) -> (String, usize) {
@@ -258,120 +313,6 @@ impl Tree {
     fn delete(&mut self, node: &str) {
         self.take(node);
         self.held.remove(node).unwrap().iter().for_each(|held| self.delete(held));
-    }
-}
-
-/// Mostly sensible commands, with enough nonsense among them to be refused in every way.
-fn random_command(client: &Client, chance: &mut Rng, new_id: &str, has_modules: bool) -> Json {
-    let nodes: Vec<_> = client.scene.nodes().collect();
-    let holders: Vec<_> = nodes.iter().filter(|node| node.kind().holds()).collect();
-    let modifiers: Vec<_> = nodes.iter().filter(|node| node.kind().is_modifier()).collect();
-    let node = *chance.choice(&nodes).unwrap();
-    let holder = **chance.choice(&holders).unwrap();
-    let modifier = chance.choice(&modifiers).map_or(node.id(), |modifier| modifier.id());
-    let port = format!("{}.Input{}", holder.id(), chance.usize(..=holder.held().len()));
-    let inputs: Vec<_> = node.inputs().filter(|port| !port.nests).collect();
-    let input = chance.choice(&inputs).map_or(("none", nestwire::Type::Any), |port| (&port.name, port.value_type));
-    let input_path = format!("{}.{}", node.id(), input.0);
-
-    let of_kind = |kind: &str, chance: &mut Rng| {
-        chance
-            .choice(Vec::from_iter(nodes.iter().filter(|node| node.kind().name() == kind)))
-            .map_or(node.id(), |node| node.id())
-    };
-    let invoke =
-        |action: &str, args: Json| command("invoke", json!({ "node": node.id(), "action": action, "args": args }));
-    match if nodes.len() < 7 { 0 } else { chance.u8(..if has_modules { 44 } else { 26 }) } {
-        26..30 => {
-            wire(&format!("{}.object", of_kind("Module", chance)), &format!("{}.module", of_kind("Instance", chance)))
-        }
-        30..32 => command(
-            "nest",
-            json!({ "node": node.id(), "into": of_kind("Module", chance), "keep_world": chance.bool() }),
-        ),
-        32..34 => command("seek", json!({ "frame": chance.f64() * 10.0 })),
-        34..36 => invoke(
-            "key",
-            json!({ "input": input.0, "frame": chance.u8(..10), "value": random_value(input.0, input.1, chance) }),
-        ),
-        36..39 => invoke("promote", json!({ "input": input.0 })),
-        39 => invoke("expose", json!({ "output": chance.choice(Vec::from_iter(node.outputs())).unwrap().name })),
-        40..42 => invoke("make_module", json!({})),
-        42 => command("invoke", json!({ "node": of_kind("Instance", chance), "action": "make_unique" })),
-        43 => set(&format!("{}.label", of_kind("Parameter", chance)), ["size", "tint", "position"][chance.usize(..3)]),
-        0..6 => {
-            let all = client.scene.kinds().iter().map(|kind| kind.name());
-            let usual = "Box Box Box Group Reference Material Math Transform Transform Transform Transform Slide Merge Skin Bone Bone";
-            let of_modules = "Box Box Transform Slide Module Module Instance Instance Instance Parameter Parameter Output Matrix Color Time Delay";
-            let usual = if has_modules { of_modules } else { usual }.split(' ');
-            let names: Vec<_> = if chance.u8(..4) == 0 { all.collect() } else { usual.collect() };
-            let kind = client.scene.kinds().get(chance.choice(names).unwrap()).unwrap();
-            let wanted = |name: &str| {
-                ["position", "rotation", "scale", "pivot_mode", "pivot", "base_color", "segments", "rings"]
-                    .contains(&name)
-            };
-            let inputs = kind.inputs().filter(|input| wanted(input.name()));
-            add(
-                kind.name(),
-                new_id,
-                holder.id(),
-                inputs.map(|input| (input.name(), random_value(input.name(), input.value_type(), chance))).collect(),
-            )
-        }
-        6..8 => wire(&format!("{}.object", node.id()), &port),
-        8 => unwire(&port),
-        9 => command(
-            "nest",
-            json!({ "node": node.id(), "into": holder.id(), "index": chance.usize(..3), "keep_world": chance.bool() }),
-        ),
-        10 => command("unnest", json!({ "node": node.id(), "keep_world": chance.bool() })),
-        11 => remove(node.id()),
-        12..15 => set(&input_path, random_value(input.0, input.1, chance)),
-        15..20 => {
-            let outputs = nodes.iter().flat_map(|node| node.outputs().map(move |output| (node.id(), output)));
-            let fitting: Vec<_> =
-                outputs.filter(|(_, output)| input.1.accepts(output.value_type) || chance.u8(..40) == 0).collect();
-            let target = if node.kind().name() == "Reference" && chance.bool() {
-                format!("{}.source", node.id())
-            } else {
-                input_path
-            };
-            let fallback = format!("{}.geometry", holder.id());
-            match chance.choice(fitting) {
-                Some((id, output)) if !target.ends_with(".source") => wire(&format!("{id}.{}", output.name), &target),
-                _ => wire(&fallback, &target),
-            }
-        }
-        20 => [unwire(&input_path), command("seek", json!({ "frame": chance.u8(..5) }))][chance.usize(..2)].clone(),
-        21 if chance.bool() => command("invoke", json!({ "node": of_kind("Skin", chance), "action": "bind" })),
-        21..24 => apply(modifier),
-        24 => {
-            let point = random_value("position", nestwire::Type::Vec3, chance);
-            command("invoke", json!({ "node": modifier, "action": "place_pivot", "args": { "point": point } }))
-        }
-        _ => {
-            let commands = [
-                add("Transform", new_id, holder.id(), json!({})),
-                wire(&format!("{}.object", node.id()), &format!("{new_id}.Input0")),
-            ];
-            command("batch", json!({ "commands": commands }))
-        }
-    }
-}
-
-fn random_value(input: &str, value_type: nestwire::Type, chance: &mut Rng) -> Json {
-    let mut between = |low: f64, high: f64| low + (high - low) * chance.f64();
-    match (input, value_type) {
-        ("rotation", _) => json!([(); 3].map(|()| between(-180.0, 180.0))),
-        ("scale", _) => json!([(); 3].map(|()| between(0.6, 1.6) * between(-0.2, 1.0).signum())),
-        (_, nestwire::Type::Vec3) => json!([(); 3].map(|()| between(-3.0, 3.0))),
-        (_, nestwire::Type::Color | nestwire::Type::Material) => json!([(); 3].map(|()| between(0.0, 1.0))),
-        (_, nestwire::Type::Bool) => json!(between(0.0, 1.0) < 0.3),
-        (_, nestwire::Type::Int) => json!(between(3.0, 6.0) as u32),
-        (_, nestwire::Type::Choice(names)) => {
-            json!(chance.choice(names).filter(|name| **name != "Panic").unwrap_or(&names[0]))
-        }
-        _ => json!(between(-0.5, 2.0)),
     }
 }
 

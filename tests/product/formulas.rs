@@ -1,6 +1,5 @@
 //! Formulas that read the elements of a mesh, and name their own inputs.
 
-use crate::skinning::invoke;
 use crate::support::*;
 use serde_json::{Value as Json, json};
 

@@ -179,7 +179,6 @@ fn scene_files() {
 #[test]
 fn the_protocol() {
     let of_kind = |kind: &Json| {
-        let invoke = |node, action, args| crate::skinning::invoke(node, action, args);
         let name = kind["name"].as_str().unwrap();
         let inputs = kind["inputs"].as_array().unwrap();
         let mut script = vec![

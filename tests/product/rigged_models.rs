@@ -1,7 +1,7 @@
 //! Skins, morph targets and clips, into and out of glTF.
 
 use crate::command_line::nestwire;
-use crate::skinning::{invoke, sleeve};
+use crate::skinning::sleeve;
 use crate::support::*;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value as Json, json};

@@ -6,10 +6,6 @@ use serde_json::{Value as Json, json};
 
 const POINTS: [[f64; 3]; 4] = [[0.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 2.0, 0.5], [3.0, 3.0, 3.0]];
 
-pub fn invoke(node: &str, action: &str, args: Json) -> Json {
-    command("invoke", json!({ "node": node, "action": action, "args": args }))
-}
-
 fn bind(node: &str) -> Json {
     invoke(node, "bind", json!({}))
 }

@@ -1,6 +1,6 @@
 //! Soft bodies against the formulas in the manual.
 
-use crate::skinning::{invoke, sleeve};
+use crate::skinning::sleeve;
 use crate::soft_collisions::with_collider;
 use crate::support::*;
 use nestwire::glam::DVec3;

@@ -1,6 +1,5 @@
 //! Soft bodies that meet colliders, and themselves.
 
-use crate::skinning::invoke;
 use crate::soft_bodies::{G, assert_share, at, body, dot, last, mean, sheet, weightless};
 use crate::support::*;
 use serde_json::{Value as Json, json};

@@ -50,6 +50,16 @@ pub fn apply(node: &str) -> Json {
     command("invoke", json!({ "node": node, "action": "apply" }))
 }
 
+pub fn invoke(node: &str, action: &str, args: Json) -> Json {
+    command("invoke", json!({ "node": node, "action": action, "args": args }))
+}
+
+/// `key("a.position", 10, json!([1, 0, 0]))`
+pub fn key(port: &str, frame: impl Into<Json>, value: Json) -> Json {
+    let (node, input) = port.rsplit_once('.').unwrap();
+    invoke(node, "key", json!({ "input": input, "frame": frame.into(), "value": value }))
+}
+
 pub fn batch(commands: impl IntoIterator<Item = Json>) -> Json {
     command("batch", json!({ "commands": Vec::from_iter(commands) }))
 }
@@ -348,9 +358,15 @@ pub(crate) use assert_near;
 
 #[track_caller]
 pub fn assert_same_picture(got: &[f64], wanted: &[f64]) {
+    assert_picture_within(got, wanted, 1e-7);
+}
+
+/// `share` is of the largest number in it.
+#[track_caller]
+pub fn assert_picture_within(got: &[f64], wanted: &[f64], share: f64) {
     assert_eq!(got.len(), wanted.len(), "other things are drawn");
     let size = wanted.iter().fold(1.0, |size: f64, number| size.max(number.abs()));
-    let moved = got.iter().zip(wanted).find(|(a, b)| (*a - *b).abs() > 1e-7 * size);
+    let moved = got.iter().zip(wanted).find(|(a, b)| (*a - *b).abs() > share * size);
     assert_eq!(moved, None, "something has moved");
 }
 

@@ -2,7 +2,6 @@
 
 use crate::attributes::realized;
 use crate::rigged_models::accessor;
-use crate::skinning::invoke;
 use crate::support::*;
 use nestwire::glam::{DVec3, Vec3};
 use nestwire::{EvaluatedScene, Mesh};

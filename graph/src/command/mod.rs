@@ -1,16 +1,14 @@
 //! Commands: the only way to change a document.
 
 mod apply;
-mod bake;
 mod copying;
 mod linking;
 mod nesting;
-mod past;
 mod placing;
 mod refit;
-mod verify;
 mod wiring;
 
+pub use apply::Applied;
 pub use nesting::Keep;
 
 use crate::document::{Change, Document, NodeRecord, Slot, Swap, check_id};
@@ -57,7 +55,7 @@ impl<'a> Edit<'a> {
         if self.document().is_unchanged_by(&changes) {
             return Ok(None);
         }
-        Ok(Some(Committed { undoing: UndoStep { name, version: Default::default(), changes }, forward }))
+        Ok(Some(Committed { undoing: UndoStep { name, version: Default::default(), changes, bytes: 0 }, forward }))
     }
 
     /// The checks that wait for the end of the edit.
@@ -185,6 +183,14 @@ impl<'a> Edit<'a> {
 
     fn ask<T>(&mut self, about: Slot, question: impl FnMut(&mut Query) -> T) -> Result<T> {
         self.evaluable()?.ask(about, question)
+    }
+
+    /// Whether anything that `read` reads depends on time.
+    fn is_timed(&mut self, about: Slot, mut read: impl FnMut(&mut Query)) -> Result<bool> {
+        self.ask(about, |query| {
+            read(query);
+            query.dependencies.timed
+        })
     }
 }
 

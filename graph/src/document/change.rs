@@ -129,6 +129,23 @@ impl Document {
         }
     }
 
+    /// About what a change that has been made keeps alive, beyond what the document has now.
+    pub fn bytes_kept_by(&self, Change { slot, part }: &Change) -> u64 {
+        let contents = match part {
+            Swap::Node(Some(record)) => {
+                let literals = record.literals.iter().map(|(_, value)| value.bytes_beside(None));
+                size_of::<NodeRecord>() as u64 + literals.sum::<u64>()
+            }
+            Swap::Literal(port, Some(value)) => {
+                value.bytes_beside(self.get(*slot).and_then(|record| record.stored_literal(*port)))
+            }
+            Swap::Wires { wires, .. } => size_of_val(&**wires) as u64,
+            Swap::Held { nodes, .. } => size_of_val(&**nodes) as u64,
+            _ => 0,
+        };
+        size_of::<Change>() as u64 + contents
+    }
+
     /// Whether undoing this log would leave the document as it is.
     pub fn is_unchanged_by(&self, log: &[Change]) -> bool {
         let mut by_node: Vec<&Change> = log.iter().rev().collect();

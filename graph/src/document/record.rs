@@ -201,6 +201,16 @@ impl NodeRecord {
             && (!self.kind.input(port).unplaced || self.kind.own_input_ids().any(restores))
     }
 
+    /// Whether it takes unplaced geometry with the local matrix of its source.
+    pub fn reads_locals(&self) -> bool {
+        self.switch_for_locals().is_some_and(|port| self.literal(port) == Value::Bool(true))
+    }
+
+    /// The input that says so, if it has one.
+    pub fn switch_for_locals(&self) -> Option<PortId> {
+        self.kind.own_input_ids().find(|&port| self.kind.input(port).restores_locals)
+    }
+
     /// Whether its results depend on where it stands.
     pub fn reads_own_place(&self) -> bool {
         self.wires.iter().any(|wire| self.reads_placed(wire.input))

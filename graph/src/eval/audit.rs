@@ -6,7 +6,7 @@ use crate::eval::facets::{Facet, Vertices};
 use crate::eval::loops::Vertex;
 use crate::eval::{Evaluator, Settings};
 use crate::placement::same_matrix;
-use crate::{Limit, Result};
+use crate::{Error, ErrorKind, Limit, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Checking the reads takes time in the square of the nodes, so it is for debug builds and documents up to this size.
@@ -19,6 +19,10 @@ impl Evaluator {
         let host = self.settings.host.clone().with_limit(Limit::CacheBytes, u64::MAX);
         let mut fresh = Self::new(document, Settings { host, ..self.settings.clone() });
         fresh.settle(document)?;
+        if let Some(node) = self.cache.shortage.first().or(fresh.cache.shortage.first()) {
+            let cause = format_args!("there is no memory to evaluate `{}` afresh", document[node].id);
+            return Err(Error::new(ErrorKind::Limit, cause));
+        }
         let comparable = self.cache.all().filter(|memo| {
             memo.key.context == ContextId::ROOT
                 && memo.key.facet.other_node().is_none_or(|other| document.get(other).is_some())
@@ -48,6 +52,7 @@ impl Evaluator {
         }
         if cfg!(debug_assertions) && document.len() <= MOST_NODES_FOR_READS {
             problems.extend(undeclared_reads(document, &fresh.cache));
+            problems.extend(fresh.unwatched_by_recordings(document));
         }
         Ok(problems)
     }
@@ -75,7 +80,7 @@ fn undeclared_reads(document: &Document, cache: &Cache) -> Vec<String> {
                     true
                 }
             };
-            if !is_declared && !Facet::is_unforeseeable(reader.key, read.key) {
+            if !is_declared && !Facet::is_unforeseeable(document, reader.key, read.key) {
                 let name = |key: Key| format!("the {:?} of `{}`", key.facet, document[key.slot].id);
                 problems.push(format!("{} reads {}, which no facet declares", name(reader.key), name(read.key)));
             }

@@ -7,6 +7,7 @@ mod engine;
 mod facets;
 mod loops;
 mod settings;
+mod shortage;
 
 pub use engine::{Context, ContextId, Invocation, Monitor, Query};
 pub use facets::{Call, Facet, Outcome, Scope};
@@ -109,13 +110,22 @@ impl Evaluator {
 
     /// Whether anything that [`Self::settle`] has made depends on time.
     pub fn is_timed(&self, document: &Document) -> bool {
-        let keys = |(slot, _)| Facet::settled(document, slot).map(move |facet| Key::root(slot, facet));
-        let mut drawn = document.iter().filter(|(_, node)| node.role().holds()).flat_map(keys);
-        drawn.any(|key| self.cache.find(key).is_some_and(|id| self.cache[id].timed))
+        document.iter().any(|(slot, node)| node.role().holds() && self.is_timed_at(document, slot))
+    }
+
+    /// The same for one node. What stands above it counts only for its look.
+    pub fn is_timed_at(&self, document: &Document, slot: Slot) -> bool {
+        Facet::settled(document, slot).any(|facet| self.is_result_timed(slot, facet))
+    }
+
+    /// The same for one of its results.
+    pub fn is_result_timed(&self, slot: Slot, facet: Facet) -> bool {
+        self.cache.find(Key::root(slot, facet)).is_some_and(|id| self.cache[id].timed)
     }
 
     /// Answers a question about a node, evaluating what it reads. The question may be asked several times.
     pub fn ask<T>(&mut self, document: &Document, about: Slot, mut question: impl FnMut(&mut Query) -> T) -> Result<T> {
+        self.retry_for_memory(document);
         let mut dependencies = Dependencies::default();
         loop {
             dependencies.clear();
@@ -135,6 +145,7 @@ impl Evaluator {
 
     /// Brings every world matrix and all geometry up to date, at the cost of what has changed since the last time.
     pub fn settle(&mut self, document: &Document) -> Result<()> {
+        self.retry_for_memory(document);
         let mut wanted = Vec::new();
         for index in 0..self.cache.unsettled.slots().len() {
             let slot = self.cache.unsettled.slots()[index];

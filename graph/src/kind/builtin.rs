@@ -1,7 +1,8 @@
 //! The roles that only the built-in library fills.
 
 pub use super::instancing::{has_field_parameters, request_instances};
-use super::{Declared, Kind, MakeCameraOrLight, Modify, ModuleUse, OrderedElement, Role, Source};
+use super::{Declared, Kind, MakeCameraOrLight, Modify, ModuleUse, OrderedElement, Role, Run, Source};
+use crate::{Geometry, Result};
 
 /// A modifier that requests instances of the modules or the objects that are wired to its `module`.
 pub fn copying<T: Modify>() -> Kind {
@@ -29,6 +30,17 @@ pub fn bone<T: Declared>() -> Kind {
 /// A placed modifier that follows bones. It needs the inputs `skeleton`, `bones` and `automatic`.
 pub fn skin<T: Modify>() -> Kind {
     Kind::new::<T>(Role::Skin(|arguments, operands, run| T::from_arguments(arguments)?.modify(&operands[0], run)))
+}
+
+/// A modifier whose effect can be taken back.
+pub trait Invert: Modify {
+    /// What the modifier turns into `modified`.
+    fn invert(self, modified: &Geometry, run: &mut Run) -> Result<Geometry>;
+}
+
+/// While a modifier of that kind is animated, it stays when one above it is applied: the bake goes through it.
+pub fn invertible<T: Invert>(kind: Kind) -> Kind {
+    Kind { inverse: Some(|arguments, operands, run| T::from_arguments(arguments)?.invert(&operands[0], run)), ..kind }
 }
 
 /// A modifier that carries a state through time. It needs the inputs `colliders`, `start_frame`, `end_frame` and

@@ -4,6 +4,7 @@ mod builder;
 pub mod builtin;
 mod declare;
 mod fields;
+mod file_log;
 mod instancing;
 pub(crate) mod interface;
 mod naming;
@@ -19,6 +20,7 @@ pub(crate) mod standard;
 pub use builder::{Arguments, KindBuilder};
 pub use declare::{Declaration, Declared, argument, pack};
 pub(crate) use fields::Lifted;
+pub(crate) use file_log::{FileLog, Stamps};
 pub(crate) use instancing::InstanceRequest;
 pub use naming::Names;
 pub use port::{Input, Output, RecordField};
@@ -27,7 +29,7 @@ pub use registry::Registry;
 pub use rig::{Binding, Posing};
 pub(crate) use role_inputs::RoleInput;
 pub use roles::{Combine, Compute, Element, MakeCameraOrLight, Modify, OrderedElement, Source};
-pub(crate) use roles::{ModuleUse, Role};
+pub(crate) use roles::{GeometryBody, ModuleUse, Role};
 pub use run::{Moment, Run};
 pub(crate) use run::{Prepared, ValueContext};
 
@@ -67,6 +69,10 @@ pub struct Kind {
     stores: bool,
     family: Option<&'static str>,
     is_pose_dependent: bool,
+    /// What its body takes while it works, for each point and face that it realizes.
+    working_bytes: u64,
+    /// For a modifier that can be undone: what it must be given to make a geometry. Apply bakes through such a one.
+    pub(crate) inverse: Option<GeometryBody>,
     is_shadowable: bool,
     /// The format version that brought a built-in kind of its name.
     pub(crate) since: u32,
@@ -101,6 +107,8 @@ impl Kind {
             stores: false,
             family: None,
             is_pose_dependent: false,
+            working_bytes: 0,
+            inverse: None,
             role_inputs: Default::default(),
             is_shadowable: false,
             since: 1,
@@ -148,6 +156,15 @@ impl Kind {
     /// Whether it was made [`pose_dependent`](Self::pose_dependent).
     pub fn is_pose_dependent(&self) -> bool {
         self.is_pose_dependent
+    }
+
+    /// About how many bytes its body takes at its peak, for each point and face that it [realizes](Run::realize).
+    ///
+    /// A node that would take more memory than there is then fails before it starts. What it [reserves](Run::reserve)
+    /// counts on top of that.
+    #[must_use]
+    pub fn working_in(self, bytes: u64) -> Self {
+        Self { working_bytes: bytes, ..self }
     }
 
     /// Files it under that heading in menus.

@@ -43,6 +43,7 @@ pub struct Input {
     pub(crate) unplaced: bool,
     pub(crate) names_nodes: bool,
     pub(crate) restores_placements: bool,
+    pub(crate) restores_locals: bool,
     pub(crate) takes: Takes,
     /// Whether its Rust type is a `FieldInput`.
     pub(crate) is_field_input: bool,
@@ -117,6 +118,7 @@ impl Input {
             lazy: false,
             unplaced: false,
             restores_placements: false,
+            restores_locals: false,
             takes: Takes::Single,
             is_field_input: false,
             implicit: None,
@@ -225,6 +227,12 @@ impl Input {
     #[must_use]
     pub fn restores_placements(self) -> Self {
         Self { restores_placements: true, ..self.unwirable() }
+    }
+
+    /// While this `Bool` is on, the node's [`unplaced`](Self::unplaced) inputs arrive as they stand in their holders.
+    #[must_use]
+    pub fn restores_locals(self) -> Self {
+        Self { restores_locals: true, ..self.unwirable() }
     }
 
     /// For a [`Chosen`](crate::Chosen) that a value node passes on, as a Switch does: a field that is wired to it

@@ -139,6 +139,11 @@ impl Role {
         matches!(self, Self::Source(_) | Self::Instance)
     }
 
+    /// Whether it is part of the picture by itself.
+    pub fn is_shown(&self) -> bool {
+        self.draws() || matches!(self, Self::CameraOrLight(_))
+    }
+
     /// Whether it has `visible` and `material`.
     pub fn has_look(&self) -> bool {
         self.holds() && !matches!(self, Self::Unknown)

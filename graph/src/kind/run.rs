@@ -1,13 +1,18 @@
 //! What a node's body can ask for, besides its inputs.
 
-use super::{InstanceRequest, Kind, PortId};
+use super::{FileLog, InstanceRequest, Kind, PortId};
 use crate::document::NodeRecord;
 use crate::field::{FieldInput, Warnings};
 use crate::geometry::{GeometryInternals, Topology, losses_in_realizing};
+use crate::memory::Claim;
 use crate::{Chosen, Error, Geometry, Host, Lazy, Limit, Mesh, Monitor, PortType, Result, Type, Value};
 use glam::DAffine3;
 use std::any::{Any, TypeId};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// A point or a face of a mesh with UVs, with the slack of arrays that grow.
+const BYTES_IN_AN_ELEMENT: u64 = 48;
 
 /// The evaluator, as a value node sees it.
 pub(crate) trait ValueContext {
@@ -35,7 +40,7 @@ impl Moment<'_> {
         self.0.frame() / self.0.fps()
     }
 
-    /// The files and the limits of the scene.
+    /// The files and the limits of the scene. A [reload](crate::Scene::reload) follows the files that it reads.
     pub fn host(&self) -> &Host {
         self.0.host()
     }
@@ -83,6 +88,11 @@ pub(crate) struct Prepared {
 pub struct Run<'a> {
     pub(crate) kind: &'a Kind,
     pub(crate) host: &'a Host,
+    pub(crate) files: FileLog,
+    pub(crate) operands: &'a [Geometry],
+    pub(crate) memory: Claim,
+    /// The most elements that it has reserved.
+    pub(crate) reserved: AtomicU64,
     pub(crate) monitor: &'a Monitor,
     pub(crate) prepared: Option<Prepared>,
     pub(crate) warnings: Warnings,
@@ -101,18 +111,34 @@ impl Run<'_> {
         self.posing.clone().unwrap_or_default()
     }
 
-    /// The files and the limits of the scene.
+    /// The files and the limits of the scene. A [reload](crate::Scene::reload) follows the files that it reads.
     pub fn host(&self) -> &Host {
-        self.host
+        self.files.watching(self.host)
     }
 
-    /// Fails if a result of that many points and faces would be over the limit. Call it before taking memory.
+    /// Fails if a result of that many points and faces would be over a limit. Call it before taking memory.
     pub fn reserve(&self, elements: u64) -> Result<()> {
-        self.host.limits().check(Limit::Elements, elements)
+        self.host.limits().check(Limit::Elements, elements)?;
+        let more = elements.saturating_sub(self.reserved.fetch_max(elements, Relaxed));
+        // A result has the attributes of what it is made from.
+        let inherited = self.operands.iter().map(Geometry::bytes_per_element).max().unwrap_or(0);
+        self.reserve_bytes(more.saturating_mul(BYTES_IN_AN_ELEMENT + inherited))
     }
 
-    /// The geometry as one mesh, within the limit. The node warns of what one mesh cannot hold.
+    /// Fails if there is no room for that many more bytes. Call it before taking them.
+    pub fn reserve_bytes(&self, bytes: u64) -> Result<()> {
+        self.memory.add(bytes, self.host.limits().get(Limit::MemoryBytes))
+    }
+
+    /// The geometry as one mesh, within the limits. The node warns of what one mesh cannot hold.
     pub fn realize(&self, geometry: &Geometry) -> Result<Mesh> {
+        let elements = geometry.counts().elements();
+        let mut bytes_each = self.kind.working_bytes;
+        if !geometry.children().is_empty() {
+            self.host.limits().check(Limit::Elements, elements)?;
+            bytes_each += geometry.bytes_per_element();
+        }
+        self.reserve_bytes(elements.saturating_mul(bytes_each))?;
         let mesh = geometry.realize(self.host.limits().get(Limit::Elements))?;
         if !geometry.children().is_empty() {
             self.add_warnings(losses_in_realizing(geometry));

@@ -6,6 +6,7 @@ use crate::eval::{Context, Facet, Invocation, Outcome};
 use crate::geometry::{Copies, GeometryInternals, Instance, MeshCopy};
 use crate::kind::RoleInput;
 use crate::limit::within_limit;
+use crate::memory::check_room;
 use crate::{CameraOrLight, Counts, Error, Geometry, Material, Result};
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
@@ -256,7 +257,20 @@ impl EvaluatedScene {
 
     /// Refuses it if its points and faces, spelled out, are more than the limit.
     pub fn check_spelled_out(&self) -> Result<()> {
-        self.check_size(Counts::elements)
+        self.check_size(Counts::elements, 0)
+    }
+
+    /// Refuses it if there is no memory to take that many bytes for each point and face, spelled out.
+    pub fn check_room_spelled_out(&self, bytes_each: u64) -> Result<()> {
+        self.check_size(Counts::elements, bytes_each)
+    }
+
+    /// The same, for work that takes each mesh once, however many copies it has.
+    pub fn check_room_shared(&self, bytes_each: u64) -> Result<()> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        let meshes = self.items.iter().flat_map(|item| item.geometry.distinct_meshes());
+        let distinct = meshes.filter(|mesh| seen.insert(mesh.positions().as_ptr()));
+        check_room(distinct.map(|mesh| (mesh.positions().len() + mesh.faces().len()) as u64).sum(), bytes_each)
     }
 
     /// Refuses it if it has more copies than there is memory to list.
@@ -264,12 +278,13 @@ impl EvaluatedScene {
         const ELEMENTS_IN_A_COPY: u64 = 50;
         let counted =
             |error: Error| Error::new(error.kind(), format_args!("{error}, at {ELEMENTS_IN_A_COPY} for each copy"));
-        self.check_size(|counts| counts.objects.saturating_mul(ELEMENTS_IN_A_COPY)).map_err(counted)
+        self.check_size(|counts| counts.objects.saturating_mul(ELEMENTS_IN_A_COPY), 4).map_err(counted)
     }
 
     /// The error names the node that draws the most.
-    fn check_size(&self, size: impl Fn(Counts) -> u64) -> Result<()> {
-        within_limit(size(self.counts()), self.limit).map_err(|error| {
+    fn check_size(&self, size: impl Fn(Counts) -> u64, bytes_each: u64) -> Result<()> {
+        let elements = size(self.counts());
+        within_limit(elements, self.limit).and_then(|()| check_room(elements, bytes_each)).map_err(|error| {
             let largest = self.items.iter().max_by_key(|item| size(item.geometry.counts()));
             error.at(format_args!("spelling out `{}`", largest.map_or("", |item| &item.id)))
         })

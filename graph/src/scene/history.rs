@@ -3,7 +3,8 @@
 use super::Scene;
 use super::mirror::JournalEntry;
 use crate::document::Change;
-use crate::{Edit, Result};
+use crate::{Edit, Limit, Result};
+use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 /// Stands for one state of a document. Undo and redo return to earlier ones.
@@ -24,12 +25,18 @@ pub(crate) struct UndoStep {
     /// The state after it.
     pub version: Version,
     pub changes: Vec<Change>,
+    /// What it keeps alive, once it is in the history.
+    pub bytes: u64,
 }
 
 #[derive(Clone, Default)]
 pub(super) struct History {
     origin: Version,
-    undo: Vec<UndoStep>,
+    /// The state after the last step that was forgotten for the budget.
+    forgotten: Option<Version>,
+    undo: VecDeque<UndoStep>,
+    /// Of the steps in `undo`.
+    bytes: u64,
     redo: Vec<UndoStep>,
     draft: Option<UndoStep>,
 }
@@ -51,7 +58,8 @@ impl Scene {
     pub fn undo(&mut self) -> bool {
         self.keep_draft();
         self.note(|| JournalEntry::Undo);
-        let Some(step) = self.history.undo.pop() else { return false };
+        let Some(step) = self.history.undo.pop_back() else { return false };
+        self.history.bytes -= step.bytes;
         let reverted = self.revert(step);
         self.history.redo.push(reverted);
         self.tell_watchers();
@@ -64,7 +72,7 @@ impl Scene {
         self.note(|| JournalEntry::Redo);
         let Some(step) = self.history.redo.pop() else { return false };
         let reverted = self.revert(step);
-        self.history.undo.push(reverted);
+        self.remember(reverted);
         self.tell_watchers();
         true
     }
@@ -73,6 +81,23 @@ impl Scene {
     pub fn clear_history(&mut self) {
         self.note(|| JournalEntry::ClearHistory);
         self.history = History { origin: self.version(), ..History::default() };
+    }
+
+    /// Whether older steps have been forgotten for [`Limit::UndoBytes`], so that undo stops short of the start.
+    pub fn has_forgotten_steps(&self) -> bool {
+        self.history.forgotten.is_some()
+    }
+
+    /// Adds a step to undo, and forgets the oldest while all take more than the limit.
+    fn remember(&mut self, step: UndoStep) {
+        let most = self.host().limits().get(Limit::UndoBytes);
+        let history = &mut self.history;
+        history.bytes += step.bytes;
+        while let Some(oldest) = history.undo.pop_front_if(|_| history.bytes > most) {
+            history.bytes -= oldest.bytes;
+            history.forgotten = Some(oldest.version);
+        }
+        history.undo.push_back(step);
     }
 
     fn run<T>(&mut self, commands: impl FnOnce(&mut Edit) -> Result<T>) -> Result<(T, Option<Committed>)> {
@@ -85,9 +110,7 @@ impl Scene {
     fn begin(&mut self, made: Option<Committed>) {
         self.history.draft = None;
         let Some(Committed { undoing, forward }) = made else { return };
-        self.note(|| {
-            JournalEntry::Draft(UndoStep { name: undoing.name.clone(), version: undoing.version, changes: forward })
-        });
+        self.note(|| JournalEntry::Draft(UndoStep { name: undoing.name.clone(), changes: forward, ..undoing }));
         self.history.draft = Some(undoing);
     }
 
@@ -147,7 +170,8 @@ impl Scene {
         if let Some(mut step) = self.history.draft.take() {
             self.note(|| JournalEntry::KeepDraft);
             step.changes.shrink_to_fit();
-            self.history.undo.push(step);
+            step.bytes = step.changes.iter().map(|change| self.document.bytes_kept_by(change)).sum();
+            self.remember(step);
             self.history.redo.clear();
         }
     }
@@ -169,7 +193,7 @@ impl Scene {
     }
 
     pub fn undo_name(&self) -> Option<&str> {
-        self.history.draft.as_ref().or(self.history.undo.last()).map(|step| &*step.name)
+        self.history.draft.as_ref().or(self.history.undo.back()).map(|step| &*step.name)
     }
 
     pub fn redo_name(&self) -> Option<&str> {
@@ -186,6 +210,6 @@ impl Scene {
     }
 
     pub fn version_before_draft(&self) -> Version {
-        self.history.undo.last().map_or(self.history.origin, |step| step.version)
+        self.history.undo.back().map_or(self.history.forgotten.unwrap_or(self.history.origin), |step| step.version)
     }
 }

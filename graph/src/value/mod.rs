@@ -70,6 +70,19 @@ pub enum Value {
 const _: () = assert!(size_of::<Value>() <= 40);
 
 impl Value {
+    /// About what its arrays take, beyond those that it shares with its `successor`.
+    pub(crate) fn bytes_beside(&self, successor: Option<&Self>) -> u64 {
+        let of_item = |item: &Self| size_of::<Self>() as u64 + item.bytes_beside(None);
+        match self {
+            Self::Geometry(geometry) => geometry.bytes_beside(&successor.and_then(Self::to).unwrap_or_default()),
+            Self::Image(image) => image.bytes().len() as u64,
+            Self::Text(text) => text.len() as u64,
+            Self::List(items) => items.iter().map(of_item).sum(),
+            Self::Record(fields) => fields.iter().map(|(_, field)| of_item(field)).sum(),
+            _ => 0,
+        }
+    }
+
     /// The value as a Rust type, if it has that type.
     pub fn to<T: PortType>(&self) -> Option<T> {
         T::from_value(self)

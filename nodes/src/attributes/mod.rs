@@ -10,11 +10,11 @@ use nestwire_graph::Kind;
 
 pub fn kinds() -> Vec<Kind> {
     vec![
-        Kind::modifier::<paint::Paint>().shadowable_since(4),
-        Kind::modifier::<store::StoreAttribute>(),
-        Kind::modifier::<store::VertexGroup>(),
-        Kind::modifier::<shading::SetMaterial>(),
-        Kind::modifier::<shading::Normals>(),
-        Kind::modifier::<project_uv::ProjectUv>(),
+        Kind::modifier::<paint::Paint>().working_in(30).shadowable_since(4),
+        Kind::modifier::<store::StoreAttribute>().working_in(30),
+        Kind::modifier::<store::VertexGroup>().working_in(20),
+        Kind::modifier::<shading::SetMaterial>().working_in(10),
+        Kind::modifier::<shading::Normals>().working_in(80),
+        Kind::modifier::<project_uv::ProjectUv>().working_in(40),
     ]
 }

@@ -13,8 +13,8 @@ use nestwire_graph::{Kind, Object, builtin, kind};
 pub fn kinds() -> Vec<Kind> {
     vec![
         Kind::modifier::<array::Array>(),
-        builtin::copying::<scatter::Scatter>(),
-        builtin::copying::<on_points::InstanceOnPoints>(),
+        builtin::copying::<scatter::Scatter>().working_in(40),
+        builtin::copying::<on_points::InstanceOnPoints>().working_in(40),
         builtin::repeating::<Repeat>(),
     ]
 }

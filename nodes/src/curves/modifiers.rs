@@ -8,7 +8,12 @@ use nestwire_graph::placement::sin_cos;
 use nestwire_graph::{Domain, Geometry, Kind, Mesh, Modify, Result, Run, choice, kind};
 
 pub fn kinds() -> Vec<Kind> {
-    vec![Kind::modifier::<Resample>(), Kind::modifier::<Sweep>(), Kind::modifier::<Lathe>(), Kind::modifier::<Fill>()]
+    vec![
+        Kind::modifier::<Resample>().working_in(40),
+        Kind::modifier::<Sweep>().working_in(300),
+        Kind::modifier::<Lathe>().working_in(300),
+        Kind::modifier::<Fill>().working_in(320),
+    ]
 }
 
 /// Each curve is taken by itself, so what is made of two that meet is not linked.

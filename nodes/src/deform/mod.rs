@@ -11,13 +11,13 @@ use nestwire_graph::{Domain, Geometry, Kind, Mesh, Result, Run};
 
 pub fn kinds() -> Vec<Kind> {
     vec![
-        Kind::modifier::<displace::Displace>(),
-        Kind::modifier::<warp::SetPosition>(),
-        Kind::modifier::<warp::Twist>(),
-        Kind::modifier::<warp::Bend>(),
-        Kind::modifier::<warp::Taper>(),
-        Kind::modifier::<smooth::Smooth>(),
-        Kind::modifier::<lattice::Lattice>(),
+        Kind::modifier::<displace::Displace>().working_in(30),
+        Kind::modifier::<warp::SetPosition>().working_in(20),
+        Kind::modifier::<warp::Twist>().working_in(10),
+        Kind::modifier::<warp::Bend>().working_in(10),
+        Kind::modifier::<warp::Taper>().working_in(10),
+        Kind::modifier::<smooth::Smooth>().working_in(90),
+        Kind::modifier::<lattice::Lattice>().working_in(10),
         Kind::source::<lattice::Cage>(),
     ]
 }

@@ -62,6 +62,9 @@ kind! {
         /// Draw it where the source stands in the world instead.
         #[port(restores_placements())]
         in_place: bool = false,
+        /// Keep the source's own placement, and its motion, within this node's.
+        #[port(restores_locals())]
+        keep_placement: bool = false,
     }
 }
 

@@ -11,13 +11,14 @@ pub use morph::Target;
 
 use crate::rigging::skinning::{Blending, Influences, Pose};
 use glam::DAffine3;
+use nestwire_graph::builtin::Invert;
 use nestwire_graph::{Attribute, Binding, Geometry, Kind, Mesh, Modify, Object, Posing, Result, Run, builtin, kind};
 
 pub fn kinds() -> Vec<Kind> {
     vec![
         builtin::bone::<Bone>(),
-        builtin::skin::<Skin>(),
-        Kind::modifier::<morph::Morph>(),
+        builtin::invertible::<Skin>(builtin::skin::<Skin>()).working_in(60),
+        builtin::invertible::<morph::Morph>(Kind::modifier::<morph::Morph>()).working_in(20),
         Kind::value::<morph::MorphTarget>(),
         Kind::value::<ik::TwoBoneIk>(),
     ]
@@ -93,5 +94,17 @@ impl Modify for Skin {
             }
         }
         Ok(posed.into())
+    }
+}
+
+impl Invert for Skin {
+    fn invert(self, posed: &Geometry, run: &mut Run) -> Result<Geometry> {
+        if self.rest_pose {
+            return Ok(posed.clone());
+        }
+        let mesh = run.realize(posed)?;
+        let posing = run.posing();
+        let influences = Influences::new(&Weighing::of(&mesh, &self.bones, &posing).groups(), mesh.positions().len());
+        Ok(Pose::new(&posing.matrices, self.blending).undeform(&mesh, &influences)?.into())
     }
 }

@@ -1,5 +1,6 @@
 //! Morph targets: stored offsets, added by weight to positions, normals and tangents.
 
+use nestwire_graph::builtin::Invert;
 use nestwire_graph::{Attribute, Compute, Domain, Geometry, Mesh, Modify, Moment, Result, Run, kind, record};
 use rayon::prelude::*;
 
@@ -65,6 +66,15 @@ impl Modify for Morph {
             morphed.set_attribute(name, Attribute::new(Domain::Point, width, numbers))?;
         }
         Ok(morphed.into())
+    }
+}
+
+impl Invert for Morph {
+    fn invert(mut self, morphed: &Geometry, run: &mut Run) -> Result<Geometry> {
+        for target in &mut self.targets {
+            target.weight = -target.weight;
+        }
+        self.modify(morphed, run)
     }
 }
 

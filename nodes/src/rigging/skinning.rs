@@ -153,8 +153,8 @@ impl Pose {
         };
         for (name, width) in [(Attribute::NORMAL, 3), (Attribute::TANGENT, 4)] {
             let Some(stored) = mesh.attribute(name, width) else { continue };
-            let carried = if is_linear && (stored.domain(), width) == (Domain::Point, 3) {
-                let turns = narrow(|matrix| DAffine3::from_mat3(unit_sized(normal_matrix(matrix))));
+            let carried = if self.blends_normals(stored) {
+                let turns = narrow(|matrix| DAffine3::from_mat3(turn_of(matrix)));
                 let mut normals = influences.blend(&turns, bytemuck::cast_slice(stored.numbers()));
                 normals.par_iter_mut().with_min_len(8192).for_each(|normal| *normal = normal.normalize_or(Vec3::Y));
                 Attribute::new(Domain::Point, 3, bytemuck::cast_vec(normals))
@@ -165,10 +165,41 @@ impl Pose {
         }
         Ok(posed)
     }
+
+    /// The mesh at rest that [`Self::deform`] takes to `posed`. Fails where the bones press a point flat.
+    pub fn undeform(&self, posed: &Mesh, influences: &Influences) -> Result<Mesh> {
+        let points = || (0..posed.positions().len()).into_par_iter().with_min_len(2048);
+        let inverses = Vec::from_par_iter(points().map(|point| self.matrix_at(influences, point).inverse()));
+        let mut rest =
+            posed.deformed(|point, position| inverses[point].transform_point3(position.as_dvec3()).as_vec3())?;
+        let inverses = Vec::from_iter(inverses.iter().map(DAffine3::as_affine3a));
+        for (name, width) in [(Attribute::NORMAL, 3), (Attribute::TANGENT, 4)] {
+            let Some(stored) = posed.attribute(name, width) else { continue };
+            let carried = if self.blends_normals(stored) {
+                let normals: &[Vec3] = bytemuck::cast_slice(stored.numbers());
+                let turned_back = |point: usize| {
+                    let turn = |(joint, share): (usize, f32)| turn_of(&self.joints[joint].matrix) * f64::from(share);
+                    let blended: DMat3 = influences.of_point(point).map(turn).sum();
+                    (blended.inverse() * normals[point].as_dvec3()).as_vec3().normalize_or(Vec3::Y)
+                };
+                Attribute::new(Domain::Point, 3, bytemuck::cast_vec(Vec::from_par_iter(points().map(turned_back))))
+            } else {
+                carry(posed, stored, &inverses)
+            };
+            rest.set_attribute(name, carried)?;
+        }
+        Ok(rest)
+    }
+
+    /// Whether these are normals that can be blended as positions are.
+    fn blends_normals(&self, stored: &Attribute) -> bool {
+        self.blending == Blending::Linear && (stored.domain(), stored.width()) == (Domain::Point, 3)
+    }
 }
 
-/// So that a bone which is scaled counts no more than its weight.
-fn unit_sized(matrix: DMat3) -> DMat3 {
+/// What a bone does to normals, at unit size: one that is scaled counts no more than its weight.
+fn turn_of(bone: &DAffine3) -> DMat3 {
+    let matrix = normal_matrix(bone);
     matrix / (matrix.x_axis.length() + matrix.y_axis.length() + matrix.z_axis.length()).max(f64::MIN_POSITIVE)
 }
 

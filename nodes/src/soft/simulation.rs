@@ -7,6 +7,7 @@ use super::solver::Solver;
 use super::springs::TILE;
 use glam::DVec3;
 use nestwire_graph::geometry::Meaning;
+use nestwire_graph::memory::check_room;
 use nestwire_graph::placement::invert;
 use nestwire_graph::simulation::{Feed, Simulation, Started, State};
 use nestwire_graph::{Attribute, Declared, Domain, Error, Geometry, Mesh, Result, within_limit};
@@ -16,6 +17,8 @@ use std::collections::BTreeSet;
 const ELEMENTS_IN_A_POINT: u64 = 40;
 /// The same for an element of a collider, with its boxes.
 const ELEMENTS_IN_A_COLLIDING_ONE: u64 = 10;
+/// With its springs and its contacts.
+const BYTES_IN_A_POINT: u64 = 1600;
 
 struct SoftSimulation {
     solver: Solver,
@@ -35,6 +38,7 @@ pub fn start(feed: &Feed, limit: u64) -> Result<Started> {
     let points = feed.objects.iter().map(|(geometry, _)| geometry.counts().vertices).fold(0, u64::saturating_add);
     within_limit(points.saturating_mul(ELEMENTS_IN_A_POINT), limit)
         .map_err(|error| error.at(format_args!("at {ELEMENTS_IN_A_POINT} for each point")))?;
+    check_room(points, BYTES_IN_A_POINT)?;
     let meshes = feed.objects.iter().map(|(geometry, _)| geometry.realize(limit)).collect::<Result<Vec<Mesh>>>()?;
     let blends = Vec::from_iter(meshes.iter().map(|mesh| settings::blend(mesh, &node.settings)));
     let body = Body::new(&meshes, &world_points(feed), &blends.concat());

@@ -25,21 +25,21 @@ use nestwire_graph::{Domain, Geometry, Kind, Mesh, Result, Run};
 
 /// Those that format version 4 has brought.
 pub fn newer_kinds() -> Vec<Kind> {
-    vec![Kind::modifier::<dissolve::Dissolve>()]
+    vec![Kind::modifier::<dissolve::Dissolve>().working_in(400)]
 }
 
 pub fn kinds() -> Vec<Kind> {
     vec![
-        Kind::modifier::<subdivide::Subdivide>(),
-        Kind::modifier::<extrude::Extrude>(),
-        Kind::modifier::<inset::Inset>(),
-        Kind::modifier::<bevel::Bevel>(),
-        Kind::modifier::<solidify::Solidify>(),
+        Kind::modifier::<subdivide::Subdivide>().working_in(60),
+        Kind::modifier::<extrude::Extrude>().working_in(300),
+        Kind::modifier::<inset::Inset>().working_in(850),
+        Kind::modifier::<bevel::Bevel>().working_in(450),
+        Kind::modifier::<solidify::Solidify>().working_in(320),
         Kind::modifier::<mirror::Mirror>().pose_dependent(),
-        Kind::modifier::<weld::Weld>(),
-        Kind::modifier::<triangulate::Triangulate>(),
-        Kind::modifier::<decimate::Decimate>(),
-        Kind::modifier::<delete::Delete>(),
+        Kind::modifier::<weld::Weld>().working_in(100),
+        Kind::modifier::<triangulate::Triangulate>().working_in(40),
+        Kind::modifier::<decimate::Decimate>().working_in(130),
+        Kind::modifier::<delete::Delete>().working_in(100),
     ]
 }
 

@@ -46,7 +46,7 @@ impl Cache {
     }
 
     /// It stays fresh, so that edits still pass through it. The jobs that made it and took it hold it too, so they go.
-    fn evict(&mut self, memo: MemoId) {
+    pub fn evict(&mut self, memo: MemoId) {
         if self[memo].state != State::Fresh {
             return;
         }

@@ -6,6 +6,7 @@ use super::growth::Growth;
 use super::{ContextId, Facts, Key};
 use crate::document::Slot;
 use crate::eval::facets::{Facet, FacetState, Job, Outcome};
+use crate::eval::shortage::Shortage;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use std::collections::BTreeMap;
@@ -91,6 +92,7 @@ pub struct Cache {
     pub facets: FacetState,
     pub growth: Growth,
     pub budget: Budget,
+    pub shortage: Shortage,
 
     /// The nodes that `evaluate` has to look at.
     pub unsettled: SlotQueue,
@@ -209,6 +211,25 @@ impl Cache {
         self.behind(tops).filter_map(|id| self.notes.get(&id)).flatten().cloned().collect()
     }
 
+    /// The least of the errors that have had a part in those results.
+    pub fn error_behind(&self, tops: &[MemoId]) -> Option<&Note> {
+        if !self.notes.values().flatten().any(|note| note.is_error) {
+            return None;
+        }
+        let mut waiting = tops.to_vec();
+        let mut seen = FxHashSet::default();
+        while let Some(id) = waiting.pop() {
+            if !seen.insert(id) {
+                continue;
+            }
+            // A result is first tried without arguments, and at frame 0. Only the last of those tries counts.
+            let subject = |edge: &Edge| (self[edge.memo].key.slot, self[edge.memo].key.facet);
+            let tries = self[id].reads.chunk_by(|a, b| subject(a) == subject(b));
+            waiting.extend(tries.filter_map(|tries| tries.last()).map(|edge| edge.memo));
+        }
+        seen.iter().filter_map(|id| self.notes.get(id)).flatten().filter(|note| note.is_error).min()
+    }
+
     /// Replaces the record of what a memo read.
     pub fn set_reads(&mut self, id: MemoId, reads: &[MemoId]) {
         if self[id].reads.iter().map(|edge| edge.memo).eq(reads.iter().copied()) {
@@ -278,19 +299,40 @@ impl Cache {
             let key = self[id].key;
             let is_asked_for =
                 key.context == ContextId::ROOT && key.facet.is_kept_without_readers(&is_alive) && is_alive(key.slot);
-            let is_kept = is_asked_for || self.pinned.contains(&id);
-            if column(key).is_none() && !is_kept && self[id].readers.is_empty() && self.others.get(&key) == Some(&id) {
-                self.others.remove(&key);
-                self.set_reads(id, &[]);
-                self.set_notes(id, Vec::new());
-                self.jobs.remove(&id);
-                self.budget.forget(id);
-                self.contexts.release(key.context);
-                self[id].outcome = Outcome::Unset;
-                self.vacant.push(id);
+            if !is_asked_for {
+                self.drop_if_unread(id);
             }
         }
         self.contexts.forget_idle();
+    }
+
+    /// The same for the `doomed` memos at and behind `tops` alone. They are fresh, so this is safe during a pull.
+    pub(super) fn discard(&mut self, tops: Vec<MemoId>, doomed: &FxHashSet<MemoId>) {
+        let mut others = std::mem::replace(&mut self.orphans, tops);
+        while let Some(id) = self.orphans.pop() {
+            if doomed.contains(&id) && self[id].state == State::Fresh {
+                self.drop_if_unread(id);
+            } else {
+                others.push(id);
+            }
+        }
+        self.orphans = others;
+        self.contexts.forget_idle();
+    }
+
+    fn drop_if_unread(&mut self, id: MemoId) {
+        let key = self[id].key;
+        if !self[id].readers.is_empty() || self.pinned.contains(&id) || self.others.get(&key) != Some(&id) {
+            return;
+        }
+        self.others.remove(&key);
+        self.set_reads(id, &[]);
+        self.set_notes(id, Vec::new());
+        self.jobs.remove(&id);
+        self.budget.forget(id);
+        self.contexts.release(key.context);
+        self[id].outcome = Outcome::Unset;
+        self.vacant.push(id);
     }
 }
 

@@ -55,6 +55,10 @@ impl Facts {
         Self(self.0 | other.0)
     }
 
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
     pub fn overlap(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }

@@ -6,6 +6,7 @@
 //!
 //! It knows no role of a node. All that it asks of [`super::facets`] is in that file.
 
+mod absorb;
 mod budget;
 mod cache;
 mod context;

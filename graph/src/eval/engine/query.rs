@@ -7,6 +7,7 @@ use super::{Cache, Context, ContextId, Facts, Key, MemoId, NONE, Note, State};
 use crate::document::{Document, NodeRecord, Slot};
 use crate::eval::Settings;
 use crate::eval::facets::{Facet, Job, Outcome};
+use crate::kind::FileLog;
 use crate::{Error, Value};
 use std::fmt::Display;
 
@@ -27,6 +28,8 @@ pub struct Dependencies {
     pub varies: bool,
     pub notes: Vec<Note>,
     pub ran: u64,
+    /// The files that its body has used.
+    pub files: FileLog,
     /// A buffer for the arguments of value nodes.
     pub arguments: Vec<Value>,
 }
@@ -97,7 +100,7 @@ impl<'a> Query<'a> {
 
     /// The memo that answers a read. It is tried without arguments first, and if it uses none, all invocations share it.
     pub fn resolve(&mut self, context: ContextId, slot: Slot, facet: Facet) -> MemoId {
-        if facet == Facet::Job {
+        if facet.is_read_directly() {
             return self.depend_on(Key { slot, context, facet });
         }
         if let Context { invocation: Some(_), frame } = self.cache.contexts[context] {
@@ -203,6 +206,10 @@ impl<'a> Query<'a> {
 
     /// Fails the node whose result this is.
     pub fn fail(&mut self, error: &Error) -> Outcome {
+        if error.is_out_of_memory() {
+            self.watch(self.key.slot, Facts::OWN);
+            self.cache.shortage.add(self.key.slot);
+        }
         self.error(self.key.slot, error);
         Outcome::Nothing
     }

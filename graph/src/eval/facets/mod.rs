@@ -69,6 +69,10 @@ pub enum Facet {
     /// Of the root: the definitions that repeat themselves.
     Recursions,
 
+    // `copies`
+    /// An object's geometry after some rounds of the repeating modifier at some level above it, as (level, rounds).
+    Round(u32, u32),
+
     // `simulations`
     /// What a simulation reads at this time.
     Feed,
@@ -132,6 +136,7 @@ impl Query<'_> {
             Facet::ElementStates => self.compute_element_states(),
             Facet::Result(port) => self.compute_result(port),
             Facet::Recursions => self.compute_recursions(),
+            Facet::Round(level, rounds) => self.compute_round(level, rounds)?,
             Facet::Feed => self.compute_feed()?,
             Facet::Recording => self.compute_recording(),
             Facet::Simulated => self.compute_simulated()?,
@@ -203,6 +208,11 @@ impl Facet {
         matches!(self, Self::Own | Self::Modified(_) | Self::Job | Self::Combined | Self::Simulated)
     }
 
+    /// Whether it is read in the reader's own context at once, without first trying those that more readers share.
+    pub fn is_read_directly(self) -> bool {
+        matches!(self, Self::Job | Self::Round(..))
+    }
+
     /// Whether the budget may drop its outcome.
     pub fn is_evictable(self) -> bool {
         matches!(self, Self::Modified(_))
@@ -247,7 +257,7 @@ impl Facet {
             Self::Modified(0) | Self::Combined | Self::Gathered | Self::Feed | Self::Simulated => {
                 one(slot, Part::Content)
             }
-            Self::Modified(_) => match objects::last_modifier(cache, memo) {
+            Self::Modified(_) | Self::Round(..) => match objects::last_modifier(cache, memo) {
                 Some(modifier) => one(modifier, Part::Content),
                 None => Vertices::Transparent,
             },
@@ -263,8 +273,8 @@ impl Facet {
     }
 
     /// Whether it is the one read that the document alone cannot foresee, so that the scheduler has to find its loops.
-    pub fn is_unforeseeable(reader: Key, read: Key) -> bool {
-        objects::is_read_for_field(reader, read)
+    pub fn is_unforeseeable(document: &Document, reader: Key, read: Key) -> bool {
+        objects::is_read_for_field(document, reader, read)
     }
 }
 
@@ -284,7 +294,7 @@ pub fn carried_by(source: &NodeRecord, reader: &NodeRecord, wire: Wire) -> &'sta
         .or_else(|| copies::carried_by(source, reader, wire))
         .or_else(|| skins::carried_by(source, reader, wire))
         .or_else(|| simulations::carried_by(source, reader, wire))
-        .unwrap_or_else(|| values::carried_by(source, wire, reader.reads_placed(wire.input)))
+        .unwrap_or_else(|| values::carried_by(source, reader, wire, reader.reads_placed(wire.input)))
 }
 
 pub use values::fed_by;

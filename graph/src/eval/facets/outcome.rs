@@ -110,6 +110,11 @@ impl Outcome {
         if let Self::Object(result) = self { Some(result) } else { None }
     }
 
+    /// What its own arrays take, whether or not it shares those.
+    pub fn own_bytes(&self) -> u64 {
+        self.object().map_or(0, |result| result.geometry.own_bytes())
+    }
+
     pub fn is_consumed(&self) -> bool {
         self.object().is_some_and(|result| result.consumed)
     }

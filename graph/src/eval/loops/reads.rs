@@ -97,14 +97,26 @@ impl Document {
     pub fn upstream_of_shape(&self, slot: Slot) -> Vec<Vertex> {
         let mut waiting = vec![(slot, Part::Content)];
         let mut seen = rustc_hash::FxHashSet::default();
-        let next = || {
-            let vertex = std::iter::from_fn(|| waiting.pop()).find(|&vertex| seen.insert(vertex))?;
-            self.reads_through(vertex, &mut waiting, |wire| {
-                self[vertex.0].input_type(wire.input).item() != Type::Material
-            });
-            Some(vertex)
-        };
-        std::iter::from_fn(next).collect()
+        let mut upstream = Vec::new();
+        while let Some(vertex @ (slot, part)) = waiting.pop() {
+            if !seen.insert(vertex) {
+                continue;
+            }
+            upstream.push(vertex);
+            let node = &self[slot];
+            self.reads_through(vertex, &mut waiting, |wire| node.input_type(wire.input).item() != Type::Material);
+            // A field may sample other geometry, and then reads where the objects beneath its modifier stand.
+            let takes_field = |wire: &Wire| node.kind.input(wire.input).takes_fields();
+            if part == Part::Content && node.role().modifies_geometry() && node.wires.iter().any(takes_field) {
+                waiting.push((slot, Part::World));
+            }
+        }
+        upstream
+    }
+
+    /// Whose parts a vertex reads without a wire.
+    pub(in crate::eval) fn neighbours_read(&self, (slot, part): Vertex) -> SmallVec<[Of; 8]> {
+        Rules::of(&self[slot]).0.iter().filter(|rule| rule.reader == part).map(|rule| rule.of).collect()
     }
 
     fn reads_through(&self, (slot, part): Vertex, found: &mut Vec<Vertex>, counts: impl Fn(&Wire) -> bool) {

@@ -35,11 +35,16 @@ pub use manifold_rust::types::OpType as Operation;
 /// What is smaller than this many times the [`resolution`] is snapped away.
 const SLACK: f32 = 8.0;
 
+/// What cutting takes for each point and face of the operands.
+const WORKING_BYTES: u64 = 600;
+
 /// Each mesh as a solid in its own space, or why it is none. The mesh is kept because its identity needs it alive.
 type Operands = FxHashMap<MeshIdentity, Arc<(Mesh, Result<Operand, String>)>>;
 
 pub fn boolean(geometries: &[Geometry], operation: Operation, run: &mut Run) -> Result<Mesh> {
-    run.reserve(geometries.iter().map(Geometry::counts).sum::<Counts>().elements())?;
+    let elements = geometries.iter().map(Geometry::counts).sum::<Counts>().elements();
+    run.reserve(elements)?;
+    run.reserve_bytes(elements.saturating_mul(WORKING_BYTES))?;
     let ports = Vec::from_iter(geometries.iter().map(|geometry| Vec::from_iter(geometry.copies())));
     let known = operands(&ports, run)?;
     let mut copies = ports.concat();

@@ -16,6 +16,9 @@ use nestwire_graph::geometry::face_normals;
 use nestwire_graph::{Domain, Geometry, Mesh, Modify, Result, Run, kind};
 use plan::{Plan, Rules};
 
+/// What the plan takes for each point and face of the result.
+const BYTES_IN_A_STENCIL: u64 = 16;
+
 kind! {
     /// Catmull-Clark subdivision, not projected to the limit surface. Lines become B-splines.
     pub struct Subdivide {
@@ -44,7 +47,9 @@ impl Modify for Subdivide {
             return Ok(geometry.clone());
         }
         let source = run.realize(geometry)?;
-        run.reserve(most_elements(&source, self.levels))?;
+        let elements = most_elements(&source, self.levels);
+        run.reserve(elements)?;
+        run.reserve_bytes(elements.saturating_mul(BYTES_IN_A_STENCIL))?;
         let mesh = source.welded()?;
         let creases = self.creases(&source, &mesh, run);
         let boundary = if self.keep_corners { Boundary::KeepsCorners } else { Boundary::Smooth };

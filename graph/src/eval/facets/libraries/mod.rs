@@ -2,21 +2,19 @@
 //!
 //! Each of those is evaluated in a document and a cache of its own, so it declares no reads, and a reload changes no node.
 
+mod files;
+
+pub use files::LinkedFiles;
+
 use crate::document::{Document, Slot};
 use crate::eval::engine::{Context, ContextId, Facts, Invocation, MemoId, Note, Query};
 use crate::eval::facets::{Facet, ObjectResult, Outcome};
 use crate::eval::{Evaluator, Settings};
 use crate::file::{LONGEST_CHAIN, Links};
 use crate::kind::{Role, RoleInput, ValueContext, standard};
-use crate::{Error, ErrorKind, Host, Result, Scene, Stamp, Value};
+use crate::{Error, ErrorKind, Result, Scene, Value};
 use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
-
-/// The files that a node has read, as they were then.
-pub struct LinkedFiles {
-    stamps: Vec<(PathBuf, Option<Stamp>)>,
-    module: Option<Box<LinkedModule>>,
-}
 
 struct LinkedModule {
     path: PathBuf,
@@ -27,38 +25,6 @@ struct LinkedModule {
     /// The memos that have been asked for at `asked_at`, a revision of the linking scene.
     asked: FxHashSet<MemoId>,
     asked_at: u64,
-}
-
-impl LinkedFiles {
-    fn to<'a>(paths: impl IntoIterator<Item = &'a Path>, host: &Host) -> Self {
-        Self { stamps: paths.into_iter().map(|path| (path.into(), host.stamp(path))).collect(), module: None }
-    }
-
-    /// Whether one of them has changed since, or a file that it links.
-    fn is_outdated(&self, host: &Host) -> bool {
-        self.stamps.iter().any(|(path, stamp)| *stamp != host.stamp(path))
-            || self.module.as_ref().is_some_and(|module| !module.evaluator.outdated_links().is_empty())
-    }
-}
-
-impl Evaluator {
-    /// The nodes whose linked files have changed since they were read.
-    pub fn outdated_links(&self) -> Vec<Slot> {
-        let outdated =
-            self.cache.facets.linked_files.iter().filter(|(_, files)| files.is_outdated(&self.settings.host));
-        let mut slots = Vec::from_iter(outdated.map(|(slot, _)| *slot));
-        slots.sort_unstable();
-        slots
-    }
-
-    pub fn has_links(&self) -> bool {
-        !self.cache.facets.linked_files.is_empty()
-    }
-
-    pub fn forget_link(&mut self, slot: Slot) {
-        self.cache.facets.linked_files.remove(&slot);
-        self.cache.touch(slot, Facts::OWN);
-    }
 }
 
 impl LinkedModule {
@@ -122,16 +88,6 @@ impl LinkedModule {
 }
 
 impl Query<'_> {
-    /// Notes the files that a source is given, so that a reload notices when one changes.
-    pub fn follow_files_among(&mut self, arguments: &[Value]) {
-        let paths =
-            arguments.iter().filter_map(|value| if let Value::Path(path) = value { Some(&**path) } else { None });
-        let files = LinkedFiles::to(paths, &self.settings.host);
-        if !files.stamps.is_empty() {
-            self.cache.facets.linked_files.insert(self.key.slot, files);
-        }
-    }
-
     /// Reads the library's file, unless it has done so and the file is the same.
     pub fn compute_link(&mut self) -> Outcome {
         let slot = self.key.slot;
@@ -142,7 +98,7 @@ impl Query<'_> {
         let is_same = |module: &LinkedModule| module.path == path && module.name == name;
         let mut link = match known {
             Some(known) if known.module.as_deref().is_some_and(is_same) => known,
-            _ => LinkedFiles::to([&*path], &self.settings.host),
+            _ => LinkedFiles::to(&path, &self.settings.host),
         };
         if link.module.is_none() {
             match LinkedModule::load(&path, name, self.settings) {

@@ -5,7 +5,8 @@ use crate::eval::Settings;
 use crate::eval::engine::{JobResult, Note, confine};
 use crate::eval::facets::{ObjectResult, Outcome};
 use crate::geometry::GeometryInternals;
-use crate::{Geometry, Kind, Posing, Result, Run, Type, Value};
+use crate::kind::{GeometryBody, Prepared};
+use crate::{Error, Geometry, Kind, Posing, Result, Run, Type, Value};
 use glam::DAffine3;
 
 use std::sync::Arc;
@@ -28,32 +29,69 @@ pub struct Job {
 }
 
 impl Job {
+    /// One that is given nothing but its arguments.
+    pub fn new(node: Slot, kind: Arc<Kind>, arguments: Result<Vec<Value>>) -> Self {
+        Self {
+            node,
+            kind,
+            arguments,
+            operands: Vec::new(),
+            parameters: Vec::new(),
+            to_world: None,
+            posing: None,
+            is_variant: false,
+            fallback: Box::new(ObjectResult::new(Geometry::default(), node)),
+        }
+    }
+
+    fn start<'a>(&'a self, settings: &'a Settings, prepared: Option<Prepared>) -> Run<'a> {
+        Run {
+            kind: &self.kind,
+            host: &settings.host,
+            files: Default::default(),
+            operands: &self.operands,
+            memory: Default::default(),
+            reserved: Default::default(),
+            monitor: &settings.monitor,
+            prepared,
+            warnings: Default::default(),
+            to_world: self.to_world.as_deref().copied().unwrap_or_default(),
+            parameters: self.parameters.clone(),
+            most_variants: settings.most_variants(),
+            instance_requests: Vec::new(),
+            posing: self.posing.clone(),
+        }
+    }
+
+    fn call(&self, body: GeometryBody, run: &mut Run) -> Result<Geometry> {
+        let arguments = self.arguments.as_ref().map_err(Error::clone)?;
+        run.files.note_paths_among(arguments, run.host);
+        confine(|| body(arguments, &self.operands, run))
+    }
+
+    /// Runs the inverse of its kind on its operand.
+    pub fn run_inverse(&self, settings: &Settings) -> Result<Geometry> {
+        let inverse = self.kind.inverse.ok_or_else(|| Error::refused("its effect cannot be taken back"))?;
+        self.call(inverse, &mut self.start(settings, None))
+    }
+
     /// `None` if the evaluation was cancelled, when a body may have stopped half way.
-    pub fn run(self, settings: &Settings) -> Option<JobResult> {
+    pub fn run(&mut self, settings: &Settings) -> Option<JobResult> {
         let monitor = &settings.monitor;
         monitor.proceed().ok()?;
         let node = self.node;
         let body = self.kind.role.geometry_body()?;
-        let mut result = *self.fallback;
-        let mut run = Run {
-            kind: &self.kind,
-            host: &settings.host,
-            monitor,
-            prepared: result.prepared.take().map(|prepared| *prepared),
-            warnings: Default::default(),
-            to_world: self.to_world.map(|matrix| *matrix).unwrap_or_default(),
-            parameters: self.parameters,
-            most_variants: settings.most_variants(),
-            instance_requests: Vec::new(),
-            posing: self.posing,
-        };
-        let made = self.arguments.and_then(|arguments| confine(|| body(&arguments, &self.operands, &mut run)));
+        let prepared = self.fallback.prepared.take();
+        let mut result = (*self.fallback).clone();
+        let mut run = self.start(settings, prepared.map(|prepared| *prepared));
+        let made = self.call(body, &mut run);
         monitor.proceed().ok()?;
         monitor.count_done();
 
         let warnings = run.warnings.take();
         let mut notes = Vec::from_iter(warnings.into_iter().map(|message| Note { node, is_error: false, message }));
         result.prepared = run.prepared.map(Box::new);
+        let is_out_of_memory = made.as_ref().is_err_and(Error::is_out_of_memory);
         match made {
             Ok(geometry) => {
                 result.geometry = geometry;
@@ -67,6 +105,7 @@ impl Job {
             }
         }
         let elements = result.geometry.own_mesh().map_or(0, |mesh| mesh.positions().len() + mesh.faces().len());
-        Some(JobResult { outcome: Outcome::Object(result), notes, elements: elements as u64 })
+        let files = run.files.take();
+        Some(JobResult { outcome: Outcome::Object(result), notes, elements: elements as u64, files, is_out_of_memory })
     }
 }

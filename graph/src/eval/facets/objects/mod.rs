@@ -6,13 +6,13 @@ mod sharing;
 
 pub use job::Job;
 
-use crate::document::{NodeRecord, Slot};
+use crate::document::{Document, NodeRecord, Slot, Wire};
 use crate::eval::engine::{Cache, Computed, Facts, Key, Memo, Query};
 use crate::eval::facets::{Facet, Outcome};
 use crate::eval::loops::{Of, Part, Rules};
 use crate::geometry::{GeometryInternals, Instance};
 use crate::kind::{InstanceRequest, ModuleUse, Prepared, Role, standard};
-use crate::{Geometry, Material, Value};
+use crate::{Geometry, Material, Result, Value};
 
 use glam::DAffine3;
 
@@ -34,14 +34,16 @@ pub fn declare_reads(node: &NodeRecord, rules: &mut Rules) {
 }
 
 /// A modifier reads an object's world if it is given a field that samples other geometry. Only the field knows that.
-pub fn is_read_for_field(reader: Key, read: Key) -> bool {
-    matches!(reader.facet, Facet::Modified(1..)) && read == Key { facet: Facet::World, context: read.context, ..reader }
+/// A round of a repeat takes such reads over from the objects in its module.
+pub fn is_read_for_field(document: &Document, reader: Key, read: Key) -> bool {
+    let is_own_or_absorbed = read.slot == reader.slot || Facet::is_inside_callee(document, read.slot);
+    matches!(reader.facet, Facet::Modified(1..) | Facet::Round(..)) && read.facet == Facet::World && is_own_or_absorbed
 }
 
 /// The modifier whose effect a [`Facet::Modified`] memo adds, if there are that many.
 pub fn last_modifier(cache: &Cache, memo: &Memo) -> Option<Slot> {
     let mut reads = memo.reads.iter().map(|edge| &cache[edge.memo]);
-    reads.rfind(|read| read.key.facet == Facet::NearestModifier)?.outcome.node()
+    reads.find(|read| read.key.facet == Facet::NearestModifier)?.outcome.node()
 }
 
 /// What a node inherits from those above it, with what it adds.
@@ -126,8 +128,8 @@ impl Query<'_> {
         self.ready()?;
         if let Ok(arguments) = &mut arguments {
             self.let_own_material_win(arguments);
-            self.follow_files_among(arguments);
         }
+        self.warn_of_idle_placements();
         let job = self.job(slot, arguments, Geometry::default())?;
         // Most objects are alone with their inputs, and spare the memo.
         if !self.dependencies.varies {
@@ -150,13 +152,40 @@ impl Query<'_> {
         }
     }
 
+    /// Geometry that is drawn in place is not moved by its reader, nor by a pivoted modifier that holds only that.
+    fn warn_of_idle_placements(&mut self) {
+        let slot = self.key.slot;
+        let node = self.node();
+        let document = self.document;
+        let is_restored = |wire: &&Wire| node.kind.input(wire.input).unplaced && node.reads_placed(wire.input);
+        let Some(source) = node.wires.iter().find(is_restored).map(|wire| wire.from) else { return };
+        let (_, path) = self.paths_apart(source, slot);
+        for above in path.into_iter().filter(|&above| above == slot || document[above].role().is_pivoted()) {
+            if self.local(above) != DAffine3::IDENTITY {
+                let source = &document[source].id;
+                let idle = if above == slot { "its own placement".into() } else { format!("`{}`", document[above].id) };
+                self.warn(
+                    slot,
+                    format_args!("with `in_place` it stays where `{source}` is, so {idle} does not move it"),
+                );
+            }
+        }
+    }
+
+    /// The object as it reaches the modifier at that level above it, and that modifier.
+    pub fn reaching_modifier(&mut self, level: u32) -> Option<(Option<ObjectResult>, Option<Slot>)> {
+        let before = self.read(self.key.slot, Facet::Modified(level - 1)).object().cloned();
+        self.ready()?;
+        let holder = before.as_ref().and_then(|before| self.holder(before.by));
+        let modifier = holder.and_then(|holder| self.read(holder, Facet::NearestModifier).node());
+        self.ready()?;
+        Some((before, modifier))
+    }
+
     pub fn compute_modified(&mut self, count: u32) -> Option<Outcome> {
         let object = self.key.slot;
-        let before = self.read(object, Facet::Modified(count - 1)).object().cloned();
-        self.ready()?;
+        let (before, modifier) = self.reaching_modifier(count)?;
         let Some(before) = before else { return Some(Outcome::Nothing) };
-        let modifier = self.holder(before.by).and_then(|holder| self.read(holder, Facet::NearestModifier).node());
-        self.ready()?;
         let Some(modifier) = modifier else { return Some(Outcome::Object(before)) };
         // A combiner keeps its operands, so dropping one would free nothing.
         if !matches!(self.document[modifier].role(), Role::Combiner(_))
@@ -174,13 +203,28 @@ impl Query<'_> {
                 result.fault = result.fault.or(combined.fault);
             }
             _ if result.consumed => {}
-            _ if kind.uses_modules == Some(ModuleUse::Repeats) => result = self.repeat(modifier, result)?,
+            _ if kind.uses_modules == Some(ModuleUse::Repeats) => {
+                result = self.repeat(modifier, count, None, result)?
+            }
             Role::Modifier(_) => result = self.modify(modifier, result)?,
             Role::Simulator(_) => result = self.simulate(modifier, result),
             Role::Skin(_) => result = self.pose_with(modifier, result)?,
             _ => {}
         }
         Some(Outcome::Object(result))
+    }
+
+    /// What an invertible modifier must be given, for the object to come out of it as `modified`.
+    pub fn invert(&mut self, modifier: Slot, object: Slot, modified: &Geometry) -> Option<Result<Geometry>> {
+        let node = &self.document[modifier];
+        let posing = if node.is_skin() { Some(Arc::new(self.posing(object, modifier, modified)?)) } else { None };
+        let arguments = self.arguments(modifier, if node.is_skin() { modifier } else { object });
+        self.ready()?;
+        if posing.as_ref().is_some_and(|posing| posing.matrices.iter().all(Option::is_none)) {
+            return Some(Ok(modified.clone()));
+        }
+        let job = Job { operands: vec![modified.clone()], posing, ..Job::new(modifier, node.kind.clone(), arguments) };
+        Some(job.run_inverse(self.settings))
     }
 
     fn modify(&mut self, modifier: Slot, before: ObjectResult) -> Option<ObjectResult> {

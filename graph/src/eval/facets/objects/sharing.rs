@@ -1,7 +1,7 @@
 //! Bodies are known by what they are given, so objects, instances and frames that give the same share one run.
 
 use crate::document::Slot;
-use crate::eval::engine::{Computed, Context, Facts, Invocation, Key, Query, State};
+use crate::eval::engine::{Computed, Context, Invocation, Key, Query, State};
 use crate::eval::facets::{Facet, Job, ObjectResult};
 use crate::{Geometry, Result, Value};
 use std::sync::Arc;
@@ -34,15 +34,10 @@ impl Query<'_> {
         let earlier = [Some(self.id), self.cache.find(Key::root(self.key.slot, self.key.facet))];
         let prepared = earlier.into_iter().flatten().find_map(|id| self.cache[id].outcome.object()?.prepared.clone());
         Some(Job {
-            node,
-            kind: self.document[node].kind.clone(),
             parameters: parameters.unwrap_or_default(),
-            arguments,
-            operands: Vec::new(),
-            to_world: None,
-            posing: None,
             is_variant: self.context().invocation.is_some() && self.cache.growth.has_nested(),
             fallback: Box::new(ObjectResult { prepared, ..ObjectResult::new(unchanged, node) }),
+            ..Job::new(node, self.document[node].kind.clone(), arguments)
         })
     }
 
@@ -59,10 +54,6 @@ impl Query<'_> {
     }
 
     pub fn compute_job(&mut self) -> Option<Computed> {
-        // A source may read a file, which a reload makes stale as it would an input.
-        if self.node().role().draws() {
-            self.watch(self.key.slot, Facts::OWN);
-        }
         let kept = self.cache.jobs.get_mut(&self.id)?;
         let job = kept.clone();
         kept.fallback.prepared = None;

@@ -63,7 +63,7 @@ impl Query<'_> {
         self.local_in(self.key.context, slot)
     }
 
-    fn local_in(&mut self, context: ContextId, slot: Slot) -> DAffine3 {
+    pub fn local_in(&mut self, context: ContextId, slot: Slot) -> DAffine3 {
         if self.document[slot].role().is_placed() {
             self.read_in(context, slot, Facet::Local).matrix()
         } else {
@@ -176,6 +176,14 @@ impl Query<'_> {
         (from_context, from): (ContextId, Slot),
         (to_context, to): (ContextId, Slot),
     ) -> Option<DAffine3> {
+        let (from_path, to_path) = self.paths_apart(from, to);
+        let from = self.product_of_locals(from_context, &from_path);
+        let to = self.product_of_locals(to_context, &to_path);
+        Some(invert(&to)? * from)
+    }
+
+    /// Each of two nodes, its holder and so on, short of their common holder.
+    pub fn paths_apart(&mut self, from: Slot, to: Slot) -> (Vec<Slot>, Vec<Slot>) {
         let mut from_path = self.path_in_own_space(from);
         let mut to_path = self.path_in_own_space(to);
         while from_path.last().is_some() && from_path.last() == to_path.last() {
@@ -186,9 +194,7 @@ impl Query<'_> {
         for &slot in from_path.iter().chain(&to_path) {
             self.watch(slot, Facts::HOLDER);
         }
-        let from = self.product_of_locals(from_context, &from_path);
-        let to = self.product_of_locals(to_context, &to_path);
-        Some(invert(&to)? * from)
+        (from_path, to_path)
     }
 
     /// The node, its holder and so on, short of the root or a definition.

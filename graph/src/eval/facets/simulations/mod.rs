@@ -1,12 +1,13 @@
 //! The results of a simulation: what it is fed, its recording, and what that makes of its objects.
 
 mod recording;
+mod upstream;
 
 pub use recording::Recording;
 
 use crate::document::{Document, NodeRecord, Slot, Wire};
 use crate::eval::Evaluator;
-use crate::eval::engine::{Facts, Query, confine};
+use crate::eval::engine::{Query, confine};
 use crate::eval::facets::{Facet, ObjectResult, Outcome};
 use crate::eval::loops::{Of, Part, Rules};
 use crate::kind::simulation::Feed;
@@ -25,7 +26,7 @@ pub fn declare_reads(node: &NodeRecord, rules: &mut Rules) {
 /// And where its colliders stand.
 pub fn carried_by(source: &NodeRecord, reader: &NodeRecord, wire: Wire) -> Option<&'static [Part]> {
     if wire.input == reader.port(RoleInput::Colliders) {
-        Some(super::values::carried_by(source, wire, true))
+        Some(super::values::carried_by(source, reader, wire, true))
     } else {
         None
     }
@@ -82,26 +83,6 @@ impl Query<'_> {
             })),
             Err(error) => self.fail(&error),
         })
-    }
-
-    /// Its results at other times are not kept here, so it depends on all that the document lets it read.
-    pub fn compute_recording(&mut self) -> Outcome {
-        for (slot, part) in self.document.upstream_of_shape(self.key.slot) {
-            let role = self.document[slot].role();
-            self.dependencies.varies |= matches!(role, Role::Parameter | Role::Instance);
-            let facts = match part {
-                Part::Own | Part::Effect => Facts::OWN,
-                Part::Enabled => Facts::ENABLED,
-                Part::Placement | Part::Pivot | Part::Local | Part::Handle => Facts::PLACEMENT,
-                Part::World if role.is_definition() => Facts::HELD,
-                Part::World => Facts::HOLDER,
-                Part::Shown => Facts::LOOK.with(Facts::HELD),
-                Part::Drawing | Part::Results => Facts::OWN.with(Facts::HELD),
-                Part::Origin | Part::Content | Part::Pose | Part::Given => Facts::HELD,
-            };
-            self.watch(slot, facts);
-        }
-        Outcome::Recording(Arc::default())
     }
 
     pub fn compute_simulated(&mut self) -> Option<Outcome> {

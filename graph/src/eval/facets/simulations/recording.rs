@@ -57,6 +57,11 @@ impl Recording {
         Some([*first, first + *reached as f64 * fps / TICKS_IN_A_SECOND])
     }
 
+    /// The evaluator that has gone through the past ticks.
+    pub(super) fn sampler(&self) -> Option<&Evaluator> {
+        self.sampler.as_ref().map(|(sampler, _)| sampler)
+    }
+
     pub fn play(&mut self, setup: &Setup, frame: f64, now: &Feed) -> Result<Vec<Geometry>> {
         self.sampler.take_if(|(_, edits)| *edits != setup.edits);
         let (sampler, _) = self.sampler.get_or_insert_with(|| {

@@ -32,7 +32,7 @@ pub fn carried_by(source: &NodeRecord, reader: &NodeRecord, wire: Wire) -> Optio
     Some(if wire.output == standard::OBJECT {
         &[Part::Pose, Part::World]
     } else {
-        super::values::carried_by(source, wire, true)
+        super::values::carried_by(source, reader, wire, true)
     })
 }
 

@@ -32,9 +32,9 @@ pub fn fed_by(node: &NodeRecord, input: PortId) -> Option<Part> {
 }
 
 /// What an ordinary wire carries, as [`Query::output_in`] reads it. A placed one also reads where its source stands.
-pub fn carried_by(source: &NodeRecord, wire: Wire, is_placed: bool) -> &'static [Part] {
+pub fn carried_by(source: &NodeRecord, reader: &NodeRecord, wire: Wire, is_placed: bool) -> &'static [Part] {
     let with_world: &[Part] = match wire.output {
-        standard::OBJECT | standard::GEOMETRY if source.role().is_pivoted() => {
+        standard::OBJECT | standard::GEOMETRY if source.role().is_pivoted() || reader.reads_locals() => {
             &[Part::Content, Part::Local, Part::World]
         }
         standard::OBJECT | standard::GEOMETRY => &[Part::Content, Part::World],
@@ -111,6 +111,10 @@ impl Query<'_> {
         }
         let output = if wire.output == standard::OBJECT { standard::GEOMETRY } else { wire.output };
         if !node.reads_placed(wire.input) {
+            if output == standard::GEOMETRY && node.reads_locals() {
+                let gathered = self.read_in(source_context, wire.from, Facet::Gathered).geometry();
+                return Some(gathered.placed(self.local_in(source_context, wire.from)).into());
+            }
             return self.output_in(source_context, wire.from, output);
         }
         let own_space = match output {
@@ -167,7 +171,10 @@ impl Query<'_> {
             if input.lazy {
                 arguments.push(port.0.into());
             } else if !node.is_wired(port) {
-                arguments.push(node.literal(port));
+                arguments.push(match node.literal(port) {
+                    Value::Image(image) => self.current_image(slot, image).into(),
+                    literal => literal,
+                });
             } else {
                 let value = self.wired_input(self.key.context, slot, port, reader);
                 in_range = in_range.and_then(|()| input.check_range(&value));
@@ -200,7 +207,11 @@ impl Query<'_> {
         let mut arguments = std::mem::take(&mut self.dependencies.arguments);
         // A field is evaluated on any object, so it takes geometry in the space of the world.
         let in_range = self.read_arguments(slot, if kind.lift.is_some() { Slot::ROOT } else { slot }, &mut arguments);
+        self.dependencies.files.note_paths_among(&arguments, &self.settings.host);
         let result = self.ready().map(|()| in_range.and_then(|()| confine(|| self.run_body(&arguments))));
+        if let Some(files) = self.dependencies.files.take() {
+            self.cache.facets.follow_files(slot, files);
+        }
         arguments.clear();
         self.dependencies.arguments = arguments;
         Some(result?.unwrap_or_else(|error| self.fail(&error)))
@@ -251,7 +262,7 @@ impl ValueContext for Query<'_> {
     }
 
     fn host(&self) -> &Host {
-        &self.settings.host
+        self.dependencies.files.watching(&self.settings.host)
     }
 
     fn frame(&mut self) -> f64 {

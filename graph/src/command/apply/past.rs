@@ -1,5 +1,6 @@
 //! What a simulation was fed before the current frame, which Apply must not change.
 
+use super::samples::GOLDEN_RATIO;
 use crate::document::Slot;
 use crate::eval::{Context, Facet, Outcome};
 use crate::geometry::Copies;
@@ -11,8 +12,6 @@ use glam::{DAffine3, DVec3};
 /// Whatever differs only between these still shows in the present, which Apply compares.
 const SAMPLES: u32 = 8;
 
-/// Samples at its multiples stay out of step with any motion that repeats.
-const GOLDEN_RATIO: f64 = 0.618_034;
 /// Relative to a point's distance from the origin. Stored positions have single precision.
 const TOLERANCE: f64 = 1e-6;
 

@@ -1,14 +1,11 @@
 //! What Apply guarantees: the current frame looks as before. It is checked on the result, so no special case can break it.
 
+use super::appearance::{Appearance, looks_alike};
 use super::past::Past;
 use crate::document::{Document, Slot};
-use crate::eval::{Call, Context, Facet, Outcome, Scope};
-use crate::geometry::Copies;
+use crate::eval::{Call, Context, Facet};
 use crate::kind::{PortId, standard};
-use crate::limit::within_limit;
-use crate::placement::close;
-use crate::{CameraOrLight, Error, Geometry, Material, Result, Scene, Type, Value};
-use glam::DAffine3;
+use crate::{Error, Result, Scene, Type, Value};
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
@@ -19,16 +16,6 @@ pub struct Snapshot {
     inside: Vec<(Call, Vec<Slot>, Vec<Option<Appearance>>)>,
     readings: Vec<(Slot, PortId, Value)>,
     pasts: Vec<Past>,
-}
-
-/// What one node adds to what is drawn.
-struct Appearance {
-    world: DAffine3,
-    geometry: Geometry,
-    material: Option<Arc<Material>>,
-    camera_or_light: Option<CameraOrLight>,
-    /// For an instance that no modifier changes. Its definition is judged apart, so nothing has to be spelled out.
-    call: Option<Call>,
 }
 
 impl Snapshot {
@@ -82,14 +69,15 @@ impl Snapshot {
             past.confirm(scene)?;
         }
         for (slot, id, before) in self.appearances {
-            if !looks_alike(before, scene.document.get(slot).and_then(|_| appearance(scene, slot)), limit)? {
+            let now = scene.document.get(slot).and_then(|_| appearance(scene, slot));
+            if !looks_alike(before.as_ref(), now.as_ref(), limit)? {
                 return Err(Error::refused(format_args!("it would change how `{id}` is drawn")));
             }
         }
         for (call, slots, before) in self.inside {
             let now = appearances_inside(scene, &call, &slots)?;
             for ((slot, before), now) in slots.into_iter().zip(before).zip(now) {
-                if !looks_alike(before, now, limit)? {
+                if !looks_alike(before.as_ref(), now.as_ref(), limit)? {
                     let id = scene.document.get(slot).map_or("an object", |node| &node.id);
                     let module = &scene.document[call.definition].id;
                     let which = if call.invocation.is_some() { "some" } else { "the" };
@@ -138,46 +126,4 @@ fn appearances_inside(scene: &mut Scene, call: &Call, slots: &[Slot]) -> Result<
         };
         slots.iter().map(appearance).collect()
     })
-}
-
-fn looks_alike(before: Option<Appearance>, now: Option<Appearance>, limit: u64) -> Result<bool> {
-    match (before, now) {
-        (Some(before), Some(now)) => before.looks_like(&now, limit),
-        (before, now) => Ok(before.is_none() && now.is_none()),
-    }
-}
-
-impl Appearance {
-    fn new(world: DAffine3, scope: Scope, drawn: &Outcome, own: &Outcome) -> Option<Self> {
-        let geometry = drawn.geometry();
-        let camera_or_light = own.camera_or_light();
-        let call = if let (Outcome::Call(call), 0) = (own, scope.modifiers) { Some(call.clone()) } else { None };
-        let is_seen = scope.visible && (camera_or_light.is_some() || !geometry.is_empty());
-        if !is_seen {
-            return None;
-        }
-        Some(Self { world, geometry, material: scope.material, camera_or_light, call })
-    }
-
-    fn of_value(value: &Value) -> Self {
-        let parts = value.to::<Vec<Geometry>>().or_else(|| Some(vec![value.to()?])).unwrap_or_default();
-        let geometry = Geometry::instances(parts.into_iter().map(|part| (part, DAffine3::IDENTITY)));
-        Self { world: DAffine3::IDENTITY, geometry, material: None, camera_or_light: None, call: None }
-    }
-
-    fn looks_like(&self, other: &Self, limit: u64) -> Result<bool> {
-        let stands_alike = close(&self.world, &other.world, 1e-9);
-        if self.camera_or_light.is_some() || other.camera_or_light.is_some() {
-            return Ok(stands_alike && self.camera_or_light == other.camera_or_light);
-        }
-        let calls_alike = self.call.as_ref().zip(other.call.as_ref()).is_some_and(|(before, now)| before.equals(now));
-        if stands_alike && self.material == other.material && (calls_alike || self.geometry == other.geometry) {
-            return Ok(true);
-        }
-        within_limit(self.geometry.counts().objects, limit)?;
-        let before = Copies::new(&self.geometry, self.world, self.material.as_ref());
-        let now = Copies::new(&other.geometry, other.world, other.material.as_ref());
-        Ok(self.geometry.counts().objects == other.geometry.counts().objects
-            && before.zip(now).all(|(before, now)| before.looks_like(&now)))
-    }
 }

@@ -1,0 +1,91 @@
+//! How much memory the process may have, and claims on it that come before the work.
+//!
+//! A failed allocation aborts the process, and an overdrawn one gets it killed. So large work says what it will take,
+//! and is refused unless that fits beside what the process has now and what other threads have claimed.
+
+use crate::{Error, Limit, Result};
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use sysinfo::{MemoryRefreshKind, RefreshKind, System};
+
+/// Asking the system costs more than small work does, so claims add up to this before it is asked.
+const BETWEEN_MEASUREMENTS: u64 = 16 << 20;
+/// Kept free for all that makes no claim, and for reporting the refusal.
+const HEADROOM: u64 = 64 << 20;
+
+static CLAIMED: AtomicU64 = AtomicU64::new(0);
+static UNMEASURED: AtomicU64 = AtomicU64::new(0);
+
+/// The machine's memory and swap, or less where a control group or a resource limit says so.
+pub(crate) fn allowed() -> u64 {
+    static ALLOWED: LazyLock<u64> = LazyLock::new(|| {
+        let system = System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::everything()));
+        let of_machine = Some(system.total_memory() + system.total_swap()).filter(|&bytes| bytes > 0);
+        let of_group = system.cgroup_limits().map(|group| group.total_memory + group.free_swap);
+        [of_machine, of_group, address_space()].into_iter().flatten().min().unwrap_or(u64::MAX)
+    });
+    *ALLOWED
+}
+
+/// The cap of `ulimit -v` or `ulimit -d`, which counts memory that is mapped and not yet touched too.
+#[cfg(unix)]
+fn address_space() -> Option<u64> {
+    use rustix::process::{Resource, getrlimit};
+    [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current).min()
+}
+
+#[cfg(not(unix))]
+fn address_space() -> Option<u64> {
+    None
+}
+
+/// What the process can still take before it has `limit` bytes.
+fn room_within(limit: u64) -> u64 {
+    let Some(used) = memory_stats::memory_stats() else { return limit };
+    let unmapped = address_space().map_or(u64::MAX, |cap| cap.saturating_sub(used.virtual_mem as u64));
+    limit.saturating_sub(used.physical_mem as u64).min(unmapped).saturating_sub(HEADROOM)
+}
+
+/// Memory that is set aside for work in progress, until this is dropped.
+#[derive(Debug, Default)]
+pub struct Claim(AtomicU64);
+
+impl Claim {
+    /// Sets that many more bytes aside, unless the process would then have more than `limit`.
+    pub fn add(&self, bytes: u64, limit: u64) -> Result<()> {
+        // No machine has more, and sums of such numbers cannot overflow.
+        let bytes = bytes.min(1 << 48);
+        self.0.fetch_add(bytes, Relaxed);
+        let claimed = CLAIMED.fetch_add(bytes, Relaxed) + bytes;
+        if UNMEASURED.fetch_add(bytes, Relaxed) + bytes < BETWEEN_MEASUREMENTS {
+            return Ok(());
+        }
+        let room = room_within(limit);
+        if claimed > room {
+            self.0.fetch_sub(bytes, Relaxed);
+            let room = room.saturating_sub(CLAIMED.fetch_sub(bytes, Relaxed) - bytes);
+            return Err(Error::out_of_memory(format_args!(
+                "it needs about {} MB, and {} MB are left of the limit of {} MB, which is `memory_bytes`",
+                bytes.div_ceil(1_000_000),
+                room / 1_000_000,
+                limit / 1_000_000,
+            )));
+        }
+        UNMEASURED.store(0, Relaxed);
+        Ok(())
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        let bytes = *self.0.get_mut();
+        if bytes > 0 {
+            CLAIMED.fetch_sub(bytes, Relaxed);
+        }
+    }
+}
+
+/// Refuses work that is about to take `bytes_each` for each of `count` things, if the process has no room for that.
+pub fn check_room(count: u64, bytes_each: u64) -> Result<()> {
+    Claim::default().add(count.saturating_mul(bytes_each), Limit::MemoryBytes.get())
+}
