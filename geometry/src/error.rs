@@ -53,7 +53,8 @@ impl Error {
         Self::new(ErrorKind::Format, message)
     }
 
-    pub(crate) fn out_of_memory(message: impl Display) -> Self {
+    /// Work that there is no memory for at present.
+    pub fn out_of_memory(message: impl Display) -> Self {
         Self { is_out_of_memory: true, ..Self::new(ErrorKind::Limit, message) }
     }
 

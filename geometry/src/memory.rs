@@ -62,11 +62,12 @@ impl Claim {
         }
         let room = room_within(limit);
         if claimed > room {
-            self.0.fetch_sub(bytes, Relaxed);
-            let room = room.saturating_sub(CLAIMED.fetch_sub(bytes, Relaxed) - bytes);
+            let needed = self.0.fetch_sub(bytes, Relaxed);
+            CLAIMED.fetch_sub(bytes, Relaxed);
+            let room = room.saturating_sub(claimed.saturating_sub(needed));
             return Err(Error::out_of_memory(format_args!(
-                "it needs about {} MB, and {} MB are left of the limit of {} MB, which is `memory_bytes`",
-                bytes.div_ceil(1_000_000),
+                "it needs at least {} MB, and {} MB are left of the limit of {} MB, which is `memory_bytes`",
+                needed.div_ceil(1_000_000),
                 room / 1_000_000,
                 limit / 1_000_000,
             )));

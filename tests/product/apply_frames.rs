@@ -64,18 +64,18 @@ fn a_reference_goes_on_following_what_it_read() {
 
 #[test]
 fn a_wire_from_a_matrix_goes_on_following_the_holder() {
-    for (modifier, output, source) in [
-        ("Slide", "world", "cart.world"),
-        ("Transform", "world", "m_world.world"),
-        ("Transform", "handle", "m_handle.world"),
-    ] {
-        let outline = format!("Group cart\n {modifier} m\n  Box a\nSphere marker\nm.{output} -> marker.offset");
-        let mut client = Client::with(&outline).after([moving("cart")]);
-        if modifier == "Transform" {
-            client.run(batch([set("m.rotation", [0, 0, 40]), set("m.pivot", [1, 2, 3])]));
-        }
+    for output in ["world", "handle"] {
+        let mut client = Client::with(&format!(
+            r#"
+            Group cart
+                Transform m {{"rotation": [0, 0, 40], "pivot": [1, 2, 3]}}
+                    Box a
+            Sphere marker
+            m.{output} -> marker.offset"#
+        ));
+        client.run(moving("cart"));
         assert_keeps_every_frame(&mut client, "m");
-        assert_eq!(client.source("marker.offset").unwrap(), source);
+        assert_eq!(client.source("marker.offset").unwrap(), format!("m_{output}.world"));
     }
 }
 
@@ -92,7 +92,9 @@ fn motion_that_the_modifier_has_no_part_in_is_kept_without_a_word() {
 
 #[test]
 fn each_node_that_freezes_is_named() {
-    let cases: [(&str, Json, &[&str]); 7] = [
+    let cases: [(&str, Json, &[&str]); 9] = [
+        ("Transform m\n Box a", keyed("m.rotation", json!(0), json!([0, 90, 0])), &["a"]),
+        ("Twist m\n Sphere a", keyed("m.angle", json!(0), json!(5)), &["a"]),
         ("Transform m\n Box a\n Camera b", moving("m"), &["a", "b"]),
         ("Join m\n Box a\n Box b\n Box still", moving("b"), &["a", "b"]),
         ("Slide m\n Box a\n Box still", keyed("a.size", json!(1), json!(2)), &["a"]),
@@ -202,7 +204,7 @@ fn a_morph_that_is_keyed_stays_too() {
 
 #[test]
 fn a_skin_that_cannot_carry_the_result_is_applied_with_it() {
-    let collapsed = limb_beneath("Subdivide", json!({})).after([set("lower.scale", 0)]);
+    let collapsed = limb_beneath("Subdivide", json!({})).after([set("lower.scale", [1, 1, 0])]);
     for mut client in [limb_beneath("Array", json!({ "count": 3 })), limb_beneath("Mirror", json!({})), collapsed] {
         let reply = client.apply_lawfully("m");
         assert_eq!(reply["applied"][1], "rig");

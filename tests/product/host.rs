@@ -129,7 +129,7 @@ fn bodies_and_linked_images_read_the_files_of_their_scene() -> Result<()> {
     assert_eq!(scene.evaluate()?.warnings[0].message, "hello");
 
     host.write(Path::new("/art/note"), b"again")?;
-    assert_eq!(scene.reload()?, ["echo"]);
+    assert_eq!(scene.reload()?, ["sizes", "echo"]);
     assert_eq!(scene.evaluate()?.warnings[0].message, "again");
     Ok(())
 }

@@ -9,16 +9,12 @@ fn undo_forgets_its_oldest_steps_past_its_budget_but_never_the_last() {
     for (budget, steps) in [(0, 1..=1), (1_000_000, 2..=9), (1 << 30, 20..=20)] {
         let mut client = Client::new();
         client.scene = Scene::with_host(nestwire::kinds(), Host::default().with_limit(Limit::UndoBytes, budget));
-        client.run(add("Grid", "land", "scene", json!({ "columns": 100, "rows": 100 })));
+        client.run(add("Torus", "land", "scene", json!({ "segments": 100, "rings": 100 })));
         client.scene.clear_history();
         let mut states = vec![client.saved()];
         for _ in 0..20 {
             let nest = command("nest", json!({ "node": "land", "into": "twist" }));
-            client.run(batch([
-                add("Twist", "twist", "scene", json!({ "angle": 5, "axis": "X" })),
-                nest,
-                apply("twist"),
-            ]));
+            client.run(batch([add("Twist", "twist", "scene", json!({ "angle": 5 })), nest, apply("twist")]));
             states.push(client.saved());
         }
         let undone = std::iter::from_fn(|| client.scene.undo().then_some(())).count();

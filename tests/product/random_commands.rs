@@ -105,11 +105,11 @@ pub fn random_command(client: &Client, chance: &mut Rng, new_id: &str, theme: Th
     };
     match choice {
         44..50 => {
-            let input = ["position", "position", "rotation", "size"][chance.usize(..4)];
+            let input = ["position", "position", "rotation", "scale"][chance.usize(..4)];
             let port = format!("{}.{input}", holder.id());
             batch([0, chance.u8(1..11)].map(|at| key(&port, at, random_value(input, nestwire::Type::Vec3, chance))))
         }
-        50..52 => wire(&format!("{modifier}.world"), &format!("{}.offset", holder.id())),
+        50..52 => wire(&format!("{}.world", of_kind("Transform", chance)), &format!("{}.offset", holder.id())),
         26..30 => {
             wire(&format!("{}.object", of_kind("Module", chance)), &format!("{}.module", of_kind("Instance", chance)))
         }

@@ -9,6 +9,10 @@ use std::sync::Arc;
 const SINGLE: f64 = 1e-6;
 const DOUBLE: f64 = 1e-9;
 
+/// Moments do not tell a surface from the same one turned about its middle, but its extents along these do.
+const SKEW_DIRECTIONS: [DVec3; 3] =
+    [DVec3::new(0.6, 0.64, 0.48), DVec3::new(-0.8, 0.48, 0.36), DVec3::new(0.28, -0.576, 0.768)];
+
 impl MeshCopy<'_> {
     /// Whether both copies draw the same, up to rounding.
     pub fn looks_like(&self, other: &Self) -> bool {
@@ -34,14 +38,24 @@ impl MeshCopy<'_> {
     /// A last bit can change how a Boolean cuts its faces up, so a surface is also known by its area and its moments.
     fn covers_like(&self, other: &Self) -> bool {
         let is_surface = |copy: &Self| copy.mesh.lines().is_empty() && copy.mesh.loose_points().is_empty();
-        if !is_surface(self) || !is_surface(other) {
+        let is_same_mesh = Arc::ptr_eq(&self.mesh.positions, &other.mesh.positions);
+        if is_same_mesh || !is_surface(self) || !is_surface(other) {
             return false;
         }
         let origin = self.matrix.translation;
         let reach = self.positions().fold(0.0, |reach: f64, point| reach.max(point.distance(origin)));
         let own = self.moments(origin, reach);
         let area = own.y_axis.x;
+        let extends_alike = |direction: DVec3| {
+            let [own, other] = [self, other].map(|copy| copy.extent_along(direction, origin));
+            (own - other).abs() <= 10.0 * SINGLE * reach
+        };
         own.abs_diff_eq(other.moments(origin, reach), 2.0 * SINGLE * area)
+            && SKEW_DIRECTIONS.into_iter().all(|direction| extends_alike(direction) && extends_alike(-direction))
+    }
+
+    fn extent_along(&self, direction: DVec3, origin: DVec3) -> f64 {
+        self.positions().map(|point| (point - origin).dot(direction)).fold(f64::MIN, f64::max)
     }
 
     /// Integrals over the surface: of the position, and then of 1, the squared distance and the material slot.

@@ -12,7 +12,7 @@ pub fn kinds() -> Vec<Kind> {
         Kind::combiner::<Join>(),
         Kind::modifier::<Realize>(),
         Kind::combiner::<Boolean>(),
-        Kind::modifier::<ConvexHull>().working_in(150),
+        Kind::modifier::<ConvexHull>().working_in(260),
     ]
 }
 

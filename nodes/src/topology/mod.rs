@@ -38,7 +38,7 @@ pub fn kinds() -> Vec<Kind> {
         Kind::modifier::<mirror::Mirror>().pose_dependent(),
         Kind::modifier::<weld::Weld>().working_in(100),
         Kind::modifier::<triangulate::Triangulate>().working_in(40),
-        Kind::modifier::<decimate::Decimate>().working_in(130),
+        Kind::modifier::<decimate::Decimate>().working_in(180),
         Kind::modifier::<delete::Delete>().working_in(100),
     ]
 }

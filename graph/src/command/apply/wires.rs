@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub enum WireFate {
     /// The input keeps the value as a literal.
     Frozen(Value),
-    /// It leaves that node instead.
+    /// It leaves the one node that the modifier held instead.
     Moved(Slot),
     /// It leaves an empty group, which stands so in the modifier's holder and goes on moving with that.
     FromStandIn(DAffine3),
@@ -35,8 +35,10 @@ impl Edit<'_> {
             }
             let fate = if [standard::OBJECT, standard::GEOMETRY].contains(&wire.output) {
                 WireFate::Moved(self.heir(reader, wire, applied)?)
-            } else if let Some(fate) = self.following_holder(modifier, wire, applied)? {
-                fate
+            } else if wire.from == modifier
+                && let Some(in_holder) = self.in_moving_holder(wire)?
+            {
+                WireFate::FromStandIn(in_holder)
             } else {
                 let several =
                     self.document()[reader].wires_into(wire.input).iter().any(|other| other.from != wire.from);
@@ -53,26 +55,17 @@ impl Edit<'_> {
         Ok(fates)
     }
 
-    /// For a wire from a `world` or a `handle` that moves with its holder, where a literal would stop that.
-    fn following_holder(&mut self, modifier: Slot, wire: Wire, applied: &BTreeSet<Slot>) -> Result<Option<WireFate>> {
+    /// Where a `world` or a `handle` stands in its holder, if that moves and a literal would stop following it.
+    fn in_moving_holder(&mut self, wire: Wire) -> Result<Option<DAffine3>> {
         let from = wire.from;
         if !self.is_timed(from, |query| _ = query.holder_world(from))? {
-            return Ok(None);
-        }
-        let document = self.document();
-        let is_transparent = |slot: &Slot| applied.contains(slot) && !document[*slot].role().is_placed();
-        let stands_as = document.upward(from).find(|slot| !is_transparent(slot)).unwrap_or(Slot::ROOT);
-        if !applied.contains(&stands_as) && !document[stands_as].role().is_definition() {
-            return Ok(Some(WireFate::Moved(stands_as)));
-        }
-        if from != modifier {
             return Ok(None);
         }
         let in_holder = self.ask(from, |query| match wire.output {
             standard::HANDLE => DAffine3::from_translation(query.pivot(from)) * query.placement(from),
             _ => query.local(from),
         })?;
-        Ok(Some(WireFate::FromStandIn(in_holder)))
+        Ok(Some(in_holder))
     }
 
     fn add_stand_in(&mut self, wire: Wire, in_holder: DAffine3) -> Result<Slot> {

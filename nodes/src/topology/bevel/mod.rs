@@ -30,6 +30,9 @@ use profile::Profile;
 use rayon::prelude::*;
 use tapers::with_short_tapers;
 
+/// What the plan takes for each side of a bevelled edge.
+const BYTES_IN_A_CUT: u64 = 400;
+
 kind! {
     /// Cuts or rounds sharp edges. Where there is no room for the width, it is less.
     pub struct Bevel {
@@ -61,6 +64,7 @@ impl Modify for Bevel {
         let is_cut = self.cuts(&source, &surface, &widths, run);
         let half_edges = is_cut.iter().filter(|is_cut| **is_cut).count() as u64;
         run.reserve(half_edges.saturating_mul(u64::from(self.segments * (3 + self.segments))))?;
+        run.reserve_bytes(half_edges * BYTES_IN_A_CUT)?;
 
         let profile = Profile::new(self.segments as usize, self.profile);
         let bevelled = with_short_tapers(&surface, &Cuts { is_cut, widths }, &profile, run)?;

@@ -17,7 +17,7 @@ use nestwire_graph::{Domain, Geometry, Mesh, Modify, Result, Run, kind};
 use plan::{Plan, Rules};
 
 /// What the plan takes for each point and face of the result.
-const BYTES_IN_A_STENCIL: u64 = 16;
+const BYTES_IN_A_STENCIL: u64 = 28;
 
 kind! {
     /// Catmull-Clark subdivision, not projected to the limit surface. Lines become B-splines.

@@ -116,6 +116,11 @@ impl Setup<'_> {
             query.cache.pin(&query.dependencies.reads);
             fed
         })?;
+        // What is missing here may well be there in the scene itself, which would then show no error.
+        if let Some(node) = sampler.cache.shortage.first() {
+            let cause = sampler.error_of(node).unwrap_or("there is no memory for it");
+            return Err(Error::out_of_memory(format_args!("`{}` at frame {frame}: {cause}", self.document[node].id)));
+        }
         let Outcome::Feed(fed) = fed else {
             return Err(Error::refused(format_args!(
                 "at frame {frame}: {}",

@@ -44,7 +44,6 @@ fn facts_of(document: &Document, vertex @ (_, part): Vertex) -> Facts {
     let nesting = document.neighbours_read(vertex).into_iter().map(|of| match of {
         Of::Itself => Facts::KIND,
         Of::Holder => Facts::HOLDER,
-        Of::EachHeld if part == Part::Pivot && std::env::var("OLD").is_ok() => Facts::KIND, //TEMP
         Of::EachHeld => Facts::HELD,
         Of::Called => Facts::OWN,
     });
@@ -58,9 +57,6 @@ impl Evaluator {
         let wires_material = document
             .iter()
             .any(|(_, node)| node.wires.iter().any(|wire| node.input_type(wire.input).item() == Type::Material));
-        if std::env::var("NOAUDIT").is_ok() {
-            return Vec::new();
-        } //TEMP
         if wires_material {
             return Vec::new();
         }
