@@ -36,8 +36,8 @@ pub use nestwire_graph::{Arguments, KindBuilder};
 pub use nestwire_graph::{Files, Host, Limits, Staged, Stamp};
 // Values.
 pub use nestwire_graph::{
-    AlphaMode, Attribute, Color, Domain, Filter, Geometry, Image, IndexLists, Material, Mesh, Object, Texture, Type,
-    Value, Wrap,
+    AlphaMode, Attribute, Color, Domain, Filter, Geometry, Image, IndexLists, Material, Mesh, MinFilter, Object,
+    Texture, Type, Value, Wrap,
 };
 // Kinds of node.
 pub use nestwire_graph::{

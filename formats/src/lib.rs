@@ -2,10 +2,12 @@
 
 mod file_node;
 mod gltf;
+mod images;
 mod left_out;
 mod model;
 mod obj;
 mod ply;
+mod precision;
 mod side_file;
 mod stl;
 mod text;
@@ -200,8 +202,8 @@ pub fn stage_export(scene: &mut Scene, path: &Path, frames: Option<RangeInclusiv
             let evaluated = EvaluatedScene::of(scene)?;
             warnings.extend(left_out::on_edges(&evaluated));
             match format {
-                "obj" => obj::write(&evaluated, &host, path)?,
-                "stl" => vec![host.stage(path, |out| stl::write(&evaluated, out))?],
+                "obj" => obj::write(&evaluated, &host, path, &mut warnings)?,
+                "stl" => vec![host.stage(path, |out| stl::write(&evaluated, out, &mut warnings))?],
                 _ => vec![host.stage(path, |out| ply::write(&evaluated, out))?],
             }
         }

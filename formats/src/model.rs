@@ -1,7 +1,9 @@
 //! A model that has been read, as the nodes that it will become.
 
 use glam::DVec3;
-use nestwire_graph::{Binding, Color, Edit, Geometry, Limit, Material, Mesh, Record, Result, Texture, Value};
+use nestwire_graph::{
+    Attribute, Binding, Color, Domain, Edit, Geometry, Limit, Material, Mesh, Record, Result, Texture, Value,
+};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -65,6 +67,23 @@ impl Model {
 
     pub fn warn(&mut self, message: impl Into<String>) {
         self.warnings.insert(message.into());
+    }
+
+    /// An attribute in which a value that is not finite is zero, or white if it is a colour.
+    pub fn finite_attribute(&mut self, name: &str, domain: Domain, width: usize, mut numbers: Vec<f32>) -> Attribute {
+        let (filler, word) = if name == Attribute::COLOR { (1.0, "white") } else { (0.0, "zero") };
+        let mut is_mended = false;
+        for value in numbers.chunks_exact_mut(width) {
+            if !value.iter().all(|number| number.is_finite()) {
+                value.fill(filler);
+                is_mended = true;
+            }
+        }
+        // A zero there stands for what the face itself gives, so nothing is lost.
+        if is_mended && name != Attribute::NORMAL && name != Attribute::TANGENT {
+            self.warn(format!("values of `{name}` that are not finite were made {word}"));
+        }
+        Attribute::new(domain, width, numbers)
     }
 
     pub fn len(&self) -> usize {
@@ -166,21 +185,6 @@ impl Model {
         }
         Some(common)
     }
-}
-
-/// The origin to store positions from: zero, unless they lie so far out that single precision would blur them.
-pub fn origin_for(mut positions: impl Iterator<Item = DVec3> + Clone) -> DVec3 {
-    /// The share of a model's size by which a position may be off.
-    const BLUR: f64 = 1e-5;
-    let mut low = DVec3::MAX;
-    let mut high = DVec3::MIN;
-    for position in positions.clone() {
-        low = low.min(position);
-        high = high.max(position);
-    }
-    let tolerance = BLUR * (high - low).max_element();
-    let is_blurred = tolerance > 0.0 && positions.any(|at| !at.abs_diff_eq(at.as_vec3().as_dvec3(), tolerance));
-    if is_blurred { low } else { DVec3::ZERO }
 }
 
 fn fields(record: &impl Record) -> Vec<(&'static str, Value)> {

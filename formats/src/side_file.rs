@@ -1,8 +1,8 @@
 //! Finding the files that a model names, as the program that wrote it, on its own system, would have.
 
-use super::model::Model;
+use crate::images;
 use nestwire_graph::disk::folder_of;
-use nestwire_graph::{Host, Image, Limit, Result, Texture};
+use nestwire_graph::{Error, Host, Image, Limit, Result};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
@@ -26,32 +26,31 @@ impl SourceFile<'_> {
 
     /// The path of a file that this one names: as it is written, or without its percent-escapes, in any letter case,
     /// or else by its last part alone, which is all that is left of a path on its author's disk.
-    pub fn beside(self, name: &str) -> PathBuf {
+    ///
+    /// The host never hears of a path on another machine, since merely looking for it would log in there.
+    pub fn beside(self, name: &str) -> Result<PathBuf> {
         let written = name.trim_matches('"').replace('\\', "/");
-        let unescaped = percent_encoding::percent_decode_str(&written).decode_utf8_lossy();
+        let unescaped = percent_encoding::percent_decode_str(&written).decode_utf8_lossy().replace('\\', "/");
         let last = unescaped.rsplit('/').next().unwrap_or_default();
         let folder = folder_of(self.path);
-        let found = [&*unescaped, &written, last].into_iter().find_map(|name| self.find(folder, name));
-        found.unwrap_or_else(|| folder.join(&*unescaped))
-    }
-
-    pub fn read_beside(self, name: &str) -> Result<Vec<u8>> {
-        self.host.read(&self.beside(name))
-    }
-
-    /// A texture that stores the image of that name, or else a warning.
-    pub fn texture_beside(self, name: &str, model: &mut Model) -> Option<Texture> {
-        match self.read_beside(name) {
-            Ok(bytes) => {
-                let mut texture = Texture::default();
-                texture.image = Some(Image::stored(bytes));
-                Some(texture)
-            }
-            Err(cause) => {
-                model.warn(format!("a texture was left out: {cause}"));
-                None
-            }
+        if is_remote(&unescaped) {
+            let cause = || Error::format(format_args!("`{name:.80}` may be on another machine, and is not fetched"));
+            return self.find(folder, last).ok_or_else(cause);
         }
+        let found = [&*unescaped, &written, last].into_iter().find_map(|name| self.find(folder, name));
+        Ok(found.unwrap_or_else(|| folder.join(&unescaped)))
+    }
+
+    /// Whether a path lies in this file's folder, or beneath it.
+    pub fn is_near(self, path: &Path) -> bool {
+        self.host.resolve(path).starts_with(self.host.resolve(folder_of(self.path)))
+    }
+
+    /// The image of that name, to be stored in the scene.
+    pub fn image_beside(self, name: &str) -> Result<Image> {
+        let path = self.beside(name)?;
+        let bytes = self.host.read(&path)?;
+        images::to_store(bytes, &path.to_string_lossy(), self.host.limits()).map_err(|error| error.at(path.display()))
     }
 
     fn find(self, folder: &Path, name: &str) -> Option<PathBuf> {
@@ -75,4 +74,11 @@ impl SourceFile<'_> {
         }
         Some(path)
     }
+}
+
+/// Whether a path with forward slashes is a URL, or one that Windows takes for a share or a device.
+fn is_remote(path: &str) -> bool {
+    // A single letter is a drive.
+    let is_url = path.find("://").is_some_and(|scheme_length| scheme_length > 1);
+    is_url || path.starts_with("//") || path.starts_with("/??/")
 }

@@ -1,12 +1,14 @@
 //! STL: read in both its forms, and written in binary.
 
 use super::model::{Model, ModelNode};
+use super::precision::{is_visibly_blurred, origin_for};
 use super::side_file::SourceFile;
 use super::text;
 use glam::{DVec3, Vec3};
 use nestwire_graph::geometry::triangulate;
-use nestwire_graph::{Error, EvaluatedScene, IndexLists, Mesh, Result, within_limit};
+use nestwire_graph::{Error, EvaluatedScene, IndexLists, Mesh, Result, some_names, within_limit};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::str::SplitAsciiWhitespace;
 
@@ -76,11 +78,33 @@ fn read_binary(records: &[u8], bytes_after: usize, file: SourceFile) -> Result<M
     Ok(model)
 }
 
+/// One of a text file, whose numbers may have more digits than a mesh keeps.
+#[derive(Default)]
+struct Solid {
+    name: String,
+    corners: Vec<DVec3>,
+    /// How many of those each facet has.
+    facets: Vec<usize>,
+}
+
+impl Solid {
+    fn node(&self, file: SourceFile) -> Result<ModelNode> {
+        let origin = origin_for(self.corners.iter().copied());
+        let corners = Vec::from_iter(self.corners.iter().map(|corner| (corner - origin).as_vec3()));
+        let mut rest = &corners[..];
+        let mut welder = Welder::default();
+        for facet in self.facets.iter().filter_map(|&length| rest.split_off(..length)) {
+            welder.push(facet);
+        }
+        let name = if self.name.is_empty() { &file.stem() } else { &self.name };
+        Ok(ModelNode::mesh(name, welder.finish()?.into(), &[]).at(origin))
+    }
+}
+
 #[derive(Default)]
 struct TextReader {
-    /// Each with its name.
-    solids: Vec<(String, Welder)>,
-    corners: Vec<Vec3>,
+    solids: Vec<Solid>,
+    corners: Vec<DVec3>,
     is_in_facet: bool,
     facets: u64,
 }
@@ -89,7 +113,9 @@ impl TextReader {
     fn read_line(&mut self, mut words: SplitAsciiWhitespace) -> Result<()> {
         while let Some(word) = words.next() {
             match word.to_ascii_lowercase().as_str() {
-                "solid" => self.solids.push((Vec::from_iter(words.by_ref()).join(" "), Welder::default())),
+                "solid" => {
+                    self.solids.push(Solid { name: Vec::from_iter(words.by_ref()).join(" "), ..Solid::default() })
+                }
                 "endsolid" => break,
                 "facet" => {
                     self.is_in_facet = true;
@@ -100,10 +126,13 @@ impl TextReader {
                 "outer" | "loop" => {}
                 "vertex" => {
                     let mut next = || text::finite(words.next());
-                    self.corners.push(DVec3::new(next()?, next()?, next()?).as_vec3());
+                    self.corners.push(DVec3::new(next()?, next()?, next()?));
                 }
                 "endloop" => match self.solids.last_mut() {
-                    Some((_, welder)) if self.corners.len() >= 3 => welder.push(&std::mem::take(&mut self.corners)),
+                    Some(solid) if self.corners.len() >= 3 => {
+                        solid.facets.push(self.corners.len());
+                        solid.corners.append(&mut self.corners);
+                    }
                     _ => return Err(Error::format("a facet has fewer than 3 vertices")),
                 },
                 _ => return Err(Error::format(format_args!("`{word:.40}` does not belong in an STL file"))),
@@ -124,14 +153,13 @@ fn read_text(text: &str, file: SourceFile) -> Result<Model> {
         return Err(Error::format("the file ends in the middle of a facet"));
     }
     let mut model = Model::default();
-    for (name, welder) in reader.solids.into_iter().filter(|(_, welder)| !welder.faces.is_empty()) {
-        let name = if name.is_empty() { file.stem() } else { name };
-        model.add(ModelNode::mesh(&name, welder.finish()?.into(), &[]));
+    for solid in reader.solids.iter().filter(|solid| !solid.facets.is_empty()) {
+        model.add(solid.node(file)?);
     }
     Ok(model)
 }
 
-pub fn write(evaluated: &EvaluatedScene, out: &mut dyn Write) -> Result<()> {
+pub fn write(evaluated: &EvaluatedScene, out: &mut dyn Write, warnings: &mut Vec<String>) -> Result<()> {
     evaluated.check_spelled_out()?;
     let mut triangles = FxHashMap::default();
     let mut count = 0;
@@ -141,8 +169,12 @@ pub fn write(evaluated: &EvaluatedScene, out: &mut dyn Write) -> Result<()> {
     let count = u32::try_from(count).map_err(|_| Error::refused("too many triangles for STL"))?;
     write!(out, "{:TITLE$}", "Binary STL from Nestwire")?;
     out.write_all(&count.to_le_bytes())?;
+    let mut blurred = BTreeSet::new();
     for (item, copy) in evaluated.copies()? {
         let positions = Vec::from_iter(copy.positions());
+        if !copy.mesh.faces().is_empty() && is_visibly_blurred(&positions) {
+            blurred.insert(&*item.id);
+        }
         let points = copy.mesh.faces().corners();
         let is_mirrored = copy.is_mirrored();
         for triangle in &triangles[&std::ptr::from_ref(copy.mesh)] {
@@ -157,6 +189,10 @@ pub fn write(evaluated: &EvaluatedScene, out: &mut dyn Write) -> Result<()> {
             out.write_all(vectors.map(|vector| vector.to_array().map(f32::to_le_bytes)).as_flattened().as_flattened())?;
             out.write_all(&[0; 2])?;
         }
+    }
+    if let Some(names) = some_names(blurred) {
+        warnings
+            .push(format!("this format rounds the positions of {names}, so far from the origin; OBJ and PLY do not"));
     }
     Ok(())
 }

@@ -25,7 +25,7 @@ pub use copies::{Copies, Instance, MeshCopy, Placements, join, losses_in_realizi
 pub use error::{Error, ErrorKind, Result};
 pub use geometry::{Compared, Counts, Geometry, GeometryInternals};
 pub use limit::Limit;
-pub use material::{AlphaMode, Color, Filter, Image, Material, MaterialList, Texture, Wrap};
+pub use material::{AlphaMode, Color, Filter, Image, Material, MaterialList, MinFilter, Texture, Wrap};
 pub use mesh::{Mesh, MeshIdentity};
 pub use normals::{area_vector, corner_normals, face_normals, normals_by_angle};
 pub use positions::{Positions, positions_to_fill};

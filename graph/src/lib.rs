@@ -23,7 +23,7 @@ pub use error::{Error, ErrorKind, Result, not_found, some_names};
 pub use eval::Monitor;
 pub use geometry::{
     AlphaMode, Attribute, Color, Counts, Domain, Filter, Geometry, Image, IndexLists, Material, MaterialList, Mesh,
-    Texture, Wrap,
+    MinFilter, Texture, Wrap,
 };
 pub use kind::{
     Arguments, Binding, Combine, Compute, Declaration, Declared, Element, Input, Kind, KindBuilder, MakeCameraOrLight,

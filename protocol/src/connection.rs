@@ -50,7 +50,7 @@ impl Connection {
 
     /// `None` for a request without an id.
     fn reply_to_one(&mut self, scene: &mut Scene, line: &[u8]) -> Option<String> {
-        let Ok(request) = serde_json::from_slice::<Request>(line) else { return Some(refusal_of(line)) };
+        let Some(request) = Request::parse(line) else { return Some(refusal_of(line)) };
         let answer = if request.method == "objects" {
             queries::objects(scene, &request)
         } else {

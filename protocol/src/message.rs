@@ -26,7 +26,7 @@ pub type Answer<T = Json> = Result<T, Failure>;
 
 #[derive(Deserialize)]
 pub struct Request<'a> {
-    #[serde(borrow, default, deserialize_with = "present")]
+    #[serde(borrow, default, deserialize_with = "id")]
     pub id: Option<&'a RawValue>,
     #[serde(borrow)]
     pub method: Cow<'a, str>,
@@ -35,14 +35,33 @@ pub struct Request<'a> {
 }
 
 /// Keeps an id of `null`, which is answered, apart from no id at all, which is not.
-fn present<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<&'de RawValue>, D::Error> {
-    Deserialize::deserialize(deserializer).map(Some)
+fn id<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<&'de RawValue>, D::Error> {
+    let id = <&RawValue>::deserialize(deserializer)?;
+    if !is_id(id.get()) {
+        return Err(serde::de::Error::custom(WHAT_AN_ID_IS));
+    }
+    Ok(Some(id))
+}
+
+const WHAT_AN_ID_IS: &str = "an `id` is a string, a number or null";
+
+fn is_id(json: &str) -> bool {
+    !json.starts_with(['{', '[']) && json != "true" && json != "false"
+}
+
+fn is_empty_array(json: &str) -> bool {
+    json.strip_prefix('[').is_some_and(|rest| rest.trim_start() == "]")
 }
 
 impl<'a> Request<'a> {
+    /// `None` for anything else, such as an array, whose items serde would take for the members in their order.
+    pub fn parse(json: &'a [u8]) -> Option<Self> {
+        if json.starts_with(b"{") { serde_json::from_slice(json).ok() } else { None }
+    }
+
     pub fn params<T: Deserialize<'a>>(&self) -> Answer<T> {
         let invalid = |error: Error| Failure(INVALID_PARAMS, error.at(&self.method));
-        let text = self.params.map(RawValue::get).filter(|text| *text != "[]").unwrap_or("{}");
+        let text = self.params.map(RawValue::get).filter(|text| !is_empty_array(text)).unwrap_or("{}");
         if !text.starts_with('{') {
             return Err(invalid(Error::format("`params` is an object, with parameters by name")));
         }
@@ -91,8 +110,10 @@ pub fn reply(id: &str, answer: Answer<String>) -> String {
 pub fn refusal_of(line: &[u8]) -> String {
     match serde_json::from_slice::<Json>(line) {
         Ok(json) => {
-            let error = Error::format("a request is an object with a `method`");
-            reply(&json["id"].to_string(), Err(Failure(INVALID_REQUEST, error)))
+            let id = json["id"].to_string();
+            let (id, cause) =
+                if is_id(&id) { (&*id, "a request is an object with a `method`") } else { ("null", WHAT_AN_ID_IS) };
+            reply(id, Err(Failure(INVALID_REQUEST, Error::format(cause))))
         }
         Err(cause) => reply("null", Err(Failure(PARSE_ERROR, Error::format(cause).at("not JSON")))),
     }

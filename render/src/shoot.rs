@@ -76,14 +76,16 @@ impl Shoot {
         scene.host().clone().stage(path, |out| {
             let mut encoder = GifEncoder::new_with_speed(out, 10);
             encoder.set_repeat(Repeat::Infinite).map_err(unwritable)?;
-            // GIF counts in hundredths of a second, so delays alternate to keep the pace.
-            let starts_at = |index: u32| (f64::from(index) * 100.0 / fps).round() as u32;
             let mut index = 0;
             while advance(scene)? {
-                let delay = Delay::from_numer_denom_ms((starts_at(index + 1) - starts_at(index)).saturating_mul(10), 1);
+                let hundredths = gif_time(index + 1, fps) - gif_time(index, fps);
+                index += 1;
+                if hundredths == 0 {
+                    continue;
+                }
+                let delay = Delay::from_numer_denom_ms(hundredths.saturating_mul(10), 1);
                 let pixels = palette::reduced(&self.pixels(scene)?);
                 encoder.encode_frame(Frame::from_parts(pixels, 0, 0, delay)).map_err(unwritable)?;
-                index += 1;
             }
             Ok(())
         })
@@ -132,6 +134,16 @@ impl Shoot {
         let tracer = Tracer { view: &view, scene: &traced, lighting: &lighting };
         film::expose(size, &scene.monitor(), |point, sequence| tracer.sample(point, sequence))
     }
+}
+
+/// When a frame of a GIF starts, in hundredths of a second. Delays alternate to keep the pace.
+///
+/// Above the rate that browsers keep, frames start on its ticks, and those that fall between two get no time.
+fn gif_time(frame: u32, fps: f64) -> u32 {
+    /// Browsers stretch a delay under two hundredths to ten.
+    const FASTEST: f64 = 50.0;
+    let frame = f64::from(frame);
+    if fps > FASTEST { (frame * FASTEST / fps).ceil() as u32 * 2 } else { (frame * 100.0 / fps).round() as u32 }
 }
 
 fn check_size(size: [u32; 2], limits: &Limits) -> Result<()> {

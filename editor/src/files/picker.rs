@@ -9,7 +9,7 @@ use nestwire_render::RenderOptions;
 use std::path::{Path, PathBuf};
 
 const MODELS: [&str; 5] = ["glb", "gltf", "obj", "stl", "ply"];
-pub const IMAGES: [&str; 3] = ["png", "jpg", "jpeg"];
+pub const IMAGES: [&str; 4] = ["png", "jpg", "jpeg", "webp"];
 const UNITS: [(&str, f64); 5] =
     [("metres", 1.0), ("centimetres", 0.01), ("millimetres", 0.001), ("inches", 0.0254), ("feet", 0.3048)];
 

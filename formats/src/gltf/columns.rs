@@ -56,6 +56,7 @@ pub fn color_name(set: u32) -> String {
     if set == 0 { Attribute::COLOR.into() } else { format!("{}{set}", Attribute::COLOR) }
 }
 
+#[derive(Clone)]
 pub struct Column {
     pub semantic: Semantic,
     pub values: Attribute,
@@ -124,7 +125,7 @@ impl Vertex {
         Self { point, corner: 0, face: 0 }
     }
 
-    fn value(self, attribute: &Attribute) -> &[f32] {
+    pub fn value(self, attribute: &Attribute) -> &[f32] {
         attribute.at_corner(self.corner as usize, self.point as usize, self.face as usize)
     }
 }

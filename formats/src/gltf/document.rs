@@ -1,11 +1,12 @@
 //! A glTF file's JSON together with the bytes that it refers to.
 
-use super::schema::Root;
+use super::json::{Lenient, with_finite_numbers};
+use super::schema::{self, Root};
 use super::{BINARY_CHUNK, GLB_MAGIC, JSON_CHUNK};
 use crate::side_file::SourceFile;
-use crate::text;
+use crate::{extension, images, text};
 use base64::engine::{DecodePaddingMode, Engine, GeneralPurpose, GeneralPurposeConfig};
-use nestwire_graph::{Error, ErrorKind, Result, within_limit};
+use nestwire_graph::{Error, ErrorKind, Image, Result, within_limit};
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 use std::cell::{Cell, OnceCell, RefCell};
@@ -25,6 +26,8 @@ const BYTES_IN_A_POSITION: usize = 12;
 
 pub struct Document<'a> {
     pub root: Root,
+    /// Whether its JSON has `NaN` or `Infinity`, each of which was read as `null`.
+    pub has_nan: bool,
     pub limit: u64,
     /// The elements taken out of it so far, since one accessor can be used any number of times.
     spent: Cell<u64>,
@@ -47,8 +50,9 @@ pub fn item<'a, T>(items: &'a [T], index: usize, what: &str) -> Result<&'a T> {
 impl<'a> Document<'a> {
     pub fn read(bytes: &'a [u8], source: SourceFile<'a>) -> Result<Self> {
         let (json, binary) = if bytes.starts_with(GLB_MAGIC) { chunks(bytes)? } else { (bytes, None) };
-        let root: Root = serde_json::from_str(text::decode(json).trim_end_matches('\0'))
-            .map_err(|cause| Error::format(cause).at("not glTF"))?;
+        let json = text::decode(json);
+        let json = with_finite_numbers(json.trim_end_matches('\0'));
+        let Lenient::<Root>(root) = serde_json::from_str(&json).map_err(|cause| Error::format(cause).at("not glTF"))?;
         if !root.asset.version.starts_with('2') {
             return Err(Error::format(format_args!(
                 "its `asset.version` is {:?}, and only glTF 2 is read",
@@ -59,6 +63,7 @@ impl<'a> Document<'a> {
         let unpacked = root.buffer_views.iter().map(|_| OnceCell::new()).collect();
         Ok(Self {
             root,
+            has_nan: matches!(json, Cow::Owned(_)),
             limit: source.element_limit(),
             spent: Cell::new(0),
             decoded: RefCell::default(),
@@ -109,7 +114,7 @@ impl<'a> Document<'a> {
 
     fn buffer_range(&self, view: usize, buffer: usize, offset: usize, length: usize) -> Result<&[u8]> {
         let bytes = item(&self.buffers, buffer, "buffer")?.get_or_init(|| match &self.root.buffers[buffer].uri {
-            Some(uri) => self.fetch(uri).map(Cow::Owned),
+            Some(uri) => self.fetch_buffer(uri, self.root.buffers[buffer].byte_length).map(Cow::Owned),
             None => self.binary.map(Cow::Borrowed).ok_or_else(|| Error::format("it has no data")),
         });
         let bytes = bytes.as_ref().map_err(|error| error.clone().at(format_args!("buffer {buffer}")))?;
@@ -117,17 +122,41 @@ impl<'a> Document<'a> {
         bytes.ok_or_else(|| Error::format(format_args!("buffer view {view} reaches past the end of its buffer")))
     }
 
-    /// The bytes of a data URI, or of a file beside this one. Nothing is fetched from a network.
-    pub fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
+    /// Any file could be named, and its bytes would become a mesh. So it must have the extension of a buffer, or else
+    /// lie in the model's folder and have the length that the model gives.
+    fn fetch_buffer(&self, uri: &str, length: usize) -> Result<Vec<u8>> {
         if let Some(data) = uri.strip_prefix("data:") {
-            let (_, encoded) = data.split_once(";base64,").ok_or_else(|| Error::format("a data URI is not base64"))?;
-            return BASE64.decode(encoded).map_err(|cause| Error::format(cause).at("a data URI is damaged"));
+            return decode_data(data);
         }
-        if uri.contains("://") && !uri.starts_with("file:") {
-            return Err(Error::format(format_args!("`{uri:.80}` is a URL, and those are not fetched")));
+        let path = self.source.beside(uri)?;
+        let is_buffer = matches!(extension(&path).as_str(), "bin" | "glbin" | "glbuf");
+        if is_buffer || self.source.is_near(&path) {
+            let bytes = self.source.host.read(&path)?;
+            if is_buffer || bytes.len() == length {
+                return Ok(bytes);
+            }
         }
-        self.source.read_beside(uri)
+        Err(Error::format("it does not look like a buffer; if it is one, make its name end in .bin").at(path.display()))
     }
+
+    /// From a buffer, a data URI, or a file beside this one.
+    pub fn image(&self, index: usize) -> Result<Image> {
+        let bytes = match item(&self.root.images, index, "image")? {
+            schema::Image { buffer_view: Some(view), .. } => self.view(*view)?.0.to_vec(),
+            schema::Image { uri: Some(uri), .. } => match uri.strip_prefix("data:") {
+                Some(data) => decode_data(data)?,
+                None => return self.source.image_beside(uri),
+            },
+            _ => return Err(Error::format("it has no data")),
+        };
+        images::to_store(bytes, "", self.source.host.limits())
+    }
+}
+
+/// The bytes of a data URI, from what follows its scheme.
+fn decode_data(data: &str) -> Result<Vec<u8>> {
+    let (_, encoded) = data.split_once(";base64,").ok_or_else(|| Error::format("a data URI is not base64"))?;
+    BASE64.decode(encoded).map_err(|cause| Error::format(cause).at("a data URI is damaged"))
 }
 
 /// The JSON of a GLB, and its binary chunk.

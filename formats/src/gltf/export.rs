@@ -3,6 +3,7 @@
 use super::clips::{has_plain_timing, motion_of_clip, play, playing, stop_deforming};
 use super::cutters::spent_cutters;
 use super::extras::Extras;
+use super::labels::Labels;
 use super::motion::Motion;
 use super::read_rig::distinct;
 use super::rigs::{self, Rigs};
@@ -19,6 +20,7 @@ pub struct Export {
     pub rigs: Rigs,
     pub motions: Vec<Motion>,
     pub extras: Extras,
+    pub labels: Labels,
     pub limits: Limits,
 }
 
@@ -37,6 +39,7 @@ impl Export {
     fn new(scene: &Scene, still: EvaluatedScene, rigs: Rigs) -> Self {
         let is_left_out = spent_cutters(scene, &still, &rigs);
         Self {
+            labels: Labels::of(scene, &still),
             still,
             is_left_out,
             rigs,

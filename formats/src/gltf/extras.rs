@@ -2,7 +2,7 @@
 
 use super::read::Reader;
 use crate::model::ModelNode;
-use nestwire_graph::{Result, Scene};
+use nestwire_graph::Scene;
 use nestwire_nodes::objects::notes::Owner;
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
@@ -69,21 +69,4 @@ impl Extras {
             object["copyright"] = extras.clone();
         }
     }
-}
-
-/// Lets `convert` rewrite each use of a texture in a material's extensions, and drops those that it turns down.
-///
-/// JSON's parser bounds the depth.
-pub fn convert_textures(json: &mut Json, convert: &mut impl FnMut(&mut Json) -> Result<bool>) -> Result<()> {
-    let Json::Object(members) = json else { return Ok(()) };
-    for (name, mut member) in std::mem::take(members) {
-        let is_texture = name.ends_with("Texture") && member["index"].is_u64();
-        if !is_texture {
-            convert_textures(&mut member, convert)?;
-        } else if !convert(&mut member)? {
-            continue;
-        }
-        members.insert(name, member);
-    }
-    Ok(())
 }

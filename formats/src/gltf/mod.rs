@@ -11,8 +11,11 @@ mod document;
 mod draco;
 mod export;
 mod extras;
+mod json;
+mod labels;
 mod meshopt;
 mod motion;
+mod passthrough;
 mod read;
 mod read_animation;
 mod read_material;
@@ -22,6 +25,7 @@ mod rigs;
 mod schema;
 mod shear;
 mod soft_bodies;
+mod specular_glossiness;
 mod write;
 mod write_animation;
 mod write_material;
@@ -30,6 +34,17 @@ mod write_mesh;
 pub use export::Export;
 pub use read::read;
 pub use write::{write_binary, write_text};
+
+use nestwire_graph::{Color, Material, MinFilter};
+
+/// What a primitive without a material has: white, rough metal, seen from the front only.
+fn default_material() -> Material {
+    let mut material = Material::from(Color::WHITE);
+    material.metallic = 1.0;
+    material.roughness = 1.0;
+    material.double_sided = false;
+    material
+}
 
 const GLB_MAGIC: &[u8; 4] = b"glTF";
 const JSON_CHUNK: &[u8; 4] = b"JSON";
@@ -44,6 +59,14 @@ const UNSIGNED_INT: u32 = 5125;
 const FLOAT: u32 = 5126;
 const NEAREST: u32 = 9728;
 const LINEAR: u32 = 9729;
+const MIN_FILTERS: [(u32, MinFilter); 6] = [
+    (NEAREST, MinFilter::Nearest),
+    (LINEAR, MinFilter::Linear),
+    (9984, MinFilter::NearestMipmapNearest),
+    (9985, MinFilter::LinearMipmapNearest),
+    (9986, MinFilter::NearestMipmapLinear),
+    (9987, MinFilter::LinearMipmapLinear),
+];
 const REPEAT: u32 = 10497;
 const CLAMP: u32 = 33071;
 const MIRROR: u32 = 33648;

@@ -1,7 +1,7 @@
 //! From glTF's hierarchy to nodes.
 
+use super::default_material;
 use super::document::{Document, item};
-use super::read_material::passes_through;
 use super::read_mesh::Part;
 use super::read_rig::RigIndex;
 use super::schema::{self, Instancing};
@@ -12,16 +12,20 @@ use nestwire_graph::placement::{Pose, angles};
 use nestwire_graph::{Color, Error, Geometry, Image, Result, Value};
 use nestwire_nodes::objects::notes::Owner;
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
-const UNDERSTOOD: [&str; 9] = [
+const UNDERSTOOD: [&str; 12] = [
     "EXT_meshopt_compression",
     "KHR_draco_mesh_compression",
     "KHR_meshopt_compression",
     "EXT_mesh_gpu_instancing",
+    "EXT_texture_webp",
+    "KHR_animation_pointer",
     "KHR_lights_punctual",
     "KHR_materials_emissive_strength",
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
+    "KHR_node_visibility",
     "KHR_texture_transform",
 ];
 
@@ -77,16 +81,23 @@ pub fn read(bytes: &[u8], source: SourceFile) -> Result<Model> {
 }
 
 impl Reader<'_> {
+    pub fn warn_of_extension(&mut self, extension: &String) {
+        let is_required = self.file.root.extensions_required.contains(extension);
+        let need = if is_required { ", though the model requires it" } else { "" };
+        self.model.warn(format!("the extension {extension} was left out{need}"));
+    }
+
     fn name_what_is_left_out(&mut self) {
         let root = &self.file.root;
-        let passes = |name: &String| {
-            passes_through(name) && root.materials.iter().any(|material| material.extensions.others.contains_key(name))
-        };
-        for extension in
-            root.extensions_used.iter().filter(|name| !UNDERSTOOD.contains(&name.as_str()) && !passes(name))
-        {
-            let need = if root.extensions_required.contains(extension) { ", though the model requires it" } else { "" };
-            self.model.warn(format!("the extension {extension} was left out{need}"));
+        if self.file.has_nan {
+            self.model.warn("numbers in its JSON that are not finite were left out");
+        }
+        for extension in &root.extensions_used {
+            // Each material tells of its own.
+            let is_of_material = root.materials.iter().any(|material| material.extensions.contains_key(extension));
+            if !UNDERSTOOD.contains(&extension.as_str()) && !is_of_material {
+                self.warn_of_extension(extension);
+            }
         }
         let lost = [
             ("primitives", root.meshes.iter().flat_map(|mesh| &mesh.primitives).any(|own| !own.extras.is_null())),
@@ -138,6 +149,9 @@ impl Reader<'_> {
         if first.kind != "Skin" || !is_collapsed(node) {
             first.inputs.extend(placement(node));
         }
+        if !node.extensions.visibility.visible {
+            first.inputs.push(("visible", false.into()));
+        }
         let added = self.model.add(first);
         self.add_extras(Some(added), Owner::Node, &node.extras);
         self.add_deformed(own, added, deformed);
@@ -161,11 +175,18 @@ impl Reader<'_> {
         let copies = node.extensions.instancing.as_ref().map(|instancing| self.copies(instancing)).transpose()?;
         let parts = self.mesh(index).map_err(|error| error.at(format_args!("mesh {index}")))?;
         let mut meshes = Vec::new();
-        for Part { mut geometry, materials } in parts {
+        for Part { mut geometry, materials, has_default_material } in parts {
             if let Some(copies) = &copies {
                 geometry = Geometry::instances(copies.iter().map(|&matrix| (geometry.clone(), matrix)));
             }
-            meshes.push(ModelNode::mesh(&self.file.root.meshes[index].name, geometry, &materials));
+            let name = &self.file.root.meshes[index].name;
+            let mut mesh = ModelNode::mesh(name, geometry, &materials);
+            mesh.inputs.push(("label", name.as_str().into()));
+            // As a literal, which a script or a wire can replace as it would the lack of a material.
+            if has_default_material {
+                mesh.inputs.push(("material", Arc::new(default_material()).into()));
+            }
+            meshes.push(mesh);
         }
         Ok(meshes)
     }
@@ -238,7 +259,8 @@ fn placement(node: &schema::Node) -> Vec<(&'static str, Value)> {
 }
 
 fn camera(camera: &schema::Camera) -> ModelNode {
-    let mut node = ModelNode::new("Camera", "");
+    let mut node = ModelNode::new("Camera", &camera.name);
+    node.inputs.push(("label", camera.name.as_str().into()));
     let (aspect, near, far) = match (&camera.perspective, &camera.orthographic) {
         (Some(lens), _) => {
             node.inputs.push(("fov", lens.yfov.to_degrees().clamp(0.01, 179.0).into()));
@@ -267,6 +289,7 @@ fn light(light: &schema::Light) -> ModelNode {
         ("range", light.range.max(0.0).into()),
         ("inner_angle", light.spot.inner_cone_angle.to_degrees().clamp(0.0, 90.0).into()),
         ("outer_angle", light.spot.outer_cone_angle.to_degrees().clamp(0.01, 90.0).into()),
+        ("label", light.name.as_str().into()),
     ];
-    ModelNode { inputs, ..ModelNode::new("Light", "") }
+    ModelNode { inputs, ..ModelNode::new("Light", &light.name) }
 }

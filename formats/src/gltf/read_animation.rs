@@ -3,7 +3,7 @@
 use super::document::item;
 use super::read::Reader;
 use super::read_rig::distinct;
-use super::schema::{Animation, Keys};
+use super::schema::{Animation, Keys, Target};
 use crate::model::ModelNode;
 use nestwire_graph::{Error, Result};
 use nestwire_nodes::animation::clips::{Channel, ClipData, Sampler, Sampling};
@@ -19,6 +19,31 @@ type Tracks = BTreeMap<(usize, &'static str), (Channel, Vec<Sampler>)>;
 
 fn name_of(index: usize, animation: &Animation) -> String {
     if animation.name.trim().is_empty() { format!("clip_{index}") } else { animation.name.clone() }
+}
+
+/// What a channel drives.
+struct Driven<'a> {
+    node: Option<usize>,
+    path: &'a str,
+    /// If it is only one of the node's weights.
+    weight: Option<usize>,
+}
+
+impl<'a> Driven<'a> {
+    /// A pointer at anything but a node's own member stays whole, as the path.
+    fn of(target: &'a Target) -> Self {
+        if target.path != "pointer" {
+            return Self { node: target.node, path: &target.path, weight: None };
+        }
+        let pointer = &*target.extensions.animated.pointer;
+        match pointer.split('/').collect::<Vec<_>>()[..] {
+            ["", "nodes", node, path] => Self { node: node.parse().ok(), path, weight: None },
+            ["", "nodes", node, "weights", index] if let Ok(index) = index.parse() => {
+                Self { node: node.parse().ok(), path: "weights", weight: Some(index) }
+            }
+            _ => Self { node: None, path: pointer, weight: None },
+        }
+    }
 }
 
 impl Reader<'_> {
@@ -42,7 +67,8 @@ impl Reader<'_> {
     fn read_clip(&mut self, animation: &Animation, name: String, tracks: &mut Tracks) -> Result<ClipData> {
         let mut clip = ClipData { name, duration: 0.0 };
         for given in &animation.channels {
-            let (input, channel) = match &*given.target.path {
+            let Driven { node, path, weight } = Driven::of(&given.target);
+            let (input, channel) = match path {
                 "translation" => ("position", Channel::Vector),
                 "rotation" => ("rotation", Channel::Rotation),
                 "scale" => ("scale", Channel::Vector),
@@ -52,7 +78,10 @@ impl Reader<'_> {
                     continue;
                 }
             };
-            let driven = given.target.node.and_then(|node| self.driven_nodes(node, channel)).unwrap_or_default();
+            let mut driven = node.and_then(|node| self.driven_nodes(node, channel)).unwrap_or_default();
+            if let Some(index) = weight {
+                driven = driven.get(index).map(std::slice::from_ref).unwrap_or_default();
+            }
             let keys = item(&animation.samplers, given.sampler, "sampler")?;
             for (&node, sampler) in driven.iter().zip(self.samplers(keys, channel, driven.len(), &clip.name)?) {
                 clip.duration = sampler.times.iter().copied().fold(clip.duration, f64::max);

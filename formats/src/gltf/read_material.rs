@@ -1,19 +1,14 @@
 //! From glTF's materials to Material and Texture nodes.
 
 use super::document::item;
-use super::extras::convert_textures;
+use super::json::Member;
+use super::passthrough::{EMISSIVE_STRENGTH, UNLIT, convert_textures, passes_through};
 use super::read::Reader;
 use super::schema::{self, TextureUse};
-use super::{CLAMP, MIRROR, NEAREST};
-use nestwire_graph::{AlphaMode, Color, Error, Filter, Image, Material, Result, Texture, Wrap};
-use serde::Deserialize;
-use serde_json::Value as Json;
+use super::{CLAMP, MIN_FILTERS, MIRROR, NEAREST, default_material};
+use nestwire_graph::{AlphaMode, Color, Error, Filter, Image, Material, MinFilter, Result, Texture, Wrap};
+use serde_json::{Map, Value as Json};
 use std::sync::Arc;
-
-/// All do but those that refer by index to parts of the file, which an export numbers anew or lacks.
-pub fn passes_through(extension: &str) -> bool {
-    !["MSFT_lod", "KHR_xmp", "KHR_xmp_json_ld", "KHR_techniques_webgl", "NV_materials_mdl"].contains(&extension)
-}
 
 fn wrap(mode: u32) -> Wrap {
     match mode {
@@ -33,7 +28,7 @@ impl Reader<'_> {
             Some(index) => self
                 .convert(item(&self.file.root.materials, index, "material")?)
                 .map_err(|error| error.at(format_args!("material {index}")))?,
-            None => Material::default(),
+            None => default_material(),
         };
         let node = self.model.add_material(material);
         self.materials.insert(index, node);
@@ -43,14 +38,15 @@ impl Reader<'_> {
     fn convert(&mut self, given: &schema::Material) -> Result<Material> {
         let mut material = Material::from(Color(given.pbr_metallic_roughness.base_color_factor));
         let pbr = &given.pbr_metallic_roughness;
-        let [red, green, blue] =
-            given.emissive_factor.map(|channel| channel * given.extensions.emission.emissive_strength);
+        let mut extensions = given.extensions.clone();
+        let strength = extensions.remove(EMISSIVE_STRENGTH).and_then(|own| own["emissiveStrength"].as_f64());
+        let [red, green, blue] = given.emissive_factor.map(|channel| channel * strength.unwrap_or(1.0));
         material.label.clone_from(&given.name);
         material.metallic = pbr.metallic_factor;
         material.roughness = pbr.roughness_factor;
         material.emissive = Color::rgb(red, green, blue);
         material.double_sided = given.double_sided;
-        material.unlit = given.extensions.unlit.is_some();
+        material.unlit = extensions.remove(UNLIT).is_some_and(|own| !own.is_null());
         material.alpha_cutoff = given.alpha_cutoff;
         material.alpha_mode = match given.alpha_mode.as_str() {
             "MASK" => AlphaMode::Mask,
@@ -64,22 +60,27 @@ impl Reader<'_> {
         material.occlusion_texture = self.texture(&given.occlusion_texture)?;
         material.occlusion_strength = given.occlusion_texture.as_ref().map_or(1.0, |used| used.strength);
         material.emissive_texture = self.texture(&given.emissive_texture)?;
-        let is_blank = material.base_color == Color::WHITE && material.base_color_texture.is_none();
-        if is_blank && let Some(older) = given.extensions.others.get("KHR_materials_pbrSpecularGlossiness") {
-            material.base_color = Deserialize::deserialize(&older["diffuseFactor"]).map_or(Color::WHITE, Color);
-            material.base_color_texture = self.texture(&TextureUse::deserialize(&older["diffuseTexture"]).ok())?;
-            material.metallic = 0.0;
-            material.roughness = 1.0 - older["glossinessFactor"].as_f64().unwrap_or(1.0);
-        }
-        self.pass_through(given, &mut material)?;
+        self.take_specular_glossiness(&mut extensions, &mut material)?;
+        self.pass_through(extensions, &given.extras, &mut material)?;
         Ok(material)
     }
 
-    fn pass_through(&mut self, given: &schema::Material, material: &mut Material) -> Result<()> {
-        let mut extensions =
-            Json::from_iter(given.extensions.others.clone().into_iter().filter(|(name, _)| passes_through(name)));
-        convert_textures(&mut extensions, &mut |used| {
-            let Some(texture) = self.texture(&Some(TextureUse::deserialize(&*used).map_err(Error::format)?))? else {
+    fn pass_through(
+        &mut self,
+        mut extensions: Map<String, Json>,
+        extras: &Json,
+        material: &mut Material,
+    ) -> Result<()> {
+        for (name, content) in std::mem::take(&mut extensions) {
+            if passes_through(&name, &content) {
+                extensions.insert(name, content);
+            } else {
+                self.warn_of_extension(&name);
+            }
+        }
+        let mut extensions = Json::Object(extensions);
+        convert_textures("extensions", &mut extensions, &mut |used| {
+            let Some(texture) = self.texture(&Some(TextureUse::read(&*used).map_err(Error::format)?))? else {
                 return Ok(false);
             };
             if let Some(members) = used.as_object_mut() {
@@ -98,8 +99,8 @@ impl Reader<'_> {
         if extensions != serde_json::json!({}) {
             members.insert("extensions".into(), extensions);
         }
-        if !given.extras.is_null() {
-            members.insert("extras".into(), given.extras.clone());
+        if !extras.is_null() {
+            members.insert("extras".into(), extras.clone());
         }
         if !members.is_empty() {
             material.passthrough = Json::Object(members).to_string();
@@ -107,17 +108,17 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn texture(&mut self, used: &Option<TextureUse>) -> Result<Option<Arc<Texture>>> {
+    pub fn texture(&mut self, used: &Option<TextureUse>) -> Result<Option<Arc<Texture>>> {
         let Some(used) = used else { return Ok(None) };
         let root = &self.file.root;
         let given = item(&root.textures, used.index, "texture")?;
         let transform = &used.extensions.transform;
-        let Some(source) = given.source else {
-            self.model.warn(format!("texture {} has no PNG or JPEG image, and was left out", used.index));
-            return Ok(None);
-        };
+        let sources = [given.source, given.extensions.webp.source];
+        if sources == [None; 2] {
+            self.model.warn(format!("texture {} has no PNG, JPEG or WebP image, and was left out", used.index));
+        }
         let mut texture = Texture::default();
-        texture.image = self.image(source);
+        texture.image = sources.into_iter().flatten().find_map(|source| self.image(source));
         texture.uv_set = transform.tex_coord.unwrap_or(used.tex_coord);
         texture.shift = transform.offset.into();
         texture.turn = transform.rotation.to_degrees();
@@ -127,6 +128,8 @@ impl Reader<'_> {
             texture.wrap_u = wrap(sampler.wrap_s);
             texture.wrap_v = wrap(sampler.wrap_t);
             texture.filter = if sampler.mag_filter == NEAREST { Filter::Nearest } else { Filter::Linear };
+            let known = MIN_FILTERS.into_iter().find(|(number, _)| *number == sampler.min_filter);
+            texture.min_filter = known.map_or(MinFilter::Auto, |(_, filter)| filter);
         }
         if texture.image.is_none() {
             return Ok(None);
@@ -135,12 +138,7 @@ impl Reader<'_> {
     }
 
     fn image(&mut self, index: usize) -> Option<Image> {
-        let read = || match item(&self.file.root.images, index, "image")? {
-            schema::Image { buffer_view: Some(view), .. } => Ok(self.file.view(*view)?.0.to_vec()),
-            schema::Image { uri: Some(uri), .. } => self.file.fetch(uri),
-            _ => Err(Error::format("it has no data")),
-        };
         let warn = |cause| self.model.warn(format!("image {index} was left out: {cause}"));
-        self.images.entry(index).or_insert_with(|| read().map(Image::stored).map_err(warn).ok()).clone()
+        self.images.entry(index).or_insert_with(|| self.file.image(index).map_err(warn).ok()).clone()
     }
 }

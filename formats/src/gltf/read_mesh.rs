@@ -14,6 +14,8 @@ use nestwire_graph::{Attribute, Domain, Error, Geometry, IndexLists, Mesh, Resul
 pub struct Part {
     pub geometry: Geometry,
     pub materials: Vec<usize>,
+    /// Whether it has faces, and none of them names a material.
+    pub has_default_material: bool,
 }
 
 /// A primitive that has been read, and the index of its material in the file.
@@ -63,7 +65,7 @@ impl Reader<'_> {
         }
         let mut mesh = match primitives {
             [(only, _)] => only.clone(),
-            _ => join(&primitives.iter().map(|(mesh, _)| MeshCopy::of(mesh)).collect::<Vec<_>>())?,
+            _ => joined(primitives)?,
         };
         mesh.set_material_slots(slots)?;
         let materials = if used == [None] {
@@ -71,7 +73,8 @@ impl Reader<'_> {
         } else {
             used.into_iter().map(|index| self.material(index)).collect::<Result<_>>()?
         };
-        Ok(Part { geometry: mesh.linked().into(), materials })
+        let has_default_material = materials.is_empty() && !mesh.faces().is_empty();
+        Ok(Part { geometry: mesh.linked().into(), materials, has_default_material })
     }
 
     fn primitive(&mut self, primitive: &Primitive, of_mesh: usize) -> Result<Mesh> {
@@ -115,7 +118,8 @@ impl Reader<'_> {
                 self.model.warn(format!("the attribute {semantic} was left out"));
                 continue;
             };
-            let attribute = self.attribute(semantic, accessor, positions.len(), &used)?;
+            let (values, width) = self.values(semantic, accessor, positions.len(), &used)?;
+            let attribute = self.model.finite_attribute(&name, Domain::Point, width, values);
             if let Err(cause) = mesh.set_attribute(&name, attribute) {
                 self.model.warn(format!("accessor {accessor} was left out: {cause}"));
             }
@@ -125,8 +129,8 @@ impl Reader<'_> {
         Ok(mesh)
     }
 
-    /// The values of an accessor at those of its vertices that are used.
-    fn attribute(&self, semantic: &str, accessor: usize, vertices: usize, used: &[usize]) -> Result<Attribute> {
+    /// The values of an accessor at those of its vertices that are used, and the width of each.
+    fn values(&self, semantic: &str, accessor: usize, vertices: usize, used: &[usize]) -> Result<(Vec<f32>, usize)> {
         self.file.spend(accessor, usize::from(!USUAL_ATTRIBUTES.contains(&semantic)))?;
         let (numbers, width) = self.file.floats(accessor)?;
         if numbers.len() < vertices * width {
@@ -141,8 +145,21 @@ impl Reader<'_> {
                 values.push(1.0);
             }
         }
-        Ok(Attribute::new(Domain::Point, stored_width, values))
+        Ok((values, stored_width))
     }
+}
+
+/// A join drops tangents unless all have them. So those without get zeros, which an export takes for none.
+fn joined(primitives: &[Piece]) -> Result<Mesh> {
+    let has_tangents = |mesh: &Mesh| mesh.attribute(Attribute::TANGENT, 4).is_some();
+    let mut meshes = Vec::from_iter(primitives.iter().map(|(mesh, _)| mesh.clone()));
+    if meshes.iter().any(has_tangents) {
+        for mesh in meshes.iter_mut().filter(|mesh| !has_tangents(mesh)) {
+            let zeros = vec![0.0; 4 * mesh.positions().len()];
+            mesh.set_attribute(Attribute::TANGENT, Attribute::new(Domain::Point, 4, zeros))?;
+        }
+    }
+    join(&Vec::from_iter(meshes.iter().map(MeshCopy::of)))
 }
 
 /// Primitives may share one list of vertices, of which each uses a part. This numbers that part from zero, in its

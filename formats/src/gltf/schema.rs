@@ -1,27 +1,8 @@
 //! The part of glTF's JSON that is read. Every field may be missing, because files in the wild leave them out.
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
+use super::json::objects;
 use serde_json::Value as Json;
 use std::collections::BTreeMap;
-
-macro_rules! objects {
-    ($($name:ident { $($(#[$meta:meta])* $field:ident: $type:ty $(= $default:expr)?),* $(,)? })*) => {$(
-        #[derive(Deserialize)]
-        #[serde(default, rename_all = "camelCase")]
-        pub struct $name {
-            $($(#[$meta])* pub $field: $type),*
-        }
-
-        impl Default for $name {
-            fn default() -> Self {
-                Self { $($field: objects!(@default $($default)?)),* }
-            }
-        }
-    )*};
-    (@default) => { Default::default() };
-    (@default $default:expr) => { $default };
-}
 
 objects! {
     Root {
@@ -46,17 +27,18 @@ objects! {
         extras: Json,
     }
     Asset { version: String, copyright: Json, extras: Json }
-    RootExtensions { #[serde(rename = "KHR_lights_punctual")] punctual: Lights }
+    RootExtensions { punctual as "KHR_lights_punctual": Lights }
     Lights { lights: Vec<Light> }
     Light {
-        #[serde(rename = "type")] shape: String,
+        name: String,
+        shape as "type": String,
         color: [f64; 3] = [1.0; 3],
         intensity: f64 = 1.0,
         range: f64,
         spot: Spot,
     }
     Spot { inner_cone_angle: f64, outer_cone_angle: f64 = std::f64::consts::FRAC_PI_4 }
-    Camera { perspective: Option<Perspective>, orthographic: Option<Orthographic>, extras: Json }
+    Camera { name: String, perspective: Option<Perspective>, orthographic: Option<Orthographic>, extras: Json }
     Perspective { yfov: f64 = 0.7, aspect_ratio: f64, znear: f64, zfar: f64 }
     Orthographic { xmag: f64 = 1.0, ymag: f64 = 1.0, znear: f64, zfar: f64 }
     Scene { nodes: Vec<usize>, extras: Json }
@@ -75,15 +57,19 @@ objects! {
         extras: Json,
     }
     NodeExtensions {
-        #[serde(rename = "KHR_lights_punctual")] light: Option<LightUse>,
-        #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Option<Instancing>,
+        light as "KHR_lights_punctual": Option<LightUse>,
+        instancing as "EXT_mesh_gpu_instancing": Option<Instancing>,
+        visibility as "KHR_node_visibility": Visibility,
     }
+    Visibility { visible: bool = true }
     LightUse { light: usize }
     Instancing { attributes: BTreeMap<String, usize> }
     Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize>, extras: Json }
     Animation { name: String, channels: Vec<Channel>, samplers: Vec<Keys>, extras: Json }
     Channel { sampler: usize, target: Target }
-    Target { node: Option<usize>, path: String }
+    Target { node: Option<usize>, path: String, extensions: TargetExtensions }
+    TargetExtensions { animated as "KHR_animation_pointer": Animated }
+    Animated { pointer: String }
     Keys { input: usize, output: usize, interpolation: String }
     Mesh { name: String, primitives: Vec<Primitive>, weights: Vec<f64>, extras: Json }
     Primitive {
@@ -95,7 +81,7 @@ objects! {
         extensions: PrimitiveExtensions,
         extras: Json,
     }
-    PrimitiveExtensions { #[serde(rename = "KHR_draco_mesh_compression")] draco: Option<Draco> }
+    PrimitiveExtensions { draco as "KHR_draco_mesh_compression": Option<Draco> }
     Draco { buffer_view: usize, attributes: BTreeMap<String, u32> }
     Accessor {
         buffer_view: Option<usize>,
@@ -103,20 +89,20 @@ objects! {
         component_type: u32,
         normalized: bool,
         count: usize,
-        #[serde(rename = "type")] element_type: String,
+        element_type as "type": String,
         sparse: Option<Sparse>,
     }
     Sparse { count: usize, indices: SparsePart, values: SparsePart }
     SparsePart { buffer_view: usize, byte_offset: usize, component_type: u32 }
     View { buffer: usize, byte_offset: usize, byte_length: usize, byte_stride: usize, extensions: ViewExtensions }
     ViewExtensions {
-        #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")] meshopt: Option<Meshopt>,
+        meshopt as "EXT_meshopt_compression" | "KHR_meshopt_compression": Option<Meshopt>,
     }
     Meshopt {
         buffer: usize, byte_offset: usize, byte_length: usize, byte_stride: usize, count: usize,
         mode: String, filter: String,
     }
-    Buffer { uri: Option<String> }
+    Buffer { uri: Option<String>, byte_length: usize }
     Material {
         name: String,
         pbr_metallic_roughness: MetallicRoughness,
@@ -127,7 +113,7 @@ objects! {
         alpha_mode: String,
         alpha_cutoff: f64 = 0.5,
         double_sided: bool,
-        extensions: MaterialExtensions,
+        extensions: serde_json::Map<String, Json>,
         extras: Json,
     }
     MetallicRoughness {
@@ -137,16 +123,12 @@ objects! {
         roughness_factor: f64 = 1.0,
         metallic_roughness_texture: Option<TextureUse>,
     }
-    MaterialExtensions {
-        #[serde(rename = "KHR_materials_unlit")] unlit: Option<IgnoredAny>,
-        #[serde(rename = "KHR_materials_emissive_strength")] emission: Emission,
-        #[serde(flatten)] others: serde_json::Map<String, Json>,
-    }
-    Emission { emissive_strength: f64 = 1.0 }
     TextureUse { index: usize, tex_coord: u32, scale: f64 = 1.0, strength: f64 = 1.0, extensions: TextureExtensions }
-    TextureExtensions { #[serde(rename = "KHR_texture_transform")] transform: UvTransform }
+    TextureExtensions { transform as "KHR_texture_transform": UvTransform }
     UvTransform { offset: [f64; 2], rotation: f64, scale: [f64; 2] = [1.0; 2], tex_coord: Option<u32> }
-    Texture { sampler: Option<usize>, source: Option<usize> }
-    Sampler { mag_filter: u32, wrap_s: u32, wrap_t: u32 }
+    Texture { sampler: Option<usize>, source: Option<usize>, extensions: OtherSources }
+    OtherSources { webp as "EXT_texture_webp": Source }
+    Source { source: Option<usize> }
+    Sampler { mag_filter: u32, min_filter: u32, wrap_s: u32, wrap_t: u32 }
     Image { uri: Option<String>, buffer_view: Option<usize> }
 }

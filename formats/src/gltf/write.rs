@@ -237,15 +237,19 @@ impl<'a> Writer<'a> {
         rig: Option<&'a Rig>,
         parent: Option<usize>,
     ) -> Result<usize> {
-        let Export { extras, motions, .. } = self.export;
+        let Export { extras, labels, motions, .. } = self.export;
+        // The id of a part may be that of a node in another file.
+        let label = if address == Address::default().of(item) { labels.of_node(&item.id) } else { None };
         let mut node = json!({ "name": *item.name });
         extras.add_to(&mut node, Owner::Node, &item.id);
         match &item.camera_or_light {
-            Some(CameraOrLight::Camera(lens)) => node["camera"] = self.push("cameras", camera(lens)).into(),
+            Some(CameraOrLight::Camera(lens)) => {
+                node["camera"] = self.push("cameras", camera(lens, label.unwrap_or(&item.name))).into()
+            }
             Some(CameraOrLight::Light(lamp)) => {
                 self.extensions.insert(LIGHTS.into());
                 node["extensions"][LIGHTS]["light"] = self.lights.len().into();
-                self.lights.push(light(lamp));
+                self.lights.push(light(lamp, label.unwrap_or(&item.name)));
             }
             None => {}
         }
@@ -261,7 +265,7 @@ impl<'a> Writer<'a> {
         let mesh_extras = extras.get(Owner::Mesh, &item.id);
         let mut copies = Copies::new(&item.geometry, DAffine3::IDENTITY, item.material.as_ref()).peekable();
         if let Some(copy) = copies.next_if(|copy| copy.matrix == DAffine3::IDENTITY) {
-            node["mesh"] = self.mesh(&copy, &item.name, rig, mesh_extras)?.into();
+            node["mesh"] = self.mesh(&copy, &item.name, label, rig, mesh_extras)?.into();
             if let Some(rig) = rig {
                 self.add_rig(&mut node, rig);
             }
@@ -269,7 +273,7 @@ impl<'a> Writer<'a> {
         let own = self.place(node, &item.id, &item.local, &tracks, parent);
         for copy in copies {
             let name = copy.node.unwrap_or(&item.name);
-            let node = json!({ "name": name, "mesh": self.mesh(&copy, name, None, mesh_extras)? });
+            let node = json!({ "name": name, "mesh": self.mesh(&copy, name, label, None, mesh_extras)? });
             self.place(node, &item.id, &copy.matrix, &[], Some(own));
         }
         Ok(own)
@@ -335,7 +339,7 @@ fn set_placement(node: &mut Json, translation: DVec3, rotation: DQuat, scale: DV
     }
 }
 
-fn camera(camera: &Camera) -> Json {
+fn camera(camera: &Camera, name: &str) -> Json {
     /// glTF demands a far plane of an orthographic camera, and a near plane above zero of one in perspective.
     const ENDLESS_DEPTH: f64 = 1e6;
     const NEAREST_PLANE: f64 = 1e-6;
@@ -344,6 +348,7 @@ fn camera(camera: &Camera) -> Json {
         let zfar = if camera.far > 0.0 { camera.far } else { camera.near + ENDLESS_DEPTH };
         let xmag = if camera.aspect > 0.0 { ymag * camera.aspect } else { ymag };
         return json!({
+            "name": name,
             "type": "orthographic",
             "orthographic": { "xmag": xmag, "ymag": ymag, "znear": camera.near, "zfar": zfar },
         });
@@ -356,11 +361,11 @@ fn camera(camera: &Camera) -> Json {
     if camera.far > znear {
         lens["zfar"] = camera.far.into();
     }
-    json!({ "type": "perspective", "perspective": lens })
+    json!({ "name": name, "type": "perspective", "perspective": lens })
 }
 
-fn light(light: &Light) -> Json {
-    let mut lamp = json!({ "type": "point", "color": light.color.0[..3], "intensity": light.intensity });
+fn light(light: &Light, name: &str) -> Json {
+    let mut lamp = json!({ "name": name, "type": "point", "color": light.color.0[..3], "intensity": light.intensity });
     match light.shape {
         LightShape::Sun => lamp["type"] = "directional".into(),
         _ if light.range > 0.0 => lamp["range"] = light.range.into(),

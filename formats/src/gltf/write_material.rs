@@ -1,11 +1,11 @@
 //! From materials to glTF's, with their images inside the file.
 
-use super::extras::convert_textures;
+use super::passthrough::{EMISSIVE_STRENGTH, UNLIT, convert_textures};
 use super::write::Writer;
-use super::{CLAMP, LINEAR, MIRROR, NEAREST, REPEAT};
+use super::{CLAMP, LINEAR, MIN_FILTERS, MIRROR, NEAREST, REPEAT, specular_glossiness};
+use crate::images::to_export;
 use glam::DVec2;
-use nestwire_graph::{AlphaMode, Color, Filter, Material, Texture, Wrap};
-use nestwire_nodes::images::format_of;
+use nestwire_graph::{AlphaMode, Color, Filter, Image, Material, Texture, Wrap};
 use serde_json::{Value as Json, json};
 use std::sync::Arc;
 
@@ -69,9 +69,9 @@ impl Writer<'_> {
             json["emissiveFactor"] = glow.iter().map(|channel| share(channel / strength)).collect();
         }
         if material.unlit {
-            self.add_extension(&mut json, "KHR_materials_unlit", json!({}));
+            self.add_extension(&mut json, UNLIT, json!({}));
         } else if strength > 1.0 {
-            self.add_extension(&mut json, "KHR_materials_emissive_strength", json!({ "emissiveStrength": strength }));
+            self.add_extension(&mut json, EMISSIVE_STRENGTH, json!({ "emissiveStrength": strength }));
         }
         for (name, texture) in slots(material) {
             let Some(mut used) = texture.as_deref().and_then(|texture| self.texture(texture)) else { continue };
@@ -92,6 +92,10 @@ impl Writer<'_> {
     fn pass_through(&mut self, material: &Material, json: &mut Json) {
         let Ok(Json::Object(mut members)) = serde_json::from_str(&material.passthrough) else { return };
         let mut extensions = members.remove("extensions").unwrap_or_default();
+        // A scene may have stored one, and the Material's own stands in its place.
+        if let Some(Json::Object(older)) = extensions.get_mut(specular_glossiness::NAME) {
+            older.remove("diffuseTexture");
+        }
         let mut convert = |used: &mut Json| {
             let texture =
                 used["index"].as_u64().and_then(|index| material.passthrough_textures.get(index as usize)?.as_deref());
@@ -103,11 +107,17 @@ impl Writer<'_> {
             }
             Ok(true)
         };
-        if convert_textures(&mut extensions, &mut convert).is_ok()
+        if convert_textures("extensions", &mut extensions, &mut convert).is_ok()
             && let Json::Object(extensions) = extensions
         {
             for (name, content) in extensions {
-                self.add_extension(json, &name, content);
+                let content = match &*name {
+                    specular_glossiness::NAME => specular_glossiness::in_step(content, &json["pbrMetallicRoughness"]),
+                    _ => Some(content),
+                };
+                if let Some(content) = content {
+                    self.add_extension(json, &name, content);
+                }
             }
         }
         if let Some(extras) = members.remove("extras") {
@@ -120,19 +130,27 @@ impl Writer<'_> {
         object["extensions"][extension] = content;
     }
 
-    /// `None` for an image that glTF cannot hold, of which its Texture node has warned.
+    /// `None` for one that glTF cannot hold, of which its Texture node has warned.
+    fn image(&mut self, image: &Image) -> Option<usize> {
+        if let Some(known) = self.images.iter().position(|known| known == image) {
+            return Some(known);
+        }
+        let (file, format) = to_export(image, &self.export.limits)?;
+        self.images.push(image.clone());
+        let view = self.view(file.bytes(), None);
+        Some(self.push("images", json!({ "bufferView": view, "mimeType": format.to_mime_type() })))
+    }
+
     fn texture(&mut self, texture: &Texture) -> Option<Json> {
-        let image = texture.image.as_ref()?;
-        let format = format_of(image, &self.export.limits).ok()?;
-        let source = self.images.iter().position(|known| known == image).unwrap_or_else(|| {
-            self.images.push(image.clone());
-            let view = self.view(image.bytes(), None);
-            self.push("images", json!({ "bufferView": view, "mimeType": format.to_mime_type() }))
-        });
+        let source = self.image(texture.image.as_ref()?)?;
         let wrap_s = wrap_mode(texture.wrap_u);
         let wrap_t = wrap_mode(texture.wrap_v);
         let filter = if texture.filter == Filter::Nearest { NEAREST } else { LINEAR };
-        let sampler = self.intern("samplers", json!({ "wrapS": wrap_s, "wrapT": wrap_t, "magFilter": filter }));
+        let mut sampler = json!({ "wrapS": wrap_s, "wrapT": wrap_t, "magFilter": filter });
+        if let Some((number, _)) = MIN_FILTERS.into_iter().find(|(_, filter)| *filter == texture.min_filter) {
+            sampler["minFilter"] = number.into();
+        }
+        let sampler = self.intern("samplers", sampler);
         let mut used = json!({
             "index": self.intern("textures", json!({ "source": source, "sampler": sampler })),
             "texCoord": texture.uv_set,

@@ -8,7 +8,7 @@ use super::columns::{
 };
 use super::rigs::{InfluenceSet, Rig, TargetOffsets};
 use super::write::Writer;
-use super::{FLOAT, LINES, POINTS, TRIANGLES, UNSIGNED_INT, UNSIGNED_SHORT, WIDTHS};
+use super::{FLOAT, LINES, POINTS, TRIANGLES, UNSIGNED_INT, UNSIGNED_SHORT, WIDTHS, default_material};
 use glam::Vec4;
 use nestwire_graph::geometry::{Meaning, MeshCopy, MeshIdentity, triangulate};
 use nestwire_graph::{Attribute, Limit, Mesh, Result};
@@ -16,6 +16,7 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
 const VERTEX_DATA: u32 = 34962;
 const INDEX_DATA: u32 = 34963;
@@ -38,6 +39,7 @@ struct MeshKey {
     /// One for each primitive.
     materials: Vec<Option<usize>>,
     carried: Vec<CarriedValue>,
+    label: Option<Arc<str>>,
     extras: Option<Json>,
 }
 
@@ -92,8 +94,15 @@ fn semantic_of_carried(CarriedValue { name, bits }: &CarriedValue, attributes: &
 }
 
 impl Writer<'_> {
-    /// The index of the glTF mesh that draws a copy.
-    pub fn mesh(&mut self, copy: &MeshCopy, name: &str, rig: Option<&Rig>, extras: Option<&Json>) -> Result<usize> {
+    /// The index of the glTF mesh that draws a copy. Without a label, it is named after the first node that uses it.
+    pub fn mesh(
+        &mut self,
+        copy: &MeshCopy,
+        name: &str,
+        label: Option<&Arc<str>>,
+        rig: Option<&Rig>,
+        extras: Option<&Json>,
+    ) -> Result<usize> {
         let source = (MeshIdentity::of(copy.mesh), rig.map(|rig| std::ptr::from_ref(rig).addr()));
         if !self.meshes.primitives.contains_key(&source) {
             let primitives = self.primitives_of(copy.mesh, rig);
@@ -101,7 +110,8 @@ impl Writer<'_> {
         }
         let primitives = self.meshes.primitives[&source].clone();
         let materials = primitives.iter().map(|primitive| self.material_of(copy, primitive)).collect();
-        let key = MeshKey { source, materials, carried: carried_values(copy), extras: extras.cloned() };
+        let label = label.or_else(|| self.export.labels.of_mesh(&source.0)).cloned();
+        let key = MeshKey { source, materials, carried: carried_values(copy), label, extras: extras.cloned() };
         if let Some(&index) = self.meshes.indices.get(&key) {
             return Ok(index);
         }
@@ -115,7 +125,7 @@ impl Writer<'_> {
             }
             written.push(json);
         }
-        let mut mesh = json!({ "name": name, "primitives": written });
+        let mut mesh = json!({ "name": key.label.as_deref().unwrap_or(name), "primitives": written });
         let targets = rig.map_or(&[][..], |rig| &rig.targets);
         if let Some(extras) = extras.filter(|extras| extras.is_object() || targets.is_empty()) {
             mesh["extras"] = extras.clone();
@@ -130,7 +140,11 @@ impl Writer<'_> {
 
     fn material_of(&mut self, copy: &MeshCopy, primitive: &Primitive) -> Option<usize> {
         let material = copy.material(primitive.slot);
-        if material.is_none() && primitive.mode != TRIANGLES {
+        let needs_none = match material {
+            Some(material) => **material == default_material(),
+            None => primitive.mode != TRIANGLES,
+        };
+        if needs_none {
             return None;
         }
         let has_colors = copy.mesh.attribute(Attribute::COLOR, 4).is_some() || copy.tint().is_some();
@@ -167,8 +181,11 @@ impl Writer<'_> {
     fn primitives_of(&mut self, mesh: &Mesh, rig: Option<&Rig>) -> Vec<Primitive> {
         let mut primitives = Vec::new();
         let of_faces = columns_of_faces(mesh);
-        for (slot, uses) in triangles_by_slot(mesh) {
-            primitives.push(Primitive { slot, ..self.primitive(mesh, rig, TRIANGLES, &uses, &of_faces) });
+        let tangents = of_faces.iter().find(|column| column.semantic == Semantic::Tangent);
+        let without_tangents = Vec::from_iter(of_faces.iter().filter(|own| own.semantic != Semantic::Tangent).cloned());
+        for ((slot, lacks_tangents), uses) in triangles_by_slot(mesh, tangents.map(|column| &column.values)) {
+            let columns = if lacks_tangents { &without_tangents } else { &of_faces };
+            primitives.push(Primitive { slot, ..self.primitive(mesh, rig, TRIANGLES, &uses, columns) });
         }
         let segments = Vec::from_iter(mesh.lines().iter().flat_map(|line| line.windows(2)).flatten().copied());
         let mut loose = mesh.loose_points();
@@ -287,12 +304,16 @@ impl Writer<'_> {
     }
 }
 
-fn triangles_by_slot(mesh: &Mesh) -> BTreeMap<usize, Vec<Vertex>> {
+/// And by whether they lack tangents, for which zeros stand. A reader works those out for a primitive that has none.
+fn triangles_by_slot(mesh: &Mesh, tangents: Option<&Attribute>) -> BTreeMap<(usize, bool), Vec<Vertex>> {
     let mut by_slot = BTreeMap::<_, Vec<_>>::new();
     for triangle in triangulate(mesh) {
         let face = triangle.face;
         let vertex = |corner: u32| Vertex { point: mesh.faces().corners()[corner as usize], corner, face };
-        by_slot.entry(mesh.material_slot(face as usize)).or_default().extend(triangle.corners.map(vertex));
+        let vertices = triangle.corners.map(vertex);
+        let lacks_tangents =
+            tangents.is_some_and(|tangents| vertices.iter().any(|own| own.value(tangents) == [0.0; 4]));
+        by_slot.entry((mesh.material_slot(face as usize), lacks_tangents)).or_default().extend(vertices);
     }
     by_slot
 }

@@ -1,120 +1,90 @@
-//! Reading MTL. A fault in it costs a material its looks, with a warning, but never the model.
+//! The statements of an MTL file, material by material. A fault costs a statement, with a warning, but never the model.
 
+use super::map::Map;
 use crate::model::Model;
-use crate::side_file::SourceFile;
 use crate::text;
-use nestwire_graph::{AlphaMode, Color, Material, Texture, Wrap};
-use rustc_hash::FxHashMap;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
+/// What the file says of one material.
 #[derive(Default)]
-pub struct Library {
-    materials: FxHashMap<String, Material>,
-    nodes: FxHashMap<String, usize>,
-    has_missing_file: bool,
+pub struct Definition {
+    /// The MTL file, beside which its maps are.
+    pub library: PathBuf,
+    /// Blender gives several statements meanings of its own.
+    pub is_from_blender: bool,
+    pub diffuse: Option<[f64; 3]>,
+    pub emissive: Option<[f64; 3]>,
+    pub ambient: Option<f64>,
+    pub opacity: Option<f64>,
+    pub transparency: Option<f64>,
+    pub exponent: Option<f64>,
+    pub roughness: Option<f64>,
+    pub metallic: Option<f64>,
+    pub illumination: Option<f64>,
+    pub diffuse_map: Option<Map>,
+    pub emissive_map: Option<Map>,
+    pub opacity_map: Option<Map>,
+    pub roughness_map: Option<Map>,
+    pub metallic_map: Option<Map>,
+    pub normal_map: Option<Map>,
+    /// Heights, by the format's own rules, but most programs of today put normals there.
+    pub bump_map: Option<Map>,
 }
 
-impl Library {
-    /// `names` is one file with spaces in its name, or else several files.
-    pub fn load(&mut self, obj: SourceFile, names: &str, model: &mut Model) {
-        let host = obj.host;
-        let is_one = host.stamp(&obj.beside(names)).is_some()
-            || !names.split_whitespace().all(|name| name.to_lowercase().ends_with(".mtl"));
-        let names = if is_one { vec![names] } else { names.split_whitespace().collect() };
-        for name in names {
-            let path = obj.beside(name);
-            match host.read(&path) {
-                Ok(bytes) => self.read(&text::decode(&bytes), SourceFile { host, path: &path }, model),
-                Err(cause) => {
-                    self.has_missing_file = true;
-                    model.warn(format!("its materials were left out: {cause}"));
-                }
-            }
+/// Each material with its name. Nothing before the first is looked at, so nothing is quoted of a file that is no MTL.
+pub fn definitions(text: &str, path: &Path, model: &mut Model) -> Vec<(String, Definition)> {
+    let is_from_blender = text.starts_with("# Blender");
+    let mut definitions = Vec::new();
+    for (line, _) in text::numbered_lines(text) {
+        let line = line.trim();
+        let (keyword, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        if keyword.eq_ignore_ascii_case("newmtl") {
+            let definition = Definition { library: path.into(), is_from_blender, ..Definition::default() };
+            definitions.push((rest.trim().to_owned(), definition));
+        } else if let Some((_, definition)) = definitions.last_mut()
+            && !rest.is_empty()
+            && !keyword.starts_with('#')
+            && !definition.take(keyword, rest)
+        {
+            model.warn(format!("`{keyword:.20}` in {} was left out", path.display()));
         }
     }
-
-    /// The Material node of that name, which is added on first use.
-    pub fn node(&mut self, name: &str, model: &mut Model) -> usize {
-        *self.nodes.entry(name.into()).or_insert_with(|| {
-            let mut material = self.materials.remove(name).unwrap_or_else(|| {
-                if !name.is_empty() && !self.has_missing_file {
-                    model.warn(format!("the material `{name}` is not defined"));
-                }
-                Material::default()
-            });
-            material.label = name.into();
-            model.add_material(material)
-        })
-    }
-
-    fn read(&mut self, text: &str, file: SourceFile, model: &mut Model) {
-        let mut name = "";
-        let mut has_roughness = false;
-        for (keyword, rest) in text.split(['\n', '\r']).filter_map(|line| line.trim().split_once(char::is_whitespace)) {
-            if keyword == "newmtl" {
-                name = rest.trim();
-                has_roughness = false;
-            }
-            let material = self.materials.entry(name.into()).or_default();
-            let numbers: Vec<f64> = rest
-                .split_whitespace()
-                .map_while(|word| word.parse().ok().filter(|number: &f64| number.is_finite()))
-                .collect();
-            let alpha = material.base_color.0[3];
-            match (keyword.to_ascii_lowercase().as_str(), &numbers[..]) {
-                ("kd", &[red, green, blue, ..]) => material.base_color = Color([red, green, blue, alpha]),
-                ("kd", &[grey]) => material.base_color = Color([grey, grey, grey, alpha]),
-                ("ke", &[red, green, blue, ..]) => material.emissive = Color::rgb(red, green, blue),
-                ("d", &[opacity]) => material.base_color.0[3] = opacity,
-                ("tr", &[transparency]) if alpha == 1.0 && transparency < 1.0 => {
-                    material.base_color.0[3] = 1.0 - transparency
-                }
-                ("ns", &[exponent]) if !has_roughness => material.roughness = 1.0 - (exponent.max(0.0) / 1000.0).sqrt(),
-                ("pr", &[roughness]) => {
-                    material.roughness = roughness;
-                    has_roughness = true;
-                }
-                ("pm", &[metallic]) => material.metallic = metallic,
-                ("map_kd", _) => material.base_color_texture = map(rest, file, model),
-                ("map_ke", _) => material.emissive_texture = map(rest, file, model),
-                ("norm", _) => material.normal_texture = map(rest, file, model),
-                // Every exporter writes these, and metallic-roughness has its own way to the same look.
-                ("newmtl" | "ka" | "ks" | "ns" | "ni" | "tf" | "tr" | "illum", _) => {}
-                _ if keyword.starts_with('#') => {}
-                _ => model.warn(format!("`{keyword:.20}` in {} was left out", file.path.display())),
-            }
-            material.alpha_mode = if material.base_color.0[3] < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque };
-        }
-    }
+    definitions
 }
 
-/// Reads options, and then the name of an image.
-fn map(statement: &str, file: SourceFile, model: &mut Model) -> Option<Arc<Texture>> {
-    let mut words = statement.split_whitespace().peekable();
-    let mut tiling = [1.0; 2];
-    let mut shift = [0.0; 2];
-    let mut wrap = Wrap::Repeat;
-    while let Some(option) = words.next_if(|word| word.starts_with('-')) {
-        let numbers: Vec<f64> =
-            std::iter::from_fn(|| words.next_if(|word| text::finite(Some(word)).is_ok())?.parse().ok()).collect();
-        let word = if numbers.is_empty() { words.next() } else { None };
-        let pair = match option {
-            "-s" => &mut tiling,
-            "-o" => &mut shift,
-            "-clamp" if word == Some("on") => {
-                wrap = Wrap::Clamp;
-                continue;
-            }
-            _ => continue,
-        };
-        for (own, given) in pair.iter_mut().zip(numbers) {
-            *own = given;
+impl Definition {
+    /// Whether the statement is understood.
+    fn take(&mut self, keyword: &str, rest: &str) -> bool {
+        let words = text::without_comment(rest).split_whitespace();
+        let numbers = Vec::from_iter(words.map_while(|word| text::finite(Some(word)).ok()));
+        let map = || Some(Map::parse(rest));
+        match (keyword.to_ascii_lowercase().as_str(), &numbers[..]) {
+            ("kd", &[red, green, blue, ..]) => self.diffuse = Some([red, green, blue]),
+            ("kd", &[grey]) => self.diffuse = Some([grey; 3]),
+            ("ke", &[red, green, blue, ..]) => self.emissive = Some([red, green, blue]),
+            ("ke", &[grey]) => self.emissive = Some([grey; 3]),
+            ("ka", &[red, ..]) => self.ambient = Some(red),
+            ("d", &[opacity]) => self.opacity = Some(opacity),
+            ("tr", &[transparency]) => self.transparency = Some(transparency),
+            ("ns", &[exponent]) => self.exponent = Some(exponent),
+            ("pr", &[roughness]) => self.roughness = Some(roughness),
+            ("pm", &[metallic]) => self.metallic = Some(metallic),
+            ("illum", &[model]) => self.illumination = Some(model),
+            ("map_kd", _) => self.diffuse_map = map(),
+            ("map_ke", _) => self.emissive_map = map(),
+            ("map_d", _) => self.opacity_map = map(),
+            ("map_pr", _) => self.roughness_map = map(),
+            ("map_pm", _) => self.metallic_map = map(),
+            ("map_ns", _) if self.is_from_blender => self.roughness_map = map(),
+            ("map_refl" | "refl", _) if self.is_from_blender => self.metallic_map = map(),
+            ("norm" | "map_norm" | "map_normal" | "map_kn", _) => self.normal_map = map(),
+            ("bump" | "map_bump", _) => self.bump_map = map(),
+            // Every exporter writes these, and metallic-roughness has its own way to the same look.
+            ("ka" | "ks" | "ns" | "ni" | "tf" | "tr" | "illum", _) => {}
+            // No sheen, coat or anisotropy, and what would only shape those.
+            ("ps" | "pc" | "aniso", [0.0]) | ("pcr" | "anisor", _) => {}
+            _ => return false,
         }
+        true
     }
-    let mut texture = file.texture_beside(&Vec::from_iter(words).join(" "), model)?;
-    texture.tiling = tiling.into();
-    texture.shift = [shift[0], 1.0 - tiling[1] - shift[1]].into();
-    texture.wrap_u = wrap;
-    texture.wrap_v = wrap;
-    Some(Arc::new(texture))
 }

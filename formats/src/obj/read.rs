@@ -1,7 +1,8 @@
 //! Reading OBJ, line by line. Each object becomes a mesh of the vertices that it uses, in the order of the file.
 
-use super::mtl::Library;
-use crate::model::{Model, ModelNode, origin_for};
+use super::library::Library;
+use crate::model::{Model, ModelNode};
+use crate::precision::origin_for;
 use crate::side_file::SourceFile;
 use crate::text;
 use glam::{DVec2, DVec3, Vec2, Vec3};
@@ -32,6 +33,8 @@ struct ObjectData {
 #[derive(Default)]
 struct Reader {
     positions: Vec<DVec3>,
+    /// Whether any of those is not finite, which does no harm until it is used.
+    has_unplaced_vertices: bool,
     /// As far as the last vertex that has one.
     colors: Vec<Option<DVec3>>,
     /// Whether those run to 255.
@@ -105,6 +108,10 @@ fn optional_index(word: Option<&str>, count: usize, what: &str, model: &mut Mode
     })
 }
 
+fn is_placed(position: DVec3) -> bool {
+    position.as_vec3().is_finite()
+}
+
 impl ObjectData {
     /// The slot of a material, which is added on first use.
     fn slot_of(&mut self, material: &str) -> u32 {
@@ -121,23 +128,28 @@ impl Reader {
     fn read_line(&mut self, line: &str, splits_at: &str, file: SourceFile) -> Result<bool> {
         let (keyword, rest) =
             line.split_once(char::is_whitespace).map_or((line, ""), |(keyword, rest)| (keyword, rest.trim()));
-        let mut words = rest.split('#').next().unwrap_or_default().split_ascii_whitespace();
-        let mut next = || text::finite(words.next());
+        let mut words = text::without_comment(rest).split_ascii_whitespace();
+        let mut next = || text::real(words.next());
         self.elements += u64::from(matches!(keyword, "v" | "f"));
         match keyword {
             "v" => {
-                self.positions.push(DVec3::new(next()?, next()?, next()?));
+                let position = DVec3::new(next()?, next()?, next()?);
+                self.has_unplaced_vertices |= !is_placed(position);
+                self.positions.push(position);
                 if let [red, green, blue, ..] =
-                    words.map(|word| text::finite(Some(word))).collect::<Result<Vec<_>>>()?[..]
+                    words.map(|word| text::real(Some(word))).collect::<Result<Vec<_>>>()?[..]
                 {
-                    self.has_byte_colors |= red.max(green).max(blue) >= 2.0;
+                    let color = DVec3::new(red, green, blue);
+                    self.has_byte_colors |= color.is_finite() && color.max_element() >= 2.0;
                     self.colors.resize(self.positions.len() - 1, None);
-                    self.colors.push(Some(DVec3::new(red, green, blue)));
+                    self.colors.push(Some(color));
                 }
             }
-            "vt" => self.uvs.push(DVec2::new(next()?, 1.0 - text::finite(words.next().or(Some("0")))?).as_vec2()),
+            "vt" => self.uvs.push(DVec2::new(next()?, 1.0 - text::real(words.next().or(Some("0")))?).as_vec2()),
             // A normal that is not a number counts as zero, which stands for the face's own.
-            "vn" => self.normals.push(DVec3::from([next(), next(), next()].map(Result::unwrap_or_default)).as_vec3()),
+            "vn" => {
+                self.normals.push(DVec3::from([next(), next(), next()].map(|part| part.unwrap_or(f64::NAN))).as_vec3())
+            }
             "f" | "l" | "p" => self.read_element(keyword, words)?,
             "usemtl" => self.material = rest.into(),
             "mtllib" => self.library.load(file, rest, &mut self.model),
@@ -165,7 +177,11 @@ impl Reader {
             // A list of one is compared in place, which for so short a word is faster than searching.
             let mut parts = word.split(['/']);
             let point = index(parts.next(), self.positions.len(), "vertex")?;
-            points.push(point.ok_or_else(|| Error::format("a vertex is missing"))?);
+            let point = point.ok_or_else(|| Error::format("a vertex is missing"))?;
+            if self.has_unplaced_vertices && !is_placed(self.positions[point as usize]) {
+                return Err(Error::format(format_args!("vertex {} is not finite", point + 1)));
+            }
+            points.push(point);
             if is_face {
                 object.uvs.push(optional_index(parts.next(), self.uvs.len(), "UV", &mut self.model));
                 object.normals.push(optional_index(parts.next(), self.normals.len(), "normal", &mut self.model));
@@ -190,7 +206,7 @@ impl Reader {
         objects.push(std::mem::take(&mut self.current));
         objects.retain(|object| !object.materials.is_empty());
         if objects.is_empty() && !self.positions.is_empty() {
-            objects.push(ObjectData { points: (0..self.positions.len() as u32).collect(), ..ObjectData::default() });
+            objects.push(self.point_cloud()?);
         }
         let mut renumbered = vec![UNUSED; self.positions.len()];
         let mut sharing = None;
@@ -200,7 +216,8 @@ impl Reader {
                 sharing = Some(name.clone());
             }
             let names = if object.materials.iter().all(String::is_empty) { &[] } else { &object.materials[..] };
-            let materials: Vec<_> = names.iter().map(|name| self.library.node(name, &mut self.model)).collect();
+            let materials: Vec<_> =
+                names.iter().map(|name| self.library.node(name, file.host, &mut self.model)).collect();
             let (mesh, origin) = self.mesh(object, &mut renumbered)?;
             self.model.add(ModelNode::mesh(&name, mesh.linked().into(), &materials).at(origin));
         }
@@ -212,13 +229,24 @@ impl Reader {
         }
         let unused = renumbered.iter().filter(|&&number| number == UNUSED).count();
         if unused > 0 {
-            self.model.warn(format!("{unused} vertices that nothing uses were left out"));
+            let reason = if self.has_unplaced_vertices { "are not finite or that " } else { "" };
+            self.model.warn(format!("{unused} vertices that {reason}nothing uses were left out"));
         }
         Ok(self.model)
     }
 
+    /// Of a file that has vertices alone. Scanners write NaN where they saw nothing.
+    fn point_cloud(&self) -> Result<ObjectData> {
+        let points =
+            Vec::from_iter((0..self.positions.len() as u32).filter(|&at| is_placed(self.positions[at as usize])));
+        if points.is_empty() {
+            return Err(Error::format("its vertices are not finite"));
+        }
+        Ok(ObjectData { points, ..ObjectData::default() })
+    }
+
     /// The mesh, and where its origin stands.
-    fn mesh(&self, object: ObjectData, renumbered: &mut [u32]) -> Result<(Mesh, DVec3)> {
+    fn mesh(&mut self, object: ObjectData, renumbered: &mut [u32]) -> Result<(Mesh, DVec3)> {
         let mut used = [object.faces.corners(), object.lines.corners(), &object.points].concat();
         used.par_sort_unstable();
         used.dedup();
@@ -234,24 +262,27 @@ impl Reader {
         let mut mesh = Mesh::with_lines(positions, own(&object.faces), own(&object.lines))?;
         mesh.set_material_slots(object.slots)?;
 
+        let mut set = |name: &str, domain, width, numbers| {
+            mesh.set_attribute(name, self.model.finite_attribute(name, domain, width, numbers))
+        };
         let full = if self.has_byte_colors { 255.0 } else { 1.0 };
         let color = |given: DVec3| Color::from_srgb((given / full).extend(1.0).to_array());
         let colors = used.iter().map(|&vertex| self.colors.get(vertex as usize).copied().flatten().map(color));
         if colors.clone().any(|color| color.is_some()) {
             let channels = colors.flat_map(|color| color.unwrap_or(Color::WHITE).0.map(|channel| channel as f32));
-            mesh.set_attribute(Attribute::COLOR, Attribute::new(Domain::Point, 4, channels.collect()))?;
+            set(Attribute::COLOR, Domain::Point, 4, channels.collect())?;
         }
         if object.uvs.iter().any(Option::is_some) {
             let uvs = object.uvs.iter().flat_map(|uv| uv.map_or(Vec2::ZERO, |uv| self.uvs[uv as usize]).to_array());
-            mesh.set_attribute("uv", Attribute::new(Domain::Corner, 2, uvs.collect()))?;
+            set("uv", Domain::Corner, 2, uvs.collect())?;
         }
         if object.normals.iter().any(Option::is_some) {
             let normals =
                 object.normals.iter().flat_map(|at| at.map_or(Vec3::ZERO, |at| self.normals[at as usize]).to_array());
-            mesh.set_attribute(Attribute::NORMAL, Attribute::new(Domain::Corner, 3, normals.collect()))?;
-        } else if mesh.faces().is_empty() && self.normals.len() == self.positions.len() {
+            set(Attribute::NORMAL, Domain::Corner, 3, normals.collect())?;
+        } else if object.faces.is_empty() && self.normals.len() == self.positions.len() {
             let normals = used.iter().flat_map(|&vertex| self.normals[vertex as usize].to_array());
-            mesh.set_attribute(Attribute::NORMAL, Attribute::new(Domain::Point, 3, normals.collect()))?;
+            set(Attribute::NORMAL, Domain::Point, 3, normals.collect())?;
         }
         Ok((mesh, origin))
     }

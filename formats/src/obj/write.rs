@@ -1,6 +1,7 @@
 //! Writing OBJ: each copy of a mesh is one object, in world space.
 
 use super::write_mtl::MaterialLibrary;
+use crate::precision::untranslated;
 use crate::text::one_line;
 use crate::vertices::on_vertices;
 use nestwire_graph::geometry::{MeshCopy, corner_normals, join};
@@ -11,7 +12,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 /// The OBJ, and beside it an MTL and its images. Their names come from `path` alone.
-pub fn write(evaluated: &EvaluatedScene, host: &Host, path: &Path) -> Result<Vec<Staged>> {
+pub fn write(evaluated: &EvaluatedScene, host: &Host, path: &Path, warnings: &mut Vec<String>) -> Result<Vec<Staged>> {
     evaluated.check_spelled_out()?;
     let stem = one_line(&crate::stem(path));
     let mut writer = Writer::default();
@@ -28,7 +29,7 @@ pub fn write(evaluated: &EvaluatedScene, host: &Host, path: &Path) -> Result<Vec
         Ok(())
     })?;
     let mut files = match writer.library {
-        Some(library) => library.stage(host, path, &stem)?,
+        Some(library) => library.stage(host, path, &stem, warnings)?,
         None => Vec::new(),
     };
     files.push(obj);
@@ -73,7 +74,7 @@ impl Numbering {
 
 impl Writer {
     fn object(&mut self, name: &str, copy: &MeshCopy, out: &mut dyn Write) -> Result<()> {
-        let mesh = join(std::slice::from_ref(copy))?;
+        let mesh = join(&[untranslated(copy)])?;
         self.current_material = None;
         writeln!(out, "o {}", one_line(name))?;
         write_vertices(copy, &mesh, out)?;

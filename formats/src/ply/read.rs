@@ -1,11 +1,12 @@
 //! From the elements of a PLY file to one mesh.
 
 use super::table::{Element, Property, Scalar, Table};
-use crate::model::{Model, ModelNode, origin_for};
+use crate::model::{Model, ModelNode};
+use crate::precision::origin_for;
 use crate::side_file::SourceFile;
 use crate::text;
 use glam::DVec3;
-use nestwire_graph::{Attribute, Color, Domain, Error, IndexLists, Material, Mesh, Result};
+use nestwire_graph::{Attribute, Color, Domain, Error, IndexLists, Material, Mesh, Result, Texture, within_limit};
 
 pub fn read(bytes: &[u8], file: SourceFile) -> Result<Model> {
     let mut table = read_table(bytes, file.element_limit())?;
@@ -15,33 +16,46 @@ pub fn read(bytes: &[u8], file: SourceFile) -> Result<Model> {
     }
     let mut vertices = table.take("vertex");
     let mut faces = table.take("face");
+    let mut strips = table.take("tristrips");
     let mut edges = table.take("edge");
     if vertices.count == 0 {
         return Ok(model);
     }
     let mut exact = take_positions(&mut vertices)?;
-    if faces.count == 0 && edges.count == 0 {
+    let (mut polygons, mut lines) = take_polygons_and_lines(&mut faces, &mut edges, &mut model)?;
+    take_strips(&mut strips, &mut polygons)?;
+    within_limit(polygons.len() as u64, file.element_limit())?;
+    if !exact.iter().all(|position| position.is_finite()) {
+        polygons = without_unseen_points(&polygons, &exact)?;
+        lines = without_unseen_points(&lines, &exact)?;
         drop_unseen_points(&mut exact, &mut vertices, &mut model);
     }
     let origin = origin_for(exact.iter().copied());
     let positions = exact.iter().map(|position| (position - origin).as_vec3()).collect();
-    let (polygons, lines) = take_polygons_and_lines(&mut faces, &mut edges, &mut model)?;
     let mut mesh = Mesh::with_lines(positions, polygons, lines)?;
     add_attributes(&mut mesh, &mut vertices, &mut faces, &mut model);
-    for element in [vertices, faces, edges].iter().chain(&table.elements).filter(|element| element.count > 0) {
+    for element in [vertices, faces, strips, edges].iter().chain(&table.elements).filter(|element| element.count > 0) {
         for property in &element.properties {
             model.warn(format!("the {} property `{}` was left out", element.name, property.name));
         }
     }
 
     let mut materials = Vec::new();
-    if let Some(texture) = table.texture.and_then(|name| file.texture_beside(&name, &mut model)) {
-        let mut material = Material::from(Color::WHITE);
-        material.base_color_texture = Some(texture.into());
-        materials.push(model.add_material(material));
+    match table.texture.map(|name| textured(&name, file)) {
+        Some(Ok(material)) => materials.push(model.add_material(material)),
+        Some(Err(cause)) => model.warn(format!("a texture was left out: {cause}")),
+        None => {}
     }
     model.add(ModelNode::mesh(&file.stem(), mesh.linked().into(), &materials).at(origin));
     Ok(model)
+}
+
+fn textured(image: &str, file: SourceFile) -> Result<Material> {
+    let mut texture = Texture::default();
+    texture.image = Some(file.image_beside(image)?);
+    let mut material = Material::from(Color::WHITE);
+    material.base_color_texture = Some(texture.into());
+    Ok(material)
 }
 
 fn read_table(bytes: &[u8], limit: u64) -> Result<Table> {
@@ -55,11 +69,25 @@ fn take_positions(vertices: &mut Element) -> Result<Vec<DVec3>> {
     Ok((0..vertices.count).map(|row| DVec3::from([0, 1, 2].map(|axis| axes[axis].numbers[row]))).collect())
 }
 
+/// The lists as they are numbered once the points that are not finite have gone. None may use such a point.
+fn without_unseen_points(lists: &IndexLists, positions: &[DVec3]) -> Result<IndexLists> {
+    let mut numbers = Vec::with_capacity(positions.len());
+    let mut seen = 0;
+    for position in positions {
+        numbers.push(seen);
+        seen += u32::from(position.is_finite());
+    }
+    let is_unseen = |&&point: &&u32| positions.get(point as usize).is_some_and(|position| !position.is_finite());
+    if let Some(point) = lists.corners().iter().find(is_unseen) {
+        return Err(Error::format(format_args!("vertex {point} is in use, but is not finite")));
+    }
+    // One that is out of range stays so, for the mesh to refuse.
+    let renumbered = |&point: &u32| numbers.get(point as usize).copied().unwrap_or(point);
+    Ok(lists.iter().map(|list| list.iter().map(renumbered)).collect())
+}
+
 /// Scanners write NaN where they saw nothing.
 fn drop_unseen_points(positions: &mut Vec<DVec3>, vertices: &mut Element, model: &mut Model) {
-    if positions.iter().all(|position| position.is_finite()) {
-        return;
-    }
     for property in vertices.properties.iter_mut().filter(|property| property.length.is_none()) {
         let seen = property.numbers.iter().zip(&*positions).filter(|(_, position)| position.is_finite());
         property.numbers = seen.map(|(number, _)| *number).collect();
@@ -77,7 +105,7 @@ fn take_polygons_and_lines(
     let mut polygons = IndexLists::default();
     let mut lines = IndexLists::default();
     if let Some(corners) = faces.take_list(&["vertex_indices", "vertex_index"]) {
-        let indices = indices(&corners)?;
+        let indices = indices(&corners.numbers)?;
         let mut rest = &indices[..];
         for face in corners.lengths.iter().filter_map(|&length| rest.split_off(..length)) {
             match face.len() {
@@ -88,9 +116,27 @@ fn take_polygons_and_lines(
         }
     }
     if let Some([from, to]) = edges.take(&["vertex1", "vertex2"]).as_deref() {
-        lines.extend(indices(from)?.into_iter().zip(indices(to)?).map(<[u32; 2]>::from));
+        lines.extend(indices(&from.numbers)?.into_iter().zip(indices(&to.numbers)?).map(<[u32; 2]>::from));
     }
     Ok((polygons, lines))
+}
+
+/// Each list has any number of strips, with -1 between them.
+fn take_strips(strips: &mut Element, polygons: &mut IndexLists) -> Result<()> {
+    let Some(lists) = strips.take_list(&["vertex_indices", "vertex_index"]) else { return Ok(()) };
+    let is_restart = |&number: &f64| number == -1.0 || number == f64::from(u32::MAX);
+    let mut rest = &lists.numbers[..];
+    for list in lists.lengths.iter().filter_map(|&length| rest.split_off(..length)) {
+        for strip in list.split(is_restart) {
+            for (place, &[a, b, c]) in indices(strip)?.array_windows().enumerate() {
+                // A triangle that repeats a vertex only leads from one run to the next.
+                if a != b && b != c && c != a {
+                    polygons.push(if place % 2 == 0 { [a, b, c] } else { [b, a, c] });
+                }
+            }
+        }
+    }
+    Ok(())
 }
 
 fn add_attributes(mesh: &mut Mesh, vertices: &mut Element, faces: &mut Element, model: &mut Model) {
@@ -100,7 +146,11 @@ fn add_attributes(mesh: &mut Mesh, vertices: &mut Element, faces: &mut Element, 
     }
     attributes.extend(take_attributes(faces, Domain::Face));
     attributes.extend(take_attributes(vertices, Domain::Point));
-    for (name, attribute) in attributes {
+    for (name, mut attribute) in attributes {
+        if attribute.as_ints().is_none() && !attribute.numbers().iter().all(|number| number.is_finite()) {
+            let numbers = attribute.numbers().to_vec();
+            attribute = model.finite_attribute(&name, attribute.domain(), attribute.width(), numbers);
+        }
         if let Err(cause) = mesh.set_attribute(&name, attribute) {
             model.warn(format!("{cause}, and was left out"));
         }
@@ -189,12 +239,12 @@ fn uvs_from(columns: &[Property], domain: Domain) -> Attribute {
     Attribute::new(domain, 2, numbers)
 }
 
-fn indices(property: &Property) -> Result<Vec<u32>> {
+fn indices(numbers: &[f64]) -> Result<Vec<u32>> {
     let index = |&number: &f64| {
         if f64::from(number as u32) != number {
             return Err(Error::format(format_args!("{number} is not an index of a vertex")));
         }
         Ok(number as u32)
     };
-    property.numbers.iter().map(index).collect()
+    numbers.iter().map(index).collect()
 }

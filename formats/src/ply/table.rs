@@ -37,7 +37,7 @@ pub struct Table {
 
 enum Body<'a> {
     /// The lines to come, and what is left of the current one.
-    Text(std::str::Lines<'a>, std::str::SplitAsciiWhitespace<'a>),
+    Text(std::str::Split<'a, [char; 2]>, std::str::SplitAsciiWhitespace<'a>),
     Binary {
         rest: &'a [u8],
         big_endian: bool,
@@ -69,6 +69,7 @@ impl Body<'_> {
             Self::Text(lines, words) => loop {
                 match words.next() {
                     None => *words = lines.next().ok_or_else(ends)?.split_ascii_whitespace(),
+                    word if matches!(scalar, Scalar::Float(_)) => return text::real(word),
                     word => return text::number(word),
                 }
             },
@@ -87,12 +88,19 @@ impl Body<'_> {
     }
 }
 
+/// The last byte of the first line. It must hold for the header, since a binary body may begin with a line feed.
+fn line_end_of(bytes: &[u8]) -> u8 {
+    let mut from_first_end = bytes.iter().skip_while(|byte| !b"\r\n".contains(byte));
+    if from_first_end.find(|&&byte| byte != b'\r') == Some(&b'\n') { b'\n' } else { b'\r' }
+}
+
 impl Table {
     pub fn read(bytes: &[u8], limit: u64) -> Result<Self> {
         let mut table = Self::default();
         let mut format = String::new();
         let mut rest = bytes;
-        for (line, number) in bytes.split_inclusive(|&byte| byte == b'\n').zip(1..) {
+        let line_end = line_end_of(bytes);
+        for (line, number) in bytes.split_inclusive(|&byte| byte == line_end).zip(1..) {
             rest = &rest[line.len()..];
             let line = text::decode(line);
             match line.split_ascii_whitespace().collect::<Vec<_>>()[..] {
@@ -146,7 +154,7 @@ impl Table {
         let mut body = match format {
             "ascii" => {
                 decoded = text::decode(rest);
-                Body::Text(decoded.lines(), "".split_ascii_whitespace())
+                Body::Text(decoded.split(['\n', '\r']), "".split_ascii_whitespace())
             }
             "binary_little_endian" => Body::Binary { rest, big_endian: false },
             "binary_big_endian" => Body::Binary { rest, big_endian: true },

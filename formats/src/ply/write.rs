@@ -2,7 +2,8 @@
 //!
 //! It has normals that are stored on points, UVs, colours, and each single number on points, corners and faces.
 
-use crate::model::origin_for;
+use super::seams::Vertices;
+use crate::precision::{origin_for, untranslated};
 use crate::vertices::on_vertices;
 use glam::DVec3;
 use nestwire_graph::geometry::{Meaning, MeshCopy, join};
@@ -12,14 +13,11 @@ use std::io::Write;
 /// The names of properties that mean something else to a reader.
 const RESERVED: [&str; 14] =
     ["x", "y", "z", "nx", "ny", "nz", "s", "t", "red", "green", "blue", "alpha", "vertex_indices", "texcoord"];
-/// A face's list of UVs is twice as long as that of its corners, and both lengths must fit a byte.
-const MOST_CORNERS_FOR_A_BYTE: usize = 127;
 
 /// How the values of an attribute are written.
 #[derive(Clone, Copy)]
 enum Encoding {
     Floats,
-    Uv,
     Srgb,
     Flag,
     Int,
@@ -41,7 +39,7 @@ impl<'a> Column<'a> {
 
     fn declare(&self, out: &mut dyn Write) -> Result<()> {
         let scalar = match self.encoding {
-            Encoding::Floats | Encoding::Uv => "float",
+            Encoding::Floats => "float",
             Encoding::Srgb | Encoding::Flag => "uchar",
             Encoding::Int => "int",
             Encoding::Double => "double",
@@ -55,7 +53,6 @@ impl<'a> Column<'a> {
     fn encode(&self, element: usize, row: &mut Vec<u8>) {
         match self.encoding {
             Encoding::Floats => row.extend(self.values.get(element).iter().flat_map(|number| number.to_le_bytes())),
-            Encoding::Uv => encode_uv(self.values.get(element), row),
             Encoding::Srgb => {
                 let color = Color([0, 1, 2, 3].map(|channel| self.values.get(element)[channel].into()));
                 row.extend(color.to_srgb().map(|share| (share * 255.0).round() as u8));
@@ -67,24 +64,21 @@ impl<'a> Column<'a> {
     }
 }
 
-fn encode_uv(uv: &[f32], row: &mut Vec<u8>) {
-    row.extend([uv[0], 1.0 - uv[1]].map(f32::to_le_bytes).as_flattened());
-}
-
 /// What the file has, and in which types.
 struct Layout<'a> {
     mesh: &'a Mesh,
     has_double_positions: bool,
     has_long_faces: bool,
+    vertices: Vertices,
+    /// Each has a value for each point.
     of_vertices: Vec<Column<'a>>,
-    corner_uvs: Option<Attribute>,
     of_faces: Vec<Column<'a>>,
 }
 
 pub fn write(evaluated: &EvaluatedScene, out: &mut dyn Write) -> Result<()> {
     evaluated.check_spelled_out()?;
     let copies = Vec::from_iter(evaluated.copies()?.map(|(_, copy)| copy));
-    let mesh = join(&copies)?;
+    let mesh = join(&Vec::from_iter(copies.iter().map(untranslated)))?;
     let positions = Vec::from_iter(copies.iter().flat_map(MeshCopy::positions));
     let layout = Layout::of(&mesh, &positions);
     layout.write_header(out)?;
@@ -140,14 +134,6 @@ impl<'a> Layout<'a> {
         if let Some(normals) = vertex_normals(mesh) {
             of_vertices.push(Column::new(&["nx", "ny", "nz"], Encoding::Floats, normals));
         }
-        let mut corner_uvs = None;
-        if let Some(uvs) = mesh.attribute(&Attribute::uv_name(0), 2) {
-            if uvs.domain() == Domain::Point {
-                of_vertices.push(Column::new(&["s", "t"], Encoding::Uv, uvs.clone()));
-            } else {
-                corner_uvs = Some(mesh.converted(uvs, Domain::Corner));
-            }
-        }
         of_vertices.extend(single_numbers(mesh, Domain::Point));
         let mut of_faces = single_numbers(mesh, Domain::Face);
         if let Some(colors) = mesh.attribute(Attribute::COLOR, 4) {
@@ -161,15 +147,15 @@ impl<'a> Layout<'a> {
         Self {
             mesh,
             has_double_positions: origin_for(positions.iter().copied()) != DVec3::ZERO,
-            has_long_faces: mesh.faces().iter().any(|face| face.len() > MOST_CORNERS_FOR_A_BYTE),
+            has_long_faces: mesh.faces().iter().any(|face| face.len() > usize::from(u8::MAX)),
+            vertices: Vertices::of(mesh),
             of_vertices,
-            corner_uvs,
             of_faces,
         }
     }
 
     fn write_header(&self, out: &mut dyn Write) -> Result<()> {
-        writeln!(out, "ply\nformat binary_little_endian 1.0\nelement vertex {}", self.mesh.positions().len())?;
+        writeln!(out, "ply\nformat binary_little_endian 1.0\nelement vertex {}", self.vertices.points.len())?;
         let coordinate = if self.has_double_positions { "double" } else { "float" };
         for axis in ["x", "y", "z"] {
             writeln!(out, "property {coordinate} {axis}")?;
@@ -177,11 +163,11 @@ impl<'a> Layout<'a> {
         for column in &self.of_vertices {
             column.declare(out)?;
         }
+        if self.vertices.uvs.is_some() {
+            writeln!(out, "property float s\nproperty float t")?;
+        }
         let length = if self.has_long_faces { "uint" } else { "uchar" };
         writeln!(out, "element face {}\nproperty list {length} uint vertex_indices", self.mesh.faces().len())?;
-        if self.corner_uvs.is_some() {
-            writeln!(out, "property list {length} float texcoord")?;
-        }
         for column in &self.of_faces {
             column.declare(out)?;
         }
@@ -193,7 +179,8 @@ impl<'a> Layout<'a> {
 
     fn write_vertices(&self, positions: &[DVec3], out: &mut dyn Write) -> Result<()> {
         let mut row = Vec::new();
-        for (point, position) in positions.iter().enumerate() {
+        for (vertex, &point) in self.vertices.points.iter().enumerate() {
+            let position = positions[point as usize];
             row.clear();
             if self.has_double_positions {
                 row.extend(position.to_array().map(f64::to_le_bytes).as_flattened());
@@ -201,7 +188,11 @@ impl<'a> Layout<'a> {
                 row.extend(position.as_vec3().to_array().map(f32::to_le_bytes).as_flattened());
             }
             for column in &self.of_vertices {
-                column.encode(point, &mut row);
+                column.encode(point as usize, &mut row);
+            }
+            if let Some(uvs) = &self.vertices.uvs {
+                let [u, v] = uvs[vertex];
+                row.extend([u, 1.0 - v].map(f32::to_le_bytes).as_flattened());
             }
             out.write_all(&row)?;
         }
@@ -214,13 +205,7 @@ impl<'a> Layout<'a> {
         for (face, corners) in faces.ranges().enumerate() {
             row.clear();
             self.encode_length(corners.len(), &mut row);
-            row.extend(faces.get(face).iter().flat_map(|point| point.to_le_bytes()));
-            if let Some(uvs) = &self.corner_uvs {
-                self.encode_length(2 * corners.len(), &mut row);
-                for corner in corners {
-                    encode_uv(uvs.get(corner), &mut row);
-                }
-            }
+            row.extend(self.vertices.corners[corners].iter().flat_map(|vertex| vertex.to_le_bytes()));
             for column in &self.of_faces {
                 column.encode(face, &mut row);
             }

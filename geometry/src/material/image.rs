@@ -14,7 +14,7 @@ struct Encoded {
 }
 
 impl Image {
-    /// From the bytes of a PNG or JPEG file.
+    /// From the bytes of a PNG, JPEG or WebP file.
     pub fn stored(bytes: Vec<u8>) -> Self {
         Self(Arc::new(Encoded { link: None, bytes }))
     }

@@ -45,6 +45,26 @@ pub enum Filter {
     Nearest,
 }
 
+/// How an engine reads an image that is drawn smaller than its pixels. The names are OpenGL's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MinFilter {
+    /// As the engine sees fit.
+    Auto,
+    /// The nearest pixel, without mipmaps.
+    Nearest,
+    /// A blend of four, without mipmaps.
+    Linear,
+    /// The nearest pixel of the nearest mipmap.
+    NearestMipmapNearest,
+    /// A blend of four in the nearest mipmap.
+    LinearMipmapNearest,
+    /// The nearest pixel of each of two mipmaps, blended.
+    NearestMipmapLinear,
+    /// A blend of four in each of two mipmaps, blended.
+    LinearMipmapLinear,
+}
+
 /// An image, and how it is sampled. UV (0, 0) is the image's top left corner.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -59,6 +79,8 @@ pub struct Texture {
     pub wrap_v: Wrap,
     /// Between pixels.
     pub filter: Filter,
+    /// From afar. It is not drawn, but goes into an export.
+    pub min_filter: MinFilter,
     /// Added to UVs, last.
     pub shift: DVec2,
     /// Degrees by which UVs turn.
@@ -75,6 +97,7 @@ impl Default for Texture {
             wrap_u: Wrap::Repeat,
             wrap_v: Wrap::Repeat,
             filter: Filter::Linear,
+            min_filter: MinFilter::Auto,
             shift: DVec2::ZERO,
             turn: 0.0,
             tiling: DVec2::ONE,

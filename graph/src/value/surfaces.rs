@@ -1,13 +1,16 @@
 //! Materials and textures as the records and choices that ports carry.
 
-use crate::{AlphaMode, Filter, Material, Texture, Wrap};
+use crate::{AlphaMode, Filter, Material, MinFilter, Texture, Wrap};
 
 crate::choice!(impl AlphaMode { Opaque, Mask, Blend });
 crate::choice!(impl Wrap { Repeat, Mirror, Clamp });
 crate::choice!(impl Filter { Linear, Nearest });
+crate::choice!(impl MinFilter {
+    Auto, Nearest, Linear, NearestMipmapNearest, LinearMipmapNearest, NearestMipmapLinear, LinearMipmapLinear
+});
 
 crate::record!(impl Texture {
-    image, uv_set, wrap_u, wrap_v, filter, shift, turn, tiling,
+    image, uv_set, wrap_u, wrap_v, filter, min_filter, shift, turn, tiling,
 });
 
 crate::record!(impl Material {

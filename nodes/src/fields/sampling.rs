@@ -44,7 +44,7 @@ impl MakeField for SampleImage {
         let sampler = match &self.texture {
             Some(texture) if texture.image.is_some() => Some(
                 Sampler::of(texture, moment.host().limits())
-                    .ok_or_else(|| Error::refused("the image cannot be read as a PNG or a JPEG"))?,
+                    .ok_or_else(|| Error::refused("the image cannot be read as a PNG, a JPEG or a WebP"))?,
             ),
             _ => None,
         };

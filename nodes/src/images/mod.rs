@@ -8,13 +8,14 @@ use image::{ImageFormat, ImageReader, RgbaImage};
 use nestwire_graph::{Error, Image, Limit, Limits, Result};
 use std::io::Cursor;
 
-/// From its header. PNG and JPEG are the two formats that every glTF reader takes.
+/// From its header.
 pub fn format_of(image: &Image, limits: &Limits) -> Result<ImageFormat> {
     if image.bytes().is_empty() {
         return Err(Error::format("it cannot be read"));
     }
-    let unknown = || Error::format("it is neither a PNG nor a JPEG");
-    let Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg)) = image::guess_format(image.bytes()) else {
+    let unknown = || Error::format("it is no PNG, JPEG or WebP");
+    let Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) = image::guess_format(image.bytes())
+    else {
         return Err(unknown());
     };
     let reader = ImageReader::with_format(Cursor::new(image.bytes()), format);

@@ -44,6 +44,9 @@ kind! {
         mesh: Geometry = Geometry::default(),
         /// The material in each slot, for a mesh whose faces have several.
         materials: Vec<Option<Arc<Material>>> = Vec::new(),
+        /// The name of the mesh itself in a glTF export, if it is not the node's.
+        #[port(unwirable())]
+        label: String = String::new(),
     }
 }
 

@@ -28,12 +28,15 @@ kind! {
         /// Nothing farther is seen; zero for no limit.
         #[port(at_least(0), measured_in("m"))]
         far: f64 = 0.0,
+        /// The name of the camera itself in a glTF export, if it is not the node's.
+        #[port(unwirable())]
+        label: String = String::new(),
     }
 }
 
 impl MakeCameraOrLight for CameraNode {
     fn camera_or_light(self) -> Result<CameraOrLight> {
-        let Self { projection, fov, height, aspect, near, far } = self;
+        let Self { projection, fov, height, aspect, near, far, .. } = self;
         if far != 0.0 && far <= near {
             return Err(Error::refused("`far` must be beyond `near`, or zero"));
         }
@@ -64,12 +67,15 @@ kind! {
         /// The angle that it spans as seen from the scene, which softens its shadows.
         #[port(within(0, 90), measured_in("°"))]
         softness: f64 = 10.0,
+        /// The name of the light itself in a glTF export, if it is not the node's.
+        #[port(unwirable())]
+        label: String = String::new(),
     }
 }
 
 impl MakeCameraOrLight for LightNode {
     fn camera_or_light(self) -> Result<CameraOrLight> {
-        let Self { shape, color, intensity, range, inner_angle, outer_angle, softness } = self;
+        let Self { shape, color, intensity, range, inner_angle, outer_angle, softness, .. } = self;
         Ok(CameraOrLight::Light(Light { shape, color, intensity, range, inner_angle, outer_angle, softness }))
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 use nestwire_graph::{
-    AlphaMode, Color, Compute, Error, Filter, Image, Kind, Material, Moment, Result, Texture, Wrap, kind,
+    AlphaMode, Color, Compute, Error, Filter, Image, Kind, Material, MinFilter, Moment, Result, Texture, Wrap, kind,
 };
 use std::sync::Arc;
 
@@ -88,7 +88,7 @@ impl Compute for MaterialNode {
 kind! {
     /// An image, and how a material samples it. UV (0, 0) is its top left corner.
     struct TextureNode as "Texture" {
-        /// A PNG or JPEG: the path of a file, or an image stored in the scene.
+        /// A PNG, JPEG or WebP: the path of a file, or an image stored in the scene.
         image: Option<Image> = None,
         /// Which UV attribute places it: 0 for `uv`, 1 for `uv1`, and so on.
         #[port(within(0, 15))]
@@ -106,6 +106,8 @@ kind! {
         turn: f64 = 0.0,
         /// Added to UVs, last.
         shift: DVec2 = DVec2::ZERO,
+        /// How engines read it from afar. It is not drawn, but goes into a glTF export.
+        min_filter: MinFilter = MinFilter::Auto,
     } -> {
         /// For a material's texture inputs.
         texture: Arc<Texture>,
@@ -120,6 +122,6 @@ impl Compute for TextureNode {
             let source = image.link().map_or("the stored image".into(), |path| path.display().to_string());
             moment.warn(cause.at(source).to_string());
         }
-        Ok(with_fields!(Texture, self, image, uv_set, wrap_u, wrap_v, filter, tiling, turn, shift))
+        Ok(with_fields!(Texture, self, image, uv_set, wrap_u, wrap_v, filter, min_filter, tiling, turn, shift))
     }
 }
