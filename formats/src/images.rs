@@ -23,11 +23,14 @@ fn no_image() -> Error {
 }
 
 fn as_it_is(image: Image, limits: &Limits) -> Result<Image> {
-    match format_of(&image, limits) {
+    let is_sound = match format_of(&image, limits) {
+        // An export needs its pixels, where it would copy the bytes of the others.
+        Ok(ImageFormat::WebP) => decode_image(&image, limits).is_some(),
+        Ok(_) => true,
         // One that is too large is kept for a higher limit, and its Texture node warns of it.
-        Err(error) if error.kind() != ErrorKind::Limit => Err(Error::format("the image is damaged")),
-        _ => Ok(image),
-    }
+        Err(error) => error.kind() == ErrorKind::Limit,
+    };
+    if is_sound { Ok(image) } else { Err(Error::format("the image is damaged")) }
 }
 
 fn converted(bytes: &[u8], format: ImageFormat, limits: &Limits) -> Result<Image> {

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 use nestwire_graph::geometry::MeshCopy;
+use nestwire_graph::{Error, EvaluatedScene, Result};
 
 const MILLIMETRE: f64 = 1e-3;
 
@@ -32,6 +33,16 @@ fn tolerance(size: f64) -> f64 {
     }
     let unavoidable = 2.0 * f64::from(f32::EPSILON) * size;
     (SHARE_OF_SIZE * size).min(MILLIMETRE).max(unavoidable)
+}
+
+/// Refuses to write positions that readers would take for infinite.
+pub fn check_range(evaluated: &EvaluatedScene) -> Result<()> {
+    for (item, copy) in evaluated.copies()? {
+        if !copy.positions().all(|position| position.as_vec3().is_finite()) {
+            return Err(Error::refused(format_args!("`{}` lies too far out for this format's numbers", item.id)));
+        }
+    }
+    Ok(())
 }
 
 /// The copy turned and scaled, but left at the origin, where normals can be worked out from its positions.

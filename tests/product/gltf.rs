@@ -4,12 +4,12 @@ use crate::support::*;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value as Json, json};
 
-fn floats(numbers: &[f32]) -> Vec<u8> {
+pub fn floats(numbers: &[f32]) -> Vec<u8> {
     numbers.iter().flat_map(|number| number.to_le_bytes()).collect()
 }
 
 /// A file with one buffer view for each piece of data. Its mesh 0 is the four corners of a square, in view 0.
-fn file(pieces: &[Vec<u8>], accessors: Json, rest: Json) -> Json {
+pub fn file(pieces: &[Vec<u8>], accessors: Json, rest: Json) -> Json {
     let square = floats(&[0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 1.0, 1.0, 0.0]);
     let pieces = || [&square].into_iter().chain(pieces);
     let mut root = json!({
@@ -25,13 +25,13 @@ fn file(pieces: &[Vec<u8>], accessors: Json, rest: Json) -> Json {
     root
 }
 
-fn opened(root: &Json) -> Client {
+pub fn opened(root: &Json) -> Client {
     let mut client = Client::new();
     client.open(&client.write("model.gltf", root.to_string()));
     client
 }
 
-fn written(client: &mut Client) -> Json {
+pub fn written(client: &mut Client) -> Json {
     serde_json::from_slice(&std::fs::read(client.export("out.gltf")).unwrap()).unwrap()
 }
 
@@ -119,9 +119,8 @@ fn materials_textures_cameras_and_lights_go_in_and_out() {
         { "emissiveFactor": [1.0, 0.5, 0.0], "extensions": { "KHR_materials_emissive_strength": { "emissiveStrength": 4.0 } } },
     ]);
     let primitives = [0, 1].map(|material| json!({ "attributes": { "POSITION": 0 }, "mode": 5, "material": material }));
-    let camera =
-        json!({ "type": "orthographic", "orthographic": { "xmag": 4.0, "ymag": 2.0, "znear": 0.5, "zfar": 9.0 } });
-    let light = json!({ "type": "point", "color": [1.0, 0.0, 0.0], "intensity": 20.0, "range": 3.0 });
+    let camera = json!({ "name": "Plan", "type": "orthographic", "orthographic": { "xmag": 4.0, "ymag": 2.0, "znear": 0.5, "zfar": 9.0 } });
+    let light = json!({ "name": "Bulb", "type": "point", "color": [1.0, 0.0, 0.0], "intensity": 20.0, "range": 3.0 });
     let root = file(
         &[four_color_png()],
         json!([]),
@@ -135,7 +134,7 @@ fn materials_textures_cameras_and_lights_go_in_and_out() {
     let mut client = opened(&root).through("saved.ron");
     assert_eq!(
         (client.held("it"), client.source("it.materials").unwrap().as_str()),
-        (vec!["camera", "light"], "Gold_leaf.material")
+        (vec!["Plan", "Bulb"], "Gold_leaf.material")
     );
     let out = written(&mut client);
     assert_eq!((&out["materials"][0], &out["cameras"][0]), (&materials[0], &camera));

@@ -74,7 +74,7 @@ fn obj_with_its_materials() {
         utf16,
     ] {
         let warnings = client.open(&client.write("model.obj", bytes));
-        assert!(warnings.contains("`curv`") && warnings.contains("`bump`"), "{warnings}");
+        assert!(warnings.contains("`curv`") && warnings.contains("rough.png"), "{warnings}");
         let panel = client.mesh("Left panel");
         let wire = client.mesh("wire");
         assert_eq!(json!([panel["faces"], wire["lines"]]), json!([[[0, 1, 2], [0, 2, 3]], [[1, 2]]]));
@@ -159,7 +159,7 @@ fn ply_in_every_encoding() {
 fn a_bad_model_gets_its_place_and_its_cause() {
     let bad = [
         ("a.obj", "v 0 0 0\nf 1 2 3".to_owned(), "line 2: there is no vertex 2"),
-        ("a.obj", "v 0 0,5 0".into(), "line 1: `0,5`"),
+        ("a.obj", "v 0 0,5,1 0".into(), "line 1: `0,5,1`"),
         ("a.obj", "v 0 nan 0".into(), "not finite"),
         ("a.obj", "<html>Not Found</html>".into(), "no line of it is OBJ"),
         ("a.stl", STL.replace("vertex 2 0 0", "vertex 2 x 0"), "line 5: `x`"),

@@ -84,7 +84,10 @@ impl Reader<'_> {
                 return Ok(false);
             };
             if let Some(members) = used.as_object_mut() {
-                members.remove("texCoord");
+                // It stays, since it may be all that marks this as a texture.
+                if let Some(set) = members.get_mut("texCoord") {
+                    *set = texture.uv_set.into();
+                }
                 members.remove("extensions");
             }
             let textures = &mut material.passthrough_textures;

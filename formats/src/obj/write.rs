@@ -1,7 +1,7 @@
 //! Writing OBJ: each copy of a mesh is one object, in world space.
 
 use super::write_mtl::MaterialLibrary;
-use crate::precision::untranslated;
+use crate::precision::{check_range, untranslated};
 use crate::text::one_line;
 use crate::vertices::on_vertices;
 use nestwire_graph::geometry::{MeshCopy, corner_normals, join};
@@ -14,6 +14,7 @@ use std::sync::Arc;
 /// The OBJ, and beside it an MTL and its images. Their names come from `path` alone.
 pub fn write(evaluated: &EvaluatedScene, host: &Host, path: &Path, warnings: &mut Vec<String>) -> Result<Vec<Staged>> {
     evaluated.check_spelled_out()?;
+    check_range(evaluated)?;
     let stem = one_line(&crate::stem(path));
     let mut writer = Writer::default();
     if evaluated.copies()?.any(|(_, copy)| has_material(&copy)) {

@@ -140,7 +140,8 @@ fn write_material(material: &Material, name: &str, images: &mut ImageFiles, out:
         writeln!(out, "map_d {map}")?;
     }
 
-    writeln!(out, "Ns {:.1}", 1000.0 * (1.0 - material.roughness).powi(2))?;
+    // Without `Ks`, Blender shows no highlights at all.
+    writeln!(out, "Ks 0.5 0.5 0.5\nillum 2\nNs {:.1}", 1000.0 * (1.0 - material.roughness).powi(2))?;
     // These images are made here, so they can have their factors in them, which not every reader would apply.
     for (keyword, channel, factor) in [("Pr", 1, material.roughness), ("Pm", 2, material.metallic)] {
         let texture = if factor > 0.0 { &material.metallic_roughness_texture } else { &None };

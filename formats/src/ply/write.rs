@@ -3,7 +3,7 @@
 //! It has normals that are stored on points, UVs, colours, and each single number on points, corners and faces.
 
 use super::seams::Vertices;
-use crate::precision::{origin_for, untranslated};
+use crate::precision::{check_range, origin_for, untranslated};
 use crate::vertices::on_vertices;
 use glam::DVec3;
 use nestwire_graph::geometry::{Meaning, MeshCopy, join};
@@ -77,6 +77,7 @@ struct Layout<'a> {
 
 pub fn write(evaluated: &EvaluatedScene, out: &mut dyn Write) -> Result<()> {
     evaluated.check_spelled_out()?;
+    check_range(evaluated)?;
     let copies = Vec::from_iter(evaluated.copies()?.map(|(_, copy)| copy));
     let mesh = join(&Vec::from_iter(copies.iter().map(untranslated)))?;
     let positions = Vec::from_iter(copies.iter().flat_map(MeshCopy::positions));
