@@ -36,15 +36,16 @@ pub use read::read;
 pub use write::{write_binary, write_text};
 
 use nestwire_graph::{Color, Material, MinFilter};
+use std::sync::{Arc, LazyLock};
 
 /// What a primitive without a material has: white, rough metal, seen from the front only.
-fn default_material() -> Material {
+static DEFAULT_MATERIAL: LazyLock<Arc<Material>> = LazyLock::new(|| {
     let mut material = Material::from(Color::WHITE);
     material.metallic = 1.0;
     material.roughness = 1.0;
     material.double_sided = false;
-    material
-}
+    Arc::new(material)
+});
 
 const GLB_MAGIC: &[u8; 4] = b"glTF";
 const JSON_CHUNK: &[u8; 4] = b"JSON";

@@ -1,6 +1,6 @@
 //! From glTF's hierarchy to nodes.
 
-use super::default_material;
+use super::DEFAULT_MATERIAL;
 use super::document::{Document, item};
 use super::read_mesh::Part;
 use super::read_rig::RigIndex;
@@ -12,7 +12,6 @@ use nestwire_graph::placement::{Pose, angles};
 use nestwire_graph::{Color, Error, Geometry, Image, Result, Value};
 use nestwire_nodes::objects::notes::Owner;
 use rustc_hash::FxHashMap;
-use std::sync::Arc;
 
 const UNDERSTOOD: [&str; 12] = [
     "EXT_meshopt_compression",
@@ -184,7 +183,7 @@ impl Reader<'_> {
             mesh.inputs.push(("label", name.as_str().into()));
             // As a literal, which a script or a wire can replace as it would the lack of a material.
             if has_default_material {
-                mesh.inputs.push(("material", Arc::new(default_material()).into()));
+                mesh.inputs.push(("material", DEFAULT_MATERIAL.clone().into()));
             }
             meshes.push(mesh);
         }

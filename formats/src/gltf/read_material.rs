@@ -5,7 +5,7 @@ use super::json::Member;
 use super::passthrough::{EMISSIVE_STRENGTH, UNLIT, convert_textures, passes_through};
 use super::read::Reader;
 use super::schema::{self, TextureUse};
-use super::{CLAMP, MIN_FILTERS, MIRROR, NEAREST, default_material};
+use super::{CLAMP, DEFAULT_MATERIAL, MIN_FILTERS, MIRROR, NEAREST};
 use nestwire_graph::{AlphaMode, Color, Error, Filter, Image, Material, MinFilter, Result, Texture, Wrap};
 use serde_json::{Map, Value as Json};
 use std::sync::Arc;
@@ -28,7 +28,7 @@ impl Reader<'_> {
             Some(index) => self
                 .convert(item(&self.file.root.materials, index, "material")?)
                 .map_err(|error| error.at(format_args!("material {index}")))?,
-            None => default_material(),
+            None => Material::clone(&DEFAULT_MATERIAL),
         };
         let node = self.model.add_material(material);
         self.materials.insert(index, node);
