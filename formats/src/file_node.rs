@@ -47,10 +47,10 @@ impl Source for File {
     }
 }
 
-/// Takes glTF's default off the meshes that name no material, since the File's own `material` could not replace it.
+/// Takes glTF's default off the nodes that have it, since the File's own `material` could not replace it.
 fn leave_unpainted(scene: &mut Scene) -> Result<()> {
     let has_default =
         |node: &Node| node.input_state("material").is_some_and(|input| input.is_set && input.wires.is_empty());
-    let meshes = Vec::from_iter(scene.nodes().filter(has_default).map(Node::shared_id));
-    scene.edit(|edit| meshes.iter().try_for_each(|mesh| edit.reset(mesh, "material")))
+    let painted = Vec::from_iter(scene.nodes().filter(has_default).map(Node::shared_id));
+    scene.edit(|edit| painted.iter().try_for_each(|node| edit.reset(node, "material")))
 }

@@ -18,11 +18,17 @@ pub use file_node::kinds;
 use glam::DVec3;
 use model::Model;
 use nestwire_graph::disk::folder_of;
+use nestwire_graph::memory::check_room;
 use nestwire_graph::{Edit, Error, ErrorKind, EvaluatedScene, Host, ROOT, Registry, Result, Scene, Staged};
 use nestwire_nodes::animation::clips::last_frame;
 use side_file::SourceFile;
 use std::ops::RangeInclusive;
 use std::path::Path;
+
+/// What reading a model takes at its peak, for each byte of its file.
+const BYTES_FOR_A_BYTE_READ: u64 = 3;
+/// What writing takes for each point and face, as vertices and as bytes.
+const BYTES_TO_WRITE: u64 = 140;
 
 /// How to take a model's coordinates. By default they stay as they are.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -125,6 +131,7 @@ fn add_model(edit: &mut Edit, path: &Path, holder: &str) -> Result<Vec<String>> 
     };
     let host = edit.scene().host();
     let bytes = host.read(path)?;
+    check_room(bytes.len() as u64, BYTES_FOR_A_BYTE_READ).map_err(|error| error.at(path.display()))?;
     // What a mesh or a node refuses is a fault of the file here.
     let in_file = |error: Error| match error.kind() {
         ErrorKind::Refused => Error::format(error).at(path.display()),
@@ -192,6 +199,7 @@ pub fn stage_export(scene: &mut Scene, path: &Path, frames: Option<RangeInclusiv
             vec![host.stage(path, |out| Ok(out.write_all(text.as_bytes())?))?]
         }
         format @ ("glb" | "gltf") => {
+            EvaluatedScene::of(scene)?.check_room_shared(BYTES_TO_WRITE)?;
             let export = gltf::Export::of(scene, frames, &mut warnings)?;
             warnings.extend(left_out::on_edges(&export.still));
             warnings.extend(left_out::rounded_ints(&export.still)?);
@@ -200,6 +208,11 @@ pub fn stage_export(scene: &mut Scene, path: &Path, frames: Option<RangeInclusiv
         }
         format @ ("obj" | "stl" | "ply") => {
             let evaluated = EvaluatedScene::of(scene)?;
+            match format {
+                "obj" => evaluated.check_room_shared(BYTES_TO_WRITE)?,
+                "stl" => evaluated.check_room_shared(BYTES_TO_WRITE / 4)?,
+                _ => evaluated.check_room_spelled_out(BYTES_TO_WRITE)?,
+            }
             warnings.extend(left_out::on_edges(&evaluated));
             match format {
                 "obj" => obj::write(&evaluated, &host, path, &mut warnings)?,

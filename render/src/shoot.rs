@@ -100,7 +100,9 @@ impl Shoot {
     }
 
     fn survey(&self, scene: &mut Scene) -> Result<SurveyedFrame> {
+        const BYTES_TO_TRACE: u64 = 200;
         let evaluated = EvaluatedScene::of(scene)?;
+        evaluated.check_room_shared(BYTES_TO_TRACE)?;
         let eye = self.eye(scene, &evaluated)?;
         let [width, height] = self.options.size;
         let own = Survey::of(&evaluated, eye.as_ref(), f64::from(width) / f64::from(height))?;

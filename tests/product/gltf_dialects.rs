@@ -154,7 +154,9 @@ fn a_primitive_without_a_material_has_the_default_of_gltf() {
     let primitives = out["meshes"].as_array().unwrap().iter().flat_map(|mesh| mesh["primitives"].as_array().unwrap());
     assert_eq!(Json::from_iter(primitives.map(|primitive| primitive["material"].clone())), json!([0, null, 0, null]));
 
-    let mut client = opened(&file(&[], json!([]), json!({}))).after([set("it.material", json!([1, 0, 0]))]);
+    let mut client = opened(&file(&[], json!([]), json!({})));
+    assert_eq!(client.material("scene", "material").metallic, 1.0);
+    client.run(set("scene.material", json!([1, 0, 0])));
     client.run(add("File", "linked", "scene", json!({ "path": client.path("model.gltf"), "material": [0, 0, 1] })));
     assert_near!(client.colors(), [[1, 0, 0, 1], [0, 0, 1, 1]]);
 }

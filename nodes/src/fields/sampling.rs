@@ -6,6 +6,7 @@ use crate::spatial::probe::Probe;
 use crate::topology::Axis;
 use glam::{DVec3, Mat3, Vec3};
 use nestwire_graph::field::{FieldInput, Implicit, Kernel, MakeField};
+use nestwire_graph::memory::check_room;
 use nestwire_graph::placement::angles;
 use nestwire_graph::{Color, Error, Geometry, Kind, Limit, Moment, Result, Texture, kind};
 use std::sync::Arc;
@@ -79,7 +80,7 @@ kind! {
 
 impl MakeField for Proximity {
     fn kernel(self, moment: &mut Moment) -> Result<Kernel<Self>> {
-        let probe = Probe::new(&self.target.realize(moment.host().limits().get(Limit::Elements))?);
+        let probe = probe_of(&self.target, moment)?;
         Ok(Kernel::new(move |chunk, outputs| {
             let to_world = chunk.elements().to_world();
             let to_own = to_world.inverse();
@@ -122,7 +123,7 @@ kind! {
 
 impl MakeField for Raycast {
     fn kernel(self, moment: &mut Moment) -> Result<Kernel<Self>> {
-        let probe = Probe::new(&self.target.realize(moment.host().limits().get(Limit::Elements))?);
+        let probe = probe_of(&self.target, moment)?;
         let senses: &[f32] = if self.both_ways { &[1.0, -1.0] } else { &[1.0] };
         Ok(Kernel::new(move |chunk, outputs| {
             let to_world = chunk.elements().to_world();
@@ -177,4 +178,11 @@ impl MakeField for AlignRotation {
             });
         }))
     }
+}
+
+fn probe_of(target: &Geometry, moment: &Moment) -> Result<Probe> {
+    const BYTES_IN_A_BVH: u64 = 150;
+    let mesh = target.realize(moment.host().limits().get(Limit::Elements))?;
+    check_room(target.counts().elements(), BYTES_IN_A_BVH)?;
+    Ok(Probe::new(&mesh))
 }

@@ -106,7 +106,9 @@ impl fmt::Display for Place {
 /// An object's copies count as one mesh, but each object in a module counts by itself. It is judged in its own space,
 /// so that moving it changes nothing.
 pub fn reports(scene: &EvaluatedScene) -> Result<Vec<(Arc<str>, Report)>> {
+    const WORKING_BYTES: u64 = 240;
     scene.check_spelled_out()?;
+    scene.check_room_shared(WORKING_BYTES)?;
     let mut reports = Vec::new();
     for item in scene.items.iter().filter(|item| item.geometry.counts().faces > 0) {
         let mut report = Report::default();
