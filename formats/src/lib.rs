@@ -199,7 +199,8 @@ pub fn stage_export(scene: &mut Scene, path: &Path, frames: Option<RangeInclusiv
             vec![host.stage(path, |out| Ok(out.write_all(text.as_bytes())?))?]
         }
         format @ ("glb" | "gltf") => {
-            EvaluatedScene::of(scene)?.check_room_shared(BYTES_TO_WRITE)?;
+            let as_base64 = if format == "glb" { 0 } else { BYTES_TO_WRITE / 2 };
+            EvaluatedScene::of(scene)?.check_room_shared(BYTES_TO_WRITE + as_base64)?;
             let export = gltf::Export::of(scene, frames, &mut warnings)?;
             warnings.extend(left_out::on_edges(&export.still));
             warnings.extend(left_out::rounded_ints(&export.still)?);

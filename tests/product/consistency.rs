@@ -258,8 +258,11 @@ impl Tree {
             ("invoke", _) if text("action") == "apply" => {
                 let applied: Vec<_> =
                     reply["applied"].as_array().unwrap().iter().map(|id| id.as_str().unwrap()).collect();
-                for stand_in in ["handle", "world"].map(|output| format!("{}_{output}", applied[0])) {
-                    self.take_over_new(&stand_in, client);
+                for stand_in in client.scene.nodes() {
+                    if !self.held.contains_key(stand_in.id()) {
+                        assert!(stand_in.id().starts_with(applied[0]) && stand_in.kind().name() == "Group");
+                        self.take_over(stand_in);
+                    }
                 }
                 applied.iter().for_each(|modifier| self.dissolve(modifier));
                 if applied.iter().any(|id| ["Merge", "Join", "Boolean"].contains(&&*self.kinds[*id])) {
@@ -273,13 +276,13 @@ impl Tree {
         }
     }
 
-    /// A node that an action has added, if it has, at the place that it was given.
-    fn take_over_new(&mut self, node: &str, client: &Client) {
-        let Some(holder) = client.scene.node(node).ok().and_then(|node| node.holder()) else { return };
-        let earlier = holder.held().take_while(|held| held.id() != node);
+    /// A node that an action has added, at the place that it was given.
+    fn take_over(&mut self, node: nestwire::Node) {
+        let holder = node.holder().unwrap();
+        let earlier = holder.held().take_while(|held| held.id() != node.id());
         let index = earlier.filter(|held| self.held.contains_key(held.id())).count();
-        self.held.insert(node.into(), Vec::new());
-        self.put(node, holder.id(), index);
+        self.held.insert(node.id().into(), Vec::new());
+        self.put(node.id(), holder.id(), index);
     }
 
     fn place(&self, node: &str) -> (String, usize) {
