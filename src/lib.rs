@@ -34,6 +34,8 @@ pub use nestwire_graph::{Changes, EvaluatedNode, EvaluatedScene};
 pub use nestwire_graph::{Arguments, KindBuilder};
 // Files and limits.
 pub use nestwire_graph::{Files, Host, Limits, Staged, Stamp};
+// Diff and merge.
+pub use nestwire_graph::{Aspect, Comparison, Conflict, Difference, Merged, Preference, Side};
 // Values.
 pub use nestwire_graph::{
     AlphaMode, Attribute, Color, Domain, Filter, Geometry, Image, IndexLists, Material, Mesh, Object, Texture, Type,

@@ -220,15 +220,15 @@ impl Files for Disk {
         if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
             return Err(Error::io(path, "not a regular file"));
         }
-        // `File::create_new` gives the permissions of any new file, where tempfile's own are private.
-        let create = |name: &Path| std::fs::File::create_new(name);
+        // This gives the permissions of any new file, where tempfile's own are private.
+        let create = crate::temporary::create;
         let file = tempfile::Builder::new().prefix(".nestwire").make_in(folder_of(&destination), create);
         // The cause is given by its kind alone, since its text would name the temporary file.
         let explain = |cause: std::io::Error| match cause.kind() {
             std::io::ErrorKind::NotFound => Error::io(path, "its folder does not exist"),
             kind => Error::io(path, kind),
         };
-        let (file, name) = file.map_err(explain)?.into_parts();
+        let ((file, listed), name) = file.map_err(explain)?.into_parts();
         let write = || -> Result<()> {
             let mut buffered = BufWriter::with_capacity(WRITE_BUFFER_BYTES, &file);
             fill(&mut buffered)?;
@@ -239,7 +239,10 @@ impl Files for Disk {
             Ok(file.sync_data()?)
         };
         write().map_err(|error| error.at(path.display()))?;
-        let rename = move || name.persist(&destination).map_err(|cause| Error::io(&destination, cause.error));
+        let rename = move || {
+            let _listed = listed;
+            name.persist(&destination).map_err(|cause| Error::io(&destination, cause.error))
+        };
         Ok(Staged::committed_by(rename))
     }
 }

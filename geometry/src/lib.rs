@@ -16,6 +16,7 @@ mod normals;
 pub mod placement;
 mod positions;
 mod rebuild;
+pub mod temporary;
 mod topology;
 mod triangulate;
 

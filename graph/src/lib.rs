@@ -4,6 +4,7 @@
 //! re-exports the part of this one that stays stable. The rest is public only for Nestwire's other crates.
 
 mod command;
+mod compare;
 mod document;
 mod eval;
 pub mod field;
@@ -17,6 +18,7 @@ pub use nestwire_geometry::{disk, placement};
 use nestwire_geometry::{error, limit};
 
 pub use command::{Edit, Keep};
+pub use compare::{Aspect, Comparison, Conflict, Difference, Merged, Preference, Side};
 pub use disk::{Files, Host, Staged, Stamp};
 pub use document::ROOT;
 pub use error::{Error, ErrorKind, Result, not_found, some_names};

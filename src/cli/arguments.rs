@@ -3,7 +3,7 @@
 use super::sweep::Sweep;
 use clap::parser::ValueSource;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
-use nestwire::Limit;
+use nestwire::{Limit, Preference, Side};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
@@ -97,6 +97,9 @@ pub enum Command {
         /// Where to write the result, in any format of `export`
         #[arg(short, long)]
         out: PathBuf,
+        /// Go on where this command was stopped, and keep the files that it had written
+        #[arg(long)]
+        resume: bool,
     },
     /// Write .ron, .glb, .gltf, .obj, .stl, .ply or .svg, by extension
     ///
@@ -119,6 +122,20 @@ pub enum Command {
         /// Look through this camera [default: the scene's first, or a view of all that is drawn]
         #[arg(long, value_name = "NODE")]
         camera: Option<String>,
+    },
+    /// Merge two versions of a scene node by node, as git's merge driver or by hand
+    ///
+    /// The status is 0 if they were merged. On a conflict it is 1, and nothing is written.
+    Merge(Merge),
+    /// Print what changed between two versions of a scene, node by node
+    #[command(override_usage = "nestwire diff [OPTIONS] <OLD> <NEW>")]
+    Diff {
+        /// The old and the new version, or the arguments that git gives an external diff
+        #[arg(required = true, value_name = "OLD NEW")]
+        files: Vec<PathBuf>,
+        /// List each move on the canvas, rather than count them
+        #[arg(long)]
+        canvas: bool,
     },
     /// Print the script that completes these commands in a shell
     Completions {
@@ -161,13 +178,38 @@ pub struct Source {
 }
 
 #[derive(Args)]
-pub struct Output {
-    /// The file to write; #### becomes the frame, {NAME} a swept value, and {n} the number of the variant
+pub struct Merge {
+    /// The version that both came from; an empty file if there is none
+    pub base: PathBuf,
+    /// Our version, whose ids stay
+    pub ours: PathBuf,
+    /// Their version
+    pub theirs: PathBuf,
+    /// The scene file to write, which may be OURS
     #[arg(short, long)]
+    pub out: PathBuf,
+    /// Let `ours` or `theirs` win every conflict, or those at NODE or NODE.INPUT (repeatable)
+    #[arg(long, value_name = "[PLACE=]SIDE", value_parser = preference)]
+    pub prefer: Vec<Preference>,
+    /// Where the scene belongs, for messages and for a Library that was typed without its ports [default: OURS]
+    #[arg(long)]
+    pub path: Option<PathBuf>,
+}
+
+/// clap makes a line break of `{n}`. It does not see one with a change of style inside, which prints as nothing.
+const OUT_HELP: &str =
+    "The file to write; #### becomes the frame, {NAME} a swept value, and {\x1b[0mn} the number of the variant";
+
+#[derive(Args)]
+pub struct Output {
+    #[arg(short, long, help = OUT_HELP)]
     pub out: PathBuf,
     /// Write a variant for each value (repeatable): 8..12, 0..1:0.25, or values as for --set with ; between them
     #[arg(long, value_name = "NAME=VALUES", value_parser = Sweep::parse)]
     pub sweep: Vec<Sweep>,
+    /// Go on where this command was stopped, and keep the files that it had written
+    #[arg(long)]
+    pub resume: bool,
 }
 
 #[derive(Args, Default)]
@@ -231,6 +273,18 @@ pub fn assignment(text: &str) -> Result<(Setting, String), &'static str> {
     let after_port = text.match_indices('=').map(|(at, _)| at).find(|&at| port(&text[..at]).is_ok());
     let at = after_port.or(text.find('=')).ok_or("expected LABEL=VALUE or NODE.INPUT=VALUE")?;
     Ok((Setting { name: text[..at].into(), port: port(&text[..at]).ok() }, text[at + 1..].into()))
+}
+
+fn preference(text: &str) -> Result<Preference, &'static str> {
+    let side = |word: &str| match word.trim() {
+        "ours" => Ok(Side::Ours),
+        "theirs" => Ok(Side::Theirs),
+        _ => Err("expected ours or theirs, alone or as in NODE.INPUT=theirs"),
+    };
+    match text.rsplit_once('=') {
+        Some((place, word)) => Ok(Preference::at(place, side(word)?)),
+        None => side(text).map(Preference::everywhere),
+    }
 }
 
 fn limit(text: &str) -> Result<(Limit, u64), String> {

@@ -1,8 +1,9 @@
 //! Going through the frames that a command was asked for.
 
 use super::arguments::Source;
+use super::messages::{say, warn};
 use indicatif::{ProgressBar, ProgressStyle};
-use nestwire::{Error, Limit, Result, Scene};
+use nestwire::{Diagnostic, Error, Limit, Result, Scene};
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -45,18 +46,21 @@ impl<'a> Frames<'a> {
     /// Evaluates, and prints each warning and error once. Fails if a node does.
     pub fn evaluate(&mut self, scene: &mut Scene) -> Result<()> {
         let evaluation = scene.evaluate()?;
-        for (label, diagnostics) in [("warning", &evaluation.warnings), ("error", &evaluation.errors)] {
-            for diagnostic in diagnostics {
-                let line = format!("{label}: {}: `{}`: {}", self.file.display(), diagnostic.node, diagnostic.message);
-                if self.reported.insert(line.clone()) {
-                    self.progress.suspend(|| eprintln!("{line}"));
-                }
-            }
-        }
+        self.report(&evaluation.warnings, warn);
+        self.report(&evaluation.errors, |line| say(format_args!("error: {line}")));
         match evaluation.errors.len() {
             0 => Ok(()),
             1 => Err(Error::refused(format_args!("a node failed at frame {}", scene.frame()))),
             count => Err(Error::refused(format_args!("{count} nodes failed at frame {}", scene.frame()))),
+        }
+    }
+
+    fn report(&mut self, diagnostics: &[Diagnostic], print: impl Fn(String)) {
+        for Diagnostic { node, message, .. } in diagnostics {
+            let line = format!("{}: `{node}`: {message}", self.file.display());
+            if self.reported.insert(line.clone()) {
+                self.progress.suspend(|| print(line));
+            }
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::arguments::{Port, Source};
 use super::frames::Frames;
+use super::messages::{counted, warnings};
 use nestwire::{Error, EvaluatedScene, Result, Scene};
 use nestwire_graph::plain::{self, Inline};
 use nestwire_nodes::health::reports;
@@ -69,7 +70,11 @@ pub fn check(scene: &mut Scene, source: &Source, wants_solids: bool, out: &mut i
             check_solids(scene, out)?;
         }
     }
-    Ok(writeln!(out, "{} nodes, no problems", scene.nodes().count())?)
+    let verdict = match warnings() {
+        0 => "no problems".into(),
+        count => format!("no errors, {}", counted(count, "warning")),
+    };
+    Ok(writeln!(out, "{} nodes, {verdict}", scene.nodes().count())?)
 }
 
 fn check_solids(scene: &mut Scene, out: &mut impl Write) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Opening the scene that a command works on.
 
 use super::arguments::{Axis, Model, Overrides, Port, Setting};
+use super::messages::warn;
 use nestwire::{Edit, Error, ImportOptions, Result, Scene, Type};
 use nestwire_graph::plain::{self, Inline};
 use nestwire_protocol::actions::choose_clip;
@@ -43,7 +44,7 @@ pub fn open(file: Option<&Path>, model: &Model) -> Result<(Scene, Vec<String>)> 
         opened.scene.clear_history();
     }
     for warning in &opened.warnings {
-        eprintln!("warning: {warning}");
+        warn(warning);
     }
     Ok((opened.scene, opened.warnings))
 }
@@ -70,7 +71,7 @@ fn assign(edit: &mut Edit, Port { node, name }: &Port, text: &str) -> Result<()>
     }
     let port = edit.scene().node(node)?.input_state(name);
     if let Some(wire) = port.as_ref().and_then(|port| port.wires.first()) {
-        eprintln!("warning: {node}.{name} is wired from {}.{}, which overrides --set", wire.node, wire.output);
+        warn(format_args!("{node}.{name} is wired from {}.{}, which overrides --set", wire.node, wire.output));
     }
     let plain = match port.map(|port| port.value_type) {
         Some(Type::Text | Type::Path) => text.into(),

@@ -1,25 +1,31 @@
 //! The command line. Results go to standard output and messages to standard error.
 
 mod arguments;
+mod batch;
+mod compare;
 mod editor;
 mod frames;
 mod inspect;
 mod load;
+mod messages;
 mod print;
 mod reference;
+mod signals;
 mod sweep;
 mod write;
 
 use arguments::{Arguments, Command, Overrides, Source};
 use clap::CommandFactory;
 use load::load;
+use messages::{QuietPipe, say};
 use nestwire::{Error, RenderOptions, Result, Scene};
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 pub fn main() -> ExitCode {
-    let mut out = BufWriter::new(QuietPipe(io::stdout().lock()));
     let Arguments { command, window, limit } = Arguments::of_process();
+    let ends_program = matches!(command, Some(Command::Eval { .. }));
+    let mut out = BufWriter::new(QuietPipe { out: io::stdout().lock(), ends_program });
     for (limit, most) in limit {
         limit.set(most);
     }
@@ -27,28 +33,14 @@ pub fn main() -> ExitCode {
         Some(command) => run(command, &mut out),
         None => editor::open(&window),
     };
+    // The status is known by now, and a reader that has left must not change it.
+    out.get_mut().ends_program = false;
     match result.and(out.flush().map_err(Error::from)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error}");
+            say(format_args!("error: {error}"));
             ExitCode::FAILURE
         }
-    }
-}
-
-/// Ends the program without a word when its reader has had enough, as `head` does.
-struct QuietPipe<W>(W);
-
-impl<W: Write> Write for QuietPipe<W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        match self.0.write(bytes) {
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => std::process::exit(0),
-            written => written,
-        }
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
     }
 }
 
@@ -59,7 +51,9 @@ fn run(command: Command, out: &mut impl Write) -> Result<()> {
         }
         Command::Check { source, solid } => on_scene(&source, |scene| inspect::check(scene, &source, solid, out)),
         Command::Export { source, output } => on_scene(&source, |scene| write::export(scene, &source, &output)),
-        Command::Apply { source, nodes, out } => on_scene(&source, |scene| write::apply(scene, &source, &nodes, &out)),
+        Command::Apply { source, nodes, out, resume } => {
+            on_scene(&source, |scene| write::apply(scene, &source, &nodes, &out, resume))
+        }
         Command::Render { source, output, size, camera } => {
             let mut options = RenderOptions::default();
             options.size = size;
@@ -67,9 +61,13 @@ fn run(command: Command, out: &mut impl Write) -> Result<()> {
             on_scene(&source, |scene| write::render(scene, &source, &output, &options))
         }
         Command::Completions { shell } => {
-            clap_complete::generate(shell, &mut Arguments::command(), "nestwire", out);
-            Ok(())
+            // The generator panics if it cannot write.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "nestwire", &mut script);
+            Ok(out.write_all(&script)?)
         }
+        Command::Merge(files) => compare::merge(&files),
+        Command::Diff { files, canvas } => compare::diff(&files, canvas, out),
         Command::Tree { file, model, dot, modules } => {
             let scene = load(Some(&file), &model, &Overrides::default())?;
             if modules {

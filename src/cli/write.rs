@@ -1,8 +1,10 @@
-//! The commands that write files. None is put in place until all are written.
+//! The commands that write files.
 
 use super::arguments::{Output, Source, misused};
+use super::batch::Batch;
 use super::frames::{Frames, numbered, placeholder};
 use super::load::assign_all;
+use super::messages::say;
 use nestwire::{Error, RenderOptions, Result, Scene};
 use nestwire_formats::{StagedExport, extension, holds_motion};
 use nestwire_protocol::stage_export;
@@ -10,21 +12,22 @@ use nestwire_render::Shoot;
 use std::path::Path;
 
 pub fn export(scene: &mut Scene, source: &Source, output: &Output) -> Result<()> {
-    each_variant(scene, output, |scene, out| {
+    each_variant(scene, source, output, |scene, out, batch| {
         let motion = source.motion(scene, out);
-        each_frame(scene, source, out, |scene, path| stage_export(scene, path, motion.clone()))
+        each_frame(scene, source, out, batch, |scene, path| stage_export(scene, path, motion.clone()))
     })
 }
 
-pub fn apply(scene: &mut Scene, source: &Source, nodes: &[String], out: &Path) -> Result<()> {
+pub fn apply(scene: &mut Scene, source: &Source, nodes: &[String], out: &Path, resume: bool) -> Result<()> {
     let motion = source.motion(scene, out);
-    commit(each_frame(scene, source, out, |scene, path| {
+    let stage = |scene: &mut Scene, path: &Path| {
         let applied = scene.edit(|edit| nodes.iter().map(|node| edit.apply(node)).collect::<Result<Vec<_>>>())?;
-        eprintln!("applied {}", applied.concat().join(", "));
+        say(format_args!("applied {}", applied.concat().join(", ")));
         let staged = stage_export(scene, path, motion.clone());
         scene.undo();
         staged
-    })?)
+    };
+    Batch::run(&source.file, resume, |batch| each_frame(scene, source, out, batch, stage))
 }
 
 pub fn render(scene: &mut Scene, source: &Source, output: &Output, options: &RenderOptions) -> Result<()> {
@@ -35,76 +38,81 @@ pub fn render(scene: &mut Scene, source: &Source, output: &Output, options: &Ren
     if is_gif && placeholder(&output.out).is_some() {
         misused("a GIF holds all its frames, so its name takes no ####")
     }
-    each_variant(scene, output, |scene, out| {
-        let covers_all =
-            is_gif && source.frames.is_none() && source.overrides.frame.is_none() && scene.is_animated()?;
-        let mut frames =
-            Frames::over(source, if covers_all { Some(scene.frame_range()) } else { source.frames.clone() })?;
-        let shoot = Shoot::new(scene, options.clone())?;
-        if !is_gif {
-            return each_frame(scene, source, out, |scene, path| shoot.stage_png(scene, path).map(Into::into));
+    each_variant(scene, source, output, |scene, out, batch| {
+        if is_gif {
+            return batch.write(out, || stage_gif(scene, source, out, options));
         }
-        let advance = |scene: &mut Scene| {
-            let has_frame = frames.advance(scene)?;
-            if has_frame {
-                frames.evaluate(scene)?;
-            }
-            Ok(has_frame)
-        };
-        Ok(vec![shoot.stage_gif(scene, out, advance)?.into()])
+        // Framing looks at many frames, which a variant that is already written has no need of.
+        let mut shoot = None;
+        each_frame(scene, source, out, batch, |scene, path| {
+            let shoot = match &mut shoot {
+                Some(shoot) => shoot,
+                unmade => unmade.insert(Shoot::new(scene, options.clone())?),
+            };
+            shoot.stage_png(scene, path).map(Into::into)
+        })
     })
+}
+
+fn stage_gif(scene: &mut Scene, source: &Source, out: &Path, options: &RenderOptions) -> Result<StagedExport> {
+    let covers_all = source.frames.is_none() && source.overrides.frame.is_none() && scene.is_animated()?;
+    let mut frames = Frames::over(source, if covers_all { Some(scene.frame_range()) } else { source.frames.clone() })?;
+    let advance = |scene: &mut Scene| {
+        let has_frame = frames.advance(scene)?;
+        if has_frame {
+            frames.evaluate(scene)?;
+        }
+        Ok(has_frame)
+    };
+    Ok(Shoot::new(scene, options.clone())?.stage_gif(scene, out, advance)?.into())
 }
 
 fn each_variant(
     scene: &mut Scene,
+    source: &Source,
     output: &Output,
-    mut stage: impl FnMut(&mut Scene, &Path) -> Result<Vec<StagedExport>>,
+    mut write: impl FnMut(&mut Scene, &Path, &mut Batch) -> Result<()>,
 ) -> Result<()> {
     let Some(variants) = output.variants()? else {
         misused("with --sweep, put {LABEL} or {NODE.INPUT} for each sweep, or {n}, in the name of --out")
     };
-    let mut staged = Vec::new();
-    for variant in variants {
-        let named = |mut error: Error| {
-            for (setting, value) in &variant.settings {
-                error = error.at(format_args!("{}={value}", setting.name));
-            }
-            error
-        };
-        assign_all(scene, &variant.settings).map_err(named)?;
-        staged.extend(stage(scene, &variant.out).map_err(named)?);
-    }
-    commit(staged)
+    Batch::run(&source.file, output.resume, |batch| {
+        for variant in variants {
+            let named = |mut error: Error| {
+                for (setting, value) in &variant.settings {
+                    error = error.at(format_args!("{}={value}", setting.name));
+                }
+                error
+            };
+            assign_all(scene, &variant.settings).map_err(named)?;
+            write(scene, &variant.out, batch).map_err(named)?;
+        }
+        Ok(())
+    })
 }
 
 fn each_frame(
     scene: &mut Scene,
     source: &Source,
     out: &Path,
+    batch: &mut Batch,
     mut stage: impl FnMut(&mut Scene, &Path) -> Result<StagedExport>,
-) -> Result<Vec<StagedExport>> {
+) -> Result<()> {
     let range = source.frames.clone().map(|range| match placeholder(out) {
         None if holds_motion(out) || range.start() == range.end() => *range.start()..=*range.start(),
         None => misused("with --frames, put #### in the name of --out, where each frame's number goes"),
         Some(_) => range,
     });
     let mut frames = Frames::over(source, range)?;
-    let mut staged = Vec::new();
     while frames.advance(scene)? {
-        // A scene file keeps a failing node as it is, whereas any other output would lack it.
-        if extension(out) != "ron" {
-            frames.evaluate(scene)?;
-        }
-        staged.push(stage(scene, &numbered(out, scene.frame()))?);
-    }
-    Ok(staged)
-}
-
-fn commit(staged: Vec<StagedExport>) -> Result<()> {
-    for export in staged {
-        for warning in export.commit()? {
-            eprintln!("warning: {warning}");
-        }
+        let path = numbered(out, scene.frame());
+        batch.write(&path, || {
+            // A scene file keeps a failing node as it is, whereas any other output would lack it.
+            if extension(out) != "ron" {
+                frames.evaluate(scene)?;
+            }
+            stage(scene, &path)
+        })?;
     }
     Ok(())
 }

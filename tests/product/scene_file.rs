@@ -87,7 +87,8 @@ fn an_empty_path_is_no_image() {
 
 #[test]
 fn one_input_is_one_line_and_nesting_moves_no_block() {
-    let mut client = Client::with("Box a\nGroup b {\"position\": 1}\n Sphere c");
+    let mut client = Client::with("Box a {\"scale\": 2}\nGroup b {\"position\": 1}\n Sphere c");
+    assert_has(&client.saved(), "\n        \"c\": (kind: \"Sphere\"),\n");
     let mut changed_lines = |change| {
         let before = client.saved();
         client.run(change);
@@ -255,9 +256,12 @@ fn the_examples_of_version_2_open_whole_and_draw_what_those_of_today_do() {
     let [mut old, mut new] = [(); 2].map(|()| Client::new());
     for entry in std::fs::read_dir(frozen("examples-2")).unwrap().map(Result::unwrap) {
         let text = std::fs::read_to_string(entry.path()).unwrap().replace("version: 2,", "version: 4,");
+        let without_empty_inputs = |text: &str| text.replace(", inputs: (\n        )", "");
+        let text = without_empty_inputs(&text);
         old.open(&entry.path());
         let is_as_written = |line: &&str| text.contains(line) || !FORMER_DEFAULTS.contains(&line.trim());
-        let unmigrated = String::from_iter(old.saved().split_inclusive('\n').filter(is_as_written));
+        let unmigrated =
+            without_empty_inputs(&String::from_iter(old.saved().split_inclusive('\n').filter(is_as_written)));
         assert_eq!((old.errors(), old.warnings(), &unmigrated), (vec![], vec![], &text));
 
         new.open(&crate::examples::examples().join(entry.file_name()));

@@ -259,7 +259,7 @@ impl Edit<'_> {
     }
 }
 
-fn renamed(value: &Value, copies: &FxHashMap<&str, Arc<str>>) -> Value {
+pub fn renamed(value: &Value, copies: &FxHashMap<&str, Arc<str>>) -> Value {
     match value {
         Value::List(items) => Value::List(items.iter().map(|item| renamed(item, copies)).collect()),
         Value::Text(text) => {

@@ -11,6 +11,7 @@ mod refit;
 mod verify;
 mod wiring;
 
+pub(crate) use copying::renamed as renamed_nodes;
 pub use nesting::Keep;
 
 use crate::document::{Change, Document, NodeRecord, Slot, Swap, check_id};

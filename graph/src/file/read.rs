@@ -1,6 +1,7 @@
 //! From the text of a file to a document.
 
 use super::Links;
+use super::as_written::{self, Paths};
 use super::quick::parse_as_saved;
 use super::stored::Unpacker;
 use super::syntax::{self, File, Node, Plain, Raw, Word};
@@ -18,7 +19,18 @@ pub fn read(text: &str, folder: &Path, kinds: &Registry, host: &Host) -> Result<
     read_linking(text, folder, &mut Links::new(kinds, host))
 }
 
+/// A document that is only for comparing and writing: its links lead nowhere, and are saved as they were spelled.
+///
+/// `folder` serves only to find the ports of a library that holds none.
+pub fn read_as_written(text: &str, folder: &Path, kinds: &Registry, host: &Host) -> Result<Document> {
+    read_with(text, folder, &mut Links::new(kinds, host), Paths::AsWritten)
+}
+
 pub fn read_linking(text: &str, folder: &Path, links: &mut Links) -> Result<Document> {
+    read_with(text, folder, links, Paths::Resolved)
+}
+
+fn read_with(text: &str, folder: &Path, links: &mut Links, paths: Paths) -> Result<Document> {
     let kinds = links.kinds;
     let host = links.host;
     let text = text.trim_start_matches('\u{feff}');
@@ -47,7 +59,7 @@ pub fn read_linking(text: &str, folder: &Path, links: &mut Links) -> Result<Docu
         raw_nodes = syntax::parse::<File<&Raw>>(text).map_err(|error| syntax_error(text, &error))?.nodes.0;
     }
     let verbatim = raw_nodes.iter().map(|(id, node)| (&**id, &node.inputs.0[..])).collect();
-    let stored = Unpacker::new(&file.stored.0, folder, host, version);
+    let stored = Unpacker::new(&file.stored.0, folder, host, version, paths);
     Reader { text, kinds, host, version, nodes, slots, verbatim, stored }.document(links)
 }
 
@@ -165,7 +177,7 @@ impl<'a> Reader<'a> {
             if !records[library].kind.links || !records[library].held.is_empty() {
                 continue;
             }
-            let ports = match links.ports(&records[library]) {
+            let ports = match links.ports(&self.with_real_path(&records[library])) {
                 Ok(ports) => ports,
                 Err(cause) => {
                     unread.get_or_insert_with(|| cause.at(format_args!("`{}` has no ports", records[library].id)));
@@ -179,6 +191,18 @@ impl<'a> Reader<'a> {
             }
         }
         unread
+    }
+
+    fn with_real_path(&self, library: &NodeRecord) -> NodeRecord {
+        let mut library = library.clone();
+        for (_, literal) in &mut library.literals {
+            if let Value::Path(path) = literal
+                && let Some(written) = as_written::spelling(path)
+            {
+                *literal = self.stored.resolve(&written).into();
+            }
+        }
+        library
     }
 
     /// Gives each instance the ports of its definition.

@@ -1,5 +1,6 @@
 //! The file's section of stored meshes and images: base64 text, once each, under a hash of its content.
 
+use super::as_written::{self, Paths};
 use super::legacy::{self, LegacyGeometry};
 use super::packed::{self, References, Referents};
 use super::syntax::Word;
@@ -69,6 +70,9 @@ impl References for Packer {
 
 impl WriteBulk for Packer {
     fn path(&self, path: &Path) -> Json {
+        if let Some(written) = as_written::spelling(path) {
+            return written.into();
+        }
         let relative = pathdiff::diff_paths(path, &self.folder).unwrap_or_else(|| path.into());
         relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into()
     }
@@ -102,6 +106,7 @@ pub struct Unpacker<'a> {
     host: &'a Host,
     /// Of the file.
     version: u32,
+    paths: Paths,
     folder: PathBuf,
     entries: FxHashMap<&'a str, &'a str>,
     geometries: FxHashMap<String, Geometry>,
@@ -109,16 +114,22 @@ pub struct Unpacker<'a> {
 }
 
 impl<'a> Unpacker<'a> {
-    pub fn new(entries: &'a [(Word, Word)], folder: &Path, host: &'a Host, version: u32) -> Self {
+    pub fn new(entries: &'a [(Word, Word)], folder: &Path, host: &'a Host, version: u32, paths: Paths) -> Self {
         let entries = entries.iter().map(|(key, text)| (&**key, &**text)).collect();
         Self {
             host,
             version,
+            paths,
             folder: host.resolve(folder),
             entries,
             geometries: FxHashMap::default(),
             images: FxHashMap::default(),
         }
+    }
+
+    /// The file that a link leads to.
+    pub fn resolve(&self, written: &str) -> PathBuf {
+        self.folder.join(written.replace('\\', "/"))
     }
 
     /// What is stored under that key, if anything is.
@@ -190,7 +201,10 @@ fn damaged(key: &str, cause: impl std::fmt::Display) -> Error {
 
 impl ReadBulk for Unpacker<'_> {
     fn path(&self, written: &str) -> PathBuf {
-        self.folder.join(written.replace('\\', "/"))
+        match self.paths {
+            Paths::Resolved => self.resolve(written),
+            Paths::AsWritten => as_written::stand_in(written),
+        }
     }
 
     fn geometry(&mut self, top: &str) -> Result<Geometry> {

@@ -176,3 +176,18 @@ pub static OPTIONS: LazyLock<ron::Options> =
 pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> ron::error::SpannedResult<T> {
     OPTIONS.from_str(text)
 }
+
+/// Whether a file that parses has a comment, which saving drops.
+pub fn has_comments(text: &str) -> bool {
+    let mut bytes = text.bytes();
+    let mut is_quoted = false;
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => is_quoted = !is_quoted,
+            b'\\' => drop(bytes.next()),
+            b'/' if !is_quoted => return true,
+            _ => {}
+        }
+    }
+    false
+}

@@ -16,7 +16,7 @@ pub fn write(document: &Document, folder: &Path, host: &Host) -> Result<String> 
     for (_, record) in nodes {
         let mut literals = Vec::with_capacity(record.literals.len());
         for (port, value) in &record.literals {
-            literals.push((record.kind.input(*port).name(), literal(record, value, &mut packer)?));
+            literals.push((record.kind.input(*port).name(), literal(record.role(), value, &mut packer)?));
         }
         write!(text, "{}", Block { document, record, literals }).map_err(Error::format)?;
     }
@@ -27,8 +27,13 @@ pub fn write(document: &Document, folder: &Path, host: &Host) -> Result<String> 
     Ok(text + "    },\n)\n")
 }
 
-fn literal(record: &NodeRecord, value: &Value, packer: &mut Packer) -> Result<String> {
-    Ok(match (record.role(), value) {
+/// One literal of a node in that role, as a file in `folder` has it.
+pub fn spell(role: &Role, value: &Value, folder: &Path, host: &Host) -> Result<String> {
+    literal(role, value, &mut Packer::new(folder, host))
+}
+
+fn literal(role: &Role, value: &Value, packer: &mut Packer) -> Result<String> {
+    Ok(match (role, value) {
         (Role::Unknown, Value::List(_)) => {
             let pieces = plain::write(value, packer)?;
             Vec::from_iter(pieces.as_array().into_iter().flatten().filter_map(Json::as_str)).join("\"")
@@ -67,8 +72,9 @@ impl Display for Block<'_> {
         if let Some([x, y]) = record.canvas {
             write!(f, ", canvas: ({x:?}, {y:?})")?;
         }
-        // Written even when empty, so that a first input adds one line and changes none.
-        entries(f, "inputs", literals)?;
+        if !literals.is_empty() {
+            entries(f, "inputs", literals)?;
+        }
         let wires = record.wires.chunk_by(|a, b| a.input == b.input).map(|wires| {
             let ends: Json = wires.iter().map(|wire| document[wire.from].output_path(wire.output)).collect();
             let is_list = wires.len() > 1 || matches!(record.input_type(wires[0].input), Type::List(_));
