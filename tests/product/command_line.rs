@@ -214,3 +214,19 @@ fn a_sweep_writes_a_variant_for_each_combination_or_none() {
 fn completions_know_the_commands_and_their_flags() {
     assert_has(&printed(&Client::new(), "completions bash"), "--sweep");
 }
+
+#[test]
+fn help_spells_its_placeholders_out() {
+    for arguments in ["export --help", "export -h", "render --help", "completions fish"] {
+        assert_has(&printed(&Client::new(), arguments), "and {n} the number");
+    }
+}
+
+#[test]
+fn check_counts_its_warnings() {
+    let mut client = Client::with("Expression open {\"formula\": \"k\"}\nBox a\nopen.value -> a.position");
+    client.export("in.ron");
+    assert_eq!(printed(&client, "check in.ron --frames 0..2"), "3 nodes, no errors, 1 warning\n");
+    assert_eq!(printed(&client, "check in.ron --set a.position=1"), "3 nodes, no errors, 2 warnings\n");
+    assert_eq!(printed(&client, "check in.ron --set open.k=1"), "3 nodes, no problems\n");
+}

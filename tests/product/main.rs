@@ -20,6 +20,8 @@ mod fields;
 mod finishing;
 mod formulas;
 mod fuzz;
+#[cfg(unix)]
+mod git;
 mod gltf;
 mod hard_cases;
 mod health;
@@ -29,6 +31,8 @@ mod joining;
 mod libraries;
 mod limits;
 mod manual;
+mod merge;
+mod merge_random;
 mod models;
 mod modules;
 mod nodes;
@@ -49,6 +53,8 @@ mod soft_bodies;
 mod soft_collisions;
 mod solids;
 mod sound_solids;
+#[cfg(unix)]
+mod stopping;
 mod stored_geometry;
 mod structure;
 mod support;
