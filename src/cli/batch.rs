@@ -7,8 +7,11 @@ use nestwire_formats::StagedExport;
 use nestwire_graph::geometry::temporary;
 use std::ffi::c_int;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::{Duration, SystemTime};
+
+/// How long a stopped program waits for the reader of its messages.
+const PATIENCE: Duration = Duration::from_secs(1);
 
 /// `None` once the command has ended.
 type Finished = Option<Vec<StagedExport>>;
@@ -36,10 +39,14 @@ impl Batch {
         let mut finished = lock(&batch.finished);
         let staged = finished.take().unwrap_or_default();
         outcome?;
+        let mut warnings = Vec::new();
+        let outcome = commit(staged, &mut warnings);
+        drop(finished);
+        warnings.into_iter().for_each(warn);
         if resume {
             say(format_args!("kept {} of the earlier run", counted(batch.skipped, "output")));
         }
-        commit(staged)
+        outcome
     }
 
     /// Stages the output of that name, unless the run that is resumed has written it.
@@ -64,28 +71,33 @@ fn lock(finished: &Mutex<Finished>) -> MutexGuard<'_, Finished> {
     finished.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The files come first, since printing may have to wait for a reader.
-fn commit(staged: Vec<StagedExport>) -> Result<()> {
-    let mut warnings = Vec::new();
-    let outcome = staged.into_iter().try_for_each(|export| export.commit().map(|own| warnings.extend(own)));
-    for warning in warnings {
-        warn(warning);
+/// Gathers the warnings, since printing may have to wait for a reader.
+fn commit(staged: Vec<StagedExport>, warnings: &mut Vec<String>) -> Result<()> {
+    for export in staged {
+        warnings.extend(export.commit()?);
     }
-    outcome
+    Ok(())
 }
 
 /// The lock is held to the end, so the command cannot finish, or fail for the file that is taken from it.
 fn stop(finished: &Mutex<Finished>, signal: c_int) {
     let mut finished = lock(finished);
-    let Some(staged) = finished.take() else { return };
+    let Some(staged) = finished.take() else { return signals::die_of(signal) };
     let count = staged.len();
-    let outcome = commit(staged);
+    let mut warnings = Vec::new();
+    let last_word = match commit(staged, &mut warnings) {
+        Err(error) => format!("error: {error}"),
+        Ok(()) if count == 0 => "stopped: nothing was written".into(),
+        Ok(()) => format!("stopped after {}; add --resume to go on", counted(count, "output")),
+    };
     temporary::remove_all_and(|| {
-        match outcome {
-            Err(error) => say(format_args!("error: {error}")),
-            Ok(()) if count == 0 => say("stopped: nothing was written"),
-            Ok(()) => say(format_args!("stopped after {}; add --resume to go on", counted(count, "output"))),
-        }
+        let (printing, printed) = mpsc::channel::<()>();
+        std::thread::spawn(move || {
+            warnings.into_iter().for_each(warn);
+            say(last_word);
+            drop(printing);
+        });
+        printed.recv_timeout(PATIENCE).ok();
         signals::die_of(signal);
     });
 }

@@ -15,10 +15,13 @@ use nestwire::{Merged, Node, Preference, Side, Type, Value};
 use serde_json::{Value as Json, json};
 use std::collections::{BTreeMap, BTreeSet};
 
+/// A node is put into a modifier that loses to its removal.
+const ONCE_FAILED: [u64; 2] = [195, 615];
+
 #[test]
 fn any_two_edits_keep_every_law() {
     let mut outcomes = BTreeMap::<_, u32>::new();
-    for seed in seeds(0..150) {
+    for seed in seeds(0..150).chain(ONCE_FAILED) {
         let mut chance = Rng::with_seed(seed);
         let base = edited(&Client::new().saved(), 50, &mut chance);
         let [ours, theirs] = [(); 2].map(|()| edited(&base, chance.usize(1..20), &mut chance));
@@ -106,10 +109,10 @@ fn assert_keeps_changes(base: &str, side: &str, renamed: &[(String, String)], me
         }
         let report = format!("{:?} {:?}", merged.conflicts, merged.warnings);
         assert!(!has_won, "the winner's {key:?} is lost: {report}");
-        let is_named = merged.conflicts.iter().any(|conflict| conflict.node == *node)
-            || [format!("`{node}`"), format!("`{node}.")].iter().any(|name| report.contains(name));
-        let came_back = !has(&side, node) && !merged.conflicts.is_empty();
-        assert!(is_named || came_back, "{key:?} is lost without a word: {report}");
+        let starts = [format!("`{node}`"), format!("`{node}.")];
+        let mut lines = merged.conflicts.iter().map(ToString::to_string).chain(merged.warnings.iter().cloned());
+        let is_named = lines.any(|line| starts.iter().any(|start| line.starts_with(start)));
+        assert!(is_named, "{key:?} is lost without a word: {report}");
     }
 }
 

@@ -180,6 +180,7 @@ struct Merger<'a> {
     /// No part is repaired twice, so that repairs come to an end whatever is preferred.
     taken: FxHashSet<(Id, Cell)>,
     conflicts: Vec<Conflict>,
+    /// Where faults were found.
     reported: FxHashSet<(Id, Cell)>,
     warnings: Vec<String>,
 }
@@ -215,16 +216,22 @@ impl<'a> Merger<'a> {
     fn conflict(&mut self, id: &Id, cell: &Cell, message: impl Display) -> Side {
         let winner = self.preferred(id, cell);
         let input = if let Cell::Input(port) = cell { Some(self.versions.name_of(port).into()) } else { None };
-        self.reported.insert((id.clone(), cell.clone()));
         self.conflicts.push(Conflict { node: id.to_string(), input, message: message.to_string(), winner });
         winner.unwrap_or(Side::Ours)
     }
 
     /// The same, for a fault that may be found again.
     fn conflict_once(&mut self, id: &Id, cell: &Cell, message: impl Display) -> Side {
-        if self.reported.contains(&(id.clone(), cell.clone())) {
+        if !self.reported.insert((id.clone(), cell.clone())) {
             return self.preferred(id, cell).unwrap_or(Side::Ours);
         }
         self.conflict(id, cell, message)
+    }
+
+    /// Names what a conflict did to a part, unless that is where the conflict is.
+    fn warn(&mut self, id: &Id, cell: &Cell, state: impl Display, winner: Side) {
+        if !self.reported.contains(&(id.clone(), cell.clone())) {
+            self.warnings.push(format!("`{}` {state}, because of a conflict that {winner} won", self.place(id, cell)));
+        }
     }
 }

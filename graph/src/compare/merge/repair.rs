@@ -162,16 +162,13 @@ impl Merger<'_> {
         if self.put(id, entry).is_some() != is_there {
             self.decided.insert(id.clone(), side);
         }
-        let part = (id.clone(), cell.clone());
-        if !self.reported.contains(&part) {
-            let state = match cell {
-                Cell::Node if !is_there => "is left out".into(),
-                Cell::Holder => format!("stands where {side} has it"),
-                _ => format!("is as {side} has it"),
-            };
-            self.warnings.push(format!("`{}` {state}, because of a conflict that {side} won", self.place(id, cell)));
-        }
-        self.taken.insert(part);
+        let state = match cell {
+            Cell::Node if !is_there => "is left out".into(),
+            Cell::Holder => format!("stands where {side} has it"),
+            _ => format!("is as {side} has it"),
+        };
+        self.warn(id, cell, state, side);
+        self.taken.insert((id.clone(), cell.clone()));
         true
     }
 }

@@ -81,6 +81,7 @@ impl Merger<'_> {
                 _ => return self.remove_with_contents(node, winner),
             }
         }
+        self.warn(node, &Cell::Holder, format_args!("stands in `{holder}`"), winner);
         self.entries.get_mut(node).map(|entry| entry.holder = Some(holder)).is_some()
     }
 
@@ -104,8 +105,12 @@ impl Merger<'_> {
         let mut restored = FxHashSet::default();
         let mut modifiers = Vec::new();
         while let Some((id, side)) = waiting.pop() {
-            if self.entries.contains_key(&id) || *self.decided.entry(id.clone()).or_insert(side) != side {
+            if self.entries.contains_key(&id) || self.decided.get(&id) == Some(&side.other()) {
                 continue;
+            }
+            // One that is decided already has a conflict of its own.
+            if self.decided.insert(id.clone(), side).is_none() {
+                self.warn(&id, &Cell::Node, "comes back", side);
             }
             let entry = &versions.of(side).entries[&id];
             self.entries.insert(id.clone(), entry.clone());
