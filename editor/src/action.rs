@@ -1,6 +1,7 @@
 //! All that a menu or a key can ask for, and its shortcut. `app` carries it out.
 
 use crate::Id;
+use egui::os::OperatingSystem;
 use egui::{Event, Key, KeyboardShortcut, Modifiers};
 use nestwire_graph::Keep;
 use std::path::PathBuf;
@@ -157,8 +158,12 @@ const ALT: Modifiers = Modifiers::ALT;
 const COMMAND: Modifiers = Modifiers::COMMAND;
 const COMMAND_SHIFT: Modifiers = COMMAND.plus(SHIFT);
 
-/// Menus show the first key of an action.
-const KEYS: &[(Action, Modifiers, Key)] = &[
+type Binding = (Action, Modifiers, Key);
+
+/// The key that a Mac labels "delete" arrives as Backspace.
+const MAC_KEYS: &[Binding] = &[(Action::Delete, PLAIN, Key::Backspace)];
+
+const KEYS: &[Binding] = &[
     (Action::New, COMMAND, Key::N),
     (Action::Pick(FilePurpose::Open), COMMAND, Key::O),
     (Action::Save, COMMAND, Key::S),
@@ -208,7 +213,8 @@ const KEYS: &[(Action, Modifiers, Key)] = &[
     (Action::Play, PLAIN, Key::F5),
     (Action::Apply, COMMAND_SHIFT, Key::A),
     (Action::Comment, PLAIN, Key::C),
-    (Action::Fold, COMMAND, Key::H),
+    // On macOS, Cmd+H hides the application.
+    (Action::Fold, Modifiers::CTRL, Key::H),
     (Action::Arrange, PLAIN, Key::L),
     (Action::FrameSelection, PLAIN, Key::F),
     (Action::FrameAll, PLAIN, Key::Home),
@@ -227,18 +233,25 @@ const KEYS: &[(Action, Modifiers, Key)] = &[
     (Action::Help, PLAIN, Key::F1),
 ];
 
+/// Menus show the first key of an action.
+fn bindings(system: OperatingSystem) -> impl Iterator<Item = &'static Binding> {
+    let own = if system == OperatingSystem::Mac { MAC_KEYS } else { &[] };
+    own.iter().chain(KEYS)
+}
+
 impl Action {
     /// Takes the shortcuts out of the input. While text is typed, only those that write files or quit count.
     pub fn take_pressed(context: &egui::Context, is_typing: bool) -> Vec<Self> {
         let mut actions = Vec::new();
         let has_focus = context.memory(|memory| memory.focused().is_some());
+        let system = context.os();
         context.input_mut(|input| {
             input.events.retain(|event| {
                 // The letter of a shortcut must not land in a text field that the shortcut opens.
                 if matches!(event, Event::Text(_)) {
                     return is_typing || actions.is_empty();
                 }
-                match Self::of_event(event, has_focus) {
+                match Self::of_event(event, has_focus, system) {
                     Some(action) if !is_typing || action.works_while_typing() => {
                         actions.push(action);
                         false
@@ -250,14 +263,14 @@ impl Action {
         actions
     }
 
-    fn of_event(event: &Event, has_focus: bool) -> Option<Self> {
+    fn of_event(event: &Event, has_focus: bool, system: OperatingSystem) -> Option<Self> {
         match event {
             Event::Copy => Some(Self::Copy),
             Event::Cut => Some(Self::Cut),
             Event::Key { key: Key::Tab, .. } if has_focus => None,
             Event::Key { key: pressed, pressed: true, modifiers: held, .. } => {
                 let (action, ..) =
-                    KEYS.iter().find(|(_, modifiers, key)| key == pressed && held.matches_exact(*modifiers))?;
+                    bindings(system).find(|(_, modifiers, key)| key == pressed && held.matches_exact(*modifiers))?;
                 Some(action.clone())
             }
             _ => None,
@@ -282,7 +295,7 @@ impl Action {
     }
 
     pub fn shortcut(&self, context: &egui::Context) -> String {
-        match KEYS.iter().find(|(action, ..)| action == self || action.clone().while_picking() == *self) {
+        match bindings(context.os()).find(|(action, ..)| action == self || action.clone().while_picking() == *self) {
             Some(&(_, modifiers, key)) => context.format_shortcut(&KeyboardShortcut::new(modifiers, key)),
             None => String::new(),
         }

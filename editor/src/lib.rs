@@ -10,8 +10,11 @@ mod files;
 mod fonts;
 mod graph;
 mod graphics_fault;
+#[cfg(target_os = "macos")]
+mod mac_menu;
 mod menus;
 mod properties;
+mod question;
 mod session;
 mod spreadsheet;
 mod summary;

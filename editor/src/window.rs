@@ -24,6 +24,8 @@ pub fn run(scene: Scene, options: Options) -> Result<()> {
             Arc::new(|adapter| wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() });
     }
     let create = Box::new(move |creation: &eframe::CreationContext| {
+        #[cfg(target_os = "macos")]
+        crate::mac_menu::remove_quit();
         if let Some(state) = &creation.wgpu_render_state {
             editor.fault.watch(&state.device, &creation.egui_ctx);
             editor.draw_with(state);

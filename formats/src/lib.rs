@@ -15,8 +15,7 @@ pub use file_node::kinds;
 
 use glam::DVec3;
 use model::Model;
-use nestwire_graph::disk::folder_of;
-use nestwire_graph::{Edit, Error, ErrorKind, EvaluatedScene, Host, ROOT, Registry, Result, Scene, Staged};
+use nestwire_graph::{Edit, Error, ErrorKind, EvaluatedScene, Host, ROOT, Registry, Result, Scene, Staged, saving};
 use nestwire_nodes::animation::clips::last_frame;
 use side_file::SourceFile;
 use std::ops::RangeInclusive;
@@ -76,9 +75,7 @@ pub fn open_with_host(path: impl AsRef<Path>, kinds: Registry, options: ImportOp
     let path = path.as_ref();
     let keeps_coordinates = options == ImportOptions::default();
     if extension(path) == "ron" {
-        let text = host.read_text(path)?;
-        let scene =
-            Scene::from_ron_with_host(&text, folder_of(path), kinds, host).map_err(|error| error.at(path.display()))?;
+        let scene = saving::open(path, kinds, host)?;
         let mut warnings = Vec::new();
         if !keeps_coordinates {
             warnings.push(format!("{}: an up axis and a unit apply to models only", path.display()));
@@ -186,8 +183,8 @@ pub fn stage_export(scene: &mut Scene, path: &Path, frames: Option<RangeInclusiv
     let mut warnings = Vec::new();
     let files = match extension(path).as_str() {
         "ron" => {
-            let text = scene.to_ron(folder_of(path))?;
-            vec![host.stage(path, |out| Ok(out.write_all(text.as_bytes())?))?]
+            warnings.extend(saving::overwrite_warning(scene, path).map(String::from));
+            vec![saving::stage(scene, path)?]
         }
         format @ ("glb" | "gltf") => {
             let export = gltf::Export::of(scene, frames, &mut warnings)?;

@@ -1,7 +1,7 @@
 //! Finding the files that a model names, as the program that wrote it, on its own system, would have.
 
 use super::model::Model;
-use nestwire_graph::disk::folder_of;
+use nestwire_graph::disk::{folder_of, real_folder_of};
 use nestwire_graph::{Host, Image, Limit, Result, Texture};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -31,7 +31,10 @@ impl SourceFile<'_> {
         let unescaped = percent_encoding::percent_decode_str(&written).decode_utf8_lossy();
         let last = unescaped.rsplit('/').next().unwrap_or_default();
         let folder = folder_of(self.path);
-        let found = [&*unescaped, &written, last].into_iter().find_map(|name| self.find(folder, name));
+        let find_in =
+            |folder: &Path| [&*unescaped, &written, last].into_iter().find_map(|name| self.find(folder, name));
+        // A model that is a symbolic link may have its files where it really is.
+        let found = find_in(folder).or_else(|| find_in(&real_folder_of(self.host, self.path)));
         found.unwrap_or_else(|| folder.join(&*unescaped))
     }
 

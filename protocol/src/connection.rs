@@ -75,7 +75,7 @@ impl Connection {
             }
             "save" => {
                 params!(request => path: PathBuf);
-                self.save(scene, path)?;
+                return Ok(self.save(scene, path)?);
             }
             "export" => {
                 params!(request => path: PathBuf, still: Option<bool>);
@@ -105,14 +105,15 @@ impl Connection {
         Ok(json!({ "warnings": opened.warnings }))
     }
 
-    fn save(&mut self, scene: &mut Scene, path: PathBuf) -> Result<()> {
+    fn save(&mut self, scene: &mut Scene, path: PathBuf) -> Result<Json> {
         if extension(&path) != "ron" {
             let cause = "a scene is saved as .ron; `export` writes the other formats";
             return Err(Error::format(cause).at(path.display()));
         }
-        scene.save(&path)?;
+        let warnings = stage_export(scene, &path, None)?.commit()?;
         self.file = Some((path, scene.version()));
-        Ok(())
+        // Released clients may expect null of a save that went well.
+        Ok(if warnings.is_empty() { Json::Null } else { json!({ "warnings": warnings }) })
     }
 
     fn watch(&mut self, scene: &mut Scene, node: &str) -> Result<()> {

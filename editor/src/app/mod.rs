@@ -15,7 +15,7 @@ use crate::dock::{Dock, Pane};
 use crate::files::{Files, Settings};
 use crate::graphics_fault::GraphicsFault;
 use crate::session::{SceneState, Session, commands};
-use crate::{Options, theme, value_editor};
+use crate::{Options, question, theme, value_editor};
 use egui::{Context, Event, Frame, Ui};
 use nestwire_graph::{Result, Scene, Version};
 use panels::Panels;
@@ -159,7 +159,7 @@ impl Editor {
     }
 
     fn take_input(&mut self, context: &Context) {
-        if self.files.is_asking() || self.search.is_some() {
+        if self.files.is_asking() || question::is_open(context) || self.search.is_some() {
             return;
         }
         if self.panels.viewport.take_keys_for_grab(context) {
@@ -266,9 +266,8 @@ impl Editor {
 
 impl Drop for Editor {
     fn drop(&mut self) {
-        if std::thread::panicking() {
-            self.rescue();
-        }
+        // Neither a panic nor macOS, when it quits the editor from the Dock or logs out, lets it ask first.
+        self.rescue();
         let was_shown = !self.title.is_empty();
         if was_shown {
             self.files.remember(|settings| settings.dock = self.dock.clone());

@@ -4,7 +4,7 @@
 //! process ends, so a folder that can be locked was abandoned.
 
 use super::background_task::BackgroundTask;
-use nestwire_graph::{Error, Result, Scene, Version};
+use nestwire_graph::{Error, Result, Scene, Version, saving};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -15,6 +15,8 @@ const SCENE: &str = "scene.ron";
 const LOCK: &str = "lock";
 /// Holds the path of the document's own file.
 const ORIGIN: &str = "origin";
+/// Holds the state in which the document last saw that file.
+const FINGERPRINT: &str = "fingerprint";
 
 /// The folder of one editor, locked.
 pub struct AutosaveFolder {
@@ -49,6 +51,20 @@ impl AutosaveFolder {
 
     pub fn origin(&self) -> Option<PathBuf> {
         fs::read_to_string(self.folder.join(ORIGIN)).ok().filter(|path| !path.is_empty()).map(PathBuf::from)
+    }
+
+    /// Tells recovered work how its own file was, so that Save notices what has happened to that since.
+    pub fn recall_origin(&self, scene: &Scene) {
+        let written = fs::read_to_string(self.folder.join(FINGERPRINT)).unwrap_or_default();
+        if let (Some(origin), Ok(fingerprint)) = (self.origin(), written.parse()) {
+            saving::remember(scene, &origin, fingerprint);
+        }
+    }
+
+    fn note_origin(&self, scene: &Scene, origin: Option<&Path>) -> std::io::Result<()> {
+        let fingerprint = origin.and_then(|origin| saving::remembered(scene, origin));
+        fs::write(self.folder.join(FINGERPRINT), fingerprint.map(|known| known.to_string()).unwrap_or_default())?;
+        fs::write(self.folder.join(ORIGIN), origin.and_then(Path::to_str).unwrap_or_default())
     }
 
     pub fn remove(self) {
@@ -92,7 +108,7 @@ impl Autosave {
     }
 
     /// Returns where the copy goes.
-    fn prepare(&mut self, origin: Option<&Path>) -> Result<PathBuf> {
+    fn prepare(&mut self, scene: &Scene, origin: Option<&Path>) -> Result<PathBuf> {
         let autosaved = match &self.autosaved {
             Some(autosaved) => autosaved,
             None => {
@@ -100,7 +116,7 @@ impl Autosave {
                 self.autosaved.insert(AutosaveFolder::create_in(parent)?)
             }
         };
-        fs::write(autosaved.folder.join(ORIGIN), origin.and_then(Path::to_str).unwrap_or_default())?;
+        autosaved.note_origin(scene, origin)?;
         Ok(autosaved.scene_file())
     }
 
@@ -109,7 +125,7 @@ impl Autosave {
         // The last copy stays until the new one is whole.
         self.writing = None;
         self.written = None;
-        let path = self.prepare(origin)?;
+        let path = self.prepare(scene, origin)?;
         scene.save(&path)?;
         self.autosaved = None;
         Ok(path)
@@ -135,7 +151,7 @@ impl Autosave {
             self.written = Some(scene.version());
             self.due = None;
             let snapshot = scene.snapshot();
-            let path = self.prepare(origin)?;
+            let path = self.prepare(scene, origin)?;
             self.writing = Some(BackgroundTask::start(context, "Autosaving".into(), snapshot.monitor(), move || {
                 snapshot.save(path)
             }));

@@ -52,6 +52,8 @@ pub struct Files {
     saving: Option<PathBuf>,
     /// Waits for the answer to whether to replace that file.
     replacing: Option<(FilePurpose, PathBuf)>,
+    /// Waits for the answer to whether to save over what another program has changed.
+    overwriting: Option<PathBuf>,
     failure: Option<String>,
     rendered: Option<egui::TextureHandle>,
     import: ImportOptions,
@@ -133,6 +135,15 @@ impl Files {
         }
     }
 
+    fn save_or_ask(&mut self, context: &Context, session: &mut Session, path: PathBuf) {
+        if session.scene().is_changed_elsewhere(&path) {
+            self.overwriting = Some(path);
+            context.request_repaint();
+        } else {
+            self.save_now(context, session, &path);
+        }
+    }
+
     fn save_now(&mut self, context: &Context, session: &mut Session, path: &Path) {
         if self.or_fail(session.scene().save(path)).is_none() {
             self.close_action = None;
@@ -195,6 +206,8 @@ impl Files {
         }
         if let Some((file, version)) = session.remote_file.take() {
             self.saved = Some(version);
+            // The question was about another document, or has been settled.
+            self.overwriting = None;
             self.set_file(&file);
         }
     }
@@ -210,7 +223,7 @@ impl Files {
                 self.finish_opening(session, opened);
             }
             if let Some(path) = self.saving.take() {
-                self.save_now(context, session, &path);
+                self.save_or_ask(context, session, path);
             }
         }
         if let Some(written) = BackgroundTask::finish(&mut self.writing).and_then(|written| self.or_fail(written)) {

@@ -48,6 +48,7 @@ fn read_file(path: PathBuf, kinds: Registry) -> Result<(Scene, OpenedDocument)> 
 
 fn read_autosave(folder: AutosaveFolder, kinds: Registry) -> Result<(Scene, OpenedDocument)> {
     let read = nestwire_formats::open(folder.scene_file(), kinds, ImportOptions::default())?;
+    folder.recall_origin(&read.scene);
     let (scene, opened) = OpenedDocument::of(read.scene, UNTITLED);
     Ok((scene, OpenedDocument { file: folder.origin(), recovered_from: Some(folder), ..opened }))
 }

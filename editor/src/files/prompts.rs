@@ -1,11 +1,11 @@
 //! The questions and messages that come with files.
 
-use super::{AutosaveFolder, CloseAction, FilePicker, Files};
+use super::{AutosaveFolder, CloseAction, FilePicker, Files, file_name};
 use crate::action::FilePurpose;
+use crate::question::ask;
 use crate::session::Session;
-use crate::theme;
 use crate::widgets::is_escape_pressed;
-use egui::{Context, Modal, Ui};
+use egui::Context;
 use std::path::{Path, PathBuf};
 
 impl Files {
@@ -19,6 +19,8 @@ impl Files {
             self.show_picker(context, session, picker);
         } else if let Some((purpose, path)) = self.replacing.take() {
             self.ask_to_replace(context, session, purpose, path);
+        } else if let Some(path) = self.overwriting.take() {
+            self.ask_to_overwrite(context, session, path);
         } else if self.is_waiting() && (session.has_pending() || self.writing.is_some()) {
             self.show_waiting(context, session);
         } else if self.close_action.is_some() {
@@ -61,6 +63,19 @@ impl Files {
             Some("Replace") => self.use_path(context, session, purpose, path),
             Some(_) => self.close_action = None,
             None => self.replacing = Some((purpose, path)),
+        }
+    }
+
+    fn ask_to_overwrite(&mut self, context: &Context, session: &mut Session, path: PathBuf) {
+        let name = file_name(&path);
+        let text = format!(
+            "Another program has changed “{name}” since you opened or saved it. If you overwrite it, those changes are lost."
+        );
+        match ask(context, "The file has changed", &text, &["Save As…", "Overwrite", "Cancel"]) {
+            Some("Save As…") => self.pick(FilePurpose::SaveAs),
+            Some("Overwrite") => self.save_now(context, session, &path),
+            Some(_) => self.close_action = None,
+            None => self.overwriting = Some(path),
         }
     }
 
@@ -116,6 +131,7 @@ impl Files {
     pub fn is_asking(&self) -> bool {
         self.is_waiting()
             || self.replacing.is_some()
+            || self.overwriting.is_some()
             || self.failure.is_some()
             || self.picker.is_some()
             || self.close_action.is_some()
@@ -135,46 +151,5 @@ impl Files {
         if !is_open {
             self.rendered = None;
         }
-    }
-}
-
-/// The answer, once there is one. Enter gives the first, and Escape the last.
-fn ask(context: &Context, title: &str, text: &str, answers: &[&'static str]) -> Option<&'static str> {
-    let modal = Modal::new(egui::Id::new(title)).frame(egui::Frame::popup(&context.global_style()).inner_margin(18));
-    let clicked = modal.show(context, |ui| {
-        ui.set_width(400.0);
-        ui.heading(title);
-        ui.add_space(6.0);
-        ui.label(crate::widgets::help_text(text));
-        ui.add_space(12.0);
-        ui.horizontal(|ui| clicked_answer(ui, answers)).inner
-    });
-    let answer = clicked.inner.or_else(|| answer_by_key(context, answers))?;
-    context.request_repaint();
-    Some(answer)
-}
-
-fn clicked_answer(ui: &mut Ui, answers: &[&'static str]) -> Option<&'static str> {
-    let mut clicked = None;
-    for (index, &answer) in answers.iter().enumerate() {
-        let mut button = egui::Button::new(answer).min_size([84.0, 26.0].into());
-        if index == 0 {
-            button = button.fill(theme::ACCENT);
-        }
-        if ui.add(button).clicked() {
-            clicked = Some(answer);
-        }
-    }
-    clicked
-}
-
-fn answer_by_key(context: &Context, answers: &[&'static str]) -> Option<&'static str> {
-    let take_key = |key| context.input_mut(|input| input.consume_key(egui::Modifiers::NONE, key));
-    if take_key(egui::Key::Enter) {
-        answers.first().copied()
-    } else if take_key(egui::Key::Escape) {
-        answers.last().copied()
-    } else {
-        None
     }
 }

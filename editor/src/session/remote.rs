@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::sync::mpsc::Sender;
 
 /// What a client has done. Each has a number.
+#[cfg_attr(not(unix), expect(dead_code, reason = "clients come by a Unix socket"))]
 pub enum Call {
     Connect(usize, Sender<String>),
     Line(usize, Vec<u8>),

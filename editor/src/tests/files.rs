@@ -256,3 +256,95 @@ fn a_failing_graphics_adapter_is_told_of_and_loses_no_work() {
     next.click("Recover");
     assert_eq!(next.saved(), work);
 }
+
+#[test]
+fn saving_over_the_changes_of_another_program_asks() {
+    let folder = TempDir::new().unwrap();
+    let mut user = user_in(&folder);
+    user.click("visible crate");
+    let theirs = read(&folder, "scene.ron").replace("Box", "Torus");
+    std::fs::write(folder.path().join("scene.ron"), &theirs).unwrap();
+    user.press_with(COMMAND, Key::S);
+    user.press_with(COMMAND, Key::Z);
+    user.press(Key::Escape);
+    assert_eq!(user.title(), "scene.ron * - Nestwire", "the question had the keyboard");
+    assert!(!user.close());
+    user.choose(&["Save", "Cancel"]);
+    assert!(!user.window_commands.contains(&ViewportCommand::Close) && !user.sees("Don't Save"));
+    assert_eq!(read(&folder, "scene.ron"), theirs);
+
+    user.press_with(COMMAND, Key::S);
+    user.click("Overwrite");
+    assert_eq!(read(&folder, "scene.ron"), user.saved());
+    user.click("visible crate");
+    user.press_with(COMMAND, Key::S);
+    assert_eq!(read(&folder, "scene.ron"), user.saved(), "its own save is no reason to ask");
+
+    user.click("visible crate");
+    std::fs::write(folder.path().join("scene.ron"), &theirs).unwrap();
+    assert!(!user.close());
+    user.click("Save");
+    user.press(Key::Enter);
+    user.enter("mine");
+    assert_eq!([read(&folder, "scene.ron"), read(&folder, "mine.ron")], [theirs, user.saved()]);
+    assert!(user.window_commands.contains(&ViewportCommand::Close));
+}
+
+#[test]
+fn a_read_only_file_is_not_saved_over_and_the_window_stays() {
+    let folder = TempDir::new().unwrap();
+    let mut user = user_in(&folder);
+    let file = folder.path().join("scene.ron");
+    let mut permissions = file.metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(file, permissions).unwrap();
+    user.click("visible crate");
+    assert!(!user.close());
+    user.click("Save");
+    assert!(user.sees_text("it is read-only"));
+    user.click("OK");
+    assert!(!user.window_commands.contains(&ViewportCommand::Close) && !read(&folder, "scene.ron").contains("visible"));
+}
+
+#[test]
+fn an_editor_that_is_ended_unasked_keeps_its_work_and_knows_how_its_file_was() {
+    let folder = TempDir::new().unwrap();
+    let mut user = user_in(&folder);
+    user.click("visible crate");
+    let work = user.saved();
+    drop(user);
+    std::fs::write(folder.path().join("scene.ron"), read(&folder, "scene.ron").replace("Box", "Torus")).unwrap();
+
+    let mut next = user_in(&folder);
+    next.click("Recover");
+    next.press_with(COMMAND, Key::S);
+    next.click("Overwrite");
+    assert_eq!(read(&folder, "scene.ron"), work);
+
+    next.click("visible crate");
+    next.press_with(COMMAND, Key::Q);
+    next.click("Don't Save");
+    drop(next);
+    assert!(!user_in(&folder).sees("Recover"));
+}
+
+#[cfg(unix)]
+#[test]
+fn recovered_work_keeps_its_links_among_symbolic_ones() {
+    let folder = TempDir::new().unwrap();
+    for (name, target) in [("data", "disk/deep/data"), ("art", "disk/art")] {
+        std::fs::create_dir_all(folder.path().join(target)).unwrap();
+        std::os::unix::fs::symlink(target, folder.path().join(name)).unwrap();
+    }
+    std::fs::write(folder.path().join("art/part.obj"), TRIANGLE).unwrap();
+    let text = r#"Nestwire(version: 2, nodes: {"part": (kind: "File", inputs: (path: "art/part.obj"))})"#;
+    std::fs::write(folder.path().join("scene.ron"), text).unwrap();
+    let mut user = user_in(&folder);
+    user.click("visible part");
+    drop(user);
+    let mut next = user_in(&folder);
+    next.click("Recover");
+    next.press_with(COMMAND, Key::S);
+    let saved = read(&folder, "scene.ron");
+    assert!(saved.contains(r#"path: "art/part.obj""#) && saved.contains("visible: false"), "{saved}");
+}

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 /// From the bottom up. A module may use only those in the layers before its own, so no panel knows another.
 const LAYERS: &[&[&str]] = &[
-    &["Id", "Options", "fonts", "graphics_fault", "theme"],
+    &["Id", "Options", "fonts", "graphics_fault", "mac_menu", "theme"],
     &["widgets"],
-    &["action", "dock", "drawing", "summary"],
+    &["action", "dock", "drawing", "question", "summary"],
     &["session"],
     &["files", "menus", "value_editor"],
     &["graph", "properties", "spreadsheet", "timeline", "tree", "viewport"],

@@ -7,6 +7,7 @@ mod evaluation;
 mod files;
 mod geometry;
 mod graph;
+mod keys;
 mod layers;
 mod modelling;
 mod modules;

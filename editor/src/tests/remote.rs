@@ -110,6 +110,25 @@ fn after_a_remote_open_save_writes_to_that_file() {
 }
 
 #[test]
+fn the_saves_of_the_user_and_of_a_script_are_no_news_to_each_other() {
+    let folder = TempDir::new().unwrap();
+    let mut user = listening(&folder);
+    let mut script = Script::connect(&folder);
+    let path = folder.path().join("shared.ron");
+    scene_of(nestwire_formats::kinds(), "Torus ring", |_| Ok(())).save(&path).unwrap();
+    script.call("open", json!({ "path": path }));
+    script.call("add", json!({ "kind": "Box" }));
+    script.call("save", json!({ "path": path }));
+    user.settle();
+    user.click("visible ring");
+    user.press_with(COMMAND, Key::S);
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), user.saved());
+    assert_eq!(script.call("save", json!({ "path": path })), Json::Null);
+    std::fs::write(&path, "theirs").unwrap();
+    assert!(script.call("save", json!({ "path": path }))["warnings"].to_string().contains("another program"));
+}
+
+#[test]
 fn the_socket_is_its_owners_alone_and_replaces_nothing_but_a_dead_one() {
     let folder = TempDir::new().unwrap();
     let socket = folder.path().join("socket");

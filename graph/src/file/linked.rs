@@ -33,6 +33,17 @@ impl<'a> Links<'a> {
         find_module(&document, name.trim()).map(|module| (document, module)).map_err(in_file)
     }
 
+    /// The document in the text of that file. Its links start where the file really is.
+    ///
+    /// If the file is a symbolic link, they may also start beside that: so it is in a tree of links to a store of
+    /// files, and so the released versions saved through one.
+    pub fn read_file(&mut self, path: &Path, text: &str) -> Result<Document> {
+        let real_folder = disk::real_folder_of(self.host, path);
+        let named_folder = self.host.resolve(disk::folder_of(path));
+        let second_folder = if named_folder == real_folder { None } else { Some(&*named_folder) };
+        read_linking(text, &real_folder, second_folder, self)
+    }
+
     fn document(&mut self, path: &Path, text: &str) -> Result<Rc<Document>> {
         let own = self.host.resolve(path);
         if let Some(known) = self.known.get(&own) {
@@ -46,7 +57,7 @@ impl<'a> Links<'a> {
         }
         self.known.insert(own.clone(), Err(Error::new(ErrorKind::Cycle, "the link is circular")));
         self.depth += 1;
-        let document = read_linking(text, disk::folder_of(path), self).map(Rc::new);
+        let document = self.read_file(path, text).map(Rc::new);
         self.depth -= 1;
         self.known.insert(own, document.clone());
         document

@@ -15,10 +15,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub fn read(text: &str, folder: &Path, kinds: &Registry, host: &Host) -> Result<Document> {
-    read_linking(text, folder, &mut Links::new(kinds, host))
+    read_linking(text, folder, None, &mut Links::new(kinds, host))
 }
 
-pub fn read_linking(text: &str, folder: &Path, links: &mut Links) -> Result<Document> {
+/// A linked file that is not found from `folder` is also looked for from `second_folder`.
+pub fn read_linking(text: &str, folder: &Path, second_folder: Option<&Path>, links: &mut Links) -> Result<Document> {
     let kinds = links.kinds;
     let host = links.host;
     let text = text.trim_start_matches('\u{feff}');
@@ -47,7 +48,7 @@ pub fn read_linking(text: &str, folder: &Path, links: &mut Links) -> Result<Docu
         raw_nodes = syntax::parse::<File<&Raw>>(text).map_err(|error| syntax_error(text, &error))?.nodes.0;
     }
     let verbatim = raw_nodes.iter().map(|(id, node)| (&**id, &node.inputs.0[..])).collect();
-    let stored = Unpacker::new(&file.stored.0, folder, host, version);
+    let stored = Unpacker::new(&file.stored.0, folder, host, version).or_from(second_folder);
     Reader { text, kinds, host, version, nodes, slots, verbatim, stored }.document(links)
 }
 

@@ -7,7 +7,7 @@ use super::tagged::{self, Section};
 use crate::error::not_found;
 use crate::geometry::GeometryInternals;
 use crate::plain::{self, ReadBulk, WriteBulk};
-use crate::{Error, Geometry, Host, Image, Material, Mesh, Result, Type, Value};
+use crate::{Error, Geometry, Host, Image, Material, Mesh, Result, Type, Value, disk};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
@@ -22,6 +22,7 @@ const IMAGE: &str = "image:";
 const FIRST_WITH_LINKS: u32 = 3;
 
 pub struct Packer {
+    host: Host,
     /// Without symbolic links, so that `..` means the same to us as to the system.
     folder: PathBuf,
     entries: BTreeMap<String, String>,
@@ -33,6 +34,7 @@ pub struct Packer {
 impl Packer {
     pub fn new(folder: &Path, host: &Host) -> Self {
         Self {
+            host: host.clone(),
             folder: host.resolve(folder),
             entries: BTreeMap::new(),
             geometry_keys: FxHashMap::default(),
@@ -69,7 +71,7 @@ impl References for Packer {
 
 impl WriteBulk for Packer {
     fn path(&self, path: &Path) -> Json {
-        let relative = pathdiff::diff_paths(path, &self.folder).unwrap_or_else(|| path.into());
+        let relative = disk::relative(&self.host, path, &self.folder);
         relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into()
     }
 
@@ -103,6 +105,7 @@ pub struct Unpacker<'a> {
     /// Of the file.
     version: u32,
     folder: PathBuf,
+    second_folder: Option<PathBuf>,
     entries: FxHashMap<&'a str, &'a str>,
     geometries: FxHashMap<String, Geometry>,
     images: FxHashMap<String, Image>,
@@ -115,10 +118,16 @@ impl<'a> Unpacker<'a> {
             host,
             version,
             folder: host.resolve(folder),
+            second_folder: None,
             entries,
             geometries: FxHashMap::default(),
             images: FxHashMap::default(),
         }
+    }
+
+    /// The same, with a second folder for links to start from, where they lead to nothing from the first.
+    pub fn or_from(self, second_folder: Option<&Path>) -> Self {
+        Self { second_folder: second_folder.map(PathBuf::from), ..self }
     }
 
     /// What is stored under that key, if anything is.
@@ -190,7 +199,13 @@ fn damaged(key: &str, cause: impl std::fmt::Display) -> Error {
 
 impl ReadBulk for Unpacker<'_> {
     fn path(&self, written: &str) -> PathBuf {
-        self.folder.join(written.replace('\\', "/"))
+        let from = |folder: &PathBuf| self.host.absolute(&folder.join(written.replace('\\', "/")));
+        let exists = |path: &Path| self.host.stamp(path).is_some();
+        let first = from(&self.folder);
+        match self.second_folder.as_ref().map(from) {
+            Some(second) if !exists(&first) && exists(&second) => second,
+            _ => first,
+        }
     }
 
     fn geometry(&mut self, top: &str) -> Result<Geometry> {

@@ -50,7 +50,7 @@ impl Scene {
     pub fn snapshot(&self) -> Self {
         let settings = Settings { monitor: Monitor::default(), ..self.evaluator.settings.clone() };
         let evaluator = Evaluator::new(&self.document, settings);
-        Self::with(self.document.clone(), evaluator)
+        Self { known_files: self.known_files.clone(), ..Self::with(self.document.clone(), evaluator) }
     }
 
     /// The same, but cancelled with this one.

@@ -8,6 +8,7 @@ mod links;
 mod mirror;
 mod node;
 mod parameters;
+pub mod saving;
 mod skins;
 mod time;
 mod watch;
@@ -26,9 +27,8 @@ use crate::document::{Change, Document, Slot, Swap};
 use crate::error::not_found;
 use crate::eval::{ContextId, Evaluator, Query, Settings};
 use crate::kind::{RoleInput, nesting_port, standard};
-use crate::{Error, Host, Monitor, Registry, Result, Value, disk, file};
+use crate::{Error, Host, Monitor, Registry, Result, Value};
 use mirror::JournalEntry;
-use std::path::Path;
 
 /// A document of nodes, with its undo history and its kept results.
 ///
@@ -40,6 +40,7 @@ pub struct Scene {
     /// Kept only for a mirror.
     pub(crate) journal: Option<Journal>,
     outline: u64,
+    known_files: saving::KnownFiles,
     watchers: Vec<watch::Watcher>,
 }
 
@@ -82,31 +83,15 @@ impl Scene {
     }
 
     fn with(document: Document, evaluator: Evaluator) -> Self {
-        Self { document, evaluator, history: Default::default(), journal: None, outline: 0, watchers: Vec::new() }
-    }
-
-    /// Reads the text of a scene file. Paths in it are relative to `folder`.
-    pub fn from_ron(text: &str, folder: &Path, kinds: Registry) -> Result<Self> {
-        Self::from_ron_with_host(text, folder, kinds, Host::default())
-    }
-
-    /// The same, with the files and the limits of that host.
-    pub fn from_ron_with_host(text: &str, folder: &Path, kinds: Registry, host: Host) -> Result<Self> {
-        let mut scene = Self::of(file::read(text, folder, &kinds, &host)?, kinds, host);
-        scene.relink()?;
-        scene.clear_history();
-        Ok(scene)
-    }
-
-    /// The text of its scene file, for a file in `folder`.
-    pub fn to_ron(&self, folder: &Path) -> Result<String> {
-        file::write(&self.document, folder, self.host())
-    }
-
-    /// Writes its scene file. If that fails, a file that was there stays as it was.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let text = self.to_ron(disk::folder_of(path.as_ref()))?;
-        self.host().write(path.as_ref(), text.as_bytes())
+        Self {
+            document,
+            evaluator,
+            history: Default::default(),
+            journal: None,
+            outline: 0,
+            known_files: Default::default(),
+            watchers: Vec::new(),
+        }
     }
 
     /// Takes over the document and the history of another scene. Listeners, the monitor and the host stay.

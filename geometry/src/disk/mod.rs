@@ -1,11 +1,17 @@
 //! The one seam for files. They come and go as bytes, through the [`Files`] of a [`Host`].
 
+mod machine;
+mod paths;
+
+pub use paths::{absolute, folder_of, real_folder_of, relative};
+
 use crate::limit::Limits;
 use crate::{Error, Limit, Result};
-use std::io::{BufWriter, Write};
-use std::path::{Component, Path, PathBuf};
+use machine::Disk;
+use paths::without_parent_steps;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::UNIX_EPOCH;
 
 /// Where a scene's files are. The default is the disk; a program without one supplies its own.
 ///
@@ -166,102 +172,4 @@ impl Host {
     pub fn resolve(&self, path: &Path) -> PathBuf {
         self.files.resolve(path)
     }
-
-    /// The path as the user wrote it, but absolute and without `..`.
-    pub fn absolute(&self, path: &Path) -> PathBuf {
-        if path.is_absolute() {
-            return without_parent_steps(path);
-        }
-        without_parent_steps(&self.resolve(Path::new(".")).join(path))
-    }
-}
-
-/// The file system of the machine.
-struct Disk;
-
-/// Large enough that writing a model takes few system calls.
-const WRITE_BUFFER_BYTES: usize = 1 << 16;
-
-impl Files for Disk {
-    /// Pipes and devices are refused, since they may never end.
-    fn read(&self, path: &Path) -> Result<Vec<u8>> {
-        let metadata = std::fs::metadata(path).map_err(|cause| Error::io(path, cause))?;
-        if !metadata.is_file() {
-            return Err(Error::io(path, "not a regular file"));
-        }
-        std::fs::read(path).map_err(|cause| Error::io(path, cause))
-    }
-
-    fn write(&self, path: &Path, bytes: &[u8]) -> Result<()> {
-        Arc::new(Self).stage(path, Box::new(|out| Ok(out.write_all(bytes)?)))?.commit()
-    }
-
-    fn stamp(&self, path: &Path) -> Option<Stamp> {
-        let metadata = std::fs::metadata(path).ok()?;
-        let modified = metadata.modified().unwrap_or(UNIX_EPOCH);
-        let from_epoch = modified.duration_since(UNIX_EPOCH).unwrap_or_else(|before| before.duration());
-        Some(Stamp::new(metadata.len(), from_epoch.as_nanos()))
-    }
-
-    fn resolve(&self, path: &Path) -> PathBuf {
-        path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.into())
-    }
-
-    fn list(&self, folder: &Path) -> Vec<PathBuf> {
-        let Ok(entries) = folder.read_dir() else { return Vec::new() };
-        entries.flatten().map(|entry| entry.path()).collect()
-    }
-
-    /// The bytes go to a temporary file beside the destination, which a rename puts in place.
-    fn stage(self: Arc<Self>, path: &Path, fill: Fill) -> Result<Staged> {
-        // Writing through a symbolic link keeps the link.
-        let destination = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let existing = std::fs::metadata(&destination).ok();
-        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-            return Err(Error::io(path, "not a regular file"));
-        }
-        // `File::create_new` gives the permissions of any new file, where tempfile's own are private.
-        let create = |name: &Path| std::fs::File::create_new(name);
-        let file = tempfile::Builder::new().prefix(".nestwire").make_in(folder_of(&destination), create);
-        // The cause is given by its kind alone, since its text would name the temporary file.
-        let explain = |cause: std::io::Error| match cause.kind() {
-            std::io::ErrorKind::NotFound => Error::io(path, "its folder does not exist"),
-            kind => Error::io(path, kind),
-        };
-        let (file, name) = file.map_err(explain)?.into_parts();
-        let write = || -> Result<()> {
-            let mut buffered = BufWriter::with_capacity(WRITE_BUFFER_BYTES, &file);
-            fill(&mut buffered)?;
-            buffered.flush()?;
-            if let Some(existing) = existing {
-                file.set_permissions(existing.permissions())?;
-            }
-            Ok(file.sync_data()?)
-        };
-        write().map_err(|error| error.at(path.display()))?;
-        let rename = move || name.persist(&destination).map_err(|cause| Error::io(&destination, cause.error));
-        Ok(Staged::committed_by(rename))
-    }
-}
-
-/// Absolute and without `..`. Resolving symbolic links would change the path that the user wrote.
-pub fn absolute(path: &Path) -> PathBuf {
-    without_parent_steps(&std::path::absolute(path).unwrap_or_else(|_| path.into()))
-}
-
-fn without_parent_steps(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for part in path.components() {
-        if part == Component::ParentDir {
-            plain.pop();
-        } else {
-            plain.push(part);
-        }
-    }
-    plain
-}
-
-/// The folder that paths inside a file are relative to.
-pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
