@@ -1,7 +1,9 @@
 //! A model that has been read, as the nodes that it will become.
 
 use glam::DVec3;
-use nestwire_graph::{Binding, Color, Edit, Geometry, Limit, Material, Mesh, Record, Result, Texture, Value};
+use nestwire_graph::{
+    Attribute, Binding, Color, Domain, Edit, Geometry, Limit, Material, Mesh, Node, Record, Result, Texture, Value,
+};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -67,6 +69,23 @@ impl Model {
         self.warnings.insert(message.into());
     }
 
+    /// An attribute in which a value that is not finite is zero, or white if it is a colour.
+    pub fn finite_attribute(&mut self, name: &str, domain: Domain, width: usize, mut numbers: Vec<f32>) -> Attribute {
+        let (filler, word) = if name == Attribute::COLOR { (1.0, "white") } else { (0.0, "zero") };
+        let mut is_mended = false;
+        for value in numbers.chunks_exact_mut(width) {
+            if !value.iter().all(|number| number.is_finite()) {
+                value.fill(filler);
+                is_mended = true;
+            }
+        }
+        // A zero there stands for what the face itself gives, so nothing is lost.
+        if is_mended && name != Attribute::NORMAL && name != Attribute::TANGENT {
+            self.warn(format!("values of `{name}` that are not finite were made {word}"));
+        }
+        Attribute::new(domain, width, numbers)
+    }
+
     pub fn len(&self) -> usize {
         self.nodes.len()
     }
@@ -107,8 +126,30 @@ impl Model {
         node
     }
 
+    /// Moves the literal material of meshes that name none to the holder of them all, unless that inherits one.
+    /// So a material that the user gives the whole model paints them.
+    fn share_default_material(&mut self, edit: &mut Edit, holder: &str) -> Result<()> {
+        let mut shared = None;
+        let mut is_painted: Vec<bool> = Vec::with_capacity(self.nodes.len());
+        for node in &mut self.nodes {
+            let inherits = node.parent.is_some_and(|parent| is_painted[parent]);
+            if !inherits {
+                shared = node.inputs.extract_if(.., |(input, _)| *input == "material").last().or(shared);
+            }
+            is_painted.push(inherits || node.wires.iter().any(|(input, ..)| *input == "material"));
+        }
+        let has_material =
+            |node: Node| node.input_state("material").is_some_and(|input| input.is_set || !input.wires.is_empty());
+        let inherits = std::iter::successors(Some(edit.scene().node(holder)?), |node| node.holder()).any(has_material);
+        match shared {
+            Some((input, material)) if !inherits => edit.set(holder, input, material),
+            _ => Ok(()),
+        }
+    }
+
     /// Adds the nodes to a document.
-    pub fn build(&self, edit: &mut Edit, holder: &str) -> Result<()> {
+    pub fn build(&mut self, edit: &mut Edit, holder: &str) -> Result<()> {
+        self.share_default_material(edit, holder)?;
         edit.scene().host().limits().check(Limit::Nesting, self.depth())?;
         let ids = self.add_nodes(edit, holder)?;
         for (node, id) in self.nodes.iter().zip(&ids) {
@@ -166,21 +207,6 @@ impl Model {
         }
         Some(common)
     }
-}
-
-/// The origin to store positions from: zero, unless they lie so far out that single precision would blur them.
-pub fn origin_for(mut positions: impl Iterator<Item = DVec3> + Clone) -> DVec3 {
-    /// The share of a model's size by which a position may be off.
-    const BLUR: f64 = 1e-5;
-    let mut low = DVec3::MAX;
-    let mut high = DVec3::MIN;
-    for position in positions.clone() {
-        low = low.min(position);
-        high = high.max(position);
-    }
-    let tolerance = BLUR * (high - low).max_element();
-    let is_blurred = tolerance > 0.0 && positions.any(|at| !at.abs_diff_eq(at.as_vec3().as_dvec3(), tolerance));
-    if is_blurred { low } else { DVec3::ZERO }
 }
 
 fn fields(record: &impl Record) -> Vec<(&'static str, Value)> {

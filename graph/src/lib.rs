@@ -13,17 +13,17 @@ mod scene;
 mod value;
 
 pub use nestwire_geometry as geometry;
-pub use nestwire_geometry::{disk, placement};
+pub use nestwire_geometry::{disk, memory, placement};
 use nestwire_geometry::{error, limit};
 
-pub use command::{Edit, Keep};
+pub use command::{Applied, Edit, Keep};
 pub use disk::{Files, Host, Staged, Stamp};
 pub use document::ROOT;
 pub use error::{Error, ErrorKind, Result, not_found, some_names};
 pub use eval::Monitor;
 pub use geometry::{
     AlphaMode, Attribute, Color, Counts, Domain, Filter, Geometry, Image, IndexLists, Material, MaterialList, Mesh,
-    Texture, Wrap,
+    MinFilter, Texture, Wrap,
 };
 pub use kind::{
     Arguments, Binding, Combine, Compute, Declaration, Declared, Element, Input, Kind, KindBuilder, MakeCameraOrLight,

@@ -44,6 +44,9 @@ kind! {
         mesh: Geometry = Geometry::default(),
         /// The material in each slot, for a mesh whose faces have several.
         materials: Vec<Option<Arc<Material>>> = Vec::new(),
+        /// The name of the mesh itself in a glTF export, if it is not the node's.
+        #[port(unwirable())]
+        label: String = String::new(),
     }
 }
 
@@ -62,6 +65,9 @@ kind! {
         /// Draw it where the source stands in the world instead.
         #[port(restores_placements())]
         in_place: bool = false,
+        /// Keep the source's own placement, and its motion, within this node's.
+        #[port(restores_locals())]
+        keep_placement: bool = false,
     }
 }
 
