@@ -25,8 +25,8 @@ pub use glam;
 
 // Scenes.
 pub use nestwire_graph::{
-    Counts, Diagnostic, Edit, Error, ErrorKind, Evaluation, Event, InputPort, Keep, Limit, Monitor, Node, OutputPort,
-    ROOT, Result, Scene, Stats, WireEnd,
+    Applied, Counts, Diagnostic, Edit, Error, ErrorKind, Evaluation, Event, InputPort, Keep, Limit, Monitor, Node,
+    OutputPort, ROOT, Result, Scene, Stats, WireEnd,
 };
 // What is drawn.
 pub use nestwire_graph::{Changes, EvaluatedNode, EvaluatedScene};
@@ -38,8 +38,8 @@ pub use nestwire_graph::{Files, Host, Limits, Staged, Stamp};
 pub use nestwire_graph::{Aspect, Comparison, Conflict, Difference, Merged, Preference, Side};
 // Values.
 pub use nestwire_graph::{
-    AlphaMode, Attribute, Color, Domain, Filter, Geometry, Image, IndexLists, Material, Mesh, Object, Texture, Type,
-    Value, Wrap,
+    AlphaMode, Attribute, Color, Domain, Filter, Geometry, Image, IndexLists, Material, Mesh, MinFilter, Object,
+    Texture, Type, Value, Wrap,
 };
 // Kinds of node.
 pub use nestwire_graph::{

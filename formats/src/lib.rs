@@ -2,10 +2,12 @@
 
 mod file_node;
 mod gltf;
+mod images;
 mod left_out;
 mod model;
 mod obj;
 mod ply;
+mod precision;
 mod side_file;
 mod stl;
 mod text;
@@ -15,12 +17,17 @@ pub use file_node::kinds;
 
 use glam::DVec3;
 use model::Model;
-use nestwire_graph::disk::folder_of;
-use nestwire_graph::{Edit, Error, ErrorKind, EvaluatedScene, Host, ROOT, Registry, Result, Scene, Staged};
+use nestwire_graph::memory::check_room;
+use nestwire_graph::{Edit, Error, ErrorKind, EvaluatedScene, Host, ROOT, Registry, Result, Scene, Staged, saving};
 use nestwire_nodes::animation::clips::last_frame;
 use side_file::SourceFile;
 use std::ops::RangeInclusive;
 use std::path::Path;
+
+/// What reading a model takes at its peak, for each byte of its file.
+const BYTES_FOR_A_BYTE_READ: u64 = 3;
+/// What writing takes for each point and face, as vertices and as bytes.
+const BYTES_TO_WRITE: u64 = 140;
 
 /// How to take a model's coordinates. By default they stay as they are.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -76,9 +83,7 @@ pub fn open_with_host(path: impl AsRef<Path>, kinds: Registry, options: ImportOp
     let path = path.as_ref();
     let keeps_coordinates = options == ImportOptions::default();
     if extension(path) == "ron" {
-        let text = host.read_text(path)?;
-        let scene =
-            Scene::from_ron_with_host(&text, folder_of(path), kinds, host).map_err(|error| error.at(path.display()))?;
+        let scene = saving::open(path, kinds, host)?;
         let mut warnings = Vec::new();
         if !keeps_coordinates {
             warnings.push(format!("{}: an up axis and a unit apply to models only", path.display()));
@@ -123,6 +128,7 @@ fn add_model(edit: &mut Edit, path: &Path, holder: &str) -> Result<Vec<String>> 
     };
     let host = edit.scene().host();
     let bytes = host.read(path)?;
+    check_room(bytes.len() as u64, BYTES_FOR_A_BYTE_READ).map_err(|error| error.at(path.display()))?;
     // What a mesh or a node refuses is a fault of the file here.
     let in_file = |error: Error| match error.kind() {
         ErrorKind::Refused => Error::format(error).at(path.display()),
@@ -186,10 +192,11 @@ pub fn stage_export(scene: &mut Scene, path: &Path, frames: Option<RangeInclusiv
     let mut warnings = Vec::new();
     let files = match extension(path).as_str() {
         "ron" => {
-            let text = scene.to_ron(folder_of(path))?;
-            vec![host.stage(path, |out| Ok(out.write_all(text.as_bytes())?))?]
+            warnings.extend(saving::overwrite_warning(scene, path).map(String::from));
+            vec![saving::stage(scene, path)?]
         }
         format @ ("glb" | "gltf") => {
+            EvaluatedScene::of(scene)?.check_room_shared(BYTES_TO_WRITE)?;
             let export = gltf::Export::of(scene, frames, &mut warnings)?;
             warnings.extend(left_out::on_edges(&export.still));
             warnings.extend(left_out::rounded_ints(&export.still)?);
@@ -198,10 +205,15 @@ pub fn stage_export(scene: &mut Scene, path: &Path, frames: Option<RangeInclusiv
         }
         format @ ("obj" | "stl" | "ply") => {
             let evaluated = EvaluatedScene::of(scene)?;
+            match format {
+                "obj" => evaluated.check_room_shared(BYTES_TO_WRITE)?,
+                "stl" => evaluated.check_room_shared(BYTES_TO_WRITE / 4)?,
+                _ => evaluated.check_room_spelled_out(BYTES_TO_WRITE)?,
+            }
             warnings.extend(left_out::on_edges(&evaluated));
             match format {
-                "obj" => obj::write(&evaluated, &host, path)?,
-                "stl" => vec![host.stage(path, |out| stl::write(&evaluated, out))?],
+                "obj" => obj::write(&evaluated, &host, path, &mut warnings)?,
+                "stl" => vec![host.stage(path, |out| stl::write(&evaluated, out, &mut warnings))?],
                 _ => vec![host.stage(path, |out| ply::write(&evaluated, out))?],
             }
         }

@@ -14,10 +14,10 @@ mod scene;
 mod value;
 
 pub use nestwire_geometry as geometry;
-pub use nestwire_geometry::{disk, placement};
+pub use nestwire_geometry::{disk, memory, placement};
 use nestwire_geometry::{error, limit};
 
-pub use command::{Edit, Keep};
+pub use command::{Applied, Edit, Keep};
 pub use compare::{Aspect, Comparison, Conflict, Difference, Merged, Preference, Side};
 pub use disk::{Files, Host, Staged, Stamp};
 pub use document::ROOT;
@@ -25,7 +25,7 @@ pub use error::{Error, ErrorKind, Result, not_found, some_names};
 pub use eval::Monitor;
 pub use geometry::{
     AlphaMode, Attribute, Color, Counts, Domain, Filter, Geometry, Image, IndexLists, Material, MaterialList, Mesh,
-    Texture, Wrap,
+    MinFilter, Texture, Wrap,
 };
 pub use kind::{
     Arguments, Binding, Combine, Compute, Declaration, Declared, Element, Input, Kind, KindBuilder, MakeCameraOrLight,
@@ -35,7 +35,7 @@ pub use kind::{
 pub use limit::{Limit, Limits, within_limit};
 pub use scene::{
     Changes, Diagnostic, EvaluatedNode, EvaluatedScene, Evaluation, Event, InputPort, InputState, Journal, Node,
-    NodeKey, OutputPort, Scene, Skinning, Stats, Times, Version, WireEnd,
+    NodeKey, OutputPort, Scene, Skinning, Stats, Times, Version, WireEnd, saving,
 };
 pub use value::{
     Camera, CameraOrLight, Chosen, Lazy, Light, LightShape, Object, PortType, Projection, Record, Type, TypeName,

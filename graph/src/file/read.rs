@@ -16,21 +16,28 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub fn read(text: &str, folder: &Path, kinds: &Registry, host: &Host) -> Result<Document> {
-    read_linking(text, folder, &mut Links::new(kinds, host))
+    read_linking(text, folder, None, &mut Links::new(kinds, host))
 }
 
 /// A document that is only for comparing and writing: its links lead nowhere, and are saved as they were spelled.
 ///
 /// `folder` serves only to find the ports of a library that holds none.
 pub fn read_as_written(text: &str, folder: &Path, kinds: &Registry, host: &Host) -> Result<Document> {
-    read_with(text, folder, &mut Links::new(kinds, host), Paths::AsWritten)
+    read_with(text, folder, None, &mut Links::new(kinds, host), Paths::AsWritten)
 }
 
-pub fn read_linking(text: &str, folder: &Path, links: &mut Links) -> Result<Document> {
-    read_with(text, folder, links, Paths::Resolved)
+/// A linked file that is not found from `folder` is also looked for from `second_folder`.
+pub fn read_linking(text: &str, folder: &Path, second_folder: Option<&Path>, links: &mut Links) -> Result<Document> {
+    read_with(text, folder, second_folder, links, Paths::Resolved)
 }
 
-fn read_with(text: &str, folder: &Path, links: &mut Links, paths: Paths) -> Result<Document> {
+fn read_with(
+    text: &str,
+    folder: &Path,
+    second_folder: Option<&Path>,
+    links: &mut Links,
+    paths: Paths,
+) -> Result<Document> {
     let kinds = links.kinds;
     let host = links.host;
     let text = text.trim_start_matches('\u{feff}');
@@ -59,7 +66,7 @@ fn read_with(text: &str, folder: &Path, links: &mut Links, paths: Paths) -> Resu
         raw_nodes = syntax::parse::<File<&Raw>>(text).map_err(|error| syntax_error(text, &error))?.nodes.0;
     }
     let verbatim = raw_nodes.iter().map(|(id, node)| (&**id, &node.inputs.0[..])).collect();
-    let stored = Unpacker::new(&file.stored.0, folder, host, version, paths);
+    let stored = Unpacker::new(&file.stored.0, folder, host, version, paths).or_from(second_folder);
     Reader { text, kinds, host, version, nodes, slots, verbatim, stored }.document(links)
 }
 

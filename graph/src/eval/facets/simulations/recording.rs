@@ -57,6 +57,11 @@ impl Recording {
         Some([*first, first + *reached as f64 * fps / TICKS_IN_A_SECOND])
     }
 
+    /// The evaluator that has gone through the past ticks.
+    pub(super) fn sampler(&self) -> Option<&Evaluator> {
+        self.sampler.as_ref().map(|(sampler, _)| sampler)
+    }
+
     pub fn play(&mut self, setup: &Setup, frame: f64, now: &Feed) -> Result<Vec<Geometry>> {
         self.sampler.take_if(|(_, edits)| *edits != setup.edits);
         let (sampler, _) = self.sampler.get_or_insert_with(|| {
@@ -111,6 +116,11 @@ impl Setup<'_> {
             query.cache.pin(&query.dependencies.reads);
             fed
         })?;
+        // What is missing here may well be there in the scene itself, which would then show no error.
+        if let Some(node) = sampler.cache.shortage.first() {
+            let cause = sampler.error_of(node).unwrap_or("there is no memory for it");
+            return Err(Error::out_of_memory(format_args!("`{}` at frame {frame}: {cause}", self.document[node].id)));
+        }
         let Outcome::Feed(fed) = fed else {
             return Err(Error::refused(format_args!(
                 "at frame {frame}: {}",
