@@ -1,7 +1,7 @@
 //! Finding the files that a model names, as the program that wrote it, on its own system, would have.
 
 use crate::images;
-use nestwire_graph::disk::folder_of;
+use nestwire_graph::disk::{folder_of, real_folder_of};
 use nestwire_graph::{Error, Host, Image, Limit, Result};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -37,7 +37,10 @@ impl SourceFile<'_> {
             let cause = || Error::format(format_args!("`{name:.80}` may be on another machine, and is not fetched"));
             return self.find(folder, last).ok_or_else(cause);
         }
-        let found = [&*unescaped, &written, last].into_iter().find_map(|name| self.find(folder, name));
+        let find_in =
+            |folder: &Path| [&*unescaped, &written, last].into_iter().find_map(|name| self.find(folder, name));
+        // A model that is a symbolic link may have its files where it really is.
+        let found = find_in(folder).or_else(|| find_in(&real_folder_of(self.host, self.path)));
         Ok(found.unwrap_or_else(|| folder.join(&unescaped)))
     }
 

@@ -17,6 +17,7 @@ mod normals;
 pub mod placement;
 mod positions;
 mod rebuild;
+pub mod temporary;
 mod topology;
 mod triangulate;
 

@@ -4,6 +4,7 @@
 //! re-exports the part of this one that stays stable. The rest is public only for Nestwire's other crates.
 
 mod command;
+mod compare;
 mod document;
 mod eval;
 pub mod field;
@@ -17,6 +18,7 @@ pub use nestwire_geometry::{disk, memory, placement};
 use nestwire_geometry::{error, limit};
 
 pub use command::{Applied, Edit, Keep};
+pub use compare::{Aspect, Comparison, Conflict, Difference, Merged, Preference, Side};
 pub use disk::{Files, Host, Staged, Stamp};
 pub use document::ROOT;
 pub use error::{Error, ErrorKind, Result, not_found, some_names};
@@ -33,7 +35,7 @@ pub use kind::{
 pub use limit::{Limit, Limits, within_limit};
 pub use scene::{
     Changes, Diagnostic, EvaluatedNode, EvaluatedScene, Evaluation, Event, InputPort, InputState, Journal, Node,
-    NodeKey, OutputPort, Scene, Skinning, Stats, Times, Version, WireEnd,
+    NodeKey, OutputPort, Scene, Skinning, Stats, Times, Version, WireEnd, saving,
 };
 pub use value::{
     Camera, CameraOrLight, Chosen, Lazy, Light, LightShape, Object, PortType, Projection, Record, Type, TypeName,

@@ -9,6 +9,7 @@ mod refit;
 mod wiring;
 
 pub use apply::Applied;
+pub(crate) use copying::renamed as renamed_nodes;
 pub use nesting::Keep;
 
 use crate::document::{Change, Document, NodeRecord, Slot, Swap, check_id};

@@ -1,5 +1,6 @@
 //! The file's section of stored meshes and images: base64 text, once each, under a hash of its content.
 
+use super::as_written::{self, Paths};
 use super::legacy::{self, LegacyGeometry};
 use super::packed::{self, References, Referents};
 use super::syntax::Word;
@@ -7,7 +8,7 @@ use super::tagged::{self, Section};
 use crate::error::not_found;
 use crate::geometry::GeometryInternals;
 use crate::plain::{self, ReadBulk, WriteBulk};
-use crate::{Error, Geometry, Host, Image, Material, Mesh, Result, Type, Value};
+use crate::{Error, Geometry, Host, Image, Material, Mesh, Result, Type, Value, disk};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
@@ -22,6 +23,7 @@ const IMAGE: &str = "image:";
 const FIRST_WITH_LINKS: u32 = 3;
 
 pub struct Packer {
+    host: Host,
     /// Without symbolic links, so that `..` means the same to us as to the system.
     folder: PathBuf,
     entries: BTreeMap<String, String>,
@@ -33,6 +35,7 @@ pub struct Packer {
 impl Packer {
     pub fn new(folder: &Path, host: &Host) -> Self {
         Self {
+            host: host.clone(),
             folder: host.resolve(folder),
             entries: BTreeMap::new(),
             geometry_keys: FxHashMap::default(),
@@ -69,7 +72,10 @@ impl References for Packer {
 
 impl WriteBulk for Packer {
     fn path(&self, path: &Path) -> Json {
-        let relative = pathdiff::diff_paths(path, &self.folder).unwrap_or_else(|| path.into());
+        if let Some(written) = as_written::spelling(path) {
+            return written.into();
+        }
+        let relative = disk::relative(&self.host, path, &self.folder);
         relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into()
     }
 
@@ -102,22 +108,42 @@ pub struct Unpacker<'a> {
     host: &'a Host,
     /// Of the file.
     version: u32,
+    paths: Paths,
     folder: PathBuf,
+    second_folder: Option<PathBuf>,
     entries: FxHashMap<&'a str, &'a str>,
     geometries: FxHashMap<String, Geometry>,
     images: FxHashMap<String, Image>,
 }
 
 impl<'a> Unpacker<'a> {
-    pub fn new(entries: &'a [(Word, Word)], folder: &Path, host: &'a Host, version: u32) -> Self {
+    pub fn new(entries: &'a [(Word, Word)], folder: &Path, host: &'a Host, version: u32, paths: Paths) -> Self {
         let entries = entries.iter().map(|(key, text)| (&**key, &**text)).collect();
         Self {
             host,
             version,
+            paths,
             folder: host.resolve(folder),
+            second_folder: None,
             entries,
             geometries: FxHashMap::default(),
             images: FxHashMap::default(),
+        }
+    }
+
+    /// The same, with a second folder for links to start from, where they lead to nothing from the first.
+    pub fn or_from(self, second_folder: Option<&Path>) -> Self {
+        Self { second_folder: second_folder.map(PathBuf::from), ..self }
+    }
+
+    /// The file that a link leads to.
+    pub fn resolve(&self, written: &str) -> PathBuf {
+        let from = |folder: &PathBuf| self.host.absolute(&folder.join(written.replace('\\', "/")));
+        let exists = |path: &Path| self.host.stamp(path).is_some();
+        let first = from(&self.folder);
+        match self.second_folder.as_ref().map(from) {
+            Some(second) if !exists(&first) && exists(&second) => second,
+            _ => first,
         }
     }
 
@@ -190,7 +216,10 @@ fn damaged(key: &str, cause: impl std::fmt::Display) -> Error {
 
 impl ReadBulk for Unpacker<'_> {
     fn path(&self, written: &str) -> PathBuf {
-        self.folder.join(written.replace('\\', "/"))
+        match self.paths {
+            Paths::Resolved => self.resolve(written),
+            Paths::AsWritten => as_written::stand_in(written),
+        }
     }
 
     fn geometry(&mut self, top: &str) -> Result<Geometry> {
