@@ -4,7 +4,7 @@ use super::arguments::{Output, Source, misused};
 use super::batch::Batch;
 use super::frames::{Frames, numbered, placeholder};
 use super::load::assign_all;
-use super::messages::say;
+use super::messages::{say, warn};
 use nestwire::{Error, RenderOptions, Result, Scene};
 use nestwire_formats::{StagedExport, extension, holds_motion};
 use nestwire_protocol::stage_export;
@@ -21,8 +21,12 @@ pub fn export(scene: &mut Scene, source: &Source, output: &Output) -> Result<()>
 pub fn apply(scene: &mut Scene, source: &Source, nodes: &[String], out: &Path, resume: bool) -> Result<()> {
     let motion = source.motion(scene, out);
     let stage = |scene: &mut Scene, path: &Path| {
-        let applied = scene.edit(|edit| nodes.iter().map(|node| edit.apply(node)).collect::<Result<Vec<_>>>())?;
-        say(format_args!("applied {}", applied.concat().join(", ")));
+        let applied: Vec<_> = scene.edit(|edit| nodes.iter().map(|node| edit.apply_with_warnings(node)).collect())?;
+        let modifiers = Vec::from_iter(applied.iter().flat_map(|applied| &applied.modifiers).map(String::as_str));
+        say(format_args!("applied {}", modifiers.join(", ")));
+        for warning in applied.iter().flat_map(|applied| &applied.warnings) {
+            warn(format_args!("{}: {warning}", source.file.display()));
+        }
         let staged = stage_export(scene, path, motion.clone());
         scene.undo();
         staged

@@ -240,3 +240,12 @@ fn what_has_failed_behind_a_wire_or_in_a_repeat_is_not_baked() {
         }
     }
 }
+
+#[test]
+fn the_command_line_prints_what_froze() {
+    let mut client = Client::with("Transform m\n Box a").after([moving("m")]);
+    client.export("in.ron");
+    let (status, _, printed) = crate::command_line::nestwire(&client, "apply in.ron m -o out.ron");
+    assert_eq!(status, 0);
+    assert_has(&printed, "warning: in.ron: `a` does not move as before");
+}

@@ -125,6 +125,9 @@ impl Editor {
             context.request_repaint();
         }
         self.files.show(&context, &mut self.session);
+        if !self.files.is_asking() {
+            self.session.ask_for_consent(&context);
+        }
         status::help(&context, &mut self.shows_help);
 
         let shown_state = SceneState::of(self.session.scene());

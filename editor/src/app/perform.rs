@@ -8,7 +8,7 @@ use crate::dock::{Dock, Pane};
 use crate::files::{CloseAction, RenderCamera};
 use crate::graph::InsertionPoint;
 use crate::menus::module_to_enter;
-use crate::session::{Command, Request, commands, key_commands, module_commands, previewable, rig_commands};
+use crate::session::{Command, Request, apply, commands, key_commands, module_commands, previewable, rig_commands};
 use egui::{Context, ViewportCommand};
 use nestwire_graph::Node;
 use nestwire_graph::placement::invert;
@@ -46,7 +46,7 @@ impl Editor {
             Action::Delete => session.issue(commands::delete(scene, selection.ids())),
             Action::Hide => session.issue(commands::toggle_visible(scene, selection.ids())),
             Action::Unnest(keep) => session.issue(commands::unnest(scene, &outermost, keep)),
-            Action::Apply => session.issue(commands::apply(scene, selection.appliable().clone())),
+            Action::Apply => session.issue(apply::command(scene, selection.appliable().clone())),
             Action::Group => session.issue(commands::add_around("Group", outermost)),
             Action::Rename => {
                 panels.tree.rename(selection.ids().last().cloned());

@@ -14,6 +14,17 @@ pub struct Report {
     pub message: Option<String>,
     /// Whether it has brought a model in, which could stand anywhere.
     pub has_imported: bool,
+    /// What it has not done without asking.
+    pub consent: Option<Consent>,
+}
+
+/// A step that loses something, and so waits for the user's word.
+pub struct Consent {
+    pub title: &'static str,
+    pub text: String,
+    /// On the button that runs the command.
+    pub answer: &'static str,
+    pub command: Command,
 }
 
 impl From<()> for Report {

@@ -144,33 +144,6 @@ pub fn delete(scene: &Scene, nodes: &[Id]) -> Command {
     .heavy_if_many(count)
 }
 
-pub fn apply(scene: &Scene, modifiers: Arc<[Id]>) -> Command {
-    let command = Command::new(step_name("Apply", scene, &modifiers), move |edit| {
-        let mut freed = Vec::new();
-        let mut warnings = Vec::new();
-        let is_read = |pick: &Node| pick.readers().next().is_some();
-        let picks = edit.scene().nodes().filter(|node| node.kind().is("Pick")).filter(is_read);
-        let picks = Vec::from_iter(picks.map(Node::shared_id));
-        for id in modifiers.iter() {
-            let Some(modifier) = edit.scene().by_id(id) else { continue };
-            freed.extend(modifier.held().map(Node::shared_id));
-            if let [_, inner @ ..] = &edit.apply(id)?[..]
-                && !inner.is_empty()
-            {
-                warnings.push(format!("Applied with `{id}`, since they act before it: {}", inner.join(", ")));
-            }
-        }
-        // They were for a mesh that is gone.
-        for id in &picks {
-            if edit.scene().by_id(id).is_some_and(|pick| !is_read(&pick)) {
-                edit.remove(id)?;
-            }
-        }
-        Ok(Report { select: Some(freed), warnings, ..Report::default() })
-    });
-    command.heavy()
-}
-
 /// Hides them all, or shows them all if the last is hidden.
 pub fn toggle_visible(scene: &Scene, nodes: &[Id]) -> Command {
     let visible = |id: &Id| scene.by_id(id)?.literal::<bool>("visible");

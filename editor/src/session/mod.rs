@@ -3,6 +3,7 @@
 //! Commands run at once on the window's own scene, which never runs a node's body. One that needs a body goes to the
 //! worker's mirror instead, and later ones wait their turn.
 
+pub mod apply;
 mod cage;
 pub mod canvas;
 mod command;
@@ -26,7 +27,7 @@ mod spreadsheet_data;
 mod worker;
 
 pub use cage::Cage;
-pub use command::{Command, Report};
+pub use command::{Command, Consent, Report};
 pub use module_path::ModulePath;
 pub use panel_context::{DraftEnd, PanelContext};
 pub use preview::previewable;
@@ -85,6 +86,7 @@ pub struct Session {
     pub displaced: Option<(Scene, Version)>,
     /// Why a long command was refused, which is worth a dialog.
     pub refusal: Option<Error>,
+    consent: Option<Consent>,
     pub has_imported: bool,
     pub monitor: Monitor,
     shared: Arc<Shared>,
@@ -118,6 +120,7 @@ impl Session {
             remote_file: None,
             displaced: None,
             refusal: None,
+            consent: None,
             has_imported: false,
             monitor,
             shared,
@@ -232,6 +235,16 @@ impl Session {
             });
         }
         self.request(Request::Run(command));
+    }
+
+    /// Shows the question of a command that waits for an answer, if there is one.
+    pub fn ask_for_consent(&mut self, context: &egui::Context) {
+        let Some(consent) = self.consent.take() else { return };
+        match crate::question::ask(context, consent.title, &consent.text, &[consent.answer, "Cancel"]) {
+            Some("Cancel") => {}
+            Some(_) => self.issue(consent.command),
+            None => self.consent = Some(consent),
+        }
     }
 
     /// Evaluates those nodes, or everything if there are none.
@@ -396,6 +409,8 @@ impl Session {
             Request::Undo => {
                 if let Some(text) = self.scene.undo_name().map(|name| format!("Undid {name}")) {
                     self.inform(text);
+                } else if self.scene.has_forgotten_steps() {
+                    self.inform("Older steps were forgotten, since they took more memory than `undo_bytes` allows");
                 }
                 self.scene.undo();
             }
@@ -407,6 +422,7 @@ impl Session {
             }
             Request::Replace(scene) => {
                 self.scene.replace(*scene);
+                self.consent = None;
                 self.selection.set([]);
                 self.module_path.open(None);
                 self.outbox.preview = None;
@@ -438,6 +454,7 @@ impl Session {
             Err(error) => return self.show_error(&error),
         };
         self.has_imported |= report.has_imported;
+        self.consent = report.consent.or(self.consent.take());
         self.notice = None;
         if let Some(message) = report.message {
             self.inform(message);

@@ -1,4 +1,5 @@
 use super::user::*;
+use egui::Key;
 use nestwire_protocol::actions::Keyed;
 
 /// Each key as its frame and its first number.
@@ -175,4 +176,20 @@ fn a_marker_moves_the_keys_of_more_tracks_than_are_shown() {
     let [start, end] = ["Keys at 0", "Keys at 24"].map(|label| user.centre_of(label));
     user.drag(end, start.lerp(end, 2.0));
     assert_eq!(keys(&user, "track_15"), [(0.0, 0.0), (48.0, 4.0)]);
+}
+
+#[test]
+fn apply_asks_before_it_freezes_motion() {
+    let mut user = User::with_inputs("Time clock Transform turn { Box crate }", |edit| {
+        edit.connect("clock", "frame", "turn", "position")
+    });
+    user.select(&["turn"]);
+    let before = user.saved();
+    user.click("Apply");
+    assert!(user.sees_text("crate does not move as before"));
+    user.press(Key::Escape);
+    assert_eq!((user.saved(), user.scene().undo_name()), (before, None));
+    user.click("Apply");
+    user.step("Apply turn", |user| user.click("Apply Anyway"));
+    assert!(user.scene().by_id("turn").is_none() && !user.sees("Apply Anyway"));
 }

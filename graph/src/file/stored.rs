@@ -7,6 +7,7 @@ use super::syntax::Word;
 use super::tagged::{self, Section};
 use crate::error::not_found;
 use crate::geometry::GeometryInternals;
+use crate::memory::check_room;
 use crate::plain::{self, ReadBulk, WriteBulk};
 use crate::{Error, Geometry, Host, Image, Material, Mesh, Result, Type, Value, disk};
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -55,6 +56,8 @@ impl Packer {
 
     /// All that the geometry instances must be stored already.
     fn pack(&mut self, geometry: &Geometry) -> Result<String> {
+        const COPIES_ON_THE_WAY: u64 = 4;
+        check_room(geometry.own_bytes(), COPIES_ON_THE_WAY)?;
         let bytes = tagged::encode(&packed::pack(geometry, self)?)?;
         Ok(self.store(GEOMETRY, &bytes))
     }

@@ -3,10 +3,14 @@
 use super::stored::Packer;
 use crate::document::{Document, NodeRecord, Slot};
 use crate::kind::Role;
+use crate::memory::check_room;
 use crate::{Error, Host, Result, Type, Value, plain};
 use serde_json::Value as Json;
 use std::fmt::{self, Display, Formatter, Write};
 use std::path::Path;
+
+/// The most that stands around a stored entry, or after the last.
+const PUNCTUATION: usize = 20;
 
 pub fn write(document: &Document, folder: &Path, host: &Host) -> Result<String> {
     let mut nodes: Vec<_> = document.iter().collect();
@@ -21,7 +25,12 @@ pub fn write(document: &Document, folder: &Path, host: &Host) -> Result<String> 
         write!(text, "{}", Block { document, record, literals }).map_err(Error::format)?;
     }
     text += "    },\n    stored: {\n";
-    for (key, packed) in packer.finish() {
+    let stored = packer.finish();
+    // Growing step by step could take twice the file's size.
+    let length: usize = stored.iter().map(|(key, packed)| key.len() + packed.len() + PUNCTUATION).sum();
+    check_room(length as u64, 1)?;
+    text.reserve_exact(length + PUNCTUATION);
+    for (key, packed) in stored {
         writeln!(text, "        \"{key}\": \"{packed}\",").map_err(Error::format)?;
     }
     Ok(text + "    },\n)\n")
