@@ -24,7 +24,7 @@ use side_file::SourceFile;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-/// What reading takes at its peak, for each byte of its file.
+/// What reading a model takes at its peak, for each byte of its file.
 const BYTES_FOR_A_BYTE_READ: u64 = 3;
 /// What writing takes for each point and face, as vertices and as bytes.
 const BYTES_TO_WRITE: u64 = 140;

@@ -2,6 +2,7 @@
 
 use super::Scene;
 use crate::document::Document;
+use crate::memory::check_room;
 use crate::{Host, Registry, Result, Staged, disk, file};
 use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};
@@ -77,6 +78,8 @@ impl Scene {
 /// Opens a scene file.
 pub fn open(path: &Path, kinds: Registry, host: Host) -> Result<Scene> {
     let text = host.read_text(path)?;
+    const COPIES_ON_THE_WAY: u64 = 3;
+    check_room(text.len() as u64, COPIES_ON_THE_WAY).map_err(|error| error.at(path.display()))?;
     let document = file::Links::new(&kinds, &host).read_file(path, &text);
     let scene = document.and_then(|document| Scene::opened(document, kinds, host));
     let scene = scene.map_err(|error| error.at(path.display()))?;
