@@ -212,6 +212,7 @@ pub fn import(path: PathBuf, options: ImportOptions) -> Command {
             select: Some(vec![imported.id.into()]),
             warnings: imported.warnings,
             has_imported: true,
+            consent: None,
             message: None,
         })
     });
