@@ -1,7 +1,7 @@
 //! Models that stay in their own files.
 
 use crate::{ImportOptions, extension, open_with_host};
-use nestwire_graph::{Error, EvaluatedScene, Geometry, Kind, Node, Registry, Result, Run, Scene, Source, choice, kind};
+use nestwire_graph::{Error, EvaluatedScene, Geometry, Kind, Registry, Result, Run, Source, choice, kind};
 use std::path::PathBuf;
 
 /// The built-in kinds. Add your own to it before making a scene.
@@ -42,15 +42,6 @@ impl Source for File {
         for warning in opened.warnings {
             run.warn(warning);
         }
-        leave_unpainted(&mut opened.scene)?;
         Ok(EvaluatedScene::of(&mut opened.scene)?.into_geometry())
     }
-}
-
-/// Takes glTF's default off the nodes that have it, since the File's own `material` could not replace it.
-fn leave_unpainted(scene: &mut Scene) -> Result<()> {
-    let has_default =
-        |node: &Node| node.input_state("material").is_some_and(|input| input.is_set && input.wires.is_empty());
-    let painted = Vec::from_iter(scene.nodes().filter(has_default).map(Node::shared_id));
-    scene.edit(|edit| painted.iter().try_for_each(|node| edit.reset(node, "material")))
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use nestwire_graph::{
-    Attribute, Binding, Color, Domain, Edit, Geometry, Limit, Material, Mesh, Node, Record, Result, Texture, Value,
+    Attribute, Binding, Color, Domain, Edit, Geometry, Limit, Material, Mesh, Record, Result, Texture, Value,
 };
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -126,30 +126,23 @@ impl Model {
         node
     }
 
-    /// Moves the literal material of meshes that name none to the holder of them all, unless that inherits one.
-    /// So a material that the user gives the whole model paints them.
-    fn share_default_material(&mut self, edit: &mut Edit, holder: &str) -> Result<()> {
-        let mut shared = None;
+    /// A model's materials are not inherited, so a fallback must not give way to one of those.
+    fn firm_up_fallbacks(&mut self) {
         let mut is_painted: Vec<bool> = Vec::with_capacity(self.nodes.len());
         for node in &mut self.nodes {
             let inherits = node.parent.is_some_and(|parent| is_painted[parent]);
-            if !inherits {
-                shared = node.inputs.extract_if(.., |(input, _)| *input == "material").last().or(shared);
+            for (_, value) in &mut node.inputs {
+                if inherits && let Value::Material(material) = value {
+                    Arc::make_mut(material).fallback = false;
+                }
             }
             is_painted.push(inherits || node.wires.iter().any(|(input, ..)| *input == "material"));
-        }
-        let has_material =
-            |node: Node| node.input_state("material").is_some_and(|input| input.is_set || !input.wires.is_empty());
-        let inherits = std::iter::successors(Some(edit.scene().node(holder)?), |node| node.holder()).any(has_material);
-        match shared {
-            Some((input, material)) if !inherits => edit.set(holder, input, material),
-            _ => Ok(()),
         }
     }
 
     /// Adds the nodes to a document.
     pub fn build(&mut self, edit: &mut Edit, holder: &str) -> Result<()> {
-        self.share_default_material(edit, holder)?;
+        self.firm_up_fallbacks();
         edit.scene().host().limits().check(Limit::Nesting, self.depth())?;
         let ids = self.add_nodes(edit, holder)?;
         for (node, id) in self.nodes.iter().zip(&ids) {

@@ -10,8 +10,10 @@ use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 /// Asking the system costs more than small work does, so claims add up to this before it is asked.
 const BETWEEN_MEASUREMENTS: u64 = 16 << 20;
-/// Kept free for all that makes no claim, and for reporting the refusal.
+/// What nodes leave free, so that a scene which has filled the memory can still be saved.
 const HEADROOM: u64 = 64 << 20;
+/// What even saving leaves free, for all that makes no claim.
+const LAST_HEADROOM: u64 = 8 << 20;
 
 static CLAIMED: AtomicU64 = AtomicU64::new(0);
 static UNMEASURED: AtomicU64 = AtomicU64::new(0);
@@ -22,28 +24,46 @@ pub(crate) fn allowed() -> u64 {
         let system = System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::everything()));
         let of_machine = Some(system.total_memory() + system.total_swap()).filter(|&bytes| bytes > 0);
         let of_group = system.cgroup_limits().map(|group| group.total_memory + group.free_swap);
-        [of_machine, of_group, address_space()].into_iter().flatten().min().unwrap_or(u64::MAX)
+        [of_machine, of_group, caps::on_data(), caps::on_address_space()]
+            .into_iter()
+            .flatten()
+            .min()
+            .unwrap_or(u64::MAX)
     });
     *ALLOWED
 }
 
-/// The cap of `ulimit -v` or `ulimit -d`, which counts memory that is mapped and not yet touched too.
 #[cfg(unix)]
-fn address_space() -> Option<u64> {
+mod caps {
     use rustix::process::{Resource, getrlimit};
-    [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current).min()
+
+    /// That of `ulimit -v`, which counts memory that is mapped and not yet touched too.
+    pub fn on_address_space() -> Option<u64> {
+        getrlimit(Resource::As).current
+    }
+
+    /// That of `ulimit -d`.
+    pub fn on_data() -> Option<u64> {
+        getrlimit(Resource::Data).current
+    }
 }
 
 #[cfg(not(unix))]
-fn address_space() -> Option<u64> {
-    None
+mod caps {
+    pub fn on_address_space() -> Option<u64> {
+        None
+    }
+
+    pub fn on_data() -> Option<u64> {
+        None
+    }
 }
 
 /// What the process can still take before it has `limit` bytes.
 fn room_within(limit: u64) -> u64 {
     let Some(used) = memory_stats::memory_stats() else { return limit };
-    let unmapped = address_space().map_or(u64::MAX, |cap| cap.saturating_sub(used.virtual_mem as u64));
-    limit.saturating_sub(used.physical_mem as u64).min(unmapped).saturating_sub(HEADROOM)
+    let unmapped = caps::on_address_space().map_or(u64::MAX, |cap| cap.saturating_sub(used.virtual_mem as u64));
+    limit.saturating_sub(used.physical_mem as u64).min(unmapped)
 }
 
 /// Memory that is set aside for work in progress, until this is dropped.
@@ -53,6 +73,10 @@ pub struct Claim(AtomicU64);
 impl Claim {
     /// Sets that many more bytes aside, unless the process would then have more than `limit`.
     pub fn add(&self, bytes: u64, limit: u64) -> Result<()> {
+        self.add_leaving(HEADROOM, bytes, limit)
+    }
+
+    fn add_leaving(&self, headroom: u64, bytes: u64, limit: u64) -> Result<()> {
         // No machine has more, and sums of such numbers cannot overflow.
         let bytes = bytes.min(1 << 48);
         self.0.fetch_add(bytes, Relaxed);
@@ -60,7 +84,7 @@ impl Claim {
         if UNMEASURED.fetch_add(bytes, Relaxed) + bytes < BETWEEN_MEASUREMENTS {
             return Ok(());
         }
-        let room = room_within(limit);
+        let room = room_within(limit).saturating_sub(headroom);
         if claimed > room {
             let needed = self.0.fetch_sub(bytes, Relaxed);
             CLAIMED.fetch_sub(bytes, Relaxed);
@@ -88,5 +112,7 @@ impl Drop for Claim {
 
 /// Refuses work that is about to take `bytes_each` for each of `count` things, if the process has no room for that.
 pub fn check_room(count: u64, bytes_each: u64) -> Result<()> {
-    Claim::default().add(count.saturating_mul(bytes_each), Limit::MemoryBytes.get())
+    let bytes = count.saturating_mul(bytes_each);
+    // The larger the work, the more its estimate may be off.
+    Claim::default().add_leaving(bytes.clamp(LAST_HEADROOM, HEADROOM), bytes, Limit::MemoryBytes.get())
 }

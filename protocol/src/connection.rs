@@ -66,7 +66,9 @@ impl Connection {
                 params!(request =>);
                 let has_moved = if method == "undo" { scene.undo() } else { scene.redo() };
                 if !has_moved {
-                    return Err(Error::refused(format_args!("there is nothing to {method}")).into());
+                    let is_cut_short = method == "undo" && scene.has_forgotten_steps();
+                    let cause = if is_cut_short { ": older steps were forgotten for `undo_bytes`" } else { "" };
+                    return Err(Error::refused(format_args!("there is nothing to {method}{cause}")).into());
                 }
             }
             "open" => {

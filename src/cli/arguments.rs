@@ -20,7 +20,8 @@ pub struct Arguments {
     pub command: Option<Command>,
     #[command(flatten)]
     pub window: Window,
-    /// Change a limit (repeatable): elements, nesting, file_bytes, image_pixels, message_bytes, frames or cache_bytes
+    /// Change a limit (repeatable): elements, nesting, file_bytes, image_pixels, message_bytes, frames,
+    /// memory_bytes, undo_bytes or cache_bytes
     #[arg(long, global = true, value_name = "NAME=N", value_parser = limit)]
     pub limit: Vec<(Limit, u64)>,
 }

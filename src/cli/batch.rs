@@ -44,7 +44,10 @@ impl Batch {
         drop(finished);
         warnings.into_iter().for_each(warn);
         if resume {
-            say(format_args!("kept {} of the earlier run", counted(batch.skipped, "output")));
+            say(format_args!(
+                "kept {} of the earlier run, made with its flags and linked files",
+                counted(batch.skipped, "output")
+            ));
         }
         outcome
     }

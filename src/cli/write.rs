@@ -21,10 +21,23 @@ pub fn export(scene: &mut Scene, source: &Source, output: &Output) -> Result<()>
 pub fn apply(scene: &mut Scene, source: &Source, nodes: &[String], out: &Path, resume: bool) -> Result<()> {
     let motion = source.motion(scene, out);
     let stage = |scene: &mut Scene, path: &Path| {
-        let applied: Vec<_> = scene.edit(|edit| nodes.iter().map(|node| edit.apply_with_warnings(node)).collect())?;
-        let modifiers = Vec::from_iter(applied.iter().flat_map(|applied| &applied.modifiers).map(String::as_str));
+        let mut modifiers = Vec::new();
+        let mut warnings = Vec::new();
+        scene.edit(|edit| {
+            for node in nodes {
+                // Where each frame is baked for itself, the others do not matter.
+                if placeholder(out).is_some() {
+                    modifiers.extend(edit.apply(node)?);
+                    continue;
+                }
+                let applied = edit.apply_with_warnings(node)?;
+                modifiers.extend(applied.modifiers);
+                warnings.extend(applied.warnings);
+            }
+            Ok(())
+        })?;
         say(format_args!("applied {}", modifiers.join(", ")));
-        for warning in applied.iter().flat_map(|applied| &applied.warnings) {
+        for warning in warnings {
             warn(format_args!("{}: {warning}", source.file.display()));
         }
         let staged = stage_export(scene, path, motion.clone());

@@ -92,7 +92,7 @@ fn motion_that_the_modifier_has_no_part_in_is_kept_without_a_word() {
 
 #[test]
 fn each_node_that_freezes_is_named() {
-    let cases: [(&str, Json, &[&str]); 9] = [
+    let cases: [(&str, Json, &[&str]); 10] = [
         ("Transform m\n Box a", keyed("m.rotation", json!(0), json!([0, 90, 0])), &["a"]),
         ("Twist m\n Sphere a", keyed("m.angle", json!(0), json!(5)), &["a"]),
         ("Transform m\n Box a\n Camera b", moving("m"), &["a", "b"]),
@@ -100,7 +100,8 @@ fn each_node_that_freezes_is_named() {
         ("Slide m\n Box a\n Box still", keyed("a.size", json!(1), json!(2)), &["a"]),
         ("Slide m\n Box a\nReference b\nm.geometry -> b.source", keyed("m.times", json!(1), json!(2)), &["a", "b"]),
         ("Slide m\n Box a", keyed("m.enabled", json!(false), json!(true)), &["a"]),
-        ("SoftBody m\n Box a\nBox still", moving("still"), &["a"]),
+        ("SoftBody m\n Box a\nBox still", moving("still"), &["a", "m"]),
+        ("Transform m {\"visible\": false}\n Box a", moving("m"), &["a"]),
         ("Transform m {\"pivot_mode\": \"ObjectCenter\", \"rotation\": 90}\n Box a\n Box b", moving("b"), &["a", "b"]),
     ];
     for (outline, motion, frozen) in cases {
@@ -112,13 +113,21 @@ fn each_node_that_freezes_is_named() {
 }
 
 #[test]
-fn keys_outside_the_range_and_a_single_odd_frame_are_found() {
-    for (frames, told) in
-        [([200, 201, 5000], "`a`"), ([76, 77, 78], "frame 77"), ([300, 301, 302], "m.position was animated")]
-    {
-        let keys = frames.into_iter().zip([0, 1, 0]).map(|(frame, x)| key("m.position", frame, json!([x, 0, 0])));
-        assert_has(&warnings_of(&mut Client::with("Transform m\n Box a").after(keys), "m").concat(), told);
+fn keys_are_compared_wherever_they_lie_and_the_cause_is_named() {
+    for frames in [[200.0, 201.0, 5000.0], [76.0, 76.25, 76.5], [-302.0, -301.0, -300.0]] {
+        let keys = frames.into_iter().zip([0, 1, 0]).map(|(frame, x)| key("m.by", frame, json!([x, 0, 0])));
+        let expected = [
+            "the animation of m.by is baked as it is at frame 0".into(),
+            format!("`a` loses some of its animation: frame {} is no longer as it was", frames[1]),
+        ];
+        assert_eq!(warnings_of(&mut Client::with("Slide m\n Box a").after(keys), "m"), expected);
     }
+}
+
+#[test]
+fn a_single_odd_frame_of_a_formula_is_found() {
+    let outline = "Transform m\n Box a\nExpression odd {\"formula\": \"frame == 77\"}\nodd.value -> m.position";
+    assert_has(&warnings_of(&mut Client::with(outline), "m").concat(), "frame 77 is no longer");
 }
 
 #[test]
@@ -208,7 +217,7 @@ fn a_skin_that_cannot_carry_the_result_is_applied_with_it() {
     for mut client in [limb_beneath("Array", json!({ "count": 3 })), limb_beneath("Mirror", json!({})), collapsed] {
         let reply = client.apply_lawfully("m");
         assert_eq!(reply["applied"][1], "rig");
-        assert_has(&reply["warnings"].to_string(), "`flesh` does not move as before");
+        assert_has(&reply["warnings"].to_string(), "`flesh` loses some of its animation");
     }
 }
 
@@ -247,5 +256,57 @@ fn the_command_line_prints_what_froze() {
     client.export("in.ron");
     let (status, _, printed) = crate::command_line::nestwire(&client, "apply in.ron m -o out.ron");
     assert_eq!(status, 0);
-    assert_has(&printed, "warning: in.ron: `a` does not move as before");
+    assert_has(&printed, "warning: in.ron: `a` loses some of its animation");
+}
+
+/// A Clip that rests, and a Track that moves that input only in the clip "hop".
+fn resting_track(port: &str, output: &str) -> Json {
+    let curve = json!({ "clip": "hop", "times": [0, 1], "values": [0, 0, 0, 40, 20, 70] });
+    let clips = json!([{ "name": "idle", "duration": 1 }, { "name": "hop", "duration": 1 }]);
+    batch([
+        add("Clip", "clips", "scene", json!({ "clips": clips })),
+        add("Track", "track", "scene", json!({ "curves": [curve] })),
+        wire("clips.name", "track.clip"),
+        wire("clips.seconds", "track.seconds"),
+        wire(&format!("track.{output}"), port),
+    ])
+}
+
+#[test]
+fn clips_that_do_not_play_count_too() {
+    let mut joined = Client::with("Join m\n Box a\n Box b").after([resting_track("b.position", "vector")]);
+    let warnings = warnings_of(&mut joined, "m").concat();
+    assert_has(&warnings, r#"`a` loses some of its animation: frame 1 of the clip "hop""#);
+    assert_has(&warnings, "`b` loses its own animation");
+
+    for (kind, is_exact) in [("Subdivide", false), ("Paint", true)] {
+        let mut client = limb_beneath(kind, json!({})).after([resting_track("lower.rotation", "vector")]);
+        let reply = client.run(apply("m"));
+        assert_eq!(reply["applied"], json!(["m", "shaded", "tube"]));
+        assert_eq!(reply["warnings"].to_string().contains("hop"), !is_exact, "{reply}");
+    }
+}
+
+#[test]
+fn a_colour_that_stops_changing_is_named() {
+    let outline = r#"
+        Paint m
+            Box a
+        Sphere lamp {"position": [2, 0, 0]}
+        Proximity near
+        lamp.geometry -> near.target
+        near.distance -> m.by"#;
+    assert_has(&warnings_of(&mut Client::with(outline).after([moving("a")]), "m").concat(), "`a`");
+}
+
+#[test]
+fn a_simulation_elsewhere_hides_nothing() {
+    let outline = r#"
+        Transform m {"pivot_mode": "ObjectCenter", "rotation": 90}
+            Box a
+            Box b
+        SoftBody soft
+            Box jelly"#;
+    let late = [key("b.position", 500, json!(0)), key("b.position", 600, json!(3))];
+    assert_eq!(warnings_of(&mut Client::with(outline).after(late), "m").len(), 2);
 }

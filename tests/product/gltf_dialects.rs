@@ -155,7 +155,7 @@ fn a_primitive_without_a_material_has_the_default_of_gltf() {
     assert_eq!(Json::from_iter(primitives.map(|primitive| primitive["material"].clone())), json!([0, null, 0, null]));
 
     let mut client = opened(&file(&[], json!([]), json!({})));
-    assert_eq!(client.material("scene", "material").metallic, 1.0);
+    assert_eq!(client.material("it", "material").metallic, 1.0);
     client.run(set("scene.material", json!([1, 0, 0])));
     client.run(add("File", "linked", "scene", json!({ "path": client.path("model.gltf"), "material": [0, 0, 1] })));
     assert_near!(client.colors(), [[1, 0, 0, 1], [0, 0, 1, 1]]);
@@ -276,4 +276,18 @@ fn tangents_stay_with_the_primitives_that_have_them() {
         let tangents = client.through("again.glb").mesh("it")["attributes"]["tangent"].take();
         assert_eq!(numbers(&tangents), [[0.0, 1.0, 0.0, -1.0].repeat(4), vec![0.0; 16]].concat());
     }
+}
+
+#[test]
+fn the_default_of_gltf_gives_way_to_any_holder_and_apply_keeps_that() {
+    let mut client = opened(&file(&[], json!([]), json!({}))).after([
+        add("Transform", "turn", "scene", json!({ "material": [1, 0, 0] })),
+        wire("it.object", "turn.Input0"),
+        add("Group", "shelf", "scene", json!({ "material": [0, 0, 1] })),
+        add("Reference", "copy", "shelf", json!({})),
+        wire("it.geometry", "copy.source"),
+    ]);
+    assert_near!(client.colors(), [[1, 0, 0, 1], [0, 0, 1, 1]]);
+    client.run(remove("shelf"));
+    client.apply_lawfully("turn");
 }

@@ -72,10 +72,13 @@ mod capped {
         let ids = Vec::from_iter((0..12).map(|index| format!("ring{index}")));
         let rings = ids.iter().map(|id| ring(id, "scene", 4000));
         let most = batch(ids[..10].iter().map(|id| remove(id)));
-        let replies = serve(700, [batch(rings), evaluate(), most, evaluate(), command("stats", json!({}))]);
+        let client = Client::new();
+        let save = command("save", json!({ "path": client.path("full.ron") }));
+        let replies = serve(700, [batch(rings), evaluate(), save, most, evaluate(), command("stats", json!({}))]);
+        assert!(client.path("full.ron").exists(), "{}", replies[2]);
         let failed = replies[1]["result"]["errors"].as_array().unwrap().len();
         assert!((2..10).contains(&failed), "{}", replies[1]);
-        assert_eq!((&replies[3]["result"]["errors"], &replies[4]["result"]["objects"]), (&json!([]), &json!(2)));
+        assert_eq!((&replies[4]["result"]["errors"], &replies[5]["result"]["objects"]), (&json!([]), &json!(2)));
     }
 
     #[test]

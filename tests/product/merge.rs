@@ -323,3 +323,45 @@ fn deep_and_long_scenes_merge_on_a_small_stack() {
     };
     std::thread::Builder::new().stack_size(256 << 10).spawn(work).unwrap().join().unwrap();
 }
+
+#[test]
+fn a_node_that_was_rescued_from_a_removed_holder_is_not_lost() {
+    let versions = Versions::of("Group g\n Box a\nGroup h", [nest("a", "h", 0), remove("g")], [remove("g")]);
+    assert_eq!(versions.conflicts(), ["`a`: theirs removed it, and ours moved it into `h`"]);
+    assert_eq!(versions.won_by(Side::Ours).held("h"), ["a"]);
+}
+
+#[test]
+fn a_placement_is_not_pieced_together_from_two_spaces() {
+    for outline in ["\n Box a", "\n Slide between\n  Box a"] {
+        let outline = format!(r#"Transform turn {{"rotation": [0, 0, 90]}}{outline}"#);
+        let versions = Versions::of(&outline, [apply("turn")], [set("a.position", [5, 0, 0])]);
+        assert_has(&versions.conflicts().concat(), "`a.position`: theirs changed it, and ours placed the node anew");
+        assert_near!(versions.won_by(Side::Ours).origin("a"), [0, 0, 0]);
+    }
+}
+
+#[test]
+fn parameters_of_the_scene_that_come_to_share_a_label_warn() {
+    let promote = |node| crate::support::invoke(node, "promote", json!({ "input": "size" }));
+    let merged = Versions::of("Box a\nBox b", [promote("a")], [promote("b")]).merge(&[]);
+    assert_has(&merged.warnings.concat(), "several parameters of the scene are labelled `size`");
+}
+
+#[test]
+fn a_change_of_a_node_that_an_earlier_merge_renamed_warns() {
+    let theirs = || [add("Torus", "torus", "scene", json!({ "radius": 3 }))];
+    let first = Versions::of("Box a", [new("Torus", "torus", "scene")], theirs());
+    let base = first.0[2].clone();
+    let painted = opened(&base).after([set("torus.material", [1, 0, 0])]).saved();
+    let merged = Versions([base, first.merged().saved(), painted]).merge(&[]);
+    assert_has(&merged.warnings.concat(), "theirs changed `torus`, but in ours it is `torus_2`");
+}
+
+#[test]
+fn a_preference_that_does_nothing_and_a_bake_that_is_lost_warn() {
+    let versions = Versions::of("Slide m\n Box a", [apply("m")], [set("a.size", 2)]);
+    let warnings = versions.merge(&[Preference::everywhere(Side::Theirs), Preference::at("b", Side::Ours)]).warnings;
+    assert_has(&warnings.concat(), "`a` lacks the effect of `m`, which ours applied");
+    assert_has(&warnings.concat(), "there is no conflict at `b`");
+}

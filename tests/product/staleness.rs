@@ -134,3 +134,21 @@ fn a_reference_in_place_names_the_placements_that_it_ignores() {
     assert_has(&client.warnings().concat(), "so its own placement does not move it");
     assert_same_picture(&client.drawn(), &picture);
 }
+
+#[test]
+fn a_reload_follows_a_linked_image_wherever_a_literal_has_it() {
+    let mut client = Client::new();
+    let path = client.write("paint.png", "old");
+    client.run(batch([
+        add("Material", "paint", "scene", json!({ "base_color_texture": path })),
+        add("Box", "box", "scene", json!({ "material": { "base_color_texture": path } })),
+        add("Parameter", "picture", "scene", json!({ "type": "Image", "default": path })),
+    ]));
+    client.scene.evaluate().unwrap();
+    client.write("paint.png", four_color_png());
+    assert_eq!(client.scene.reload().unwrap(), ["paint", "box", "picture"]);
+    let drawn = nestwire::EvaluatedScene::of(&mut client.scene).unwrap().items[0].material.clone().unwrap();
+    for material in [client.material("paint", "material"), drawn] {
+        assert_eq!(material.textures().next().unwrap().image.as_ref().unwrap().bytes(), four_color_png());
+    }
+}

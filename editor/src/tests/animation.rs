@@ -186,7 +186,7 @@ fn apply_asks_before_it_freezes_motion() {
     user.select(&["turn"]);
     let before = user.saved();
     user.click("Apply");
-    assert!(user.sees_text("crate does not move as before"));
+    assert!(user.sees_text("crate loses some of its animation"));
     user.press(Key::Escape);
     assert_eq!((user.saved(), user.scene().undo_name()), (before, None));
     user.click("Apply");

@@ -101,8 +101,9 @@ fn tab_opens_the_add_menu_only_when_no_field_has_the_focus() {
     let mut user = User::with("Reference copy");
     user.select(&["copy"]);
     user.click("name");
-    user.press(Key::Tab);
-    user.press(Key::Tab);
+    for _past in ["name", "in_place", "keep_placement"] {
+        user.press(Key::Tab);
+    }
     user.enter("5");
     assert_eq!(user.get("copy.position"), [5.0, 0.0, 0.0].into());
     user.press(Key::Tab);

@@ -47,6 +47,13 @@ static DEFAULT_MATERIAL: LazyLock<Arc<Material>> = LazyLock::new(|| {
     Arc::new(material)
 });
 
+/// The same for a whole mesh, which any material of a holder replaces.
+static FALLBACK_MATERIAL: LazyLock<Arc<Material>> = LazyLock::new(|| {
+    let mut material = Material::clone(&DEFAULT_MATERIAL);
+    material.fallback = true;
+    Arc::new(material)
+});
+
 const GLB_MAGIC: &[u8; 4] = b"glTF";
 const JSON_CHUNK: &[u8; 4] = b"JSON";
 const BINARY_CHUNK: &[u8; 4] = b"BIN\0";

@@ -1,6 +1,6 @@
 //! From glTF's hierarchy to nodes.
 
-use super::DEFAULT_MATERIAL;
+use super::FALLBACK_MATERIAL;
 use super::document::{Document, item};
 use super::read_mesh::Part;
 use super::read_rig::RigIndex;
@@ -183,7 +183,7 @@ impl Reader<'_> {
             mesh.inputs.push(("label", name.as_str().into()));
             // As a literal, which a script or a wire can replace as it would the lack of a material.
             if has_default_material {
-                mesh.inputs.push(("material", DEFAULT_MATERIAL.clone().into()));
+                mesh.inputs.push(("material", FALLBACK_MATERIAL.clone().into()));
             }
             meshes.push(mesh);
         }

@@ -8,7 +8,9 @@ use super::columns::{
 };
 use super::rigs::{InfluenceSet, Rig, TargetOffsets};
 use super::write::Writer;
-use super::{DEFAULT_MATERIAL, FLOAT, LINES, POINTS, TRIANGLES, UNSIGNED_INT, UNSIGNED_SHORT, WIDTHS};
+use super::{
+    DEFAULT_MATERIAL, FALLBACK_MATERIAL, FLOAT, LINES, POINTS, TRIANGLES, UNSIGNED_INT, UNSIGNED_SHORT, WIDTHS,
+};
 use glam::Vec4;
 use nestwire_graph::geometry::{Meaning, MeshCopy, MeshIdentity, triangulate};
 use nestwire_graph::{Attribute, Limit, Mesh, Result};
@@ -141,7 +143,7 @@ impl Writer<'_> {
     fn material_of(&mut self, copy: &MeshCopy, primitive: &Primitive) -> Option<usize> {
         let material = copy.material(primitive.slot);
         let needs_none = match material {
-            Some(material) => *material == *DEFAULT_MATERIAL,
+            Some(material) => *material == *DEFAULT_MATERIAL || *material == *FALLBACK_MATERIAL,
             None => primitive.mode != TRIANGLES,
         };
         if needs_none {

@@ -189,6 +189,7 @@ fn what_is_lost(material: &Material) -> impl Iterator<Item = &'static str> {
         (material.occlusion_texture.is_some(), "the occlusion texture"),
         (any_texture(|texture| texture.turn != 0.0), "the turn of a texture"),
         (any_texture(|texture| texture.uv_set != 0), "the UV set of a texture"),
+        (!material.passthrough.trim().is_empty(), "the glTF extensions"),
     ];
     losses.into_iter().filter(|(is_lost, _)| *is_lost).map(|(_, lost)| lost)
 }

@@ -115,7 +115,7 @@ impl Instance {
         Self {
             geometry: inner.geometry.clone(),
             matrix: self.matrix * inner.matrix,
-            material: material.or_else(|| self.material.clone()),
+            material: crate::Material::prevailing(material, self.material.clone()),
             repaint: self.repaint || inner.repaint,
             node: inner.node.clone().or_else(|| self.node.clone()),
             many: None,

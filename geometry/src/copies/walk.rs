@@ -29,7 +29,7 @@ impl<'a> MeshCopy<'a> {
     /// The material of the faces in a slot. Lines and points use slot 0.
     pub fn material(&self, slot: usize) -> Option<&'a Arc<Material>> {
         match self.mesh.materials().get(slot) {
-            Some(Some(own)) if !self.repaint => Some(own),
+            Some(Some(own)) if !self.repaint => Material::prevailing(Some(own), self.inherited),
             _ => self.inherited,
         }
     }
@@ -140,7 +140,11 @@ impl<'a> Level<'a> {
             rest: instance.geometry.children(),
             done: 0,
             matrix: self.matrix * instance.matrix_of(copy),
-            material: if self.repaint { self.material } else { instance.material.as_ref().or(self.material) },
+            material: if self.repaint {
+                self.material
+            } else {
+                Material::prevailing(instance.material.as_ref(), self.material)
+            },
             repaint: self.repaint || instance.repaint,
             node: instance.node.as_deref().or(self.node),
             carried,

@@ -9,6 +9,7 @@ pub use image::Image;
 pub use list::MaterialList;
 
 use glam::{Affine2, DVec2};
+use std::borrow::Borrow;
 use std::sync::Arc;
 
 /// What the opacity of the base colour does.
@@ -145,6 +146,8 @@ pub struct Material {
     pub passthrough: String,
     /// What the `index` of each texture in that stands for.
     pub passthrough_textures: Vec<Option<Arc<Texture>>>,
+    /// Whether it gives way to any material that a holder has.
+    pub fallback: bool,
 }
 
 impl Default for Material {
@@ -168,7 +171,39 @@ impl Default for Material {
             emissive_texture: None,
             passthrough: String::new(),
             passthrough_textures: Vec::new(),
+            fallback: false,
         }
+    }
+}
+
+impl Material {
+    /// The one that is drawn, of a node's own and the one that it inherits.
+    pub fn prevailing<M: Borrow<Arc<Self>>>(own: Option<M>, inherited: Option<M>) -> Option<M> {
+        if own.as_ref().is_some_and(|own| own.borrow().fallback) { inherited.or(own) } else { own.or(inherited) }
+    }
+
+    /// All that it has.
+    pub fn textures(&self) -> impl Iterator<Item = &Arc<Texture>> {
+        let named = [
+            &self.base_color_texture,
+            &self.metallic_roughness_texture,
+            &self.normal_texture,
+            &self.occlusion_texture,
+            &self.emissive_texture,
+        ];
+        named.into_iter().chain(&self.passthrough_textures).flatten()
+    }
+
+    /// The same, to change them.
+    pub fn textures_mut(&mut self) -> impl Iterator<Item = &mut Arc<Texture>> {
+        let named = [
+            &mut self.base_color_texture,
+            &mut self.metallic_roughness_texture,
+            &mut self.normal_texture,
+            &mut self.occlusion_texture,
+            &mut self.emissive_texture,
+        ];
+        named.into_iter().chain(&mut self.passthrough_textures).flatten()
     }
 }
 

@@ -185,14 +185,6 @@ impl<'a> Edit<'a> {
     fn ask<T>(&mut self, about: Slot, question: impl FnMut(&mut Query) -> T) -> Result<T> {
         self.evaluable()?.ask(about, question)
     }
-
-    /// Whether anything that `read` reads depends on time.
-    fn is_timed(&mut self, about: Slot, mut read: impl FnMut(&mut Query)) -> Result<bool> {
-        self.ask(about, |query| {
-            read(query);
-            query.dependencies.timed
-        })
-    }
 }
 
 impl Drop for Edit<'_> {

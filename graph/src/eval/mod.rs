@@ -19,6 +19,7 @@ use crate::document::{Change, Document, Slot, Swap};
 use crate::kind::RoleInput;
 use engine::{Cache, Dependencies, Facts, Key, NONE, Note, SlotQueue, State, Stopwatch, Worklist};
 use facets::Worlds;
+use rustc_hash::FxHashSet;
 
 pub struct Evaluator {
     pub settings: Settings,
@@ -110,15 +111,29 @@ impl Evaluator {
 
     /// Whether anything that [`Self::settle`] has made depends on time.
     pub fn is_timed(&self, document: &Document) -> bool {
-        document.iter().any(|(slot, node)| node.role().holds() && self.is_timed_at(document, slot))
+        let is_timed = |slot| Facet::settled(document, slot).any(|facet| self.is_result_timed(slot, facet));
+        document.iter().any(|(slot, node)| node.role().holds() && is_timed(slot))
     }
 
-    /// The same for one node. What stands above it counts only for its look.
-    pub fn is_timed_at(&self, document: &Document, slot: Slot) -> bool {
-        Facet::settled(document, slot).any(|facet| self.is_result_timed(slot, facet))
+    /// The results, in any context, that have read that facet of any of those nodes, however indirectly.
+    pub fn dependents(&self, nodes: &[Slot], facet: Facet) -> FxHashSet<(Slot, Facet)> {
+        let mut waiting = Vec::from_iter(nodes.iter().filter_map(|&slot| self.cache.find(Key::root(slot, facet))));
+        let mut seen = FxHashSet::default();
+        while let Some(id) = waiting.pop() {
+            waiting.extend(self.cache[id].readers.iter().map(|edge| edge.memo).filter(|&reader| seen.insert(reader)));
+        }
+        seen.into_iter().map(|id| (self.cache[id].key.slot, self.cache[id].key.facet)).collect()
     }
 
-    /// The same for one of its results.
+    /// The nodes that the settled results of those have read, however indirectly.
+    pub fn sources_of(&self, document: &Document, nodes: &FxHashSet<Slot>) -> FxHashSet<Slot> {
+        let keys =
+            nodes.iter().flat_map(|&slot| Facet::settled(document, slot).map(move |facet| Key::root(slot, facet)));
+        let tops = Vec::from_iter(keys.filter_map(|key| self.cache.find(key)));
+        self.cache.behind(&tops).map(|id| self.cache[id].key.slot).collect()
+    }
+
+    /// Whether one result depends on time.
     pub fn is_result_timed(&self, slot: Slot, facet: Facet) -> bool {
         self.cache.find(Key::root(slot, facet)).is_some_and(|id| self.cache[id].timed)
     }

@@ -1,7 +1,7 @@
 //! The roles that only the built-in library fills.
 
 pub use super::instancing::{has_field_parameters, request_instances};
-use super::{Declared, Kind, MakeCameraOrLight, Modify, ModuleUse, OrderedElement, Role, Run, Source};
+use super::{Compute, Declared, Kind, MakeCameraOrLight, Modify, ModuleUse, OrderedElement, Role, Run, Source};
 use crate::{Geometry, Result};
 
 /// A modifier that requests instances of the modules or the objects that are wired to its `module`.
@@ -47,6 +47,17 @@ pub fn invertible<T: Invert>(kind: Kind) -> Kind {
 /// `cache`.
 pub fn simulator<T: Declared>(start: super::simulation::Start) -> Kind {
     Kind::new::<T>(Role::Simulator(start))
+}
+
+/// A value node that plays one of several animations. It needs the inputs `clip`, which names that, and `clips`, a list
+/// of records with a `name` and a `duration`.
+pub fn clip_chooser<T: Compute>() -> Kind {
+    Kind { chooses_clip: true, ..Kind::value::<T>() }
+}
+
+/// A value node that goes from key to key. It needs the input `keys`, a list of records with a `frame`.
+pub fn keyed<T: Compute>() -> Kind {
+    Kind { has_keys: true, ..Kind::value::<T>() }
 }
 
 /// The source that Apply bakes into. It needs the input `mesh`.

@@ -83,6 +83,8 @@ pub struct Kind {
     /// Whether it is a definition that stands for one in another file.
     pub(crate) links: bool,
     pub(crate) is_bone: bool,
+    pub(crate) chooses_clip: bool,
+    pub(crate) has_keys: bool,
     pub(crate) lift: Option<Lifted>,
     /// For a modifier whose `module` takes modules.
     pub(crate) uses_modules: Option<ModuleUse>,
@@ -116,6 +118,8 @@ impl Kind {
             written_at: Place::START,
             links: false,
             is_bone: false,
+            chooses_clip: false,
+            has_keys: false,
             lift: None,
             uses_modules: None,
             naming: None,

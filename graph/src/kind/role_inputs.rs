@@ -37,6 +37,10 @@ pub(crate) enum RoleInput {
     StartFrame,
     EndFrame,
     CacheMegabytes,
+    /// The name of the clip that plays, and all that could.
+    Clip,
+    Clips,
+    Keys,
     /// What Apply bakes into.
     StoredGeometry,
 }
@@ -77,6 +81,8 @@ impl Kind {
                 (EndFrame, "end_frame"),
                 (CacheMegabytes, "cache"),
             ],
+            Role::Value(_) if self.chooses_clip => &[(Clip, "clip"), (Clips, "clips")],
+            Role::Value(_) if self.has_keys => &[(Keys, "keys")],
             Role::Source(_) if self.stores => &[(StoredGeometry, "mesh")],
             _ => match self.uses_modules {
                 Some(ModuleUse::Copies) => &[(Module, "module")],

@@ -98,7 +98,7 @@ impl EvaluatedNode {
                 local: instance.matrix,
                 world: self.world * instance.matrix,
                 geometry: instance.geometry.clone(),
-                material: instance.material.clone().or_else(|| self.material.clone()),
+                material: Material::prevailing(instance.material.as_ref(), self.material.as_ref()).cloned(),
                 camera_or_light: None,
                 is_hidden: false,
                 is_consumed: false,

@@ -3,10 +3,12 @@
 use crate::animation::curve::along_arc;
 use glam::{DMat3, DQuat, DVec3, DVec4};
 use nestwire_graph::placement::angles;
-use nestwire_graph::{Compute, Error, Kind, Moment, PortType, Result, Type, Value, choice, kind, not_found, record};
+use nestwire_graph::{
+    Compute, Error, Kind, Moment, PortType, Result, Type, Value, builtin, choice, kind, not_found, record,
+};
 
 pub fn kinds() -> Vec<Kind> {
-    vec![Kind::value::<Clip>(), Kind::value::<Track>()]
+    vec![builtin::clip_chooser::<Clip>(), Kind::value::<Track>()]
 }
 
 record! {

@@ -4,10 +4,10 @@ use crate::animation::curve::{Curve, Key, Repeat};
 use crate::formula::expression;
 use glam::{DAffine3, DMat3, DVec3};
 use nestwire_graph::placement::{angles, invert};
-use nestwire_graph::{Chosen, Compute, Error, Kind, Moment, Result, TypeName, choice, kind};
+use nestwire_graph::{Chosen, Compute, Error, Kind, Moment, Result, TypeName, builtin, choice, kind};
 
 pub fn kinds() -> Vec<Kind> {
-    vec![Kind::value::<Keyframes>(), expression::kind(), Kind::value::<LookAt>()]
+    vec![builtin::keyed::<Keyframes>(), expression::kind(), Kind::value::<LookAt>()]
 }
 
 kind! {

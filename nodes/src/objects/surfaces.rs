@@ -55,6 +55,8 @@ kind! {
         passthrough: String = String::new(),
         /// What the `index` of each texture in those stands for.
         passthrough_textures: Vec<Option<Arc<Texture>>> = Vec::new(),
+        /// Whether it gives way to any material that a holder has.
+        fallback: bool = false,
     } -> {
         /// The surface, for any object's `material`.
         material: Arc<Material>,
@@ -80,7 +82,7 @@ impl Compute for MaterialNode {
         Ok(with_fields!(
             Material, self, base_color, metallic, roughness, emissive, alpha_mode, alpha_cutoff, double_sided, unlit,
             base_color_texture, metallic_roughness_texture, normal_texture, normal_scale, occlusion_texture,
-            occlusion_strength, emissive_texture, label, passthrough, passthrough_textures
+            occlusion_strength, emissive_texture, label, passthrough, passthrough_textures, fallback
         ))
     }
 }

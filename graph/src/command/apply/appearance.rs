@@ -4,7 +4,7 @@ use crate::eval::{Call, Outcome, Scope};
 use crate::geometry::{Copies, MeshCopy};
 use crate::limit::within_limit;
 use crate::placement::close;
-use crate::{CameraOrLight, Geometry, Material, Result, Value};
+use crate::{Attribute, CameraOrLight, Geometry, Material, Result, Value};
 use glam::{DAffine3, DVec3};
 use std::sync::Arc;
 
@@ -12,6 +12,7 @@ use std::sync::Arc;
 pub struct Appearance {
     pub world: DAffine3,
     pub geometry: Geometry,
+    is_visible: bool,
     material: Option<Arc<Material>>,
     camera_or_light: Option<CameraOrLight>,
     /// For an instance that no modifier changes. Its definition is judged apart, so nothing has to be spelled out.
@@ -28,20 +29,31 @@ pub fn looks_alike(before: Option<&Appearance>, now: Option<&Appearance>, limit:
 
 impl Appearance {
     pub fn new(world: DAffine3, scope: Scope, drawn: &Outcome, own: &Outcome) -> Option<Self> {
+        Self::even_if_hidden(world, scope, drawn, own).filter(|appearance| appearance.is_visible)
+    }
+
+    /// What is hidden can be shown again, so its motion counts.
+    pub fn even_if_hidden(world: DAffine3, scope: Scope, drawn: &Outcome, own: &Outcome) -> Option<Self> {
         let geometry = drawn.geometry();
         let camera_or_light = own.camera_or_light();
         let call = if let (Outcome::Call(call), 0) = (own, scope.modifiers) { Some(call.clone()) } else { None };
-        let is_seen = scope.visible && (camera_or_light.is_some() || !geometry.is_empty());
-        if !is_seen {
+        if camera_or_light.is_none() && geometry.is_empty() {
             return None;
         }
-        Some(Self { world, geometry, material: scope.material, camera_or_light, call })
+        Some(Self { world, geometry, is_visible: scope.visible, material: scope.material, camera_or_light, call })
     }
 
     pub fn of_value(value: &Value) -> Self {
         let parts = value.to::<Vec<Geometry>>().or_else(|| Some(vec![value.to()?])).unwrap_or_default();
         let geometry = Geometry::instances(parts.into_iter().map(|part| (part, DAffine3::IDENTITY)));
-        Self { world: DAffine3::IDENTITY, geometry, material: None, camera_or_light: None, call: None }
+        Self {
+            world: DAffine3::IDENTITY,
+            geometry,
+            is_visible: true,
+            material: None,
+            camera_or_light: None,
+            call: None,
+        }
     }
 
     pub fn with_geometry(&self, geometry: Geometry) -> Self {
@@ -53,6 +65,9 @@ impl Appearance {
     }
 
     pub fn looks_like(&self, other: &Self, limit: u64) -> Result<bool> {
+        if self.is_visible != other.is_visible {
+            return Ok(false);
+        }
         let stands_alike = close(&self.world, &other.world, 1e-9);
         if self.camera_or_light.is_some() || other.camera_or_light.is_some() {
             return Ok(stands_alike && self.camera_or_light == other.camera_or_light);
@@ -75,6 +90,23 @@ impl Appearance {
             Some(Ok(mesh)) => self.with_geometry(mesh.into()),
             _ => self.clone(),
         }
+    }
+
+    /// Whether colours, UVs and the like are the same too, where the faces are. Normals and weights show in the shape.
+    pub fn has_attributes_of(&self, other: &Self) -> bool {
+        const TOLERANCE: f32 = 1e-4;
+        let is_near = |(a, b): (&f32, &f32)| (a - b).abs() <= TOLERANCE * a.abs().max(1.0);
+        let of_copies = |(own, other): (MeshCopy, MeshCopy)| {
+            let is_kept = |(name, attribute): (&str, &Attribute)| {
+                let is_alike = |twin: &Attribute| {
+                    attribute.is_identical(twin) || attribute.numbers().iter().zip(twin.numbers()).all(is_near)
+                };
+                let follows_shape = attribute.meaning().is_shading() || attribute.is_group();
+                follows_shape || other.mesh.attribute(name, attribute.width()).is_some_and(is_alike)
+            };
+            own.mesh.faces() != other.mesh.faces() || own.mesh.attributes().all(is_kept)
+        };
+        self.geometry == other.geometry || self.joined_like(other).copies().zip(other.copies()).all(of_copies)
     }
 
     /// How far any point is from its twin. Where the faces differ there are no twins, and the bounds stand in.

@@ -56,14 +56,14 @@ impl Edit<'_> {
         Ok(if animated.contains(&modifier) { Vec::new() } else { animated })
     }
 
-    /// Bones that are wired count even while they stand still, as they do when no clip plays.
+    /// Bones that are wired count even while they stand still, as they do under IK.
     fn is_animated(&mut self, modifier: Slot) -> Result<bool> {
         let document = self.document();
         let mut bones = document[modifier].bindings().into_iter().filter_map(|binding| document.slot_of(&binding.bone));
         if bones.any(|bone| !document[bone].wires.is_empty()) {
             return Ok(true);
         }
-        self.is_timed(modifier, |query| {
+        self.reads_animation(modifier, |query| {
             let _arguments = query.arguments(modifier, modifier);
             let rig = query.rig(modifier).unwrap_or_default();
             for (bone, _) in rig.bindings.iter().filter_map(|(_, found)| *found) {

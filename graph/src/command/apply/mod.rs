@@ -1,8 +1,10 @@
 //! Apply, as far as it is the same for every modifier.
 
 mod affected;
+mod animation;
 mod appearance;
 mod bake;
+mod comparison;
 mod frames;
 mod past;
 mod samples;
@@ -12,10 +14,10 @@ mod wires;
 
 use super::Edit;
 use crate::document::Slot;
-use crate::eval::Facet;
+use crate::eval::{Facet, Query};
 use crate::geometry::Copies;
 use crate::kind::standard;
-use crate::{Error, ErrorKind, Result, Type};
+use crate::{Error, ErrorKind, Result, Type, Value};
 use frames::OtherFrames;
 use glam::DAffine3;
 use verify::Snapshot;
@@ -38,17 +40,21 @@ impl Edit<'_> {
     ///
     /// Motion may freeze, which only [`Self::apply_with_warnings`] tells.
     pub fn apply(&mut self, node: &str) -> Result<Vec<String>> {
-        self.apply_with_warnings(node).map(|applied| applied.modifiers)
+        self.apply_named(node, false).map(|applied| applied.modifiers)
     }
 
     /// The same as [`Self::apply`], and it names each node whose other frames have changed.
     pub fn apply_with_warnings(&mut self, node: &str) -> Result<Applied> {
-        let slot = self.document().find(node)?;
-        let id = self.document()[slot].id.clone();
-        self.apply_slot(slot).map_err(|error| error.at(format_args!("cannot apply `{id}`")))
+        self.apply_named(node, true)
     }
 
-    fn apply_slot(&mut self, modifier: Slot) -> Result<Applied> {
+    fn apply_named(&mut self, node: &str, warns: bool) -> Result<Applied> {
+        let slot = self.document().find(node)?;
+        let id = self.document()[slot].id.clone();
+        self.apply_slot(slot, warns).map_err(|error| error.at(format_args!("cannot apply `{id}`")))
+    }
+
+    fn apply_slot(&mut self, modifier: Slot, warns: bool) -> Result<Applied> {
         let record = &self.document()[modifier];
         let role = *record.role();
         if !role.is_modifier() {
@@ -61,13 +67,13 @@ impl Edit<'_> {
         let bakes = role.modifies_geometry() && self.is_enabled(modifier)?;
         let staying = if bakes { self.animated_invertibles(modifier)? } else { Vec::new() };
         if !staying.is_empty() {
-            match self.all_or_nothing(|edit| edit.apply_around(&staying, modifier, other_frames.as_ref())) {
+            match self.all_or_nothing(|edit| edit.apply_around(&staying, modifier, other_frames.as_ref(), warns)) {
                 // They cannot keep the picture, or the motion, so they are applied too.
                 Err(error) if error.kind() == ErrorKind::Refused => {}
                 outcome => return outcome,
             }
         }
-        self.all_or_nothing(|edit| edit.apply_around(&[], modifier, other_frames.as_ref()))
+        self.all_or_nothing(|edit| edit.apply_around(&[], modifier, other_frames.as_ref(), warns))
     }
 
     /// `staying` are modifiers beneath it that are not applied with it.
@@ -76,6 +82,7 @@ impl Edit<'_> {
         staying: &[Slot],
         modifier: Slot,
         other_frames: Option<&OtherFrames>,
+        warns: bool,
     ) -> Result<Applied> {
         let role = *self.document()[modifier].role();
         let mut snapshot = Snapshot::before_applying(modifier, self.evaluable()?)?;
@@ -85,7 +92,7 @@ impl Edit<'_> {
         let modifiers = applied.iter().map(|&slot| self.document()[slot].id.to_string()).collect();
         let placed = applied.iter().filter(|&&slot| self.document()[slot].role().is_placed());
         self.refuse_failures_behind(&Vec::from_iter(placed.map(|&slot| (slot, Facet::Local))))?;
-        let animated_inputs = if other_frames.is_some() { self.animated_inputs(&applied, &bake)? } else { Vec::new() };
+        let losses = if warns && other_frames.is_some() { self.losses(&applied, &bake)? } else { Vec::new() };
 
         let fates = self.fates(modifier, &applied.iter().copied().collect(), &bake.rewritten())?;
         for &inner in bake.inner_modifiers.iter().rev() {
@@ -114,11 +121,19 @@ impl Edit<'_> {
             self.make_up_for_move(reader, wire, other_frames.is_some(), &mut snapshot)?;
         }
         snapshot.confirm(self.evaluable()?)?;
-        let warnings = match other_frames {
-            Some(before) => warnings::warnings(before, self.scene, &bake, &animated_inputs)?,
-            None => Vec::new(),
-        };
-        Ok(Applied { modifiers, warnings })
+        let Some(before) = other_frames else { return Ok(Applied { modifiers, warnings: Vec::new() }) };
+        let differences =
+            before.differences(self.scene, &bake.followers, |slot| warns || bake.followers.contains(&slot))?;
+        warnings::check_drift(before, &differences)?;
+        Ok(Applied { modifiers, warnings: warnings::warnings(before, self.scene, &differences, &losses) })
+    }
+
+    /// Whether anything that `read` reads depends on time, or would with another clip.
+    fn reads_animation(&mut self, about: Slot, mut read: impl FnMut(&mut Query)) -> Result<bool> {
+        self.ask(about, |query| {
+            read(query);
+            animation::has_read_animation(query)
+        })
     }
 
     /// What will stand in a modifier's place once those are gone, seen through modifiers without a placement.
@@ -155,7 +170,9 @@ impl Edit<'_> {
             let mut heirs = if literal.is_none() && wires.is_empty() { Vec::new() } else { record.held.clone().into() };
             while let Some(slot) = heirs.pop() {
                 let heir = &self.document()[slot];
-                if heir.is_given(port) || !heir.role().has_look() || heir.role().is_definition() {
+                let has_fallback = !heir.is_wired(port)
+                    && matches!(heir.stored_literal(port), Some(Value::Material(own)) if own.fallback);
+                if (heir.is_given(port) && !has_fallback) || !heir.role().has_look() || heir.role().is_definition() {
                     continue;
                 }
                 if port == standard::MATERIAL && self.borrows_its_materials(slot)? {

@@ -1,21 +1,31 @@
 //! Telling what an Apply has frozen.
 
 use super::bake::Bake;
-use super::frames::{Difference, OtherFrames};
+use super::comparison::Difference;
+use super::frames::OtherFrames;
 use crate::command::Edit;
 use crate::document::Slot;
-use crate::eval::{ContextId, Facet, Query};
+use crate::eval::{ContextId, Facet};
 use crate::kind::{PortId, standard};
-use crate::placement::close;
 use crate::{Error, Result, Scene};
-use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A shape goes on following its bones only if that leaves it within this share of the error of freezing it.
 const MOST_DRIFT: f64 = 0.75;
 
+/// Animation that goes with an Apply, as the document shows it, whether or not a frame that is compared does.
+pub enum Loss {
+    Input(Slot, PortId),
+    Simulation(Slot),
+    /// A consumed object moved against the one that it is merged into.
+    Motion {
+        merged: Slot,
+        receiver: Slot,
+    },
+}
+
 impl Edit<'_> {
-    /// The inputs that depend on time, among those that go with the applied modifiers and the baked objects.
-    pub(super) fn animated_inputs(&mut self, applied: &[Slot], bake: &Bake) -> Result<Vec<(Slot, PortId)>> {
+    pub(super) fn losses(&mut self, applied: &[Slot], bake: &Bake) -> Result<Vec<Loss>> {
+        let mut losses = Vec::new();
         let mut inputs = Vec::new();
         for &slot in applied {
             let is_enabled = self.is_enabled(slot)?;
@@ -24,88 +34,73 @@ impl Edit<'_> {
                 port => is_enabled || port == standard::ENABLED,
             };
             inputs.extend(self.document()[slot].kind.input_ids().filter(counts).map(|port| (slot, port)));
+            if is_enabled && self.document()[slot].role().simulates() {
+                losses.push(Loss::Simulation(slot));
+            }
         }
         for slot in bake.rewritten() {
             inputs.extend(self.document()[slot].kind.own_input_ids().map(|port| (slot, port)));
         }
-        let mut animated = Vec::new();
         for (slot, port) in inputs {
-            if self.document()[slot].is_wired(port) && self.is_timed(slot, |query| drop(query.input(slot, port)))? {
-                animated.push((slot, port));
+            if self.document()[slot].is_wired(port)
+                && self.reads_animation(slot, |query| _ = query.input(slot, port))?
+            {
+                losses.push(Loss::Input(slot, port));
             }
         }
-        Ok(animated)
+        for &(merged, receiver) in &bake.merged {
+            let moves = self.reads_animation(merged, |query| {
+                query.relative((ContextId::ROOT, merged), (ContextId::ROOT, receiver));
+                query.read(merged, Facet::Modified(0));
+                query.input(merged, standard::MATERIAL);
+            })?;
+            if moves {
+                losses.push(Loss::Motion { merged, receiver });
+            }
+        }
+        Ok(losses)
     }
 }
 
-/// One for each node whose other frames have changed. Refused if baking through has done worse than freezing would.
-pub fn warnings(
-    before: &OtherFrames,
-    scene: &Scene,
-    bake: &Bake,
-    animated_inputs: &[(Slot, PortId)],
-) -> Result<Vec<String>> {
-    let old = before.document();
+/// Refuses a bake through an animated modifier that has done little better than freezing would.
+pub fn check_drift(before: &OtherFrames, differences: &[Difference]) -> Result<()> {
+    for Difference { slot, drift, .. } in differences {
+        if drift.is_some_and(|drift| drift.distance > MOST_DRIFT * drift.if_frozen) {
+            return Err(Error::refused(format_args!("`{}` would not move as it did", before.document[*slot].id)));
+        }
+    }
+    Ok(())
+}
+
+/// The losses, which are the causes, and then one for each difference.
+pub fn warnings(before: &OtherFrames, scene: &Scene, differences: &[Difference], losses: &[Loss]) -> Vec<String> {
+    let old = &before.document;
     let now = scene.frame();
-    let differences = before.differences(scene, &bake.followers)?;
     let mut warnings = Vec::new();
-    for Difference { slot, frame, drift } in &differences {
-        let id = &old[*slot].id;
-        warnings.push(match drift {
-            Some(drift) if drift.distance > MOST_DRIFT * drift.if_frozen => {
-                return Err(Error::refused(format_args!("`{id}` would not move as it did")));
+    for loss in losses {
+        warnings.push(match *loss {
+            // A stored mesh that is baked again keeps its wires.
+            Loss::Input(slot, port) if scene.document.get(slot).is_some_and(|node| node.is_wired(port)) => continue,
+            Loss::Input(slot, port) => {
+                format!("the animation of {} is baked as it is at frame {now}", old[slot].input_path(port))
             }
-            Some(drift) => {
-                let distance = to_two_digits(drift.distance);
-                format!("`{id}` goes on moving, but not quite as before: at frame {frame} it is off by {distance} m")
+            Loss::Simulation(slot) => format!("the simulation of `{}` is baked as it is at frame {now}", old[slot].id),
+            Loss::Motion { merged, receiver } => {
+                let [merged, receiver] = [merged, receiver].map(|slot| &old[slot].id);
+                format!("`{merged}` loses its own animation, since it is merged into `{receiver}`")
             }
-            None => format!("`{id}` does not move as before: frame {now} is kept, but frame {frame} differs"),
         });
     }
-    for (merged, receiver) in moved_apart(before, scene, bake, &differences)? {
-        let [merged, receiver] = [merged, receiver].map(|slot| &old[slot].id);
-        warnings.push(format!("`{merged}` is now part of `{receiver}`, and stays to it as it is at frame {now}"));
+    for Difference { slot, moment, drift } in differences {
+        let id = &old[*slot].id;
+        warnings.push(match drift.map(|drift| to_two_digits(drift.distance)) {
+            Some(distance) => {
+                format!("`{id}` goes on moving, but not quite as before: at {moment} it is off by {distance} m")
+            }
+            None => format!("`{id}` loses some of its animation: {moment} is no longer as it was"),
+        });
     }
-    // Keys may lie where no frame was compared.
-    let mut told = FxHashSet::default();
-    for difference in &differences {
-        old.upward(difference.slot).take_while(|&above| told.insert(above)).for_each(drop);
-    }
-    for &(slot, port) in animated_inputs.iter().filter(|(slot, _)| !told.contains(slot)) {
-        let is_kept = scene.document.get(slot).is_some_and(|node| node.kind.is_like(&old[slot].kind));
-        if !is_kept {
-            warnings.push(format!("{} was animated, and is baked as it is at frame {now}", old[slot].input_path(port)));
-        }
-    }
-    Ok(warnings)
-}
-
-/// The consumed objects that stood otherwise to their receivers, or had another shape, where those now differ.
-fn moved_apart(
-    before: &OtherFrames,
-    scene: &Scene,
-    bake: &Bake,
-    differences: &[Difference],
-) -> Result<Vec<(Slot, Slot)>> {
-    let frames = FxHashMap::from_iter(differences.iter().map(|difference| (difference.slot, difference.frame)));
-    let mut now = before.sampler(scene);
-    let mut then = before.sampler(scene);
-    let mut moved = Vec::new();
-    for &(merged, receiver) in &bake.merged {
-        let Some(&frame) = frames.get(&receiver) else { continue };
-        let relative = |query: &mut Query| {
-            query.relative((ContextId::ROOT, merged), (ContextId::ROOT, receiver)).unwrap_or_default()
-        };
-        let changes_shape = |query: &mut Query| {
-            query.read(merged, Facet::Modified(0));
-            query.dependencies.timed
-        };
-        let stands_alike = close(&now.ask_at(scene.frame(), relative)?, &then.ask_at(frame, relative)?, 1e-9);
-        if !stands_alike || then.ask_at(frame, changes_shape)? {
-            moved.push((merged, receiver));
-        }
-    }
-    Ok(moved)
+    warnings
 }
 
 fn to_two_digits(number: f64) -> f64 {

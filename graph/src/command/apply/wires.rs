@@ -58,7 +58,7 @@ impl Edit<'_> {
     /// Where a `world` or a `handle` stands in its holder, if that moves and a literal would stop following it.
     fn in_moving_holder(&mut self, wire: Wire) -> Result<Option<DAffine3>> {
         let from = wire.from;
-        if !self.is_timed(from, |query| _ = query.holder_world(from))? {
+        if !self.reads_animation(from, |query| _ = query.holder_world(from))? {
             return Ok(None);
         }
         let in_holder = self.ask(from, |query| match wire.output {

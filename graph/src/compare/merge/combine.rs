@@ -2,6 +2,7 @@
 
 use super::{Cell, Merger, Side};
 use crate::compare::outline::{Entry, Id, Port, differing_ports};
+use crate::kind::standard;
 use crate::{Result, some_names};
 use std::collections::BTreeSet;
 
@@ -74,13 +75,46 @@ impl Merger<'_> {
             canvas: three.of(canvas_side).canvas,
             ..three.of(kind_side).clone()
         };
+        let placement_side = self.placement_side(id, three);
         for port in differing_ports(ours, theirs) {
             if ours.has_kind_of(theirs) || is_shared(three, port) {
-                let side = self.input_side(id, three, port)?;
+                let side = match placement_side {
+                    Some(side) if is_of_placement(three, port) => side,
+                    _ => self.input_side(id, three, port)?,
+                };
                 entry.give(port, three.of(side).given(port).clone());
             }
         }
         Ok(entry)
+    }
+
+    /// The node's holder, the holder of that, and so on.
+    fn holders_in_base<'e>(&'e self, base: &'e Entry) -> impl Iterator<Item = &'e Id> {
+        let versions = self.versions;
+        let holders = std::iter::successors(base.holder.as_ref(), |holder| versions.base.get(holder)?.holder.as_ref());
+        holders.take_while(|holder| versions.base.has(holder))
+    }
+
+    /// Apply, and a move that keeps the world pose, write a placement anew for another space. The other side's
+    /// position then does not go with this side's rotation, so one side has to give the whole placement.
+    fn placement_side(&mut self, id: &Id, three: Three) -> Option<Side> {
+        let changed = |side| {
+            let mut ports = self.changed_ports(three.base, three.of(side), side);
+            ports.retain(|port| is_of_placement(three, port));
+            ports
+        };
+        let has_other_space = |side: Side| {
+            let mut holders = self.holders_in_base(three.base);
+            let placing = holders.find(|holder| self.versions.base.entries[*holder].kind.role.is_placed());
+            three.of(side).holder != three.base.holder
+                || placing.is_some_and(|holder| !self.versions.of(side).has(holder))
+        };
+        let mover =
+            [Side::Ours, Side::Theirs].into_iter().find(|&side| has_other_space(side) && !changed(side).is_empty())?;
+        let differing = differing_ports(three.ours, three.theirs);
+        let port = changed(mover.other()).into_iter().find(|port| differing.contains(port))?;
+        let message = format_args!("{} changed it, and {mover} placed the node anew for another holder", mover.other());
+        Some(self.conflict(id, &Cell::Input(port.clone()), message))
     }
 
     /// Where the kinds differ, as after Apply, the inputs that are a kind's own go with it.
@@ -105,7 +139,13 @@ impl Merger<'_> {
             let names = own_changes(side).into_iter().map(|port| self.versions.name_of(port));
             format!("changed {}", some_names(names).unwrap_or_default())
         });
-        self.conflict(id, &Cell::Node, format_args!("ours {ours}, and theirs {theirs}"))
+        let winner = self.conflict(id, &Cell::Node, format_args!("ours {ours}, and theirs {theirs}"));
+        let [won, lost] = [winner, winner.other()].map(|side| self.versions.of(side));
+        let is_applied = |holder: &&Id| won.get(holder).is_some_and(|own| own.kind.is_modifier()) && !lost.has(holder);
+        if let Some(applied) = some_names(self.holders_in_base(three.base).filter(is_applied)) {
+            self.warnings.push(format!("`{id}` lacks the effect of {applied}, which {} applied", winner.other()));
+        }
+        winner
     }
 
     fn input_side(&mut self, id: &Id, three: Three, port: &Port) -> Result<Side> {
@@ -152,14 +192,17 @@ impl Merger<'_> {
         let base = &versions.base.entries[id];
         let entry = &versions.of(keeper).entries[id];
         let ports = self.changed_ports(base, entry, keeper);
-        let has_former_holder = base.holder.as_ref().is_some_and(|holder| versions.of(keeper).has(holder));
+        // What a modifier held takes its place when that is removed, and this is no move.
+        let is_dissolved =
+            |holder: &Id| !versions.of(keeper).has(holder) && versions.base.entries[holder].kind.is_modifier();
+        let left_in = self.holders_in_base(base).find(|holder| !is_dissolved(holder));
         let deed = if !entry.has_kind_of(base) {
             format!("made it a {}", entry.kind.name())
         } else if let Some(names) = some_names(ports.into_iter().map(|port| versions.name_of(port))) {
             format!("changed {names}")
         } else if entry.name != base.name {
             "renamed it".into()
-        } else if entry.holder != base.holder && has_former_holder {
+        } else if entry.holder.as_ref() != left_in {
             format!("moved it into `{}`", entry.holder.as_deref().unwrap_or_default())
         } else {
             return false;
@@ -172,4 +215,9 @@ impl Merger<'_> {
 
 fn is_shared(three: Three, port: &Port) -> bool {
     three.ours.is_standard(port) && three.theirs.is_standard(port)
+}
+
+fn is_of_placement(three: Three, port: &Port) -> bool {
+    let placing = [standard::POSITION, standard::ROTATION, standard::SCALE, standard::OFFSET];
+    is_shared(three, port) && placing.into_iter().any(|input| *port == Port::of_input(&three.ours.kind, input))
 }

@@ -12,6 +12,7 @@
 mod assemble;
 mod clashes;
 mod combine;
+mod doubts;
 mod order;
 mod repair;
 mod restore;
@@ -124,7 +125,17 @@ impl Comparison {
             return Ok(Merged { text: None, conflicts, renamed, warnings: Vec::new() });
         }
 
-        let text = file::write(&document?, &self.folder, &self.host)?;
+        let document = document?;
+        warnings.extend(doubts::about_labels(&document));
+        warnings.extend(doubts::about_renames(&versions));
+        let is_at = |place: &str| conflicts.iter().any(|own| own.node == place || own.place() == place);
+        let idle = preferences.iter().filter_map(|own| own.place.as_deref()).filter(|place| !is_at(place));
+        if !conflicts.is_empty()
+            && let Some(places) = some_names(idle)
+        {
+            warnings.push(format!("there is no conflict at {places}, so that preference did nothing"));
+        }
+        let text = file::write(&document, &self.folder, &self.host)?;
         // The reader has the last word, such as on the limit of nesting.
         file::read_as_written(&text, &self.folder, &self.kinds, &self.host)
             .map_err(|error| error.at("the merged scene would not open"))?;

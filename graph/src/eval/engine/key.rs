@@ -20,7 +20,7 @@ impl Key {
 }
 
 /// The parts of a node's record that edits change one by one, as a set of bits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Facts(u16);
 
 impl Facts {

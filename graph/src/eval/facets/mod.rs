@@ -30,7 +30,7 @@ use crate::kind::{PortId, Role};
 use rustc_hash::FxHashMap;
 
 /// One of the results of a node. `Own` comes first, since the cache finds all of a node's memos by a range from it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Facet {
     /// What a value node, a camera or a light computes from its inputs. For an instance, its call.
     Own,

@@ -6,8 +6,9 @@ use crate::eval::Evaluator;
 use crate::eval::engine::{Facts, Query};
 use crate::eval::facets::FacetState;
 use crate::kind::Stamps;
-use crate::{Host, Image};
+use crate::{Host, Image, Texture, Value};
 use std::path::Path;
+use std::sync::Arc;
 
 /// The files that a node has read, as they were then.
 #[derive(Default)]
@@ -56,14 +57,45 @@ impl Evaluator {
 
     pub fn forget_link(&mut self, slot: Slot) {
         self.cache.facets.linked_files.remove(&slot);
-        self.cache.touch(slot, Facts::OWN);
+        self.cache.touch(slot, Facts::OWN.with(Facts::LOOK));
     }
 }
 
 impl Query<'_> {
-    /// A linked image as its file had it at the last reload. If that is gone, the literal still has the old bytes.
+    /// A literal of that node, with each linked image in it as its file was at the last reload.
+    #[inline]
+    pub fn with_current_images(&mut self, slot: Slot, literal: Value) -> Value {
+        if has_linked_image(&literal) { self.refresh_images(slot, literal) } else { literal }
+    }
+
     #[cold]
-    pub fn current_image(&mut self, slot: Slot, literal: Image) -> Image {
+    fn refresh_images(&mut self, slot: Slot, literal: Value) -> Value {
+        match literal {
+            Value::Image(image) => self.current_image(slot, image).into(),
+            Value::Texture(mut texture) => {
+                self.refresh_texture(slot, &mut texture);
+                Value::Texture(texture)
+            }
+            Value::Material(mut material) => {
+                for texture in Arc::make_mut(&mut material).textures_mut() {
+                    self.refresh_texture(slot, texture);
+                }
+                Value::Material(material)
+            }
+            Value::List(items) => {
+                Value::List(items.iter().map(|item| self.refresh_images(slot, item.clone())).collect())
+            }
+            other => other,
+        }
+    }
+
+    fn refresh_texture(&mut self, slot: Slot, texture: &mut Arc<Texture>) {
+        let image = &mut Arc::make_mut(texture).image;
+        *image = image.take().map(|image| self.current_image(slot, image));
+    }
+
+    /// If its file is gone, the literal still has the old bytes.
+    fn current_image(&mut self, slot: Slot, literal: Image) -> Image {
         let Some(path) = literal.link() else { return literal };
         let host = &self.settings.host;
         let files = self.cache.facets.linked_files.entry(slot).or_default();
@@ -76,5 +108,21 @@ impl Query<'_> {
         files.images.retain(|(own, _)| own.link() != literal.link());
         files.images.push((literal, current.clone()));
         current
+    }
+}
+
+#[inline]
+fn has_linked_image(literal: &Value) -> bool {
+    let is_linked = |texture: &Arc<Texture>| texture.image.as_ref().is_some_and(|image| image.link().is_some());
+    match literal {
+        Value::Image(image) => image.link().is_some(),
+        Value::Texture(texture) => is_linked(texture),
+        Value::Material(material) => material.textures().any(is_linked),
+        // A list has one type, and long ones are of numbers and keys.
+        Value::List(items) => {
+            matches!(items.first(), Some(Value::None | Value::Image(_) | Value::Texture(_) | Value::Material(_)))
+                && items.iter().any(has_linked_image)
+        }
+        _ => false,
     }
 }

@@ -42,7 +42,7 @@ impl Query<'_> {
                 if purpose == Purpose::Drawing && slot != top && !self.input_as::<bool>(slot, standard::VISIBLE) {
                     continue;
                 }
-                material = self.input_as::<Option<_>>(slot, standard::MATERIAL).or(material);
+                material = Material::prevailing(self.input_as(slot, standard::MATERIAL), material);
             }
             if role.modifies_geometry() {
                 let Some(enabled) = self.is_enabled(slot) else { continue };

@@ -94,7 +94,7 @@ impl Query<'_> {
         scope.material = self.element_state(slot).pen.or(scope.material);
         if role.has_look() {
             scope.visible &= self.input_as::<bool>(slot, standard::VISIBLE);
-            scope.material = self.input_as::<Option<_>>(slot, standard::MATERIAL).or(scope.material);
+            scope.material = Material::prevailing(self.input_as(slot, standard::MATERIAL), scope.material);
         }
         scope.modifiers += u32::from(role.modifies_geometry() && self.input_as(slot, standard::ENABLED));
         scope

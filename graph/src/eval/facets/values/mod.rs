@@ -64,7 +64,11 @@ impl Query<'_> {
     fn input_in(&mut self, context: ContextId, slot: Slot, port: PortId, reader: Slot) -> Value {
         self.watch(slot, Facts::of_input(port));
         let node = &self.document[slot];
-        if node.is_wired(port) { self.wired_input(context, slot, port, reader) } else { node.literal(port) }
+        if node.is_wired(port) {
+            self.wired_input(context, slot, port, reader)
+        } else {
+            self.with_current_images(slot, node.literal(port))
+        }
     }
 
     fn wired_input(&mut self, context: ContextId, slot: Slot, port: PortId, reader: Slot) -> Value {
@@ -171,10 +175,7 @@ impl Query<'_> {
             if input.lazy {
                 arguments.push(port.0.into());
             } else if !node.is_wired(port) {
-                arguments.push(match node.literal(port) {
-                    Value::Image(image) => self.current_image(slot, image).into(),
-                    literal => literal,
-                });
+                arguments.push(self.with_current_images(slot, node.literal(port)));
             } else {
                 let value = self.wired_input(self.key.context, slot, port, reader);
                 in_range = in_range.and_then(|()| input.check_range(&value));
