@@ -28,7 +28,7 @@ use verify::Snapshot;
 pub struct Applied {
     /// The ids of the modifiers that are gone: the one that was named, and those that acted before it.
     pub modifiers: Vec<String>,
-    /// One for each node that is no longer drawn as it was at some other frame.
+    /// The animation that was baked, and then each node that is no longer drawn as it was at some other frame.
     pub warnings: Vec<String>,
 }
 
