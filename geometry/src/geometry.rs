@@ -142,10 +142,18 @@ impl Geometry {
         Self::new(None, vec![Instance { material, ..Instance::new(self, DAffine3::IDENTITY) }])
     }
 
+    fn only_child(&self) -> Option<&Instance> {
+        if let (None, [only]) = (self.own_mesh(), self.children()) { Some(only) } else { None }
+    }
+
     pub(crate) fn has_placements(&self) -> bool {
         self.0.as_ref().is_some_and(|shared| shared.has_placements)
     }
 }
+
+/// A reader wraps what a wire brings anew on each try, to place it and to paint it. Were those wrappers not the same
+/// each time, it would never find the result that it has waited for.
+const PASSING_WRAPPERS: usize = 2;
 
 /// The pairs of serial numbers that need no second look.
 pub type Compared = FxHashSet<(u64, u64)>;
@@ -231,22 +239,39 @@ impl GeometryInternals for Geometry {
     }
 
     fn same(&self, other: &Self) -> bool {
-        if self.serial() == other.serial() {
+        let mut pair = (self, other);
+        for _ in 0..PASSING_WRAPPERS {
+            match (pair.0.only_child(), pair.1.only_child()) {
+                (Some(a), Some(b)) if a.stands_like(b) => pair = (&a.geometry, &b.geometry),
+                _ => break,
+            }
+        }
+        let (own, other) = pair;
+        if own.serial() == other.serial() {
             return true;
         }
         let is_same = |(a, b): (&Instance, &Instance)| a.geometry.serial() == b.geometry.serial() && a.stands_like(b);
-        self.own_mesh().is_none()
+        own.own_mesh().is_none()
             && other.own_mesh().is_none()
-            && self.children().len() == other.children().len()
-            && self.children().iter().zip(other.children()).all(is_same)
+            && own.children().len() == other.children().len()
+            && own.children().iter().zip(other.children()).all(is_same)
     }
 
     fn hash_coarsely(&self, state: &mut impl Hasher) {
-        if let (None, [first, ..]) = (self.own_mesh(), self.children()) {
+        let hash_place = |instance: &Instance, state: &mut _| {
+            instance.matrix.translation.to_array().map(f64::to_bits).hash(state);
+        };
+        let mut inner = self;
+        for _ in 0..PASSING_WRAPPERS {
+            let Some(only) = inner.only_child() else { break };
+            hash_place(only, state);
+            inner = &only.geometry;
+        }
+        if let (None, [first, ..]) = (inner.own_mesh(), inner.children()) {
             first.geometry.serial().hash(state);
-            first.matrix.translation.to_array().map(f64::to_bits).hash(state);
+            hash_place(first, state);
         } else {
-            self.serial().hash(state);
+            inner.serial().hash(state);
         }
     }
 

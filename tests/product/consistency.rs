@@ -18,9 +18,11 @@ use serde_json::{Value as Json, json};
 use std::collections::BTreeMap;
 
 const COMMANDS_PER_SEED: usize = 90;
+/// A Sweep of a recursion of itself would otherwise take gigabytes.
+const MOST_ELEMENTS: u64 = 2_000_000;
 const OTHER_FRAMES: [f64; 3] = [0.0, 3.0, 10.0];
-/// These apply a Transform beneath a collapsed holder, where no face may turn over.
-const ONCE_FAILED: [u64; 2] = [3100, 6036];
+/// The first two apply a Transform beneath a collapsed holder, where no face may turn over. The last never ended.
+const ONCE_FAILED: [u64; 3] = [3100, 6036, 9191];
 
 #[test]
 fn any_commands_keep_every_law() {
@@ -29,6 +31,7 @@ fn any_commands_keep_every_law() {
         let mut client = Client::new();
         let mut chance = Rng::with_seed(seed);
         let mut story = Story { seed, commands: Vec::new() };
+        client.scene.set_element_limit(MOST_ELEMENTS);
         if seed % 3 == 0 {
             client.scene.set_cache_bytes(0);
         }
@@ -111,8 +114,11 @@ fn keeps_every_law(client: &mut Client, request: &Json, chance: &mut Rng) -> boo
     }
     assert_eq!(Tree::of(client).held, expected.held, "the tree follows the rules");
     assert_ports_agree_with_tree(client);
+    // A pivot that followed a moving object stands still once it is placed, which gives a simulation another past.
+    let has_past = || expected.kinds.values().any(|kind| kind == "SoftBody") && client.scene.frame() > 0.0;
+    let may_move = request["params"]["action"] == "place_pivot" && has_past();
     if let Some(picture) = picture
-        && (request["params"]["action"] == "apply" || !feeds_anything(client))
+        && (request["params"]["action"] == "apply" || !feeds_anything(client) && !may_move)
     {
         // What is baked through a Skin or a Morph is rounded to single precision on its way back.
         let deforms = expected.kinds.values().any(|kind| kind == "Skin" || kind == "Morph");

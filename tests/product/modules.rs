@@ -385,3 +385,23 @@ fn make_module_is_refused_if_it_would_change_the_picture_and_copies_keep_their_o
     client.scene.edit(|edit| edit.duplicate(&["step".into(), "first".into()])).unwrap();
     assert_eq!(client.held("fleet"), ["step", "first", "step_2", "first_2", "second"]);
 }
+
+#[test]
+fn a_reference_in_a_module_may_both_place_and_paint_what_it_reads() {
+    for inputs in [json!({}), json!({ "in_place": true }), json!({ "keep_placement": true })] {
+        let mut client = Client::with(&format!(
+            r#"
+            Module part
+                Parameter size {{"default": 1}}
+                Transform turn {{"position": 2, "visible": false}}
+                    Box source
+                Reference copy {inputs}
+            Instance one
+            size.value -> source.size
+            turn.geometry -> copy.source
+            part.object -> one.module"#
+        ));
+        client.run(batch([set("copy.material", [1, 0, 0]), set("one.size", 2)]));
+        assert_near!(json!([client.colors(), client.stats()["bounds"]]), [[1, 0, 0, 1], [1, 1, 1, 3, 3, 3]]);
+    }
+}
