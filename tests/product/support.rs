@@ -203,7 +203,9 @@ impl Client {
     }
 
     pub fn reopened(&self) -> Self {
-        let mut scene = Scene::from_ron(&self.saved(), self.folder.path(), crate::toys::kinds()).unwrap();
+        let host = self.scene.host().clone();
+        let mut scene =
+            Scene::from_ron_with_host(&self.saved(), self.folder.path(), crate::toys::kinds(), host).unwrap();
         scene.seek(self.scene.frame()).unwrap();
         Self { scene, ..Self::new() }
     }
