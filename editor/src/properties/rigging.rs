@@ -19,7 +19,7 @@ pub fn show(ui: &mut Ui, context: &mut PanelContext, node: Node) {
 }
 
 fn clip_menu(ui: &mut Ui, context: &mut PanelContext, clip: Node) {
-    let current = clip.input_state("clip").and_then(|state| state.literal.to::<String>()).unwrap_or_default();
+    let current = clip.literal::<String>("clip").unwrap_or_default();
     let shown = |name: &str| if name.is_empty() { "No clip".into() } else { name.to_owned() };
     let menu = egui::ComboBox::from_id_salt("clip").selected_text(shown(&current)).width(ui.available_width());
     let menu = menu.show_ui(ui, |ui| {

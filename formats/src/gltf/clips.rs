@@ -67,7 +67,7 @@ pub fn motion_of_clip(
     let mut times = vec![0.0, duration];
     let mut driven = Vec::new();
     for track in scratch.nodes().filter(|node| node.kind().is("Track")) {
-        let curves = track.input_state("curves").and_then(|input| input.literal.to::<Vec<Sampler>>());
+        let curves = track.literal::<Vec<Sampler>>("curves");
         for sampler in curves.unwrap_or_default().into_iter().filter(|sampler| sampler.clip == name) {
             times.extend(sampler.times.into_iter().filter(|time| (0.0..=duration).contains(time)));
             driven.extend(track.readers().map(|(reader, input, _)| (reader.shared_id(), input.to_owned())));

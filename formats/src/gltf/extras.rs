@@ -39,9 +39,9 @@ impl Extras {
     pub fn of(scene: &Scene) -> Self {
         let mut all = FxHashMap::<_, Json>::default();
         for node in scene.nodes().filter(|node| node.kind().is("Extras")) {
-            let text = node.input_state("json").and_then(|input| input.literal.to::<String>());
+            let text = node.literal::<String>("json");
             let Some(json) = text.and_then(|text| serde_json::from_str(&text).ok()) else { continue };
-            let Some(of) = node.input_state("of").and_then(|input| input.literal.to::<Owner>()) else { continue };
+            let Some(of) = node.literal::<Owner>("of") else { continue };
             let holder = match (of, node.holder()) {
                 (Owner::Node | Owner::Mesh, Some(holder)) => holder.shared_id(),
                 _ => Arc::default(),

@@ -18,7 +18,7 @@ impl Labels {
         for item in &still.items {
             let node = scene.by_id(&item.id);
             let node = node.filter(|node| ["Mesh", "Camera", "Light"].into_iter().any(|kind| node.kind().is(kind)));
-            let label = node.and_then(|node| node.input_state("label")?.literal.to::<String>());
+            let label = node.and_then(|node| node.literal::<String>("label"));
             let Some(label) = label.filter(|label| !label.is_empty()).map(Arc::<str>::from) else { continue };
             for mesh in item.geometry.distinct_meshes() {
                 labels.by_mesh.entry(MeshIdentity::of(mesh)).or_insert_with(|| label.clone());

@@ -276,9 +276,10 @@ impl EvaluatedScene {
     /// Refuses it if it has more copies than there is memory to list.
     pub fn check_copies(&self) -> Result<()> {
         const ELEMENTS_IN_A_COPY: u64 = 50;
+        const BYTES_EACH: u64 = 4;
         let counted =
             |error: Error| Error::new(error.kind(), format_args!("{error}, at {ELEMENTS_IN_A_COPY} for each copy"));
-        self.check_size(|counts| counts.objects.saturating_mul(ELEMENTS_IN_A_COPY), 4).map_err(counted)
+        self.check_size(|counts| counts.objects.saturating_mul(ELEMENTS_IN_A_COPY), BYTES_EACH).map_err(counted)
     }
 
     /// The error names the node that draws the most.

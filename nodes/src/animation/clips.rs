@@ -205,7 +205,7 @@ pub fn clips_of(node: nestwire_graph::Node) -> Vec<(String, f64)> {
     if !node.kind().is("Clip") {
         return Vec::new();
     }
-    let clips = node.input_state("clips").and_then(|input| input.literal.to::<Vec<ClipData>>());
+    let clips = node.literal::<Vec<ClipData>>("clips");
     clips.into_iter().flatten().map(|clip| (clip.name, clip.duration)).collect()
 }
 

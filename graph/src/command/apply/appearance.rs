@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 #[derive(Clone)]
 pub struct Appearance {
-    pub world: DAffine3,
+    world: DAffine3,
     pub geometry: Geometry,
     is_visible: bool,
     material: Option<Arc<Material>>,

@@ -42,10 +42,9 @@ impl OtherFrames {
         let Scene { document, evaluator, .. } = &*scene;
         let affected = affected_by(document, modifier);
         let choosers = choosers(document);
-        let by_clips = evaluator.dependents(&choosers, Facet::Own);
+        let varies = varying(evaluator, &choosers);
         let is_animated = |&slot: &Slot| {
-            let varies = |facet| evaluator.is_result_timed(slot, facet) || by_clips.contains(&(slot, facet));
-            document[slot].role().holds() && Facet::settled(document, slot).any(varies)
+            document[slot].role().holds() && Facet::settled(document, slot).any(|facet| varies(slot, facet))
         };
         let animated = at_and_beneath(document, affected.iter().copied().filter(is_animated));
         if animated.is_empty() {
@@ -56,7 +55,7 @@ impl OtherFrames {
         let subject = |slot: Slot| Subject {
             slot,
             drawn: evaluator.settled(slot, Facet::Drawn).clone(),
-            changed_shape: evaluator.is_result_timed(slot, Facet::Drawn) || by_clips.contains(&(slot, Facet::Drawn)),
+            changed_shape: varies(slot, Facet::Drawn),
         };
         let moved_by = |sources: &[Slot], facet| {
             let dependents = evaluator.dependents(sources, facet).into_iter();
@@ -82,11 +81,9 @@ impl OtherFrames {
         followers: &FxHashSet<Slot>,
         is_wanted: impl Fn(Slot) -> bool,
     ) -> Result<Vec<Difference>> {
-        let by_clips = scene.evaluator.dependents(&choosers(&scene.document), Facet::Own);
+        let varies = varying(&scene.evaluator, &choosers(&scene.document));
         let compare = |subject @ &Subject { slot, .. }| {
-            let changes_shape =
-                scene.evaluator.is_result_timed(slot, Facet::Drawn) || by_clips.contains(&(slot, Facet::Drawn));
-            Comparison::new(subject, scene, changes_shape, followers.contains(&slot))
+            Comparison::new(subject, scene, varies(slot, Facet::Drawn), followers.contains(&slot))
         };
         let mut all = Vec::from_iter(self.subjects.iter().filter(|subject| is_wanted(subject.slot)).map(compare));
         let mut take = Take::new([&self.document, &scene.document], scene, None, BUDGET);
@@ -130,6 +127,12 @@ impl OtherFrames {
         take.go_through(&frames, keys.len() + FEWEST_FRAMES, take.budget, deforming)?;
         take.go_through(&samples::outward(now, range), FEWEST_FRAMES, take.budget / COST_OF_SIMULATING, simulated)
     }
+}
+
+/// Tells whether a result changes with the frame, or with the clip that one of the `choosers` plays.
+fn varying<'a>(evaluator: &'a Evaluator, choosers: &[Slot]) -> impl Fn(Slot, Facet) -> bool + use<'a> {
+    let by_clips = evaluator.dependents(choosers, Facet::Own);
+    move |slot, facet| evaluator.is_result_timed(slot, facet) || by_clips.contains(&(slot, facet))
 }
 
 fn at_and_beneath(document: &Document, tops: impl Iterator<Item = Slot>) -> FxHashSet<Slot> {

@@ -36,7 +36,8 @@ impl Edit<'_> {
     /// Writes a modifier's effect into what it holds, puts those nodes in its place, and removes it.
     ///
     /// The current frame then looks as before, or else Apply is refused and says why. Returns the ids of the modifiers
-    /// that were applied: this one, and any enabled geometry modifiers that acted before it.
+    /// that were applied: this one, and any enabled geometry modifiers that acted before it, except that an animated
+    /// Skin or Morph stays.
     ///
     /// Motion may freeze, which only [`Self::apply_with_warnings`] tells.
     pub fn apply(&mut self, node: &str) -> Result<Vec<String>> {

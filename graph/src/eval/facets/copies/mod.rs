@@ -2,14 +2,13 @@
 
 mod repeat;
 
-use crate::Geometry;
-use crate::Value;
 use crate::document::{NodeRecord, Slot, Wire};
 use crate::eval::engine::{Context, ContextId, Facts, Invocation, Query};
 use crate::eval::facets::{Facet, ObjectResult};
 use crate::eval::loops::Part;
 use crate::geometry::{GeometryInternals, Instance};
 use crate::kind::{RoleInput, standard};
+use crate::{Geometry, Value};
 use std::sync::Arc;
 
 /// The levels that are drawn of a module that repeats itself, when no instance says.

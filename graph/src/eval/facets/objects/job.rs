@@ -29,8 +29,8 @@ pub struct Job {
 }
 
 impl Job {
-    /// One that is given nothing but its arguments.
-    pub fn new(node: Slot, kind: Arc<Kind>, arguments: Result<Vec<Value>>) -> Self {
+    /// One that is given nothing but its arguments, and gives `unchanged` if it fails.
+    pub fn new(node: Slot, kind: Arc<Kind>, arguments: Result<Vec<Value>>, unchanged: Geometry) -> Self {
         Self {
             node,
             kind,
@@ -40,7 +40,7 @@ impl Job {
             to_world: None,
             posing: None,
             is_variant: false,
-            fallback: Box::new(ObjectResult::new(Geometry::default(), node)),
+            fallback: Box::new(ObjectResult::new(unchanged, node)),
         }
     }
 

@@ -223,8 +223,8 @@ impl Query<'_> {
         if posing.as_ref().is_some_and(|posing| posing.matrices.iter().all(Option::is_none)) {
             return Some(Ok(modified.clone()));
         }
-        let job = Job { operands: vec![modified.clone()], posing, ..Job::new(modifier, node.kind.clone(), arguments) };
-        Some(job.run_inverse(self.settings))
+        let job = Job::new(modifier, node.kind.clone(), arguments, Geometry::default());
+        Some(Job { operands: vec![modified.clone()], posing, ..job }.run_inverse(self.settings))
     }
 
     fn modify(&mut self, modifier: Slot, before: ObjectResult) -> Option<ObjectResult> {

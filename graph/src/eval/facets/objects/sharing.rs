@@ -33,12 +33,13 @@ impl Query<'_> {
         // An instance that is new in this frame has no earlier result, but its definition has.
         let earlier = [Some(self.id), self.cache.find(Key::root(self.key.slot, self.key.facet))];
         let prepared = earlier.into_iter().flatten().find_map(|id| self.cache[id].outcome.object()?.prepared.clone());
-        Some(Job {
+        let mut job = Job {
             parameters: parameters.unwrap_or_default(),
             is_variant: self.context().invocation.is_some() && self.cache.growth.has_nested(),
-            fallback: Box::new(ObjectResult { prepared, ..ObjectResult::new(unchanged, node) }),
-            ..Job::new(node, self.document[node].kind.clone(), arguments)
-        })
+            ..Job::new(node, self.document[node].kind.clone(), arguments, unchanged)
+        };
+        job.fallback.prepared = prepared;
+        Some(job)
     }
 
     /// `before`, with the result of the job.
