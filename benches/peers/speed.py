@@ -24,6 +24,8 @@ TARGETS = {
     "decimate": ("Blender", 10),
     "skin": ("Blender", 5),
     "softbody": ("Blender", 10),
+    "rigid_cloth": ("Blender", 5),
+    "solid": ("Blender", 5),
     "cold": ("Blender", 20),
 }
 NAMES = list(TARGETS)

@@ -3,7 +3,7 @@
 import statistics
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import isqrt
+from math import isqrt, log
 from pathlib import Path
 
 import rig
@@ -118,18 +118,41 @@ def skin(server: Server, vertices: int, folder: Path) -> Edit:
     return lambda i: request("seek", frame=2 + i)
 
 
-def softbody(server: Server, vertices: int, _: Path) -> Edit:
-    """A sheet two metres wide that hangs from its first row."""
+def hanging_sheet(server: Server, vertices: int, entry: dict[str, object], start_frame: int) -> Edit:
+    """A sheet two metres wide that is let go level, and hangs from its first row."""
     side = isqrt(vertices)
     ticks = [2 * i / (side - 1) - 1 for i in range(side)]
     corners = [row * side + column for row in range(side - 1) for column in range(side - 1)]
     mesh = {
         "positions": [[x, 0, z] for z in ticks for x in ticks],
         "faces": [[i, i + side, i + side + 1, i + 1] for i in corners],
-        "groups": {"free": [float(i >= side) for i in range(side * side)]},
+        "groups": {"held": [float(i < side) for i in range(side * side)]},
     }
-    cloth = {"group": "free", "pull": 0.9, "push": 0.9, "stiff_quads": True}
-    server.do(add("SoftBody", "soft", settings=[cloth]), add("Mesh", "sheet", "soft", mesh=mesh))
+    soft = add("SoftBody", "soft", pin="held", settings=[entry], start_frame=start_frame)
+    server.do(soft, add("Mesh", "sheet", "soft", mesh=mesh))
+    return lambda i: request("seek", frame=1 + i)
+
+
+def softbody(server: Server, vertices: int, _: Path) -> Edit:
+    return hanging_sheet(server, vertices, {"pull": 0.9, "push": 0.9, "stiff_quads": True}, 0)
+
+
+def rigid_cloth(server: Server, vertices: int, _: Path) -> Edit:
+    """The timed frames are those in which it snaps taut."""
+    return hanging_sheet(server, vertices, {"pull": 1, "mass": 0.8 / vertices}, -8)
+
+
+def solid(server: Server, vertices: int, _: Path) -> Edit:
+    """Half a metre of muscle hangs from its top. Its lattice has about as many corners as its surface has points."""
+    cells = round(vertices ** (1 / 3) - 1) ** 3
+    levels = round(log(vertices / 6, 4))
+    server.do(
+        add("SoftBody", "soft", settings=[{"preset": "Muscle"}], cells=cells),
+        add("Subdivide", "fine", "soft", levels=levels, edge_crease=1),
+        add("Box", "block", "fine", size=0.5),
+        add("Expression", "top", formula="position.y > 0.249"),
+        wire("top.value", "soft.pin"),
+    )
     return lambda i: request("seek", frame=1 + i)
 
 
@@ -173,6 +196,8 @@ WORKLOADS = {
     "decimate": Workload(decimate, 100_352, "Decimate {:,} quads to a tenth"),
     "skin": Workload(skin, 250_000, "Pose {:,} vertices on 64 bones"),
     "softbody": Workload(softbody, 10_000, "One frame of cloth of {:,} vertices"),
+    "rigid_cloth": Workload(rigid_cloth, 10_000, "One frame of rigid cloth of {:,} vertices"),
+    "solid": Workload(solid, 5_000, "One frame of a solid of about {:,} points"),
 }
 
 

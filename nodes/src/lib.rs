@@ -19,7 +19,7 @@ mod random;
 mod registry;
 pub mod rigging;
 pub mod search;
-mod soft;
+pub mod soft;
 mod solids;
 pub mod spatial;
 mod surface;

@@ -188,7 +188,13 @@ fn opened_as_recorded(version: u32) -> Client {
     assert_near!(client.colors(), recorded["colors"]);
     for (node, mesh) in recorded["meshes"].as_object().unwrap() {
         let now = client.mesh(node);
-        assert_near!(json!([now["positions"], now["faces"], now["lines"]]), mesh);
+        let now = json!([now["positions"], now["faces"], now["lines"]]);
+        if node == "rope" {
+            // It is simulated, and what was recorded has the error of the solver that made it.
+            assert_within(&now, mesh.clone(), 0.002);
+        } else {
+            assert_near!(now, mesh);
+        }
     }
     client
 }

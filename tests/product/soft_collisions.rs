@@ -109,3 +109,63 @@ fn with_self_collision_one_part_comes_to_rest_on_another() {
     client.run(set("soft.self_collision", true));
     assert!(client.points("lid").iter().all(|point| (point.y - 0.01).abs() < 1e-3));
 }
+
+#[test]
+fn two_boxes_stack_edge_on_edge_and_a_rope_hangs_over_another() {
+    for share in [0.999, 1.0] {
+        let entry = json!({ "pull": share, "push": share, "stiff_quads": true, "shear": share });
+        let boxes = Client::new().after([
+            add("SoftBody", "soft", "scene", json!({ "settings": entry, "self_collision": true })),
+            add("Box", "under", "soft", json!({ "size": 0.5, "position": [0, 0.26, 0] })),
+            add("Box", "m", "soft", json!({ "size": 0.5, "position": [0, 0.9, 0], "rotation": [0, 45, 0] })),
+        ]);
+        let mut boxes = with_collider(boxes, "Grid", json!({ "size": [4, 4] }));
+        assert_within(&json!(mean(&at(&mut boxes, 48.0)).to_array()), json!([0, 0.77, 0]), 0.003);
+    }
+    let mut ropes = Client::with(
+        r#"SoftBody soft {"self_collision": true, "pin": "held", "settings": {"preset": "Rope", "friction": 3}}
+             VertexGroup g {"name": "held"}
+               CurveLine line {"start": [0, 0, -1], "end": [0, 0, 1]}
+             Resample finer {"count": 20}
+               CurveLine m {"start": [-0.5, 0.3, 0.1], "end": [0.5, 0.3, 0.1]}"#,
+    );
+    let points = at(&mut ropes, 48.0);
+    assert!(points[9].y > -0.05 && points[0].y < -0.4 && points[19].y < -0.4, "{points:?}");
+}
+
+#[test]
+fn cloth_that_folds_onto_itself_does_not_pass_through() {
+    for entry in [json!({ "preset": "Cotton" }), json!({ "pull": 1, "mass": 1e-5, "bending": 0.001 })] {
+        let cloth = body(sheet(15, 0), entry.clone()).after([
+            set("m.rotation", [80, 0, 5]),
+            set("m.position", [0.0, 0.7, 0.0]),
+            set("soft.self_collision", true),
+        ]);
+        let mut cloth = with_collider(cloth, "Grid", json!({ "size": [9, 9] }));
+        cloth.run(batch([add("Triangulate", "cut", "soft", json!({})), wire("m.object", "cut.Input0")]));
+        for frame in [14.0, 36.0] {
+            at(&mut cloth, frame);
+            assert_eq!(
+                cloth.call("health", json!({ "node": "m" }))["intersecting_faces"],
+                0,
+                "{entry} at frame {frame}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_mesh_that_is_finer_than_its_thickness_lies_still() {
+    let mut fine = weightless(body(sheet(31, 0), json!({}))).after([
+        set("m.scale", 0.1),
+        set("soft.self_collision", true),
+        set("soft.thickness", 0.05),
+    ]);
+    assert_eq!(at(&mut fine, 6.0), at(&mut fine, 0.0));
+}
+
+#[test]
+fn two_soft_bodies_that_would_meet_each_other_are_told_to_be_one() {
+    let mut client = Client::with("SoftBody a\n Box first\nSoftBody b\n Box second\na.object -> b.colliders");
+    assert_has(&client.refused("cycle", wire("b.object", "a.colliders")), "hold both in one SoftBody");
+}

@@ -6,12 +6,15 @@ use crate::widgets::{Labelled, help_text, pick_one};
 use egui::{Button, Ui};
 use nestwire_graph::geometry::Meaning;
 use nestwire_graph::{Geometry, InputState, Node, RecordField, Type, Value};
+use nestwire_nodes::soft::{InEffect, in_effect};
 use std::collections::BTreeSet;
+
+const LABEL_SIZE: egui::Vec2 = egui::vec2(112.0, 20.0);
 
 /// The fields that it spells out.
 type Entry = Vec<(&'static str, Value)>;
 
-fn get<'a>(entry: &'a Entry, name: &str) -> Option<&'a Value> {
+fn get<'a>(entry: &'a [(&str, Value)], name: &str) -> Option<&'a Value> {
     entry.iter().find(|(own, _)| *own == name).map(|(_, value)| value)
 }
 
@@ -44,6 +47,7 @@ pub fn show(ui: &mut Ui, context: &mut PanelContext, node: Node, state: &InputSt
     ui.data_mut(|data| data.insert_temp(memory, chosen));
     let mut is_dragged = false;
     if let Some(entry) = entries.get_mut(chosen) {
+        preset_menu(ui, entry, types);
         for part in state.input.record_fields().chunk_by(|a, b| a.part == b.part) {
             egui::CollapsingHeader::new(part[0].part).default_open(true).show_unindented(ui, |ui| {
                 is_dragged |= field_grid(ui, context, entry, part, types, &blended);
@@ -56,6 +60,14 @@ pub fn show(ui: &mut Ui, context: &mut PanelContext, node: Node, state: &InputSt
     }
 }
 
+fn preset_menu(ui: &mut Ui, entry: &mut Entry, types: &[(&str, Type)]) {
+    let Some((_, Type::Choice(names))) = types.iter().find(|(name, _)| *name == "preset") else { return };
+    ui.horizontal(|ui| {
+        field_label(ui, "preset", "A material by name. It gives each value under Material that you have not set.");
+        edit_choice(ui, entry, "preset", names, 0).labelled(|| "Entry's preset".into());
+    });
+}
+
 /// The fields under one heading. Returns whether one is being dragged.
 fn field_grid(
     ui: &mut Ui,
@@ -66,10 +78,11 @@ fn field_grid(
     blended: &BTreeSet<&str>,
 ) -> bool {
     let mut is_dragged = false;
+    let Some(in_effect) = in_effect(&Value::Record(entry[..].into())) else { return false };
     egui::Grid::new(fields[0].part).min_col_width(18.0).show(ui, |ui| {
         for field in fields {
             let value_type = types.iter().find(|(name, _)| *name == field.name).map_or(Type::Float, |(_, own)| *own);
-            is_dragged |= field_row(ui, entry, field, value_type);
+            is_dragged |= field_row(ui, entry, field, value_type, &in_effect);
             if let Some(attribute) = blended.iter().find(|name| name.rsplit('.').next() == Some(field.name)) {
                 heat_button(ui, context, attribute);
             }
@@ -122,7 +135,7 @@ fn list(ui: &mut Ui, entries: &mut Vec<Entry>, groups: &BTreeSet<&str>, mut chos
     }
     let is_for_all = |entry: &Entry| group_of(entry).is_empty();
     if entries.iter().any(is_for_all) && !entries.iter().all(is_for_all) {
-        ui.small("Entries that overlap are averaged. For the points outside a group, choose it and switch 1− on.");
+        ui.small("Entries that overlap are averaged. For the points outside a group, choose it and switch Invert on.");
     }
     if ui.button("Add Entry").clicked() {
         chosen = entries.len();
@@ -139,7 +152,7 @@ fn entry_summary(ui: &mut Ui, entry: &mut Entry, index: usize, is_chosen: bool, 
 
     let group = group_of(entry);
     let shown = |name: &str| if name.is_empty() { "All points".into() } else { name.to_owned() };
-    let menu = egui::ComboBox::from_id_salt(("group", index)).selected_text(shown(&group)).width(104.0).truncate();
+    let menu = egui::ComboBox::from_id_salt(("group", index)).selected_text(shown(&group)).width(88.0).truncate();
     let menu = menu.show_ui(ui, |ui| {
         for name in [""].into_iter().chain(groups.iter().copied()) {
             if ui.selectable_label(name == group, shown(name)).clicked() {
@@ -151,8 +164,8 @@ fn entry_summary(ui: &mut Ui, entry: &mut Entry, index: usize, is_chosen: bool, 
     menu.response.labelled(|| format!("Group of entry {number}"));
 
     let inverts = get(entry, "invert") == Some(&true.into());
-    let invert = ui.add(Button::selectable(inverts, "1−")).labelled(|| format!("Invert entry {number}"));
-    if invert.on_hover_text("Use 1 minus the weight").clicked() {
+    let invert = ui.add(Button::selectable(inverts, "Invert")).labelled(|| format!("Invert entry {number}"));
+    if invert.on_hover_text("For the points outside the group: each counts with 1 minus its weight").clicked() {
         put(entry, "invert", (!inverts).into());
     }
     is_picked
@@ -176,17 +189,25 @@ fn order_buttons(ui: &mut Ui, index: usize, count: usize) -> Option<ListChange> 
     change
 }
 
-/// Whether it is being dragged.
-fn field_row(ui: &mut Ui, entry: &mut Entry, field: &RecordField, value_type: Type) -> bool {
+fn field_label(ui: &mut Ui, name: &str, description: &str) {
+    let layout = egui::Layout::left_to_right(egui::Align::Center);
+    ui.allocate_ui_with_layout(LABEL_SIZE, layout, |ui| {
+        ui.set_min_size(LABEL_SIZE);
+        ui.label(name).on_hover_text(help_text(description));
+    });
+}
+
+/// Whether it is being dragged. A field that does nothing in this entry is greyed out.
+fn field_row(ui: &mut Ui, entry: &mut Entry, field: &RecordField, value_type: Type, in_effect: &InEffect) -> bool {
     let name = field.name;
-    ui.add_sized([104.0, 20.0], egui::Label::new(name).halign(egui::Align::Min))
-        .on_hover_text(help_text(field.description));
-    let response = match value_type {
+    let is_used = !in_effect.unused.contains(&name);
+    ui.add_enabled_ui(is_used, |ui| field_label(ui, name, field.description));
+    let editor = ui.add_enabled_ui(is_used, |ui| match value_type {
         Type::Bool => edit_switch(ui, entry, field),
-        Type::Choice(names) => edit_choice(ui, entry, field, names),
-        _ => edit_number(ui, entry, field),
-    };
-    response.labelled(|| format!("Entry's {name}")).dragged()
+        Type::Choice(names) => edit_choice(ui, entry, name, names, field.default as usize),
+        _ => edit_number(ui, entry, field, in_effect),
+    });
+    editor.inner.labelled(|| format!("Entry's {name}")).dragged()
 }
 
 fn edit_switch(ui: &mut Ui, entry: &mut Entry, field: &RecordField) -> egui::Response {
@@ -198,24 +219,31 @@ fn edit_switch(ui: &mut Ui, entry: &mut Entry, field: &RecordField) -> egui::Res
     response
 }
 
-fn edit_choice(ui: &mut Ui, entry: &mut Entry, field: &RecordField, names: &[&'static str]) -> egui::Response {
-    let current = match get(entry, field.name) {
+fn edit_choice(
+    ui: &mut Ui,
+    entry: &mut Entry,
+    field: &'static str,
+    names: &[&'static str],
+    default: usize,
+) -> egui::Response {
+    let current = match get(entry, field) {
         Some(Value::Choice(name)) => name,
-        _ => names[field.default as usize],
+        _ => names[default],
     };
-    let menu = egui::ComboBox::from_id_salt(field.name).selected_text(current).width(96.0);
+    let menu = egui::ComboBox::from_id_salt(field).selected_text(current).width(96.0);
     let menu = menu.show_ui(ui, |ui| pick_one(ui, names.iter().copied(), current));
     if let Some(picked) = menu.inner.flatten() {
-        put(entry, field.name, Value::Choice(picked));
+        put(entry, field, Value::Choice(picked));
     }
     menu.response
 }
 
-fn edit_number(ui: &mut Ui, entry: &mut Entry, field: &RecordField) -> egui::Response {
+fn edit_number(ui: &mut Ui, entry: &mut Entry, field: &RecordField, in_effect: &InEffect) -> egui::Response {
     let (least, most) = field.range;
-    let before = get(entry, field.name).and_then(Value::to).unwrap_or(field.default);
+    let Value::Record(values) = &in_effect.entry else { return ui.response() };
+    let before = get(values, field.name).and_then(Value::to).unwrap_or(field.default);
     let mut number = before;
-    let speed = if most == 1.0 { 0.003 } else { 0.01 * before.clamp(0.01, 100.0) };
+    let speed = if most <= 1.0 { 0.003 } else { 0.01 * if before > 0.0 { before } else { 0.01 } };
     let editor = number_field_within(ui, &mut number, least..=most).speed(speed).max_decimals(12);
     let response = ui.add_sized([96.0, 20.0], editor);
     if number != before {

@@ -92,3 +92,13 @@ fn the_entries_of_a_soft_body_are_listed_edited_and_seen_and_the_timeline_shows_
     user.fill("Frame", "3");
     assert!(user.sees("Cached up to 12") && user.drawn_bounds()[1].y < -0.05);
 }
+
+#[test]
+fn an_entry_takes_a_preset_from_a_menu_and_is_inverted_by_name() {
+    let mut user = User::with_inputs("SoftBody soft { Grid cloth }", |edit| edit.set("soft", "pin", "hem"));
+    user.select(&["soft"]);
+    user.step("Set soft.settings", |user| user.choose(&["Entry's preset", "Denim"]));
+    user.step("Set soft.settings", |user| user.fill("Entry's density", "0.7"));
+    user.step("Set soft.settings", |user| user.click("Invert entry 1"));
+    assert!(user.saved().contains(r#"{"density": 0.7, "invert": true, "preset": "Denim"}"#), "{}", user.saved());
+}

@@ -274,7 +274,11 @@ fn paint_read_only(ui: &Ui, rows: &[Rect], value: &Value) {
 pub fn help(ui: &mut Ui, state: &InputState) {
     let input = state.input;
     ui.label(help_text(input.description()));
-    let fields = if input.takes_fields() { ", or a field of it" } else { "" };
+    let fields = match input.value_type() {
+        _ if !input.takes_fields() => "",
+        Type::Text => ", or a field of Float",
+        _ => ", or a field of it",
+    };
     let mut facts = vec![format!("{}{fields}", state.value_type)];
     if !input.unit().is_empty() {
         facts.push(format!("in {}", input.unit()));

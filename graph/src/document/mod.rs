@@ -204,7 +204,9 @@ impl Document {
         let from = &self[wire.from];
         let to = &self[reader];
         let given = from.output_type(wire.output);
-        let wanted = to.input_type(wire.input);
+        let is_weight =
+            to.kind.input(wire.input).takes_weights() && matches!(given, Type::Bool | Type::Int | Type::Float);
+        let wanted = if is_weight { Type::Float } else { to.input_type(wire.input) };
         let names_no_holder =
             if wire.output == standard::OBJECT { !from.role().holds() } else { from.passes_values_on() };
         let is_shapeless = (given.item(), wanted.item()) == (Type::Object, Type::Geometry) && names_no_holder;

@@ -11,6 +11,7 @@ mod kernel;
 mod outputs;
 mod program;
 mod sample;
+mod weights;
 
 pub use chunk::{Chunk, Column, LANE, Lane};
 pub(crate) use elements::Warnings;
@@ -23,6 +24,7 @@ pub(crate) use kernel::AnyKernel;
 pub use kernel::{Kernel, MakeField};
 pub use outputs::{Fills, Outputs};
 pub use sample::Sample;
+pub use weights::Weights;
 
 /// How an input deals with a field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -259,6 +259,11 @@ impl Input {
         self.takes != Takes::Single
     }
 
+    /// Whether it is of [`Weights`](crate::field::Weights): text that also takes what a mask does.
+    pub(crate) fn takes_weights(&self) -> bool {
+        self.value_type == Type::Text && self.takes == Takes::Field
+    }
+
     /// The name that scripts and files use.
     pub fn name(&self) -> &str {
         &self.name

@@ -2,6 +2,7 @@
 //!
 //! Guarantee: points in one place are one particle, across meshes too. So linked points always are, and no seam opens.
 
+use super::panels::{Panel, is_rectangle, pair_up};
 use super::settings::Blend;
 use crate::spatial::Spaced;
 use glam::DVec3;
@@ -28,7 +29,14 @@ pub struct Body {
     pub blends: Vec<Option<Blend>>,
     pub edges: Vec<[u32; 2]>,
     pub diagonals: Vec<[u32; 2]>,
+    /// The edges of its curves.
+    pub segments: Vec<[u32; 2]>,
+    /// Its faces as rectangles and triangles, for materials.
+    pub panels: Vec<Panel>,
+    /// Its faces as triangles, for collisions, the air and volumes.
     pub triangles: Vec<[u32; 3]>,
+    /// The last particles are not drawn. Each is midway between two earlier ones.
+    pub midpoints: Vec<[u32; 2]>,
 }
 
 impl Body {
@@ -41,7 +49,8 @@ impl Body {
             body.add_elements(mesh, first_point);
             first_point += mesh.positions().len();
         }
-        for pairs in [&mut body.edges, &mut body.diagonals] {
+        body.panels = pair_up(std::mem::take(&mut body.panels), &body.rest);
+        for pairs in [&mut body.edges, &mut body.diagonals, &mut body.segments] {
             pairs.retain(|[a, b]| a != b);
             pairs.sort_unstable();
             pairs.dedup();
@@ -57,12 +66,56 @@ impl Body {
             let opposite = |corner: usize| face[(corner + face.len() / 2) % face.len()];
             self.diagonals.extend((0..face.len()).map(|corner| pair(face[corner], opposite(corner))));
         }
+        self.segments.extend(mesh.lines().iter().flat_map(|line| line.array_windows().map(|&[a, b]| pair(a, b))));
+        let mut is_whole = Vec::new();
+        for face in mesh.faces().iter() {
+            let corners = Panel::from_iter(face.iter().map(|&point| particle(point)));
+            is_whole.push(is_rectangle(&corners, &self.rest));
+            if is_whole[is_whole.len() - 1] {
+                self.panels.push(corners);
+            }
+        }
         for triangle in triangulate(mesh) {
             let [a, b, c] = triangle.corners.map(|corner| particle(mesh.faces().corners()[corner as usize]));
             if a != b && b != c && c != a {
                 self.triangles.push([a, b, c]);
+                if !is_whole[triangle.face as usize] {
+                    self.panels.push(Panel::from_slice(&[a, b, c]));
+                }
             }
         }
+    }
+
+    /// Adds a particle that is not drawn. It has the looser goal of the two, or one pin would hold a whole face.
+    pub fn add_midpoint(&mut self, ends: [u32; 2]) -> u32 {
+        let [a, b] = ends.map(|end| self.rest[end as usize]);
+        let blends = ends.iter().filter_map(|&end| self.blends[end as usize]);
+        let looser = blends.min_by(|a, b| a.goal_strength().total_cmp(&b.goal_strength()));
+        let with_goal = |(mean, Blend { goal, goal_min, goal_max, .. })| Blend { goal, goal_min, goal_max, ..mean };
+        self.blends.push(self.mean(&ends).zip(looser).map(with_goal));
+        self.rest.push(a.midpoint(b));
+        self.midpoints.push(ends);
+        self.rest.len() as u32 - 1
+    }
+
+    /// Where the input has each particle.
+    pub fn goals(&self, points: &[DVec3]) -> Vec<DVec3> {
+        let mut goals = Vec::from_iter(self.first_points.iter().map(|&point| points[point as usize]));
+        for &[a, b] in &self.midpoints {
+            goals.push(goals[a as usize].midpoint(goals[b as usize]));
+        }
+        goals
+    }
+
+    /// Otherwise it follows the input.
+    pub fn is_free(&self, particle: u32) -> bool {
+        self.blends[particle as usize].as_ref().is_some_and(|blend| !blend.is_pinned())
+    }
+
+    /// Of a flat polygon at rest.
+    pub fn area(&self, corners: &[u32]) -> f64 {
+        let way = |corner: u32| self.rest[corner as usize] - self.rest[corners[0] as usize];
+        corners[1..].array_windows().map(|&[a, b]| way(a).cross(way(b))).sum::<DVec3>().length() / 2.0
     }
 
     /// One place is one within single precision. A particle is simulated only if all its points are.
@@ -80,8 +133,13 @@ impl Body {
                 counts.push(0.0);
             }
             counts[particle] += 1.0;
-            self.blends[particle] =
-                self.blends[particle].zip(*blend).map(|(mean, own)| mean.toward(&own, 1.0 / counts[particle]));
+            self.blends[particle] = self.blends[particle].zip(*blend).map(|(mean, own)| {
+                let mut both = mean.toward(&own, 1.0 / counts[particle]);
+                if mean.is_pinned() || own.is_pinned() {
+                    both.pin(1.0);
+                }
+                both
+            });
             self.particles.push(particle as u32);
         }
     }
@@ -142,13 +200,10 @@ impl Body {
         joined.into_labeling()
     }
 
-    /// The particles of each connected part.
-    pub fn parts(&self) -> impl Iterator<Item = Vec<u32>> {
-        let mut parts = BTreeMap::<_, Vec<_>>::new();
-        for (particle, root) in (0..).zip(self.roots(self.edges.iter().copied())) {
-            parts.entry(root).or_default().push(particle);
-        }
-        parts.into_values()
+    /// For each particle, one that stands for its connected part.
+    pub fn parts(&self) -> Vec<u32> {
+        let midpoints = (self.first_points.len() as u32..).zip(&self.midpoints).map(|(own, ends)| [own, ends[0]]);
+        self.roots(self.edges.iter().copied().chain(midpoints))
     }
 
     /// The triangles of each connected surface that is closed.

@@ -1,5 +1,6 @@
 //! The entries of a soft body, and what they blend to on one point.
 
+use super::presets::Preset;
 use nestwire_graph::{Mesh, RecordField, choice, record};
 
 choice! {
@@ -29,6 +30,8 @@ impl Number for Aero {
 }
 
 const ANY: f64 = f64::INFINITY;
+/// In kg/m³, of a solid that gives no density.
+const WATER: f64 = 1000.0;
 
 macro_rules! settings {
     ($($part:literal {
@@ -41,6 +44,8 @@ macro_rules! settings {
                 group: String = String::new(),
                 /// Whether a point counts with 1 minus its weight.
                 invert: bool = false,
+                /// Gives the physical values that the entry leaves at 0.
+                preset: Preset = Preset::None,
                 $($(#[doc = $about] $name: $type = $default,)+)+
             }
         }
@@ -57,16 +62,18 @@ macro_rules! settings {
         #[derive(Clone, Copy, Default)]
         pub struct Blend {
             $($(pub $name: f64,)+)+
+            pub apart: Apart,
         }
 
         impl Blend {
             fn of(entry: &Entry) -> Self {
-                Self { $($($name: entry.$name.number(),)+)+ }
+                Self { $($($name: entry.$name.number(),)+)+ apart: Apart::of(entry) }
             }
 
             /// That share of the way to the other.
             pub fn toward(&self, other: &Self, share: f64) -> Self {
-                Self { $($($name: self.$name + (other.$name - self.$name) * share,)+)+ }
+                let apart = self.apart.toward(&other.apart, share);
+                Self { $($($name: self.$name + (other.$name - self.$name) * share,)+)+ apart }
             }
 
             /// In the order of `FIELDS`.
@@ -80,6 +87,20 @@ macro_rules! settings {
 }
 
 settings! {
+    "Material" {
+        /// In kg/m² of a surface, kg/m of a curve, or kg/m³ with a `youngs_modulus`. Above 0 it replaces `mass`.
+        density: f64 = 0.0, 0.0, 1e9;
+        /// In N/m for a surface, or N for a curve. Above 0 it replaces `pull` and `push`.
+        stretch_stiffness: f64 = 0.0, 0.0, 1e12;
+        /// In N·m for a surface, or N·m² for a curve. Above 0 it replaces `bending`.
+        bend_stiffness: f64 = 0.0, 0.0, 1e12;
+        /// How freely a surface with a `stretch_stiffness` shears: from 0 for a film toward 1 for a net.
+        weave: f64 = 0.0, 0.0, 1.0;
+        /// In Pa. Above 0 it makes a closed mesh a solid.
+        youngs_modulus: f64 = 0.0, 0.0, 1e12;
+        /// Of a solid: from 0 for foam toward 0.5 for what keeps its volume.
+        poisson_ratio: f64 = 0.3, 0.0, 0.499;
+    }
     "Body" {
         /// Of each point, in kg.
         mass: f64 = 0.01, 1e-12, ANY;
@@ -134,9 +155,88 @@ settings! {
     }
 }
 
+/// A value that only some entries give: its mean over those, and the share of the blend that they are.
+#[derive(Clone, Copy, Default)]
+pub struct Partial {
+    pub mean: f64,
+    pub share: f64,
+}
+
+impl Partial {
+    fn new(mean: f64, is_given: bool) -> Self {
+        Self { mean, share: is_given.into() }
+    }
+
+    fn toward(self, other: Self, way: f64) -> Self {
+        let share = self.share + (other.share - self.share) * way;
+        let own_way = if share > 0.0 { other.share * way / share } else { 0.0 };
+        Self { mean: self.mean + (other.mean - self.mean) * own_way, share }
+    }
+
+    /// With zero for the other entries.
+    pub fn overall(self) -> f64 {
+        self.mean * self.share
+    }
+}
+
+macro_rules! apart {
+    ($entry:ident, $($name:ident: $mean:expr, if $is_given:expr;)+) => {
+        /// The fields that another one replaces, or gives a new meaning. They blend among the entries that use them.
+        #[derive(Clone, Copy, Default)]
+        pub struct Apart {
+            $(pub $name: Partial,)+
+        }
+
+        impl Apart {
+            fn of($entry: &Entry) -> Self {
+                Self { $($name: Partial::new($mean, $is_given),)+ }
+            }
+
+            fn toward(&self, other: &Self, share: f64) -> Self {
+                Self { $($name: self.$name.toward(other.$name, share),)+ }
+            }
+        }
+    };
+}
+
+apart! { entry,
+    mass: entry.mass, if entry.density == 0.0 || entry.is_solid();
+    pull: entry.pull, if entry.stretch_stiffness == 0.0;
+    push: entry.push, if entry.stretch_stiffness == 0.0;
+    bending: entry.bending, if entry.bend_stiffness == 0.0;
+    weave: entry.weave, if entry.stretch_stiffness > 0.0;
+    sheet_density: entry.density, if !entry.is_solid();
+    solid_density: if entry.density > 0.0 { entry.density } else { WATER }, if entry.is_solid();
+    youngs_modulus: entry.youngs_modulus, if entry.is_solid();
+    poisson_ratio: entry.poisson_ratio, if entry.is_solid();
+}
+
+impl Entry {
+    pub fn is_solid(&self) -> bool {
+        self.youngs_modulus > 0.0
+    }
+}
+
+impl Blend {
+    pub fn goal_strength(&self) -> f64 {
+        self.goal_min + self.goal * (self.goal_max - self.goal_min)
+    }
+
+    pub fn is_pinned(&self) -> bool {
+        self.goal_strength() >= 1.0 - 1e-9
+    }
+
+    /// Takes the strength of its goal that share of the way to 1.
+    pub fn pin(&mut self, weight: f64) {
+        self.goal_min += (1.0 - self.goal_min) * weight;
+        self.goal_max += (1.0 - self.goal_max) * weight;
+    }
+}
+
 /// For each point, the weighted mean of the entries that apply to it, if any does.
 pub fn blend(mesh: &Mesh, entries: &[Entry]) -> Vec<Option<Blend>> {
-    let entries = Vec::from_iter(entries.iter().map(|entry| (entry, Blend::of(entry), mesh.group(entry.group.trim()))));
+    let with_numbers = |entry| (entry, Blend::of(&Entry::with_preset(entry)), mesh.group(entry.group.trim()));
+    let entries = Vec::from_iter(entries.iter().map(with_numbers));
     let of_point = |point: usize| {
         let mut mean = None::<Blend>;
         let mut sum = 0.0;

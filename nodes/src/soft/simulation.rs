@@ -1,15 +1,17 @@
 //! A SoftBody as the runtime drives it: set up from its first feed, stepped, and put back on its meshes.
 
 use super::SoftBody;
+use super::assembly::assemble;
 use super::body::{Body, world_points};
+use super::model::Model;
 use super::settings::{self, Blend, FIELDS};
-use super::solver::Solver;
-use super::springs::TILE;
-use glam::DVec3;
+use super::solver::{Solver, header};
+use glam::{DAffine3, DQuat, DVec3};
+use nestwire_graph::field::{Elements, Weights};
 use nestwire_graph::geometry::Meaning;
 use nestwire_graph::memory::check_room;
 use nestwire_graph::placement::invert;
-use nestwire_graph::simulation::{Feed, Simulation, Started, State};
+use nestwire_graph::simulation::{Feed, Simulation, Started, State, TICKS_IN_A_SECOND};
 use nestwire_graph::{Attribute, Declared, Domain, Error, Geometry, Mesh, Result, within_limit};
 use std::collections::BTreeSet;
 
@@ -36,12 +38,21 @@ struct SoftObject {
 pub fn start(feed: &Feed, limit: u64) -> Result<Started> {
     let node = SoftBody::from_arguments(&feed.arguments)?;
     let points = feed.objects.iter().map(|(geometry, _)| geometry.counts().vertices).fold(0, u64::saturating_add);
-    within_limit(points.saturating_mul(ELEMENTS_IN_A_POINT), limit)
-        .map_err(|error| error.at(format_args!("at {ELEMENTS_IN_A_POINT} for each point")))?;
-    check_room(points, BYTES_IN_A_POINT)?;
+    make_room(points, limit)?;
     let meshes = feed.objects.iter().map(|(geometry, _)| geometry.realize(limit)).collect::<Result<Vec<Mesh>>>()?;
-    let blends = Vec::from_iter(meshes.iter().map(|mesh| settings::blend(mesh, &node.settings)));
-    let body = Body::new(&meshes, &world_points(feed), &blends.concat());
+    let mut blends = Vec::from_iter(meshes.iter().map(|mesh| settings::blend(mesh, &node.settings)));
+    let mut pins_any = false;
+    for ((mesh, (_, world)), blends) in meshes.iter().zip(&feed.objects).zip(&mut blends) {
+        for (blend, weight) in blends.iter_mut().zip(pin_weights(&node.pin, mesh, *world)) {
+            if weight > 0.0 {
+                pins_any = true;
+                blend.iter_mut().for_each(|blend| blend.pin(weight.min(1.0).into()));
+            }
+        }
+    }
+    let mut body = Body::new(&meshes, &world_points(feed), &blends.concat());
+    let dynamics =
+        assemble(&mut body, &node, |point| rotation_at(point, feed), |cells| make_room(points + cells, limit))?;
 
     let mut objects = Vec::new();
     let mut first = 0;
@@ -50,9 +61,49 @@ pub fn start(feed: &Feed, limit: u64) -> Result<Started> {
         objects.push(SoftObject { particles, diagnostics: diagnostics(blends) });
         first += blends.len();
     }
-    let solver = Solver::new(body, node.substeps);
-    let rest = solver.rest();
-    Ok((Box::new(SoftSimulation { solver, objects, limit }), rest, warnings(&node, feed, &meshes)))
+    let mut warnings = warnings(&node, feed, &meshes);
+    if !pins_any && !meshes.is_empty() && matches!(node.pin, Weights::Field(_)) {
+        warnings.push("`pin` is 0 on all points".into());
+    }
+    if has_open_solid(&body, &dynamics.model) {
+        warnings.push("a `youngs_modulus` needs a closed mesh; an open one or a curve has its springs instead".into());
+    }
+    let (solver, rest) = Solver::new(body, dynamics, node.substeps)?;
+    Ok((Box::new(SoftSimulation { solver, objects, limit }), rest, warnings))
+}
+
+/// There are none without a group.
+fn pin_weights(pin: &Weights, mesh: &Mesh, world: DAffine3) -> Vec<f32> {
+    match pin {
+        Weights::Field(field) => field.on(&Elements::new(mesh, Domain::Point, world)),
+        Weights::Group(name) => match mesh.group(name) {
+            Some(group) => (0..mesh.positions().len()).map(|point| group.get(point)[0]).collect(),
+            None => Vec::new(),
+        },
+    }
+}
+
+/// A cell of a solid counts as a point.
+fn make_room(points: u64, limit: u64) -> Result<()> {
+    within_limit(points.saturating_mul(ELEMENTS_IN_A_POINT), limit)
+        .map_err(|error| error.at(format_args!("at {ELEMENTS_IN_A_POINT} for each point or cell")))?;
+    check_room(points, BYTES_IN_A_POINT)
+}
+
+/// Of the object that has that point.
+fn rotation_at(point: u32, feed: &Feed) -> DQuat {
+    let mut end = 0;
+    let object = feed.objects.iter().find(|(geometry, _)| {
+        end += geometry.counts().vertices;
+        u64::from(point) < end
+    });
+    let rotation = object.map(|(_, world)| world.to_scale_rotation_translation().1.normalize());
+    rotation.filter(|rotation| rotation.is_finite()).unwrap_or_default()
+}
+
+fn has_open_solid(body: &Body, model: &Model) -> bool {
+    let is_meant_solid = |particle: u32| body.blends[particle as usize].is_some_and(|blend| blend.youngs_modulus > 0.0);
+    (0..body.rest.len() as u32).any(|particle| is_meant_solid(particle) && model.carriers_of(particle).is_none())
 }
 
 fn diagnostics(blends: &[Option<Blend>]) -> Vec<(String, Attribute)> {
@@ -81,7 +132,8 @@ fn missing_groups(node: &SoftBody, meshes: &[Mesh]) -> Vec<String> {
     let groups = meshes.iter().flat_map(Mesh::groups).filter(|(_, group)| group.meaning() != Meaning::Diagnostic);
     let groups = BTreeSet::from_iter(groups.map(|(name, _)| name));
     let there = if groups.is_empty() { "none".into() } else { Vec::from_iter(groups.iter().copied()).join(", ") };
-    let named = node.settings.iter().map(|entry| entry.group.trim());
+    let pinned = if let Weights::Group(name) = &node.pin { name } else { "" };
+    let named = node.settings.iter().map(|entry| entry.group.trim()).chain([pinned]);
     let missing = named.filter(|name| !name.is_empty() && !groups.contains(name));
     missing.map(|name| format!("there is no vertex group `{name}`; the groups are {there}")).collect()
 }
@@ -104,26 +156,38 @@ impl Simulation for SoftSimulation {
                 error.at(format_args!("`colliders`, at {ELEMENTS_IN_A_COLLIDING_ONE} for each element"))
             })?;
         let node = SoftBody::from_arguments(&to.arguments)?;
-        if self.solver.positions(state).len() > TILE {
+        if self.solver.takes_threads() {
             // From within the pool, each step is handed to threads that are still awake.
-            rayon::scope(|_| self.solver.tick(state, tick == 0, feeds, &node));
+            rayon::scope(|_| self.solver.tick(state, tick, feeds, &node))
         } else {
-            self.solver.tick(state, tick == 0, feeds, &node);
+            self.solver.tick(state, tick, feeds, &node)
         }
-        Ok(())
+    }
+
+    fn warnings(&self, state: &State, frame_at: &dyn Fn(u64) -> f64) -> Vec<String> {
+        let header = header(state);
+        if header.failures == 0 {
+            return Vec::new();
+        }
+        vec![format!(
+            "{} of its steps of 1/{TICKS_IN_A_SECOND} s did not converge, the first in frame {}; raise `substeps`, or soften what is forced out of shape",
+            header.failures,
+            frame_at(header.first_failure + 1).ceil(),
+        )]
     }
 
     fn dress(&self, states: [&State; 2], share: f64, now: &Feed) -> Result<Vec<Geometry>> {
         self.check_points(now)?;
-        let [before, after] = states.map(|state| self.solver.positions(state));
+        let [before, after] = states.map(|state| self.solver.motions(state));
         let mut dressed = Vec::new();
         for ((geometry, world), object) in now.objects.iter().zip(&self.objects) {
             let given = geometry.realize(self.limit)?;
             let mut positions = given.positions().to_vec();
             if let Some(to_own) = invert(world) {
                 for (position, &particle) in positions.iter_mut().zip(&object.particles) {
-                    if self.solver.is_free(particle) {
-                        let in_world = before[particle as usize].lerp(after[particle as usize], share);
+                    if self.solver.body.is_free(particle) {
+                        let in_world =
+                            before[particle as usize].position.lerp(after[particle as usize].position, share);
                         *position = to_own.transform_point3(in_world).as_vec3();
                     }
                 }

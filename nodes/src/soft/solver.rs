@@ -1,209 +1,232 @@
-//! One tick of a soft body, by XPBD with small steps (Macklin and others, 2019): many steps, each with one pass over
-//! the constraints, rather than one step with many passes.
+//! One tick of a soft body: rounds of collisions, through each of which its integrator takes it.
 //!
-//! Guarantee: a tick depends on its state and its feeds alone, and no particle is ever faster than `TOP_SPEED`.
+//! Guarantee: a tick depends on its state and its feeds alone, and no node ends one faster than `TOP_SPEED`.
 
 use super::SoftBody;
-use super::bending::Bending;
+use super::air::exposures;
 use super::body::{Body, world_points};
-use super::contacts::Contacts;
-use super::forces::{Forces, Surroundings, exposures};
-use super::spin::FreeParts;
-use super::springs::{self, BlockState, Particle, Pass, Springs, TILE};
-use super::volume::Volumes;
+use super::collisions::{Collisions, Contact, Round};
+use super::integrate::{Dynamics, Integrator, Surroundings};
+use super::model::Motion;
 use glam::{DAffine3, DVec3};
-use nestwire_graph::Geometry;
 use nestwire_graph::simulation::{Feed, State, TICKS_IN_A_SECOND};
-use rayon::prelude::*;
+use nestwire_graph::{Error, Geometry, Result};
+use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 /// In m/s, so that nothing can overflow.
 const TOP_SPEED: f64 = 1e4;
 /// The rate at which a volume goes to a new pressure, for each second.
 const SWELLING: f64 = 6.0;
+/// So many `substeps` share one search for collisions.
+const STEPS_IN_A_ROUND: u32 = 4;
+/// A round is done at most this often, for the contacts that it had missed.
+const MOST_TRIES: usize = 4;
 
 pub struct Solver {
-    body: Body,
-    substeps: u32,
-    /// The seconds in one of those.
-    step: f64,
-    forces: Vec<Forces>,
-    springs: Springs,
-    bending: Bending,
-    volumes: Volumes,
-    free_parts: FreeParts,
-    first_pass: Pass,
+    pub body: Body,
+    dynamics: Dynamics,
+    integrator: Integrator,
+    collisions: Collisions,
+    rounds: u32,
     /// Where the input has each particle, and the objects that this was last taken from.
     goals: Arc<[DVec3]>,
     goal_objects: Vec<(Geometry, DAffine3)>,
-    particles: Vec<Particle>,
-    contacts: Contacts,
-    /// Whether anything pulls toward the input, or feels the air.
-    has_goals: bool,
     has_air: bool,
-    /// A particle that cannot move stays at rest, rather than follow the input.
-    is_free: Vec<bool>,
+    is_plastic: bool,
+    /// How many numbers the elastic terms carry from tick to tick. None do if they would never change.
+    remembered: usize,
 }
 
-/// The parts of a state, in their order there.
-struct StateParts<'a> {
-    positions: &'a mut [DVec3],
-    /// The way that each particle went in its last step.
-    moves: &'a mut [DVec3],
-    carried: &'a mut [DVec3],
-    springs: &'a mut [BlockState],
-    /// The share of their volume at rest that closed parts have reached.
-    swell: &'a mut f64,
+/// The start of a state. After it come the motions, the memory of the terms, and the integrator's history.
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Header {
+    /// The share of their volume at rest that balloons have reached.
+    swell: f64,
+    /// How many ticks have had a step that did not converge, and the first of them.
+    pub failures: u64,
+    pub first_failure: u64,
 }
 
-impl<'a> StateParts<'a> {
-    fn of(state: &'a mut State, particles: usize) -> Self {
-        let (vectors, rest) = state.split_at_mut(9 * particles);
-        let (positions, vectors) = bytemuck::cast_slice_mut::<_, DVec3>(vectors).split_at_mut(particles);
-        let (moves, carried) = vectors.split_at_mut(particles);
-        let (springs, swell) = rest.split_at_mut(rest.len() - 1);
-        Self { positions, moves, carried, springs: bytemuck::cast_slice_mut(springs), swell: &mut swell[0] }
-    }
+const HEADER: usize = size_of::<Header>() / size_of::<f64>();
+
+pub fn header(state: &State) -> &Header {
+    bytemuck::from_bytes(bytemuck::cast_slice(&state[..HEADER]))
 }
 
 impl Solver {
-    pub fn new(body: Body, substeps: u32) -> Self {
-        let step = 1.0 / (TICKS_IN_A_SECOND * f64::from(substeps));
-        let is_free = Vec::from_iter(body.blends.iter().map(|blend| blend.is_some_and(|blend| !blend.is_pinned())));
-        let mut mobility = Vec::new();
-        let mut forces = Vec::new();
-        for (blend, &is_free) in body.blends.iter().zip(&is_free) {
-            let blend = blend.unwrap_or_default();
-            mobility.push(if is_free { blend.speed * blend.speed / blend.mass } else { 0.0 });
-            forces.push(Forces::new(&blend, is_free, step));
-        }
-        let springs = Springs::new(&body, &mobility, step);
-        let bending = Bending::new(&body, step);
-        let particles =
-            Vec::from_iter(mobility.into_iter().map(|mobility| Particle { mobility, ..bytemuck::Zeroable::zeroed() }));
-        Self {
-            substeps,
-            step,
-            volumes: Volumes::new(&body),
-            free_parts: FreeParts::new(&body, &particles),
-            first_pass: if springs.are_stiff || bending.is_stiff(&particles) { Pass::There } else { Pass::Only },
+    /// With its state at rest.
+    pub fn new(body: Body, mut dynamics: Dynamics, substeps: u32) -> Result<(Self, State)> {
+        let rounds = substeps.div_ceil(STEPS_IN_A_ROUND);
+        let integrator = Integrator::new(&dynamics, rounds, substeps)?;
+        let is_plastic = body.has_any(|blend| blend.plastic);
+        let has_memory = is_plastic || integrator.is_implicit() || !dynamics.model.carriers.is_empty();
+        let memory = if has_memory { dynamics.elastic.save() } else { Vec::new() };
+        let header = Header { swell: 1.0, failures: 0, first_failure: 0 };
+        let motions =
+            Vec::from_iter(dynamics.model.rest.iter().map(|&position| Motion { position, velocity: DVec3::ZERO }));
+        let rest = [bytemuck::cast_slice(&[header]), bytemuck::cast_slice(&motions), &memory[..]].concat();
+        let solver = Self {
+            collisions: Collisions::new(&body),
             goals: body.rest[..].into(),
             goal_objects: Vec::new(),
-            contacts: Contacts::new(&body),
-            has_goals: is_free.contains(&false) || forces.iter().any(Forces::has_goal),
-            has_air: forces.iter().any(Forces::feels_air),
+            has_air: body.has_any(|blend| blend.aero_factor),
+            remembered: memory.len(),
             body,
-            forces,
-            springs,
-            bending,
-            particles,
-            is_free,
-        }
+            dynamics,
+            integrator,
+            rounds,
+            is_plastic,
+        };
+        Ok((solver, rest))
     }
 
-    pub fn rest(&self) -> State {
-        let positions = bytemuck::cast_slice(&self.body.rest);
-        let still = vec![0.0; 6 * self.body.rest.len()];
-        [positions, &still, bytemuck::cast_slice(&self.springs.at_rest), &[1.0]].concat()
+    pub fn motions<'a>(&self, state: &'a State) -> &'a [Motion] {
+        bytemuck::cast_slice(&state[HEADER..][..6 * self.body.rest.len()])
     }
 
-    pub fn positions<'a>(&self, state: &'a State) -> &'a [DVec3] {
-        bytemuck::cast_slice(&state[..3 * self.body.rest.len()])
-    }
-
-    pub fn is_free(&self, particle: u32) -> bool {
-        self.is_free[particle as usize]
+    pub fn takes_threads(&self) -> bool {
+        self.dynamics.elastic.takes_threads()
     }
 
     fn goals(&mut self, feed: &Feed) -> Arc<[DVec3]> {
-        if self.has_goals && self.goal_objects != feed.objects {
-            let points = world_points(feed);
-            self.goals = self.body.first_points.iter().map(|&point| points[point as usize]).collect();
+        let has_goals = !self.dynamics.held.is_empty() || !self.dynamics.anchors.is_empty();
+        if has_goals && self.goal_objects != feed.objects {
+            self.goals = self.body.goals(&world_points(feed)).into();
             self.goal_objects.clone_from(&feed.objects);
         }
         self.goals.clone()
     }
 
-    pub fn tick(&mut self, state: &mut State, is_first: bool, feeds: [&Feed; 2], node: &SoftBody) {
-        let mut state = StateParts::of(state, self.body.rest.len());
-        let step = self.step;
+    pub fn tick(&mut self, state: &mut State, tick: u64, feeds: [&Feed; 2], node: &SoftBody) -> Result<()> {
+        let mut header = *header(state);
+        let mut history = state.split_off(HEADER + 6 * self.dynamics.model.nodes.len() + self.remembered);
+        let (motions, memory) = state[HEADER..].split_at_mut(6 * self.dynamics.model.nodes.len());
+        let motions: &mut [Motion] = bytemuck::cast_slice_mut(motions);
+        if !memory.is_empty() {
+            self.dynamics.elastic.load(memory);
+        }
         let goals = feeds.map(|feed| self.goals(feed));
-        let exposures = if self.has_air { exposures(&self.body, state.positions) } else { Vec::new() };
-        self.contacts.begin_tick(feeds.map(|feed| &feed.colliders), node, self.substeps);
-        for substep in 0..=self.substeps {
-            // A step holds the velocity of its middle, so the first has had only half of gravity.
-            let share_of_gravity = if is_first && substep == 0 { 0.5 } else { 1.0 };
-            let surroundings = Surroundings {
-                fall: node.gravity * step * step * share_of_gravity,
-                wind: node.wind * step,
-                goals: [&goals[0], &goals[1]],
-                step_share: 1.0 / f64::from(self.substeps),
-                elapsed_share: f64::from(substep + 1) / f64::from(self.substeps),
+        let exposures = if self.has_air { exposures(&self.body, &self.dynamics.model, motions) } else { Vec::new() };
+        let collides = self.collisions.begin_tick(&self.body, feeds.map(|feed| &feed.colliders), node);
+        let seconds = 1.0 / (TICKS_IN_A_SECOND * f64::from(self.rounds));
+        let mut has_converged = true;
+        for round in 0..self.rounds {
+            let swell = [header.swell, header.swell + (node.pressure - header.swell) * SWELLING * seconds];
+            let around = Surroundings {
+                seconds,
+                is_first: tick == 0 && round == 0,
+                gravity: node.gravity,
+                wind: node.wind,
                 exposures: &exposures,
+                goals: [&goals[0], &goals[1]],
+                shares: [round, round + 1].map(|done| f64::from(done) / f64::from(self.rounds)),
+                swell: (node.pressure > 0.0).then_some(swell),
+                contacts: &[],
+                grip: node.grip,
             };
-            self.pass_over_tiles(&mut state, substep, &surroundings);
-            if substep < self.substeps {
-                self.solve_across_tiles(&mut state, node.pressure);
-                self.free_parts.cancel_spin(&mut self.particles, state.positions, state.moves);
-                self.contacts.resolve(&self.body, state.positions, &mut self.particles, substep);
-            }
+            has_converged &= if collides {
+                self.advance_among_contacts(motions, &mut history, &around)
+            } else {
+                self.advance(motions, &mut history, &around)
+            };
+            header.swell = around.swell.map_or(header.swell, |[_, reached]| reached);
         }
-        self.springs.creep(state.springs, 1.0 / TICKS_IN_A_SECOND);
+        if !has_converged {
+            header.first_failure = if header.failures == 0 { tick } else { header.first_failure };
+            header.failures += 1;
+        }
+        self.end_tick(motions, memory)?;
+        state[..HEADER].copy_from_slice(bytemuck::cast_slice(&[header]));
+        state.append(&mut history);
+        Ok(())
     }
 
-    /// Ends the step before `substep` and begins that one, with each tile's own springs, while it is in the cache.
-    fn pass_over_tiles(&mut self, state: &mut StateParts, substep: u32, surroundings: &Surroundings) {
-        let begins_tick = substep == 0;
-        let ends_tick = substep == self.substeps;
-        let longest_move = TOP_SPEED * self.step;
-        let (spring_states, _) = self.springs.split(state.springs);
-        let tiles = (
-            self.particles.par_chunks_mut(TILE),
-            state.positions.par_chunks_mut(TILE),
-            state.moves.par_chunks_mut(TILE),
-            state.carried.par_chunks_mut(TILE),
-            spring_states,
-        );
-        tiles.into_par_iter().enumerate().for_each(|(tile, (particles, positions, moves, carried, spring_states))| {
-            let rows = particles.iter_mut().zip(positions).zip(moves).zip(carried);
-            for (at, (((particle, position), moved), carried)) in (tile * TILE..).zip(rows) {
-                if begins_tick {
-                    particle.position = *position;
-                    particle.carried = *carried;
-                } else {
-                    *moved = (particle.position - *position).clamp_length_max(longest_move);
-                    *position = particle.position;
-                }
-                if ends_tick {
-                    *carried = particle.carried * f64::from(particle.mobility > 0.0);
-                } else if self.is_free[at] {
-                    surroundings.advance(at, particle, moved, &self.forces[at]);
-                } else {
-                    particle.position = surroundings.goal(at);
-                }
+    fn end_tick(&mut self, motions: &mut [Motion], memory: &mut [f64]) -> Result<()> {
+        for motion in &mut *motions {
+            if !motion.position.is_finite() || !motion.velocity.is_finite() {
+                return Err(Error::refused("its forces are too large to simulate"));
             }
-            if !ends_tick {
-                springs::solve(&self.springs.groups[tile], spring_states, particles, self.first_pass);
+            motion.velocity = motion.velocity.clamp_length_max(TOP_SPEED);
+        }
+        if self.is_plastic {
+            self.dynamics.elastic.creep(motions, 1.0 / TICKS_IN_A_SECOND);
+        }
+        if !memory.is_empty() {
+            memory.copy_from_slice(&self.dynamics.elastic.save());
+        }
+        Ok(())
+    }
+
+    fn advance(&mut self, motions: &mut [Motion], history: &mut Vec<f64>, around: &Surroundings) -> bool {
+        let has_converged = self.integrator.advance(&mut self.dynamics, motions, history, around);
+        self.dynamics.model.carry_all(motions);
+        has_converged
+    }
+
+    fn advance_among_contacts(
+        &mut self,
+        motions: &mut [Motion],
+        history: &mut Vec<f64>,
+        around: &Surroundings,
+    ) -> bool {
+        let positions =
+            |motions: &[Motion], count: usize| Vec::from_iter(motions[..count].iter().map(|own| own.position));
+        let starts = positions(motions, self.body.rest.len());
+        let mut expected = self.expected_ends(motions, around);
+        let round = |ends| Round { starts: &starts, ends, shares: around.shares };
+        let mut contacts = self.collisions.contacts(&self.body, &self.dynamics.model, round(&expected));
+        let motions_before = motions.to_vec();
+        let history_before = history.clone();
+        let memory_before = if self.remembered > 0 { self.dynamics.elastic.save() } else { Vec::new() };
+        let mut tries = 1;
+        loop {
+            let has_converged = self.advance(motions, history, &Surroundings { contacts: &contacts, ..*around });
+            let ends = positions(motions, starts.len());
+            let leeway = self.collisions.leeway().powi(2);
+            let has_strayed =
+                ends.iter().zip(&expected).any(|(end, expected)| end.distance_squared(*expected) > leeway);
+            let real = Round { starts: &starts, ends: &ends, shares: around.shares };
+            if !has_strayed
+                || tries == MOST_TRIES
+                || !self.collisions.add_missed(&mut contacts, &self.body, &self.dynamics.model, real)
+            {
+                self.resist_rolling(&motions_before, motions, &contacts, around);
+                return has_converged;
             }
+            tries += 1;
+            expected = ends;
+            motions.copy_from_slice(&motions_before);
+            history.clone_from(&history_before);
+            if self.remembered > 0 {
+                self.dynamics.elastic.load(&memory_before);
+            }
+        }
+    }
+
+    fn resist_rolling(&self, before: &[Motion], motions: &mut [Motion], contacts: &[Contact], around: &Surroundings) {
+        let Dynamics { model, rollers, .. } = &self.dynamics;
+        if rollers.is_empty() || around.grip == 0.0 {
+            return;
+        }
+        let touched = FxHashSet::from_iter(contacts.iter().flat_map(|contact| &contact.stencil).map(|&(node, _)| node));
+        for roller in rollers.iter().filter(|roller| roller.0.iter().any(|node| touched.contains(node))) {
+            roller.resist(roller.centre(before, model).velocity + around.gravity * around.seconds, motions, model);
+        }
+    }
+
+    /// Where each particle ends a round if it flies freely.
+    fn expected_ends(&self, motions: &[Motion], around: &Surroundings) -> Vec<DVec3> {
+        let fall = around.gravity * (around.seconds * around.seconds / 2.0);
+        let nodes = &self.dynamics.model.nodes[..self.body.rest.len()];
+        let flying = motions.iter().zip(nodes).map(|(motion, node)| {
+            motion.position + motion.velocity * around.seconds + fall * (node.speed * node.speed)
         });
-    }
-
-    /// All constraints that follow the first pass over each tile's own springs.
-    fn solve_across_tiles(&mut self, state: &mut StateParts, pressure: f64) {
-        let (within, between) = self.springs.split(state.springs);
-        let groups = &self.springs.groups;
-        springs::solve(&groups[within.len()], between, &mut self.particles, self.first_pass);
-        self.bending.straighten(&mut self.particles, self.first_pass);
-        if pressure > 0.0 {
-            *state.swell += (pressure - *state.swell) * SWELLING * self.step;
-            self.volumes.keep(&mut self.particles, *state.swell);
+        let mut ends = Vec::from_iter(flying);
+        for at in self.dynamics.held.iter().map(|&particle| particle as usize) {
+            ends[at] = around.goals[0][at].lerp(around.goals[1][at], around.shares[1]);
         }
-        if self.first_pass == Pass::There {
-            self.bending.straighten(&mut self.particles, Pass::Back);
-            springs::solve(&groups[within.len()], between, &mut self.particles, Pass::Back);
-            (groups, within, self.particles.par_chunks_mut(TILE))
-                .into_par_iter()
-                .for_each(|(blocks, states, particles)| springs::solve(blocks, states, particles, Pass::Back));
-        }
+        ends
     }
 }

@@ -181,6 +181,13 @@ impl Document {
         if let Some(hidden @ 2..) = ids.len().checked_sub(2 * SHOWN) {
             ids.splice(SHOWN..SHOWN + hidden, [format!("({hidden} more)")]);
         }
-        Error::new(ErrorKind::Cycle, format_args!("{what}: {}", ids.join(&format!(" {link} "))))
+        let simulators = FxHashSet::from_iter(nodes.iter().filter(|&&slot| self[slot].role().simulates()));
+        let is_nesting = link == "holds";
+        let advice = if simulators.len() > 1 && !is_nesting {
+            ". For two soft bodies to push each other, hold both in one SoftBody, with `self_collision`"
+        } else {
+            ""
+        };
+        Error::new(ErrorKind::Cycle, format_args!("{what}: {}{advice}", ids.join(&format!(" {link} "))))
     }
 }

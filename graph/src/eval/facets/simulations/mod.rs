@@ -114,7 +114,7 @@ impl Query<'_> {
         };
         let drawn = confine(|| Recording::play(&mut recording, &setup, frame.min(last), &fed.feed));
         self.dependencies.ran += fed.objects.len() as u64;
-        for warning in &recording.warnings {
+        for warning in recording.warnings.iter().flatten() {
             self.warn(slot, warning);
         }
         match drawn {

@@ -34,7 +34,8 @@ pub struct Recording {
     timeline: Option<Timeline>,
     /// It goes through time in a cache of its own, so that the results of past ticks do not pile up.
     sampler: Option<(Evaluator, u64)>,
-    pub warnings: Vec<String>,
+    /// Those of its start, and those of the way to the frame that was last played.
+    pub warnings: [Vec<String>; 2],
 }
 
 /// A simulation that has been started.
@@ -63,6 +64,7 @@ impl Recording {
     }
 
     pub fn play(&mut self, setup: &Setup, frame: f64, now: &Feed) -> Result<Vec<Geometry>> {
+        self.warnings[1].clear();
         self.sampler.take_if(|(_, edits)| *edits != setup.edits);
         let (sampler, _) = self.sampler.get_or_insert_with(|| {
             let settings = Settings { monitor: Monitor::default(), keeps_times: false, ..setup.settings.clone() };
@@ -75,7 +77,7 @@ impl Recording {
                 None => {
                     let (simulation, rest, warnings) =
                         (setup.start)(&setup.sample(sampler, 0)?.feed, setup.settings.element_limit())?;
-                    self.warnings = warnings;
+                    self.warnings[0] = warnings;
                     Timeline {
                         simulation,
                         fps: setup.fps,
@@ -97,6 +99,7 @@ impl Recording {
         timeline.go_to(ticks as u64, setup, sampler)?;
         let before = if ticks.fract() > 0.0 { Some(timeline.latest.1.clone()) } else { None };
         timeline.go_to(ticks.ceil() as u64, setup, sampler)?;
+        self.warnings[1] = timeline.simulation.warnings(&timeline.latest.1, &|tick| setup.frame_at(tick));
         timeline.simulation.dress(
             [before.as_ref().unwrap_or(&timeline.latest.1), &timeline.latest.1],
             ticks.fract(),
@@ -106,8 +109,12 @@ impl Recording {
 }
 
 impl Setup<'_> {
+    fn frame_at(&self, tick: u64) -> f64 {
+        self.first + tick as f64 * self.fps / TICKS_IN_A_SECOND
+    }
+
     fn sample(&self, sampler: &mut Evaluator, tick: u64) -> Result<Arc<SampledFeed>> {
-        let frame = self.first + tick as f64 * self.fps / TICKS_IN_A_SECOND;
+        let frame = self.frame_at(tick);
         sampler.seek(frame);
         sampler.impose_fps(self.fps);
         let fed = sampler.ask(self.document, self.slot, |query| {

@@ -91,6 +91,8 @@ impl Query<'_> {
                 self.error(slot, self.document.misplaced_field(slot, node.wires_into(port)[0]));
                 return node.literal(port);
             }
+            let is_weight = node.kind.input(port).takes_weights() && !matches!(value, Some(Value::Text(_)));
+            let wanted = if is_weight { Type::Float } else { wanted };
             return value.and_then(|value| wanted.receive(value)).unwrap_or_else(|| node.literal(port));
         };
         let mut items = Vec::new();

@@ -1,0 +1,156 @@
+//! The points and edges of a body that may meet each other.
+//!
+//! Each point and each edge belongs to one element, so that no pair is tried twice (Curtis and others, 2008).
+
+use super::pair::{Pair, Plane};
+use super::patches::{Element, Patches};
+use super::paths::{Path, Paths, Search};
+use crate::soft::body::Body;
+use glam::{DVec3, Vec2, Vec3A};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+/// The share of a mean edge that a body may keep from itself, without fighting its springs.
+const OWN_THICKNESS: f64 = 0.3;
+/// So many pairs of elements are worth a thread.
+const BATCH: usize = 1024;
+
+#[derive(Default)]
+struct Features {
+    points: SmallVec<[u32; 3]>,
+    edges: SmallVec<[[u32; 2]; 3]>,
+}
+
+pub struct SelfCollision {
+    patches: Patches,
+    /// For each element.
+    features: Vec<Features>,
+    parts: Vec<u32>,
+    most_thickness: f64,
+}
+
+impl SelfCollision {
+    pub fn new(body: &Body) -> Self {
+        let mut elements = body.triangles.clone();
+        elements.extend(body.segments.iter().map(|&[a, b]| [a, b, b]));
+        let used = FxHashSet::from_iter(elements.iter().flatten().copied());
+        elements.extend((0..body.rest.len() as u32).filter(|point| !used.contains(point)).map(|point| [point; 3]));
+        let mut points = FxHashSet::default();
+        let mut edges = FxHashSet::default();
+        let claim = |&corners @ [a, b, c]: &Element| Features {
+            points: corners.into_iter().filter(|&point| points.insert(point)).collect(),
+            edges: [[a, b], [b, c], [c, a]]
+                .into_iter()
+                .filter(|&[from, to]| from != to && edges.insert([from.min(to), from.max(to)]))
+                .collect(),
+        };
+        let features = elements.iter().map(claim).collect();
+        let lengths: f64 = body.edges.iter().map(|&ends| body.length_at_rest(ends)).sum();
+        let mean_edge = if body.edges.is_empty() { f64::INFINITY } else { lengths / body.edges.len() as f64 };
+        Self {
+            patches: Patches::new(elements, body.rest.len()),
+            features,
+            parts: body.parts(),
+            most_thickness: OWN_THICKNESS * mean_edge,
+        }
+    }
+
+    pub fn thickness(&self, wanted: f64) -> f64 {
+        wanted.min(self.most_thickness)
+    }
+
+    pub fn planes(&mut self, body: &Body, paths: &Paths, thickness: f64) -> Vec<Plane> {
+        let thickness = self.thickness(thickness);
+        // What all particles do together brings none nearer.
+        let middle = [paths.starts, paths.ends].map(|all| all.iter().sum::<DVec3>() / all.len() as f64);
+        let own_paths = paths.seen_from(middle);
+        let near = self.patches.near_pairs(&own_paths, &paths.reach(&own_paths, thickness / 2.0));
+        let sieve = Sieve { paths: &own_paths, thickness, search: paths.search };
+        let of_batch = |batch: &[[u32; 2]]| {
+            let mut planes = Vec::new();
+            for &elements in batch {
+                self.for_each_pair(elements, &sieve, |pair| planes.extend(self.plane(pair, body, paths, thickness)));
+            }
+            planes
+        };
+        near.par_chunks(BATCH).map(of_batch).collect::<Vec<_>>().concat()
+    }
+
+    fn for_each_pair(&self, both: [u32; 2], sieve: &Sieve, mut visit: impl FnMut(Pair)) {
+        let elements = [self.patches.elements[both[0] as usize], self.patches.elements[both[1] as usize]];
+        if sieve.parts(elements[0], elements[1], sieve.normal(elements[0])) {
+            return;
+        }
+        let [first, second] = [&self.features[both[0] as usize], &self.features[both[1] as usize]];
+        for (features, corners @ [a, b, c]) in [(first, elements[1]), (second, elements[0])] {
+            for &point in features.points.iter().filter(|point| !corners.contains(point)) {
+                if !sieve.parts([point], corners, sieve.normal(corners)) {
+                    visit(Pair { points: [point, a, b, c], are_edges: false });
+                }
+            }
+        }
+        for &own @ [a, b] in &first.edges {
+            for &other @ [c, d] in second.edges.iter().filter(|[c, d]| !own.contains(c) && !own.contains(d)) {
+                if !sieve.parts(own, other, sieve.way(a, b).cross(sieve.way(c, d))) {
+                    visit(Pair { points: [a, b, c, d], are_edges: true });
+                }
+            }
+        }
+    }
+
+    /// Two things of one part keep at most half the distance that they have at rest, and none if they touch there.
+    fn plane(&self, pair: Pair, body: &Body, paths: &Paths, thickness: f64) -> Option<Plane> {
+        let own_paths = paths.of_all(pair.points);
+        let slack = 1e-3 * thickness;
+        let is_kept = |plane: &Plane| paths.search.finds(plane);
+        let plane = pair.plane(own_paths, thickness, slack).filter(is_kept)?;
+        let at_rest = pair.distance(pair.points.map(|point| body.rest[point as usize]));
+        let are_one_part = self.parts[pair.points[0] as usize] == self.parts[pair.points[3] as usize];
+        if !are_one_part || at_rest >= 2.0 * thickness {
+            return Some(plane);
+        }
+        if at_rest < slack {
+            return None;
+        }
+        pair.plane(own_paths, at_rest / 2.0, 0.0).filter(is_kept)
+    }
+}
+
+/// Rules out most pairs cheaply, by an axis along which they are apart at both ends of their paths.
+struct Sieve<'a> {
+    paths: &'a [Path],
+    thickness: f64,
+    search: Search,
+}
+
+impl Sieve<'_> {
+    #[inline]
+    fn way(&self, from: u32, to: u32) -> Vec3A {
+        self.paths[to as usize].start - self.paths[from as usize].start
+    }
+
+    #[inline]
+    fn normal(&self, [a, b, c]: Element) -> Vec3A {
+        self.way(a, b).cross(self.way(a, c))
+    }
+
+    /// Tries the way between their middles, and then that normal.
+    #[inline(always)]
+    fn parts<const A: usize, const B: usize>(&self, first: [u32; A], second: [u32; B], normal: Vec3A) -> bool {
+        let path = |point: u32| &self.paths[point as usize];
+        let middle =
+            |points: &[u32]| points.iter().map(|&point| path(point).start).sum::<Vec3A>() / points.len() as f32;
+        let between = middle(&first) - middle(&second);
+        let [own, other] = [path(first[0]), path(second[0])];
+        let passing = (own.end - own.start).distance(other.end - other.start);
+        let margin = self.search.margin(self.thickness, passing.into()) as f32;
+        let are_apart = |axis: Vec3A| {
+            let heights = |point: u32| Vec2::new(axis.dot(path(point).start), axis.dot(path(point).end));
+            let lowest = first.iter().fold(Vec2::INFINITY, |lowest, &point| lowest.min(heights(point)));
+            let highest = second.iter().fold(Vec2::NEG_INFINITY, |highest, &point| highest.max(heights(point)));
+            (lowest - highest).min_element() > margin * axis.length()
+        };
+        are_apart(between) || are_apart(normal * normal.dot(between).signum())
+    }
+}

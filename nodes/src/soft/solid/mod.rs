@@ -1,0 +1,142 @@
+//! A closed part as a solid: a lattice of cells that carries its particles.
+//!
+//! The lattice depends on the shape and not on its mesh, so neither does the behaviour. `voxels` finds the cells, and
+//! `refine` gives a coarse surface enough particles to stand on and be held by.
+
+mod refine;
+mod voxels;
+
+use super::body::Body;
+use super::elastic::{Cell, Solid, TermLists};
+use super::materials::Anchor;
+use super::model::{Model, Node};
+use super::settings::Blend;
+use super::volume::volume_of;
+use glam::{DQuat, DVec3};
+use rayon::prelude::*;
+use std::collections::BTreeMap;
+use voxels::{Grid, Lattice};
+
+/// A cell counts as at least this full, or a sliver of the surface would be limp.
+const LEAST_FILL: f64 = 0.05;
+/// A free cube's slowest swing, in radians for each time that sound crosses it.
+const WOBBLE: f64 = 2.0;
+/// In cells. With longer edges, some corners of the lattice would have nothing to stand on.
+const LONGEST_EDGE: f64 = 1.2;
+/// A pinned surface is this many times as stiff as a layer of cells.
+const PINNING: f64 = 10.0;
+/// In seconds for each radian of a pin's own swing.
+const PIN_DAMPING: f64 = 0.2;
+
+pub struct SolidPart {
+    pub triangles: Vec<[u32; 3]>,
+    grid: Grid,
+    volume: f64,
+}
+
+impl SolidPart {
+    /// Refines its surface in the body. The lattice has about that many cells, and its axes are turned so.
+    pub fn new(triangles: Vec<[u32; 3]>, rotation: DQuat, cells: u32, body: &mut Body) -> Self {
+        let volume = volume_of(&triangles, |particle| body.rest[particle as usize]).abs();
+        let grid = Grid::around(&triangles, body, rotation, volume, cells);
+        let triangles = refine::refine(triangles, LONGEST_EDGE * grid.size.max_element(), body);
+        body.triangles.extend(&triangles);
+        Self { triangles, grid, volume }
+    }
+
+    /// Adds its lattice, and anchors its particles that follow the input.
+    pub fn embed(&self, body: &Body, model: &mut Model, terms: &mut TermLists, anchors: &mut Vec<Anchor>) {
+        let lattice = Lattice::new(&self.grid, &self.triangles, body);
+        let mut areas = BTreeMap::<u32, f64>::new();
+        for triangle in &self.triangles {
+            triangle.iter().for_each(|&corner| *areas.entry(corner).or_default() += body.area(triangle) / 3.0);
+        }
+        let blends = carry_inward(&lattice, &areas, body);
+        let fills = Vec::from_iter(lattice.cells.iter().map(|cell| cell.fill.max(LEAST_FILL)));
+        let full_cell = self.volume / fills.iter().sum::<f64>();
+        let first_node = model.rest.len() as u32;
+        let mass = add_nodes(&lattice, &blends, |cell| fills[cell] * full_cell, model);
+
+        for ((cell, blend), fill) in lattice.cells.iter().zip(&blends).zip(&fills) {
+            let youngs_modulus = blend.apart.youngs_modulus.mean;
+            let speed_of_sound = (youngs_modulus / blend.apart.solid_density.mean).sqrt() * blend.speed.max(1e-3);
+            let solid = Solid {
+                youngs_modulus,
+                poisson_ratio: blend.apart.poisson_ratio.mean,
+                damp: blend.damp,
+                wobble: WOBBLE * speed_of_sound / self.volume.cbrt(),
+                volume: fill * full_cell,
+                size: self.grid.size * blend.length.max(0.1),
+                rotation: self.grid.rotation,
+            };
+            terms.cells.push(Cell::new(cell.corners.map(|corner| first_node + corner), &solid, model));
+        }
+
+        model.carriers.resize(body.rest.len(), None);
+        let bearing = |particle: u32, area: f64| area * fills[lattice.locate(body.rest[particle as usize]).0];
+        let total: f64 = areas.iter().map(|(&particle, &area)| bearing(particle, area)).sum();
+        for (&particle, &area) in &areas {
+            let (cell, weights) = lattice.locate(body.rest[particle as usize]);
+            let corners = lattice.cells[cell].corners;
+            model.carriers[particle as usize] = Some(std::array::from_fn(|at| (first_node + corners[at], weights[at])));
+            // Its share of the mass is what its goal pulls with.
+            model.nodes[particle as usize] = Node::new(mass * bearing(particle, area) / total, &blends[cell], false);
+            if !body.is_free(particle) {
+                let material = blends[cell].apart;
+                let depth = self.grid.size.min_element();
+                let stiffness = PINNING * material.youngs_modulus.mean * bearing(particle, area) / depth;
+                let swing = (PINNING * material.youngs_modulus.mean / material.solid_density.mean).sqrt() / depth;
+                anchors.push(Anchor { particle, stiffness, damping: PIN_DAMPING * stiffness / swing });
+            }
+        }
+    }
+}
+
+/// Each corner takes an eighth of its cells' masses. Returns their sum.
+fn add_nodes(lattice: &Lattice, blends: &[Blend], volume: impl Fn(usize) -> f64, model: &mut Model) -> f64 {
+    let mut corners = vec![(0.0, Blend::default()); lattice.corners.len()];
+    for (index, (cell, blend)) in lattice.cells.iter().zip(blends).enumerate() {
+        let share = (blend.apart.solid_density.mean * volume(index) / 8.0).max(1e-18);
+        for corner in cell.corners {
+            let (mass, mean) = &mut corners[corner as usize];
+            *mass += share;
+            *mean = mean.toward(blend, share / *mass);
+        }
+    }
+    model.rest.extend(&lattice.corners);
+    model.nodes.extend(corners.iter().map(|(mass, blend)| Node::new(*mass, blend, true)));
+    corners.iter().map(|(mass, _)| mass).sum()
+}
+
+/// For each cell, the settings of the solid's surface in it, or else a mean in which the nearest surface counts most.
+fn carry_inward(lattice: &Lattice, areas: &BTreeMap<u32, f64>, body: &Body) -> Vec<Blend> {
+    let mut on_surface = BTreeMap::<usize, (f64, Blend)>::new();
+    for (&particle, &area) in areas {
+        let Some(blend) = &body.blends[particle as usize] else { continue };
+        if blend.youngs_modulus > 0.0 {
+            let (cell, _) = lattice.locate(body.rest[particle as usize]);
+            let (sum, mean) = on_surface.entry(cell).or_default();
+            let weight = area.max(1e-30);
+            *sum += weight;
+            *mean = mean.toward(blend, weight / *sum);
+        }
+    }
+    let sources: Vec<(DVec3, Blend)> =
+        on_surface.iter().map(|(&cell, &(_, blend))| (lattice.cells[cell].middle, blend)).collect();
+    let of_cell = |index: usize| {
+        if let Some(&(_, blend)) = on_surface.get(&index) {
+            return blend;
+        }
+        let middle = lattice.cells[index].middle;
+        let weights = sources.iter().map(|(place, _)| (place.distance_squared(middle) + 0.1).powi(-3));
+        let nearest = weights.clone().fold(0.0, f64::max);
+        let mut sum = 0.0;
+        let mut mean = Blend::default();
+        for (weight, (_, blend)) in weights.zip(&sources).filter(|(weight, _)| *weight > 0.02 * nearest) {
+            sum += weight;
+            mean = mean.toward(blend, weight / sum);
+        }
+        mean
+    };
+    (0..lattice.cells.len()).into_par_iter().map(of_cell).collect()
+}
