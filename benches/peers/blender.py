@@ -8,7 +8,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
-from math import isqrt
+from math import isqrt, log
 from pathlib import Path
 from typing import Any
 
@@ -163,6 +163,42 @@ def softbody(vertices: int) -> Edit:
     return lambda i: bpy.context.scene.frame_set(2 + i)
 
 
+def cloth_settings(held: Any, pinned: list[int], quality: int, stiffness: float) -> Any:
+    held.vertex_groups.new(name="pin").add(pinned, 1, "REPLACE")
+    modifier = held.modifiers.new("cloth", "CLOTH")
+    modifier.collision_settings.use_collision = False
+    cloth = modifier.settings
+    cloth.vertex_group_mass = "pin"
+    cloth.quality = quality
+    cloth.tension_stiffness = stiffness
+    cloth.air_damping = cloth.tension_damping = cloth.compression_damping = 0
+    return cloth
+
+
+def rigid_cloth(vertices: int) -> Edit:
+    """This stiffness holds it within 0.1% of its length. At a quality of 10, it then no longer falls freely."""
+    cloth = cloth_settings(grid(vertices, 2), list(range(isqrt(vertices))), quality=15, stiffness=1000)
+    cloth.shear_stiffness = cloth.shear_damping = cloth.bending_stiffness = cloth.bending_damping = 0
+    for frame in range(1, 13):
+        bpy.context.scene.frame_set(frame)
+    return lambda i: bpy.context.scene.frame_set(13 + i)
+
+
+def solid(vertices: int) -> Edit:
+    """Internal springs are the nearest that it has to a solid. These let the block sag by 4 cm, as ours does."""
+    bpy.ops.mesh.primitive_cube_add(size=0.5)
+    block = bpy.context.object
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.mesh.subdivide(number_cuts=2 ** round(log(vertices / 6, 4)) - 1)
+    bpy.ops.object.mode_set(mode="OBJECT")
+    top = [vertex.index for vertex in block.data.vertices if vertex.co.z > 0.249]
+    cloth = cloth_settings(block, top, quality=5, stiffness=0.003)
+    cloth.use_internal_springs = True
+    cloth.compression_stiffness = cloth.internal_tension_stiffness = cloth.internal_compression_stiffness = 0.003
+    bpy.context.scene.frame_set(1)
+    return lambda i: bpy.context.scene.frame_set(2 + i)
+
+
 def seconds(work: Callable[..., object], *args: object, **options: object) -> float:
     """Until the scene is up to date, as after Nestwire's `evaluate`."""
     start = time.perf_counter()
@@ -185,7 +221,7 @@ def time_import(path: str, triangles: int) -> float:
     return taken
 
 
-BUILDS = chain, displace, scatter, subdivide, boolean, holes, fill, bevel, decimate, softbody
+BUILDS = chain, displace, scatter, subdivide, boolean, holes, fill, bevel, decimate, softbody, rigid_cloth, solid
 SIZED = {build.__name__: build for build in BUILDS}
 
 if __name__ == "__main__":
