@@ -47,7 +47,7 @@ pub fn show(ui: &mut Ui, context: &mut PanelContext, node: Node, state: &InputSt
     ui.data_mut(|data| data.insert_temp(memory, chosen));
     let mut is_dragged = false;
     if let Some(entry) = entries.get_mut(chosen) {
-        preset_menu(ui, entry, types);
+        preset_menu(ui, entry, types, state.input.record_fields());
         for part in state.input.record_fields().chunk_by(|a, b| a.part == b.part) {
             egui::CollapsingHeader::new(part[0].part).default_open(true).show_unindented(ui, |ui| {
                 is_dragged |= field_grid(ui, context, entry, part, types, &blended);
@@ -60,12 +60,17 @@ pub fn show(ui: &mut Ui, context: &mut PanelContext, node: Node, state: &InputSt
     }
 }
 
-fn preset_menu(ui: &mut Ui, entry: &mut Entry, types: &[(&str, Type)]) {
+/// A new preset shows in full, so it clears the fields that would override it.
+fn preset_menu(ui: &mut Ui, entry: &mut Entry, types: &[(&str, Type)], fields: &[RecordField]) {
     let Some((_, Type::Choice(names))) = types.iter().find(|(name, _)| *name == "preset") else { return };
+    let before = get(entry, "preset").cloned();
     ui.horizontal(|ui| {
-        field_label(ui, "preset", "A material by name. It gives each value under Material that you have not set.");
+        field_label(ui, "preset", "A material by name. It gives the values under Material, which you may then change.");
         edit_choice(ui, entry, "preset", names, 0).labelled(|| "Entry's preset".into());
     });
+    if get(entry, "preset") != before.as_ref() {
+        entry.retain(|(name, _)| !fields.iter().any(|field| field.name == *name && field.part == "Material"));
+    }
 }
 
 /// The fields under one heading. Returns whether one is being dragged.
@@ -78,7 +83,8 @@ fn field_grid(
     blended: &BTreeSet<&str>,
 ) -> bool {
     let mut is_dragged = false;
-    let Some(in_effect) = in_effect(&Value::Record(entry[..].into())) else { return false };
+    let record = Value::Record(entry[..].into());
+    let in_effect = in_effect(&record).unwrap_or(InEffect { entry: record, unused: Vec::new() });
     egui::Grid::new(fields[0].part).min_col_width(18.0).show(ui, |ui| {
         for field in fields {
             let value_type = types.iter().find(|(name, _)| *name == field.name).map_or(Type::Float, |(_, own)| *own);

@@ -32,7 +32,9 @@ pub trait Simulation: Send {
     fn step(&mut self, state: &mut State, tick: u64, feeds: [&Feed; 2]) -> Result<()>;
 
     /// What has gone wrong on the way to a state. `frame_at` gives the frame of a tick.
-    fn warnings(&self, state: &State, frame_at: &dyn Fn(u64) -> f64) -> Vec<String>;
+    fn warnings(&self, _state: &State, _frame_at: &dyn Fn(u64) -> f64) -> Vec<String> {
+        Vec::new()
+    }
 
     /// What each object draws in its own space, that share of the way from one state to the next.
     fn dress(&self, states: [&State; 2], share: f64, now: &Feed) -> Result<Vec<Geometry>>;

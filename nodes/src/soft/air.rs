@@ -4,7 +4,7 @@ use super::body::Body;
 use super::model::{Model, Motion};
 use glam::DVec3;
 
-const AIR_DENSITY: f64 = 1.2;
+pub const AIR_DENSITY: f64 = 1.2;
 /// How wide a curve is to the air.
 const ROPE_WIDTH: f64 = 0.01;
 

@@ -50,7 +50,7 @@ pub fn assemble(
     }
     let balloons = Vec::from_iter(hollow.into_iter().filter_map(|triangles| Balloon::new(triangles, body)));
     rollers.extend(balloons.iter().filter(|own| is_loose(&own.triangles)).map(|own| Roller(own.particles.clone())));
-    materials::add_terms(body, &model, node.gravity.length(), &mut terms);
+    materials::add_terms(body, &model, node, &mut terms);
     anchors.extend(Anchor::goals(body, &model));
     let is_held = |&particle: &u32| !body.is_free(particle) && model.carriers_of(particle).is_none();
     Ok(Dynamics {

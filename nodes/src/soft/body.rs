@@ -2,7 +2,7 @@
 //!
 //! Guarantee: points in one place are one particle, across meshes too. So linked points always are, and no seam opens.
 
-use super::panels::{Panel, is_rectangle, pair_up};
+use super::panels::{Panel, distinct, is_rectangle, pair_up};
 use super::settings::Blend;
 use crate::spatial::Spaced;
 use glam::DVec3;
@@ -49,7 +49,7 @@ impl Body {
             body.add_elements(mesh, first_point);
             first_point += mesh.positions().len();
         }
-        body.panels = pair_up(std::mem::take(&mut body.panels), &body.rest);
+        body.panels = distinct(pair_up(distinct(std::mem::take(&mut body.panels)), &body.rest));
         for pairs in [&mut body.edges, &mut body.diagonals, &mut body.segments] {
             pairs.retain(|[a, b]| a != b);
             pairs.sort_unstable();
@@ -98,6 +98,17 @@ impl Body {
         self.rest.len() as u32 - 1
     }
 
+    /// From a weight for each point. A particle takes the largest of its points'.
+    pub fn pin(&mut self, weights: &[f32]) {
+        let mut largest = vec![0.0f32; self.rest.len()];
+        for (&particle, &weight) in self.particles.iter().zip(weights) {
+            largest[particle as usize] = largest[particle as usize].max(weight);
+        }
+        for (blend, weight) in self.blends.iter_mut().zip(largest) {
+            blend.iter_mut().for_each(|blend| blend.pin(weight.min(1.0).into()));
+        }
+    }
+
     /// Where the input has each particle.
     pub fn goals(&self, points: &[DVec3]) -> Vec<DVec3> {
         let mut goals = Vec::from_iter(self.first_points.iter().map(|&point| points[point as usize]));
@@ -133,13 +144,8 @@ impl Body {
                 counts.push(0.0);
             }
             counts[particle] += 1.0;
-            self.blends[particle] = self.blends[particle].zip(*blend).map(|(mean, own)| {
-                let mut both = mean.toward(&own, 1.0 / counts[particle]);
-                if mean.is_pinned() || own.is_pinned() {
-                    both.pin(1.0);
-                }
-                both
-            });
+            self.blends[particle] =
+                self.blends[particle].zip(*blend).map(|(mean, own)| mean.toward(&own, 1.0 / counts[particle]));
             self.particles.push(particle as u32);
         }
     }

@@ -25,7 +25,8 @@ mod volume;
 use glam::DVec3;
 use nestwire_graph::field::Weights;
 use nestwire_graph::{Kind, Object, builtin, kind};
-use settings::{Entry, FIELDS};
+use presets::WithPreset;
+use settings::FIELDS;
 
 pub use presets::{InEffect, in_effect};
 
@@ -75,6 +76,6 @@ kind! {
         /// Each entry is for one vertex `group`, or for all points. A point that none applies to follows the input.
         /// A `preset` is Silk, Cotton, Denim, Leather, Rubber, Rope, Jelly or Muscle.
         #[port(with_fields(FIELDS))]
-        settings: Vec<Entry> = vec![Entry::default()],
+        settings: Vec<WithPreset> = vec![WithPreset::default()],
     }
 }

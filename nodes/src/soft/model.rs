@@ -9,6 +9,9 @@ use glam::DVec3;
 use nestwire_graph::simulation::TICKS_IN_A_SECOND;
 use smallvec::SmallVec;
 
+/// A particle weighs at least this share of the mean, even if its faces have no area.
+const LEAST_AREA: f64 = 1e-3;
+
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Motion {
@@ -68,10 +71,11 @@ impl Model {
         for &ends in &body.segments {
             ends.iter().for_each(|&end| areas[end as usize] += body.length_at_rest(ends) / 2.0);
         }
+        let least = LEAST_AREA * areas.iter().sum::<f64>() / areas.len() as f64;
         let node = |(particle, area): (u32, f64)| {
             let Some(blend) = &body.blends[particle as usize] else { return Node::default() };
-            let mass = blend.apart.mass.overall() + blend.apart.sheet_density.overall() * area;
-            // A loose point has nothing for a density to act on.
+            let mass = blend.apart.mass.overall() + blend.apart.sheet_density.overall() * area.max(least);
+            // Loose points alone have nothing for a density to act on.
             let mass = if mass > 0.0 { mass.clamp(1e-15, 1e15) } else { Entry::default().mass };
             Node::new(mass, blend, body.is_free(particle))
         };
@@ -81,6 +85,11 @@ impl Model {
     #[inline]
     pub fn carriers_of(&self, node: u32) -> Option<&Carriers> {
         self.carriers.get(node as usize)?.as_ref()
+    }
+
+    #[inline]
+    pub fn carries_any(&self, stencil: &[(u32, f64)]) -> bool {
+        stencil.iter().any(|&(node, _)| self.carriers_of(node).is_some())
     }
 
     /// The same sum over nodes that are not carried.

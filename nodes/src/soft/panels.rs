@@ -4,7 +4,7 @@
 //! a glTF file is, has the panels of the grid.
 
 use glam::DVec3;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 /// The cosine of a corner of 75°. A quad with a sharper one is no rectangle.
@@ -15,6 +15,17 @@ pub type Panel = SmallVec<[u32; 4]>;
 pub fn is_rectangle(corners: &[u32], rest: &[DVec3]) -> bool {
     let side = |from: usize| (rest[corners[(from + 1) % 4] as usize] - rest[corners[from % 4] as usize]).normalize();
     corners.len() == 4 && (0..4).all(|corner| side(corner).dot(side(corner + 1)).abs() < SQUARE)
+}
+
+/// A face that is there twice, or from both sides, is one sheet.
+pub fn distinct(mut panels: Vec<Panel>) -> Vec<Panel> {
+    let mut seen = FxHashSet::default();
+    panels.retain(|panel| {
+        let mut corners = panel.clone();
+        corners.sort_unstable();
+        seen.insert(corners)
+    });
+    panels
 }
 
 /// Joins each two triangles that make a rectangle across their longest side.
@@ -28,7 +39,7 @@ pub fn pair_up(panels: Vec<Panel>, rest: &[DVec3]) -> Vec<Panel> {
             panel.rotate_left(longest);
             if let Some(other) = by_longest_side.remove(&[panel[1], panel[0]]) {
                 let both = [panel[0], paired[other][2], panel[1], panel[2]];
-                if both[1] != both[3] && is_rectangle(&both, rest) {
+                if is_rectangle(&both, rest) {
                     paired[other] = both.into();
                     continue;
                 }

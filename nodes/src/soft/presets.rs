@@ -1,7 +1,7 @@
 //! Materials by name. The figures are typical ones, and real samples vary by a factor of several.
 
 use super::settings::Entry;
-use nestwire_graph::{Record, Value, choice};
+use nestwire_graph::{PortType, Record, Type, Value, choice};
 
 choice! {
     pub enum Preset { None, Silk, Cotton, Denim, Leather, Rubber, Rope, Jelly, Muscle }
@@ -34,25 +34,30 @@ impl Preset {
     }
 }
 
-impl Entry {
-    /// With its preset's value for each physical field that it leaves at its default.
-    pub fn with_preset(&self) -> Self {
-        let preset = self.preset.entry();
-        let default = Self::default();
-        let pick = |field: fn(&Self) -> f64| if field(self) == field(&default) { field(&preset) } else { field(self) };
+/// An entry that has its preset's value for each field which it does not spell out.
+#[derive(Clone, Debug, Default)]
+pub struct WithPreset(pub Entry);
+
+impl PortType for WithPreset {
+    const TYPE: Type = Entry::TYPE;
+
+    fn from_value(value: &Value) -> Option<Self> {
+        let own = Entry::from_record(value)?;
+        let preset = own.preset.entry();
         // A sheet's figures would be wrong by a thousand times for a solid.
-        if self.is_solid() && !preset.is_solid() {
-            return self.clone();
+        if own.is_solid() && !preset.is_solid() {
+            return Some(Self(own));
         }
-        Self {
-            density: pick(|entry| entry.density),
-            stretch_stiffness: pick(|entry| entry.stretch_stiffness),
-            bend_stiffness: pick(|entry| entry.bend_stiffness),
-            weave: pick(|entry| entry.weave),
-            youngs_modulus: pick(|entry| entry.youngs_modulus),
-            poisson_ratio: pick(|entry| entry.poisson_ratio),
-            ..self.clone()
-        }
+        let (Value::Record(of_preset), Value::Record(given)) = (preset.to_record(), value) else { return None };
+        Entry::from_record(&Value::Record([&of_preset[..], given].concat().into())).map(Self)
+    }
+
+    fn into_value(self) -> Value {
+        self.0.into_value()
+    }
+
+    fn record_defaults() -> Option<Value> {
+        Entry::record_defaults()
     }
 }
 
@@ -66,7 +71,7 @@ pub struct InEffect {
 
 /// `None` for a value that is no such entry.
 pub fn in_effect(entry: &Value) -> Option<InEffect> {
-    let entry = Entry::from_record(entry)?.with_preset();
+    let WithPreset(entry) = entry.to()?;
     let rules: [(bool, &[&str]); 6] = [
         (entry.density > 0.0 || entry.is_solid(), &["mass"]),
         (entry.stretch_stiffness > 0.0 || entry.is_solid(), &["pull", "push"]),

@@ -1,6 +1,6 @@
 //! The entries of a soft body, and what they blend to on one point.
 
-use super::presets::Preset;
+use super::presets::{Preset, WithPreset};
 use nestwire_graph::{Mesh, RecordField, choice, record};
 
 choice! {
@@ -44,7 +44,7 @@ macro_rules! settings {
                 group: String = String::new(),
                 /// Whether a point counts with 1 minus its weight.
                 invert: bool = false,
-                /// Gives the physical values that the entry leaves at 0.
+                /// Gives the physical values that the entry does not spell out.
                 preset: Preset = Preset::None,
                 $($(#[doc = $about] $name: $type = $default,)+)+
             }
@@ -234,9 +234,9 @@ impl Blend {
 }
 
 /// For each point, the weighted mean of the entries that apply to it, if any does.
-pub fn blend(mesh: &Mesh, entries: &[Entry]) -> Vec<Option<Blend>> {
-    let with_numbers = |entry| (entry, Blend::of(&Entry::with_preset(entry)), mesh.group(entry.group.trim()));
-    let entries = Vec::from_iter(entries.iter().map(with_numbers));
+pub fn blend(mesh: &Mesh, entries: &[WithPreset]) -> Vec<Option<Blend>> {
+    let entries = entries.iter().map(|WithPreset(entry)| (entry, Blend::of(entry), mesh.group(entry.group.trim())));
+    let entries = Vec::from_iter(entries);
     let of_point = |point: usize| {
         let mut mean = None::<Blend>;
         let mut sum = 0.0;

@@ -40,17 +40,11 @@ pub fn start(feed: &Feed, limit: u64) -> Result<Started> {
     let points = feed.objects.iter().map(|(geometry, _)| geometry.counts().vertices).fold(0, u64::saturating_add);
     make_room(points, limit)?;
     let meshes = feed.objects.iter().map(|(geometry, _)| geometry.realize(limit)).collect::<Result<Vec<Mesh>>>()?;
-    let mut blends = Vec::from_iter(meshes.iter().map(|mesh| settings::blend(mesh, &node.settings)));
-    let mut pins_any = false;
-    for ((mesh, (_, world)), blends) in meshes.iter().zip(&feed.objects).zip(&mut blends) {
-        for (blend, weight) in blends.iter_mut().zip(pin_weights(&node.pin, mesh, *world)) {
-            if weight > 0.0 {
-                pins_any = true;
-                blend.iter_mut().for_each(|blend| blend.pin(weight.min(1.0).into()));
-            }
-        }
-    }
+    let blends = Vec::from_iter(meshes.iter().map(|mesh| settings::blend(mesh, &node.settings)));
     let mut body = Body::new(&meshes, &world_points(feed), &blends.concat());
+    let pins = meshes.iter().zip(&feed.objects).flat_map(|(mesh, (_, world))| pin_weights(&node.pin, mesh, *world));
+    let pins = Vec::from_iter(pins);
+    body.pin(&pins);
     let dynamics =
         assemble(&mut body, &node, |point| rotation_at(point, feed), |cells| make_room(points + cells, limit))?;
 
@@ -62,23 +56,22 @@ pub fn start(feed: &Feed, limit: u64) -> Result<Started> {
         first += blends.len();
     }
     let mut warnings = warnings(&node, feed, &meshes);
-    if !pins_any && !meshes.is_empty() && matches!(node.pin, Weights::Field(_)) {
+    if !pins.is_empty() && !pins.iter().any(|&weight| weight > 0.0) && matches!(node.pin, Weights::Field(_)) {
         warnings.push("`pin` is 0 on all points".into());
     }
     if has_open_solid(&body, &dynamics.model) {
         warnings.push("a `youngs_modulus` needs a closed mesh; an open one or a curve has its springs instead".into());
     }
-    let (solver, rest) = Solver::new(body, dynamics, node.substeps)?;
+    let (solver, rest) = Solver::new(body, dynamics, node.substeps);
     Ok((Box::new(SoftSimulation { solver, objects, limit }), rest, warnings))
 }
 
-/// There are none without a group.
 fn pin_weights(pin: &Weights, mesh: &Mesh, world: DAffine3) -> Vec<f32> {
     match pin {
         Weights::Field(field) => field.on(&Elements::new(mesh, Domain::Point, world)),
         Weights::Group(name) => match mesh.group(name) {
             Some(group) => (0..mesh.positions().len()).map(|point| group.get(point)[0]).collect(),
-            None => Vec::new(),
+            None => vec![0.0; mesh.positions().len()],
         },
     }
 }
@@ -119,7 +112,7 @@ fn diagnostics(blends: &[Option<Blend>]) -> Vec<(String, Attribute)> {
 
 fn warnings(node: &SoftBody, feed: &Feed, meshes: &[Mesh]) -> Vec<String> {
     let mut warnings = if meshes.is_empty() { Vec::new() } else { missing_groups(node, meshes) };
-    if node.wind != DVec3::ZERO && node.settings.iter().all(|entry| entry.aero_factor == 0.0) {
+    if node.wind != DVec3::ZERO && node.settings.iter().all(|entry| entry.0.aero_factor == 0.0) {
         warnings.push("the wind does nothing until an entry has an `aero_factor`".into());
     }
     if feed.objects.iter().any(|(geometry, world)| !geometry.is_empty() && invert(world).is_none()) {
@@ -133,7 +126,7 @@ fn missing_groups(node: &SoftBody, meshes: &[Mesh]) -> Vec<String> {
     let groups = BTreeSet::from_iter(groups.map(|(name, _)| name));
     let there = if groups.is_empty() { "none".into() } else { Vec::from_iter(groups.iter().copied()).join(", ") };
     let pinned = if let Weights::Group(name) = &node.pin { name } else { "" };
-    let named = node.settings.iter().map(|entry| entry.group.trim()).chain([pinned]);
+    let named = node.settings.iter().map(|entry| entry.0.group.trim()).chain([pinned]);
     let missing = named.filter(|name| !name.is_empty() && !groups.contains(name));
     missing.map(|name| format!("there is no vertex group `{name}`; the groups are {there}")).collect()
 }

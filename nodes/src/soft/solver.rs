@@ -57,9 +57,9 @@ pub fn header(state: &State) -> &Header {
 
 impl Solver {
     /// With its state at rest.
-    pub fn new(body: Body, mut dynamics: Dynamics, substeps: u32) -> Result<(Self, State)> {
+    pub fn new(body: Body, mut dynamics: Dynamics, substeps: u32) -> (Self, State) {
         let rounds = substeps.div_ceil(STEPS_IN_A_ROUND);
-        let integrator = Integrator::new(&dynamics, rounds, substeps)?;
+        let integrator = Integrator::new(&dynamics, rounds, substeps);
         let is_plastic = body.has_any(|blend| blend.plastic);
         let has_memory = is_plastic || integrator.is_implicit() || !dynamics.model.carriers.is_empty();
         let memory = if has_memory { dynamics.elastic.save() } else { Vec::new() };
@@ -79,7 +79,7 @@ impl Solver {
             rounds,
             is_plastic,
         };
-        Ok((solver, rest))
+        (solver, rest)
     }
 
     pub fn motions<'a>(&self, state: &'a State) -> &'a [Motion] {
@@ -127,9 +127,9 @@ impl Solver {
                 grip: node.grip,
             };
             has_converged &= if collides {
-                self.advance_among_contacts(motions, &mut history, &around)
+                self.advance_among_contacts(motions, &mut history, &around)?
             } else {
-                self.advance(motions, &mut history, &around)
+                self.advance(motions, &mut history, &around)?
             };
             header.swell = around.swell.map_or(header.swell, |[_, reached]| reached);
         }
@@ -159,10 +159,10 @@ impl Solver {
         Ok(())
     }
 
-    fn advance(&mut self, motions: &mut [Motion], history: &mut Vec<f64>, around: &Surroundings) -> bool {
-        let has_converged = self.integrator.advance(&mut self.dynamics, motions, history, around);
+    fn advance(&mut self, motions: &mut [Motion], history: &mut Vec<f64>, around: &Surroundings) -> Result<bool> {
+        let has_converged = self.integrator.advance(&mut self.dynamics, motions, history, around)?;
         self.dynamics.model.carry_all(motions);
-        has_converged
+        Ok(has_converged)
     }
 
     fn advance_among_contacts(
@@ -170,19 +170,19 @@ impl Solver {
         motions: &mut [Motion],
         history: &mut Vec<f64>,
         around: &Surroundings,
-    ) -> bool {
+    ) -> Result<bool> {
         let positions =
             |motions: &[Motion], count: usize| Vec::from_iter(motions[..count].iter().map(|own| own.position));
         let starts = positions(motions, self.body.rest.len());
         let mut expected = self.expected_ends(motions, around);
         let round = |ends| Round { starts: &starts, ends, shares: around.shares };
-        let mut contacts = self.collisions.contacts(&self.body, &self.dynamics.model, round(&expected));
+        let mut contacts = self.collisions.contacts(&self.body, &self.dynamics.model, round(&expected))?;
         let motions_before = motions.to_vec();
         let history_before = history.clone();
         let memory_before = if self.remembered > 0 { self.dynamics.elastic.save() } else { Vec::new() };
         let mut tries = 1;
         loop {
-            let has_converged = self.advance(motions, history, &Surroundings { contacts: &contacts, ..*around });
+            let has_converged = self.advance(motions, history, &Surroundings { contacts: &contacts, ..*around })?;
             let ends = positions(motions, starts.len());
             let leeway = self.collisions.leeway().powi(2);
             let has_strayed =
@@ -190,10 +190,10 @@ impl Solver {
             let real = Round { starts: &starts, ends: &ends, shares: around.shares };
             if !has_strayed
                 || tries == MOST_TRIES
-                || !self.collisions.add_missed(&mut contacts, &self.body, &self.dynamics.model, real)
+                || !self.collisions.add_missed(&mut contacts, &self.body, &self.dynamics.model, real)?
             {
                 self.resist_rolling(&motions_before, motions, &contacts, around);
-                return has_converged;
+                return Ok(has_converged);
             }
             tries += 1;
             expected = ends;

@@ -20,7 +20,7 @@ pub use modules::{Call, ElementState};
 pub use objects::{Job, ObjectResult, Scope};
 pub use outcome::Outcome;
 pub use placement::Worlds;
-pub use simulations::{Recording, SampledFeed};
+pub use simulations::{Recording, SampledFeed, advice_on_loop};
 pub use skins::Rig;
 
 use crate::document::{Document, NodeRecord, Slot, Wire};

@@ -8,6 +8,7 @@ mod reads;
 pub use reads::{Of, Part, Rules, Vertex};
 
 use crate::document::{Change, Document, Homes, Slot, Swap};
+use crate::eval::facets::advice_on_loop;
 use crate::eval::facets::fed_by;
 use crate::{Error, ErrorKind, Result};
 use petgraph::algo::{astar, kosaraju_scc};
@@ -115,7 +116,12 @@ impl Document {
 
     /// Refuses any loop in the document, and spells it out.
     pub fn check_loops(&self) -> Result<()> {
-        self.find_loop().map_or(Ok(()), |nodes| Err(self.loop_error("a result would depend on itself", "→", &nodes)))
+        let Some(nodes) = self.find_loop() else { return Ok(()) };
+        let error = self.loop_error("a result would depend on itself", "→", &nodes);
+        match advice_on_loop(self, &nodes) {
+            Some(advice) => Err(Error::new(ErrorKind::Cycle, format_args!("{error}. {advice}"))),
+            None => Err(error),
+        }
     }
 
     /// The nodes along one loop in the direction that values flow, the first again at the end.
@@ -181,13 +187,6 @@ impl Document {
         if let Some(hidden @ 2..) = ids.len().checked_sub(2 * SHOWN) {
             ids.splice(SHOWN..SHOWN + hidden, [format!("({hidden} more)")]);
         }
-        let simulators = FxHashSet::from_iter(nodes.iter().filter(|&&slot| self[slot].role().simulates()));
-        let is_nesting = link == "holds";
-        let advice = if simulators.len() > 1 && !is_nesting {
-            ". For two soft bodies to push each other, hold both in one SoftBody, with `self_collision`"
-        } else {
-            ""
-        };
-        Error::new(ErrorKind::Cycle, format_args!("{what}: {}{advice}", ids.join(&format!(" {link} "))))
+        Error::new(ErrorKind::Cycle, format_args!("{what}: {}", ids.join(&format!(" {link} "))))
     }
 }

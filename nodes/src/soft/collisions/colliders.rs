@@ -63,7 +63,7 @@ impl Colliders {
         let from = if from.len() == to.len() { from } else { to.clone() };
         let boxes =
             Vec::from_iter(from.iter().zip(&to).map(|(from, to)| Path::new(from - origin, to - origin).bounds(0.0)));
-        let around = |points: &[u32]| {
+        let box_of = |points: &[u32]| {
             points.iter().fold(Aabb::empty(), |all, &point| all.union(&boxes[(point - first_point) as usize]))
         };
         let mut faces = Vec::new();
@@ -72,11 +72,11 @@ impl Colliders {
         for mesh in geometries[1].copies().map(|copy| copy.mesh) {
             for triangle in triangulate(mesh) {
                 let corners = triangle.corners.map(|corner| first + mesh.faces().corners()[corner as usize]);
-                faces.push((corners, around(&corners)));
+                faces.push((corners, box_of(&corners)));
             }
             if met.edges {
                 let all = mesh.adjacency().edges().iter().map(|ends| ends.map(|end| first + end));
-                edges.extend(all.map(|ends| (ends, around(&ends))));
+                edges.extend(all.map(|ends| (ends, box_of(&ends))));
             }
             first += mesh.positions().len() as u32;
         }

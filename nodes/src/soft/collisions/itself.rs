@@ -7,6 +7,7 @@ use super::patches::{Element, Patches};
 use super::paths::{Path, Paths, Search};
 use crate::soft::body::Body;
 use glam::{DVec3, Vec2, Vec3A};
+use nestwire_graph::Result;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
@@ -60,12 +61,12 @@ impl SelfCollision {
         wanted.min(self.most_thickness)
     }
 
-    pub fn planes(&mut self, body: &Body, paths: &Paths, thickness: f64) -> Vec<Plane> {
+    pub fn planes(&mut self, body: &Body, paths: &Paths, thickness: f64) -> Result<Vec<Plane>> {
         let thickness = self.thickness(thickness);
         // What all particles do together brings none nearer.
         let middle = [paths.starts, paths.ends].map(|all| all.iter().sum::<DVec3>() / all.len() as f64);
         let own_paths = paths.seen_from(middle);
-        let near = self.patches.near_pairs(&own_paths, &paths.reach(&own_paths, thickness / 2.0));
+        let near = self.patches.near_pairs(&own_paths, &paths.reach(&own_paths, thickness / 2.0))?;
         let sieve = Sieve { paths: &own_paths, thickness, search: paths.search };
         let of_batch = |batch: &[[u32; 2]]| {
             let mut planes = Vec::new();
@@ -74,7 +75,7 @@ impl SelfCollision {
             }
             planes
         };
-        near.par_chunks(BATCH).map(of_batch).collect::<Vec<_>>().concat()
+        Ok(near.par_chunks(BATCH).map(of_batch).collect::<Vec<_>>().concat())
     }
 
     fn for_each_pair(&self, both: [u32; 2], sieve: &Sieve, mut visit: impl FnMut(Pair)) {

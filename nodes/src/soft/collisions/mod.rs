@@ -15,10 +15,10 @@ use super::model::{Model, Motion, Stencil};
 use colliders::{Colliders, Met};
 use glam::DVec3;
 use itself::SelfCollision;
-use nestwire_graph::Geometry;
 use nestwire_graph::simulation::TICKS_IN_A_SECOND;
+use nestwire_graph::{Geometry, Result};
 use pair::{Pair, Plane};
-use paths::{Paths, Search, around};
+use paths::{Paths, Search, box_of};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use std::hash::BuildHasher;
@@ -117,32 +117,38 @@ impl Collisions {
     }
 
     /// For the expected paths. Those of one node come last.
-    pub fn contacts(&mut self, body: &Body, model: &Model, round: Round) -> Vec<Contact> {
-        let mut contacts = self.search(body, model, round, Search::Near);
+    pub fn contacts(&mut self, body: &Body, model: &Model, round: Round) -> Result<Vec<Contact>> {
+        let mut contacts = self.search(body, model, round, Search::Near)?;
         contacts.sort_by_key(Contact::is_of_one_node);
-        contacts
+        Ok(contacts)
     }
 
     /// Adds what the real paths have run into. Returns whether there was any.
-    pub fn add_missed(&mut self, contacts: &mut Vec<Contact>, body: &Body, model: &Model, round: Round) -> bool {
-        let mut missed = self.search(body, model, round, Search::Breached);
+    pub fn add_missed(
+        &mut self,
+        contacts: &mut Vec<Contact>,
+        body: &Body,
+        model: &Model,
+        round: Round,
+    ) -> Result<bool> {
+        let mut missed = self.search(body, model, round, Search::Breached)?;
         if missed.is_empty() {
-            return false;
+            return Ok(false);
         }
         let known = FxHashSet::from_iter(contacts.iter().map(|contact| contact.pair));
         missed.retain(|contact| !known.contains(&contact.pair));
         let has_missed = !missed.is_empty();
         contacts.extend(missed.into_iter().map(|contact| Contact { key: !contact.key, ..contact }));
         contacts.sort_by_key(Contact::is_of_one_node);
-        has_missed
+        Ok(has_missed)
     }
 
-    fn search(&mut self, body: &Body, model: &Model, round: Round, search: Search) -> Vec<Contact> {
+    fn search(&mut self, body: &Body, model: &Model, round: Round, search: Search) -> Result<Vec<Contact>> {
         let paths =
             Paths { starts: round.starts, ends: round.ends, colliders: &self.colliders, shares: round.shares, search };
         let mut planes = Vec::new();
         if let Some(itself) = &mut self.itself {
-            planes = without_hidden(itself.planes(body, &paths, self.thickness));
+            planes = without_hidden(itself.planes(body, &paths, self.thickness)?);
         }
         if !self.colliders.places[1].is_empty() {
             planes.extend(without_hidden(self.planes_of_colliders(body, &paths)));
@@ -152,7 +158,7 @@ impl Collisions {
             contacts
                 .extend(of_point.iter().enumerate().filter_map(|(rank, plane)| contact(plane, rank, model, &paths)));
         }
-        contacts
+        Ok(contacts)
     }
 
     fn planes_of_colliders(&self, body: &Body, paths: &Paths) -> Vec<Plane> {
@@ -172,14 +178,14 @@ impl Collisions {
         if let Some(edges) = &self.colliders.edges {
             planes.extend(gather(&body.edges, |_, ends @ &[a, b], found| {
                 if is_on(ends, |blend| blend.collide_edges) {
-                    edges.near(around(ends, &reach), |[c, d]| found.extend(plane([a, b, c, d], true, 0.0)));
+                    edges.near(box_of(ends, &reach), |[c, d]| found.extend(plane([a, b, c, d], true, 0.0)));
                 }
             }));
         }
         if let Some(points) = &self.colliders.points {
             planes.extend(gather(&body.triangles, |_, corners @ &[a, b, c], found| {
                 if is_on(corners, |blend| blend.collide_faces) {
-                    points.near(around(corners, &reach), |point| found.extend(plane([point, a, b, c], false, 0.0)));
+                    points.near(box_of(corners, &reach), |point| found.extend(plane([point, a, b, c], false, 0.0)));
                 }
             }));
         }

@@ -4,8 +4,10 @@
 //! whose segments do. So smooth cloth costs little, however fine it is. The hierarchy is built once, from the topology.
 
 use super::colliders::ItemBvh;
-use super::paths::{Path, around};
+use super::paths::{Path, box_of};
 use glam::Vec3A;
+use nestwire_graph::memory::check_room;
+use nestwire_graph::{Error, Result};
 use obvhs::aabb::Aabb;
 use smallvec::SmallVec;
 
@@ -14,6 +16,10 @@ const SMOOTH: f32 = 0.2;
 /// Around a point with many elements, each counts as beside only so many of the next.
 const MOST_BESIDE: usize = 6;
 const MOST_CHILDREN: usize = 6;
+/// More would take minutes for each frame.
+const MOST_PAIRS: usize = 1 << 24;
+/// With the contacts that come of it, on average.
+const BYTES_IN_A_PAIR: u64 = 64;
 
 /// A triangle, a segment that repeats its last end, or a point three times.
 pub type Element = [u32; 3];
@@ -125,12 +131,12 @@ impl Patches {
     }
 
     /// The pairs of elements whose boxes overlap, unless they lie on one smooth patch.
-    pub fn near_pairs(&mut self, paths: &[Path], reach: &[Aabb]) -> Vec<[u32; 2]> {
+    pub fn near_pairs(&mut self, paths: &[Path], reach: &[Aabb]) -> Result<Vec<[u32; 2]>> {
         self.refit(paths, reach);
         let top = self.levels.len() - 1;
         let parts = Vec::from_iter((0..).zip(self.levels[top].extents.iter().map(|extent| extent.bounds)));
         let mut pairs = Vec::new();
-        let Some(bvh) = ItemBvh::new(parts.clone()) else { return pairs };
+        let Some(bvh) = ItemBvh::new(parts.clone()) else { return Ok(pairs) };
         for (part, bounds) in parts {
             self.within(top, part, &mut pairs);
             bvh.near(bounds, |other| {
@@ -139,13 +145,17 @@ impl Patches {
                 }
             });
         }
-        pairs
+        if pairs.len() >= MOST_PAIRS {
+            return Err(Error::refused("too many of its faces are near each other for `self_collision`"));
+        }
+        check_room(pairs.len() as u64, BYTES_IN_A_PAIR)?;
+        Ok(pairs)
     }
 
     fn refit(&mut self, paths: &[Path], reach: &[Aabb]) {
         let of_element = |element: &Element| {
             let tip = direction(*element, paths);
-            Extent { bounds: around(element, reach), cone: Aabb::new(tip, tip) }
+            Extent { bounds: box_of(element, reach), cone: Aabb::new(tip, tip) }
         };
         self.levels[0].extents.clear();
         self.levels[0].extents.extend(self.elements.iter().map(of_element));
@@ -179,7 +189,7 @@ impl Patches {
     fn between(&self, level: usize, both @ [own, other]: [u32; 2], may_be_beside: bool, pairs: &mut Vec<[u32; 2]>) {
         let Level { children, beside, extents } = &self.levels[level];
         let [first, second] = both.map(|patch| &extents[patch as usize]);
-        if !first.bounds.intersect_aabb(&second.bounds) {
+        if !first.bounds.intersect_aabb(&second.bounds) || pairs.len() >= MOST_PAIRS {
             return;
         }
         let are_beside = may_be_beside && beside[own as usize].contains(&other);

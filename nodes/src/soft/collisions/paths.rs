@@ -96,6 +96,6 @@ impl Path {
 }
 
 #[inline]
-pub fn around(points: &[u32], reach: &[Aabb]) -> Aabb {
+pub fn box_of(points: &[u32], reach: &[Aabb]) -> Aabb {
     points.iter().fold(Aabb::empty(), |all, &point| all.union(&reach[point as usize]))
 }

@@ -51,8 +51,15 @@ pub struct Cell {
     lag: f64,
     bulk_lag: f64,
     strictness: f64,
-    /// Its rotation, and the size of the stress that Newton's method last foresaw.
-    memory: [f64; 5],
+    memory: Memory,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+struct Memory {
+    rotation: DQuat,
+    /// The size of the stress that Newton's method last foresaw.
+    stress: f64,
 }
 
 /// The Walsh-Hadamard transform, from corners to modes or back. Its sign for one axis is 1 at the low corner.
@@ -120,7 +127,7 @@ impl Cell {
             lag: 0.0,
             bulk_lag: 0.0,
             strictness: 0.0,
-            memory: [rotation.x, rotation.y, rotation.z, rotation.w, 0.0],
+            memory: Memory { rotation, stress: 0.0 },
         };
         let mobility = model.mobility_of(&nodes.map(|node| (node, 1.0)));
         let swing = (cell.bound().stiffness * mobility).sqrt().max(1e-9);
@@ -158,7 +165,7 @@ impl Cell {
     /// The rotation of the polar decomposition, by Newton's method from the last one.
     #[inline(always)]
     fn turn_to(&mut self, gradient: &DMat3) -> DMat3 {
-        let mut rotation = DQuat::from_slice(&self.memory);
+        let mut rotation = self.memory.rotation;
         for _ in 0..MOST_TURNS {
             let local = DMat3::from_quat(rotation).transpose() * *gradient;
             let curvature = DMat3::IDENTITY * trace(&local) - (local + local.transpose()) * 0.5;
@@ -170,7 +177,7 @@ impl Cell {
                 break;
             }
         }
-        rotation.write_to_slice(&mut self.memory);
+        self.memory.rotation = rotation;
         DMat3::from_quat(rotation)
     }
 
@@ -215,7 +222,7 @@ impl Term for Cell {
     }
 
     fn memory(&mut self) -> &mut [f64] {
-        &mut self.memory
+        bytemuck::cast_slice_mut(std::slice::from_mut(&mut self.memory))
     }
 
     #[inline(always)]
@@ -228,7 +235,7 @@ impl Term for Cell {
         }
     }
 
-    fn add_bounds(&self, bounds: &mut [Bound]) {
+    fn add_bounds(&self, _: &Model, bounds: &mut [Bound]) {
         for node in self.nodes {
             bounds[node as usize].add(self.bound(), 1.0);
         }
@@ -237,7 +244,7 @@ impl Term for Cell {
     fn linearise(&mut self, motions: &[Motion], equations: &mut Equations) {
         let (forces, rotation, swelling) = self.forces(motions);
         let damped = 1.0 + self.lag / equations.step;
-        let across = self.memory[4] + self.shear * damped * equations.caution;
+        let across = self.memory.stress + self.shear * damped * equations.caution;
         let hardening = if swelling.value < -CRUSHED { HARDENING * self.shear } else { 0.0 };
         let bulk = self.bulk * (1.0 + self.bulk_lag / equations.step) + hardening;
         let at_rest: [_; 8] =
@@ -259,14 +266,14 @@ impl Term for Cell {
     }
 
     fn follow(&mut self, motions: &[Motion], corrections: &[DVec3]) -> f64 {
-        let to_own = DMat3::from_quat(DQuat::from_slice(&self.memory)).transpose();
+        let to_own = DMat3::from_quat(self.memory.rotation).transpose();
         let before = self.gradient(&self.modes(|node| motions[node].position));
         let change = self.gradient(&self.modes(|node| corrections[node]));
         let local = to_own * (before + change);
         let swelling = Swelling::of(&before);
         let foreseen = swelling.value + contract(&swelling.gradient, &change);
         let strain = (local + local.transpose()) * 0.5 - DMat3::IDENTITY;
-        self.memory[4] = 2.0 * self.shear * contract(&strain, &strain).sqrt() + self.pressure(foreseen).abs();
+        self.memory.stress = 2.0 * self.shear * contract(&strain, &strain).sqrt() + self.pressure(foreseen).abs();
         let of_volume = (Swelling::of(&local).value - foreseen).abs();
         (twist(&local).length_squared() / 8.0).max(of_volume) * self.strictness
     }

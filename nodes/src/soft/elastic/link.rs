@@ -10,6 +10,8 @@ use glam::{DMat3, DVec3};
 
 /// A spring that is stiffer one way takes that stiffness from this strain on, or once it bears a load that way.
 const TAUT: f64 = 1e-5;
+/// In radians.
+const FLAT: f64 = 0.01;
 
 /// What a material asks of a link.
 #[derive(Clone, Copy)]
@@ -37,8 +39,16 @@ pub struct Link<const N: usize> {
     /// The strain for each change of its length, or less if it is too soft for a miss to matter.
     strictness: f32,
     unit: f32,
-    /// Its length at rest, and the tension that Newton's method last foresaw.
-    memory: [f64; 2],
+    memory: Memory,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+struct Memory {
+    /// Its length at rest.
+    rest: f64,
+    /// As Newton's method last foresaw it.
+    tension: f64,
 }
 
 impl<const N: usize> Link<N> {
@@ -59,9 +69,9 @@ impl<const N: usize> Link<N> {
             creep: spring.creep as f32,
             strictness: (Model::firmness(swing) / spring.unit) as f32,
             unit: spring.unit as f32,
-            memory: [0.0; 2],
+            memory: Memory::default(),
         };
-        link.memory[0] = link.sum(|node| model.rest[node]).length() * spring.length;
+        link.memory.rest = link.sum(|node| model.rest[node]).length() * spring.length;
         Some(link)
     }
 
@@ -95,6 +105,15 @@ impl<const N: usize> Link<N> {
         if N == 2 { 1.0 } else { self.weights[at].into() }
     }
 
+    fn stencil(&self) -> [(u32, f64); N] {
+        std::array::from_fn(|at| (self.nodes[at], self.weight(at)))
+    }
+
+    /// Such a bend has no direction to speak of, and is as stiff in all.
+    fn is_flat(&self) -> bool {
+        self.memory.rest < FLAT * f64::from(self.unit)
+    }
+
     /// Its direction and its length.
     #[inline(always)]
     fn measure(&self, motions: &[Motion]) -> (DVec3, f64) {
@@ -106,7 +125,7 @@ impl<const N: usize> Link<N> {
     /// The stiffness that Newton's method counts with at that extension.
     fn active_stiffness(&self, extension: f64) -> f64 {
         let stiff_way = if self.pull >= self.push { 1.0 } else { -1.0 };
-        let is_taut = stiff_way * self.memory[1] >= 0.0 || stiff_way * extension > TAUT * f64::from(self.unit);
+        let is_taut = stiff_way * self.memory.tension >= 0.0 || stiff_way * extension > TAUT * f64::from(self.unit);
         if is_taut { self.pull.max(self.push) } else { self.pull.min(self.push) }.into()
     }
 }
@@ -119,7 +138,7 @@ impl<const N: usize> Term for Link<N> {
     }
 
     fn memory(&mut self) -> &mut [f64] {
-        &mut self.memory
+        bytemuck::cast_slice_mut(std::slice::from_mut(&mut self.memory))
     }
 
     #[inline(always)]
@@ -132,7 +151,7 @@ impl<const N: usize> Term for Link<N> {
                 ways[lane] = way;
                 squares[lane] = way.length_squared();
                 rates[lane] = way.dot(velocity) * f64::from(link.damping);
-                rests[lane] = link.memory[0];
+                rests[lane] = link.memory.rest;
                 pulls[lane] = link.pull.into();
                 pushes[lane] = link.push.into();
             }
@@ -151,40 +170,34 @@ impl<const N: usize> Term for Link<N> {
         }
     }
 
-    fn add_bounds(&self, bounds: &mut [Bound]) {
+    fn add_bounds(&self, model: &Model, bounds: &mut [Bound]) {
         let own = Bound { stiffness: self.pull.max(self.push).into(), damping: self.damping.into() };
-        let total: f64 = (0..N).map(|at| self.weight(at).abs()).sum();
-        for at in 0..N {
-            bounds[self.nodes[at] as usize].add(own, self.weight(at).abs() * total);
-        }
+        own.spread(&model.expand(self.stencil()), bounds);
     }
 
     fn linearise(&mut self, motions: &[Motion], equations: &mut Equations) {
         let (direction, length) = self.measure(motions);
-        let [rest, tension] = self.memory;
+        let Memory { rest, tension } = self.memory;
         let stiffness = self.active_stiffness(length - rest);
         let damping = f64::from(self.damping);
         let drag = damping * direction.dot(self.sum(|node| motions[node].velocity));
         let along = stiffness + damping / equations.step;
-        // A bend that is nearly flat at rest has no direction to speak of, and is as stiff in all.
-        let is_flat = rest < 0.01 * f64::from(self.unit);
-        let across = if is_flat { along } else { (tension.abs() / length).min(along) };
+        let across = if self.is_flat() { along } else { (tension.abs() / length).min(along) };
         let across = across + (along - across) * equations.caution;
         let block = outer(direction, direction) * (along - across) + DMat3::IDENTITY * across;
-        let stencil: [_; N] = std::array::from_fn(|at| (self.nodes[at], self.weight(at)));
-        equations.add_spring(&stencil, -direction * (stiffness * (length - rest) + drag), block);
+        equations.add_spring(&self.stencil(), -direction * (stiffness * (length - rest) + drag), block);
     }
 
     fn follow(&mut self, motions: &[Motion], corrections: &[DVec3]) -> f64 {
         let (direction, length) = self.measure(motions);
-        let rest = self.memory[0];
+        let rest = self.memory.rest;
         let stiffness = self.active_stiffness(length - rest);
         let change = self.sum(|node| corrections[node]);
         let foreseen = length + direction.dot(change) - rest;
         let extension = (direction * length + change).length() - rest;
         // Without any stiffness that way, the sign still says which way it is loaded.
-        self.memory[1] = stiffness.max(1e-100) * foreseen;
-        if rest < 0.01 * f64::from(self.unit) {
+        self.memory.tension = stiffness.max(1e-100) * foreseen;
+        if self.is_flat() {
             return 0.0;
         }
         let is_stiffer = f64::from(if extension > 0.0 { self.pull } else { self.push }) > stiffness;
@@ -195,7 +208,7 @@ impl<const N: usize> Term for Link<N> {
     fn creep(&mut self, motions: &[Motion], seconds: f64) {
         if self.creep > 0.0 {
             let (_, length) = self.measure(motions);
-            self.memory[0] += (length - self.memory[0]) * -(-f64::from(self.creep) * seconds).exp_m1();
+            self.memory.rest += (length - self.memory.rest) * -(-f64::from(self.creep) * seconds).exp_m1();
         }
     }
 }

@@ -13,7 +13,7 @@ pub use link::{Link, Spring};
 pub use shear::Shear;
 
 use super::integrate::Equations;
-use super::model::Motion;
+use super::model::{Model, Motion};
 use glam::DVec3;
 use multiversion::multiversion;
 use rayon::prelude::*;
@@ -42,9 +42,17 @@ pub struct Bound {
 }
 
 impl Bound {
-    pub fn add(&mut self, other: Self, times: f64) {
+    fn add(&mut self, other: Self, times: f64) {
         self.stiffness += other.stiffness * times;
         self.damping += other.damping * times;
+    }
+
+    /// Of a spring on a weighted sum of nodes, none of which is carried.
+    pub fn spread(self, stencil: &[(u32, f64)], bounds: &mut [Self]) {
+        let total: f64 = stencil.iter().map(|(_, weight)| weight.abs()).sum();
+        for &(node, weight) in stencil {
+            bounds[node as usize].add(self, weight.abs() * total);
+        }
     }
 }
 
@@ -74,7 +82,7 @@ pub trait Term: Sized + Send + Sync + 'static {
     /// Of several at once, so that it can use vector instructions.
     fn add_forces(terms: &mut [Self], motions: &[Motion], forces: &mut [DVec3]);
 
-    fn add_bounds(&self, bounds: &mut [Bound]);
+    fn add_bounds(&self, model: &Model, bounds: &mut [Bound]);
 
     /// Adds its forces and its Hessian.
     fn linearise(&mut self, motions: &[Motion], equations: &mut Equations);
@@ -92,7 +100,7 @@ trait Terms: Send + Sync {
     fn save(&mut self, state: &mut Vec<f64>);
     fn load(&mut self, state: &mut &[f64]);
     fn add_forces(&mut self, motions: &[Motion], forces: &mut [DVec3]);
-    fn add_bounds(&self, bounds: &mut [Bound]);
+    fn add_bounds(&self, model: &Model, bounds: &mut [Bound]);
     fn linearise(&mut self, motions: &[Motion], equations: &mut Equations);
     fn follow(&mut self, motions: &[Motion], corrections: &[DVec3], miss: &mut Miss);
     fn creep(&mut self, motions: &[Motion], seconds: f64);
@@ -124,8 +132,8 @@ impl<T: Term> Terms for Vec<T> {
         add_forces_quickly(self, motions, forces);
     }
 
-    fn add_bounds(&self, bounds: &mut [Bound]) {
-        self.iter().for_each(|term| term.add_bounds(bounds));
+    fn add_bounds(&self, model: &Model, bounds: &mut [Bound]) {
+        self.iter().for_each(|term| term.add_bounds(model, bounds));
     }
 
     fn linearise(&mut self, motions: &[Motion], equations: &mut Equations) {
@@ -245,8 +253,8 @@ impl Elastic {
         }
     }
 
-    pub fn add_bounds(&self, bounds: &mut [Bound]) {
-        self.shares.iter().flat_map(|share| &share.lists).for_each(|list| list.add_bounds(bounds));
+    pub fn add_bounds(&self, model: &Model, bounds: &mut [Bound]) {
+        self.shares.iter().flat_map(|share| &share.lists).for_each(|list| list.add_bounds(model, bounds));
     }
 
     pub fn linearise(&mut self, motions: &[Motion], equations: &mut Equations) {

@@ -15,7 +15,7 @@ pub struct Shear {
     damping: f32,
     strictness: f32,
     /// The stress that Newton's method last foresaw.
-    memory: [f64; 1],
+    foreseen: f64,
     /// The difference at rest.
     rest: f64,
 }
@@ -42,7 +42,7 @@ impl Shear {
             stiffness: stiffness as f32,
             damping: (2.0 * damping_ratio(damp, swing) * swing / mobility) as f32,
             strictness: Model::firmness(swing) as f32,
-            memory: [0.0],
+            foreseen: 0.0,
             rest: 0.0,
         };
         let [first, second] = shear.sums(|node| model.rest[node]);
@@ -94,7 +94,7 @@ impl Term for Shear {
     }
 
     fn memory(&mut self) -> &mut [f64] {
-        &mut self.memory
+        std::slice::from_mut(&mut self.foreseen)
     }
 
     #[inline(always)]
@@ -113,12 +113,10 @@ impl Term for Shear {
         }
     }
 
-    fn add_bounds(&self, bounds: &mut [Bound]) {
+    fn add_bounds(&self, model: &Model, bounds: &mut [Bound]) {
         let own = Bound { stiffness: self.stiffness.into(), damping: self.damping.into() };
-        let reach = [0, 1, 2, 3].map(|at| self.weight(0, at).abs() + self.weight(1, at).abs());
-        for (node, own_reach) in self.nodes.into_iter().zip(reach) {
-            bounds[node as usize].add(own, own_reach * reach.iter().sum::<f64>());
-        }
+        let [first, second] = [0, 1].map(|own| model.expand((0..4).map(|at| (self.nodes[at], self.weight(own, at)))));
+        own.spread(&[&first[..], &second].concat(), bounds);
     }
 
     fn linearise(&mut self, motions: &[Motion], equations: &mut Equations) {
@@ -126,7 +124,7 @@ impl Term for Shear {
         let stress = self.stress(&diagonals, motions);
         let along = f64::from(self.stiffness) + f64::from(self.damping) / equations.step;
         let across =
-            diagonals.lengths.map(|length| (self.memory[0].abs() / length + along * equations.caution).min(along));
+            diagonals.lengths.map(|length| (self.foreseen.abs() / length + along * equations.caution).min(along));
         let gradients = [0, 1, 2, 3].map(|at| self.gradient(&diagonals, at));
         for row in 0..4 {
             equations.add_force(self.nodes[row], -gradients[row] * stress);
@@ -144,7 +142,7 @@ impl Term for Shear {
         let changes = self.sums(|node| corrections[node]);
         let foreseen = [0, 1].map(|own| lengths[own] + directions[own].dot(changes[own]));
         let reached = [0, 1].map(|own| (directions[own] * lengths[own] + changes[own]).length());
-        self.memory[0] = f64::from(self.stiffness) * (foreseen[0] - foreseen[1] - self.rest);
+        self.foreseen = f64::from(self.stiffness) * (foreseen[0] - foreseen[1] - self.rest);
         ((reached[0] - foreseen[0]) - (reached[1] - foreseen[1])).abs() * f64::from(self.strictness)
     }
 }

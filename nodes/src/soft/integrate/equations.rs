@@ -6,11 +6,28 @@ use super::Dynamics;
 use crate::soft::model::Model;
 use crate::soft::sparse::{Graph, System};
 use glam::{DMat3, DVec3};
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 const NO_UNKNOWN: u32 = u32::MAX;
 
 pub fn outer(a: DVec3, b: DVec3) -> DMat3 {
     DMat3::from_cols(a * b.x, a * b.y, a * b.z)
+}
+
+type Group = SmallVec<[u32; 4]>;
+
+/// Couples the unknowns of each group with each other, and leaves each list in order.
+fn couple(groups: impl IntoIterator<Item = Group>, graph: &mut Graph) {
+    for group in groups {
+        for &row in &group {
+            graph[row as usize].extend(group.iter().filter(|&&column| column != row));
+        }
+    }
+    for others in graph {
+        others.sort_unstable();
+        others.dedup();
+    }
 }
 
 /// Which unknowns there are, and which of them the body itself couples.
@@ -32,10 +49,10 @@ impl Unknowns {
             }
         }
         let mut graph = vec![Vec::new(); unknowns.places.len()];
-        elastic.for_each_nodes(|nodes| unknowns.couple(nodes.iter().copied(), model, &mut graph));
-        for anchor in anchors {
-            unknowns.couple([anchor.particle], model, &mut graph);
-        }
+        let mut groups = FxHashSet::default();
+        elastic.for_each_nodes(|nodes| groups.extend([unknowns.of(nodes, model)]));
+        groups.extend(anchors.iter().map(|anchor| unknowns.of(&[anchor.particle], model)));
+        couple(groups, &mut graph);
         for balloon in balloons {
             let pressure = graph.len() as u32;
             let own = balloon.particles.iter().map(|&particle| unknowns.numbers[particle as usize]);
@@ -46,16 +63,13 @@ impl Unknowns {
         Self { graph, ..unknowns }
     }
 
-    fn couple(&self, nodes: impl IntoIterator<Item = u32>, model: &Model, graph: &mut Graph) {
-        let stencil = model.expand(nodes.into_iter().map(|node| (node, 1.0)));
-        let own = stencil.iter().map(|&(node, _)| self.numbers[node as usize]).filter(|&own| own != NO_UNKNOWN);
-        for row in own.clone() {
-            for column in own.clone() {
-                if row != column && !graph[row as usize].contains(&column) {
-                    graph[row as usize].push(column);
-                }
-            }
-        }
+    /// Those that stand for these nodes, in order.
+    fn of(&self, nodes: &[u32], model: &Model) -> Group {
+        let stencil = model.expand(nodes.iter().map(|&node| (node, 1.0)));
+        let mut own = Group::from_iter(stencil.iter().map(|&(node, _)| self.numbers[node as usize]));
+        own.retain(|unknown| *unknown != NO_UNKNOWN);
+        own.sort_unstable();
+        own
     }
 
     /// The mean distance at rest from an unknown to the nearest that it is coupled with.
@@ -70,14 +84,16 @@ impl Unknowns {
     /// With the nodes of each of those groups coupled too.
     pub fn system(&self, groups: &[Vec<u32>], model: &Model) -> System {
         let mut graph = self.graph.clone();
-        groups.iter().for_each(|nodes| self.couple(nodes.iter().copied(), model, &mut graph));
+        couple(groups.iter().map(|nodes| self.of(nodes, model)), &mut graph);
         System::new(&graph, &self.places)
     }
 
     /// Whether the body itself couples all these nodes, none of which is carried.
     pub fn are_coupled(&self, nodes: impl Iterator<Item = u32> + Clone) -> bool {
         let own = nodes.map(|node| self.numbers[node as usize]).filter(|&own| own != NO_UNKNOWN);
-        own.clone().all(|row| own.clone().all(|column| row <= column || self.graph[row as usize].contains(&column)))
+        own.clone().all(|row| {
+            own.clone().all(|column| row <= column || self.graph[row as usize].binary_search(&column).is_ok())
+        })
     }
 }
 
@@ -123,6 +139,10 @@ impl Equations<'_> {
     /// A force on a weighted sum of nodes, and the symmetric stiffness with which it falls as that sum grows.
     #[inline]
     pub fn add_spring(&mut self, stencil: &[(u32, f64)], force: DVec3, stiffness: DMat3) {
+        if self.model.carries_any(stencil) {
+            // Neighbours on a solid share most of their cells' corners, so these are far fewer blocks.
+            return self.add_spring(&self.model.expand(stencil.iter().copied()), force, stiffness);
+        }
         for (at, &(row, row_weight)) in stencil.iter().enumerate() {
             self.add_force(row, force * row_weight);
             for (other, &(column, column_weight)) in stencil[..=at].iter().enumerate() {

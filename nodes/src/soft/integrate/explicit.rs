@@ -5,6 +5,7 @@
 use super::projection::Projection;
 use super::{Dynamics, Surroundings};
 use crate::soft::elastic::Bound;
+use crate::soft::materials::Anchor;
 use crate::soft::model::Motion;
 use crate::soft::volume::{Balloon, Shortfall};
 use glam::DVec3;
@@ -21,13 +22,9 @@ const RUN: usize = 4096;
 /// In a tick.
 pub fn stable_steps(Dynamics { model, elastic, anchors, .. }: &Dynamics) -> f64 {
     let mut bounds = vec![Bound::default(); model.nodes.len()];
-    elastic.add_bounds(&mut bounds);
-    for anchor in anchors {
-        bounds[anchor.particle as usize].add(Bound { stiffness: anchor.stiffness, damping: anchor.damping }, 1.0);
-    }
-    for (particle, carriers) in model.carriers.iter().enumerate() {
-        let own = bounds[particle];
-        carriers.iter().flatten().for_each(|&(carrier, weight)| bounds[carrier as usize].add(own, weight));
+    elastic.add_bounds(model, &mut bounds);
+    for &Anchor { particle, stiffness, damping } in anchors {
+        Bound { stiffness, damping }.spread(&model.expand([(particle, 1.0)]), &mut bounds);
     }
     let in_a_second = bounds.iter().zip(&model.nodes).map(|(bound, node)| {
         let damping = bound.damping * node.mobility;

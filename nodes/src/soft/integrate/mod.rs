@@ -5,6 +5,7 @@
 
 mod equations;
 mod explicit;
+mod formula;
 mod implicit;
 mod penalties;
 mod projection;
@@ -78,17 +79,17 @@ pub enum Integrator {
 
 impl Integrator {
     /// A tick has that many rounds, and at least `substeps` explicit steps.
-    pub fn new(dynamics: &Dynamics, rounds: u32, substeps: u32) -> Result<Self> {
+    pub fn new(dynamics: &Dynamics, rounds: u32, substeps: u32) -> Self {
         let stable = explicit::stable_steps(dynamics);
         let cost = explicit::cost(dynamics);
         if stable > FEW_STEPS.max(substeps.into()) && stable * cost > SPARE_TIME {
-            let implicit = Implicit::new(dynamics, rounds)?;
+            let implicit = Implicit::new(dynamics);
             if implicit.cost() * f64::from(rounds) < stable * cost {
-                return Ok(Self::Implicit(Box::new(implicit)));
+                return Self::Implicit(Box::new(implicit));
             }
         }
         let steps = stable.max((4.0 * stable).min(SPARE_TIME / cost)).max(substeps.into());
-        Ok(Self::Explicit(Explicit::new(dynamics, (steps / f64::from(rounds)).ceil() as u32)))
+        Self::Explicit(Explicit::new(dynamics, (steps / f64::from(rounds)).ceil() as u32))
     }
 
     pub fn is_implicit(&self) -> bool {
@@ -102,11 +103,11 @@ impl Integrator {
         motions: &mut [Motion],
         history: &mut Vec<f64>,
         surroundings: &Surroundings,
-    ) -> bool {
+    ) -> Result<bool> {
         match self {
             Self::Explicit(explicit) => {
                 explicit.advance(dynamics, motions, surroundings);
-                true
+                Ok(true)
             }
             Self::Implicit(implicit) => implicit.advance(dynamics, motions, history, surroundings),
         }

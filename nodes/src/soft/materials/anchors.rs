@@ -1,5 +1,6 @@
 //! Springs from particles to where the input has them.
 
+use super::odds;
 use crate::soft::body::Body;
 use crate::soft::model::{Model, Motion};
 use glam::DVec3;
@@ -18,7 +19,6 @@ pub struct Anchor {
 impl Anchor {
     /// One for each free particle that has a goal.
     pub fn goals(body: &Body, model: &Model) -> Vec<Self> {
-        let odds = |share: f64| share / (1.0 - share).max(1e-9);
         let mut anchors = Vec::new();
         for ((particle, blend), node) in (0..).zip(&body.blends).zip(&model.nodes) {
             let Some(blend) = blend else { continue };

@@ -10,13 +10,14 @@ mod stretch;
 
 pub use anchors::Anchor;
 
+use super::SoftBody;
 use super::body::Body;
 use super::elastic::{Link, Spring, TermLists};
 use super::model::Model;
 use super::settings::Blend;
 
-pub fn add_terms(body: &Body, model: &Model, gravity: f64, terms: &mut TermLists) {
-    springs::add(body, model, gravity, terms);
+pub fn add_terms(body: &Body, model: &Model, node: &SoftBody, terms: &mut TermLists) {
+    springs::add(body, model, node, terms);
     if body.has_any(|blend| blend.stretch_stiffness) {
         stretch::add(body, model, terms);
     }
@@ -34,6 +35,11 @@ impl Spring {
     fn bending(stiffness: f64, unit: f64, damp: f64) -> Self {
         Self { pull: stiffness, push: stiffness, damp, length: 1.0, creep: 0.0, unit }
     }
+}
+
+/// From a setting between 0 and 1, to between nothing and very much.
+fn odds(share: f64) -> f64 {
+    share / (1.0 - share).max(1e-9)
 }
 
 fn edge_link([a, b]: [u32; 2], spring: Spring, model: &Model) -> Option<Link<2>> {

@@ -18,6 +18,8 @@ const BUCKLING_STRAIN: f64 = 0.02;
 const LEAST_PUSH: f64 = 0.02;
 /// A triangle that is lower than this share of its length has no area to speak of.
 pub const FLAT: f64 = 1e-5;
+/// The edges of such a triangle count as this share of their length wide.
+const SLIVER: f64 = 0.01;
 
 /// In N/m, while stretched and while compressed. Cloth wrinkles within a face, which the mesh cannot, so it yields.
 fn thread_stiffness(blend: &Blend, length: f64) -> [f64; 2] {
@@ -97,6 +99,10 @@ fn add_triangle(
     let base = way(a, b).length();
     let apex = DVec2::new(way(a, c).dot(way(a, b)) / base, 2.0 * area / base);
     if area < FLAT * way(b, c).length_squared().max(base * base).max(apex.length_squared()) {
+        // Its corners may have nothing else to hold them.
+        for (from, to) in [(a, b), (b, c), (c, a)] {
+            along(from, to, SLIVER * way(from, to).length_squared());
+        }
         return;
     }
     let inverse = DMat2::from_cols(DVec2::new(base, 0.0), apex).inverse();

@@ -23,6 +23,8 @@ const LEAST_FILL: f64 = 0.05;
 const WOBBLE: f64 = 2.0;
 /// In cells. With longer edges, some corners of the lattice would have nothing to stand on.
 const LONGEST_EDGE: f64 = 1.2;
+/// So many cells of the surface stand for all, when values are carried inward.
+const MOST_SOURCES: usize = 1000;
 /// A pinned surface is this many times as stiff as a layer of cells.
 const PINNING: f64 = 10.0;
 /// In seconds for each radian of a pin's own swing.
@@ -121,8 +123,11 @@ fn carry_inward(lattice: &Lattice, areas: &BTreeMap<u32, f64>, body: &Body) -> V
             *mean = mean.toward(blend, weight / *sum);
         }
     }
-    let sources: Vec<(DVec3, Blend)> =
-        on_surface.iter().map(|(&cell, &(_, blend))| (lattice.cells[cell].middle, blend)).collect();
+    let sources: Vec<(DVec3, Blend)> = on_surface
+        .iter()
+        .step_by(on_surface.len() / MOST_SOURCES + 1)
+        .map(|(&cell, &(_, blend))| (lattice.cells[cell].middle, blend))
+        .collect();
     let of_cell = |index: usize| {
         if let Some(&(_, blend)) = on_surface.get(&index) {
             return blend;

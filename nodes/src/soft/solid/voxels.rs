@@ -175,11 +175,17 @@ impl<'a> Lattice<'a> {
 }
 
 /// Its corners, and spots that are less than a voxel apart.
-fn spots_on(corners @ [a, b, c]: [DVec3; 3]) -> impl Iterator<Item = DVec3> {
-    let longest = [b - a, c - b, a - c].iter().fold(0.0, |most: f64, side| most.max(side.abs().max_element()));
-    let count = (longest * f64::from(VOXELS_IN_A_CELL)) as u32 + 1;
-    let spot = move |i: u32, j: u32| a + ((b - a) * f64::from(i) + (c - a) * f64::from(j)) / f64::from(count);
-    (0..=count).flat_map(move |i| (0..=count - i).map(move |j| spot(i, j))).chain(corners)
+fn spots_on(mut corners: [DVec3; 3]) -> impl Iterator<Item = DVec3> {
+    let voxels = |from: DVec3, to: DVec3| ((to - from).abs().max_element() * f64::from(VOXELS_IN_A_CELL)) as u32 + 1;
+    // Rows run along the shortest side, so that a needle has few spots in each.
+    let shortest = (0..3).min_by_key(|&side| voxels(corners[side], corners[(side + 1) % 3])).unwrap_or(0);
+    corners.rotate_left(shortest);
+    let [a, b, apex] = corners;
+    let along =
+        |from: DVec3, to: DVec3, count: u32| (0..=count).map(move |at| from.lerp(to, f64::from(at) / f64::from(count)));
+    let rows = voxels(a, apex).max(voxels(b, apex));
+    let ends = along(a, apex, rows).zip(along(b, apex, rows));
+    ends.flat_map(move |(from, to)| along(from, to, voxels(from, to))).chain(corners)
 }
 
 /// For each voxel, by a ray along z through each column.

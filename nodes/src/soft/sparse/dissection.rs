@@ -10,6 +10,8 @@ use std::collections::BTreeMap;
 
 /// So few are eliminated together.
 const LEAF: usize = 6;
+/// An unknown with so many times the usual number of neighbours, as a sphere's pole has, would widen any cut.
+const HUB: usize = 8;
 /// The normals of the planes that are tried. A diagonal cut is the cheaper one through a net of quads.
 const NORMALS: [[f64; 3]; 9] = [
     [1.0, 0.0, 0.0],
@@ -26,9 +28,14 @@ const NORMALS: [[f64; 3]; 9] = [
 pub struct Separator {
     pub unknowns: Vec<u32>,
     pub children: Vec<Separator>,
+    pub is_of_multipliers: bool,
 }
 
 impl Separator {
+    pub fn new(unknowns: Vec<u32>, children: Vec<Self>) -> Self {
+        Self { unknowns, children, is_of_multipliers: false }
+    }
+
     /// Gives each unknown its place in the order, from `next` on.
     pub fn number(&self, ranks: &mut [u32], next: &mut u32) {
         for child in &self.children {
@@ -41,10 +48,10 @@ impl Separator {
     }
 }
 
-/// A tree for each connected part of the unknowns that have a place.
+/// A tree for each connected part. Its multipliers, which have no place, come last, and its hubs before them.
 pub fn dissect(graph: &Graph, places: &[DVec3]) -> Vec<Separator> {
-    let mut joined = UnionFind::new(places.len());
-    for (unknown, neighbours) in (0..).zip(&graph[..places.len()]) {
+    let mut joined = UnionFind::new(graph.len());
+    for (unknown, neighbours) in (0..).zip(graph) {
         for &other in neighbours.iter().filter(|&&other| other < unknown) {
             joined.union(unknown, other);
         }
@@ -54,7 +61,15 @@ pub fn dissect(graph: &Graph, places: &[DVec3]) -> Vec<Separator> {
         parts.entry(root).or_default().push(unknown);
     }
     let mut cutter = Cutter { graph, places, marks: vec![0; graph.len()], mark: 0 };
-    parts.into_values().map(|part| cutter.dissect(part)).collect()
+    let tree = |part: Vec<u32>| {
+        let (placed, multipliers): (Vec<_>, _) = part.into_iter().partition(|&own| (own as usize) < places.len());
+        let degree = |unknown: &u32| graph[*unknown as usize].len();
+        let most = HUB * placed.iter().map(degree).sum::<usize>() / placed.len().max(1);
+        let (hubs, others) = placed.into_iter().partition(|unknown| degree(unknown) > most);
+        let placed = Separator::new(hubs, vec![cutter.dissect(others)]);
+        Separator { unknowns: multipliers, children: vec![placed], is_of_multipliers: true }
+    };
+    parts.into_values().map(tree).collect()
 }
 
 struct Cutter<'a> {
@@ -68,7 +83,7 @@ struct Cutter<'a> {
 impl Cutter<'_> {
     fn dissect(&mut self, mut part: Vec<u32>) -> Separator {
         if part.len() <= LEAF {
-            return Separator { unknowns: part, children: Vec::new() };
+            return Separator::new(part, Vec::new());
         }
         let mut best = (usize::MAX, DVec3::X);
         for normal in NORMALS.map(DVec3::from) {
@@ -83,7 +98,7 @@ impl Cutter<'_> {
         let (unknowns, lower) = part.into_iter().partition(|&unknown| self.reaches_upper_half(unknown));
         let halves: [Vec<u32>; 2] = [lower, upper];
         let children = halves.into_iter().filter(|half| !half.is_empty()).map(|half| self.dissect(half)).collect();
-        Separator { unknowns, children }
+        Separator::new(unknowns, children)
     }
 
     /// Puts the lower half first, marks the upper one, and returns where that begins.

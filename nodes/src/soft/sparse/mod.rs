@@ -25,8 +25,6 @@ pub struct System {
     rows: Vec<Vec<u32>>,
     blocks: Vec<Vec<DMat3>>,
     right_side: Vec<DVec3>,
-    /// From here on, the unknowns are Lagrange multipliers, whose pivots are negative.
-    first_multiplier: usize,
     root: Supernode,
 }
 
@@ -36,6 +34,8 @@ struct Supernode {
     /// The later unknowns that those columns reach, once they have filled in.
     border: Vec<u32>,
     children: Vec<Supernode>,
+    /// Of its pivots. Those of Lagrange multipliers are negative.
+    sign: f64,
     /// Of it and all beneath it.
     multiplications: f64,
     numbers: u64,
@@ -49,8 +49,7 @@ struct Factor {
 impl System {
     /// `places` has where each unknown is. Those of `graph` beyond them are multipliers.
     pub fn new(graph: &Graph, places: &[DVec3]) -> Self {
-        let parts = dissection::dissect(graph, places);
-        let tree = Separator { unknowns: Vec::from_iter(places.len() as u32..graph.len() as u32), children: parts };
+        let tree = Separator::new(Vec::new(), dissection::dissect(graph, places));
         let mut ranks = vec![0; graph.len()];
         tree.number(&mut ranks, &mut 0);
         let mut rows = vec![Vec::new(); graph.len()];
@@ -64,7 +63,6 @@ impl System {
             root: Supernode::new(&tree, &rows, 0),
             blocks: rows.iter().map(|rows| vec![DMat3::ZERO; rows.len()]).collect(),
             right_side: vec![DVec3::ZERO; graph.len()],
-            first_multiplier: places.len(),
             ranks,
             rows,
         }
@@ -126,8 +124,7 @@ impl System {
         for (child, leftover) in node.children.iter().zip(leftovers) {
             front.take_over(&leftover, &Vec::from_iter(child.border.iter().map(|&row| node.place_of(row))));
         }
-        let sign = if node.columns.start < self.first_multiplier { 1.0 } else { -1.0 };
-        (Factor { columns: front.eliminate(sign), children }, front)
+        (Factor { columns: front.eliminate(node.sign), children }, front)
     }
 }
 
@@ -171,7 +168,9 @@ impl Supernode {
         let size = left + 3.0 * columns.len() as f64;
         let beneath: f64 = children.iter().map(|child| child.multiplications).sum();
         let numbers = 3 * columns.len() as u64 * size as u64 + children.iter().map(|child| child.numbers).sum::<u64>();
-        Self { multiplications: beneath + (size.powi(3) - left.powi(3)) / 6.0, numbers, columns, border, children }
+        let sign = if separator.is_of_multipliers { -1.0 } else { 1.0 };
+        let multiplications = beneath + (size.powi(3) - left.powi(3)) / 6.0;
+        Self { columns, border, children, sign, multiplications, numbers }
     }
 
     /// Of a row in its front.

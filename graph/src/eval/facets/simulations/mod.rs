@@ -32,6 +32,15 @@ pub fn carried_by(source: &NodeRecord, reader: &NodeRecord, wire: Wire) -> Optio
     }
 }
 
+/// What to do instead, if a loop runs through two simulations.
+pub fn advice_on_loop(document: &Document, nodes: &[Slot]) -> Option<String> {
+    let mut simulators = nodes.iter().filter(|&&slot| document[slot].role().simulates());
+    let first = simulators.next()?;
+    simulators.find(|other| *other != first)?;
+    let kind = document[*first].kind.name();
+    Some(format!("For two bodies to push each other, hold both in one {kind}, with `self_collision`"))
+}
+
 /// A feed, with the node of each of its objects.
 #[derive(PartialEq)]
 pub struct SampledFeed {
@@ -114,7 +123,7 @@ impl Query<'_> {
         };
         let drawn = confine(|| Recording::play(&mut recording, &setup, frame.min(last), &fed.feed));
         self.dependencies.ran += fed.objects.len() as u64;
-        for warning in recording.warnings.iter().flatten() {
+        for warning in recording.start_warnings.iter().chain(&recording.step_warnings) {
             self.warn(slot, warning);
         }
         match drawn {

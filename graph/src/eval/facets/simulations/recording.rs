@@ -34,8 +34,9 @@ pub struct Recording {
     timeline: Option<Timeline>,
     /// It goes through time in a cache of its own, so that the results of past ticks do not pile up.
     sampler: Option<(Evaluator, u64)>,
-    /// Those of its start, and those of the way to the frame that was last played.
-    pub warnings: [Vec<String>; 2],
+    pub start_warnings: Vec<String>,
+    /// Of the way to the frame that was last played.
+    pub step_warnings: Vec<String>,
 }
 
 /// A simulation that has been started.
@@ -64,7 +65,7 @@ impl Recording {
     }
 
     pub fn play(&mut self, setup: &Setup, frame: f64, now: &Feed) -> Result<Vec<Geometry>> {
-        self.warnings[1].clear();
+        self.step_warnings.clear();
         self.sampler.take_if(|(_, edits)| *edits != setup.edits);
         let (sampler, _) = self.sampler.get_or_insert_with(|| {
             let settings = Settings { monitor: Monitor::default(), keeps_times: false, ..setup.settings.clone() };
@@ -77,7 +78,7 @@ impl Recording {
                 None => {
                     let (simulation, rest, warnings) =
                         (setup.start)(&setup.sample(sampler, 0)?.feed, setup.settings.element_limit())?;
-                    self.warnings[0] = warnings;
+                    self.start_warnings = warnings;
                     Timeline {
                         simulation,
                         fps: setup.fps,
@@ -99,7 +100,7 @@ impl Recording {
         timeline.go_to(ticks as u64, setup, sampler)?;
         let before = if ticks.fract() > 0.0 { Some(timeline.latest.1.clone()) } else { None };
         timeline.go_to(ticks.ceil() as u64, setup, sampler)?;
-        self.warnings[1] = timeline.simulation.warnings(&timeline.latest.1, &|tick| setup.frame_at(tick));
+        self.step_warnings = timeline.simulation.warnings(&timeline.latest.1, &|tick| setup.frame_at(tick));
         timeline.simulation.dress(
             [before.as_ref().unwrap_or(&timeline.latest.1), &timeline.latest.1],
             ticks.fract(),
