@@ -169,3 +169,17 @@ fn two_soft_bodies_that_would_meet_each_other_are_told_to_be_one() {
     let mut client = Client::with("SoftBody a\n Box first\nSoftBody b\n Box second\na.object -> b.colliders");
     assert_has(&client.refused("cycle", wire("b.object", "a.colliders")), "hold both in one SoftBody");
 }
+
+#[test]
+fn a_heavy_brick_lands_on_a_light_rug_and_leaves_it_flat() {
+    let mut client = Client::with(
+        r#"SoftBody soft {"self_collision": true, "cells": 27, "settings": [{"group": "rug", "preset": "Cotton"}, {"group": "rug", "invert": true, "youngs_modulus": 2e6}]}
+             VertexGroup g {"name": "rug"}
+               Grid m {"columns": 21, "rows": 21, "position": [0, 0.01, 0]}
+             Box brick {"size": 0.2, "position": [0, 1, 0], "rotation": [20, 10, 30]}
+           Grid floor {"size": [9, 9]}
+           floor.object -> soft.colliders"#,
+    );
+    assert!((8..36).all(|frame| at(&mut client, frame.into()).iter().all(|point| (0.0..0.1).contains(&point.y))));
+    assert!(client.points("brick").iter().all(|point| point.y > 0.01));
+}

@@ -177,6 +177,8 @@ fn presets_give_what_an_entry_leaves_out_and_stiffer_ones_stand_out_further() {
         .map(|preset| reach(json!({ "group": "free", "preset": preset, "friction": 10 })).0);
     assert!(reaches.is_sorted_by(|a, b| a + 0.005 < *b), "{reaches:?}");
     let (_, blended) = reach(json!({ "preset": "Denim", "density": 3 }));
+    let (_, film) = reach(json!({ "preset": "Cotton", "weave": 0 }));
+    assert_near!(film["softbody.weave"][0], 0);
     assert_near!([&blended["softbody.density"][0], &blended["softbody.stretch_stiffness"][0]], [3, 1500]);
 }
 
@@ -218,7 +220,7 @@ fn pin_takes_a_group_a_field_or_a_number() {
     client.run(set("right.formula", "1"));
     assert_near!(heights(&mut client), [0, 0, 0]);
     client.run(set("right.formula", "position.x > 4"));
-    assert_eq!(client.warnings(), ["soft: `pin` is 0 on all points"]);
+    assert_eq!(client.warnings(), ["soft: `pin` is 0 on all points; a field sees each object in its own space"]);
     client.refused("type", wire("right.vector", "soft.pin"));
     client.assert_sound();
 }
@@ -239,9 +241,45 @@ fn implicit_steps_depend_on_the_time_alone() {
 fn a_step_that_cannot_be_solved_warns_from_then_on() {
     let entry =
         json!({ "pull": 1, "push": 1, "stiff_quads": true, "shear": 1, "length": 3, "group": "free", "mass": 1e-6 });
-    let mut client = body(sheet(14, 1), entry).after([set("soft.start_frame", 5)]);
+    let mut client = body(sheet(30, 1), entry).after([set("soft.start_frame", 5)]);
     assert!(at(&mut client, 7.0).iter().all(|point| point.length() < 20.0));
     assert_has(&client.warnings().concat(), "did not converge, the first in frame 6");
     at(&mut client, 5.0);
     assert_eq!(client.warnings(), [""; 0]);
+}
+
+#[test]
+fn faces_that_are_doubled_or_have_no_area_change_nothing() {
+    let entry = json!({ "group": "free", "preset": "Leather", "friction": 10 });
+    let single = strip(3, 9, 0.08, 2, Faces::Triangles);
+    let mut doubled = single.clone();
+    let both_sides = |face: &Json| [face.clone(), json!([face[2], face[1], face[0]])];
+    doubled["faces"] = single["faces"].as_array().unwrap().iter().flat_map(both_sides).collect();
+    assert_eq!(last(&mut body(single, entry.clone()), 12.0), last(&mut body(doubled, entry.clone()), 12.0));
+
+    let sliver = json!({
+        "positions": [[0, 0, 0], [1, 0, 0], [0, -1, 0], [0.5, 0, 0]],
+        "faces": [[0, 3, 1], [0, 1, 2]],
+        "groups": { "free": [0, 0, 1, 1] },
+    });
+    assert!(last(&mut body(sliver, entry), 24.0).y > -0.05);
+}
+
+#[test]
+fn a_load_that_snaps_its_rope_taut_comes_back_no_higher() {
+    for segments in [20, 400] {
+        let entries = json!([
+            { "group": "load", "pull": 1, "push": 0, "mass": 5, "friction": 0 },
+            { "group": "rope", "pull": 1, "push": 0, "mass": 1e-5, "friction": 0, "length": 1.5, "damp": 0 },
+        ]);
+        let mut client = body(rope(segments, DVec3::NEG_Y), entries);
+        assert!((6..40).all(|frame| last(&mut client, frame.into()).y < -1.0), "{segments} segments");
+    }
+}
+
+#[test]
+fn rigid_cloth_holds_in_a_gale() {
+    let entry = json!({ "group": "free", "pull": 1, "mass": 1e-6, "aero_factor": 1 });
+    let mut client = body(sheet(12, 1), entry).after([set("soft.wind", [0, 0, 30])]);
+    assert_share(length_of(at(&mut client, 6.0).into_iter().step_by(12)), 1.0, 0.02);
 }

@@ -169,10 +169,10 @@ fn entry_summary(ui: &mut Ui, entry: &mut Entry, index: usize, is_chosen: bool, 
     });
     menu.response.labelled(|| format!("Group of entry {number}"));
 
-    let inverts = get(entry, "invert") == Some(&true.into());
-    let invert = ui.add(Button::selectable(inverts, "Invert")).labelled(|| format!("Invert entry {number}"));
-    if invert.on_hover_text("For the points outside the group: each counts with 1 minus its weight").clicked() {
-        put(entry, "invert", (!inverts).into());
+    let mut inverts = get(entry, "invert") == Some(&true.into());
+    let invert = ui.checkbox(&mut inverts, "Invert").labelled(|| format!("Invert entry {number}"));
+    if invert.on_hover_text("For the points outside the group: each counts with 1 minus its weight").changed() {
+        put(entry, "invert", inverts.into());
     }
     is_picked
 }

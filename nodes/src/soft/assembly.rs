@@ -1,20 +1,17 @@
 //! Puts together all that moves a body: its solids, its balloons, its materials and what holds it.
 
 use super::SoftBody;
-use super::body::Body;
+use super::body::{Body, Surface};
 use super::elastic::{Elastic, TermLists};
 use super::integrate::Dynamics;
 use super::materials::{self, Anchor};
 use super::model::Model;
 use super::rolling::Roller;
 use super::solid::SolidPart;
-use super::volume::{Balloon, volume_of};
+use super::volume::Balloon;
 use glam::DQuat;
 use nestwire_graph::Result;
 use rustc_hash::FxHashSet;
-
-/// A closed part with less volume than this share of a cube with its area is a sheet with two sides.
-const LEAST_VOLUME: f64 = 1e-6;
 
 /// `rotation_at` gives that of the object which a point is of. `make_room` is asked before cells are made.
 pub fn assemble(
@@ -23,15 +20,19 @@ pub fn assemble(
     rotation_at: impl Fn(u32) -> DQuat,
     make_room: impl Fn(u64) -> Result<()>,
 ) -> Result<Dynamics> {
-    let (solid, hollow): (Vec<_>, Vec<_>) = body.closed_parts().into_iter().partition(|part| is_solid(part, body));
-    make_room(solid.len() as u64 * u64::from(node.cells))?;
-    let on_solids = FxHashSet::from_iter(solid.iter().flatten().flatten().copied());
-    body.triangles.retain(|[corner, ..]| !on_solids.contains(corner));
+    let (meant_solid, hollow) = sort_surfaces(body);
+    make_room(meant_solid.len() as u64 * u64::from(node.cells))?;
     let mut solids = Vec::new();
-    for triangles in solid {
-        let rotation = rotation_at(body.first_points[triangles[0][0] as usize]);
-        solids.push(SolidPart::new(triangles, rotation, node.cells, body));
+    let mut replaced = FxHashSet::default();
+    for surface in meant_solid {
+        let rotation = rotation_at(body.first_points[surface.triangles[0][0] as usize]);
+        if let Some(solid) = SolidPart::new(&surface, rotation, node.cells, body) {
+            replaced.extend(surface.triangles);
+            solids.push(solid);
+        }
     }
+    body.triangles.retain(|triangle| !replaced.contains(triangle));
+    body.triangles.extend(solids.iter().flat_map(|solid| &solid.triangles));
 
     let mut model = Model::new(body);
     let mut terms = TermLists::default();
@@ -63,9 +64,22 @@ pub fn assemble(
     })
 }
 
-fn is_solid(triangles: &[[u32; 3]], body: &Body) -> bool {
-    let blends = triangles.iter().flatten().filter_map(|&corner| body.blends[corner as usize].as_ref());
-    let area: f64 = triangles.iter().map(|triangle| body.area(triangle)).sum();
-    let volume = volume_of(triangles, |particle| body.rest[particle as usize]).abs();
-    blends.into_iter().any(|blend| blend.youngs_modulus > 0.0) && volume > LEAST_VOLUME * area.powf(1.5)
+/// Those that have a modulus, and the closed ones that have none. Cloth that is sewn to a solid is no part of it.
+fn sort_surfaces(body: &Body) -> (Vec<Surface>, Vec<Vec<[u32; 3]>>) {
+    let modulus = |corner: &u32| body.blends[*corner as usize].as_ref().map(|blend| blend.youngs_modulus);
+    let has_modulus = |surface: &Surface| surface.triangles.iter().flatten().any(|corner| modulus(corner) > Some(0.0));
+    let mut solid = Vec::new();
+    let mut hollow = Vec::new();
+    let mut of_open = Vec::new();
+    for surface in body.surfaces(&body.triangles) {
+        match (surface.is_closed, has_modulus(&surface)) {
+            (true, true) => solid.push(surface),
+            (true, false) => hollow.push(surface.triangles),
+            (false, true) => of_open.extend(surface.triangles),
+            (false, false) => {}
+        }
+    }
+    of_open.retain(|triangle| triangle.iter().all(|corner| modulus(corner) != Some(0.0)));
+    solid.extend(body.surfaces(&of_open).into_iter().filter(has_modulus));
+    (solid, hollow)
 }

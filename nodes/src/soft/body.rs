@@ -212,24 +212,28 @@ impl Body {
         self.roots(self.edges.iter().copied().chain(midpoints))
     }
 
-    /// The triangles of each connected surface that is closed.
-    pub fn closed_parts(&self) -> Vec<Vec<[u32; 3]>> {
-        let sides = || self.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+    /// Those triangles, by connected surface.
+    pub fn surfaces(&self, triangles: &[[u32; 3]]) -> Vec<Surface> {
+        let sides = || triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
         let roots = self.roots(sides());
         let mut balance = FxHashMap::<_, i32>::default();
         for [from, to] in sides() {
             *balance.entry((from.min(to), from.max(to))).or_default() += if from < to { 1 } else { -1 };
         }
-        let mut parts = BTreeMap::<_, Vec<_>>::new();
-        for triangle in &self.triangles {
-            parts.entry(roots[triangle[0] as usize]).or_default().push(*triangle);
+        let mut surfaces = BTreeMap::new();
+        for triangle in triangles {
+            let closed = Surface { triangles: Vec::new(), is_closed: true };
+            surfaces.entry(roots[triangle[0] as usize]).or_insert(closed).triangles.push(*triangle);
         }
-        // An edge that is not run along equally often both ways is a boundary.
-        for ((end, _), sum) in balance {
-            if sum != 0 {
-                parts.remove(&roots[end as usize]);
-            }
+        for ((end, _), _) in balance.into_iter().filter(|&(_, sum)| sum != 0) {
+            surfaces.entry(roots[end as usize]).and_modify(|surface| surface.is_closed = false);
         }
-        parts.into_values().collect()
+        surfaces.into_values().collect()
     }
+}
+
+pub struct Surface {
+    pub triangles: Vec<[u32; 3]>,
+    /// Whether each edge is run along equally often both ways.
+    pub is_closed: bool,
 }

@@ -2,7 +2,7 @@
 //!
 //! `simulation` joins the node to the runtime. It makes a `body` of particles with blended `settings`. `assembly` turns
 //! that into a `model` of nodes, with a lattice for each `solid`, and into the `elastic` terms of its `materials`. The
-//! `solver` takes those through each tick: it finds the `collisions`, and has `integrate` do the steps.
+//! `solver` takes those through each tick. A `round` of that finds the `collisions`, and has `integrate` do the steps.
 
 mod air;
 mod assembly;
@@ -15,6 +15,7 @@ mod model;
 mod panels;
 mod presets;
 mod rolling;
+mod round;
 mod settings;
 mod simulation;
 mod solid;

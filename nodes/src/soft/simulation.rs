@@ -5,7 +5,7 @@ use super::assembly::assemble;
 use super::body::{Body, world_points};
 use super::model::Model;
 use super::settings::{self, Blend, FIELDS};
-use super::solver::{Solver, header};
+use super::solver::{Solver, Tally, header};
 use glam::{DAffine3, DQuat, DVec3};
 use nestwire_graph::field::{Elements, Weights};
 use nestwire_graph::geometry::Meaning;
@@ -57,10 +57,12 @@ pub fn start(feed: &Feed, limit: u64) -> Result<Started> {
     }
     let mut warnings = warnings(&node, feed, &meshes);
     if !pins.is_empty() && !pins.iter().any(|&weight| weight > 0.0) && matches!(node.pin, Weights::Field(_)) {
-        warnings.push("`pin` is 0 on all points".into());
+        warnings.push("`pin` is 0 on all points; a field sees each object in its own space".into());
     }
     if has_open_solid(&body, &dynamics.model) {
-        warnings.push("a `youngs_modulus` needs a closed mesh; an open one or a curve has its springs instead".into());
+        warnings.push(
+            "a `youngs_modulus` needs a closed mesh; a part that encloses nothing has its springs instead".into(),
+        );
     }
     let (solver, rest) = Solver::new(body, dynamics, node.substeps);
     Ok((Box::new(SoftSimulation { solver, objects, limit }), rest, warnings))
@@ -159,14 +161,18 @@ impl Simulation for SoftSimulation {
 
     fn warnings(&self, state: &State, frame_at: &dyn Fn(u64) -> f64) -> Vec<String> {
         let header = header(state);
-        if header.failures == 0 {
-            return Vec::new();
-        }
-        vec![format!(
-            "{} of its steps of 1/{TICKS_IN_A_SECOND} s did not converge, the first in frame {}; raise `substeps`, or soften what is forced out of shape",
-            header.failures,
-            frame_at(header.first_failure + 1).ceil(),
-        )]
+        let faults = [
+            (header.unconverged, "did not converge", "raise `substeps`, or soften what is forced out of shape"),
+            (header.crossed, "let a point or an edge pass through", "it may be pinched between colliders or pins"),
+        ];
+        let warning = |(tally, fault, advice): (Tally, &str, &str)| {
+            let frame = frame_at(tally.first + 1).ceil();
+            format!(
+                "{} of its steps of 1/{TICKS_IN_A_SECOND} s {fault}, the first in frame {frame}; {advice}",
+                tally.count
+            )
+        };
+        faults.into_iter().filter(|(tally, ..)| tally.count > 0).map(warning).collect()
     }
 
     fn dress(&self, states: [&State; 2], share: f64, now: &Feed) -> Result<Vec<Geometry>> {

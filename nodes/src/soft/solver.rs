@@ -5,13 +5,13 @@
 use super::SoftBody;
 use super::air::exposures;
 use super::body::{Body, world_points};
-use super::collisions::{Collisions, Contact, Round};
+use super::collisions::Collisions;
 use super::integrate::{Dynamics, Integrator, Surroundings};
 use super::model::Motion;
+use super::round::Stepper;
 use glam::{DAffine3, DVec3};
 use nestwire_graph::simulation::{Feed, State, TICKS_IN_A_SECOND};
 use nestwire_graph::{Error, Geometry, Result};
-use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 /// In m/s, so that nothing can overflow.
@@ -20,8 +20,6 @@ const TOP_SPEED: f64 = 1e4;
 const SWELLING: f64 = 6.0;
 /// So many `substeps` share one search for collisions.
 const STEPS_IN_A_ROUND: u32 = 4;
-/// A round is done at most this often, for the contacts that it had missed.
-const MOST_TRIES: usize = 4;
 
 pub struct Solver {
     pub body: Body,
@@ -44,9 +42,27 @@ pub struct Solver {
 pub struct Header {
     /// The share of their volume at rest that balloons have reached.
     swell: f64,
-    /// How many ticks have had a step that did not converge, and the first of them.
-    pub failures: u64,
-    pub first_failure: u64,
+    pub unconverged: Tally,
+    pub crossed: Tally,
+}
+
+/// How many ticks have had some fault, and the first and the last of them.
+#[repr(C)]
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+pub struct Tally {
+    pub count: u64,
+    pub first: u64,
+    last: u64,
+}
+
+impl Tally {
+    fn note(&mut self, tick: u64, has_fault: bool) {
+        if has_fault && self.count == 0 {
+            *self = Self { count: 1, first: tick, last: tick };
+        } else if has_fault && self.last != tick {
+            *self = Self { count: self.count + 1, last: tick, ..*self };
+        }
+    }
 }
 
 const HEADER: usize = size_of::<Header>() / size_of::<f64>();
@@ -63,7 +79,7 @@ impl Solver {
         let is_plastic = body.has_any(|blend| blend.plastic);
         let has_memory = is_plastic || integrator.is_implicit() || !dynamics.model.carriers.is_empty();
         let memory = if has_memory { dynamics.elastic.save() } else { Vec::new() };
-        let header = Header { swell: 1.0, failures: 0, first_failure: 0 };
+        let header = Header { swell: 1.0, unconverged: Tally::default(), crossed: Tally::default() };
         let motions =
             Vec::from_iter(dynamics.model.rest.iter().map(|&position| Motion { position, velocity: DVec3::ZERO }));
         let rest = [bytemuck::cast_slice(&[header]), bytemuck::cast_slice(&motions), &memory[..]].concat();
@@ -109,9 +125,17 @@ impl Solver {
         }
         let goals = feeds.map(|feed| self.goals(feed));
         let exposures = if self.has_air { exposures(&self.body, &self.dynamics.model, motions) } else { Vec::new() };
-        let collides = self.collisions.begin_tick(&self.body, feeds.map(|feed| &feed.colliders), node);
+        let collides = self.collisions.begin_tick(&self.body, feeds.map(|feed| &feed.colliders), node, tick);
         let seconds = 1.0 / (TICKS_IN_A_SECOND * f64::from(self.rounds));
-        let mut has_converged = true;
+        let mut stepper = Stepper {
+            body: &self.body,
+            dynamics: &mut self.dynamics,
+            integrator: &mut self.integrator,
+            collisions: &mut self.collisions,
+            history: &mut history,
+            has_memory: self.remembered > 0,
+            collides,
+        };
         for round in 0..self.rounds {
             let swell = [header.swell, header.swell + (node.pressure - header.swell) * SWELLING * seconds];
             let around = Surroundings {
@@ -126,16 +150,10 @@ impl Solver {
                 contacts: &[],
                 grip: node.grip,
             };
-            has_converged &= if collides {
-                self.advance_among_contacts(motions, &mut history, &around)?
-            } else {
-                self.advance(motions, &mut history, &around)?
-            };
+            let faults = stepper.advance(motions, &around)?;
+            header.unconverged.note(tick, faults.has_not_converged);
+            header.crossed.note(tick, faults.has_crossed);
             header.swell = around.swell.map_or(header.swell, |[_, reached]| reached);
-        }
-        if !has_converged {
-            header.first_failure = if header.failures == 0 { tick } else { header.first_failure };
-            header.failures += 1;
         }
         self.end_tick(motions, memory)?;
         state[..HEADER].copy_from_slice(bytemuck::cast_slice(&[header]));
@@ -157,76 +175,5 @@ impl Solver {
             memory.copy_from_slice(&self.dynamics.elastic.save());
         }
         Ok(())
-    }
-
-    fn advance(&mut self, motions: &mut [Motion], history: &mut Vec<f64>, around: &Surroundings) -> Result<bool> {
-        let has_converged = self.integrator.advance(&mut self.dynamics, motions, history, around)?;
-        self.dynamics.model.carry_all(motions);
-        Ok(has_converged)
-    }
-
-    fn advance_among_contacts(
-        &mut self,
-        motions: &mut [Motion],
-        history: &mut Vec<f64>,
-        around: &Surroundings,
-    ) -> Result<bool> {
-        let positions =
-            |motions: &[Motion], count: usize| Vec::from_iter(motions[..count].iter().map(|own| own.position));
-        let starts = positions(motions, self.body.rest.len());
-        let mut expected = self.expected_ends(motions, around);
-        let round = |ends| Round { starts: &starts, ends, shares: around.shares };
-        let mut contacts = self.collisions.contacts(&self.body, &self.dynamics.model, round(&expected))?;
-        let motions_before = motions.to_vec();
-        let history_before = history.clone();
-        let memory_before = if self.remembered > 0 { self.dynamics.elastic.save() } else { Vec::new() };
-        let mut tries = 1;
-        loop {
-            let has_converged = self.advance(motions, history, &Surroundings { contacts: &contacts, ..*around })?;
-            let ends = positions(motions, starts.len());
-            let leeway = self.collisions.leeway().powi(2);
-            let has_strayed =
-                ends.iter().zip(&expected).any(|(end, expected)| end.distance_squared(*expected) > leeway);
-            let real = Round { starts: &starts, ends: &ends, shares: around.shares };
-            if !has_strayed
-                || tries == MOST_TRIES
-                || !self.collisions.add_missed(&mut contacts, &self.body, &self.dynamics.model, real)?
-            {
-                self.resist_rolling(&motions_before, motions, &contacts, around);
-                return Ok(has_converged);
-            }
-            tries += 1;
-            expected = ends;
-            motions.copy_from_slice(&motions_before);
-            history.clone_from(&history_before);
-            if self.remembered > 0 {
-                self.dynamics.elastic.load(&memory_before);
-            }
-        }
-    }
-
-    fn resist_rolling(&self, before: &[Motion], motions: &mut [Motion], contacts: &[Contact], around: &Surroundings) {
-        let Dynamics { model, rollers, .. } = &self.dynamics;
-        if rollers.is_empty() || around.grip == 0.0 {
-            return;
-        }
-        let touched = FxHashSet::from_iter(contacts.iter().flat_map(|contact| &contact.stencil).map(|&(node, _)| node));
-        for roller in rollers.iter().filter(|roller| roller.0.iter().any(|node| touched.contains(node))) {
-            roller.resist(roller.centre(before, model).velocity + around.gravity * around.seconds, motions, model);
-        }
-    }
-
-    /// Where each particle ends a round if it flies freely.
-    fn expected_ends(&self, motions: &[Motion], around: &Surroundings) -> Vec<DVec3> {
-        let fall = around.gravity * (around.seconds * around.seconds / 2.0);
-        let nodes = &self.dynamics.model.nodes[..self.body.rest.len()];
-        let flying = motions.iter().zip(nodes).map(|(motion, node)| {
-            motion.position + motion.velocity * around.seconds + fall * (node.speed * node.speed)
-        });
-        let mut ends = Vec::from_iter(flying);
-        for at in self.dynamics.held.iter().map(|&particle| particle as usize) {
-            ends[at] = around.goals[0][at].lerp(around.goals[1][at], around.shares[1]);
-        }
-        ends
     }
 }

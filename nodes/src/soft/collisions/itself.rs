@@ -6,7 +6,7 @@ use super::pair::{Pair, Plane};
 use super::patches::{Element, Patches};
 use super::paths::{Path, Paths, Search};
 use crate::soft::body::Body;
-use glam::{DVec3, Vec2, Vec3A};
+use glam::{DVec3, Mat4, Vec3A, Vec4};
 use nestwire_graph::Result;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -14,6 +14,8 @@ use smallvec::SmallVec;
 
 /// The share of a mean edge that a body may keep from itself, without fighting its springs.
 const OWN_THICKNESS: f64 = 0.3;
+/// In thicknesses: nearer than this is rounding.
+const TOUCHING: f64 = 1e-3;
 /// So many pairs of elements are worth a thread.
 const BATCH: usize = 1024;
 
@@ -50,7 +52,7 @@ impl SelfCollision {
         let lengths: f64 = body.edges.iter().map(|&ends| body.length_at_rest(ends)).sum();
         let mean_edge = if body.edges.is_empty() { f64::INFINITY } else { lengths / body.edges.len() as f64 };
         Self {
-            patches: Patches::new(elements, body.rest.len()),
+            patches: Patches::new(elements),
             features,
             parts: body.parts(),
             most_thickness: OWN_THICKNESS * mean_edge,
@@ -66,7 +68,7 @@ impl SelfCollision {
         // What all particles do together brings none nearer.
         let middle = [paths.starts, paths.ends].map(|all| all.iter().sum::<DVec3>() / all.len() as f64);
         let own_paths = paths.seen_from(middle);
-        let near = self.patches.near_pairs(&own_paths, &paths.reach(&own_paths, thickness / 2.0))?;
+        let near = self.patches.near_pairs(&own_paths, paths.search.margin(thickness, thickness) as f32)?;
         let sieve = Sieve { paths: &own_paths, thickness, search: paths.search };
         let of_batch = |batch: &[[u32; 2]]| {
             let mut planes = Vec::new();
@@ -103,18 +105,19 @@ impl SelfCollision {
     /// Two things of one part keep at most half the distance that they have at rest, and none if they touch there.
     fn plane(&self, pair: Pair, body: &Body, paths: &Paths, thickness: f64) -> Option<Plane> {
         let own_paths = paths.of_all(pair.points);
-        let slack = 1e-3 * thickness;
-        let is_kept = |plane: &Plane| paths.search.finds(plane);
-        let plane = pair.plane(own_paths, thickness, slack).filter(is_kept)?;
+        let find = |thickness: f64, slack: f64| paths.search.plane(pair, own_paths, thickness, slack);
+        let plane = find(thickness, 0.0)?;
         let at_rest = pair.distance(pair.points.map(|point| body.rest[point as usize]));
         let are_one_part = self.parts[pair.points[0] as usize] == self.parts[pair.points[3] as usize];
-        if !are_one_part || at_rest >= 2.0 * thickness {
-            return Some(plane);
+        let touching = TOUCHING * thickness;
+        match are_one_part {
+            true if at_rest < touching => None,
+            true if at_rest < 2.0 * thickness => find(at_rest / 2.0, 0.0),
+            // Which side an edge is on cannot be told, while a face has a front.
+            false if at_rest < touching && pair.are_edges && pair.distance(own_paths[0]) < touching => None,
+            false if at_rest < touching => find(thickness, touching),
+            _ => Some(plane),
         }
-        if at_rest < slack {
-            return None;
-        }
-        pair.plane(own_paths, at_rest / 2.0, 0.0).filter(is_kept)
     }
 }
 
@@ -146,11 +149,23 @@ impl Sieve<'_> {
         let [own, other] = [path(first[0]), path(second[0])];
         let passing = (own.end - own.start).distance(other.end - other.start);
         let margin = self.search.margin(self.thickness, passing.into()) as f32;
+        // A row is one point of each, at the start and at the end, so that an axis takes a few vector products.
+        let rows: [[Vec4; 3]; 3] = std::array::from_fn(|at| {
+            let [own, other] = [path(first[at.min(A - 1)]), path(second[at.min(B - 1)])];
+            let columns = Mat4::from_cols(
+                own.start.extend(0.0),
+                own.end.extend(0.0),
+                -other.start.extend(0.0),
+                -other.end.extend(0.0),
+            );
+            let Mat4 { x_axis, y_axis, z_axis, .. } = columns.transpose();
+            [x_axis, y_axis, z_axis]
+        });
         let are_apart = |axis: Vec3A| {
-            let heights = |point: u32| Vec2::new(axis.dot(path(point).start), axis.dot(path(point).end));
-            let lowest = first.iter().fold(Vec2::INFINITY, |lowest, &point| lowest.min(heights(point)));
-            let highest = second.iter().fold(Vec2::NEG_INFINITY, |highest, &point| highest.max(heights(point)));
-            (lowest - highest).min_element() > margin * axis.length()
+            let heights = |[x, y, z]: [Vec4; 3]| x * axis.x + y * axis.y + z * axis.z;
+            let least = heights(rows[0]).min(heights(rows[1])).min(heights(rows[2]));
+            let gap = (least.x + least.z).min(least.y + least.w);
+            gap > 0.0 && gap * gap > margin * margin * axis.length_squared()
         };
         are_apart(between) || are_apart(normal * normal.dot(between).signum())
     }

@@ -8,6 +8,9 @@ use glam::DVec3;
 /// Two things that are this many thicknesses apart count as touching.
 const TOUCHING: f64 = 1.05;
 const MOST_ADVANCES: usize = 6;
+/// A path is searched for a crossing in so many pieces, each of which is then halved so many times.
+const PIECES: u32 = 8;
+const HALVINGS: u32 = 30;
 /// The square of the sine of an angle below which two edges are parallel.
 const PARALLEL: f64 = 1e-8;
 
@@ -34,6 +37,41 @@ pub struct Plane {
 /// From the second spot to the first.
 fn way(weights: [f64; 4], points: [DVec3; 4]) -> DVec3 {
     (points[1] - points[0]) * weights[1] + (points[2] - points[0]) * weights[2] + (points[3] - points[0]) * weights[3]
+}
+
+#[inline]
+fn between([start, end]: [[DVec3; 4]; 2], time: f64) -> [DVec3; 4] {
+    let of = |point: usize| start[point].lerp(end[point], time);
+    [of(0), of(1), of(2), of(3)]
+}
+
+/// The times at which four points lie in one plane: the roots of a cubic, which is given by its control points.
+fn coplanar_times(paths: [[DVec3; 4]; 2]) -> impl Iterator<Item = f64> {
+    let sides = |[a, b, c, d]: [DVec3; 4]| [b - a, c - a, d - a];
+    let [[a, b, c], [d, e, f]] = [sides(paths[0]), sides(paths[1])];
+    let mixed = b.cross(f) + e.cross(c);
+    let controls =
+        [a.dot(b.cross(c)), d.dot(b.cross(c)) + a.dot(mixed), a.dot(e.cross(f)) + d.dot(mixed), d.dot(e.cross(f))];
+    let has_root = controls.iter().any(|own| (*own > 0.0) != (controls[0] > 0.0));
+    let is_above = move |time: f64| {
+        let rest = 1.0 - time;
+        ((controls[0] * rest + controls[1] * time) * rest + controls[2] * time * time) * rest
+            + controls[3] * time.powi(3)
+            > 0.0
+    };
+    (0..if has_root { PIECES } else { 0 }).filter_map(move |piece| {
+        let mut early = f64::from(piece) / f64::from(PIECES);
+        let mut late = f64::from(piece + 1) / f64::from(PIECES);
+        let side = is_above(early);
+        if side == is_above(late) {
+            return None;
+        }
+        for _ in 0..HALVINGS {
+            let middle = early.midpoint(late);
+            *if is_above(middle) == side { &mut early } else { &mut late } = middle;
+        }
+        Some(early)
+    })
 }
 
 /// The share of a segment at which it is nearest to a spot, which is given from its start.
@@ -95,6 +133,24 @@ impl Pair {
         if self.are_edges { (b - a).cross(d - c) } else { (c - b).cross(d - b) }
     }
 
+    /// The plane at the first moment at which the two pass through each other, or `None` if they do not.
+    ///
+    /// A point may come out from up to `slack` behind a face.
+    pub fn crossing(self, paths: [[DVec3; 4]; 2], thickness: f64, slack: f64) -> Option<Plane> {
+        coplanar_times(paths).find_map(|time| {
+            let now = between(paths, time);
+            let Nearest { weights, .. } = self.nearest(now);
+            if way(weights, now).length() > 1e-5 * thickness {
+                return None;
+            }
+            let ways = [way(weights, paths[0]), way(weights, paths[1])];
+            let front = self.cross(now).try_normalize()?;
+            let normal = if front.dot(ways[1]) < 0.0 { front } else { -front };
+            let comes_out = normal != front && normal.dot(ways[0]) <= slack;
+            (!comes_out).then_some(Plane { pair: self, weights, normal, ways, thickness, is_on_rim: false })
+        })
+    }
+
     /// A point that starts up to `slack` behind a face counts as in front of it.
     ///
     /// `None` for edges that meet at an end, since the point there has a plane of its own.
@@ -102,8 +158,7 @@ impl Pair {
         let mut time = 0.0;
         let mut plane = None::<Plane>;
         for _ in 0..MOST_ADVANCES {
-            let of = |point: usize| start[point].lerp(end[point], time);
-            let now = [of(0), of(1), of(2), of(3)];
+            let now = between([start, end], time);
             let Nearest { weights, is_on_rim } = self.nearest(now);
             let gap = way(weights, now);
             let normal = if is_on_rim {

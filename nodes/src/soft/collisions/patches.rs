@@ -4,18 +4,22 @@
 //! whose segments do. So smooth cloth costs little, however fine it is. The hierarchy is built once, from the topology.
 
 use super::colliders::ItemBvh;
-use super::paths::{Path, box_of};
+use super::paths::Path;
 use glam::Vec3A;
 use nestwire_graph::memory::check_room;
 use nestwire_graph::{Error, Result};
 use obvhs::aabb::Aabb;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// The cosine of the widest angle between a cone's axis and a normal, for a patch to count as smooth.
 const SMOOTH: f32 = 0.2;
-/// Around a point with many elements, each counts as beside only so many of the next.
-const MOST_BESIDE: usize = 6;
 const MOST_CHILDREN: usize = 6;
+/// So many tasks are worth a thread.
+const BATCH: usize = 256;
 /// More would take minutes for each frame.
 const MOST_PAIRS: usize = 1 << 24;
 /// With the contacts that come of it, on average.
@@ -28,14 +32,25 @@ type List = SmallVec<[u32; 8]>;
 
 #[derive(Clone, Copy)]
 struct Extent {
-    bounds: Aabb,
+    /// At the start and at the end of the paths. One box around both would be long for all that moves quickly.
+    boxes: [Aabb; 2],
     /// A box around the tips of its unit normals.
     cone: Aabb,
 }
 
 impl Extent {
+    #[inline]
     fn union(&self, other: &Self) -> Self {
-        Self { bounds: self.bounds.union(&other.bounds), cone: self.cone.union(&other.cone) }
+        let boxes = [self.boxes[0].union(&other.boxes[0]), self.boxes[1].union(&other.boxes[1])];
+        Self { boxes, cone: self.cone.union(&other.cone) }
+    }
+
+    /// Unless one stays on the same side of the other along some axis.
+    #[inline]
+    fn may_meet(&self, other: &Self) -> bool {
+        let is_above =
+            |own: &[Aabb; 2], other: &[Aabb; 2]| own[0].min.cmpgt(other[0].max) & own[1].min.cmpgt(other[1].max);
+        !(is_above(&self.boxes, &other.boxes) | is_above(&other.boxes, &self.boxes)).any()
     }
 }
 
@@ -49,9 +64,18 @@ fn is_smooth(cone: Aabb) -> bool {
 struct Level {
     /// For each patch, those of the level below. Elements have none.
     children: Vec<List>,
-    /// For each patch, those that it shares a point with.
+    /// For each patch, those that it is joined to.
     beside: Vec<List>,
     extents: Vec<Extent>,
+}
+
+/// Two patches of one level that are to be searched against each other.
+#[derive(Clone, Copy)]
+struct Task {
+    level: usize,
+    patches: [u32; 2],
+    /// They cannot be unless their parents are.
+    may_be_beside: bool,
 }
 
 pub struct Patches {
@@ -60,18 +84,14 @@ pub struct Patches {
 }
 
 impl Level {
-    fn of_elements(elements: &[Element], particles: usize) -> Self {
-        let mut at_points = vec![List::new(); particles];
-        for (index, element) in (0..).zip(elements) {
-            let is_segment = element[1] == element[2];
-            element[..3 - usize::from(is_segment)].iter().for_each(|&point| at_points[point as usize].push(index));
-        }
-        let is_face = |element: u32| elements[element as usize][1] != elements[element as usize][2];
+    /// Faces that share only a point can lie one over the other with equal normals, so they are not beside each other.
+    fn of_elements(elements: &[Element]) -> Self {
+        let mut latest_at_joint = FxHashMap::<[u32; 2], u32>::default();
         let mut beside = vec![List::new(); elements.len()];
-        for around in &at_points {
-            for (at, &own) in around.iter().enumerate() {
-                for &other in around[at + 1..].iter().take(MOST_BESIDE).filter(|&&other| is_face(other) == is_face(own))
-                {
+        for (own, &[a, b, c]) in (0..).zip(elements) {
+            let joints: &[_] = if b == c { &[[a, a], [b, b]] } else { &[[a, b], [b, c], [c, a]] };
+            for &[from, to] in joints {
+                if let Some(other) = latest_at_joint.insert([from.min(to), from.max(to)], own) {
                     beside[own as usize].push(other);
                     beside[other as usize].push(own);
                 }
@@ -122,29 +142,42 @@ fn direction([a, b, c]: Element, paths: &[Path]) -> Vec3A {
 }
 
 impl Patches {
-    pub fn new(elements: Vec<Element>, particles: usize) -> Self {
-        let mut levels = vec![Level::of_elements(&elements, particles)];
+    pub fn new(elements: Vec<Element>) -> Self {
+        let mut levels = vec![Level::of_elements(&elements)];
         while let Some(top) = levels.last().filter(|top| top.beside.iter().any(|others| !others.is_empty())) {
             levels.push(top.coarser());
         }
         Self { elements, levels }
     }
 
-    /// The pairs of elements whose boxes overlap, unless they lie on one smooth patch.
-    pub fn near_pairs(&mut self, paths: &[Path], reach: &[Aabb]) -> Result<Vec<[u32; 2]>> {
-        self.refit(paths, reach);
+    /// The pairs of elements that come within that margin, unless they lie on one smooth patch.
+    pub fn near_pairs(&mut self, paths: &[Path], margin: f32) -> Result<Vec<[u32; 2]>> {
+        self.refit(paths, margin);
         let top = self.levels.len() - 1;
-        let parts = Vec::from_iter((0..).zip(self.levels[top].extents.iter().map(|extent| extent.bounds)));
-        let mut pairs = Vec::new();
-        let Some(bvh) = ItemBvh::new(parts.clone()) else { return Ok(pairs) };
+        let parts = Vec::from_iter(
+            (0..).zip(self.levels[top].extents.iter().map(|extent| extent.boxes[0].union(&extent.boxes[1]))),
+        );
+        let mut tasks = Vec::new();
+        let Some(bvh) = ItemBvh::new(parts.clone()) else { return Ok(Vec::new()) };
         for (part, bounds) in parts {
-            self.within(top, part, &mut pairs);
+            self.within(top, part, &mut tasks);
             bvh.near(bounds, |other| {
                 if other > part {
-                    self.between(top, [part, other], true, &mut pairs);
+                    tasks.push(Task { level: top, patches: [part, other], may_be_beside: false });
                 }
             });
         }
+        let found = AtomicUsize::new(0);
+        let of_batch = |tasks: &[Task]| {
+            let mut pairs = Vec::new();
+            for &task in tasks.iter().take_while(|_| found.load(Relaxed) < MOST_PAIRS) {
+                let before = pairs.len();
+                self.between(task, &mut pairs);
+                found.fetch_add(pairs.len() - before, Relaxed);
+            }
+            pairs
+        };
+        let pairs = tasks.par_chunks(BATCH).map(of_batch).collect::<Vec<_>>().concat();
         if pairs.len() >= MOST_PAIRS {
             return Err(Error::refused("too many of its faces are near each other for `self_collision`"));
         }
@@ -152,10 +185,15 @@ impl Patches {
         Ok(pairs)
     }
 
-    fn refit(&mut self, paths: &[Path], reach: &[Aabb]) {
+    fn refit(&mut self, paths: &[Path], margin: f32) {
         let of_element = |element: &Element| {
             let tip = direction(*element, paths);
-            Extent { bounds: box_of(element, reach), cone: Aabb::new(tip, tip) }
+            let [a, b, c] = [paths[element[0] as usize], paths[element[1] as usize], paths[element[2] as usize]];
+            let around = |a: Vec3A, b: Vec3A, c: Vec3A| Aabb::new(a.min(b).min(c) - margin, a.max(b).max(c));
+            Extent {
+                boxes: [around(a.start, b.start, c.start), around(a.end, b.end, c.end)],
+                cone: Aabb::new(tip, tip),
+            }
         };
         self.levels[0].extents.clear();
         self.levels[0].extents.extend(self.elements.iter().map(of_element));
@@ -172,24 +210,23 @@ impl Patches {
         }
     }
 
-    fn within(&self, level: usize, patch: u32, pairs: &mut Vec<[u32; 2]>) {
+    fn within(&self, level: usize, patch: u32, tasks: &mut Vec<Task>) {
         if level == 0 || is_smooth(self.levels[level].extents[patch as usize].cone) {
             return;
         }
         let children = &self.levels[level].children[patch as usize];
         for (at, &child) in children.iter().enumerate() {
-            self.within(level - 1, child, pairs);
+            self.within(level - 1, child, tasks);
             for &other in &children[at + 1..] {
-                self.between(level - 1, [child, other], true, pairs);
+                tasks.push(Task { level: level - 1, patches: [child, other], may_be_beside: true });
             }
         }
     }
 
-    /// Two patches can be beside each other only if their parents are.
-    fn between(&self, level: usize, both @ [own, other]: [u32; 2], may_be_beside: bool, pairs: &mut Vec<[u32; 2]>) {
+    fn between(&self, Task { level, patches: both @ [own, other], may_be_beside }: Task, pairs: &mut Vec<[u32; 2]>) {
         let Level { children, beside, extents } = &self.levels[level];
         let [first, second] = both.map(|patch| &extents[patch as usize]);
-        if !first.bounds.intersect_aabb(&second.bounds) || pairs.len() >= MOST_PAIRS {
+        if !first.may_meet(second) || pairs.len() >= MOST_PAIRS {
             return;
         }
         let are_beside = may_be_beside && beside[own as usize].contains(&other);
@@ -200,14 +237,14 @@ impl Patches {
             return pairs.push(both);
         }
         let below = &self.levels[level - 1].extents;
-        let reaching = |patch: u32, bounds: Aabb| {
-            let all = children[patch as usize].iter().copied();
-            List::from_iter(all.filter(|&child| below[child as usize].bounds.intersect_aabb(&bounds)))
-        };
-        let others = reaching(other, first.bounds);
-        for child in reaching(own, second.bounds) {
-            for &other_child in &others {
-                self.between(level - 1, [child, other_child], are_beside, pairs);
+        for &child in children[own as usize].iter().filter(|&&child| below[child as usize].may_meet(second)) {
+            let extent = &below[child as usize];
+            for &other_child in children[other as usize].iter().filter(|&&other| below[other as usize].may_meet(extent))
+            {
+                self.between(
+                    Task { level: level - 1, patches: [child, other_child], may_be_beside: are_beside },
+                    pairs,
+                );
             }
         }
     }

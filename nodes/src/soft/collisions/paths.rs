@@ -1,7 +1,7 @@
 //! Where all points go in one round of collisions, and the boxes around that.
 
 use super::colliders::Colliders;
-use super::pair::Plane;
+use super::pair::{Pair, Plane};
 use glam::{DVec3, Vec3A};
 use obvhs::aabb::Aabb;
 
@@ -10,8 +10,8 @@ use obvhs::aabb::Aabb;
 pub enum Search {
     /// All that may touch, if the paths are about right.
     Near,
-    /// What these very paths have run deep into.
-    Breached,
+    /// What these very paths pass through.
+    Crossed,
 }
 
 impl Search {
@@ -19,18 +19,17 @@ impl Search {
     #[inline]
     pub fn margin(self, thickness: f64, way: f64) -> f64 {
         match self {
-            Self::Near => 1.5 * thickness + 0.25 * way,
-            Self::Breached => 0.5 * thickness,
+            Self::Near => 1.2 * thickness + 0.12 * way,
+            Self::Crossed => 0.01 * thickness,
         }
     }
 
-    pub fn finds(self, plane: &Plane) -> bool {
-        let [before, after] = plane.gaps();
+    #[inline]
+    pub fn plane(self, pair: Pair, paths: [[DVec3; 4]; 2], thickness: f64, slack: f64) -> Option<Plane> {
+        let is_near = |plane: &Plane| plane.gaps()[1] < self.margin(thickness, plane.ways[0].distance(plane.ways[1]));
         match self {
-            Self::Near => after < self.margin(plane.thickness, plane.ways[0].distance(plane.ways[1])),
-            Self::Breached => {
-                after < before.min(plane.thickness) - plane.thickness / 2.0 || (after < 0.0 && before > 0.0)
-            }
+            Self::Near => pair.plane(paths, thickness, slack).filter(is_near),
+            Self::Crossed => pair.crossing(paths, thickness, slack),
         }
     }
 }

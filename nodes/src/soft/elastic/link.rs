@@ -10,6 +10,11 @@ use glam::{DMat3, DVec3};
 
 /// A spring that is stiffer one way takes that stiffness from this strain on, or once it bears a load that way.
 const TAUT: f64 = 1e-5;
+/// A stiffness too small to matter, so that a tension's sign still says which way it is loaded.
+const TOKEN: f64 = 1e-100;
+/// A link that is this firm and is compressed by this strain is about to buckle.
+const RIGID: f64 = 0.999;
+const FORCED: f64 = 0.02;
 /// In radians.
 const FLAT: f64 = 0.01;
 
@@ -71,7 +76,9 @@ impl<const N: usize> Link<N> {
             unit: spring.unit as f32,
             memory: Memory::default(),
         };
-        link.memory.rest = link.sum(|node| model.rest[node]).length() * spring.length;
+        let length = link.sum(|node| model.rest[node]).length();
+        let rest = length * spring.length;
+        link.memory = Memory { rest, tension: (length - rest) * TOKEN };
         Some(link)
     }
 
@@ -195,13 +202,25 @@ impl<const N: usize> Term for Link<N> {
         let change = self.sum(|node| corrections[node]);
         let foreseen = length + direction.dot(change) - rest;
         let extension = (direction * length + change).length() - rest;
-        // Without any stiffness that way, the sign still says which way it is loaded.
-        self.memory.tension = stiffness.max(1e-100) * foreseen;
+        self.memory.tension = stiffness.max(TOKEN) * foreseen;
         if self.is_flat() {
             return 0.0;
         }
-        let is_stiffer = f64::from(if extension > 0.0 { self.pull } else { self.push }) > stiffness;
-        let miss = if is_stiffer { extension } else { extension - foreseen };
+        let true_stiffness = |extension: f64| f64::from(if extension > 0.0 { self.pull } else { self.push });
+        let is_forced = foreseen < -FORCED * f64::from(self.unit)
+            && self.push >= self.pull
+            && f64::from(self.strictness * self.unit) > RIGID;
+        let miss = if true_stiffness(extension) > stiffness {
+            extension
+        } else if true_stiffness(foreseen) < stiffness && true_stiffness(length - rest) < stiffness {
+            // It was taken for taut, and kept from going slack.
+            length - rest
+        } else if is_forced {
+            // Its Hessian holds it back from buckling, so it is not there until it has stopped turning.
+            change.reject_from_normalized(direction).length()
+        } else {
+            extension - foreseen
+        };
         miss.abs() * f64::from(self.strictness)
     }
 

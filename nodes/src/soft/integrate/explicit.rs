@@ -2,7 +2,7 @@
 //!
 //! Guarantee: the number of steps comes from a bound that holds in any pose (Gershgorin's), so none can blow up.
 
-use super::projection::Projection;
+use super::projection::{Projection, StepEnd};
 use super::{Dynamics, Surroundings};
 use crate::soft::elastic::Bound;
 use crate::soft::materials::Anchor;
@@ -40,19 +40,21 @@ pub fn cost(Dynamics { model, elastic, anchors, balloons, .. }: &Dynamics) -> f6
 }
 
 pub struct Explicit {
-    /// In a round.
-    steps: u32,
+    /// In a tick, at least.
+    steps: f64,
     /// The carried particles that any force acts on.
     loaded: Vec<u32>,
-    /// For each node, the share of its velocity that it keeps in a step. It is filled in by the first round.
+    /// For each node, the share of its velocity that it keeps in a step.
     kept: Vec<f64>,
+    /// The seconds of the step that those are for.
+    kept_step: f64,
     forces: Vec<DVec3>,
     gradients: Vec<DVec3>,
     projection: Projection,
 }
 
 impl Explicit {
-    pub fn new(dynamics: &Dynamics, steps: u32) -> Self {
+    pub fn new(dynamics: &Dynamics, steps: f64) -> Self {
         let mut loaded = Vec::from_iter(dynamics.anchors.iter().map(|anchor| anchor.particle));
         let is_carried = |node: &u32| dynamics.model.carriers_of(*node).is_some();
         loaded.retain(is_carried);
@@ -64,6 +66,7 @@ impl Explicit {
             steps,
             loaded,
             kept: Vec::new(),
+            kept_step: 0.0,
             projection: Projection::new(zeros.len()),
             forces: zeros.clone(),
             gradients: zeros,
@@ -71,12 +74,16 @@ impl Explicit {
     }
 
     pub fn advance(&mut self, dynamics: &mut Dynamics, motions: &mut [Motion], around: &Surroundings) {
-        let step = around.seconds / f64::from(self.steps);
-        if self.kept.is_empty() {
-            self.kept.extend(dynamics.model.nodes.iter().map(|node| (-node.friction * step).exp()));
+        // A whole number of them is not to be rounded up.
+        let steps = (self.steps * around.seconds * TICKS_IN_A_SECOND - 1e-9).ceil().max(1.0) as u32;
+        let step = around.seconds / f64::from(steps);
+        if self.kept_step != step {
+            self.kept = dynamics.model.nodes.iter().map(|node| (-node.friction * step).exp()).collect();
+            self.kept_step = step;
         }
-        for done in 0..self.steps {
-            let [before, after] = [done, done + 1].map(|steps| f64::from(steps) / f64::from(self.steps));
+        self.projection.begin_round(&dynamics.model, around.contacts);
+        for done in 0..steps {
+            let [before, after] = [done, done + 1].map(|done| f64::from(done) / f64::from(steps));
             self.find_forces(dynamics, motions, around, before);
             let shortfalls = self.measure_volumes(dynamics, motions, around.swell_at(after));
             // A velocity is that of the middle of its step, so the first has had only half a step of force.
@@ -86,7 +93,7 @@ impl Explicit {
                 motions[particle as usize] = around.goal(particle, after);
             }
             self.keep_volumes(dynamics, motions, &shortfalls, step);
-            self.projection.part(&dynamics.model, motions, around, after, step);
+            self.projection.part(motions, &StepEnd { model: &dynamics.model, around, share: after, seconds: step });
         }
     }
 

@@ -37,6 +37,10 @@ impl History {
         [&header, bytemuck::cast_slice(&self.changes), bytemuck::cast_slice(&self.loads)].concat()
     }
 
+    pub fn after_shock(self) -> Self {
+        Self { is_smooth: false, ..self }
+    }
+
     /// Takes note of a step of those seconds, and gives `motions` the velocities that the next formula expects.
     ///
     /// Euler's is that of the middle of the last step, and BDF2's that of its end.

@@ -20,6 +20,7 @@ use super::model::{Model, Motion};
 use super::rolling::Roller;
 use super::volume::Balloon;
 use explicit::Explicit;
+use formula::History;
 use glam::DVec3;
 use implicit::Implicit;
 use nestwire_graph::Result;
@@ -59,6 +60,17 @@ pub struct Surroundings<'a> {
 }
 
 impl Surroundings<'_> {
+    pub fn halves(&self) -> [Self; 2] {
+        let split = |[from, to]: [f64; 2], half: usize| [[from, from.midpoint(to)], [from.midpoint(to), to]][half];
+        [0, 1].map(|half| Self {
+            seconds: self.seconds / 2.0,
+            is_first: self.is_first && half == 0,
+            shares: split(self.shares, half),
+            swell: self.swell.map(|swell| split(swell, half)),
+            ..*self
+        })
+    }
+
     /// At that share of the round.
     #[inline]
     fn goal(&self, particle: u32, share: f64) -> Motion {
@@ -89,11 +101,18 @@ impl Integrator {
             }
         }
         let steps = stable.max((4.0 * stable).min(SPARE_TIME / cost)).max(substeps.into());
-        Self::Explicit(Explicit::new(dynamics, (steps / f64::from(rounds)).ceil() as u32))
+        Self::Explicit(Explicit::new(dynamics, steps))
     }
 
     pub fn is_implicit(&self) -> bool {
         matches!(self, Self::Implicit(_))
+    }
+
+    /// Tells it that the motions have been changed behind its back.
+    pub fn note_shock(&self, history: &mut Vec<f64>) {
+        if self.is_implicit() {
+            *history = History::read(history).after_shock().write();
+        }
     }
 
     /// Through one round. `history` is the integrator's own, and begins empty. Returns whether all steps converged.

@@ -1,22 +1,26 @@
 //! A closed part as a solid: a lattice of cells that carries its particles.
 //!
-//! The lattice depends on the shape and not on its mesh, so neither does the behaviour. `voxels` finds the cells, and
+//! The lattice depends on the shape and not on its mesh, so neither does the behaviour. Its cells are found from `voxels`, and
 //! `refine` gives a coarse surface enough particles to stand on and be held by.
 
+mod lattice;
 mod refine;
 mod voxels;
 
-use super::body::Body;
+use super::body::{Body, Surface};
 use super::elastic::{Cell, Solid, TermLists};
 use super::materials::Anchor;
 use super::model::{Model, Node};
 use super::settings::Blend;
 use super::volume::volume_of;
 use glam::{DQuat, DVec3};
+use lattice::Lattice;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
-use voxels::{Grid, Lattice};
+use voxels::Grid;
 
+/// A part with less volume than this share of a cube with its area is a sheet.
+const LEAST_VOLUME: f64 = 1e-6;
 /// A cell counts as at least this full, or a sliver of the surface would be limp.
 const LEAST_FILL: f64 = 0.05;
 /// A free cube's slowest swing, in radians for each time that sound crosses it.
@@ -32,23 +36,39 @@ const PIN_DAMPING: f64 = 0.2;
 
 pub struct SolidPart {
     pub triangles: Vec<[u32; 3]>,
+    is_closed: bool,
     grid: Grid,
     volume: f64,
 }
 
 impl SolidPart {
     /// Refines its surface in the body. The lattice has about that many cells, and its axes are turned so.
-    pub fn new(triangles: Vec<[u32; 3]>, rotation: DQuat, cells: u32, body: &mut Body) -> Self {
-        let volume = volume_of(&triangles, |particle| body.rest[particle as usize]).abs();
-        let grid = Grid::around(&triangles, body, rotation, volume, cells);
-        let triangles = refine::refine(triangles, LONGEST_EDGE * grid.size.max_element(), body);
-        body.triangles.extend(&triangles);
-        Self { triangles, grid, volume }
+    ///
+    /// `None` if it encloses nothing.
+    pub fn new(
+        &Surface { ref triangles, is_closed }: &Surface,
+        rotation: DQuat,
+        cells: u32,
+        body: &mut Body,
+    ) -> Option<Self> {
+        let area: f64 = triangles.iter().map(|triangle| body.area(triangle)).sum();
+        let least = LEAST_VOLUME * area.powf(1.5);
+        let volume = if is_closed {
+            volume_of(triangles, |particle| body.rest[particle as usize]).abs()
+        } else {
+            Grid::around(triangles, body, rotation, least, cells).enclosed_volume(triangles, body)
+        };
+        if volume <= least {
+            return None;
+        }
+        let grid = Grid::around(triangles, body, rotation, volume, cells);
+        let triangles = refine::refine(triangles.clone(), LONGEST_EDGE * grid.size.max_element(), body);
+        Some(Self { triangles, is_closed, grid, volume })
     }
 
     /// Adds its lattice, and anchors its particles that follow the input.
     pub fn embed(&self, body: &Body, model: &mut Model, terms: &mut TermLists, anchors: &mut Vec<Anchor>) {
-        let lattice = Lattice::new(&self.grid, &self.triangles, body);
+        let lattice = Lattice::new(&self.grid, &self.triangles, self.is_closed, body);
         let mut areas = BTreeMap::<u32, f64>::new();
         for triangle in &self.triangles {
             triangle.iter().for_each(|&corner| *areas.entry(corner).or_default() += body.area(triangle) / 3.0);
