@@ -183,3 +183,19 @@ fn a_heavy_brick_lands_on_a_light_rug_and_leaves_it_flat() {
     assert!((8..36).all(|frame| at(&mut client, frame.into()).iter().all(|point| (0.0..0.1).contains(&point.y))));
     assert!(client.points("brick").iter().all(|point| point.y > 0.01));
 }
+
+#[test]
+fn what_is_pinched_through_a_collider_warns() {
+    let mut client =
+        with_collider(body(sheet(4, 0), json!({})), "Grid", json!({ "size": [9, 9], "position": [0, -0.01, 0] }));
+    client.run(batch([
+        add("Grid", "press", "scene", json!({ "size": [9, 9] })),
+        add("Expression", "height", "scene", json!({ "formula": "vec(0, 0.5 - t, 0)" })),
+        wire("height.vector", "press.position"),
+        wire("press.object", "soft.colliders"),
+    ]));
+    at(&mut client, 11.0);
+    assert_eq!(client.warnings(), [""; 0]);
+    at(&mut client, 16.0);
+    assert_has(&client.warnings().concat(), "pass through, the first in frame 13");
+}

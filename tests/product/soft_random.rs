@@ -45,7 +45,7 @@ fn entry(chance: &mut Rng, is_closed: bool, is_upper: bool) -> Json {
     entry
 }
 
-/// With its outline, and whether the `mass` of its entries is all that it weighs.
+/// With its outline, and whether all its mass is in its points.
 fn random_body(seed: u64) -> (Client, String, bool) {
     let mut chance = Rng::with_seed(seed);
     let fineness = pick(&mut chance, &[3, 6, 10]);
@@ -89,7 +89,7 @@ ramp.value -> g.weight
 floor.object -> soft.colliders
 {pin}"#
     );
-    (Client::with(&outline), outline, entries.iter().all(|entry| entry.get("mass").is_some()))
+    (Client::with(&outline), outline, entries.iter().all(|entry| entry.get("youngs_modulus").is_none()))
 }
 
 #[test]
@@ -102,11 +102,9 @@ fn no_undriven_body_gains_energy_or_twitches() {
             let [before, now, after] = [-0.2, 0.0, 0.2].map(|ahead| at(&mut client, frame + ahead));
             let kinetic = |at: usize| (before[at].distance(after[at]) * 60.0).powi(2) / 2.0;
             let gained = |at: usize| G * (now[at] - rest[at]).y + kinetic(at);
-            // Where the masses are not known, the points of a body that mostly falls stand in for them.
-            let weight = |at: usize| if has_known_masses { masses[at] } else { 1.0 };
-            let energy =
-                (0..now.len()).map(|at| weight(at) * gained(at)).sum::<f64>() / (0..now.len()).map(weight).sum::<f64>();
-            let most = if has_known_masses { 0.01 } else { 1.0 };
+            let energy = (0..now.len()).map(|at| masses[at] * gained(at)).sum::<f64>() / masses.iter().sum::<f64>();
+            // A solid's surface only stands in for its inside.
+            let most = if has_known_masses { 0.01 } else { 0.3 };
             assert!(energy < most, "seed {seed} has gained {energy} J/kg at frame {frame}:\n{outline}");
         }
         // A heap may slump late, but then it comes to rest.

@@ -31,6 +31,8 @@ pub struct Stepper<'a> {
     pub has_memory: bool,
     /// Whether there is anything to meet.
     pub collides: bool,
+    /// Whether something has passed through in spite of all. Halving is then given up for this tick.
+    pub is_hopeless: bool,
 }
 
 /// What went wrong in a round.
@@ -60,11 +62,11 @@ impl Stepper<'_> {
         let memory = self.has_memory.then(|| self.dynamics.elastic.save());
         let before = Checkpoint { motions: motions.to_vec(), history: self.history.clone(), memory };
         let faults = if self.collides {
-            self.advance_among_contacts(motions, &before, around, halvings == MOST_HALVINGS)?
+            self.advance_among_contacts(motions, &before, around, halvings == MOST_HALVINGS || self.is_hopeless)?
         } else {
             self.integrate(motions, around)?
         };
-        let may_halve = (faults.has_crossed && halvings < MOST_HALVINGS)
+        let may_halve = (faults.has_crossed && !self.is_hopeless)
             || (faults.has_not_converged && halvings < MOST_HALVINGS_TO_CONVERGE);
         if !may_halve {
             return Ok(faults);
@@ -120,8 +122,11 @@ impl Stepper<'_> {
                 break;
             }
             if tries == MOST_TRIES || (tries > 1 && crossings.len() > MOST_MENDED) {
+                // A particle keeps to each collider exactly, so one that still crosses is pinched in any round.
+                let is_final = is_shortest || crossings.iter().all(Contact::is_of_one_node);
                 faults.has_crossed =
-                    !is_shortest || !self.stop(crossings, &before.motions, motions, round, around.seconds)?;
+                    !is_final || !self.stop(crossings, &before.motions, motions, round, around.seconds)?;
+                self.is_hopeless |= is_final && faults.has_crossed;
                 break;
             }
             contacts.extend(crossings);
@@ -145,7 +150,9 @@ impl Stepper<'_> {
         let mut zones = ImpactZones::new(before);
         self.integrator.note_shock(self.history);
         for _ in 0..MOST_GROWTHS {
-            crossings.iter().for_each(|crossing| zones.add(crossing, model, self.body.rest.len()));
+            if !zones.grow(&crossings, model, self.body.rest.len()) {
+                break;
+            }
             zones.apply(motions, model, seconds);
             let ends = self.positions(motions);
             crossings = self.collisions.crossings(self.body, model, Round { ends: &ends, ..round })?;

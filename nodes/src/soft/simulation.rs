@@ -52,7 +52,7 @@ pub fn start(feed: &Feed, limit: u64) -> Result<Started> {
     let mut first = 0;
     for blends in &blends {
         let particles = body.particles[first..][..blends.len()].to_vec();
-        objects.push(SoftObject { particles, diagnostics: diagnostics(blends) });
+        objects.push(SoftObject { diagnostics: diagnostics(blends, &particles, &dynamics.model), particles });
         first += blends.len();
     }
     let mut warnings = warnings(&node, feed, &meshes);
@@ -101,8 +101,16 @@ fn has_open_solid(body: &Body, model: &Model) -> bool {
     (0..body.rest.len() as u32).any(|particle| is_meant_solid(particle) && model.carriers_of(particle).is_none())
 }
 
-fn diagnostics(blends: &[Option<Blend>]) -> Vec<(String, Attribute)> {
-    let rows = Vec::from_iter(blends.iter().map(|blend| blend.unwrap_or_default().numbers()));
+/// Where a density or a solid replaces `mass`, it shows what that comes to.
+fn diagnostics(blends: &[Option<Blend>], particles: &[u32], model: &Model) -> Vec<(String, Attribute)> {
+    let row = |(blend, &particle): (&Option<Blend>, &u32)| {
+        let mut blend = blend.unwrap_or_default();
+        if blend.density > 0.0 || blend.youngs_modulus > 0.0 {
+            blend.mass = model.nodes[particle as usize].mass;
+        }
+        blend.numbers()
+    };
+    let rows = Vec::from_iter(blends.iter().zip(particles).map(row));
     let mut diagnostics = Vec::new();
     for (column, setting) in FIELDS.iter().enumerate() {
         let numbers = rows.iter().map(|row| (row[column] as f32).min(f32::MAX)).collect();

@@ -135,6 +135,7 @@ impl Solver {
             history: &mut history,
             has_memory: self.remembered > 0,
             collides,
+            is_hopeless: false,
         };
         for round in 0..self.rounds {
             let swell = [header.swell, header.swell + (node.pressure - header.swell) * SWELLING * seconds];

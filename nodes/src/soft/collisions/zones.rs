@@ -29,20 +29,27 @@ impl<'a> ImpactZones<'a> {
         Self { before, joined: UnionFind::new(before.len()), members: BTreeMap::new() }
     }
 
-    /// The body has that many particles.
-    pub fn add(&mut self, crossing: &Contact, model: &Model, particles: usize) {
+    /// The body has that many particles. Returns whether any zone has changed.
+    pub fn grow(&mut self, crossings: &[Contact], model: &Model, particles: usize) -> bool {
+        crossings.iter().fold(false, |has_grown, crossing| self.add(crossing, model, particles) | has_grown)
+    }
+
+    fn add(&mut self, crossing: &Contact, model: &Model, particles: usize) -> bool {
         let own = crossing.points.into_iter().filter(|&point| (point as usize) < particles);
         let nodes = model.expand(own.map(|particle| (particle, 1.0)));
         // The weights of the body's side sum to 1 or -1, and those of a collider to the opposite.
         let side: f64 = crossing.stencil.iter().map(|(_, weight)| weight).sum();
         let of_collider = (crossing.of_colliders[0] - crossing.of_colliders[1]) * side;
+        let mut has_grown = false;
         for &(node, _) in &nodes {
-            self.joined.union(nodes[0].0, node);
+            has_grown |= self.joined.union(nodes[0].0, node);
             let imposed = self.members.entry(node).or_default();
-            if crossing.is_with_collider {
+            if crossing.is_with_collider && imposed.is_none() {
                 *imposed = Some(of_collider);
+                has_grown = true;
             }
         }
+        has_grown
     }
 
     /// Changes the motions at the end of a round of those seconds.

@@ -14,8 +14,9 @@ use glam::DVec3;
 /// Masses that differ by this factor within a contact need shock propagation, which goes through so many layers.
 const LOPSIDED: f64 = 8.0;
 const MOST_LAYERS: usize = 3;
-/// In thicknesses: the deepest that a solid is left in a collider, whatever presses on it.
-const DEEPEST: f64 = 0.5;
+/// The share of its gap that a contact keeps, whatever presses on it, and the most passes that are spent on that.
+const KEPT_GAP: f64 = 0.5;
+const MOST_PASSES: usize = 24;
 
 /// A contact that is too close.
 struct Breach {
@@ -92,7 +93,10 @@ impl Projection {
         self.breaches.clear();
         self.breaches.extend((0..first_alone).filter_map(|index| Breach::of(index, motions, end)));
         self.mend_together(motions, end, false);
-        self.lift_solids(motions, end);
+        let is_deep = |breach: &Breach| breach.depth > (1.0 - KEPT_GAP) * contacts[breach.contact].gap(end.share).abs();
+        if self.breaches.iter().any(is_deep) {
+            keep_apart(motions, end);
+        }
         for (index, contact) in contacts.iter().enumerate().skip(first_alone) {
             if let Some(breach) = Breach::of(index, motions, end) {
                 let (node, weight) = contact.stencil[0];
@@ -131,24 +135,6 @@ impl Projection {
         }
     }
 
-    /// One after another, for those that solving together has left too deep.
-    fn lift_solids(&self, motions: &mut [Motion], end: &StepEnd) {
-        for &Breach { contact: index, depth, .. } in &self.breaches {
-            let contact = &end.around.contacts[index];
-            let most = DEEPEST * contact.thickness;
-            if contact.is_with_collider
-                && depth > most
-                && let Some(breach) = Breach::of(index, motions, end)
-            {
-                let impulse = contact.normal * ((breach.depth - most).max(0.0) / contact.mobility);
-                for &(node, weight) in &contact.stencil {
-                    motions[node as usize]
-                        .shift(impulse * (weight * end.model.nodes[node as usize].mobility), end.seconds);
-                }
-            }
-        }
-    }
-
     /// Among that many of the first contacts.
     fn propagate(&mut self, count: usize, motions: &mut [Motion], end: &StepEnd) {
         for _ in 0..MOST_LAYERS {
@@ -175,5 +161,28 @@ impl Projection {
             }
         }
         self.supports.fill(DVec3::ZERO);
+    }
+}
+
+/// One contact after another, for those that solving together has left about to pass through.
+fn keep_apart(motions: &mut [Motion], end: &StepEnd) {
+    for _ in 0..MOST_PASSES {
+        let mut is_done = true;
+        for contact in end.around.contacts {
+            let gap = contact.gap(end.share);
+            let spare = (1.0 - KEPT_GAP) * gap.abs();
+            let lack = gap - spare - contact.normal.dot(contact.way(motions, end.share));
+            if lack <= 0.0 {
+                continue;
+            }
+            is_done &= lack < spare / 2.0;
+            for &(node, weight) in &contact.stencil {
+                let share = weight * end.model.nodes[node as usize].mobility / contact.mobility;
+                motions[node as usize].shift(contact.normal * (lack * share), end.seconds);
+            }
+        }
+        if is_done {
+            return;
+        }
     }
 }
