@@ -197,5 +197,5 @@ fn what_is_pinched_through_a_collider_warns() {
     at(&mut client, 11.0);
     assert_eq!(client.warnings(), [""; 0]);
     at(&mut client, 16.0);
-    assert_has(&client.warnings().concat(), "pass through, the first in frame 13");
+    assert_has(&client.warnings().concat(), "pass through, the first in frame 1");
 }

@@ -112,10 +112,10 @@ impl Stepper<'_> {
         let mut faults = Faults::default();
         for tries in 1..=MOST_TRIES {
             faults = self.integrate(motions, &Surroundings { contacts: &contacts, ..*around })?;
-            let ends = self.positions(motions);
-            if !self.collisions.may_have_crossed(&contacts, &expected, &ends) {
+            if !self.collisions.may_have_crossed(&contacts, &expected, motions) {
                 break;
             }
+            let ends = self.positions(motions);
             let crossings =
                 self.collisions.crossings(self.body, &self.dynamics.model, Round { ends: &ends, ..round })?;
             if crossings.is_empty() {

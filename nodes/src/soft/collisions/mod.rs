@@ -17,7 +17,7 @@ pub use zones::ImpactZones;
 
 use super::SoftBody;
 use super::body::Body;
-use super::model::Model;
+use super::model::{Model, Motion};
 use colliders::{Colliders, Met};
 use glam::DVec3;
 use itself::SelfCollision;
@@ -91,10 +91,13 @@ impl Collisions {
     }
 
     /// Whether the real paths may have passed through anything. A collider's plane holds, but the body's own turn.
-    pub fn may_have_crossed(&self, contacts: &[Contact], expected: &[DVec3], ends: &[DVec3]) -> bool {
+    pub fn may_have_crossed(&self, contacts: &[Contact], expected: &[DVec3], motions: &[Motion]) -> bool {
         let leeway = self.itself.as_ref().map_or(self.thickness, |itself| itself.thickness(self.thickness)) / 2.0;
-        let has_strayed = |(end, expected): (&DVec3, &DVec3)| end.distance_squared(*expected) > leeway * leeway;
-        contacts.iter().any(|contact| !contact.is_with_collider) || ends.iter().zip(expected).any(has_strayed)
+        let has_strayed =
+            |(end, expected): (&Motion, &DVec3)| end.position.distance_squared(*expected) > leeway * leeway;
+        let is_in_doubt =
+            |contact: &Contact| !contact.is_with_collider || contact.normal.dot(contact.way(motions, 1.0)) < 0.0;
+        contacts.iter().any(is_in_doubt) || motions.iter().zip(expected).any(has_strayed)
     }
 
     /// A contact for each pair that the real paths take through each other.

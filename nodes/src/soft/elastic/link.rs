@@ -179,7 +179,7 @@ impl<const N: usize> Term for Link<N> {
 
     fn add_bounds(&self, model: &Model, bounds: &mut [Bound]) {
         let own = Bound { stiffness: self.pull.max(self.push).into(), damping: self.damping.into() };
-        own.spread(&model.expand(self.stencil()), bounds);
+        own.spread(&model.expand(self.stencil()), model, bounds);
     }
 
     fn linearise(&mut self, motions: &[Motion], equations: &mut Equations) {

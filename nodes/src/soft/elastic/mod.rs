@@ -20,10 +20,10 @@ use rayon::prelude::*;
 use std::ops::Range;
 
 /// A thread is worth waking for this many nanoseconds of forces.
-const COST_OF_A_SHARE: f64 = 50_000.0;
+const COST_OF_A_SHARE: f64 = 40_000.0;
 const MOST_SHARES: usize = 8;
 /// So many terms are measured, then solved, then applied, which keeps their square roots from waiting on each other.
-const LANES: usize = 16;
+const LANES: usize = 32;
 /// In rad/s. Ticks cannot show a swing nearly this quick, so it would only buzz.
 const BUZZ: f64 = 1000.0;
 /// The share of critical damping that such a swing has at least.
@@ -48,8 +48,9 @@ impl Bound {
     }
 
     /// Of a spring on a weighted sum of nodes, none of which is carried.
-    pub fn spread(self, stencil: &[(u32, f64)], bounds: &mut [Self]) {
-        let total: f64 = stencil.iter().map(|(_, weight)| weight.abs()).sum();
+    pub fn spread(self, stencil: &[(u32, f64)], model: &Model, bounds: &mut [Self]) {
+        let mobile = stencil.iter().filter(|&&(node, _)| model.nodes[node as usize].mobility > 0.0);
+        let total: f64 = mobile.map(|(_, weight)| weight.abs()).sum();
         for &(node, weight) in stencil {
             bounds[node as usize].add(self, weight.abs() * total);
         }

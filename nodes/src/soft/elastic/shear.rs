@@ -116,7 +116,7 @@ impl Term for Shear {
     fn add_bounds(&self, model: &Model, bounds: &mut [Bound]) {
         let own = Bound { stiffness: self.stiffness.into(), damping: self.damping.into() };
         let [first, second] = [0, 1].map(|own| model.expand((0..4).map(|at| (self.nodes[at], self.weight(own, at)))));
-        own.spread(&[&first[..], &second].concat(), bounds);
+        own.spread(&[&first[..], &second].concat(), model, bounds);
     }
 
     fn linearise(&mut self, motions: &[Motion], equations: &mut Equations) {

@@ -17,14 +17,14 @@ const STABLE: f64 = 3.8;
 /// In nanoseconds, as the cost of a term is.
 const COST_OF_A_NODE: f64 = 5.0;
 /// So many nodes are worth a thread.
-const RUN: usize = 4096;
+const RUN: usize = 2560;
 
 /// In a tick.
 pub fn stable_steps(Dynamics { model, elastic, anchors, .. }: &Dynamics) -> f64 {
     let mut bounds = vec![Bound::default(); model.nodes.len()];
     elastic.add_bounds(model, &mut bounds);
     for &Anchor { particle, stiffness, damping } in anchors {
-        Bound { stiffness, damping }.spread(&model.expand([(particle, 1.0)]), &mut bounds);
+        Bound { stiffness, damping }.spread(&model.expand([(particle, 1.0)]), model, &mut bounds);
     }
     let in_a_second = bounds.iter().zip(&model.nodes).map(|(bound, node)| {
         let damping = bound.damping * node.mobility;
