@@ -70,8 +70,9 @@ impl Body {
         let mut is_whole = Vec::new();
         for face in mesh.faces().iter() {
             let corners = Panel::from_iter(face.iter().map(|&point| particle(point)));
-            is_whole.push(is_rectangle(&corners, &self.rest));
-            if is_whole[is_whole.len() - 1] {
+            let stays_whole = is_rectangle(&corners, &self.rest);
+            is_whole.push(stays_whole);
+            if stays_whole {
                 self.panels.push(corners);
             }
         }

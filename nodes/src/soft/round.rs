@@ -42,6 +42,13 @@ pub struct Faults {
     pub has_crossed: bool,
 }
 
+impl Faults {
+    pub fn add(&mut self, other: Self) {
+        self.has_not_converged |= other.has_not_converged;
+        self.has_crossed |= other.has_crossed;
+    }
+}
+
 /// All that a round changes, as it was before.
 struct Checkpoint {
     motions: Vec<Motion>,
@@ -75,9 +82,7 @@ impl Stepper<'_> {
         let mut faults = Faults::default();
         for half in around.halves() {
             self.integrator.note_shock(self.history);
-            let own = self.advance_or_halve(motions, &half, halvings + 1)?;
-            faults.has_crossed |= own.has_crossed;
-            faults.has_not_converged |= own.has_not_converged;
+            faults.add(self.advance_or_halve(motions, &half, halvings + 1)?);
         }
         self.integrator.note_shock(self.history);
         Ok(faults)
@@ -187,8 +192,8 @@ impl Stepper<'_> {
             motion.position + motion.velocity * around.seconds + fall * (node.speed * node.speed)
         });
         let mut ends = Vec::from_iter(flying);
-        for at in self.dynamics.held.iter().map(|&particle| particle as usize) {
-            ends[at] = around.goals[0][at].lerp(around.goals[1][at], around.shares[1]);
+        for &particle in &self.dynamics.held {
+            ends[particle as usize] = around.goal(particle, 1.0).position;
         }
         ends
     }

@@ -8,7 +8,7 @@ use super::body::{Body, world_points};
 use super::collisions::Collisions;
 use super::integrate::{Dynamics, Integrator, Surroundings};
 use super::model::Motion;
-use super::round::Stepper;
+use super::round::{Faults, Stepper};
 use glam::{DAffine3, DVec3};
 use nestwire_graph::simulation::{Feed, State, TICKS_IN_A_SECOND};
 use nestwire_graph::{Error, Geometry, Result};
@@ -46,22 +46,20 @@ pub struct Header {
     pub crossed: Tally,
 }
 
-/// How many ticks have had some fault, and the first and the last of them.
+/// How many ticks have had some fault, and the first of them.
 #[repr(C)]
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 pub struct Tally {
     pub count: u64,
     pub first: u64,
-    last: u64,
 }
 
 impl Tally {
     fn note(&mut self, tick: u64, has_fault: bool) {
-        if has_fault && self.count == 0 {
-            *self = Self { count: 1, first: tick, last: tick };
-        } else if has_fault && self.last != tick {
-            *self = Self { count: self.count + 1, last: tick, ..*self };
+        if self.count == 0 {
+            self.first = tick;
         }
+        self.count += u64::from(has_fault);
     }
 }
 
@@ -137,6 +135,7 @@ impl Solver {
             collides,
             is_hopeless: false,
         };
+        let mut faults = Faults::default();
         for round in 0..self.rounds {
             let swell = [header.swell, header.swell + (node.pressure - header.swell) * SWELLING * seconds];
             let around = Surroundings {
@@ -151,11 +150,11 @@ impl Solver {
                 contacts: &[],
                 grip: node.grip,
             };
-            let faults = stepper.advance(motions, &around)?;
-            header.unconverged.note(tick, faults.has_not_converged);
-            header.crossed.note(tick, faults.has_crossed);
+            faults.add(stepper.advance(motions, &around)?);
             header.swell = around.swell.map_or(header.swell, |[_, reached]| reached);
         }
+        header.unconverged.note(tick, faults.has_not_converged);
+        header.crossed.note(tick, faults.has_crossed);
         self.end_tick(motions, memory)?;
         state[..HEADER].copy_from_slice(bytemuck::cast_slice(&[header]));
         state.append(&mut history);

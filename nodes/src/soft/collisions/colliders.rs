@@ -1,6 +1,6 @@
 //! What a body meets during one tick, with BVHs over the paths of its faces and its edges.
 
-use super::paths::Path;
+use super::paths::{Path, box_of};
 use crate::spatial::bvh::build_bvh;
 use glam::DVec3;
 use nestwire_graph::Geometry;
@@ -63,20 +63,17 @@ impl Colliders {
         let from = if from.len() == to.len() { from } else { to.clone() };
         let boxes =
             Vec::from_iter(from.iter().zip(&to).map(|(from, to)| Path::new(from - origin, to - origin).bounds(0.0)));
-        let box_of = |points: &[u32]| {
-            points.iter().fold(Aabb::empty(), |all, &point| all.union(&boxes[(point - first_point) as usize]))
-        };
         let mut faces = Vec::new();
         let mut edges = Vec::new();
-        let mut first = first_point;
+        let mut first = 0;
         for mesh in geometries[1].copies().map(|copy| copy.mesh) {
             for triangle in triangulate(mesh) {
                 let corners = triangle.corners.map(|corner| first + mesh.faces().corners()[corner as usize]);
-                faces.push((corners, box_of(&corners)));
+                faces.push((corners.map(|point| first_point + point), box_of(&corners, &boxes)));
             }
             if met.edges {
                 let all = mesh.adjacency().edges().iter().map(|ends| ends.map(|end| first + end));
-                edges.extend(all.map(|ends| (ends, box_of(&ends))));
+                edges.extend(all.map(|ends| (ends.map(|point| first_point + point), box_of(&ends, &boxes))));
             }
             first += mesh.positions().len() as u32;
         }

@@ -2,13 +2,13 @@
 //!
 //! Each point and each edge belongs to one element, so that no pair is tried twice (Curtis and others, 2008).
 
+use super::gather;
 use super::pair::{Pair, Plane};
 use super::patches::{Element, Patches};
 use super::paths::{Path, Paths, Search};
 use crate::soft::body::Body;
 use glam::{DVec3, Mat4, Vec3A, Vec4};
 use nestwire_graph::Result;
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
@@ -16,10 +16,7 @@ use smallvec::SmallVec;
 const OWN_THICKNESS: f64 = 0.3;
 /// In thicknesses: nearer than this is rounding.
 const TOUCHING: f64 = 1e-3;
-/// So many pairs of elements are worth a thread.
-const BATCH: usize = 1024;
 
-#[derive(Default)]
 struct Features {
     points: SmallVec<[u32; 3]>,
     edges: SmallVec<[[u32; 2]; 3]>,
@@ -70,14 +67,9 @@ impl SelfCollision {
         let own_paths = paths.seen_from(middle);
         let near = self.patches.near_pairs(&own_paths, paths.search.margin(thickness, thickness) as f32)?;
         let sieve = Sieve { paths: &own_paths, thickness, search: paths.search };
-        let of_batch = |batch: &[[u32; 2]]| {
-            let mut planes = Vec::new();
-            for &elements in batch {
-                self.for_each_pair(elements, &sieve, |pair| planes.extend(self.plane(pair, body, paths, thickness)));
-            }
-            planes
-        };
-        Ok(near.par_chunks(BATCH).map(of_batch).collect::<Vec<_>>().concat())
+        Ok(gather(&near, |_, &elements, found| {
+            self.for_each_pair(elements, &sieve, |pair| found.extend(self.plane(pair, body, paths, thickness)));
+        }))
     }
 
     fn for_each_pair(&self, both: [u32; 2], sieve: &Sieve, mut visit: impl FnMut(Pair)) {

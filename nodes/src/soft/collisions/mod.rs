@@ -30,7 +30,7 @@ use rayon::prelude::*;
 const SUNK: f64 = 0.1;
 /// That holds for so many ticks, by which it has been eased out. Later it could be one that is pressed from behind.
 const SUNK_TICKS: u64 = 6;
-/// So many particles are worth a thread.
+/// So many items of a search are worth a thread.
 const BATCH: usize = 512;
 
 /// Where the particles begin and end a round, and which shares of the tick that is.
@@ -123,7 +123,7 @@ impl Collisions {
     }
 
     fn planes_of_colliders(&self, body: &Body, paths: &Paths) -> Vec<Plane> {
-        let reach = paths.reach(&paths.seen_from([self.origin; 2]), self.thickness);
+        let reach = paths.reach(self.origin, self.thickness);
         let plane = |points: [u32; 4], are_edges: bool, slack: f64| {
             paths.search.plane(Pair { points, are_edges }, paths.of_all(points), self.thickness, slack)
         };

@@ -15,7 +15,7 @@ const HALVINGS: u32 = 30;
 const PARALLEL: f64 = 1e-8;
 
 /// A point and the corners of a triangle, or the ends of two edges. A segment is a triangle that repeats a corner.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub struct Pair {
     pub points: [u32; 4],
     pub are_edges: bool,

@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3A};
 use obvhs::aabb::Aabb;
 
 /// What a search looks for.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub enum Search {
     /// All that may touch, if the paths are about right.
     Near,
@@ -65,10 +65,10 @@ impl Paths<'_> {
         self.starts.iter().zip(self.ends).map(|(start, end)| Path::new(start - origin[0], end - origin[1])).collect()
     }
 
-    /// A box for each of those.
-    pub fn reach(&self, paths: &[Path], thickness: f64) -> Vec<Aabb> {
+    /// A box for each particle, measured from that origin.
+    pub fn reach(&self, origin: DVec3, thickness: f64) -> Vec<Aabb> {
         let way = |path: &Path| f64::from((path.end - path.start).abs().max_element());
-        paths.iter().map(|path| path.bounds(self.search.margin(thickness, way(path)))).collect()
+        self.seen_from([origin; 2]).iter().map(|path| path.bounds(self.search.margin(thickness, way(path)))).collect()
     }
 }
 

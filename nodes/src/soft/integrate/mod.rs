@@ -73,7 +73,7 @@ impl Surroundings<'_> {
 
     /// At that share of the round.
     #[inline]
-    fn goal(&self, particle: u32, share: f64) -> Motion {
+    pub fn goal(&self, particle: u32, share: f64) -> Motion {
         let [from, to] = self.goals.map(|goals| goals[particle as usize]);
         let of_tick = self.shares[0] + (self.shares[1] - self.shares[0]) * share;
         Motion { position: from.lerp(to, of_tick), velocity: (to - from) * TICKS_IN_A_SECOND }

@@ -45,10 +45,10 @@ impl<'a> Lattice<'a> {
         lattice
     }
 
-    fn neighbours(&self, voxel: IVec3) -> impl Iterator<Item = IVec3> + use<> {
-        let counts = self.grid.voxel_counts();
+    fn neighbours(&self, voxel: IVec3) -> impl Iterator<Item = IVec3> + use<'a> {
+        let grid = self.grid;
         let around = all_below(IVec3::splat(3)).map(move |way| voxel + way - 1);
-        around.filter(move |other| other.cmpge(IVec3::ZERO).all() && other.cmplt(counts).all())
+        around.filter(move |&other| grid.has(other))
     }
 
     /// Of all voxels in its box that hang together with this one.

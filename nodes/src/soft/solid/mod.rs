@@ -1,7 +1,7 @@
 //! A closed part as a solid: a lattice of cells that carries its particles.
 //!
-//! The lattice depends on the shape and not on its mesh, so neither does the behaviour. Its cells are found from `voxels`, and
-//! `refine` gives a coarse surface enough particles to stand on and be held by.
+//! The lattice depends on the shape and not on its mesh, so neither does the behaviour. Its cells are found from
+//! `voxels`, and `refine` gives a coarse surface enough particles to stand on and be held by.
 
 mod lattice;
 mod refine;
@@ -95,18 +95,19 @@ impl SolidPart {
         }
 
         model.carriers.resize(body.rest.len(), None);
-        let bearing = |particle: u32, area: f64| area * fills[lattice.locate(body.rest[particle as usize]).0];
-        let total: f64 = areas.iter().map(|(&particle, &area)| bearing(particle, area)).sum();
+        let cell_of = |particle: u32| lattice.locate(body.rest[particle as usize]).0;
+        let total: f64 = areas.iter().map(|(&particle, &area)| area * fills[cell_of(particle)]).sum();
         for (&particle, &area) in &areas {
             let (cell, weights) = lattice.locate(body.rest[particle as usize]);
             let corners = lattice.cells[cell].corners;
+            let bearing = area * fills[cell];
             model.carriers[particle as usize] = Some(std::array::from_fn(|at| (first_node + corners[at], weights[at])));
             // Its share of the mass is what its goal pulls with.
-            model.nodes[particle as usize] = Node::new(mass * bearing(particle, area) / total, &blends[cell], false);
+            model.nodes[particle as usize] = Node::new(mass * bearing / total, &blends[cell], false);
             if !body.is_free(particle) {
                 let material = blends[cell].apart;
                 let depth = self.grid.size.min_element();
-                let stiffness = PINNING * material.youngs_modulus.mean * bearing(particle, area) / depth;
+                let stiffness = PINNING * material.youngs_modulus.mean * bearing / depth;
                 let swing = (PINNING * material.youngs_modulus.mean / material.solid_density.mean).sqrt() / depth;
                 anchors.push(Anchor { particle, stiffness, damping: PIN_DAMPING * stiffness / swing });
             }
@@ -114,54 +115,60 @@ impl SolidPart {
     }
 }
 
+#[derive(Clone, Copy, Default)]
+struct WeightedMean {
+    weight: f64,
+    blend: Blend,
+}
+
+impl WeightedMean {
+    fn add(&mut self, blend: &Blend, weight: f64) {
+        self.weight += weight;
+        self.blend = self.blend.toward(blend, weight / self.weight);
+    }
+}
+
 /// Each corner takes an eighth of its cells' masses. Returns their sum.
 fn add_nodes(lattice: &Lattice, blends: &[Blend], volume: impl Fn(usize) -> f64, model: &mut Model) -> f64 {
-    let mut corners = vec![(0.0, Blend::default()); lattice.corners.len()];
+    let mut corners = vec![WeightedMean::default(); lattice.corners.len()];
     for (index, (cell, blend)) in lattice.cells.iter().zip(blends).enumerate() {
         let share = (blend.apart.solid_density.mean * volume(index) / 8.0).max(1e-18);
         for corner in cell.corners {
-            let (mass, mean) = &mut corners[corner as usize];
-            *mass += share;
-            *mean = mean.toward(blend, share / *mass);
+            corners[corner as usize].add(blend, share);
         }
     }
     model.rest.extend(&lattice.corners);
-    model.nodes.extend(corners.iter().map(|(mass, blend)| Node::new(*mass, blend, true)));
-    corners.iter().map(|(mass, _)| mass).sum()
+    model.nodes.extend(corners.iter().map(|corner| Node::new(corner.weight, &corner.blend, true)));
+    corners.iter().map(|corner| corner.weight).sum()
 }
 
 /// For each cell, the settings of the solid's surface in it, or else a mean in which the nearest surface counts most.
 fn carry_inward(lattice: &Lattice, areas: &BTreeMap<u32, f64>, body: &Body) -> Vec<Blend> {
-    let mut on_surface = BTreeMap::<usize, (f64, Blend)>::new();
+    let mut on_surface = BTreeMap::<usize, WeightedMean>::new();
     for (&particle, &area) in areas {
         let Some(blend) = &body.blends[particle as usize] else { continue };
         if blend.youngs_modulus > 0.0 {
             let (cell, _) = lattice.locate(body.rest[particle as usize]);
-            let (sum, mean) = on_surface.entry(cell).or_default();
-            let weight = area.max(1e-30);
-            *sum += weight;
-            *mean = mean.toward(blend, weight / *sum);
+            on_surface.entry(cell).or_default().add(blend, area.max(1e-30));
         }
     }
     let sources: Vec<(DVec3, Blend)> = on_surface
         .iter()
         .step_by(on_surface.len() / MOST_SOURCES + 1)
-        .map(|(&cell, &(_, blend))| (lattice.cells[cell].middle, blend))
+        .map(|(&cell, mean)| (lattice.cells[cell].middle, mean.blend))
         .collect();
     let of_cell = |index: usize| {
-        if let Some(&(_, blend)) = on_surface.get(&index) {
-            return blend;
+        if let Some(mean) = on_surface.get(&index) {
+            return mean.blend;
         }
         let middle = lattice.cells[index].middle;
         let weights = sources.iter().map(|(place, _)| (place.distance_squared(middle) + 0.1).powi(-3));
         let nearest = weights.clone().fold(0.0, f64::max);
-        let mut sum = 0.0;
-        let mut mean = Blend::default();
+        let mut mean = WeightedMean::default();
         for (weight, (_, blend)) in weights.zip(&sources).filter(|(weight, _)| *weight > 0.02 * nearest) {
-            sum += weight;
-            mean = mean.toward(blend, weight / sum);
+            mean.add(blend, weight);
         }
-        mean
+        mean.blend
     };
     (0..lattice.cells.len()).into_par_iter().map(of_cell).collect()
 }

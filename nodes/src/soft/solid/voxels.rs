@@ -70,6 +70,10 @@ impl Grid {
         self.counts * VOXELS_IN_A_CELL
     }
 
+    pub fn has(&self, voxel: IVec3) -> bool {
+        voxel.cmpge(IVec3::ZERO).all() && voxel.cmplt(self.voxel_counts()).all()
+    }
+
     pub fn voxel_at(&self, local: DVec3) -> IVec3 {
         (local * f64::from(VOXELS_IN_A_CELL)).floor().as_ivec3().clamp(IVec3::ZERO, self.voxel_counts() - 1)
     }
@@ -135,19 +139,20 @@ fn wound_around(grid: &Grid, triangles: &[[DVec3; 3]]) -> Vec<bool> {
 /// For each voxel, by a flood from the sides of the grid. Of the surface around what it misses, half counts.
 fn enclosed(grid: &Grid, is_on_surface: &[bool]) -> Vec<bool> {
     let counts = grid.voxel_counts();
-    let is_in_grid = |voxel: &IVec3| voxel.cmpge(IVec3::ZERO).all() && voxel.cmplt(counts).all();
-    let beside = |voxel: IVec3| IVec3::AXES.into_iter().flat_map(move |axis| [voxel + axis, voxel - axis]);
+    let beside = |voxel: IVec3| {
+        IVec3::AXES.into_iter().flat_map(move |axis| [voxel + axis, voxel - axis]).filter(|&other| grid.has(other))
+    };
+    let is_on_side = |voxel: IVec3| beside(voxel).count() < 6;
     let mut is_hollow = Vec::from_iter(is_on_surface.iter().map(|is_on_surface| !is_on_surface));
-    let mut waiting = Vec::from_iter(all_below(counts).filter(|&voxel| !beside(voxel).all(|other| is_in_grid(&other))));
+    let mut waiting = Vec::from_iter(all_below(counts).filter(|&voxel| is_on_side(voxel)));
     while let Some(voxel) = waiting.pop() {
         if std::mem::take(&mut is_hollow[grid.index(voxel)]) {
-            waiting.extend(beside(voxel).filter(is_in_grid));
+            waiting.extend(beside(voxel));
         }
     }
     let is_inside = |voxel: IVec3| {
-        let is_on_side = !beside(voxel).all(|other| is_in_grid(&other));
-        let is_wall = beside(voxel).filter(is_in_grid).any(|other| is_hollow[grid.index(other)]);
-        is_hollow[grid.index(voxel)] || (is_wall && (is_on_side || voxel.element_sum() % 2 == 0))
+        let is_wall = beside(voxel).any(|other| is_hollow[grid.index(other)]);
+        is_hollow[grid.index(voxel)] || (is_wall && (is_on_side(voxel) || voxel.element_sum() % 2 == 0))
     };
     all_below(counts).map(is_inside).collect()
 }
