@@ -60,7 +60,7 @@ pub mod field {
     // Taking a field.
     pub use nestwire_graph::field::{Along, Elements, Field, FieldInput, FieldType, Sample, Weights};
     // Making one.
-    pub use nestwire_graph::field::{Chunk, Column, Fills, Implicit, Kernel, LANE, Lane, MakeField, Outputs};
+    pub use nestwire_graph::field::{Chunk, Column, Fills, Implicit, Kernel, LANE, Lane, MakeField, Outputs, Whole};
 }
 
 /// What the algorithms on a [`Mesh`] and a [`Geometry`] are made of.
@@ -75,7 +75,7 @@ pub mod geometry {
         Adjacency, Triangle, area_vector, corner_normals, face_normals, normals_by_angle, triangulate,
     };
     // Copies.
-    pub use nestwire_graph::geometry::{Copies, MeshCopy, MeshIdentity, Placements, join};
+    pub use nestwire_graph::geometry::{Copies, MeshCopy, MeshIdentity, Placements, SingleCopy, join};
 }
 
 /// Errors and warnings that are worded as the built-in kinds word theirs.

@@ -112,8 +112,8 @@ pub fn of_kind(kind: &Kind) -> Color32 {
         return rgb(0x3468b0);
     }
     match kind.family() {
-        "Fields" => rgb(0x9a3c6c),
-        "Primitives" | "Curves" => rgb(0x23806c),
+        "Fields" | "Mesh Fields" | "Sampling" => rgb(0x9a3c6c),
+        "Primitives" | "Curves" | "Volumes" => rgb(0x23806c),
         "Surfaces" => rgb(0x9c4a50),
         "Stage" => rgb(0x8c742c),
         "Modules" => rgb(0x8a4a8c),

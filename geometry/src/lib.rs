@@ -23,7 +23,7 @@ mod triangulate;
 
 pub use attribute::{Attribute, AttributeType, Attributes, Domain, Meaning, Stencils};
 pub use cells::{Cells, turn};
-pub use copies::{Copies, Instance, MeshCopy, Placements, join, losses_in_realizing};
+pub use copies::{Copies, Instance, MeshCopy, Placements, SingleCopy, join, losses_in_realizing};
 pub use error::{Error, ErrorKind, Result};
 pub use geometry::{Compared, Counts, Geometry, GeometryInternals};
 pub use limit::Limit;
@@ -32,7 +32,7 @@ pub use mesh::{Mesh, MeshIdentity};
 pub use normals::{area_vector, corner_normals, face_normals, normals_by_angle};
 pub use positions::{Positions, positions_to_fill};
 pub use rebuild::Rebuild;
-pub use topology::{Adjacency, IndexLists, Topology, position_bits};
+pub use topology::{Adjacency, Buckets, IndexLists, Topology, position_bits};
 pub use triangulate::{Triangle, triangulate};
 
 /// The first item that is flagged, where there mostly is none. A fold without an early exit takes many at a time.

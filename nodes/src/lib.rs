@@ -25,6 +25,7 @@ pub mod spatial;
 mod surface;
 mod topology;
 mod values;
+mod volumes;
 
 pub use curves::polyline::handles as bezier_handles;
 pub use fields::mapping::{Gradient, Stop};

@@ -1,6 +1,8 @@
 //! The list of the built-in kinds, under their menu headings.
 
-use crate::{animation, attributes, copies, curves, deform, fields, objects, rigging, soft, solids, topology, values};
+use crate::{
+    animation, attributes, copies, curves, deform, fields, objects, rigging, soft, solids, topology, values, volumes,
+};
 use nestwire_graph::{Kind, Registry};
 
 /// The built-in kinds, but for those that read model files.
@@ -19,16 +21,20 @@ pub fn kinds() -> Registry {
         ("Curves", since(2, curves::shapes::kinds())),
         ("Curves", since(2, curves::text::kinds())),
         ("Curves", since(2, curves::modifiers::kinds())),
+        ("Curves", since(4, curves::newer_kinds())),
         ("Deform", since(2, pose_dependent(deform::kinds()))),
         ("Topology", since(2, topology::kinds())),
         ("Topology", since(4, topology::newer_kinds())),
         ("Topology", since(2, solids::kinds())),
+        ("Volumes", since(4, volumes::kinds())),
         ("Copies", since(2, pose_dependent(copies::kinds()))),
         ("Attributes", since(2, attributes::kinds())),
         ("Fields", since(2, fields::elements::kinds())),
         ("Fields", since(2, fields::noise::kinds())),
-        ("Fields", since(2, fields::sampling::kinds())),
+        ("Sampling", since(2, fields::sampling::kinds())),
         ("Fields", since(4, fields::pick::kinds())),
+        ("Mesh Fields", since(4, fields::of_meshes())),
+        ("Sampling", since(4, fields::of_targets())),
         ("Numbers", since(2, fields::mapping::kinds())),
         ("Measures", since(2, values::measures::kinds())),
         ("Surfaces", objects::surfaces::kinds()),
@@ -36,6 +42,10 @@ pub fn kinds() -> Registry {
         ("Numbers", values::numbers::kinds()),
         ("Vectors", values::vectors::kinds()),
         ("Matrices", values::matrices::kinds()),
+        ("Matrices", since(4, values::rotations::kinds())),
+        ("Vectors", since(4, values::colors::kinds())),
+        ("Text and Lists", since(4, values::texts::kinds())),
+        ("Text and Lists", since(4, values::lists::kinds())),
         ("Notes", since(1, objects::notes::kinds())),
         ("Notes", since(2, objects::notes::for_other_programs())),
     ];

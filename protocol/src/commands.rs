@@ -144,8 +144,9 @@ fn add(edit: &mut Edit, kind: &str, id: &str, into: &str, inputs: &Map<String, J
     let declared = edit.scene().kinds().get(kind)?;
     let type_of = |name: &str| declared.inputs().find(|input| input.name() == name).map(|input| input.value_type());
     // What type these have is known only once the node is there.
-    let (chosen, fixed): (Vec<_>, Vec<_>) =
-        inputs.iter().partition(|(name, _)| type_of(name).is_none_or(|known| known == Type::Any));
+    let (chosen, fixed): (Vec<_>, Vec<_>) = inputs
+        .iter()
+        .partition(|(name, _)| type_of(name).is_none_or(|known| matches!(known, Type::Any | Type::List(Type::Any))));
     let read = |(name, plain): (&'_ String, _)| {
         plain::read(plain, type_of(name).unwrap_or(Type::Any), &mut Hosted(edit.scene().host()))
             .map_err(|error| error.at(format_args!("{id}.{name}")))

@@ -27,16 +27,19 @@ pub fn entries(ui: &mut Ui, context: &mut PanelContext, groups: &[&[Action]]) {
 
 /// Every kind under its heading, the headings in the order in which a scene is usually built.
 pub fn families(kinds: &Registry) -> Vec<Vec<&Kind>> {
-    const ORDER: [&str; 15] = [
+    const ORDER: [&str; 18] = [
         "Primitives",
         "Curves",
         "Objects",
         "Modifiers",
         "Deform",
         "Topology",
+        "Volumes",
         "Copies",
         "Attributes",
         "Fields",
+        "Mesh Fields",
+        "Sampling",
         "Rigging",
         "Modules",
         "Drawing",

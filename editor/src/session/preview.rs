@@ -88,13 +88,15 @@ pub(super) fn as_one_mesh(item: &EvaluatedNode) -> Result<(Mesh, DAffine3)> {
 
 fn store_field(field: &Field, item: &mut EvaluatedNode) -> Result<()> {
     let (mut mesh, world) = as_one_mesh(item)?;
-    let mut numbers = field.evaluate(&Elements::new(&mesh, Domain::Point, world), field.width());
+    // Of a matrix, that is its X axis.
+    let width = if field.width() > 4 { 3 } else { field.width() };
+    let mut numbers = field.evaluate(&Elements::new(&mesh, Domain::Point, world), width);
     for number in &mut numbers {
         if !number.is_finite() {
             *number = 0.0;
         }
     }
-    mesh.set_attribute(FIELD, Attribute::new(Domain::Point, field.width(), numbers))?;
+    mesh.set_attribute(FIELD, Attribute::new(Domain::Point, width, numbers))?;
     item.geometry = Geometry::from(mesh);
     item.world = world;
     Ok(())

@@ -12,11 +12,11 @@ use glam::{DAffine3, Vec3};
 use std::sync::Arc;
 
 /// A piece of a geometry.
-struct Part {
+pub(super) struct Part {
     /// Where it stands in the whole, and what it inherits there.
-    outer: Instance,
+    pub outer: Instance,
     /// If it is copies, those. Otherwise `outer` has its geometry.
-    copies: Option<Instance>,
+    pub copies: Option<Instance>,
 }
 
 impl Geometry {
@@ -67,7 +67,7 @@ impl Geometry {
     }
 
     /// In drawing order.
-    fn parts(&self, limit: u64) -> Result<Vec<Part>> {
+    pub(super) fn parts(&self, limit: u64) -> Result<Vec<Part>> {
         if !self.has_placements() {
             return Ok(self.objects_as_copies());
         }
@@ -110,7 +110,7 @@ impl Geometry {
 
 impl Instance {
     /// One instance that draws what `inner` does within this one. Neither has placements.
-    fn around(&self, inner: &Self) -> Self {
+    pub(super) fn around(&self, inner: &Self) -> Self {
         let material = if self.repaint { None } else { inner.material.clone() };
         Self {
             geometry: inner.geometry.clone(),

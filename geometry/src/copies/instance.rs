@@ -8,7 +8,7 @@ use glam::{DAffine3, Mat3, Vec3};
 use std::sync::Arc;
 
 /// A reference to other geometry, with where and how it is drawn.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Instance {
     /// What is drawn.
     pub geometry: Geometry,
@@ -135,7 +135,15 @@ impl Placements {
         subset
     }
 
-    fn matrix(&self, copy: usize) -> DAffine3 {
+    /// The same copies in other places.
+    pub(super) fn placed_anew(self, positions: Vec<Vec3>, mut axes: Vec<Mat3>) -> Self {
+        if axes.iter().all(|own| *own == Mat3::IDENTITY) {
+            axes = Vec::new();
+        }
+        Self { attributes: self.attributes, ..Self::new(positions, axes) }
+    }
+
+    pub(super) fn matrix(&self, copy: usize) -> DAffine3 {
         let axes = self.axes.get(copy).unwrap_or(&Mat3::IDENTITY);
         DAffine3::from_mat3_translation(axes.as_dmat3(), self.positions[copy].as_dvec3())
     }

@@ -6,9 +6,11 @@ mod join;
 mod join_attributes;
 mod likeness;
 mod losses;
+mod single;
 mod walk;
 
 pub use instance::{Instance, Placements};
 pub use join::join;
 pub use losses::losses_in_realizing;
+pub use single::SingleCopy;
 pub use walk::{Copies, MeshCopy};

@@ -1,5 +1,6 @@
 //! Items grouped by a small number, with a counting sort: linear, and stable within each group.
 
+/// Lists of items, one for each number below a count.
 #[derive(Debug)]
 pub struct Buckets<T> {
     /// One more than there are buckets.
@@ -33,6 +34,7 @@ impl<T: Copy + Default> Buckets<T> {
         }
     }
 
+    /// Sorts the items of one bucket, and gives them.
     pub fn sorted(&mut self, bucket: usize) -> &[T]
     where
         T: Ord,

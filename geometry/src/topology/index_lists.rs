@@ -14,6 +14,13 @@ impl IndexLists {
         self.ends.push(self.indices.len() as u32);
     }
 
+    /// Adds all the lists of another.
+    pub fn append(&mut self, other: &Self) {
+        let first = self.indices.len() as u32;
+        self.ends.extend(other.ends.iter().map(|end| first + end));
+        self.indices.extend_from_slice(&other.indices);
+    }
+
     /// The number of lists.
     pub fn len(&self) -> usize {
         self.ends.len()

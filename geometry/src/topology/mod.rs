@@ -8,7 +8,7 @@ mod links;
 mod weld;
 
 pub use adjacency::Adjacency;
-pub(crate) use buckets::Buckets;
+pub use buckets::Buckets;
 pub use index_lists::IndexLists;
 pub(crate) use linking::link_manifoldly;
 pub(crate) use links::Links;

@@ -172,7 +172,11 @@ impl NodeRecord {
     }
 
     fn resolve(&self, declared: Type) -> Type {
-        if matches!(declared, Type::Any) { self.chosen_type().unwrap_or(declared) } else { declared }
+        match declared {
+            Type::Any => self.chosen_type().unwrap_or(declared),
+            Type::List(Type::Any) => self.chosen_type().map_or(declared, Type::list_of),
+            _ => declared,
+        }
     }
 
     fn chosen_type(&self) -> Option<Type> {

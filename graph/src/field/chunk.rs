@@ -2,8 +2,9 @@
 
 use super::kernel::Prepared;
 use super::program::Evaluated;
+use super::whole::table_of;
 use super::{Elements, FieldInput, FieldType, Sample};
-use glam::Vec4;
+use glam::{Affine3A, DAffine3, Vec4};
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -24,8 +25,8 @@ pub struct Chunk<'a> {
     pub(super) residuals: &'a [Residuals],
     /// For each operand, the lane of each of its channels.
     pub(super) operands: &'a [[usize; 4]],
-    /// The operand that the kernel gathers, on all elements.
-    pub(super) gathered: Option<(usize, &'a Evaluated)>,
+    /// The operands that the kernel gathers, on all elements.
+    pub(super) gathered: &'a [(usize, Evaluated)],
     pub(super) prepared: Option<&'a Prepared>,
 }
 
@@ -47,7 +48,7 @@ impl<'a> Chunk<'a> {
     #[inline]
     pub fn read<T>(&self, input: &FieldInput<T>) -> Column<'a, T> {
         let operand = input.operand();
-        assert!(self.gathered.is_none_or(|(own, _)| own != operand), "an input that is gathered is read by `read_at`");
+        assert!(self.gathered.iter().all(|(own, _)| *own != operand), "an input that is gathered is read by `read_at`");
         let lanes = self.operands[operand];
         Column {
             channels: lanes.map(|lane| &self.lanes[lane]),
@@ -56,15 +57,23 @@ impl<'a> Chunk<'a> {
         }
     }
 
-    /// The input that the kernel [gathers](super::Kernel::gathering), on any of all the elements.
+    /// The same for a matrix, as a function of `at`.
+    pub fn read_matrices(&self, input: &FieldInput<DAffine3>) -> impl Fn(usize) -> Affine3A + use<'a> {
+        let lanes = &self.lanes[self.operands[input.operand()][0]..][..super::MATRIX_LANES];
+        move |at| Affine3A::from_cols_array(&std::array::from_fn(|number| lanes[number][at]))
+    }
+
+    /// An input that the kernel [gathers](super::Kernel::gathering), on any of all the elements.
     ///
     /// # Panics
     /// If the kernel does not gather that input, or there is no such element.
     pub fn read_at<T: FieldType>(&self, input: &FieldInput<T>, element: usize) -> T::Element {
-        match self.gathered {
-            Some((operand, all)) if operand == input.operand() => T::element(all.sample(element)),
-            _ => panic!("`read_at` needs `Kernel::gathering` for its input"),
-        }
+        T::element(table_of(self.gathered, input.operand()).sample(element))
+    }
+
+    /// How many elements that input was gathered on.
+    pub fn gathered_count<T>(&self, input: &FieldInput<T>) -> usize {
+        table_of(self.gathered, input.operand()).len()
     }
 }
 

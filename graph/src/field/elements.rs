@@ -3,7 +3,7 @@
 //! Kernels ask from several threads, so nothing that is worked out under a lock here may use threads itself: a waiting
 //! thread would take up another chunk, and ask again.
 
-use crate::geometry::{AttributeType, area_vector, corner_normals, face_normals};
+use crate::geometry::{AttributeType, SingleCopy, area_vector, corner_normals, face_normals};
 use crate::{Attribute, Domain, Mesh};
 use glam::{Affine3A, DAffine3, DVec3, Vec3};
 use std::collections::BTreeMap;
@@ -38,6 +38,7 @@ pub struct Elements<'a> {
     attributes: Mutex<BTreeMap<(String, bool), Attribute>>,
     warnings: Option<Warnings>,
     surface: Option<(&'a Mesh, &'a [u32])>,
+    copies: &'a [SingleCopy],
 }
 
 impl<'a> Elements<'a> {
@@ -53,11 +54,30 @@ impl<'a> Elements<'a> {
             attributes: Mutex::default(),
             warnings: None,
             surface: None,
+            copies: &[],
         }
     }
 
     pub(crate) fn warning_to(self, warnings: &Warnings) -> Self {
         Self { warnings: Some(warnings.clone()), ..self }
+    }
+
+    /// Those of another domain: of the same mesh, or of the surface that these were sampled from.
+    pub(super) fn on(&self, domain: Domain) -> Self {
+        let mesh = self.surface.map_or(self.mesh, |(surface, _)| surface);
+        let plain = Self::new(mesh, domain, DAffine3::IDENTITY);
+        Self { to_world: self.to_world, warnings: self.warnings.clone(), ..plain }
+    }
+
+    /// Says that they are the origins of those copies.
+    #[must_use]
+    pub fn of_copies(self, copies: &'a [SingleCopy]) -> Self {
+        Self { copies, ..self }
+    }
+
+    /// The [copies](Self::of_copies) that they stand for. Other elements have none.
+    pub fn copies(&self) -> &'a [SingleCopy] {
+        self.copies
     }
 
     /// Shows a warning on the modifier that evaluates the field, which alone knows the mesh.

@@ -3,8 +3,8 @@
 
 use super::outputs::{Fills, Registers};
 use super::{AnyKernel, Chunk, Elements, Sample, program};
-use crate::{Type, Value};
-use glam::DVec3;
+use crate::{Domain, Type, Value};
+use glam::{Affine3A, DVec3};
 use rustc_hash::FxHashSet;
 use std::sync::{Arc, LazyLock};
 
@@ -16,6 +16,8 @@ pub enum Implicit {
     Position,
     /// Each element's index. Linked points have their leader's.
     Index,
+    /// The length of each edge. On other elements it is zero.
+    Length,
 }
 
 /// One output of a node that works on fields.
@@ -23,13 +25,13 @@ pub enum Implicit {
 pub struct Field {
     pub(super) step: Arc<Step>,
     /// Which of the step's outputs it is.
-    output: usize,
+    pub(super) output: usize,
 }
 
 pub(super) struct Step {
     pub kernel: AnyKernel,
     pub operands: Vec<Operand>,
-    outputs: Vec<Type>,
+    pub outputs: Vec<Type>,
     /// Of all its outputs.
     pub lanes: usize,
     /// Whether it or any operand reads geometry where that stands.
@@ -49,6 +51,7 @@ pub(crate) struct Recipe {
 #[derive(Clone)]
 pub(crate) enum Operand {
     Constant(Sample),
+    Matrix(Affine3A),
     Field(Field),
 }
 
@@ -56,6 +59,7 @@ impl Operand {
     pub fn of(value: &Value) -> Self {
         match value {
             Value::Field(field) => Self::Field(field.clone()),
+            Value::Matrix(matrix) => Self::Matrix(matrix.as_affine3a()),
             single => Self::Constant(Sample::of(single)),
         }
     }
@@ -65,9 +69,11 @@ impl Operand {
             LazyLock::new(|| Field::reading::<DVec3, _>("position", |elements, element| elements.positions()[element]));
         static INDEX: LazyLock<Field> =
             LazyLock::new(|| Field::reading::<i64, _>("index", |elements, element| elements.leader(element) as i64));
+        static LENGTH: LazyLock<Field> = LazyLock::new(|| Field::reading::<f64, _>("length", edge_length));
         Self::Field(match which {
             Implicit::Position => POSITION.clone(),
             Implicit::Index => INDEX.clone(),
+            Implicit::Length => LENGTH.clone(),
         })
     }
 
@@ -82,8 +88,17 @@ impl Operand {
     }
 }
 
+fn edge_length(elements: &Elements, element: usize) -> f32 {
+    if elements.domain() != Domain::Edge {
+        return 0.0;
+    }
+    let mesh = elements.mesh();
+    let [from, to] = mesh.adjacency().edges()[element].map(|end| mesh.positions()[end as usize]);
+    from.distance(to)
+}
+
 fn lanes_of(types: &[Type]) -> usize {
-    types.iter().map(|value_type| value_type.lanes().unwrap_or(1)).sum()
+    types.iter().map(|value_type| value_type.field_lanes().unwrap_or(1)).sum()
 }
 
 impl Field {
@@ -114,7 +129,7 @@ impl Field {
         let run = move |chunk: &Chunk, registers: Registers| {
             super::Outputs::<T>::new(registers).fill(|at| read(chunk.elements, chunk.range.start + at));
         };
-        let kernel = AnyKernel { run: Box::new(run), prepare: None, gathered: None };
+        let kernel = AnyKernel::new(Box::new(run));
         let recipe = Recipe { kind: name.into(), arguments: Vec::new(), chosen_width: 0 };
         Self::outputs(kernel, Vec::new(), &[T::TYPE], recipe).remove(0)
     }
@@ -157,6 +172,7 @@ impl PartialEq for Field {
                 match pair {
                     (Operand::Field(a), Operand::Field(b)) => pairs.push((a, b)),
                     (Operand::Constant(a), Operand::Constant(b)) if a == b => {}
+                    (Operand::Matrix(a), Operand::Matrix(b)) if a == b => {}
                     _ => return false,
                 }
             }

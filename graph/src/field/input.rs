@@ -3,7 +3,7 @@
 use super::program::{self, Agreement, Evaluated};
 use super::{Elements, Field, Operand, Sample};
 use crate::{Attribute, Chosen, Color, Error, PortType, Result, Type, Value};
-use glam::{DVec2, DVec3, Vec2, Vec3, Vec4};
+use glam::{Affine3A, DAffine3, DVec2, DVec3, Vec2, Vec3, Vec4};
 
 const OPERAND: &str = "operand";
 
@@ -73,10 +73,9 @@ impl<T: PortType + Clone> FieldInput<T> {
     {
         let mut evaluated = self.evaluate(elements, T::TYPE.lanes().unwrap_or(4));
         if let Given::Field(field) = &self.0 {
-            let agreement = match (field.value_type(), T::TYPE) {
-                (Type::Bool, _) => Agreement::Any,
-                (Type::Int, _) | (_, Type::Bool | Type::Int | Type::Any) => Agreement::Leader,
-                _ => Agreement::Mean,
+            let agreement = match (Agreement::for_type(field.value_type()), T::TYPE) {
+                (Agreement::Mean, Type::Bool | Type::Int | Type::Any) => Agreement::Leader,
+                (agreement, _) => agreement,
             };
             evaluated.even_out(elements, agreement);
         }
@@ -92,11 +91,7 @@ impl<T: PortType + Clone> FieldInput<T> {
         if matches!(value_type, Type::Bool | Type::Int) && !evaluated.numbers.iter().all(|own| own.is_finite()) {
             return Err(Error::refused(format_args!("a number that is not finite cannot be kept as {value_type}")));
         }
-        Ok(match value_type {
-            Type::Bool => Attribute::bools(elements.domain(), bool::elements(evaluated)),
-            Type::Int => Attribute::ints(elements.domain(), i64::elements(evaluated)),
-            _ => Attribute::new(elements.domain(), width, evaluated.numbers),
-        })
+        Ok(evaluated.into_attribute(elements.domain(), value_type))
     }
 
     fn evaluate(&self, elements: &Elements, width: usize) -> Evaluated {
@@ -108,6 +103,14 @@ impl FieldInput<f64> {
     /// Whether it is a half or more on each element: how a mask selects.
     pub fn selected(&self, elements: &Elements) -> Vec<bool> {
         self.on(elements).into_iter().map(|share| share >= 0.5).collect()
+    }
+}
+
+impl FieldInput<DAffine3> {
+    /// Its matrix on each element.
+    pub fn matrices(&self, elements: &Elements) -> Vec<Affine3A> {
+        let numbers = self.evaluate(elements, super::MATRIX_LANES).numbers;
+        numbers.as_chunks().0.iter().map(Affine3A::from_cols_array).collect()
     }
 }
 

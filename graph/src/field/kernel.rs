@@ -1,8 +1,8 @@
 //! What a kind that makes fields supplies.
 
 use super::outputs::Registers;
-use super::{Chunk, Elements, FieldInput, Outputs};
-use crate::{Declared, Moment, Result};
+use super::{Chunk, Elements, FieldInput, Outputs, Whole};
+use crate::{Declared, Domain, Moment, Result};
 use std::any::Any;
 use std::marker::PhantomData;
 
@@ -22,20 +22,47 @@ type KernelBody = dyn Fn(&Chunk, Registers) + Send + Sync;
 
 /// What a kernel has worked out from all its elements.
 pub(super) type Prepared = dyn Any + Send + Sync;
-type Preparation = dyn Fn(&Elements) -> Box<Prepared> + Send + Sync;
+type Preparation = dyn Fn(&Whole) -> Box<Prepared> + Send + Sync;
 
 pub(crate) struct AnyKernel {
     pub(super) run: Box<KernelBody>,
     pub(super) prepare: Option<Box<Preparation>>,
-    /// The operand that is read at any element.
-    pub(super) gathered: Option<usize>,
+    pub(super) gathered: Vec<Gathered>,
+    /// The elements that it prepares on, unless those are the ones that read it.
+    pub(super) domain: Option<Domain>,
+    /// Whether only its preparation reads what it gathers.
+    pub(super) is_whole: bool,
+}
+
+/// An operand that is read on all elements: those of that domain, or else the kernel's.
+pub(super) struct Gathered {
+    pub operand: usize,
+    pub domain: Option<Domain>,
+}
+
+impl AnyKernel {
+    pub(super) fn new(run: Box<KernelBody>) -> Self {
+        Self { run, prepare: None, gathered: Vec::new(), domain: None, is_whole: false }
+    }
+
+    pub(super) fn has_groundwork(&self) -> bool {
+        self.prepare.is_some() || !self.gathered.is_empty()
+    }
+
+    pub(super) fn gathers(&self, operand: usize) -> bool {
+        self.gathered.iter().any(|gathered| gathered.operand == operand)
+    }
 }
 
 impl<K: Declared> Kernel<K> {
+    pub(super) fn of(kernel: AnyKernel) -> Self {
+        Self(kernel, PhantomData)
+    }
+
     /// From a function that reads its chunk, and [fills](Outputs::fill) the outputs.
     pub fn new(run: impl Fn(&Chunk, &mut Outputs<K::Outputs>) + Send + Sync + 'static) -> Self {
         let run = move |chunk: &Chunk, registers: Registers| run(chunk, &mut Outputs::new(registers));
-        Self(AnyKernel { run: Box::new(run), prepare: None, gathered: None }, PhantomData)
+        Self::of(AnyKernel::new(Box::new(run)))
     }
 
     /// For what takes the whole mesh to work out. `prepare` runs once for all elements, and each chunk gets its result.
@@ -47,14 +74,20 @@ impl<K: Declared> Kernel<K> {
             let prepared = chunk.prepared.and_then(|prepared| prepared.downcast_ref());
             run(prepared.expect("a program prepares each of its steps"), chunk, outputs);
         });
-        kernel.0.prepare = Some(Box::new(move |elements| Box::new(prepare(elements))));
+        kernel.0.prepare = Some(Box::new(move |whole| Box::new(prepare(whole.elements()))));
         kernel
     }
 
-    /// Has one input evaluated on all elements first, so that [`Chunk::read_at`] can read it at any of them.
+    /// Has an input evaluated on all elements first, for [`Chunk::read_at`] or [`Whole::values`].
     #[must_use]
-    pub fn gathering<T>(mut self, input: &FieldInput<T>) -> Self {
-        self.0.gathered = Some(input.operand());
+    pub fn gathering<T>(self, input: &FieldInput<T>) -> Self {
+        self.gathering_on(input, None)
+    }
+
+    /// The same on the elements of another domain of the mesh, if one is given.
+    #[must_use]
+    pub fn gathering_on<T>(mut self, input: &FieldInput<T>, domain: Option<Domain>) -> Self {
+        self.0.gathered.push(Gathered { operand: input.operand(), domain });
         self
     }
 

@@ -6,12 +6,14 @@
 mod chunk;
 mod elements;
 mod expression;
+mod groundwork;
 mod input;
 mod kernel;
 mod outputs;
 mod program;
 mod sample;
 mod weights;
+mod whole;
 
 pub use chunk::{Chunk, Column, LANE, Lane};
 pub(crate) use elements::Warnings;
@@ -25,6 +27,10 @@ pub use kernel::{Kernel, MakeField};
 pub use outputs::{Fills, Outputs};
 pub use sample::Sample;
 pub use weights::Weights;
+pub use whole::Whole;
+
+/// A matrix has a lane for each number of its three axes and its translation.
+const MATRIX_LANES: usize = 12;
 
 /// How an input deals with a field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use super::chunk::Residuals;
 use super::{LANE, Lane, Sample};
 use crate::{Chosen, Color};
-use glam::{DVec2, DVec3, Vec2, Vec3, Vec4};
+use glam::{Affine3A, DAffine3, DVec2, DVec3, Vec2, Vec3, Vec4};
 use std::marker::PhantomData;
 
 /// The lanes of all outputs of one node, one output after another.
@@ -46,6 +46,7 @@ impl<'a, T> Outputs<'a, T> {
 /// | `i64` | `i64`, or `f64` to round a number that may not be finite |
 /// | `bool` | `bool` |
 /// | `DVec2`, `DVec3`, `Color` | `Vec2`, `Vec3`, `Vec4` |
+/// | `DAffine3` | `Affine3A` |
 /// | `Chosen` | [`Sample`] |
 pub trait Fills<Port>: Sized {
     /// Returns the lane after the last that it wrote.
@@ -63,7 +64,7 @@ impl Registers<'_> {
     }
 
     #[inline(always)]
-    fn write_sample(&mut self, sample: Sample, width: usize, first: usize, at: usize) -> usize {
+    pub(super) fn write_sample(&mut self, sample: Sample, width: usize, first: usize, at: usize) -> usize {
         if sample.residual != 0 {
             self.residuals[first].get_or_insert_with(|| Box::new([0; LANE]))[at] = sample.residual;
         }
@@ -89,6 +90,7 @@ fills! {
     Vec2 => DVec2: |own, to, lane, at| to.write_channels(&own.to_array(), lane, at);
     Vec3 => DVec3: |own, to, lane, at| to.write_channels(&own.to_array(), lane, at);
     Vec4 => Color: |own, to, lane, at| to.write_channels(&own.to_array(), lane, at);
+    Affine3A => DAffine3: |own, to, lane, at| to.write_channels(&own.to_cols_array(), lane, at);
     f64 => f64: |own, to, lane, at| to.write_sample(own.into(), 1, lane, at);
     i64 => i64: |own, to, lane, at| to.write_sample(own.into(), 1, lane, at);
     f64 => i64: |own, to, lane, at| to.write_sample(own.round().into(), 1, lane, at);

@@ -5,10 +5,10 @@
 
 use super::chunk::Residuals;
 use super::expression::Step;
-use super::kernel::Prepared;
+use super::groundwork::{Groundwork, Groundworks, View};
 use super::outputs::Registers;
-use super::{Chunk, Elements, Field, LANE, Operand, Sample};
-use crate::{Attribute, Domain};
+use super::{Chunk, Elements, Field, LANE, MATRIX_LANES, Operand, Sample};
+use crate::{Attribute, Domain, Type};
 use glam::Vec4;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -37,7 +37,38 @@ pub(super) enum Agreement {
     Any,
 }
 
+impl Agreement {
+    pub fn for_type(value_type: Type) -> Self {
+        match value_type {
+            Type::Bool => Self::Any,
+            Type::Int => Self::Leader,
+            _ => Self::Mean,
+        }
+    }
+}
+
 impl Evaluated {
+    pub(super) fn to_attribute(&self, domain: Domain, value_type: Type) -> Attribute {
+        let samples = (0..self.len()).map(|element| self.sample(element));
+        match value_type {
+            Type::Bool => Attribute::bools(domain, samples.map(|sample| sample.channels.x >= 0.5).collect()),
+            Type::Int => Attribute::ints(domain, samples.map(Sample::int).collect()),
+            _ => {
+                let width = value_type.lanes().unwrap_or(1);
+                let numbers = self.numbers.chunks(self.width).flat_map(|own| &own[..width]);
+                Attribute::new(domain, width, numbers.copied().collect())
+            }
+        }
+    }
+
+    /// The same without a copy, if it is as wide as that type.
+    pub(super) fn into_attribute(self, domain: Domain, value_type: Type) -> Attribute {
+        match value_type {
+            Type::Bool | Type::Int => self.to_attribute(domain, value_type),
+            _ => Attribute::new(domain, self.width, self.numbers),
+        }
+    }
+
     pub(super) fn len(&self) -> usize {
         self.numbers.len() / self.width
     }
@@ -77,26 +108,20 @@ impl Evaluated {
     }
 }
 
-/// For each step that gathers, its operand on all elements.
-type Tables = FxHashMap<*const Step, Evaluated>;
-
 /// The first `width` channels of each element.
 pub fn evaluate(operand: &Operand, elements: &Elements, width: usize) -> Evaluated {
-    let mut tables = Tables::default();
-    if let Some(field) = operand.field() {
-        for step in in_order(field, true) {
-            if let Some(gathered) = step.kernel.gathered {
-                let table = evaluate_with(&step.operands[gathered], elements, 4, &tables);
-                tables.insert(step, table);
-            }
-        }
-    }
-    evaluate_with(operand, elements, width, &tables)
+    evaluate_with(operand, None, width, &Groundworks::of(operand, elements))
 }
 
-fn evaluate_with(operand: &Operand, elements: &Elements, width: usize, tables: &Tables) -> Evaluated {
+pub(super) fn evaluate_with(operand: &Operand, view: View, width: usize, groundworks: &Groundworks) -> Evaluated {
+    let elements = groundworks.elements(view);
     match operand {
-        Operand::Field(field) => Program::new(field, elements, tables).run(elements, width),
+        Operand::Field(field) => Program::new(field, view, groundworks).run(elements, width),
+        Operand::Matrix(matrix) => Evaluated {
+            numbers: matrix.to_cols_array()[..width].repeat(elements.count()),
+            width,
+            residuals: Vec::new(),
+        },
         Operand::Constant(sample) => Evaluated {
             numbers: sample.channels.to_array()[..width].repeat(elements.count()),
             width,
@@ -106,7 +131,7 @@ fn evaluate_with(operand: &Operand, elements: &Elements, width: usize, tables: &
 }
 
 /// Each step once, after all that it reads.
-fn in_order(field: &Field, enters_tables: bool) -> Vec<&Step> {
+pub(super) fn in_order(field: &Field, enters_tables: bool) -> Vec<&Step> {
     let mut order = Vec::new();
     let mut seen = FxHashSet::default();
     let mut waiting = vec![(&*field.step, false)];
@@ -117,7 +142,7 @@ fn in_order(field: &Field, enters_tables: bool) -> Vec<&Step> {
             waiting.push((step, true));
             for (index, operand) in step.operands.iter().enumerate() {
                 if let Operand::Field(field) = operand
-                    && (enters_tables || step.kernel.gathered != Some(index))
+                    && (enters_tables || !step.kernel.gathers(index))
                 {
                     waiting.push((&field.step, false));
                 }
@@ -132,8 +157,7 @@ struct Instruction<'a> {
     /// The register of each channel of each operand.
     operands: Vec<[usize; 4]>,
     first_output: usize,
-    table: Option<&'a Evaluated>,
-    prepared: Option<Box<Prepared>>,
+    groundwork: Option<&'a Groundwork>,
 }
 
 struct Program<'a> {
@@ -141,12 +165,12 @@ struct Program<'a> {
     /// The number that each register starts with, and its residual.
     initial: Vec<(f32, i64)>,
     /// The register of each channel of the field.
-    result: [usize; 4],
+    result: Vec<usize>,
 }
 
 impl<'a> Program<'a> {
-    fn new(field: &'a Field, elements: &Elements, tables: &'a Tables) -> Self {
-        let mut program = Self { instructions: Vec::new(), initial: vec![(0.0, 0)], result: [ZERO; 4] };
+    fn new(field: &'a Field, view: View, groundworks: &'a Groundworks) -> Self {
+        let mut program = Self { instructions: Vec::new(), initial: vec![(0.0, 0)], result: Vec::new() };
         let mut first_outputs = FxHashMap::default();
         for step in in_order(field, false) {
             let mut operands = Vec::new();
@@ -154,16 +178,20 @@ impl<'a> Program<'a> {
                 operands.push(match operand {
                     Operand::Field(field) => registers_of(field, &first_outputs),
                     Operand::Constant(sample) => program.add_constant(*sample),
+                    Operand::Matrix(matrix) => program.add_numbers(&matrix.to_cols_array()),
                 });
             }
             let first_output = program.initial.len();
             first_outputs.insert(std::ptr::from_ref(step), first_output);
             program.initial.resize(first_output + step.lanes, (0.0, 0));
-            let table = tables.get(&std::ptr::from_ref(step));
-            let prepared = step.kernel.prepare.as_ref().map(|prepare| prepare(elements));
-            program.instructions.push(Instruction { step, operands, first_output, table, prepared });
+            let groundwork = groundworks.get(step, view);
+            program.instructions.push(Instruction { step, operands, first_output, groundwork });
         }
-        program.result = registers_of(field, &first_outputs);
+        let channels = registers_of(field, &first_outputs);
+        program.result = match field.width() {
+            MATRIX_LANES => (channels[0]..).take(MATRIX_LANES).collect(),
+            _ => channels.to_vec(),
+        };
         program
     }
 
@@ -173,7 +201,13 @@ impl<'a> Program<'a> {
             self.initial.push((channels.x, residual));
             return [first; 4];
         }
-        self.initial.extend(channels.to_array().map(|number| (number, 0)));
+        self.add_numbers(&channels.to_array())
+    }
+
+    /// Returns the registers of the first four.
+    fn add_numbers(&mut self, numbers: &[f32]) -> [usize; 4] {
+        let first = self.initial.len();
+        self.initial.extend(numbers.iter().map(|&number| (number, 0)));
         std::array::from_fn(|channel| first + channel)
     }
 
@@ -197,20 +231,19 @@ impl<'a> Program<'a> {
         let mut large = Vec::new();
         for (numbers, start) in numbers.chunks_mut(LANE * width).zip((first..).step_by(LANE)) {
             let range = start..start + numbers.len() / width;
-            for Instruction { step, operands, first_output, table, prepared } in &self.instructions {
+            for Instruction { step, operands, first_output, groundwork } in &self.instructions {
                 let (known, outputs) = lanes[..first_output + step.lanes].split_at_mut(*first_output);
                 let (known_residuals, own_residuals) =
                     residuals[..first_output + step.lanes].split_at_mut(*first_output);
                 own_residuals.fill(None);
-                let gathered = step.kernel.gathered.zip(*table);
                 let chunk = Chunk {
                     elements,
                     range: range.clone(),
                     lanes: known,
                     residuals: known_residuals,
                     operands,
-                    gathered,
-                    prepared: prepared.as_deref(),
+                    gathered: groundwork.map_or(&[], |own| &own.tables),
+                    prepared: groundwork.and_then(|own| own.prepared.as_deref()),
                 };
                 let chosen_width = step.recipe.chosen_width;
                 (step.kernel.run)(

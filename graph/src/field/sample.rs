@@ -3,7 +3,7 @@
 //! Fields are worked out in single precision, which holds whole numbers up to 2²⁴. A larger one travels as the nearest
 //! float and a residual, which is what that float is off by. So Ints are exact, and small ones cost nothing extra.
 
-use crate::{Color, Type, Value};
+use crate::{Attribute, Color, Type, Value};
 use glam::{DVec4, Vec4};
 
 /// Single precision holds every whole number up to this.
@@ -34,6 +34,21 @@ impl Sample {
         (self.channels.x.round() as i64).wrapping_add(self.residual)
     }
 
+    /// The value that an attribute has on one element.
+    #[inline]
+    pub fn at(attribute: &Attribute, element: usize) -> Self {
+        if let Some(ints) = attribute.as_ints() {
+            return ints[element].into();
+        }
+        match *attribute.get(element) {
+            [number] => Vec4::splat(number),
+            [x, y] => Vec4::new(x, y, 0.0, 0.0),
+            [x, y, z] => Vec4::new(x, y, z, 0.0),
+            ref four => Vec4::from_slice(four),
+        }
+        .into()
+    }
+
     pub(crate) fn of(value: &Value) -> Self {
         match value {
             Value::Bool(on) => Vec4::splat(f32::from(*on)).into(),
@@ -46,7 +61,8 @@ impl Sample {
         }
     }
 
-    pub(crate) fn to_value(self, value_type: Type) -> Value {
+    /// As a single value of that type.
+    pub fn to_value(self, value_type: Type) -> Value {
         match value_type {
             Type::Int => self.int().into(),
             // Adding zero turns -0 into 0.
@@ -85,7 +101,7 @@ impl From<f64> for Sample {
 }
 
 impl Type {
-    /// How many numbers a field of this type has for each element, if there can be such a field.
+    /// How many numbers it has, if it is a flag, a number, a vector or a colour.
     pub fn lanes(self) -> Option<usize> {
         match self {
             Self::Bool | Self::Int | Self::Float => Some(1),
@@ -94,6 +110,11 @@ impl Type {
             Self::Color => Some(4),
             _ => None,
         }
+    }
+
+    /// How many numbers a field of this type has for each element, if there can be such a field.
+    pub(crate) fn field_lanes(self) -> Option<usize> {
+        if self == Self::Matrix { Some(super::MATRIX_LANES) } else { self.lanes() }
     }
 }
 

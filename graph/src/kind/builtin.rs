@@ -1,6 +1,6 @@
 //! The roles that only the built-in library fills.
 
-pub use super::instancing::{has_field_parameters, request_instances};
+pub use super::instancing::{has_field_parameters, request_instances, request_passes};
 use super::{Compute, Declared, Kind, MakeCameraOrLight, Modify, ModuleUse, OrderedElement, Role, Run, Source};
 use crate::{Geometry, Result};
 
@@ -15,6 +15,11 @@ pub fn repeating<T: Declared>() -> Kind {
         uses_modules: Some(ModuleUse::Repeats),
         ..Kind::new::<T>(Role::Modifier(|_, operands, _| Ok(operands[0].clone())))
     }
+}
+
+/// A modifier that [requests passes](request_passes) through the module that is wired to its `module`.
+pub fn passing_pieces<T: Modify>() -> Kind {
+    Kind { uses_modules: Some(ModuleUse::Pieces), ..Kind::modifier::<T>() }
 }
 
 /// A placed holder without geometry.
@@ -46,7 +51,13 @@ pub fn invertible<T: Invert>(kind: Kind) -> Kind {
 /// A modifier that carries a state through time. It needs the inputs `colliders`, `start_frame`, `end_frame` and
 /// `cache`.
 pub fn simulator<T: Declared>(start: super::simulation::Start) -> Kind {
-    Kind::new::<T>(Role::Simulator(start))
+    Kind::new::<T>(Role::Simulator(Some(start)))
+}
+
+/// A modifier that passes each object through a module once in each frame. It needs the inputs `module`,
+/// `start_frame`, `end_frame` and `cache`.
+pub fn module_simulator<T: Declared>() -> Kind {
+    Kind { uses_modules: Some(ModuleUse::Frames), ..Kind::new::<T>(Role::Simulator(None)) }
 }
 
 /// A value node that plays one of several animations. It needs the inputs `clip`, which names that, and `clips`, a list

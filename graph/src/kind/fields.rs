@@ -36,7 +36,7 @@ impl Kind {
     }
 
     fn lifted(mut self, lift: Lifted) -> Self {
-        for input in self.own_inputs.iter_mut().filter(|input| input.takes == Takes::Field) {
+        for input in self.own_inputs.iter_mut().filter(|input| input.takes == Takes::Field && !input.is_for_target) {
             input.takes = Takes::Lifting;
         }
         Self { lift: Some(lift), ..self }
@@ -72,10 +72,12 @@ impl Lifted {
         let types = Vec::from_iter(node.kind.own_output_ids().map(|port| node.output_type(port)));
         let mut chosen_width = 0;
         for (value_type, output) in types.iter().zip(&node.kind.own_outputs) {
+            let is_chosen = output.value_type == Type::Any;
+            let width = if is_chosen { value_type.lanes() } else { value_type.field_lanes() };
             let unfit =
                 || Error::mistyped(format_args!("it works on numbers, vectors and colours, not on {value_type}"));
-            let width = value_type.lanes().ok_or_else(unfit)?;
-            if output.value_type == Type::Any {
+            let width = width.ok_or_else(unfit)?;
+            if is_chosen {
                 chosen_width = width;
             }
         }

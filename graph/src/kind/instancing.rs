@@ -2,20 +2,26 @@
 
 use super::Run;
 use crate::field::{Elements, Operand, Sample};
-use crate::geometry::Placements;
+use crate::geometry::{Instance, Placements};
 use crate::limit::within_limit;
-use crate::{Domain, Error, Mesh, Result, Value};
+use crate::{Domain, Error, Mesh, Result, Type, Value};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-/// Copies of a module that a modifier wants added to its result. They are filled in afterwards, so that an edit of the
+/// What a modifier wants of a module, to be added to its result. That is filled in afterwards, so that an edit of the
 /// module does not run the modifier again.
 #[derive(PartialEq)]
 pub(crate) struct InstanceRequest {
-    /// Which of the wires into its `module`.
-    pub design: usize,
     pub arguments: Vec<(Arc<str>, Value)>,
-    pub placements: Arc<Placements>,
+    pub wanted: Wanted,
+}
+
+#[derive(PartialEq)]
+pub(crate) enum Wanted {
+    /// What one of the wires into its `module` draws, at each placement.
+    Copies { design: usize, placements: Arc<Placements> },
+    /// That instance, with what the module makes of its geometry.
+    Pass(Instance),
 }
 
 impl Run<'_> {
@@ -34,16 +40,10 @@ pub fn has_field_parameters(run: &Run) -> bool {
 ///
 /// Copies of one design whose parameters are equal are one variant, which is evaluated once.
 pub fn request_instances(run: &mut Run, placements: Placements, designs: &[usize], elements: &Elements) -> Result<()> {
-    let mut singles = Vec::new();
-    let mut fields = Vec::new();
-    for (label, value_type, value) in &run.parameters {
-        match value {
-            Value::Field(_) => fields.push((label, *value_type, Operand::of(value).samples(elements))),
-            single => singles.push((label.clone(), single.clone())),
-        }
-    }
-    if fields.is_empty() && designs.is_empty() {
-        run.instance_requests.push(InstanceRequest { design: 0, arguments: singles, placements: Arc::new(placements) });
+    let parameters = Parameters::on(elements, run);
+    if parameters.fields.is_empty() && designs.is_empty() {
+        let wanted = Wanted::Copies { design: 0, placements: Arc::new(placements) };
+        run.instance_requests.push(InstanceRequest { arguments: parameters.singles, wanted });
         return Ok(());
     }
 
@@ -51,24 +51,71 @@ pub fn request_instances(run: &mut Run, placements: Placements, designs: &[usize
     let mut variants = Vec::new();
     for copy in 0..placements.positions().len() {
         let design = designs.get(copy).copied().unwrap_or(0);
-        let values = fields.iter().map(|(label, value_type, samples)| (label, samples[copy].to_value(*value_type)));
-        let key = (design, Vec::from_iter(values.clone().map(|(_, value)| Sample::of(&value).bits())));
+        let key = (design, Vec::from_iter(parameters.values_at(copy).map(|(_, value)| Sample::of(&value).bits())));
         let variant = *known.entry(key).or_insert(variants.len());
         if variant == variants.len() {
             within_limit(variant as u64 + 1, run.most_variants)
                 .map_err(|error| error.at("the copies have too many distinct parameters"))?;
-            if !fields.iter().all(|(.., samples)| samples[copy].channels().is_finite()) {
-                return Err(Error::refused(format_args!("a parameter of copy {copy} is not finite")));
-            }
-            let mut arguments = singles.clone();
-            arguments.extend(values.map(|(label, value)| (Arc::clone(label), value)));
-            variants.push((design, arguments, Vec::new()));
+            variants.push((design, parameters.arguments_at(copy, "copy")?, Vec::new()));
         }
         variants[variant].2.push(copy as u32);
     }
     for (design, arguments, copies) in variants {
-        let placements = Arc::new(placements.subset(&copies));
-        run.instance_requests.push(InstanceRequest { design, arguments, placements });
+        let wanted = Wanted::Copies { design, placements: Arc::new(placements.subset(&copies)) };
+        run.instance_requests.push(InstanceRequest { arguments, wanted });
     }
     Ok(())
+}
+
+/// Asks for each of some pieces, one for each of the elements, to be passed through the module.
+///
+/// `make_pieces` is called only if there are not too many.
+pub fn request_passes(
+    run: &mut Run,
+    elements: &Elements,
+    make_pieces: impl FnOnce() -> Result<Vec<Instance>>,
+) -> Result<()> {
+    /// About what the results of a small module take for each piece.
+    const BYTES_IN_A_PASS: u64 = 8000;
+    let count = elements.count() as u64;
+    within_limit(count, run.most_variants).map_err(|error| error.at("there are too many pieces"))?;
+    run.reserve_bytes(count * BYTES_IN_A_PASS)?;
+    let parameters = Parameters::on(elements, run);
+    for (number, piece) in make_pieces()?.into_iter().enumerate() {
+        let arguments = parameters.arguments_at(number, "piece")?;
+        run.instance_requests.push(InstanceRequest { arguments, wanted: Wanted::Pass(piece) });
+    }
+    Ok(())
+}
+
+/// What a modifier gives the parameters of its module, on some elements.
+struct Parameters {
+    singles: Vec<(Arc<str>, Value)>,
+    fields: Vec<(Arc<str>, Type, Vec<Sample>)>,
+}
+
+impl Parameters {
+    fn on(elements: &Elements, run: &Run) -> Self {
+        let mut parameters = Self { singles: Vec::new(), fields: Vec::new() };
+        for (label, value_type, value) in run.parameters.iter().cloned() {
+            match value {
+                Value::Field(_) => parameters.fields.push((label, value_type, Operand::of(&value).samples(elements))),
+                single => parameters.singles.push((label, single)),
+            }
+        }
+        parameters
+    }
+
+    fn values_at(&self, element: usize) -> impl Iterator<Item = (&Arc<str>, Value)> {
+        self.fields.iter().map(move |(label, value_type, samples)| (label, samples[element].to_value(*value_type)))
+    }
+
+    /// `what` an element is called in an error.
+    fn arguments_at(&self, element: usize, what: &str) -> Result<Vec<(Arc<str>, Value)>> {
+        if !self.fields.iter().all(|(.., samples)| samples[element].channels().is_finite()) {
+            return Err(Error::refused(format_args!("a parameter of {what} {element} is not finite")));
+        }
+        let of_fields = self.values_at(element).map(|(label, value)| (label.clone(), value));
+        Ok(self.singles.iter().cloned().chain(of_fields).collect())
+    }
 }

@@ -10,8 +10,11 @@ use std::sync::Arc;
 /// What an instance declares itself, so that no label can be one of these.
 const INSTANCE_INPUTS: [&str; 2] = ["module", "depth"];
 
-/// The label of the parameter that a repeating modifier counts in.
+/// The label of the parameter that a modifier counts its passes in.
 pub const ITERATION: &str = "iteration";
+
+/// The label of the parameter that a simulation gives the seconds of one frame.
+pub const TIMESTEP: &str = "timestep";
 
 #[derive(Clone, Default)]
 pub struct Interface {
@@ -47,15 +50,18 @@ impl Interface {
     /// A modifier has no outputs from its module, and evaluates the fields that it is given itself.
     fn suit_to_modifier(&mut self, modifier: &Kind, usage: ModuleUse) {
         self.outputs.clear();
-        if usage == ModuleUse::Repeats {
+        if usage != ModuleUse::Copies {
             if let Some(passed) = self.inputs.iter().position(|input| input.value_type == Type::Geometry) {
                 self.inputs.remove(passed);
             }
             self.inputs.retain(|input| input.name != ITERATION);
         }
+        if usage == ModuleUse::Frames {
+            self.inputs.retain(|input| input.name != TIMESTEP);
+        }
         let mut taken = Vec::from_iter(modifier.inputs().chain(&self.inputs).map(|input| input.name.clone()));
         for input in &mut self.inputs {
-            let takes_field = input.takes == Takes::Lifting && usage == ModuleUse::Copies;
+            let takes_field = usage.takes_fields() && input.value_type.lanes().is_some();
             input.takes = if takes_field { Takes::Field } else { Takes::Single };
             if modifier.inputs().any(|own| own.name == input.name && !own.is_shadowable) {
                 rename(input, "module_", &mut taken);
@@ -92,7 +98,7 @@ impl Interface {
             input.origin = origin;
             input.wirable = true;
             input.unplaced = node.role_literal(RoleInput::InPlace) != Value::Bool(true);
-            input.takes = if value_type.lanes().is_some() { Takes::Lifting } else { Takes::Single };
+            input.takes = if value_type.field_lanes().is_some() { Takes::Lifting } else { Takes::Single };
             self.inputs.push(input);
         } else {
             let mut output = Output::of_type(name, "A value that its module gives.", value_type);

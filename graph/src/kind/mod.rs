@@ -21,7 +21,7 @@ pub use builder::{Arguments, KindBuilder};
 pub use declare::{Declaration, Declared, argument, pack};
 pub(crate) use fields::Lifted;
 pub(crate) use file_log::{FileLog, Stamps};
-pub(crate) use instancing::InstanceRequest;
+pub(crate) use instancing::{InstanceRequest, Wanted};
 pub use naming::Names;
 pub use port::{Input, Output, RecordField};
 pub(crate) use port::{PortId, check_within};

@@ -47,6 +47,7 @@ pub struct Input {
     pub(crate) takes: Takes,
     /// Whether its Rust type is a `FieldInput`.
     pub(crate) is_field_input: bool,
+    pub(crate) is_for_target: bool,
     pub(crate) implicit: Option<Implicit>,
     record_fields: &'static [RecordField],
     record_defaults: Option<Value>,
@@ -121,6 +122,7 @@ impl Input {
             restores_locals: false,
             takes: Takes::Single,
             is_field_input: false,
+            is_for_target: false,
             implicit: None,
             record_fields: &[],
             record_defaults: None,
@@ -247,6 +249,13 @@ impl Input {
     #[must_use]
     pub fn or_else(self, implicit: Implicit) -> Self {
         Self { implicit: Some(implicit), ..self.lifting() }
+    }
+
+    /// For a `FieldInput` of a node that makes fields, which that node evaluates by itself on other geometry. It is no
+    /// input of the kernel, and does not make the outputs fields.
+    #[must_use]
+    pub fn for_target(self) -> Self {
+        Self { is_for_target: true, ..self }
     }
 
     /// The field that it is without a wire.

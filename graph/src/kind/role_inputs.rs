@@ -75,6 +75,9 @@ impl Kind {
             ],
             Role::Output => &[(Label, "label"), (Value, "value"), (IsList, "list"), (Choices, "choices")],
             Role::Skin(_) => &[(Skeleton, "skeleton"), (Bindings, "bones"), (Automatic, "automatic")],
+            Role::Simulator(None) => {
+                &[(Module, "module"), (StartFrame, "start_frame"), (EndFrame, "end_frame"), (CacheMegabytes, "cache")]
+            }
             Role::Simulator(_) => &[
                 (Colliders, "colliders"),
                 (StartFrame, "start_frame"),
@@ -85,8 +88,8 @@ impl Kind {
             Role::Value(_) if self.has_keys => &[(Keys, "keys")],
             Role::Source(_) if self.stores => &[(StoredGeometry, "mesh")],
             _ => match self.uses_modules {
-                Some(ModuleUse::Copies) => &[(Module, "module")],
                 Some(ModuleUse::Repeats) => &[(Module, "module"), (Count, "count")],
+                Some(_) => &[(Module, "module")],
                 None => &[],
             },
         }

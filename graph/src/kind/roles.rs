@@ -54,8 +54,21 @@ pub enum Element {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ModuleUse {
+    /// It places instances of the module.
     Copies,
+    /// It passes each object through the module several times.
     Repeats,
+    /// It passes each piece of an object through the module.
+    Pieces,
+    /// It passes each object through the module once in each frame.
+    Frames,
+}
+
+impl ModuleUse {
+    /// Whether it has elements to evaluate the module's parameters on, which may then be fields.
+    pub fn takes_fields(self) -> bool {
+        matches!(self, Self::Copies | Self::Pieces)
+    }
 }
 
 pub(crate) type GeometryBody = fn(&[Value], &[Geometry], &mut Run) -> Result<Geometry>;
@@ -74,8 +87,8 @@ pub(crate) enum Role {
     Combiner(GeometryBody),
     /// A modifier with a placement, whose body is told where its bones stand.
     Skin(GeometryBody),
-    /// A modifier that carries a state through time.
-    Simulator(Start),
+    /// A modifier that carries a state through time. Without a hook, that state is geometry, which its module steps.
+    Simulator(Option<Start>),
     Definition,
     Instance,
     Parameter,
@@ -108,6 +121,11 @@ impl Role {
 
     pub fn simulates(&self) -> bool {
         matches!(self, Self::Simulator(_))
+    }
+
+    /// Whether it simulates by passing geometry through a module, so that its state has materials too.
+    pub fn steps_by_module(&self) -> bool {
+        matches!(self, Self::Simulator(None))
     }
 
     pub fn is_definition(&self) -> bool {

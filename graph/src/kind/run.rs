@@ -2,10 +2,10 @@
 
 use super::{FileLog, InstanceRequest, Kind, PortId};
 use crate::document::NodeRecord;
-use crate::field::{FieldInput, Warnings};
+use crate::field::{Elements, FieldInput, Warnings};
 use crate::geometry::{GeometryInternals, Topology, losses_in_realizing};
 use crate::memory::Claim;
-use crate::{Chosen, Error, Geometry, Host, Lazy, Limit, Mesh, Monitor, PortType, Result, Type, Value};
+use crate::{Chosen, Domain, Error, Geometry, Host, Lazy, Limit, Mesh, Monitor, PortType, Result, Type, Value};
 use glam::DAffine3;
 use std::any::{Any, TypeId};
 use std::sync::Arc;
@@ -72,6 +72,16 @@ impl Moment<'_> {
     /// Shows a warning on the node.
     pub fn warn(&mut self, message: impl Into<String>) {
         self.0.warn(message.into());
+    }
+
+    /// Calls `read` with the elements of a mesh that stands in the world. What its fields warn of shows on this node.
+    pub fn on_elements<T>(&mut self, mesh: &Mesh, domain: Domain, read: impl FnOnce(Elements) -> T) -> T {
+        let warnings = Warnings::default();
+        let found = read(Elements::new(mesh, domain, DAffine3::IDENTITY).warning_to(&warnings));
+        for message in warnings.take() {
+            self.warn(message);
+        }
+        found
     }
 }
 

@@ -92,7 +92,7 @@ impl Type {
     }
 
     /// What a port of this type holds when it declares nothing else.
-    pub(crate) fn zero(self) -> Value {
+    pub fn zero(self) -> Value {
         match self {
             Self::Bool => Value::Bool(false),
             Self::Int => Value::Int(0),
@@ -113,7 +113,7 @@ impl Type {
     /// What a wire brings, as this type. A field stays as it is.
     pub(crate) fn receive(self, value: Value) -> Option<Value> {
         match (self, value) {
-            (_, field @ Value::Field(_)) => self.lanes().map(|_| field),
+            (_, field @ Value::Field(_)) => self.field_lanes().map(|_| field),
             (Self::Float, Value::Bool(on)) => Some(f64::from(on).into()),
             (_, value) => self.convert(value).ok(),
         }

@@ -1,5 +1,6 @@
 //! Keeping the values of a field as an attribute.
 
+use crate::copies::CopyElements;
 use crate::fields::FIELD_TYPES;
 use nestwire_graph::field::{Elements, FieldInput};
 use nestwire_graph::geometry::{AttributeType, Meaning};
@@ -48,8 +49,8 @@ impl Modify for StoreAttribute {
 impl StoreAttribute {
     fn on_copies(&self, name: &str, geometry: &Geometry, run: &Run) -> Result<Geometry> {
         let limit = run.host().limits().get(Limit::Elements);
-        let origins = geometry.copy_origins(limit)?;
-        let copies = run.elements(&origins, Domain::Point);
+        let all = CopyElements::of(geometry, limit)?;
+        let copies = all.elements(run);
         let new = self.value.to_attribute(&copies, self.value_type.into())?;
         // A copy's colour tints it, so one that is left out is white.
         let blank = if name == Attribute::COLOR && new.width() == 4 { 1.0 } else { 0.0 };
@@ -82,7 +83,7 @@ impl Modify for VertexGroup {
     }
 }
 
-fn checked_name(name: &str) -> Result<&str> {
+pub fn checked_name(name: &str) -> Result<&str> {
     let name = name.trim();
     if name.is_empty() || name.contains(char::is_control) {
         return Err(Error::refused("`name` must be text on one line"));

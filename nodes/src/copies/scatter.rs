@@ -4,6 +4,7 @@
 
 use super::placing::{Align, axes, placements};
 use super::surface::Surface;
+use super::volume::Volume;
 use crate::random::chance;
 use crate::spatial::Spaced;
 use glam::{DAffine3, DVec3};
@@ -18,8 +19,12 @@ choice! {
     pub enum Amount { Count, Density }
 }
 
+choice! {
+    pub enum Within { Surface, Volume }
+}
+
 kind! {
-    /// Strews copies of a module over a surface, evenly by area. Without a module it adds points.
+    /// Strews copies of a module evenly over a surface, or through a solid. Without a module it adds points.
     pub struct Scatter {
         /// A Module, whose parameters become inputs here, or any object.
         module: Option<Object> = None,
@@ -49,12 +54,17 @@ kind! {
         /// The names of attributes that each copy takes from its place. A `color` tints it.
         #[port(shadowable())]
         carry: Vec<String> = Vec::new(),
+        /// In a Volume, `density` is for a cubic metre, and the places have no attributes.
+        #[port(shadowable())]
+        within: Within = Within::Surface,
     }
 }
 
 impl Modify for Scatter {
     fn modify(self, geometry: &Geometry, run: &mut Run) -> Result<Geometry> {
-        let places = self.places(&run.realize(geometry)?, run)?;
+        let mesh = run.realize(geometry)?;
+        let places =
+            if self.within == Within::Surface { self.places(&mesh, run)? } else { self.places_inside(&mesh, run)? };
         let rest = if self.keep_surface { geometry.clone() } else { Geometry::default() };
         if self.module.is_none() {
             return Ok(Geometry::instances([(rest, DAffine3::IDENTITY), (places.into(), DAffine3::IDENTITY)]));
@@ -87,6 +97,23 @@ impl Scatter {
         } else {
             Mesh::new(surface.positions(count as usize, seed), IndexLists::default())
         }
+    }
+
+    fn places_inside(&self, mesh: &Mesh, run: &mut Run) -> Result<Mesh> {
+        let volume = Volume::of(mesh)?;
+        let mut count = self.count.into();
+        let mut peak = 0.0;
+        if self.by == Amount::Density {
+            let (places, size) = volume.survey();
+            peak = self.peak_density(&Mesh::new(places, IndexLists::default())?, run);
+            count = (f64::from(peak) * size).round() as u64;
+        }
+        run.reserve(count)?;
+        let points = Mesh::new(volume.points(count as usize, self.seed as u32, run)?, IndexLists::default())?;
+        if (points.positions().len() as u64) < count && !mesh.positions().is_empty() {
+            run.warn("the object encloses too little to hold the copies; a Solidify gives a sheet a volume");
+        }
+        self.thin_out(&run.elements(&points, Domain::Point), peak)
     }
 
     fn peak_density(&self, mesh: &Mesh, run: &Run) -> f32 {

@@ -3,7 +3,7 @@
 //! Guarantee: a profile that is closed, or ends on the axis, gives a solid that faces outward, whichever way it runs.
 //! The node warns of one that crosses the axis.
 
-use crate::curves::loft::Loft;
+use crate::curves::bands::Bands;
 use crate::curves::polyline::{distinct, is_closed, paths};
 use crate::curves::profile::Profile;
 use crate::outlines::{FillRule, Spot, coplanar_groups};
@@ -42,16 +42,16 @@ pub fn lathe(mesh: &Mesh, segments: u32, degrees: f64, rule: FillRule, run: &mut
     run.reserve(points.saturating_mul(2 * (u64::from(segments) + 1)))?;
 
     let open_ends = FxHashSet::from_iter(paths.iter().filter(|path| !is_closed(path)).flat_map(|path| ends_of(path)));
-    let mut loft = Loft::new(mesh);
+    let mut bands = Bands::new(mesh);
     for mut profile in profiles {
         lathe.orient(&mut profile, &open_ends);
-        lathe.add(&mut loft, &profile);
+        lathe.add(&mut bands, &profile);
     }
     // U runs around the axis, as on the primitives.
-    for uv in &mut loft.uvs {
+    for uv in &mut bands.uvs {
         uv.reverse();
     }
-    loft.finish()
+    bands.finish()
 }
 
 struct Lathe<'a> {
@@ -125,25 +125,25 @@ impl Lathe<'_> {
         }
     }
 
-    fn add(&self, loft: &mut Loft, profile: &Profile) {
+    fn add(&self, bands: &mut Bands, profile: &Profile) {
         let positions = Vec::from_iter(profile.spots.iter().map(|spot| {
             let outward = spot.position(self.mesh, [DVec3::ZERO; 2]).with_y(0.0).normalize_or_zero();
             spot.position(self.mesh, [outward * spot.at.x.signum(), DVec3::Y]).as_vec3()
         }));
-        let rings = self.add_rings(loft, profile, &positions);
+        let rings = self.add_rings(bands, profile, &positions);
         let around = Vec::from_iter((0..=self.segments).map(|step| step as f32 / self.segments as f32));
         for path in &profile.paths {
             let shares = Vec::from_iter(Along::line(&positions, path).iter().map(|along| along.share));
-            loft.add_sides(&rings, path, &shares, &around);
+            bands.add_sides(&rings, path, &shares, &around);
         }
         if !self.is_whole() {
             let uvs = Vec::from_iter(positions.iter().map(|position| position.truncate()));
-            profile.faces.iter().for_each(|face| loft.add_caps(&rings, face, &uvs));
+            profile.faces.iter().for_each(|face| bands.add_caps(&rings, face, &uvs));
         }
     }
 
     /// The new point of each spot, at each step of the turn.
-    fn add_rings(&self, loft: &mut Loft, profile: &Profile, positions: &[Vec3]) -> Vec<Vec<u32>> {
+    fn add_rings(&self, bands: &mut Bands, profile: &Profile, positions: &[Vec3]) -> Vec<Vec<u32>> {
         let mut rings: Vec<Vec<u32>> = Vec::new();
         for step in 0..=self.segments {
             let (sin, cos) = sin_cos(self.degrees * f64::from(step) / f64::from(self.segments));
@@ -156,7 +156,7 @@ impl Lathe<'_> {
                 } else {
                     let DVec3 { x, y, z } = positions[spot as usize].as_dvec3();
                     let turned = DVec3::new(x * cos + z * sin, y, z * cos - x * sin);
-                    loft.rebuild.mixed_point(turned.as_vec3(), mix.iter().copied())
+                    bands.rebuild.mixed_point(turned.as_vec3(), mix.iter().copied())
                 };
             }
             rings.push(ring);

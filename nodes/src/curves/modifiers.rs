@@ -1,11 +1,11 @@
 //! Modifiers of curves. They take an object's polylines, or if it has none, the outlines of its faces.
 
-use crate::curves::{lathe, polyline, resample, sweep};
+use crate::curves::{lathe, polyline, resample, separate_curves, sweep};
 use crate::outlines::{FillRule, fill};
 use glam::DVec3;
 use nestwire_graph::field::FieldInput;
 use nestwire_graph::placement::sin_cos;
-use nestwire_graph::{Domain, Geometry, Kind, Mesh, Modify, Result, Run, choice, kind};
+use nestwire_graph::{Domain, Geometry, Kind, Modify, Result, Run, choice, kind};
 
 pub fn kinds() -> Vec<Kind> {
     vec![
@@ -14,11 +14,6 @@ pub fn kinds() -> Vec<Kind> {
         Kind::modifier::<Lathe>().working_in(300),
         Kind::modifier::<Fill>().working_in(320),
     ]
-}
-
-/// Each curve is taken by itself, so what is made of two that meet is not linked.
-fn separate_curves(geometry: &Geometry, run: &Run) -> Result<Mesh> {
-    Ok(run.realize(geometry)?.unlinked())
 }
 
 choice! {

@@ -3,7 +3,7 @@
 //! Guarantee: what a profile encloses gives a solid that faces outward, if it has caps or its path is closed. A closed
 //! path shares out the twist that is left, so its joint does not show. The surface may cross itself at a tight bend.
 
-use crate::curves::loft::Loft;
+use crate::curves::bands::Bands;
 use crate::curves::polyline::{distinct, is_closed, paths};
 use crate::curves::profile::Profile;
 use crate::outlines::FillRule;
@@ -32,7 +32,7 @@ impl Sweep<'_> {
         let profiles = profiles(self.profile, self.rule)?;
         let on_routes: u64 = routes.iter().map(|path| path.len() as u64).sum();
         run.reserve(on_routes.saturating_mul(profiles.iter().map(|own| 2 * own.spots.len() as u64).sum()))?;
-        let mut loft = Loft::new(mesh);
+        let mut bands = Bands::new(mesh);
         let mut places = Vec::new();
         for path in &routes {
             let along = Along::line(mesh.positions(), path);
@@ -44,8 +44,8 @@ impl Sweep<'_> {
                 let mut rings: Vec<Vec<u32>> = Vec::new();
                 for (index, &point) in distinct(path).iter().enumerate() {
                     let place = self.placing(mesh, path, index, along[index].tangent, ups[index].as_vec3());
-                    rings.push(flat.iter().map(|&at| loft.rebuild.point(place(at), point)).collect());
-                    places.resize(loft.rebuild.positions().len(), along[index]);
+                    rings.push(flat.iter().map(|&at| bands.rebuild.point(place(at), point)).collect());
+                    places.resize(bands.rebuild.positions().len(), along[index]);
                 }
                 if is_closed(path) {
                     rings.push(rings[0].clone());
@@ -53,16 +53,16 @@ impl Sweep<'_> {
                 let outline = Vec::from_iter(flat.iter().map(|at| at.extend(0.0)));
                 for around in &profile.paths {
                     let us = self.uvs(&Along::line(&outline, around), mean_radius);
-                    loft.add_sides(&rings, around, &us, &self.uvs(&along, 1.0));
+                    bands.add_sides(&rings, around, &us, &self.uvs(&along, 1.0));
                 }
                 if self.has_caps && !is_closed(path) {
                     let scale = if self.has_uvs_by_length { mean_radius } else { 1.0 };
                     let uvs = Vec::from_iter(flat.iter().map(|at| at * scale));
-                    profile.faces.iter().for_each(|face| loft.add_caps(&rings, face, &uvs));
+                    profile.faces.iter().for_each(|face| bands.add_caps(&rings, face, &uvs));
                 }
             }
         }
-        remember_places(loft.finish()?, &places)
+        remember_places(bands.finish()?, &places)
     }
 
     /// One coordinate along a line that is drawn at that scale.
@@ -107,7 +107,7 @@ fn profiles(mesh: &Mesh, rule: FillRule) -> Result<Vec<Profile>> {
 }
 
 /// The profile's Y at each point of a path. It turns as little as it can, and a closed path shares out what is left.
-fn ups(along: &[Along], is_closed: bool, is_upright: bool) -> Vec<DVec3> {
+pub fn ups(along: &[Along], is_closed: bool, is_upright: bool) -> Vec<DVec3> {
     let tangents = Vec::from_iter(along.iter().map(|along| along.tangent.as_dvec3().normalize_or(DVec3::Z)));
     let first = level_up(tangents[0]).unwrap_or(DVec3::NEG_Z.reject_from_normalized(tangents[0]).normalize());
     let mut ups = vec![first];

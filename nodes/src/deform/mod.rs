@@ -1,7 +1,9 @@
 //! Modifiers that move points, and leave the faces as they are. Linked points move together, so no seam opens.
 
 mod displace;
+mod erode;
 mod lattice;
+mod shrink_wrap;
 mod smooth;
 mod warp;
 
@@ -19,11 +21,13 @@ pub fn kinds() -> Vec<Kind> {
         Kind::modifier::<smooth::Smooth>().working_in(90),
         Kind::modifier::<lattice::Lattice>().working_in(10),
         Kind::source::<lattice::Cage>(),
+        Kind::modifier::<shrink_wrap::ShrinkWrap>().working_in(200).shadowable_since(4),
+        Kind::modifier::<erode::Erode>().working_in(250).shadowable_since(4),
     ]
 }
 
 /// Takes each point the mask's share of the way to where `place` puts it.
-fn deform(
+pub fn deform(
     mesh: &Mesh,
     mask: &FieldInput<f64>,
     run: &Run,

@@ -1,6 +1,6 @@
 //! What each element is.
 
-use super::FIELD_TYPES;
+use super::{FIELD_TYPES, OwnElements};
 use glam::{DVec3, Vec4};
 use nestwire_graph::field::{FieldInput, Kernel, MakeField, Sample};
 use nestwire_graph::{Chosen, Kind, Moment, Result, TypeName, kind};
@@ -126,6 +126,8 @@ kind! {
         /// Of the field.
         #[port(offering(FIELD_TYPES))]
         value_type as "type": TypeName = TypeName::Float,
+        /// What the field is worked out on, and `index` numbers.
+        elements: OwnElements = OwnElements::Own,
     } -> {
         /// Its value there.
         value: Chosen,
@@ -135,12 +137,17 @@ kind! {
 impl MakeField for AtIndex {
     fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
         let gathered = self.field.clone();
+        let domain = self.elements.domain();
         let kernel = Kernel::<Self>::new(move |chunk, outputs| {
             let indices = chunk.read(&self.index);
-            let last = chunk.elements().count() as i64 - 1;
+            let last = chunk.gathered_count(&self.field) as i64 - 1;
+            if last < 0 {
+                chunk.elements().warn(format!("its AtIndex gives zeros, since there are no {:?} here", self.elements));
+                return outputs.fill(|_| Sample::default());
+            }
             outputs.fill(|at| chunk.read_at(&self.field, indices.sample(at).int().clamp(0, last) as usize));
         });
-        Ok(kernel.gathering(&gathered))
+        Ok(kernel.gathering_on(&gathered, domain))
     }
 }
 

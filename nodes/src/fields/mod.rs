@@ -1,10 +1,90 @@
 //! Nodes whose outputs differ from element to element.
 
+mod blur;
+pub mod curvature;
 pub mod elements;
+pub mod groups;
+pub mod info;
+pub mod islands;
 pub mod mapping;
+mod nearest;
 pub mod noise;
+mod on_curves;
+mod on_targets;
+mod paths;
 pub mod pick;
+mod related;
 pub mod sampling;
+pub mod target;
+
+use nestwire_graph::{Domain, Kind, choice};
 
 /// The `type`s that a field, and so an attribute, can have.
 pub const FIELD_TYPES: &[&str] = &["Bool", "Int", "Float", "Vec2", "Vec3", "Color"];
+
+/// Those that can be added up and averaged.
+const NUMBER_TYPES: &[&str] = &["Int", "Float", "Vec2", "Vec3", "Color"];
+
+/// The fields that follow how a mesh hangs together.
+pub fn of_meshes() -> Vec<Kind> {
+    vec![
+        Kind::field::<info::PointInfo>(),
+        Kind::field::<info::EdgeInfo>(),
+        Kind::field::<info::FaceInfo>(),
+        Kind::field::<info::CurveInfo>(),
+        Kind::field::<info::CopyInfo>(),
+        Kind::field::<info::HasMaterial>(),
+        Kind::field::<curvature::Curvature>(),
+        Kind::field::<related::Related>(),
+        Kind::field::<related::OnElements>(),
+        Kind::field::<islands::Island>(),
+        Kind::field::<paths::ShortestPath>(),
+        Kind::field::<nearest::Nearest>(),
+        Kind::field::<blur::Blur>(),
+        Kind::field::<groups::Accumulate>(),
+        Kind::field::<groups::GroupStatistic>(),
+    ]
+}
+
+/// Those that read other geometry.
+pub fn of_targets() -> Vec<Kind> {
+    vec![
+        Kind::function::<on_targets::SampleNearest>(),
+        Kind::function::<on_targets::SampleIndex>(),
+        Kind::function::<on_targets::SampleUv>(),
+        Kind::function::<on_curves::SampleCurve>(),
+        Kind::function::<on_targets::Inside>(),
+        Kind::function::<groups::Statistic>(),
+    ]
+}
+
+choice! {
+    pub enum MeshElements { Points, Edges, Corners, Faces }
+}
+
+choice! {
+    pub enum OwnElements { Own, Points, Edges, Corners, Faces }
+}
+
+choice! {
+    pub enum AnyElements { Points, Edges, Corners, Faces, Copies }
+}
+
+impl MeshElements {
+    pub fn domain(self) -> Domain {
+        [Domain::Point, Domain::Edge, Domain::Corner, Domain::Face][self as usize]
+    }
+}
+
+impl OwnElements {
+    /// `None` stands for the elements that the field is read on.
+    pub fn domain(self) -> Option<Domain> {
+        [None, Some(Domain::Point), Some(Domain::Edge), Some(Domain::Corner), Some(Domain::Face)][self as usize]
+    }
+}
+
+impl AnyElements {
+    pub fn domain(self) -> Domain {
+        [Domain::Point, Domain::Edge, Domain::Corner, Domain::Face, Domain::Copy][self as usize]
+    }
+}

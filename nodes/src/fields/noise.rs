@@ -8,10 +8,15 @@ use crate::random::scramble;
 use glam::{DVec3, Vec3, Vec4};
 use multiversion::multiversion;
 use nestwire_graph::field::{FieldInput, Implicit, Kernel, LANE, Lane, MakeField, Sample};
-use nestwire_graph::{Chosen, Kind, Moment, Result, TypeName, kind};
+use nestwire_graph::{Chosen, Kind, Moment, Result, TypeName, choice, kind};
 
 pub fn kinds() -> Vec<Kind> {
-    vec![Kind::function::<Random>(), Kind::function::<Noise>(), Kind::function::<CellNoise>()]
+    vec![
+        Kind::function::<Random>(),
+        Kind::function::<Noise>(),
+        Kind::function::<VectorNoise>().shadowable_since(4),
+        Kind::function::<CellNoise>(),
+    ]
 }
 
 /// The purposes from which on Random and CellNoise draw, so that no two kinds draw alike.
@@ -76,6 +81,10 @@ fn spread(share: f32, least: f32, most: f32, value_type: TypeName) -> f32 {
     }
 }
 
+choice! {
+    enum NoiseStyle { Smooth, Ridged, Billowy }
+}
+
 kind! {
     /// Smooth gradient noise around 0, within -1 and 1.
     struct Noise {
@@ -92,6 +101,10 @@ kind! {
         /// Where it is read.
         #[port(or_else(Implicit::Position), measured_in("m"))]
         position: FieldInput<DVec3> = FieldInput::all(DVec3::ZERO),
+        /// Ridged has sharp crests, as mountains do, and Billowy has sharp creases.
+        style: NoiseStyle = NoiseStyle::Smooth,
+        /// How far other noise pushes it about, in its own features. Around 1 it swirls.
+        warp: f64 = 0.0,
     } -> {
         /// The noise there.
         value: f64,
@@ -100,22 +113,92 @@ kind! {
 
 impl MakeField for Noise {
     fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
-        let strengths = (0..self.octaves).map(|octave| self.roughness.powi(octave as i32));
-        let total: f64 = strengths.clone().sum();
-        let octave = |(strength, octave): (f64, u32)| Octave {
-            scale: (self.scale * f64::from(1 << octave)) as f32,
-            strength: (strength / total) as f32,
-            seed: scramble(scramble(self.seed as u32).wrapping_add(octave)),
-        };
-        let octaves = Vec::from_iter(strengths.zip(0..).map(octave));
+        let octaves = octaves_of(self.scale, self.octaves, self.roughness, self.seed as u32);
+        let pushes = vector_octaves(self.scale, self.octaves.min(2), self.roughness, !(self.seed as u32));
+        let reach = if self.scale == 0.0 { 0.0 } else { (self.warp / self.scale) as f32 };
         Ok(Kernel::<Self>::new(move |chunk, outputs| {
             let positions = chunk.read(&self.position).lanes();
-            let sums = &mut outputs.lanes()[0];
-            *sums = [0.0; LANE];
-            for octave in &octaves {
-                add_octave(octave, &positions, sums);
+            if reach == 0.0 {
+                return sum_octaves(&octaves, self.style, &positions, &mut outputs.lanes()[0]);
+            }
+            let [x, y, z] = [0, 1, 2].map(|axis| {
+                let mut push = [0.0; LANE];
+                sum_octaves(&pushes[axis], NoiseStyle::Smooth, &positions, &mut push);
+                std::array::from_fn(|at| positions[axis][at] + push[at] * reach)
+            });
+            sum_octaves(&octaves, self.style, &[&x, &y, &z, &x], &mut outputs.lanes()[0]);
+        }))
+    }
+}
+
+kind! {
+    /// Smooth noise on each of three axes, as for turbulence.
+    struct VectorNoise {
+        /// Its features in a metre.
+        scale: f64 = 1.0,
+        /// Layers, each twice as fine as the last.
+        #[port(within(1, 16))]
+        octaves: u32 = 1,
+        /// Another gives other noise.
+        seed: i32 = 0,
+        /// How strong each layer is beside the last.
+        #[port(within(0, 1))]
+        roughness: f64 = 0.5,
+        /// Where it is read.
+        #[port(or_else(Implicit::Position), measured_in("m"))]
+        position: FieldInput<DVec3> = FieldInput::all(DVec3::ZERO),
+    } -> {
+        /// Within -1 and 1 on each axis.
+        vector: DVec3,
+    }
+}
+
+impl MakeField for VectorNoise {
+    fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
+        let axes = vector_octaves(self.scale, self.octaves, self.roughness, self.seed as u32);
+        Ok(Kernel::<Self>::new(move |chunk, outputs| {
+            let positions = chunk.read(&self.position).lanes();
+            for (octaves, sums) in axes.iter().zip(outputs.lanes()) {
+                sum_octaves(octaves, NoiseStyle::Smooth, &positions, sums);
             }
         }))
+    }
+}
+
+/// Their strengths add up to 1.
+fn octaves_of(scale: f64, count: u32, roughness: f64, seed: u32) -> Vec<Octave> {
+    let strengths = (0..count).map(|octave| roughness.powi(octave as i32));
+    let total: f64 = strengths.clone().sum();
+    let octave = |(strength, octave): (f64, u32)| Octave {
+        scale: (scale * f64::from(1 << octave)) as f32,
+        strength: (strength / total) as f32,
+        seed: scramble(scramble(seed).wrapping_add(octave)),
+    };
+    strengths.zip(0..).map(octave).collect()
+}
+
+fn vector_octaves(scale: f64, count: u32, roughness: f64, seed: u32) -> [Vec<Octave>; 3] {
+    AXIS_PRIMES.map(|prime| octaves_of(scale, count, roughness, seed ^ prime))
+}
+
+fn sum_octaves(octaves: &[Octave], style: NoiseStyle, positions: &[&Lane; 4], sums: &mut Lane) {
+    *sums = [0.0; LANE];
+    if style == NoiseStyle::Smooth {
+        return octaves.iter().for_each(|octave| add_octave(octave, positions, sums));
+    }
+    // Each finer layer of ridges shows only on the crests of the last, which leaves the valleys smooth.
+    let mut crests = [1.0; LANE];
+    for octave in octaves {
+        let mut layer = [0.0; LANE];
+        add_octave(&Octave { strength: 1.0, ..*octave }, positions, &mut layer);
+        for ((sum, crest), noise) in sums.iter_mut().zip(&mut crests).zip(layer) {
+            let mut height = noise.abs();
+            if style == NoiseStyle::Ridged {
+                height = (1.0 - height) * (1.0 - height) * *crest;
+                *crest = (2.0 * height).min(1.0);
+            }
+            *sum += (2.0 * height - 1.0) * octave.strength;
+        }
     }
 }
 

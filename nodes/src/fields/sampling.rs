@@ -1,14 +1,15 @@
 //! Reading images and other geometry.
 
+use super::FIELD_TYPES;
+use super::target::{Sampled, Spaces, Target, face_of, realized};
 use crate::copies::facing;
 use crate::images::Sampler;
 use crate::spatial::probe::Probe;
 use crate::topology::Axis;
 use glam::{DVec3, Mat3, Vec3};
-use nestwire_graph::field::{FieldInput, Implicit, Kernel, MakeField};
-use nestwire_graph::memory::check_room;
+use nestwire_graph::field::{FieldInput, Implicit, Kernel, MakeField, Sample};
 use nestwire_graph::placement::angles;
-use nestwire_graph::{Color, Error, Geometry, Kind, Limit, Moment, Result, Texture, kind};
+use nestwire_graph::{Chosen, Color, Error, Geometry, Kind, Moment, Result, Texture, TypeName, kind};
 use std::sync::Arc;
 
 pub fn kinds() -> Vec<Kind> {
@@ -80,7 +81,7 @@ kind! {
 
 impl MakeField for Proximity {
     fn kernel(self, moment: &mut Moment) -> Result<Kernel<Self>> {
-        let probe = probe_of(&self.target, moment)?;
+        let probe = Probe::new(&realized(&self.target, moment)?);
         Ok(Kernel::new(move |chunk, outputs| {
             let to_world = chunk.elements().to_world();
             let to_own = to_world.inverse();
@@ -109,6 +110,14 @@ kind! {
         /// Where they start, in the object's own space.
         #[port(or_else(Implicit::Position), measured_in("m"))]
         from: FieldInput<DVec3> = FieldInput::all(DVec3::ZERO),
+        /// What to read where they hit. It is worked out on the target.
+        #[port(for_target())]
+        field: FieldInput<Chosen> = FieldInput::all(Chosen::default()),
+        /// Of that field.
+        #[port(offering(FIELD_TYPES))]
+        value_type as "type": TypeName = TypeName::Float,
+        /// What it is worked out on.
+        elements: Sampled = Sampled::Corners,
     } -> {
         /// Whether the ray meets anything.
         hit: bool,
@@ -118,29 +127,35 @@ kind! {
         normal: DVec3,
         /// In the world, and negative backward. Otherwise `length`.
         distance: f64,
+        /// The `field` there. Otherwise zero.
+        value: Chosen,
+        /// The index of the face there. Otherwise -1.
+        face: i64,
     }
 }
 
 impl MakeField for Raycast {
     fn kernel(self, moment: &mut Moment) -> Result<Kernel<Self>> {
-        let probe = probe_of(&self.target, moment)?;
+        let Target { mesh, probe, values } =
+            Target::new(&self.target, &self.field, self.elements, self.value_type, moment)?;
         let senses: &[f32] = if self.both_ways { &[1.0, -1.0] } else { &[1.0] };
+        let Self { from, direction, length, .. } = self;
         Ok(Kernel::new(move |chunk, outputs| {
-            let to_world = chunk.elements().to_world();
-            let to_own = to_world.inverse();
-            let starts = chunk.read(&self.from);
-            let directions = chunk.read(&self.direction);
-            let lengths = chunk.read(&self.length);
+            let spaces = Spaces::of(chunk.elements());
+            let starts = chunk.read(&from);
+            let directions = chunk.read(&direction);
+            let lengths = chunk.read(&length);
             outputs.fill(|at| {
-                let from = to_world.transform_point3(starts.get(at));
+                let from = spaces.to_world.transform_point3(starts.get(at));
                 let cast = |&sense: &f32| {
-                    let direction = to_world.transform_vector3(directions.get(at)).try_normalize()? * sense;
-                    let (distance, normal) = probe.cast(from, direction, lengths.get(at))?;
-                    let position = to_own.transform_point3(from + direction * distance);
-                    let normal = (to_world.matrix3.transpose() * normal).normalize_or_zero();
-                    Some((true, position, normal, distance * sense))
+                    let direction = spaces.to_world.transform_vector3(directions.get(at)).try_normalize()? * sense;
+                    let (distance, spot) = probe.hit(from, direction, lengths.get(at))?;
+                    let position = spaces.to_own.transform_point3(from + direction * distance);
+                    let normal = spaces.own_normal(spot.site.normal(mesh.positions()));
+                    Some((true, position, normal, distance * sense, values.at(&spot), face_of(&spot)))
                 };
-                senses.iter().find_map(cast).unwrap_or((false, starts.get(at), Vec3::ZERO, lengths.get(at)))
+                let miss = (false, starts.get(at), Vec3::ZERO, lengths.get(at), Sample::default(), -1);
+                senses.iter().find_map(cast).unwrap_or(miss)
             });
         }))
     }
@@ -178,11 +193,4 @@ impl MakeField for AlignRotation {
             });
         }))
     }
-}
-
-fn probe_of(target: &Geometry, moment: &Moment) -> Result<Probe> {
-    const BYTES_IN_A_BVH: u64 = 150;
-    let mesh = target.realize(moment.host().limits().get(Limit::Elements))?;
-    check_room(target.counts().elements(), BYTES_IN_A_BVH)?;
-    Ok(Probe::new(&mesh))
 }

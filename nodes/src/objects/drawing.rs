@@ -12,6 +12,7 @@ pub fn kinds() -> Vec<Kind> {
         Kind::source::<Polygon>(),
         Kind::source::<Circle>(),
         Kind::source::<Rectangle>(),
+        Kind::source::<Star>().shadowable_since(4),
     ]
 }
 
@@ -168,6 +169,39 @@ kind! {
 impl Source for Rectangle {
     fn geometry(self, _: &mut Run) -> Result<Geometry> {
         let points = [[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]].map(|corner| DVec2::from(corner) * self.size);
+        if self.filled { fill(&points) } else { stroke(&points, true, self.width) }
+    }
+}
+
+kind! {
+    /// A star with a tip at the top, or its outline.
+    struct Star {
+        /// How many it has.
+        #[port(at_least(2))]
+        tips: u32 = 5,
+        /// From the centre to each tip.
+        #[port(at_least(0), measured_in("m"))]
+        radius: f64 = 1.0,
+        /// From the centre to each notch.
+        #[port(at_least(0), measured_in("m"))]
+        inner_radius: f64 = 0.4,
+        /// Off, it is an outline.
+        filled: bool = true,
+        /// Across the outline. At zero, it is thin at any size.
+        #[port(at_least(0), measured_in("m"))]
+        width: f64 = 0.0,
+    }
+}
+
+impl Source for Star {
+    fn geometry(self, run: &mut Run) -> Result<Geometry> {
+        let corners = 2 * u64::from(self.tips);
+        run.reserve(corners + 1)?;
+        let corner = |number: u64| {
+            let (sin, cos) = sin_cos(90.0 + 360.0 * number as f64 / corners as f64);
+            DVec2::new(cos, sin) * if number.is_multiple_of(2) { self.radius } else { self.inner_radius }
+        };
+        let points = Vec::from_iter((0..corners).map(corner));
         if self.filled { fill(&points) } else { stroke(&points, true, self.width) }
     }
 }

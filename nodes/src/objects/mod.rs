@@ -1,5 +1,6 @@
 //! Holders, and objects that draw geometry which they are given.
 
+mod divided;
 pub mod drawing;
 pub mod modules;
 pub mod notes;

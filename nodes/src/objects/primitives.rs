@@ -1,6 +1,8 @@
 //! Shapes centred on their origin, with UVs. The order of their points is part of the file format.
 
+use super::divided::{Icosphere, divided_box};
 use glam::{DVec2, DVec3, Vec3};
+use nestwire_graph::field::FieldInput;
 use nestwire_graph::placement::sin_cos;
 use nestwire_graph::{Attribute, Domain, Geometry, IndexLists, Kind, Mesh, Result, Run, Source, kind};
 use std::sync::LazyLock;
@@ -9,24 +11,33 @@ pub fn kinds() -> Vec<Kind> {
     vec![
         Kind::source::<Cuboid>(),
         Kind::source::<Sphere>(),
+        Kind::source::<Icosphere>().shadowable_since(4),
         Kind::source::<Cylinder>(),
         Kind::source::<Cone>(),
         Kind::source::<Torus>(),
         Kind::source::<Grid>(),
+        Kind::source::<PointCloud>().shadowable_since(4),
     ]
 }
 
 kind! {
-    /// A box of 8 points and 6 quads.
+    /// A box of 8 points and 6 quads, unless it is divided.
     struct Cuboid as "Box" {
         /// Along X, Y and Z.
         #[port(at_least(0), measured_in("m"))]
         size: DVec3 = DVec3::ONE,
+        /// Faces along X, Y and Z. They are rounded.
+        #[port(within(1, 100_000))]
+        divisions: DVec3 = DVec3::ONE,
     }
 }
 
 impl Source for Cuboid {
-    fn geometry(self, _: &mut Run) -> Result<Geometry> {
+    fn geometry(self, run: &mut Run) -> Result<Geometry> {
+        let divisions = self.divisions.round().as_uvec3();
+        if divisions.max_element() > 1 {
+            return Ok(divided_box(self.size, divisions, run)?.into());
+        }
         /// All boxes share its faces and UVs.
         static UNIT: LazyLock<Result<Mesh>> = LazyLock::new(|| {
             let corners =
@@ -239,5 +250,24 @@ impl Source for Grid {
             Attribute::new(Domain::Point, 2, uvs.flat_map(|uv| uv.as_vec2().to_array()).collect()),
         )?;
         Ok(mesh.into())
+    }
+}
+
+kind! {
+    /// Loose points, each where a field of its Index puts it.
+    struct PointCloud {
+        /// How many.
+        count: u32 = 1,
+        /// Where each is. A Random of the type Vec3 fills a box.
+        #[port(measured_in("m"))]
+        place: FieldInput<DVec3> = FieldInput::all(DVec3::ZERO),
+    }
+}
+
+impl Source for PointCloud {
+    fn geometry(self, run: &mut Run) -> Result<Geometry> {
+        run.reserve(self.count.into())?;
+        let at_origin = Mesh::new(vec![Vec3::ZERO; self.count as usize], IndexLists::default())?;
+        Ok(at_origin.with_positions(self.place.on(&run.elements(&at_origin, Domain::Point)))?.into())
     }
 }

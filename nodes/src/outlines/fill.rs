@@ -5,6 +5,7 @@
 use super::planes::regions_in_space;
 use super::{FillRule, NONZERO};
 use crate::curves::polyline::{distinct, paths};
+use crate::curves::route::without_loose_points;
 use glam::DVec2;
 use nestwire_graph::geometry::Rebuild;
 use nestwire_graph::{Attribute, Domain, Mesh, Result, Run};
@@ -37,6 +38,5 @@ pub fn fill(mesh: &Mesh, rule: FillRule, run: &mut Run) -> Result<Mesh> {
     let mut filled = rebuild.finish_with_all_points()?;
     filled.remove_attribute(NONZERO);
     filled.set_attribute("uv", Attribute::floats(Domain::Point, uvs.into_iter().map(DVec2::as_vec2)))?;
-    let loose = filled.loose_points();
-    if loose.is_empty() { Ok(filled) } else { filled.keep_points(|point| loose.binary_search(&point).is_err()) }
+    without_loose_points(filled)
 }

@@ -17,7 +17,7 @@ mod tracing;
 mod untangle;
 
 pub use fill::fill;
-pub use planes::coplanar_groups;
+pub use planes::{Plane, coplanar_groups, normal_of};
 pub use rule::FillRule;
 pub use sides::{crossing_sides, distance_to_side, ordered, tree_of_sides};
 pub use untangle::{normal_of_sheet, untangled};

@@ -1,7 +1,9 @@
-//! Modifiers that make one thing of several.
+//! Modifiers that make one thing of several, or several of one.
 
 mod boolean;
+mod fracture;
 mod hull;
+mod voronoi;
 
 use crate::solids::boolean::{Operation, boolean};
 use crate::solids::hull::hull;
@@ -13,6 +15,7 @@ pub fn kinds() -> Vec<Kind> {
         Kind::modifier::<Realize>(),
         Kind::combiner::<Boolean>(),
         Kind::modifier::<ConvexHull>().working_in(260),
+        Kind::modifier::<fracture::Fracture>().working_in(1500).pose_dependent().shadowable_since(4),
     ]
 }
 
@@ -43,7 +46,7 @@ impl Modify for Realize {
 }
 
 choice! {
-    enum BooleanOperation { Union, Difference, Intersection }
+    pub enum BooleanOperation { Union, Difference, Intersection }
 }
 
 kind! {

@@ -1,6 +1,8 @@
 //! Searching in space: bounding volume hierarchies, and what is found with them.
 
 pub mod bvh;
+pub(crate) mod enclosure;
+pub(crate) mod kd_tree;
 pub(crate) mod lbvh;
 pub mod probe;
 pub mod ray;

@@ -11,6 +11,7 @@ use nestwire_graph::geometry::triangulate;
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::Bvh2;
 use obvhs::ray::{Ray, RayHit};
+use smallvec::{SmallVec, smallvec};
 
 /// Line segments and loose points are triangles with repeated corners, which no ray meets.
 pub struct Probe {
@@ -20,8 +21,75 @@ pub struct Probe {
 
 struct Triangle {
     corners: [Vec3; 3],
-    points: [u32; 3],
-    face: u32,
+    site: Site,
+}
+
+/// A triangle of a mesh, by its numbers.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Site {
+    pub points: [u32; 3],
+    /// Its face, and its corners in that. A segment of a line, or a loose point, has none.
+    pub face: Option<(u32, [u32; 3])>,
+}
+
+/// A place on a mesh.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Spot {
+    pub position: Vec3,
+    pub site: Site,
+    /// Of the three points of that.
+    pub weights: [f32; 3],
+}
+
+impl Site {
+    /// The triangles of all faces.
+    pub fn of_faces(mesh: &Mesh) -> impl Iterator<Item = Self> {
+        triangulate(mesh).into_iter().map(|triangle| Self {
+            points: triangle.corners.map(|corner| mesh.faces().corners()[corner as usize]),
+            face: Some((triangle.face, triangle.corners)),
+        })
+    }
+
+    /// The segments of all lines, and the loose points.
+    pub fn of_strokes(mesh: &Mesh) -> impl Iterator<Item = Self> {
+        let segments = mesh.lines().iter().flat_map(|line| line.array_windows().map(|&[from, to]| [from, to, to]));
+        segments.chain(mesh.loose_points().into_iter().map(|point| [point; 3])).map(Self::bare)
+    }
+
+    pub fn bare(points: [u32; 3]) -> Self {
+        Self { points, face: None }
+    }
+
+    pub fn corners(&self, positions: &[Vec3]) -> [Vec3; 3] {
+        self.points.map(|point| positions[point as usize])
+    }
+
+    /// Zero if it has no area.
+    pub fn normal(&self, positions: &[Vec3]) -> Vec3 {
+        let [a, b, c] = self.corners(positions);
+        (b - a).cross(c - a).normalize_or_zero()
+    }
+
+    pub fn nearest(self, positions: &[Vec3], to: Vec3) -> Spot {
+        let (position, weights) = nearest_on(self.corners(positions), to);
+        Spot { position, site: self, weights }
+    }
+}
+
+impl Spot {
+    /// The points that it is a weighted sum of.
+    pub fn point_mix(&self) -> [(u32, f32); 3] {
+        self.mix(self.site.points)
+    }
+
+    /// The same of corners, if it lies on a face.
+    pub fn corner_mix(&self) -> Option<[(u32, f32); 3]> {
+        Some(self.mix(self.site.face?.1))
+    }
+
+    fn mix(&self, elements: [u32; 3]) -> [(u32, f32); 3] {
+        [0, 1, 2].map(|at| (elements[at], self.weights[at]))
+    }
 }
 
 impl Triangle {
@@ -37,66 +105,94 @@ impl Triangle {
 
 impl Probe {
     pub fn new(mesh: &Mesh) -> Self {
-        let points_of = |corners: [u32; 3]| corners.map(|corner| mesh.faces().corners()[corner as usize]);
-        let faces = triangulate(mesh).into_iter().map(|triangle| (points_of(triangle.corners), triangle.face));
-        let segments = mesh.lines().iter().flat_map(|line| line.array_windows().map(|&[from, to]| [from, to, to]));
-        let strokes = segments.chain(mesh.loose_points().into_iter().map(|point| [point; 3]));
-        let all = faces.chain(strokes.map(|points| (points, u32::MAX)));
-        let with_corners = |(points, face): ([u32; 3], u32)| Triangle {
-            corners: points.map(|point| mesh.positions()[point as usize]),
-            points,
-            face,
-        };
-        let (bvh, triangles) = build_bvh(all.map(with_corners).collect(), 3, Triangle::bounds);
+        Self::of_sites(mesh.positions(), Site::of_faces(mesh).chain(Site::of_strokes(mesh)))
+    }
+
+    pub fn of_sites(positions: &[Vec3], sites: impl Iterator<Item = Site>) -> Self {
+        let triangles = sites.map(|site| Triangle { corners: site.corners(positions), site });
+        let (bvh, triangles) = build_bvh(triangles.collect(), 3, Triangle::bounds);
         Self { bvh, triangles }
     }
 
     /// The spot, and the points that it is a weighted sum of.
     pub fn nearest(&self, to: Vec3) -> Option<(Vec3, [(u32, f32); 3])> {
+        self.nearest_spot(to).map(|spot| (spot.position, spot.point_mix()))
+    }
+
+    pub fn nearest_spot(&self, to: Vec3) -> Option<Spot> {
+        Some(self.spot_on(self.search(to, f32::INFINITY)?.1, to))
+    }
+
+    /// How far the nearest spot is. `hint` keeps its triangle, which shortens the next search nearby.
+    pub fn distance(&self, to: Vec3, hint: &mut usize) -> f32 {
+        let Some(hinted) = self.triangles.get(*hint) else { return f32::INFINITY };
+        let at_most = nearest_on(hinted.corners, to).0.distance_squared(to);
+        let (squared, nearest) = self.search(to, at_most).unwrap_or((at_most, *hint));
+        *hint = nearest;
+        squared.sqrt()
+    }
+
+    fn spot_on(&self, triangle: usize, to: Vec3) -> Spot {
+        let Triangle { corners, site } = self.triangles[triangle];
+        let (position, weights) = nearest_on(corners, to);
+        Spot { position, site, weights }
+    }
+
+    /// The nearest triangle whose squared distance is below `best`, after that distance.
+    fn search(&self, to: Vec3, mut best: f32) -> Option<(f32, usize)> {
         if self.triangles.is_empty() {
             return None;
         }
-        let with_squared_distance = |node: usize| {
-            let bounds = self.bvh.nodes[node].aabb();
-            (node, Vec3A::from(to).clamp(bounds.min, bounds.max).distance_squared(to.into()))
+        let wide = Vec3A::from(to);
+        let with_squared_distance = |node: u32| {
+            let bounds = self.bvh.nodes[node as usize].aabb();
+            (node, wide.max(bounds.min).min(bounds.max).distance_squared(wide))
         };
-        let mut best = f32::INFINITY;
         let mut nearest = None;
-        let mut waiting = vec![(0, 0.0)];
+        let mut waiting: SmallVec<[(u32, f32); 64]> = smallvec![(0, 0.0)];
         while let Some((node, least)) = waiting.pop() {
             if least >= best {
                 continue;
             }
-            let node = &self.bvh.nodes[node];
-            let first = node.first_index as usize;
+            let node = &self.bvh.nodes[node as usize];
             if !node.is_leaf() {
-                let [a, b] = [first, first + 1].map(with_squared_distance);
-                waiting.extend(if a.1 < b.1 { [b, a] } else { [a, b] });
+                let [a, b] = [node.first_index, node.first_index + 1].map(with_squared_distance);
+                let [far, near] = if a.1 < b.1 { [b, a] } else { [a, b] };
+                waiting.push(far);
+                waiting.push(near);
                 continue;
             }
-            for Triangle { corners, points, .. } in &self.triangles[first..][..node.prim_count as usize] {
-                let (spot, weights) = nearest_on(*corners, to);
-                if spot.distance_squared(to) < best {
-                    best = spot.distance_squared(to);
-                    nearest = Some((spot, [0, 1, 2].map(|corner| (points[corner], weights[corner]))));
+            for triangle in (node.first_index as usize..).take(node.prim_count as usize) {
+                let squared = nearest_on(self.triangles[triangle].corners, to).0.distance_squared(to);
+                if squared < best {
+                    best = squared;
+                    nearest = Some(triangle);
                 }
             }
         }
-        nearest
+        Some((best, nearest?))
+    }
+
+    /// The distance along a unit direction, and the spot there.
+    pub fn hit(&self, from: Vec3, direction: Vec3, length: f32) -> Option<(f32, Spot)> {
+        let (distance, triangle) = self.first_hit(from, direction, length)?;
+        Some((distance, self.spot_on(triangle, from + direction * distance)))
     }
 
     /// The distance along a unit direction, and the normal of the face there.
     pub fn cast(&self, from: Vec3, direction: Vec3, length: f32) -> Option<(f32, Vec3)> {
-        let (distance, &Triangle { corners: [a, b, c], .. }) = self.first_hit(from, direction, length)?;
+        let (distance, triangle) = self.first_hit(from, direction, length)?;
+        let [a, b, c] = self.triangles[triangle].corners;
         Some((distance, (b - a).cross(c - a).normalize_or_zero()))
     }
 
     /// The face that a ray meets first.
     pub fn face_along(&self, from: Vec3, direction: Vec3, length: f32) -> Option<usize> {
-        self.first_hit(from, direction, length).map(|(_, triangle)| triangle.face as usize)
+        let (_, triangle) = self.first_hit(from, direction, length)?;
+        self.triangles[triangle].site.face.map(|(face, _)| face as usize)
     }
 
-    fn first_hit(&self, from: Vec3, direction: Vec3, length: f32) -> Option<(f32, &Triangle)> {
+    fn first_hit(&self, from: Vec3, direction: Vec3, length: f32) -> Option<(f32, usize)> {
         if self.triangles.is_empty() || !from.is_finite() {
             return None;
         }
@@ -109,7 +205,7 @@ impl Probe {
         if !self.bvh.ray_traverse(Ray::new(from.into(), direction.into(), 0.0, length), &mut hit, distance) {
             return None;
         }
-        Some((hit.t, &self.triangles[hit.primitive_id as usize]))
+        Some((hit.t, hit.primitive_id as usize))
     }
 }
 

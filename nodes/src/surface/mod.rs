@@ -5,8 +5,11 @@ mod facets;
 mod locate;
 mod seams;
 mod slab;
+pub mod transfer;
+mod wound;
 
 pub use facets::{Facets, largest_first, slack_of};
 pub use locate::{Locator, Mix, unmixed};
 pub use seams::Seams;
 pub use slab::Slab;
+pub use wound::{Wound, holes};

@@ -1,36 +1,60 @@
 //! Taking elements away. All that stays keeps its order, its attributes and its links.
 
+use crate::copies::CopyElements;
+use glam::DAffine3;
 use nestwire_graph::field::FieldInput;
-use nestwire_graph::{Domain, Geometry, Modify, Result, Run, choice, kind};
+use nestwire_graph::geometry::Rebuild;
+use nestwire_graph::{Domain, Geometry, Limit, Mesh, Modify, Result, Run, choice, kind};
 
 choice! {
-    pub enum Deleted { Faces, Points, Edges }
+    pub enum Deleted { Faces, Points, Edges, Curves, Copies }
 }
 
 kind! {
-    /// Takes faces, points or edges away, with what then has no use or cannot stand.
+    /// Takes faces, points, edges, curves or copies away, with what then has no use or cannot stand.
     pub struct Delete {
         /// The elements on which this is a half or more.
         mask: FieldInput<f64> = FieldInput::all(0.0),
-        /// What the mask is read on.
+        /// What the mask is read on. For a curve that is its first point. Copies stay shared.
         elements: Deleted = Deleted::Faces,
     }
 }
 
 impl Modify for Delete {
     fn modify(self, geometry: &Geometry, run: &mut Run) -> Result<Geometry> {
-        let mesh = run.realize(geometry)?;
         let domain = match self.elements {
             Deleted::Faces => Domain::Face,
-            Deleted::Points => Domain::Point,
+            Deleted::Points | Deleted::Curves => Domain::Point,
             Deleted::Edges => Domain::Edge,
+            Deleted::Copies => return self.delete_copies(geometry, run),
         };
+        let mesh = run.realize(geometry)?;
         let goes = self.mask.selected(&run.elements(&mesh, domain));
         let rest = match self.elements {
             Deleted::Faces => mesh.keep_faces(|face| !goes[face])?,
-            Deleted::Points => mesh.keep_points(|point| !goes[point as usize])?,
             Deleted::Edges => mesh.keep_edges(|edge| !goes[edge])?,
+            Deleted::Curves => keep_curves(&mesh, |line| !goes[line[0] as usize])?,
+            _ => mesh.keep_points(|point| !goes[point as usize])?,
         };
         Ok(rest.into())
     }
+}
+
+impl Delete {
+    fn delete_copies(&self, geometry: &Geometry, run: &Run) -> Result<Geometry> {
+        let limit = run.host().limits().get(Limit::Elements);
+        let goes = self.mask.selected(&CopyElements::of(geometry, limit)?.elements(run));
+        geometry.with_copies_moved(limit, |copy| if goes[copy] { None } else { Some(DAffine3::IDENTITY) })
+    }
+}
+
+fn keep_curves(mesh: &Mesh, is_kept: impl Fn(&[u32]) -> bool) -> Result<Mesh> {
+    let mut rebuild = Rebuild::new(mesh);
+    rebuild.keep_normals();
+    for (point, &position) in (0..).zip(mesh.positions()) {
+        rebuild.point(position, point);
+    }
+    (0..mesh.faces().len()).for_each(|face| rebuild.keep_face(face));
+    mesh.lines().iter().filter(|line| is_kept(line)).for_each(|line| rebuild.line(line.iter().copied()));
+    rebuild.finish()
 }

@@ -4,17 +4,25 @@
 //! the elements that the user sees.
 
 mod bevel;
+mod bisect;
 mod decimate;
+mod delaunay;
 mod delete;
 mod dissolve;
+mod dual;
 mod extrude;
+mod fill_holes;
+mod flip;
 mod inset;
 mod lift;
 mod mirror;
 mod offset;
 mod retreat;
 mod solidify;
+mod sort;
+mod split_edges;
 mod subdivide;
+mod to_points;
 mod triangulate;
 mod weld;
 
@@ -25,7 +33,17 @@ use nestwire_graph::{Domain, Geometry, Kind, Mesh, Result, Run};
 
 /// Those that format version 4 has brought.
 pub fn newer_kinds() -> Vec<Kind> {
-    vec![Kind::modifier::<dissolve::Dissolve>().working_in(400)]
+    vec![
+        Kind::modifier::<dissolve::Dissolve>().working_in(400),
+        Kind::modifier::<split_edges::SplitEdges>().working_in(250),
+        Kind::modifier::<flip::Flip>().working_in(120),
+        Kind::modifier::<fill_holes::FillHoles>().working_in(200),
+        Kind::modifier::<dual::Dual>().working_in(350),
+        Kind::modifier::<bisect::Bisect>().working_in(450).pose_dependent(),
+        Kind::modifier::<delaunay::Delaunay>().working_in(400).pose_dependent(),
+        Kind::modifier::<to_points::ToPoints>().working_in(150),
+        Kind::modifier::<sort::Sort>().working_in(120),
+    ]
 }
 
 pub fn kinds() -> Vec<Kind> {

@@ -1,6 +1,10 @@
 //! Nodes that work out single values, and pass fields on.
 
+pub mod colors;
+pub mod lists;
 pub mod matrices;
 pub mod measures;
 pub mod numbers;
+pub mod rotations;
+pub mod texts;
 pub mod vectors;

@@ -216,18 +216,24 @@ impl Cache {
         if !self.notes.values().flatten().any(|note| note.is_error) {
             return None;
         }
-        let mut waiting = tops.to_vec();
+        self.notes_with_a_part_in(tops).into_iter().filter(|note| note.is_error).min()
+    }
+
+    /// The notes behind those reads, without those of tries that were passed over.
+    pub fn notes_with_a_part_in(&self, reads: &[MemoId]) -> Vec<&Note> {
+        // A result is first tried without arguments, and at frame 0. Only the last of those tries counts.
+        let last_tries = |reads: &[MemoId]| {
+            let subject = |id: &MemoId| (self[*id].key.slot, self[*id].key.facet);
+            Vec::from_iter(reads.chunk_by(|a, b| subject(a) == subject(b)).map(|tries| tries[tries.len() - 1]))
+        };
+        let mut waiting = if self.notes.is_empty() { Vec::new() } else { last_tries(reads) };
         let mut seen = FxHashSet::default();
         while let Some(id) = waiting.pop() {
-            if !seen.insert(id) {
-                continue;
+            if seen.insert(id) {
+                waiting.extend(last_tries(&Vec::from_iter(self[id].reads.iter().map(|edge| edge.memo))));
             }
-            // A result is first tried without arguments, and at frame 0. Only the last of those tries counts.
-            let subject = |edge: &Edge| (self[edge.memo].key.slot, self[edge.memo].key.facet);
-            let tries = self[id].reads.chunk_by(|a, b| subject(a) == subject(b));
-            waiting.extend(tries.filter_map(|tries| tries.last()).map(|edge| edge.memo));
         }
-        seen.iter().filter_map(|id| self.notes.get(id)).flatten().filter(|note| note.is_error).min()
+        seen.iter().filter_map(|id| self.notes.get(id)).flatten().collect()
     }
 
     /// Replaces the record of what a memo read.

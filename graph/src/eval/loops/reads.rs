@@ -93,8 +93,8 @@ impl Document {
         self.reads_through(vertex, found, |_| true)
     }
 
-    /// Whatever the shapes and the places in a node's geometry may depend on, at any time.
-    pub fn upstream_of_shape(&self, slot: Slot) -> Vec<Vertex> {
+    /// Whatever the shapes and the places in a node's geometry may depend on, at any time, and if need be its materials.
+    pub fn upstream_of_shape(&self, slot: Slot, with_materials: bool) -> Vec<Vertex> {
         let mut waiting = vec![(slot, Part::Content)];
         let mut seen = rustc_hash::FxHashSet::default();
         let mut upstream = Vec::new();
@@ -104,10 +104,11 @@ impl Document {
             }
             upstream.push(vertex);
             let node = &self[slot];
-            self.reads_through(vertex, &mut waiting, |wire| node.input_type(wire.input).item() != Type::Material);
+            let counts = |wire: &Wire| with_materials || node.input_type(wire.input).item() != Type::Material;
+            self.reads_through(vertex, &mut waiting, counts);
             // A field may sample other geometry, and then reads where the objects beneath its modifier stand.
             let takes_field = |wire: &Wire| node.kind.input(wire.input).takes_fields();
-            if part == Part::Content && node.role().modifies_geometry() && node.wires.iter().any(takes_field) {
+            if part == Part::Content && node.role().geometry_body().is_some() && node.wires.iter().any(takes_field) {
                 waiting.push((slot, Part::World));
             }
         }

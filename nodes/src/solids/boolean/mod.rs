@@ -24,13 +24,13 @@ use glam::Vec3;
 use kernel::Kernel;
 use nestwire_graph::geometry::{MeshCopy, MeshIdentity, area_vector, join};
 use nestwire_graph::{Attribute, Counts, Domain, Error, Geometry, Mesh, Result, Run};
-use operand::Operand;
 use pieces::Pieces;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use manifold_rust::types::OpType as Operation;
+pub use operand::Operand;
 
 /// What is smaller than this many times the [`resolution`] is snapped away.
 const SLACK: f32 = 8.0;
@@ -63,26 +63,43 @@ pub fn boolean(geometries: &[Geometry], operation: Operation, run: &mut Run) -> 
     run.proceed()?;
 
     let sizes = Vec::from_iter(ports.iter().map(Vec::len));
+    let (result, is_doubtful) = cut(&copies, &operands, &sizes, operation, &|| run.proceed())?;
+    if is_doubtful {
+        warn_of_faults(&result, "solids that only touch must overlap a little, or stand apart", run);
+    }
+    Ok(result)
+}
+
+/// What two solids in one space have in common, and whether that may be faulty.
+pub fn intersection(operands: [&Operand; 2]) -> Result<(Mesh, bool)> {
+    cut(&operands.map(|operand| MeshCopy::of(&operand.mesh)), &operands, &[1, 1], Operation::Intersect, &|| Ok(()))
+}
+
+/// `sizes` says how many of the copies each port has. Returns the result, and whether it may be faulty.
+fn cut(
+    copies: &[MeshCopy],
+    operands: &[&Operand],
+    sizes: &[usize],
+    operation: Operation,
+    proceed: &dyn Fn() -> Result<()>,
+) -> Result<(Mesh, bool)> {
     // One port has nothing to be intersected with.
     let operation = if sizes.len() == 1 { Operation::Add } else { operation };
     let bounding = if operation == Operation::Add { copies.len() } else { sizes.first().copied().unwrap_or(0) };
     let bounds = box_around(copies[..bounding].iter().flat_map(MeshCopy::positions).map(|at| at.as_vec3()));
     let slack = f64::from(SLACK * resolution([bounds.min, bounds.max].map(Vec3::from)));
     let kernel = Kernel::new(slack);
-    let cut = || kernel.two_sides(&copies, &operands, &sizes, operation).map(|sides| Cut::between(&sides, operation));
-    let (cut, source) = rayon::join(cut, || joined(&copies));
+    let cut = || kernel.two_sides(copies, operands, sizes, operation).map(|sides| Cut::between(&sides, operation));
+    let (cut, source) = rayon::join(cut, || joined(copies));
     let source = source?;
-    run.proceed()?;
-    let mut pieces = Pieces::new(cut?, &source, kernel::triangles(&copies, &operands), slack);
+    proceed()?;
+    let mut pieces = Pieces::new(cut?, &source, kernel::triangles(copies, operands), slack);
     let has_snapped = pieces.snap();
     let (mut result, is_doubtful) = pieces.assemble()?;
     turn_normals_outward(&mut result)?;
 
     // Two solids that cross cleanly cannot give a faulty one, and a check would take as long as the cut.
-    if has_snapped || is_doubtful || kernel.has_united() || operands.iter().any(|own| own.has_faults) {
-        warn_of_faults(&result, "solids that only touch must overlap a little, or stand apart", run);
-    }
-    Ok(result)
+    Ok((result, has_snapped || is_doubtful || kernel.has_united() || operands.iter().any(|own| own.has_faults)))
 }
 
 /// Those of the last run are used again, so that moving an operand does not convert it anew.

@@ -6,12 +6,13 @@
 
 use crate::health::{Health, Place, enclosed_volume};
 use crate::spatial::first_in_each_place;
+use crate::surface::{Wound, holes};
 use glam::Vec3;
 use manifold_rust::manifold::Manifold;
 use manifold_rust::types::{Error as Status, MeshGL, WindingRule};
 use nestwire_graph::geometry::{Rebuild, area_vector, corner_normals, triangulate};
 use nestwire_graph::{Attribute, Domain, Mesh};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 /// Holes that together are no more than this share of the surface are pinholes. More is an open sheet.
@@ -38,38 +39,38 @@ impl Operand {
         }
         let mut surface = Surface::of(mesh);
         let mut plugged = None;
-        if !surface.rim().is_empty() {
+        if !surface.wound.rim().is_empty() {
             let leaders = first_in_each_place(mesh.positions());
-            surface.join(&leaders);
+            surface.wound.join(&leaders);
             if let Some(single) = without_repeats(mesh, &leaders) {
                 return Self::of(&single);
             }
-            surface.wind_alike();
+            surface.wound.wind_alike();
             plugged = surface.plug(mesh)?;
         }
         let failed = |cause: String| format!("cannot be made a solid: {cause}");
-        let as_mesh = Mesh::new(mesh.positions().to_vec(), surface.wound.iter().copied().collect());
+        let as_mesh = Mesh::new(mesh.positions().to_vec(), surface.wound.0.iter().copied().collect());
         let health = Health::of(&as_mesh.map_err(|cause| failed(cause.to_string()))?);
         // A part that faces outward within another is one with that, or its cavity. Their winding tells which.
         let has_nested_parts = health.inside_out_parts.iter().any(|part| surface.faces_outward(mesh, part));
         if !has_nested_parts {
-            health.inside_out_parts.iter().flatten().for_each(|&own| surface.wound[own as usize].swap(1, 2));
+            health.inside_out_parts.iter().flatten().for_each(|&own| surface.wound.0[own as usize].swap(1, 2));
         }
         let input = MeshGL {
             num_prop: 3,
             vert_properties: bytemuck::cast_slice(mesh.positions()).to_vec(),
-            tri_verts: surface.wound.as_flattened().to_vec(),
-            face_id: (0..surface.wound.len() as u32).collect(),
+            tri_verts: surface.wound.0.as_flattened().to_vec(),
+            face_id: (0..surface.wound.0.len() as u32).collect(),
             // Or else the crate numbers it by when it was made, and sorts the result by that.
             run_original_id: vec![0],
             ..MeshGL::default()
         };
-        let has_no_area = health.degenerate_faces.len() == surface.wound.len();
+        let has_no_area = health.degenerate_faces.len() == surface.wound.0.len();
         let overlaps = has_nested_parts
             || health.inside_out_parts.len() > 1
             || !health.intersecting_faces.is_empty()
             || !health.non_manifold_edges.is_empty();
-        let solid = if has_no_area || surface.wound.len() < 4 {
+        let solid = if has_no_area || surface.wound.0.len() < 4 {
             Manifold::empty()
         } else if overlaps {
             Manifold::from_mesh_gl_robust(&input).rebuild_solid(WindingRule::Nonzero)
@@ -93,9 +94,9 @@ impl Operand {
 fn without_repeats(mesh: &Mesh, leaders: &[u32]) -> Option<Mesh> {
     let openness = |mesh: &Mesh| {
         let mut surface = Surface::of(mesh);
-        surface.join(leaders);
-        surface.wind_alike();
-        surface.rim().len()
+        surface.wound.join(leaders);
+        surface.wound.wind_alike();
+        surface.wound.rim().len()
     };
     // Two parts that lie against each other both need their face there, so a face's reverse may be no repeat.
     let trials = [false, true].into_iter().filter_map(|counts_reverse| first_faces(mesh, leaders, counts_reverse));
@@ -126,7 +127,7 @@ fn first_faces(mesh: &Mesh, leaders: &[u32], counts_reverse: bool) -> Option<Mes
 struct Surface {
     triangles: Vec<(u32, [u32; 3])>,
     /// The same over joined points, and turned where they have to be.
-    wound: Vec<[u32; 3]>,
+    wound: Wound,
 }
 
 impl Surface {
@@ -135,74 +136,17 @@ impl Surface {
         let points = mesh.faces().corners();
         let triangles = triangulate(mesh).into_iter().map(|own| (own.face, own.corners.map(|at| points[at as usize])));
         let triangles = Vec::from_iter(triangles);
-        let wound = triangles.iter().map(|(_, points)| points.map(|point| mesh.leader(point))).collect();
+        let wound = Wound(triangles.iter().map(|(_, points)| points.map(|point| mesh.leader(point))).collect());
         Self { triangles, wound }
     }
 
     fn faces_outward(&self, mesh: &Mesh, part: &[u32]) -> bool {
-        enclosed_volume(mesh.positions(), part.iter().map(|&triangle| self.wound[triangle as usize])) > 0.0
-    }
-
-    fn join(&mut self, leaders: &[u32]) {
-        self.wound.as_flattened_mut().iter_mut().for_each(|point| *point = leaders[*point as usize]);
-    }
-
-    /// The sides of the triangles, edge by edge. Each is its ends in order, whether it runs so, and its triangle.
-    fn sides(&self) -> Vec<([u32; 2], bool, u32)> {
-        let mut sides = Vec::with_capacity(3 * self.wound.len());
-        for (&[a, b, c], triangle) in self.wound.iter().zip(0..).filter(|([a, b, c], _)| a != b && b != c && c != a) {
-            sides
-                .extend([[a, b], [b, c], [c, a]].map(|[from, to]| ([from.min(to), from.max(to)], from < to, triangle)));
-        }
-        sides.sort_unstable();
-        sides
-    }
-
-    /// The sides that no other runs back along, each with a triangle there.
-    fn rim(&self) -> Vec<([u32; 2], u32)> {
-        let mut rim = Vec::new();
-        for edge in self.sides().chunk_by(|a, b| a.0 == b.0) {
-            let ([low, high], _, triangle) = edge[0];
-            let forward = edge.iter().filter(|side| side.1).count();
-            let backward = edge.len() - forward;
-            let ends = if forward > backward { [low, high] } else { [high, low] };
-            rim.extend(std::iter::repeat_n((ends, triangle), forward.abs_diff(backward)));
-        }
-        rim
-    }
-
-    /// Turns each triangle that is wound against the most of those that it is connected with.
-    fn wind_alike(&mut self) {
-        let mut neighbours = vec![Vec::new(); self.wound.len()];
-        for edge in self.sides().chunk_by(|a, b| a.0 == b.0) {
-            if let [(_, first_way, first), (_, second_way, second)] = *edge {
-                neighbours[first as usize].push((second as usize, first_way == second_way));
-                neighbours[second as usize].push((first as usize, first_way == second_way));
-            }
-        }
-        let mut is_reached = vec![false; self.wound.len()];
-        for seed in 0..self.wound.len() {
-            if std::mem::replace(&mut is_reached[seed], true) {
-                continue;
-            }
-            let mut part = vec![(seed, false)];
-            let mut visited = 0;
-            while let Some(&(triangle, is_against_seed)) = part.get(visited) {
-                visited += 1;
-                let new =
-                    neighbours[triangle].iter().filter(|(other, _)| !std::mem::replace(&mut is_reached[*other], true));
-                part.extend(new.map(|&(other, differs)| (other, is_against_seed != differs)));
-            }
-            let are_most_against = 2 * part.iter().filter(|(_, is_against)| *is_against).count() > part.len();
-            for (triangle, _) in part.into_iter().filter(|(_, is_against)| *is_against != are_most_against) {
-                self.wound[triangle].swap(1, 2);
-            }
-        }
+        enclosed_volume(mesh.positions(), part.iter().map(|&triangle| self.wound.0[triangle as usize])) > 0.0
     }
 
     /// Closes each hole with a face that is like one beside it.
     fn plug(&mut self, mesh: &Mesh) -> Result<Option<(Mesh, String)>, String> {
-        let holes = holes(self.rim());
+        let holes = holes(self.wound.rim());
         let area_of = |points: &[u32]| area_vector(mesh.positions(), points).length();
         let Some((largest, _)) = holes.iter().max_by(|a, b| area_of(&a.0).total_cmp(&area_of(&b.0))) else {
             return Ok(None);
@@ -213,7 +157,7 @@ impl Surface {
             1 => format!("a hole of {} edges {place}", largest.len()),
             count => format!("{count} holes, the largest of {} edges {place}", largest.len()),
         };
-        let whole: f64 = self.wound.iter().map(|points| area_of(points)).sum();
+        let whole: f64 = self.wound.0.iter().map(|points| area_of(points)).sum();
         if holes.iter().map(|(points, _)| area_of(points)).sum::<f64>() > MOST_HOLE_AREA * whole {
             return Err(format!("is open: it has {told}"));
         }
@@ -233,30 +177,8 @@ impl Surface {
         let plugs = Self::of(&plugged).triangles.into_iter().filter(|(face, _)| *face >= first_plug);
         for (face, points) in plugs {
             self.triangles.push((face, points));
-            self.wound.push(points);
+            self.wound.0.push(points);
         }
         Ok(Some((plugged, format!("has {told}, which is taken as closed"))))
     }
-}
-
-/// The points around each hole, as a plug runs along them, and a triangle beside it. None has a point twice.
-fn holes(rim: Vec<([u32; 2], u32)>) -> Vec<(Vec<u32>, u32)> {
-    let mut onward = FxHashMap::<u32, Vec<(u32, u32)>>::default();
-    for &([from, to], triangle) in &rim {
-        onward.entry(to).or_default().push((from, triangle));
-    }
-    let mut holes = Vec::new();
-    for ([start, _], _) in rim {
-        let mut path = vec![start];
-        let mut steps = FxHashMap::from_iter([(start, 0)]);
-        while let Some((next, triangle)) = onward.get_mut(&path[path.len() - 1]).and_then(Vec::pop) {
-            if let Some(&step) = steps.get(&next) {
-                holes.push((path.split_off(step), triangle));
-                steps.retain(|_, own| *own < step);
-            }
-            steps.insert(next, path.len());
-            path.push(next);
-        }
-    }
-    holes
 }

@@ -1,5 +1,6 @@
-//! Modifiers that use modules: those that request instances of them, and the one that passes geometry through one.
+//! Modifiers that use modules: those that request instances of them, and those that pass geometry through one.
 
+mod passing;
 mod repeat;
 
 use crate::document::{NodeRecord, Slot, Wire};
@@ -7,7 +8,7 @@ use crate::eval::engine::{Context, ContextId, Facts, Invocation, Query};
 use crate::eval::facets::{Facet, ObjectResult};
 use crate::eval::loops::Part;
 use crate::geometry::{GeometryInternals, Instance};
-use crate::kind::{RoleInput, standard};
+use crate::kind::{ModuleUse, RoleInput, Wanted, standard};
 use crate::{Geometry, Value};
 use std::sync::Arc;
 
@@ -24,10 +25,14 @@ impl Query<'_> {
     pub fn fill_instance_requests(&mut self, modifier: Slot, mut result: ObjectResult) -> Option<ObjectResult> {
         let Some(instance_requests) = result.instance_requests.take() else { return Some(result) };
         self.watch(modifier, Facts::OWN);
+        if self.document[modifier].kind.uses_modules == Some(ModuleUse::Pieces) {
+            return self.pass_pieces(modifier, &instance_requests, result);
+        }
         let designs = self.document[modifier].wires_into(self.document[modifier].port(RoleInput::Module));
         let mut parts = vec![Instance::new(result.geometry, Default::default())];
         for request in instance_requests.iter() {
-            let Some(design) = designs.get(request.design).map(|wire| wire.from) else { continue };
+            let Wanted::Copies { design, placements } = &request.wanted else { continue };
+            let Some(design) = designs.get(*design).map(|wire| wire.from) else { continue };
             let (geometry, node) = if self.document[design].role().is_definition() {
                 let inside = self.context_inside(design, request.arguments.clone())?;
                 let contents = self.read_inside(inside, design, Facet::Contents);
@@ -39,7 +44,7 @@ impl Query<'_> {
             };
             parts.push(Instance {
                 node,
-                many: Some(request.placements.clone()),
+                many: Some(placements.clone()),
                 ..Instance::new(geometry, Default::default())
             });
         }

@@ -3,12 +3,10 @@
 //! Each round is a memo that reads the one before, so a wait resumes where it was. Small rounds keep all their results,
 //! and one more round then costs one round. Large ones keep only what they have read.
 
-use crate::document::{Document, Slot};
-use crate::eval::engine::{Facts, Key, Query};
+use crate::document::Slot;
+use crate::eval::engine::{Key, Query};
 use crate::eval::facets::{Facet, ObjectResult, Outcome};
-use crate::kind::interface::ITERATION;
-use crate::kind::{ModuleUse, Role, RoleInput};
-use crate::{Error, Result, Type, Value};
+use crate::kind::{ModuleUse, RoleInput};
 
 /// All rounds together may keep this part of the cache.
 const PARTS_OF_THE_CACHE: u64 = 32;
@@ -24,8 +22,6 @@ impl Query<'_> {
     }
 
     /// The object after that many rounds, or else all, of the modifier at that level above it.
-    ///
-    /// The module's first Geometry parameter takes the geometry, and its first Geometry output gives it back.
     pub fn repeat(
         &mut self,
         modifier: Slot,
@@ -36,16 +32,11 @@ impl Query<'_> {
         let arguments = self.arguments(modifier, modifier);
         let document = self.document;
         self.ready()?;
-        let Some(module) = document.called_by(modifier) else { return Some(result) };
-        self.watch(Slot::ROOT, Facts::CALLS);
-        let ports = Vec::from_iter(document.port_nodes(module));
-        for &port in &ports {
-            self.watch(port, Facts::OWN);
-        }
-        let found = arguments.and_then(|arguments| Ok((arguments, geometry_ports(document, module, &ports)?)));
-        let (arguments, (input, output)) = match found {
-            Ok(found) => found,
-            Err(error) => {
+        let found = self.passage_of(modifier).transpose().map(|passage| Ok::<_, crate::Error>((arguments?, passage?)));
+        let (arguments, passage) = match found {
+            None => return Some(result),
+            Some(Ok(found)) => found,
+            Some(Err(error)) => {
                 self.error(modifier, error);
                 return Some(ObjectResult { fault: result.fault.or(Some(modifier)), ..result });
             }
@@ -58,18 +49,10 @@ impl Query<'_> {
             self.ready()?;
         }
 
-        let mut passed = vec![(document[input].label(), result.geometry.clone().into())];
-        if ports.iter().any(|&port| *document[port].label() == *ITERATION) {
-            passed.push((ITERATION.into(), i64::from(iteration).into()));
-        }
-        passed.extend(
-            document.given_parameters(modifier, &arguments).into_iter().map(|(label, _, value)| (label, value)),
-        );
-        let inside = self.context_inside(module, passed)?;
+        let given = document.given_parameters(modifier, &arguments).into_iter().map(|(label, _, value)| (label, value));
         let first_read = self.dependencies.reads.len();
-        let returned = self.read_inside(inside, output, Facet::Own);
+        result.geometry = self.pass(&passage, result.geometry, iteration.into(), given)?;
         self.ready()?;
-        result.geometry = returned.value().and_then(Value::to).unwrap_or(result.geometry);
 
         let round = self.behind_reads(first_read);
         if round.bytes(self.cache) * u64::from(count) > self.settings.cache_bytes() / PARTS_OF_THE_CACHE {
@@ -80,15 +63,4 @@ impl Query<'_> {
         }
         Some(result)
     }
-}
-
-/// The first parameter and the first output of the type Geometry.
-fn geometry_ports(document: &Document, module: Slot, ports: &[Slot]) -> Result<(Slot, Slot)> {
-    let of_geometry = || ports.iter().copied().filter(|&port| document[port].port_type() == Type::Geometry);
-    let input = of_geometry().find(|&port| matches!(document[port].role(), Role::Parameter));
-    let output = of_geometry().find(|&port| matches!(document[port].role(), Role::Output));
-    let module = &document[module].id;
-    input
-        .zip(output)
-        .ok_or_else(|| Error::refused(format_args!("`{module}` needs a Parameter and an Output of the type Geometry")))
 }

@@ -33,11 +33,11 @@ pub fn declare_reads(node: &NodeRecord, rules: &mut Rules) {
     }
 }
 
-/// A modifier reads an object's world if it is given a field that samples other geometry. Only the field knows that.
+/// A source or a modifier reads an object's world if it is given a field that samples other geometry. Only the field knows that.
 /// A round of a repeat takes such reads over from the objects in its module.
 pub fn is_read_for_field(document: &Document, reader: Key, read: Key) -> bool {
     let is_own_or_absorbed = read.slot == reader.slot || Facet::is_inside_callee(document, read.slot);
-    matches!(reader.facet, Facet::Modified(1..) | Facet::Round(..)) && read.facet == Facet::World && is_own_or_absorbed
+    matches!(reader.facet, Facet::Modified(_) | Facet::Round(..)) && read.facet == Facet::World && is_own_or_absorbed
 }
 
 /// The modifier whose effect a [`Facet::Modified`] memo adds, if there are that many.
@@ -130,7 +130,8 @@ impl Query<'_> {
             self.let_own_material_win(arguments);
         }
         self.warn_of_idle_placements();
-        let job = self.job(slot, arguments, Geometry::default())?;
+        let to_world = self.world_for_fields(&arguments);
+        let job = Job { to_world, ..self.job(slot, arguments, Geometry::default())? };
         // Most objects are alone with their inputs, and spare the memo.
         if !self.dependencies.varies {
             return Some(Computed::Job(job));
@@ -227,13 +228,18 @@ impl Query<'_> {
         Some(Job { operands: vec![modified.clone()], posing, ..job }.run_inverse(self.settings))
     }
 
+    /// Where the object stands, if a field needs that.
+    fn world_for_fields(&mut self, arguments: &Result<Vec<Value>>) -> Option<Box<DAffine3>> {
+        let reads_place =
+            arguments.iter().flatten().any(|value| matches!(value, Value::Field(field) if field.reads_place()));
+        if reads_place { Some(Box::new(self.read(self.key.slot, Facet::World).matrix())) } else { None }
+    }
+
     fn modify(&mut self, modifier: Slot, before: ObjectResult) -> Option<ObjectResult> {
         let object = self.key.slot;
         let arguments = self.arguments(modifier, object);
         self.ready()?;
-        let reads_place =
-            arguments.iter().flatten().any(|value| matches!(value, Value::Field(field) if field.reads_place()));
-        let to_world = if reads_place { Some(Box::new(self.read(object, Facet::World).matrix())) } else { None };
+        let to_world = self.world_for_fields(&arguments);
         let job = self.job(modifier, arguments, before.geometry.clone())?;
         let modified = self.run_shared(Job { operands: vec![before.geometry.clone()], to_world, ..job }, before)?;
         self.fill_instance_requests(modifier, modified)

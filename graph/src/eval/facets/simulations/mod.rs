@@ -1,6 +1,9 @@
 //! The results of a simulation: what it is fed, its recording, and what that makes of its objects.
 
+mod checkpoints;
+mod passes;
 mod recording;
+mod ticks;
 mod upstream;
 
 pub use recording::Recording;
@@ -34,7 +37,7 @@ pub fn carried_by(source: &NodeRecord, reader: &NodeRecord, wire: Wire) -> Optio
 
 /// What to do instead, if a loop runs through two simulations.
 pub fn advice_on_loop(document: &Document, nodes: &[Slot]) -> Option<String> {
-    let mut simulators = nodes.iter().filter(|&&slot| document[slot].role().simulates());
+    let mut simulators = nodes.iter().filter(|&&slot| matches!(document[slot].role(), Role::Simulator(Some(_))));
     let first = simulators.next()?;
     simulators.find(|other| *other != first)?;
     let kind = document[*first].kind.name();
@@ -77,7 +80,10 @@ impl Query<'_> {
         let arguments = self.arguments(slot, slot);
         let (objects, placed) = self.objects_beneath(slot, world).into_iter().unzip();
         let mut colliders = Vec::new();
-        let wired: Vec<Option<Object>> = self.role_input(slot, RoleInput::Colliders);
+        let mut wired: Vec<Option<Object>> = Vec::new();
+        if !self.node().role().steps_by_module() {
+            wired = self.role_input(slot, RoleInput::Colliders);
+        }
         for collider in wired.iter().flatten().filter_map(|object| document.slot_of(object.id())) {
             let context = self.context_of(self.key.context, collider)?;
             let geometry = self.read_in(context, collider, Facet::Gathered).geometry();
@@ -121,13 +127,15 @@ impl Query<'_> {
             first,
             budget: (megabytes * 1e6) as usize,
         };
-        let drawn = confine(|| Recording::play(&mut recording, &setup, frame.min(last), &fed.feed));
+        let played = confine(|| Recording::play(&mut recording, &setup, frame.min(last), &fed.feed));
         self.dependencies.ran += fed.objects.len() as u64;
-        for warning in recording.start_warnings.iter().chain(&recording.step_warnings) {
-            self.warn(slot, warning);
-        }
-        match drawn {
-            Ok(drawn) => Some(Outcome::Objects(Arc::new(fed.objects.iter().copied().zip(drawn).collect()))),
+        match played {
+            Ok(played) => {
+                for warning in played.warnings {
+                    self.warn(slot, warning);
+                }
+                Some(Outcome::Objects(Arc::new(fed.objects.iter().copied().zip(played.objects).collect())))
+            }
             Err(error) if error.kind() == ErrorKind::Cancelled => None,
             Err(error) => Some(self.fail(&error)),
         }

@@ -15,7 +15,11 @@ use std::sync::{Arc, PoisonError};
 impl Query<'_> {
     pub fn compute_recording(&mut self) -> Outcome {
         let document = self.document;
-        for vertex @ (slot, part) in document.upstream_of_shape(self.key.slot) {
+        let keeps_materials = self.node().role().steps_by_module();
+        for vertex @ (slot, part) in document.upstream_of_shape(self.key.slot, keeps_materials) {
+            if keeps_materials && part == Part::Content && slot != self.key.slot {
+                self.watch(slot, Facts::LOOK);
+            }
             self.dependencies.varies |= matches!(document[slot].role(), Role::Parameter | Role::Instance);
             self.watch(slot, facts_of(document, vertex));
             if part == Part::Drawing || part == Part::Results {

@@ -1,0 +1,124 @@
+//! Kernels that work out their outputs for a whole mesh at once, as one that follows its edges must.
+
+use super::expression::Step;
+use super::kernel::AnyKernel;
+use super::outputs::Registers;
+use super::program::Evaluated;
+use super::{Chunk, Elements, FieldInput, FieldType, Kernel, Sample};
+use crate::geometry::Stencils;
+use crate::memory::check_room;
+use crate::{Attribute, Declared, Domain, Mesh, Result, Type};
+
+/// About what such a kernel takes for each element, with the adjacency that it asks for.
+const WORKING_BYTES: u64 = 200;
+
+/// All the elements that a kernel works on, and the inputs that it [gathers](Kernel::gathering).
+pub struct Whole<'a> {
+    pub(super) elements: &'a Elements<'a>,
+    /// Those that its outputs are read on.
+    pub(super) readers: &'a Elements<'a>,
+    pub(super) tables: &'a [(usize, Evaluated)],
+    pub(super) step: &'a Step,
+    /// A bit for each output that is read.
+    pub(super) wanted_outputs: u32,
+}
+
+/// One output on the elements that read it. It has no values if it is not read, or could not be worked out.
+struct OutputColumn {
+    width: usize,
+    values: Option<Attribute>,
+}
+
+impl<'a> Whole<'a> {
+    /// The elements that it gives values for.
+    pub fn elements(&self) -> &'a Elements<'a> {
+        self.elements
+    }
+
+    /// The mesh that those belong to.
+    pub fn mesh(&self) -> &'a Mesh {
+        self.elements.mesh()
+    }
+
+    /// A gathered input on each element. Linked points have one value.
+    ///
+    /// # Panics
+    /// If the kernel does not gather that input.
+    pub fn values<T: FieldType>(&self, input: &FieldInput<T>) -> Vec<T::Element> {
+        let table = table_of(self.tables, input.operand());
+        (0..table.len()).map(|element| T::element(table.sample(element))).collect()
+    }
+
+    /// The same as an attribute of that type.
+    pub fn attribute<T>(&self, input: &FieldInput<T>, value_type: Type) -> Attribute {
+        table_of(self.tables, input.operand()).to_attribute(self.elements.domain(), value_type)
+    }
+
+    fn columns(&self, work: &dyn Fn(&Self) -> Result<Vec<Attribute>>) -> Vec<OutputColumn> {
+        let kind = &self.step.recipe.kind;
+        let count = self.elements.count();
+        if count == 0 && self.readers.count() > 0 {
+            let lacking = format!("{:?}s", self.elements.domain()).to_lowercase();
+            self.readers.warn(format!("its {kind} gives zeros, since there are no {lacking} here"));
+        }
+        let outputs = check_room(count as u64, WORKING_BYTES).and_then(|()| work(self)).unwrap_or_else(|error| {
+            self.readers.warn(format!("its {kind} gives zeros: {error}"));
+            Vec::new()
+        });
+        let column = |(index, output): (usize, &Type)| {
+            let is_read = self.wanted_outputs >> index & 1 == 1;
+            let values = if is_read { outputs.get(index).map(|own| self.on_readers(own)) } else { None };
+            OutputColumn { width: output.lanes().unwrap_or(1), values }
+        };
+        self.step.outputs.iter().enumerate().map(column).collect()
+    }
+
+    fn on_readers(&self, output: &Attribute) -> Attribute {
+        match self.readers.surface() {
+            _ if std::ptr::eq(self.readers, self.elements) => output.clone(),
+            Some((surface, faces)) => {
+                Stencils::picking(faces.iter().copied()).carry(&surface.converted(output, Domain::Face))
+            }
+            None => self.mesh().converted(output, self.readers.domain()),
+        }
+    }
+}
+
+pub(super) fn table_of(tables: &[(usize, Evaluated)], operand: usize) -> &Evaluated {
+    let found = tables.iter().find(|(own, _)| *own == operand);
+    &found.expect("an input is read on all elements only after `Kernel::gathering`").1
+}
+
+impl<K: Declared> Kernel<K> {
+    /// From a function that gives each output as an attribute, on the elements of `domain`, or else on those that the
+    /// field is read on. It must [gather](Self::gathering) each input that may be a field.
+    ///
+    /// Other elements read the outputs as they would read those attributes. An error becomes a warning and zeros.
+    pub fn whole(
+        domain: Option<Domain>,
+        work: impl Fn(&Whole) -> Result<Vec<Attribute>> + Send + Sync + 'static,
+    ) -> Self {
+        Self::of(AnyKernel {
+            prepare: Some(Box::new(move |whole| Box::new(whole.columns(&|whole| work(whole))))),
+            domain,
+            is_whole: true,
+            ..AnyKernel::new(Box::new(copy_columns))
+        })
+    }
+}
+
+fn copy_columns(chunk: &Chunk, mut registers: Registers) {
+    let columns = chunk.prepared.and_then(|prepared| prepared.downcast_ref::<Vec<OutputColumn>>());
+    let mut first_lane = 0;
+    for OutputColumn { width, values } in columns.expect("a program prepares each of its steps") {
+        match values {
+            Some(values) => {
+                for (at, element) in chunk.range().enumerate() {
+                    registers.write_sample(Sample::at(values, element), *width, first_lane, at);
+                }
+            }
+            None => registers.lanes[first_lane..][..*width].fill([0.0; _]),
+        }
+        first_lane += width;
+    }
+}

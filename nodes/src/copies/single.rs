@@ -1,0 +1,77 @@
+//! Reading fields on copies, and moving each copy by itself.
+
+use glam::{DAffine3, DMat3, DVec3};
+use nestwire_graph::field::{Elements, FieldInput};
+use nestwire_graph::geometry::SingleCopy;
+use nestwire_graph::memory::check_room;
+use nestwire_graph::placement::{Pose, invert};
+use nestwire_graph::{Domain, Geometry, Limit, Mesh, Modify, Result, Run, kind};
+
+/// The copies of a geometry, as fields see them.
+pub struct CopyElements {
+    pub origins: Mesh,
+    pub all: Vec<SingleCopy>,
+}
+
+impl CopyElements {
+    pub fn of(geometry: &Geometry, limit: u64) -> Result<Self> {
+        let origins = geometry.copy_origins(limit)?;
+        // Each copy, and what a modifier then makes of it.
+        check_room(origins.positions().len() as u64, 4 * size_of::<SingleCopy>() as u64)?;
+        Ok(Self { origins, all: geometry.single_copies(limit)? })
+    }
+
+    pub fn elements(&self, run: &Run) -> Elements<'_> {
+        run.elements(&self.origins, Domain::Point).of_copies(&self.all)
+    }
+}
+
+kind! {
+    /// Moves, turns and scales each copy by itself. They stay shared, and fields see each at its origin.
+    pub struct MoveCopies {
+        /// How far each moves.
+        #[port(measured_in("m"))]
+        vector: FieldInput<DVec3> = FieldInput::all(DVec3::ZERO),
+        /// Of each copy, about its origin.
+        #[port(measured_in("°"))]
+        copy_rotation: FieldInput<DVec3> = FieldInput::all(DVec3::ZERO),
+        /// Of each copy, about its origin.
+        copy_scale: FieldInput<DVec3> = FieldInput::all(DVec3::ONE),
+        /// Whether those three go by each copy's own axes, rather than by the object's.
+        own_axes: bool = false,
+        /// Done last, in the object's space.
+        matrix: FieldInput<DAffine3> = FieldInput::all(DAffine3::IDENTITY),
+        /// The copies on which this is a half or more.
+        mask: FieldInput<f64> = FieldInput::all(1.0),
+    }
+}
+
+impl Modify for MoveCopies {
+    fn modify(self, geometry: &Geometry, run: &mut Run) -> Result<Geometry> {
+        let limit = run.host().limits().get(Limit::Elements);
+        let copies = CopyElements::of(geometry, limit)?;
+        let elements = copies.elements(run);
+        let parts = [&self.vector, &self.copy_rotation, &self.copy_scale].map(|input| input.on(&elements));
+        let matrices = self.matrix.matrices(&elements);
+        let is_chosen = self.mask.selected(&elements);
+        geometry.with_copies_moved(limit, |copy| {
+            if !is_chosen[copy] {
+                return Some(DAffine3::IDENTITY);
+            }
+            let [position, rotation, scale] = parts.each_ref().map(|all| all[copy].as_dvec3());
+            let frame = self.frame_of(&copies.all[copy].matrix);
+            Some(matrices[copy].as_daffine3() * frame * Pose { position, rotation, scale }.matrix() * frame.inverse())
+        })
+    }
+}
+
+impl MoveCopies {
+    /// At a copy's origin. One that is collapsed has the object's axes.
+    fn frame_of(&self, matrix: &DAffine3) -> DAffine3 {
+        let mut axes = DMat3::IDENTITY;
+        if self.own_axes && invert(matrix).is_some() {
+            axes = DMat3::from_cols(matrix.x_axis.normalize(), matrix.y_axis.normalize(), matrix.z_axis.normalize());
+        }
+        DAffine3::from_mat3_translation(axes, matrix.translation)
+    }
+}
