@@ -94,7 +94,18 @@ impl<'a> Rebuild<'a> {
         self.add_face(Some(like), corners.into_iter().map(|(point, corner)| (point, Some(corner))).collect());
     }
 
-    /// The same for four corners, and quicker.
+    /// The same for three corners, and quicker.
+    #[inline(always)]
+    pub fn triangle(&mut self, like: usize, corners: [(u32, usize); 3]) {
+        let points @ [a, b, c] = corners.map(|(point, _)| point);
+        if a != b && b != c && c != a {
+            self.faces.push(points);
+            self.old_corners.push_all(corners.map(|(_, corner)| corner));
+            self.old_faces.push(Some(like));
+        }
+    }
+
+    /// Likewise for four.
     #[inline(always)]
     pub fn quad(&mut self, like: usize, corners: [(u32, usize); 4]) {
         let points @ [a, b, c, d] = corners.map(|(point, _)| point);

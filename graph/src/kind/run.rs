@@ -140,6 +140,14 @@ impl Run<'_> {
         self.memory.add(bytes, self.host.limits().get(Limit::MemoryBytes))
     }
 
+    /// Fails unless a result of that many points and faces is allowed, and there is room for `bytes` more at present.
+    ///
+    /// Unlike [`reserve`](Self::reserve) it sets nothing aside, which suits work that asks again before each stage.
+    pub fn check_stage(&self, elements: u64, bytes: u64) -> Result<()> {
+        self.host.limits().check(Limit::Elements, elements)?;
+        Claim::default().add(bytes, self.host.limits().get(Limit::MemoryBytes))
+    }
+
     /// The geometry as one mesh, within the limits. The node warns of what one mesh cannot hold.
     pub fn realize(&self, geometry: &Geometry) -> Result<Mesh> {
         let elements = geometry.counts().elements();

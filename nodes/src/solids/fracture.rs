@@ -165,7 +165,7 @@ impl Inside {
     /// A cell with the attributes of the nearest surface, flat shading, and UVs that count metres.
     fn dressed(&self, cell: &Mesh) -> Result<Mesh> {
         let spots = nearest_spots(&self.probe, cell.positions());
-        let mut mesh = dressed(&self.source, cell.positions(), &spots, cell.faces())?;
+        let mut mesh = dressed(&self.source, cell.positions().to_vec(), spots, cell.faces().clone())?;
         let faces = mesh.faces().len();
         mesh.set_attribute("inner", Attribute::bools(Domain::Face, vec![true; faces]))?;
         mesh.set_faceted(true);
@@ -191,7 +191,7 @@ fn convex(corners: Vec<Vec3>) -> Result<Option<Mesh>> {
     hull(&Mesh::new(corners, IndexLists::default())?)
 }
 
-/// The part of a solid in a box that is a little larger than some cells, unless that would not be sound.
+/// The part of a solid in a box that is a little larger than some cells, unless the kernel cannot take that.
 fn part_around(solid: &Operand, cells: &[Cell]) -> Result<Option<Operand>> {
     let bounds = box_around(cells.iter().flat_map(|cell| [cell.bounds.min, cell.bounds.max]));
     let bounds = widened(bounds, 0.0137 * bounds.diagonal().length());
@@ -200,5 +200,5 @@ fn part_around(solid: &Operand, cells: &[Cell]) -> Result<Option<Operand>> {
     };
     let Some(Ok(cutter)) = convex((0..8).map(corner).collect())?.as_ref().map(Operand::of) else { return Ok(None) };
     let (part, _) = intersection([solid, &cutter])?;
-    Ok(Operand::of(&part).ok().filter(|part| !part.has_faults && part.pinholes.is_none()))
+    Ok(solid.of_part(part))
 }

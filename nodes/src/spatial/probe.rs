@@ -126,7 +126,7 @@ impl Probe {
     /// How far the nearest spot is. `hint` keeps its triangle, which shortens the next search nearby.
     pub fn distance(&self, to: Vec3, hint: &mut usize) -> f32 {
         let Some(hinted) = self.triangles.get(*hint) else { return f32::INFINITY };
-        let at_most = nearest_on(hinted.corners, to).0.distance_squared(to);
+        let at_most = squared_distance(hinted.corners, to.into());
         let (squared, nearest) = self.search(to, at_most).unwrap_or((at_most, *hint));
         *hint = nearest;
         squared.sqrt()
@@ -163,7 +163,7 @@ impl Probe {
                 continue;
             }
             for triangle in (node.first_index as usize..).take(node.prim_count as usize) {
-                let squared = nearest_on(self.triangles[triangle].corners, to).0.distance_squared(to);
+                let squared = squared_distance(self.triangles[triangle].corners, wide);
                 if squared < best {
                     best = squared;
                     nearest = Some(triangle);
@@ -207,6 +207,25 @@ impl Probe {
         }
         Some((hit.t, hit.primitive_id as usize))
     }
+}
+
+/// To the nearest spot of a triangle, without finding that.
+#[inline]
+fn squared_distance(corners: [Vec3; 3], to: Vec3A) -> f32 {
+    let [a, b, c] = corners.map(Vec3A::from);
+    let sides = [(b - a, to - a), (c - b, to - b), (a - c, to - c)];
+    let normal = sides[0].0.cross(sides[1].0);
+    let mut least = f32::INFINITY;
+    let mut is_over = true;
+    for (along, away) in sides {
+        // Only a side that the place is beyond can be the nearest. Without an area, that goes for all.
+        if along.cross(away).dot(normal) <= 0.0 {
+            let share = (away.dot(along) / along.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+            least = least.min((away - along * share).length_squared());
+            is_over = false;
+        }
+    }
+    if is_over { sides[0].1.dot(normal.normalize_or_zero()).powi(2) } else { least }
 }
 
 /// The nearest spot of a triangle, and the weights of its corners there.

@@ -12,4 +12,4 @@ pub use facets::{Facets, largest_first, slack_of};
 pub use locate::{Locator, Mix, unmixed};
 pub use seams::Seams;
 pub use slab::Slab;
-pub use wound::{Wound, holes};
+pub use wound::{Wound, holes, without_cracks};

@@ -5,9 +5,8 @@
 use crate::spatial::probe::{Probe, Spot};
 use glam::{Vec2, Vec3};
 use nestwire_graph::geometry::Rebuild;
-use nestwire_graph::{Attribute, Domain, IndexLists, Mesh, Result};
+use nestwire_graph::{Domain, IndexLists, Mesh, Result};
 use rayon::prelude::*;
-use smallvec::SmallVec;
 
 /// UVs that change this many times faster from one spot to another than they do beside the first have a seam between.
 const SEAM_RATE: f32 = 4.0;
@@ -23,36 +22,70 @@ pub fn is_bare(mesh: &Mesh) -> bool {
 }
 
 /// `source` must be welded, so that its seams are on its corners.
-pub fn dressed(source: &Mesh, positions: &[Vec3], spots: &[Spot], faces: &IndexLists) -> Result<Mesh> {
+pub fn dressed(source: &Mesh, positions: Vec<Vec3>, spots: Vec<Spot>, faces: IndexLists) -> Result<Mesh> {
     let mut rebuild = Rebuild::new(source);
-    let mut corners = Vec::with_capacity(spots.len());
-    for (&position, spot) in positions.iter().zip(spots) {
-        rebuild.mixed_point(position, spot.point_mix());
-        corners.push(spot.corner_mix().map(|mix| rebuild.blended_corner(mix)));
-    }
-    let charted = source
-        .attribute("uv", 2)
-        .filter(|uvs| uvs.domain() == Domain::Corner)
-        .map(|uvs| Vec::from_par_iter(spots.par_iter().map(|spot| Charted::at(spot, source, uvs))));
-    for points in faces.iter() {
-        let first = points[0] as usize;
-        let has_corners = points.iter().all(|&point| corners[point as usize].is_some());
-        let (Some((like, _)), true) = (spots[first].site.face, has_corners) else {
-            rebuild.bare_face(points.iter().copied());
-            continue;
-        };
-        let corner_at = |point: usize| {
-            let gap = spots[first].position.distance(spots[point].position);
-            if charted.as_ref().is_some_and(|all| all[first].has_seam_to(&all[point], gap)) {
-                let on_this_side = spots[first].site.nearest(source.positions(), positions[point]);
-                return rebuild.blended_corner(on_this_side.corner_mix().into_iter().flatten());
+    let ((), seams) = rayon::join(
+        || {
+            for (position, spot) in positions.into_iter().zip(&spots) {
+                rebuild.mixed_point(position, spot.point_mix());
+                rebuild.blended_corner(spot.corner_mix().into_iter().flatten());
             }
-            corners[point].unwrap_or_default()
-        };
-        let own = SmallVec::<[usize; 4]>::from_iter(points.iter().map(|&point| point as usize).map(corner_at));
-        rebuild.face(like as usize, points.iter().copied().zip(own));
+        },
+        || seams(source, &spots, &faces),
+    );
+    let first_corner = source.count(Domain::Corner);
+    for (points, seam) in faces.iter().zip(seams) {
+        let own = |point: u32| (point, first_corner + point as usize);
+        match (seam, points) {
+            (Seam::NoFace, _) => rebuild.bare_face(points.iter().copied()),
+            (Seam::Clear(like), &[a, b, c]) => rebuild.triangle(like as usize, [a, b, c].map(own)),
+            (Seam::Clear(like), &[a, b, c, d]) => rebuild.quad(like as usize, [a, b, c, d].map(own)),
+            (Seam::Clear(like) | Seam::Across(like), _) => {
+                let site = spots[points[0] as usize].site;
+                let on_first_side = |&point: &u32| {
+                    let spot = site.nearest(source.positions(), spots[point as usize].position);
+                    (point, spot.corner_mix().unwrap_or_default())
+                };
+                rebuild.mixed_face(Some(like as usize), points.iter().map(on_first_side));
+            }
+        }
     }
+    drop((spots, faces));
     rebuild.finish_with_all_points()
+}
+
+/// How a new face lies on the old ones, with the face at its first point.
+#[derive(Clone, Copy)]
+enum Seam {
+    Clear(u32),
+    Across(u32),
+    /// A point of it is on a line, or on a loose point.
+    NoFace,
+}
+
+fn seams(source: &Mesh, spots: &[Spot], faces: &IndexLists) -> Vec<Seam> {
+    let uvs = source.attribute("uv", 2).filter(|uvs| uvs.domain() == Domain::Corner);
+    let uvs: &[Vec2] = uvs.map_or(&[], |uvs| bytemuck::cast_slice(uvs.numbers()));
+    let seam_of = |face: usize| {
+        let points = faces.get(face);
+        let first = &spots[points[0] as usize];
+        let Some((like, _)) = first.site.face else { return Seam::NoFace };
+        let mut seam = Seam::Clear(like);
+        for spot in points[1..].iter().map(|&point| &spots[point as usize]) {
+            match spot.site.face {
+                None => return Seam::NoFace,
+                Some((other, _)) if other == like || uvs.is_empty() => {}
+                Some(_) => {
+                    let [here, there] = [first, spot].map(|own| Charted::at(own, source, uvs));
+                    if here.has_seam_to(&there, first.position.distance(spot.position)) {
+                        seam = Seam::Across(like);
+                    }
+                }
+            }
+        }
+        seam
+    };
+    (0..faces.len()).into_par_iter().map(seam_of).collect()
 }
 
 /// The UV at a spot.
@@ -64,9 +97,9 @@ struct Charted {
 }
 
 impl Charted {
-    fn at(spot: &Spot, source: &Mesh, uvs: &Attribute) -> Self {
+    fn at(spot: &Spot, source: &Mesh, uvs: &[Vec2]) -> Self {
         let Some((_, corners)) = spot.site.face else { return Self::default() };
-        let uvs = corners.map(|corner| Vec2::from_slice(uvs.get(corner as usize)));
+        let uvs = corners.map(|corner| uvs[corner as usize]);
         let places = spot.site.corners(source.positions());
         let squared_rate = |from: usize| {
             let to = (from + 1) % 3;

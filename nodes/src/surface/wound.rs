@@ -1,6 +1,8 @@
 //! How triangles are wound: which run against their neighbours, and where they leave holes.
 
-use rustc_hash::FxHashMap;
+use glam::Vec3;
+use nestwire_graph::geometry::position_bits;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Triangles over points.
 pub struct Wound(pub Vec<[u32; 3]>);
@@ -85,4 +87,14 @@ pub fn holes(rim: Vec<([u32; 2], u32)>) -> Vec<(Vec<u32>, u32)> {
         }
     }
     holes
+}
+
+/// A rim as it is once points in one place count as one, which closes the cracks between parts that only meet.
+pub fn without_cracks(rim: Vec<([u32; 2], u32)>, positions: &[Vec3]) -> Vec<([u32; 2], u32)> {
+    let mut firsts = FxHashMap::default();
+    let mut first_at = |point: u32| *firsts.entry(position_bits(positions[point as usize])).or_insert(point);
+    let mut joined = Vec::from_iter(rim.into_iter().map(|(ends, beside)| (ends.map(&mut first_at), beside)));
+    let sides = FxHashSet::from_iter(joined.iter().map(|(ends, _)| *ends));
+    joined.retain(|([from, to], _)| !sides.contains(&[*to, *from]));
+    joined
 }

@@ -7,7 +7,7 @@ use super::fill_holes::with_caps_marked;
 use crate::fields::islands;
 use crate::health::{resolution, warn_of_damage};
 use crate::outlines::{FillRule, Plane, Region, regions};
-use crate::surface::holes;
+use crate::surface::{holes, without_cracks};
 use glam::DVec3;
 use nestwire_graph::geometry::{Rebuild, area_vector, triangulate};
 use nestwire_graph::{Attribute, Domain, Error, Geometry, Mesh, Modify, Result, Run, choice, kind};
@@ -126,7 +126,11 @@ impl Knife {
         let open = (0..mesh.count(Domain::Corner)).filter(|&own| adjacency.face_count(adjacency.edge_of(own)) == 1);
         let sides =
             open.map(|own| ([own, adjacency.next(own)].map(|end| adjacency.point(end)), adjacency.face_of(own) as u32));
-        let rings = holes(sides.filter(|(ends, _)| ends.iter().all(|&end| altitudes[end as usize] == 0.0)).collect());
+        let rim = Vec::from_iter(sides.filter(|(ends, _)| ends.iter().all(|&end| altitudes[end as usize] == 0.0)));
+        let mut rings = holes(rim.clone());
+        if rings.iter().map(|(ring, _)| ring.len()).sum::<usize>() < rim.len() {
+            rings = holes(without_cracks(rim, mesh.positions()));
+        }
         let beside =
             FxHashMap::from_iter(rings.iter().flat_map(|(ring, face)| ring.iter().map(|&point| (point, *face))));
         let plane = Plane::facing(self.normal);
@@ -221,7 +225,9 @@ impl Cutting<'_> {
         let share = start / (start - end);
         let point = *self.on_edges.entry([from.min(to), from.max(to)]).or_insert_with(|| {
             let [a, b] = [from, to].map(|point| self.mesh.positions()[point as usize].as_dvec3());
-            self.rebuild.mixed_point(a.lerp(b, share).as_vec3(), [(from, 1.0 - share as f32), (to, share as f32)])
+            // The same from either end, so that parts which only meet are cut in the same places.
+            let position = (b * start - a * end) / (start - end);
+            self.rebuild.mixed_point(position.as_vec3(), [(from, 1.0 - share as f32), (to, share as f32)])
         });
         Some((point, share as f32))
     }

@@ -2,14 +2,14 @@
 
 use super::welded_selection;
 use crate::health::Place;
-use crate::surface::holes;
+use crate::surface::{holes, without_cracks};
 use nestwire_graph::field::FieldInput;
-use nestwire_graph::geometry::Rebuild;
+use nestwire_graph::geometry::{Rebuild, area_vector};
 use nestwire_graph::{Attribute, Domain, Geometry, Mesh, Modify, Result, Run, kind};
 use rustc_hash::FxHashMap;
 
 kind! {
-    /// Closes each hole with a face. Those faces have the attribute `cap`.
+    /// Closes each hole with a face, but not the rim around a flat sheet. Those faces have the attribute `cap`.
     pub struct FillHoles {
         /// A hole with more edges than this stays open, as the rim of a sheet may. At 0 all are closed.
         max_sides: u32 = 0,
@@ -28,6 +28,7 @@ impl Modify for FillHoles {
         let ends_of = |corner: u32| [corner as usize, adjacency.next(corner as usize)].map(|own| adjacency.point(own));
         let rim =
             Vec::from_iter(open.map(|edge| adjacency.corners_along(edge)[0]).map(|corner| (ends_of(corner), corner)));
+        let rim = without_cracks(rim, mesh.positions());
         let corner_along = FxHashMap::from_iter(rim.iter().copied());
 
         let mut rebuild = Rebuild::with_points(&mesh);
@@ -41,7 +42,7 @@ impl Modify for FillHoles {
             }));
             let like = adjacency.face_of(beside as usize);
             let is_small = self.max_sides == 0 || points.len() <= self.max_sides as usize;
-            if is_small && !is_back_of(&mesh, like, &points) {
+            if is_small && !is_outer_rim(&mesh, &points, &corners) {
                 rebuild.face(like, corners);
             }
         }
@@ -55,12 +56,14 @@ impl Modify for FillHoles {
     }
 }
 
-/// A face that stands alone has a rim, and no hole.
-fn is_back_of(mesh: &Mesh, face: usize, points: &[u32]) -> bool {
-    let own = mesh.faces().get(face);
-    let adjacency = mesh.adjacency();
-    own.len() == points.len()
-        && mesh.faces().range(face).all(|corner| adjacency.face_count(adjacency.edge_of(corner)) == 1)
+/// Whether a cap would lie back to back with all the faces around it, as on the rim of a flat sheet.
+fn is_outer_rim(mesh: &Mesh, points: &[u32], corners: &[(u32, usize)]) -> bool {
+    let normal_of = |points: &[u32]| area_vector(mesh.positions(), points).normalize_or_zero();
+    let cap = normal_of(points);
+    // The corners of one face come in a row, and a large face is measured once for those.
+    let mut faces = Vec::from_iter(corners.iter().map(|&(_, corner)| mesh.adjacency().face_of(corner)));
+    faces.dedup();
+    faces.into_iter().all(|face| normal_of(mesh.faces().get(face)).dot(cap) < -0.999)
 }
 
 /// The new mesh, in which the faces from `first_cap` on have `cap`.

@@ -17,12 +17,12 @@ pub const NO_SOURCE: u32 = u32::MAX;
 
 /// The blocks that are sampled at a time.
 const WAVE: usize = 512;
-/// A surface keeps at least this share of a voxel from each sample, so that no face is without an area.
-const LEAST_CLEARANCE: f32 = 0.005;
-/// And at least this many times the [`resolution`].
+/// A surface keeps at least this many times the [`resolution`] from each sample, so that no face is without an area.
 const ROUNDINGS: f32 = 12.0;
-/// About the points and faces that a surface has in a block.
-pub const ELEMENTS_IN_A_BLOCK: u64 = 200;
+/// About the points that a surface has in a block.
+pub const POINTS_IN_A_BLOCK: u64 = 80;
+/// What marching takes for each point, with its faces.
+const BYTES_IN_A_POINT: u64 = 110;
 
 #[derive(Clone, Copy)]
 pub struct Lattice {
@@ -33,8 +33,11 @@ pub struct Lattice {
 }
 
 impl Lattice {
+    /// The least clearance of a smooth surface. Smaller faces would be shaded by their rounding errors.
+    pub const SMOOTH: f32 = 0.005;
+
     /// Refused if positions within those bounds are too coarse for its voxels.
-    pub fn new(origin: DVec3, step: DVec3, bounds: [Vec3; 2]) -> Result<Self> {
+    pub fn new(origin: DVec3, step: DVec3, bounds: [Vec3; 2], least_clearance: f32) -> Result<Self> {
         let rounding = f64::from(ROUNDINGS * resolution(bounds));
         let clearance = (rounding / step.min_element()) as f32;
         if !(0.0..0.2).contains(&clearance) {
@@ -43,7 +46,7 @@ impl Lattice {
                 "`voxel` must be over {least:.1e} for what reaches so far from its origin"
             )));
         }
-        Ok(Self { origin, step, clearance: clearance.max(LEAST_CLEARANCE) })
+        Ok(Self { origin, step, clearance: clearance.max(least_clearance) })
     }
 
     /// From coordinates that count voxels.
@@ -175,6 +178,11 @@ pub fn corner_around(sample: IVec3) -> IVec3 {
     sample & !(CELLS - 1)
 }
 
+/// Fails unless a surface with that many points could be made now.
+pub fn check_room_for(points: u64, run: &Run) -> Result<()> {
+    run.check_stage(points.saturating_mul(5) / 2, points.saturating_mul(BYTES_IN_A_POINT))
+}
+
 /// All blocks of the surfaces that pass through any of the seeds, in a fixed order. `sample` makes some.
 pub fn follow_surface(
     seeds: impl IntoIterator<Item = IVec3>,
@@ -192,7 +200,7 @@ pub fn follow_surface(
             crossings += block.crossings.len() as u64;
             blocks.push(block);
         }
-        run.reserve(crossings * 5 / 2)?;
+        check_room_for(crossings, run)?;
     }
     blocks.sort_unstable_by_key(|block| [block.corner.z, block.corner.y, block.corner.x]);
     Ok(blocks)

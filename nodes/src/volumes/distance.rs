@@ -4,7 +4,8 @@
 //! octree finds the blocks by that, and within a block only the samples near the surface are read.
 
 use super::blocks::{
-    Block, CELLS, ELEMENTS_IN_A_BLOCK, Lattice, SAMPLES, STRIDES, corner_around, follow_surface, offset_of, signs_of,
+    Block, CELLS, Lattice, POINTS_IN_A_BLOCK, SAMPLES, STRIDES, check_room_for, corner_around, follow_surface,
+    offset_of, signs_of,
 };
 use super::rays::Rays;
 use crate::spatial::probe::Probe;
@@ -50,8 +51,8 @@ impl Grown<'_> {
             let half_diagonal = 0.87 * size as f32;
             let is_near = |&cube: &IVec3| self.distance(cube + size / 2, &mut [0; 2]).abs() <= half_diagonal;
             cubes = cubes.par_iter().flat_map_iter(eighths).filter(is_near).collect();
-            // About half of those that are near have a surface, and halving them makes four times as many.
-            run.reserve(cubes.len() as u64 * ELEMENTS_IN_A_BLOCK / 2)?;
+            // About half of those that are near have a surface, each in one block or more.
+            check_room_for(cubes.len() as u64 * POINTS_IN_A_BLOCK / 2, run)?;
         }
         follow_surface(cubes, run, &|corners| Ok(corners.par_iter().filter_map(|&corner| self.block(corner)).collect()))
     }

@@ -3,7 +3,9 @@
 //! A small lattice is sampled whole. On a large one, a coarse survey finds where the field comes near to zero, and the
 //! surface is followed from there. The walls of the box lie halfway between two layers of samples.
 
-use super::blocks::{Block, CELLS, ELEMENTS_IN_A_BLOCK, Lattice, SAMPLES, corner_around, follow_surface, offset_of};
+use super::blocks::{
+    Block, CELLS, Lattice, POINTS_IN_A_BLOCK, SAMPLES, check_room_for, corner_around, follow_surface, offset_of,
+};
 use super::marching::Marched;
 use super::sharp::sharpened;
 use glam::{DVec3, IVec3, Vec3};
@@ -44,7 +46,8 @@ impl Source for Isosurface {
         }
         let counts = (self.size / self.voxel - 1e-9).ceil().max(DVec3::ONE);
         let step = self.size / counts;
-        let lattice = Lattice::new((step - self.size) / 2.0, step, [(self.size / 2.0).as_vec3(); 2])?;
+        let clearance = if self.sharp { Lattice::SMOOTH / 5.0 } else { Lattice::SMOOTH };
+        let lattice = Lattice::new((step - self.size) / 2.0, step, [(self.size / 2.0).as_vec3(); 2], clearance)?;
         let has_gaps = AtomicBool::new(false);
         let sampler = Sampler { field: &self.distance, lattice, counts: counts.as_ivec3(), has_gaps: &has_gaps, run };
         let marched = Marched::through(&follow_surface(sampler.seeds()?, run, &|corners| sampler.blocks(corners))?)?;
@@ -133,8 +136,8 @@ impl Sampler<'_> {
                 let sample = sample_of(node);
                 seeds.extend(blocks_over(sample - stride / 2 + 1, sample + stride / 2 - 1));
             }
-            // About one in four of those has a surface.
-            self.run.reserve(seeds.len() as u64 * ELEMENTS_IN_A_BLOCK / 8)?;
+            // Few of those have a surface, but this bounds the time that they take.
+            check_room_for(seeds.len() as u64 * POINTS_IN_A_BLOCK / 8, self.run)?;
             layers.rotate_left(1);
         }
         Ok(seeds.into_iter().collect())

@@ -16,7 +16,9 @@ struct Hit {
     /// In voxels.
     depth: f64,
     triangle: u32,
-    sense: i32,
+    sense: i16,
+    /// How squarely it meets the triangle, up to `u16::MAX` for head on.
+    steepness: u16,
 }
 
 /// The rays along one axis. They take turns to enter the solid and to leave it.
@@ -47,37 +49,38 @@ impl<'a> Voxelized<'a> {
     }
 
     /// Fails unless there is room for the hits along all three axes.
-    pub fn reserve(&self, run: &Run) -> Result<()> {
+    pub fn check_room(&self, run: &Run) -> Result<()> {
         let hits: f64 = (0..self.triangles.len()).map(|own| self.area_vector(own).abs().element_sum()).sum();
-        run.reserve(hits as u64)?;
-        run.reserve_bytes((hits as u64).saturating_mul(2 * size_of::<Hit>() as u64))
+        run.check_stage(hits as u64, (hits as u64).saturating_mul(3 * size_of::<Hit>() as u64))
     }
 
     pub fn rays(&self, axis: usize) -> Rays {
         let add_hits = |mut hits: Vec<Hit>, triangle: usize| {
             let corners = self.corners(triangle);
+            let steepness = (self.area_vector(triangle).normalize_or_zero()[axis].abs() * f64::from(u16::MAX)) as u16;
             for line in lines_near(corners.map(|corner| across(corner, axis))) {
                 if let Some(Piercing { depth, sense }) = pierce(&corners, axis, line.as_dvec2()) {
-                    hits.push(Hit { line, depth, triangle: triangle as u32, sense });
+                    hits.push(Hit { line, depth, triangle: triangle as u32, sense: sense as i16, steepness });
                 }
             }
             hits
         };
         let mut all = Vec::from_par_iter((0..self.triangles.len()).into_par_iter().fold(Vec::new, add_hits)).concat();
-        // Where two solids touch, the ray enters the second before it leaves the first.
-        all.par_sort_unstable_by(|a, b| {
-            let by_line = (a.line.y, a.line.x).cmp(&(b.line.y, b.line.x));
-            by_line.then_with(|| a.depth.total_cmp(&b.depth).then((b.sense, a.triangle).cmp(&(a.sense, b.triangle))))
-        });
-        let mut rays = Rays { axis, hits: Vec::new(), lines: FxHashMap::default() };
-        for on_line in all.chunk_by(|a, b| a.line == b.line) {
+        all.par_sort_unstable_by_key(|hit| (i64::from(hit.line.y) << 32) + i64::from(hit.line.x));
+        let mut rays = Rays { axis, hits: Vec::with_capacity(all.len()), lines: FxHashMap::default() };
+        rays.lines.reserve(all.len() / 2);
+        for on_line in all.chunk_by_mut(|a, b| a.line == b.line) {
+            // Where two solids touch, the ray enters the second before it leaves the first.
+            on_line.sort_unstable_by(|a, b| {
+                a.depth.total_cmp(&b.depth).then((b.sense, a.triangle).cmp(&(a.sense, b.triangle)))
+            });
             let first = rays.hits.len() as u32;
             let mut winding = 0;
-            for hit in on_line {
-                if winding == 0 || winding + hit.sense == 0 {
+            for hit in &*on_line {
+                if winding == 0 || winding + i32::from(hit.sense) == 0 {
                     rays.hits.push(*hit);
                 }
-                winding += hit.sense;
+                winding += i32::from(hit.sense);
             }
             rays.lines.insert(on_line[0].line, first..rays.hits.len() as u32);
         }
@@ -92,8 +95,7 @@ impl<'a> Voxelized<'a> {
                 let start = corner + offset_of(sample);
                 let Some(hit) = rays[axis].nearest_hit(start) else { return (0.5, NO_SOURCE) };
                 // As if the triangle's plane were moved off the sample.
-                let steepness = self.area_vector(hit.triangle as usize).normalize_or_zero()[axis].abs() as f32;
-                let least = (lattice.clearance / steepness).min(0.5);
+                let least = (lattice.clearance * f32::from(u16::MAX) / f32::from(hit.steepness)).min(0.5);
                 (((hit.depth - f64::from(start[axis])) as f32).clamp(least, 1.0 - least), hit.triangle)
             })
         };

@@ -4,7 +4,7 @@
 //! a ball of that radius rolls out, and all else where it was. Only a meshed solid is shrunk, since it has no faces
 //! within.
 
-use super::blocks::{Block, Lattice};
+use super::blocks::Lattice;
 use super::distance::Grown;
 use super::marching::Marched;
 use super::rays::Voxelized;
@@ -22,7 +22,9 @@ const LEAST_RADIUS: f32 = 0.9;
 /// Rims that are closer than this many voxels are one seam.
 const GAP: f32 = 0.25;
 /// What handing on attributes takes for each new point.
-const BYTES_IN_A_TRANSFER: u64 = 160;
+const BYTES_IN_A_TRANSFER: u64 = 230;
+/// What searching takes for each triangle.
+const BYTES_IN_A_PROBE: u64 = 250;
 
 kind! {
     /// Fuses all that it holds into one sound solid of even faces, in the first object. Holes are closed, and sheets,
@@ -55,21 +57,22 @@ impl Combine for Remesh {
         let radius = offset.max(LEAST_RADIUS * voxel) + blend;
         let [low, high] = source.bounds();
         let bounds = [low - radius - voxel, high + radius + voxel];
-        let mesher =
-            Mesher { lattice: Lattice::new(ORIGIN * self.voxel, DVec3::splat(self.voxel), bounds)?, bounds, run };
+        let mesher = Mesher {
+            lattice: Lattice::new(ORIGIN * self.voxel, DVec3::splat(self.voxel), bounds, Lattice::SMOOTH)?,
+            bounds,
+            run,
+        };
 
         let mut enclosure = self.enclosure(&source)?;
         enclosure.sheets.extend(Site::of_strokes(&source));
         let growth = offset.max(0.0) + blend;
         let shrinkage = blend - offset.min(0.0);
         let is_on_source = growth == 0.0 && shrinkage == 0.0 && enclosure.sheets.is_empty();
-        let blocks = mesher.blocks(source.positions(), &enclosure.solid, growth, (&enclosure.sheets, radius))?;
-        let mut marched = Marched::through(&blocks)?;
+        let mut marched = mesher.march(source.positions(), &enclosure.solid, growth, (&enclosure.sheets, radius))?;
         if shrinkage > 0.0 {
             let fans = marched.loops.iter().flat_map(|own| own[1..].array_windows().map(|&[b, c]| [own[0], b, c]));
-            let blocks =
-                mesher.blocks(&marched.positions(&mesher.lattice), &Vec::from_iter(fans), -shrinkage, (&[], 0.0))?;
-            marched = Marched::through(&blocks)?;
+            marched =
+                mesher.march(&marched.positions(&mesher.lattice), &Vec::from_iter(fans), -shrinkage, (&[], 0.0))?;
         }
         let positions = marched.positions(&mesher.lattice);
         if positions.is_empty() {
@@ -78,9 +81,12 @@ impl Combine for Remesh {
         if is_bare(&source) {
             return Ok(Mesh::new(positions, marched.faces())?.into());
         }
-        run.reserve_bytes(positions.len() as u64 * BYTES_IN_A_TRANSFER)?;
-        let spots = spots(&source, &positions, &marched, if is_on_source { &enclosure.sites } else { &[] });
-        let mut mesh = dressed(&source, &positions, &spots, &marched.faces())?;
+        let faces = marched.faces();
+        let sources = Vec::from_iter(marched.vertices.iter().map(|vertex| vertex.source));
+        drop(marched);
+        run.check_stage(0, positions.len() as u64 * BYTES_IN_A_TRANSFER)?;
+        let spots = spots(&source, &positions, &sources, if is_on_source { &enclosure.sites } else { &[] });
+        let mut mesh = dressed(&source, positions, spots, faces)?;
         mesh.set_faceted(false);
         Ok(mesh.into())
     }
@@ -102,30 +108,31 @@ struct Mesher<'a> {
 }
 
 impl Mesher<'_> {
-    /// Those of a solid that has grown by some distance, and of thin parts with a radius around them.
-    fn blocks(
+    /// The surface of a solid that has grown by some distance, and of thin parts with a radius around them.
+    fn march(
         &self,
         positions: &[Vec3],
         solid: &[[u32; 3]],
         growth: f32,
         (thin, radius): (&[Site], f32),
-    ) -> Result<Vec<Block>> {
+    ) -> Result<Marched> {
         let voxelized = Voxelized::new(positions, solid, &self.lattice);
-        voxelized.reserve(self.run)?;
+        voxelized.check_room(self.run)?;
         if growth == 0.0 && thin.is_empty() {
-            return voxelized.blocks(&self.lattice, self.run);
+            return Marched::through(&voxelized.blocks(&self.lattice, self.run)?);
         }
-        self.run.reserve_bytes(150 * solid.len() as u64)?;
+        self.run.check_stage(0, BYTES_IN_A_PROBE * solid.len() as u64)?;
         let (solid, interior) =
             rayon::join(|| Probe::of_sites(positions, solid.iter().copied().map(Site::bare)), || voxelized.rays(0));
         let thin_parts = Probe::of_sites(positions, thin.iter().copied());
-        Grown { lattice: &self.lattice, solid, interior, growth, thin_parts, radius }.blocks(self.bounds, self.run)
+        let grown = Grown { lattice: &self.lattice, solid, interior, growth, thin_parts, radius };
+        Marched::through(&grown.blocks(self.bounds, self.run)?)
     }
 }
 
 /// The nearest spot of the source to each new point. It is searched for unless the point's source is among `sites`.
-fn spots(source: &Mesh, positions: &[Vec3], marched: &Marched, sites: &[Site]) -> Vec<Spot> {
-    let site_of = |point: usize| sites.get(marched.vertices[point].source as usize);
+fn spots(source: &Mesh, positions: &[Vec3], sources: &[u32], sites: &[Site]) -> Vec<Spot> {
+    let site_of = |point: usize| sites.get(sources[point] as usize);
     let on_site = |(point, &position): (usize, &Vec3)| {
         site_of(point).map_or_else(Spot::default, |site| site.nearest(source.positions(), position))
     };

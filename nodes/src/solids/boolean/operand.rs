@@ -56,15 +56,7 @@ impl Operand {
         if !has_nested_parts {
             health.inside_out_parts.iter().flatten().for_each(|&own| surface.wound.0[own as usize].swap(1, 2));
         }
-        let input = MeshGL {
-            num_prop: 3,
-            vert_properties: bytemuck::cast_slice(mesh.positions()).to_vec(),
-            tri_verts: surface.wound.0.as_flattened().to_vec(),
-            face_id: (0..surface.wound.0.len() as u32).collect(),
-            // Or else the crate numbers it by when it was made, and sorts the result by that.
-            run_original_id: vec![0],
-            ..MeshGL::default()
-        };
+        let input = surface.for_kernel(mesh);
         let has_no_area = health.degenerate_faces.len() == surface.wound.0.len();
         let overlaps = has_nested_parts
             || health.inside_out_parts.len() > 1
@@ -87,6 +79,20 @@ impl Operand {
             mesh.set_attribute(Attribute::NORMAL, normals).map_err(|cause| failed(cause.to_string()))?;
         }
         Ok(Self { solid, triangles: surface.triangles, mesh, pinholes, has_faults: !health.is_sound() })
+    }
+
+    /// What a cut has left of it, which needs no mending and is not checked again.
+    pub fn of_part(&self, mesh: Mesh) -> Option<Self> {
+        let surface = Surface::of(&mesh);
+        let solid = Manifold::from_mesh_gl(&surface.for_kernel(&mesh));
+        let is_taken = solid.status() == Status::NoError && !solid.is_empty();
+        is_taken.then_some(Self {
+            solid,
+            triangles: surface.triangles,
+            mesh,
+            pinholes: None,
+            has_faults: self.has_faults,
+        })
     }
 }
 
@@ -138,6 +144,18 @@ impl Surface {
         let triangles = Vec::from_iter(triangles);
         let wound = Wound(triangles.iter().map(|(_, points)| points.map(|point| mesh.leader(point))).collect());
         Self { triangles, wound }
+    }
+
+    fn for_kernel(&self, mesh: &Mesh) -> MeshGL {
+        MeshGL {
+            num_prop: 3,
+            vert_properties: bytemuck::cast_slice(mesh.positions()).to_vec(),
+            tri_verts: self.wound.0.as_flattened().to_vec(),
+            face_id: (0..self.wound.0.len() as u32).collect(),
+            // Or else the crate numbers it by when it was made, and sorts the result by that.
+            run_original_id: vec![0],
+            ..MeshGL::default()
+        }
     }
 
     fn faces_outward(&self, mesh: &Mesh, part: &[u32]) -> bool {
