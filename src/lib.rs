@@ -58,7 +58,9 @@ pub use nestwire_render::{RenderOptions, render};
 /// that [`Run::elements`] gives. A node makes one by implementing [`MakeField`](field::MakeField).
 pub mod field {
     // Taking a field.
-    pub use nestwire_graph::field::{Along, Elements, Field, FieldInput, FieldType, Sample, Weights};
+    pub use nestwire_graph::field::{
+        Along, Elements, FaceSpot, Field, FieldInput, FieldType, Origins, Sample, Weights,
+    };
     // Making one.
     pub use nestwire_graph::field::{Chunk, Column, Fills, Implicit, Kernel, LANE, Lane, MakeField, Outputs, Whole};
 }

@@ -148,6 +148,10 @@ def decimate(faces: int) -> Edit:
     return on_swelling_ball(faces, "DECIMATE", ratio=0.1)
 
 
+def remesh(faces: int) -> Edit:
+    return on_swelling_ball(faces, "REMESH", voxel_size=0.01 * (8_192 / faces) ** 0.5)
+
+
 def skin(path: str) -> Edit:
     bpy.ops.import_scene.gltf(filepath=path)
     return lambda i: bpy.context.scene.frame_set(2 + i)
@@ -221,7 +225,7 @@ def time_import(path: str, triangles: int) -> float:
     return taken
 
 
-BUILDS = chain, displace, scatter, subdivide, boolean, holes, fill, bevel, decimate, softbody, rigid_cloth, solid
+BUILDS = chain, displace, scatter, subdivide, boolean, holes, fill, bevel, decimate, remesh, softbody, rigid_cloth, solid
 SIZED = {build.__name__: build for build in BUILDS}
 
 if __name__ == "__main__":

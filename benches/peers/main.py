@@ -7,6 +7,7 @@ from pathlib import Path
 
 import files
 import growth
+import kinds
 import speed
 from report import Report
 
@@ -14,7 +15,7 @@ from report import Report
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="benches/peers/run", description=__doc__)
     suites = parser.add_subparsers(dest="suite", required=True)
-    for suite in (speed, growth, files):
+    for suite in (speed, growth, kinds, files):
         options = suites.add_parser(suite.__name__, help=suite.__doc__, description=suite.__doc__)
         options.add_argument("names", nargs="*", metavar="WORKLOAD", help=f"of {', '.join(suite.NAMES)} (default: all)")
         options.set_defaults(known=suite.NAMES)
@@ -38,6 +39,8 @@ def main() -> int:
             speed.run(report, names, Path(folder), given.model)
         elif given.suite == "growth":
             growth.run(report, names, Path(folder), given.scale)
+        elif given.suite == "kinds":
+            kinds.run(report, names, given.scale)
         else:
             files.run(report, names, Path(folder), given.scale)
     return int(report.failed)

@@ -22,6 +22,7 @@ TARGETS = {
     "fill": ("Blender", 3),
     "bevel": ("Blender", 10),
     "decimate": ("Blender", 10),
+    "remesh": ("Blender", 3),
     "skin": ("Blender", 5),
     "softbody": ("Blender", 10),
     "rigid_cloth": ("Blender", 5),

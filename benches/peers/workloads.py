@@ -112,6 +112,11 @@ def decimate(server: Server, faces: int, _: Path) -> Edit:
     return on_swelling_ball(server, faces, add("Decimate", "work", ratio=0.1))
 
 
+def remesh(server: Server, faces: int, _: Path) -> Edit:
+    """At 8,192 faces a voxel is a centimetre, and the result grows with the faces."""
+    return on_swelling_ball(server, faces, add("Remesh", "work", voxel=0.01 * (8_192 / faces) ** 0.5))
+
+
 def skin(server: Server, vertices: int, folder: Path) -> Edit:
     rig.write(folder / "skin.glb", vertices, bones=64, clips=1)
     server.call("open", path=folder / "skin.glb")
@@ -194,6 +199,7 @@ WORKLOADS = {
     "fill": Workload(fill, 2_500, "Fill a disc with {:,} holes"),
     "bevel": Workload(bevel, 8_192, "Round every edge of {:,} faces in three segments"),
     "decimate": Workload(decimate, 100_352, "Decimate {:,} quads to a tenth"),
+    "remesh": Workload(remesh, 8_192, "Remesh a ball of {:,} faces in voxels of a hundredth of its radius"),
     "skin": Workload(skin, 250_000, "Pose {:,} vertices on 64 bones"),
     "softbody": Workload(softbody, 10_000, "One frame of cloth of {:,} vertices"),
     "rigid_cloth": Workload(rigid_cloth, 10_000, "One frame of rigid cloth of {:,} vertices"),

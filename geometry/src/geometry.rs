@@ -20,7 +20,7 @@ struct Shared {
     mesh: Option<Mesh>,
     instances: Vec<Instance>,
     counts: Counts,
-    /// Whether any instance in it, however deep, has placements.
+    /// Whether any instance in it, however deep, has placements, or would have if any copies were left.
     has_placements: bool,
 }
 
@@ -155,6 +155,8 @@ impl Geometry {
 /// each time, it would never find the result that it has waited for.
 const PASSING_WRAPPERS: usize = 2;
 
+static SERIAL: AtomicU64 = AtomicU64::new(1);
+
 /// The pairs of serial numbers that need no second look.
 pub type Compared = FxHashSet<(u64, u64)>;
 
@@ -163,6 +165,9 @@ pub type Compared = FxHashSet<(u64, u64)>;
 pub trait GeometryInternals {
     /// A mesh and instances. What draws nothing is left out.
     fn new(mesh: Option<Mesh>, instances: Vec<Instance>) -> Self;
+
+    /// What stays beside some copies. Even if there are none of those, its objects then do not count as copies.
+    fn beside_copies(self) -> Self;
 
     /// Tells it from every other geometry that there has been. It is zero for the empty one.
     fn serial(&self) -> u64;
@@ -194,7 +199,6 @@ pub trait GeometryInternals {
 
 impl GeometryInternals for Geometry {
     fn new(mesh: Option<Mesh>, mut instances: Vec<Instance>) -> Self {
-        static SERIAL: AtomicU64 = AtomicU64::new(1);
         let mesh = mesh.filter(|mesh| !mesh.positions().is_empty());
         instances.retain(|instance| !instance.geometry.is_empty() && instance.count() > 0);
         match (&mesh, &instances[..]) {
@@ -206,6 +210,17 @@ impl GeometryInternals for Geometry {
         let has_placements = instances.iter().any(|own| own.many.is_some() || own.geometry.has_placements());
         let serial = SERIAL.fetch_add(1, Ordering::Relaxed);
         Self(Some(Arc::new(Shared { serial, mesh, instances, counts, has_placements })))
+    }
+
+    fn beside_copies(self) -> Self {
+        let Some(shared) = self.0.as_ref().filter(|shared| !shared.has_placements) else { return self };
+        Self(Some(Arc::new(Shared {
+            serial: SERIAL.fetch_add(1, Ordering::Relaxed),
+            mesh: None,
+            counts: shared.counts,
+            instances: vec![Instance::new(self, DAffine3::IDENTITY)],
+            has_placements: true,
+        })))
     }
 
     fn serial(&self) -> u64 {
@@ -239,6 +254,9 @@ impl GeometryInternals for Geometry {
     }
 
     fn same(&self, other: &Self) -> bool {
+        if self.has_placements() != other.has_placements() {
+            return false;
+        }
         let mut pair = (self, other);
         for _ in 0..PASSING_WRAPPERS {
             match (pair.0.only_child(), pair.1.only_child()) {
@@ -283,6 +301,7 @@ impl GeometryInternals for Geometry {
             }
             let children = || a.children().iter().zip(b.children());
             if a.own_mesh() != b.own_mesh()
+                || a.has_placements() != b.has_placements()
                 || a.children().len() != b.children().len()
                 || !children().all(|(a, b)| a.stands_like(b))
             {

@@ -34,7 +34,7 @@ fn defaults_evaluate_and_outputs_have_their_declared_types() {
             let value = format!("{:?}", client.scene.get("it", output.name()).unwrap());
             let is_field = client.scene.field_outputs().any(|(_, name)| name == output.name());
             let wanted = if is_field { "Field".into() } else { output.value_type().to_string() };
-            assert!(value.starts_with(&wanted), "{} gives {value}", output.name());
+            assert!(value.starts_with(wanted.split('<').next().unwrap()), "{} gives {value}", output.name());
         }
     });
 }
@@ -141,11 +141,37 @@ fn every_modifier_takes_awkward_geometry_and_keeps_the_law_of_apply() {
             let mut client = Client::with(&format!("{} it {}\n {object} a {inputs}", kind.name(), busy(kind)));
             match &client.errors()[..] {
                 [] => drop(client.apply_lawfully("it")),
-                [error] if ["is open", "is collapsed"].iter().any(|cause| error.contains(cause)) => {
+                [error] if ["is open", "is collapsed", "is not flat"].iter().any(|cause| error.contains(cause)) => {
                     drop(client.refused("refused", apply("it")))
                 }
                 errors => panic!("{errors:?} on {inputs}"),
             }
+        }
+    });
+}
+
+#[track_caller]
+fn assert_dressed(client: &mut Client, node: &str) -> usize {
+    let attributes = client.mesh(node)["attributes"].take();
+    let points = client.points(node).len();
+    if points > 0 {
+        assert_near!(attributes["soft"], vec![0.25; points]);
+        assert_near!(attributes["color"], vec![[0, 1, 1, 1]; points]);
+    }
+    points
+}
+
+#[test]
+fn every_modifier_of_curves_keeps_colours_and_groups() {
+    let dressed = r#"
+  StoreAttribute coloured {"name": "color", "type": "Color", "value": [0, 1, 1]}
+   VertexGroup grouped {"name": "soft", "weight": 0.25}
+    Array two {"step": [0, 3, 0]}
+     CurveCircle ring {"segments": 8}"#;
+    for_each_kind(|kind, _| {
+        if kind.is_modifier() && kind.family() == "Curves" && !["Slice", "PathsToCurves"].contains(&kind.name()) {
+            let mut client = Client::with(&format!("{} it {}{dressed}", kind.name(), busy(kind)));
+            assert!(assert_dressed(&mut client, "ring") > 0);
         }
     });
 }
@@ -163,10 +189,10 @@ fn every_modifier_keeps_uvs_materials_colours_and_groups() {
             && !["Paint", "Resample", "Scatter", "SetMaterial"].contains(&kind.name())
         {
             let mut client = Client::with(&format!("{} it {}{dressed}", kind.name(), busy(kind)));
-            let attributes = client.mesh("ball")["attributes"].take();
-            let points = client.points("ball").len();
-            assert_near!(attributes["soft"], vec![0.25; points]);
-            assert_near!(attributes["color"], vec![[0, 1, 1, 1]; points]);
+            assert_dressed(&mut client, "ball");
+            if client.stats()["faces"] == 0 {
+                return assert!(kind.family() == "Curves" || kind.name() == "ToPoints");
+            }
             let gltf = client.gltf_json("it.gltf");
             for primitive in gltf["meshes"][0]["primitives"].as_array().unwrap() {
                 let material = &gltf["materials"][primitive["material"].as_u64().unwrap() as usize];

@@ -67,3 +67,32 @@ fn each_link_finds_its_file_and_its_heading() {
         }
     }
 }
+
+#[test]
+fn each_of_blenders_names_finds_a_kind_of_its_row_and_the_count_is_true() {
+    let kinds = nestwire::kinds();
+    let page = include_str!("../../docs/blender.md");
+    let (ways, lacks) = page.split_once("## What has no counterpart").unwrap();
+    let cells = |text: &'static str, heading: &'static str| {
+        let rows = text.lines().filter_map(|line| line.strip_prefix("| ")).filter(move |row| !row.starts_with(heading));
+        rows.map(|row| Vec::from_iter(row.split('|').map(str::trim)))
+    };
+    let mut astray = Vec::new();
+    let mut counts = [0; 2];
+    for row in cells(ways, "In Blender") {
+        for name in row[0].split(", ") {
+            let found = nestwire_nodes::search::search(kinds.iter(), name);
+            let is_of_row = |own: &nestwire_nodes::search::Found| row[1].split(", ").any(|kind| own.kind.is(kind));
+            if !found.iter().take(2).any(is_of_row) {
+                astray.push(name);
+            }
+            counts[usize::from(row[2].starts_with("In part"))] += 1;
+        }
+    }
+    assert_eq!(astray, [""; 0]);
+    let lacking: usize = cells(lacks, "Subject").map(|row| row[1].split(", ").count()).sum();
+    assert_has(
+        &page.replace('\n', " "),
+        &format!("{} have a way and {} more have one in part. [{lacking} have", counts[0], counts[1]),
+    );
+}

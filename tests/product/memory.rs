@@ -57,9 +57,15 @@ mod capped {
 
     #[test]
     fn a_node_that_would_not_fit_fails_by_name_within_the_limit_of_elements() {
-        for (kind, inputs) in
-            [("Subdivide", json!({ "levels": 2 })), ("Inset", json!({})), ("Bevel", json!({})), ("Boolean", json!({}))]
-        {
+        for (kind, inputs) in [
+            ("Subdivide", json!({ "levels": 2 })),
+            ("Inset", json!({})),
+            ("Bevel", json!({})),
+            ("Boolean", json!({})),
+            ("Remesh", json!({ "voxel": 0.002 })),
+            ("Dual", json!({})),
+            ("Separate", json!({ "by": "Faces" })),
+        ] {
             let replies = serve(700, [add(kind, "heavy", "scene", inputs), ring("ring", "heavy", 2400), evaluate()]);
             let error = &replies[2]["result"]["errors"][0];
             assert_eq!(error["node"], "heavy", "{kind}");

@@ -285,6 +285,44 @@ impl Client {
         numbers(&self.mesh(node)["positions"]).chunks(3).map(DVec3::from_slice).collect()
     }
 
+    /// The area, the volume and the length of the curves of what a node draws.
+    #[track_caller]
+    pub fn measures(&mut self, node: &str) -> [f64; 3] {
+        self.run(batch([add("Measure", "gauge", "scene", json!({})), wire(&format!("{node}.geometry"), "gauge.of")]));
+        let measures = ["area", "volume", "length"].map(|name| self.get(&format!("gauge.{name}")).as_f64().unwrap());
+        self.scene.undo();
+        measures
+    }
+
+    /// A field on each element of a node: `field("it.angle", "Edges of box")`. Vectors stay vectors.
+    #[track_caller]
+    pub fn field(&mut self, output: &str, place: &str) -> Json {
+        let (elements, node) = place.split_once(" of ").unwrap();
+        let (source, port) = output.rsplit_once('.').unwrap();
+        let source = self.scene.node(source).unwrap();
+        let declared = source.kind().outputs().find(|own| own.name() == port).unwrap().value_type().to_string();
+        let chosen =
+            if declared == "Any" { self.get(&output.replace(&format!(".{port}"), ".type")) } else { json!(declared) };
+        let value_type = if chosen == "Bool" { json!("Float") } else { chosen };
+        self.run(batch([
+            add("FieldToList", "gauge", "scene", json!({ "elements": elements, "type": value_type })),
+            wire(&format!("{node}.geometry"), "gauge.of"),
+            wire(output, "gauge.field"),
+        ]));
+        let values = self.get_in_full("gauge.list");
+        self.scene.undo();
+        values
+    }
+
+    /// The same of a formula.
+    #[track_caller]
+    pub fn formula(&mut self, formula: &str, place: &str) -> Vec<f64> {
+        self.run(add("Expression", "formula", "scene", json!({ "formula": formula })));
+        let values = numbers(&self.field("formula.value", place));
+        self.scene.undo();
+        values
+    }
+
     /// Points less edges plus faces of all that is drawn, if each edge is used once in each direction.
     pub fn closed_euler(&mut self) -> Option<i64> {
         let mesh = self.mesh("scene");
@@ -357,6 +395,19 @@ macro_rules! assert_near {
     ($got:expr, $($wanted:tt)+) => { $crate::support::assert_within(&serde_json::json!($got), serde_json::json!($($wanted)+), 1e-5) };
 }
 pub(crate) use assert_near;
+
+/// Within that share of what is wanted.
+#[track_caller]
+pub fn assert_about(got: f64, wanted: f64, share: f64) {
+    assert!((got - wanted).abs() <= share * wanted.abs(), "{got} is not {wanted}");
+}
+
+#[track_caller]
+pub fn assert_all(got: &Json, wanted: f64, tolerance: f64) {
+    let all = numbers(got);
+    assert!(!all.is_empty());
+    assert_eq!(all.into_iter().find(|own| (own - wanted).abs() > tolerance), None, "not all are {wanted}");
+}
 
 #[track_caller]
 pub fn assert_same_picture(got: &[f64], wanted: &[f64]) {

@@ -63,7 +63,7 @@ impl Geometry {
             }
             instances.push(outer);
         }
-        Ok(Self::new(None, instances))
+        Ok(Self::new(None, instances).beside_copies())
     }
 
     /// In drawing order.

@@ -44,7 +44,7 @@ impl Geometry {
             }
             instances.push(outer);
         }
-        Ok(Self::new(None, instances))
+        Ok(Self::new(None, instances).beside_copies())
     }
 
     /// What is no copy, and an instance for each copy by itself, with all that it carries.
@@ -62,7 +62,7 @@ impl Geometry {
             let single = |copy| Instance { many: Some(Arc::new(all.subset(&[copy]))), ..look.clone() };
             singles.extend((0..copies.count() as u32).map(single));
         }
-        Ok((Self::new(None, rest), singles))
+        Ok((Self::new(None, rest).beside_copies(), singles))
     }
 }
 

@@ -28,6 +28,7 @@ pub struct Chunk<'a> {
     /// The operands that the kernel gathers, on all elements.
     pub(super) gathered: &'a [(usize, Evaluated)],
     pub(super) prepared: Option<&'a Prepared>,
+    pub(super) wanted_outputs: u32,
 }
 
 impl<'a> Chunk<'a> {
@@ -39,6 +40,11 @@ impl<'a> Chunk<'a> {
     /// Which of those it has: the one `at` is the element `range().start + at`.
     pub fn range(&self) -> Range<usize> {
         self.range.clone()
+    }
+
+    /// Whether anything reads the node's output of that number. A costly one can be left at zero if not.
+    pub fn is_wanted(&self, output: usize) -> bool {
+        self.wanted_outputs >> output & 1 == 1
     }
 
     /// One of the node's inputs on these elements.

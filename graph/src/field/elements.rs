@@ -3,28 +3,12 @@
 //! Kernels ask from several threads, so nothing that is worked out under a lock here may use threads itself: a waiting
 //! thread would take up another chunk, and ask again.
 
+use super::{Origins, Reports};
 use crate::geometry::{AttributeType, SingleCopy, area_vector, corner_normals, face_normals};
 use crate::{Attribute, Domain, Mesh};
 use glam::{Affine3A, DAffine3, DVec3, Vec3};
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-
-/// What a run of a node has warned of, each once.
-#[derive(Clone, Default)]
-pub(crate) struct Warnings(Arc<Mutex<Vec<String>>>);
-
-impl Warnings {
-    pub fn add(&self, message: String) {
-        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if !all.contains(&message) {
-            all.push(message);
-        }
-    }
-
-    pub fn take(&self) -> Vec<String> {
-        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
-    }
-}
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 /// What a field is evaluated on: the points, edges, corners or faces of a mesh.
 pub struct Elements<'a> {
@@ -36,8 +20,8 @@ pub struct Elements<'a> {
     along: OnceLock<Vec<Along>>,
     /// By name, and whether a Bool is blended.
     attributes: Mutex<BTreeMap<(String, bool), Attribute>>,
-    warnings: Option<Warnings>,
-    surface: Option<(&'a Mesh, &'a [u32])>,
+    pub(super) reports: Option<Reports>,
+    surface: Option<(&'a Mesh, Origins<'a>)>,
     copies: &'a [SingleCopy],
 }
 
@@ -52,21 +36,21 @@ impl<'a> Elements<'a> {
             normals: OnceLock::new(),
             along: OnceLock::new(),
             attributes: Mutex::default(),
-            warnings: None,
+            reports: None,
             surface: None,
             copies: &[],
         }
     }
 
-    pub(crate) fn warning_to(self, warnings: &Warnings) -> Self {
-        Self { warnings: Some(warnings.clone()), ..self }
+    pub(crate) fn reporting_to(self, reports: &Reports) -> Self {
+        Self { reports: Some(reports.clone()), ..self }
     }
 
     /// Those of another domain: of the same mesh, or of the surface that these were sampled from.
     pub(super) fn on(&self, domain: Domain) -> Self {
         let mesh = self.surface.map_or(self.mesh, |(surface, _)| surface);
         let plain = Self::new(mesh, domain, DAffine3::IDENTITY);
-        Self { to_world: self.to_world, warnings: self.warnings.clone(), ..plain }
+        Self { to_world: self.to_world, reports: self.reports.clone(), ..plain }
     }
 
     /// Says that they are the origins of those copies.
@@ -82,19 +66,19 @@ impl<'a> Elements<'a> {
 
     /// Shows a warning on the modifier that evaluates the field, which alone knows the mesh.
     pub fn warn(&self, message: impl Into<String>) {
-        if let Some(warnings) = &self.warnings {
-            warnings.add(message.into());
+        if let Some(reports) = &self.reports {
+            reports.warn(message.into());
         }
     }
 
-    /// Says that they are samples of a surface, and on which of its `faces` each lies.
+    /// Says that they are samples of a surface, and where on it each lies.
     #[must_use]
-    pub fn sampled_from(self, surface: &'a Mesh, faces: &'a [u32]) -> Self {
-        Self { surface: Some((surface, faces)), ..self }
+    pub fn sampled_from(self, surface: &'a Mesh, origins: Origins<'a>) -> Self {
+        Self { surface: Some((surface, origins)), ..self }
     }
 
     /// What they were [sampled from](Self::sampled_from), if anything.
-    pub fn surface(&self) -> Option<(&'a Mesh, &'a [u32])> {
+    pub fn surface(&self) -> Option<(&'a Mesh, Origins<'a>)> {
         self.surface
     }
 

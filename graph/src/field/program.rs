@@ -158,6 +158,8 @@ struct Instruction<'a> {
     operands: Vec<[usize; 4]>,
     first_output: usize,
     groundwork: Option<&'a Groundwork>,
+    /// A bit for each output that is read.
+    wanted_outputs: u32,
 }
 
 struct Program<'a> {
@@ -172,7 +174,12 @@ impl<'a> Program<'a> {
     fn new(field: &'a Field, view: View, groundworks: &'a Groundworks) -> Self {
         let mut program = Self { instructions: Vec::new(), initial: vec![(0.0, 0)], result: Vec::new() };
         let mut first_outputs = FxHashMap::default();
-        for step in in_order(field, false) {
+        let steps = in_order(field, false);
+        let mut wanted = FxHashMap::<_, u32>::default();
+        for read in steps.iter().flat_map(|step| &step.operands).filter_map(Operand::field).chain([field]) {
+            *wanted.entry(std::ptr::from_ref(&*read.step)).or_default() |= 1 << read.output;
+        }
+        for step in steps {
             let mut operands = Vec::new();
             for operand in &step.operands {
                 operands.push(match operand {
@@ -185,7 +192,8 @@ impl<'a> Program<'a> {
             first_outputs.insert(std::ptr::from_ref(step), first_output);
             program.initial.resize(first_output + step.lanes, (0.0, 0));
             let groundwork = groundworks.get(step, view);
-            program.instructions.push(Instruction { step, operands, first_output, groundwork });
+            let wanted_outputs = wanted[&std::ptr::from_ref(step)];
+            program.instructions.push(Instruction { step, operands, first_output, groundwork, wanted_outputs });
         }
         let channels = registers_of(field, &first_outputs);
         program.result = match field.width() {
@@ -231,7 +239,7 @@ impl<'a> Program<'a> {
         let mut large = Vec::new();
         for (numbers, start) in numbers.chunks_mut(LANE * width).zip((first..).step_by(LANE)) {
             let range = start..start + numbers.len() / width;
-            for Instruction { step, operands, first_output, groundwork } in &self.instructions {
+            for Instruction { step, operands, first_output, groundwork, wanted_outputs } in &self.instructions {
                 let (known, outputs) = lanes[..first_output + step.lanes].split_at_mut(*first_output);
                 let (known_residuals, own_residuals) =
                     residuals[..first_output + step.lanes].split_at_mut(*first_output);
@@ -242,6 +250,7 @@ impl<'a> Program<'a> {
                     lanes: known,
                     residuals: known_residuals,
                     operands,
+                    wanted_outputs: *wanted_outputs,
                     gathered: groundwork.map_or(&[], |own| &own.tables),
                     prepared: groundwork.and_then(|own| own.prepared.as_deref()),
                 };

@@ -5,7 +5,6 @@ use super::kernel::AnyKernel;
 use super::outputs::Registers;
 use super::program::Evaluated;
 use super::{Chunk, Elements, FieldInput, FieldType, Kernel, Sample};
-use crate::geometry::Stencils;
 use crate::memory::check_room;
 use crate::{Attribute, Declared, Domain, Mesh, Result, Type};
 
@@ -40,6 +39,11 @@ impl<'a> Whole<'a> {
         self.elements.mesh()
     }
 
+    /// Fails once the evaluation is cancelled. Call it now and then in long work.
+    pub fn proceed(&self) -> Result<()> {
+        self.readers.reports.as_ref().map_or(Ok(()), |reports| reports.monitor.proceed())
+    }
+
     /// A gathered input on each element. Linked points have one value.
     ///
     /// # Panics
@@ -62,7 +66,9 @@ impl<'a> Whole<'a> {
             self.readers.warn(format!("its {kind} gives zeros, since there are no {lacking} here"));
         }
         let outputs = check_room(count as u64, WORKING_BYTES).and_then(|()| work(self)).unwrap_or_else(|error| {
-            self.readers.warn(format!("its {kind} gives zeros: {error}"));
+            if let Some(reports) = &self.readers.reports {
+                reports.fail(error.at(format_args!("its {kind}")));
+            }
             Vec::new()
         });
         let column = |(index, output): (usize, &Type)| {
@@ -76,9 +82,7 @@ impl<'a> Whole<'a> {
     fn on_readers(&self, output: &Attribute) -> Attribute {
         match self.readers.surface() {
             _ if std::ptr::eq(self.readers, self.elements) => output.clone(),
-            Some((surface, faces)) => {
-                Stencils::picking(faces.iter().copied()).carry(&surface.converted(output, Domain::Face))
-            }
+            Some((surface, origins)) => origins.read(surface, output),
             None => self.mesh().converted(output, self.readers.domain()),
         }
     }
@@ -93,7 +97,7 @@ impl<K: Declared> Kernel<K> {
     /// From a function that gives each output as an attribute, on the elements of `domain`, or else on those that the
     /// field is read on. It must [gather](Self::gathering) each input that may be a field.
     ///
-    /// Other elements read the outputs as they would read those attributes. An error becomes a warning and zeros.
+    /// Other elements read the outputs as they would read those attributes. An error fails the node that reads them.
     pub fn whole(
         domain: Option<Domain>,
         work: impl Fn(&Whole) -> Result<Vec<Attribute>> + Send + Sync + 'static,

@@ -27,7 +27,7 @@ pub(crate) enum Wanted {
 impl Run<'_> {
     /// The elements of a mesh in the object's own space, to evaluate [fields](crate::field::FieldInput) on.
     pub fn elements<'m>(&self, mesh: &'m Mesh, domain: Domain) -> Elements<'m> {
-        Elements::new(mesh, domain, self.to_world).warning_to(&self.warnings)
+        Elements::new(mesh, domain, self.to_world).reporting_to(&self.reports)
     }
 }
 
@@ -41,7 +41,7 @@ pub fn has_field_parameters(run: &Run) -> bool {
 /// Copies of one design whose parameters are equal are one variant, which is evaluated once.
 pub fn request_instances(run: &mut Run, placements: Placements, designs: &[usize], elements: &Elements) -> Result<()> {
     let parameters = Parameters::on(elements, run);
-    if parameters.fields.is_empty() && designs.is_empty() {
+    if parameters.fields.is_empty() && designs.is_empty() || placements.positions().is_empty() {
         let wanted = Wanted::Copies { design: 0, placements: Arc::new(placements) };
         run.instance_requests.push(InstanceRequest { arguments: parameters.singles, wanted });
         return Ok(());

@@ -2,7 +2,7 @@
 
 use super::{FileLog, InstanceRequest, Kind, PortId};
 use crate::document::NodeRecord;
-use crate::field::{Elements, FieldInput, Warnings};
+use crate::field::{Elements, FieldInput, Reports};
 use crate::geometry::{GeometryInternals, Topology, losses_in_realizing};
 use crate::memory::Claim;
 use crate::{Chosen, Domain, Error, Geometry, Host, Lazy, Limit, Mesh, Monitor, PortType, Result, Type, Value};
@@ -75,13 +75,18 @@ impl Moment<'_> {
     }
 
     /// Calls `read` with the elements of a mesh that stands in the world. What its fields warn of shows on this node.
-    pub fn on_elements<T>(&mut self, mesh: &Mesh, domain: Domain, read: impl FnOnce(Elements) -> T) -> T {
-        let warnings = Warnings::default();
-        let found = read(Elements::new(mesh, domain, DAffine3::IDENTITY).warning_to(&warnings));
-        for message in warnings.take() {
+    pub fn on_elements<T>(
+        &mut self,
+        mesh: &Mesh,
+        domain: Domain,
+        read: impl FnOnce(Elements) -> Result<T>,
+    ) -> Result<T> {
+        let reports = Reports::default();
+        let found = read(Elements::new(mesh, domain, DAffine3::IDENTITY).reporting_to(&reports));
+        for message in reports.take_warnings() {
             self.warn(message);
         }
-        found
+        reports.vouch_for(found)
     }
 }
 
@@ -105,7 +110,7 @@ pub struct Run<'a> {
     pub(crate) reserved: AtomicU64,
     pub(crate) monitor: &'a Monitor,
     pub(crate) prepared: Option<Prepared>,
-    pub(crate) warnings: Warnings,
+    pub(crate) reports: Reports,
     pub(crate) to_world: DAffine3,
     /// What the node gives the parameters of its module, as (label, type, value).
     pub(crate) parameters: Vec<(Arc<str>, Type, Value)>,
@@ -176,7 +181,7 @@ impl Run<'_> {
 
     fn add_warnings(&self, messages: impl IntoIterator<Item = String>) {
         for message in messages {
-            self.warnings.add(message);
+            self.reports.warn(message);
         }
     }
 

@@ -45,11 +45,13 @@ kind! {
 impl Modify for RemoveAttributes {
     fn modify(self, geometry: &Geometry, run: &mut Run) -> Result<Geometry> {
         let source = run.realize(geometry)?;
-        let mut mesh = source.clone();
-        for (name, _) in source.attributes().filter(|(name, _)| self.names.iter().any(|own| matches(own.trim(), name)))
-        {
-            mesh.remove_attribute(name);
+        let is_named = |name: &&str| self.names.iter().any(|own| matches(own.trim(), name));
+        let names = Vec::from_iter(source.attributes().map(|(name, _)| name).filter(is_named));
+        if names.is_empty() {
+            return Ok(geometry.clone());
         }
+        let mut mesh = source.clone();
+        names.into_iter().for_each(|name| mesh.remove_attribute(name));
         Ok(mesh.into())
     }
 }

@@ -3,6 +3,7 @@
 use super::CopyElements;
 use super::pieces::{Parted, Pieces};
 use glam::DAffine3;
+use nestwire_graph::field::Origins;
 use nestwire_graph::geometry::Instance;
 use nestwire_graph::{Domain, Geometry, Limit, Modify, Object, Result, Run, builtin, choice, kind};
 
@@ -38,10 +39,14 @@ impl Modify for ForEach {
         if pieces.count == 0 && !geometry.is_empty() {
             run.warn(format!("there are no {:?} to pass", self.over));
         }
-        let (read_on, domain) =
-            if by == Parted::Faces { (mesh, Domain::Face) } else { (pieces.centres()?, Domain::Point) };
+        let centres = if by == Parted::Faces { None } else { Some(pieces.centres()?) };
+        let elements = match &centres {
+            Some((centres, firsts)) => {
+                run.elements(centres, Domain::Point).sampled_from(&mesh, Origins::AtPoints(firsts))
+            }
+            None => run.elements(&mesh, Domain::Face),
+        };
         let mut rest = Geometry::default();
-        let elements = run.elements(&read_on, domain);
         builtin::request_passes(run, &elements, || {
             let (others, meshes) = pieces.meshes()?;
             rest = others.into();

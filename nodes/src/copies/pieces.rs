@@ -102,16 +102,19 @@ impl Pieces {
         Self { mesh, members, count: groups.len() }
     }
 
-    /// A loose point in the middle of each, with the attributes of its first point.
-    pub fn centres(&self) -> Result<Mesh> {
+    /// A loose point in the middle of each, with the attributes of its first point. Also those points.
+    pub fn centres(&self) -> Result<(Mesh, Vec<u32>)> {
         let members = self.by_piece();
+        let mut firsts = Vec::new();
         let mut rebuild = Rebuild::new(&self.mesh);
         for own in (0..self.count as u32).map(|piece| members.get(piece)) {
             let points = own.iter().flat_map(|member| member.points(&self.mesh));
             let bounds = box_around(points.map(|&point| self.mesh.positions()[point as usize]));
-            rebuild.point(bounds.center().into(), own[0].points(&self.mesh)[0]);
+            let first = own[0].points(&self.mesh)[0];
+            rebuild.point(bounds.center().into(), first);
+            firsts.push(first);
         }
-        rebuild.finish_with_all_points()
+        Ok((rebuild.finish_with_all_points()?, firsts))
     }
 
     fn by_piece(&self) -> Buckets<Member> {

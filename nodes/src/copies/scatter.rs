@@ -8,7 +8,7 @@ use super::volume::Volume;
 use crate::random::chance;
 use crate::spatial::Spaced;
 use glam::{DAffine3, DVec3};
-use nestwire_graph::field::{Elements, FieldInput};
+use nestwire_graph::field::{Elements, FaceSpot, FieldInput, Origins};
 use nestwire_graph::{Domain, Geometry, IndexLists, Mesh, Modify, Object, Result, Run, builtin, choice, kind};
 
 /// The streams of random numbers for thinning out. `Surface` draws from those before them.
@@ -63,13 +63,19 @@ kind! {
 impl Modify for Scatter {
     fn modify(self, geometry: &Geometry, run: &mut Run) -> Result<Geometry> {
         let mesh = run.realize(geometry)?;
-        let places =
-            if self.within == Within::Surface { self.places(&mesh, run)? } else { self.places_inside(&mesh, run)? };
+        let (places, spots) = if self.within == Within::Surface {
+            self.places(&mesh, run)?
+        } else {
+            (self.places_inside(&mesh, run)?, Vec::new())
+        };
         let rest = if self.keep_surface { geometry.clone() } else { Geometry::default() };
         if self.module.is_none() {
             return Ok(Geometry::instances([(rest, DAffine3::IDENTITY), (places.into(), DAffine3::IDENTITY)]));
         }
-        let points = run.elements(&places, Domain::Point);
+        let mut points = run.elements(&places, Domain::Point);
+        if !spots.is_empty() {
+            points = points.sampled_from(&mesh, Origins::OnFaces(&spots));
+        }
         let axes = axes(&points, self.align, &self.copy_rotation, &self.copy_scale)?;
         let placements = placements(&points, axes, &self.carry, run)?;
         builtin::request_instances(run, placements, &[], &points)?;
@@ -78,8 +84,8 @@ impl Modify for Scatter {
 }
 
 impl Scatter {
-    /// A loose point for each copy.
-    fn places(&self, mesh: &Mesh, run: &Run) -> Result<Mesh> {
+    /// A loose point for each copy, and where on the surface it is, if a field may ask.
+    fn places(&self, mesh: &Mesh, run: &Run) -> Result<(Mesh, Vec<FaceSpot>)> {
         let surface = Surface::of(mesh);
         let peak = if self.by == Amount::Density { self.peak_density(mesh, run) } else { 0.0 };
         let count = match self.by {
@@ -90,12 +96,15 @@ impl Scatter {
         let seed = self.seed as u32;
         let is_thinned = self.mask.single() != Some(1.0) || self.min_distance > 0.0 || self.by == Amount::Density;
         if is_thinned {
-            let (points, faces) = surface.points(count as usize, seed)?;
-            self.thin_out(&run.elements(&points, Domain::Point).sampled_from(mesh, &faces), peak)
+            let (points, spots) = surface.points(count as usize, seed)?;
+            let stays =
+                self.staying(&run.elements(&points, Domain::Point).sampled_from(mesh, Origins::OnFaces(&spots)), peak);
+            let spots = spots.into_iter().zip(&stays).filter_map(|(spot, stays)| stays.then_some(spot)).collect();
+            Ok((points.keep_points(|point| stays[point as usize])?, spots))
         } else if self.reads_attributes(run) {
-            Ok(surface.points(count as usize, seed)?.0)
+            surface.points(count as usize, seed)
         } else {
-            Mesh::new(surface.positions(count as usize, seed), IndexLists::default())
+            Ok((Mesh::new(surface.positions(count as usize, seed), IndexLists::default())?, Vec::new()))
         }
     }
 
@@ -113,7 +122,8 @@ impl Scatter {
         if (points.positions().len() as u64) < count && !mesh.positions().is_empty() {
             run.warn("the object encloses too little to hold the copies; a Solidify gives a sheet a volume");
         }
-        self.thin_out(&run.elements(&points, Domain::Point), peak)
+        let stays = self.staying(&run.elements(&points, Domain::Point), peak);
+        points.keep_points(|point| stays[point as usize])
     }
 
     fn peak_density(&self, mesh: &Mesh, run: &Run) -> f32 {
@@ -129,7 +139,7 @@ impl Scatter {
     }
 
     /// `peak` is the density that the points have.
-    fn thin_out(&self, elements: &Elements, peak: f32) -> Result<Mesh> {
+    fn staying(&self, elements: &Elements, peak: f32) -> Vec<bool> {
         let points = elements.mesh();
         let seed = self.seed as u32;
         let mut odds = self.mask.on(elements);
@@ -148,6 +158,6 @@ impl Scatter {
                 stays[point as usize] = spaced.join(points.positions()[point as usize], point) == point;
             }
         }
-        points.keep_points(|point| stays[point as usize])
+        stays
     }
 }

@@ -6,6 +6,7 @@
 use crate::random::chance;
 use glam::Vec3;
 use multiversion::multiversion;
+use nestwire_graph::field::FaceSpot;
 use nestwire_graph::geometry::{Stencils, Triangle, face_normals, positions_to_fill, triangulate};
 use nestwire_graph::{Attribute, Domain, IndexLists, Mesh, Result};
 use rayon::prelude::*;
@@ -91,16 +92,19 @@ impl<'a> Surface<'a> {
         })
     }
 
-    /// The same as loose points, with the attributes that the surface has there, and its faces' normals. Also the face
-    /// of each.
-    pub fn points(&self, count: usize, seed: u32) -> Result<(Mesh, Vec<u32>)> {
+    /// The same as loose points, with the attributes that the surface has there, and its faces' normals. Also where
+    /// each lies.
+    pub fn points(&self, count: usize, seed: u32) -> Result<(Mesh, Vec<FaceSpot>)> {
         let mesh = self.mesh;
-        let spots = self.sample(bytemuck::zeroed_vec(count), seed, |triangle, weights| (triangle, weights));
+        let spots = self.sample(vec![FaceSpot::default(); count], seed, |triangle, weights| {
+            let Triangle { face, corners, .. } = self.triangles[triangle];
+            FaceSpot { face, corners, weights }
+        });
         let mut points = Mesh::new(self.positions(count, seed), IndexLists::default())?;
         let stencils = |element_at: &dyn Fn(u32) -> u32| {
             let mut stencils = Stencils::default();
-            for &(triangle, weights) in &spots {
-                stencils.push(self.triangles[triangle].corners.map(element_at).into_iter().zip(weights.to_array()));
+            for FaceSpot { corners, weights, .. } in &spots {
+                stencils.push(corners.map(element_at).into_iter().zip(weights.to_array()));
             }
             stencils
         };
@@ -114,10 +118,9 @@ impl<'a> Surface<'a> {
             points.set_attribute(name, sampled)?;
         }
         let normals = face_normals(mesh);
-        let faces = Vec::from_iter(spots.iter().map(|&(triangle, _)| self.triangles[triangle].face));
-        let normals = faces.iter().map(|&face| normals[face as usize]);
+        let normals = spots.iter().map(|spot| normals[spot.face as usize]);
         points.set_attribute(Attribute::NORMAL, Attribute::floats(Domain::Point, normals))?;
-        Ok((points, faces))
+        Ok((points, spots))
     }
 }
 

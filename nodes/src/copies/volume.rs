@@ -11,6 +11,10 @@ use std::ops::Range;
 
 /// The cells along each side of the bounds.
 const CELLS: u32 = 16;
+/// Cells are halved until about one in this many tries falls inside, or until they are many or tiny.
+const FAIR_TRIES: u32 = 16;
+const MANY_CELLS: usize = 1 << 15;
+const MOST_HALVINGS: usize = 16;
 /// The tries from which a volume is estimated.
 const SURVEY: u32 = 1 << 16;
 /// A solid that fewer than one in this many tries fall into is too thin to be found.
@@ -32,11 +36,26 @@ impl Volume {
         let cell_size = (high - low) / CELLS as f32;
         let corner =
             |cell: u32| low + (UVec3::new(cell, cell / CELLS, cell / CELLS / CELLS) % CELLS).as_vec3() * cell_size;
+        let mut volume = Self { interior, cells: Vec::new(), cell_size };
+        volume.cells = volume.reached((0..CELLS.pow(3)).map(corner).collect());
+        for _ in 0..MOST_HALVINGS {
+            if volume.cells.len() > MANY_CELLS || volume.hits(0..64 * FAIR_TRIES, 0).len() >= 64 {
+                break;
+            }
+            volume.cell_size /= 2.0;
+            let offsets = (0..8).map(|bits| (UVec3::new(bits, bits >> 1, bits >> 2) % 2).as_vec3() * volume.cell_size);
+            let halves = volume.cells.iter().flat_map(|corner| offsets.clone().map(move |offset| corner + offset));
+            volume.cells = volume.reached(halves.collect());
+        }
+        Ok(volume)
+    }
+
+    fn reached(&self, cells: Vec<Vec3>) -> Vec<Vec3> {
+        let Self { interior, cell_size, .. } = self;
         let is_reached = |&corner: &Vec3| {
             interior.has_surface_in([corner, corner + cell_size]) || interior.contains(corner + cell_size / 2.0)
         };
-        let cells = (0..CELLS.pow(3)).into_par_iter().map(corner).filter(is_reached).collect();
-        Ok(Self { interior, cells, cell_size })
+        cells.into_par_iter().filter(is_reached).collect()
     }
 
     /// Those of some tries that fall inside.

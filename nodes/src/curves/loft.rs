@@ -8,6 +8,7 @@ use super::bands::Bands;
 use super::polyline::cubic;
 use super::route::{Route, Station};
 use super::spline::Fit;
+use crate::health::warn_of_faults;
 use glam::{DAffine3, DVec3, Vec2};
 use nestwire_graph::{Combine, Error, Geometry, Result, Run, kind};
 
@@ -64,7 +65,11 @@ impl Combine for Loft {
             let around = (0..count).map(|at| Vec2::from_angle(std::f32::consts::TAU * at as f32 / count as f32));
             bands.add_caps(&rings, &path[..count], &Vec::from_iter(around.map(|way| 0.5 + 0.5 * way)));
         }
-        Ok(bands.finish()?.into())
+        let surface = bands.finish()?;
+        if self.caps && are_rings {
+            warn_of_faults(&surface, "it joins all curves one after another, also the holes of an outline", run);
+        }
+        Ok(surface.into())
     }
 }
 

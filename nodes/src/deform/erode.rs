@@ -120,7 +120,9 @@ impl Land {
             }
         }
         let heights = Vec::from_iter(mesh.positions().iter().map(|position| f64::from(position.y)));
-        let mut outlets = Vec::from_iter((0..count as u32).filter(|&point| is_on_boundary(mesh, point)));
+        let is_over_a_wall = |point: u32| adjacency.neighbours(point).any(|other| areas[other as usize] == 0.0);
+        let is_outlet = |&point: &u32| is_on_boundary(mesh, point) || is_over_a_wall(point);
+        let mut outlets = Vec::from_iter((0..count as u32).filter(is_outlet));
         if outlets.is_empty() {
             outlets.extend((0..count as u32).min_by(|&a, &b| heights[a as usize].total_cmp(&heights[b as usize])));
         }

@@ -3,7 +3,7 @@
 //! Guarantee: no value leaves the range that the field had, and a field that is the same everywhere stays so.
 
 use super::related::faces_beside;
-use nestwire_graph::field::{FieldInput, Kernel, MakeField};
+use nestwire_graph::field::{FieldInput, Kernel, MakeField, Whole};
 use nestwire_graph::geometry::Stencils;
 use nestwire_graph::{Attribute, Chosen, Domain, Mesh, Moment, Result, Type, TypeName, choice, kind};
 
@@ -41,12 +41,7 @@ impl MakeField for Blur {
             let value_type = Type::from(self.value_type);
             let given = whole.attribute(&self.field, value_type);
             let means = means(whole.mesh(), domain, &whole.values(&self.weight));
-            let mut numbers = given.numbers().to_vec();
-            let mut blurred = numbers.clone();
-            for _ in 0..self.iterations {
-                means.apply_into(&numbers, given.width(), &mut blurred);
-                std::mem::swap(&mut numbers, &mut blurred);
-            }
+            let mut numbers = blurred(given.numbers(), given.width(), &means, self.iterations, whole)?;
             if given.exact_type().is_some() {
                 numbers.iter_mut().for_each(|number| *number = number.round());
             }
@@ -56,7 +51,19 @@ impl MakeField for Blur {
     }
 }
 
-fn means(mesh: &Mesh, domain: Domain, weights: &[f32]) -> Stencils {
+pub fn blurred(given: &[f32], width: usize, means: &Stencils, iterations: u32, whole: &Whole) -> Result<Vec<f32>> {
+    let mut numbers = given.to_vec();
+    let mut next = numbers.clone();
+    for _ in 0..iterations {
+        whole.proceed()?;
+        means.apply_into(&numbers, width, &mut next);
+        std::mem::swap(&mut numbers, &mut next);
+    }
+    Ok(numbers)
+}
+
+/// One round, for each element.
+pub fn means(mesh: &Mesh, domain: Domain, weights: &[f32]) -> Stencils {
     let adjacency = mesh.adjacency();
     let mut means = Stencils::default();
     let mut others = Vec::new();

@@ -1,14 +1,19 @@
 //! Discrete curvature: the mean from the angles at a point's edges, and the Gaussian from what its corners lack of a
 //! full turn. Both are divided by the area that belongs to the point.
 
+use super::blur::{blurred, means};
 use super::info::{dihedral_angles, face_areas, is_on_boundary, numbers, span};
-use nestwire_graph::field::{Kernel, MakeField};
+use nestwire_graph::field::{Kernel, MakeField, Whole};
 use nestwire_graph::{Domain, Mesh, Moment, Result, kind};
 use std::f64::consts::TAU;
 
 kind! {
-    /// How a surface or a curve bends at each point. Blur it for a smoother mask.
-    pub struct Curvature {} -> {
+    /// How a surface or a curve bends at each point.
+    pub struct Curvature {
+        /// On a surface, how many neighbours further it is measured over. A few hide uneven faces, as a Remesh makes.
+        #[port(within(0, 1000))]
+        spread: u32 = 0,
+    } -> {
         /// One over the radius on a ball or a circle, and negative in a hollow.
         mean: f64,
         /// One over the square of the radius on a ball, negative on a saddle, and 0 on a tube and on a rim.
@@ -18,22 +23,42 @@ kind! {
 
 impl MakeField for Curvature {
     fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
-        Ok(Kernel::whole(Some(Domain::Point), |whole| {
+        Ok(Kernel::whole(Some(Domain::Point), move |whole| {
             let mesh = whole.mesh();
-            let areas = point_areas(mesh);
-            let angles = dihedral_angles(mesh);
-            let leaders = || (0..areas.len() as u32).map(|point| mesh.leader(point));
-            let means = leaders().map(|point| match areas[point as usize] {
-                0.0 => of_curve(mesh, point),
-                area => bending(mesh, point, &angles) / (4.0 * area),
-            });
-            let gaussians = leaders().map(|point| match areas[point as usize] {
-                area if area == 0.0 || is_on_boundary(mesh, point) => 0.0,
-                area => angle_defect(mesh, point) / area,
-            });
+            let sums = self.spread_out(whole, sums(mesh))?;
+            let own_sums = || (0..sums.len() as u32).map(|point| mesh.leader(point)).map(|at| (at, sums[at as usize]));
+            let means = own_sums()
+                .map(|(point, [area, bending, _])| if area == 0.0 { of_curve(mesh, point) } else { bending / area });
+            let gaussians = own_sums().map(|(_, [area, _, defect])| if area == 0.0 { 0.0 } else { defect / area });
             Ok(vec![numbers(Domain::Point, means), numbers(Domain::Point, gaussians)])
         }))
     }
+}
+
+impl Curvature {
+    /// The sums are blurred before they are divided, since the quotient is wild where the area is tiny.
+    fn spread_out(&self, whole: &Whole, mut sums: Vec<[f32; 3]>) -> Result<Vec<[f32; 3]>> {
+        if self.spread > 0 {
+            let weights = vec![1.0; sums.len()];
+            let blurred =
+                blurred(sums.as_flattened(), 3, &means(whole.mesh(), Domain::Point, &weights), self.spread, whole)?;
+            sums.as_flattened_mut().copy_from_slice(&blurred);
+        }
+        Ok(sums)
+    }
+}
+
+/// For each leading point: its area, and the mean and the Gaussian curvature added up over that.
+fn sums(mesh: &Mesh) -> Vec<[f32; 3]> {
+    let angles = dihedral_angles(mesh);
+    let of_point = |(point, area): (u32, f32)| {
+        if area == 0.0 {
+            return [0.0; 3];
+        }
+        let defect = if is_on_boundary(mesh, point) { 0.0 } else { angle_defect(mesh, point) };
+        [area, bending(mesh, point, &angles) / 4.0, defect]
+    };
+    (0..).zip(point_areas(mesh)).map(of_point).collect()
 }
 
 fn bending(mesh: &Mesh, point: u32, angles: &[f32]) -> f32 {

@@ -8,7 +8,7 @@ use nestwire_graph::field::{Elements, Kernel, MakeField};
 use nestwire_graph::geometry::{GeometryInternals, SingleCopy, area_vector, face_normals, triangulate};
 use nestwire_graph::{Attribute, Domain, Geometry, Material, Mesh, Moment, Result, kind};
 use rustc_hash::FxHashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 kind! {
     /// What lies around each point.
@@ -266,17 +266,21 @@ impl MakeField for CopyInfo {
             let mut known = FxHashMap::default();
             let design_of = |copy: &SingleCopy| {
                 let number = known.len() as i64;
-                *known.entry(copy.geometry.serial()).or_insert_with(|| (size_of_box(&copy.geometry), number))
+                known.entry(copy.geometry.serial()).or_insert_with(|| (Arc::new(OnceLock::new()), number)).clone()
             };
             Vec::from_iter(elements.copies().iter().map(design_of))
         };
         Ok(Kernel::prepared(designs, |designs, chunk, outputs| {
+            let wants_size = chunk.is_wanted(3);
             outputs.fill(|at| {
-                let copy = chunk.range().start + at;
-                let matrix = chunk.elements().copies().get(copy).map_or(DAffine3::IDENTITY, |own| own.matrix);
-                let (pose, _) = decomposed(&matrix);
-                let (size, design) = designs.get(copy).copied().unwrap_or_default();
-                (pose.rotation.as_vec3(), pose.scale.as_vec3(), matrix.as_affine3a(), size, design)
+                let number = chunk.range().start + at;
+                let (Some(copy), Some((size, design))) = (chunk.elements().copies().get(number), designs.get(number))
+                else {
+                    return (Vec3::ZERO, Vec3::ONE, glam::Affine3A::IDENTITY, Vec3::ZERO, 0);
+                };
+                let (pose, _) = decomposed(&copy.matrix);
+                let size = if wants_size { *size.get_or_init(|| size_of_box(&copy.geometry)) } else { Vec3::ZERO };
+                (pose.rotation.as_vec3(), pose.scale.as_vec3(), copy.matrix.as_affine3a(), size, *design)
             });
         }))
     }

@@ -40,6 +40,7 @@ pub fn of_meshes() -> Vec<Kind> {
         Kind::field::<islands::Island>(),
         Kind::field::<paths::ShortestPath>(),
         Kind::field::<nearest::Nearest>(),
+        Kind::field::<nearest::Cluster>(),
         Kind::field::<blur::Blur>(),
         Kind::field::<groups::Accumulate>(),
         Kind::field::<groups::GroupStatistic>(),

@@ -210,9 +210,11 @@ impl MakeField for Inside {
         Ok(Kernel::new(move |chunk, outputs| {
             let to_world = chunk.elements().to_world();
             let places = chunk.read(&from);
+            let wants_distance = chunk.is_wanted(1);
             outputs.fill(|at| {
                 let place = to_world.transform_point3(places.get(at));
-                let distance = probe.nearest_spot(place).map_or(0.0, |spot| spot.position.distance(place));
+                let nearest = if wants_distance { probe.nearest_spot(place) } else { None };
+                let distance = nearest.map_or(0.0, |spot| spot.position.distance(place));
                 if interior.contains(place) { (true, -distance) } else { (false, distance) }
             });
         }))

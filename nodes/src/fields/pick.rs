@@ -4,7 +4,7 @@
 //! Guarantee: on any other topology nothing is picked, and the modifier that reads the mask says so.
 
 use nestwire_graph::field::{Elements, Kernel, MakeField};
-use nestwire_graph::{Domain, Kind, Mesh, Moment, Result, choice, kind};
+use nestwire_graph::{Attribute, Domain, Kind, Mesh, Moment, Result, choice, kind};
 use xxhash_rust::xxh3::Xxh3Default;
 
 pub fn kinds() -> Vec<Kind> {
@@ -90,9 +90,9 @@ impl Pick {
                 )),
             }
         }
-        let Some((_, faces)) = elements.surface() else { return converted(mesh, &mask, domain, elements.domain()) };
-        let mask = converted(mesh, &mask, domain, Domain::Face);
-        faces.iter().map(|&face| mask[face as usize]).collect()
+        let Some((_, origins)) = elements.surface() else { return converted(mesh, &mask, domain, elements.domain()) };
+        let on_faces = Attribute::bools(Domain::Face, converted(mesh, &mask, domain, Domain::Face));
+        origins.read(mesh, &on_faces).numbers().iter().map(|&share| share >= 0.5).collect()
     }
 }
 

@@ -27,7 +27,8 @@ kind! {
 impl MakeField for Related {
     fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
         Ok(Kernel::new(move |chunk, outputs| {
-            let mesh = chunk.elements().mesh();
+            let surface = chunk.elements().surface().filter(|_| self.of != OwnElements::Own);
+            let mesh = surface.map_or(chunk.elements().mesh(), |(surface, _)| surface);
             let domains = (self.of.domain().unwrap_or(chunk.elements().domain()), self.to.domain());
             let elements = chunk.read(&self.element);
             let choices = chunk.read(&self.which);

@@ -67,7 +67,7 @@ impl Modify for Fracture {
         }
         let bounds = box_around(mesh.bounds());
         let bounds = widened(bounds, 0.01 * bounds.diagonal().length());
-        let corners = voronoi::cells(&sites, [bounds.min.into(), bounds.max.into()], self.gap);
+        let corners = voronoi::cells(&sites, [bounds.min.into(), bounds.max.into()], self.gap, run)?;
         let source = mesh.welded()?;
         let inside = Inside { probe: Probe::new(&source), source, material: self.inner_material, slack };
         let cells = corners.into_iter().zip(0..).filter(|(corners, _)| !corners.is_empty());

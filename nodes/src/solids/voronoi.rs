@@ -4,6 +4,7 @@
 
 use crate::spatial::kd_tree::KdTree;
 use glam::{DVec3, Vec3};
+use nestwire_graph::{Result, Run};
 use rayon::prelude::*;
 
 /// The neighbours that are tried at first. Most cells need no more.
@@ -83,10 +84,11 @@ impl Cell {
 }
 
 /// The corners of each site's cell, some of them several times. Cells stand `gap` apart. No two sites may be equal.
-pub fn cells(sites: &[Vec3], bounds: [Vec3; 2], gap: f64) -> Vec<Vec<Vec3>> {
+pub fn cells(sites: &[Vec3], bounds: [Vec3; 2], gap: f64, run: &Run) -> Result<Vec<Vec<Vec3>>> {
     let tree = KdTree::new(sites.iter().copied().zip(0..));
     let whole = Cell::of_box(bounds.map(|corner| corner.as_dvec3()));
     let cell_of = |&site: &Vec3| {
+        run.proceed()?;
         let own = site.as_dvec3();
         let mut cell = whole.clone();
         let mut neighbours = Vec::new();
@@ -105,7 +107,7 @@ pub fn cells(sites: &[Vec3], bounds: [Vec3; 2], gap: f64) -> Vec<Vec<Vec3>> {
                 break;
             }
         }
-        cell.corners().map(|corner| corner.as_vec3()).collect()
+        Ok(cell.corners().map(|corner| corner.as_vec3()).collect())
     };
     sites.par_iter().map(cell_of).collect()
 }

@@ -7,7 +7,7 @@ use super::lbvh::{Lbvh, box_around};
 use super::probe::Site;
 use super::{Spaced, first_in_each_place};
 use crate::health::{Health, enclosed_volume, is_watertight};
-use crate::surface::{Wound, holes};
+use crate::surface::{Wound, backs, fins, holes};
 use glam::{DVec2, DVec3, Vec3};
 use nestwire_graph::geometry::{area_vector, turn};
 use nestwire_graph::{IndexLists, Mesh, Result};
@@ -28,10 +28,15 @@ impl Enclosure {
     /// Rims that come within `gap` of each other are one seam.
     pub fn of(mesh: &Mesh, gap: f32) -> Result<Self> {
         let positions = mesh.positions();
-        let sites = Vec::from_iter(Site::of_faces(mesh));
+        let leaders = first_in_each_place(positions);
+        let is_watertight = is_watertight(mesh);
+        let is_plain = is_watertight && leaders.iter().zip(0..).all(|(&leader, point)| leader == point);
+        let backs = if is_plain { Default::default() } else { backs(mesh, &leaders) };
+        let is_back = |site: &Site| site.face.is_some_and(|(face, _)| backs.contains(&face));
+        let sites = Vec::from_iter(Site::of_faces(mesh).filter(|site| !is_back(site)));
         let mut wound = Wound(sites.iter().map(|site| site.points).collect());
-        wound.join(&first_in_each_place(positions));
-        let is_closed = is_watertight(mesh) && wound.0.len() + 2 * mesh.faces().len() == mesh.faces().corners().len();
+        wound.join(&leaders);
+        let is_closed = is_watertight && wound.0.len() + 2 * mesh.faces().len() == mesh.faces().corners().len();
         let mut enclosure = if is_closed {
             Self { solid: wound.0, sites, sheets: Vec::new() }
         } else {
@@ -44,6 +49,13 @@ impl Enclosure {
     }
 
     fn plugged(wound: Wound, sites: Vec<Site>, positions: &[Vec3]) -> Result<Self> {
+        let mut enclosure = Self { solid: Vec::new(), sites: Vec::new(), sheets: Vec::new() };
+        let is_fin = fins(&wound, positions, MOST_PLUG_AREA);
+        enclosure.sheets.extend(sites.iter().zip(&is_fin).filter(|(_, is_fin)| **is_fin).map(|(site, _)| site));
+        let others = wound.0.into_iter().zip(sites).zip(is_fin).filter(|(_, is_fin)| !is_fin);
+        let (triangles, sites): (Vec<_>, Vec<_>) = others.map(|(own, _)| own).unzip();
+        let wound = Wound(triangles);
+
         let outlines: IndexLists = holes(wound.rim()).into_iter().map(|(points, _)| points).collect();
         let outlines = Mesh::new(positions.to_vec(), outlines)?;
         let plugs = Vec::from_iter(Site::of_faces(&outlines).map(|site| site.points));
@@ -56,7 +68,6 @@ impl Enclosure {
         }
         let is_sheet = |points: &[u32; 3]| excess[part_of[points[0] as usize] as usize] > 0.0;
 
-        let mut enclosure = Self { solid: Vec::new(), sites: Vec::new(), sheets: Vec::new() };
         for (points, site) in wound.0.into_iter().zip(sites) {
             if is_sheet(&points) {
                 enclosure.sheets.push(site);

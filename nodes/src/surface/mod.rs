@@ -5,6 +5,7 @@ mod facets;
 mod locate;
 mod seams;
 mod slab;
+mod thin;
 pub mod transfer;
 mod wound;
 
@@ -12,4 +13,5 @@ pub use facets::{Facets, largest_first, slack_of};
 pub use locate::{Locator, Mix, unmixed};
 pub use seams::Seams;
 pub use slab::Slab;
+pub use thin::{backs, fins};
 pub use wound::{Wound, holes, without_cracks};

@@ -13,7 +13,7 @@ impl Wound {
     }
 
     /// The sides of the triangles, edge by edge. Each is its ends in order, whether it runs so, and its triangle.
-    fn sides(&self) -> Vec<([u32; 2], bool, u32)> {
+    pub(super) fn sides(&self) -> Vec<([u32; 2], bool, u32)> {
         let mut sides = Vec::with_capacity(3 * self.0.len());
         for (&[a, b, c], triangle) in self.0.iter().zip(0..).filter(|([a, b, c], _)| a != b && b != c && c != a) {
             sides

@@ -3,10 +3,9 @@
 //! A point that is all but on the plane counts as on it, so no sliver is cut off. Guarantee: with caps, a closed
 //! surface stays closed, and a sound solid stays sound or the node warns.
 
-use super::fill_holes::with_caps_marked;
-use crate::fields::islands;
+use super::caps::{caps, with_caps_marked};
 use crate::health::{resolution, warn_of_damage};
-use crate::outlines::{FillRule, Plane, Region, regions};
+use crate::outlines::Plane;
 use crate::surface::{holes, without_cracks};
 use glam::DVec3;
 use nestwire_graph::geometry::{Rebuild, area_vector, triangulate};
@@ -164,36 +163,6 @@ impl Knife {
         }
         Ok(())
     }
-}
-
-/// Faces that close some rings. Where parts overlap, each is closed by itself, and at worst each ring is.
-fn caps(mesh: &Mesh, mut rings: Vec<&[u32]>, plane: &Plane) -> Vec<Vec<u32>> {
-    if let Some(faces) = covering(mesh, &rings, plane) {
-        return faces;
-    }
-    let (islands, _) = islands::of_points(mesh, |_| true);
-    rings.sort_by_key(|ring| islands[ring[0] as usize]);
-    let parts = rings.chunk_by(|a, b| islands[a[0] as usize] == islands[b[0] as usize]);
-    parts
-        .flat_map(|own| covering(mesh, own, plane).unwrap_or_else(|| own.iter().map(|ring| ring.to_vec()).collect()))
-        .collect()
-}
-
-/// What the rings enclose, if faces over just their points can cover that.
-fn covering(mesh: &Mesh, rings: &[&[u32]], plane: &Plane) -> Option<Vec<Vec<u32>>> {
-    let regions = regions(mesh, rings, &|point| plane.flat(mesh, point), FillRule::NonZero).ok()?;
-    let spots: usize = regions.iter().map(|region| region.spots.len()).sum();
-    let area: f64 =
-        rings.iter().map(|ring| area_vector(mesh.positions(), ring).dot(plane.axes[0].cross(plane.axes[1]))).sum();
-    if spots != rings.iter().map(|ring| ring.len()).sum::<usize>() || area < 0.0 {
-        return None;
-    }
-    let faces_of = |region: &Region| {
-        Vec::from_iter(
-            region.faces().map(|face| face.iter().map(|&spot| region.spots[spot as usize].point()).collect()),
-        )
-    };
-    regions.iter().flat_map(faces_of).collect()
 }
 
 impl Cutting<'_> {

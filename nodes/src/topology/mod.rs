@@ -5,6 +5,7 @@
 
 mod bevel;
 mod bisect;
+mod caps;
 mod decimate;
 mod delaunay;
 mod delete;

@@ -1,11 +1,11 @@
 //! Colours and their channels, in linear light.
 
-use glam::{Vec3, Vec4};
+use glam::{Mat3, Vec3, Vec4};
 use nestwire_graph::field::{FieldInput, Kernel, MakeField};
 use nestwire_graph::{Color, Kind, Moment, Result, choice, kind};
 
 pub fn kinds() -> Vec<Kind> {
-    vec![Kind::function::<CombineColor>(), Kind::function::<SplitColor>()]
+    vec![Kind::function::<CombineColor>(), Kind::function::<SplitColor>(), Kind::function::<Blackbody>()]
 }
 
 choice! {
@@ -73,6 +73,37 @@ impl MakeField for SplitColor {
             });
         }))
     }
+}
+
+kind! {
+    /// The colour in which something hot glows. Its strongest channel is 1.
+    struct Blackbody {
+        /// In kelvins. Below 1,000 and above 15,000 the colour changes no more.
+        temperature: FieldInput<f64> = FieldInput::all(1500.0),
+    } -> {
+        /// The colour.
+        color: Color,
+    }
+}
+
+impl MakeField for Blackbody {
+    fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
+        Ok(Kernel::new(move |chunk, outputs| {
+            let temperatures = chunk.read(&self.temperature);
+            outputs.fill(|at| glow(temperatures.get(at).clamp(1000.0, 15_000.0)).extend(1.0));
+        }))
+    }
+}
+
+/// By Krystek's fit of the Planckian locus in the CIE 1960 chromaticities.
+fn glow(kelvins: f32) -> Vec3 {
+    const XYZ_TO_RGB: Mat3 =
+        Mat3::from_cols_array(&[3.2406, -0.9689, 0.0557, -1.5372, 1.8758, -0.2040, -0.4986, 0.0415, 1.0570]);
+    let parabola = |a: f32, b: f32, c: f32| a + kelvins * (b + kelvins * c);
+    let u = parabola(0.860_117_7, 1.541_182_5e-4, 1.286_412_1e-7) / parabola(1.0, 8.424_202e-4, 7.081_452e-7);
+    let v = parabola(0.317_398_73, 4.228_062_4e-5, 4.204_817e-8) / parabola(1.0, -2.897_418_2e-5, 1.614_560_5e-7);
+    let rgb = (XYZ_TO_RGB * Vec3::new(3.0 * u, 2.0 * v, 4.0 - u - 10.0 * v)).max(Vec3::ZERO);
+    rgb / rgb.max_element()
 }
 
 fn from_hsv(Vec3 { x: hue, y: saturation, z: value }: Vec3) -> Vec3 {

@@ -1,11 +1,18 @@
-//! Numbers from geometry.
+//! Numbers and names from geometry.
 
 use glam::DVec3;
 use nestwire_graph::geometry::{Copies, triangulate};
-use nestwire_graph::{Compute, Geometry, Kind, Limit, Moment, Result, kind};
+use nestwire_graph::{Compute, Geometry, Kind, Limit, Material, Moment, Result, kind};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 pub fn kinds() -> Vec<Kind> {
-    vec![Kind::value::<Bounds>(), Kind::value::<Measure>(), Kind::value::<Count>()]
+    vec![
+        Kind::value::<Bounds>(),
+        Kind::value::<Measure>(),
+        Kind::value::<Count>(),
+        Kind::value::<Contents>().shadowable_since(4),
+    ]
 }
 
 fn copies<'a>(geometry: &'a Geometry, moment: &Moment) -> Result<Copies<'a>> {
@@ -99,5 +106,34 @@ impl Compute for Count {
     fn compute(self, _: &mut Moment) -> Result<(i64, i64, i64)> {
         let counts = self.of.counts();
         Ok([counts.vertices, counts.faces, counts.objects].map(|count| count.try_into().unwrap_or(i64::MAX)).into())
+    }
+}
+
+kind! {
+    /// What some geometry carries, as lists.
+    struct Contents {
+        /// What to look through.
+        #[port(unplaced())]
+        of: Geometry = Geometry::default(),
+    } -> {
+        /// The names of its attributes, in the order of the alphabet.
+        attributes: Vec<String>,
+        /// Its materials, each once.
+        materials: Vec<Option<Arc<Material>>>,
+    }
+}
+
+impl Compute for Contents {
+    fn compute(self, moment: &mut Moment) -> Result<(Vec<String>, Vec<Option<Arc<Material>>>)> {
+        let mut names = BTreeSet::new();
+        let mut materials = Vec::new();
+        let mut seen = rustc_hash::FxHashSet::default();
+        for copy in copies(&self.of, moment)? {
+            names.extend(copy.attributes().map(|(name, ..)| name));
+            names.extend(copy.mesh.attributes().map(|(name, _)| name));
+            let own = (0..copy.mesh.materials().len().max(1)).filter_map(|slot| copy.material(slot));
+            materials.extend(own.filter(|own| seen.insert(Arc::as_ptr(own))).map(|own| Some(own.clone())));
+        }
+        Ok((names.into_iter().map(String::from).collect(), materials))
     }
 }

@@ -1,5 +1,6 @@
 //! Nodes that work out single values, and pass fields on.
 
+pub mod bits;
 pub mod colors;
 pub mod lists;
 pub mod matrices;
@@ -8,3 +9,4 @@ pub mod numbers;
 pub mod rotations;
 pub mod texts;
 pub mod vectors;
+pub mod warning;

@@ -180,7 +180,8 @@ pub fn corner_around(sample: IVec3) -> IVec3 {
 
 /// Fails unless a surface with that many points could be made now.
 pub fn check_room_for(points: u64, run: &Run) -> Result<()> {
-    run.check_stage(points.saturating_mul(5) / 2, points.saturating_mul(BYTES_IN_A_POINT))
+    let room = run.check_stage(points.saturating_mul(5) / 2, points.saturating_mul(BYTES_IN_A_POINT));
+    room.map_err(|error| error.at("the `voxel` is too fine"))
 }
 
 /// All blocks of the surfaces that pass through any of the seeds, in a fixed order. `sample` makes some.

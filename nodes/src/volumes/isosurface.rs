@@ -1,7 +1,8 @@
 //! The surface on which a field is zero.
 //!
 //! A small lattice is sampled whole. On a large one, a coarse survey finds where the field comes near to zero, and the
-//! surface is followed from there. The walls of the box lie halfway between two layers of samples.
+//! surface is followed from there. A field that is level somewhere gives no sign of what lies between the survey's
+//! samples, and is sampled whole after all. The walls of the box lie halfway between two layers of samples.
 
 use super::blocks::{
     Block, CELLS, Lattice, POINTS_IN_A_BLOCK, SAMPLES, check_room_for, corner_around, follow_surface, offset_of,
@@ -17,6 +18,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// A lattice with no more samples than this is sampled whole.
 const FEW_SAMPLES: i64 = 1 << 20;
+/// The most that are sampled for a field that is level.
+const MOST_SAMPLES: i64 = 1 << 27;
 /// The least voxels between the samples of a survey, and the most samples that it has.
 const SURVEY_STRIDE: i32 = 4;
 const MOST_SURVEYED: i64 = 1 << 24;
@@ -49,7 +52,15 @@ impl Source for Isosurface {
         let clearance = if self.sharp { Lattice::SMOOTH / 5.0 } else { Lattice::SMOOTH };
         let lattice = Lattice::new((step - self.size) / 2.0, step, [(self.size / 2.0).as_vec3(); 2], clearance)?;
         let has_gaps = AtomicBool::new(false);
-        let sampler = Sampler { field: &self.distance, lattice, counts: counts.as_ivec3(), has_gaps: &has_gaps, run };
+        let is_unsure = AtomicBool::new(false);
+        let sampler = Sampler {
+            field: &self.distance,
+            lattice,
+            counts: counts.as_ivec3(),
+            has_gaps: &has_gaps,
+            is_unsure: &is_unsure,
+            run,
+        };
         let marched = Marched::through(&follow_surface(sampler.seeds()?, run, &|corners| sampler.blocks(corners))?)?;
         let (mesh, blunt) = if self.sharp {
             sharpened(marched, &lattice, &|places| sampler.at_places(places), run)?
@@ -58,6 +69,11 @@ impl Source for Isosurface {
         };
         if has_gaps.into_inner() {
             run.warn("`distance` is no number in some places, which count as outside");
+        }
+        if is_unsure.into_inner() {
+            run.warn(
+                "`distance` is level in some places, so thin parts may be missed; use a true distance, or fewer voxels",
+            );
         }
         if blunt > 0 {
             run.warn(format!("an edge is cut off in {blunt} voxels, where its faces would cross; try another `voxel`"));
@@ -72,6 +88,8 @@ struct Sampler<'a> {
     /// The samples within the box, from 0 on.
     counts: IVec3,
     has_gaps: &'a AtomicBool,
+    /// Whether the survey may have missed something.
+    is_unsure: &'a AtomicBool,
     run: &'a Run<'a>,
 }
 
@@ -114,8 +132,10 @@ impl Sampler<'_> {
     /// The blocks that may have a surface.
     fn seeds(&self) -> Result<Vec<IVec3>> {
         let surveyed = |stride: i32| (self.counts + 2 * stride - 2) / stride;
-        if self.counts.as_i64vec3().element_product() <= FEW_SAMPLES {
-            return Ok(blocks_over(IVec3::ZERO, self.counts - 1).collect());
+        let samples = self.counts.as_i64vec3().element_product();
+        let all_blocks = || blocks_over(IVec3::ZERO, self.counts - 1).collect();
+        if samples <= FEW_SAMPLES {
+            return Ok(all_blocks());
         }
         let mut stride = SURVEY_STRIDE;
         while surveyed(stride).as_i64vec3().element_product() > MOST_SURVEYED {
@@ -128,39 +148,72 @@ impl Sampler<'_> {
                 (0..counts.y).flat_map(|y| (0..counts.x).map(move |x| IVec3::new(x, y, z.clamp(0, counts.z - 1))));
             self.at_places(&Vec::from_iter(nodes.map(|node| self.lattice.place(sample_of(node).as_dvec3()))))
         };
+        let blocks_at_a_node = ((stride / CELLS).max(1) as u64).pow(3);
         let mut seeds = FxHashSet::default();
+        let mut is_level = false;
         let mut layers = [layer(0)?, layer(0)?, Vec::new()];
         for z in 0..counts.z {
             layers[2] = layer(z + 1)?;
-            for node in near_zero(&layers, z, counts) {
-                let sample = sample_of(node);
+            let survey = Survey { layers: &layers, z, counts };
+            is_level |= survey.has_level_node();
+            if is_level && samples <= MOST_SAMPLES {
+                return Ok(all_blocks());
+            }
+            let nodes = survey.near_zero();
+            // Few of those have a surface, but this bounds the time that they take.
+            let blocks = seeds.len() as u64 + nodes.len() as u64 * blocks_at_a_node;
+            check_room_for(blocks.saturating_mul(POINTS_IN_A_BLOCK) / 8, self.run)?;
+            for sample in nodes.into_iter().map(sample_of) {
                 seeds.extend(blocks_over(sample - stride / 2 + 1, sample + stride / 2 - 1));
             }
-            // Few of those have a surface, but this bounds the time that they take.
-            check_room_for(seeds.len() as u64 * POINTS_IN_A_BLOCK / 8, self.run)?;
             layers.rotate_left(1);
         }
+        self.is_unsure.store(is_level, Relaxed);
         Ok(seeds.into_iter().collect())
     }
 }
 
-/// The nodes of the middle one of three layers at which the field would reach zero within a step, or is inside at a wall.
-fn near_zero(layers: &[Vec<f32>; 3], z: i32, counts: IVec3) -> Vec<IVec3> {
-    /// A place can be this many steps from every node, and a slope this much steeper than along any axis.
-    const REACH: f32 = 0.87 * 1.74;
-    let value = |node: IVec3| {
-        let IVec3 { x, y, .. } = node.clamp(IVec3::ZERO, counts - 1);
-        layers[(node.z - z + 1) as usize][(y * counts.x + x) as usize]
-    };
-    let is_near = |&node: &IVec3| {
-        let own = value(node);
-        let changes =
-            IVec3::AXES.into_iter().flat_map(|axis| [node + axis, node - axis]).map(|other| (value(other) - own).abs());
-        let is_at_wall = node.min_element() == 0 || (counts - 1 - node).min_element() == 0;
-        own < 0.0 && is_at_wall || own.abs() < REACH * changes.fold(0.0, f32::max)
-    };
-    let row = |y: i32| (0..counts.x).map(move |x| IVec3::new(x, y, z)).filter(is_near);
-    (0..counts.y).into_par_iter().flat_map_iter(row).collect()
+/// The nodes of the middle one of three layers.
+struct Survey<'a> {
+    layers: &'a [Vec<f32>; 3],
+    z: i32,
+    counts: IVec3,
+}
+
+impl Survey<'_> {
+    fn nodes(&self) -> impl ParallelIterator<Item = IVec3> {
+        let Self { z, counts, .. } = *self;
+        let row = move |y: i32| (0..counts.x).map(move |x| IVec3::new(x, y, z));
+        (0..counts.y).into_par_iter().flat_map_iter(row)
+    }
+
+    fn value(&self, node: IVec3) -> f32 {
+        let IVec3 { x, y, .. } = node.clamp(IVec3::ZERO, self.counts - 1);
+        self.layers[(node.z - self.z + 1) as usize][(y * self.counts.x + x) as usize]
+    }
+
+    /// The most that the field changes on the way to a neighbour.
+    fn change(&self, node: IVec3) -> f32 {
+        let own = self.value(node);
+        let neighbours = IVec3::AXES.into_iter().flat_map(|axis| [node + axis, node - axis]);
+        neighbours.map(|other| (self.value(other) - own).abs()).fold(0.0, f32::max)
+    }
+
+    fn has_level_node(&self) -> bool {
+        self.nodes().any(|node| self.value(node) == self.value(node + IVec3::X) && self.change(node) == 0.0)
+    }
+
+    /// Those at which the field would reach zero within a step, or is inside at a wall.
+    fn near_zero(&self) -> Vec<IVec3> {
+        /// A place can be this many steps from every node, and a slope this much steeper than along any axis.
+        const REACH: f32 = 0.87 * 1.74;
+        let is_near = |&node: &IVec3| {
+            let own = self.value(node);
+            let is_at_wall = node.min_element() == 0 || (self.counts - 1 - node).min_element() == 0;
+            own < 0.0 && is_at_wall || own.abs() < REACH * self.change(node)
+        };
+        self.nodes().filter(is_near).collect()
+    }
 }
 
 /// The corners of the blocks that own the samples from one to another.

@@ -10,6 +10,7 @@ use super::blocks::{Lattice, NO_SOURCE};
 use super::marching::{Marched, Vertex, add_fan};
 use crate::curves::route::without_loose_points;
 use crate::health::{Health, height, resolution};
+use crate::spatial::probe::Probe;
 use glam::{DMat3, DVec3, Vec3};
 use nestwire_graph::{IndexLists, Mesh, Result, Run};
 use petgraph::unionfind::UnionFind;
@@ -24,6 +25,8 @@ const HALVINGS: usize = 10;
 const REACH: f64 = 2.5;
 /// The cosine between a face and the surface there, below which that face is as good as turned over.
 const UPRIGHT: f32 = 0.2;
+/// An edge counts as cut off where the mesh is this many voxels short of it.
+const BLUNT: f32 = 0.1;
 const MERGING_ROUNDS: usize = 3;
 /// What it takes for each point, beside the mesh.
 const WORKING_BYTES: u64 = 450;
@@ -38,18 +41,30 @@ pub fn sharpened(mut marched: Marched, lattice: &Lattice, field: Field, run: &Ru
     let voxel = lattice.step.max_element();
     let tip_of = |at: usize| tip(marched.loops.get(at), &positions, &normals, voxel);
     let mut tips = Vec::from_par_iter((0..marched.loops.len()).into_par_iter().map(tip_of));
-    let mut blunt = 0;
+    let mut lost = Vec::new();
     loop {
         run.proceed()?;
         let fans = Fans::new(&marched.loops, &positions, &normals, &tips, voxel as f32);
         let (mesh, owners) = fans.mesh()?;
         let faulty = Vec::from_iter(faulty_faces(&mesh).into_iter().flat_map(|face| owners[face as usize]));
-        let taken_back = faulty.into_iter().filter_map(|at| tips[at as usize].take()).count();
-        if taken_back == 0 {
+        let lost_before = lost.len();
+        lost.extend(faulty.into_iter().filter_map(|at| tips[at as usize].take()));
+        if lost.len() == lost_before {
+            let blunt = count_far(&lost, &mesh, BLUNT * voxel as f32);
             return Ok((mesh, blunt));
         }
-        blunt += taken_back;
     }
+}
+
+/// Most tips that are taken back lie on the edge that their neighbours make anyway.
+fn count_far(tips: &[Tip], mesh: &Mesh, distance: f32) -> usize {
+    if tips.is_empty() {
+        return 0;
+    }
+    let probe = Probe::new(mesh);
+    let is_far =
+        |tip: &&Tip| probe.nearest(tip.position).is_some_and(|(spot, _)| spot.distance(tip.position) > distance);
+    tips.iter().filter(is_far).count()
 }
 
 /// Moves each vertex to where the field is zero on its edge, and returns the field's normal there.
@@ -220,5 +235,9 @@ fn faulty_faces(mesh: &Mesh) -> Vec<u32> {
     let branches =
         |face: &u32| mesh.faces().get(*face as usize).iter().filter(|point| branching.contains(point)).count() > 1;
     let at_branches = (0..mesh.faces().len() as u32).filter(branches);
-    at_branches.chain(health.degenerate_faces).chain(health.intersecting_faces).collect()
+    at_branches
+        .chain(health.degenerate_faces)
+        .chain(health.intersecting_faces)
+        .chain(health.inside_out_parts.into_iter().flatten())
+        .collect()
 }

@@ -12,6 +12,7 @@ struct Shared {
     cancelled: AtomicBool,
     done: AtomicU64,
     found: AtomicU64,
+    outer: Option<Monitor>,
 }
 
 impl Monitor {
@@ -27,12 +28,20 @@ impl Monitor {
 
     /// Fails once the evaluation is cancelled.
     pub fn proceed(&self) -> Result<()> {
-        if self.0.cancelled.load(Relaxed) { Err(Error::new(ErrorKind::Cancelled, "cancelled")) } else { Ok(()) }
+        if self.0.cancelled.load(Relaxed) {
+            return Err(Error::new(ErrorKind::Cancelled, "cancelled"));
+        }
+        self.0.outer.as_ref().map_or(Ok(()), Self::proceed)
     }
 
     /// Takes back a [`cancel`](Self::cancel) that no evaluation has met yet.
     pub fn resume(&self) {
         self.0.cancelled.store(false, Relaxed);
+    }
+
+    /// For an evaluation within this one's. It is cancelled with it, and counts by itself.
+    pub(crate) fn inner(&self) -> Self {
+        Self(Arc::new(Shared { outer: Some(self.clone()), ..Shared::default() }))
     }
 
     pub(crate) fn restart_count(&self) {

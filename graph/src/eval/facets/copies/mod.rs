@@ -49,7 +49,7 @@ impl Query<'_> {
             });
         }
         self.ready()?;
-        Some(ObjectResult { geometry: Geometry::new(None, parts), ..result })
+        Some(ObjectResult { geometry: Geometry::new(None, parts).beside_copies(), ..result })
     }
 
     fn context_inside(&mut self, definition: Slot, arguments: Vec<(Arc<str>, Value)>) -> Option<ContextId> {

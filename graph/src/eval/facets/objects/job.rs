@@ -4,6 +4,7 @@ use crate::document::Slot;
 use crate::eval::Settings;
 use crate::eval::engine::{JobResult, Note, confine};
 use crate::eval::facets::{ObjectResult, Outcome};
+use crate::field::Reports;
 use crate::geometry::GeometryInternals;
 use crate::kind::{GeometryBody, Prepared};
 use crate::{Error, Geometry, Kind, Posing, Result, Run, Type, Value};
@@ -54,7 +55,7 @@ impl Job {
             reserved: Default::default(),
             monitor: &settings.monitor,
             prepared,
-            warnings: Default::default(),
+            reports: Reports::under(&settings.monitor),
             to_world: self.to_world.as_deref().copied().unwrap_or_default(),
             parameters: self.parameters.clone(),
             most_variants: settings.most_variants(),
@@ -66,7 +67,8 @@ impl Job {
     fn call(&self, body: GeometryBody, run: &mut Run) -> Result<Geometry> {
         let arguments = self.arguments.as_ref().map_err(Error::clone)?;
         run.files.note_paths_among(arguments, run.host);
-        confine(|| body(arguments, &self.operands, run))
+        let made = confine(|| body(arguments, &self.operands, run));
+        run.reports.vouch_for(made)
     }
 
     /// Runs the inverse of its kind on its operand.
@@ -88,7 +90,7 @@ impl Job {
         monitor.proceed().ok()?;
         monitor.count_done();
 
-        let warnings = run.warnings.take();
+        let warnings = run.reports.take_warnings();
         let mut notes = Vec::from_iter(warnings.into_iter().map(|message| Note { node, is_error: false, message }));
         result.prepared = run.prepared.map(Box::new);
         let is_out_of_memory = made.as_ref().is_err_and(Error::is_out_of_memory);

@@ -31,6 +31,10 @@ pub fn declare_reads(node: &NodeRecord, rules: &mut Rules) {
     if role.modifies_geometry() {
         rules.add(Part::Content, Of::Itself, Part::Enabled);
     }
+    // Its field may sample other geometry.
+    if matches!(role, Role::Source(_)) && node.wires.iter().any(|wire| node.kind.input(wire.input).takes_fields()) {
+        rules.add(Part::Content, Of::Itself, Part::World);
+    }
 }
 
 /// A source or a modifier reads an object's world if it is given a field that samples other geometry. Only the field knows that.

@@ -1,4 +1,6 @@
 //! A simulation whose state is geometry, which passes through a module once in each frame.
+//!
+//! The state is in the world, so that it falls down and meets other geometry wherever its object stands.
 
 use super::checkpoints::Checkpoints;
 use super::recording::{Played, Setup, whole_if_near};
@@ -8,7 +10,8 @@ use crate::eval::facets::Facet;
 use crate::geometry::GeometryInternals;
 use crate::kind::interface::TIMESTEP;
 use crate::kind::simulation::Feed;
-use crate::{Error, Geometry, Limit, Result};
+use crate::{Error, Geometry, Limit, Result, Value};
+use glam::DAffine3;
 
 /// Warnings often name a count or a place, and so differ in every frame.
 const MOST_WARNINGS: usize = 3;
@@ -17,7 +20,9 @@ pub struct Passes(Checkpoints<Played>);
 
 impl Passes {
     pub fn start(setup: &Setup, sampler: &mut Evaluator) -> Result<Self> {
-        let first = Played::unchanged(&setup.feed_at(sampler, setup.first)?.feed);
+        let fed = setup.feed_at(sampler, setup.first)?;
+        let objects = fed.feed.objects.iter().map(|(geometry, world)| geometry.clone().placed(*world)).collect();
+        let first = Played { objects, warnings: Vec::new() };
         let bytes_of = |state: &Played| {
             let bytes: u64 = state.objects.iter().map(|object| object.bytes_beside(&Geometry::default())).sum();
             size_of::<Played>() + bytes as usize
@@ -36,7 +41,13 @@ impl Passes {
         let passes = whole_if_near(frame - setup.first) as u64;
         setup.settings.host.limits().check(Limit::Frames, passes)?;
         let step = |state: &mut Played, iteration: u64| advance(state, iteration, setup, sampler);
-        self.0.go_to(passes, setup.budget, &setup.settings.monitor, step).cloned()
+        let state = self.0.go_to(passes, setup.budget, &setup.settings.monitor, step)?;
+        let in_own_space = |(geometry, (_, world)): (&Geometry, &(Geometry, DAffine3))| match world.inverse() {
+            inverse if inverse.is_finite() => Ok(geometry.clone().placed(inverse)),
+            _ => Err(Error::refused("an object is collapsed by its scale, so it cannot hold what is simulated")),
+        };
+        let objects = state.objects.iter().zip(&now.objects).map(in_own_space).collect::<Result<_>>()?;
+        Ok(Played { objects, warnings: state.warnings.clone() })
     }
 }
 
@@ -64,7 +75,15 @@ fn advance(state: &mut Played, iteration: u64, setup: &Setup, sampler: &mut Eval
 
 impl Query<'_> {
     fn pass_objects(&mut self, objects: &[Geometry], iteration: u64, setup: &Setup) -> Result<Vec<Geometry>> {
-        let arguments = self.arguments(setup.slot, setup.slot)?;
+        let node = &self.document[setup.slot];
+        let world = self.read(setup.slot, Facet::World).matrix();
+        let mut arguments = self.arguments(setup.slot, setup.slot)?;
+        for (_, argument) in node.kind.own_input_ids().zip(&mut arguments).filter(|(port, _)| node.reads_placed(*port))
+        {
+            if let Value::Geometry(geometry) = argument {
+                *geometry = geometry.clone().placed(world);
+            }
+        }
         let (Some(passage), Some(())) = (self.passage_of(setup.slot)?, self.ready()) else {
             return Ok(objects.to_vec());
         };

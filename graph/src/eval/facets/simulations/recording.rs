@@ -3,7 +3,7 @@
 use super::passes::Passes;
 use super::ticks::Ticks;
 use crate::document::{Document, Slot};
-use crate::eval::engine::{Context, Invocation, Monitor, Query};
+use crate::eval::engine::{Context, Invocation, Query};
 use crate::eval::facets::{Facet, Outcome, SampledFeed};
 use crate::eval::{Evaluator, Settings};
 use crate::kind::simulation::{Feed, Start};
@@ -80,7 +80,8 @@ impl Recording {
     pub fn play(&mut self, setup: &Setup, frame: f64, now: &Feed) -> Result<Played> {
         self.sampler.take_if(|(_, edits)| *edits != setup.edits);
         let (sampler, _) = self.sampler.get_or_insert_with(|| {
-            let settings = Settings { monitor: Monitor::default(), keeps_times: false, ..setup.settings.clone() };
+            let settings =
+                Settings { monitor: setup.settings.monitor.inner(), keeps_times: false, ..setup.settings.clone() };
             (Evaluator::new(setup.document, settings), setup.edits)
         });
         let kept = self.timeline.take().filter(|timeline| timeline.fps == setup.fps && timeline.first == setup.first);

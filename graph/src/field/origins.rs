@@ -1,0 +1,44 @@
+//! Elements that stand for places on another mesh, as the points of a Scatter do.
+
+use crate::geometry::Stencils;
+use crate::{Attribute, Domain, Mesh};
+use glam::Vec3;
+
+/// Where on a mesh each element lies.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub enum Origins<'a> {
+    /// Within its faces.
+    OnFaces(&'a [FaceSpot]),
+    /// At those of its points.
+    AtPoints(&'a [u32]),
+}
+
+/// A place within a face.
+#[derive(Clone, Copy, Default)]
+pub struct FaceSpot {
+    /// The index of that.
+    pub face: u32,
+    /// Three corners of the mesh that lie around it.
+    pub corners: [u32; 3],
+    /// Their shares.
+    pub weights: Vec3,
+}
+
+impl Origins<'_> {
+    /// An attribute of the mesh at each of them.
+    pub fn read(self, mesh: &Mesh, attribute: &Attribute) -> Attribute {
+        let (stencils, domain) = match self {
+            Self::AtPoints(points) => (Stencils::picking(points.iter().copied()), Domain::Point),
+            Self::OnFaces(spots) if attribute.domain() == Domain::Face => {
+                (Stencils::picking(spots.iter().map(|spot| spot.face)), Domain::Face)
+            }
+            Self::OnFaces(spots) => {
+                let mut stencils = Stencils::default();
+                spots.iter().for_each(|spot| stencils.push(spot.corners.into_iter().zip(spot.weights.to_array())));
+                (stencils, Domain::Corner)
+            }
+        };
+        stencils.carry(&mesh.converted(attribute, domain)).with_domain(Domain::Point)
+    }
+}
