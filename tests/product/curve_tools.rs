@@ -181,3 +181,63 @@ fn attributes_run_along_with_the_curves() {
         assert_all(&json!(client.formula("@value - position.x", "Points of it")), 0.0, 1e-6);
     }
 }
+
+#[test]
+fn a_loft_joins_corner_to_corner_whatever_lies_between_them() {
+    let plain = r#"Polyline plain {"points": [[0, 0], [2, 0], [2, 1], [0, 1]], "closed": true}"#;
+    for points in ["[[0,0], [2,0], [2,0.3], [2,0.6], [2,1], [0,1]]", "[[2,0.6], [2,0.3], [2,0], [0,0], [0,1], [2,1]]"] {
+        let divided = format!(r#"Polyline divided {{"points": {points}, "closed": true, "position": [0, 0, 1]}}"#);
+        for [first, second] in [[plain, &divided], [&divided, plain]] {
+            assert_near!(Client::with(&format!("Loft it\n {first}\n {second}")).measures("it"), [10, 2, 0]);
+        }
+    }
+    let mut client = Client::with(
+        r#"Loft it
+ Polyline plain {"points": [[2, 1], [2, 0], [0, 0], [0, 1]]}
+ Polyline divided {"points": [[0, 1], [0, 0.5], [0, 0], [2, 0], [2, 1]], "position": [0, 0, 1]}"#,
+    );
+    assert_near!(client.measures("it")[0], 4);
+}
+
+#[test]
+fn a_point_at_the_end_of_a_loft_is_a_tip_and_a_hole_is_named() {
+    for tip in [r#"PointCloud tip {"position": [0, 0, 3]}"#, r#"CurveCircle tip {"radius": 0, "position": [0, 0, -3]}"#]
+    {
+        for [first, second] in [[SQUARE, tip], [tip, SQUARE]] {
+            let mut client = Client::with(&format!("Loft it {{\"segments\": 2}}\n {first}\n {second}"));
+            assert!(client.is_sound("it") && client.warnings().is_empty());
+            assert_near!(client.measures("it")[1], 4);
+        }
+    }
+    let mut client =
+        Client::with(&format!("Loft it\n {SQUARE}\n Rectangle hole\n Rectangle top {{\"position\": [0, 0, 1]}}"));
+    assert_has(&client.warnings().concat(), "no solid");
+}
+
+#[test]
+fn a_trim_slides_round_a_closed_curve() {
+    assert_near!(length(&mut Client::with(&format!("Trim it {{\"start\": 0.875, \"end\": 1.125}}\n {SQUARE}"))), 2);
+}
+
+#[test]
+fn a_slice_through_overlapping_solids_is_filled_whole() {
+    let mut client = Client::with(
+        "Fill it\n Slice cut\n  Join both\n   Box wide {\"size\": [2, 1, 2]}\n   Box tall {\"size\": [1, 3, 1]}",
+    );
+    assert_near!(client.measures("it")[0], 4);
+}
+
+#[test]
+fn a_cut_through_a_gap_in_a_solid_warns_and_one_through_a_sheet_does_not() {
+    for kind in ["Slice", "Bisect"] {
+        let mut client = Client::with(&format!(
+            r#"{kind} it
+ Delete holed
+  Box block {{"divisions": 5}}
+Expression one {{"formula": "distance(position, vec(0.5, 0, 0)) < 0.01"}}
+one.value -> holed.mask"#
+        ));
+        assert_has(&client.warnings().concat(), "gap");
+        assert_eq!(Client::with(&format!("{kind} it\n Rectangle sheet")).warnings(), [""; 0]);
+    }
+}

@@ -201,3 +201,12 @@ fn caps_keep_their_marks_and_rims_within_each_other_are_closed_together() {
     assert!(client.is_sound("it"));
     assert_eq!(client.closed_euler(), Some(0));
 }
+
+#[test]
+fn delaunay_leaves_out_slivers_and_long_triangles() {
+    let turned = "Delaunay it\n Join placed\n  Grid sheet {\"columns\": 30, \"rows\": 30, \"rotation\": [0, 31, 0]}\n  PointCloud far {\"count\": 0, \"position\": [9, 0, 0]}";
+    let mut client = Client::with(turned);
+    assert_eq!(client.health("it")["degenerate_faces"], 0);
+    client.run(batch([set("far.count", 1), set("it.max_length", 0.1)]));
+    assert_near!(client.measures("it")[0], 1);
+}

@@ -127,3 +127,33 @@ fn solids_that_stand_far_apart_are_both_filled() {
     );
     assert_about(client.points("strewn").len() as f64, 2000.0, 0.05);
 }
+
+#[test]
+fn a_buried_face_is_no_outside() {
+    let mut client = Client::with(
+        r#"Join solid
+ Box first
+ Box second {"position": [0.9, 0, 0]}
+PointCloud probe {"place": [0.5, 0, 0]}
+Inside it
+solid.geometry -> it.target"#,
+    );
+    assert_near!(client.field("it.distance", "Points of probe"), [-0.5]);
+}
+
+#[test]
+fn rays_that_skip_their_own_face_measure_thickness() {
+    let mut client = Client::with(
+        r#"Box block {"size": 2}
+Raycast it {"skip": 0.001}
+Expression inward {"formula": "-normal"}
+block.geometry -> it.target
+inward.vector -> it.direction"#,
+    );
+    assert_all(&client.field("it.distance", "Faces of block"), 2.0, 1e-5);
+}
+
+#[test]
+fn a_value_that_an_input_passes_over_is_named() {
+    assert_has(&sampling("SampleIndex", r#"{"index": 5}"#).warnings().concat(), "`index` is each element's own");
+}

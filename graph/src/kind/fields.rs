@@ -82,6 +82,11 @@ impl Lifted {
             }
         }
 
+        for (port, input) in node.kind.own_input_ids().zip(&node.kind.own_inputs) {
+            if input.implicit.is_some() && node.is_given(port) && !node.is_wired(port) {
+                moment.warn(format!("`{}` is each element's own whatever it is set to; wire the value", input.name));
+            }
+        }
         let (arguments, operands) = take_operands(node, arguments);
         let is_field = self.reads_elements || operands.iter().any(|operand| operand.field().is_some());
         let kernel = (self.kernel)(&arguments, &mut Moment(moment.0, &arguments))?;

@@ -6,14 +6,15 @@
 use super::as_curves;
 use super::bands::Bands;
 use super::polyline::cubic;
-use super::route::{Route, Station};
+use super::route::Route;
+use super::section::Section;
 use super::spline::Fit;
-use crate::health::warn_of_faults;
 use glam::{DAffine3, DVec3, Vec2};
-use nestwire_graph::{Combine, Error, Geometry, Result, Run, kind};
+use nestwire_graph::{Combine, Error, Geometry, Mesh, Result, Run, kind};
 
 kind! {
-    /// Makes one surface through all the curves that it holds, in their order. The first object gets it.
+    /// Makes one surface through all the curves that it holds, in their order. The first object gets it. A point
+    /// at either end is a tip.
     pub struct Loft {
         /// The rows of faces from each curve to the next.
         #[port(at_least(1))]
@@ -29,32 +30,37 @@ kind! {
     }
 }
 
-/// The places on one curve that the surface passes through.
-struct Section<'a> {
-    route: &'a Route,
-    stations: Vec<Station>,
-}
-
 impl Combine for Loft {
     fn combine(self, operands: &[Geometry], run: &mut Run) -> Result<Geometry> {
         let all = Geometry::instances(operands.iter().map(|operand| (operand.clone(), DAffine3::IDENTITY)));
         let mesh = as_curves(&all, run)?;
         let routes = Route::all(&mesh);
-        if routes.len() < 2 {
+        let tips = tips(operands, &mesh);
+        if routes.is_empty() || routes.len() + tips.iter().flatten().count() < 2 {
             if !all.is_empty() {
                 run.warn("it needs two curves or more");
             }
             return Ok(all);
         }
         let are_rings = routes[0].is_closed();
-        if routes.iter().any(|route| route.is_closed() != are_rings) {
-            return Err(Error::refused(
-                "one of its curves is open and another is closed; a CloseCurves makes them alike",
-            ));
+        if let Some(odd) = routes.iter().position(|route| route.is_closed() != are_rings) {
+            let [closed, open] = if are_rings { [0, odd] } else { [odd, 0] };
+            return Err(Error::refused(format_args!(
+                "curve {closed} is closed or has ends that meet, and curve {open} is open; a CloseCurves makes them alike"
+            )));
         }
         let count = routes.iter().map(Route::segments).max().unwrap_or(0);
-        run.reserve((routes.len() as u64 * 2 * (count as u64 + 1)).saturating_mul(self.segments.into()))?;
-        let sections = self.sections(&routes, count);
+        run.reserve(((routes.len() as u64 + 2) * 2 * (count as u64 + 1)).saturating_mul(self.segments.into()))?;
+        let mut sections = self.sections(&routes, count);
+        let [first, last] =
+            tips.each_ref().map(|tip| Some(Section::at_start(tip.as_ref()?, sections[0].stations.len())));
+        sections.splice(..0, first);
+        sections.extend(last);
+        if are_rings && !face_outward(&mut sections) && self.caps && !self.returns(&sections) {
+            run.warn(
+                "two curves in a row lie in one plane or lead back, so it is no solid; a hole counts as a curve too",
+            );
+        }
 
         let mut bands = Bands::new(&mesh);
         let rings = self.add_rings(&mut bands, &sections);
@@ -65,12 +71,30 @@ impl Combine for Loft {
             let around = (0..count).map(|at| Vec2::from_angle(std::f32::consts::TAU * at as f32 / count as f32));
             bands.add_caps(&rings, &path[..count], &Vec::from_iter(around.map(|way| 0.5 + 0.5 * way)));
         }
-        let surface = bands.finish()?;
-        if self.caps && are_rings {
-            warn_of_faults(&surface, "it joins all curves one after another, also the holes of an outline", run);
-        }
-        Ok(surface.into())
+        Ok(bands.finish()?.into())
     }
+}
+
+/// For the first and for the last operand, the place that all its points are in, if there is one.
+fn tips(operands: &[Geometry], mesh: &Mesh) -> [Option<Route>; 2] {
+    let tip = |operand: Option<&Geometry>, point: usize| {
+        let mut places = operand?.copies().flat_map(|copy| copy.positions());
+        let first = places.next()?;
+        let is_there = mesh.positions().get(point) == Some(&first.as_vec3());
+        (is_there && places.all(|place| place == first)).then(|| Route::through(vec![point as u32; 2], mesh))
+    };
+    [tip(operands.first(), 0), tip(operands.last(), mesh.positions().len().saturating_sub(1))]
+}
+
+/// Returns whether each closed section lies ahead of the one before.
+fn face_outward(sections: &mut [Section]) -> bool {
+    let advance = |[from, to]: &[Section; 2]| (from.area() + to.area()).dot(to.centre() - from.centre());
+    let advances = Vec::from_iter(sections.array_windows().map(advance));
+    let sum: f64 = advances.iter().sum();
+    if sum < 0.0 {
+        sections.iter_mut().for_each(|section| section.stations[1..].reverse());
+    }
+    advances.iter().all(|advance| advance * sum > 0.0)
 }
 
 impl Loft {
@@ -86,9 +110,12 @@ impl Loft {
                 later[0].suit_to(&earlier[at - 1]);
             }
         }
-        let advance = |[from, to]: &[Section; 2]| (from.area() + to.area()).dot(to.centre() - from.centre());
-        if routes[0].is_closed() && sections.array_windows().map(advance).sum::<f64>() < 0.0 {
-            sections.iter_mut().for_each(|section| section.stations[1..].reverse());
+        let richest = routes.iter().position(|route| route.segments() == count).unwrap_or(0);
+        let onward = (richest + 1..routes.len()).map(|at| [at, at - 1]);
+        for pair in onward.chain((0..richest).rev().map(|at| [at, at + 1])) {
+            if let Ok([section, done]) = sections.get_disjoint_mut(pair) {
+                section.match_corners(done, self.untwist);
+            }
         }
         sections
     }
@@ -112,66 +139,15 @@ impl Loft {
                 let mix = weighted(in_order[span], 1.0 - part).into_iter().chain(weighted(in_order[span + 1], part));
                 bands.rebuild.mixed_point(cubic(self.fit.bezier(rail, span, returns), part).as_vec3(), mix)
             };
-            rings.push(Vec::from_iter(rails.iter().enumerate().map(add_point)));
+            let is_tip = part % 1.0 == 0.0 && in_order[span + part as usize].route.length() == 0.0;
+            let mut ring =
+                Vec::from_iter(rails.iter().enumerate().take(if is_tip { 1 } else { rails.len() }).map(add_point));
+            ring.resize(rails.len(), ring[0]);
+            rings.push(ring);
         }
         if returns {
             rings.push(rings[0].clone());
         }
         rings
-    }
-}
-
-impl<'a> Section<'a> {
-    /// With `count` segments, of which the longer of its own get the more.
-    fn of(route: &'a Route, count: usize) -> Self {
-        let extra = (count - route.segments()) as f64;
-        let extra_before = |at: usize| (extra * route.lengths[at] / route.length()).round() as usize;
-        let mut stations = Vec::new();
-        for segment in 0..route.segments() {
-            let pieces = 1 + extra_before(segment + 1) - extra_before(segment);
-            stations.extend((0..pieces).map(|piece| Station { segment, part: piece as f64 / pieces as f64 }));
-        }
-        if !route.is_closed() {
-            stations.push(Station { segment: route.segments() - 1, part: 1.0 });
-        }
-        Self { route, stations }
-    }
-
-    fn place(&self, at: usize) -> DVec3 {
-        self.route.position(self.stations[at % self.stations.len()])
-    }
-
-    fn centre(&self) -> DVec3 {
-        (0..self.stations.len()).map(|at| self.place(at)).sum::<DVec3>() / self.stations.len() as f64
-    }
-
-    /// Twice its area, along the normal that it runs counter-clockwise about.
-    fn area(&self) -> DVec3 {
-        let from_first = |at: usize| self.place(at) - self.place(0);
-        (1..self.stations.len()).map(|at| from_first(at).cross(from_first(at + 1))).sum()
-    }
-
-    fn suit_to(&mut self, earlier: &Self) {
-        let count = self.stations.len();
-        if !self.route.is_closed() {
-            if (self.place(count - 1) - self.place(0)).dot(earlier.place(count - 1) - earlier.place(0)) < 0.0 {
-                self.stations.reverse();
-            }
-            return;
-        }
-        // Both are to wind the same way about the line from one to the other. If they lie in one plane, about that.
-        let shift = self.centre() - earlier.centre();
-        let [own, other] = [self.area(), earlier.area()];
-        let about_line = own.dot(shift) * other.dot(shift);
-        let is_level = about_line.abs() <= 1e-3 * own.length() * other.length() * shift.length_squared();
-        if (if is_level { own.dot(other) } else { about_line }) < 0.0 {
-            self.stations[1..].reverse();
-        }
-        let misfit = |start: usize| {
-            let tried = (0..count).step_by(count.div_ceil(16));
-            tried.map(|at| (self.place(start + at) - shift).distance_squared(earlier.place(at))).sum::<f64>()
-        };
-        let best = (0..count).map(|start| (misfit(start), start)).min_by(|a, b| a.0.total_cmp(&b.0));
-        self.stations.rotate_left(best.map_or(0, |(_, start)| start));
     }
 }

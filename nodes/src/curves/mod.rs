@@ -12,6 +12,7 @@ pub mod polyline;
 mod profile;
 mod resample;
 pub mod route;
+mod section;
 pub mod shapes;
 mod slice;
 mod spline;

@@ -38,7 +38,7 @@ impl Route {
         paths(mesh).into_iter().map(|points| Self::through(points, mesh)).collect()
     }
 
-    fn through(points: Vec<u32>, mesh: &Mesh) -> Self {
+    pub fn through(points: Vec<u32>, mesh: &Mesh) -> Self {
         let places = Vec::from_iter(points.iter().map(|&point| mesh.positions()[point as usize].as_dvec3()));
         let mut lengths = vec![0.0];
         for [from, to] in places.array_windows() {

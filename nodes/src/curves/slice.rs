@@ -5,6 +5,8 @@
 
 use super::from_mesh::chains;
 use super::route::{add_curve, without_loose_points};
+use crate::health::{Place, is_nearly_closed};
+use crate::outlines::NONZERO;
 use glam::DVec3;
 use nestwire_graph::geometry::{Rebuild, area_vector};
 use nestwire_graph::{Attribute, Domain, Error, Geometry, Mesh, Modify, Result, Run, kind};
@@ -48,6 +50,15 @@ impl Modify for Slice {
         let mut layers = Vec::new();
         let mut outlines = chains(&segments, crossings.len());
         outlines.sort_by_key(|outline| crossings[outline[0] as usize].layer);
+        let open = outlines.iter().find(|outline| outline.first() != outline.last());
+        if let Some(outline) = open
+            && is_nearly_closed(&mesh)
+        {
+            let place = Place(crossings[outline[0] as usize].position.as_vec3());
+            run.warn(format!(
+                "an outline is open {place}, where the mesh has a gap; a Weld or a Remesh beneath closes that"
+            ));
+        }
         for outline in outlines {
             let passed = outline.iter().map(|&crossing| &crossings[crossing as usize]);
             layers.extend(passed.clone().map(|crossing| crossing.layer));
@@ -56,6 +67,7 @@ impl Modify for Slice {
             add_curve(&mut rebuild, points, outline.first() == outline.last());
         }
         let mut sliced = rebuild.finish_with_all_points()?;
+        sliced.set_attribute(NONZERO, Attribute::bools(Domain::Point, vec![true; layers.len()]))?;
         sliced.set_attribute("layer", Attribute::ints(Domain::Point, layers))?;
         Ok(without_loose_points(sliced)?.into())
     }

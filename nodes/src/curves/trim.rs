@@ -27,6 +27,8 @@ impl Modify for Trim {
         let mut rebuild = Rebuild::new(&mesh);
         for route in Route::all(&mesh) {
             let [start, end] = ends.each_ref().map(|all| self.by.metres(all[route.points[0] as usize], &route));
+            let may_pass_joint = route.is_closed() && start < end && end - start < route.length();
+            let [start, end] = [start, end].map(|metres| if may_pass_joint { route.wrapped(metres) } else { metres });
             let [start, end] = [start, end].map(|metres| metres.clamp(0.0, route.length()));
             let mut kept = Vec::new();
             if start < end {

@@ -2,6 +2,7 @@
 
 use super::target::{Sampled, Spaces, Target, Values, face_of, heaviest, on_target, realized};
 use super::{AnyElements, FIELD_TYPES};
+use crate::solids::united;
 use crate::spatial::enclosure::{Enclosure, Interior};
 use crate::spatial::probe::{Probe, Site, Spot};
 use glam::{DVec2, DVec3, Vec2, Vec3};
@@ -191,7 +192,7 @@ kind! {
     } -> {
         /// Whether it is inside.
         inside: bool,
-        /// To the nearest face or curve, in the world, and negative inside. An Isosurface takes this as it is.
+        /// To its outside, or to a sheet or a curve of it, in the world, and negative inside. An Isosurface takes this as it is.
         distance: f64,
     }
 }
@@ -204,8 +205,7 @@ impl MakeField for Inside {
             moment.warn("the target encloses nothing, so nothing is inside it");
         }
         let interior = Interior::new(&enclosure, mesh.positions());
-        let sites = enclosure.solid.into_iter().map(Site::bare).chain(enclosure.sheets).chain(Site::of_strokes(&mesh));
-        let probe = Probe::of_sites(mesh.positions(), sites);
+        let probe = outside(&mesh, enclosure)?;
         let from = self.from;
         Ok(Kernel::new(move |chunk, outputs| {
             let to_world = chunk.elements().to_world();
@@ -219,4 +219,17 @@ impl MakeField for Inside {
             });
         }))
     }
+}
+
+/// For the nearest spot on what is not buried, where solids overlap.
+fn outside(mesh: &Mesh, enclosure: Enclosure) -> Result<Probe> {
+    let mut positions = mesh.positions().to_vec();
+    let mut solid = enclosure.solid;
+    if let Some(united) = united(&Mesh::new(positions.clone(), solid.iter().copied().collect())?) {
+        let first = positions.len() as u32;
+        solid = Site::of_faces(&united).map(|site| site.points.map(|point| first + point)).collect();
+        positions.extend(united.positions());
+    }
+    let sites = solid.into_iter().map(Site::bare).chain(enclosure.sheets).chain(Site::of_strokes(mesh));
+    Ok(Probe::of_sites(&positions, sites))
 }

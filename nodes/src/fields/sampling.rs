@@ -118,6 +118,9 @@ kind! {
         value_type as "type": TypeName = TypeName::Float,
         /// What it is worked out on.
         elements: Sampled = Sampled::Corners,
+        /// How far they go before they can meet anything. A little lets them leave the target's own surface.
+        #[port(at_least(0), measured_in("m"))]
+        skip: f64 = 0.0,
     } -> {
         /// Whether the ray meets anything.
         hit: bool,
@@ -139,6 +142,7 @@ impl MakeField for Raycast {
         let Target { mesh, probe, values } =
             Target::new(&self.target, &self.field, self.elements, self.value_type, moment)?;
         let senses: &[f32] = if self.both_ways { &[1.0, -1.0] } else { &[1.0] };
+        let skip = self.skip as f32;
         let Self { from, direction, length, .. } = self;
         Ok(Kernel::new(move |chunk, outputs| {
             let spaces = Spaces::of(chunk.elements());
@@ -149,7 +153,8 @@ impl MakeField for Raycast {
                 let from = spaces.to_world.transform_point3(starts.get(at));
                 let cast = |&sense: &f32| {
                     let direction = spaces.to_world.transform_vector3(directions.get(at)).try_normalize()? * sense;
-                    let (distance, spot) = probe.hit(from, direction, lengths.get(at))?;
+                    let (rest, spot) = probe.hit(from + direction * skip, direction, lengths.get(at) - skip)?;
+                    let distance = skip + rest;
                     let position = spaces.to_own.transform_point3(from + direction * distance);
                     let normal = spaces.own_normal(spot.site.normal(mesh.positions()));
                     Some((true, position, normal, distance * sense, values.at(&spot), face_of(&spot)))

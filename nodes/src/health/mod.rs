@@ -149,6 +149,12 @@ pub fn is_watertight(mesh: &Mesh) -> bool {
     balance == 0
 }
 
+/// Whether it is meant to be a solid, whatever gaps it has: its faces look all ways about equally.
+pub(crate) fn is_nearly_closed(mesh: &Mesh) -> bool {
+    let areas = || mesh.faces().iter().map(|points| nestwire_graph::geometry::area_vector(mesh.positions(), points));
+    areas().sum::<glam::DVec3>().length() < 0.1 * areas().map(|area| area.length()).sum::<f64>()
+}
+
 /// Whether it is plainly no solid: it is not watertight, and no other face lies along the first edge of its rim.
 pub(crate) fn is_sheet(mesh: &Mesh) -> bool {
     if is_watertight(mesh) {

@@ -43,7 +43,7 @@ kind! {
         /// Between neighbouring pieces.
         #[port(at_least(0), measured_in("m"))]
         gap: f64 = 0.0,
-        /// Of the new faces. Without one, each has that of the surface near it.
+        /// Of the new faces, whose UVs then count metres. Without one, each looks like the surface near it.
         inner_material: Option<Arc<Material>> = None,
     }
 }
@@ -54,8 +54,9 @@ impl Modify for Fracture {
             return Ok(Geometry::default());
         }
         let mesh = run.realize(geometry)?;
-        let solid = Operand::of(&mesh)
-            .map_err(|fault| Error::refused(format_args!("the object {fault}; a Remesh closes any")))?;
+        let solid = Operand::of(&mesh).map_err(|fault| {
+            Error::refused(format_args!("the object {fault}; a Weld beneath closes cracks, and a Remesh any mesh"))
+        })?;
         if let Some(pinholes) = &solid.pinholes {
             run.warn(format!("the object {pinholes}"));
         }
@@ -162,7 +163,7 @@ impl Inside {
         Ok(Some(Piece { number: cell.number, copy: about_centre(&mesh)?, fault }))
     }
 
-    /// A cell with the attributes of the nearest surface, flat shading, and UVs that count metres.
+    /// A cell with the attributes of the nearest surface, and flat shading. For a material of its own, its UVs count metres.
     fn dressed(&self, cell: &Mesh) -> Result<Mesh> {
         let spots = nearest_spots(&self.probe, cell.positions());
         let mut mesh = dressed(&self.source, cell.positions().to_vec(), spots, cell.faces().clone())?;
@@ -172,7 +173,7 @@ impl Inside {
         if !self.source.is_faceted() {
             mesh.set_attribute(Attribute::NORMAL, Attribute::floats(Domain::Corner, corner_normals(&mesh)))?;
         }
-        if mesh.attribute("uv", 2).is_some() {
+        if self.material.is_some() && mesh.attribute("uv", 2).is_some() {
             let uvs = cell.faces().iter().flat_map(|points| {
                 let plane = Plane::facing(area_vector(cell.positions(), points).normalize_or(DVec3::Y));
                 points.iter().map(move |&point| plane.flat(cell, point).as_vec2())

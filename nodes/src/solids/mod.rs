@@ -5,6 +5,8 @@ mod fracture;
 mod hull;
 mod voronoi;
 
+pub use boolean::united;
+
 use crate::solids::boolean::{Operation, boolean};
 use crate::solids::hull::hull;
 use nestwire_graph::{Attribute, Combine, Domain, Geometry, Kind, Modify, Result, Run, choice, kind};

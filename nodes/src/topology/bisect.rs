@@ -4,7 +4,7 @@
 //! surface stays closed, and a sound solid stays sound or the node warns.
 
 use super::caps::{caps, with_caps_marked};
-use crate::health::{resolution, warn_of_damage};
+use crate::health::{Place, is_nearly_closed, resolution, warn_of_damage};
 use crate::outlines::Plane;
 use crate::surface::{holes, without_cracks};
 use glam::DVec3;
@@ -48,7 +48,14 @@ impl Modify for Bisect {
         if !self.caps || knife.keeps_both {
             return Ok(cut.into());
         }
-        let capped = knife.capped(&cut)?;
+        let (capped, loose_end) = knife.capped(&cut)?;
+        if let Some(place) = loose_end
+            && is_nearly_closed(&mesh)
+        {
+            run.warn(format!(
+                "the cut has no cap {place}, where the mesh has a gap; a Weld or a Remesh beneath closes that"
+            ));
+        }
         if !capped.faces().is_empty() {
             warn_of_damage(&mesh, &capped, "move the plane a little", run)?;
         }
@@ -119,19 +126,22 @@ impl Knife {
         }
     }
 
-    fn capped(&self, mesh: &Mesh) -> Result<Mesh> {
+    /// Also a place where an outline stays open, if there is one.
+    fn capped(&self, mesh: &Mesh) -> Result<(Mesh, Option<Place>)> {
         let adjacency = mesh.adjacency();
         let altitudes = self.altitudes(mesh, 2.0 * self.slack);
         let open = (0..mesh.count(Domain::Corner)).filter(|&own| adjacency.face_count(adjacency.edge_of(own)) == 1);
         let sides =
             open.map(|own| ([own, adjacency.next(own)].map(|end| adjacency.point(end)), adjacency.face_of(own) as u32));
-        let rim = Vec::from_iter(sides.filter(|(ends, _)| ends.iter().all(|&end| altitudes[end as usize] == 0.0)));
+        let mut rim = Vec::from_iter(sides.filter(|(ends, _)| ends.iter().all(|&end| altitudes[end as usize] == 0.0)));
         let mut rings = holes(rim.clone());
         if rings.iter().map(|(ring, _)| ring.len()).sum::<usize>() < rim.len() {
-            rings = holes(without_cracks(rim, mesh.positions()));
+            rim = without_cracks(rim, mesh.positions());
+            rings = holes(rim.clone());
         }
         let beside =
             FxHashMap::from_iter(rings.iter().flat_map(|(ring, face)| ring.iter().map(|&point| (point, *face))));
+        let loose_end = rim.iter().flat_map(|(ends, _)| ends).find(|point| !beside.contains_key(point));
         let plane = Plane::facing(self.normal);
 
         let mut rebuild = Rebuild::with_points(mesh);
@@ -142,7 +152,7 @@ impl Knife {
         }
         let mut capped = with_caps_marked(rebuild, mesh.faces().len())?;
         self.flatten_caps(&mut capped, mesh.count(Domain::Corner), &plane)?;
-        Ok(capped)
+        Ok((capped, loose_end.map(|&point| Place(mesh.positions()[point as usize]))))
     }
 
     /// Gives the corners from `first` on the plane's normal, and UVs that count metres on it.

@@ -1,6 +1,7 @@
 //! A surface over points: their Delaunay triangulation as seen along an axis, out to their convex hull.
 
 use super::Axis;
+use crate::health::is_degenerate;
 use crate::spatial::enclosure::across;
 use glam::DVec2;
 use nestwire_graph::geometry::{Cells, Rebuild, turn};
@@ -12,6 +13,9 @@ kind! {
     pub struct Delaunay {
         /// The points are seen along this, and the triangles face it.
         axis: Axis = Axis::Y,
+        /// A triangle with a longer side, as seen along that, is left out. At 0 none is.
+        #[port(at_least(0), measured_in("m"))]
+        max_length: f64 = 0.0,
     }
 }
 
@@ -55,7 +59,15 @@ impl Modify for Delaunay {
         {
             numbers[place as usize] = rebuild.point(mesh.positions()[point], point as u32);
         }
-        triangles.into_iter().for_each(|triangle| rebuild.bare_face(triangle.map(|place| numbers[place as usize])));
+        for triangle in triangles {
+            let [a, b, c] = triangle.map(|place| flat[place as usize]);
+            let is_long =
+                self.max_length > 0.0 && a.distance(b).max(b.distance(c)).max(c.distance(a)) > self.max_length;
+            // Points that are all but in a row along the hull leave slivers.
+            if !is_long && !is_degenerate([a, b, c].map(|own| own.as_vec2().extend(0.0))) {
+                rebuild.bare_face(triangle.map(|place| numbers[place as usize]));
+            }
+        }
         Ok(rebuild.finish_with_all_points()?.into())
     }
 }

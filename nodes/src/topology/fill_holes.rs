@@ -64,7 +64,9 @@ impl Modify for FillHoles {
         let filled = with_caps_marked(rebuild, mesh.faces().len())?;
         let is_cap = |face: &u32| *face as usize >= mesh.faces().len();
         if !rings.is_empty() && Health::of(&filled).intersecting_faces.iter().any(is_cap) {
-            run.warn("a new face crosses others; `max_sides` or `mask` can leave its hole open");
+            run.warn(
+                "a new face crosses others; a Weld beneath closes cracks, and `max_sides` or `mask` leaves a hole open",
+            );
         }
         Ok(filled.into())
     }

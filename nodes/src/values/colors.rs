@@ -100,7 +100,7 @@ fn glow(kelvins: f32) -> Vec3 {
     const XYZ_TO_RGB: Mat3 =
         Mat3::from_cols_array(&[3.2406, -0.9689, 0.0557, -1.5372, 1.8758, -0.2040, -0.4986, 0.0415, 1.0570]);
     let parabola = |a: f32, b: f32, c: f32| a + kelvins * (b + kelvins * c);
-    let u = parabola(0.860_117_7, 1.541_182_5e-4, 1.286_412_1e-7) / parabola(1.0, 8.424_202e-4, 7.081_452e-7);
+    let u = parabola(0.860_117_7, 1.541_182e-4, 1.286_412e-7) / parabola(1.0, 8.424_202e-4, 7.081_452e-7);
     let v = parabola(0.317_398_73, 4.228_062_4e-5, 4.204_817e-8) / parabola(1.0, -2.897_418_2e-5, 1.614_560_5e-7);
     let rgb = (XYZ_TO_RGB * Vec3::new(3.0 * u, 2.0 * v, 4.0 - u - 10.0 * v)).max(Vec3::ZERO);
     rgb / rgb.max_element()

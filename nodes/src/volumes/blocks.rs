@@ -180,8 +180,11 @@ pub fn corner_around(sample: IVec3) -> IVec3 {
 
 /// Fails unless a surface with that many points could be made now.
 pub fn check_room_for(points: u64, run: &Run) -> Result<()> {
-    let room = run.check_stage(points.saturating_mul(5) / 2, points.saturating_mul(BYTES_IN_A_POINT));
-    room.map_err(|error| error.at("the `voxel` is too fine"))
+    run.check_stage(points.saturating_mul(5) / 2, points.saturating_mul(BYTES_IN_A_POINT)).map_err(too_fine)
+}
+
+pub fn too_fine(error: Error) -> Error {
+    error.at("the `voxel` is too fine")
 }
 
 /// All blocks of the surfaces that pass through any of the seeds, in a fixed order. `sample` makes some.

@@ -2,7 +2,9 @@
 //!
 //! Only the hits are kept at which the winding number changes to zero or from it, so faces within the solid do not count.
 
-use super::blocks::{ALL, Block, CELLS, Lattice, NO_SOURCE, SIDE, Signs, corner_around, follow_surface, offset_of};
+use super::blocks::{
+    ALL, Block, CELLS, Lattice, NO_SOURCE, SIDE, Signs, corner_around, follow_surface, offset_of, too_fine,
+};
 use crate::spatial::enclosure::{Piercing, across, pierce};
 use glam::{DVec2, DVec3, IVec2, IVec3, Vec3};
 use nestwire_graph::{Result, Run};
@@ -51,7 +53,7 @@ impl<'a> Voxelized<'a> {
     /// Fails unless there is room for the hits along all three axes.
     pub fn check_room(&self, run: &Run) -> Result<()> {
         let hits: f64 = (0..self.triangles.len()).map(|own| self.area_vector(own).abs().element_sum()).sum();
-        run.check_stage(hits as u64, (hits as u64).saturating_mul(3 * size_of::<Hit>() as u64))
+        run.check_stage(hits as u64, (hits as u64).saturating_mul(3 * size_of::<Hit>() as u64)).map_err(too_fine)
     }
 
     pub fn rays(&self, axis: usize) -> Rays {

@@ -3,7 +3,7 @@
 use super::verify::Snapshot;
 use crate::command::Edit;
 use crate::document::{NodeRecord, Slot, Swap, Wire};
-use crate::kind::standard;
+use crate::kind::{Role, standard};
 use crate::placement::invert;
 use crate::{Error, Result, Type, Value};
 use glam::DAffine3;
@@ -83,7 +83,11 @@ impl Edit<'_> {
     fn heir(&self, reader: Slot, wire: Wire, applied: &BTreeSet<Slot>) -> Result<Slot> {
         let document = self.document();
         let mut heir = wire.from;
-        while applied.contains(&heir) && document[heir].held.len() == 1 {
+        // A combiner leaves its result in its first object.
+        let has_one_heir = |node: &NodeRecord| {
+            node.held.len() == 1 || matches!(node.role(), Role::Combiner(_)) && !node.held.is_empty()
+        };
+        while applied.contains(&heir) && has_one_heir(&document[heir]) {
             heir = document[heir].held[0];
         }
         if applied.contains(&heir) || !document[heir].role().has_look() || document[heir].role().is_definition() {

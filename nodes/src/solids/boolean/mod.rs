@@ -30,7 +30,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use manifold_rust::types::OpType as Operation;
-pub use operand::Operand;
+pub use operand::{Operand, united};
 
 /// What is smaller than this many times the [`resolution`] is snapped away.
 const SLACK: f32 = 8.0;

@@ -70,7 +70,8 @@ impl Operand {
             Manifold::from_mesh_gl(&input)
         };
         if solid.status() != Status::NoError {
-            return Err(failed(format!("{:?}", solid.status())));
+            let is_open = solid.status() == Status::NotClosed;
+            return Err(failed(if is_open { "its gaps do not close".into() } else { format!("{:?}", solid.status()) }));
         }
         let (plugged, pinholes) = plugged.unzip();
         let mut mesh = plugged.unwrap_or_else(|| mesh.clone());
@@ -199,4 +200,15 @@ impl Surface {
         }
         Ok(Some((plugged, format!("has {told}, which is taken as closed"))))
     }
+}
+
+/// The bare outside of a closed mesh whose parts overlap. `None` if none do, or if they cannot be united.
+pub fn united(mesh: &Mesh) -> Option<Mesh> {
+    let health = Health::of(mesh);
+    if health.intersecting_faces.is_empty() && health.inside_out_parts.is_empty() {
+        return None;
+    }
+    let outside = Operand::of(mesh).ok()?.solid.get_mesh_gl(-1);
+    let positions = outside.vert_properties.chunks(outside.num_prop as usize).map(glam::Vec3::from_slice).collect();
+    Mesh::new(positions, outside.tri_verts.as_chunks::<3>().0.iter().copied().collect()).ok()
 }
