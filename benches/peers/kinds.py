@@ -44,11 +44,11 @@ def modifier(kind: str, subject: Scene, *more: Request, **inputs: object) -> Sce
     return lambda size: [add(kind, "work", **inputs), add("Displace", "swell", "work"), *subject(size), *more]
 
 
-def field(output: str, subject: Scene = sheet, *more: Request, **inputs: object) -> Scene:
+def field(output: str, subject: Scene = sheet, *more: Request, gives: str = "Float", **inputs: object) -> Scene:
     """An output, such as `Blur.value`, that is stored on the subject."""
     kind, name = output.split(".")
     stored = add(kind, "it", **inputs), wire(f"it.{name}", "work.value")
-    return modifier("StoreAttribute", subject, *stored, *more)
+    return modifier("StoreAttribute", subject, *stored, *more, type=gives)
 
 
 def sampler(output: str, subject: Scene = sheet, *more: Request) -> Scene:
@@ -58,6 +58,11 @@ def sampler(output: str, subject: Scene = sheet, *more: Request) -> Scene:
 
 def chance(*ports: str) -> list[Request]:
     return [add("Random", "chance"), *(wire("chance.value", port) for port in ports)]
+
+
+def source(kind: str, port: str, **inputs: object) -> list[Request]:
+    size = add("Expression", "swell", formula="1 + amount")
+    return [add(kind, "work", **inputs), size, wire("swell.value", f"work.{port}")]
 
 
 def move_copies(count: int) -> list[Request]:
@@ -92,6 +97,7 @@ LIFT = (
 )
 FIRST = add("Expression", "first", formula="index == 0"), wire("first.value", "it.start")
 UV = add("Attribute", "uv", name="uv", type="Vec2"), wire("uv.value", "it.uv")
+TURNED = add("ComposeMatrix", "turn"), wire("turn.matrix", "it.matrix"), *chance("turn.rotation")
 PATH = add("Helix", "path", segments=1000), wire("path.geometry", "work.curve")
 
 SCENES: dict[str, Scene] = {
@@ -115,6 +121,16 @@ SCENES: dict[str, Scene] = {
     "SampleUv": sampler("SampleUv.value", sheet, *UV),
     "SampleCurve": sampler("SampleCurve.value", rings, *chance("it.at")),
     "Inside": sampler("Inside.distance", ball),
+    "HasMaterial": field("HasMaterial.mask"),
+    "CopyInfo": lambda size: [*move_copies(size), add("CopyInfo", "it"), wire("it.size", "work.copy_scale")],
+    "VectorNoise": field("VectorNoise.vector", gives="Vec3"),
+    "RotationMath": field("RotationMath.angle", sheet, *chance("it.a")),
+    "RotateVector": field("RotateVector.rotated", sheet, *chance("it.rotation"), gives="Vec3"),
+    "MatrixAxes": field("MatrixAxes.x", sheet, *TURNED, gives="Vec3"),
+    "Blackbody": field("Blackbody.color", sheet, *chance("it.temperature"), gives="Color"),
+    "Icosphere": lambda size: source("Icosphere", "radius", divisions=isqrt(size // 10)),
+    "Box": lambda size: source("Box", "size", divisions=isqrt(size // 6)),
+    "Scatter": lambda size: modifier("Scatter", ball, within="Volume", count=size)(size),
     "Trim": modifier("Trim", rings, end=0.7),
     "Reverse": modifier("Reverse", rings),
     "CloseCurves": modifier("CloseCurves", rings, closed=0),
