@@ -30,8 +30,12 @@ fn each_scene_is_sound_saved_as_written_drawn_exported_and_applied() {
         assert_eq!(client.saved(), std::fs::read_to_string(&path).unwrap());
         assert!(coverage(&mut client) > 0.05);
         assert_within(&client.through("out.glb").area_and_volume(), client.area_and_volume(), 1e-4);
+        // Within the module of a Simulate, Apply would bake one frame for all, and is refused.
+        let is_simulated = client.scene.nodes().any(|node| node.kind().is("Simulate"));
+        let root = client.scene.node(nestwire::ROOT).unwrap();
+        let nodes = if is_simulated { Vec::from_iter(root.own_nodes()) } else { client.scene.nodes().collect() };
         let modifiers: Vec<String> =
-            client.scene.nodes().filter(|node| node.kind().is_modifier()).map(|node| node.id().into()).collect();
+            nodes.iter().filter(|node| node.kind().is_modifier()).map(|node| node.id().into()).collect();
         // A collider that holds several nodes has no heir for its wire.
         for modifier in modifiers.iter().filter(|id| *id != "wearer").take(2) {
             client.apply_lawfully(modifier);
