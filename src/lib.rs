@@ -59,7 +59,7 @@ pub use nestwire_render::{RenderOptions, render};
 pub mod field {
     // Taking a field.
     pub use nestwire_graph::field::{
-        Along, Elements, FaceSpot, Field, FieldInput, FieldType, Origins, Sample, Weights,
+        Along, CopyElements, Elements, FaceSpot, Field, FieldInput, FieldType, Origins, Sample, Weights,
     };
     // Making one.
     pub use nestwire_graph::field::{Chunk, Column, Fills, Implicit, Kernel, LANE, Lane, MakeField, Outputs, Whole};

@@ -4,6 +4,7 @@
 //! and evaluates it on the [`Elements`] of a mesh.
 
 mod chunk;
+mod copies;
 mod elements;
 mod expression;
 mod groundwork;
@@ -18,6 +19,7 @@ mod weights;
 mod whole;
 
 pub use chunk::{Chunk, Column, LANE, Lane};
+pub use copies::CopyElements;
 pub use elements::{Along, Elements};
 pub use expression::{Field, Implicit};
 pub(crate) use expression::{Operand, Recipe};

@@ -1,8 +1,7 @@
 //! Keeping the values of a field as an attribute.
 
-use crate::copies::CopyElements;
 use crate::fields::FIELD_TYPES;
-use nestwire_graph::field::{Elements, FieldInput};
+use nestwire_graph::field::{CopyElements, Elements, FieldInput};
 use nestwire_graph::geometry::{AttributeType, Meaning};
 use nestwire_graph::{
     Attribute, Chosen, Domain, Error, Geometry, Limit, Mesh, Modify, Result, Run, TypeName, choice, kind,

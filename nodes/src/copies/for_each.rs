@@ -1,9 +1,8 @@
 //! The loop over the pieces of an object. It only parts the object: the runtime passes the pieces through the module.
 
-use super::CopyElements;
 use super::pieces::{Parted, Pieces};
 use glam::DAffine3;
-use nestwire_graph::field::Origins;
+use nestwire_graph::field::{CopyElements, Origins};
 use nestwire_graph::geometry::Instance;
 use nestwire_graph::{Domain, Geometry, Limit, Modify, Object, Result, Run, builtin, choice, kind};
 

@@ -12,7 +12,6 @@ pub mod volume;
 
 pub use pieces::about_centre;
 pub use placing::facing;
-pub use single::CopyElements;
 
 use nestwire_graph::{Kind, Object, builtin, kind};
 

@@ -1,30 +1,9 @@
-//! Reading fields on copies, and moving each copy by itself.
+//! Moving each copy by itself.
 
 use glam::{DAffine3, DMat3, DVec3};
-use nestwire_graph::field::{Elements, FieldInput};
-use nestwire_graph::geometry::SingleCopy;
-use nestwire_graph::memory::check_room;
+use nestwire_graph::field::{CopyElements, FieldInput};
 use nestwire_graph::placement::{Pose, invert};
-use nestwire_graph::{Domain, Geometry, Limit, Mesh, Modify, Result, Run, kind};
-
-/// The copies of a geometry, as fields see them.
-pub struct CopyElements {
-    pub origins: Mesh,
-    pub all: Vec<SingleCopy>,
-}
-
-impl CopyElements {
-    pub fn of(geometry: &Geometry, limit: u64) -> Result<Self> {
-        let origins = geometry.copy_origins(limit)?;
-        // Each copy, and what a modifier then makes of it.
-        check_room(origins.positions().len() as u64, 4 * size_of::<SingleCopy>() as u64)?;
-        Ok(Self { origins, all: geometry.single_copies(limit)? })
-    }
-
-    pub fn elements(&self, run: &Run) -> Elements<'_> {
-        run.elements(&self.origins, Domain::Point).of_copies(&self.all)
-    }
-}
+use nestwire_graph::{Geometry, Limit, Modify, Result, Run, kind};
 
 kind! {
     /// Moves, turns and scales each copy by itself. They stay shared, and fields see each at its origin.

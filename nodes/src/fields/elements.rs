@@ -1,9 +1,9 @@
 //! What each element is.
 
-use super::{FIELD_TYPES, OwnElements};
+use super::FIELD_TYPES;
 use glam::{DVec3, Vec4};
 use nestwire_graph::field::{FieldInput, Kernel, MakeField, Sample};
-use nestwire_graph::{Chosen, Kind, Moment, Result, TypeName, kind};
+use nestwire_graph::{Chosen, Domain, Kind, Moment, Result, TypeName, choice, kind};
 
 pub fn kinds() -> Vec<Kind> {
     vec![
@@ -14,6 +14,17 @@ pub fn kinds() -> Vec<Kind> {
         Kind::field::<AtIndex>(),
         Kind::field::<AlongCurve>(),
     ]
+}
+
+choice! {
+    pub enum OwnElements { Own, Points, Edges, Corners, Faces }
+}
+
+impl OwnElements {
+    /// `None` stands for the elements that the field is read on.
+    pub fn domain(self) -> Option<Domain> {
+        [None, Some(Domain::Point), Some(Domain::Edge), Some(Domain::Corner), Some(Domain::Face)][self as usize]
+    }
 }
 
 kind! {

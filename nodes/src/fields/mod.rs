@@ -17,6 +17,7 @@ mod related;
 pub mod sampling;
 pub mod target;
 
+use elements::OwnElements;
 use nestwire_graph::{Domain, Kind, choice};
 
 /// The `type`s that a field, and so an attribute, can have.
@@ -64,23 +65,12 @@ choice! {
 }
 
 choice! {
-    pub enum OwnElements { Own, Points, Edges, Corners, Faces }
-}
-
-choice! {
     pub enum AnyElements { Points, Edges, Corners, Faces, Copies }
 }
 
 impl MeshElements {
     pub fn domain(self) -> Domain {
         [Domain::Point, Domain::Edge, Domain::Corner, Domain::Face][self as usize]
-    }
-}
-
-impl OwnElements {
-    /// `None` stands for the elements that the field is read on.
-    pub fn domain(self) -> Option<Domain> {
-        [None, Some(Domain::Point), Some(Domain::Edge), Some(Domain::Corner), Some(Domain::Face)][self as usize]
     }
 }
 

@@ -1,9 +1,8 @@
 //! Reading a field on other geometry, which stands in the world, and blending it at any spot there.
 
-use crate::copies::CopyElements;
 use crate::spatial::probe::{Probe, Spot};
 use glam::{Affine3A, Vec3, Vec4};
-use nestwire_graph::field::{Elements, FieldInput, Sample};
+use nestwire_graph::field::{CopyElements, Elements, FieldInput, Sample};
 use nestwire_graph::memory::check_room;
 use nestwire_graph::{
     Attribute, Chosen, Domain, Geometry, IndexLists, Limit, Mesh, Moment, Result, Type, TypeName, choice,

@@ -1,8 +1,7 @@
 //! Taking elements away. All that stays keeps its order, its attributes and its links.
 
-use crate::copies::CopyElements;
 use glam::DAffine3;
-use nestwire_graph::field::FieldInput;
+use nestwire_graph::field::{CopyElements, FieldInput};
 use nestwire_graph::geometry::Rebuild;
 use nestwire_graph::{Domain, Geometry, Limit, Mesh, Modify, Result, Run, choice, kind};
 

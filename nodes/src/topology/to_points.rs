@@ -1,9 +1,8 @@
 //! A loose point for each element.
 
-use crate::copies::CopyElements;
 use crate::fields::AnyElements;
 use crate::fields::groups::chosen;
-use nestwire_graph::field::{Elements, FieldInput};
+use nestwire_graph::field::{CopyElements, Elements, FieldInput};
 use nestwire_graph::geometry::Stencils;
 use nestwire_graph::{Attribute, Domain, Geometry, IndexLists, Limit, Mesh, Modify, Result, Run, kind};
 
