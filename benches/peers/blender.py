@@ -225,7 +225,21 @@ def time_import(path: str, triangles: int) -> float:
     return taken
 
 
-BUILDS = chain, displace, scatter, subdivide, boolean, holes, fill, bevel, decimate, remesh, softbody, rigid_cloth, solid
+BUILDS = (
+    chain,
+    displace,
+    scatter,
+    subdivide,
+    boolean,
+    holes,
+    fill,
+    bevel,
+    decimate,
+    remesh,
+    softbody,
+    rigid_cloth,
+    solid,
+)
 SIZED = {build.__name__: build for build in BUILDS}
 
 if __name__ == "__main__":

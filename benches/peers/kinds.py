@@ -41,13 +41,13 @@ def tower(points: int) -> list[Request]:
 
 
 def modifier(kind: str, subject: Scene, *more: Request, **inputs: object) -> Scene:
-    return lambda size: [add(kind, "work", **inputs), add("Displace", "swell", "work"), *subject(size), *more]
+    return lambda size: [add(kind, "work", "scene", **inputs), add("Displace", "swell", "work"), *subject(size), *more]
 
 
 def field(output: str, subject: Scene = sheet, *more: Request, gives: str = "Float", **inputs: object) -> Scene:
     """An output, such as `Blur.value`, that is stored on the subject."""
     kind, name = output.split(".")
-    stored = add(kind, "it", **inputs), wire(f"it.{name}", "work.value")
+    stored = add(kind, "it", "scene", **inputs), wire(f"it.{name}", "work.value")
     return modifier("StoreAttribute", subject, *stored, *more, type=gives)
 
 
@@ -62,7 +62,7 @@ def chance(*ports: str) -> list[Request]:
 
 def source(kind: str, port: str, **inputs: object) -> list[Request]:
     size = add("Expression", "swell", formula="1 + amount")
-    return [add(kind, "work", **inputs), size, wire("swell.value", f"work.{port}")]
+    return [add(kind, "work", "scene", **inputs), size, wire("swell.value", f"work.{port}")]
 
 
 def move_copies(count: int) -> list[Request]:
