@@ -109,16 +109,7 @@ fn a_failure_in_a_simulation_names_its_node_and_its_frame() {
 fn a_long_simulation_shows_its_progress_and_goes_on_after_a_cancel() {
     let mut client = simulation("vec(1, 0, 0)").after([set("dot.count", 20_000)]);
     client.scene.seek(2000.0).unwrap();
-    let monitor = client.scene.monitor();
-    std::thread::scope(|scope| {
-        scope.spawn(|| {
-            while monitor.progress().0 < 20 {
-                std::thread::yield_now();
-            }
-            monitor.cancel();
-        });
-        assert_eq!(client.scene.evaluate().unwrap_err().kind(), nestwire::ErrorKind::Cancelled);
-    });
+    client.cancel_after(20);
     assert_near!(at(&mut client, 60.0)[0], [60, 0, 0]);
 }
 

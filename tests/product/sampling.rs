@@ -157,3 +157,21 @@ inward.vector -> it.direction"#,
 fn a_value_that_an_input_passes_over_is_named() {
     assert_has(&sampling("SampleIndex", r#"{"index": 5}"#).warnings().concat(), "`index` is each element's own");
 }
+
+#[test]
+fn a_source_that_samples_follows_its_own_place_within_a_simulation() {
+    let mut client = Client::with(
+        r#"Simulate held
+ PointCloud dot {"position": [0.25, 5, 0]}
+Grid floor {"visible": false}
+Proximity near
+floor.geometry -> near.target
+near.position -> dot.place"#,
+    );
+    client.scene.seek(3.0).unwrap();
+    for x in [0.25, -0.25] {
+        client.run(set("dot.position", json!([x, 5, 0])));
+        assert_near!(client.mesh("held")["positions"], [x, 0, 0]);
+        client.assert_sound();
+    }
+}

@@ -324,17 +324,8 @@ fn the_state_depends_on_the_time_alone() {
 #[test]
 fn a_long_run_is_cancelled_and_goes_on_from_where_it_was() {
     let mut client = body(sheet(12, 1), json!({ "group": "free" }));
-    let monitor = client.scene.monitor();
     client.scene.seek(1e4).unwrap();
-    std::thread::scope(|scope| {
-        scope.spawn(|| {
-            while monitor.progress().0 < 20 {
-                std::thread::yield_now();
-            }
-            monitor.cancel();
-        });
-        assert_eq!(client.scene.evaluate().unwrap_err().kind(), nestwire::ErrorKind::Cancelled);
-    });
+    client.cancel_after(20);
     assert_eq!(at(&mut client, 3.0), at(&mut client.reopened(), 3.0));
 }
 

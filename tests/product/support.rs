@@ -248,6 +248,20 @@ impl Client {
         port.wires.first().map(|wire| format!("{}.{}", wire.node, wire.output))
     }
 
+    /// Evaluates, and asserts that a cancel after that many steps of progress stops it.
+    pub fn cancel_after(&mut self, steps: u64) {
+        let monitor = self.scene.monitor();
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                while monitor.progress().0 < steps {
+                    std::thread::yield_now();
+                }
+                monitor.cancel();
+            });
+            assert_eq!(self.scene.evaluate().unwrap_err().kind(), nestwire::ErrorKind::Cancelled);
+        });
+    }
+
     pub fn ran(&mut self) -> u64 {
         self.scene.evaluate().unwrap().ran
     }

@@ -4,7 +4,7 @@ use super::expression::Step;
 use super::kernel::AnyKernel;
 use super::outputs::Registers;
 use super::program::Evaluated;
-use super::{Chunk, Elements, FieldInput, FieldType, Kernel, Sample};
+use super::{Chunk, Elements, FieldInput, FieldType, Kernel, Reports, Sample};
 use crate::memory::check_room;
 use crate::{Attribute, Declared, Domain, Mesh, Result, Type};
 
@@ -41,7 +41,7 @@ impl<'a> Whole<'a> {
 
     /// Fails once the evaluation is cancelled. Call it now and then in long work.
     pub fn proceed(&self) -> Result<()> {
-        self.readers.reports.as_ref().map_or(Ok(()), |reports| reports.monitor.proceed())
+        self.readers.reports.as_ref().map_or(Ok(()), Reports::proceed)
     }
 
     /// A gathered input on each element. Linked points have one value.

@@ -8,11 +8,11 @@ use super::polyline::{distinct, is_closed, paths};
 use super::route::{add_curve, finish_curves};
 use crate::health::resolution;
 use crate::outlines::{FillRule, NONZERO, Plane, normal_of, regions};
-use crate::solids::BooleanOperation;
+use crate::solids::{BooleanOperation, together};
 use crate::spatial::lbvh::box_around;
 use crate::spatial::probe::{Probe, Site};
 use clipper2_rust::{ClipType, EndType, JoinType, Path64, Paths64, Point64, boolean_op_64, inflate_paths_64};
-use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 use nestwire_graph::geometry::Rebuild;
 use nestwire_graph::{Combine, Error, Geometry, Mesh, Modify, Result, Run, choice, kind};
 use std::collections::BTreeMap;
@@ -91,7 +91,7 @@ kind! {
 
 impl Combine for CurveBoolean {
     fn combine(self, operands: &[Geometry], run: &mut Run) -> Result<Geometry> {
-        let all = Geometry::instances(operands.iter().map(|operand| (operand.clone(), DAffine3::IDENTITY)));
+        let all = together(operands);
         let mesh = as_curves(&all, run)?;
         let paths = paths(&mesh);
         let ends = operands.iter().scan(0, |end, operand| {

@@ -107,9 +107,7 @@ impl Corner {
             let share = f64::from(step) / f64::from(segments);
             let position =
                 route.position(start) + (DQuat::from_axis_angle(axis, turn * share) * from_centre - from_centre);
-            let weighted =
-                |station, factor: f64| route.mix(station).map(|(point, weight)| (point, weight * factor as f32));
-            let mix = weighted(start, 1.0 - share).into_iter().chain(weighted(end, share));
+            let mix = route.share_of_mix(start, 1.0 - share).into_iter().chain(route.share_of_mix(end, share));
             points.push(rebuild.mixed_point(position.as_vec3(), mix));
         }
     }

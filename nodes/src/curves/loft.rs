@@ -9,7 +9,8 @@ use super::polyline::cubic;
 use super::route::Route;
 use super::section::Section;
 use super::spline::Fit;
-use glam::{DAffine3, DVec3, Vec2};
+use crate::solids::together;
+use glam::{DVec3, Vec2};
 use nestwire_graph::{Combine, Error, Geometry, Mesh, Result, Run, kind};
 
 kind! {
@@ -32,7 +33,7 @@ kind! {
 
 impl Combine for Loft {
     fn combine(self, operands: &[Geometry], run: &mut Run) -> Result<Geometry> {
-        let all = Geometry::instances(operands.iter().map(|operand| (operand.clone(), DAffine3::IDENTITY)));
+        let all = together(operands);
         let mesh = as_curves(&all, run)?;
         let routes = Route::all(&mesh);
         let tips = tips(operands, &mesh);
@@ -133,9 +134,7 @@ impl Loft {
             let span = (row / steps).min(spans - 1);
             let part = (row - span * steps) as f64 / steps as f64;
             let add_point = |(at, rail): (usize, &Vec<DVec3>)| {
-                let weighted = |section: &Section, factor: f64| {
-                    section.route.mix(section.stations[at]).map(|(point, weight)| (point, weight * factor as f32))
-                };
+                let weighted = |section: &Section, share| section.route.share_of_mix(section.stations[at], share);
                 let mix = weighted(in_order[span], 1.0 - part).into_iter().chain(weighted(in_order[span + 1], part));
                 bands.rebuild.mixed_point(cubic(self.fit.bezier(rail, span, returns), part).as_vec3(), mix)
             };

@@ -2,6 +2,7 @@
 
 use super::polyline::{is_closed, paths};
 use super::sweep::ups;
+use crate::surface::without_loose_points;
 use glam::DVec3;
 use nestwire_graph::field::Along;
 use nestwire_graph::geometry::Rebuild;
@@ -80,6 +81,11 @@ impl Route {
         [(self.points[segment], 1.0 - part as f32), (self.points[segment + 1], part as f32)]
     }
 
+    /// The same as a share of a larger sum.
+    pub fn share_of_mix(&self, station: Station, share: f64) -> [(u32, f32); 2] {
+        self.mix(station).map(|(point, weight)| (point, weight * share as f32))
+    }
+
     pub fn add_point(&self, rebuild: &mut Rebuild, station: Station) -> u32 {
         rebuild.mixed_point(self.position(station).as_vec3(), self.mix(station))
     }
@@ -124,9 +130,4 @@ pub fn add_curve(rebuild: &mut Rebuild, mut points: Vec<u32>, is_closed: bool) {
 /// The curves that have been added, without any point that is on none.
 pub fn finish_curves(rebuild: Rebuild) -> Result<Mesh> {
     without_loose_points(rebuild.finish_with_all_points()?.unlinked())
-}
-
-pub fn without_loose_points(mesh: Mesh) -> Result<Mesh> {
-    let loose = mesh.loose_points();
-    if loose.is_empty() { Ok(mesh) } else { mesh.keep_points(|point| loose.binary_search(&point).is_err()) }
 }

@@ -4,9 +4,10 @@
 //! Guarantee: a closed surface gives closed curves, which run counter-clockwise around its inside as seen from above.
 
 use super::from_mesh::chains;
-use super::route::{add_curve, without_loose_points};
+use super::route::add_curve;
 use crate::health::{Place, is_nearly_closed};
 use crate::outlines::NONZERO;
+use crate::surface::without_loose_points;
 use glam::DVec3;
 use nestwire_graph::geometry::{Rebuild, area_vector};
 use nestwire_graph::{Attribute, Domain, Error, Geometry, Mesh, Modify, Result, Run, kind};

@@ -54,18 +54,18 @@ impl Modify for Erode {
             );
         }
         let mut land = Land::of(&mesh, &self.mask.on(&run.elements(&mesh, Domain::Point)))?;
-        let mut water = land.water();
         for _ in 0..self.iterations {
             run.proceed()?;
             if self.strength > 0.0 {
+                let water = land.water();
                 let loads = land.cut(&water, self.strength / f64::from(self.iterations));
                 land.settle(&water, loads, self.deposition);
             }
             if self.talus < 90.0 {
                 (0..SLIDES).for_each(|sweep| land.slide(self.talus.to_radians().tan(), sweep % 2 == 1));
             }
-            water = land.water();
         }
+        let water = land.water();
 
         let mut eroded = mesh.deformed(|point, position| position.with_y(land.heights[point] as f32))?;
         let on_points = |value_at: &dyn Fn(usize) -> f64| {

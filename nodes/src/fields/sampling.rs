@@ -83,8 +83,7 @@ impl MakeField for Proximity {
     fn kernel(self, moment: &mut Moment) -> Result<Kernel<Self>> {
         let probe = Probe::new(&realized(&self.target, moment)?);
         Ok(Kernel::new(move |chunk, outputs| {
-            let to_world = chunk.elements().to_world();
-            let to_own = to_world.inverse();
+            let Spaces { to_world, to_own } = Spaces::of(chunk.elements());
             let starts = chunk.read(&self.from);
             outputs.fill(|at| {
                 let from = to_world.transform_point3(starts.get(at));

@@ -5,7 +5,7 @@
 use super::planes::regions_in_space;
 use super::{FillRule, NONZERO};
 use crate::curves::polyline::{distinct, paths};
-use crate::curves::route::without_loose_points;
+use crate::surface::without_loose_points;
 use glam::DVec2;
 use nestwire_graph::geometry::Rebuild;
 use nestwire_graph::{Attribute, Domain, Mesh, Result, Run};

@@ -28,8 +28,13 @@ kind! {
 
 impl Combine for Join {
     fn combine(self, operands: &[Geometry], _: &mut Run) -> Result<Geometry> {
-        Ok(Geometry::instances(operands.iter().map(|operand| (operand.clone(), Default::default()))))
+        Ok(together(operands))
     }
+}
+
+/// All operands as one geometry, each where it stands.
+pub fn together(operands: &[Geometry]) -> Geometry {
+    Geometry::instances(operands.iter().map(|operand| (operand.clone(), Default::default())))
 }
 
 kind! {

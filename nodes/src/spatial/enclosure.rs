@@ -7,7 +7,7 @@ use super::lbvh::{Lbvh, box_around};
 use super::probe::Site;
 use super::{Spaced, first_in_each_place};
 use crate::health::{Health, enclosed_volume, is_watertight};
-use crate::surface::{Wound, backs, fins, holes};
+use crate::surface::{Wound, backs, fan, fins, holes};
 use glam::{DVec2, DVec3, Vec3};
 use nestwire_graph::geometry::{area_vector, turn};
 use nestwire_graph::{IndexLists, Mesh, Result};
@@ -79,7 +79,7 @@ impl Enclosure {
         enclosure.solid.extend(plugs.into_iter().filter(|points| !is_sheet(points)));
         // An outline that crosses itself may not be covered whole. A fan closes any.
         for (points, _) in holes(Wound(enclosure.solid.clone()).rim()) {
-            enclosure.solid.extend(points[1..].array_windows().map(|&[b, c]| [points[0], b, c]));
+            enclosure.solid.extend(fan(&points));
         }
         Ok(enclosure)
     }

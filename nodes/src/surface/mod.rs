@@ -1,8 +1,9 @@
-//! What hard-surface modifiers ask of a welded mesh: which faces are one flat facet, where its attributes have seams,
-//! and which corners a place on it is a blend of.
+//! What modifiers ask of a surface: which faces are one flat facet, where its attributes have seams, which corners a
+//! place on it is a blend of, and how it is wound.
 
 mod facets;
 mod locate;
+mod loose;
 mod seams;
 mod slab;
 mod thin;
@@ -11,7 +12,8 @@ mod wound;
 
 pub use facets::{Facets, largest_first, slack_of};
 pub use locate::{Locator, Mix, unmixed};
+pub use loose::without_loose_points;
 pub use seams::Seams;
 pub use slab::Slab;
 pub use thin::{backs, fins};
-pub use wound::{Wound, holes, without_cracks};
+pub use wound::{Wound, fan, holes, without_cracks};

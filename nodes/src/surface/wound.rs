@@ -98,3 +98,8 @@ pub fn without_cracks(rim: Vec<([u32; 2], u32)>, positions: &[Vec3]) -> Vec<([u3
     joined.retain(|([from, to], _)| !sides.contains(&[*to, *from]));
     joined
 }
+
+/// The triangles from the first of some points to all the others.
+pub fn fan(points: &[u32]) -> impl Iterator<Item = [u32; 3]> {
+    points[1..].array_windows().map(|&[b, c]| [points[0], b, c])
+}

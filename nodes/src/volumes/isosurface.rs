@@ -155,7 +155,7 @@ impl Sampler<'_> {
         for z in 0..counts.z {
             layers[2] = layer(z + 1)?;
             let survey = Survey { layers: &layers, z, counts };
-            is_level |= survey.has_level_node();
+            is_level = is_level || survey.has_level_node();
             if is_level && samples <= MOST_SAMPLES {
                 return Ok(all_blocks());
             }

@@ -4,6 +4,7 @@
 
 use super::blocks::{ALL, Block, CELLS, Lattice, SAMPLES, SIDE, STRIDES, offset_of, set_bits};
 use super::cases::CASES;
+use crate::surface::fan;
 use glam::{DVec3, IVec3, Vec3};
 use nestwire_graph::{Error, IndexLists, Result};
 use rayon::prelude::*;
@@ -84,7 +85,7 @@ pub fn add_fan(points: &[u32], faces: &mut IndexLists) {
     if points.len() <= 4 {
         return faces.push(points.iter().copied());
     }
-    faces.extend(points[1..].array_windows().map(|&[b, c]| [points[0], b, c]));
+    faces.extend(fan(points));
 }
 
 /// For each sample of a block and each axis. Those on its far sides belong to its neighbours.

@@ -8,10 +8,12 @@ use super::blocks::Lattice;
 use super::distance::Grown;
 use super::marching::Marched;
 use super::rays::Voxelized;
+use crate::solids::together;
 use crate::spatial::enclosure::Enclosure;
 use crate::spatial::probe::{Probe, Site, Spot};
+use crate::surface::fan;
 use crate::surface::transfer::{dressed, is_bare, nearest_spots};
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DVec3, Vec3};
 use nestwire_graph::{Combine, Geometry, Mesh, Result, Run, kind};
 use rayon::prelude::*;
 
@@ -46,7 +48,7 @@ kind! {
 
 impl Combine for Remesh {
     fn combine(self, operands: &[Geometry], run: &mut Run) -> Result<Geometry> {
-        let all = Geometry::instances(operands.iter().map(|operand| (operand.clone(), DAffine3::IDENTITY)));
+        let all = together(operands);
         if all.is_empty() {
             return Ok(all);
         }
@@ -70,7 +72,7 @@ impl Combine for Remesh {
         let is_on_source = growth == 0.0 && shrinkage == 0.0 && enclosure.sheets.is_empty();
         let mut marched = mesher.march(source.positions(), &enclosure.solid, growth, (&enclosure.sheets, radius))?;
         if shrinkage > 0.0 {
-            let fans = marched.loops.iter().flat_map(|own| own[1..].array_windows().map(|&[b, c]| [own[0], b, c]));
+            let fans = marched.loops.iter().flat_map(fan);
             marched =
                 mesher.march(&marched.positions(&mesher.lattice), &Vec::from_iter(fans), -shrinkage, (&[], 0.0))?;
         }

@@ -8,9 +8,9 @@
 
 use super::blocks::{Lattice, NO_SOURCE};
 use super::marching::{Marched, Vertex, add_fan};
-use crate::curves::route::without_loose_points;
 use crate::health::{Health, height, resolution};
 use crate::spatial::probe::Probe;
+use crate::surface::without_loose_points;
 use glam::{DMat3, DVec3, Vec3};
 use nestwire_graph::{IndexLists, Mesh, Result, Run};
 use petgraph::unionfind::UnionFind;

@@ -108,7 +108,7 @@ impl Document {
             self.reads_through(vertex, &mut waiting, counts);
             // A field may sample other geometry, and then reads where the objects beneath its modifier stand.
             let takes_field = |wire: &Wire| node.kind.input(wire.input).takes_fields();
-            if part == Part::Content && node.role().geometry_body().is_some() && node.wires.iter().any(takes_field) {
+            if part == Part::Content && node.role().modifies_geometry() && node.wires.iter().any(takes_field) {
                 waiting.push((slot, Part::World));
             }
         }

@@ -37,11 +37,11 @@ pub fn declare_reads(node: &NodeRecord, rules: &mut Rules) {
     }
 }
 
-/// A source or a modifier reads an object's world if it is given a field that samples other geometry. Only the field knows that.
+/// A modifier reads an object's world if it is given a field that samples other geometry. Only the field knows that.
 /// A round of a repeat takes such reads over from the objects in its module.
 pub fn is_read_for_field(document: &Document, reader: Key, read: Key) -> bool {
     let is_own_or_absorbed = read.slot == reader.slot || Facet::is_inside_callee(document, read.slot);
-    matches!(reader.facet, Facet::Modified(_) | Facet::Round(..)) && read.facet == Facet::World && is_own_or_absorbed
+    matches!(reader.facet, Facet::Modified(1..) | Facet::Round(..)) && read.facet == Facet::World && is_own_or_absorbed
 }
 
 /// The modifier whose effect a [`Facet::Modified`] memo adds, if there are that many.

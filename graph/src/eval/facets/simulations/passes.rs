@@ -10,6 +10,7 @@ use crate::eval::facets::Facet;
 use crate::geometry::GeometryInternals;
 use crate::kind::interface::TIMESTEP;
 use crate::kind::simulation::Feed;
+use crate::placement::invert;
 use crate::{Error, Geometry, Limit, Result, Value};
 use glam::DAffine3;
 
@@ -42,9 +43,9 @@ impl Passes {
         setup.settings.host.limits().check(Limit::Frames, passes)?;
         let step = |state: &mut Played, iteration: u64| advance(state, iteration, setup, sampler);
         let state = self.0.go_to(passes, setup.budget, &setup.settings.monitor, step)?;
-        let in_own_space = |(geometry, (_, world)): (&Geometry, &(Geometry, DAffine3))| match world.inverse() {
-            inverse if inverse.is_finite() => Ok(geometry.clone().placed(inverse)),
-            _ => Err(Error::refused("an object is collapsed by its scale, so it cannot hold what is simulated")),
+        let collapsed = || Error::refused("an object is collapsed by its scale, so it cannot hold what is simulated");
+        let in_own_space = |(geometry, (_, world)): (&Geometry, &(Geometry, DAffine3))| {
+            Ok(geometry.clone().placed(invert(world).ok_or_else(collapsed)?))
         };
         let objects = state.objects.iter().zip(&now.objects).map(in_own_space).collect::<Result<_>>()?;
         Ok(Played { objects, warnings: state.warnings.clone() })
