@@ -48,6 +48,7 @@ pub enum Action {
     KeyPlacement,
     ShowCurves,
     ShowSpreadsheet,
+    ShowUvs,
     /// Shows the active node's result alone, or the scene again.
     Preview,
     /// To the active bone or skin.
@@ -93,6 +94,8 @@ pub enum FilePurpose {
     LinkScene(Id, String),
     /// A model to link to that input of that node.
     LinkModel(Id, String),
+    /// A CSV file to link to that input of that node.
+    LinkTable(Id, String),
     /// A font to link to that input of that node.
     Font(Id, String),
 }
@@ -136,6 +139,7 @@ pub enum Shading {
     Lit,
     Edges,
     Wireframe,
+    Checker,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -12,6 +12,7 @@ pub enum Pane {
     Properties,
     Curves,
     Spreadsheet,
+    UVs,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -35,7 +36,7 @@ impl Dock {
     pub fn completed(mut self) -> Self {
         let tiles = &mut self.0.tiles;
         let Some(tabs) = tiles.find_pane(&Pane::Graph).and_then(|graph| tiles.parent_of(graph)) else { return self };
-        for pane in [Pane::Curves, Pane::Spreadsheet] {
+        for pane in [Pane::Curves, Pane::Spreadsheet, Pane::UVs] {
             if tiles.find_pane(&pane).is_some() {
                 continue;
             }

@@ -23,6 +23,7 @@ mod tests;
 mod theme;
 mod timeline;
 mod tree;
+mod uv_view;
 mod value_editor;
 mod viewport;
 mod widgets;

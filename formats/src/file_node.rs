@@ -1,5 +1,6 @@
 //! Models that stay in their own files.
 
+use crate::table::points::CsvPoints;
 use crate::{ImportOptions, extension, open_with_host};
 use nestwire_graph::{Error, EvaluatedScene, Geometry, Kind, Registry, Result, Run, Source, choice, kind};
 use std::path::PathBuf;
@@ -7,13 +8,14 @@ use std::path::PathBuf;
 /// The built-in kinds. Add your own to it before making a scene.
 pub fn kinds() -> Registry {
     let mut kinds = nestwire_nodes::kinds();
-    let file = Kind::source::<File>().shadowable_since(2).in_family("Objects");
-    kinds.add(file).expect("the built-in declarations are consistent");
+    for kind in [Kind::source::<File>().shadowable_since(2), Kind::source::<CsvPoints>().shadowable_since(4)] {
+        kinds.add(kind.in_family("Objects")).expect("the built-in declarations are consistent");
+    }
     kinds
 }
 
 choice! {
-    enum Up { Y, Z }
+    pub enum Up { Y, Z }
 }
 
 kind! {

@@ -1,7 +1,8 @@
 //! Images on their way into a scene and out of it.
 
-use image::{DynamicImage, ImageFormat, ImageReader, RgbaImage};
+use image::{ImageFormat, ImageReader, RgbaImage};
 use nestwire_graph::{Error, ErrorKind, Image, Limit, Limits, Result};
+pub use nestwire_nodes::images::png;
 use nestwire_nodes::images::{decode_image, format_of};
 use std::io::Cursor;
 
@@ -38,12 +39,6 @@ fn converted(bytes: &[u8], format: ImageFormat, limits: &Limits) -> Result<Image
     let (width, height) = reader().into_dimensions().map_err(|_| no_image())?;
     limits.check(Limit::ImagePixels, u64::from(width) * u64::from(height))?;
     png(reader().decode().map_err(|_| no_image())?)
-}
-
-pub fn png(pixels: impl Into<DynamicImage>) -> Result<Image> {
-    let mut bytes = Cursor::new(Vec::new());
-    pixels.into().write_to(&mut bytes, ImageFormat::Png).map_err(Error::format)?;
-    Ok(Image::stored(bytes.into_inner()))
 }
 
 /// As a PNG or a JPEG, the two formats that every reader takes. `None` for an image that its Texture node warns of.

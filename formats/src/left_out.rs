@@ -1,7 +1,8 @@
-//! Warnings of the attributes that a format cannot hold.
+//! Warnings of what a format cannot hold.
 
-use nestwire_graph::{Attribute, Domain, EvaluatedScene, Result, some_names};
+use nestwire_graph::{Attribute, CameraOrLight, Domain, EvaluatedScene, Result, Scene, some_names};
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 fn attributes(evaluated: &EvaluatedScene) -> impl Iterator<Item = (&str, &Attribute)> {
     evaluated.items.iter().flat_map(|item| item.geometry.distinct_meshes()).flat_map(|mesh| mesh.attributes())
@@ -29,4 +30,37 @@ pub fn rounded_ints(evaluated: &EvaluatedScene) -> Result<Option<String>> {
         }
     }
     Ok(some_names(names).map(|names| format!("this format rounds whole numbers above 16777216, as in {names}")))
+}
+
+/// For a format that has cameras and lights, but only plain ones.
+pub fn of_stage(evaluated: &EvaluatedScene) -> Vec<String> {
+    let lacking = |what: &str, has_it: fn(&CameraOrLight) -> bool| {
+        let items = evaluated.items.iter().filter(|item| item.camera_or_light.as_ref().is_some_and(has_it));
+        some_names(items.map(|item| &*item.id)).map(|names| format!("this format has no {what}, as {names} has"))
+    };
+    let light = lacking("light from all around", |own| matches!(own, CameraOrLight::Environment(_)));
+    let blur = lacking("depth of field", |own| matches!(own, CameraOrLight::Camera(camera) if camera.aperture > 0.0));
+    light.into_iter().chain(blur).collect()
+}
+
+/// For a format that has nothing but what is drawn.
+pub fn of_assets(scene: &Scene, assets: &[(usize, Arc<str>)]) -> Option<String> {
+    let has_more = |id: &&str| {
+        let is_wired = |input| scene.by_id(id)?.input_state(input).map(|state| !state.wires.is_empty());
+        ["levels", "collision"].into_iter().filter_map(is_wired).any(|is_wired| is_wired)
+    };
+    let names = some_names(assets.iter().map(|(_, id)| &**id).filter(has_more))?;
+    Some(format!("only glTF has the levels of detail and the collision shapes of {names}"))
+}
+
+/// For a format without materials.
+pub fn textures(evaluated: &EvaluatedScene) -> Result<Option<String>> {
+    let mut textured = BTreeSet::new();
+    for (item, copy) in evaluated.copies()? {
+        let mut materials = (0..=copy.mesh.materials().len()).filter_map(|slot| copy.material(slot));
+        if materials.any(|material| material.textures().next().is_some()) {
+            textured.insert(&*item.id);
+        }
+    }
+    Ok(some_names(textured).map(|names| format!("this format has no textures, so it lacks those of {names}")))
 }

@@ -1,33 +1,34 @@
 //! Opening, importing and exporting files, each format chosen by its extension.
 
+mod export;
 mod file_node;
 mod gltf;
 mod images;
 mod left_out;
+mod maps;
 mod model;
 mod obj;
 mod ply;
 mod precision;
 mod side_file;
 mod stl;
+pub mod table;
 mod text;
 mod vertices;
 
+pub use export::{ExportOptions, StagedExport, holds_motion, stage_export};
 pub use file_node::kinds;
 
 use glam::DVec3;
 use model::Model;
 use nestwire_graph::memory::check_room;
-use nestwire_graph::{Edit, Error, ErrorKind, EvaluatedScene, Host, ROOT, Registry, Result, Scene, Staged, saving};
+use nestwire_graph::{Edit, Error, ErrorKind, Host, ROOT, Registry, Result, Scene, saving};
 use nestwire_nodes::animation::clips::last_frame;
 use side_file::SourceFile;
-use std::ops::RangeInclusive;
 use std::path::Path;
 
 /// What reading a model takes at its peak, for each byte of its file.
 const BYTES_FOR_A_BYTE_READ: u64 = 3;
-/// What writing takes for each point and face, as vertices and as bytes.
-const BYTES_TO_WRITE: u64 = 140;
 
 /// How to take a model's coordinates. By default they stay as they are.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -154,74 +155,4 @@ fn is_blank(scene: &Scene) -> bool {
 
 fn naming_file<'a>(path: &Path, warnings: impl IntoIterator<Item = &'a String>) -> Vec<String> {
     warnings.into_iter().map(|warning| format!("{}: {warning}", path.display())).collect()
-}
-
-/// The files of an export, written but not yet in place.
-#[derive(Default)]
-pub struct StagedExport {
-    /// The files.
-    pub files: Vec<Staged>,
-    /// What they cannot hold.
-    pub warnings: Vec<String>,
-}
-
-impl StagedExport {
-    /// Puts the files in place, and returns the warnings.
-    pub fn commit(self) -> Result<Vec<String>> {
-        for file in self.files {
-            file.commit()?;
-        }
-        Ok(self.warnings)
-    }
-}
-
-impl From<Staged> for StagedExport {
-    fn from(file: Staged) -> Self {
-        Self { files: vec![file], warnings: Vec::new() }
-    }
-}
-
-/// Whether files of that name can hold motion.
-pub fn holds_motion(path: &Path) -> bool {
-    matches!(extension(path).as_str(), "glb" | "gltf")
-}
-
-/// Writes the files of an export through the scene's host. Without `frames`, glTF is a still too.
-pub fn stage_export(scene: &mut Scene, path: &Path, frames: Option<RangeInclusive<i32>>) -> Result<StagedExport> {
-    let host = scene.host().clone();
-    let mut warnings = Vec::new();
-    let files = match extension(path).as_str() {
-        "ron" => {
-            warnings.extend(saving::overwrite_warning(scene, path).map(String::from));
-            vec![saving::stage(scene, path)?]
-        }
-        format @ ("glb" | "gltf") => {
-            let as_base64 = if format == "glb" { 0 } else { BYTES_TO_WRITE / 2 };
-            EvaluatedScene::of(scene)?.check_room_shared(BYTES_TO_WRITE + as_base64)?;
-            let export = gltf::Export::of(scene, frames, &mut warnings)?;
-            warnings.extend(left_out::on_edges(&export.still));
-            warnings.extend(left_out::rounded_ints(&export.still)?);
-            let write = if format == "glb" { gltf::write_binary } else { gltf::write_text };
-            vec![host.stage(path, |out| write(&export, out))?]
-        }
-        format @ ("obj" | "stl" | "ply") => {
-            let evaluated = EvaluatedScene::of(scene)?;
-            match format {
-                "obj" => evaluated.check_room_shared(BYTES_TO_WRITE)?,
-                "stl" => evaluated.check_room_shared(BYTES_TO_WRITE / 4)?,
-                _ => evaluated.check_room_spelled_out(BYTES_TO_WRITE)?,
-            }
-            warnings.extend(left_out::on_edges(&evaluated));
-            match format {
-                "obj" => obj::write(&evaluated, &host, path, &mut warnings)?,
-                "stl" => vec![host.stage(path, |out| stl::write(&evaluated, out, &mut warnings))?],
-                _ => vec![host.stage(path, |out| ply::write(&evaluated, out))?],
-            }
-        }
-        _ => {
-            let cause = "cannot export this: use .ron, .glb, .gltf, .obj, .stl, .ply or .svg";
-            return Err(Error::format(cause).at(path.display()));
-        }
-    };
-    Ok(StagedExport { files, warnings: naming_file(path, &warnings) })
 }

@@ -242,6 +242,11 @@ impl Mesh {
         self.slots.as_ref().map_or(0, |slots| slots[face] as usize)
     }
 
+    /// Whether all faces use slot 0.
+    pub fn has_one_slot(&self) -> bool {
+        self.slots.is_none()
+    }
+
     /// Gives each face its slot.
     pub fn set_material_slots(&mut self, slots: Vec<u32>) -> Result<()> {
         let faces = self.faces().len();

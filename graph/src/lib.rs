@@ -38,6 +38,6 @@ pub use scene::{
     NodeKey, OutputPort, Scene, Skinning, Stats, Times, Version, WireEnd, saving,
 };
 pub use value::{
-    Camera, CameraOrLight, Chosen, Lazy, Light, LightShape, Object, PortType, Projection, Record, Type, TypeName,
-    Value, plain,
+    Camera, CameraOrLight, Chosen, Environment, Lazy, Light, LightShape, Object, PortType, Projection, Record, Type,
+    TypeName, Value, plain,
 };

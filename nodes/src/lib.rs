@@ -5,6 +5,7 @@
 #![allow(missing_docs, reason = "its modules are public only for Nestwire's other crates")]
 
 pub mod animation;
+pub mod assets;
 mod attributes;
 mod copies;
 pub mod curves;
@@ -21,6 +22,7 @@ pub mod rigging;
 pub mod search;
 pub mod soft;
 mod solids;
+mod sparse;
 pub mod spatial;
 mod surface;
 mod topology;

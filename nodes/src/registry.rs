@@ -1,7 +1,8 @@
 //! The list of the built-in kinds, under their menu headings.
 
 use crate::{
-    animation, attributes, copies, curves, deform, fields, objects, rigging, soft, solids, topology, values, volumes,
+    animation, assets, attributes, copies, curves, deform, fields, objects, rigging, soft, solids, topology, values,
+    volumes,
 };
 use nestwire_graph::{Kind, Registry};
 
@@ -29,6 +30,7 @@ pub fn kinds() -> Registry {
         ("Volumes", since(4, volumes::kinds())),
         ("Copies", since(2, pose_dependent(copies::kinds()))),
         ("Attributes", since(2, attributes::kinds())),
+        ("Assets", since(4, assets::kinds())),
         ("Fields", since(2, fields::elements::kinds())),
         ("Fields", since(2, fields::noise::kinds())),
         ("Sampling", since(2, fields::sampling::kinds())),

@@ -2,13 +2,13 @@
 
 use crate::message::{Answer, Request, params, refusal_of, reply};
 use crate::{commands, diagnostics, queries, stage_export};
-use nestwire_formats::{ImportOptions, extension, open_with_host};
+use nestwire_formats::{ExportOptions, ImportOptions, extension, open_with_host};
 use nestwire_graph::{Error, Event, Limit, Result, Scene, Version};
 use serde_json::value::RawValue;
 use serde_json::{Value as Json, json};
 use std::collections::HashSet;
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub const METHODS: [&str; 8] = ["undo", "redo", "open", "save", "export", "reload", "seek", "watch"];
@@ -79,10 +79,7 @@ impl Connection {
                 params!(request => path: PathBuf);
                 return Ok(self.save(scene, path)?);
             }
-            "export" => {
-                params!(request => path: PathBuf, still: Option<bool>);
-                return Ok(export(scene, &path, still.unwrap_or(false))?);
-            }
+            "export" => return export(scene, request),
             "reload" => {
                 params!(request =>);
                 return Ok(json!({ "reloaded": scene.reload()? }));
@@ -112,7 +109,7 @@ impl Connection {
             let cause = "a scene is saved as .ron; `export` writes the other formats";
             return Err(Error::format(cause).at(path.display()));
         }
-        let warnings = stage_export(scene, &path, None)?.commit()?;
+        let warnings = stage_export(scene, &path, None, &ExportOptions::default())?.commit()?;
         self.file = Some((path, scene.version()));
         // Released clients may expect null of a save that went well.
         Ok(if warnings.is_empty() { Json::Null } else { json!({ "warnings": warnings }) })
@@ -134,10 +131,27 @@ impl Connection {
     }
 }
 
-fn export(scene: &mut Scene, path: &Path, is_still: bool) -> Result<Json> {
-    let frames = if is_still { None } else { Some(scene.frame_range()) };
-    let warnings = stage_export(scene, path, frames)?.commit()?;
+fn export(scene: &mut Scene, request: &Request) -> Answer<Json> {
+    params!(request => path: PathBuf, still: Option<bool>, only: Option<String>, instancing: Option<bool>,
+        quantize: Option<bool>, compress: Option<bool>, maps: Option<bool>, up: Option<String>, unit: Option<Json>);
+    let mut options = ExportOptions::default();
+    options.only = only;
+    options.instancing = instancing.unwrap_or(false);
+    options.quantize = quantize.unwrap_or(false);
+    options.compress = compress.unwrap_or(false);
+    options.maps = maps.unwrap_or(false);
+    options.z_up = match up.as_deref() {
+        None | Some("y" | "Y") => false,
+        Some("z" | "Z") => true,
+        Some(_) => return Err(Error::refused("`up` is y or z").into()),
+    };
+    if let Some(unit) = unit {
+        let text = unit.as_str().map_or_else(|| unit.to_string(), String::from);
+        options.unit = crate::metres_in(&text).map_err(|error| error.at("`unit`"))?;
+    }
+    let frames = if still == Some(true) { None } else { Some(scene.frame_range()) };
+    let warnings = stage_export(scene, &path, frames, &options)?.commit()?;
     // A scene file keeps the nodes that fail.
-    let left_out = if extension(path) == "ron" { Vec::new() } else { scene.evaluate()?.errors };
+    let left_out = if extension(&path) == "ron" { Vec::new() } else { scene.evaluate()?.errors };
     Ok(json!({ "errors": diagnostics(&left_out), "warnings": warnings }))
 }

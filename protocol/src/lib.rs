@@ -14,6 +14,6 @@ mod queries;
 
 pub use commands::set;
 pub use connection::Connection;
-pub use export::{Exported, export, stage_export};
+pub use export::{Exported, export, export_with, metres_in, stage_export};
 pub use message::read_line;
 pub use queries::{describe_input, diagnostics, stats};

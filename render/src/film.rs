@@ -3,26 +3,28 @@
 //! Pixels get more samples where theirs disagree. The blur goes by normals and albedo, which have no noise, so it stops
 //! at edges. Guarantee: no pixel depends on the order in which they are worked on.
 
-use crate::sequence::{Purpose, SampleSequence, hash};
-use glam::{Vec2, Vec3A};
-use image::RgbImage;
-use nestwire_graph::{Color, Monitor, Result};
+use crate::sequence::SampleSequence;
+use glam::{Vec2, Vec3A, Vec4};
+use nestwire_graph::{Monitor, Result};
 use rayon::prelude::*;
 
-/// Each round brings the pixels up to that many samples, if the error near them is above that.
-const ROUNDS: [(u32, f32); 3] = [(2, -1.0), (8, 0.004), (24, 0.04)];
+/// Brings the pixels up to that many samples, if the error near them is above that.
+pub type Round = (u32, f32);
+/// An error that every pixel is above.
+pub const ALWAYS: f32 = -1.0;
 
 #[derive(Clone, Copy, Default)]
 pub struct Sample {
-    pub color: Vec3A,
+    /// Premultiplied by its alpha.
+    pub color: Vec4,
     /// These two have no noise, and show the blur where the edges are.
     pub albedo: Vec3A,
     pub normal: Vec3A,
 }
 
-/// Close to how bright a colour looks.
-fn brightness(color: Vec3A) -> f32 {
-    (color.element_sum() / 3.0).max(0.0).sqrt()
+/// Close to how bright a colour looks, over white. All that is well above white looks alike.
+fn brightness(color: Vec4) -> f32 {
+    (color.truncate().element_sum() / 3.0 + (1.0 - color.w)).clamp(0.0, 2.0).sqrt()
 }
 
 /// The means of a pixel's samples.
@@ -36,7 +38,7 @@ struct Pixel {
 
 impl Pixel {
     fn add(&mut self, Sample { color, albedo, normal }: Sample) {
-        let color = if color.is_finite() { color } else { Vec3A::ZERO };
+        let color = if color.is_finite() { color } else { Vec4::W };
         self.samples += 1;
 
         let share = 1.0 / self.samples as f32;
@@ -62,32 +64,57 @@ impl Pixel {
     }
 }
 
-/// `sample` takes a point of the picture, from -1 to 1 rightward and upward.
-pub fn expose(
-    [width, height]: [u32; 2],
-    monitor: &Monitor,
-    sample: impl Fn(Vec2, &SampleSequence) -> Sample + Sync,
-) -> Result<RgbImage> {
-    let grid = Grid { width: width as usize, height: height as usize };
-    let mut pixels = vec![Pixel::default(); grid.width * grid.height];
-    let mut errors = Vec::new();
-    for (samples, tolerance) in ROUNDS {
-        let refine = |(index, pixel): (usize, &mut Pixel)| {
-            let wants_more = errors.get(index).is_none_or(|&error| error > tolerance)
-                || pixel.error() > 1.5 * tolerance
-                || pixel.is_on_edge();
-            while pixel.samples < samples && wants_more {
-                let sequence = SampleSequence { pixel: index as u32, sample: pixel.samples };
-                pixel.add(sample(grid.point_in(index, sequence.pair(Purpose::SpotInPixel)), &sequence));
-            }
-            monitor.proceed()
-        };
-        let each_pixel = pixels.par_iter_mut().enumerate().with_min_len(256).with_max_len(4096);
-        each_pixel.try_for_each(refine).inspect_err(|_| monitor.resume())?;
-        errors = errors_nearby(&pixels, &grid);
+/// All the pixels of a picture, with their samples so far.
+pub struct Film {
+    grid: Grid,
+    pixels: Vec<Pixel>,
+    errors: Vec<f32>,
+}
+
+/// Takes a sample, given the point of the picture at each spot within its pixel: from -1 to 1 rightward and upward.
+pub type Sampling<'a> = dyn Fn(&dyn Fn(Vec2) -> Vec2, &SampleSequence) -> Sample + Sync + 'a;
+
+impl Film {
+    pub fn expose([width, height]: [u32; 2], rounds: &[Round], monitor: &Monitor, sample: &Sampling) -> Result<Self> {
+        let grid = Grid { width: width as usize, height: height as usize };
+        let mut pixels = vec![Pixel::default(); grid.width * grid.height];
+        let mut errors = Vec::new();
+        for &(samples, tolerance) in rounds {
+            let refine = |(index, pixel): (usize, &mut Pixel)| {
+                let wants_more = errors.get(index).is_none_or(|&error| error > tolerance)
+                    || pixel.error() > 1.5 * tolerance
+                    || pixel.is_on_edge();
+                while pixel.samples < samples && wants_more {
+                    let sequence = SampleSequence { pixel: index as u32, sample: pixel.samples };
+                    pixel.add(sample(&|spot| grid.point_in(index, spot), &sequence));
+                }
+                monitor.proceed()
+            };
+            let each_pixel = pixels.par_iter_mut().enumerate().with_min_len(256).with_max_len(4096);
+            each_pixel.try_for_each(refine).inspect_err(|_| monitor.resume())?;
+            errors = errors_nearby(&pixels, &grid);
+        }
+        Ok(Self { grid, pixels, errors })
     }
-    denoise(&mut pixels, &errors, &grid);
-    Ok(develop(&pixels, [width, height]))
+
+    pub fn denoise(&mut self) {
+        let Self { grid, pixels, errors } = self;
+        // The second blur is wider, and trusts the first to have taken most of the noise.
+        for (stride, noise_left) in [(1, 1.0), (3, 0.45)] {
+            let blur =
+                |index: usize| blurred(pixels, grid.near(index, stride), &pixels[index], errors[index] * noise_left);
+            let colors: Vec<Vec4> = (0..pixels.len()).into_par_iter().map(blur).collect();
+            pixels.par_iter_mut().zip(colors).for_each(|(pixel, color)| {
+                pixel.mean.color = color;
+                pixel.brightness = brightness(color);
+            });
+        }
+    }
+
+    /// Row after row.
+    pub fn colors(self) -> Vec<Vec4> {
+        self.pixels.into_iter().map(|pixel| pixel.mean.color).collect()
+    }
 }
 
 /// A few samples can agree by chance, so each pixel goes by its neighbours as well.
@@ -95,32 +122,6 @@ fn errors_nearby(pixels: &[Pixel], grid: &Grid) -> Vec<f32> {
     let own: Vec<f32> = pixels.par_iter().map(Pixel::error).collect();
     let mean_square = |index| grid.near(index, 1).map(|(near, _)| own[near] * own[near]).sum::<f32>() / 25.0;
     (0..own.len()).into_par_iter().map(|index| mean_square(index).sqrt()).collect()
-}
-
-fn denoise(pixels: &mut [Pixel], errors: &[f32], grid: &Grid) {
-    // The second blur is wider, and trusts the first to have taken most of the noise.
-    for (stride, noise_left) in [(1, 1.0), (3, 0.45)] {
-        let blur = |index: usize| blurred(pixels, grid.near(index, stride), &pixels[index], errors[index] * noise_left);
-        let colors: Vec<Vec3A> = (0..pixels.len()).into_par_iter().map(blur).collect();
-        pixels.par_iter_mut().zip(colors).for_each(|(pixel, color)| {
-            pixel.mean.color = color;
-            pixel.brightness = brightness(color);
-        });
-    }
-}
-
-/// To bytes of sRGB.
-fn develop(pixels: &[Pixel], [width, height]: [u32; 2]) -> RgbImage {
-    let mut picture = RgbImage::new(width, height);
-    picture.par_chunks_mut(3).enumerate().for_each(|(index, bytes)| {
-        let color = pixels[index].mean.color.as_dvec3();
-        // Half a level of noise hides the steps in the backdrop.
-        let dither = f64::from(hash(index as u32)) / f64::from(u32::MAX);
-        for (byte, share) in bytes.iter_mut().zip(Color::rgb(color.x, color.y, color.z).to_srgb()) {
-            *byte = (share * 255.0 + 0.25 + 0.5 * dither) as u8;
-        }
-    });
-    picture
 }
 
 struct Grid {
@@ -153,11 +154,11 @@ impl Grid {
 }
 
 /// The mean of the neighbours that lie on the same surface and differ by no more than noise explains.
-fn blurred(pixels: &[Pixel], neighbours: impl Iterator<Item = (usize, usize)>, own: &Pixel, error: f32) -> Vec3A {
+fn blurred(pixels: &[Pixel], neighbours: impl Iterator<Item = (usize, usize)>, own: &Pixel, error: f32) -> Vec4 {
     if error < 3e-4 {
         return own.mean.color;
     }
-    let mut sum = Vec3A::ZERO;
+    let mut sum = Vec4::ZERO;
     let mut total = 0.0;
     for (near, distance) in neighbours.map(|(near, distance)| (&pixels[near], distance)) {
         let unlike = distance as f32 / 5.0

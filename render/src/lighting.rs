@@ -1,16 +1,22 @@
 //! The scene's lights or a studio's, and the surroundings that fill in between them.
 
+use super::surroundings::Surroundings;
 use super::view::View;
 use glam::{Vec2, Vec3A};
 use nestwire_graph::placement::largest_stretch;
-use nestwire_graph::{CameraOrLight, Color, EvaluatedScene, Light, LightShape};
+use nestwire_graph::{CameraOrLight, Color, EvaluatedScene, Light, LightShape, Limits, Result};
 use std::f32::consts::{PI, TAU};
 
 /// Lights that put more than this on the middle of the scene are dimmed to it, as a camera would stop down.
+/// Beside an Environment they stay as they are.
 const MOST_LUX: f32 = 1.5 * PI;
+/// With more lamps than this, each sample takes a few of them.
+const LAMPS_AT_ONCE: usize = 4;
 
 pub struct Lighting {
-    pub lamps: Vec<Lamp>,
+    lamps: Vec<Lamp>,
+    /// The scene's first Environment.
+    pub surroundings: Option<Surroundings>,
     /// The direction of a bright panel that polished surfaces can mirror.
     panel: Vec3A,
 }
@@ -42,7 +48,8 @@ impl Beam {
 }
 
 impl Lighting {
-    pub fn new(evaluated: &EvaluatedScene, view: &View) -> Self {
+    pub fn new(evaluated: &EvaluatedScene, view: &View, limits: &Limits) -> Result<Self> {
+        let surroundings = Surroundings::of(evaluated, limits)?;
         let metres = largest_stretch(&view.from_world).recip() as f32;
         let mut lamps = Vec::new();
         for item in &evaluated.items {
@@ -53,23 +60,27 @@ impl Lighting {
                 lamps.push(Lamp::new(light.clone(), position, back.as_vec3a(), metres));
             }
         }
-        if lamps.is_empty() {
-            let key = sun(Color::rgb(1.0, 0.95, 0.87), 2.3, 18.0);
-            let rim = sun(Color::rgb(0.75, 0.86, 1.0), 0.7, 0.0);
-            lamps.push(Lamp::new(key, Vec3A::ZERO, in_studio(view, [-0.62, 0.9, 0.55]), metres));
-            let rim = Lamp::new(rim, Vec3A::ZERO, in_studio(view, [0.9, 0.25, -0.45]), metres);
-            lamps.push(Lamp { casts_shadows: false, ..rim });
+        if surroundings.is_none() {
+            if lamps.is_empty() {
+                lamps = studio_lamps(view, metres);
+            }
+            dim(&mut lamps, view);
         }
-        let lux_at_centre = |lamp: &Lamp| lamp.lux_at(lamp.position.distance(view.centre).max(0.5)).max_element();
-        let dimming = (MOST_LUX / lamps.iter().map(lux_at_centre).fold(0.0, f32::max)).min(1.0);
-        for lamp in &mut lamps {
-            lamp.color *= dimming;
-        }
-        Self { lamps, panel: in_studio(view, [0.8, 0.45, 0.5]) }
+        Ok(Self { lamps, surroundings, panel: in_studio(view, [0.8, 0.45, 0.5]) })
+    }
+
+    /// The lamps that a sample takes, each with the number of lamps that it stands for. `choice` is from 0 to 1.
+    pub fn some_lamps(&self, choice: impl FnOnce() -> f32) -> impl Iterator<Item = (&Lamp, f32)> {
+        let stride = self.lamps.len().div_ceil(LAMPS_AT_ONCE).max(1);
+        let first = if stride > 1 { (choice() * stride as f32) as usize } else { 0 };
+        self.lamps.iter().skip(first).step_by(stride).map(move |lamp| (lamp, stride as f32))
     }
 
     /// The light of the surroundings from a direction.
     pub fn sky(&self, direction: Vec3A) -> Vec3A {
+        if let Some(surroundings) = &self.surroundings {
+            return surroundings.light_from(direction);
+        }
         let floor = Vec3A::new(0.2, 0.21, 0.23);
         let horizon = Vec3A::new(0.3, 0.32, 0.37);
         let zenith = Vec3A::new(0.46, 0.49, 0.55);
@@ -79,6 +90,22 @@ impl Lighting {
             horizon.lerp(zenith, direction.y)
         };
         dome + 0.5 * ((direction.dot(self.panel) - 0.86) * 12.0).clamp(0.0, 1.0)
+    }
+}
+
+fn studio_lamps(view: &View, metres: f32) -> Vec<Lamp> {
+    let key = sun(Color::rgb(1.0, 0.95, 0.87), 2.3, 18.0);
+    let rim = sun(Color::rgb(0.75, 0.86, 1.0), 0.7, 0.0);
+    let key = Lamp::new(key, Vec3A::ZERO, in_studio(view, [-0.62, 0.9, 0.55]), metres);
+    let rim = Lamp::new(rim, Vec3A::ZERO, in_studio(view, [0.9, 0.25, -0.45]), metres);
+    vec![key, Lamp { casts_shadows: false, ..rim }]
+}
+
+fn dim(lamps: &mut [Lamp], view: &View) {
+    let lux_at_centre = |lamp: &Lamp| lamp.lux_at(lamp.position.distance(view.centre).max(0.5)).max_element();
+    let dimming = (MOST_LUX / lamps.iter().map(lux_at_centre).fold(0.0, f32::max)).min(1.0);
+    for lamp in lamps {
+        lamp.color *= dimming;
     }
 }
 
@@ -140,4 +167,9 @@ pub fn around(axis: Vec3A, aside: f32, along: f32, turn: f32) -> Vec3A {
     let (x, y) = axis.any_orthonormal_pair();
     let (sin, cos) = (TAU * turn).sin_cos();
     (axis * along + (x * cos + y * sin) * aside).normalize_or(axis)
+}
+
+/// A direction about a normal, as likely as its cosine, which two numbers from 0 to 1 choose.
+pub fn cosine_weighted(normal: Vec3A, choice: Vec2) -> Vec3A {
+    around(normal, choice.x.sqrt(), (1.0 - choice.x).sqrt(), choice.y)
 }

@@ -3,8 +3,9 @@
 //! Surfaces are glTF's: Lambert's diffuse term under a GGX highlight, with Schlick's Fresnel term. Light bounces no
 //! further; what a second surface gives back is estimated. Guarantee: a sample never takes more than a few rays.
 
+use super::develop::compress;
 use super::film::Sample;
-use super::lighting::{Beam, Lamp, Lighting, around, backdrop};
+use super::lighting::{Beam, Lamp, Lighting, around, backdrop, cosine_weighted};
 use super::sequence::{Purpose, SampleSequence};
 use super::traced_scene::{Contact, TracedScene};
 use super::view::View;
@@ -12,13 +13,13 @@ use glam::{Vec2, Vec3A};
 use obvhs::ray::Ray;
 use std::f32::consts::PI;
 
-/// With more lamps than this, each sample takes a few of them.
-const LAMPS_AT_ONCE: usize = 4;
-
 pub struct Tracer<'a> {
     pub view: &'a View,
     pub scene: &'a TracedScene,
     pub lighting: &'a Lighting,
+    /// Multiplies all light.
+    pub gain: f32,
+    pub is_transparent: bool,
 }
 
 /// The random numbers of one sample.
@@ -31,7 +32,9 @@ struct Choices<'a> {
 }
 
 impl Tracer<'_> {
-    pub fn sample(&self, point: Vec2, sequence: &SampleSequence) -> Sample {
+    /// `picture_point` gives the point of the picture at a spot within the pixel.
+    pub fn sample(&self, picture_point: impl Fn(Vec2) -> Vec2, sequence: &SampleSequence) -> Sample {
+        let point = picture_point(sequence.pair(Purpose::SpotInPixel));
         let [seen_through, opacity] = sequence.pair(Purpose::Opacity).to_array();
         let choices = Choices {
             lamp: sequence.pair(Purpose::SpotOnLamp),
@@ -41,31 +44,31 @@ impl Tracer<'_> {
         };
         let ray = self.view.ray(point);
         let Some(hit) = self.scene.nearest(ray, seen_through) else {
-            let lit = self.on_floor(&ray).map_or(Vec3A::ONE, |spot| self.share_of_light_on_floor(spot, &choices));
-            return Sample { color: backdrop(point) * lit, albedo: backdrop(point), normal: Vec3A::ZERO };
+            let lit = self.view.on_floor(&ray).map_or(Vec3A::ONE, |spot| self.share_of_light_on_floor(spot, &choices));
+            return self.on_backdrop(point, lit);
         };
         let contact = self.scene.contact(&hit, &ray);
         let Contact { surface, normal, .. } = contact;
         let color = if surface.is_unlit {
-            surface.color
+            surface.color * self.gain
         } else {
-            compress(self.shade(&contact, -ray.direction, &choices) + surface.glow)
+            compress((self.shade(&contact, -ray.direction, &choices) + surface.glow) * self.gain)
         };
-        Sample { color, albedo: surface.color, normal }
+        Sample { color: color.extend(1.0), albedo: surface.color, normal }
     }
 
-    /// Where a ray meets the floor, unless that is far off.
-    fn on_floor(&self, ray: &Ray) -> Option<Vec3A> {
-        let distance = (self.view.floor? - ray.origin.y) / ray.direction.y;
-        if (0.0..1e3).contains(&distance) { Some(ray.origin + ray.direction * distance) } else { None }
+    /// Where nothing is drawn, and the floor gets that share of its light.
+    pub fn on_backdrop(&self, point: Vec2, lit: Vec3A) -> Sample {
+        let color = if self.is_transparent {
+            Vec3A::ZERO.extend(1.0 - lit.element_sum() / 3.0)
+        } else {
+            (backdrop(point) * lit * self.gain).extend(1.0)
+        };
+        Sample { color, albedo: backdrop(point), normal: Vec3A::ZERO }
     }
 
-    /// The lamps that this sample takes, each with the number of lamps that it stands for.
     fn lamps(&self, choices: &Choices) -> impl Iterator<Item = (&Lamp, f32)> {
-        let stride = self.lighting.lamps.len().div_ceil(LAMPS_AT_ONCE);
-        let first =
-            if stride > 1 { (choices.sequence.pair(Purpose::WhichLamps).x * stride as f32) as usize } else { 0 };
-        self.lighting.lamps.iter().skip(first).step_by(stride).map(move |lamp| (lamp, stride as f32))
+        self.lighting.some_lamps(|| choices.sequence.pair(Purpose::WhichLamps).x)
     }
 
     fn reaches(&self, beam: &Beam, point: Vec3A, choices: &Choices) -> bool {
@@ -81,7 +84,7 @@ impl Tracer<'_> {
     fn share_of_light_on_floor(&self, point: Vec3A, choices: &Choices) -> Vec3A {
         let sky = self.lighting.sky(Vec3A::Y) * 1.25;
         let reach = self.reach(point);
-        let upward = around(Vec3A::Y, choices.sky.x.sqrt(), (1.0 - choices.sky.x).sqrt(), choices.sky.y);
+        let upward = cosine_weighted(Vec3A::Y, choices.sky);
         let above = self.scene.nearest(Ray::new(point, upward, 0.0, reach), choices.opacity);
         let nearness = above.map_or(0.0, |hit| 1.0 - (hit.distance / reach).powi(2));
         let mut received = sky * (1.0 - 0.9 * nearness);
@@ -101,12 +104,12 @@ impl Tracer<'_> {
         let Contact { point, normal, surface, .. } = *contact;
         let facing = normal.dot(to_eye).max(1e-3);
         let slope = surface.roughness * surface.roughness;
-        let head_on = Vec3A::splat(0.04).lerp(surface.color, surface.metallic);
+        let head_on = Vec3A::splat(surface.reflectance()).lerp(surface.color, surface.metallic);
         let mirrored =
             head_on + (Vec3A::splat(1.0 - surface.roughness).max(head_on) - head_on) * (1.0 - facing).powi(5);
         let diffuse = surface.color * (1.0 - surface.metallic) * (1.0 - mirrored);
 
-        let skyward = around(normal, choices.sky.x.sqrt(), (1.0 - choices.sky.x).sqrt(), choices.sky.y);
+        let skyward = cosine_weighted(normal, choices.sky);
         let ambient = self.incoming(contact, skyward, self.reach(point), choices);
         // A rough reflection is so blurred that the sky sample can stand in for it.
         let reflected = if surface.roughness > 0.6 {
@@ -117,7 +120,7 @@ impl Tracer<'_> {
             self.incoming(contact, (-to_eye).reflect(facet), f32::INFINITY, choices)
         };
 
-        let mut color = diffuse * ambient + mirrored * reflected;
+        let mut color = (diffuse * ambient + mirrored * reflected) * surface.openness;
         for (lamp, share) in self.lamps(choices) {
             let beam = lamp.beam(point, choices.lamp);
             let lit = normal.dot(beam.toward);
@@ -151,15 +154,4 @@ fn gloss(half: f32, eye: f32, light: f32, slope: f32) -> f32 {
     let spread = slope / (half * half * (slope * slope - 1.0) + 1.0);
     let masking = 0.5 / (2.0 * eye * light * (1.0 - slope) + (eye + light) * slope);
     spread * spread / PI * masking
-}
-
-/// Leaves most colours as they are, and bends the brightest toward white instead of clipping them.
-fn compress(color: Vec3A) -> Vec3A {
-    const KNEE: f32 = 0.75;
-    let peak = color.max_element();
-    if peak <= KNEE {
-        return color;
-    }
-    let bent = 1.0 - (1.0 - KNEE) * (1.0 - KNEE) / (peak + 1.0 - 2.0 * KNEE);
-    (color * (bent / peak)).lerp(Vec3A::splat(bent), 1.0 - 1.0 / (1.0 + 0.2 * (peak - bent)))
 }

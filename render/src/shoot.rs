@@ -1,25 +1,32 @@
 //! From a scene to picture files, all framed alike.
 
+use crate::film::{ALWAYS, Film, Round};
 use crate::flat::{self, Sheet};
 use crate::lighting::Lighting;
+use crate::paths::PathTracer;
 use crate::shading::Tracer;
 use crate::survey::{Eye, Survey};
 use crate::traced_scene::TracedScene;
 use crate::view::View;
-use crate::{RenderOptions, film, palette};
+use crate::{RenderOptions, develop, palette};
 use glam::DAffine3;
 use image::codecs::gif::{GifEncoder, Repeat};
-use image::codecs::png::PngEncoder;
-use image::{Delay, ExtendedColorType, Frame, ImageEncoder, RgbImage};
+use image::{Delay, DynamicImage, Frame, ImageFormat};
 use nestwire_graph::{
     CameraOrLight, Error, ErrorKind, EvaluatedScene, Limit, Limits, Projection, Result, Scene, Staged,
 };
+use std::io::Cursor;
 use std::path::Path;
 
 /// The most pixels that a GIF can have along one side.
 const LONGEST_SIDE: u32 = 65_535;
 /// How many frames of an animation are looked at to frame it.
 const FRAMES_SURVEYED: u32 = 34;
+const MOST_SAMPLES: u32 = 65_536;
+const MOST_STOPS: f64 = 32.0;
+const QUICK_ROUNDS: [Round; 3] = [(2, ALWAYS), (8, 0.004), (24, 0.04)];
+/// Where light bounces, and no count of samples is given.
+const PATH_ROUNDS: [Round; 3] = [(8, ALWAYS), (32, 0.003), (64, 0.02)];
 
 /// Pictures of one scene. An animated one is framed over all its frames, whichever of them are rendered.
 pub struct Shoot {
@@ -38,9 +45,15 @@ struct SurveyedFrame {
 }
 
 impl Shoot {
-    /// Refused if the size is out of range.
+    /// Refused if an option is out of range.
     pub fn new(scene: &mut Scene, options: RenderOptions) -> Result<Self> {
         check_size(options.size, scene.host().limits())?;
+        if options.samples.is_some_and(|samples| !(1..=MOST_SAMPLES).contains(&samples)) {
+            return Err(Error::refused(format_args!("a pixel has from 1 to {MOST_SAMPLES} samples")));
+        }
+        if !(-MOST_STOPS..=MOST_STOPS).contains(&options.exposure) {
+            return Err(Error::refused(format_args!("the exposure is from -{MOST_STOPS} to {MOST_STOPS} stops")));
+        }
         let shoot = Self { options, steady: None };
         let mut steady = None::<Survey>;
         let frames = frames_to_survey(scene)?;
@@ -56,12 +69,20 @@ impl Shoot {
         Ok(Self { steady, ..shoot })
     }
 
-    /// The current frame, written but not yet in place.
-    pub fn stage_png(&self, scene: &mut Scene, path: &Path) -> Result<Staged> {
+    /// The current frame, written but not yet in place: as an EXR if the name ends so, and otherwise as a PNG.
+    pub fn stage_still(&self, scene: &mut Scene, path: &Path) -> Result<Staged> {
+        let is_exr = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("exr"));
         scene.host().clone().stage(path, |out| {
-            let pixels = self.pixels(scene)?;
-            let (width, height) = pixels.dimensions();
-            PngEncoder::new(out).write_image(&pixels, width, height, ExtendedColorType::Rgb8).map_err(unwritable)
+            let pixels = match self.pixels(scene, is_exr)? {
+                pixels if self.options.transparent => pixels,
+                pixels if is_exr => pixels.into_rgb32f().into(),
+                pixels => pixels.into_rgb8().into(),
+            };
+            let mut bytes = Cursor::new(Vec::new());
+            pixels
+                .write_to(&mut bytes, if is_exr { ImageFormat::OpenExr } else { ImageFormat::Png })
+                .map_err(unwritable)?;
+            Ok(out.write_all(bytes.get_ref())?)
         })
     }
 
@@ -72,6 +93,9 @@ impl Shoot {
         path: &Path,
         mut advance: impl FnMut(&mut Scene) -> Result<bool>,
     ) -> Result<Staged> {
+        if self.options.transparent {
+            return Err(Error::refused("a GIF cannot hold a transparent background; write a PNG for each frame"));
+        }
         let fps = scene.fps();
         scene.host().clone().stage(path, |out| {
             let mut encoder = GifEncoder::new_with_speed(out, 10);
@@ -84,7 +108,7 @@ impl Shoot {
                     continue;
                 }
                 let delay = Delay::from_numer_denom_ms(hundredths.saturating_mul(10), 1);
-                let pixels = palette::reduced(&self.pixels(scene)?);
+                let pixels = palette::reduced(&self.pixels(scene, false)?.into_rgb8());
                 encoder.encode_frame(Frame::from_parts(pixels, 0, 0, delay)).map_err(unwritable)?;
             }
             Ok(())
@@ -124,17 +148,41 @@ impl Shoot {
         }
     }
 
-    fn pixels(&self, scene: &mut Scene) -> Result<RgbImage> {
+    /// With alpha: in linear light, or else in bytes of sRGB.
+    fn pixels(&self, scene: &mut Scene, is_linear: bool) -> Result<DynamicImage> {
         let SurveyedFrame { evaluated, eye, survey, lowest } = self.survey(scene)?;
-        let size = self.options.size;
+        let RenderOptions { size, transparent, samples, exposure, .. } = self.options;
+        let monitor = scene.monitor();
         if survey.is_flat() && survey.bounds().is_some() {
-            return flat::raster::paint(&Sheet::new(&survey, eye.as_ref(), size)?, &evaluated, &scene.monitor());
+            let sheet = Sheet::new(&survey, eye.as_ref(), size)?;
+            let painted = flat::raster::paint(&sheet, &evaluated, transparent, &monitor)?;
+            return Ok(if is_linear {
+                develop::to_floats(&develop::from_bytes(&painted), size)
+            } else {
+                painted.into()
+            });
         }
         let view = View::new(&survey, lowest, eye, size)?;
         let traced = TracedScene::new(&evaluated, &view, scene.host().limits())?;
-        let lighting = Lighting::new(&evaluated, &view);
-        let tracer = Tracer { view: &view, scene: &traced, lighting: &lighting };
-        film::expose(size, &scene.monitor(), |point, sequence| tracer.sample(point, sequence))
+        let lighting = Lighting::new(&evaluated, &view, scene.host().limits())?;
+        let gain = exposure.exp2() as f32;
+        let tracer = Tracer { view: &view, scene: &traced, lighting: &lighting, gain, is_transparent: transparent };
+
+        let needs_paths = lighting.surroundings.is_some() || traced.has_glass || view.aperture > 0.0;
+        if !needs_paths && samples.is_none() && !is_linear {
+            let mut film =
+                Film::expose(size, &QUICK_ROUNDS, &monitor, &|point, sequence| tracer.sample(point, sequence))?;
+            film.denoise();
+            return Ok(develop::to_bytes(&film.colors(), size, std::convert::identity));
+        }
+        let tracer = PathTracer::new(tracer);
+        let rounds = samples.map_or(PATH_ROUNDS.to_vec(), |samples| vec![(samples, ALWAYS)]);
+        let mut film = Film::expose(size, &rounds, &monitor, &|point, sequence| tracer.sample(point, sequence))?;
+        if is_linear {
+            return Ok(develop::to_floats(&film.colors(), size));
+        }
+        film.denoise();
+        Ok(develop::to_bytes(&film.colors(), size, develop::compress))
     }
 }
 
@@ -179,7 +227,7 @@ fn frames_to_survey(scene: &mut Scene) -> Result<Vec<f64>> {
 fn as_eye((world, camera_or_light): (DAffine3, CameraOrLight)) -> Option<Eye> {
     match camera_or_light {
         CameraOrLight::Camera(camera) => Some((world, camera)),
-        CameraOrLight::Light(_) => None,
+        _ => None,
     }
 }
 

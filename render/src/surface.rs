@@ -1,11 +1,10 @@
 //! What a material looks like at one spot of a mesh.
 
 use super::traced_mesh::Primitive;
-use glam::{Vec2, Vec3A, Vec4};
-use image::RgbaImage;
+use glam::{Vec2, Vec3, Vec3A, Vec4};
 use nestwire_graph::geometry::{Meaning, MeshCopy};
-use nestwire_graph::{AlphaMode, Attribute, Color, Image, Limits, Material, Mesh, Texture};
-use nestwire_nodes::images::Sampler;
+use nestwire_graph::{AlphaMode, Attribute, Limits, Material, Mesh};
+use nestwire_nodes::images::{DecodedImages, DecodedMaterial};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -20,6 +19,11 @@ pub struct Surface {
     pub roughness: f32,
     pub glow: Vec3A,
     pub is_unlit: bool,
+    /// The share of the surroundings' light that its occlusion map lets in.
+    pub openness: f32,
+    pub transmission: f32,
+    pub ior: f32,
+    pub is_thin: bool,
 }
 
 /// Of a spot whose colour has that alpha.
@@ -99,18 +103,14 @@ impl Spot<'_> {
 
 /// A material with its images decoded.
 pub struct Paint {
-    material: Arc<Material>,
+    decoded: DecodedMaterial,
     is_default: bool,
-    base_color: Option<Sampler>,
-    metallic_roughness: Option<Sampler>,
-    emissive: Option<Sampler>,
 }
 
 pub struct Paints {
-    limits: Limits,
     paints: Vec<Paint>,
     by_address: FxHashMap<Option<usize>, usize>,
-    images: Vec<(Image, Option<Arc<RgbaImage>>)>,
+    images: DecodedImages,
 }
 
 impl std::ops::Index<usize> for Paints {
@@ -123,58 +123,62 @@ impl std::ops::Index<usize> for Paints {
 
 impl Paints {
     pub fn within(limits: Limits) -> Self {
-        Self { limits, paints: Vec::new(), by_address: FxHashMap::default(), images: Vec::new() }
+        Self { paints: Vec::new(), by_address: FxHashMap::default(), images: DecodedImages::within(limits) }
     }
 
     pub fn index_of(&mut self, material: Option<&Arc<Material>>) -> usize {
         let index =
             *self.by_address.entry(material.map(|material| Arc::as_ptr(material).addr())).or_insert(self.paints.len());
         if index == self.paints.len() {
-            let is_default = material.is_none();
-            let material = material.cloned().unwrap_or_default();
-            let textures =
-                [&material.base_color_texture, &material.metallic_roughness_texture, &material.emissive_texture];
-            let [base_color, metallic_roughness, emissive] = textures.map(|texture| self.sampler(texture.as_ref()?));
-            self.paints.push(Paint { material, is_default, base_color, metallic_roughness, emissive });
+            let decoded = DecodedMaterial::new(material.cloned().unwrap_or_default(), &mut self.images);
+            self.paints.push(Paint { decoded, is_default: material.is_none() });
         }
         index
     }
 
-    fn sampler(&mut self, texture: &Arc<Texture>) -> Option<Sampler> {
-        let image = texture.image.as_ref()?;
-        if let Some((_, pixels)) = self.images.iter().find(|(known, _)| known == image) {
-            return Some(Sampler::new(texture, pixels.clone()?));
-        }
-        let pixels = nestwire_nodes::decode_image(image, &self.limits).map(Arc::new);
-        self.images.push((image.clone(), pixels.clone()));
-        Some(Sampler::new(texture, pixels?))
+    pub fn has_glass(&self) -> bool {
+        self.paints.iter().any(|paint| paint.decoded.material.transmission > 0.0)
     }
 }
 
 impl Paint {
     pub fn is_opaque(&self) -> bool {
-        self.material.alpha_mode == AlphaMode::Opaque
+        self.decoded.material.alpha_mode == AlphaMode::Opaque
+    }
+
+    /// What its normal map has there, with the UV set of that.
+    pub fn mapped_normal(&self, spot: &Spot) -> Option<(Vec3, u32)> {
+        let uv_set = self.decoded.material.normal_texture.as_ref()?.uv_set;
+        Some((self.decoded.normal(|name| spot.uv(name))?, uv_set))
     }
 
     pub fn at(&self, spot: &Spot) -> Surface {
-        let material = &self.material;
-        let narrow = |color: Color| Vec4::from(color.0.map(|channel| channel as f32));
-        let texel = |sampler: &Option<Sampler>, is_srgb| {
-            sampler.as_ref().map_or(Vec4::ONE, |sampler| sampler.at_uv(spot.uv(&sampler.uv_name), is_srgb))
-        };
+        let material = &self.decoded.material;
+        let uv = |name: &str| spot.uv(name);
         let color = match (spot.color(), self.is_default, spot.primitive) {
             (Some(painted), true, _) => painted,
             (None, true, Primitive::Stroke(..)) => INK,
-            (painted, ..) => narrow(material.base_color) * painted.unwrap_or(Vec4::ONE) * texel(&self.base_color, true),
+            (painted, ..) => self.decoded.color(uv) * painted.unwrap_or(Vec4::ONE),
         };
-        let finish = texel(&self.metallic_roughness, false);
+        let [metallic, roughness] = self.decoded.finish(uv);
         Surface {
             color: Vec3A::from_vec4(color).clamp(Vec3A::ZERO, Vec3A::ONE),
             opacity: opacity(material, color.w.into()) as f32,
-            metallic: (material.metallic as f32 * finish.z).clamp(0.0, 1.0),
-            roughness: (material.roughness as f32 * finish.y).clamp(0.04, 1.0),
-            glow: Vec3A::from_vec4(narrow(material.emissive) * texel(&self.emissive, true)),
+            metallic: metallic.clamp(0.0, 1.0),
+            roughness: roughness.clamp(0.04, 1.0),
+            glow: Vec3A::from_vec4(self.decoded.glow(uv)),
             is_unlit: material.unlit,
+            openness: self.decoded.openness(uv),
+            transmission: (material.transmission as f32).clamp(0.0, 1.0),
+            ior: (material.ior as f32).max(1.0),
+            is_thin: material.thin_walled,
         }
+    }
+}
+
+impl Surface {
+    /// The share that a surface without metal mirrors when it is seen head on.
+    pub fn reflectance(&self) -> f32 {
+        ((self.ior - 1.0) / (self.ior + 1.0)).powi(2)
     }
 }

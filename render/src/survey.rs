@@ -34,7 +34,10 @@ impl Survey {
         let slopes = half * FRAMING_FILL;
         let [x, y, z] = DVec3::AXES;
         let sides = [x + z * slopes.x, z * slopes.x - x, y + z * slopes.y, z * slopes.y - y].map(|side| axes * side);
-        let is_lit = evaluated.items.iter().any(|item| matches!(item.camera_or_light, Some(CameraOrLight::Light(_))));
+        let is_lit = evaluated
+            .items
+            .iter()
+            .any(|item| matches!(item.camera_or_light, Some(CameraOrLight::Light(_) | CameraOrLight::Environment(_))));
         let mut survey = Self {
             directions: [x, -x, y, -y, z, -z, sides[0], sides[1], sides[2], sides[3]],
             extremes: None,

@@ -2,18 +2,24 @@
 //!
 //! A line is met as a capsule, and a loose point as a ball, so both are equally wide from every side.
 
-use glam::{Vec3, Vec3A};
+use glam::{Vec3, Vec3A, Vec4};
 use nestwire_graph::Mesh;
 use nestwire_graph::geometry::{self, corner_normals, triangulate};
+use nestwire_nodes::assets::tangents::corner_tangents;
 use nestwire_nodes::spatial::bvh::build_bvh;
 use nestwire_nodes::spatial::ray::meet_triangle;
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::Bvh2;
 use obvhs::ray::Ray;
+use std::sync::OnceLock;
+
+const UV_SETS: usize = 16;
 
 pub struct TracedMesh {
     pub mesh: Mesh,
     pub normals: Vec<Vec3>,
+    /// For each UV set, once a normal map needs them.
+    tangents: [OnceLock<Box<[Vec4]>>; UV_SETS],
     pub bvh: Bvh2,
     /// In the order of the tree's leaves.
     pub primitives: Vec<Primitive>,
@@ -44,7 +50,21 @@ impl TracedMesh {
         };
         let (bvh, primitives) = build_bvh(primitives_of(&mesh), 3, bounds_of);
         let bounds = primitives.iter().fold(Aabb::empty(), |bounds, primitive| bounds.union(&bounds_of(primitive)));
-        Self { normals: corner_normals(&mesh), mesh, bvh, primitives, bounds, stroke_radius }
+        Self {
+            normals: corner_normals(&mesh),
+            tangents: Default::default(),
+            mesh,
+            bvh,
+            primitives,
+            bounds,
+            stroke_radius,
+        }
+    }
+
+    /// For each corner.
+    pub fn tangents(&self, uv_set: u32) -> &[Vec4] {
+        let kept = &self.tangents[(uv_set as usize).min(UV_SETS - 1)];
+        kept.get_or_init(|| corner_tangents(&self.mesh, &self.normals, uv_set).into())
     }
 
     /// How far along the ray it meets a primitive, and the weights of that primitive's second and third point there.

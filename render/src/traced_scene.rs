@@ -3,13 +3,14 @@
 //! A ray is taken into the space of each copy that it comes near. Guarantee: memory grows with the distinct meshes and
 //! with the number of copies, not with their product, whatever the copies carry.
 
-use super::surface::{Carried, Paints, Spot, Surface};
+use super::surface::{Carried, Paint, Paints, Spot, Surface};
 use super::traced_mesh::{Primitive, TracedMesh};
 use super::view::View;
-use glam::{Affine3A, DAffine3, Mat3A, Vec3A};
+use glam::{Affine3A, DAffine3, Mat3A, Vec3A, Vec4};
 use nestwire_graph::geometry::{MeshCopy, MeshIdentity, join};
 use nestwire_graph::placement::{invert, largest_stretch, normal_matrix};
 use nestwire_graph::{EvaluatedScene, Limits, Mesh, Result};
+use nestwire_nodes::assets::tangents::Frame;
 use nestwire_nodes::spatial::bvh::build_bvh;
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::Bvh2;
@@ -28,6 +29,7 @@ pub struct TracedScene {
     paints: Paints,
     /// The paint in each material slot, copy after copy.
     slots: Vec<usize>,
+    pub has_glass: bool,
 }
 
 struct TracedCopy {
@@ -118,6 +120,10 @@ pub struct Hit {
 pub struct Contact {
     /// Where further rays start: just off the surface.
     pub point: Vec3A,
+    /// The same on its other side.
+    pub beyond: Vec3A,
+    /// Whether the ray came from the side that the face is turned to.
+    pub is_front: bool,
     pub normal: Vec3A,
     pub flat_normal: Vec3A,
     pub surface: Surface,
@@ -142,7 +148,7 @@ impl TracedScene {
             !meshes[copy.mesh].primitives.is_empty() && copy.to_scene.is_finite() && copy.to_mesh.is_finite()
         });
         let (bvh, copies) = build_bvh(copies, 1, |copy| copy.bounds(&meshes[copy.mesh]));
-        Ok(Self { meshes, copies, bvh, paints, slots })
+        Ok(Self { has_glass: paints.has_glass(), meshes, copies, bvh, paints, slots })
     }
 
     /// The nearest hit. A surface lets the ray through if its opacity is below `threshold`.
@@ -185,7 +191,7 @@ impl TracedScene {
         if self.copies[copy].is_opaque || self.surface(&hit).opacity > threshold { Some(hit) } else { None }
     }
 
-    fn surface(&self, hit: &Hit) -> Surface {
+    fn painted_spot(&self, hit: &Hit) -> (&Paint, Spot<'_>) {
         let copy = &self.copies[hit.copy];
         let [u, v] = hit.weights;
         let traced = &self.meshes[copy.mesh];
@@ -196,7 +202,29 @@ impl TracedScene {
             carried: copy.carried.as_deref(),
         };
         let slots = &self.slots[copy.slots.clone()];
-        self.paints[slots[spot.slot().min(slots.len() - 1)]].at(&spot)
+        (&self.paints[slots[spot.slot().min(slots.len() - 1)]], spot)
+    }
+
+    fn surface(&self, hit: &Hit) -> Surface {
+        let (paint, spot) = self.painted_spot(hit);
+        paint.at(&spot)
+    }
+
+    /// The normal that a normal map gives, on the side of `flat_normal`.
+    fn mapped_normal(&self, hit: &Hit, corners: [u32; 3], flat_normal: Vec3A) -> Option<Vec3A> {
+        let (paint, spot) = self.painted_spot(hit);
+        let (value, uv_set) = paint.mapped_normal(&spot)?;
+        let copy = &self.copies[hit.copy];
+        let traced = &self.meshes[copy.mesh];
+        let tangents = traced.tangents(uv_set);
+        let mut normal = Vec3A::ZERO;
+        let mut tangent = Vec4::ZERO;
+        for (corner, weight) in corners.into_iter().zip(spot.weights) {
+            normal += Vec3A::from(traced.normals[corner as usize]) * weight;
+            tangent += tangents[corner as usize] * weight;
+        }
+        let side = (copy.for_normals * normal).dot(flat_normal).signum();
+        (copy.for_normals * Frame::new(normal, tangent).decode(value) * side).try_normalize()
     }
 
     pub fn contact(&self, hit: &Hit, ray: &Ray) -> Contact {
@@ -207,13 +235,16 @@ impl TracedScene {
         let Primitive::Triangle(corners, triangle) = traced.primitives[hit.primitive] else {
             let normal = -ray.direction;
             let surface = Surface { is_unlit: true, ..surface };
-            return Contact { point: ray.origin + ray.direction * hit.distance, normal, flat_normal: normal, surface };
+            let point = ray.origin + ray.direction * hit.distance;
+            return Contact { point, beyond: point, is_front: true, normal, flat_normal: normal, surface };
         };
         let corners = corners.map(|corner| copy.to_scene.transform_point3a(corner.into()));
         let blend = |[a, b, c]: [Vec3A; 3]| a * (1.0 - u - v) + b * u + c * v;
         let point = blend(corners);
         let sides = [corners[1] - corners[0], corners[2] - corners[0]];
         let flat_normal = sides[0].cross(sides[1]).normalize_or(-ray.direction);
+        let is_mirrored = copy.to_scene.matrix3.determinant() < 0.0;
+        let is_front = (flat_normal.dot(ray.direction) < 0.0) != is_mirrored;
         let flat_normal = flat_normal * -flat_normal.dot(ray.direction).signum();
         let normals = triangle.corners.map(|corner| {
             let normal = (copy.for_normals * Vec3A::from(traced.normals[corner as usize])).normalize_or(flat_normal);
@@ -222,9 +253,12 @@ impl TracedScene {
         // Starting from the curved surface that the normals imply keeps facets from shadowing each other.
         let bulge = blend([0, 1, 2].map(|at| normals[at] * (corners[at] - point).dot(normals[at]).max(0.0)));
         let clearance = 4e-6 * (point.length() + corners[0].length() + hit.distance);
+        let mapped = self.mapped_normal(hit, triangle.corners, flat_normal);
         Contact {
             point: point + bulge + flat_normal * clearance,
-            normal: blend(normals).normalize_or(flat_normal),
+            beyond: point - flat_normal * clearance,
+            is_front,
+            normal: mapped.unwrap_or_else(|| blend(normals).normalize_or(flat_normal)),
             flat_normal,
             surface,
         }

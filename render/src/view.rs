@@ -19,6 +19,10 @@ pub struct View {
     is_orthographic: bool,
     near: f32,
     far: f32,
+    /// The radius of the lens.
+    pub aperture: f32,
+    /// The depth that is sharp, if the camera says.
+    pub focus: Option<f32>,
     /// The height of the floor that catches shadows, unless the eye is below it or nothing is drawn.
     pub floor: Option<f32>,
     /// The middle of all that is drawn.
@@ -63,6 +67,7 @@ impl View {
         let [low, high] = bounds.unwrap_or_default();
         let half_diagonal = low.distance(high) / 2.0;
         let radius = if half_diagonal.is_normal() { half_diagonal } else { 1.0 };
+        let [aperture, focus] = camera.as_ref().map_or([0.0; 2], |(_, own)| [own.aperture, own.focus]);
         let Lens { eye, axes, half, is_orthographic, near, far } = match camera {
             Some(camera) => Lens::of_camera(&camera, aspect, radius)?,
             None => Lens::framing(survey.outline(), aspect, (low + high) / 2.0, radius),
@@ -79,6 +84,8 @@ impl View {
             is_orthographic,
             near: (near / radius) as f32,
             far: if far > 0.0 { (far / radius) as f32 } else { f32::INFINITY },
+            aperture: (aperture / 2.0 / radius) as f32,
+            focus: if focus > 0.0 { Some((focus / radius) as f32) } else { None },
             floor: if bounds.is_some() && floor < 0.0 { Some(floor as f32) } else { None },
             centre: centre.as_vec3a(),
             pixel: (2.0 * half.y / f64::from(height) * distance) as f32,
@@ -94,6 +101,25 @@ impl View {
         }
         let (direction, stretch) = (across - back).normalize_and_length();
         Ray::new(Vec3A::ZERO, direction, self.near * stretch, self.far * stretch)
+    }
+
+    /// The same from a spot on the lens, which two numbers from 0 to 1 choose. All such rays meet at the depth `focus`.
+    pub fn ray_from_lens(&self, point: Vec2, choice: Vec2, focus: f32) -> Ray {
+        let ray = self.ray(point);
+        if self.aperture == 0.0 {
+            return ray;
+        }
+        let [right, up, back] = self.axes;
+        let spot = Vec2::from_angle(std::f32::consts::TAU * choice.y) * choice.x.sqrt() * self.aperture;
+        let aside = right * spot.x + up * spot.y;
+        let sharp = ray.direction * (focus / -ray.direction.dot(back));
+        Ray::new(ray.origin + aside, (sharp - aside).normalize_or(ray.direction), ray.tmin, ray.tmax)
+    }
+
+    /// Where a ray meets the floor, unless that is far off.
+    pub fn on_floor(&self, ray: &Ray) -> Option<Vec3A> {
+        let distance = (self.floor? - ray.origin.y) / ray.direction.y;
+        if (0.0..1e3).contains(&distance) { Some(ray.origin + ray.direction * distance) } else { None }
     }
 }
 

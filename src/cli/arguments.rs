@@ -3,7 +3,8 @@
 use super::sweep::Sweep;
 use clap::parser::ValueSource;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
-use nestwire::{Limit, Preference, Side};
+use nestwire::{ExportOptions, Limit, Preference, Side};
+use nestwire_protocol::metres_in;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
@@ -110,8 +111,10 @@ pub enum Command {
         source: Source,
         #[command(flatten)]
         output: Output,
+        #[command(flatten)]
+        format: Format,
     },
-    /// Render a .png, or a .gif over the scene's frames or over --frames
+    /// Render a .png or an .exr, or a .gif over the scene's frames or over --frames
     Render {
         #[command(flatten)]
         source: Source,
@@ -123,6 +126,15 @@ pub enum Command {
         /// Look through this camera [default: the scene's first, or a view of all that is drawn]
         #[arg(long, value_name = "NODE")]
         camera: Option<String>,
+        /// Leave the background clear, but for the shadow on the floor
+        #[arg(long)]
+        transparent: bool,
+        /// Let light bounce, with this many paths for each pixel [default: only where the scene needs it, up to 64]
+        #[arg(long, value_name = "N")]
+        samples: Option<u32>,
+        /// Brighten the picture; each stop doubles the light
+        #[arg(long, value_name = "STOPS", default_value = "0", allow_negative_numbers = true, value_parser = finite)]
+        exposure: f64,
     },
     /// Merge two versions of a scene node by node, as git's merge driver or by hand
     ///
@@ -165,7 +177,7 @@ pub enum Command {
     },
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Source {
     /// A scene or a model
     pub file: PathBuf,
@@ -176,6 +188,48 @@ pub struct Source {
     /// Each frame from A to B, both included
     #[arg(long, value_name = "A..B", value_parser = frames, conflicts_with = "frame", allow_hyphen_values = true)]
     pub frames: Option<RangeInclusive<i32>>,
+    /// The row of a table that is being written, for messages.
+    #[arg(skip)]
+    pub row: Option<usize>,
+}
+
+#[derive(Args)]
+pub struct Format {
+    /// Write this node alone, with what it holds
+    #[arg(long, value_name = "NODE")]
+    only: Option<String>,
+    /// glTF: write the copies of a mesh as GPU instances, each with its colour and attributes
+    #[arg(long)]
+    instancing: bool,
+    /// glTF: round vertices to 8 and 16 bits
+    #[arg(long)]
+    quantize: bool,
+    /// glTF: compress it by meshopt, without loss
+    #[arg(long)]
+    compress: bool,
+    /// STL, OBJ, PLY: the axis that points up in the file
+    #[arg(long, value_name = "AXIS", value_enum, ignore_case = true, default_value = "y")]
+    out_up: Axis,
+    /// STL, OBJ, PLY: the file's unit, as for --unit
+    #[arg(long, value_name = "UNIT", default_value = "m", value_parser = metres_in)]
+    out_unit: f64,
+    /// Also write each texture beside it, as NAME_normal.png and so on
+    #[arg(long)]
+    maps: bool,
+}
+
+impl Format {
+    pub fn options(self) -> ExportOptions {
+        let mut options = ExportOptions::default();
+        options.only = self.only;
+        options.instancing = self.instancing;
+        options.quantize = self.quantize;
+        options.compress = self.compress;
+        options.z_up = self.out_up == Axis::Z;
+        options.unit = self.out_unit;
+        options.maps = self.maps;
+        options
+    }
 }
 
 #[derive(Args)]
@@ -198,8 +252,7 @@ pub struct Merge {
 }
 
 /// clap makes a line break of `{n}`. It does not see one with a change of style inside, which prints as nothing.
-const OUT_HELP: &str =
-    "The file to write; #### becomes the frame, {NAME} a swept value, and {\x1b[0mn} the number of the variant";
+const OUT_HELP: &str = "The file to write; #### becomes the frame, {NAME} a swept value or a cell, and {\x1b[0mn} the number of the variant";
 
 #[derive(Args)]
 pub struct Output {
@@ -208,12 +261,18 @@ pub struct Output {
     /// Write a variant for each value (repeatable): 8..12, 0..1:0.25, or values as for --set with ; between them
     #[arg(long, value_name = "NAME=VALUES", value_parser = Sweep::parse)]
     pub sweep: Vec<Sweep>,
+    /// Write a variant for each row of a CSV file, whose columns name parameters or NODE.INPUT
+    #[arg(long, value_name = "FILE.csv", conflicts_with = "sweep")]
+    pub table: Option<PathBuf>,
+    /// Only these variants of the table, counted from 1, as a farm's task would
+    #[arg(long, value_name = "A..B", value_parser = frames, requires = "table")]
+    pub rows: Option<RangeInclusive<i32>>,
     /// Go on where this command was stopped, and keep the files that it had written
     #[arg(long)]
     pub resume: bool,
 }
 
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 pub struct Overrides {
     /// Set a parameter by its label, or NODE.INPUT, first (repeatable): 2, 1,2,3, #ff8800, a choice, text or JSON
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
@@ -226,13 +285,13 @@ pub struct Overrides {
     pub threads: Option<u16>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Model {
     /// The axis that points up in a model
     #[arg(long, value_enum, ignore_case = true, default_value = "y")]
     pub up: Axis,
     /// A model's unit: m, cm, mm, km, in, ft, or a number of metres
-    #[arg(long, default_value = "m", value_parser = unit)]
+    #[arg(long, default_value = "m", value_parser = metres_in)]
     pub unit: f64,
     /// The animation clip that plays, rather than the first
     #[arg(long)]
@@ -307,14 +366,4 @@ fn size(text: &str) -> Result<[u32; 2], &'static str> {
     let size =
         text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([width.parse().ok()?, height.parse().ok()?]));
     size.filter(|size| !size.contains(&0)).ok_or("expected pixels, as in 1280x720")
-}
-
-fn unit(text: &str) -> Result<f64, &'static str> {
-    let named =
-        [("m", 1.0), ("cm", 0.01), ("mm", 0.001), ("km", 1000.0), ("in", 0.0254), ("inch", 0.0254), ("ft", 0.3048)];
-    let metres = named.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|(_, metres)| *metres);
-    metres
-        .or(finite(text).ok())
-        .filter(|metres| *metres > 0.0)
-        .ok_or("expected m, cm, mm, km, in, ft, or a number above zero")
 }

@@ -7,6 +7,7 @@ use nestwire_formats::StagedExport;
 use nestwire_graph::geometry::temporary;
 use std::ffi::c_int;
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::{Duration, SystemTime};
 
@@ -20,7 +21,7 @@ pub struct Batch {
     finished: Arc<Mutex<Finished>>,
     /// While outputs of an earlier run are being skipped, the earliest time that the next one can be from.
     resumes_from: Option<SystemTime>,
-    skipped: usize,
+    skipped: Arc<AtomicUsize>,
 }
 
 impl Batch {
@@ -32,7 +33,7 @@ impl Batch {
             resumes_from = modified(source).map(|time| time + Duration::from_micros(1));
         }
         let finished = Arc::new(Mutex::new(Some(Vec::new())));
-        let mut batch = Self { finished: finished.clone(), resumes_from, skipped: 0 };
+        let mut batch = Self { finished: finished.clone(), resumes_from, skipped: Arc::default() };
         signals::on_stop(move |signal| stop(&finished, signal))?;
 
         let outcome = write(&mut batch);
@@ -46,10 +47,16 @@ impl Batch {
         if resume {
             say(format_args!(
                 "kept {} of the earlier run, made with its flags and linked files",
-                counted(batch.skipped, "output")
+                counted(batch.skipped.load(Relaxed), "output")
             ));
         }
         outcome
+    }
+
+    /// For the outputs of one row of a table. Rows are written in any order, so each is resumed by itself.
+    pub fn for_row(&self, table: &Path) -> Self {
+        let resumes_from = self.resumes_from.zip(modified(table)).map(|(earliest, changed)| earliest.max(changed));
+        Self { finished: self.finished.clone(), resumes_from, skipped: self.skipped.clone() }
     }
 
     /// Stages the output of that name, unless the run that is resumed has written it.
@@ -57,7 +64,7 @@ impl Batch {
         // Outputs are written in order, so one that is older than the one before is left over from yet another run.
         self.resumes_from = self.resumes_from.and_then(|earliest| modified(path).filter(|time| *time >= earliest));
         if self.resumes_from.is_some() {
-            self.skipped += 1;
+            self.skipped.fetch_add(1, Relaxed);
             return Ok(());
         }
         let staged = stage()?;

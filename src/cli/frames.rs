@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 pub struct Frames<'a> {
-    file: &'a Path,
+    source: &'a Source,
     rest: Box<dyn Iterator<Item = f64>>,
     /// Shows on a terminal only.
     progress: ProgressBar,
@@ -20,7 +20,7 @@ impl<'a> Frames<'a> {
     /// Without a range, the one `--frame`.
     pub fn over(source: &'a Source, range: Option<RangeInclusive<i32>>) -> Result<Self> {
         let rest = Box::new(std::iter::once(source.overrides.frame.unwrap_or_default()));
-        let mut frames = Self { file: &source.file, rest, progress: ProgressBar::hidden(), reported: BTreeSet::new() };
+        let mut frames = Self { source, rest, progress: ProgressBar::hidden(), reported: BTreeSet::new() };
         if let Some(range) = range {
             let count = range.clone().count() as u64;
             let style = ProgressStyle::with_template("{wide_bar} frame {pos} of {len}, {eta} left");
@@ -57,7 +57,8 @@ impl<'a> Frames<'a> {
 
     fn report(&mut self, diagnostics: &[Diagnostic], print: impl Fn(String)) {
         for Diagnostic { node, message, .. } in diagnostics {
-            let line = format!("{}: `{node}`: {message}", self.file.display());
+            let row = self.source.row.map_or(String::new(), |row| format!(" row {row}:"));
+            let line = format!("{}:{row} `{node}`: {message}", self.source.file.display());
             if self.reported.insert(line.clone()) {
                 self.progress.suspend(|| print(line));
             }

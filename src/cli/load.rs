@@ -63,7 +63,7 @@ fn resolved(scene: &Scene, Setting { name, port }: &Setting, text: &str) -> Resu
     }
 }
 
-fn assign(edit: &mut Edit, Port { node, name }: &Port, text: &str) -> Result<()> {
+pub fn assign(edit: &mut Edit, Port { node, name }: &Port, text: &str) -> Result<()> {
     if let Some((list, rest)) = name.split_once('[')
         && let Some((index, field)) = rest.split_once("].")
     {

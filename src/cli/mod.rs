@@ -10,8 +10,10 @@ mod load;
 mod messages;
 mod print;
 mod reference;
+mod rows;
 mod signals;
 mod sweep;
+mod table;
 mod write;
 
 use arguments::{Arguments, Command, Overrides, Source};
@@ -50,14 +52,19 @@ fn run(command: Command, out: &mut impl Write) -> Result<()> {
             on_scene(&source, |scene| inspect::eval(scene, &source, &get, json, out))
         }
         Command::Check { source, solid } => on_scene(&source, |scene| inspect::check(scene, &source, solid, out)),
-        Command::Export { source, output } => on_scene(&source, |scene| write::export(scene, &source, &output)),
+        Command::Export { source, output, format } => {
+            on_scene(&source, |scene| write::export(scene, &source, &output, &format.options()))
+        }
         Command::Apply { source, nodes, out, resume } => {
             on_scene(&source, |scene| write::apply(scene, &source, &nodes, &out, resume))
         }
-        Command::Render { source, output, size, camera } => {
+        Command::Render { source, output, size, camera, transparent, samples, exposure } => {
             let mut options = RenderOptions::default();
             options.size = size;
             options.camera = camera;
+            options.transparent = transparent;
+            options.samples = samples;
+            options.exposure = exposure;
             on_scene(&source, |scene| write::render(scene, &source, &output, &options))
         }
         Command::Completions { shell } => {

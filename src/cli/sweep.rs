@@ -102,7 +102,7 @@ impl Output {
 }
 
 /// Nothing in it can lead to another folder.
-fn in_a_name(value: &str) -> String {
+pub fn in_a_name(value: &str) -> String {
     let words = value.split(|c: char| !c.is_alphanumeric() && !".-".contains(c)).map(|word| word.trim_matches('.'));
     Vec::from_iter(words.filter(|word| !word.is_empty())).join("_")
 }

@@ -5,16 +5,18 @@ use super::batch::Batch;
 use super::frames::{Frames, numbered, placeholder};
 use super::load::assign_all;
 use super::messages::{say, warn};
-use nestwire::{Error, RenderOptions, Result, Scene};
+use super::rows::{self, WriteVariant};
+use nestwire::{Error, ExportOptions, RenderOptions, Result, Scene};
 use nestwire_formats::{StagedExport, extension, holds_motion};
 use nestwire_protocol::stage_export;
 use nestwire_render::Shoot;
 use std::path::Path;
 
-pub fn export(scene: &mut Scene, source: &Source, output: &Output) -> Result<()> {
-    each_variant(scene, source, output, |scene, out, batch| {
+pub fn export(scene: &mut Scene, source: &Source, output: &Output, options: &ExportOptions) -> Result<()> {
+    options.check_for(&output.out)?;
+    each_variant(scene, source, output, &|scene, source, out, batch| {
         let motion = source.motion(scene, out);
-        each_frame(scene, source, out, batch, |scene, path| stage_export(scene, path, motion.clone()))
+        each_frame(scene, source, out, batch, |scene, path| stage_export(scene, path, motion.clone(), options))
     })
 }
 
@@ -40,7 +42,7 @@ pub fn apply(scene: &mut Scene, source: &Source, nodes: &[String], out: &Path, r
         for warning in warnings {
             warn(format_args!("{}: {warning}", source.file.display()));
         }
-        let staged = stage_export(scene, path, motion.clone());
+        let staged = stage_export(scene, path, motion.clone(), &ExportOptions::default());
         scene.undo();
         staged
     };
@@ -49,13 +51,13 @@ pub fn apply(scene: &mut Scene, source: &Source, nodes: &[String], out: &Path, r
 
 pub fn render(scene: &mut Scene, source: &Source, output: &Output, options: &RenderOptions) -> Result<()> {
     let is_gif = match extension(&output.out).as_str() {
-        format @ ("png" | "gif") => format == "gif",
-        _ => return Err(Error::format("cannot render this: use .png or .gif").at(output.out.display())),
+        format @ ("png" | "exr" | "gif") => format == "gif",
+        _ => return Err(Error::format("cannot render this: use .png, .exr or .gif").at(output.out.display())),
     };
     if is_gif && placeholder(&output.out).is_some() {
         misused("a GIF holds all its frames, so its name takes no ####")
     }
-    each_variant(scene, source, output, |scene, out, batch| {
+    each_variant(scene, source, output, &|scene, source, out, batch| {
         if is_gif {
             return batch.write(out, || stage_gif(scene, source, out, options));
         }
@@ -66,7 +68,7 @@ pub fn render(scene: &mut Scene, source: &Source, output: &Output, options: &Ren
                 Some(shoot) => shoot,
                 unmade => unmade.insert(Shoot::new(scene, options.clone())?),
             };
-            shoot.stage_png(scene, path).map(Into::into)
+            shoot.stage_still(scene, path).map(Into::into)
         })
     })
 }
@@ -84,12 +86,10 @@ fn stage_gif(scene: &mut Scene, source: &Source, out: &Path, options: &RenderOpt
     Ok(Shoot::new(scene, options.clone())?.stage_gif(scene, out, advance)?.into())
 }
 
-fn each_variant(
-    scene: &mut Scene,
-    source: &Source,
-    output: &Output,
-    mut write: impl FnMut(&mut Scene, &Path, &mut Batch) -> Result<()>,
-) -> Result<()> {
+fn each_variant(scene: &mut Scene, source: &Source, output: &Output, write: &WriteVariant) -> Result<()> {
+    if let Some(table) = &output.table {
+        return rows::write_all(scene, source, output, table, write);
+    }
     let Some(variants) = output.variants()? else {
         misused("with --sweep, put {LABEL} or {NODE.INPUT} for each sweep, or {n}, in the name of --out")
     };
@@ -102,7 +102,7 @@ fn each_variant(
                 error
             };
             assign_all(scene, &variant.settings).map_err(named)?;
-            write(scene, &variant.out, batch).map_err(named)?;
+            write(scene, source, &variant.out, batch).map_err(named)?;
         }
         Ok(())
     })

@@ -98,7 +98,7 @@ fn is_usable(client: &mut Client, turn: u64) -> bool {
     assert_eq!(client.reopened().scene.to_ron(&client.path("")).unwrap(), client.saved());
     if let Some(format) = ["glb", "obj", "ply", "stl", "svg"].get(turn as usize % 16) {
         let path = client.path(&format!("out.{format}"));
-        drop(nestwire_protocol::stage_export(&mut client.scene, &path, Some(0..=2)));
+        drop(nestwire_protocol::stage_export(&mut client.scene, &path, Some(0..=2), &Default::default()));
     }
     true
 }

@@ -9,6 +9,7 @@ use crate::spreadsheet::Spreadsheet;
 use crate::theme;
 use crate::timeline::{Curves, Timeline};
 use crate::tree::Tree;
+use crate::uv_view::UvView;
 use crate::viewport::Viewport;
 use egui::{Color32, Ui, UiBuilder, Visuals};
 use egui_tiles::{SimplificationOptions, TabState, TileId, Tiles, UiResponse};
@@ -22,6 +23,7 @@ pub struct Panels {
     pub properties: Properties,
     pub curves: Curves,
     pub spreadsheet: Spreadsheet,
+    pub uvs: UvView,
     pub timeline: Timeline,
     /// The one under the pointer.
     pub hovered: Option<Pane>,
@@ -72,6 +74,7 @@ impl Panels {
             Pane::Viewport => self.viewport.show(ui, context),
             Pane::Graph => self.graph.show(ui, context),
             Pane::Spreadsheet => self.spreadsheet.show(ui, context),
+            Pane::UVs => self.uvs.show(ui, context),
             Pane::Curves => self.curves.show(ui, context),
             Pane::Properties => self.properties.show(ui, context),
         }

@@ -124,6 +124,7 @@ impl Editor {
 
             Action::ShowCurves => self.reveal(Pane::Curves),
             Action::ShowSpreadsheet => self.reveal(Pane::Spreadsheet),
+            Action::ShowUvs => self.reveal(Pane::UVs),
             Action::Maximise if panels.maximised.is_some() => panels.maximised = None,
             Action::Maximise => panels.maximised = panels.hovered.or(Some(Pane::Graph)),
             Action::ResetPanels => {

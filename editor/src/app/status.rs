@@ -11,7 +11,8 @@ use std::time::Duration;
 /// Progress that comes and goes faster than this would only flicker.
 const NOTICEABLE: Duration = Duration::from_millis(200);
 
-const CONTROLS: [(Pane, &[(&str, &str)]); 6] = [
+const CONTROLS: [(Pane, &[(&str, &str)]); 7] = [
+    (Pane::UVs, &[("Drag", "pan"), ("Wheel", "zoom"), ("Double-click", "see the whole square")]),
     (Pane::Spreadsheet, &[("Click a column", "show it as a heat map")]),
     (
         Pane::Viewport,

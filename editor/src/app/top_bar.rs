@@ -107,7 +107,7 @@ fn view_menu(ui: &mut Ui, context: &mut PanelContext) {
     let framing = [FrameSelection, FrameAll];
     let sides = Side::ALL.map(LookFrom);
     let camera = [Toggle2d, Orthographic, ThroughCamera, CameraToView];
-    let inspecting = [Preview, ShowSpreadsheet, ShowHealth, Picking, Paint];
+    let inspecting = [Preview, ShowSpreadsheet, ShowUvs, ShowHealth, Picking, Paint];
     entries(ui, context, &[&framing, &sides, &camera, &inspecting, &[Arrange, Fold], &[Maximise, ResetPanels]]);
 }
 

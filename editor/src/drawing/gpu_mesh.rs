@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use nestwire_graph::geometry::{MeshIdentity, corner_normals, triangulate};
 use nestwire_graph::{Attribute, Mesh};
+use nestwire_nodes::assets::tangents::corner_tangents;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 use std::sync::Arc;
@@ -17,6 +18,8 @@ pub struct Vertex {
     pub normal: [f32; 3],
     uv: [[f32; 2]; 2],
     pub color: [u16; 4],
+    /// Zero unless a normal map needs it.
+    tangent: [i16; 4],
 }
 
 /// The triangles of one material slot, or the lines and points.
@@ -50,10 +53,11 @@ fn stroke_colors(mesh: &Mesh) -> impl Fn(u32) -> [u16; 4] {
 }
 
 impl GpuMesh {
-    fn new(mesh: &Mesh) -> Self {
+    /// `mapped_set` is the UV set of its normal map.
+    fn new(mesh: &Mesh, mapped_set: Option<u32>) -> Self {
         let has_vertex_colors = mesh.attribute(Attribute::COLOR, 4).is_some();
         let mut gpu_mesh = Self { bounds: mesh.bounds(), has_vertex_colors, ..Self::default() };
-        let vertex_of_corner = gpu_mesh.add_face_vertices(mesh);
+        let vertex_of_corner = gpu_mesh.add_face_vertices(mesh, mapped_set);
         gpu_mesh.add_triangles(mesh, &vertex_of_corner);
         gpu_mesh.plane = gpu_mesh.common_plane();
         gpu_mesh.add_face_outlines(mesh, &vertex_of_corner);
@@ -82,9 +86,10 @@ impl GpuMesh {
     }
 
     /// Returns the vertex of each corner.
-    fn add_face_vertices(&mut self, mesh: &Mesh) -> Vec<u32> {
+    fn add_face_vertices(&mut self, mesh: &Mesh, mapped_set: Option<u32>) -> Vec<u32> {
         let points = mesh.faces().corners();
         let normals = corner_normals(mesh);
+        let tangents = mapped_set.map_or_else(Vec::new, |set| corner_tangents(mesh, &normals, set));
         let uvs = [0, 1].map(|set| mesh.attribute(&Attribute::uv_name(set), 2));
         let colors = mesh.attribute(Attribute::COLOR, 4);
         // Corners that agree with the last one at their point share its vertex.
@@ -99,6 +104,9 @@ impl GpuMesh {
                     normal: normals[corner].into(),
                     uv: uvs.map(|uv| uv.and_then(uv_here).unwrap_or_default()),
                     color: narrow(colors.map(|colors| colors.at_corner(corner, point, face))),
+                    tangent: tangents
+                        .get(corner)
+                        .map_or([0; 4], |tangent| tangent.to_array().map(|own| (own * 32767.0) as i16)),
                 };
                 if self.vertices.get(last_at[point] as usize) != Some(&vertex) {
                     last_at[point] = self.vertices.len() as u32;
@@ -143,6 +151,7 @@ impl GpuMesh {
             normal: Vec3::Z.into(),
             uv: Default::default(),
             color: color_at(point),
+            tangent: [0; 4],
         };
         for &[from, to] in mesh.lines().iter().flat_map(|line| line.array_windows()) {
             let along = mesh.positions()[to as usize] - mesh.positions()[from as usize];
@@ -180,7 +189,8 @@ impl GpuMesh {
                 let position = mesh.positions()[ends[end] as usize].into();
                 let normal = mesh.positions()[ends[1 - end] as usize].into();
                 let color = color_at(ends[end]);
-                self.vertices.push(Vertex { position, normal, uv: [[2.0 * end as f32 - 1.0, side], [0.0; 2]], color });
+                let uv = [[2.0 * end as f32 - 1.0, side], [0.0; 2]];
+                self.vertices.push(Vertex { position, normal, uv, color, tangent: [0; 4] });
             }
         }
         let quads = (first..self.vertices.len() as u32).step_by(4);
@@ -210,7 +220,7 @@ impl GpuMesh {
 /// The meshes of the last drawing. Equal ones are kept once, so a thousand like boxes are one draw call.
 #[derive(Default)]
 pub struct GpuMeshCache {
-    by_identity: FxHashMap<MeshIdentity, CachedMesh>,
+    by_identity: FxHashMap<(MeshIdentity, Option<u32>), CachedMesh>,
     by_content: FxHashMap<u128, Arc<GpuMesh>>,
 }
 
@@ -222,9 +232,9 @@ struct CachedMesh {
 }
 
 impl GpuMeshCache {
-    pub fn of(&mut self, mesh: &Mesh) -> Arc<GpuMesh> {
-        let cached = self.by_identity.entry(MeshIdentity::of(mesh)).or_insert_with(|| {
-            let built = GpuMesh::new(mesh);
+    pub fn of(&mut self, mesh: &Mesh, mapped_set: Option<u32>) -> Arc<GpuMesh> {
+        let cached = self.by_identity.entry((MeshIdentity::of(mesh), mapped_set)).or_insert_with(|| {
+            let built = GpuMesh::new(mesh, mapped_set);
             let shared = self.by_content.entry(built.fingerprint()).or_insert_with(|| Arc::new(built));
             CachedMesh { _source: mesh.clone(), gpu_mesh: shared.clone(), is_used: true }
         });

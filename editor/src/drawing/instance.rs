@@ -38,15 +38,17 @@ impl GpuInstance {
         let narrow = |color: Color| Vec4::from(color.0.map(|channel| channel as f32));
         let axis = |index: usize| matrix.matrix3.col(index).as_vec3().extend(low[index]).into();
         let cutoff = if material.alpha_mode == AlphaMode::Mask { material.alpha_cutoff as f32 } else { -1.0 };
+        // Glass is only blended here, and keeps enough of itself to be seen.
+        let clearness = 0.7 * (material.transmission * (1.0 - material.metallic)) as f32;
         Self {
             axes: [axis(0), axis(1), axis(2)],
             origin: high.into(),
-            color: (narrow(material.base_color) * tint).into(),
+            color: (narrow(material.base_color) * tint * Vec4::ONE.with_w(1.0 - clearness)).into(),
             emissive: narrow(material.emissive).with_w(cutoff).into(),
             metallic: material.metallic as f32,
             roughness: material.roughness as f32,
             unlit: if material.unlit { ON } else { 0 },
-            blended: if material.alpha_mode == AlphaMode::Blend { ON } else { 0 },
+            blended: if material.alpha_mode == AlphaMode::Blend || clearness > 0.0 { ON } else { 0 },
             padding: [0; 2],
             uv: [0.0; 2],
         }

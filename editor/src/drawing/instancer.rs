@@ -8,6 +8,7 @@ use super::textures::{TextureCache, TextureSet};
 use glam::Vec4;
 use nestwire_graph::geometry::MeshCopy;
 use nestwire_graph::{Color, Material, Mesh};
+use nestwire_nodes::assets::tangents::mapped_set;
 use std::sync::Arc;
 
 /// The first UV set.
@@ -21,7 +22,7 @@ pub struct Instancer<'a> {
     /// For what has colours and no material.
     white: Material,
     /// Copies of one mesh mostly come in a row, and need one look-up.
-    last: Option<(&'a Mesh, Arc<GpuMesh>)>,
+    last: Option<(&'a Mesh, Option<u32>, Arc<GpuMesh>)>,
     batcher: Batcher,
     /// For the 2D view, every instance in the order of the scene.
     order: Option<Vec<InstanceIndex>>,
@@ -42,7 +43,7 @@ impl<'a> Instancer<'a> {
 
     /// `owner` is the index of the copy's object.
     pub fn add(&mut self, copy: &MeshCopy<'a>, owner: u32) {
-        let gpu_mesh = self.gpu_mesh_of(copy.mesh);
+        let gpu_mesh = self.gpu_mesh_of(copy.mesh, mapped_set(copy));
         let tint = copy.tint();
         let has_colors = gpu_mesh.has_vertex_colors || tint.is_some();
         let tint = tint.map_or(Vec4::ONE, as_vertex_color);
@@ -69,7 +70,7 @@ impl<'a> Instancer<'a> {
 
     /// Another mesh in the copy's place, with no material.
     fn add_tinted(&mut self, copy: &MeshCopy, mesh: &'a Mesh, tint: Vec4, owner: u32) {
-        let gpu_mesh = self.gpu_mesh_of(mesh);
+        let gpu_mesh = self.gpu_mesh_of(mesh, None);
         let instance = GpuInstance::new(&copy.matrix, &self.white, tint);
         for index in 0..gpu_mesh.submeshes.len() {
             let textures = self.texture_sets.of(&self.white);
@@ -77,14 +78,15 @@ impl<'a> Instancer<'a> {
         }
     }
 
-    fn gpu_mesh_of(&mut self, mesh: &'a Mesh) -> Arc<GpuMesh> {
-        if let Some((last, gpu_mesh)) = &self.last
+    fn gpu_mesh_of(&mut self, mesh: &'a Mesh, mapped_set: Option<u32>) -> Arc<GpuMesh> {
+        if let Some((last, set, gpu_mesh)) = &self.last
             && std::ptr::eq(*last, mesh)
+            && *set == mapped_set
         {
             return gpu_mesh.clone();
         }
-        let gpu_mesh = self.gpu_meshes.of(mesh);
-        self.last = Some((mesh, gpu_mesh.clone()));
+        let gpu_mesh = self.gpu_meshes.of(mesh, mapped_set);
+        self.last = Some((mesh, mapped_set, gpu_mesh.clone()));
         gpu_mesh
     }
 

@@ -10,6 +10,7 @@ mod instance;
 mod instancer;
 mod markers;
 mod painting_order;
+mod sky;
 mod textures;
 
 pub use batch::Batch;
@@ -18,7 +19,8 @@ pub use highlight::Highlight;
 pub use instance::{GpuInstance, split};
 pub use markers::{Bone, Marker};
 pub use painting_order::is_flat;
-pub use textures::{MAX_TEXTURE_SIDE, MipChain, TextureSet};
+pub use sky::Sky;
+pub use textures::{IS_SRGB, MAPS, MAX_TEXTURE_SIDE, MipChain, TextureSet};
 
 use crate::Id;
 use crate::widgets::counted;
@@ -40,6 +42,8 @@ pub struct Drawing {
     pub batches: Vec<Batch>,
     pub objects: Vec<Id>,
     pub cameras_and_lights: Vec<(Id, DAffine3, CameraOrLight)>,
+    /// Of the first Environment.
+    pub sky: Option<Arc<Sky>>,
     pub bounds: Option<[DVec3; 2]>,
     pub counts: Counts,
     /// Whether all of it lies on planes that face Z.
@@ -106,8 +110,9 @@ impl DrawingBuilder {
         }
         let (batches, order) = instancer.finish();
         let heat_scale = heat_map.map(|heat_map| heat_map.scale);
+        let sky = Sky::of(&self.items, self.drawing.sky.as_ref(), scene.host().limits());
 
-        self.drawing = Arc::new(Drawing { heat_scale, ..self.assemble(batches, order) });
+        self.drawing = Arc::new(Drawing { heat_scale, sky, ..self.assemble(batches, order) });
         self.highlight = None;
         self.gpu_meshes.sweep();
         self.texture_sets.sweep();
@@ -138,6 +143,7 @@ impl DrawingBuilder {
             is_2d,
             omission: self.omission(counts),
             heat_scale: None,
+            sky: None,
         }
     }
 

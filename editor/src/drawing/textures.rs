@@ -29,12 +29,19 @@ pub struct DecodedTexture {
     pub levels: Arc<MipChain>,
 }
 
-/// Base colour, metallic-roughness and emissive.
+/// For base colour, metallic-roughness, emissive, normal and occlusion: whether it is a colour in sRGB.
+pub const IS_SRGB: [bool; MAPS] = [true, false, true, false, false];
+pub const MAPS: usize = 5;
+
 #[derive(Default)]
-pub struct TextureSet(pub [Option<DecodedTexture>; 3]);
+pub struct TextureSet {
+    pub maps: [Option<DecodedTexture>; MAPS],
+    /// How strongly the normal map and the occlusion map act.
+    pub strengths: [f32; 2],
+}
 
 struct CachedSet {
-    sources: [Option<Arc<Texture>>; 3],
+    sources: [Option<Arc<Texture>>; MAPS],
     set: Arc<TextureSet>,
     is_used: bool,
 }
@@ -50,16 +57,24 @@ pub struct TextureCache {
 
 impl TextureCache {
     pub fn of(&mut self, material: &Material) -> Arc<TextureSet> {
-        let sources = [&material.base_color_texture, &material.metallic_roughness_texture, &material.emissive_texture]
-            .map(Clone::clone);
+        let sources = [
+            &material.base_color_texture,
+            &material.metallic_roughness_texture,
+            &material.emissive_texture,
+            &material.normal_texture,
+            &material.occlusion_texture,
+        ]
+        .map(Clone::clone);
         if sources.iter().all(Option::is_none) {
             return self.empty.clone();
         }
-        if let Some(cached) = self.sets.iter_mut().find(|cached| cached.sources == sources) {
+        let strengths = [material.normal_scale as f32, material.occlusion_strength as f32];
+        if let Some(cached) = self.sets.iter_mut().find(|own| own.sources == sources && own.set.strengths == strengths)
+        {
             cached.is_used = true;
             return cached.set.clone();
         }
-        let set = Arc::new(TextureSet(sources.clone().map(|texture| self.decode(texture?))));
+        let set = Arc::new(TextureSet { maps: sources.clone().map(|texture| self.decode(texture?)), strengths });
         self.sets.push(CachedSet { sources, set: set.clone(), is_used: true });
         set
     }
@@ -77,7 +92,7 @@ impl TextureCache {
     /// Drops those that have not been asked for since the last sweep.
     pub fn sweep(&mut self) {
         self.sets.retain_mut(|cached| std::mem::take(&mut cached.is_used));
-        let used = Vec::from_iter(self.sets.iter().flat_map(|cached| cached.set.0.iter().flatten()));
+        let used = Vec::from_iter(self.sets.iter().flat_map(|cached| cached.set.maps.iter().flatten()));
         self.images.retain(|(_, levels)| used.iter().any(|decoded| Arc::ptr_eq(&decoded.levels, levels)));
     }
 }

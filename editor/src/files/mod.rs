@@ -57,6 +57,7 @@ pub struct Files {
     failure: Option<String>,
     rendered: Option<egui::TextureHandle>,
     import: ImportOptions,
+    export: nestwire_formats::ExportOptions,
     render: RenderOptions,
     is_quitting: bool,
 }
@@ -164,6 +165,7 @@ impl Files {
             FilePurpose::Image(node, input) => session.issue(commands::use_image(path, Some((node, input)))),
             FilePurpose::LinkScene(node, input)
             | FilePurpose::LinkModel(node, input)
+            | FilePurpose::LinkTable(node, input)
             | FilePurpose::Font(node, input) => session.issue(commands::link(path, node, input)),
             FilePurpose::SaveAs => self.saving = Some(path),
         }

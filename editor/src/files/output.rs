@@ -4,8 +4,8 @@ use super::{BackgroundTask, Files, file_name};
 use crate::drawing::MAX_TEXTURE_SIDE;
 use crate::session::Session;
 use egui::{ColorImage, Context};
-use nestwire_formats::extension;
-use nestwire_graph::{Edit, Error, Keep, Node, ROOT, Result, Scene, Value};
+use nestwire_formats::{ExportOptions, extension, holds_motion};
+use nestwire_graph::{Color, Edit, Error, Keep, Node, ROOT, Result, Scene, Value};
 use nestwire_protocol::stage_export;
 use nestwire_render::Shoot;
 use std::path::{Path, PathBuf};
@@ -73,20 +73,44 @@ fn write_gif(shoot: Shoot, scene: &mut Scene, path: &Path, on_progress: impl Fn(
     shoot.stage_gif(scene, path, advance)?.commit()
 }
 
+/// Without what the dialog remembers for other formats.
+fn fitting(mut options: ExportOptions, path: &Path) -> ExportOptions {
+    if extension(path) == "svg" {
+        return ExportOptions::default();
+    }
+    if holds_motion(path) {
+        options.z_up = false;
+        options.unit = 1.0;
+    } else {
+        options.instancing = false;
+        options.quantize = false;
+        options.compress = false;
+    }
+    options
+}
+
 fn read_to_show(path: &Path) -> Result<ColorImage> {
     let mut pixels = image::load_from_memory(&std::fs::read(path)?).map_err(Error::format)?;
+    if extension(path) == "exr" {
+        let mut linear = pixels.into_rgba32f();
+        for pixel in linear.pixels_mut() {
+            pixel.0 = Color(pixel.0.map(f64::from)).to_srgb().map(|share| share as f32);
+        }
+        pixels = linear.into();
+    }
     if pixels.width().max(pixels.height()) > MAX_TEXTURE_SIDE {
         pixels = pixels.thumbnail(MAX_TEXTURE_SIDE, MAX_TEXTURE_SIDE);
     }
-    let pixels = pixels.into_rgb8();
-    Ok(ColorImage::from_rgb([pixels.width() as usize, pixels.height() as usize], &pixels))
+    let pixels = pixels.into_rgba8();
+    Ok(ColorImage::from_rgba_unmultiplied([pixels.width() as usize, pixels.height() as usize], &pixels))
 }
 
 impl Files {
     pub(super) fn export(&mut self, context: &Context, session: &Session, path: PathBuf) {
         let target = path.clone();
+        let options = fitting(self.export.clone(), &path);
         self.write(context, session, "Exporting", path, move |scene| {
-            Ok((None, stage_export(scene, &target, Some(scene.frame_range()))?.commit()?))
+            Ok((None, stage_export(scene, &target, Some(scene.frame_range()), &options)?.commit()?))
         });
     }
 
@@ -109,7 +133,7 @@ impl Files {
                     window.request_repaint();
                 })?;
             } else {
-                shoot.stage_png(scene, &target)?.commit()?;
+                shoot.stage_still(scene, &target)?.commit()?;
             }
             Ok((Some(read_to_show(&target)?), Vec::new()))
         });

@@ -4,7 +4,7 @@ use crate::action::FilePurpose;
 use crate::widgets::select_all;
 use egui::{Key, Modifiers};
 use egui_file_dialog::{DialogState, FileDialog, Filter};
-use nestwire_formats::{ImportOptions, extension};
+use nestwire_formats::{ExportOptions, ImportOptions, extension};
 use nestwire_render::RenderOptions;
 use std::path::{Path, PathBuf};
 
@@ -21,6 +21,7 @@ impl FilePurpose {
             Self::Image(..) => "Choose an Image",
             Self::LinkScene(..) => "Link a Scene",
             Self::LinkModel(..) => "Link a Model",
+            Self::LinkTable(..) => "Link a Table",
             Self::Font(..) => "Choose a Font",
             Self::SaveAs => "Save As",
             Self::Export => "Export",
@@ -32,11 +33,12 @@ impl FilePurpose {
         match self {
             Self::Open => &["ron", "glb", "gltf", "obj", "stl", "ply"],
             Self::Import | Self::LinkModel(..) => &MODELS,
-            Self::Image(..) => &IMAGES,
+            Self::Image(..) => &["png", "jpg", "jpeg", "webp", "hdr", "exr"],
+            Self::LinkTable(..) => &["csv", "tsv", "txt"],
             Self::Font(..) => &["ttf", "otf", "ttc", "otc"],
             Self::LinkScene(..) | Self::SaveAs => &["ron"],
             Self::Export => &["glb", "gltf", "obj", "stl", "ply", "svg"],
-            Self::Render => &["png", "gif"],
+            Self::Render => &["png", "exr", "gif"],
         }
     }
 
@@ -96,6 +98,7 @@ impl FilePicker {
         &mut self,
         context: &egui::Context,
         import: &mut ImportOptions,
+        export: &mut ExportOptions,
         render: &mut RenderOptions,
     ) -> Option<PathBuf> {
         let Self { purpose, dialog, ending, typed, .. } = self;
@@ -112,7 +115,8 @@ impl FilePicker {
                 _ => entered = path_field(ui, typed),
             }
             match purpose {
-                FilePurpose::Import => import_options(ui, import),
+                FilePurpose::Import => axis_and_unit(ui, &mut import.z_up, &mut import.unit),
+                FilePurpose::Export => export_options(ui, ending, export),
                 FilePurpose::Render => render_options(ui, render),
                 _ => {}
             }
@@ -156,21 +160,44 @@ fn path_field(ui: &mut egui::Ui, typed: &mut Option<String>) -> Option<PathBuf> 
     if is_entered { Some(path.into()) } else { None }
 }
 
-fn import_options(ui: &mut egui::Ui, options: &mut ImportOptions) {
+fn axis_and_unit(ui: &mut egui::Ui, z_up: &mut bool, unit: &mut f64) {
     ui.weak("The model has");
-    ui.radio_value(&mut options.z_up, false, "Y up");
-    ui.radio_value(&mut options.z_up, true, "Z up");
+    ui.radio_value(z_up, false, "Y up");
+    ui.radio_value(z_up, true, "Z up");
     ui.add_space(8.0);
     ui.weak("and is measured in");
     for (name, metres) in UNITS {
-        ui.radio_value(&mut options.unit, metres, name);
+        ui.radio_value(unit, metres, name);
     }
+}
+
+fn export_options(ui: &mut egui::Ui, ending: &str, options: &mut ExportOptions) {
+    ui.add_space(8.0);
+    match ending {
+        "svg" => return,
+        "glb" | "gltf" => {
+            ui.checkbox(&mut options.instancing, "Copies as instances");
+            ui.checkbox(&mut options.quantize, "Quantise");
+            ui.checkbox(&mut options.compress, "Compress");
+        }
+        _ => axis_and_unit(ui, &mut options.z_up, &mut options.unit),
+    }
+    ui.checkbox(&mut options.maps, "Textures as files too");
 }
 
 fn render_options(ui: &mut egui::Ui, options: &mut RenderOptions) {
     for (name, pixels) in ["Width", "Height"].into_iter().zip(&mut options.size) {
         ui.weak(name);
         ui.add(egui::DragValue::new(pixels).range(1..=8192).suffix(" px"));
+    }
+    ui.weak("Exposure");
+    ui.add(egui::DragValue::new(&mut options.exposure).range(-16.0..=16.0).speed(0.02).suffix(" stops"));
+    ui.checkbox(&mut options.transparent, "Transparent");
+    let mut has_count = options.samples.is_some();
+    ui.checkbox(&mut has_count, "Set the samples");
+    options.samples = has_count.then(|| options.samples.unwrap_or(128));
+    if let Some(samples) = &mut options.samples {
+        ui.add(egui::DragValue::new(samples).range(1..=4096));
     }
     ui.add_space(8.0);
     ui.weak("It shows what the viewport looks at. A GIF has all the frames.");

@@ -38,7 +38,7 @@ impl Files {
 
     fn show_picker(&mut self, context: &Context, session: &mut Session, mut picker: FilePicker) {
         let was_open = picker.is_open(context);
-        let typed = picker.show(context, &mut self.import, &mut self.render);
+        let typed = picker.show(context, &mut self.import, &mut self.export, &mut self.render);
         if typed.is_none() && was_open && picker.is_open(context) {
             self.picker = Some(picker);
             return;

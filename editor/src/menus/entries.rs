@@ -67,6 +67,7 @@ impl Action {
             Self::KeyPlacement => "Key Placement",
             Self::ShowCurves => "Show Curves",
             Self::ShowSpreadsheet => "Spreadsheet",
+            Self::ShowUvs => "UVs",
             Self::Preview => "Preview Alone",
             Self::AddBone => "Add Child Bone",
             Self::ShowHealth => "Health",

@@ -9,7 +9,7 @@ const LAYERS: &[&[&str]] = &[
     &["action", "dock", "drawing", "question", "summary"],
     &["session"],
     &["files", "menus", "value_editor"],
-    &["graph", "properties", "spreadsheet", "timeline", "tree", "viewport"],
+    &["graph", "properties", "spreadsheet", "timeline", "tree", "uv_view", "viewport"],
     &["app", "Editor"],
     &["window"],
     &["tests"],

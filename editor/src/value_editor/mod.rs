@@ -260,6 +260,8 @@ impl<'a> ValueEditor<'a> {
             FilePurpose::Image(node, input)
         } else if self.node.is_library() {
             FilePurpose::LinkScene(node, input)
+        } else if self.node.kind().is("CsvPoints") {
+            FilePurpose::LinkTable(node, input)
         } else {
             FilePurpose::LinkModel(node, input)
         }));

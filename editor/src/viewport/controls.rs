@@ -72,6 +72,7 @@ impl Viewport {
             (Shading::Lit, "Materials and textures"),
             (Shading::Edges, "Materials, with the edges of faces"),
             (Shading::Wireframe, "The edges alone"),
+            (Shading::Checker, "A chequered pattern in place of materials, which shows where UVs stretch and are cut"),
         ] {
             if toggle(ui, self.shading == shading, &format!("{shading:?}"), help) {
                 context.act(Action::Shade(shading));

@@ -112,7 +112,7 @@ fn outline_of(camera_or_light: &CameraOrLight) -> Vec<[DVec3; 2]> {
             pyramid(DVec3::new(sin, sin, cos))
         }
         CameraOrLight::Light(light) if light.shape == LightShape::Sun => vec![[DVec3::ZERO, DVec3::NEG_Z * 1.5]],
-        CameraOrLight::Light(_) => Vec::new(),
+        CameraOrLight::Light(_) | CameraOrLight::Environment(_) => Vec::new(),
     }
 }
 

@@ -1,8 +1,9 @@
-//! The objects that a combiner has used up, which would be nodes with nothing in them.
+//! The objects that a combiner has used up or that are not asked for, which would be nodes with nothing in them.
 
 use super::rigs::Rigs;
 use nestwire_graph::{EvaluatedNode, EvaluatedScene, Node, Scene};
 use rustc_hash::FxHashSet;
+use std::sync::Arc;
 
 /// For each item, whether it has nothing to show since it was consumed, or since it only holds what was.
 ///
@@ -27,4 +28,17 @@ pub fn spent_cutters(scene: &Scene, still: &EvaluatedScene, rigs: &Rigs) -> Vec<
         }
     }
     is_spent
+}
+
+/// For each item, whether it is none of those that are `kept`, none of their joints, and holds none of either.
+pub fn not_asked_for(still: &EvaluatedScene, rigs: &Rigs, kept: &FxHashSet<Arc<str>>) -> Vec<bool> {
+    let joints = FxHashSet::from_iter(rigs.0.values().flat_map(|rig| &rig.joints).map(|(id, _)| id));
+    let mut is_idle =
+        Vec::from_iter(still.items.iter().map(|item| !kept.contains(&item.id) && !joints.contains(&item.id)));
+    for (index, item) in still.items.iter().enumerate().rev() {
+        if let Some(parent) = item.parent {
+            is_idle[parent] &= is_idle[index];
+        }
+    }
+    is_idle
 }

@@ -1,12 +1,14 @@
 //! All that a glTF file is written from: a still, its skins and morphs, and the motion in each clip.
 
+use super::assets::{add_extras, assets_in};
 use super::clips::{has_plain_timing, motion_of_clip, play, playing, stop_deforming};
-use super::cutters::spent_cutters;
+use super::cutters::{not_asked_for, spent_cutters};
 use super::extras::Extras;
 use super::labels::Labels;
 use super::motion::Motion;
 use super::read_rig::distinct;
 use super::rigs::{self, Rigs};
+use crate::ExportOptions;
 use nestwire_graph::{EvaluatedScene, Limit, Limits, Node, Result, Scene, some_names};
 use nestwire_nodes::animation::clips::clips_of;
 use std::collections::BTreeSet;
@@ -22,14 +24,46 @@ pub struct Export {
     pub extras: Extras,
     pub labels: Labels,
     pub limits: Limits,
+    pub options: ExportOptions,
 }
 
 impl Export {
     /// Without `frames`, it is the current frame as it is drawn.
-    pub fn of(scene: &mut Scene, frames: Option<RangeInclusive<i32>>, warnings: &mut Vec<String>) -> Result<Self> {
-        if let Some(frames) = frames {
-            return Self::with_motion(scene, frames, warnings);
+    pub fn of(
+        scene: &mut Scene,
+        frames: Option<RangeInclusive<i32>>,
+        options: &ExportOptions,
+        warnings: &mut Vec<String>,
+    ) -> Result<Self> {
+        let mut frame = scene.frame();
+        let mut export = match frames {
+            Some(frames) => {
+                frame = frame.min((*frames.end()).into()).max((*frames.start()).into());
+                Self::with_motion(scene, frames, frame, warnings)?
+            }
+            None => Self::without_motion(scene)?,
+        };
+        export.options = options.clone();
+        let kept = options.narrow(scene, &mut export.still)?;
+        if let Some(kept) = &kept {
+            export.rigs.0.retain(|id, _| kept.contains(id));
+            let is_idle = not_asked_for(&export.still, &export.rigs, kept);
+            export.is_left_out.iter_mut().zip(is_idle).for_each(|(is_left_out, is_idle)| *is_left_out |= is_idle);
         }
+        let changing = export.motions.iter().flat_map(|motion| &motion.changing);
+        let changing = changing.filter(|id| kept.as_ref().is_none_or(|kept| kept.contains(*id)));
+        if let Some(named) = some_names(BTreeSet::from_iter(changing)) {
+            let fate = format!("is written as at frame {frame}");
+            warnings.push(format!("only placements, skins and morphs are animated; what is drawn by {named} {fate}"));
+        }
+        for (asset, _) in assets_in(scene, &export.still, kept.as_ref()) {
+            scene.at(frame, |scene| add_extras(scene, &mut export.still, asset, warnings))?;
+        }
+        export.is_left_out.resize(export.still.items.len(), false);
+        Ok(export)
+    }
+
+    fn without_motion(scene: &mut Scene) -> Result<Self> {
         let mut still = EvaluatedScene::of(scene)?;
         still.check_copies()?;
         rigs::strip(scene, &mut still)?;
@@ -46,16 +80,22 @@ impl Export {
             motions: Vec::new(),
             extras: Extras::of(scene),
             limits: *scene.host().limits(),
+            options: ExportOptions::default(),
         }
     }
 
-    fn with_motion(scene: &mut Scene, frames: RangeInclusive<i32>, warnings: &mut Vec<String>) -> Result<Self> {
+    /// `frame` is that of the still.
+    fn with_motion(
+        scene: &mut Scene,
+        frames: RangeInclusive<i32>,
+        frame: f64,
+        warnings: &mut Vec<String>,
+    ) -> Result<Self> {
         if let Err(error) = scene.host().limits().check(Limit::Frames, frames.clone().count() as u64)
             && scene.is_animated()?
         {
             return Err(error);
         }
-        let frame = scene.frame().min((*frames.end()).into()).max((*frames.start()).into());
         let clip_nodes = scene.root().own_nodes().filter(|node| !clips_of(*node).is_empty());
         let clip_nodes = Vec::from_iter(clip_nodes.map(Node::shared_id));
 
@@ -93,11 +133,6 @@ impl Export {
                 let motion = motion_of_clip(scratch, &export.still, &export.rigs, &clip_nodes, name, *duration)?;
                 export.motions.push(motion);
             }
-        }
-        if let Some(named) = some_names(BTreeSet::from_iter(export.motions.iter().flat_map(|motion| &motion.changing)))
-        {
-            let fate = format!("is written as at frame {frame}");
-            warnings.push(format!("only placements, skins and morphs are animated; what is drawn by {named} {fate}"));
         }
         export.rigs.put_at_rest(&mut export.still);
         Ok(export)

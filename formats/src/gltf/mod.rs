@@ -4,20 +4,26 @@
 //! by evaluating the scene, which the `write` files then turn into JSON and one buffer.
 
 mod accessors;
+mod assets;
+mod buffer;
 mod clips;
 mod columns;
+mod copy_motion;
 mod cutters;
 mod document;
 mod draco;
 mod export;
 mod extras;
+mod glass;
 mod json;
 mod labels;
 mod meshopt;
 mod motion;
 mod passthrough;
+mod quantize;
 mod read;
 mod read_animation;
+mod read_copies;
 mod read_material;
 mod read_mesh;
 mod read_rig;
@@ -28,9 +34,11 @@ mod soft_bodies;
 mod specular_glossiness;
 mod write;
 mod write_animation;
+mod write_copies;
 mod write_material;
 mod write_mesh;
 
+pub use assets::assets_in;
 pub use export::Export;
 pub use read::read;
 pub use write::{write_binary, write_text};
@@ -78,6 +86,8 @@ const MIN_FILTERS: [(u32, MinFilter); 6] = [
 const REPEAT: u32 = 10497;
 const CLAMP: u32 = 33071;
 const MIRROR: u32 = 33648;
+const VERTEX_DATA: u32 = 34962;
+const INDEX_DATA: u32 = 34963;
 const POINTS: u32 = 0;
 const LINES: u32 = 1;
 const LINE_LOOP: u32 = 2;

@@ -2,6 +2,7 @@
 //!
 //! Each sample is compared with the still that is exported. Only what differs from that gets a track.
 
+use super::copy_motion::CopyMotion;
 use super::rigs::Rigs;
 use glam::{DAffine3, DMat3};
 use nestwire_graph::{Error, EvaluatedNode, EvaluatedScene, Result, Scene, within_limit};
@@ -35,6 +36,7 @@ pub struct Motion {
     pub seconds: Vec<f64>,
     /// The local matrix at each sample, of each object that moves.
     pub tracks: FxHashMap<Address, Vec<DAffine3>>,
+    pub copies: CopyMotion,
     /// The weights of the targets at each sample, of each object that has some.
     pub weights: FxHashMap<Arc<str>, Vec<Vec<f64>>>,
     /// The objects and glTF paths that are written even if they hold still.
@@ -136,7 +138,7 @@ impl Motion {
             let parts = still.parts();
             if !parts.is_empty() {
                 waiting.push(Parts { holder: address, in_still: parts, now: moved.parts() });
-            } else if still.geometry != moved.geometry {
+            } else if still.geometry != moved.geometry && !self.copies.follow(address, still, moved, sample, samples) {
                 self.changing.insert(still.id.clone());
             }
         }

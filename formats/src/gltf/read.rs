@@ -4,12 +4,12 @@ use super::FALLBACK_MATERIAL;
 use super::document::{Document, item};
 use super::read_mesh::Part;
 use super::read_rig::RigIndex;
-use super::schema::{self, Instancing};
+use super::schema;
 use crate::model::{Model, ModelNode};
 use crate::side_file::SourceFile;
-use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3, Vec3};
+use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
 use nestwire_graph::placement::{Pose, angles};
-use nestwire_graph::{Color, Error, Geometry, Image, Result, Value};
+use nestwire_graph::{Color, Error, Image, Result, Value};
 use nestwire_nodes::objects::notes::Owner;
 use rustc_hash::FxHashMap;
 
@@ -176,7 +176,7 @@ impl Reader<'_> {
         let mut meshes = Vec::new();
         for Part { mut geometry, materials, has_default_material } in parts {
             if let Some(copies) = &copies {
-                geometry = Geometry::instances(copies.iter().map(|&matrix| (geometry.clone(), matrix)));
+                geometry = copies.of(geometry)?;
             }
             let name = &self.file.root.meshes[index].name;
             let mut mesh = ModelNode::mesh(name, geometry, &materials);
@@ -189,37 +189,6 @@ impl Reader<'_> {
         }
         Ok(meshes)
     }
-
-    fn copies(&mut self, Instancing { attributes }: &Instancing) -> Result<Vec<DAffine3>> {
-        let mut positions = Vec::new();
-        let mut rotations = Vec::new();
-        let mut scales = Vec::new();
-        for (name, &accessor) in attributes {
-            self.file.spend(accessor, 3)?;
-            match name.as_str() {
-                "TRANSLATION" => positions = self.file.vectors::<3>(accessor)?,
-                "ROTATION" => rotations = self.file.vectors::<4>(accessor)?,
-                "SCALE" => scales = self.file.vectors::<3>(accessor)?,
-                _ => self.model.warn(format!("the instance attribute {name} was left out")),
-            }
-        }
-        let copy = |index: usize| {
-            let vector = |column: &[[f32; 3]], default| {
-                column.get(index).map_or(default, |&vector| Vec3::from(vector).as_dvec3())
-            };
-            let rotation = rotations.get(index).map_or(DQuat::IDENTITY, |rotation| quaternion(rotation.map(f64::from)));
-            let matrix = DAffine3::from_scale_rotation_translation(
-                vector(&scales, DVec3::ONE),
-                rotation,
-                vector(&positions, DVec3::ZERO),
-            );
-            if !matrix.is_finite() {
-                return Err(Error::format(format_args!("instance {index} is not finite")));
-            }
-            Ok(matrix)
-        };
-        (0..positions.len().max(rotations.len()).max(scales.len())).map(copy).collect()
-    }
 }
 
 fn is_collapsed(node: &schema::Node) -> bool {
@@ -229,7 +198,7 @@ fn is_collapsed(node: &schema::Node) -> bool {
     }
 }
 
-fn quaternion(numbers: [f64; 4]) -> DQuat {
+pub fn quaternion(numbers: [f64; 4]) -> DQuat {
     glam::DVec4::from(numbers).try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
 }
 

@@ -60,6 +60,7 @@ impl Reader<'_> {
         material.occlusion_texture = self.texture(&given.occlusion_texture)?;
         material.occlusion_strength = given.occlusion_texture.as_ref().map_or(1.0, |used| used.strength);
         material.emissive_texture = self.texture(&given.emissive_texture)?;
+        super::glass::take(&mut extensions, &mut material);
         self.take_specular_glossiness(&mut extensions, &mut material)?;
         self.pass_through(extensions, &given.extras, &mut material)?;
         Ok(material)

@@ -1,20 +1,24 @@
 //! From an evaluated scene to glTF, with its hierarchy and with meshes shared.
 
+use super::buffer::{Buffer, MESHOPT};
 use super::export::Export;
 use super::motion::Address;
 use super::rigs::Rig;
 use super::write_animation::{Animation, NodePair, Trs};
+use super::write_copies::Holder;
 use super::write_mesh::MeshCache;
 use super::{BINARY_CHUNK, GLB_MAGIC, JSON_CHUNK};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::{DAffine3, DMat4, DQuat, DVec3};
-use nestwire_graph::geometry::Copies;
+use nestwire_graph::geometry::{Copies, MeshCopy};
 use nestwire_graph::{
     Camera, CameraOrLight, Error, ErrorKind, EvaluatedNode, Image, Light, LightShape, MaterialList, Projection, Result,
+    some_names,
 };
 use nestwire_nodes::objects::notes::Owner;
 use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::sync::Arc;
@@ -22,9 +26,9 @@ use std::sync::Arc;
 const LIGHTS: &str = "KHR_lights_punctual";
 
 /// The matrices of a node in a clip in which it moves.
-struct Track<'a> {
-    clip: usize,
-    matrices: &'a [DAffine3],
+pub struct Track<'a> {
+    pub clip: usize,
+    pub matrices: Cow<'a, [DAffine3]>,
 }
 
 pub struct Writer<'a> {
@@ -34,9 +38,13 @@ pub struct Writer<'a> {
     /// Each node as text, and its children.
     nodes: Vec<(String, Vec<usize>)>,
     lights: Vec<Json>,
-    binary: Vec<u8>,
+    pub buffer: Buffer,
     roots: Vec<usize>,
     pub extensions: BTreeSet<String>,
+    /// Those of them without which the file cannot be read.
+    required: BTreeSet<&'static str>,
+    /// The objects with copies that got a node each, although instancing was asked for.
+    pub not_instanced: BTreeSet<Arc<str>>,
     pub meshes: MeshCache,
     pub materials: MaterialList,
     pub images: Vec<Image>,
@@ -48,22 +56,22 @@ pub struct Writer<'a> {
 }
 
 /// One `.gltf` file, with its buffer inside.
-pub fn write_text(export: &Export, out: &mut dyn Write) -> Result<()> {
-    let writer = Writer::of(export)?;
-    let uri = format!("data:application/octet-stream;base64,{}", BASE64_STANDARD.encode(&writer.binary));
+pub fn write_text(export: &Export, out: &mut dyn Write, warnings: &mut Vec<String>) -> Result<()> {
+    let writer = Writer::of(export, warnings)?;
+    let uri = format!("data:application/octet-stream;base64,{}", BASE64_STANDARD.encode(&writer.buffer.bytes));
     Ok(out.write_all(writer.text(json!({ "uri": uri })).as_bytes())?)
 }
 
-pub fn write_binary(export: &Export, out: &mut dyn Write) -> Result<()> {
+pub fn write_binary(export: &Export, out: &mut dyn Write, warnings: &mut Vec<String>) -> Result<()> {
     const VERSION: u32 = 2;
     const HEADER_BYTES: usize = 12;
     const CHUNK_HEADER_BYTES: usize = 8;
-    let writer = Writer::of(export)?;
+    let writer = Writer::of(export, warnings)?;
     let mut text = writer.text(json!({})).into_bytes();
     text.resize(text.len().next_multiple_of(4), b' ');
     let mut chunks = vec![(JSON_CHUNK, text)];
-    if !writer.binary.is_empty() {
-        chunks.push((BINARY_CHUNK, writer.binary));
+    if !writer.buffer.bytes.is_empty() {
+        chunks.push((BINARY_CHUNK, writer.buffer.bytes));
     }
     let length = HEADER_BYTES + chunks.iter().map(|(_, bytes)| CHUNK_HEADER_BYTES + bytes.len()).sum::<usize>();
     let length = u32::try_from(length).map_err(|_| Error::new(ErrorKind::Limit, "a GLB holds 4 GB at most"))?;
@@ -76,13 +84,15 @@ pub fn write_binary(export: &Export, out: &mut dyn Write) -> Result<()> {
 }
 
 impl<'a> Writer<'a> {
-    fn of(export: &'a Export) -> Result<Self> {
+    fn of(export: &'a Export, warnings: &mut Vec<String>) -> Result<Self> {
         let mut writer = Self {
             export,
             arrays: BTreeMap::new(),
             nodes: Vec::new(),
             lights: Vec::new(),
-            binary: Vec::new(),
+            buffer: Buffer::default(),
+            required: BTreeSet::new(),
+            not_instanced: BTreeSet::new(),
             roots: Vec::new(),
             extensions: BTreeSet::new(),
             meshes: MeshCache::default(),
@@ -100,6 +110,9 @@ impl<'a> Writer<'a> {
         writer.add_skins(&nodes);
         writer.finish_nodes();
         writer.finish_animations();
+        if let Some(names) = some_names(&writer.not_instanced) {
+            warnings.push(format!("instances cannot move, shear or carry UVs, so such copies in {names} are nodes"));
+        }
         Ok(writer)
     }
 
@@ -187,6 +200,9 @@ impl<'a> Writer<'a> {
         if !self.extensions.is_empty() {
             add("extensionsUsed", json!(self.extensions));
         }
+        if !self.required.is_empty() {
+            add("extensionsRequired", json!(self.required));
+        }
         if !self.lights.is_empty() {
             add("extensions", json!({ LIGHTS: { "lights": self.lights } }));
         }
@@ -194,9 +210,14 @@ impl<'a> Writer<'a> {
         extras.add_to(&mut scene, Owner::Scene, &whole_file);
         add("scene", json!(0));
         add("scenes", json!([scene]));
-        if !self.binary.is_empty() {
-            buffer["byteLength"] = self.binary.len().into();
-            add("buffers", Json::Array(vec![buffer]));
+        if !self.buffer.bytes.is_empty() {
+            buffer["byteLength"] = self.buffer.bytes.len().into();
+            let mut buffers = vec![buffer];
+            if self.buffer.unpacked_length > 0 {
+                let length = self.buffer.unpacked_length;
+                buffers.push(json!({ "byteLength": length, "extensions": { MESHOPT: { "fallback": true } } }));
+            }
+            add("buffers", buffers.into());
         }
         for (name, objects) in &self.arrays {
             members.push(format!("\"{name}\":[\n{}]", objects.join(",\n")));
@@ -218,14 +239,10 @@ impl<'a> Writer<'a> {
         known.unwrap_or_else(|| self.push(array, object))
     }
 
-    pub fn view(&mut self, bytes: &[u8], target: Option<u32>) -> usize {
-        let mut view = json!({ "buffer": 0, "byteOffset": self.binary.len(), "byteLength": bytes.len() });
-        if let Some(target) = target {
-            view["target"] = target.into();
+    pub fn require(&mut self, extension: &'static str) {
+        if self.required.insert(extension) {
+            self.extensions.insert(extension.into());
         }
-        self.binary.extend_from_slice(bytes);
-        self.binary.resize(self.binary.len().next_multiple_of(4), 0);
-        self.push("bufferViews", view)
     }
 
     /// Returns the node that stands in the item's own space.
@@ -251,31 +268,35 @@ impl<'a> Writer<'a> {
                 node["extensions"][LIGHTS]["light"] = self.lights.len().into();
                 self.lights.push(light(lamp, label.unwrap_or(&item.name)));
             }
-            None => {}
+            Some(CameraOrLight::Environment(_)) | None => {}
         }
         let mut tracks = Vec::new();
         for (clip, motion) in motions.iter().enumerate() {
             if let Some(matrices) = motion.tracks.get(&address) {
-                tracks.push(Track { clip, matrices });
+                tracks.push(Track { clip, matrices: matrices.into() });
             }
         }
         if has_parts {
             return Ok(self.place(node, &item.id, &item.local, &tracks, parent));
         }
         let mesh_extras = extras.get(Owner::Mesh, &item.id);
-        let mut copies = Copies::new(&item.geometry, DAffine3::IDENTITY, item.material.as_ref()).peekable();
-        if let Some(copy) = copies.next_if(|copy| copy.matrix == DAffine3::IDENTITY) {
+        let mut copies = Copies::new(&item.geometry, DAffine3::IDENTITY, item.material.as_ref()).enumerate().peekable();
+        // With instancing, one of many that happens to stand at the origin goes with the others.
+        let may_be_own =
+            !self.quantizes_positions(rig) && (!self.export.options.instancing || item.geometry.counts().objects == 1);
+        let is_own = |(_, copy): &(usize, MeshCopy)| {
+            may_be_own
+                && copy.matrix == DAffine3::IDENTITY
+                && (rig.is_some() || self.tracks_of_copy(address, 0, copy).is_empty())
+        };
+        if let Some((_, copy)) = copies.next_if(is_own) {
             node["mesh"] = self.mesh(&copy, &item.name, label, rig, mesh_extras)?.into();
             if let Some(rig) = rig {
                 self.add_rig(&mut node, rig);
             }
         }
         let own = self.place(node, &item.id, &item.local, &tracks, parent);
-        for copy in copies {
-            let name = copy.node.unwrap_or(&item.name);
-            let node = json!({ "name": name, "mesh": self.mesh(&copy, name, label, None, mesh_extras)? });
-            self.place(node, &item.id, &copy.matrix, &[], Some(own));
-        }
+        self.add_copies(Holder { item, address, node: own, label, mesh_extras }, copies)?;
         Ok(own)
     }
 
@@ -290,7 +311,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Adds a node under that matrix, and returns it. A sheared one gets another node around it.
-    fn place(
+    pub fn place(
         &mut self,
         mut node: Json,
         id: &Arc<str>,
@@ -299,7 +320,7 @@ impl<'a> Writer<'a> {
         parent: Option<usize>,
     ) -> usize {
         let still = Trs::of(matrix);
-        let moving = Vec::from_iter(tracks.iter().map(|track| Trs::along(track.matrices)));
+        let moving = Vec::from_iter(tracks.iter().map(|track| Trs::along(&track.matrices)));
         let is_sheared = moving.iter().flatten().chain([&still]).any(|trs| trs.inner.is_some());
         let nodes = if is_sheared {
             let mut outer = json!({ "name": format!("{} shear", node["name"].as_str().unwrap_or_default()) });

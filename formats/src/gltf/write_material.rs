@@ -1,5 +1,7 @@
 //! From materials to glTF's, with their images inside the file.
 
+use super::buffer::Content;
+use super::glass;
 use super::passthrough::{EMISSIVE_STRENGTH, UNLIT, convert_textures};
 use super::write::Writer;
 use super::{CLAMP, LINEAR, MIN_FILTERS, MIRROR, NEAREST, REPEAT, specular_glossiness};
@@ -86,6 +88,7 @@ impl Writer<'_> {
             }
         }
         self.pass_through(material, &mut json);
+        self.extensions.extend(glass::write(material, &mut json).into_iter().map(String::from));
         json
     }
 
@@ -137,7 +140,7 @@ impl Writer<'_> {
         }
         let (file, format) = to_export(image, &self.export.limits)?;
         self.images.push(image.clone());
-        let view = self.view(file.bytes(), None);
+        let view = self.view(file.bytes(), Content::Image);
         Some(self.push("images", json!({ "bufferView": view, "mimeType": format.to_mime_type() })))
     }
 

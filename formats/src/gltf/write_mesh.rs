@@ -3,25 +3,23 @@
 //! Copies of a mesh share its accessors. One that carries attributes adds an accessor for each of those, and copies
 //! that carry equal values in equal materials share a whole glTF mesh.
 
+use super::buffer::{Content, workspace};
 use super::columns::{
     Column, Semantic, Vertex, color_name, columns_of_faces, columns_of_strokes, distinct_vertices, values_at,
 };
+use super::quantize::Grid;
 use super::rigs::{InfluenceSet, Rig, TargetOffsets};
 use super::write::Writer;
-use super::{
-    DEFAULT_MATERIAL, FALLBACK_MATERIAL, FLOAT, LINES, POINTS, TRIANGLES, UNSIGNED_INT, UNSIGNED_SHORT, WIDTHS,
-};
+use super::{DEFAULT_MATERIAL, FALLBACK_MATERIAL, LINES, POINTS, TRIANGLES, UNSIGNED_INT, UNSIGNED_SHORT, VERTEX_DATA};
 use glam::Vec4;
-use nestwire_graph::geometry::{Meaning, MeshCopy, MeshIdentity, triangulate};
-use nestwire_graph::{Attribute, Limit, Mesh, Result};
+use nestwire_graph::geometry::{Meaning, MeshCopy, MeshIdentity, corner_normals, triangulate};
+use nestwire_graph::{Attribute, Domain, Limit, Mesh, Result};
+use nestwire_nodes::assets::tangents::{corner_tangents, mapped_set};
 use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
-
-const VERTEX_DATA: u32 = 34962;
-const INDEX_DATA: u32 = 34963;
 
 /// What has been written of the meshes so far.
 #[derive(Default)]
@@ -32,8 +30,8 @@ pub struct MeshCache {
     carried_vertices: u64,
 }
 
-/// A mesh, and the address of its rig.
-type SourceKey = (MeshIdentity, Option<usize>);
+/// A mesh, the address of its rig, and the UV set of its normal map.
+type SourceKey = (MeshIdentity, Option<usize>, Option<u32>);
 
 #[derive(PartialEq, Eq, Hash)]
 struct MeshKey {
@@ -105,9 +103,10 @@ impl Writer<'_> {
         rig: Option<&Rig>,
         extras: Option<&Json>,
     ) -> Result<usize> {
-        let source = (MeshIdentity::of(copy.mesh), rig.map(|rig| std::ptr::from_ref(rig).addr()));
+        let mapped_set = mapped_set(copy);
+        let source = (MeshIdentity::of(copy.mesh), rig.map(|rig| std::ptr::from_ref(rig).addr()), mapped_set);
         if !self.meshes.primitives.contains_key(&source) {
-            let primitives = self.primitives_of(copy.mesh, rig);
+            let primitives = self.primitives_of(&with_tangents(copy.mesh, mapped_set)?, rig);
             self.meshes.primitives.insert(source.clone(), primitives.into());
         }
         let primitives = self.meshes.primitives[&source].clone();
@@ -205,9 +204,16 @@ impl Writer<'_> {
     }
 
     fn primitive(&mut self, mesh: &Mesh, rig: Option<&Rig>, mode: u32, uses: &[Vertex], all: &[Column]) -> Primitive {
-        let (vertices, indices) = distinct_vertices(uses, all, mesh.positions().len());
+        let (mut vertices, mut indices) = distinct_vertices(uses, all, mesh.positions().len());
+        if self.export.options.compress && mode == TRIANGLES {
+            reorder_for_compression(&mut vertices, &mut indices);
+        }
         let positions = Vec::from_iter(vertices.iter().map(|vertex| mesh.positions()[vertex.point as usize]));
-        let positions = self.floats(bytemuck::cast_slice(&positions), 3, Some(VERTEX_DATA), true);
+        let positions = if self.quantizes_positions(rig) {
+            self.quantized_positions(&positions, &Grid::around(mesh))
+        } else {
+            self.floats(bytemuck::cast_slice(&positions), 3, Some(VERTEX_DATA), true)
+        };
         let mut json = json!({ "mode": mode, "attributes": { "POSITION": positions } });
         let mut colors = None;
         for Column { semantic, values } in all {
@@ -221,7 +227,7 @@ impl Writer<'_> {
             self.add_influences(&mut json, &vertices, &rig.columns.influences);
             self.add_targets(&mut json, &vertices, &rig.columns.targets);
         }
-        json["indices"] = self.index_accessor(&indices, vertices.len()).into();
+        json["indices"] = self.index_accessor(&indices, vertices.len(), mode).into();
         Primitive { json, mode, slot: 0, vertex_count: vertices.len(), colors }
     }
 
@@ -229,7 +235,7 @@ impl Writer<'_> {
         for (set, InfluenceSet { joints, weights }) in influences.iter().enumerate() {
             let joints = vertices.iter().flat_map(|vertex| joints[vertex.point as usize]);
             let accessor = json!({
-                "bufferView": self.view(&Vec::from_iter(joints.flat_map(u16::to_le_bytes)), Some(VERTEX_DATA)),
+                "bufferView": self.view(&Vec::from_iter(joints.flat_map(u16::to_le_bytes)), Content::Vertices(8)),
                 "componentType": UNSIGNED_SHORT,
                 "count": vertices.len(),
                 "type": "VEC4",
@@ -264,17 +270,17 @@ impl Writer<'_> {
         for value in numbers.chunks_exact_mut(width) {
             semantic.make_valid(value);
         }
-        self.vertex_floats(&numbers, width)
+        self.quantized_column(semantic, &numbers, width).unwrap_or_else(|| self.vertex_floats(&numbers, width))
     }
 
-    fn index_accessor(&mut self, indices: &[u32], vertex_count: usize) -> usize {
+    fn index_accessor(&mut self, indices: &[u32], vertex_count: usize, mode: u32) -> usize {
         let (component, bytes): (_, Vec<u8>) = if vertex_count < usize::from(u16::MAX) {
             (UNSIGNED_SHORT, indices.iter().flat_map(|&index| (index as u16).to_le_bytes()).collect())
         } else {
             (UNSIGNED_INT, indices.iter().flat_map(|index| index.to_le_bytes()).collect())
         };
         let accessor = json!({
-            "bufferView": self.view(&bytes, Some(INDEX_DATA)),
+            "bufferView": self.view(&bytes, Content::Indices { indices, are_triangles: mode == TRIANGLES }),
             "componentType": component,
             "count": indices.len(),
             "type": "SCALAR",
@@ -285,24 +291,36 @@ impl Writer<'_> {
     fn vertex_floats(&mut self, numbers: &[f32], width: usize) -> usize {
         self.floats(numbers, width, Some(VERTEX_DATA), false)
     }
+}
 
-    /// Adds an accessor of floats, and returns its index.
-    pub fn floats(&mut self, numbers: &[f32], width: usize, target: Option<u32>, with_bounds: bool) -> usize {
-        let view = self.view(&Vec::from_iter(numbers.iter().flat_map(|number| number.to_le_bytes())), target);
-        let mut accessor = json!({
-            "bufferView": view,
-            "componentType": FLOAT,
-            "count": numbers.len() / width,
-            "type": WIDTHS.get(width - 1).unwrap_or(&"MAT4"),
+/// With tangents for the normal map that a UV set places, unless it has all of its own.
+fn with_tangents(mesh: &Mesh, uv_set: Option<u32>) -> Result<Mesh> {
+    let mut mesh = mesh.clone();
+    let (Some(uv_set), false) = (uv_set, mesh.faces().is_empty()) else { return Ok(mesh) };
+    let normals = corner_normals(&mesh);
+    if mesh.attribute(Attribute::TANGENT, 4).is_none_or(|stored| stored.numbers().as_chunks().0.contains(&[0.0; 4])) {
+        let tangents = corner_tangents(&mesh, &normals, uv_set);
+        mesh.set_attribute(Attribute::TANGENT, Attribute::floats(Domain::Corner, tangents))?;
+    }
+    // Tangents mean nothing without normals, which a faceted mesh otherwise leaves to the reader.
+    if mesh.is_faceted() && mesh.attribute(Attribute::NORMAL, 3).is_none() {
+        mesh.set_attribute(Attribute::NORMAL, Attribute::floats(Domain::Corner, normals))?;
+    }
+    Ok(mesh)
+}
+
+/// Puts neighbouring triangles together, and vertices in order of first use, which is what meshopt's codecs expect.
+fn reorder_for_compression(vertices: &mut Vec<Vertex>, indices: &mut Vec<u32>) {
+    if let Ok(ordered) = meshoptimizer_rs::optimize_vertex_cache(indices, vertices.len(), &mut workspace()) {
+        *indices = ordered;
+    }
+    let old = std::mem::take(vertices);
+    let mut renumbered = vec![None; old.len()];
+    for index in indices {
+        *index = *renumbered[*index as usize].get_or_insert_with(|| {
+            vertices.push(old[*index as usize]);
+            vertices.len() as u32 - 1
         });
-        if with_bounds {
-            let bound = |pick: fn(f32, f32) -> f32| {
-                Json::from_iter((0..width).map(|axis| numbers[axis..].iter().step_by(width).copied().reduce(pick)))
-            };
-            accessor["min"] = bound(f32::min);
-            accessor["max"] = bound(f32::max);
-        }
-        self.push("accessors", accessor)
     }
 }
 

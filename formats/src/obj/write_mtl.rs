@@ -187,6 +187,7 @@ fn what_is_lost(material: &Material) -> impl Iterator<Item = &'static str> {
     let any_texture = |test: fn(&Texture) -> bool| written.into_iter().flatten().any(|texture| test(texture));
     let losses = [
         (material.occlusion_texture.is_some(), "the occlusion texture"),
+        (material.transmission > 0.0, "the transmission"),
         (any_texture(|texture| texture.turn != 0.0), "the turn of a texture"),
         (any_texture(|texture| texture.uv_set != 0), "the UV set of a texture"),
         (!material.passthrough.trim().is_empty(), "the glTF extensions"),

@@ -120,6 +120,12 @@ pub struct Material {
     pub roughness: f64,
     /// The light that it gives off.
     pub emissive: Color,
+    /// The share of the light that goes through it, as through glass, rather than scatter.
+    pub transmission: f64,
+    /// Its index of refraction.
+    pub ior: f64,
+    /// Whether light goes through it unbent, as through a pane or a bubble.
+    pub thin_walled: bool,
     /// What opacity does.
     pub alpha_mode: AlphaMode,
     /// Where a mask cuts.
@@ -158,6 +164,9 @@ impl Default for Material {
             metallic: 0.0,
             roughness: 0.5,
             emissive: Color::BLACK,
+            transmission: 0.0,
+            ior: 1.5,
+            thin_walled: false,
             alpha_mode: AlphaMode::Opaque,
             alpha_cutoff: 0.5,
             double_sided: true,

@@ -69,6 +69,8 @@ pub struct Kind {
     stores: bool,
     family: Option<&'static str>,
     is_pose_dependent: bool,
+    /// Whether its body gets each object painted with the material that this has or inherits.
+    pub(crate) reads_materials: bool,
     /// What its body takes while it works, for each point and face that it realizes.
     working_bytes: u64,
     /// For a modifier that can be undone: what it must be given to make a geometry. Apply bakes through such a one.
@@ -109,6 +111,7 @@ impl Kind {
             stores: false,
             family: None,
             is_pose_dependent: false,
+            reads_materials: false,
             working_bytes: 0,
             inverse: None,
             role_inputs: Default::default(),
@@ -155,6 +158,12 @@ impl Kind {
     #[must_use]
     pub fn pose_dependent(self) -> Self {
         Self { is_pose_dependent: true, ..self }
+    }
+
+    /// For a modifier that is to get each object [painted](crate::Geometry::painted) with the material that it shows.
+    #[must_use]
+    pub fn reading_materials(self) -> Self {
+        Self { reads_materials: true, ..self }
     }
 
     /// Whether it was made [`pose_dependent`](Self::pose_dependent).

@@ -1,6 +1,6 @@
 //! Cameras and lights. Both point along their own -Z, with +Y up.
 
-use super::Color;
+use crate::{Color, Image};
 
 /// What a placed node without geometry adds to the evaluated scene.
 #[derive(Clone, Debug, PartialEq)]
@@ -9,6 +9,8 @@ pub enum CameraOrLight {
     Camera(Camera),
     /// A source of light.
     Light(Light),
+    /// Light from all around.
+    Environment(Environment),
 }
 
 crate::choice! {
@@ -31,6 +33,10 @@ pub struct Camera {
     pub near: f64,
     /// Nothing farther is seen; zero for no limit.
     pub far: f64,
+    /// The width of its lens; zero for a pinhole.
+    pub aperture: f64,
+    /// The distance that is sharp; zero for that of the middle of the picture.
+    pub focus: f64,
 }
 
 crate::choice! {
@@ -55,4 +61,17 @@ pub struct Light {
     pub outer_angle: f64,
     /// Degrees that it spans as seen from the scene, which softens its shadows.
     pub softness: f64,
+}
+
+/// Light from all around, which is the same at every place.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Environment {
+    /// Equirectangular, with -Z in its middle. Without one it is white.
+    pub image: Option<Image>,
+    /// Multiplies that.
+    pub color: Color,
+    /// Degrees about its Y.
+    pub turn: f64,
+    /// Whether it is seen behind the scene too.
+    pub is_backdrop: bool,
 }

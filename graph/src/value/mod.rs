@@ -9,7 +9,7 @@ mod spelling;
 mod surfaces;
 mod types;
 
-pub use camera_or_light::{Camera, CameraOrLight, Light, LightShape, Projection};
+pub use camera_or_light::{Camera, CameraOrLight, Environment, Light, LightShape, Projection};
 pub use port_type::{Chosen, Lazy, Object, PortType, Record};
 pub(crate) use spelling::Spelling;
 pub use types::{Type, TypeName};

@@ -16,7 +16,7 @@ crate::record!(impl Texture {
 crate::record!(impl Material {
     label, base_color, metallic, roughness, emissive, alpha_mode, alpha_cutoff, double_sided, unlit,
     base_color_texture, metallic_roughness_texture, normal_texture, normal_scale, occlusion_texture,
-    occlusion_strength, emissive_texture, passthrough, passthrough_textures, fallback,
+    occlusion_strength, emissive_texture, passthrough, passthrough_textures, fallback, transmission, ior, thin_walled,
 });
 
 #[cfg(test)]

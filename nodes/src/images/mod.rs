@@ -1,10 +1,14 @@
 //! What the library knows of image files.
 
+mod material;
+mod panorama;
 mod sampler;
 
+pub use material::{DecodedImages, DecodedMaterial};
+pub use panorama::Panorama;
 pub use sampler::Sampler;
 
-use image::{ImageFormat, ImageReader, RgbaImage};
+use image::{DynamicImage, ImageFormat, ImageReader, RgbaImage};
 use nestwire_graph::{Error, Image, Limit, Limits, Result};
 use std::io::Cursor;
 
@@ -29,4 +33,10 @@ pub fn decode_image(image: &Image, limits: &Limits) -> Option<RgbaImage> {
     let mut reader = ImageReader::with_format(Cursor::new(image.bytes()), format_of(image, limits).ok()?);
     reader.no_limits();
     Some(reader.decode().ok()?.into_rgba8())
+}
+
+pub fn png(pixels: impl Into<DynamicImage>) -> Result<Image> {
+    let mut bytes = Cursor::new(Vec::new());
+    pixels.into().write_to(&mut bytes, ImageFormat::Png).map_err(Error::format)?;
+    Ok(Image::stored(bytes.into_inner()))
 }

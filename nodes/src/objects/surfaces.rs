@@ -57,6 +57,14 @@ kind! {
         passthrough_textures: Vec<Option<Arc<Texture>>> = Vec::new(),
         /// Whether it gives way to any material that a holder has.
         fallback: bool = false,
+        /// From 0 for opaque to 1 for glass, which the base colour tints.
+        #[port(within(0, 1))]
+        transmission: f64 = 0.0,
+        /// Its index of refraction: 1.33 for water, 1.5 for glass and plastic. At 1 it has no highlight.
+        #[port(within(1, 10))]
+        ior: f64 = 1.5,
+        /// Whether light goes through it unbent, as through a pane or a bubble.
+        thin_walled: bool = false,
     } -> {
         /// The surface, for any object's `material`.
         material: Arc<Material>,
@@ -82,7 +90,8 @@ impl Compute for MaterialNode {
         Ok(with_fields!(
             Material, self, base_color, metallic, roughness, emissive, alpha_mode, alpha_cutoff, double_sided, unlit,
             base_color_texture, metallic_roughness_texture, normal_texture, normal_scale, occlusion_texture,
-            occlusion_strength, emissive_texture, label, passthrough, passthrough_textures, fallback
+            occlusion_strength, emissive_texture, label, passthrough, passthrough_textures, fallback, transmission, ior,
+            thin_walled
         ))
     }
 }

@@ -20,7 +20,6 @@ mod settings;
 mod simulation;
 mod solid;
 mod solver;
-mod sparse;
 mod volume;
 
 use glam::DVec3;

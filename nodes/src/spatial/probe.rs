@@ -123,6 +123,11 @@ impl Probe {
         Some(self.spot_on(self.search(to, f32::INFINITY)?.1, to))
     }
 
+    /// The same, unless it is farther than that.
+    pub fn nearest_within(&self, to: Vec3, distance: f32) -> Option<Spot> {
+        Some(self.spot_on(self.search(to, distance * distance)?.1, to))
+    }
+
     /// How far the nearest spot is. `hint` keeps its triangle, which shortens the next search nearby.
     pub fn distance(&self, to: Vec3, hint: &mut usize) -> f32 {
         let Some(hinted) = self.triangles.get(*hint) else { return f32::INFINITY };
@@ -184,6 +189,37 @@ impl Probe {
         let (distance, triangle) = self.first_hit(from, direction, length)?;
         let [a, b, c] = self.triangles[triangle].corners;
         Some((distance, (b - a).cross(c - a).normalize_or_zero()))
+    }
+
+    /// The first triangle along a ray that faces it, with the distance and the weights of its corners there.
+    pub fn front_hit(&self, from: Vec3A, direction: Vec3A, length: f32) -> Option<(f32, Site, Vec3)> {
+        if self.triangles.is_empty() {
+            return None;
+        }
+        let mut found = None;
+        self.bvh.ray_traverse(Ray::new(from, direction, 0.0, length), &mut RayHit::none(), |ray, triangle| {
+            let Triangle { corners, site } = &self.triangles[triangle];
+            let [a, b, c] = corners.map(Vec3A::from);
+            match meet_triangle([a, b, c], ray) {
+                Some((distance, [u, v]))
+                    if (0.0..ray.tmax).contains(&distance) && (b - a).cross(c - a).dot(direction) < 0.0 =>
+                {
+                    found = Some((distance, *site, Vec3::new(1.0 - u - v, u, v)));
+                    distance
+                }
+                _ => f32::INFINITY,
+            }
+        });
+        found
+    }
+
+    /// Whether a ray meets nothing.
+    pub fn is_clear(&self, from: Vec3A, direction: Vec3A, length: f32) -> bool {
+        self.triangles.is_empty()
+            || self.bvh.ray_traverse_miss(Ray::new(from, direction, 0.0, length), |ray, triangle| {
+                let met = meet_triangle(self.triangles[triangle].corners.map(Vec3A::from), ray);
+                met.map(|(distance, _)| distance).filter(|distance| *distance >= 0.0).unwrap_or(f32::INFINITY)
+            })
     }
 
     /// The face that a ray meets first.

@@ -1,24 +1,23 @@
-//! Marks as antialiased pixels, on white.
+//! Marks as antialiased pixels, on white or on nothing.
 
 use super::{Figure, Mark, Sheet};
 use glam::DVec2;
-use image::RgbImage;
+use image::RgbaImage;
 use nestwire_graph::{Error, EvaluatedScene, Monitor, Result};
 use tiny_skia::{Color, FillRule, LineCap, LineJoin, Paint, PathBuilder, Pixmap, Stroke, Transform};
 
 /// In pixels: enough to cover any picture.
 const WIDEST: f64 = 24_000.0;
 
-pub fn paint(sheet: &Sheet, evaluated: &EvaluatedScene, monitor: &Monitor) -> Result<RgbImage> {
+pub fn paint(sheet: &Sheet, evaluated: &EvaluatedScene, is_transparent: bool, monitor: &Monitor) -> Result<RgbaImage> {
     let [width, height] = sheet.size;
     let mut pixels = Pixmap::new(width, height).ok_or_else(|| Error::refused("the picture has no size"))?;
-    pixels.fill(Color::WHITE);
+    pixels.fill(if is_transparent { Color::TRANSPARENT } else { Color::WHITE });
     sheet.paint(evaluated, |mark| {
         add(&mut pixels, mark);
         monitor.proceed().inspect_err(|_| monitor.resume())
     })?;
-    let opaque = pixels.pixels().iter().flat_map(|pixel| [pixel.red(), pixel.green(), pixel.blue()]);
-    Ok(RgbImage::from_raw(width, height, opaque.collect()).unwrap_or_default())
+    Ok(RgbaImage::from_raw(width, height, pixels.take_demultiplied()).unwrap_or_default())
 }
 
 fn add(pixels: &mut Pixmap, Mark { color, figure, .. }: Mark) {

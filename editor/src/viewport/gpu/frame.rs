@@ -7,8 +7,9 @@ use crate::drawing::{Drawing, split};
 use crate::viewport::ViewCamera;
 use bytemuck::{Pod, Zeroable};
 
-use glam::{DAffine3, DMat3, DMat4, DVec3, DVec4};
-use nestwire_graph::{CameraOrLight, Light, LightShape};
+use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3, DVec4, Mat3A, Mat4, Vec3A};
+use nestwire_graph::{CameraOrLight, Color, Light, LightShape};
+use nestwire_nodes::images::Panorama;
 
 const MAX_LIGHTS: usize = 8;
 /// Lights that put more than this on the middle of the scene are dimmed to it, as in rendered images.
@@ -35,6 +36,8 @@ pub struct FrameUniforms {
     to_light: [f32; 16],
     shadow: [f32; 4],
     lens: [f32; 4],
+    to_sky: [f32; 16],
+    sky_color: [f32; 4],
     lights: [LightUniform; MAX_LIGHTS],
 }
 
@@ -54,11 +57,15 @@ impl FrameUniforms {
         } else {
             camera.projection(0.0, camera.near)
         };
-        let lights = lights(drawing, camera, low.midpoint(high));
+        let surroundings = Surroundings::of(drawing);
+        let lights = lights(drawing, surroundings.as_ref(), camera, low.midpoint(high));
         let (to_light, texel) = lights[0].shadow_projection(camera, [low, high]);
         Self {
             to_light: to_light.as_mat4().to_cols_array(),
-            shadow: [has_shadows.into(), texel as f32, 0.0, 0.0],
+            shadow: [has_shadows.into(), texel as f32, (shading == Shading::Checker).into(), 0.0],
+            to_sky: Mat4::from_mat3a(surroundings.as_ref().map_or(Mat3A::IDENTITY, |own| own.to_world.transpose()))
+                .to_cols_array(),
+            sky_color: surroundings.map_or([0.0; 4], |own| own.color.extend(1.0).into()),
             lens: [1.0 / projection.x_axis.x, 1.0 / projection.y_axis.y, projection.z_axis.z, projection.w_axis.z]
                 .map(|number| number as f32),
             to_clip: (projection * DMat4::from_mat3(camera.axes.transpose())).as_mat4().to_cols_array(),
@@ -75,13 +82,52 @@ impl FrameUniforms {
     }
 }
 
+/// The first Environment, as it stands.
+struct Surroundings {
+    to_world: Mat3A,
+    color: Vec3A,
+    /// Its brightest part.
+    sun: (DAffine3, Light),
+}
+
+impl Surroundings {
+    fn of(drawing: &Drawing) -> Option<Self> {
+        let sky = drawing.sky.as_ref()?;
+        let (world, environment) = drawing.cameras_and_lights.iter().find_map(|(_, world, own)| match own {
+            CameraOrLight::Environment(environment) => Some((world, environment)),
+            _ => None,
+        })?;
+        let to_world = Panorama::orientation(environment, world);
+        let color = Vec3A::from_slice(&environment.color.0.map(|channel| channel as f32));
+        let lux = (sky.lux_of_sun * color).as_dvec3();
+        let intensity = lux.max_element().max(1e-9);
+        let light = Light {
+            shape: LightShape::Sun,
+            color: Color((lux / intensity).extend(1.0).into()),
+            intensity,
+            range: 0.0,
+            inner_angle: 0.0,
+            outer_angle: 90.0,
+            softness: 0.0,
+        };
+        let aim = DQuat::from_rotation_arc(DVec3::Z, (to_world * sky.toward_sun).as_dvec3().normalize());
+        Some(Self { to_world, color, sun: (DAffine3::from_quat(aim), light) })
+    }
+}
+
 /// The scene's first lights, or else a studio's. The brightest comes first, and casts the shadows.
-fn lights(drawing: &Drawing, camera: &ViewCamera, middle: DVec3) -> Vec<LightUniform> {
+fn lights(
+    drawing: &Drawing,
+    surroundings: Option<&Surroundings>,
+    camera: &ViewCamera,
+    middle: DVec3,
+) -> Vec<LightUniform> {
     let lights = drawing.cameras_and_lights.iter().filter_map(|(_, world, camera_or_light)| match camera_or_light {
         CameraOrLight::Light(light) => Some((world, light)),
-        CameraOrLight::Camera(_) => None,
+        _ => None,
     });
-    let mut lights = Vec::from_iter(lights.take(MAX_LIGHTS));
+    let sun = surroundings.map(|own| (&own.sun.0, &own.sun.1));
+    let mut lights = Vec::from_iter(sun.into_iter().chain(lights).take(MAX_LIGHTS));
     if lights.is_empty() {
         return studio_lights(camera);
     }
@@ -91,7 +137,7 @@ fn lights(drawing: &Drawing, camera: &ViewCamera, middle: DVec3) -> Vec<LightUni
         if light.shape == LightShape::Sun { light.intensity } else { light.intensity / distance.powi(2) }
     };
     lights.sort_by(|a, b| lux(b).total_cmp(&lux(a)));
-    let dimming = (MAX_LUX / lux(&lights[0])).min(1.0);
+    let dimming = if surroundings.is_some() { 1.0 } else { (MAX_LUX / lux(&lights[0])).min(1.0) };
     lights.into_iter().map(|(world, light)| LightUniform::new(light, world, camera.eye, dimming)).collect()
 }
 

@@ -151,7 +151,8 @@ impl Gpu {
     fn render(&mut self, targets: &Targets, shot: &Shot) {
         let Shot { drawing, highlight, camera, shading, .. } = shot;
         let has_shadows = shot.wants_shadows() && shadows::can_afford(drawing);
-        let mut frame = self.begin_frame(FrameUniforms::new(drawing, camera, *shading, targets.size, has_shadows));
+        let mut frame =
+            self.begin_frame(FrameUniforms::new(drawing, camera, *shading, targets.size, has_shadows), drawing);
         if has_shadows {
             let shadows = self.shadows.get_or_insert_with(|| Shadows::new(&self.state, &self.pipelines, targets.size));
             shadows.render(&mut frame, &self.pipelines, &mut self.uploads, drawing);
@@ -169,14 +170,12 @@ impl Gpu {
         self.state.queue.submit([frame.encoder.finish()]);
     }
 
-    fn begin_frame(&self, uniforms: FrameUniforms) -> FrameEncoder {
+    fn begin_frame(&mut self, uniforms: FrameUniforms, drawing: &Drawing) -> FrameEncoder {
         let device = &self.state.device;
         let uniforms = buffer(&self.state, BufferUsages::UNIFORM, &[uniforms]);
-        let entries = &[BindGroupEntry { binding: 0, resource: uniforms.as_entire_binding() }];
-        let layout = &self.pipelines.frame_layout;
         FrameEncoder {
             encoder: device.create_command_encoder(&Default::default()),
-            uniforms: device.create_bind_group(&BindGroupDescriptor { label: None, layout, entries }),
+            uniforms: self.uploads.bind_frame(&self.pipelines.frame_layout, &uniforms, drawing.sky.as_ref()),
             no_maps: self.no_maps.clone(),
             shadows: self.no_shadows.clone(),
         }
@@ -245,7 +244,7 @@ impl Gpu {
         for batch in blended {
             self.draw_lit(pass, batch);
         }
-        if shading != Shading::Lit {
+        if matches!(shading, Shading::Edges | Shading::Wireframe) {
             self.draw_edges(pass, &drawing.batches);
         }
         self.draw_edge_on(pass, drawing, camera);
@@ -269,7 +268,7 @@ impl Gpu {
     }
 
     fn draw_lit(&mut self, pass: &mut RenderPass, batch: &Batch) {
-        let is_textured = batch.textures.0.iter().any(Option::is_some);
+        let is_textured = batch.textures.maps.iter().any(Option::is_some);
         let faces = &self.pipelines.faces[usize::from(batch.is_blended)][usize::from(is_textured)];
         pass.set_pipeline(if batch.submesh().is_stroke { &self.pipelines.strokes } else { faces });
         if is_textured {

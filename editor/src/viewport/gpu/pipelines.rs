@@ -1,7 +1,7 @@
 //! The passes' fixed state.
 
 use super::grid::GridVertex;
-use crate::drawing::{GpuInstance, Vertex};
+use crate::drawing::{GpuInstance, MAPS, Vertex};
 use wgpu::*;
 
 pub const COLOR: TextureFormat = TextureFormat::Rgba8Unorm;
@@ -86,7 +86,7 @@ const MESH_BUFFERS: &[Option<VertexBufferLayout>] = &[
     Some(VertexBufferLayout {
         array_stride: size_of::<Vertex>() as u64,
         step_mode: VertexStepMode::Vertex,
-        attributes: &vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x4, 3 => Unorm16x4],
+        attributes: &vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x4, 3 => Unorm16x4, 13 => Snorm16x4],
     }),
     Some(VertexBufferLayout {
         array_stride: size_of::<GpuInstance>() as u64,
@@ -106,11 +106,12 @@ const GRID_BUFFERS: &[Option<VertexBufferLayout>] = &[Some(VertexBufferLayout {
 
 impl Pipelines {
     pub fn new(device: &Device) -> Self {
-        let frame_layout = bind_group_layout(device, 0);
-        let texture_layout = bind_group_layout(device, 3);
+        let frame_layout = bind_group_layout(device, 1);
+        let texture_layout = bind_group_layout(device, MAPS);
         let shadow_layout = shadow_layout(device);
-        let depth_layout = layout_of(device, 7, &[texture_binding(TextureSampleType::Float { filterable: false })]);
-        let source = concat!(include_str!("shader.wgsl"), include_str!("shadows.wgsl"));
+        let depth_layout = layout_of(device, 11, &[texture_binding(TextureSampleType::Float { filterable: false })]);
+        let source =
+            concat!(include_str!("shader.wgsl"), include_str!("surroundings.wgsl"), include_str!("shadows.wgsl"));
         let module = device
             .create_shader_module(ShaderModuleDescriptor { label: None, source: ShaderSource::Wgsl(source.into()) });
         let pipeline = |vertex, fragment, target| {

@@ -20,26 +20,36 @@ struct FrameUniforms {
     screen: vec4f,
     edge_color: vec4f,
     to_light: mat4x4f,
-    // x: 1 if there are shadows and occlusion. y: the size of a texel of the shadow map.
+    // x: 1 if there are shadows and occlusion. y: the size of a texel of the shadow map. z: 1 for the checker view.
     shadow: vec4f,
     // Half the view's width and height, and the scale and the shift that make clip z of the eye's z.
     lens: vec4f,
+    // To the directions of an Environment's image.
+    to_sky: mat4x4f,
+    // w: 1 if there is an Environment.
+    sky_color: vec4f,
     lights: array<Light, 8>,
 }
 
-// For each texture, two rows that place it. The last number of the first row is its UV set.
-struct UvTransforms {
-    rows: array<vec4f, 6>,
+struct MapUniforms {
+    // For each texture, two rows that place it. The last number of the first row is its UV set.
+    rows: array<vec4f, 10>,
+    // Of the normal map and of the occlusion map.
+    strengths: vec4f,
 }
 
 @group(0) @binding(0) var<uniform> frame: FrameUniforms;
-@group(1) @binding(0) var<uniform> uv_transforms: UvTransforms;
+@group(1) @binding(0) var<uniform> maps: MapUniforms;
 @group(1) @binding(1) var color_map: texture_2d<f32>;
 @group(1) @binding(2) var color_sampler: sampler;
 @group(1) @binding(3) var metallic_roughness_map: texture_2d<f32>;
 @group(1) @binding(4) var metallic_roughness_sampler: sampler;
 @group(1) @binding(5) var emissive_map: texture_2d<f32>;
 @group(1) @binding(6) var emissive_sampler: sampler;
+@group(1) @binding(7) var normal_map: texture_2d<f32>;
+@group(1) @binding(8) var normal_sampler: sampler;
+@group(1) @binding(9) var baked_occlusion_map: texture_2d<f32>;
+@group(1) @binding(10) var baked_occlusion_sampler: sampler;
 
 const PI = 3.14159265;
 
@@ -58,6 +68,7 @@ struct VertexInput {
     // x: unlit. y: blended.
     @location(11) flags: vec4f,
     @location(12) carried_uv: vec2f,
+    @location(13) tangent: vec4f,
 }
 
 struct Varyings {
@@ -70,6 +81,17 @@ struct Varyings {
     // Metallic, roughness, unlit, blended.
     @location(5) @interpolate(flat, either) surface: vec4f,
     @location(6) @interpolate(flat, either) strength: f32,
+    @location(7) tangent: vec4f,
+}
+
+// What a material is at one pixel.
+struct Surface {
+    color: vec4f,
+    metallic: f32,
+    roughness: f32,
+    emissive: vec3f,
+    normal: vec3f,
+    openness: f32,
 }
 
 fn placed(corner: VertexInput, point: vec3f) -> vec3f {
@@ -88,7 +110,9 @@ fn varyings_of(corner: VertexInput) -> Varyings {
     let color = corner.color * corner.vertex_color;
     let uv = corner.uv + vec4f(corner.carried_uv, 0.0, 0.0);
     let surface = vec4f(corner.metallic_roughness, corner.flags.xy);
-    return Varyings(clip, position, normal, uv, color, corner.emissive, surface, corner.color.r);
+    let handedness = select(1.0, -1.0, dot(cross(x, y), z) < 0.0);
+    let tangent = vec4f(normalize(mat3x3f(x, y, z) * corner.tangent.xyz + 1e-18), corner.tangent.w * handedness);
+    return Varyings(clip, position, normal * handedness, uv, color, corner.emissive, surface, corner.color.r, tangent);
 }
 
 // Keeps a line in front of the face that it lies on.
@@ -146,11 +170,6 @@ fn compressed(color: vec3f) -> vec3f {
     return mix(color * bent / peak, vec3f(bent), 1.0 - 1.0 / (1.0 + 0.2 * (peak - bent)));
 }
 
-fn sky(height: f32, blur: f32) -> vec3f {
-    let ground = mix(vec3f(0.3, 0.32, 0.37), vec3f(0.14, 0.15, 0.17), saturate(-height * mix(8.0, 1.2, blur)));
-    return mix(ground, vec3f(0.46, 0.49, 0.55), saturate(height));
-}
-
 fn lux_from(light: Light, position: vec3f, toward: vec3f) -> vec3f {
     let distance = length(light.position.xyz - position);
     let reached = select(0.0, distance / light.back.w, light.back.w > 0.0);
@@ -159,12 +178,14 @@ fn lux_from(light: Light, position: vec3f, toward: vec3f) -> vec3f {
     return light.color.rgb * select(1.0, fade * within * within, light.position.w > 0.0);
 }
 
-// Lambert's diffuse light and a GGX highlight with Schlick's Fresnel term, under the lights and a plain sky.
-fn lit(varyings: Varyings, flat_normal: vec3f, color: vec3f, metallic: f32, roughness: f32) -> vec3f {
+// Lambert's diffuse light and a GGX highlight with Schlick's Fresnel term, under the lights and the sky.
+fn lit(varyings: Varyings, flat_normal: vec3f, color: vec3f, surface: Surface) -> vec3f {
+    let metallic = surface.metallic;
+    let roughness = surface.roughness;
     let to_eye = normalize(mix(-varyings.position, frame.back.xyz, frame.back.w));
     // Both sides of a face are lit alike.
     let outward = flat_normal * sign(dot(flat_normal, to_eye));
-    let normal = normalize(varyings.normal) * select(1.0, -1.0, dot(varyings.normal, outward) < 0.0);
+    let normal = normalize(surface.normal) * select(1.0, -1.0, dot(varyings.normal, outward) < 0.0);
     let facing = max(dot(normal, to_eye), 1e-3);
     let slope = max(roughness * roughness, 0.03);
     let head_on = mix(vec3f(0.04), color, metallic);
@@ -172,7 +193,7 @@ fn lit(varyings: Varyings, flat_normal: vec3f, color: vec3f, metallic: f32, roug
     let diffuse = color * (1.0 - metallic) * (1.0 - mirrored);
 
     let open = openness(varyings.clip.xy);
-    var sum = open * (diffuse * sky(normal.y, 1.0) + mirrored * sky(reflect(-to_eye, normal).y, roughness));
+    var sum = open * surface.openness * (diffuse * sky(normal, 1.0) + mirrored * sky(reflect(-to_eye, normal), roughness));
     for (var index = 0; index < i32(frame.screen.w); index++) {
         let light = frame.lights[index];
         let toward = normalize(mix(light.back.xyz, light.position.xyz - varyings.position, light.position.w));
@@ -190,34 +211,59 @@ fn lit(varyings: Varyings, flat_normal: vec3f, color: vec3f, metallic: f32, roug
 }
 
 fn uv_for(map: i32, sets: vec4f) -> vec2f {
-    let first = uv_transforms.rows[2 * map];
+    let first = maps.rows[2 * map];
     let uv = vec3f(mix(sets.xy, sets.zw, first.w), 1.0);
-    return vec2f(dot(first.xyz, uv), dot(uv_transforms.rows[2 * map + 1].xyz, uv));
+    return vec2f(dot(first.xyz, uv), dot(maps.rows[2 * map + 1].xyz, uv));
 }
 
-fn shaded(varyings: Varyings, color: vec4f, surface: vec2f, emissive: vec3f) -> vec4f {
+// Sixteen squares each way, whose tint tells where in the texture they are. It fades where they get too small to see.
+fn checker(uv: vec2f) -> vec3f {
+    let cell = uv * 16.0;
+    let wave = clamp((abs(fract(cell / 2.0 + 0.25) - 0.5) - 0.25) * 4.0 / (fwidth(cell) + 1e-9), vec2f(-1.0), vec2f(1.0));
+    let place = fract(floor(cell) / 16.0);
+    return mix(vec3f(place.x, 0.45, place.y) * 0.35, vec3f(0.8), 0.5 + 0.5 * wave.x * wave.y);
+}
+
+fn shaded(varyings: Varyings, given: Surface) -> vec4f {
     let flat_normal = cross(normalize(dpdx(varyings.position)), normalize(dpdy(varyings.position)));
-    if color.a < varyings.emissive.w {
+    let pattern = checker(varyings.uv.xy);
+    var surface = given;
+    if frame.shadow.z > 0.0 && varyings.surface.z == 0.0 {
+        surface = Surface(vec4f(pattern, 1.0), 0.0, 0.8, vec3f(0.0), varyings.normal, 1.0);
+    }
+    if surface.color.a < varyings.emissive.w {
         discard;
     }
-    var shown = saturate(color.rgb);
+    var shown = saturate(surface.color.rgb);
     if varyings.surface.z == 0.0 {
-        shown = compressed(lit(varyings, flat_normal, shown, surface.x, surface.y) + emissive);
+        shown = compressed(lit(varyings, flat_normal, shown, surface) + surface.emissive);
     }
-    return vec4f(encoded(shown), mix(1.0, color.a, varyings.surface.w));
+    return vec4f(encoded(shown), mix(1.0, surface.color.a, varyings.surface.w));
+}
+
+fn without_maps(varyings: Varyings) -> Surface {
+    return Surface(varyings.color, varyings.surface.x, varyings.surface.y, varyings.emissive.rgb, varyings.normal, 1.0);
 }
 
 @fragment
 fn plain(varyings: Varyings) -> @location(0) vec4f {
-    return shaded(varyings, varyings.color, varyings.surface.xy, varyings.emissive.rgb);
+    return shaded(varyings, without_maps(varyings));
 }
 
 @fragment
 fn textured(varyings: Varyings) -> @location(0) vec4f {
-    let color = textureSample(color_map, color_sampler, uv_for(0, varyings.uv));
-    let surface = textureSample(metallic_roughness_map, metallic_roughness_sampler, uv_for(1, varyings.uv)).bg;
-    let emissive = textureSample(emissive_map, emissive_sampler, uv_for(2, varyings.uv)).rgb;
-    return shaded(varyings, varyings.color * color, varyings.surface.xy * surface, varyings.emissive.rgb * emissive);
+    var surface = without_maps(varyings);
+    let finish = textureSample(metallic_roughness_map, metallic_roughness_sampler, uv_for(1, varyings.uv));
+    let mapped = textureSample(normal_map, normal_sampler, uv_for(3, varyings.uv)).xyz * 2.0 - 1.0;
+    let baked = textureSample(baked_occlusion_map, baked_occlusion_sampler, uv_for(4, varyings.uv)).r;
+    let bitangent = cross(varyings.normal, varyings.tangent.xyz) * sign(varyings.tangent.w);
+    surface.color *= textureSample(color_map, color_sampler, uv_for(0, varyings.uv));
+    surface.metallic *= finish.b;
+    surface.roughness *= finish.g;
+    surface.emissive *= textureSample(emissive_map, emissive_sampler, uv_for(2, varyings.uv)).rgb;
+    surface.normal = (varyings.tangent.xyz * mapped.x + bitangent * mapped.y) * maps.strengths.x + varyings.normal * mapped.z;
+    surface.openness = mix(1.0, baked, maps.strengths.y);
+    return shaded(varyings, surface);
 }
 
 @fragment

@@ -52,7 +52,7 @@ impl Shadows {
         let shadow_map = render_target(device, [MAP_SIDE; 2], DEPTH, 1);
         let depth = render_target(device, half, DEPTH, 1);
         let occlusion = render_target(device, half, OCCLUSION, 1);
-        let entries = &[BindGroupEntry { binding: 7, resource: BindingResource::TextureView(&depth) }];
+        let entries = &[BindGroupEntry { binding: 11, resource: BindingResource::TextureView(&depth) }];
         Self {
             depth_as_map: device.create_bind_group(&BindGroupDescriptor {
                 label: None,

@@ -1,7 +1,7 @@
 // Shadows and ambient occlusion. It is compiled after `shader.wgsl`.
 
 // Bound as plain numbers, since not every backend can load from a depth texture.
-@group(1) @binding(7) var eye_depth: texture_2d<f32>;
+@group(1) @binding(11) var eye_depth: texture_2d<f32>;
 @group(2) @binding(0) var shadow_map: texture_depth_2d;
 @group(2) @binding(1) var shadow_sampler: sampler_comparison;
 @group(2) @binding(2) var occlusion_map: texture_2d<f32>;

@@ -1,8 +1,8 @@
 //! What is on the graphics card, kept for as long as the drawing has it.
 
-use crate::drawing::{Batch, GpuInstance, GpuMesh, MipChain, TextureSet};
+use crate::drawing::{Batch, GpuInstance, GpuMesh, IS_SRGB, MAPS, MipChain, Sky, TextureSet};
 use eframe::egui_wgpu::RenderState;
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 use nestwire_graph::{Filter, Wrap};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -36,6 +36,7 @@ pub struct Uploads {
     gpu_meshes: UploadCache<GpuMesh, Option<MeshBuffers>>,
     instances: UploadCache<Vec<GpuInstance>, Buffer>,
     texture_sets: UploadCache<TextureSet, BindGroup>,
+    skies: UploadCache<Sky, TextureView>,
     /// As data, and as sRGB.
     images: UploadCache<MipChain, [Option<TextureView>; 2]>,
 }
@@ -70,21 +71,43 @@ pub fn buffer(state: &RenderState, usage: BufferUsages, contents: &[impl bytemuc
 }
 
 fn texture(state: &RenderState, MipChain(levels): &MipChain, is_srgb: bool) -> TextureView {
+    let format = if is_srgb { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm };
+    let bytes = Vec::from_iter(levels.iter().map(|level| &level.as_raw()[..])).concat();
+    mipmapped(state, levels[0].dimensions(), levels.len(), format, &bytes)
+}
+
+fn sky_texture(state: &RenderState, Sky { levels, .. }: &Sky) -> TextureView {
+    let texels = Vec::from_iter(levels.iter().flat_map(|level| &level.pixels).map(|&light| shared_exponent(light)));
+    let size = (levels[0].width as u32, levels[0].height as u32);
+    mipmapped(state, size, levels.len(), TextureFormat::Rgb9e5Ufloat, bytemuck::cast_slice(&texels))
+}
+
+/// Nine bits for each channel, and five for their exponent: the one format for bright light that every adapter filters.
+fn shared_exponent(light: Vec3) -> u32 {
+    let exponent = (light.max_element().log2().floor() + 16.0).clamp(0.0, 31.0);
+    let [red, green, blue] = (light / (exponent - 24.0).exp2()).round().min(Vec3::splat(511.0)).as_uvec3().to_array();
+    red | green << 9 | blue << 18 | (exponent as u32) << 27
+}
+
+fn mipmapped(
+    state: &RenderState,
+    (width, height): (u32, u32),
+    levels: usize,
+    format: TextureFormat,
+    bytes: &[u8],
+) -> TextureView {
     let descriptor = TextureDescriptor {
         label: None,
-        size: Extent3d { width: levels[0].width(), height: levels[0].height(), depth_or_array_layers: 1 },
-        mip_level_count: levels.len() as u32,
+        size: Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: levels as u32,
         sample_count: 1,
         dimension: TextureDimension::D2,
-        format: if is_srgb { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm },
+        format,
         usage: TextureUsages::TEXTURE_BINDING,
         view_formats: &[],
     };
-    let bytes = Vec::from_iter(levels.iter().map(|level| &level.as_raw()[..])).concat();
-    state
-        .device
-        .create_texture_with_data(&state.queue, &descriptor, Default::default(), &bytes)
-        .create_view(&Default::default())
+    let texture = state.device.create_texture_with_data(&state.queue, &descriptor, Default::default(), bytes);
+    texture.create_view(&Default::default())
 }
 
 fn sampler(device: &Device, texture: &nestwire_graph::Texture) -> Sampler {
@@ -103,23 +126,34 @@ fn sampler(device: &Device, texture: &nestwire_graph::Texture) -> Sampler {
     })
 }
 
-/// Two rows of the shader's `UvTransforms`.
+/// Two rows of the shader's `MapUniforms`.
 fn uv_transform(texture: &nestwire_graph::Texture) -> [Vec4; 2] {
     let placing = texture.placing();
     let uv_set = texture.uv_set.min(1) as f32;
     [0, 1].map(|row| Vec4::new(placing.x_axis[row], placing.y_axis[row], placing.translation[row], uv_set))
 }
 
-/// Binds three maps, each placed and sampled as its texture says.
+/// Binds the maps of a material, each placed and sampled as its texture says.
 fn bind_maps(
     state: &RenderState,
     layout: &BindGroupLayout,
-    maps: [(nestwire_graph::Texture, TextureView); 3],
+    maps: [(nestwire_graph::Texture, TextureView); MAPS],
+    [normal, occlusion]: [f32; 2],
+) -> BindGroup {
+    let rows = maps.iter().flat_map(|(texture, _)| uv_transform(texture));
+    let uniforms = Vec::from_iter(rows.chain([Vec4::new(normal, occlusion, 0.0, 0.0)]));
+    bind(state, layout, &buffer(state, BufferUsages::UNIFORM, &uniforms), &maps)
+}
+
+fn bind(
+    state: &RenderState,
+    layout: &BindGroupLayout,
+    uniforms: &Buffer,
+    maps: &[(nestwire_graph::Texture, TextureView)],
 ) -> BindGroup {
     let device = &state.device;
-    let transforms = buffer(state, BufferUsages::UNIFORM, &maps.each_ref().map(|(texture, _)| uv_transform(texture)));
-    let samplers = maps.each_ref().map(|(texture, _)| sampler(device, texture));
-    let mut resources = vec![transforms.as_entire_binding()];
+    let samplers = Vec::from_iter(maps.iter().map(|(texture, _)| sampler(device, texture)));
+    let mut resources = vec![uniforms.as_entire_binding()];
     for ((_, view), sampler) in maps.iter().zip(&samplers) {
         resources.push(BindingResource::TextureView(view));
         resources.push(BindingResource::Sampler(sampler));
@@ -138,28 +172,38 @@ impl Uploads {
             gpu_meshes: UploadCache::default(),
             instances: UploadCache::default(),
             texture_sets: UploadCache::default(),
+            skies: UploadCache::default(),
             images: UploadCache::default(),
         }
     }
 
     /// A group with only a colour map, or with none.
     pub fn bind_single(&self, map: Option<&TextureView>) -> BindGroup {
-        let maps =
-            [map.unwrap_or(&self.white), &self.white, &self.white].map(|view| (Default::default(), view.clone()));
-        bind_maps(&self.state, &self.layout, maps)
+        let mut maps = std::array::from_fn(|_| (Default::default(), self.white.clone()));
+        maps[0].1 = map.unwrap_or(&self.white).clone();
+        bind_maps(&self.state, &self.layout, maps, [0.0; 2])
+    }
+
+    /// The group that all passes of a frame have.
+    pub fn bind_frame(&mut self, layout: &BindGroupLayout, uniforms: &Buffer, sky: Option<&Arc<Sky>>) -> BindGroup {
+        let view = sky.map_or(&self.white, |sky| self.skies.get(sky, || sky_texture(&self.state, sky)));
+        let mut around = nestwire_graph::Texture::default();
+        around.wrap_v = Wrap::Clamp;
+        bind(&self.state, layout, uniforms, &[(around, view.clone())])
     }
 
     pub fn bind_textures(&mut self, pass: &mut RenderPass, textures: &Arc<TextureSet>) {
         let group = self.texture_sets.get(textures, || {
             let maps = std::array::from_fn(|map| {
-                let Some(decoded) = &textures.0[map] else { return (Default::default(), self.white.clone()) };
-                // The second map is metallic-roughness, which is data and no colour.
-                let is_srgb = map != 1;
+                let Some(decoded) = &textures.maps[map] else { return (Default::default(), self.white.clone()) };
+                let is_srgb = IS_SRGB[map];
                 let view = &mut self.images.get(&decoded.levels, Default::default)[usize::from(is_srgb)];
                 let view = view.get_or_insert_with(|| texture(&self.state, &decoded.levels, is_srgb));
                 ((*decoded.texture).clone(), view.clone())
             });
-            bind_maps(&self.state, &self.layout, maps)
+            let [normal, occlusion] = textures.strengths;
+            let has_normals = textures.maps[3].is_some();
+            bind_maps(&self.state, &self.layout, maps, [if has_normals { normal } else { 0.0 }, occlusion])
         });
         pass.set_bind_group(1, &*group, &[]);
     }
@@ -186,6 +230,7 @@ impl Uploads {
         self.gpu_meshes.0.clear();
         self.instances.0.clear();
         self.texture_sets.0.clear();
+        self.skies.0.clear();
         self.images.0.clear();
     }
 
@@ -194,6 +239,7 @@ impl Uploads {
         self.gpu_meshes.sweep();
         self.instances.sweep();
         self.texture_sets.sweep();
+        self.skies.sweep();
         self.images.sweep();
     }
 }

@@ -272,9 +272,9 @@ impl Facet {
         }
     }
 
-    /// Whether it is the one read that the document alone cannot foresee, so that the scheduler has to find its loops.
+    /// Whether it is a read that the loop check does not foresee, so that the scheduler has to find its loops.
     pub fn is_unforeseeable(document: &Document, reader: Key, read: Key) -> bool {
-        objects::is_read_for_field(document, reader, read)
+        objects::is_read_of_surroundings(document, reader, read)
     }
 }
 

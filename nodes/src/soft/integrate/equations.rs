@@ -4,7 +4,7 @@
 
 use super::Dynamics;
 use crate::soft::model::Model;
-use crate::soft::sparse::{Graph, System};
+use crate::sparse::{Graph, System};
 use glam::{DMat3, DVec3};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;

@@ -9,7 +9,7 @@ use super::penalties::Penalties;
 use super::{Dynamics, Equations, SPARE_TIME, Surroundings};
 use crate::soft::collisions::Contact;
 use crate::soft::model::{Model, Motion};
-use crate::soft::sparse::System;
+use crate::sparse::System;
 use glam::{DMat3, DVec3};
 use nestwire_graph::Result;
 use nestwire_graph::memory::check_room;

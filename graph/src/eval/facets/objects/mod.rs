@@ -37,11 +37,13 @@ pub fn declare_reads(node: &NodeRecord, rules: &mut Rules) {
     }
 }
 
-/// A modifier reads an object's world if it is given a field that samples other geometry. Only the field knows that.
-/// A round of a repeat takes such reads over from the objects in its module.
-pub fn is_read_for_field(document: &Document, reader: Key, read: Key) -> bool {
+/// A modifier reads an object's world if it is given a field that samples other geometry, which only the field knows,
+/// and its scope if it reads materials. A round of a repeat takes such reads over from the objects in its module.
+pub fn is_read_of_surroundings(document: &Document, reader: Key, read: Key) -> bool {
     let is_own_or_absorbed = read.slot == reader.slot || Facet::is_inside_callee(document, read.slot);
-    matches!(reader.facet, Facet::Modified(1..) | Facet::Round(..)) && read.facet == Facet::World && is_own_or_absorbed
+    matches!(reader.facet, Facet::Modified(1..) | Facet::Round(..))
+        && matches!(read.facet, Facet::World | Facet::Scope)
+        && is_own_or_absorbed
 }
 
 /// The modifier whose effect a [`Facet::Modified`] memo adds, if there are that many.
@@ -244,8 +246,12 @@ impl Query<'_> {
         let arguments = self.arguments(modifier, object);
         self.ready()?;
         let to_world = self.world_for_fields(&arguments);
+        let mut operand = before.geometry.clone();
+        if self.document[modifier].kind.reads_materials {
+            operand = operand.painted(self.read(object, Facet::Scope).scope().material);
+        }
         let job = self.job(modifier, arguments, before.geometry.clone())?;
-        let modified = self.run_shared(Job { operands: vec![before.geometry.clone()], to_world, ..job }, before)?;
+        let modified = self.run_shared(Job { operands: vec![operand], to_world, ..job }, before)?;
         self.fill_instance_requests(modifier, modified)
     }
 }

@@ -1,0 +1,172 @@
+//! What each kind of map holds: its value at a sample, its bytes, and its place in a material.
+
+use super::projection::{BATCH, Projection, Sample};
+use super::{Bake, FieldMap};
+use crate::assets::occlusion::{Spiral, reach_of};
+use crate::assets::tangents::corner_tangents;
+use glam::{Vec3, Vec3A, Vec4};
+use nestwire_graph::field::Origins;
+use nestwire_graph::{Attribute, Color, Domain, IndexLists, Material, Mesh, Result, Run, Texture};
+use rayon::prelude::*;
+use std::sync::Arc;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Map {
+    Normal,
+    Occlusion,
+    Color,
+    /// Roughness in green, and metallic in blue.
+    Finish,
+    Emissive,
+}
+
+impl Map {
+    pub fn encode(self, value: Vec4) -> [u8; 4] {
+        let shares = match self {
+            Self::Normal => (value.truncate().normalize_or(Vec3::Z) * 0.5 + 0.5).extend(1.0),
+            Self::Occlusion => Vec3::splat(value.x).extend(1.0),
+            Self::Finish => value.with_w(1.0),
+            Self::Color | Self::Emissive => Color(value.as_dvec4().into()).to_srgb().map(|share| share as f32).into(),
+        };
+        shares.to_array().map(|share| (share * 255.0 + 0.5) as u8)
+    }
+
+    /// `peak` is the light that white stands for in an emissive map.
+    pub fn put_into(self, material: &mut Material, texture: Arc<Texture>, peak: f64) {
+        let slot = match self {
+            Self::Normal => {
+                material.normal_scale = 1.0;
+                &mut material.normal_texture
+            }
+            Self::Occlusion => &mut material.occlusion_texture,
+            Self::Color => {
+                material.base_color = Color::WHITE;
+                &mut material.base_color_texture
+            }
+            Self::Finish => {
+                material.metallic = 1.0;
+                material.roughness = 1.0;
+                &mut material.metallic_roughness_texture
+            }
+            Self::Emissive => {
+                material.emissive = Color::rgb(peak, peak, peak);
+                &mut material.emissive_texture
+            }
+        };
+        *slot = Some(texture);
+    }
+}
+
+pub struct Baker<'a> {
+    settings: &'a Bake,
+    projection: &'a Projection<'a>,
+    /// Of the object.
+    tangents: Vec<Vec4>,
+}
+
+impl<'a> Baker<'a> {
+    pub fn new(settings: &'a Bake, projection: &'a Projection) -> Self {
+        let object = projection.object;
+        Self { settings, projection, tangents: corner_tangents(object.mesh, &object.normals, settings.uv_set) }
+    }
+
+    /// The field at each sample, if it is baked.
+    pub fn field(&self, samples: &[Sample], run: &Run) -> Result<Vec<Vec4>> {
+        if self.settings.field_map == FieldMap::Nothing {
+            return Ok(Vec::new());
+        }
+        let mut values = vec![Vec4::ZERO; samples.len()];
+        for (surface, is_missed) in [(self.projection.source, false), (self.projection.object, true)] {
+            let own = Vec::from_iter((0..samples.len()).filter(|&at| samples[at].is_missed == is_missed));
+            if own.is_empty() {
+                continue;
+            }
+            let spots = Vec::from_iter(own.iter().map(|&at| samples[at].seen));
+            let origins = Origins::OnFaces(&spots);
+            let positions = spots.iter().map(|spot| surface.position(spot).into()).collect();
+            let mut points = Mesh::new(positions, IndexLists::default())?;
+            for (name, attribute) in surface.mesh.attributes().filter(|(_, own)| !own.meaning().is_shading()) {
+                points.set_attribute(name, origins.read(surface.mesh, attribute))?;
+            }
+            let normals = spots.iter().map(|spot| surface.shading_normal(spot));
+            points.set_attribute(Attribute::NORMAL, Attribute::floats(Domain::Point, normals))?;
+            let elements = run.elements(&points, Domain::Point).sampled_from(surface.mesh, origins);
+            for (at, value) in own.into_iter().zip(self.settings.field.on(&elements)) {
+                values[at] = value;
+            }
+        }
+        if !values.iter().all(|value| value.is_finite()) {
+            return Err(nestwire_graph::Error::refused("`field` has a number that is not finite"));
+        }
+        Ok(values)
+    }
+
+    pub fn values(&self, map: Map, samples: &[Sample], field: &[Vec4], run: &Run) -> Result<Vec<Vec4>> {
+        let mut values = vec![Vec4::ZERO; samples.len()];
+        values.par_chunks_mut(BATCH).enumerate().try_for_each(|(batch, values)| {
+            for (at, value) in (batch * BATCH..).zip(values) {
+                *value = self.value(map, samples, at, field.get(at).copied().unwrap_or_default());
+            }
+            run.proceed()
+        })?;
+        Ok(values)
+    }
+
+    fn value(&self, map: Map, samples: &[Sample], at: usize, field: Vec4) -> Vec4 {
+        let Bake { field_map, occlusion, color, .. } = *self.settings;
+        let sample = &samples[at];
+        let object = self.projection.object;
+        let factor = |wanted: FieldMap| if field_map == wanted { field } else { Vec4::ONE };
+        match map {
+            Map::Normal => {
+                let normal = self.projection.surface_of(sample).seen_normal(&sample.seen);
+                object.frame(&sample.on_object, &self.tangents).encode(normal * self.side_seen(sample)).extend(0.0)
+            }
+            Map::Occlusion if occlusion => factor(FieldMap::Occlusion) * self.openness(samples, at),
+            Map::Color if color => factor(FieldMap::Color) * self.projection.surface_of(sample).color(&sample.seen),
+            Map::Finish => {
+                let [metallic, roughness] = object.material(&sample.on_object).finish(object.uvs(&sample.on_object));
+                let kept = Vec4::new(1.0, roughness, metallic, 1.0);
+                if field_map == FieldMap::Roughness { kept.with_y(field.x) } else { kept.with_z(field.x) }
+            }
+            Map::Emissive => field.with_w(1.0),
+            Map::Occlusion | Map::Color => field,
+        }
+    }
+
+    /// -1 where the source faces away from the object, as one does that is inside out.
+    fn side_seen(&self, sample: &Sample) -> f32 {
+        /// The nearest spot may be on a wall that leans a little past square.
+        const AWAY: f32 = -0.2;
+        let normal = self.projection.surface_of(sample).flat_normal(&sample.seen);
+        if normal.dot(self.projection.object.shading_normal(&sample.on_object)) < AWAY { -1.0 } else { 1.0 }
+    }
+
+    /// The samples of a texel take turns along one spiral of rays.
+    fn openness(&self, samples: &[Sample], at: usize) -> f32 {
+        let sample = &samples[at];
+        let is_alike = |other: &&Sample| other.texel == sample.texel;
+        let before = samples[..at].iter().rev().take_while(is_alike).count();
+        let count = before + samples[at..].iter().take_while(is_alike).count();
+        let surface = self.projection.surface_of(sample);
+        let side = self.side_seen(sample);
+        let flat = surface.flat_normal(&sample.seen) * side;
+        let from = surface.position(&sample.seen) + flat * self.projection.clearance;
+        let reach = reach_of(self.settings.distance);
+        let spiral = Spiral::new(self.settings.rays, sample.texel);
+        let open = spiral.share(
+            spiral.rays().skip(before).step_by(count),
+            surface.shading_normal(&sample.seen) * side,
+            |way| {
+                // A smooth normal can send a ray into the very face that it leaves.
+                let way: Vec3A = if way.dot(flat) < 0.0 { way.reflect(flat) } else { way };
+                surface.probe.is_clear(from, way, reach)
+            },
+        );
+        // Detail that the source has in a map of its own stays.
+        if std::ptr::eq(surface, self.projection.object) {
+            return open;
+        }
+        open * surface.material(&sample.seen).openness(surface.uvs(&sample.seen))
+    }
+}

@@ -1,0 +1,81 @@
+//! The spots of a mesh that each texel covers, by scanning its triangles in UV space.
+
+use glam::{DVec2, Vec3};
+use nestwire_graph::field::FaceSpot;
+use nestwire_graph::geometry::{Triangle, triangulate};
+use nestwire_graph::{Attribute, Domain, Mesh};
+use std::ops::Range;
+
+/// Where in a texel its samples lie: a rotated grid, which has four steps along either axis.
+const ROTATED_GRID: [[f64; 2]; 4] = [[0.375, 0.125], [0.875, 0.375], [0.125, 0.625], [0.625, 0.875]];
+/// A weight within this of zero is on an edge, which two triangles share.
+const ON_EDGE: f32 = 1e-4;
+
+pub struct Raster {
+    size: usize,
+    pattern: &'static [[f64; 2]],
+    /// Each with its corners in texels.
+    triangles: Vec<(Triangle, [DVec2; 3])>,
+    /// How many samples so far lay on a triangle, and how many on a second one.
+    pub covered: usize,
+    pub overlaps: usize,
+    pub leaves_square: bool,
+}
+
+impl Raster {
+    pub fn new(mesh: &Mesh, uvs: &Attribute, size: usize, antialias: bool) -> Self {
+        let uvs = mesh.converted(uvs, Domain::Corner);
+        let in_texels = |corner: u32| glam::Vec2::from_slice(uvs.get(corner as usize)).as_dvec2() * size as f64;
+        Self {
+            size,
+            pattern: if antialias { &ROTATED_GRID } else { &[[0.5; 2]] },
+            triangles: triangulate(mesh).into_iter().map(|own| (own, own.corners.map(in_texels))).collect(),
+            covered: 0,
+            overlaps: 0,
+            leaves_square: uvs.numbers().iter().any(|number| !(-1e-3..=1.001).contains(number)),
+        }
+    }
+
+    /// The samples in some rows, each with its texel, in the order of those.
+    pub fn samples(&mut self, rows: Range<usize>) -> Vec<(u32, FaceSpot)> {
+        let per_texel = self.pattern.len();
+        let first_texel = rows.start * self.size;
+        let mut spots = vec![None; rows.len() * self.size * per_texel];
+        for &(Triangle { face, corners, .. }, flat) in &self.triangles {
+            let [a, b, c] = flat;
+            let area = (b - a).perp_dot(c - a);
+            let top = (a.y.min(b.y).min(c.y) as usize).max(rows.start);
+            let bottom = (a.y.max(b.y).max(c.y).ceil() as usize).min(rows.end);
+            for row in (top..bottom).filter(|_| area != 0.0) {
+                for (sample, [right, down]) in self.pattern.iter().enumerate() {
+                    let y = row as f64 + down;
+                    let Some([left_end, right_end]) = span(flat, y) else { continue };
+                    let last = ((right_end - right + 1.0) as usize).min(self.size);
+                    for column in (left_end - right).ceil() as usize..last {
+                        let from_a = DVec2::new(column as f64 + right, y) - a;
+                        let [u, v] = [from_a.perp_dot(c - a) / area, (b - a).perp_dot(from_a) / area];
+                        let weights = Vec3::new((1.0 - u - v) as f32, u as f32, v as f32);
+                        match &mut spots[(row * self.size + column - first_texel) * per_texel + sample] {
+                            Some(_) => self.overlaps += usize::from(weights.min_element() > ON_EDGE),
+                            free => *free = Some(FaceSpot { face, corners, weights }),
+                        }
+                    }
+                }
+            }
+        }
+        let with_texel = |(at, spot): (usize, Option<FaceSpot>)| Some(((first_texel + at / per_texel) as u32, spot?));
+        let samples = Vec::from_iter(spots.into_iter().enumerate().filter_map(with_texel));
+        self.covered += samples.len();
+        samples
+    }
+}
+
+/// Where a level line enters a triangle, and where it leaves. Neighbours agree on that to the bit.
+fn span([a, b, c]: [DVec2; 3], y: f64) -> Option<[f64; 2]> {
+    let crossing = |(from, to): (DVec2, DVec2)| {
+        let [top, bottom] = if from.y < to.y { [from, to] } else { [to, from] };
+        (top.y..bottom.y).contains(&y).then(|| top.x + (bottom.x - top.x) * (y - top.y) / (bottom.y - top.y))
+    };
+    let crossings = [(a, b), (b, c), (c, a)].into_iter().filter_map(crossing);
+    crossings.map(|x| [x; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+}

@@ -1,0 +1,37 @@
+//! What makes a model ready for an engine: UVs, baked maps, tangents, levels of detail and collision shapes.
+
+mod bake;
+mod occlusion;
+pub mod tangents;
+mod unwrap;
+
+use nestwire_graph::{Geometry, Kind, builtin, choice, kind};
+
+pub fn kinds() -> Vec<Kind> {
+    vec![
+        Kind::modifier::<unwrap::Unwrap>().working_in(900).pose_dependent(),
+        Kind::modifier::<bake::Bake>().working_in(400).pose_dependent().reading_materials(),
+        Kind::field::<occlusion::Occlusion>(),
+        builtin::group::<Asset>(),
+    ]
+}
+
+choice! {
+    pub enum Engine { Godot, Unreal }
+}
+
+kind! {
+    /// A Group with levels of detail and collision shapes. Those are not drawn, but go into a glTF export.
+    struct Asset {
+        /// What its meshes are named after, if that is not this node.
+        label: String = String::new(),
+        /// The coarser levels of what it holds, finest first. They become NAME_LOD1 and on, beside NAME_LOD0.
+        levels: Vec<Geometry> = Vec::new(),
+        /// Its collision shapes, such as a Hull. Each object is one.
+        collision: Vec<Geometry> = Vec::new(),
+        /// Whether those are convex, as a moving body's must be.
+        convex: bool = true,
+        /// Whose names those get: NAME_00-convcolonly or NAME_00-colonly for Godot, and UCX_NAME_00 for Unreal.
+        engine: Engine = Engine::Godot,
+    }
+}
