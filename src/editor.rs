@@ -21,7 +21,7 @@ macro_rules! examples {
 
 const EXAMPLES: &[(&str, &str)] = examples!(
     robot pivots working_robot fly flyby aquarium tree spiral terrain fence staircase building vase gear bracket name_plate tentacle
-    reaching_arm jelly muscle flag cape drape fabrics valley ivy cliff column sparks lamp
+    reaching_arm jelly muscle flag cape drape fabrics valley ivy cliff column sparks lamp rock crate perfume
 );
 
 /// Opens the editor on a scene, with its kinds, and returns when its window closes. Call it on the main thread.

@@ -5,6 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import assets
 import files
 import growth
 import kinds
@@ -15,7 +16,7 @@ from report import Report
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="benches/peers/run", description=__doc__)
     suites = parser.add_subparsers(dest="suite", required=True)
-    for suite in (speed, growth, kinds, files):
+    for suite in (speed, growth, kinds, files, assets):
         options = suites.add_parser(suite.__name__, help=suite.__doc__, description=suite.__doc__)
         options.add_argument("names", nargs="*", metavar="WORKLOAD", help=f"of {', '.join(suite.NAMES)} (default: all)")
         options.set_defaults(known=suite.NAMES)
@@ -41,6 +42,8 @@ def main() -> int:
             growth.run(report, names, Path(folder), given.scale)
         elif given.suite == "kinds":
             kinds.run(report, names, given.scale)
+        elif given.suite == "assets":
+            assets.run(report, names, Path(folder), given.scale)
         else:
             files.run(report, names, Path(folder), given.scale)
     return int(report.failed)

@@ -37,6 +37,10 @@ pub fn add_extras(
     let name = label.map_or(still.items[asset].name.to_string(), |label| label.trim().into());
 
     let drawn_name = name_drawn(still, asset, &name, if levels.is_empty() { "" } else { "_LOD0" });
+    // An importer would number one of two nodes that have the same name.
+    if drawn_name == still.items[asset].name {
+        still.items[asset].name = format!("{name}_root").into();
+    }
     for (level, geometry) in (1..).zip(levels) {
         let mesh = geometry.realize(still.limit)?;
         add_beneath(still, asset, format!("{name}_LOD{level}"), mesh);

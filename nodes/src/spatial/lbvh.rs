@@ -52,11 +52,7 @@ fn overlap(a: &Aabb, b: &Aabb) -> bool {
 
 impl Lbvh {
     pub fn new(boxes: &[Aabb]) -> Self {
-        let centres = box_around(boxes.iter().map(Aabb::center));
-        let scale = ((1 << BITS_PER_AXIS) - 1) as f32 / centres.diagonal().max_element().max(f32::MIN_POSITIVE);
-        let key = |(bounds, number): (&Aabb, u64)| morton_code((bounds.center() - centres.min) * scale) << 32 | number;
-        let mut keys = Vec::from_iter(boxes.iter().zip(0..).map(key));
-        keys.par_sort_unstable();
+        let keys = morton_keys(boxes);
         let boxes = Vec::from_iter(keys.iter().map(|&key| (boxes[key as u32 as usize], key as u32)));
         let mut tree = Self { nodes: Vec::with_capacity(boxes.len()), boxes };
         tree.add_node(&keys, 0..keys.len());
@@ -70,8 +66,7 @@ impl Lbvh {
         self.nodes[node].bounds = if self.nodes[node].is_leaf() {
             box_around(self.boxes[range].iter().flat_map(|(bounds, _)| [bounds.min, bounds.max]))
         } else {
-            let bit = 1 << (keys[range.start] ^ keys[range.end - 1]).ilog2();
-            let middle = range.start + keys[range.clone()].partition_point(|key| key & bit == 0);
+            let middle = range.start + split_of(&keys[range.clone()]);
             let first = self.add_node(keys, range.start..middle);
             self.nodes[node].second_child = self.nodes.len() as u32;
             first.union(&self.add_node(keys, middle..range.end))
@@ -193,6 +188,22 @@ pub fn clusters(boxes: &[Aabb]) -> Vec<Vec<usize>> {
     let mut numbers = Vec::from_iter(0..boxes.len());
     numbers.sort_by_key(|&own| cluster_of[own]);
     numbers.chunk_by(|&a, &b| cluster_of[a] == cluster_of[b]).map(Vec::from).collect()
+}
+
+/// In order: the Morton code of each box's centre, above 32 bits for its number.
+pub fn morton_keys(boxes: &[Aabb]) -> Vec<u64> {
+    let centres = box_around(boxes.iter().map(Aabb::center));
+    let scale = ((1 << BITS_PER_AXIS) - 1) as f32 / centres.diagonal().max_element().max(f32::MIN_POSITIVE);
+    let key = |(bounds, number): (&Aabb, u64)| morton_code((bounds.center() - centres.min) * scale) << 32 | number;
+    let mut keys = Vec::from_iter(boxes.iter().zip(0..).map(key));
+    keys.par_sort_unstable();
+    keys
+}
+
+/// How many of two or more such keys lie before the highest bit in which they differ.
+pub fn split_of(keys: &[u64]) -> usize {
+    let bit = 1 << (keys[0] ^ keys[keys.len() - 1]).ilog2();
+    keys.partition_point(|key| key & bit == 0)
 }
 
 /// The bits of the three coordinates, interleaved.

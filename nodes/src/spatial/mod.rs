@@ -4,6 +4,7 @@ pub mod bvh;
 pub(crate) mod enclosure;
 pub(crate) mod kd_tree;
 pub(crate) mod lbvh;
+pub mod packet;
 pub mod probe;
 pub mod ray;
 mod spaced;

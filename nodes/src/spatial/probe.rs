@@ -3,7 +3,8 @@
 //! The search for the nearest goes into the nearer box first, and passes over each box that is farther than the best
 //! so far. Guarantee: it finds the spot that looking at every triangle would, within rounding.
 
-use crate::spatial::bvh::build_bvh;
+use crate::spatial::bvh::{build_bvh, build_linear_bvh};
+use crate::spatial::packet::{LANES, Packet};
 use crate::spatial::ray::meet_triangle;
 use glam::{Vec3, Vec3A};
 use nestwire_graph::Mesh;
@@ -19,6 +20,7 @@ pub struct Probe {
     triangles: Vec<Triangle>,
 }
 
+#[derive(Clone, Copy)]
 struct Triangle {
     corners: [Vec3; 3],
     site: Site,
@@ -114,6 +116,13 @@ impl Probe {
         Self { bvh, triangles }
     }
 
+    /// Over its faces, for about one ray to each: building the better tree would then take longer than it saves.
+    pub fn for_few_rays(mesh: &Mesh) -> Self {
+        let triangles = Site::of_faces(mesh).map(|site| Triangle { corners: site.corners(mesh.positions()), site });
+        let (bvh, triangles) = build_linear_bvh(&Vec::from_iter(triangles), Triangle::bounds);
+        Self { bvh, triangles }
+    }
+
     /// The spot, and the points that it is a weighted sum of.
     pub fn nearest(&self, to: Vec3) -> Option<(Vec3, [(u32, f32); 3])> {
         self.nearest_spot(to).map(|spot| (spot.position, spot.point_mix()))
@@ -191,26 +200,10 @@ impl Probe {
         Some((distance, (b - a).cross(c - a).normalize_or_zero()))
     }
 
-    /// The first triangle along a ray that faces it, with the distance and the weights of its corners there.
-    pub fn front_hit(&self, from: Vec3A, direction: Vec3A, length: f32) -> Option<(f32, Site, Vec3)> {
-        if self.triangles.is_empty() {
-            return None;
-        }
-        let mut found = None;
-        self.bvh.ray_traverse(Ray::new(from, direction, 0.0, length), &mut RayHit::none(), |ray, triangle| {
-            let Triangle { corners, site } = &self.triangles[triangle];
-            let [a, b, c] = corners.map(Vec3A::from);
-            match meet_triangle([a, b, c], ray) {
-                Some((distance, [u, v]))
-                    if (0.0..ray.tmax).contains(&distance) && (b - a).cross(c - a).dot(direction) < 0.0 =>
-                {
-                    found = Some((distance, *site, Vec3::new(1.0 - u - v, u, v)));
-                    distance
-                }
-                _ => f32::INFINITY,
-            }
-        });
-        found
+    /// For each ray of a packet, the first triangle that faces it, and the weights of its corners there.
+    pub fn trace(&self, packet: &mut Packet) -> [Option<(Site, Vec3)>; LANES] {
+        packet.trace(&self.bvh, |triangle| self.triangles[triangle].corners);
+        packet.hits.map(|hit| hit.map(|(triangle, weights)| (self.triangles[triangle].site, weights)))
     }
 
     /// Whether a ray meets nothing.

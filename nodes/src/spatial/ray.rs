@@ -5,11 +5,12 @@
 use glam::Vec3A;
 use obvhs::ray::Ray;
 
+/// Neighbours overlap by this much, so that no ray slips through their common edge.
+pub const OVERLAP: f32 = 2e-5;
+
 /// The distance along the ray, and the weights of the second and the third corner there.
 #[inline]
 pub fn meet_triangle([a, b, c]: [Vec3A; 3], ray: &Ray) -> Option<(f32, [f32; 2])> {
-    /// Neighbours overlap by this much, so that no ray slips through their common edge.
-    const OVERLAP: f32 = 2e-5;
     let to_b = b - a;
     let to_c = c - a;
     let from_a = ray.origin - a;

@@ -1,4 +1,4 @@
-//! A map while it is baked, and its padding: the charts grow ring by ring, until they meet.
+//! A map while it is baked, and its padding: the charts grow until they meet.
 
 use super::projection::Sample;
 use crate::images::png;
@@ -32,53 +32,77 @@ impl Canvas {
         self.values.iter().map(|value| value.truncate().max_element()).fold(0.0, f32::max)
     }
 
-    /// A texel and the up to eight around it, each with its weight in a binomial blur.
-    fn around(&self, texel: usize) -> impl Iterator<Item = (usize, f32)> + use<> {
-        let size = self.size;
-        let span =
-            move |at: usize| (at.saturating_sub(1)..size.min(at + 2)).map(move |own| (own, 1 + u8::from(own == at)));
-        span(texel / size).flat_map(move |(row, down)| {
-            span(texel % size).map(move |(column, across)| (row * size + column, f32::from(down * across)))
-        })
+    /// Visits a texel and the up to eight around it, each with its weight in a binomial blur.
+    #[inline]
+    fn visit_around(&self, texel: usize, mut visit: impl FnMut(usize, f32)) {
+        let span = |at: usize| at.saturating_sub(1)..self.size.min(at + 2);
+        let weight = |own: usize, middle: usize| if own == middle { 2.0 } else { 1.0 };
+        let [own_row, own_column] = [texel / self.size, texel % self.size];
+        for row in span(own_row) {
+            for column in span(own_column) {
+                visit(row * self.size + column, weight(row, own_row) * weight(column, own_column));
+            }
+        }
     }
 
-    /// Of the texels around one that are set.
-    fn mean_around(&self, texel: usize) -> Vec4 {
+    /// Of the texels around one that are set, if any is.
+    fn mean_around(&self, texel: usize) -> Option<Vec4> {
         let mut sum = Vec4::ZERO;
         let mut total = 0.0;
-        for (near, weight) in self.around(texel).filter(|&(near, _)| self.is_set[near]) {
-            sum += self.values[near] * weight;
-            total += weight;
-        }
-        sum / total
+        self.visit_around(texel, |near, weight| {
+            if self.is_set[near] {
+                sum += self.values[near] * weight;
+                total += weight;
+            }
+        });
+        (total > 0.0).then(|| sum / total)
     }
 
     /// Takes out the noise of few rays. Charts that have a texel between them do not mix.
     pub fn smooth(&mut self) {
-        let smoothed = |texel: usize| if self.is_set[texel] { self.mean_around(texel) } else { Vec4::ZERO };
+        let smoothed = |texel: usize| self.mean_around(texel).unwrap_or_default();
         self.values = (0..self.values.len()).into_par_iter().map(smoothed).collect();
     }
 
+    /// The texels beside a chart get the mean of their neighbours in it, and each that is left the value of about its nearest chart.
     pub fn padded(mut self) -> Self {
-        let mut is_reached = self.is_set.clone();
-        let is_on_rim = |&texel: &usize| !self.is_set[texel] && self.around(texel).any(|(near, _)| self.is_set[near]);
-        let mut ring = Vec::from_iter((0..self.values.len()).filter(is_on_rim));
-        for &texel in &ring {
-            is_reached[texel] = true;
+        let rim = |texel: usize| if self.is_set[texel] { None } else { Some((texel, self.mean_around(texel)?)) };
+        let rim: Vec<_> = (0..self.values.len()).into_par_iter().filter_map(rim).collect();
+        for (texel, value) in rim {
+            self.values[texel] = value;
+            self.is_set[texel] = true;
         }
-        while !ring.is_empty() {
-            for &texel in &ring {
-                self.values[texel] = self.mean_around(texel);
-            }
-            let mut next = Vec::new();
-            for texel in ring {
-                self.is_set[texel] = true;
-                let around = self.around(texel).map(|(near, _)| near);
-                next.extend(around.filter(|&near| !std::mem::replace(&mut is_reached[near], true)));
-            }
-            ring = next;
-        }
+        let mut distances = Vec::from_iter(self.is_set.iter().map(|&is_set| if is_set { 0 } else { u32::MAX / 2 }));
+        self.sweep(&mut distances);
+        self.values.reverse();
+        distances.reverse();
+        self.sweep(&mut distances);
+        self.values.reverse();
         self
+    }
+
+    /// A pass of the chamfer distance transform, which hands each texel the value of a nearer neighbour before it.
+    fn sweep(&mut self, distances: &mut [u32]) {
+        const STEPS: [(usize, isize, u32); 4] = [(0, -1, 3), (1, -1, 4), (1, 0, 3), (1, 1, 4)];
+        let size = self.size;
+        for row in 0..size {
+            for column in 0..size {
+                let texel = row * size + column;
+                if distances[texel] == 0 {
+                    continue;
+                }
+                for (up, right, length) in STEPS {
+                    let beside = column.wrapping_add_signed(right);
+                    if up <= row && beside < size {
+                        let near = (row - up) * size + beside;
+                        if distances[near] + length < distances[texel] {
+                            distances[texel] = distances[near] + length;
+                            self.values[texel] = self.values[near];
+                        }
+                    }
+                }
+            }
+        }
     }
 
     /// As a PNG, without alpha where all is opaque.

@@ -120,7 +120,8 @@ impl<'a> Baker<'a> {
         match map {
             Map::Normal => {
                 let normal = self.projection.surface_of(sample).seen_normal(&sample.seen);
-                object.frame(&sample.on_object, &self.tangents).encode(normal * self.side_seen(sample)).extend(0.0)
+                let value = object.frame(&sample.on_object, &self.tangents).encode(normal);
+                (if value.z < 0.0 { value * self.side_seen(sample) } else { value }).extend(0.0)
             }
             Map::Occlusion if occlusion => factor(FieldMap::Occlusion) * self.openness(samples, at),
             Map::Color if color => factor(FieldMap::Color) * self.projection.surface_of(sample).color(&sample.seen),

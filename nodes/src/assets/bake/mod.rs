@@ -138,8 +138,8 @@ impl Bake {
         let uvs = uvs.ok_or_else(|| Error::refused(format_args!("the object has no `{name}`; Unwrap it first")))?;
 
         let mut raster = Raster::new(mesh, uvs, size, self.antialias);
-        let object = Surface::new(mesh, run);
-        let source = source.map(|source| Surface::new(source, run));
+        let object = Surface::new(mesh, self.occlusion && source.is_none(), run);
+        let source = source.map(|source| Surface::new(source, self.occlusion, run));
         let [low, high] = mesh.bounds();
         let reach = if self.reach > 0.0 { self.reach as f32 } else { low.distance(high) / 20.0 };
         let projection = Projection::new(&object, source.as_ref(), reach);

@@ -6,11 +6,13 @@
 
 use super::surface::Surface;
 use crate::assets::occlusion::clearance;
+use crate::spatial::packet::{LANES, Packet};
 use crate::spatial::probe::Site;
-use glam::{Vec3, Vec3A};
+use glam::Vec4;
 use nestwire_graph::field::FaceSpot;
 use nestwire_graph::{Result, Run};
 use rayon::prelude::*;
+use std::array::from_fn;
 
 /// The samples that a thread takes at a time.
 pub const BATCH: usize = 1024;
@@ -50,39 +52,34 @@ impl<'a> Projection<'a> {
             return Ok(samples);
         }
         samples.par_chunks_mut(BATCH).try_for_each(|batch| {
-            // The samples of a texel have about as much room as each other.
-            for alike in batch.chunk_by_mut(|a, b| a.texel == b.texel && a.on_object.face == b.on_object.face) {
-                let room = self.room_above(&alike[0].on_object);
-                for sample in alike {
-                    match self.seen_from(&sample.on_object, room) {
-                        Some(seen) => sample.seen = seen,
-                        None => sample.is_missed = true,
-                    }
-                }
-            }
+            batch.chunks_mut(LANES).for_each(|samples| self.project_together(samples));
             run.proceed()
         })?;
         Ok(samples)
     }
 
-    fn room_above(&self, spot: &FaceSpot) -> f32 {
-        let from = self.object.position(spot) + self.object.flat_normal(spot) * self.clearance;
-        let ahead = self.object.probe.front_hit(from, self.object.shading_normal(spot), 2.0 * self.reach);
-        ahead.map_or(self.reach, |(distance, ..)| distance / 2.0)
-    }
+    fn project_together(&self, samples: &mut [Sample]) {
+        let Self { object, source, reach, clearance } = *self;
+        let spots: [FaceSpot; LANES] = from_fn(|lane| samples[lane.min(samples.len() - 1)].on_object);
+        let positions = spots.each_ref().map(|spot| object.position(spot));
+        let normals = spots.each_ref().map(|spot| object.shading_normal(spot));
 
-    fn seen_from(&self, spot: &FaceSpot, room: f32) -> Option<FaceSpot> {
-        let position = self.object.position(spot);
-        let normal = self.object.shading_normal(spot);
-        let start: Vec3A = position + normal * (room + self.clearance);
-        let (site, weights) = match self.source.probe.front_hit(start, -normal, room + self.reach + self.clearance) {
-            Some((_, site, weights)) => (site, weights),
-            None => {
-                let nearest = self.source.probe.nearest_within(position.into(), self.reach)?;
-                (nearest.site, Vec3::from(nearest.weights))
+        // A ray that leaves a face sees its back, and so does not meet it.
+        let mut outward = Packet::new(positions, normals, Vec4::splat(2.0 * reach));
+        object.probe.trace(&mut outward);
+        let room = outward.lengths / 2.0 + clearance;
+        let starts = from_fn(|lane| positions[lane] + normals[lane] * room[lane]);
+        let hits = source.probe.trace(&mut Packet::new(starts, normals.map(|normal| -normal), room + reach));
+
+        for ((sample, hit), position) in samples.iter_mut().zip(hits).zip(positions) {
+            let nearest =
+                || source.probe.nearest_within(position.into(), reach).map(|own| (own.site, own.weights.into()));
+            match hit.or_else(nearest) {
+                Some((Site { face: Some((face, corners)), .. }, weights)) => {
+                    sample.seen = FaceSpot { face, corners, weights }
+                }
+                _ => sample.is_missed = true,
             }
-        };
-        let Site { face: Some((face, corners)), .. } = site else { return None };
-        Some(FaceSpot { face, corners, weights })
+        }
     }
 }
