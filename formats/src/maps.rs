@@ -8,14 +8,15 @@ use rustc_hash::FxHashSet;
 use std::path::Path;
 use std::sync::Arc;
 
-fn named_textures(material: &Material) -> [(&'static str, &Option<Arc<Texture>>); 5] {
-    [
+fn named_textures(material: &Material) -> impl Iterator<Item = (&'static str, &Option<Arc<Texture>>)> {
+    let drawn = [
         ("color", &material.base_color_texture),
         ("normal", &material.normal_texture),
         ("occlusion", &material.occlusion_texture),
         ("metallic_roughness", &material.metallic_roughness_texture),
         ("emissive", &material.emissive_texture),
-    ]
+    ];
+    drawn.into_iter().chain(material.passthrough_textures.iter().map(|texture| ("data", texture)))
 }
 
 /// Each distinct image with what it is for, in drawing order.

@@ -141,7 +141,11 @@ fn every_modifier_takes_awkward_geometry_and_keeps_the_law_of_apply() {
             let mut client = Client::with(&format!("{} it {}\n {object} a {inputs}", kind.name(), busy(kind)));
             match &client.errors()[..] {
                 [] => drop(client.apply_lawfully("it")),
-                [error] if ["is open", "is collapsed", "is not flat"].iter().any(|cause| error.contains(cause)) => {
+                [error]
+                    if ["is open", "is collapsed", "is not flat", "Unwrap it first"]
+                        .iter()
+                        .any(|cause| error.contains(cause)) =>
+                {
                     drop(client.refused("refused", apply("it")))
                 }
                 errors => panic!("{errors:?} on {inputs}"),

@@ -29,7 +29,11 @@ fn each_scene_is_sound_saved_as_written_drawn_exported_and_applied() {
         assert_eq!((evaluation.errors, evaluation.warnings), (vec![], vec![]));
         assert_eq!(client.saved(), std::fs::read_to_string(&path).unwrap());
         assert!(coverage(&mut client) > 0.05);
-        assert_within(&client.through("out.glb").area_and_volume(), client.area_and_volume(), 1e-4);
+        let mut exported = client.through("out.glb");
+        let is_extra = |name: &str| ["_LOD1", "_LOD2", "-convcolonly", "UCX_"].iter().any(|part| name.contains(part));
+        let extras = exported.scene.nodes().filter(|node| is_extra(node.name().unwrap_or(node.id())));
+        exported.run(batch(Vec::from_iter(extras.map(|node| set(&format!("{}.visible", node.id()), false)))));
+        assert_within(&exported.area_and_volume(), client.area_and_volume(), 1e-4);
         // Within the module of a Simulate, Apply would bake one frame for all, and is refused.
         let is_simulated = client.scene.nodes().any(|node| node.kind().is("Simulate"));
         let root = client.scene.node(nestwire::ROOT).unwrap();

@@ -230,7 +230,7 @@ fn an_image_chosen_for_a_material_comes_through_a_new_texture() {
     user.choose(&["Wire material", "material.material"]);
     let textures = user.drawing().batches[0].textures.clone();
     assert_eq!(
-        Vec::from_iter(textures.0[0].as_ref().unwrap().levels.0.iter().map(|level| level.dimensions())),
+        Vec::from_iter(textures.maps[0].as_ref().unwrap().levels.0.iter().map(|level| level.dimensions())),
         [(4, 2), (2, 1), (1, 1)]
     );
 }

@@ -8,6 +8,7 @@ use super::write::{Track, Writer};
 use super::write_animation::Trs;
 use glam::{DAffine3, DVec3, DVec4, Vec4};
 use nestwire_graph::geometry::{Meaning, MeshCopy, MeshIdentity};
+use nestwire_graph::placement::{Pose, ROUNDING};
 use nestwire_graph::{Attribute, Color, EvaluatedNode, Material, MaterialList, Mesh, Result};
 use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
@@ -85,9 +86,20 @@ fn carried<'a>(copy: &MeshCopy<'a>) -> impl Iterator<Item = (&'a str, &'a [f32])
     copy.attributes().filter(move |(name, own, _)| counts(name, own)).map(|(name, own, index)| (name, own.get(index)))
 }
 
+/// Copies keep their axes in single precision, whose rounding is no shear that is worth a second node.
+fn squared_up(matrix: DAffine3) -> DAffine3 {
+    const SINGLE_ROUNDING: f64 = 2e-6;
+    if Pose::IDENTITY.nearest_giving(&matrix, ROUNDING).is_some() {
+        return matrix;
+    }
+    let pose = Pose::IDENTITY.nearest_giving(&matrix, SINGLE_ROUNDING);
+    pose.map_or(matrix, |pose| DAffine3 { translation: matrix.translation, ..pose.matrix() })
+}
+
 /// An instance cannot shear, and has no say in where its textures are read.
 fn can_be_instance(copy: &MeshCopy) -> bool {
-    Trs::of(&copy.matrix).inner.is_none() && copy.attributes().all(|(_, own, _)| own.meaning() != Meaning::Uv)
+    Trs::of(&squared_up(copy.matrix)).inner.is_none()
+        && copy.attributes().all(|(_, own, _)| own.meaning() != Meaning::Uv)
 }
 
 impl<'a> Writer<'a> {
@@ -133,7 +145,7 @@ impl<'a> Writer<'a> {
     fn add_copy(&mut self, holder: Holder, copy: &MeshCopy, tracks: &[Track], grid: Option<Grid>) -> Result<()> {
         let name = copy.node.unwrap_or(&holder.item.name);
         let node = json!({ "name": name, "mesh": self.mesh(copy, name, holder.label, None, holder.mesh_extras)? });
-        let unpacked = |matrix: &DAffine3| grid.map_or(*matrix, |grid| *matrix * grid.matrix());
+        let unpacked = |matrix: &DAffine3| squared_up(grid.map_or(*matrix, |grid| *matrix * grid.matrix()));
         let unpack =
             |track: &Track| Track { clip: track.clip, matrices: track.matrices.iter().map(unpacked).collect() };
         let tracks = Vec::from_iter(tracks.iter().map(unpack));
@@ -184,7 +196,7 @@ impl<'a> Writer<'a> {
 
     /// What no instance needs is left out.
     fn placements(&mut self, matrices: impl Iterator<Item = DAffine3>) -> Json {
-        let all = Vec::from_iter(matrices.map(|matrix| Trs::of(&matrix)));
+        let all = Vec::from_iter(matrices.map(|matrix| Trs::of(&squared_up(matrix))));
         let translations = Vec::from_iter(all.iter().flat_map(|trs| trs.translation.as_vec3().to_array()));
         let mut attributes = json!({ "TRANSLATION": self.floats(&translations, 3, None, false) });
         if all.iter().any(|trs| trs.rotation != glam::DQuat::IDENTITY) {

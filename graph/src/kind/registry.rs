@@ -66,7 +66,10 @@ impl Registry {
 
     /// The kind that is left of a consumed object which holds others.
     pub(crate) fn group(&self) -> Result<&Arc<Kind>> {
-        let group = self.0.values().find(|kind| matches!(kind.role, Role::Group) && !kind.is_bone);
+        let group = self
+            .0
+            .values()
+            .find(|kind| matches!(kind.role, Role::Group) && !kind.is_bone && kind.own_inputs.is_empty());
         group.ok_or_else(|| Error::refused("no registered kind is a plain group"))
     }
 }

@@ -6,7 +6,7 @@ use crate::assets::occlusion::{Spiral, reach_of};
 use crate::assets::tangents::corner_tangents;
 use glam::{Vec3, Vec3A, Vec4};
 use nestwire_graph::field::Origins;
-use nestwire_graph::{Attribute, Color, Domain, IndexLists, Material, Mesh, Result, Run, Texture};
+use nestwire_graph::{Attribute, Color, Domain, IndexLists, Material, Mesh, Result, Run, Texture, TypeName};
 use rayon::prelude::*;
 use std::sync::Arc;
 
@@ -18,6 +18,7 @@ pub enum Map {
     /// Roughness in green, and metallic in blue.
     Finish,
     Emissive,
+    Data,
 }
 
 impl Map {
@@ -26,6 +27,7 @@ impl Map {
             Self::Normal => (value.truncate().normalize_or(Vec3::Z) * 0.5 + 0.5).extend(1.0),
             Self::Occlusion => Vec3::splat(value.x).extend(1.0),
             Self::Finish => value.with_w(1.0),
+            Self::Data => value,
             Self::Color | Self::Emissive => Color(value.as_dvec4().into()).to_srgb().map(|share| share as f32).into(),
         };
         shares.to_array().map(|share| (share * 255.0 + 0.5) as u8)
@@ -52,6 +54,7 @@ impl Map {
                 material.emissive = Color::rgb(peak, peak, peak);
                 &mut material.emissive_texture
             }
+            Self::Data => return material.passthrough_textures.push(Some(texture)),
         };
         *slot = Some(texture);
     }
@@ -92,7 +95,11 @@ impl<'a> Baker<'a> {
             points.set_attribute(Attribute::NORMAL, Attribute::floats(Domain::Point, normals))?;
             let elements = run.elements(&points, Domain::Point).sampled_from(surface.mesh, origins);
             for (at, value) in own.into_iter().zip(self.settings.field.on(&elements)) {
-                values[at] = value;
+                values[at] = if self.settings.value_type == TypeName::Color {
+                    value.channels()
+                } else {
+                    value.channels().with_w(1.0)
+                };
             }
         }
         if !values.iter().all(|value| value.is_finite()) {
@@ -131,7 +138,7 @@ impl<'a> Baker<'a> {
                 if field_map == FieldMap::Roughness { kept.with_y(field.x) } else { kept.with_z(field.x) }
             }
             Map::Emissive => field.with_w(1.0),
-            Map::Occlusion | Map::Color => field,
+            Map::Occlusion | Map::Color | Map::Data => field,
         }
     }
 

@@ -10,12 +10,13 @@ mod projection;
 mod raster;
 mod surface;
 
+use crate::fields::FIELD_TYPES;
 use canvas::Canvas;
 use glam::Vec4;
 use maps::{Baker, Map};
 use nestwire_graph::field::FieldInput;
-use nestwire_graph::{Attribute, Color, Error, Geometry, Limit, Material, Mesh, Modify, Result, Run, Texture, Wrap};
-use nestwire_graph::{choice, kind};
+use nestwire_graph::{Attribute, Chosen, Error, Geometry, Limit, Material, Mesh, Modify, Result, Run, Texture, Wrap};
+use nestwire_graph::{TypeName, choice, kind};
 use projection::Projection;
 use raster::Raster;
 use std::sync::Arc;
@@ -27,7 +28,7 @@ const STRIP: usize = 1 << 17;
 const NOTABLE: f64 = 0.005;
 
 choice! {
-    pub enum FieldMap { Nothing, Color, Roughness, Metallic, Emissive, Occlusion }
+    pub enum FieldMap { Nothing, Color, Roughness, Metallic, Emissive, Occlusion, Data }
 }
 
 kind! {
@@ -48,8 +49,12 @@ kind! {
         /// Whether it bakes the source's colour: its material's, with its texture and its vertex colours.
         color: bool = false,
         /// Any field. It is worked out on the source for each texel, so it may be finer than the faces.
-        field: FieldInput<Color> = FieldInput::all(Color::WHITE),
-        /// The map that the field becomes. It multiplies a colour or an occlusion that is baked as well.
+        field: FieldInput<Chosen> = FieldInput::all(Chosen::default()),
+        /// Of the field. A number is a grey, and a vector is red, green and blue.
+        #[port(offering(FIELD_TYPES))]
+        value_type as "type": TypeName = TypeName::Float,
+        /// The map that the field becomes. It multiplies a colour or an occlusion that is baked as well. Data is not drawn, and
+        /// has the numbers from 0 to 1 as they are, for `export --maps`.
         field_map: FieldMap = FieldMap::Nothing,
         /// Which UVs place the maps: 0 for `uv`, 1 for `uv1`, and so on.
         #[port(within(0, 15))]
@@ -115,6 +120,7 @@ impl Bake {
             (Map::Color, self.color || self.field_map == FieldMap::Color),
             (Map::Finish, matches!(self.field_map, FieldMap::Roughness | FieldMap::Metallic)),
             (Map::Emissive, self.field_map == FieldMap::Emissive),
+            (Map::Data, self.field_map == FieldMap::Data),
         ];
         wanted.into_iter().filter_map(|(map, is_wanted)| is_wanted.then_some(map)).collect()
     }
