@@ -83,7 +83,7 @@ def light(report: Report, folder: Path) -> None:
     film = {"type": "hdrfilm", "width": size, "height": size, "rfilter": {"type": "box"}}
     view = mi.ScalarTransform4f().look_at(origin=[0, 1.5, 6], target=[0, 1.5, 0], up=[0, 1, 0])
     sensor = {"type": "perspective", "fov": 40, "to_world": view, "film": film}
-    # Mitsuba has +Z in the middle of its image, and reads it the same way round.
+    # Mitsuba has +Z in the middle of its image.
     emitter = {"type": "envmap", "filename": str(folder / "sky.exr")}
     emitter["to_world"] = mi.ScalarTransform4f().rotate([0, 1, 0], 180)
     scene = mi.load_dict({"type": "scene", "paths": {"type": "path"}, "eye": sensor, "sky": emitter, **shapes})

@@ -73,6 +73,14 @@ class Mesh:
         mean = np.average(squares[has_area] / (8 * uv_areas[has_area] ** 2), weights=areas[has_area])
         return float(uv_areas.sum()), float(np.sqrt(mean * uv_areas.sum() / areas.sum()))
 
+    def charts(self) -> int:
+        """Each UV takes the lowest number in any of its triangles, until none changes."""
+        numbers, before = np.arange(len(self.uvs)), None
+        while before is None or (numbers != before).any():
+            before = numbers.copy()
+            np.minimum.at(numbers, self.uv_triangles, numbers[self.uv_triangles].min(axis=1, keepdims=True))
+        return len(np.unique(numbers[self.uv_triangles]))
+
 
 def by_xatlas(mesh: Mesh) -> tuple[Mesh, float]:
     """The densest atlas that fits the square, and the time of one run."""
@@ -97,7 +105,7 @@ def by_xatlas(mesh: Mesh) -> tuple[Mesh, float]:
 
 
 def run(report: Report, names: list[str], folder: Path) -> None:
-    report.table("Shape", "Triangles", "Fill", "xatlas", "Stretch", "xatlas", "Time", "xatlas", "Ratio")
+    report.table("Shape", "Triangles", "Fill", "xatlas", "Stretch", "xatlas", "Charts", "xatlas", "Time", "Ratio")
     for name in names:
         with report.attempt(name), Server() as server:
             server.do(add("Unwrap", "flat"), add("Triangulate", "cut", "flat"), *SHAPES[name])
@@ -114,7 +122,8 @@ def run(report: Report, names: list[str], folder: Path) -> None:
                 f"{len(ours.triangles):,}",
                 *(f"{fill:.0%}" for fill in fills),
                 *(f"{stretch:.4f}" for stretch in stretches),
+                str(ours.charts()),
+                str(theirs.charts()),
                 duration(seconds),
-                duration(peer_seconds),
                 ratio(peer_seconds, seconds),
             )

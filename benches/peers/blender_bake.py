@@ -28,7 +28,9 @@ def main(folder: Path, samples: int, reach: float) -> None:
     times = []
     for _ in range(3):
         start = time.perf_counter()
-        bpy.ops.object.bake(type="NORMAL", use_selected_to_active=True, cage_extrusion=reach, max_ray_distance=2 * reach)
+        bpy.ops.object.bake(
+            type="NORMAL", use_selected_to_active=True, cage_extrusion=reach, max_ray_distance=2 * reach
+        )
         times.append(time.perf_counter() - start)
     nodes.active.image.save(filepath=str(folder / "cycles.png"))
     (folder / "seconds").write_text(str(statistics.median(times)))

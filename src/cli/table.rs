@@ -32,6 +32,9 @@ impl Variants {
         let ports = ports_by_key(scene);
         let is_known = |name: &str| ports.contains_key(name) || pattern.has(name);
         let table = Table::read(scene.host(), path, is_known, "a parameter, a NODE.INPUT, or a {column} of --out")?;
+        if let Some(doubt) = table.doubt() {
+            warn(format_args!("{}: {doubt}", path.display()));
+        }
         let folder = path.parent().unwrap_or(Path::new("")).into();
         let mut variants = Self { table, folder, inputs: Vec::new(), all: Vec::new() };
         variants

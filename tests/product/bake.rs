@@ -203,3 +203,18 @@ fn maps_are_written_beside_an_export() {
     }
     assert_has(&client.call("export", json!({ "path": client.path("crate.stl") })).to_string(), "has no textures");
 }
+
+#[test]
+fn a_chart_that_is_thinner_than_a_texel_has_its_own_colour() {
+    let mut client = Client::with(
+        r##"
+        Bake bake {"size": 32, "normal": false, "color": true}
+          Unwrap flat {"margin": 0.1}
+            Join both
+              Grid sheet {"material": "#0000ff", "columns": 2, "rows": 2}
+              Grid hair {"size": [0.0001, 1], "position": [5, 0, 0], "material": "#ff0000", "columns": 2, "rows": 2}"##,
+    );
+    for spot in spots(&mut client, 0.2, |material| &material.base_color_texture) {
+        assert_eq!(spot.texel, if spot.position.x > 4.0 { Vec3::X } else { Vec3::Z });
+    }
+}

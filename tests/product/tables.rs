@@ -106,6 +106,8 @@ fn a_cell_cannot_steer_where_a_file_goes() {
     let client = with_a_crate();
     assert_eq!(run(&client, "name\n../../up\n/tmp/abs\nC:\\win\n{n}####\nNUL\n.hidden\n", "-o {name}.stl").0, 0);
     assert_eq!(models(&client), ["C_win.stl", "_NUL.stl", "hidden.stl", "n.stl", "tmp_abs.stl", "up.stl"]);
+    assert_has(&run(&client, "name\nZoe\u{308}\nTotal\n", "-o {name}.stl").1, "row 3 looks like a total");
+    assert!(client.path("Zoë.stl").exists());
     assert_has(&run(&client, "name\ncrate\n", "-o {name}.ron").1, "would write over crate.ron");
     assert_has(&run(&client, "name\ncrate.ron\n", "-o {name}").1, "may not choose the format");
 }

@@ -13,6 +13,7 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 use nestwire_graph::memory::check_room;
 use nestwire_graph::{Error, Host, Result};
 use std::path::Path;
+use unicode_normalization::UnicodeNormalization;
 
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 /// The header is looked for among so many rows.
@@ -75,7 +76,8 @@ impl Table {
         if text.contains('\0') {
             return Err(Error::format("it is no text; save the sheet as CSV"));
         }
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        // macOS keeps an accent apart from its letter.
+        let text = String::from_iter(text.replace("\r\n", "\n").replace('\r', "\n").nfc());
         let mut best: Option<(_, u8, usize)> = None;
         for delimiter in DELIMITERS {
             let rows = Vec::from_iter(rows_of(&text, delimiter).take(FIRST_ROWS));
@@ -116,6 +118,13 @@ impl Table {
             return Err(Error::format("a quote is never closed").at(format_args!("row {}", row.number)));
         }
         Ok(())
+    }
+
+    /// A warning, if the last row seems to add the others up.
+    pub fn doubt(&self) -> Option<String> {
+        let last = self.rows.last()?;
+        let is_total = ["total", "totals", "sum", "grand_total"].contains(&key(last.cell(0)).trim_end_matches(':'));
+        is_total.then(|| format!("row {} looks like a total, and is taken as any other", last.number))
     }
 
     /// Names a cell in an error about it.

@@ -39,6 +39,9 @@ impl Source for CsvPoints {
         }
         let is_axis = |name: &str| !name.is_empty() && axes.iter().any(|axis| axis == name);
         let table = Table::read(run.host(), path, is_axis, &named.join(" or "))?;
+        if let Some(doubt) = table.doubt() {
+            run.warn(doubt);
+        }
         run.reserve(table.rows.len() as u64)?;
         self.points(&table, &axes, run).map_err(|error| error.at(path.display()))
     }

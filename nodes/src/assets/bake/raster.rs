@@ -63,10 +63,37 @@ impl Raster {
                 }
             }
         }
+        self.add_rims(&rows, &mut spots);
         let with_texel = |(at, spot): (usize, Option<FaceSpot>)| Some(((first_texel + at / per_texel) as u32, spot?));
         let samples = Vec::from_iter(spots.into_iter().enumerate().filter_map(with_texel));
         self.covered += samples.len();
         samples
+    }
+
+    /// Gives a texel that has no sample one on an edge that runs through it. A sliver would otherwise have none at all.
+    fn add_rims(&self, rows: &Range<usize>, spots: &mut [Option<FaceSpot>]) {
+        let per_texel = self.pattern.len();
+        for &(Triangle { face, corners, .. }, flat @ [a, b, c]) in &self.triangles {
+            let is_near = a.y.max(b.y).max(c.y) >= rows.start as f64 && a.y.min(b.y).min(c.y) < rows.end as f64;
+            if !is_near || (b - a).perp_dot(c - a) == 0.0 {
+                continue;
+            }
+            for (from, to) in [(0, 1), (1, 2), (2, 0)] {
+                let steps = (2.0 * flat[from].distance(flat[to])).min(4.0 * self.size as f64).ceil() as u32;
+                for share in (0..steps).map(|step| (f64::from(step) + 0.5) / f64::from(steps)) {
+                    let at = flat[from].lerp(flat[to], share);
+                    let [column, row] = [at.x as usize, at.y as usize];
+                    if at.min_element() < 0.0 || column >= self.size || !rows.contains(&row) {
+                        continue;
+                    }
+                    let own = &mut spots[((row - rows.start) * self.size + column) * per_texel..][..per_texel];
+                    if own.iter().all(Option::is_none) {
+                        let weights = Vec3::AXES[from].lerp(Vec3::AXES[to], share as f32);
+                        own[0] = Some(FaceSpot { face, corners, weights });
+                    }
+                }
+            }
+        }
     }
 }
 
