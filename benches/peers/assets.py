@@ -6,8 +6,9 @@ import sys
 import time
 from pathlib import Path
 
-import atlases
 import numpy as np
+
+import atlases
 from client import EVALUATE, Server, add, put, wire
 from programs import NESTWIRE
 from report import Report, duration, ratio, target

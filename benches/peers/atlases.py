@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from client import EVALUATE, Request, Server, add, put, wire
 from numpy.typing import NDArray
+
+from client import EVALUATE, Request, Server, add, put, wire
 from report import Report, duration, ratio
 
 Floats = NDArray[np.float64]

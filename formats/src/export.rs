@@ -149,7 +149,7 @@ fn stage_gltf(
     warnings.extend(left_out::on_edges(&export.still));
     warnings.extend(left_out::rounded_ints(&export.still)?);
     warnings.extend(left_out::of_stage(&export.still));
-    let mut files = if options.maps { maps::stage(&export.still, &host, path, warnings)? } else { Vec::new() };
+    let mut files = if options.maps { maps::stage(&export.still, scene, path, warnings)? } else { Vec::new() };
     let write = if is_binary { gltf::write_binary } else { gltf::write_text };
     files.push(host.stage(path, |out| write(&export, out, warnings))?);
     Ok(files)
@@ -174,7 +174,7 @@ fn stage_meshes(
     }
     warnings.extend(left_out::on_edges(&evaluated));
     warnings.extend(left_out::of_assets(scene, &gltf::assets_in(scene, &evaluated, kept.as_ref())));
-    let mut files = if options.maps { maps::stage(&evaluated, &host, path, warnings)? } else { Vec::new() };
+    let mut files = if options.maps { maps::stage(&evaluated, scene, path, warnings)? } else { Vec::new() };
     if format != "obj" && !options.maps {
         warnings.extend(left_out::textures(&evaluated)?);
     }

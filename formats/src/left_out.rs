@@ -45,10 +45,7 @@ pub fn of_stage(evaluated: &EvaluatedScene) -> Vec<String> {
 
 /// For a format that has nothing but what is drawn.
 pub fn of_assets(scene: &Scene, assets: &[(usize, Arc<str>)]) -> Option<String> {
-    let has_more = |id: &&str| {
-        let is_wired = |input| scene.by_id(id)?.input_state(input).map(|state| !state.wires.is_empty());
-        ["levels", "collision"].into_iter().filter_map(is_wired).any(|is_wired| is_wired)
-    };
+    let has_more = |id: &&str| scene.by_id(id).is_some_and(crate::gltf::has_extras);
     let names = some_names(assets.iter().map(|(_, id)| &**id).filter(has_more))?;
     Some(format!("only glTF has the levels of detail and the collision shapes of {names}"))
 }
@@ -57,7 +54,7 @@ pub fn of_assets(scene: &Scene, assets: &[(usize, Arc<str>)]) -> Option<String> 
 pub fn textures(evaluated: &EvaluatedScene) -> Result<Option<String>> {
     let mut textured = BTreeSet::new();
     for (item, copy) in evaluated.copies()? {
-        let mut materials = (0..=copy.mesh.materials().len()).filter_map(|slot| copy.material(slot));
+        let mut materials = copy.materials().flatten();
         if materials.any(|material| material.textures().next().is_some()) {
             textured.insert(&*item.id);
         }

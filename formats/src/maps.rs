@@ -2,7 +2,7 @@
 
 use crate::images::png;
 use image::ImageFormat;
-use nestwire_graph::{EvaluatedScene, Host, Image, Material, Result, Staged, Texture};
+use nestwire_graph::{EvaluatedScene, Image, Material, Result, Scene, Staged, Texture};
 use nestwire_nodes::images::{decode_image, format_of};
 use rustc_hash::FxHashSet;
 use std::path::Path;
@@ -37,7 +37,13 @@ fn maps_of(evaluated: &EvaluatedScene) -> Result<Vec<(&'static str, &Image)>> {
     Ok(maps)
 }
 
-pub fn stage(evaluated: &EvaluatedScene, host: &Host, path: &Path, warnings: &mut Vec<String>) -> Result<Vec<Staged>> {
+pub fn stage(
+    evaluated: &EvaluatedScene,
+    scene: &Scene,
+    path: &Path,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Staged>> {
+    let host = scene.host();
     let maps = maps_of(evaluated)?;
     if maps.is_empty() {
         warnings.push("nothing has a texture, so no maps were written".into());
@@ -49,15 +55,16 @@ pub fn stage(evaluated: &EvaluatedScene, host: &Host, path: &Path, warnings: &mu
         } else if let Some(pixels) = decode_image(image, host.limits()) {
             png(pixels)?
         } else {
-            // Its Texture node has warned of it.
+            warnings.push(format!("a {role} map cannot be read, and was not written"));
             continue;
         };
         let number = match maps[..index].iter().filter(|(own, _)| *own == role).count() {
             0 => String::new(),
             earlier => format!("_{}", earlier + 1),
         };
-        let name = format!("{}_{role}{number}.png", crate::stem(path));
-        files.push(host.stage(&path.with_file_name(name), |out| Ok(out.write_all(file.bytes())?))?);
+        let own = path.with_file_name(format!("{}_{role}{number}.png", crate::stem(path)));
+        scene.check_unlinked(&own)?;
+        files.push(host.stage(&own, |out| Ok(out.write_all(file.bytes())?))?);
     }
     Ok(files)
 }

@@ -70,12 +70,13 @@ fn coat_albedo(cosine: f32, roughness: f32) -> Vec2 {
 
 fn integrate_albedo(cell: usize) -> Vec2 {
     const SAMPLES: u32 = 512;
+    const GOLDEN_RATIO: f32 = 0.618_034;
     let [root, roughness] = [cell % STEPS, cell / STEPS].map(|step| (step as f32 / (STEPS - 1) as f32).max(0.02));
     let eye = Vec3A::new((1.0 - root.powi(4)).sqrt(), 0.0, root * root);
     let ggx = Ggx::new(roughness);
     let mut sum = Vec2::ZERO;
     for sample in 0..SAMPLES {
-        let choice = Vec2::new((sample as f32 + 0.5) / SAMPLES as f32, (sample as f32 * 0.618_034).fract());
+        let choice = Vec2::new((sample as f32 + 0.5) / SAMPLES as f32, (sample as f32 * GOLDEN_RATIO).fract());
         let half = ggx.visible_facet(eye, choice);
         let light = (-eye).reflect(half);
         if light.z > 0.0 {

@@ -48,7 +48,7 @@ pub struct RenderOptions {
     pub exposure: f64,
 }
 
-// An exposure that is no number is refused.
+// Programs may rely on this. It holds for all options that are taken, since an exposure that is no number is refused.
 impl Eq for RenderOptions {}
 
 impl Default for RenderOptions {

@@ -72,6 +72,9 @@ impl Shoot {
     /// The current frame, written but not yet in place: as an EXR if the name ends so, and otherwise as a PNG.
     pub fn stage_still(&self, scene: &mut Scene, path: &Path) -> Result<Staged> {
         let is_exr = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("exr"));
+        if is_exr {
+            scene.check_unlinked(path)?;
+        }
         scene.host().clone().stage(path, |out| {
             let pixels = match self.pixels(scene, is_exr)? {
                 pixels if self.options.transparent => pixels,

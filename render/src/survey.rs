@@ -132,7 +132,7 @@ pub fn widest_stroke(mesh: &Mesh) -> f64 {
 }
 
 fn is_plain(copy: &MeshCopy) -> bool {
-    let mut materials = (0..=copy.mesh.materials().len()).filter_map(|slot| copy.material(slot));
+    let mut materials = copy.materials().flatten();
     copy.mesh.attribute(Attribute::COLOR, 4).is_none()
         && copy.tint().is_none()
         && materials.all(|material| material.base_color_texture.is_none() && material.emissive == Color::BLACK)

@@ -138,7 +138,7 @@ impl TracedScene {
         for (_, mut copy) in evaluated.copies()? {
             copy.matrix = view.from_world * copy.matrix;
             let first = slots.len();
-            slots.extend((0..=copy.mesh.materials().len()).map(|slot| paints.index_of(copy.material(slot))));
+            slots.extend(copy.materials().map(|material| paints.index_of(material)));
             let is_opaque = slots[first..].iter().all(|&paint| paints[paint].is_opaque());
             copies.push(distinct.place(&copy, first..slots.len(), is_opaque)?);
         }
@@ -152,24 +152,25 @@ impl TracedScene {
     }
 
     /// The nearest hit. A surface lets the ray through if its opacity is below `threshold`.
-    pub fn nearest(&self, ray: Ray, threshold: f32) -> Option<Hit> {
+    pub fn nearest(&self, ray: Ray, mut threshold: f32) -> Option<Hit> {
         let mut nearest = None;
         self.bvh.ray_traverse(ray, &mut RayHit::none(), |ray, copy| {
             let (traced, ray) = self.enter(copy, ray);
             let mut in_mesh = RayHit::none();
             traced.bvh.ray_traverse(ray, &mut in_mesh, |ray, primitive| {
-                self.meet(copy, primitive, ray, threshold).map_or(f32::INFINITY, |hit| nearest.insert(hit).distance)
+                self.meet(copy, primitive, ray, &mut threshold)
+                    .map_or(f32::INFINITY, |hit| nearest.insert(hit).distance)
             });
             in_mesh.t
         });
         nearest
     }
 
-    pub fn is_clear(&self, ray: Ray, threshold: f32) -> bool {
+    pub fn is_clear(&self, ray: Ray, mut threshold: f32) -> bool {
         self.bvh.ray_traverse_miss(ray, |ray, copy| {
             let (traced, ray) = self.enter(copy, ray);
             let distance = |ray: &Ray, primitive| {
-                self.meet(copy, primitive, ray, threshold).map_or(f32::INFINITY, |hit| hit.distance)
+                self.meet(copy, primitive, ray, &mut threshold).map_or(f32::INFINITY, |hit| hit.distance)
             };
             if traced.bvh.ray_traverse_miss(ray, distance) { f32::INFINITY } else { 0.0 }
         })
@@ -185,10 +186,18 @@ impl TracedScene {
     }
 
     #[inline]
-    fn meet(&self, copy: usize, primitive: usize, ray: &Ray, threshold: f32) -> Option<Hit> {
+    fn meet(&self, copy: usize, primitive: usize, ray: &Ray, threshold: &mut f32) -> Option<Hit> {
         let (distance, weights) = self.meshes[self.copies[copy].mesh].meet(primitive, ray)?;
         let hit = Hit { distance, copy, primitive, weights };
-        if self.copies[copy].is_opaque || self.surface(&hit).opacity > threshold { Some(hit) } else { None }
+        if self.copies[copy].is_opaque {
+            return Some(hit);
+        }
+        // What is left of the threshold is stretched out again, so that the next layer decides by itself.
+        let opacity = self.surface(&hit).opacity;
+        let stops = opacity > *threshold;
+        let left = if stops { *threshold / opacity } else { (*threshold - opacity) / (1.0 - opacity) };
+        *threshold = left.min(1.0_f32.next_down());
+        stops.then_some(hit)
     }
 
     fn painted_spot(&self, hit: &Hit) -> (&Paint, Spot<'_>) {

@@ -68,6 +68,12 @@ impl Variants {
             if scene.node(&port.node)?.input_state(&port.name).is_some_and(|state| !state.wires.is_empty()) {
                 return Err(Error::refused(format_args!("the column `{name}` sets an input that a wire overrides")));
             }
+            if let Some((earlier, _)) =
+                self.inputs.iter().find(|(_, own)| own.node == port.node && own.name == port.name)
+            {
+                let earlier = &self.table.columns[*earlier];
+                return Err(Error::refused(format_args!("the columns `{earlier}` and `{name}` set the same input")));
+            }
             self.inputs.push((column, port.clone()));
         }
         Ok(())
@@ -97,6 +103,7 @@ impl Variants {
                     row.number
                 )));
             }
+            scene.check_unlinked(out.as_ref()).map_err(|error| error.at(format_args!("row {}", row.number)))?;
             self.all.push(Variant { row: row.number, index, out: out.into() });
         }
         Ok(())
@@ -124,7 +131,7 @@ impl Variants {
         scene.edit(|edit| {
             for (column, port) in self.inputs.iter().filter(|(column, _)| !row.cell(*column).is_empty()) {
                 let value_type = edit.scene().node(&port.node)?.input_type(&port.name)?;
-                self.as_setting(row.cell(*column), value_type)
+                self.as_setting(row.cell(*column), *column, value_type)
                     .and_then(|text| assign(edit, port, &text))
                     .map_err(|error| self.table.at_cell(error, row, *column))?;
             }
@@ -136,12 +143,12 @@ impl Variants {
     }
 
     /// A cell as `--set` would take it.
-    fn as_setting(&self, cell: &str, value_type: Type) -> Result<String> {
+    fn as_setting(&self, cell: &str, column: usize, value_type: Type) -> Result<String> {
         Ok(match value_type {
-            Type::Float | Type::Int => self.table.number(cell)?.to_string(),
+            Type::Float | Type::Int => self.table.number(cell, column)?.to_string(),
             Type::Color if cell.starts_with('#') => cell.into(),
             Type::Vec2 | Type::Vec3 | Type::Color => {
-                Vec::from_iter(self.table.numbers(cell)?.iter().map(f64::to_string)).join(",")
+                Vec::from_iter(self.table.numbers(cell, column)?.iter().map(f64::to_string)).join(",")
             }
             Type::Bool => match (flag(cell), cell) {
                 (Some(true), _) | (_, "1") => "true".into(),
@@ -229,7 +236,7 @@ fn cell_in_a_name(table: &Table, row: &Row, column: usize) -> Result<String> {
     const LONGEST: usize = 200;
     let cell = row.cell(column);
     // So that 0,5 and 0.5 name the same file.
-    let name = in_a_name(&if table.number(cell).is_ok() && !cell.contains('.') {
+    let name = in_a_name(&if table.number(cell, column).is_ok() && !cell.contains('.') {
         cell.replace(',', ".")
     } else {
         cell.into()

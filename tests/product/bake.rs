@@ -185,6 +185,12 @@ fn what_cannot_be_baked_is_said() {
     };
     assert_has(&said(&[set("bake.reach", 0.1)]), "have no source within a `reach` of 0.100 m");
     assert_has(&said(&[set("flat.enabled", false)]), "faces overlap in the UVs");
+    assert_has(&said(&[add("Group", "none", "scene", json!({})), wire("none.geometry", "bake.source")]), "100% of");
+    assert_has(&Client::with("Bake bake\n Array row {\"count\": 200}\n  Box crate").errors()[0], "in a pile");
+    assert_has(
+        &Client::with("Module inside\n Bake bake {\"size\": 4}\n  Grid low").warnings()[0],
+        "give it a `material`",
+    );
     assert_has(&said(&[set("bake.uv_set", 1)]), "has no `uv1`");
 }
 
@@ -217,4 +223,36 @@ fn a_chart_that_is_thinner_than_a_texel_has_its_own_colour() {
     for spot in spots(&mut client, 0.2, |material| &material.base_color_texture) {
         assert_eq!(spot.texel, if spot.position.x > 4.0 { Vec3::X } else { Vec3::Z });
     }
+}
+
+#[test]
+fn a_source_brings_the_material_that_it_inherits_with_all_its_textures_and_keeps_its_files() {
+    let mut client = Client::with(
+        r#"
+        Group painted {"visible": false}
+          Grid detail
+        Bake bake {"size": 64, "color": true}
+          Unwrap flat
+            Grid low
+        detail.geometry -> bake.source"#,
+    );
+    let texture = json!({ "image": client.write("sheet_color.png", four_color_png()), "filter": "Nearest" });
+    let material = json!({ "base_color": "#ff0000", "metallic": 1, "roughness": 1, "emissive": "#ffffff", "metallic_roughness_texture": texture, "emissive_texture": texture });
+    client.run(set("painted.material", material));
+    let wanted =
+        |at: Vec3| [[Vec3::X, Vec3::Y], [Vec3::Z, Vec3::ONE]][usize::from(at.z > 0.0)][usize::from(at.x > 0.0)];
+    let clear_of_borders =
+        |spots: Vec<Spot>| spots.into_iter().filter(|own| own.position.x.abs().min(own.position.z.abs()) > 0.05);
+    assert!(spots(&mut client, 0.2, |own| &own.base_color_texture).iter().all(|spot| spot.texel == Vec3::X));
+    assert!(
+        clear_of_borders(spots(&mut client, 0.2, |own| &own.emissive_texture))
+            .all(|spot| spot.texel == wanted(spot.position))
+    );
+    let mut finishes = clear_of_borders(spots(&mut client, 0.2, |own| &own.metallic_roughness_texture));
+    assert!(finishes.all(|spot| spot.texel == wanted(spot.position).with_x(1.0)));
+    client.assert_sound();
+
+    let export = command("export", json!({ "path": client.path("sheet.glb"), "maps": true }));
+    assert_has(&client.refused("refused", export), "would replace a file that `painted` reads");
+    assert_eq!(std::fs::read(client.path("sheet_color.png")).unwrap(), four_color_png());
 }

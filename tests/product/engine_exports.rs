@@ -160,7 +160,7 @@ fn an_asset_has_its_levels_and_collision_shapes_in_place_under_each_engines_name
         Asset rock {"position": [4, 0, 0], "rotation": [0, 0, 90]}
           Sphere fine {"position": [1, 0, 0]}
           Sphere coarse {"position": [1, 0, 0], "segments": 8, "rings": 4, "visible": false}
-        Box shell {"position": [4, 1, 0], "size": 2, "visible": false}
+        Box shell {"position": [1, 0, 0], "size": 2, "visible": false}
         coarse.geometry -> rock.levels
         shell.geometry -> rock.collision"#,
     );
@@ -168,6 +168,11 @@ fn an_asset_has_its_levels_and_collision_shapes_in_place_under_each_engines_name
     assert_eq!((names(&document), &*warnings), (vec!["rock", "rock_LOD0", "rock_LOD1", "rock_00-convcolonly"], "[]"));
     assert_near!(opened.stats()["bounds"], [[3, 0, -1], [5, 2, 1]]);
     client.assert_sound();
+
+    assert_eq!(names(&exported(&mut client, json!({ "quantize": true })).0), names(&document));
+    client.run(batch([add("Array", "row", "scene", json!({})), wire("rock.object", "row.Input0")]));
+    assert_has(&exported(&mut client, json!({})).1, "`row` does not reach the levels");
+    client.scene.undo();
 
     client.run(batch([set("rock.engine", "Unreal"), unwire("rock.levels")]));
     assert_eq!(names(&exported(&mut client, json!({})).0), ["rock_root", "rock", "UCX_rock_00"]);

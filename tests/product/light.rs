@@ -181,3 +181,19 @@ fn paths_are_the_same_on_any_threads_and_bad_options_are_refused() {
     client.run(set("sky.image", json!(client.write("sky.hdr", "no image"))));
     assert_has(&client.errors()[0], "sky.hdr: it is no HDR");
 }
+
+#[test]
+fn each_translucent_layer_takes_its_share_of_either_kind_of_radiance_file() {
+    let outline = format!(
+        "Array stack {{\"count\": 3, \"step\": [0, 1, 0]}}\n Grid sheet {{\"size\": [9, 9]}}\nEnvironment sky\n{FROM_ABOVE}"
+    );
+    let mut client = Client::with(&outline);
+    client.run(set("sheet.material", json!({ "base_color": [0, 0, 0, 0.5], "alpha_mode": "Blend", "unlit": true })));
+    for signature in ["RADIANCE", "RGBE"] {
+        let header = format!("#?{signature}\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n");
+        let path =
+            client.write(&format!("{signature}.hdr"), [header.as_bytes(), &[128, 128, 128, 129].repeat(2)].concat());
+        client.run(set("sky.image", json!(path)));
+        assert_about(middle(&shot(&mut client, "a.exr", |options| options.samples = Some(512))), 0.125, 0.1);
+    }
+}

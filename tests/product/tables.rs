@@ -84,6 +84,10 @@ fn a_fault_is_named_before_anything_is_written() {
         ("Title\n\nname,side length\na,1\n\nb,wide\n", "row 6, column `side length`: `wide` is not a number"),
         ("name,side length\na,1\nb,9000\n", "row 3, column `side length`"),
         ("name;side length\na;1.250\n", "may be 1.25 or 1250"),
+        ("name;side length\n1.1;1,250\n1.2;2,500\n", "may be 1250 or 1.25"),
+        ("name,side length,tags\na,1.250,\"3,4\"\n", "may be 1.25 or 1250"),
+        ("name,side length\n5\" pipe,1\n\"b,2\nc,3\n", "row 3: a quote is never closed"),
+        ("name,side length,width.default\na,1,2\n", "set the same input"),
         ("name,side length\na,0,5\n", "row 2: it has more cells than the header"),
         ("name,side length\na,1\nA,2\n", "rows 2 and 3 would both be"),
         ("name,side length\n..,1\n", "row 2, column `name`: `..` cannot name a file"),
@@ -150,7 +154,7 @@ fn a_table_is_points_with_an_attribute_for_each_column() {
     assert_eq!(column("species").as_ints().unwrap(), [0, 1, 0]);
     assert_eq!(column("alive").as_bools().unwrap(), [true, false, true]);
     assert_eq!(column("color").get(1), [0.0, 0.0, 1.0, 1.0]);
-    assert_has(&client.warnings()[0], "`trunk_width` has empty cells, as in row 5");
+    assert_has(&client.warnings()[0], "`trunk_width` has cells without a value, as in row 5");
 }
 
 #[test]
@@ -160,6 +164,15 @@ fn map_coordinates_keep_their_digits_and_a_slip_is_named() {
         json!({ "x": "East", "y": "North", "up": "Z" }),
     );
     assert_near!(client.stats()["bounds"], [[500_000.01, 0, -5_400_002.04], [500_001.03, 0, -5_400_000.02]]);
+    assert_has(&client.warnings()[0], "set `origin` to 500000, 5400000, 0");
+    client.run(set("rows.origin", json!([500_000, 5_400_000, 0])));
+    assert_near!(client.mesh("rows")["positions"], [[0.01, 0, -0.02], [1.03, 0, -2.04]]);
+
+    let mut client = points("//X,Y,Z (m),up,height,age,\n0,0,1,0 1 0,12.5 m,N/A,a\n1,1,2,1 0 0,3 m,4,b\n", json!({}));
+    assert_eq!(mesh_of(&mut client, "rows").attribute("up", 3).unwrap().get(1), [1.0, 0.0, 0.0]);
+    for doubt in ["set `z` to `z_(m)`", "`height` has more than numbers", "`age` has cells without a value"] {
+        assert_has(&client.warnings().concat(), doubt);
+    }
     assert_has(
         &points("x,y,h\n0,0,1\n1,1,2\n2,2,3m\n", json!({})).errors()[0],
         "row 4, column `h`: `3m` is not a number",

@@ -164,3 +164,23 @@ fn an_imported_mesh_unwraps_across_its_old_seams() {
     assert!(atlas.island_count() < 30);
     assert_same_picture(&client.drawn(), &before);
 }
+
+#[test]
+fn both_sides_of_a_card_get_their_own_room() {
+    for inputs in [r#"{"seams": 1}"#, r#"{"pack_only": true}"#, "{}"] {
+        let mut client =
+            Client::with(&format!("Unwrap flat {inputs}\n Join card\n  Grid front\n  Flip over\n   Grid back"));
+        let atlas = Atlas::of(&mut client, "uv");
+        atlas.assert_sound();
+        assert!(atlas.unevenness() < 1.01 && client.warnings().is_empty());
+    }
+}
+
+#[test]
+fn an_uneven_scale_is_warned_of_and_a_move_unwraps_nothing() {
+    let mut client = Client::with("Unwrap flat\n Box plank {\"scale\": [10, 1, 1]}");
+    assert_has(&client.warnings()[0], "the uneven `scale` of `plank`");
+    client.run(set("plank.scale", 2));
+    assert_eq!((client.ran(), client.warnings()), (0, vec![]));
+    client.assert_sound();
+}

@@ -1,7 +1,7 @@
 //! The levels of detail and the collision shapes of each Asset, as nodes with the names that engines look for.
 
 use nestwire_graph::geometry::{MeshCopy, join};
-use nestwire_graph::{EvaluatedNode, EvaluatedScene, Geometry, Mesh, Result, Scene};
+use nestwire_graph::{EvaluatedNode, EvaluatedScene, Geometry, Mesh, Node, Result, Scene, some_names};
 use nestwire_nodes::assets::Engine;
 use rustc_hash::FxHashSet;
 use std::sync::Arc;
@@ -20,6 +20,19 @@ pub fn assets_in(
     assets.map(|(index, item)| (index, item.id.clone())).collect()
 }
 
+/// An instance draws geometry alone.
+pub fn warning_of_modules(scene: &Scene) -> Option<String> {
+    let in_modules = scene.nodes().filter(|node| node.kind().is("Asset") && node.home().is_some() && has_extras(*node));
+    let names = some_names(in_modules.map(Node::id))?;
+    Some(format!(
+        "an Asset in a module has no levels and no collision shapes in an export, so it lacks those of {names}"
+    ))
+}
+
+pub fn has_extras(asset: Node) -> bool {
+    asset.wires().any(|(input, _)| ["levels", "collision"].contains(&input))
+}
+
 /// Adds those of the Asset that is the item of that index.
 pub fn add_extras(
     scene: &mut Scene,
@@ -36,6 +49,12 @@ pub fn add_extras(
     let label = scene.get(&id, "label")?.to::<String>().filter(|label| !label.trim().is_empty());
     let name = label.map_or(still.items[asset].name.to_string(), |label| label.trim().into());
 
+    let reshapes = |holder: &Node| holder.kind().is_modifier() && !holder.has_pivot();
+    if has_extras(scene.node(&id)?)
+        && let Some(modifier) = scene.node(&id)?.holders().find(reshapes)
+    {
+        warnings.push(format!("`{}` does not reach the levels and the collision shapes of `{id}`", modifier.id()));
+    }
     let drawn_name = name_drawn(still, asset, &name, if levels.is_empty() { "" } else { "_LOD0" });
     // An importer would number one of two nodes that have the same name.
     if drawn_name == still.items[asset].name {

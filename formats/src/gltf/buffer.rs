@@ -3,7 +3,7 @@
 use super::write::Writer;
 use super::{FLOAT, INDEX_DATA, VERTEX_DATA, WIDTHS};
 use meshoptimizer_rs::codec::{self, IndexEncoding, VertexEncoding};
-use meshoptimizer_rs::{Limits, Workspace};
+use nestwire_nodes::assets::workspace;
 use serde_json::{Value as Json, json};
 
 pub const MESHOPT: &str = "EXT_meshopt_compression";
@@ -70,10 +70,6 @@ impl Buffer {
             json!({ "buffer": 1, "byteOffset": offset, "byteLength": bytes.len(), "extensions": { MESHOPT: extension } }),
         )
     }
-}
-
-pub fn workspace() -> Workspace {
-    Workspace::new(Limits { max_bytes: usize::MAX, max_work: u64::MAX })
 }
 
 impl Writer<'_> {

@@ -66,7 +66,7 @@ fn have_same_meshes(a: &Geometry, b: &Geometry) -> bool {
 }
 
 fn look_alike(a: &MeshCopy, b: &MeshCopy) -> bool {
-    (0..=a.mesh.materials().len()).all(|slot| a.material(slot) == b.material(slot))
+    a.materials().eq(b.materials())
         && a.tint() == b.tint()
         && a.attributes()
             .map(|(name, own, at)| (name, own.get(at)))

@@ -1,6 +1,6 @@
 //! All that a glTF file is written from: a still, its skins and morphs, and the motion in each clip.
 
-use super::assets::{add_extras, assets_in};
+use super::assets::{add_extras, assets_in, warning_of_modules};
 use super::clips::{has_plain_timing, motion_of_clip, play, playing, stop_deforming};
 use super::cutters::{not_asked_for, spent_cutters};
 use super::extras::Extras;
@@ -58,6 +58,9 @@ impl Export {
         }
         for (asset, _) in assets_in(scene, &export.still, kept.as_ref()) {
             scene.at(frame, |scene| add_extras(scene, &mut export.still, asset, warnings))?;
+        }
+        if kept.is_none() {
+            warnings.extend(warning_of_modules(scene));
         }
         export.is_left_out.resize(export.still.items.len(), false);
         Ok(export)

@@ -35,8 +35,12 @@ pub fn write(material: &Material, json: &mut Json) -> Vec<&'static str> {
         (is_glass && !material.thin_walled && thickness.is_none(), VOLUME, "thicknessFactor", THICKNESS),
         (is_glass && material.thin_walled && thickness.is_some(), VOLUME, "thicknessFactor", 0.0),
     ];
+    // A solid has no back faces to draw.
+    if is_glass && !material.thin_walled && thickness.is_none() {
+        json["doubleSided"] = false.into();
+    }
     let mut used = Vec::new();
-    for (_, extension, member, number) in members.into_iter().filter(|(is_needed, ..)| *is_needed && !material.unlit) {
+    for (_, extension, member, number) in members.into_iter().filter(|(is_needed, ..)| *is_needed) {
         let content = &mut json["extensions"][extension];
         if !content.is_object() {
             *content = Map::new().into();

@@ -1,7 +1,7 @@
 //! Buffer views that meshopt has compressed.
 
 use super::schema::Meshopt;
-use meshoptimizer_rs::{Limits, Workspace, codec};
+use meshoptimizer_rs::codec;
 use nestwire_graph::{Error, Result};
 
 /// The bytes of such a view. The caller has checked how many it claims.
@@ -16,7 +16,7 @@ pub fn unpack_view(bytes: &[u8], packed: &Meshopt) -> Result<Vec<u8>> {
         ("INDICES", 2 | 4) => codec::decode_index_sequence,
         _ => return Err(unfit(mode)),
     };
-    let mut workspace = Workspace::new(Limits { max_bytes: usize::MAX, max_work: u64::MAX });
+    let mut workspace = nestwire_nodes::assets::workspace();
     let mut decoded = decode(count, stride, bytes, &mut workspace).map_err(damaged)?;
     let unfilter = match (&**filter, stride) {
         ("" | "NONE", _) => return Ok(decoded),

@@ -38,7 +38,7 @@ mod write_copies;
 mod write_material;
 mod write_mesh;
 
-pub use assets::assets_in;
+pub use assets::{assets_in, has_extras};
 pub use export::Export;
 pub use read::read;
 pub use write::{write_binary, write_text};

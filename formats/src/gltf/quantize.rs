@@ -9,6 +9,7 @@ use super::write::Writer;
 use super::{BYTE, UNSIGNED_SHORT, WIDTHS};
 use glam::{DAffine3, DVec3, U16Vec3, Vec3};
 use nestwire_graph::Mesh;
+use nestwire_graph::geometry::MeshCopy;
 use serde_json::json;
 
 const QUANTIZATION: &str = "KHR_mesh_quantization";
@@ -34,9 +35,15 @@ impl Grid {
 }
 
 impl Writer<'_> {
-    /// A skinned mesh ignores its node's matrix, and a morph's offsets would need the grid too.
-    pub fn quantizes_positions(&self, rig: Option<&Rig>) -> bool {
-        self.export.options.quantize && rig.is_none()
+    /// A skinned mesh ignores its node's matrix. A morph's offsets and the thickness of glass would need the grid too.
+    pub fn quantizes_positions(&self, copy: &MeshCopy, rig: Option<&Rig>) -> bool {
+        let has_glass = || copy.materials().flatten().any(|material| material.transmission > 0.0);
+        self.export.options.quantize && rig.is_none() && !has_glass()
+    }
+
+    /// From the positions that are written of a copy's mesh to its own space.
+    pub fn unpacking(&self, copy: &MeshCopy, rig: Option<&Rig>) -> DAffine3 {
+        if self.quantizes_positions(copy, rig) { Grid::around(copy.mesh).matrix() } else { DAffine3::IDENTITY }
     }
 
     pub fn quantized_positions(&mut self, positions: &[Vec3], grid: &Grid) -> usize {

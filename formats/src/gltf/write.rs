@@ -16,7 +16,7 @@ use nestwire_graph::{
     some_names,
 };
 use nestwire_nodes::objects::notes::Owner;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value as Json, json};
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
@@ -40,6 +40,8 @@ pub struct Writer<'a> {
     lights: Vec<Json>,
     pub buffer: Buffer,
     roots: Vec<usize>,
+    /// The ids of the items that hold others.
+    holders: FxHashSet<&'a Arc<str>>,
     pub extensions: BTreeSet<String>,
     /// Those of them without which the file cannot be read.
     required: BTreeSet<&'static str>,
@@ -94,6 +96,7 @@ impl<'a> Writer<'a> {
             required: BTreeSet::new(),
             not_instanced: BTreeSet::new(),
             roots: Vec::new(),
+            holders: export.still.items.iter().filter_map(|item| Some(&export.still.items[item.parent?].id)).collect(),
             extensions: BTreeSet::new(),
             meshes: MeshCache::default(),
             materials: MaterialList::default(),
@@ -281,21 +284,26 @@ impl<'a> Writer<'a> {
         }
         let mesh_extras = extras.get(Owner::Mesh, &item.id);
         let mut copies = Copies::new(&item.geometry, DAffine3::IDENTITY, item.material.as_ref()).enumerate().peekable();
-        // With instancing, one of many that happens to stand at the origin goes with the others.
-        let may_be_own =
-            !self.quantizes_positions(rig) && (!self.export.options.instancing || item.geometry.counts().objects == 1);
+        let is_alone = item.geometry.counts().objects == 1;
+        // The scale of quantised positions must reach nothing else.
+        let may_be_scaled = is_alone && tracks.is_empty() && !self.holders.contains(&item.id);
         let is_own = |(_, copy): &(usize, MeshCopy)| {
-            may_be_own
-                && copy.matrix == DAffine3::IDENTITY
+            copy.matrix == DAffine3::IDENTITY
+                && (is_alone || !self.export.options.instancing)
+                && (may_be_scaled || !self.quantizes_positions(copy, rig))
                 && (rig.is_some() || self.tracks_of_copy(address, 0, copy).is_empty())
         };
+        let mut local = item.local;
         if let Some((_, copy)) = copies.next_if(is_own) {
             node["mesh"] = self.mesh(&copy, &item.name, label, rig, mesh_extras)?.into();
+            if self.quantizes_positions(&copy, rig) {
+                local *= self.unpacking(&copy, rig);
+            }
             if let Some(rig) = rig {
                 self.add_rig(&mut node, rig);
             }
         }
-        let own = self.place(node, &item.id, &item.local, &tracks, parent);
+        let own = self.place(node, &item.id, &local, &tracks, parent);
         self.add_copies(Holder { item, address, node: own, label, mesh_extras }, copies)?;
         Ok(own)
     }

@@ -9,7 +9,7 @@ use super::write_animation::Trs;
 use glam::{DAffine3, DVec3, DVec4, Vec4};
 use nestwire_graph::geometry::{Meaning, MeshCopy, MeshIdentity};
 use nestwire_graph::placement::{Pose, ROUNDING};
-use nestwire_graph::{Attribute, Color, EvaluatedNode, Material, MaterialList, Mesh, Result};
+use nestwire_graph::{Attribute, Color, EvaluatedNode, Material, MaterialList, Result};
 use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
 use std::sync::Arc;
@@ -33,6 +33,7 @@ struct Likeness<'a> {
     materials: Vec<usize>,
     /// The name and the width of each attribute that they carry.
     carried: Vec<(&'a str, usize)>,
+    is_tinted: bool,
     /// A renderer turns faces over by their node's matrix alone.
     is_mirrored: bool,
 }
@@ -48,20 +49,20 @@ impl<'a> Batches<'a> {
     fn add(&mut self, copy: MeshCopy<'a>) {
         let materials = match sole_material(&copy) {
             Some(material) => vec![self.materials.index_of(Some(&whitened(material)))],
-            None => slots(&copy).map(|material| self.materials.index_of(material)).collect(),
+            None => copy.materials().map(|material| self.materials.index_of(material)).collect(),
         };
         let carried = carried(&copy).map(|(name, value)| (name, value.len())).collect();
-        let likeness =
-            Likeness { mesh: MeshIdentity::of(copy.mesh), materials, carried, is_mirrored: copy.is_mirrored() };
+        let likeness = Likeness {
+            mesh: MeshIdentity::of(copy.mesh),
+            materials,
+            carried,
+            is_tinted: copy.tint().is_some(),
+            is_mirrored: copy.is_mirrored(),
+        };
         let index = *self.indices.entry(likeness).or_insert(self.batches.len());
         self.batches.resize_with(self.batches.len().max(index + 1), Vec::new);
         self.batches[index].push(copy);
     }
-}
-
-fn slots<'a>(copy: &MeshCopy<'a>) -> impl Iterator<Item = Option<&'a Arc<Material>>> {
-    // The last stands for every slot beyond.
-    (0..=copy.mesh.materials().len()).map(|slot| copy.material(slot))
 }
 
 /// The material of all its faces, if they have just one.
@@ -111,8 +112,11 @@ impl<'a> Writer<'a> {
     ) -> Result<()> {
         let mut batches = Batches::default();
         let mut grids = FxHashMap::default();
-        let mut grid_of = |mesh: &Mesh| *grids.entry(std::ptr::from_ref(mesh)).or_insert_with(|| Grid::around(mesh));
-        let crate::ExportOptions { instancing, quantize, .. } = self.export.options;
+        let mut grid_of = |writer: &Self, copy: &MeshCopy| {
+            let around = || *grids.entry(std::ptr::from_ref(copy.mesh)).or_insert_with(|| Grid::around(copy.mesh));
+            writer.quantizes_positions(copy, None).then(around)
+        };
+        let instancing = self.export.options.instancing;
         for (number, copy) in copies {
             let tracks = self.tracks_of_copy(holder.address, number, &copy);
             if instancing && tracks.is_empty() && can_be_instance(&copy) {
@@ -122,13 +126,12 @@ impl<'a> Writer<'a> {
             if instancing {
                 self.not_instanced.insert(holder.item.id.clone());
             }
-            self.add_copy(holder, &copy, &tracks, quantize.then(|| grid_of(copy.mesh)))?;
+            self.add_copy(holder, &copy, &tracks, grid_of(self, &copy))?;
         }
         for batch in batches.batches {
-            let grid = quantize.then(|| grid_of(batch[0].mesh));
             match &batch[..] {
-                [only] => self.add_copy(holder, only, &[], grid)?,
-                _ => self.add_instances(holder, &batch, grid)?,
+                [only] => self.add_copy(holder, only, &[], grid_of(self, only))?,
+                _ => self.add_instances(holder, &batch)?,
             }
         }
         Ok(())
@@ -153,11 +156,11 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    fn add_instances(&mut self, holder: Holder, copies: &[MeshCopy], grid: Option<Grid>) -> Result<()> {
+    fn add_instances(&mut self, holder: Holder, copies: &[MeshCopy]) -> Result<()> {
         let first = &copies[0];
         let base_color = |copy: &MeshCopy| sole_material(copy).map(|material| material.base_color);
         let varies = copies.iter().any(|copy| base_color(copy) != base_color(first));
-        let is_tinted = copies.iter().any(|copy| copy.tint().is_some());
+        let is_tinted = first.tint().is_some();
         let mut mesh = first.mesh.clone();
         let shown = |material: Option<&Arc<Material>>| match material {
             Some(material) if varies => Some(whitened(material)),
@@ -168,7 +171,7 @@ impl<'a> Writer<'a> {
         mesh.set_materials((0..=last).map(|slot| shown(first.material(slot))).collect());
 
         let mirror = DAffine3::from_scale(DVec3::new(if first.is_mirrored() { -1.0 } else { 1.0 }, 1.0, 1.0));
-        let unpacking = grid.map_or(DAffine3::IDENTITY, |grid| grid.matrix());
+        let unpacking = self.unpacking(&MeshCopy::of(&mesh), None);
         let mut attributes = self.placements(copies.iter().map(|copy| mirror * copy.matrix * unpacking));
         if varies || is_tinted {
             let color = |copy: &MeshCopy| {

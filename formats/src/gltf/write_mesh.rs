@@ -3,7 +3,7 @@
 //! Copies of a mesh share its accessors. One that carries attributes adds an accessor for each of those, and copies
 //! that carry equal values in equal materials share a whole glTF mesh.
 
-use super::buffer::{Content, workspace};
+use super::buffer::Content;
 use super::columns::{
     Column, Semantic, Vertex, color_name, columns_of_faces, columns_of_strokes, distinct_vertices, values_at,
 };
@@ -15,6 +15,7 @@ use glam::Vec4;
 use nestwire_graph::geometry::{Meaning, MeshCopy, MeshIdentity, corner_normals, triangulate};
 use nestwire_graph::{Attribute, Domain, Limit, Mesh, Result};
 use nestwire_nodes::assets::tangents::{corner_tangents, mapped_set};
+use nestwire_nodes::assets::workspace;
 use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
 use std::collections::BTreeMap;
@@ -30,8 +31,16 @@ pub struct MeshCache {
     carried_vertices: u64,
 }
 
-/// A mesh, the address of its rig, and the UV set of its normal map.
-type SourceKey = (MeshIdentity, Option<usize>, Option<u32>);
+/// All that the vertices of a mesh are made from.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct SourceKey {
+    mesh: MeshIdentity,
+    /// Its address.
+    rig: Option<usize>,
+    /// The UV set of its normal map.
+    mapped_set: Option<u32>,
+    is_quantized: bool,
+}
 
 #[derive(PartialEq, Eq, Hash)]
 struct MeshKey {
@@ -103,15 +112,20 @@ impl Writer<'_> {
         rig: Option<&Rig>,
         extras: Option<&Json>,
     ) -> Result<usize> {
-        let mapped_set = mapped_set(copy);
-        let source = (MeshIdentity::of(copy.mesh), rig.map(|rig| std::ptr::from_ref(rig).addr()), mapped_set);
+        let source = SourceKey {
+            mesh: MeshIdentity::of(copy.mesh),
+            rig: rig.map(|rig| std::ptr::from_ref(rig).addr()),
+            mapped_set: mapped_set(copy),
+            is_quantized: self.quantizes_positions(copy, rig),
+        };
         if !self.meshes.primitives.contains_key(&source) {
-            let primitives = self.primitives_of(&with_tangents(copy.mesh, mapped_set)?, rig);
+            let grid = source.is_quantized.then(|| Grid::around(copy.mesh));
+            let primitives = self.primitives_of(&with_tangents(copy.mesh, source.mapped_set)?, rig, grid);
             self.meshes.primitives.insert(source.clone(), primitives.into());
         }
         let primitives = self.meshes.primitives[&source].clone();
         let materials = primitives.iter().map(|primitive| self.material_of(copy, primitive)).collect();
-        let label = label.or_else(|| self.export.labels.of_mesh(&source.0)).cloned();
+        let label = label.or_else(|| self.export.labels.of_mesh(&source.mesh)).cloned();
         let key = MeshKey { source, materials, carried: carried_values(copy), label, extras: extras.cloned() };
         if let Some(&index) = self.meshes.indices.get(&key) {
             return Ok(index);
@@ -179,14 +193,14 @@ impl Writer<'_> {
     }
 
     /// One for the triangles in each slot, one for the lines, and one for the loose points.
-    fn primitives_of(&mut self, mesh: &Mesh, rig: Option<&Rig>) -> Vec<Primitive> {
+    fn primitives_of(&mut self, mesh: &Mesh, rig: Option<&Rig>, grid: Option<Grid>) -> Vec<Primitive> {
         let mut primitives = Vec::new();
         let of_faces = columns_of_faces(mesh);
         let tangents = of_faces.iter().find(|column| column.semantic == Semantic::Tangent);
         let without_tangents = Vec::from_iter(of_faces.iter().filter(|own| own.semantic != Semantic::Tangent).cloned());
         for ((slot, lacks_tangents), uses) in triangles_by_slot(mesh, tangents.map(|column| &column.values)) {
             let columns = if lacks_tangents { &without_tangents } else { &of_faces };
-            primitives.push(Primitive { slot, ..self.primitive(mesh, rig, TRIANGLES, &uses, columns) });
+            primitives.push(Primitive { slot, ..self.primitive(mesh, rig, grid, TRIANGLES, &uses, columns) });
         }
         let segments = Vec::from_iter(mesh.lines().iter().flat_map(|line| line.windows(2)).flatten().copied());
         let mut loose = mesh.loose_points();
@@ -197,20 +211,28 @@ impl Writer<'_> {
         for (mode, points) in [(LINES, segments), (POINTS, loose)] {
             if !points.is_empty() {
                 let uses = Vec::from_iter(points.into_iter().map(Vertex::on_stroke));
-                primitives.push(self.primitive(mesh, rig, mode, &uses, &columns_of_strokes(mesh)));
+                primitives.push(self.primitive(mesh, rig, grid, mode, &uses, &columns_of_strokes(mesh)));
             }
         }
         primitives
     }
 
-    fn primitive(&mut self, mesh: &Mesh, rig: Option<&Rig>, mode: u32, uses: &[Vertex], all: &[Column]) -> Primitive {
+    fn primitive(
+        &mut self,
+        mesh: &Mesh,
+        rig: Option<&Rig>,
+        grid: Option<Grid>,
+        mode: u32,
+        uses: &[Vertex],
+        all: &[Column],
+    ) -> Primitive {
         let (mut vertices, mut indices) = distinct_vertices(uses, all, mesh.positions().len());
         if self.export.options.compress && mode == TRIANGLES {
             reorder_for_compression(&mut vertices, &mut indices);
         }
         let positions = Vec::from_iter(vertices.iter().map(|vertex| mesh.positions()[vertex.point as usize]));
-        let positions = if self.quantizes_positions(rig) {
-            self.quantized_positions(&positions, &Grid::around(mesh))
+        let positions = if let Some(grid) = grid {
+            self.quantized_positions(&positions, &grid)
         } else {
             self.floats(bytemuck::cast_slice(&positions), 3, Some(VERTEX_DATA), true)
         };

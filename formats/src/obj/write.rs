@@ -38,7 +38,7 @@ pub fn write(evaluated: &EvaluatedScene, host: &Host, path: &Path, warnings: &mu
 }
 
 fn has_material(copy: &MeshCopy) -> bool {
-    (0..=copy.mesh.materials().len()).any(|slot| copy.material(slot).is_some())
+    copy.materials().any(|material| material.is_some())
 }
 
 #[derive(Default)]

@@ -1,15 +1,38 @@
 //! Numbers and flags as they are spelled in cells.
 //!
-//! `1,234` and `1.234` can each be read two ways. The table's other numbers decide, and failing those its delimiter. Where
-//! that leaves a doubt, the cell is refused.
+//! `1,234` and `1.234` can each be read two ways. The other numbers of the column decide. Failing those, the delimiter
+//! and the other columns must agree, or the cell is refused.
 
 use nestwire_graph::{Error, Result};
 
-/// What a table shows of its decimal mark.
+/// The decimal marks that some cells are known to have.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Evidence {
+    point: bool,
+    comma: bool,
+}
+
+const NONE: Evidence = Evidence { point: false, comma: false };
+const POINT: Evidence = Evidence { point: true, comma: false };
+const COMMA: Evidence = Evidence { point: false, comma: true };
+
+/// What is known of the decimal mark in one column.
 pub struct Marks {
-    has_decimal_point: bool,
-    has_decimal_comma: bool,
+    own: Evidence,
+    of_table: Evidence,
     delimiter: u8,
+}
+
+impl Evidence {
+    fn of<'a>(cells: impl Iterator<Item = &'a str>) -> Self {
+        let mut evidence = NONE;
+        for spelling in cells.filter(|cell| cell.contains(['.', ','])).filter_map(Spelling::of) {
+            let [by_point, by_comma] = ['.', ','].map(|mark| spelling.value(mark).is_some());
+            evidence.point |= by_point && !by_comma;
+            evidence.comma |= by_comma && !by_point;
+        }
+        evidence
+    }
 }
 
 /// A cell as digits and marks, without its sign, its exponent or a percent sign.
@@ -54,16 +77,21 @@ fn groups_always(mark: char) -> bool {
 }
 
 impl Marks {
-    pub fn of<'a>(cells: impl Iterator<Item = &'a str>, delimiter: u8) -> Self {
-        let mut marks = Self { has_decimal_point: false, has_decimal_comma: false, delimiter };
-        for spelling in cells.filter(|cell| cell.contains(['.', ','])).filter_map(Spelling::of) {
-            match ['.', ','].map(|mark| spelling.value(mark).is_some()) {
-                [true, false] => marks.has_decimal_point = true,
-                [false, true] => marks.has_decimal_comma = true,
-                _ => {}
-            }
+    pub fn of_columns<'a>(columns: impl Iterator<Item = impl Iterator<Item = &'a str>>, delimiter: u8) -> Vec<Self> {
+        let all = Vec::from_iter(columns.map(Evidence::of));
+        let of_table = Evidence { point: all.iter().any(|own| own.point), comma: all.iter().any(|own| own.comma) };
+        all.into_iter().map(|own| Self { own, of_table, delimiter }).collect()
+    }
+
+    /// The decimal mark for a cell that can be read both ways, and has that mark in it.
+    fn decide(&self, in_cell: Evidence) -> Option<Evidence> {
+        let usual = if self.delimiter == b';' { COMMA } else { POINT };
+        match self.of_table {
+            _ if self.own == POINT || self.own == COMMA => Some(self.own),
+            shown if shown == in_cell || shown == usual => Some(shown),
+            NONE if in_cell == usual || self.delimiter == b',' => Some(usual),
+            _ => None,
         }
-        marks
     }
 
     pub fn number(&self, cell: &str) -> Result<f64> {
@@ -73,12 +101,9 @@ impl Marks {
             [Some(by_point), Some(by_comma)] if by_point != by_comma => (by_point, by_comma),
             [Some(only), _] | [_, Some(only)] => return Ok(only),
         };
-        match (self.has_decimal_point, self.has_decimal_comma) {
-            (true, false) => Ok(by_point),
-            (false, true) => Ok(by_comma),
-            (false, false) if self.delimiter == b';' && cell.contains(',') => Ok(by_comma),
-            (false, false) if self.delimiter != b';' && cell.contains('.') => Ok(by_point),
-            (false, false) if self.delimiter == b',' => Ok(by_point),
+        match self.decide(if cell.contains('.') { POINT } else { COMMA }) {
+            Some(POINT) => Ok(by_point),
+            Some(COMMA) => Ok(by_comma),
             _ => Err(Error::format(format_args!(
                 "`{cell:.40}` may be {by_point} or {by_comma}; leave out the mark between thousands, or add a decimal"
             ))),
@@ -88,7 +113,7 @@ impl Marks {
     /// They stand between semicolons or spaces, or else between commas.
     pub fn numbers(&self, cell: &str) -> Result<Vec<f64>> {
         let cell = cell.trim_matches(['(', ')', '[', ']']).trim();
-        let has_decimal_commas = self.delimiter != b',' && !self.has_decimal_point;
+        let has_decimal_commas = self.delimiter != b',' && !self.own.point;
         let parts: Vec<&str> = if cell.contains(';') {
             cell.split(';').collect()
         } else if cell.contains(' ') {

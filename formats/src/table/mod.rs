@@ -27,13 +27,16 @@ pub struct Table {
     pub columns: Vec<String>,
     /// Without the empty ones.
     pub rows: Vec<Row>,
-    marks: Marks,
+    /// For each column.
+    marks: Vec<Marks>,
 }
 
 /// One line of cells.
 pub struct Row {
     /// As a spreadsheet numbers it.
     pub number: usize,
+    /// The byte at which it starts.
+    start: usize,
     cells: StringRecord,
 }
 
@@ -56,8 +59,9 @@ impl Row {
     }
 }
 
-/// Equal for names that differ only in letter case, or in spaces for underscores.
+/// Equal for names that differ only in letter case, in spaces for underscores, or in the mark of a comment before them.
 pub fn key(name: &str) -> String {
+    let name = name.trim_start_matches(['#', '/']);
     Vec::from_iter(name.split(|c: char| c.is_whitespace() || c == '_').filter(|word| !word.is_empty()))
         .join("_")
         .to_lowercase()
@@ -95,8 +99,10 @@ impl Table {
         let mut rows = rows_of(&text, delimiter).skip(index);
         let header = rows.next().ok_or_else(missing)?;
         let rows = Vec::from_iter(rows);
-        let marks = Marks::of(rows.iter().flat_map(Row::all), delimiter);
-        let table = Self { columns: header.all().take(header.width()).map(String::from).collect(), rows, marks };
+        let columns = Vec::from_iter(header.all().map(String::from));
+        let marks =
+            Marks::of_columns((0..columns.len()).map(|column| rows.iter().map(move |row| row.cell(column))), delimiter);
+        let table = Self { columns, rows, marks };
         table.check(&text)?;
         Ok(table)
     }
@@ -113,7 +119,7 @@ impl Table {
         // A quote that is never closed takes all later rows into its cell.
         if let Some(row) = self.rows.last()
             && row.all().any(|cell| cell.contains('\n'))
-            && text.matches('"').count() % 2 == 1
+            && text[row.start..].matches('"').count() % 2 == 1
         {
             return Err(Error::format("a quote is never closed").at(format_args!("row {}", row.number)));
         }
@@ -132,14 +138,14 @@ impl Table {
         error.at(format_args!("row {}, column `{}`", row.number, self.columns[column]))
     }
 
-    /// The number in a cell, by this table's decimal mark.
-    pub fn number(&self, cell: &str) -> Result<f64> {
-        self.marks.number(cell)
+    /// The number in a cell, by the decimal mark of its column.
+    pub fn number(&self, cell: &str, column: usize) -> Result<f64> {
+        self.marks[column].number(cell)
     }
 
     /// The parts of a vector or a colour.
-    pub fn numbers(&self, cell: &str) -> Result<Vec<f64>> {
-        self.marks.numbers(cell)
+    pub fn numbers(&self, cell: &str, column: usize) -> Result<Vec<f64>> {
+        self.marks[column].numbers(cell)
     }
 }
 
@@ -152,7 +158,7 @@ fn rows_of(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
     let numbered = reader.into_records().flatten().map(move |cells| {
         let start = cells.position().map_or(0, |position| position.byte() as usize);
         number += 1 + text.as_bytes()[start..].iter().take_while(|&&byte| byte == b'\n').count();
-        Row { number, cells }
+        Row { number, start, cells }
     });
     numbered.filter(|row| row.width() > 0)
 }

@@ -34,6 +34,11 @@ impl<'a> MeshCopy<'a> {
         }
     }
 
+    /// That of each slot of its mesh, and then that of any slot beyond.
+    pub fn materials(&self) -> impl Iterator<Item = Option<&'a Arc<Material>>> {
+        (0..=self.mesh.materials().len()).map(|slot| self.material(slot))
+    }
+
     /// Where each point stands.
     pub fn positions(&self) -> impl Iterator<Item = DVec3> + use<'a> {
         let matrix = self.matrix;

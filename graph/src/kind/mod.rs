@@ -71,6 +71,8 @@ pub struct Kind {
     is_pose_dependent: bool,
     /// Whether its body gets each object painted with the material that this has or inherits.
     pub(crate) reads_materials: bool,
+    /// Whether an object that is scaled unevenly is warned of.
+    pub(crate) measures_lengths: bool,
     /// What its body takes while it works, for each point and face that it realizes.
     working_bytes: u64,
     /// For a modifier that can be undone: what it must be given to make a geometry. Apply bakes through such a one.
@@ -112,6 +114,7 @@ impl Kind {
             family: None,
             is_pose_dependent: false,
             reads_materials: false,
+            measures_lengths: false,
             working_bytes: 0,
             inverse: None,
             role_inputs: Default::default(),
@@ -160,10 +163,18 @@ impl Kind {
         Self { is_pose_dependent: true, ..self }
     }
 
-    /// For a modifier that is to get each object [painted](crate::Geometry::painted) with the material that it shows.
+    /// For a modifier that is to get each object [painted](crate::Geometry::painted) with the material that it shows,
+    /// and likewise the geometry that is wired to it.
     #[must_use]
     pub fn reading_materials(self) -> Self {
         Self { reads_materials: true, ..self }
+    }
+
+    /// For a modifier that is of little use unless lengths in an object's own space are in proportion to those drawn.
+    /// It warns of an object that is scaled unevenly.
+    #[must_use]
+    pub fn measuring_lengths(self) -> Self {
+        Self { measures_lengths: true, ..self }
     }
 
     /// Whether it was made [`pose_dependent`](Self::pose_dependent).

@@ -3,13 +3,13 @@
 //! Guarantee: it is that of the triangles which an export has, so a program that works it out again gets the same.
 
 use glam::{Vec3, Vec3A, Vec4};
-use meshoptimizer_rs::{Limits, Positions, TANGENT_COMPATIBLE, Workspace, generate_tangents};
+use meshoptimizer_rs::{Positions, TANGENT_COMPATIBLE, generate_tangents};
 use nestwire_graph::geometry::{MeshCopy, triangulate};
 use nestwire_graph::{Attribute, Domain, Mesh};
 
 /// The UV set of the first normal map that a copy shows.
 pub fn mapped_set(copy: &MeshCopy) -> Option<u32> {
-    let mut materials = (0..=copy.mesh.materials().len()).filter_map(|slot| copy.material(slot));
+    let mut materials = copy.materials().flatten();
     materials.find_map(|material| Some(material.normal_texture.as_ref()?.uv_set))
 }
 
@@ -50,7 +50,7 @@ fn from_uvs(mesh: &Mesh, normals: &[Vec3], uvs: &Attribute) -> impl Iterator<Ite
         bytemuck::cast_slice(normals),
         &uvs,
         TANGENT_COMPATIBLE,
-        &mut Workspace::new(Limits { max_bytes: usize::MAX, max_work: u64::MAX }),
+        &mut super::workspace(),
     );
     corners.into_iter().map(|corner| corner as usize).zip(tangents.unwrap_or_default().into_iter().map(Vec4::from))
 }

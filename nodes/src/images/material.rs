@@ -17,6 +17,11 @@ impl DecodedImages {
         Self { limits, images: Vec::new() }
     }
 
+    /// Whether all could be decoded.
+    pub fn are_whole(&self) -> bool {
+        self.images.iter().all(|(_, pixels)| pixels.is_some())
+    }
+
     fn sampler(&mut self, texture: &Option<Arc<Texture>>) -> Option<Sampler> {
         let texture = texture.as_ref()?;
         let image = texture.image.as_ref()?;

@@ -4,6 +4,7 @@ use glam::{DAffine3, DMat3, Mat3A, Vec2, Vec3, Vec3A};
 use image::{ColorType, ImageReader};
 use nestwire_graph::memory::check_room;
 use nestwire_graph::{Color, Environment, Error, Image, Limit, Limits, Result};
+use std::borrow::Cow;
 use std::f32::consts::{PI, TAU};
 use std::io::Cursor;
 
@@ -18,7 +19,7 @@ impl Panorama {
     /// Refuses what does not begin as an image.
     pub fn check(image: &Image) -> Result<(u32, u32)> {
         let size = reader(image)?.into_dimensions().ok().filter(|&(width, height)| width > 0 && height > 0);
-        size.ok_or_else(|| fault(image, "it is no HDR, EXR, PNG, JPEG or WebP image"))
+        size.ok_or_else(|| fault(image, "it is no HDR, EXR, PNG, JPEG or WebP image in red, green and blue"))
     }
 
     /// White without an image.
@@ -35,6 +36,7 @@ impl Panorama {
         let light = |channel: f32| match channel {
             _ if !is_linear => Color::from_srgb([channel.into(); 4]).0[0] as f32,
             // A sun that overflowed half floats is infinite.
+            f32::INFINITY => 65_504.0,
             _ if channel > 0.0 => channel.min(1e9),
             _ => 0.0,
         };
@@ -90,24 +92,27 @@ impl Panorama {
     /// Twice as wide as high. Each pixel is the mean of what it covers, so that no sun is lost.
     pub fn resampled(&self, height: usize) -> Self {
         let width = 2 * height;
-        let across = self.width.div_ceil(width).max(self.height.div_ceil(height));
+        let [across, down] = [self.width.div_ceil(width), self.height.div_ceil(height)];
+        let steps = Vec2::new(across as f32, down as f32);
+        let spot = |step: usize| (Vec2::new((step % across) as f32, (step / across) as f32) + 0.5) / steps - 0.5;
         let mut resampled = Self { width, height, pixels: Vec::with_capacity(width * height) };
         for pixel in 0..width * height {
             let middle = resampled.point_of(pixel);
-            let spot = |step: usize| (Vec2::new((step % across) as f32, (step / across) as f32) + 0.5) / across as f32;
-            let sum: Vec3A =
-                (0..across * across).map(|step| self.at(middle + (spot(step) - 0.5) / resampled.size())).sum();
-            resampled.pixels.push((sum / (across * across) as f32).into());
+            let sum: Vec3A = (0..across * down).map(|step| self.at(middle + spot(step) / resampled.size())).sum();
+            resampled.pixels.push((sum / steps.element_product()).into());
         }
         resampled
     }
 }
 
-fn reader(image: &Image) -> Result<ImageReader<Cursor<&[u8]>>> {
-    if image.bytes().is_empty() {
-        return Err(fault(image, "it cannot be read"));
-    }
-    Ok(ImageReader::new(Cursor::new(image.bytes())).with_guessed_format()?)
+fn reader(image: &Image) -> Result<ImageReader<Cursor<Cow<'_, [u8]>>>> {
+    let bytes = match image.bytes() {
+        [] => return Err(fault(image, "it cannot be read")),
+        // The decoder knows just one of the two signatures that Radiance files have.
+        [b'#', b'?', b'R', b'G', b'B', b'E', rest @ ..] => [b"#?RADIANCE", rest].concat().into(),
+        bytes => bytes.into(),
+    };
+    Ok(ImageReader::new(Cursor::new(bytes)).with_guessed_format()?)
 }
 
 fn fault(image: &Image, cause: &str) -> Error {

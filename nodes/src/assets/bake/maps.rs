@@ -40,7 +40,10 @@ impl Map {
                 material.normal_scale = 1.0;
                 &mut material.normal_texture
             }
-            Self::Occlusion => &mut material.occlusion_texture,
+            Self::Occlusion => {
+                material.occlusion_strength = 1.0;
+                &mut material.occlusion_texture
+            }
             Self::Color => {
                 material.base_color = Color::WHITE;
                 &mut material.base_color_texture
@@ -65,12 +68,20 @@ pub struct Baker<'a> {
     projection: &'a Projection<'a>,
     /// Of the object.
     tangents: Vec<Vec4>,
+    /// Whether roughness and metallic are the source's, where no field gives them.
+    takes_finish: bool,
 }
 
 impl<'a> Baker<'a> {
     pub fn new(settings: &'a Bake, projection: &'a Projection) -> Self {
         let object = projection.object;
-        Self { settings, projection, tangents: corner_tangents(object.mesh, &object.normals, settings.uv_set) }
+        let takes_finish = settings.takes_along(Some(projection.source.mesh), |own| &own.metallic_roughness_texture);
+        Self {
+            settings,
+            projection,
+            takes_finish,
+            tangents: corner_tangents(object.mesh, &object.normals, settings.uv_set),
+        }
     }
 
     /// The field at each sample, if it is baked.
@@ -123,22 +134,31 @@ impl<'a> Baker<'a> {
         let Bake { field_map, occlusion, color, .. } = *self.settings;
         let sample = &samples[at];
         let object = self.projection.object;
+        let seen = self.projection.surface_of(sample);
         let factor = |wanted: FieldMap| if field_map == wanted { field } else { Vec4::ONE };
         match map {
             Map::Normal => {
-                let normal = self.projection.surface_of(sample).seen_normal(&sample.seen);
-                let value = object.frame(&sample.on_object, &self.tangents).encode(normal);
+                let value = object.frame(&sample.on_object, &self.tangents).encode(seen.seen_normal(&sample.seen));
                 (if value.z < 0.0 { value * self.side_seen(sample) } else { value }).extend(0.0)
             }
-            Map::Occlusion if occlusion => factor(FieldMap::Occlusion) * self.openness(samples, at),
-            Map::Color if color => factor(FieldMap::Color) * self.projection.surface_of(sample).color(&sample.seen),
-            Map::Finish => {
-                let [metallic, roughness] = object.material(&sample.on_object).finish(object.uvs(&sample.on_object));
-                let kept = Vec4::new(1.0, roughness, metallic, 1.0);
-                if field_map == FieldMap::Roughness { kept.with_y(field.x) } else { kept.with_z(field.x) }
+            Map::Occlusion => {
+                let traced = if occlusion { self.openness(samples, at) } else { 1.0 };
+                // Detail that a source has in a map of its own stays.
+                let keeps_map = (occlusion || color) && !std::ptr::eq(seen, object);
+                let mapped = if keeps_map { seen.material(&sample.seen).openness(seen.uvs(&sample.seen)) } else { 1.0 };
+                factor(FieldMap::Occlusion) * traced * mapped
             }
-            Map::Emissive => field.with_w(1.0),
-            Map::Occlusion | Map::Color | Map::Data => field,
+            Map::Color if color => factor(FieldMap::Color) * seen.color(&sample.seen),
+            Map::Finish => {
+                let (surface, spot) =
+                    if self.takes_finish { (seen, &sample.seen) } else { (object, &sample.on_object) };
+                let [metallic, roughness] = surface.material(spot).finish(surface.uvs(spot));
+                let or_field = |own: f32, wanted: FieldMap| if field_map == wanted { field.x } else { own };
+                Vec4::new(1.0, or_field(roughness, FieldMap::Roughness), or_field(metallic, FieldMap::Metallic), 1.0)
+            }
+            Map::Emissive if field_map == FieldMap::Emissive => field.with_w(1.0),
+            Map::Emissive => seen.material(&sample.seen).glow(seen.uvs(&sample.seen)).with_w(1.0),
+            Map::Color | Map::Data => field,
         }
     }
 
@@ -162,19 +182,10 @@ impl<'a> Baker<'a> {
         let from = surface.position(&sample.seen) + flat * self.projection.clearance;
         let reach = reach_of(self.settings.distance);
         let spiral = Spiral::new(self.settings.rays, sample.texel);
-        let open = spiral.share(
-            spiral.rays().skip(before).step_by(count),
-            surface.shading_normal(&sample.seen) * side,
-            |way| {
-                // A smooth normal can send a ray into the very face that it leaves.
-                let way: Vec3A = if way.dot(flat) < 0.0 { way.reflect(flat) } else { way };
-                surface.probe.is_clear(from, way, reach)
-            },
-        );
-        // Detail that the source has in a map of its own stays.
-        if std::ptr::eq(surface, self.projection.object) {
-            return open;
-        }
-        open * surface.material(&sample.seen).openness(surface.uvs(&sample.seen))
+        let normal = surface.shading_normal(&sample.seen) * side;
+        spiral.share(spiral.rays().skip(before).step_by(count), normal, |way: Vec3A| {
+            // A smooth normal can send a ray into the very face that it leaves.
+            surface.probe.is_clear(from, if way.dot(flat) < 0.0 { way.reflect(flat) } else { way }, reach)
+        })
     }
 }

@@ -35,7 +35,7 @@ kind! {
     /// Bakes a detailed source, or the object itself, into textures of the object's material.
     pub struct Bake {
         /// What to take the detail from, where it stands. Without it, the object itself.
-        source: Geometry = Geometry::default(),
+        source: Option<Geometry> = None,
         /// The texels along each side of a map.
         #[port(within(1, 16384))]
         size: u32 = 1024,
@@ -46,7 +46,8 @@ kind! {
         normal: bool = true,
         /// Whether it bakes how much of the sky the source sees.
         occlusion: bool = false,
-        /// Whether it bakes the source's colour: its material's, with its texture and its vertex colours.
+        /// Whether it bakes the source's colour: its material's, with its texture and its vertex colours. The other
+        /// textures that the source has come along, but for its normal map.
         color: bool = false,
         /// Any field. It is worked out on the source for each texel, so it may be finer than the faces.
         field: FieldInput<Chosen> = FieldInput::all(Chosen::default()),
@@ -73,14 +74,14 @@ kind! {
 impl Modify for Bake {
     fn modify(self, geometry: &Geometry, run: &mut Run) -> Result<Geometry> {
         let mut mesh = run.realize(geometry)?;
-        let maps = self.maps();
         if self.field_map == FieldMap::Nothing && self.field.single().is_none() {
             run.warn("`field` is not baked until `field_map` says into what");
         }
+        let source = self.source.as_ref().map(|source| run.realize(source)).transpose()?;
+        let maps = self.maps(source.as_ref());
         if mesh.faces().is_empty() || maps.is_empty() {
             return Ok(mesh.into());
         }
-        let source = if self.source.is_empty() { None } else { Some(run.realize(&self.source)?) };
         let canvases = self.paint(&mesh, source.as_ref(), &maps, run)?;
 
         let mut materials = self.plain_materials(&mesh);
@@ -113,14 +114,23 @@ fn sees_through(material: &Material) -> bool {
 }
 
 impl Bake {
-    fn maps(&self) -> Vec<Map> {
+    /// A source's textures come along with its colour, since those of the object may no longer fit its UVs.
+    fn takes_along(&self, source: Option<&Mesh>, texture: fn(&Material) -> &Option<Arc<Texture>>) -> bool {
+        self.color && source.is_some_and(|source| surface::materials_of(source).any(|own| texture(&own).is_some()))
+    }
+
+    fn maps(&self, source: Option<&Mesh>) -> Vec<Map> {
+        let field_map = self.field_map;
+        let takes_occlusion = self.takes_along(source, |own| &own.occlusion_texture);
+        let takes_finish = self.takes_along(source, |own| &own.metallic_roughness_texture);
+        let takes_glow = self.takes_along(source, |own| &own.emissive_texture);
         let wanted = [
             (Map::Normal, self.normal),
-            (Map::Occlusion, self.occlusion || self.field_map == FieldMap::Occlusion),
-            (Map::Color, self.color || self.field_map == FieldMap::Color),
-            (Map::Finish, matches!(self.field_map, FieldMap::Roughness | FieldMap::Metallic)),
-            (Map::Emissive, self.field_map == FieldMap::Emissive),
-            (Map::Data, self.field_map == FieldMap::Data),
+            (Map::Occlusion, self.occlusion || takes_occlusion || field_map == FieldMap::Occlusion),
+            (Map::Color, self.color || field_map == FieldMap::Color),
+            (Map::Finish, takes_finish || matches!(field_map, FieldMap::Roughness | FieldMap::Metallic)),
+            (Map::Emissive, takes_glow || field_map == FieldMap::Emissive),
+            (Map::Data, field_map == FieldMap::Data),
         ];
         wanted.into_iter().filter_map(|(map, is_wanted)| is_wanted.then_some(map)).collect()
     }
@@ -155,7 +165,7 @@ impl Bake {
         let mut missed = 0;
         let rows = (STRIP / size).max(1);
         for first in (0..size).step_by(rows) {
-            let samples = projection.project(raster.samples(first..size.min(first + rows)), run)?;
+            let samples = projection.project(raster.samples(first..size.min(first + rows), run)?, run)?;
             missed += samples.iter().filter(|sample| sample.is_missed).count();
             let field = baker.field(&samples, run)?;
             for (&map, canvas) in maps.iter().zip(&mut canvases) {
@@ -165,8 +175,11 @@ impl Bake {
         if raster.covered == 0 {
             return Err(Error::refused(format_args!("the object's `{name}` covers no texel; Unwrap it first")));
         }
-        if self.occlusion {
-            canvases[usize::from(self.normal)].smooth();
+        for (_, canvas) in maps.iter().zip(&mut canvases).filter(|(map, _)| **map == Map::Occlusion && self.occlusion) {
+            canvas.smooth();
+        }
+        if !projection.source.has_all_images {
+            run.warn("an image of the source cannot be read, so it is not in the maps");
         }
         warn_of_gaps(&raster, missed, reach, run);
         Ok(canvases)

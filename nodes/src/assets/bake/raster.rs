@@ -3,13 +3,15 @@
 use glam::{DVec2, Vec3};
 use nestwire_graph::field::FaceSpot;
 use nestwire_graph::geometry::{Triangle, triangulate};
-use nestwire_graph::{Attribute, Domain, Mesh};
+use nestwire_graph::{Attribute, Domain, Error, Mesh, Result, Run};
 use std::ops::Range;
 
 /// Where in a texel its samples lie: a rotated grid, which has four steps along either axis.
 const ROTATED_GRID: [[f64; 2]; 4] = [[0.375, 0.125], [0.875, 0.375], [0.125, 0.625], [0.625, 0.875]];
 /// A weight within this of zero is on an edge, which two triangles share.
 const ON_EDGE: f32 = 1e-4;
+/// Mirrored halves may share their UVs, but no atlas has this many faces on each texel.
+const MOST_LAYERS: usize = 16;
 
 pub struct Raster {
     size: usize,
@@ -37,7 +39,7 @@ impl Raster {
     }
 
     /// The samples in some rows, each with its texel, in the order of those.
-    pub fn samples(&mut self, rows: Range<usize>) -> Vec<(u32, FaceSpot)> {
+    pub fn samples(&mut self, rows: Range<usize>, run: &Run) -> Result<Vec<(u32, FaceSpot)>> {
         let per_texel = self.pattern.len();
         let first_texel = rows.start * self.size;
         let mut spots = vec![None; rows.len() * self.size * per_texel];
@@ -46,7 +48,14 @@ impl Raster {
             let area = (b - a).perp_dot(c - a);
             let top = (a.y.min(b.y).min(c.y) as usize).max(rows.start);
             let bottom = (a.y.max(b.y).max(c.y).ceil() as usize).min(rows.end);
-            for row in (top..bottom).filter(|_| area != 0.0) {
+            if area == 0.0 || top >= bottom {
+                continue;
+            }
+            run.proceed()?;
+            if self.overlaps > MOST_LAYERS * (self.covered + spots.len()) {
+                return Err(Error::refused("the faces lie in a pile in the UVs; Unwrap it first"));
+            }
+            for row in top..bottom {
                 for (sample, [right, down]) in self.pattern.iter().enumerate() {
                     let y = row as f64 + down;
                     let Some([left_end, right_end]) = span(flat, y) else { continue };
@@ -67,7 +76,7 @@ impl Raster {
         let with_texel = |(at, spot): (usize, Option<FaceSpot>)| Some(((first_texel + at / per_texel) as u32, spot?));
         let samples = Vec::from_iter(spots.into_iter().enumerate().filter_map(with_texel));
         self.covered += samples.len();
-        samples
+        Ok(samples)
     }
 
     /// Gives a texel that has no sample one on an edge that runs through it. A sliver would otherwise have none at all.

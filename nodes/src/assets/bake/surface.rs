@@ -14,6 +14,7 @@ pub struct Surface<'a> {
     pub mesh: &'a Mesh,
     pub probe: Probe,
     pub normals: Vec<Vec3>,
+    pub has_all_images: bool,
     materials: Vec<DecodedMaterial>,
     /// For each UV set that places a normal map.
     tangents: BTreeMap<u32, Vec<Vec4>>,
@@ -43,7 +44,7 @@ impl<'a> Surface<'a> {
         for texture in materials.iter().filter_map(|decoded| decoded.material.normal_texture.as_ref()) {
             tangents.entry(texture.uv_set).or_insert_with(|| corner_tangents(mesh, &normals, texture.uv_set));
         }
-        Self { mesh, probe, normals, materials, tangents }
+        Self { mesh, probe, normals, has_all_images: images.are_whole(), materials, tangents }
     }
 
     pub fn corners(&self, spot: &FaceSpot) -> [Vec3A; 3] {

@@ -47,3 +47,14 @@ pub fn between(mesh: &Mesh, triangles: &[Triangle], seams: &[bool]) -> Vec<Islan
     }
     islands
 }
+
+/// For each face, the index of its island.
+pub fn numbers(mesh: &Mesh, islands: &[Island]) -> Vec<u32> {
+    let mut numbers = vec![0; mesh.faces().len()];
+    for (island, number) in islands.iter().zip(0..) {
+        for triangle in &island.triangles {
+            numbers[triangle.face as usize] = number;
+        }
+    }
+    numbers
+}

@@ -68,11 +68,17 @@ impl Modify for Unwrap {
 }
 
 impl Unwrap {
-    fn existing_layout(&self, mesh: &Mesh, triangles: &[Triangle], seams: Vec<bool>) -> Result<Layout> {
+    fn existing_layout(&self, mesh: &Mesh, triangles: &[Triangle], mut seams: Vec<bool>) -> Result<Layout> {
         let uvs = [self.uv_set, 0].into_iter().find_map(|set| mesh.attribute(&Attribute::uv_name(set), 2));
         let uvs = uvs.ok_or_else(|| Error::refused("there are no UVs to pack; turn `pack_only` off"))?;
-        let uvs = mesh.converted(uvs, Domain::Corner).numbers().chunks_exact(2).map(Vec2::from_slice).collect();
-        Ok(Layout { seams, uvs, charted: triangles.to_vec(), ..Layout::default() })
+        let uvs = Vec::from_iter(mesh.converted(uvs, Domain::Corner).numbers().chunks_exact(2).map(Vec2::from_slice));
+        let adjacency = mesh.adjacency();
+        for (corner, uv) in uvs.iter().enumerate() {
+            seams[adjacency.edge_of(corner)] |=
+                adjacency.twin(corner).is_some_and(|twin| uvs[adjacency.next(twin)] != *uv);
+        }
+        let islands = islands::numbers(mesh, &islands::between(mesh, triangles, &seams));
+        Ok(Layout { seams, uvs, islands, charted: triangles.to_vec(), uncharted: Vec::new() })
     }
 }
 
@@ -80,6 +86,7 @@ fn along_seams(mesh: &Mesh, triangles: &[Triangle], seams: Vec<bool>, run: &mut 
     let islands = islands::between(mesh, triangles, &seams);
     let flattened: Vec<_> = islands.par_iter().map(|island| flatten::flatten(island, run)).collect::<Result<_>>()?;
     let mut layout = Layout { seams, uvs: vec![Vec2::ZERO; mesh.count(Domain::Corner)], ..Layout::default() };
+    layout.islands = islands::numbers(mesh, &islands);
     let mut stubborn = 0;
     for (island, uvs) in islands.iter().zip(flattened) {
         let Some(uvs) = uvs else {

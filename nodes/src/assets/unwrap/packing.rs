@@ -1,6 +1,7 @@
 //! Handing a mesh to the uvunwrap crate, and taking its atlas back as UVs on corners.
 
-use glam::{Vec2, Vec3};
+use crate::health::resolution;
+use glam::{UVec3, Vec2, Vec3};
 use nestwire_graph::geometry::Triangle;
 use nestwire_graph::{Domain, Error, Mesh, Result, Run};
 use uvunwrap::{Atlas, Density, MeshInput, Options};
@@ -21,6 +22,8 @@ pub struct Layout {
     pub uvs: Vec<Vec2>,
     /// Those that lie flat already, and are only packed.
     pub charted: Vec<Triangle>,
+    /// For each face of those, the number of its island.
+    pub islands: Vec<u32>,
     pub uncharted: Vec<Triangle>,
 }
 
@@ -54,8 +57,7 @@ impl Part {
 /// A UV for each corner.
 pub fn pack(mesh: &Mesh, layout: &Layout, margin: f64, run: &mut Run) -> Result<Vec<Vec2>> {
     let adjacency = mesh.adjacency();
-    let corners = 0..layout.uvs.len();
-    let corner_positions = Vec::from_iter(corners.map(|corner| mesh.positions()[adjacency.point(corner) as usize]));
+    let corner_positions = set_apart(mesh, layout);
     let charted = Part::new(mesh, &layout.charted, &layout.seams, |corner| corner);
     let uncharted = Part::new(mesh, &layout.uncharted, &layout.seams, |corner| adjacency.point(corner as usize));
     let inputs = [
@@ -88,6 +90,18 @@ pub fn pack(mesh: &Mesh, layout: &Layout, margin: f64, run: &mut Run) -> Result<
         run.warn("a face is too bent to lie flat, so its UVs overlap others; Triangulate it first");
     }
     Ok(uvs.into_iter().map(|uv| uv.map_or(Vec2::ZERO, |(uv, _)| uv)).collect())
+}
+
+/// The crate joins whatever is in one place, such as both sides of a card. So each island is moved by a hair of its own.
+fn set_apart(mesh: &Mesh, layout: &Layout) -> Vec<Vec3> {
+    let adjacency = mesh.adjacency();
+    let hair = 2.0 * resolution(mesh.bounds());
+    let position = |corner: usize| {
+        let island = layout.islands[adjacency.face_of(corner)];
+        let steps = UVec3::new(island, island / 8, island / 64) % 8;
+        mesh.positions()[adjacency.point(corner) as usize] + steps.as_vec3() * hair
+    };
+    (0..layout.uvs.len()).map(position).collect()
 }
 
 /// In area, or zero for no limit.

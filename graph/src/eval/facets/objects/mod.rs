@@ -38,12 +38,12 @@ pub fn declare_reads(node: &NodeRecord, rules: &mut Rules) {
 }
 
 /// A modifier reads an object's world if it is given a field that samples other geometry, which only the field knows,
-/// and its scope if it reads materials. A round of a repeat takes such reads over from the objects in its module.
+/// and the scopes of that and of its sources if it reads materials. A round of a repeat takes such reads over from the
+/// objects in its module.
 pub fn is_read_of_surroundings(document: &Document, reader: Key, read: Key) -> bool {
     let is_own_or_absorbed = read.slot == reader.slot || Facet::is_inside_callee(document, read.slot);
     matches!(reader.facet, Facet::Modified(1..) | Facet::Round(..))
-        && matches!(read.facet, Facet::World | Facet::Scope)
-        && is_own_or_absorbed
+        && (read.facet == Facet::Scope || read.facet == Facet::World && is_own_or_absorbed)
 }
 
 /// The modifier whose effect a [`Facet::Modified`] memo adds, if there are that many.
@@ -241,15 +241,42 @@ impl Query<'_> {
         if reads_place { Some(Box::new(self.read(self.key.slot, Facet::World).matrix())) } else { None }
     }
 
+    fn warn_of_uneven_scale(&mut self, modifier: Slot) {
+        const NOTICEABLE: f64 = 1.2;
+        let object = self.key.slot;
+        let axes = self.local(object).matrix3;
+        let lengths = glam::DVec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
+        if lengths.max_element() > NOTICEABLE * lengths.min_element() {
+            let id = &self.document[object].id;
+            self.warn(
+                modifier,
+                format_args!("the uneven `scale` of `{id}` will stretch this; scale its points instead"),
+            );
+        }
+    }
+
+    /// The object's geometry, with the material that it has or inherits.
+    fn as_painted(&mut self, modifier: Slot, geometry: &Geometry) -> Geometry {
+        let object = self.key.slot;
+        let painted = geometry.clone().painted(self.read(object, Facet::Scope).scope().material);
+        let is_bare = painted.copies().next().is_some_and(|copy| copy.material(0).is_none());
+        if is_bare && self.home_around(object).is_some() {
+            self.warn(modifier, "in a module it cannot take the material of what uses that; give it a `material`");
+        }
+        painted
+    }
+
     fn modify(&mut self, modifier: Slot, before: ObjectResult) -> Option<ObjectResult> {
         let object = self.key.slot;
         let arguments = self.arguments(modifier, object);
         self.ready()?;
         let to_world = self.world_for_fields(&arguments);
-        let mut operand = before.geometry.clone();
-        if self.document[modifier].kind.reads_materials {
-            operand = operand.painted(self.read(object, Facet::Scope).scope().material);
+        let kind = &self.document[modifier].kind;
+        if kind.measures_lengths {
+            self.warn_of_uneven_scale(modifier);
         }
+        let operand =
+            if kind.reads_materials { self.as_painted(modifier, &before.geometry) } else { before.geometry.clone() };
         let job = self.job(modifier, arguments, before.geometry.clone())?;
         let modified = self.run_shared(Job { operands: vec![operand], to_world, ..job }, before)?;
         self.fill_instance_requests(modifier, modified)

@@ -124,7 +124,13 @@ impl Query<'_> {
             return self.output_in(source_context, wire.from, output);
         }
         let own_space = match output {
-            standard::GEOMETRY => Value::Geometry(self.read_in(source_context, wire.from, Facet::Gathered).geometry()),
+            standard::GEOMETRY => {
+                let mut gathered = self.read_in(source_context, wire.from, Facet::Gathered).geometry();
+                if node.kind.reads_materials {
+                    gathered = gathered.painted(self.read_in(source_context, wire.from, Facet::Scope).scope().material);
+                }
+                Value::Geometry(gathered)
+            }
             _ => self.output_in(source_context, wire.from, output)?,
         };
         let Some(matrix) = self.relative((source_context, wire.from), (context, reader)) else {
