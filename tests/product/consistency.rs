@@ -271,7 +271,9 @@ impl Tree {
                     }
                 }
                 applied.iter().for_each(|modifier| self.dissolve(modifier));
-                if applied.iter().any(|id| ["Merge", "Join", "Boolean"].contains(&&*self.kinds[*id])) {
+                if applied.iter().any(|id| {
+                    ["Merge", "Join", "Boolean", "CurveBoolean", "Loft", "Remesh"].contains(&&*self.kinds[*id])
+                }) {
                     let consumed = self.held.keys().filter(|id| client.scene.node(id).is_err()).cloned();
                     consumed.collect::<Vec<_>>().iter().for_each(|id| self.dissolve(id));
                 }

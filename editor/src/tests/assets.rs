@@ -4,13 +4,13 @@ use super::user::*;
 
 #[test]
 fn the_uv_panel_shows_the_atlas_and_the_maps_of_the_selection() {
-    let mut user = User::with_inputs("Bake bake\n Unwrap flat\n  Grid sheet", |edit| edit.set("bake", "size", 16));
+    let mut user = User::with_inputs("Bake bake { Unwrap flat { Grid sheet } }", |edit| edit.set("bake", "size", 16));
     user.choose(&["View", "UVs"]);
     assert!(user.sees_text("to see its UVs"));
     user.select(&["sheet"]);
     assert!(user.sees_text("covers 100% of the square") && !user.sees("normal"));
     user.select(&["bake"]);
-    assert!(user.sees_text("covers 9") && !user.sees_text("covers 100"));
+    assert!(user.sees_text("covers 99% of the square"));
     user.click("normal");
     assert!(user.drawing().batches[0].textures.maps[3].is_some());
 }
@@ -22,7 +22,7 @@ fn the_brightest_part_of_an_environment_is_the_viewports_sun() {
     let mut bytes = std::io::Cursor::new(Vec::new());
     sky.write_to(&mut bytes, image::ImageFormat::OpenExr).unwrap();
     let image = nestwire_graph::Image::stored(bytes.into_inner());
-    let user = User::with_inputs("Box crate\nEnvironment sky", |edit| edit.set("sky", "image", Some(image)));
+    let user = User::with_inputs("Box crate Environment sky", |edit| edit.set("sky", "image", Some(image)));
     let sky = user.drawing().sky.as_ref().unwrap();
     assert!(sky.toward_sun.distance(glam::Vec3A::new(0.769, 0.634, 0.076)) < 0.02, "{}", sky.toward_sun);
     assert!((sky.lux_of_sun.x / 14.9 - 1.0).abs() < 0.03, "{}", sky.lux_of_sun);
