@@ -165,7 +165,7 @@ impl Bake {
         let mut missed = 0;
         let rows = (STRIP / size).max(1);
         for first in (0..size).step_by(rows) {
-            let samples = projection.project(raster.samples(first..size.min(first + rows), run)?, run)?;
+            let samples = projection.project(&raster.samples(first..size.min(first + rows), run)?, run)?;
             missed += samples.iter().filter(|sample| sample.is_missed).count();
             let field = baker.field(&samples, run)?;
             for (&map, canvas) in maps.iter().zip(&mut canvases) {

@@ -4,6 +4,7 @@
 //! it. It starts no farther out than halfway to another part of the object, so one finger does not show on the next.
 //! Where it meets nothing, as beside a rounded corner, the nearest spot stands in.
 
+use super::raster::Band;
 use super::surface::Surface;
 use crate::assets::occlusion::clearance;
 use crate::spatial::packet::{LANES, Packet};
@@ -45,9 +46,13 @@ impl<'a> Projection<'a> {
         if sample.is_missed { self.object } else { self.source }
     }
 
-    pub fn project(&self, spots: Vec<(u32, FaceSpot)>, run: &Run) -> Result<Vec<Sample>> {
-        let on_itself = |(texel, spot)| Sample { texel, on_object: spot, seen: spot, is_missed: false };
-        let mut samples = Vec::from_iter(spots.into_iter().map(on_itself));
+    pub fn project(&self, bands: &[Band], run: &Run) -> Result<Vec<Sample>> {
+        let on_itself =
+            |&(texel, spot): &(u32, FaceSpot)| Sample { texel, on_object: spot, seen: spot, is_missed: false };
+        let mut samples = Vec::with_capacity(bands.iter().map(Vec::len).sum());
+        for band in bands {
+            samples.par_extend(band.par_iter().map(on_itself));
+        }
         if std::ptr::eq(self.object, self.source) {
             return Ok(samples);
         }

@@ -4,6 +4,7 @@ use glam::{DVec2, Vec3};
 use nestwire_graph::field::FaceSpot;
 use nestwire_graph::geometry::{Triangle, triangulate};
 use nestwire_graph::{Attribute, Domain, Error, Mesh, Result, Run};
+use rayon::prelude::*;
 use std::ops::Range;
 
 /// Where in a texel its samples lie: a rotated grid, which has four steps along either axis.
@@ -12,6 +13,11 @@ const ROTATED_GRID: [[f64; 2]; 4] = [[0.375, 0.125], [0.875, 0.375], [0.125, 0.6
 const ON_EDGE: f32 = 1e-4;
 /// Mirrored halves may share their UVs, but no atlas has this many faces on each texel.
 const MOST_LAYERS: usize = 16;
+/// The rows that are asked for are scanned in so many parts, side by side.
+const BANDS: usize = 8;
+
+/// Samples, each with its texel, in the order of those.
+pub type Band = Vec<(u32, FaceSpot)>;
 
 pub struct Raster {
     size: usize,
@@ -38,8 +44,20 @@ impl Raster {
         }
     }
 
-    /// The samples in some rows, each with its texel, in the order of those.
-    pub fn samples(&mut self, rows: Range<usize>, run: &Run) -> Result<Vec<(u32, FaceSpot)>> {
+    /// The samples in some rows.
+    pub fn samples(&mut self, rows: Range<usize>, run: &Run) -> Result<Vec<Band>> {
+        let height = rows.len().div_ceil(BANDS);
+        let bands =
+            rows.clone().into_par_iter().step_by(height).map(|top| self.band(top..rows.end.min(top + height), run));
+        let (bands, overlaps): (Vec<Band>, Vec<usize>) = bands.collect::<Result<Vec<_>>>()?.into_iter().unzip();
+        self.covered += bands.iter().map(Vec::len).sum::<usize>();
+        self.overlaps += overlaps.into_iter().sum::<usize>();
+        Ok(bands)
+    }
+
+    /// With the number of samples that lie on a second triangle.
+    fn band(&self, rows: Range<usize>, run: &Run) -> Result<(Band, usize)> {
+        let mut overlaps = 0;
         let per_texel = self.pattern.len();
         let first_texel = rows.start * self.size;
         let mut spots = vec![None; rows.len() * self.size * per_texel];
@@ -52,7 +70,7 @@ impl Raster {
                 continue;
             }
             run.proceed()?;
-            if self.overlaps > MOST_LAYERS * (self.covered + spots.len()) {
+            if overlaps > MOST_LAYERS * spots.len() {
                 return Err(Error::refused("the faces lie in a pile in the UVs; Unwrap it first"));
             }
             for row in top..bottom {
@@ -65,7 +83,7 @@ impl Raster {
                         let [u, v] = [from_a.perp_dot(c - a) / area, (b - a).perp_dot(from_a) / area];
                         let weights = Vec3::new((1.0 - u - v) as f32, u as f32, v as f32);
                         match &mut spots[(row * self.size + column - first_texel) * per_texel + sample] {
-                            Some(_) => self.overlaps += usize::from(weights.min_element() > ON_EDGE),
+                            Some(_) => overlaps += usize::from(weights.min_element() > ON_EDGE),
                             free => *free = Some(FaceSpot { face, corners, weights }),
                         }
                     }
@@ -74,9 +92,7 @@ impl Raster {
         }
         self.add_rims(&rows, &mut spots);
         let with_texel = |(at, spot): (usize, Option<FaceSpot>)| Some(((first_texel + at / per_texel) as u32, spot?));
-        let samples = Vec::from_iter(spots.into_iter().enumerate().filter_map(with_texel));
-        self.covered += samples.len();
-        Ok(samples)
+        Ok((spots.into_iter().enumerate().filter_map(with_texel).collect(), overlaps))
     }
 
     /// Gives a texel that has no sample one on an edge that runs through it. A sliver would otherwise have none at all.
