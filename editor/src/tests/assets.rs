@@ -8,10 +8,10 @@ fn the_uv_panel_shows_the_atlas_and_the_maps_of_the_selection() {
     user.choose(&["View", "UVs"]);
     assert!(user.sees_text("to see its UVs"));
     user.select(&["sheet"]);
-    assert!(user.sees_text("covers 100% of the square") && !user.sees("normal"));
+    assert!(user.sees_text("covers 100% of the square") && !user.sees("normal map"));
     user.select(&["bake"]);
     assert!(user.sees_text("covers 99% of the square"));
-    user.click("normal");
+    user.click("normal map");
     assert!(user.drawing().batches[0].textures.maps[3].is_some());
 }
 

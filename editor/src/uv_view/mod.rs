@@ -36,11 +36,11 @@ pub struct UvView {
 fn maps_of<'a>(copy: &MeshCopy<'a>, set: u32) -> Vec<(&'static str, &'a Texture)> {
     let Some(material) = copy.material(0) else { return Vec::new() };
     let all = [
-        ("colour", &material.base_color_texture),
-        ("normal", &material.normal_texture),
-        ("occlusion", &material.occlusion_texture),
-        ("roughness", &material.metallic_roughness_texture),
-        ("emissive", &material.emissive_texture),
+        ("colour map", &material.base_color_texture),
+        ("normal map", &material.normal_texture),
+        ("occlusion map", &material.occlusion_texture),
+        ("roughness map", &material.metallic_roughness_texture),
+        ("emissive map", &material.emissive_texture),
     ];
     let present = all.into_iter().filter_map(|(name, texture)| Some((name, texture.as_deref()?)));
     present.filter(|(_, texture)| texture.uv_set == set).collect()
