@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -61,7 +62,7 @@ def light(report: Report, folder: Path) -> None:
     sky = np.linspace([0.3, 0.45, 0.8], [0.3, 0.25, 0.2], 256, dtype=np.float32)[:, None].repeat(512, axis=1)
     sky[60:72, 380:392] = [150, 130, 100]
     mi.Bitmap(sky).write(str(folder / "sky.exr"))
-    solids = {
+    solids: dict[str, tuple[str, dict[str, Any], list[float]]] = {
         "floor": ("Box", {"size": [8, 0.2, 8], "position": [0, -0.1, 0]}, [0.7, 0.7, 0.7]),
         "ball": ("Sphere", {"position": [-0.9, 1, 0], "segments": 128, "rings": 64}, [0.8, 0.15, 0.1]),
         "block": ("Box", {"size": [1, 2, 2], "position": [1, 1, 0]}, [0.2, 0.7, 0.3]),
