@@ -34,7 +34,7 @@ kind! {
         /// The coarser levels of what it holds, finest first. They become NAME_LOD1 and on, beside NAME_LOD0.
         #[port(unplaced())]
         levels: Vec<Geometry> = Vec::new(),
-        /// Its collision shapes, such as a Hull. Each object is one.
+        /// Its collision shapes, such as a ConvexHull. Each object is one.
         #[port(unplaced())]
         collision: Vec<Geometry> = Vec::new(),
         /// Whether those are convex, as a moving body's must be. An engine then takes their hulls.
