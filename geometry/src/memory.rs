@@ -24,7 +24,9 @@ pub(crate) fn allowed() -> u64 {
         let system = System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::everything()));
         let of_machine = Some(system.total_memory() + system.total_swap()).filter(|&bytes| bytes > 0);
         let of_group = system.cgroup_limits().map(|group| group.total_memory + group.free_swap);
-        [of_machine, of_group, caps::on_data(), caps::on_address_space()]
+        // In WebAssembly this is the only bound that is known.
+        let addressable = if usize::BITS == 32 { Some(3 << 30) } else { None };
+        [of_machine, of_group, addressable, caps::on_data(), caps::on_address_space()]
             .into_iter()
             .flatten()
             .min()

@@ -8,15 +8,16 @@ use glam::Vec3A;
 use obvhs::BvhBuildParams;
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::Bvh2;
+use obvhs::bvh2::leaf_collapser::collapse;
 use obvhs::bvh2::node::Bvh2Node;
+use obvhs::bvh2::reinsertion::ReinsertionOptimizer;
+use obvhs::ploc::PlocBuilder;
 use rayon::prelude::*;
-use std::time::Duration;
 
 /// Builds a tree, and puts the items in the order of its leaves.
 pub fn build_bvh<T>(items: Vec<T>, max_prims_per_leaf: u32, bounds: impl Fn(&T) -> Aabb) -> (Bvh2, Vec<T>) {
     let boxes: Vec<Aabb> = items.iter().map(bounds).zip(0..).map(unlike_others).collect();
-    let params = BvhBuildParams { max_prims_per_leaf, ..BvhBuildParams::fast_build() };
-    let mut bvh = obvhs::bvh2::builder::build_bvh2(&boxes, params, &mut Duration::default());
+    let mut bvh = clustered(&boxes, max_prims_per_leaf);
     // The crate sizes its stacks by this, but does not count again after it has rearranged the tree.
     let depth = if bvh.nodes.is_empty() { 0 } else { bvh.depth(0) };
     bvh.max_depth = bvh.max_depth.max(depth + 1);
@@ -25,7 +26,22 @@ pub fn build_bvh<T>(items: Vec<T>, max_prims_per_leaf: u32, bounds: impl Fn(&T) 
     (bvh, ordered)
 }
 
-/// The same as a linear BVH, which is several times quicker to build and a little slower to search.
+/// Step by step, since the crate's `build_bvh2` reads a clock, and WebAssembly has none.
+fn clustered(boxes: &[Aabb], max_prims_per_leaf: u32) -> Bvh2 {
+    let fast = BvhBuildParams::fast_build();
+    let indices = Vec::from_iter(0..boxes.len() as u32);
+    let mut builder = PlocBuilder::with_capacity(boxes.len());
+    let mut bvh =
+        builder.build(fast.ploc_search_distance, boxes, indices, fast.sort_precision, fast.search_depth_threshold);
+    let share_of_nodes = fast.reinsertion_batch_ratio;
+    let mut reinsertion = ReinsertionOptimizer::default();
+    reinsertion.run(&mut bvh, share_of_nodes, None);
+    collapse(&mut bvh, max_prims_per_leaf, fast.collapse_traversal_cost);
+    reinsertion.run(&mut bvh, share_of_nodes * fast.post_collapse_reinsertion_batch_ratio_multiplier, None);
+    bvh
+}
+
+/// [`build_bvh`] as a linear BVH, which is several times quicker to build and a little slower to search.
 pub fn build_linear_bvh<T: Copy + Send + Sync>(items: &[T], bounds: impl Fn(&T) -> Aabb + Sync) -> (Bvh2, Vec<T>) {
     let keys = morton_keys(&items.par_iter().map(&bounds).collect::<Vec<_>>());
     let ordered: Vec<T> = keys.par_iter().map(|&key| items[key as u32 as usize]).collect();
