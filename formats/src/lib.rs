@@ -1,5 +1,6 @@
 //! Opening, importing and exporting files, each format chosen by its extension.
 
+pub mod draw;
 mod export;
 mod file_node;
 mod gltf;

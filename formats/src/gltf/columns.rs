@@ -1,7 +1,4 @@
 //! From attributes on any domain to glTF's vertex attributes.
-//!
-//! A point becomes one vertex for each different set of values that its corners have. Guarantee: all vertices of a
-//! point have its position, weights and offsets, so a closed mesh stays closed in every pose.
 
 use glam::Vec3;
 use nestwire_graph::geometry::{Meaning, corner_normals};
@@ -110,69 +107,4 @@ fn add_sets_and_custom(columns: &mut Vec<Column>, mut rest: BTreeMap<&str, &Attr
             columns.push(Column { semantic: Semantic::Custom(name.into()), values: values.clone() });
         }
     }
-}
-
-/// A use of a point. Lines and loose points have no corner and no face.
-#[derive(Clone, Copy)]
-pub struct Vertex {
-    pub point: u32,
-    pub corner: u32,
-    pub face: u32,
-}
-
-impl Vertex {
-    pub fn on_stroke(point: u32) -> Self {
-        Self { point, corner: 0, face: 0 }
-    }
-
-    pub fn value(self, attribute: &Attribute) -> &[f32] {
-        attribute.at_corner(self.corner as usize, self.point as usize, self.face as usize)
-    }
-}
-
-/// The values of an attribute at those vertices, one after another.
-pub fn values_at(vertices: &[Vertex], attribute: &Attribute) -> Vec<f32> {
-    let mut numbers = Vec::with_capacity(vertices.len() * attribute.width());
-    for vertex in vertices {
-        numbers.extend_from_slice(vertex.value(attribute));
-    }
-    numbers
-}
-
-/// The distinct vertices in order of their points, and the index of each use.
-pub fn distinct_vertices(uses: &[Vertex], columns: &[Column], points: usize) -> (Vec<Vertex>, Vec<u32>) {
-    /// Looking further back for an equal vertex would make the tip of a fine cone quadratic.
-    const LOOKED_AT: usize = 16;
-    let varying = Vec::from_iter(columns.iter().map(|own| &own.values).filter(|own| own.domain() != Domain::Point));
-    // The vertices of one point are a linked list, from its latest through each one's earlier.
-    let mut latest: Vec<Option<u32>> = vec![None; points];
-    let mut earlier: Vec<Option<u32>> = Vec::new();
-    let mut vertices = Vec::<Vertex>::new();
-    let mut indices = Vec::with_capacity(uses.len());
-    for &vertex in uses {
-        let latest = &mut latest[vertex.point as usize];
-        let of_point = std::iter::successors(*latest, |&index| earlier[index as usize]);
-        let is_equal =
-            |&index: &u32| varying.iter().all(|own| vertices[index as usize].value(own) == vertex.value(own));
-        if let Some(index) = of_point.take(LOOKED_AT).find(is_equal) {
-            indices.push(index);
-            continue;
-        }
-        let index = vertices.len() as u32;
-        earlier.push(latest.replace(index));
-        vertices.push(vertex);
-        indices.push(index);
-    }
-    sorted_by_point(&vertices, &indices)
-}
-
-fn sorted_by_point(vertices: &[Vertex], indices: &[u32]) -> (Vec<Vertex>, Vec<u32>) {
-    let mut order = Vec::from_iter(0..vertices.len());
-    order.sort_by_key(|&old| vertices[old].point);
-    let mut renumbered = vec![0; vertices.len()];
-    for (&old, new) in order.iter().zip(0..) {
-        renumbered[old] = new;
-    }
-    let sorted = order.iter().map(|&old| vertices[old]).collect();
-    (sorted, indices.iter().map(|&old| renumbered[old as usize]).collect())
 }

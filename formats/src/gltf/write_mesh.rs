@@ -4,21 +4,19 @@
 //! that carry equal values in equal materials share a whole glTF mesh.
 
 use super::buffer::Content;
-use super::columns::{
-    Column, Semantic, Vertex, color_name, columns_of_faces, columns_of_strokes, distinct_vertices, values_at,
-};
+use super::columns::{Column, Semantic, color_name, columns_of_faces, columns_of_strokes};
 use super::quantize::Grid;
 use super::rigs::{InfluenceSet, Rig, TargetOffsets};
 use super::write::Writer;
 use super::{DEFAULT_MATERIAL, FALLBACK_MATERIAL, LINES, POINTS, TRIANGLES, UNSIGNED_INT, UNSIGNED_SHORT, VERTEX_DATA};
+use crate::vertices::{Vertex, distinct_vertices, segments, triangles_by_slot, values_at};
 use glam::Vec4;
-use nestwire_graph::geometry::{Meaning, MeshCopy, MeshIdentity, corner_normals, triangulate};
+use nestwire_graph::geometry::{Meaning, MeshCopy, MeshIdentity, corner_normals};
 use nestwire_graph::{Attribute, Domain, Limit, Mesh, Result};
 use nestwire_nodes::assets::tangents::{corner_tangents, mapped_set};
 use nestwire_nodes::assets::workspace;
 use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
-use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -199,10 +197,11 @@ impl Writer<'_> {
         let tangents = of_faces.iter().find(|column| column.semantic == Semantic::Tangent);
         let without_tangents = Vec::from_iter(of_faces.iter().filter(|own| own.semantic != Semantic::Tangent).cloned());
         for ((slot, lacks_tangents), uses) in triangles_by_slot(mesh, tangents.map(|column| &column.values)) {
+            // A reader works out the tangents of a primitive that has none.
             let columns = if lacks_tangents { &without_tangents } else { &of_faces };
             primitives.push(Primitive { slot, ..self.primitive(mesh, rig, grid, TRIANGLES, &uses, columns) });
         }
-        let segments = Vec::from_iter(mesh.lines().iter().flat_map(|line| line.windows(2)).flatten().copied());
+        let segments = segments(mesh);
         let mut loose = mesh.loose_points();
         // A mesh needs one primitive, even if none of its faces has an area.
         if primitives.is_empty() && segments.is_empty() && loose.is_empty() {
@@ -226,7 +225,8 @@ impl Writer<'_> {
         uses: &[Vertex],
         all: &[Column],
     ) -> Primitive {
-        let (mut vertices, mut indices) = distinct_vertices(uses, all, mesh.positions().len());
+        let attributes = Vec::from_iter(all.iter().map(|column| &column.values));
+        let (mut vertices, mut indices) = distinct_vertices(uses, &attributes, mesh.positions().len());
         if self.export.options.compress && mode == TRIANGLES {
             reorder_for_compression(&mut vertices, &mut indices);
         }
@@ -344,20 +344,6 @@ fn reorder_for_compression(vertices: &mut Vec<Vertex>, indices: &mut Vec<u32>) {
             vertices.len() as u32 - 1
         });
     }
-}
-
-/// And by whether they lack tangents, for which zeros stand. A reader works those out for a primitive that has none.
-fn triangles_by_slot(mesh: &Mesh, tangents: Option<&Attribute>) -> BTreeMap<(usize, bool), Vec<Vertex>> {
-    let mut by_slot = BTreeMap::<_, Vec<_>>::new();
-    for triangle in triangulate(mesh) {
-        let face = triangle.face;
-        let vertex = |corner: u32| Vertex { point: mesh.faces().corners()[corner as usize], corner, face };
-        let vertices = triangle.corners.map(vertex);
-        let lacks_tangents =
-            tangents.is_some_and(|tangents| vertices.iter().any(|own| own.value(tangents) == [0.0; 4]));
-        by_slot.entry((mesh.material_slot(face as usize), lacks_tangents)).or_default().extend(vertices);
-    }
-    by_slot
 }
 
 fn tinted(colors: &[f32], tint: Vec4) -> Vec<f32> {

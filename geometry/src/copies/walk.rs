@@ -86,6 +86,13 @@ impl<'a> MeshCopy<'a> {
         }
         Ok(mesh)
     }
+
+    /// A mesh with the slots of its own, in the materials that it is drawn in.
+    pub fn painted(&self, mut mesh: Mesh) -> Mesh {
+        let slots = self.mesh.materials().len().max(1);
+        mesh.set_materials(self.materials().take(slots).map(|material| material.cloned()).collect());
+        mesh
+    }
 }
 
 /// Every copy of a mesh in some geometry, in drawing order.
