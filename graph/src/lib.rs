@@ -35,7 +35,7 @@ pub use kind::{
 pub use limit::{Limit, Limits, within_limit};
 pub use scene::{
     Changes, Diagnostic, EvaluatedNode, EvaluatedScene, Evaluation, Event, InputPort, InputState, Journal, Node,
-    NodeKey, OutputPort, Scene, Skinning, Stats, Times, Version, WireEnd, saving,
+    NodeKey, OutputPort, Scene, Skinning, Stats, Times, Version, WireEnd, grouping, saving,
 };
 pub use value::{
     Camera, CameraOrLight, Chosen, Environment, Lazy, Light, LightShape, Object, PortType, Projection, Record, Type,

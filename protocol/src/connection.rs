@@ -3,7 +3,7 @@
 use crate::message::{Answer, Request, params, refusal_of, reply};
 use crate::{commands, diagnostics, queries, stage_export};
 use nestwire_formats::{ExportOptions, ImportOptions, extension, open_with_host};
-use nestwire_graph::{Error, Event, Limit, Result, Scene, Version};
+use nestwire_graph::{Error, Event, Limit, Result, Scene, Version, grouping};
 use serde_json::value::RawValue;
 use serde_json::{Value as Json, json};
 use std::collections::HashSet;
@@ -26,8 +26,22 @@ impl Connection {
     /// Answers one line with any number of lines: the notifications that it causes, and then its reply.
     pub fn answer(&mut self, scene: &mut Scene, line: &[u8]) -> String {
         let reply = self.reply_to_line(scene, line);
-        let notifications = std::mem::take(&mut *self.notifications.lock().unwrap_or_else(PoisonError::into_inner));
-        notifications.iter().map(Json::to_string).chain(reply).map(|line| line + "\n").collect()
+        self.take_notifications().iter().map(Json::to_string).chain(reply).map(|line| line + "\n").collect()
+    }
+
+    /// One method without the envelope, as the bindings call it. Its parameters and its result are JSON.
+    ///
+    /// Notifications wait until the method `notifications` asks for them.
+    pub fn call(&mut self, scene: &mut Scene, method: &str, params: &str) -> Result<String> {
+        if method == "notifications" {
+            let bare = |own: &Json| json!({ "method": own["method"], "params": own["params"] });
+            return Ok(self.take_notifications().iter().map(bare).collect::<Json>().to_string());
+        }
+        self.result_of(scene, &Request::new(method, params)?).map_err(|failure| failure.1)
+    }
+
+    fn take_notifications(&self) -> Vec<Json> {
+        std::mem::take(&mut *self.notifications.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     fn reply_to_line(&mut self, scene: &mut Scene, line: &[u8]) -> Option<String> {
@@ -51,16 +65,22 @@ impl Connection {
     /// `None` for a request without an id.
     fn reply_to_one(&mut self, scene: &mut Scene, line: &[u8]) -> Option<String> {
         let Some(request) = Request::parse(line) else { return Some(refusal_of(line)) };
-        let answer = if request.method == "objects" {
-            queries::objects(scene, &request)
-        } else {
-            self.call(scene, &request).map(|result| result.to_string())
-        };
+        let answer = self.result_of(scene, &request);
         Some(reply(request.id?.get(), answer))
     }
 
-    fn call(&mut self, scene: &mut Scene, request: &Request) -> Answer {
+    fn result_of(&mut self, scene: &mut Scene, request: &Request) -> Answer<String> {
+        if request.method == "objects" {
+            return queries::objects(scene, request);
+        }
+        self.run(scene, request).map(|result| result.to_string())
+    }
+
+    fn run(&mut self, scene: &mut Scene, request: &Request) -> Answer {
         match &*request.method {
+            method @ ("undo" | "redo" | "open") if grouping::is_open(scene) => {
+                return Err(Error::refused(format_args!("`{method}` cannot be part of an edit")).into());
+            }
             method if commands::METHODS.contains(&method) => return commands::run(scene, request),
             method @ ("undo" | "redo") => {
                 params!(request =>);

@@ -10,12 +10,32 @@ use serde_json::{Value as Json, json};
 /// What the reply takes for each point and face.
 const BYTES_AS_JSON: u64 = 900;
 
+/// What it takes as a mesh.
+const BYTES_AS_MESH: u64 = 100;
+
+/// What positions are relative to.
 #[derive(Clone, Copy, Default, Deserialize, PartialEq)]
 #[serde(rename_all = "lowercase")]
 pub enum Space {
+    /// The scene.
     #[default]
     World,
+    /// The node that is asked for.
     Local,
+}
+
+/// What the `mesh` method describes. It shares the arrays of an object that stands in that space as it is.
+pub fn joined_mesh(scene: &mut Scene, node: &str, space: Space) -> Result<Mesh> {
+    let evaluated = EvaluatedScene::of_node(scene, node)?;
+    let copies_in_space = || copies_in(space, &evaluated, scene.node(node)?.id());
+    if evaluated.counts().objects == 1
+        && let [only] = &copies_in_space()?[..]
+        && only.matrix == DAffine3::IDENTITY
+    {
+        return Ok(only.painted(only.to_mesh()?));
+    }
+    evaluated.check_room_spelled_out(BYTES_AS_MESH)?;
+    join(&copies_in_space()?)
 }
 
 pub fn mesh(scene: &mut Scene, node: &str, space: Space) -> Result<Json> {

@@ -54,6 +54,12 @@ fn is_empty_array(json: &str) -> bool {
 }
 
 impl<'a> Request<'a> {
+    /// One without an envelope. `params` is JSON.
+    pub fn new(method: &'a str, params: &'a str) -> Result<Self, Error> {
+        let params = serde_json::from_str(params).map_err(|cause| Error::format(cause).at("not JSON").at(method))?;
+        Ok(Self { id: None, method: method.into(), params })
+    }
+
     /// `None` for anything else, such as an array, whose items serde would take for the members in their order.
     pub fn parse(json: &'a [u8]) -> Option<Self> {
         if json.starts_with(b"{") { serde_json::from_slice(json).ok() } else { None }
@@ -100,7 +106,9 @@ pub fn reply(id: &str, answer: Answer<String>) -> String {
     match answer {
         Ok(result) => format!(r#"{{"jsonrpc":"2.0","id":{id},"result":{result}}}"#),
         Err(Failure(code, error)) => {
-            let error = json!({ "code": code, "message": error.to_string(), "data": { "kind": kind_name(&error) } });
+            // Released clients know no `cancelled`.
+            let kind = if error.kind() == ErrorKind::Cancelled { "refused" } else { kind_name(&error) };
+            let error = json!({ "code": code, "message": error.to_string(), "data": { "kind": kind } });
             format!(r#"{{"jsonrpc":"2.0","id":{id},"error":{error}}}"#)
         }
     }
@@ -119,7 +127,8 @@ pub fn refusal_of(line: &[u8]) -> String {
     }
 }
 
-fn kind_name(error: &Error) -> &'static str {
+/// What programs call the kind of an error, such as `not_found`.
+pub fn kind_name(error: &Error) -> &'static str {
     match error.kind() {
         ErrorKind::Cycle => "cycle",
         ErrorKind::Type => "type",
@@ -127,6 +136,7 @@ fn kind_name(error: &Error) -> &'static str {
         ErrorKind::Limit => "limit",
         ErrorKind::Format => "format",
         ErrorKind::Io => "io",
+        ErrorKind::Cancelled => "cancelled",
         _ => "refused",
     }
 }

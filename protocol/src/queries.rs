@@ -5,12 +5,16 @@ use crate::message::{Answer, Failure, METHOD_NOT_FOUND, Request, params};
 use crate::{commands, connection};
 use glam::{DAffine3, DMat4};
 use nestwire_graph::plain::{self, Hosted, InFull, Inline, WriteBulk};
-use nestwire_graph::{Diagnostic, EvaluatedScene, Input, Kind, Material, Node, Result, Scene, Type, not_found};
+use nestwire_graph::{
+    CameraOrLight, Diagnostic, EvaluatedNode, EvaluatedScene, Input, Kind, Material, Node, Projection, Result, Scene,
+    Type, not_found,
+};
 use nestwire_nodes::health::{Report, reports};
 use serde_json::{Value as Json, json};
 
-const METHODS: [&str; 13] = [
+const METHODS: [&str; 16] = [
     "get",
+    "node",
     "ports",
     "mesh",
     "health",
@@ -23,6 +27,8 @@ const METHODS: [&str; 13] = [
     "check",
     "kinds",
     "parameters",
+    "timeline",
+    "camera",
 ];
 
 pub fn run(scene: &mut Scene, request: &Request) -> Answer {
@@ -33,6 +39,10 @@ pub fn run(scene: &mut Scene, request: &Request) -> Answer {
             let host = scene.host();
             let bulk: &mut dyn WriteBulk = if full == Some(true) { &mut InFull(host) } else { &mut Hosted(host) };
             return Ok(plain::write(&value, bulk)?);
+        }
+        "node" => {
+            params!(request => node: String);
+            return Ok(describe_node(scene.node(&node)?));
         }
         "ports" => {
             params!(request => node: String);
@@ -61,6 +71,8 @@ pub fn run(scene: &mut Scene, request: &Request) -> Answer {
         }
         "evaluate" => evaluate,
         "parameters" => parameters,
+        "timeline" => timeline,
+        "camera" => camera,
         "stats" => stats,
         "check" => |scene| Ok(json!({ "problems": scene.check()? })),
         "kinds" => |scene| scene.kinds().iter().map(describe_kind).collect(),
@@ -110,6 +122,30 @@ fn parameters(scene: &mut Scene) -> Result<Json> {
     Ok(entries.into())
 }
 
+fn timeline(scene: &mut Scene) -> Result<Json> {
+    Ok(json!({
+        "frame": scene.frame(),
+        "first_frame": scene.frame_range().start(),
+        "last_frame": scene.frame_range().end(),
+        "fps": scene.fps(),
+        "animated": scene.is_animated()?,
+    }))
+}
+
+fn camera(scene: &mut Scene) -> Result<Json> {
+    let describe = |item: &EvaluatedNode| {
+        let Some(CameraOrLight::Camera(camera)) = &item.camera_or_light else { return None };
+        Some(json!({
+            "node": *item.id,
+            "world": DMat4::from(item.world).to_cols_array(),
+            "orthographic": camera.projection == Projection::Orthographic,
+            "fov": camera.fov,
+            "height": camera.height,
+        }))
+    };
+    Ok(EvaluatedScene::of(scene)?.items.iter().find_map(describe).into())
+}
+
 fn health(scene: &mut Scene, node: &str) -> Result<Json> {
     let reports = reports(&EvaluatedScene::of_node(scene, node)?)?;
     let total = reports.into_iter().map(|(_, report)| report).fold(Report::default(), Report::joined);
@@ -144,6 +180,17 @@ pub fn objects(scene: &mut Scene, request: &Request) -> Answer<String> {
         text += &json!({ "node": copy.node.unwrap_or(&item.id), "world": world, "color": color.0 }).to_string();
     }
     Ok(text + "]")
+}
+
+fn describe_node(node: Node) -> Json {
+    json!({
+        "id": node.id(),
+        "kind": node.kind().name(),
+        "name": node.name(),
+        "holder": node.holder().map(Node::id),
+        "index": node.holder().and_then(|holder| holder.held().position(|held| held.key() == node.key())),
+        "held": node.held().map(Node::id).collect::<Json>(),
+    })
 }
 
 fn ports(node: Node) -> Json {

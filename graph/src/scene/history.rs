@@ -29,6 +29,14 @@ pub(crate) struct UndoStep {
     pub bytes: u64,
 }
 
+impl UndoStep {
+    /// Takes in the step after it.
+    pub fn extend(&mut self, next: Self) {
+        self.changes.extend(next.changes);
+        self.version = next.version;
+    }
+}
+
 #[derive(Clone, Default)]
 pub(super) struct History {
     origin: Version,
@@ -38,19 +46,24 @@ pub(super) struct History {
     /// Of the steps in `undo`.
     bytes: u64,
     redo: Vec<UndoStep>,
-    draft: Option<UndoStep>,
+    pub draft: Option<UndoStep>,
+    /// The open [groups](super::grouping), outermost first.
+    pub groups: Vec<UndoStep>,
 }
 
 impl Scene {
     /// Runs commands as one undo step. If they fail or make a loop, nothing has changed, the history included.
     pub fn edit<T>(&mut self, commands: impl FnOnce(&mut Edit) -> Result<T>) -> Result<T> {
         let (answer, step) = self.run(commands)?;
-        if step.is_some() {
+        let Some(step) = step else { return Ok(answer) };
+        if let Some(group) = self.history.groups.last_mut() {
+            group.extend(step.undoing);
+        } else {
             self.keep_draft();
-            self.begin(step);
+            self.begin(Some(step));
             self.keep_draft();
-            self.tell_watchers();
         }
+        self.tell_watchers();
         Ok(answer)
     }
 
@@ -122,7 +135,7 @@ impl Scene {
         self.history.draft = Some(step);
     }
 
-    fn revert(&mut self, mut step: UndoStep) -> UndoStep {
+    pub(super) fn revert(&mut self, mut step: UndoStep) -> UndoStep {
         step.changes.reverse();
         for change in &mut step.changes {
             self.make(change);
@@ -201,7 +214,8 @@ impl Scene {
     }
 
     pub fn version(&self) -> Version {
-        self.history.draft.as_ref().map_or(self.version_before_draft(), |draft| draft.version)
+        let unfinished = self.history.groups.last().or(self.history.draft.as_ref());
+        unfinished.map_or(self.version_before_draft(), |step| step.version)
     }
 
     /// The state that its history starts from.

@@ -2,6 +2,7 @@
 
 mod changes;
 mod evaluated;
+pub mod grouping;
 mod history;
 mod inspect;
 mod links;

@@ -154,6 +154,10 @@ impl Scheduler<'_> {
             }
             return Ok(());
         };
+        // A body that was cut short may have failed for that reason alone, which must not be kept.
+        if !dependencies.notes.is_empty() {
+            self.settings.monitor.proceed()?;
+        }
         *self.ran += dependencies.ran;
         if let Some(started) = started
             && dependencies.ran > 0
