@@ -1,0 +1,123 @@
+// A scene in a worker, as the page's thread sees it. It outlives a panic by starting again from what last worked.
+
+import type { Batch, Primitive } from "../batches.js";
+import { NestwireError } from "../error.js";
+import type { ExportOptions } from "../protocol.js";
+import type { Exported, Format } from "../scene.js";
+import type { ChangedBatch, Drawing, Replies, Reply, Request, Requests, Settings } from "./messages.js";
+
+export type WholeDrawing = Omit<Drawing, "batches"> & { batches: Batch[] };
+
+function startWorker(): Worker {
+  if (new URL(import.meta.url).origin === location.origin) {
+    // Spelled so that bundlers find it.
+    return new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
+  }
+  // A page may start no worker from another server, such as a CDN, but its own worker may import one.
+  const address = import.meta.url.replace(/[^/]*$/, "worker.js");
+  const script = new Blob([`import ${JSON.stringify(address)};`], { type: "text/javascript" });
+  return new Worker(URL.createObjectURL(script), { type: "module" });
+}
+
+/** One worker, with promises for its replies. */
+class Thread {
+  readonly #worker = startWorker();
+  readonly #waiting: ((reply: Reply) => void)[] = [];
+  #farewell: Reply | undefined;
+
+  constructor() {
+    this.#worker.onmessage = ({ data }: MessageEvent<Reply>) => this.#waiting.shift()?.(data);
+    this.#worker.onerror = ({ message }) => this.stop(`the worker has stopped: ${message ?? "it could not be loaded"}`);
+  }
+
+  async ask<Type extends keyof Requests>(type: Type, request: Requests[Type]): Promise<Replies[Type]> {
+    this.#worker.postMessage({ type, ...request } as Request);
+    const reply = this.#farewell ?? (await new Promise<Reply>((resolve) => this.#waiting.push(resolve)));
+    if ("error" in reply) throw new NestwireError(reply.error.kind, reply.error.message);
+    return reply.result as Replies[Type];
+  }
+
+  stop(message: string): void {
+    this.#worker.terminate();
+    this.#farewell ??= { error: { kind: "panic", message } };
+    for (const resolve of this.#waiting.splice(0)) resolve(this.#farewell);
+  }
+}
+
+export class RemoteScene {
+  readonly #url: string;
+  #thread: Thread | undefined;
+  #isClosed = false;
+  #openingWarnings: string[] = [];
+  /** The values and the frame of the last drawing. */
+  readonly #settings: Settings = new Map();
+  #frame: number | undefined;
+  #batches = new Map<number, Batch>();
+
+  constructor(url: string) {
+    this.#url = url;
+  }
+
+  /** Sets values, seeks and draws. If that fails, it is as if nothing had been asked. One call runs at a time. */
+  async draw(changes: Settings, frame: number | undefined): Promise<WholeDrawing> {
+    const settings = this.#thread ? changes : new Map([...this.#settings, ...changes]);
+    try {
+      const thread = this.#thread ?? (await this.#open());
+      const drawing = await thread.ask("draw", { settings, frame: frame ?? this.#frame });
+      for (const [label, value] of changes) {
+        if (!drawing.refusals.has(label)) this.#settings.set(label, value);
+      }
+      this.#frame = drawing.timeline.frame;
+      const warnings = [...this.#openingWarnings, ...drawing.warnings];
+      return { ...drawing, warnings, batches: this.#completed(drawing.batches) };
+    } catch (error) {
+      this.#discardThread();
+      throw error;
+    }
+  }
+
+  async export(format: Format, options: ExportOptions): Promise<Exported> {
+    if (!this.#thread) await this.draw(new Map(), undefined);
+    try {
+      return await (this.#thread as Thread).ask("export", { format, options });
+    } catch (error) {
+      if (error instanceof NestwireError && error.kind === "panic") this.#discardThread();
+      throw error;
+    }
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.#discardThread();
+  }
+
+  async #open(): Promise<Thread> {
+    if (this.#isClosed) throw new NestwireError("refused", "the scene has been closed");
+    const thread = new Thread();
+    this.#thread = thread;
+    this.#openingWarnings = (await thread.ask("open", { url: this.#url })).warnings;
+    return thread;
+  }
+
+  #discardThread(): void {
+    this.#thread?.stop("the scene has been closed");
+    this.#thread = undefined;
+    this.#batches.clear();
+  }
+
+  #completed(changed: ChangedBatch[]): Batch[] {
+    // A message makes a new object of a primitive that the page has already.
+    const known = new Map<number, Primitive>(
+      [...this.#batches.values()].map(({ primitive }) => [primitive.id, primitive]),
+    );
+    const complete = (changes: ChangedBatch): Batch => {
+      const before = this.#batches.get(changes.id) as Batch;
+      if (!changes.primitive && !changes.copies && !changes.material) return before;
+      const batch = { ...before, ...changes };
+      return { ...batch, primitive: known.get(batch.primitive.id) ?? batch.primitive };
+    };
+    const batches = changed.map(complete);
+    this.#batches = new Map(batches.map((batch) => [batch.id, batch]));
+    return batches;
+  }
+}

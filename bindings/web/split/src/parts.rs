@@ -1,0 +1,120 @@
+//! The parts, and the Rust paths of what each has.
+
+/// Each part with its paths. The first that fits a name counts. `js/modules.ts` lists them in the same order.
+pub const PARTS: [(&str, &[&str]); 10] = [
+    ("text", &["nestwire_nodes::curves::text::", "harfrust::", "skrifa::", "read_fonts::", "unicode_bidi::"]),
+    ("motion", &["nestwire_nodes::soft::", "nestwire_nodes::sparse::", "nestwire_nodes::rigging::"]),
+    ("assets", &["nestwire_nodes::assets::", "uvunwrap::"]),
+    ("volumes", &["nestwire_nodes::volumes::"]),
+    ("solids", &["nestwire_nodes::solids::", "manifold_rust::"]),
+    (
+        "modelling",
+        &[
+            "nestwire_nodes::topology::bevel::",
+            "nestwire_nodes::topology::decimate::",
+            "nestwire_nodes::topology::retreat::",
+            "nestwire_nodes::topology::dissolve::",
+            "nestwire_nodes::topology::inset::",
+            "nestwire_nodes::topology::fill_holes::",
+            "nestwire_nodes::topology::bisect::",
+            "nestwire_nodes::topology::subdivide::",
+            "nestwire_nodes::curves::loft::",
+            "nestwire_nodes::curves::slice::",
+            "nestwire_nodes::curves::clipping::",
+            "nestwire_nodes::curves::from_mesh::",
+            "nestwire_nodes::topology::delaunay::",
+            "nestwire_nodes::topology::dual::",
+            "nestwire_nodes::topology::sort::",
+        ],
+    ),
+    (
+        "queries",
+        &[
+            "nestwire_nodes::spatial::",
+            "nestwire_nodes::fields::blur::",
+            "nestwire_nodes::fields::curvature::",
+            "nestwire_nodes::fields::groups::",
+            "nestwire_nodes::fields::islands::",
+            "nestwire_nodes::fields::nearest::",
+            "nestwire_nodes::fields::on_targets::",
+            "nestwire_nodes::fields::paths::",
+            "nestwire_nodes::fields::related::",
+            "nestwire_nodes::fields::sampling::",
+            "obvhs::",
+            "rdst::",
+        ],
+    ),
+    (
+        "models",
+        &[
+            "nestwire_formats::export::",
+            "nestwire_formats::model::",
+            "nestwire_formats::gltf::",
+            "nestwire_formats::obj::",
+            "nestwire_formats::ply::",
+            "nestwire_formats::stl::",
+            "nestwire_formats::table::",
+            "nestwire_render::",
+            "draco_core::",
+            "encoding_rs::variant::",
+            "meshoptimizer_rs::codec::",
+        ],
+    ),
+    ("images", &["image::", "exr::", "image_webp::", "png::", "zune_jpeg::", "gif::", "weezl::"]),
+    (
+        "editing",
+        &[
+            "nestwire_protocol::actions::",
+            "nestwire_protocol::action_methods::",
+            "nestwire_graph::command::apply::",
+            "nestwire_graph::command::copying::",
+            "nestwire_graph::eval::audit::",
+            "nestwire_graph::file::write::",
+        ],
+    ),
+];
+
+/// What lies on those paths, but serves the simplest scenes too.
+const IN_THE_CORE: [&str; 5] = [
+    "nestwire_graph::file::write::is_bare",
+    "nestwire_nodes::assets::tangents::mapped_set",
+    "nestwire_nodes::solids::Join",
+    "nestwire_nodes::spatial::lbvh::",
+    "nestwire_nodes::spatial::spaced::",
+];
+
+/// The part that a function belongs to by its name.
+///
+/// Type parameters count only for one that is reached through pointers alone. Otherwise its callers know better: the
+/// compiler merges `Vec<A>::push` with `Vec<B>::push`, and keeps either name.
+pub fn part_named(name: &str, is_called_directly: bool) -> Option<usize> {
+    let fits = |path: &&str| if is_called_directly { starts_with(name, path) } else { mentions(name, path) };
+    if IN_THE_CORE.iter().any(fits) {
+        return None;
+    }
+    PARTS.iter().position(|(_, paths)| paths.iter().any(fits))
+}
+
+fn starts_with(name: &str, path: &str) -> bool {
+    name.trim_start_matches('<').starts_with(path)
+}
+
+fn mentions(name: &str, path: &str) -> bool {
+    let continues_a_path = |letter: char| letter.is_alphanumeric() || letter == '_' || letter == ':';
+    name.match_indices(path).any(|(at, _)| !name[..at].ends_with(continues_a_path))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{PARTS, part_named};
+
+    #[test]
+    fn type_parameters_count_only_behind_a_pointer() {
+        let part = |name, is_called_directly| part_named(name, is_called_directly).map(|part| PARTS[part].0);
+        assert_eq!(part("<image::Rgba>::blend", true), Some("images"));
+        assert_eq!(part("core::ptr::drop_in_place::<image::Rgba>", false), Some("images"));
+        assert_eq!(part("core::ptr::drop_in_place::<image::Rgba>", true), None);
+        assert_eq!(part("<nestwire_geometry::material::image::Image>::bytes", false), None);
+        assert_eq!(part("nestwire_nodes::spatial::lbvh::clusters", true), None);
+    }
+}
