@@ -11,7 +11,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-pub const METHODS: [&str; 8] = ["undo", "redo", "open", "save", "export", "reload", "seek", "watch"];
+pub const METHODS: [&str; 9] = ["undo", "redo", "clear_history", "open", "save", "export", "reload", "seek", "watch"];
 
 /// What one client has asked to hear of.
 #[derive(Default)]
@@ -78,7 +78,7 @@ impl Connection {
 
     fn run(&mut self, scene: &mut Scene, request: &Request) -> Answer {
         match &*request.method {
-            method @ ("undo" | "redo" | "open") if grouping::is_open(scene) => {
+            method @ ("undo" | "redo" | "clear_history" | "open") if grouping::is_open(scene) => {
                 return Err(Error::refused(format_args!("`{method}` cannot be part of an edit")).into());
             }
             method if commands::METHODS.contains(&method) => return commands::run(scene, request),
@@ -90,6 +90,10 @@ impl Connection {
                     let cause = if is_cut_short { ": older steps were forgotten for `undo_bytes`" } else { "" };
                     return Err(Error::refused(format_args!("there is nothing to {method}{cause}")).into());
                 }
+            }
+            "clear_history" => {
+                params!(request =>);
+                scene.clear_history();
             }
             "open" => {
                 params!(request => path: PathBuf);

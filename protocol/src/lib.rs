@@ -11,6 +11,7 @@ mod export;
 mod guard;
 mod mesh;
 mod message;
+mod pools;
 mod queries;
 
 pub use commands::set;
@@ -19,4 +20,5 @@ pub use export::{Exported, export, export_with, metres_in, stage_export};
 pub use guard::guarded;
 pub use mesh::{Space, joined_mesh};
 pub use message::{kind_name, read_line};
+pub use pools::Pools;
 pub use queries::{describe_input, diagnostics, stats};

@@ -29,7 +29,7 @@ fn a_group_is_one_step_and_an_inner_one_rolls_back_alone() {
     assert_eq!(scene.stats().unwrap().counts.objects, 2);
     grouping::roll_back(&mut scene);
     add(&mut scene, "Sphere");
-    for method in ["undo", "redo", "open"] {
+    for method in ["undo", "redo", "clear_history", "open"] {
         assert!(call(&mut scene, method, json!({})).unwrap_err().to_string().contains("part of an edit"));
     }
     grouping::keep(&mut scene);
@@ -52,6 +52,8 @@ fn a_group_that_changes_nothing_leaves_what_can_be_redone() {
     grouping::keep(&mut scene);
     assert!(scene.redo());
     assert_eq!(ids(&scene), ["box"]);
+    call(&mut scene, "clear_history", json!({})).unwrap();
+    assert!(!scene.undo());
 }
 
 #[test]
@@ -79,11 +81,15 @@ fn a_panic_in_an_edit_keeps_the_scene_as_it_was() {
     let mut scene = Scene::new(nestwire::kinds());
     add(&mut scene, "Box");
     scene.seek(7.0).unwrap();
+    grouping::begin(&mut scene);
+    add(&mut scene, "Sphere");
     let faulty = |edit: &mut nestwire::Edit| -> nestwire::Result<()> {
         edit.add("Cone", "cone", ROOT)?;
         panic!("out of order")
     };
     assert!(guarded(&mut scene, |scene| scene.edit(faulty)).unwrap_err().to_string().contains("out of order"));
+    assert_eq!(ids(&scene), ["box", "sphere"]);
+    grouping::roll_back(&mut scene);
     assert_eq!((ids(&scene), scene.frame()), (vec!["box"], 7.0));
     assert_eq!(scene.check().unwrap(), [""; 0]);
 }

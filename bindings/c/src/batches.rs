@@ -126,7 +126,7 @@ impl Mesh {
 
 impl Texture {
     fn of(texture: &nestwire_graph::Texture) -> Option<Self> {
-        let bytes = texture.image.as_ref().map(|image| image.bytes()).filter(|bytes| !bytes.is_empty())?;
+        let bytes = draw::image_of(texture)?;
         let wrap = |wrap| match wrap {
             nestwire_graph::Wrap::Mirror => Wrap::Mirror,
             nestwire_graph::Wrap::Clamp => Wrap::Clamp,
@@ -220,12 +220,7 @@ unsafe impl Send for Drawing {}
 
 impl Drawing {
     pub fn update(&mut self, scene: &mut Scene) -> Result<()> {
-        // They are set aside, so that a panic in the list leaves none that points to what is freed.
-        let before = std::mem::take(&mut self.batches);
-        if let Err(error) = self.list.update(scene) {
-            self.batches = before;
-            return Err(error);
-        }
+        self.list.update(scene)?;
         self.pointees = Pointees::default();
         self.batches = self.list.batches().iter().map(|batch| self.pointees.batch(batch)).collect();
         Ok(())

@@ -35,10 +35,10 @@ pub extern "C" fn nestwire_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
 }
 
-/// An empty scene, or null if its threads could not be started.
+/// An empty scene. It is null only if Nestwire has a fault.
 #[unsafe(no_mangle)]
 pub extern "C" fn nestwire_new() -> Option<Box<Session>> {
-    std::panic::catch_unwind(|| Session::new(nestwire_formats::kinds())).ok().flatten().map(Box::new)
+    std::panic::catch_unwind(|| Session::new(nestwire_formats::kinds())).ok().map(Box::new)
 }
 
 /// Frees a scene, and all that has been borrowed from it. With the last scene, the library's threads end.

@@ -37,7 +37,7 @@ pub fn c_text(text: &str) -> CString {
 }
 
 impl Session {
-    pub fn new(kinds: Registry) -> Option<Self> {
+    pub fn new(kinds: Registry) -> Self {
         let files = Arc::new(AddedFiles::default());
         let scene = Scene::with_host(kinds, Host::default().with_files(files.clone()));
         let monitor = scene.monitor();
@@ -48,7 +48,7 @@ impl Session {
             drawing: Drawing::default(),
             result: c"null".into(),
         };
-        Some(Self { state: Mutex::new(state), monitor, threads: Threads::shared()? })
+        Self { state: Mutex::new(state), monitor, threads: Threads::shared() }
     }
 
     pub fn lock(&self) -> MutexGuard<'_, State> {
@@ -65,7 +65,8 @@ impl Session {
         let state = &mut *session.lock();
         // A cancel is for the call that was running then.
         session.monitor.resume();
-        let answer = catch_unwind(AssertUnwindSafe(|| session.threads.pool.install(|| work(state))));
+        let answer =
+            catch_unwind(AssertUnwindSafe(|| session.threads.pools.lend(|pool| pool.install(|| work(state)))?));
         let answer = answer.unwrap_or_else(|_| Err(Error::refused("Nestwire has a fault")));
         let (status, text) = answer.unwrap_or_else(|error| (error.kind().into(), error.to_string()));
         state.result = c_text(&text);

@@ -24,7 +24,7 @@ fn the_header_is_what_the_source_generates() {
 fn no_panic_crosses_and_the_scene_goes_on() {
     let mut kinds = nestwire_formats::kinds();
     kinds.add(Kind::builder("Faulty", "Panics.").source(|_, _| panic!("out of order")).unwrap()).unwrap();
-    let session = Session::new(kinds).unwrap();
+    let session = Session::new(kinds);
     let scene = Some(&session);
     let result = || session.lock().result.to_str().unwrap().to_owned();
     for kind in ["Box", "Faulty"] {
@@ -37,4 +37,23 @@ fn no_panic_crosses_and_the_scene_goes_on() {
     assert_eq!(Session::run(scene, |_| panic!("elsewhere")), Status::Refused);
     assert_eq!(Session::run(scene, |state| state.call("stats", "{}")), Status::Ok);
     assert!(result().contains(r#""faces":6"#), "{}", result());
+}
+
+#[test]
+fn busy_scenes_keep_no_other_waiting() {
+    // More scenes than there are threads in a pool are all at work at once, or none of them would return.
+    let count = std::thread::available_parallelism().unwrap().get() + 1;
+    let all_at_work = std::sync::Barrier::new(count);
+    let work = || {
+        let status = Session::run(Some(&Session::new(Default::default())), |state| {
+            all_at_work.wait();
+            state.call("tree", "{}")
+        });
+        assert_eq!(status, Status::Ok);
+    };
+    std::thread::scope(|scope| {
+        for _ in 0..count {
+            scope.spawn(work);
+        }
+    });
 }

@@ -1,22 +1,26 @@
 //! The threads that all scenes share. They end with the last scene, so that an engine can unload the library.
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use nestwire_protocol::Pools;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
-use std::thread::JoinHandle;
 
+#[derive(Default)]
 pub struct Threads {
-    // Fields are dropped in order: the pool tells its threads to end, and then they are waited for.
-    pub pool: ThreadPool,
-    _running: Joined,
+    pub pools: Pools,
 }
 
-struct Joined(Vec<JoinHandle<()>>);
+impl Threads {
+    pub fn shared() -> Arc<Self> {
+        static SHARED: Mutex<Weak<Threads>> = Mutex::new(Weak::new());
+        let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
+        let threads = shared.upgrade().unwrap_or_default();
+        *shared = Arc::downgrade(&threads);
+        threads
+    }
+}
 
-impl Drop for Joined {
+impl Drop for Threads {
     fn drop(&mut self) {
-        for thread in self.0.drain(..) {
-            thread.join().ok();
-        }
+        drop(std::mem::take(&mut self.pools));
         // On a thread of its own, since whichever collects gets a record too, which lasts as long as that thread.
         if let Ok(collector) = std::thread::Builder::new().spawn(collect_garbage) {
             collector.join().ok();
@@ -29,24 +33,5 @@ fn collect_garbage() {
     const EPOCHS: usize = 4;
     for _ in 0..EPOCHS {
         crossbeam_epoch::pin().flush();
-    }
-}
-
-impl Threads {
-    pub fn shared() -> Option<Arc<Self>> {
-        static SHARED: Mutex<Weak<Threads>> = Mutex::new(Weak::new());
-        let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
-        let threads = shared.upgrade().or_else(|| Self::start().map(Arc::new))?;
-        *shared = Arc::downgrade(&threads);
-        Some(threads)
-    }
-
-    fn start() -> Option<Self> {
-        let mut running = Joined(Vec::new());
-        let builder = ThreadPoolBuilder::new().spawn_handler(|thread| {
-            running.0.push(std::thread::Builder::new().name("nestwire".into()).spawn(|| thread.run())?);
-            Ok(())
-        });
-        Some(Self { pool: builder.build().ok()?, _running: running })
     }
 }

@@ -1,4 +1,4 @@
-"""Arrays as the native half takes them. What would be cast silently is refused."""
+"""Arrays as the native half takes them. Floats become 32-bit, and any other cast that would lose is refused."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -50,10 +50,10 @@ def matrices(places: ArrayLike) -> NDArray[np.float32]:
 def column(name: str, values: ArrayLike) -> tuple[NDArray[np.float32], int] | NDArray[Any]:
     """The values of an attribute: flags, whole numbers, or floats with their width."""
     array = _numbers(values, f"`{name}`")
-    if array.ndim == 2 and 1 <= array.shape[1] <= 4:
-        if name == "color" and array.shape[1] == 3:
-            array = np.column_stack([array, np.ones(len(array))])
-        return _flat(array, np.float32), array.shape[1]
+    if array.shape[1:] == (1,):
+        array = array[:, 0]
+    if array.ndim == 2 and 2 <= array.shape[1] <= 4:
+        return _vectors(name, array)
     if array.ndim != 1:
         raise Error(f"`{name}` has the shape (n,) or (n, 1 to 4), not {array.shape}", "type")
     if array.dtype.kind == "f":
@@ -61,6 +61,17 @@ def column(name: str, values: ArrayLike) -> tuple[NDArray[np.float32], int] | ND
     if array.dtype.kind == "u" and array.max(initial=0) > np.iinfo(np.int64).max:
         raise Error(f"`{name}` has a number that is too large for an Int")
     return _flat(array, np.uint8 if array.dtype.kind == "b" else np.int64)
+
+
+def _vectors(name: str, array: NDArray[Any]) -> tuple[NDArray[np.float32], int]:
+    if array.dtype.kind in "iu":
+        if name == "color" and array.max(initial=0) > 1:
+            raise Error("`color` is linear, from 0 to 1, and these look like bytes", "type")
+        if not np.array_equal(array.astype(np.float32), array):
+            raise Error(f"`{name}` has whole numbers that floats cannot hold; store each column by itself", "type")
+    if name == "color" and array.shape[1] == 3:
+        array = np.column_stack([array, np.ones(len(array))])
+    return _flat(array, np.float32), array.shape[1]
 
 
 def _indices(values: object, what: str) -> NDArray[np.uint32]:

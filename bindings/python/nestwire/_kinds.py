@@ -46,11 +46,6 @@ def definitions() -> list[_native.Definition]:
     return list(_registered.values())
 
 
-def is_running() -> bool:
-    """Whether this thread is in a kind's function."""
-    return _warnings.get() is not None
-
-
 @dataclass
 class _Parts:
     """What `src/kinds.rs` makes a kind from."""

@@ -6,7 +6,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
@@ -115,17 +115,9 @@ class Scene:
 
     # History and time
 
-    @contextmanager
-    def edit(self) -> Iterator[None]:
-        """Makes all that the block does one undo step. If the block raises, none of it has happened."""
-        with self._session() as session:
-            session.begin_edit()
-            is_complete = False
-            try:
-                yield
-                is_complete = True
-            finally:
-                session.end_edit(is_complete)
+    def edit(self) -> AbstractContextManager[object, None]:
+        """Makes all that a `with` block does one undo step. If the block raises, none of it has happened."""
+        return _native.Turn(self._native, self._lock, is_edit=True)
 
     def undo(self) -> None:
         """Takes back the last step. Refused if there is none."""
@@ -225,15 +217,8 @@ class Scene:
     def __repr__(self) -> str:
         return f"<Scene of {len(self.call('tree')) - 1} nodes>"
 
-    @contextmanager
-    def _session(self) -> Iterator[_native.Session]:
-        # A kind's function would wait for the evaluation that waits for it.
-        if not self._lock.acquire(blocking=not _kinds.is_running()):
-            raise Error("a kind's function cannot use a scene that is busy; wire what it needs to an input")
-        try:
-            yield self._native
-        finally:
-            self._lock.release()
+    def _session(self) -> _native.Turn:
+        return _native.Turn(self._native, self._lock, is_edit=False)
 
     def _own(self, node: Node) -> Node:
         if not isinstance(node, Node):

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from . import _native, _values
 from ._error import Error
 from ._geometry import Geometry, Mesh
+from ._node import port_name
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,7 @@ def input_of(parameter: inspect.Parameter, annotations: dict[str, Any]) -> Decla
         raise Error(f"`{parameter}` cannot be a port, which has one name")
     if parameter.name not in annotations:
         raise Error(f"`{parameter.name}` needs a type annotation", "type")
-    port = Declared(parameter.name)
+    port = Declared(port_name(parameter.name))
     port.read(annotations[parameter.name])
     if parameter.default is not parameter.empty:
         port.default = _values.given(parameter.default)

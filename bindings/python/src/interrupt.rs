@@ -1,78 +1,114 @@
 //! Ctrl+C. Python notices a signal only on its main thread, so that one waits while others evaluate.
 
 use crate::raised;
-use crate::threads::{outside_pools, pool_for_scenes};
-use nestwire_graph::{Monitor, Result};
+use crate::threads::{outside_pools, threads};
+use nestwire_graph::{Error, ErrorKind, Monitor, Result};
 use pyo3::prelude::*;
 use pyo3::{ffi, intern};
+use rayon::ThreadPool;
+use std::cell::RefCell;
 use std::ffi::c_ulong;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 const BETWEEN_CHECKS: Duration = Duration::from_millis(20);
 
-/// The threads that are in a Python function for one scene. It is only touched under the GIL.
-#[derive(Default)]
-pub struct Callers(Mutex<Vec<c_ulong>>);
+/// Of scenes that functions evaluate, within scenes that run functions. Each level takes a pool of threads.
+const DEEPEST: usize = 16;
 
-impl Callers {
-    fn lock(&self) -> MutexGuard<'_, Vec<c_ulong>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+thread_local! {
+    /// That of the scene whose function this thread is in.
+    static OUTER: RefCell<Option<Arc<Interrupter>>> = const { RefCell::new(None) };
+}
+
+/// Whether this thread is in a kind's function.
+pub fn is_in_function() -> bool {
+    OUTER.with_borrow(Option::is_some)
+}
+
+/// Stops the work of one scene, in Rust and in Python.
+#[derive(Default)]
+pub struct Interrupter {
+    /// The scene comes after its kinds, which need this.
+    pub monitor: OnceLock<Monitor>,
+    /// The threads that are in one of its functions. They come and go under the GIL.
+    callers: Mutex<Vec<c_ulong>>,
+    /// How many scenes the present call is within.
+    depth: AtomicUsize,
+}
+
+impl Interrupter {
+    fn callers(&self) -> MutexGuard<'_, Vec<c_ulong>> {
+        self.callers.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Runs Python code so that [`interrupt`](Self::interrupt) can stop it.
-    pub fn call<T>(&self, py: Python, call: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
+    fn proceed(&self) -> Result<()> {
+        self.monitor.get().map_or(Ok(()), Monitor::proceed)
+    }
+
+    /// Runs a kind's function so that [`interrupt`](Self::interrupt) can stop it.
+    pub fn call<T>(self: &Arc<Self>, py: Python, call: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
         let thread = py.import(intern!(py, "_thread"))?.call_method0(intern!(py, "get_ident"))?.extract()?;
-        self.lock().push(thread);
+        // An interruption may have come while this thread waited for the GIL.
+        self.proceed().map_err(raised)?;
+        self.callers().push(thread);
+        OUTER.set(Some(self.clone()));
         let result = call();
-        let mut callers = self.lock();
-        if let Some(index) = callers.iter().position(|&own| own == thread) {
-            callers.swap_remove(index);
-        }
+        OUTER.set(None);
+        self.callers().retain(|&own| own != thread);
         result
     }
 
-    /// Raises `KeyboardInterrupt` in each, since a function need not ask whether it is cancelled.
+    /// Cancels the evaluation, and raises `KeyboardInterrupt` in each function, which need not ask about that.
     pub fn interrupt(&self, _: Python) {
-        for &thread in self.lock().iter() {
+        self.monitor.get().inspect(|monitor| monitor.cancel());
+        for &thread in self.callers().iter() {
             // SAFETY: the GIL is held, and the exception is a class that lives as long as the interpreter.
             unsafe { ffi::PyThreadState_SetAsyncExc(thread as _, ffi::PyExc_KeyboardInterrupt) };
         }
     }
+
+    /// Runs work without the GIL. It is interrupted with the scene around it, or if a signal's handler raises.
+    pub fn run<T: Send>(&self, py: Python, work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
+        let outer = OUTER.with_borrow(Clone::clone);
+        let depth = outer.as_ref().map_or(0, |outer| outer.depth.load(Relaxed) + 1);
+        if depth > DEEPEST {
+            return Err(raised(Error::new(ErrorKind::Limit, format_args!("scenes nest {DEEPEST} deep at most"))));
+        }
+        self.depth.store(depth, Relaxed);
+        // An interruption is for the call that was running then.
+        self.monitor.get().inspect(|monitor| monitor.resume());
+
+        let mut cause = None;
+        let check = || {
+            Python::try_attach(|py| {
+                let outer_proceeds = || outer.as_ref().map_or(Ok(()), |outer| outer.proceed().map_err(raised));
+                if let Err(error) = py.check_signals().and_then(|()| outer_proceeds()) {
+                    cause = Some(error);
+                    self.interrupt(py);
+                }
+            });
+        };
+        let pools = &threads(py).map_err(raised)?.for_scenes;
+        let result = outside_pools(py, || pools.lend(|pool| while_waiting(pool, work, check))?);
+        cause.map_or_else(|| result.map_err(raised), Err)
+    }
 }
 
-/// Runs work without the GIL. If a signal's handler raises meanwhile, the work is cancelled and that is raised.
-pub fn interruptibly<T: Send>(
-    py: Python,
-    monitor: &Monitor,
-    callers: &Callers,
-    work: impl FnOnce() -> Result<T> + Send,
-) -> PyResult<T> {
-    let pool = pool_for_scenes(py)?;
+/// Runs `work` in the pool, and `check` on this thread now and then until that is done.
+fn while_waiting<T: Send>(pool: &ThreadPool, work: impl FnOnce() -> T + Send, mut check: impl FnMut()) -> T {
     let mut result = None;
-    let mut signalled = None;
-    outside_pools(py, || {
-        pool.in_place_scope(|scope| {
-            let (working, finished) = mpsc::channel::<()>();
-            scope.spawn(|_| {
-                result = Some(work());
-                drop(working);
-            });
-            while finished.recv_timeout(BETWEEN_CHECKS) == Err(RecvTimeoutError::Timeout) {
-                Python::try_attach(|py| {
-                    if let Err(error) = py.check_signals() {
-                        signalled = Some(error);
-                        monitor.cancel();
-                        callers.interrupt(py);
-                    }
-                });
-            }
+    pool.in_place_scope(|scope| {
+        let (working, finished) = mpsc::channel::<()>();
+        scope.spawn(|_| {
+            result = Some(work());
+            drop(working);
         });
+        while finished.recv_timeout(BETWEEN_CHECKS) == Err(RecvTimeoutError::Timeout) {
+            check();
+        }
     });
-    if let Some(error) = signalled {
-        monitor.resume();
-        return Err(error);
-    }
-    result.expect("a scope waits for its work").map_err(raised)
+    result.expect("a scope waits for its work")
 }

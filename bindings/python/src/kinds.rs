@@ -1,7 +1,7 @@
 //! Kinds whose body is a Python function.
 
 use crate::arrays::Array;
-use crate::interrupt::Callers;
+use crate::interrupt::Interrupter;
 use crate::mesh::PyMesh;
 use crate::raised;
 use crate::values::{Given, Passed};
@@ -114,13 +114,13 @@ impl Definition {
 }
 
 impl Definition {
-    pub fn kind(&self, callers: &Arc<Callers>) -> Result<Kind> {
+    pub fn kind(&self, interrupter: &Arc<Interrupter>) -> Result<Kind> {
         let parts = &self.0;
         let mut builder = Kind::builder(parts.name.clone(), parts.description.clone());
         for port in &parts.inputs {
             builder = builder.input(port.get().input.clone());
         }
-        let body = Body { parts: parts.clone(), callers: callers.clone() };
+        let body = Body { parts: parts.clone(), interrupter: interrupter.clone() };
         match &*parts.role {
             "source" => builder.source(move |arguments, run| body.geometry(arguments, None, run)),
             // What the function does with positions is not known, so an export may not move a skin past it.
@@ -141,7 +141,7 @@ impl Definition {
 
 struct Body {
     parts: Arc<Parts>,
-    callers: Arc<Callers>,
+    interrupter: Arc<Interrupter>,
 }
 
 impl Body {
@@ -178,7 +178,6 @@ impl Body {
                 _ => passed(value, form, run.host(), &|geometry| run.realize(geometry))?,
             });
         }
-        run.proceed()?;
         let (results, warnings) = self.call(all)?;
         for warning in warnings {
             run.warn(warning);
@@ -198,7 +197,7 @@ impl Body {
 
     fn call(&self, arguments: Vec<Passed>) -> Result<(Vec<Given>, Vec<String>)> {
         let called = Python::try_attach(|py| {
-            let results = self.callers.call(py, || self.parts.body.bind(py).call1((arguments,))?.extract());
+            let results = self.interrupter.call(py, || self.parts.body.bind(py).call1((arguments,))?.extract());
             results.map_err(|error| Error::refused(error.value(py)))
         });
         called.unwrap_or_else(|| Err(Error::refused("Python is shutting down")))

@@ -9,6 +9,7 @@ mod kinds;
 mod mesh;
 mod session;
 mod threads;
+mod turn;
 mod values;
 
 use pyo3::prelude::*;
@@ -28,6 +29,7 @@ mod _native {
         kinds::{Definition, Port},
         mesh::PyMesh,
         session::Session,
+        turn::Turn,
     };
 
     #[pymodule_export]

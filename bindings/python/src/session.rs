@@ -1,12 +1,12 @@
 //! One scene, with its side of the protocol.
 
 use crate::copies::{Copies, copies_of};
-use crate::interrupt::{Callers, interruptibly};
+use crate::interrupt::Interrupter;
 use crate::kinds::Definition;
 use crate::mesh::PyMesh;
 use crate::raised;
 use crate::values::{Given, Passed};
-use nestwire_graph::{Error, EvaluatedScene, Monitor, Result, Scene, grouping};
+use nestwire_graph::{Error, EvaluatedScene, Kind, Result, Scene};
 use nestwire_protocol::{Connection, Space, guarded, joined_mesh};
 use nestwire_render::{RenderOptions, render};
 use pyo3::prelude::*;
@@ -16,20 +16,22 @@ use std::sync::{Arc, Mutex, PoisonError};
 #[pyclass(frozen, module = "nestwire._native")]
 pub struct Session {
     state: Mutex<(Scene, Connection)>,
-    monitor: Monitor,
-    callers: Arc<Callers>,
+    interrupter: Arc<Interrupter>,
 }
 
 impl Session {
-    /// The package lets one thread in at a time.
-    fn with<T: Send>(
+    /// For what evaluates nothing, and so needs neither a pool nor an eye on signals.
+    pub fn with_scene<T>(&self, look: impl FnOnce(&mut Scene) -> T) -> T {
+        look(&mut self.state.lock().unwrap_or_else(PoisonError::into_inner).0)
+    }
+
+    /// A `Turn` lets one thread in at a time.
+    pub fn with<T: Send>(
         &self,
         py: Python,
         work: impl FnOnce(&mut Scene, &mut Connection) -> Result<T> + Send,
     ) -> PyResult<T> {
-        // A `cancel` is for the call that was running then.
-        self.monitor.resume();
-        interruptibly(py, &self.monitor, &self.callers, || {
+        self.interrupter.run(py, || {
             let (scene, connection) = &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner);
             guarded(scene, |scene| work(scene, connection))
         })
@@ -40,13 +42,14 @@ impl Session {
 impl Session {
     #[new]
     fn new(definitions: Vec<Py<Definition>>) -> PyResult<Self> {
-        let callers = Arc::default();
+        let interrupter = Arc::<Interrupter>::default();
         let mut kinds = nestwire_formats::kinds();
         for definition in definitions {
-            definition.get().kind(&callers).and_then(|kind| kinds.add(kind)).map_err(raised)?;
+            definition.get().kind(&interrupter).and_then(|kind| kinds.add(kind)).map_err(raised)?;
         }
         let scene = Scene::new(kinds);
-        Ok(Self { monitor: scene.monitor(), state: Mutex::new((scene, Connection::default())), callers })
+        interrupter.monitor.get_or_init(|| scene.monitor());
+        Ok(Self { state: Mutex::new((scene, Connection::default())), interrupter })
     }
 
     fn call(&self, py: Python, method: &str, params: &str) -> PyResult<String> {
@@ -54,40 +57,22 @@ impl Session {
     }
 
     fn cancel(&self, py: Python) {
-        self.monitor.cancel();
-        self.callers.interrupt(py);
-    }
-
-    fn begin_edit(&self, py: Python) -> PyResult<()> {
-        self.with(py, |scene, _| {
-            grouping::begin(scene);
-            Ok(())
-        })
-    }
-
-    fn end_edit(&self, py: Python, keeps: bool) -> PyResult<()> {
-        self.with(py, |scene, _| {
-            if keeps {
-                grouping::keep(scene)
-            } else {
-                grouping::roll_back(scene)
-            }
-            Ok(())
-        })
+        self.interrupter.interrupt(py);
     }
 
     /// The inputs that every node of a kind has.
-    fn declared_inputs(&self, py: Python, kind: &str) -> PyResult<Vec<String>> {
-        self.with(py, |scene, _| Ok(scene.kinds().get(kind)?.inputs().map(|input| input.name().to_owned()).collect()))
+    fn declared_inputs(&self, kind: &str) -> PyResult<Vec<String>> {
+        let names = |kind: &Kind| kind.inputs().map(|input| input.name().to_owned()).collect();
+        self.with_scene(|scene| scene.kinds().get(kind).map(names)).map_err(raised)
     }
 
-    fn frame(&self, py: Python) -> PyResult<f64> {
-        self.with(py, |scene, _| Ok(scene.frame()))
+    fn frame(&self) -> f64 {
+        self.with_scene(|scene| scene.frame())
     }
 
     /// The id of its node.
-    fn parameter(&self, py: Python, label: &str) -> PyResult<String> {
-        self.with(py, |scene, _| Ok(scene.parameter(label)?.id().to_owned()))
+    fn parameter(&self, label: &str) -> PyResult<String> {
+        self.with_scene(|scene| scene.parameter(label).map(|node| node.id().to_owned())).map_err(raised)
     }
 
     fn get(&self, py: Python, node: &str, port: &str) -> PyResult<Passed> {

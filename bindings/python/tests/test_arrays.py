@@ -73,6 +73,8 @@ def test_every_type_of_attribute_goes_in_is_saved_and_comes_out(scene, tmp_path)
         (lambda: nestwire.Mesh(SQUARE).with_positions(SQUARE[:3]), "3 positions for 4"),
         (lambda: nestwire.Mesh(SQUARE).with_attribute("a", [1.0]), "4 elements"),
         (lambda: nestwire.Mesh(SQUARE).with_attribute("a", np.zeros(4), "vertex"), "domain"),
+        (lambda: nestwire.Mesh(SQUARE).with_attribute("color", np.full((4, 3), 255, np.uint8)), "bytes"),
+        (lambda: nestwire.Mesh(SQUARE).with_attribute("pair", np.full((4, 2), 2**24 + 1)), "cannot hold"),
         (lambda: nestwire.Mesh(SQUARE).repeated(np.ones((1, 4, 4))), "last row"),
         (lambda: nestwire.Mesh(SQUARE).repeated(SQUARE, age=[1, 2]), "age"),
     ],
@@ -94,7 +96,7 @@ def test_copies_stay_instanced_both_ways(scene, tmp_path):
     matrices[:, 0, 3] = np.arange(count)
     matrices[:, 0, 1] = 0.5
     tile = nestwire.Mesh(SQUARE, np.array([[0, 1, 2, 3]]))
-    tiles = tile.repeated(matrices, serial=np.arange(count), color=np.full((count, 3), 0.5))
+    tiles = tile.repeated(matrices, serial=np.arange(count)[:, None], color=np.full((count, 3), 0.5))
     scene.add("Mesh", id="tiles", mesh=tiles, position=(0, 0, 2))
     scene.save(tmp_path / "tiles.ron")
 
@@ -103,6 +105,7 @@ def test_copies_stay_instanced_both_ways(scene, tmp_path):
     assert (copies.node, len(copies), np.asarray(copies.mesh.faces).tolist()) == ("tiles", count, [[0, 1, 2, 3]])
     assert np.array_equal(copies.matrices, matrices)
     assert np.array_equal(copies.attributes["serial"], np.arange(count))
+    assert copies.attributes["serial"].dtype == np.int64
     assert copies.attributes["color"][-1].tolist() == [0.5, 0.5, 0.5, 1]
 
 

@@ -190,6 +190,25 @@ def test_a_function_may_use_another_scene_but_not_its_own():
     assert (error.node, "busy" in error.message) == ("selfish", True)
 
 
+def test_a_parameter_with_an_underscore_is_the_port_without():
+    @nestwire.value
+    def twice(from_: float = 0.0) -> float:
+        return 2 * from_
+
+    node = nestwire.Scene().add(twice, from_=2)
+    node.from_ += 1
+    assert (node.result.get(), node.inputs["from"]) == (6, 3)
+
+
+def test_scenes_within_functions_end_at_a_depth():
+    @nestwire.value
+    def deeper() -> int:
+        return nestwire.Scene().add("deeper").result.get()
+
+    with pytest.raises(nestwire.Error, match="16 deep"):
+        deeper()
+
+
 def untyped(mesh: Mesh, amount=1) -> Mesh: ...
 def no_result(mesh: Mesh): ...
 def no_operand(amount: float) -> Mesh: ...

@@ -1,6 +1,9 @@
 """The GIL, Ctrl+C and forks. Each test waits for an event, and none for a time."""
 
+import itertools
 import multiprocessing
+import os
+import queue
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -14,8 +17,11 @@ from nestwire import Mesh
 PATIENCE = 120
 
 
-def once(event, action):
-    threading.Thread(target=lambda: event.wait(PATIENCE) and action(), daemon=True).start()
+def trigger(action):
+    """A function whose first call has another thread act. Unlike an Event, it has no lock for Ctrl+C to leave held."""
+    calls = queue.SimpleQueue()
+    threading.Thread(target=lambda: calls.get(timeout=PATIENCE) and action(), daemon=True).start()
+    return lambda: calls.put(True)
 
 
 def press_control_c():
@@ -27,7 +33,7 @@ def endless_simulation(started):
 
     @nestwire.modifier
     def tell(mesh: Mesh) -> Mesh:
-        started.set()
+        started()
         return mesh
 
     scene = nestwire.Scene()
@@ -37,9 +43,7 @@ def endless_simulation(started):
 
 
 def test_control_c_cancels_native_work_while_other_threads_run():
-    started = threading.Event()
-    scene = endless_simulation(started)
-    once(started, press_control_c)
+    scene = endless_simulation(trigger(press_control_c))
     with pytest.raises(KeyboardInterrupt):
         scene.evaluate()
     scene.frame = 0
@@ -47,9 +51,7 @@ def test_control_c_cancels_native_work_while_other_threads_run():
 
 
 def test_another_thread_can_cancel():
-    started = threading.Event()
-    scene = endless_simulation(started)
-    once(started, scene.cancel)
+    scene = endless_simulation(trigger(lambda: scene.cancel()))  # noqa: PLW0108
     with pytest.raises(nestwire.Error) as caught:
         scene.evaluate()
     assert caught.value.kind == "cancelled"
@@ -60,31 +62,69 @@ def test_another_thread_can_cancel():
 
 @pytest.mark.parametrize("kind", ["spin_value", "spin_source"])
 def test_control_c_stops_a_function_and_leaves_no_error_behind(kind):
-    started, may_end = threading.Event(), threading.Event()
+    started, may_end = trigger(press_control_c), threading.Event()
 
     def spin():
+        started()
         while not may_end.is_set():
-            started.set()
+            pass
 
     @nestwire.value
-    def spin_value() -> float:
+    def spin_value(own: int) -> float:
         spin()
         return 1
 
     @nestwire.source
-    def spin_source() -> Mesh:
+    def spin_source(own: int) -> Mesh:
         spin()
         return Mesh([[0, 0, 0]])
 
     scene = nestwire.Scene()
-    node = scene.add(kind)
-    if kind == "spin_value":
-        scene.add("Box", size=node)
-    once(started, press_control_c)
+    # Some of them wait for the GIL when the signal comes.
+    for own in range(6):
+        node = scene.add(kind, own=own)
+        if kind == "spin_value":
+            scene.add("Box", size=node)
     with pytest.raises(KeyboardInterrupt):
         scene.evaluate()
     may_end.set()
-    assert (scene.evaluate().errors, scene.stats().objects) == ([], 1)
+    assert (scene.evaluate().errors, scene.stats().objects) == ([], 6)
+
+
+def test_control_c_reaches_a_scene_inside_a_function():
+    inner = endless_simulation(trigger(press_control_c))
+
+    @nestwire.source
+    def outer() -> Mesh:
+        return inner.mesh()
+
+    scene = nestwire.Scene()
+    scene.add(outer)
+    with pytest.raises(KeyboardInterrupt):
+        scene.evaluate()
+
+
+def test_control_c_never_leaves_an_edit_open(scene):
+    box = scene.add("Box")
+    for attempt in range(100):
+        started = trigger(press_control_c)
+        with pytest.raises(KeyboardInterrupt):
+            for size in itertools.count(2 + attempt):
+                box.size = size
+                started()
+        scene.undo()
+
+
+def test_busy_scenes_keep_no_other_waiting():
+    count = os.cpu_count() + 1
+    all_at_work = threading.Barrier(count)
+
+    @nestwire.value
+    def meet() -> int:
+        return all_at_work.wait(PATIENCE)
+
+    with ThreadPoolExecutor(count) as threads:
+        assert sorted(threads.map(lambda _: nestwire.Scene().add(meet).result.get(), range(count))) == [*range(count)]
 
 
 def test_many_functions_on_many_threads_do_not_deadlock():

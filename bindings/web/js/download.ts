@@ -11,12 +11,21 @@ export async function download(url: URL): Promise<{ bytes: ArrayBuffer; address:
   return { bytes: await response.arrayBuffer(), address: new URL(response.url || url) };
 }
 
-/** The same bytes without a promise. It waits, which only a worker may. */
-export function downloadNow(url: URL): ArrayBuffer {
+/** The same bytes without a promise. The thread waits for them. */
+export function downloadNow(url: URL): Uint8Array<ArrayBuffer> {
   const request = new XMLHttpRequest();
   request.open("GET", url, false);
-  request.responseType = "arraybuffer";
+  // A page's own thread may wait only for text. In this encoding, the low byte of each letter is one of the file.
+  const isText = "document" in globalThis;
+  if (isText) request.overrideMimeType("text/plain; charset=x-user-defined");
+  else request.responseType = "arraybuffer";
   request.send();
   if (request.status !== 200) throw failure(request.status);
-  return request.response;
+  const { response } = request;
+  return isText ? new Uint8Array(response.length).map((_, at) => response.charCodeAt(at)) : new Uint8Array(response);
+}
+
+/** The path of an address as a file has it. A percent sign that starts no escape stands for itself. */
+export function pathOf(address: URL): string {
+  return new URLSearchParams(`path=${address.pathname.replace(/[&+]/g, encodeURIComponent)}`).get("path") ?? "";
 }

@@ -16,10 +16,12 @@ interface StoredFile {
   revision: number;
 }
 
+/** A copy, since the caller may use its buffer again. */
 function bytesOf(content: FileContent): Uint8Array {
   if (typeof content === "string") return new TextEncoder().encode(content);
-  if (ArrayBuffer.isView(content)) return new Uint8Array(content.buffer, content.byteOffset, content.byteLength);
-  if (content instanceof ArrayBuffer) return new Uint8Array(content);
+  if (ArrayBuffer.isView(content))
+    return new Uint8Array(content.buffer, content.byteOffset, content.byteLength).slice();
+  if (content instanceof ArrayBuffer) return new Uint8Array(content).slice();
   throw new TypeError(`a file is text or bytes, not ${Object.prototype.toString.call(content)}`);
 }
 

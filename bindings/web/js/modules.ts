@@ -39,20 +39,18 @@ async function compile(url: URL): Promise<WebAssembly.Module> {
   }
 }
 
-async function compileUpFront(): Promise<WebAssembly.Module> {
-  // A call cannot wait for a download on a page's own thread, so there the parts come at once.
-  const canWait = disk !== undefined || "WorkerGlobalScope" in globalThis;
-  const [core] = await Promise.all([compile(CORE), ...(canWait ? [] : PARTS.map(compile))]);
-  return core;
-}
-
 /** The core, compiled once for all scenes. */
 export function loadCore(): Promise<WebAssembly.Module> {
-  loading ??= compileUpFront().catch((error: unknown) => {
+  loading ??= compile(CORE).catch((error: unknown) => {
     loading = undefined;
     throw error;
   });
   return loading;
+}
+
+/** Loads all parts of the module, so that no later call has to wait for the network. */
+export async function preload(): Promise<void> {
+  await Promise.all([loadCore(), ...PARTS.map(compile)]);
 }
 
 /** A part, in the middle of the call that needs it. */

@@ -81,7 +81,7 @@ export class Runtime {
         this.#bytes(into, length).set(contentOf(this.#text(path, pathLength)));
       },
       write_file: (path: number, pathLength: number, bytes: number, length: number) => {
-        files.write(this.#text(path, pathLength), this.#bytes(bytes, length).slice());
+        files.write(this.#text(path, pathLength), this.#bytes(bytes, length));
       },
       panicked: (message: number, length: number) => {
         this.#panic = this.#text(message, length);

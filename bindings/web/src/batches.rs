@@ -1,6 +1,6 @@
 //! Batches as `js/batches.ts` reads them: the parts that have changed, each array as its address and its length.
 
-use nestwire_formats::draw::{Batch, DrawList, Primitive};
+use nestwire_formats::draw::{Batch, DrawList, Primitive, image_of};
 use nestwire_graph::{AlphaMode, Filter, Material, Texture, Wrap};
 use serde_json::{Value as Json, json};
 use std::collections::BTreeMap;
@@ -84,7 +84,7 @@ fn material(material: &Material, image_ids: &mut ImageIds) -> Json {
 
 fn texture(texture: &Option<Arc<Texture>>, image_ids: &mut ImageIds) -> Option<Json> {
     let texture = texture.as_ref()?;
-    let bytes = texture.image.as_ref().map(|image| image.bytes()).filter(|bytes| !bytes.is_empty())?;
+    let bytes = image_of(texture)?;
     let id = image_ids.entry(bytes.as_ptr()).or_insert_with(|| xxh3_64(bytes));
     let wrap = |wrap| match wrap {
         Wrap::Mirror => "mirror",

@@ -30,6 +30,31 @@ for (const name of readdirSync(join(root, "examples")).filter((file) => file.end
   });
 }
 
+test("every kind and format runs, whichever part has it", async () => {
+  const empty = await Scene.create();
+  for (const { name, holds } of empty.call("kinds")) {
+    const requests = [
+      ["add", { kind: name, id: "own" }],
+      ["add", { kind: "Box", into: holds ? "own" : "scene" }],
+    ];
+    requests.push(["seek", { frame: 2 }], ["evaluate"], ["check"]);
+    const scene = await Scene.create();
+    const own = requests.map(([method, params]) => scene.call(method, params));
+    assert.deepEqual(own, natively(requests), name);
+    scene.draw();
+  }
+  const robot = await Scene.open(example("robot.ron"));
+  for (const [format, options] of [["gltf"], ["obj", { maps: true }], ["glb", { compress: true }], ["ply"], ["stl"]]) {
+    robot.call("export", { path: `out/robot.${format}`, ...options });
+    assert.ok(robot.readFile(`out/robot.${format}`).length > 0);
+    const before = robot.call("stats").faces;
+    robot.call("import", { path: `out/robot.${format}` });
+    assert.ok(robot.call("stats").faces >= 2 * before, format);
+    robot.call("undo");
+  }
+  assert.match(new TextDecoder().decode(robot.export("svg").bytes), /<svg/);
+});
+
 test("a refusal has a kind, and the scene goes on", async () => {
   const scene = await Scene.open(example("gear.ron"));
   assert.throws(() => scene.set("tooth", 20), { name: "NestwireError", kind: "not_found" });

@@ -54,6 +54,18 @@ test("dragging a slider changes the picture, and the download is that gear", asy
   );
 });
 
+test("an export has the values that were set before it, and none after", async (t) => {
+  const { view } = await visit(t, "");
+  const lengths = await view.evaluate((own) => {
+    const lengthWith = async (teeth) => {
+      own.set("teeth", teeth);
+      return (await own.export("stl")).bytes.length;
+    };
+    return Promise.all([16, 32, 64].map(lengthWith));
+  });
+  assert.ok(lengths[0] < lengths[1] && lengths[1] < lengths[2]);
+});
+
 test("it orbits, plays, and follows the gallery", async (t) => {
   const { page, view, picture, drawn } = await visit(t, "");
   const before = await picture();
@@ -196,11 +208,16 @@ test("the package works from another origin, in the element and on the page's ow
   const { page, findings } = await visit(t, "far.html");
   assert.deepEqual(findings.errors, []);
 
-  const faces = await page.evaluate(async (address) => {
-    const { Scene: Own } = await import(address);
-    return (await Own.open(await (await fetch("name_plate.ron")).text())).call("stats").faces;
-  }, `${origin}/index.js`);
-  assert.equal(faces, (await Scene.open(example("name_plate.ron"))).call("stats").faces);
+  const facesOf = (name) =>
+    page.evaluate(async (text) => (await window.own.Scene.open(text)).call("stats").faces, example(name));
+  await page.evaluate(
+    async (address) => void Object.assign(window, { own: await import(address) }),
+    `${origin}/index.js`,
+  );
+  assert.equal(await facesOf("name_plate.ron"), (await Scene.open(example("name_plate.ron"))).call("stats").faces);
+  await page.evaluate(() => window.own.preload());
+  await page.context().setOffline(true);
+  assert.ok((await facesOf("flag.ron")) > 0);
 });
 
 for (const manual of ["README.md", "docs/web.md"]) {

@@ -8,7 +8,7 @@ pub use primitive::{Mode, Primitive};
 
 use glam::DMat4;
 use nestwire_graph::geometry::MeshCopy;
-use nestwire_graph::{Color, EvaluatedNode, EvaluatedScene, Material, Result, Scene};
+use nestwire_graph::{Color, EvaluatedNode, EvaluatedScene, Material, Result, Scene, Texture};
 use primitive::PrimitiveCache;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::{Arc, LazyLock};
@@ -84,6 +84,9 @@ impl DrawList {
         let evaluated = EvaluatedScene::of(scene)?;
         let touched = touched_since(&evaluated, &self.evaluated);
         check_room_for(&evaluated, &touched)?;
+        // All the work comes before the first change, so that even a panic leaves the list whole.
+        let to_draw = evaluated.items.iter().filter(|node| touched.contains(&node.id));
+        let mut fresh = FxHashMap::from_iter(to_draw.map(|node| (&node.id, batches_of(node, &mut self.primitives))));
 
         let mut earlier = FxHashMap::<_, Vec<_>>::default();
         for batch in self.batches.drain(..) {
@@ -92,8 +95,8 @@ impl DrawList {
         self.removed.clear();
         for node in evaluated.items.iter().filter(|node| !node.is_hidden) {
             let before = earlier.remove(&node.id).unwrap_or_default();
-            if touched.contains(&node.id) {
-                self.redraw(node, before);
+            if let Some(batches) = fresh.remove(&node.id) {
+                self.add_in_place_of(before, batches);
             } else {
                 self.batches.extend(before.into_iter().map(|batch| Batch { changed: Changed::default(), ..batch }));
             }
@@ -105,10 +108,10 @@ impl DrawList {
         Ok(())
     }
 
-    /// Its new batches take over the ids of those before, in order.
-    fn redraw(&mut self, node: &EvaluatedNode, before: Vec<Batch>) {
+    /// A node's new batches take over the ids of those before, in order.
+    fn add_in_place_of(&mut self, before: Vec<Batch>, batches: Vec<Batch>) {
         let mut before = before.into_iter();
-        for mut batch in batches_of(node, &mut self.primitives) {
+        for mut batch in batches {
             if let Some(former) = before.next() {
                 batch.succeed(&former);
             } else {
@@ -142,6 +145,11 @@ impl Instances {
         }
         self.matrices.push(DMat4::from(copy.matrix).as_mat4().to_cols_array());
     }
+}
+
+/// The file of a texture's image, unless it has none or that could not be read.
+pub fn image_of(texture: &Texture) -> Option<&[u8]> {
+    texture.image.as_ref().map(|image| image.bytes()).filter(|bytes| !bytes.is_empty())
 }
 
 fn touched_since(now: &EvaluatedScene, before: &EvaluatedScene) -> FxHashSet<Arc<str>> {

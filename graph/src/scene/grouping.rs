@@ -35,3 +35,10 @@ pub fn roll_back(scene: &mut Scene) {
         scene.tell_watchers();
     }
 }
+
+/// Forgets all results and the history. The groups stay open, and can still be rolled back.
+pub fn start_anew(scene: &mut Scene) {
+    let groups = std::mem::take(&mut scene.history.groups);
+    scene.replace(scene.snapshot());
+    scene.history.groups = groups;
+}

@@ -1,12 +1,13 @@
 // <nestwire-view src="gear.ron" controls>
 
+import { pathOf } from "../download.js";
 import { messageOf, NestwireError } from "../error.js";
 import type { ExportOptions, Parameter, Value } from "../protocol.js";
 import type { Exported, Format } from "../scene.js";
 import { ParameterPanel } from "./controls.js";
 import { element } from "./dom.js";
-import type { Settings } from "./messages.js";
 import { Playback } from "./playback.js";
+import { type Changes, Queue } from "./queue.js";
 import { RemoteScene, type WholeDrawing } from "./remote-scene.js";
 import { Stage } from "./stage.js";
 import style from "./style.css";
@@ -23,6 +24,8 @@ const DOWNLOADS: [Format, string, ExportOptions][] = [
   ["stl", "For a slicer: in millimetres, with Z up", { unit: "mm", up: "z" }],
 ];
 
+const CLOSED = "the view has no scene";
+
 // A page that is rendered on a server imports this too.
 const Base = globalThis.HTMLElement ?? (class {} as typeof HTMLElement);
 
@@ -38,13 +41,8 @@ export class NestwireView extends Base {
   #scene: RemoteScene | undefined;
   #drawing: WholeDrawing | undefined;
   #findings: Findings = { errors: [], warnings: [] };
-
-  /** What has been asked for while the worker was busy. Only the latest of each is drawn. */
-  #pending: Settings = new Map();
-  #pendingFrame: number | undefined;
-  /** The work that is queued, the last of which is a drawing that has not begun if `#next` is set. */
-  #queue: Promise<unknown> = Promise.resolve();
-  #next: Promise<Findings> | undefined;
+  /** Each scene has its own, so that what was asked of one is never done to the next. */
+  #queue = this.#newQueue();
 
   constructor() {
     super();
@@ -78,19 +76,17 @@ export class NestwireView extends Base {
 
   /** Settles when all that has been asked for is drawn, or has failed. */
   get drawn(): Promise<Findings> {
-    return this.#next ?? this.#queue.then(() => this.#findings);
+    return this.#queue.done.then(() => this.#findings);
   }
 
   /** Sets a parameter, and settles when that is drawn. A value that is refused is among the `errors`. */
   set(label: string, value: Value): Promise<Findings> {
-    this.#pending.set(label, value);
-    return this.#drawSoon();
+    return this.#queue.change(({ settings }) => settings.set(label, value));
   }
 
   /** Goes to a frame, and settles when that is drawn. */
   seek(frame: number): Promise<Findings> {
-    this.#pendingFrame = frame;
-    return this.#drawSoon();
+    return this.#queue.change((changes) => Object.assign(changes, { frame }));
   }
 
   play(): void {
@@ -104,8 +100,8 @@ export class NestwireView extends Base {
   /** The scene as a file, with all that has been set. */
   export(format: Format, options: ExportOptions = {}): Promise<Exported> {
     const scene = this.#scene;
-    if (!scene) return Promise.reject(new NestwireError("refused", "the view has no scene"));
-    return this.#enqueue(() => scene.export(format, options));
+    if (!scene) return Promise.reject(new NestwireError("refused", CLOSED));
+    return this.#queue.add(() => scene.export(format, options));
   }
 
   connectedCallback(): void {
@@ -132,7 +128,7 @@ export class NestwireView extends Base {
     if (!this.src) return;
     this.#scene = new RemoteScene(new URL(this.src, this.baseURI).href);
     this.#playback.setPlaying(this.hasAttribute("autoplay"));
-    void this.#drawSoon();
+    void this.#queue.change(() => {});
   }
 
   #close(): void {
@@ -140,39 +136,25 @@ export class NestwireView extends Base {
     this.#scene.close();
     this.#scene = undefined;
     this.#drawing = undefined;
-    this.#pending = new Map();
-    this.#pendingFrame = undefined;
+    this.#queue = this.#newQueue();
+    this.ariaBusy = "false";
     this.#stage?.clear();
     this.#showState();
     this.#showNotes({ errors: [], warnings: [] });
   }
 
-  #enqueue<Result>(work: () => Promise<Result>): Promise<Result> {
-    const done = this.#queue.then(work);
-    const queue = done.catch(() => {});
-    this.#queue = queue;
-    this.ariaBusy = "true";
-    void queue.then(() => {
-      if (this.#queue === queue) this.ariaBusy = "false";
-    });
-    return done;
+  #newQueue(): Queue<Findings> {
+    const queue: Queue<Findings> = new Queue(
+      async (changes) => (queue === this.#queue ? this.#draw(changes) : { errors: [CLOSED], warnings: [] }),
+      (isBusy) => queue === this.#queue && this.setAttribute("aria-busy", String(isBusy)),
+    );
+    return queue;
   }
 
-  #drawSoon(): Promise<Findings> {
-    this.#next ??= this.#enqueue(() => {
-      this.#next = undefined;
-      return this.#draw();
-    });
-    return this.#next;
-  }
-
-  async #draw(): Promise<Findings> {
+  async #draw({ settings, frame }: Changes): Promise<Findings> {
     const scene = this.#scene;
-    if (!scene) return this.#findings;
-    const settings = this.#pending;
-    const asked = scene.draw(settings, this.#pendingFrame);
-    this.#pending = new Map();
-    this.#pendingFrame = undefined;
+    if (!scene) return { errors: [CLOSED], warnings: [] };
+    const asked = scene.draw(settings, frame);
     const findings: Findings = { errors: [], warnings: [] };
     const note = (error: unknown) => void findings.errors.push(messageOf(error));
     // The worker starts first, since a new canvas takes a while too.
@@ -203,8 +185,9 @@ export class NestwireView extends Base {
   }
 
   #showState(): void {
-    this.#panel.show(this.parameters, this.#pending);
-    this.#playback.show(this.#drawing?.timeline, this.#pendingFrame !== undefined);
+    const { settings, frame } = this.#queue.pending;
+    this.#panel.show(this.parameters, settings);
+    this.#playback.show(this.#drawing?.timeline, frame !== undefined);
   }
 
   #showNotes(findings: Findings): void {
@@ -216,10 +199,10 @@ export class NestwireView extends Base {
 
   async #download(format: Format, options: ExportOptions): Promise<void> {
     try {
-      const name = new URL(this.src, this.baseURI).pathname.match(/([^/]{1,80}?)(\.\w+)?$/)?.[1] ?? "scene";
+      const name = pathOf(new URL(this.src, this.baseURI)).match(/([^/]{1,80}?)(\.\w+)?$/)?.[1] ?? "scene";
       const { bytes, errors, warnings } = await this.export(format, options);
       const href = URL.createObjectURL(new Blob([bytes]));
-      element("a", { href, download: `${decodeURIComponent(name)}.${format}` }).click();
+      element("a", { href, download: `${name}.${format}` }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
       this.#showNotes({ errors: errors.map(({ node, message }) => `${node} is left out: ${message}`), warnings });
     } catch (error) {

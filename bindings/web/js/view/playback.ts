@@ -31,10 +31,6 @@ export class Playback {
     };
   }
 
-  get isPlaying(): boolean {
-    return this.#isPlaying;
-  }
-
   setPlaying(isPlaying: boolean): void {
     this.#isPlaying = isPlaying;
     this.#button.textContent = isPlaying ? "Pause" : "Play";

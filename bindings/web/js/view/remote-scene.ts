@@ -8,6 +8,8 @@ import type { ChangedBatch, Drawing, Replies, Reply, Request, Requests, Settings
 
 export type WholeDrawing = Omit<Drawing, "batches"> & { batches: Batch[] };
 
+let loader: string | undefined;
+
 function startWorker(): Worker {
   if (new URL(import.meta.url).origin === location.origin) {
     // Spelled so that bundlers find it.
@@ -15,8 +17,8 @@ function startWorker(): Worker {
   }
   // A page may start no worker from another server, such as a CDN, but its own worker may import one.
   const address = import.meta.url.replace(/[^/]*$/, "worker.js");
-  const script = new Blob([`import ${JSON.stringify(address)};`], { type: "text/javascript" });
-  return new Worker(URL.createObjectURL(script), { type: "module" });
+  loader ??= URL.createObjectURL(new Blob([`import ${JSON.stringify(address)};`], { type: "text/javascript" }));
+  return new Worker(loader, { type: "module" });
 }
 
 /** One worker, with promises for its replies. */

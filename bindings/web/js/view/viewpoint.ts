@@ -65,7 +65,10 @@ export class Viewpoint {
       const { x, z } = corner.applyMatrix4(this.camera.matrixWorldInverse);
       return z < 0 ? Math.abs(x / z) : Number.POSITIVE_INFINITY;
     };
-    const sideways = Math.min(MARGIN * Math.max(...cornersOf(bounds).map(sidewaysSlope)), RENDERED_ASPECT * this.#slope());
+    const sideways = Math.min(
+      MARGIN * Math.max(...cornersOf(bounds).map(sidewaysSlope)),
+      RENDERED_ASPECT * this.#slope(),
+    );
     const upward = Math.max(this.#slope(), sideways / this.camera.aspect || 0);
     this.camera.fov = THREE.MathUtils.radToDeg(2 * Math.atan(upward));
   }

@@ -1,7 +1,7 @@
 // The thread that has the scene of one <nestwire-view>.
 
 import type { Batch } from "../batches.js";
-import { download, downloadNow } from "../download.js";
+import { download, downloadNow, pathOf } from "../download.js";
 import { messageOf, NestwireError } from "../error.js";
 import { loadCore } from "../modules.js";
 import type { Diagnostic } from "../protocol.js";
@@ -23,7 +23,7 @@ async function open({ url }: Requests["open"]): Promise<Replies["open"]> {
   // Only a path goes into the address, so a scene can reach no other server than its own.
   const fromServer = (path: string) =>
     downloadNow(new URL(path.split("/").map(encodeURIComponent).join("/"), address.origin));
-  const path = isOnServer ? decodeURIComponent(address.pathname) : "scene";
+  const path = isOnServer ? pathOf(address) : "scene";
   const hasFormat = /\.(ron|gltf|glb|obj|stl|ply)$/i.test(path);
   scene = await Scene.open(bytes, { path: hasFormat ? path : `${path}.ron`, files: isOnServer ? fromServer : {} });
   return { warnings: scene.warnings };
