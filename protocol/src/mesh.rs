@@ -68,7 +68,7 @@ fn copies_in<'a>(space: Space, evaluated: &'a EvaluatedScene, id: &str) -> Resul
             (Space::Local, Some(to_own_space)) => to_own_space * item.world,
             (Space::Local, None) => return Err(Error::refused(format_args!("`{id}` has no space of its own"))),
         };
-        copies.extend(Copies::new(&item.geometry, matrix, None));
+        copies.extend(Copies::new(&item.geometry, matrix, item.material.as_ref()));
     }
     Ok(copies)
 }

@@ -33,6 +33,7 @@ pub struct Shoot {
     options: RenderOptions,
     /// Over all frames, if the scene is animated.
     steady: Option<Survey>,
+    path_rounds: &'static [Round],
 }
 
 /// One frame, with the survey that it is framed by.
@@ -54,7 +55,7 @@ impl Shoot {
         if !(-MOST_STOPS..=MOST_STOPS).contains(&options.exposure) {
             return Err(Error::refused(format_args!("the exposure is from -{MOST_STOPS} to {MOST_STOPS} stops")));
         }
-        let shoot = Self { options, steady: None };
+        let shoot = Self { options, steady: None, path_rounds: &PATH_ROUNDS };
         let mut steady = None::<Survey>;
         let frames = frames_to_survey(scene)?;
         scene.visit(frames, |scene| {
@@ -67,6 +68,12 @@ impl Shoot {
             Ok(())
         })?;
         Ok(Self { steady, ..shoot })
+    }
+
+    /// For a quick look: it is small, framed by the current frame alone, and has few paths of light.
+    pub fn preview() -> Self {
+        let options = RenderOptions { size: [640, 360], ..RenderOptions::default() };
+        Self { options, steady: None, path_rounds: &PATH_ROUNDS[..1] }
     }
 
     /// The current frame, written but not yet in place: as an EXR if the name ends so, and otherwise as a PNG.
@@ -179,7 +186,7 @@ impl Shoot {
             return Ok(develop::to_bytes(&film.colors(), size, std::convert::identity));
         }
         let tracer = PathTracer::new(tracer);
-        let rounds = samples.map_or(PATH_ROUNDS.to_vec(), |samples| vec![(samples, ALWAYS)]);
+        let rounds = samples.map_or(self.path_rounds.to_vec(), |samples| vec![(samples, ALWAYS)]);
         let mut film = Film::expose(size, &rounds, &monitor, &|point, sequence| tracer.sample(point, sequence))?;
         if is_linear {
             return Ok(develop::to_floats(&film.colors(), size));

@@ -132,7 +132,7 @@ extern "C" {
 // The version of the library, such as "0.1.0".
 const char *nestwire_version(void);
 
-// An empty scene, or null if its threads could not be started.
+// An empty scene. It is null only if Nestwire has a fault.
 struct NestwireScene *nestwire_new(void);
 
 // Frees a scene, and all that has been borrowed from it. With the last scene, the library's threads end.
@@ -159,11 +159,13 @@ enum NestwireStatus nestwire_open(const struct NestwireScene *scene, const char 
 // Both texts end in a zero.
 enum NestwireStatus nestwire_call(const struct NestwireScene *scene, const char *method, const char *params);
 
-// Sets the parameter of that label to a number. Unlike `printf`, it does not depend on the locale.
+// Sets the parameter of that label to a number, or a switch to 0 or 1. Unlike `printf`, it does not depend on the locale.
 //
 // # Safety
 // `label` ends in a zero.
-enum NestwireStatus nestwire_set_number(const struct NestwireScene *scene, const char *label, double value);
+enum NestwireStatus nestwire_set_number(const struct NestwireScene *scene,
+                                        const char *label,
+                                        double value);
 
 // Changes the current frame.
 enum NestwireStatus nestwire_seek(const struct NestwireScene *scene, double frame);

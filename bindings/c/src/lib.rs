@@ -97,7 +97,7 @@ pub unsafe extern "C" fn nestwire_call(
     Session::run(scene, |state| state.call(method?, params?))
 }
 
-/// Sets the parameter of that label to a number. Unlike `printf`, it does not depend on the locale.
+/// Sets the parameter of that label to a number, or a switch to 0 or 1. Unlike `printf`, it does not depend on the locale.
 ///
 /// # Safety
 /// `label` ends in a zero.
@@ -105,7 +105,7 @@ pub unsafe extern "C" fn nestwire_call(
 pub unsafe extern "C" fn nestwire_set_number(scene: Option<&Session>, label: *const c_char, value: f64) -> Status {
     // SAFETY: the caller vouches for it.
     let label = unsafe { text_at(label, "label") };
-    Session::run(scene, |state| state.call("set", &json!({ "label": label?, "value": finite(value)? }).to_string()))
+    Session::run(scene, |state| state.set_number(label?, finite(value)?))
 }
 
 /// Changes the current frame.

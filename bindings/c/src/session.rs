@@ -4,8 +4,9 @@ use crate::batches::Drawing;
 use crate::files::AddedFiles;
 use crate::status::Status;
 use crate::threads::Threads;
-use nestwire_graph::{Error, Host, Monitor, Registry, Result, Scene};
+use nestwire_graph::{Error, Host, Monitor, Registry, Result, Scene, Type};
 use nestwire_protocol::{Connection, guarded};
+use serde_json::json;
 use std::ffi::CString;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
@@ -77,6 +78,16 @@ impl Session {
 impl State {
     pub fn call(&mut self, method: &str, params: &str) -> Answer {
         Ok((Status::Ok, guarded(&mut self.scene, |scene| self.connection.call(scene, method, params))?))
+    }
+
+    pub fn set_number(&mut self, label: &str, number: f64) -> Answer {
+        let parameter = self.scene.parameter(label)?;
+        // A slider of floats ends beside the limit that it was given, and not on it.
+        let limits = ["min", "max"].into_iter().filter_map(|limit| parameter.input_state(limit));
+        let mut limits = limits.filter(|limit| limit.is_set).filter_map(|limit| limit.literal.to::<f64>());
+        let number = limits.find(|&limit| f64::from(limit as f32) == number).unwrap_or(number);
+        let value = if parameter.input_type("default")? == Type::Bool { json!(number != 0.0) } else { json!(number) };
+        self.call("set", &json!({ "label": label, "value": value }).to_string())
     }
 
     pub fn add_file(&mut self, path: &str, bytes: &[u8]) -> Answer {

@@ -64,6 +64,18 @@ static void a_draw_tells_what_changed(void) {
     nestwire_free(scene);
 }
 
+static void a_slider_of_floats_reaches_its_limit(void) {
+    NestwireScene *scene = nestwire_new();
+    OK(nestwire_call(scene, "add", JSON({"kind": "Parameter", "inputs": {"label": "gap", "max": 0.1}})));
+    OK(nestwire_call(scene, "add", JSON({"kind": "Parameter", "inputs": {"label": "lid", "type": "Bool"}})));
+    OK(nestwire_set_number(scene, "gap", 0.1f));
+    OK(nestwire_set_number(scene, "lid", 1));
+    assert(nestwire_set_number(scene, "gap", 0.1001) == NESTWIRE_STATUS_REFUSED);
+    OK(nestwire_call(scene, "parameters", NULL));
+    assert(says(scene, "\"value\":0.1}") && says(scene, "\"value\":true"));
+    nestwire_free(scene);
+}
+
 static void add_text(NestwireScene *scene, const char *path, const char *text) {
     OK(nestwire_add_file(scene, path, (const uint8_t *)text, strlen(text)));
 }
@@ -119,6 +131,7 @@ int main(void) {
     assert(strlen(nestwire_version()) >= strlen("0.1.0"));
     bad_input_is_an_error();
     a_draw_tells_what_changed();
+    a_slider_of_floats_reaches_its_limit();
     files_come_from_memory();
     a_texture_is_its_file();
     another_thread_can_cancel();

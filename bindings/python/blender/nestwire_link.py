@@ -1,9 +1,5 @@
-"""A Blender add-on that links a Nestwire scene as a mesh object, with the scene's parameters as live sliders.
+"""A Blender add-on that links a Nestwire scene as a mesh object. Its parameters become sliders that can be keyed."""
 
-Each parameter is a custom property of the object, so it can be keyed and driven too.
-"""
-
-import warnings
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
@@ -15,18 +11,17 @@ from bpy_extras.io_utils import ImportHelper
 
 import nestwire
 
-bl_info = {"name": "Nestwire Link", "blender": (4, 2, 0), "category": "Import-Export", "location": "File > Import"}
+bl_info = {"name": "Nestwire Link", "blender": (5, 0, 0), "category": "Import-Export", "location": "File > Import"}
 
 PATH = "nestwire_path"
 PREFIX = "nestwire:"
 TO_Z_UP = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]], dtype=np.float32)
+PLAIN = {"base_color": (0.8, 0.8, 0.8, 1), "metallic": 0, "roughness": 0.5}
 SLIDER_TYPES = {"Bool": bool, "Int": int, "Float": float, "Text": str, "Vec2": list, "Vec3": list, "Color": list}
 
 
 @dataclass
 class Link:
-    """The scene behind one object."""
-
     scene: nestwire.Scene
     shown: tuple[dict[str, Any], int | None] | None = None
     problems: list[str] = field(default_factory=list)
@@ -64,12 +59,12 @@ def add_sliders(holder: Any, scene: nestwire.Scene) -> None:
         holder.id_properties_ui(name).update(**look)
 
 
-def refresh(holder: Any, frame: int) -> None:
+def refresh(holder: Any, animated: Any, frame: int) -> None:
     """Evaluates again if a slider or the frame has changed. If that is refused, the last mesh stays."""
     link = link_of(holder)
     if link.problems and link.shown is None:
         return
-    sliders = {label: holder.get(PREFIX + label) for label in link.scene.parameters}
+    sliders = {label: animated.get(PREFIX + label) for label in link.scene.parameters}
     values = {label: own.to_list() if hasattr(own, "to_list") else own for label, own in sliders.items()}
     wanted = (values, frame if link.shown is None or link.scene.call("timeline")["animated"] else link.shown[1])
     if wanted == link.shown:
@@ -79,8 +74,7 @@ def refresh(holder: Any, frame: int) -> None:
         link.scene.parameters.update({label: value for label, value in values.items() if value is not None})
         link.scene.frame = frame
         link.problems = [str(error) for error in link.scene.evaluate().errors]
-        with warnings.catch_warnings(action="ignore", category=nestwire.SceneWarning):
-            fill(holder.data, link.scene.mesh())
+        fill(holder.data, link.scene.mesh())
     except nestwire.Error as error:
         link.problems = [str(error)]
 
@@ -100,37 +94,48 @@ def fill(data: Any, mesh: nestwire.Mesh) -> None:
     data.update(calc_edges=True)
     if len(mesh.faces):
         add_shading(data, mesh)
-    # Slots that are there already stay, since the user may have filled them.
-    for described in mesh.materials[len(data.materials) :]:
-        data.materials.append(described and material_of(described))
+    for slot, described in enumerate(mesh.materials or [None]):
+        if slot == len(data.materials):
+            data.materials.append(new_material())
+        # A slot that the user has filled stays as it is.
+        if data.materials[slot] and PATH in data.materials[slot]:
+            paint(data.materials[slot], described or PLAIN)
 
 
 def add_shading(data: Any, mesh: nestwire.Mesh) -> None:
     if "uv" in mesh.attributes:
-        # Blender's V runs up.
-        uvs = mesh.attributes.on("corner", "uv") * [1, -1] + [0, 1]
+        uvs = mesh.attributes.on("corner", "uv") * [1, -1] + [0, 1]  # Blender's V runs up.
         data.uv_layers.new(name="uv").uv.foreach_set("vector", uvs.astype(np.float32).ravel())
-    if "color" in mesh.attributes:
-        colors = data.color_attributes.new("color", "FLOAT_COLOR", "CORNER")
-        colors.data.foreach_set("color", mesh.attributes.on("corner", "color").ravel().copy())
+    colors = mesh.attributes.on("corner", "color") if "color" in mesh.attributes else np.ones((len(data.loops), 4))
+    data.color_attributes.new("Color", "FLOAT_COLOR", "CORNER").data.foreach_set("color", colors.astype("f4").ravel())
     data.normals_split_custom_set(mesh.corner_normals @ TO_Z_UP)
 
 
-def material_of(described: dict[str, Any]) -> Any:
-    material = bpy.data.materials.new(described["label"] or "Nestwire")
-    material.diffuse_color = described["base_color"]
-    if not material.node_tree:
-        material.use_nodes = True
-    shader = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
-    for socket, key in [("Base Color", "base_color"), ("Metallic", "metallic"), ("Roughness", "roughness")]:
-        shader.inputs[socket].default_value = described[key]
+def new_material() -> Any:
+    """Its base colour is a tint times the mesh's `color`."""
+    material = bpy.data.materials.new("Nestwire")
+    material[PATH] = ""
+    tree = material.node_tree
+    colors, tint = tree.nodes.new("ShaderNodeVertexColor"), tree.nodes.new("ShaderNodeVectorMath")
+    colors.layer_name, tint.name, tint.operation = "Color", "Tint", "MULTIPLY"
+    tree.links.new(colors.outputs["Color"], tint.inputs[0])
+    tree.links.new(tint.outputs[0], tree.nodes["Principled BSDF"].inputs["Base Color"])
     return material
 
 
-def refresh_all(scene: Any, _depsgraph: Any = None) -> None:
+def paint(material: Any, described: dict[str, Any]) -> None:
+    nodes = material.node_tree.nodes
+    material.diffuse_color = described["base_color"]
+    nodes["Tint"].inputs[1].default_value = described["base_color"][:3]
+    for socket in ("Metallic", "Roughness"):
+        nodes["Principled BSDF"].inputs[socket].default_value = described[socket.lower()]
+
+
+def refresh_all(scene: Any, depsgraph: Any) -> None:
     for holder in scene.objects:
         if PATH in holder and holder.type == "MESH" and holder.mode == "OBJECT":
-            refresh(holder, scene.frame_current)
+            # In a render, keys and drivers reach only the evaluated object.
+            refresh(holder, holder.evaluated_get(depsgraph), scene.frame_current)
 
 
 class LinkScene(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
@@ -139,7 +144,6 @@ class LinkScene(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
     bl_idname = "nestwire.link"
     bl_label = "Link Nestwire Scene"
     bl_options = {"REGISTER", "UNDO"}  # noqa: RUF012
-    filename_ext = ".ron"
 
     def execute(self, context: Any) -> set[str]:
         name = Path(self.filepath).stem
@@ -147,9 +151,7 @@ class LinkScene(bpy.types.Operator, ImportHelper):  # type: ignore[misc]
         holder[PATH] = self.filepath
         context.collection.objects.link(holder)
         context.view_layer.objects.active = holder
-        refresh(holder, context.scene.frame_current)
-        for problem in link_of(holder).problems:
-            self.report({"WARNING"}, problem)
+        refresh(holder, holder, context.scene.frame_current)
         return {"FINISHED"}
 
 
@@ -179,11 +181,11 @@ def add_to_menu(menu: Any, _context: Any) -> None:
 
 
 HANDLERS = (bpy.app.handlers.depsgraph_update_post, bpy.app.handlers.frame_change_post)
+register_classes, unregister_classes = bpy.utils.register_classes_factory([LinkScene, ParameterPanel])
 
 
 def register() -> None:
-    for own in (LinkScene, ParameterPanel):
-        bpy.utils.register_class(own)
+    register_classes()
     bpy.types.TOPBAR_MT_file_import.append(add_to_menu)
     for handlers in HANDLERS:
         handlers.append(bpy.app.handlers.persistent(refresh_all))
@@ -193,5 +195,4 @@ def unregister() -> None:
     for handlers in HANDLERS:
         handlers.remove(refresh_all)
     bpy.types.TOPBAR_MT_file_import.remove(add_to_menu)
-    for own in (LinkScene, ParameterPanel):
-        bpy.utils.unregister_class(own)
+    unregister_classes()

@@ -95,10 +95,25 @@ def test_a_saved_file_comes_alive_again(tmp_path):
     assert len(gear.data.vertices) < before
 
 
-def test_colours_and_materials_arrive():
-    terrain = link("terrain.ron")
-    assert "color" in terrain.data.color_attributes
-    assert len({polygon.material_index for polygon in terrain.data.polygons}) == len(terrain.data.materials) > 1
+def test_a_rendered_animation_follows_a_keyed_colour(tmp_path):
+    scene = nestwire.Scene()
+    scene.add("Box", size=50, material=scene.add("Parameter", type="Color", label="paint").value)
+    scene.save(tmp_path / "box.ron")
+    box = link(tmp_path / "box.ron")
+    for frame, paint in [(1, [1.0, 0, 0, 1]), (2, [0, 1.0, 0, 1])]:
+        box["nestwire:paint"] = paint
+        box.keyframe_insert('["nestwire:paint"]', frame=frame)
+
+    # Both look down on the box.
+    bpy.ops.object.light_add(type="SUN")
+    bpy.ops.object.camera_add(location=(0, 0, 30))
+    shot = bpy.context.scene
+    shot.camera, shot.frame_end, shot.render.engine, shot.cycles.samples = bpy.context.object, 2, "CYCLES", 1
+    shot.render.resolution_x = shot.render.resolution_y = 4
+    shot.cycles.use_denoising, shot.render.filepath = False, f"{tmp_path}/"
+    bpy.ops.render.render(animation=True)
+    brightest = [np.argmax(bpy.data.images.load(f"{tmp_path}/000{frame}.png").pixels[:3]) for frame in (1, 2)]
+    assert brightest == [0, 1]
 
 
 def test_a_missing_file_is_shown():

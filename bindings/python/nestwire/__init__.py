@@ -9,8 +9,9 @@ from ._error import Error, SceneWarning
 from ._geometry import Copies, Geometry, Mesh
 from ._kinds import modifier, source, value, warn
 from ._node import Node, Output
+from ._parameters import Parameters
 from ._results import Diagnostic, Evaluation, Parameter, Stats
-from ._scene import Parameters, Scene, open
+from ._scene import Scene, open
 from ._signature import Color, FloatField, Matrix, Port, Vec2, Vec3, VectorField
 
 __version__ = _native.VERSION

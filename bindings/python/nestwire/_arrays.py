@@ -1,5 +1,6 @@
 """Arrays as the native half takes them. Floats become 32-bit, and any other cast that would lose is refused."""
 
+import operator
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
@@ -74,7 +75,8 @@ def _vectors(name: str, array: NDArray[Any]) -> tuple[NDArray[np.float32], int]:
     return _flat(array, np.float32), array.shape[1]
 
 
-def _indices(values: object, what: str) -> NDArray[np.uint32]:
+def whole_numbers(values: object, what: str) -> NDArray[np.uint32]:
+    """Indices or sizes."""
     array = _numbers(values, what)
     if array.size and array.dtype.kind not in "iu":
         raise Error(f"{what}: expected whole numbers, found {array.dtype}", "type")
@@ -90,9 +92,9 @@ class IndexLists:
     """
 
     def __init__(self, sizes: ArrayLike, indices: ArrayLike) -> None:
-        self.sizes = _indices(sizes, "sizes")
+        self.sizes = whole_numbers(sizes, "sizes")
         """The number of points in each list."""
-        self.indices = _indices(indices, "indices")
+        self.indices = whole_numbers(indices, "indices")
         """The points of one list after another. For faces, these are the corners."""
 
     @classmethod
@@ -117,7 +119,7 @@ class IndexLists:
         return len(self.sizes)
 
     def __getitem__(self, index: int) -> NDArray[np.uint32]:
-        start = self.starts[index]
+        start = self.starts[operator.index(index)]
         return self.indices[start : start + self.sizes[index]]
 
     def __iter__(self) -> Iterator[NDArray[np.uint32]]:

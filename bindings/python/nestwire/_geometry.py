@@ -1,7 +1,7 @@
 """Meshes and copies as numpy arrays. Neither ever changes, so their arrays are shared and read-only."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, Self, TypeAlias, cast
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _arrays, _native
 from ._arrays import IndexLists, ListsLike
 from ._error import Error, MissingKeyError, missing_as
+from ._json import to_json
 
 Domain: TypeAlias = Literal["point", "edge", "corner", "face"]
 
@@ -100,6 +101,11 @@ class Mesh:
         """The same with an attribute added or replaced: flags, whole numbers, or up to four floats for each."""
         return Mesh._of(self._native.with_attribute(name, domain, _arrays.column(name, values)))
 
+    def with_materials(self, materials: Iterable[Any], slots: ArrayLike | None = None) -> "Mesh":
+        """The same with those materials, each a colour, None or as in `materials`, and perhaps a slot for each face."""
+        packed = None if slots is None else _arrays.whole_numbers(slots, "slots")
+        return Mesh._of(self._native.with_materials([to_json(material) for material in materials], packed))
+
     def without_attribute(self, name: str) -> "Mesh":
         """The same without that attribute, if it has it."""
         return Mesh._of(self._native.without_attribute(name))
@@ -107,6 +113,14 @@ class Mesh:
     def repeated(self, places: ArrayLike, /, **attributes: ArrayLike) -> "Geometry":
         """Copies of it, as `Geometry.repeated` makes them."""
         return Geometry(self).repeated(places, **attributes)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if not name.startswith("_"):
+            raise AttributeError(f"a Mesh never changes, so `{name}` cannot be assigned; use a `with_` method")
+        super().__setattr__(name, value)
+
+    def __reduce__(self) -> tuple[Callable[["Geometry"], "Mesh"], tuple["Geometry"]]:
+        return Geometry.realize, (Geometry(self),)
 
     def __repr__(self) -> str:
         return f"<Mesh: {len(self.positions)} points, {len(self.faces)} faces, {len(self.lines)} lines>"
@@ -189,6 +203,12 @@ class Geometry:
     def realize(self) -> Mesh:
         """All of it as one mesh."""
         return Mesh._of(self._native.realize())
+
+    def __getstate__(self) -> str:
+        return self._native.pickled()
+
+    def __setstate__(self, text: str) -> None:
+        self._native = _native.Geometry.unpickled(text)
 
     def __repr__(self) -> str:
         return "<Geometry: {} objects, {} vertices, {} faces>".format(*self._native.counts())

@@ -1,21 +1,29 @@
 """Python functions as kinds of node."""
 
+import contextlib
 import inspect
 import traceback
+import warnings
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, NamedTuple, TypeVar, get_type_hints
 
 from . import _native, _values
-from ._error import Error
+from ._error import Error, SceneWarning
 from ._geometry import Geometry, Mesh, native_geometry
 from ._signature import Declared, has_several, input_of, outputs_of
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
-_registered: dict[str, _native.Definition] = {}
+
+class Registered(NamedTuple):
+    function: Callable[..., object]
+    definition: _native.Definition
+
+
+_registered: dict[str, Registered] = {}
 _warnings: ContextVar[list[str] | None] = ContextVar("warnings", default=None)
 """Those of the function that this thread is in, if it is in one."""
 
@@ -42,8 +50,9 @@ def warn(message: str) -> None:
         messages.append(str(message))
 
 
-def definitions() -> list[_native.Definition]:
-    return list(_registered.values())
+def registered() -> dict[str, Registered]:
+    """The functions that are kinds at present, by name."""
+    return dict(_registered)
 
 
 @dataclass
@@ -96,7 +105,13 @@ def _register(function: Function, role: str) -> Function:
         _native.Session([definition])
     except Error as error:
         raise Error(str(error) if name in str(error) else f"{name}: {error}", error.kind) from None
-    _registered[name] = definition
+    # No refusal, or a script would stop working when a later release takes its name.
+    with contextlib.suppress(Error):
+        _native.Session([]).declared_inputs(name)
+        warnings.warn(
+            f"`{name}` replaces the built-in kind in every scene made from now on", SceneWarning, stacklevel=3
+        )
+    _registered[name] = Registered(function, definition)
     return function
 
 

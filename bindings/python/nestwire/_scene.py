@@ -14,11 +14,12 @@ from typing import Any, Literal
 from . import _kinds, _native, _values
 from ._error import Error, MissingKeyError, SceneWarning, missing_as
 from ._geometry import Copies, Mesh
+from ._json import to_json
 from ._node import Node, is_wire, port_name
-from ._results import Evaluation, Parameter, Stats
+from ._parameters import Parameters
+from ._results import Evaluation, Stats
 
 ROOT = "scene"
-NOTEBOOK_SIZE = (640, 400)
 
 
 def open(path: str | os.PathLike[str]) -> "Scene":
@@ -35,17 +36,18 @@ class Scene:
     a time. `scene[id]` is a node, and iterating gives all of them.
     """
 
-    __slots__ = ("__weakref__", "_lock", "_native")
+    __slots__ = ("__weakref__", "_functions", "_lock", "_native")
 
     def __init__(self) -> None:
-        self._native = _native.Session(_kinds.definitions())
+        self._functions = _kinds.registered()
+        self._native = _native.Session([own.definition for own in self._functions.values()])
         self._lock = threading.RLock()
 
     def call(self, method: str, params: Mapping[str, Any] | None = None, /, **more: Any) -> Any:
         """Calls a method of the protocol, and gives its result. A refusal raises `Error`."""
         merged = {**(params or {}), **{port_name(name): value for name, value in more.items()}}
         with self._session() as session:
-            return json.loads(session.call(method, _values.to_json(merged)))
+            return json.loads(session.call(method, to_json(merged)))
 
     # Structure
 
@@ -63,7 +65,7 @@ class Scene:
 
         It goes `into` a holder. By default that is the holder of the first node that it holds, or else the root.
         """
-        name = kind if isinstance(kind, str) else kind.__name__
+        name = self._name_of(kind)
         inputs = {port_name(port): value for port, value in inputs.items()}
         with self.edit(), self._session() as session:
             declared = session.declared_inputs(name)
@@ -92,7 +94,7 @@ class Scene:
         return Node(self, ROOT)
 
     @property
-    def parameters(self) -> "Parameters":
+    def parameters(self) -> Parameters:
         """Its parameters by label, to read and to assign."""
         return Parameters(self)
 
@@ -103,7 +105,13 @@ class Scene:
     def __contains__(self, node: Node | str) -> bool:
         if isinstance(node, Node) and node._scene is not self:
             return False
-        return self._id_of(node) in self.call("tree")
+        try:
+            return self[self._id_of(node)].id == self._id_of(node)
+        except KeyError:
+            return False
+
+    def __len__(self) -> int:
+        return len(self.call("tree"))
 
     def __iter__(self) -> Iterator[Node]:
         tree = self.call("tree")
@@ -209,16 +217,29 @@ class Scene:
             session.render(Path(path), shot)
 
     def _repr_png_(self) -> bytes:
-        with TemporaryDirectory() as folder:
+        with TemporaryDirectory() as folder, self._session() as session:
+            self._warn_of_failures()
             picture = Path(folder, "scene.png")
-            self.render(picture, size=NOTEBOOK_SIZE)
+            session.preview(picture)
             return picture.read_bytes()
 
     def __repr__(self) -> str:
-        return f"<Scene of {len(self.call('tree')) - 1} nodes>"
+        return f"<Scene of {len(self)} nodes>"
 
     def _session(self) -> _native.Turn:
         return _native.Turn(self._native, self._lock, is_edit=False)
+
+    def _name_of(self, kind: str | Callable[..., object]) -> str:
+        """Refuses a function that the scene lacks, or has in an earlier form, as after a notebook's cell ran again."""
+        name = kind if isinstance(kind, str) else getattr(kind, "__name__", repr(kind))
+        own = self._functions.get(name)
+        latest = _kinds.registered().get(name)
+        is_usable = (own or not latest) if isinstance(kind, str) else (own and own.function is kind)
+        if is_usable:
+            return name
+        if latest:
+            raise Error(f"`{name}` was registered after this scene was made; make or open the scene again")
+        raise Error(f"`{name}` is no kind; decorate it with nestwire.value, source or modifier", "not_found")
 
     def _own(self, node: Node) -> Node:
         if not isinstance(node, Node):
@@ -251,39 +272,3 @@ class Scene:
 
 def _is_plain(value: object) -> bool:
     return not is_wire(value) and not _values.has_geometry(value)
-
-
-class Parameters(Mapping[str, Any]):
-    """The parameters of a scene, by label. Assigning one is an undo step."""
-
-    def __init__(self, scene: Scene) -> None:
-        self._scene = scene
-
-    def describe(self) -> list[Parameter]:
-        """Each with its type, its range and its description, in the order of the tree."""
-        return [Parameter(**described) for described in self._scene.call("parameters")]
-
-    def update(self, values: Mapping[str, Any] | None = None, /, **more: Any) -> None:
-        """Assigns several as one undo step, or none if one is refused."""
-        with self._scene.edit():
-            for label, value in {**(values or {}), **more}.items():
-                self[label] = value
-
-    def __getitem__(self, label: str) -> Any:
-        return self._node(label).inputs["default"]
-
-    def __setitem__(self, label: str, value: Any) -> None:
-        self._node(label).inputs["default"] = value
-
-    def __iter__(self) -> Iterator[str]:
-        return (parameter.label for parameter in self.describe())
-
-    def __len__(self) -> int:
-        return len(self.describe())
-
-    def __repr__(self) -> str:
-        return repr(dict(self))
-
-    def _node(self, label: str) -> Node:
-        with missing_as(MissingKeyError), self._scene._session() as session:
-            return Node(self._scene, session.parameter(label))

@@ -6,9 +6,10 @@ use crate::threads::released;
 use glam::{DAffine3, DMat4, Mat3, Mat4, Vec3, Vec4};
 use nestwire_formats::draw::group_alike;
 use nestwire_graph::geometry::{MeshCopy, Placements};
-use nestwire_graph::{Attribute, Domain, Error, EvaluatedNode, EvaluatedScene, Geometry, Limit, Result};
+use nestwire_graph::{Attribute, Domain, Error, EvaluatedNode, EvaluatedScene, Geometry, Limit, ROOT, Result, Scene};
 use pyo3::prelude::*;
 use std::collections::BTreeMap;
+use std::path::Path;
 
 #[pyclass(frozen, name = "Geometry", module = "nestwire._native")]
 pub struct PyGeometry(pub Geometry);
@@ -140,6 +141,23 @@ impl PyGeometry {
                 placements.set_attribute(&name, values.on(Domain::Copy))?;
             }
             Ok(Self(self.0.clone().repeated(placements)))
+        })
+    }
+
+    /// As a scene file, which keeps all that geometry has.
+    fn pickled(&self, py: Python) -> PyResult<String> {
+        released(py, || {
+            let mut scene = Scene::new(nestwire_formats::kinds());
+            scene.edit(|edit| edit.add_with("Mesh", "pickled", ROOT, [("mesh", self.0.clone().into())]))?;
+            scene.to_ron(Path::new("/"))
+        })
+    }
+
+    #[staticmethod]
+    fn unpickled(py: Python, text: &str) -> PyResult<Self> {
+        released(py, || {
+            let mut scene = Scene::from_ron(text, Path::new("/"), nestwire_formats::kinds())?;
+            Ok(Self(scene.get("pickled", "mesh")?.to().unwrap_or_default()))
         })
     }
 

@@ -3,10 +3,10 @@
 use crate::arrays::{Array, Column, Numbers, domain_named, name_of};
 use crate::copies::PyGeometry;
 use crate::threads::released;
-use crate::values::Passed;
+use crate::values::{Given, Passed};
 use glam::Vec3;
 use nestwire_graph::geometry::{corner_normals, triangulate};
-use nestwire_graph::{Error, Host, IndexLists, Mesh, Record, Result};
+use nestwire_graph::{Error, Host, IndexLists, Mesh, Record, Result, Type};
 use pyo3::prelude::*;
 
 #[pyclass(frozen, name = "Mesh", module = "nestwire._native")]
@@ -126,6 +126,25 @@ impl PyMesh {
         released(py, || {
             let mut mesh = self.0.clone();
             mesh.set_attribute(name, values.on(domain_named(domain)?))?;
+            Ok(Self(mesh))
+        })
+    }
+
+    /// Without `slots`, its faces keep theirs.
+    fn with_materials(&self, py: Python, materials: Vec<Given>, slots: Option<Numbers<u32>>) -> PyResult<Self> {
+        released(py, || {
+            let read = |given: &Given| Ok(given.to_value(Type::Material, &Host::default())?.to());
+            let mut mesh = self.0.clone();
+            mesh.set_materials(materials.iter().map(read).collect::<Result<_>>()?);
+            if let Some(slots) = slots {
+                if let Some(slot) = slots.0.iter().find(|&&slot| slot as usize >= materials.len().max(1)) {
+                    return Err(Error::refused(format_args!(
+                        "there is no slot {slot} for {} materials",
+                        materials.len()
+                    )));
+                }
+                mesh.set_material_slots(slots.0)?;
+            }
             Ok(Self(mesh))
         })
     }

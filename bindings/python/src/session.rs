@@ -8,7 +8,7 @@ use crate::raised;
 use crate::values::{Given, Passed};
 use nestwire_graph::{Error, EvaluatedScene, Kind, Result, Scene};
 use nestwire_protocol::{Connection, Space, guarded, joined_mesh};
-use nestwire_render::{RenderOptions, render};
+use nestwire_render::{RenderOptions, Shoot, render};
 use pyo3::prelude::*;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -107,6 +107,10 @@ impl Session {
         options.samples = shot.samples;
         options.exposure = shot.exposure;
         self.with(py, |scene, _| render(scene, path, &options))
+    }
+
+    fn preview(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        self.with(py, |scene, _| Shoot::preview().stage_still(scene, &path)?.commit())
     }
 }
 

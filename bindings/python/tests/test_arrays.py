@@ -1,6 +1,8 @@
 """Meshes, attributes and copies, in and out."""
 
+import copy
 import gc
+import pickle
 
 import numpy as np
 import pytest
@@ -123,3 +125,32 @@ def test_a_copy_without_an_attribute_has_zero_and_two_types_are_refused():
     assert copies.attributes["age"].tolist() == [0, 3, 4, 0]
     with pytest.raises(nestwire.Error, match="different types"):
         nestwire.Geometry(aged, point.repeated(SQUARE[:1], age=[0.5])).copies()
+
+
+def test_a_mesh_has_the_materials_that_are_drawn_and_takes_others(scene):
+    def colours(mesh):
+        return [(mesh.materials[slot] or {}).get("base_color") for slot in mesh.material_slots]
+
+    red, blue = [1, 0, 0, 1], [0, 0, 1, 1]
+    scene.add("Box", material=red)
+    assert colours(scene.mesh()) == [red] * 6
+    scene.add("Group", scene.add("Box"), material=blue)
+    both = scene.mesh()
+    assert colours(both) == [red] * 6 + [blue] * 6
+
+    rebuilt = nestwire.Mesh(both.positions, both.faces).with_materials(both.materials, both.material_slots[::-1])
+    assert colours(rebuilt) == [blue] * 6 + [red] * 6
+    assert colours(rebuilt.with_materials([None, "#ff0000"]))[::6] == [red, None]
+    with pytest.raises(nestwire.Error, match="no slot 1"):
+        both.with_materials([red], both.material_slots)
+    with pytest.raises(AttributeError, match="never changes"):
+        both.positions = both.positions * 2
+
+
+def test_meshes_and_copies_can_be_pickled(examples):
+    trees = max(nestwire.open(examples / "terrain.ron").copies(), key=len)
+    back = pickle.loads(pickle.dumps(trees))
+    assert np.array_equal(back.mesh.positions, trees.mesh.positions)
+    assert (back.mesh.materials, back.mesh.attributes.domains) == (trees.mesh.materials, trees.mesh.attributes.domains)
+    (again,) = copy.deepcopy(trees.mesh.repeated(trees.matrices)).copies()
+    assert np.allclose(again.matrices, trees.matrices)

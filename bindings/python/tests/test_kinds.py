@@ -209,6 +209,33 @@ def test_scenes_within_functions_end_at_a_depth():
         deeper()
 
 
+def test_a_scene_says_when_it_lacks_a_function_or_has_an_earlier_one():
+    def define(result):
+        @nestwire.value
+        def answer() -> int:
+            return result
+
+        return answer
+
+    before = nestwire.Scene()
+    first = define(1)
+    between = nestwire.Scene()
+    second = define(2)
+    for scene, kind in [(before, "answer"), (before, first), (between, second)]:
+        with pytest.raises(nestwire.Error, match="registered after"):
+            scene.add(kind)
+    assert (between.add(first).result.get(), nestwire.Scene().add(second).result.get()) == (1, 2)
+
+
+def test_replacing_a_built_in_kind_warns():
+    def Smooth(mesh: Mesh) -> Mesh:  # noqa: N802
+        return mesh
+
+    with pytest.warns(nestwire.SceneWarning, match="replaces the built-in") as caught:
+        nestwire.modifier(Smooth)
+    assert caught[0].filename == __file__
+
+
 def untyped(mesh: Mesh, amount=1) -> Mesh: ...
 def no_result(mesh: Mesh): ...
 def no_operand(amount: float) -> Mesh: ...

@@ -21,7 +21,7 @@ addEventListener("hashchange", showChosen);
 showChosen();
 
 // The pictures would compete with the first scene for the network.
-view.addEventListener("draw", listScenes, { once: true });
+view.addEventListener("nestwire-draw", listScenes, { once: true });
 
 async function listScenes() {
   const scenes = await (await fetch("gallery.json")).json();

@@ -8,6 +8,8 @@ function failure(status: number): Error {
 export async function download(url: URL): Promise<{ bytes: ArrayBuffer; address: URL }> {
   const response = await fetch(url);
   if (!response.ok) throw failure(response.status);
+  // As many do for an address that they do not know.
+  if (response.headers.get("Content-Type")?.startsWith("text/html")) throw new Error("the server sent a web page");
   return { bytes: await response.arrayBuffer(), address: new URL(response.url || url) };
 }
 

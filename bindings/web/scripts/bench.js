@@ -1,13 +1,16 @@
 // Times each example here and natively on one thread: `node scripts/bench.js NESTWIRE_BINARY [EXAMPLE...]`.
 //
-// A run opens the scene and evaluates its last frame. Each figure is the best of three, in milliseconds.
+// A run opens the scene and evaluates its last frame. Each figure is the best of five, in milliseconds.
+// The first runs of a function are slower, until the engine has optimised it.
 
 import { spawn } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join, parse } from "node:path";
 import { createInterface } from "node:readline";
 
-const RUNS = 3;
+const RUNS = 5;
+/** A run that takes this long is not repeated. */
+const LONG = 5000;
 const examples = join(import.meta.dirname, "../../../examples");
 const [binary = "nestwire", ...chosen] = process.argv.slice(2);
 /** @type {typeof import("../js/index.js")} */
@@ -30,7 +33,7 @@ async function native(method, params) {
  */
 async function bestTime(call, path) {
   const times = [];
-  for (let run = 0; run < RUNS; run++) {
+  for (let run = 0; run < RUNS && Math.max(...times) < LONG; run++) {
     const start = performance.now();
     await call("open", { path });
     await call("seek", { frame: await call("get", { node: "scene", port: "last_frame" }) });

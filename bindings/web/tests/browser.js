@@ -1,21 +1,17 @@
 // The demo on a server of its own, in Chromium.
 
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { after } from "node:test";
-import { chromium } from "playwright-core";
+import { launchChromium } from "../scripts/chromium.js";
 import { serve, writeSite } from "../scripts/site.js";
 
-const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
 export const site = mkdtempSync(join(tmpdir(), "nestwire-"));
 writeSite(site);
 export const server = await serve(site, 0);
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? onPath.find(existsSync),
-  args: ["--enable-unsafe-swiftshader"],
-});
+const browser = await launchChromium();
 
 after(async () => {
   await browser.close();

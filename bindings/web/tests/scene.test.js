@@ -35,7 +35,7 @@ test("every kind and format runs, whichever part has it", async () => {
   for (const { name, holds } of empty.call("kinds")) {
     const requests = [
       ["add", { kind: name, id: "own" }],
-      ["add", { kind: "Box", into: holds ? "own" : "scene" }],
+      ["add", { kind: "Box", into: holds && name !== "Library" ? "own" : "scene" }],
     ];
     requests.push(["seek", { frame: 2 }], ["evaluate"], ["check"]);
     const scene = await Scene.create();

@@ -148,6 +148,8 @@ test("each type of parameter has a control, and labels stay text", async (t) => 
   await page.getByLabel("pose").fill("[2,0,0,0, 0,2,0,0, 0,0,2,0, 0,0,0,1]");
   await page.getByLabel("pose").blur();
   await drawn();
+  await view.evaluate((own) => own.set("place", new Proxy([...own.parameters[3].value], {})));
+  await drawn();
   const values = await view.evaluate((own) => own.parameters.map(({ value }) => value));
   assert.deepEqual(values.slice(0, -1), ["a <b>word</b>", true, 7, [0, 1.5, 0], [1, 0, 0, 0.5], markup]);
   assert.equal(values.at(-1)[0], 2);
@@ -172,6 +174,56 @@ test("linked files come from beside the scene, and a missing scene is named", as
   await show("bare.ron");
   assert.ok((await picture()).length < textured.length / 2);
   assert.match((await show("gone.ron")).errors[0], /gone.ron: the server answered 404/);
+});
+
+test("a texture is set by its address or by its bytes", async (t) => {
+  const scene = await Scene.create();
+  scene.call("add", { kind: "Parameter", id: "wood", inputs: { label: "wood", type: "Texture" } });
+  for (const kind of ["Material", "Box"]) scene.call("add", { kind });
+  scene.call("connect", { from: "wood", output: "value", to: "material", input: "base_color_texture" });
+  scene.call("connect", { from: "material", output: "material", to: "box", input: "material" });
+  publish("shop/100%.ron", scene.export("ron").bytes);
+  for (const name of ["rock", "crate"])
+    publish(`shop/${name}.png`, readFileSync(join(root, `docs/gallery/${name}.png`)));
+  publishPage("shop.html", `<nestwire-view src="shop/100%25.ron" controls></nestwire-view>`);
+  const { page, view, picture } = await visit(t, "shop.html");
+  const setBytes = (own, name) => fetch(name).then(async (got) => own.set("wood", await got.bytes()));
+
+  await page.getByLabel("wood").fill("rock.png");
+  await page.getByLabel("wood").press("Enter");
+  const rock = await picture();
+  assert.deepEqual((await view.evaluate(setBytes, "shop/crate.png")).errors, []);
+  assert.notDeepEqual(await picture(), rock);
+  await view.evaluate(setBytes, "shop/rock.png");
+  assert.deepEqual(await picture(), rock);
+  const { errors } = await view.evaluate((own) => own.set("wood", "https://elsewhere.invalid/a.png"));
+  assert.match(errors[0], /not on the scene's server/);
+});
+
+test("an element that leaves the page comes back with its values", async (t) => {
+  const { view } = await visit(t, "");
+  const teeth = await view.evaluate(async (own) => {
+    await own.set("teeth", 50);
+    own.remove();
+    await new Promise(requestAnimationFrame);
+    document.body.append(own);
+    await own.drawn;
+    return own.parameters[0].value;
+  });
+  assert.equal(teeth, 50);
+});
+
+test("a page may have more views than WebGL contexts", async (t) => {
+  publishPage("many.html", `<nestwire-view src="pivots.ron" style="width: 80px; float: left"></nestwire-view>`);
+  const { page, view } = await visit(t, "many.html");
+  const pictures = await view.evaluate(async (first) => {
+    const views = [first, ...Array.from({ length: 17 }, () => document.body.appendChild(first.cloneNode()))];
+    await Promise.all(views.map((own) => own.drawn));
+    await Promise.all(views.map((own) => own.seek(0)));
+    return views.map((own) => own.shadowRoot.querySelector("canvas").toDataURL());
+  });
+  assert.deepEqual([new Set(pictures).size, await page.locator("canvas").count()], [1, 18]);
+  assert.ok(pictures[0].length > 1000);
 });
 
 test("on a phone it fits the width, and a finger orbits and slides", async (t) => {

@@ -15,7 +15,7 @@ function disposeObject(object: Drawn): void {
   if (!(object instanceof THREE.Mesh)) object.geometry.dispose();
 }
 
-/** A group that shows a scene. Each child is one batch, and is named after its node. */
+/** A group that shows a scene. Each child is one batch, is named after its node, and has the group's shadows. */
 export class SceneGroup extends THREE.Group {
   readonly #objects = new Pool<Batch, Drawn>(disposeObject);
   readonly #geometries = new Pool<Batch["primitive"], THREE.BufferGeometry>((geometry) => geometry.dispose());
@@ -34,7 +34,8 @@ export class SceneGroup extends THREE.Group {
     // Not `clear`, which takes time by the square of their number.
     for (const child of this.children) child.parent = null;
     this.children.length = 0;
-    for (const batch of batches) this.add(this.#objectOf(batch));
+    const { castShadow, receiveShadow } = this;
+    for (const batch of batches) this.add(Object.assign(this.#objectOf(batch), { castShadow, receiveShadow }));
     await Promise.all(decoding);
   }
 

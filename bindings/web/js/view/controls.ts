@@ -3,6 +3,7 @@
 import { Color, LinearSRGBColorSpace } from "three";
 import type { Parameter, Value } from "../protocol.js";
 import { element } from "./dom.js";
+import { FILE_TYPES } from "./messages.js";
 
 interface Control {
   inputs: HTMLElement[];
@@ -100,7 +101,17 @@ function textControl({ label }: Parameter, change: Change): Control {
   return { inputs: [field], show: (value) => showText(field, String(value ?? "").replaceAll("\n", "⏎")) };
 }
 
-/** For any other type: the value as the protocol writes it. What is no JSON goes as text, such as a path. */
+function addressControl({ label }: Parameter, change: Change): Control {
+  const field = element("input", { type: "text", ariaLabel: label, spellcheck: false, placeholder: "Its address" });
+  field.onchange = () => change(field.value);
+  const show = (value: Value) => {
+    const path = (value as { image?: Value } | null)?.image ?? value;
+    showText(field, typeof path === "string" ? path : "");
+  };
+  return { inputs: [field], show };
+}
+
+/** For any other type: the value as the protocol writes it. What is no JSON goes as text. */
 function plainControl({ label }: Parameter, change: Change): Control {
   const field = element("input", { type: "text", ariaLabel: label, spellcheck: false });
   field.onchange = () => {
@@ -120,6 +131,7 @@ function controlOf(parameter: Parameter): (parameter: Parameter, change: Change)
   if (type === "Color" || (type === "Material" && (value === null || Array.isArray(value)))) return colorControl;
   if (type === "Bool") return switchControl;
   if (type === "Text") return textControl;
+  if (FILE_TYPES.includes(type)) return addressControl;
   return choices && !Array.isArray(value) ? choiceControl : plainControl;
 }
 

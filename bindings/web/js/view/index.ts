@@ -6,13 +6,14 @@ import type { ExportOptions, Parameter, Value } from "../protocol.js";
 import type { Exported, Format } from "../scene.js";
 import { ParameterPanel } from "./controls.js";
 import { element } from "./dom.js";
+import { unwrapped } from "./messages.js";
 import { Playback } from "./playback.js";
 import { type Changes, Queue } from "./queue.js";
 import { RemoteScene, type WholeDrawing } from "./remote-scene.js";
 import { Stage } from "./stage.js";
 import style from "./style.css";
 
-/** What the `draw` event tells. */
+/** What the event `nestwire-draw` tells. */
 export interface Findings {
   errors: string[];
   warnings: string[];
@@ -24,7 +25,7 @@ const DOWNLOADS: [Format, string, ExportOptions][] = [
   ["stl", "For a slicer: in millimetres, with Z up", { unit: "mm", up: "z" }],
 ];
 
-const CLOSED = "the view has no scene";
+const CLOSED = "the view has no scene, or is in no page";
 
 // A page that is rendered on a server imports this too.
 const Base = globalThis.HTMLElement ?? (class {} as typeof HTMLElement);
@@ -69,6 +70,27 @@ export class NestwireView extends Base {
     this.setAttribute("src", address);
   }
 
+  get controls(): boolean {
+    return this.hasAttribute("controls");
+  }
+
+  set controls(isOn: boolean) {
+    this.toggleAttribute("controls", isOn);
+  }
+
+  get autoplay(): boolean {
+    return this.hasAttribute("autoplay");
+  }
+
+  set autoplay(isOn: boolean) {
+    this.toggleAttribute("autoplay", isOn);
+  }
+
+  /** The frame that was last drawn. */
+  get frame(): number {
+    return this.#drawing?.timeline.frame ?? 0;
+  }
+
   /** Those of the scene, as they were last drawn. */
   get parameters(): Parameter[] {
     return this.#drawing?.parameters ?? [];
@@ -81,7 +103,7 @@ export class NestwireView extends Base {
 
   /** Sets a parameter, and settles when that is drawn. A value that is refused is among the `errors`. */
   set(label: string, value: Value): Promise<Findings> {
-    return this.#queue.change(({ settings }) => settings.set(label, value));
+    return this.#queue.change(({ settings }) => settings.set(label, unwrapped(value)));
   }
 
   /** Goes to a frame, and settles when that is drawn. */
@@ -99,20 +121,22 @@ export class NestwireView extends Base {
 
   /** The scene as a file, with all that has been set. */
   export(format: Format, options: ExportOptions = {}): Promise<Exported> {
-    const scene = this.#scene;
-    if (!scene) return Promise.reject(new NestwireError("refused", CLOSED));
-    return this.#queue.add(() => scene.export(format, options));
+    const queue = this.#queue;
+    return queue.add(async () => {
+      if (!this.#scene || !this.isConnected || queue !== this.#queue) throw new NestwireError("refused", CLOSED);
+      return this.#scene.export(format, unwrapped(options));
+    });
   }
 
   connectedCallback(): void {
-    if (!this.#scene) this.#open();
+    if (!this.#stage) this.#start();
   }
 
   disconnectedCallback(): void {
     // An element that is only moved is connected again at once.
     queueMicrotask(() => {
       if (this.isConnected) return;
-      this.#close();
+      this.#stop();
       this.#stage?.dispose();
       this.#stage = undefined;
     });
@@ -120,27 +144,29 @@ export class NestwireView extends Base {
 
   attributeChangedCallback(_name: string, before: string | null, now: string | null): void {
     if (before === now) return;
-    this.#close();
-    if (this.isConnected) this.#open();
-  }
-
-  #open(): void {
-    if (!this.src) return;
-    this.#scene = new RemoteScene(new URL(this.src, this.baseURI).href);
-    this.#playback.setPlaying(this.hasAttribute("autoplay"));
-    void this.#queue.change(() => {});
-  }
-
-  #close(): void {
-    if (!this.#scene) return;
-    this.#scene.close();
+    this.#stop();
     this.#scene = undefined;
     this.#drawing = undefined;
-    this.#queue = this.#newQueue();
-    this.ariaBusy = "false";
     this.#stage?.clear();
     this.#showState();
     this.#showNotes({ errors: [], warnings: [] });
+    if (this.isConnected) this.#start();
+  }
+
+  /** An element that comes back to the page goes on with the values that it had. */
+  #start(): void {
+    if (!this.src) return;
+    this.#scene ??= new RemoteScene(new URL(this.src, this.baseURI).href);
+    this.#playback.setPlaying(this.autoplay);
+    void this.#queue.change(() => {});
+  }
+
+  #stop(): void {
+    if (!this.#scene) return;
+    this.#scene.stop();
+    this.pause();
+    this.#queue = this.#newQueue();
+    this.ariaBusy = "false";
   }
 
   #newQueue(): Queue<Findings> {
@@ -153,7 +179,8 @@ export class NestwireView extends Base {
 
   async #draw({ settings, frame }: Changes): Promise<Findings> {
     const scene = this.#scene;
-    if (!scene) return { errors: [CLOSED], warnings: [] };
+    const queue = this.#queue;
+    if (!scene || !this.isConnected) return { errors: [CLOSED], warnings: [] };
     const asked = scene.draw(settings, frame);
     const findings: Findings = { errors: [], warnings: [] };
     const note = (error: unknown) => void findings.errors.push(messageOf(error));
@@ -161,20 +188,20 @@ export class NestwireView extends Base {
     const answered = asked.catch(note);
     await this.#prepareStage().catch(note);
     const drawing = await answered;
-    if (scene !== this.#scene) return findings;
+    if (queue !== this.#queue) return findings;
 
     if (drawing) {
       this.#drawing = drawing;
       findings.errors.push(...drawing.refusals.values(), ...drawing.errors);
       findings.warnings.push(...drawing.warnings);
       await this.#stage?.show(drawing.batches, drawing.camera, settings.size > 0).catch(note);
-      if (scene !== this.#scene) return findings;
+      if (queue !== this.#queue) return findings;
     } else {
       this.pause();
     }
     this.#showState();
     this.#showNotes(findings);
-    this.dispatchEvent(new CustomEvent("draw", { detail: findings }));
+    this.dispatchEvent(new CustomEvent("nestwire-draw", { detail: findings }));
     return findings;
   }
 
@@ -214,6 +241,10 @@ export class NestwireView extends Base {
 declare global {
   interface HTMLElementTagNameMap {
     "nestwire-view": NestwireView;
+  }
+
+  interface HTMLElementEventMap {
+    "nestwire-draw": CustomEvent<Findings>;
   }
 }
 

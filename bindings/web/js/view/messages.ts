@@ -5,6 +5,9 @@ import type { ErrorKind } from "../error.js";
 import type { Camera, ExportOptions, Parameter, Timeline, Value } from "../protocol.js";
 import type { Exported, Format } from "../scene.js";
 
+/** The types of parameter that link a file. */
+export const FILE_TYPES = ["Image", "Texture", "Path"];
+
 /** Values of parameters, by label. */
 export type Settings = Map<string, Value>;
 
@@ -36,3 +39,10 @@ export interface Drawing {
 
 export type Request = { [Type in keyof Requests]: { type: Type } & Requests[Type] }[keyof Requests];
 export type Reply = { result: Replies[keyof Replies] } | { error: { kind: ErrorKind; message: string } };
+
+/** A copy that a message can carry. The reactive values of frameworks are proxies, which it cannot. */
+export function unwrapped<T>(value: T): T {
+  if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return value;
+  if (Array.isArray(value)) return value.map(unwrapped) as T;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, unwrapped(item)])) as T;
+}

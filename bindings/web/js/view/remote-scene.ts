@@ -49,7 +49,6 @@ class Thread {
 export class RemoteScene {
   readonly #url: string;
   #thread: Thread | undefined;
-  #isClosed = false;
   #openingWarnings: string[] = [];
   /** The values and the frame of the last drawing. */
   readonly #settings: Settings = new Map();
@@ -63,8 +62,9 @@ export class RemoteScene {
   /** Sets values, seeks and draws. If that fails, it is as if nothing had been asked. One call runs at a time. */
   async draw(changes: Settings, frame: number | undefined): Promise<WholeDrawing> {
     const settings = this.#thread ? changes : new Map([...this.#settings, ...changes]);
+    const { thread, opened } = this.#start();
     try {
-      const thread = this.#thread ?? (await this.#open());
+      await opened;
       const drawing = await thread.ask("draw", { settings, frame: frame ?? this.#frame });
       for (const [label, value] of changes) {
         if (!drawing.refusals.has(label)) this.#settings.set(label, value);
@@ -73,38 +73,36 @@ export class RemoteScene {
       const warnings = [...this.#openingWarnings, ...drawing.warnings];
       return { ...drawing, warnings, batches: this.#completed(drawing.batches) };
     } catch (error) {
-      this.#discardThread();
+      if (thread === this.#thread) this.stop();
       throw error;
     }
   }
 
   async export(format: Format, options: ExportOptions): Promise<Exported> {
     if (!this.#thread) await this.draw(new Map(), undefined);
+    const { thread } = this.#start();
     try {
-      return await (this.#thread as Thread).ask("export", { format, options });
+      return await thread.ask("export", { format, options });
     } catch (error) {
-      if (error instanceof NestwireError && error.kind === "panic") this.#discardThread();
+      if (error instanceof NestwireError && error.kind === "panic" && thread === this.#thread) this.stop();
       throw error;
     }
   }
 
-  close(): void {
-    this.#isClosed = true;
-    this.#discardThread();
-  }
-
-  async #open(): Promise<Thread> {
-    if (this.#isClosed) throw new NestwireError("refused", "the scene has been closed");
-    const thread = new Thread();
-    this.#thread = thread;
-    this.#openingWarnings = (await thread.ask("open", { url: this.#url })).warnings;
-    return thread;
-  }
-
-  #discardThread(): void {
+  /** Ends the worker. The values and the frame stay for the next drawing. */
+  stop(): void {
     this.#thread?.stop("the scene has been closed");
     this.#thread = undefined;
     this.#batches.clear();
+  }
+
+  #start(): { thread: Thread; opened?: Promise<void> } {
+    if (this.#thread) return { thread: this.#thread };
+    this.#thread = new Thread();
+    const opened = this.#thread.ask("open", { url: this.#url }).then(({ warnings }) => {
+      this.#openingWarnings = warnings;
+    });
+    return { thread: this.#thread, opened };
   }
 
   #completed(changed: ChangedBatch[]): Batch[] {

@@ -10,9 +10,19 @@ import { isFlat, Viewpoint } from "./viewpoint.js";
 /** A phone has more pixels than can be seen. */
 const MOST_PIXEL_RATIO = 2;
 
+let shared: THREE.WebGLRenderer | undefined;
+
+/** A page may have few WebGL contexts, so all its views draw with one, and each copies its picture. */
+function renderer(): THREE.WebGLRenderer {
+  shared ??= Object.assign(new THREE.WebGLRenderer({ antialias: true, alpha: true }), {
+    toneMapping: THREE.NeutralToneMapping,
+  });
+  return shared;
+}
+
 export class Stage {
-  readonly #renderer = new THREE.WebGLRenderer({ antialias: true, alpha: true });
-  readonly canvas = this.#renderer.domElement;
+  readonly #renderer = renderer();
+  readonly canvas = document.createElement("canvas");
   readonly #world = new THREE.Scene();
   readonly #group = new SceneGroup();
   readonly #viewpoint = new Viewpoint(this.canvas, () => this.#renderSoon());
@@ -24,12 +34,10 @@ export class Stage {
   #tick = 0;
 
   constructor() {
-    this.#renderer.toneMapping = THREE.NeutralToneMapping;
     this.#world.add(this.#group, this.#viewpoint.camera.add(lamp()));
     this.canvas.tabIndex = 0;
     this.canvas.ariaLabel = "The scene. Drag to orbit, and double-click to go back.";
     this.canvas.ondblclick = () => this.#frame();
-    this.canvas.addEventListener("webglcontextrestored", () => this.#renderSoon());
     this.#resizing.observe(this.canvas);
   }
 
@@ -40,7 +48,6 @@ export class Stage {
     this.#camera = camera;
     // Shapes in one plane are painted in order, since no depth tells them apart.
     const hasDepth = !isFlat(this.#bounds);
-    this.#renderer.sortObjects = hasDepth;
     for (const { material } of this.#group.children as THREE.Mesh<THREE.BufferGeometry, THREE.Material>[]) {
       material.depthTest = hasDepth;
       lightBySky(material);
@@ -63,9 +70,6 @@ export class Stage {
     this.#resizing.disconnect();
     this.#viewpoint.dispose();
     this.#group.dispose();
-    this.#renderer.dispose();
-    // A page has few contexts, and would otherwise keep this one until it is collected.
-    this.#renderer.forceContextLoss();
     this.canvas.remove();
   }
 
@@ -85,8 +89,9 @@ export class Stage {
   #resize(): void {
     const { clientWidth, clientHeight } = this.canvas;
     if (clientWidth === 0 || clientHeight === 0) return;
-    this.#renderer.setPixelRatio(Math.min(devicePixelRatio, MOST_PIXEL_RATIO));
-    this.#renderer.setSize(clientWidth, clientHeight, false);
+    const ratio = Math.min(devicePixelRatio, MOST_PIXEL_RATIO);
+    this.canvas.width = Math.ceil(ratio * clientWidth);
+    this.canvas.height = Math.ceil(ratio * clientHeight);
     this.#viewpoint.camera.aspect = clientWidth / clientHeight;
     if (!this.#viewpoint.isMoved) this.#viewpoint.frame(this.#framed, this.#camera);
     this.#render();
@@ -100,6 +105,13 @@ export class Stage {
     cancelAnimationFrame(this.#tick);
     this.#tick = 0;
     this.#viewpoint.clipTo(this.#bounds);
+    const { width, height } = this.canvas;
+    const drawn = this.#renderer.domElement;
+    if (drawn.width !== width || drawn.height !== height) this.#renderer.setSize(width, height, false);
+    this.#renderer.sortObjects = !isFlat(this.#bounds);
     this.#renderer.render(this.#world, this.#viewpoint.camera);
+    const copy = this.canvas.getContext("2d");
+    copy?.clearRect(0, 0, width, height);
+    copy?.drawImage(drawn, 0, 0);
   }
 }

@@ -4,14 +4,23 @@ import type { Batch } from "../batches.js";
 import { download, downloadNow, pathOf } from "../download.js";
 import { messageOf, NestwireError } from "../error.js";
 import { loadCore } from "../modules.js";
-import type { Diagnostic } from "../protocol.js";
+import type { Diagnostic, Value } from "../protocol.js";
 import { Scene } from "../scene.js";
-import type { ChangedBatch, Drawing, Replies, Reply, Request, Requests } from "./messages.js";
+import {
+  type ChangedBatch,
+  type Drawing,
+  FILE_TYPES,
+  type Replies,
+  type Reply,
+  type Request,
+  type Requests,
+} from "./messages.js";
 
 // The module compiles while the scene downloads. Opening that reports what goes wrong here.
 loadCore().catch(() => {});
 
 let scene: Scene;
+let sceneAddress: URL;
 let sent = new Map<number, Batch>();
 
 async function open({ url }: Requests["open"]): Promise<Replies["open"]> {
@@ -19,6 +28,7 @@ async function open({ url }: Requests["open"]): Promise<Replies["open"]> {
   const { bytes, address } = await download(source).catch((cause: unknown) => {
     throw new NestwireError("io", `${source.protocol === "data:" ? "the scene" : source}: ${messageOf(cause)}`);
   });
+  sceneAddress = address;
   const isOnServer = address.protocol === "http:" || address.protocol === "https:";
   // Only a path goes into the address, so a scene can reach no other server than its own.
   const fromServer = (path: string) =>
@@ -38,11 +48,27 @@ function changesOf(batch: Batch): ChangedBatch {
   return changes;
 }
 
+function takesFile(label: string): boolean {
+  return scene.call("parameters").some((own) => own.label === label && FILE_TYPES.includes(own.type));
+}
+
+/** A page names a file by an address, which may be relative to the scene's, or has the bytes of an image. */
+function asFile(label: string, value: Value): Value {
+  if (value instanceof Uint8Array) {
+    scene.writeFile(`(given)/${label}`, value);
+    return `/(given)/${label}`;
+  }
+  if (typeof value !== "string" || value === "") return value;
+  const address = new URL(value, sceneAddress);
+  if (address.origin !== sceneAddress.origin) throw new Error(`${value} is not on the scene's server; give its bytes`);
+  return pathOf(address);
+}
+
 function draw({ settings, frame }: Requests["draw"]): Drawing {
   const refusals = new Map<string, string>();
   for (const [label, value] of settings) {
     try {
-      scene.set(label, value);
+      scene.set(label, takesFile(label) ? asFile(label, value) : value);
     } catch (error) {
       if (error instanceof NestwireError && error.kind === "panic") throw error;
       refusals.set(label, messageOf(error));

@@ -39,14 +39,14 @@ impl Constants {
                 }
                 Payload::CodeSectionStart { range, .. } => code_start = range.start,
                 Payload::CodeSectionEntry(body) => {
-                    function_at.insert((body.range().start - code_start) as usize, next_function);
+                    function_at.insert(body.range().start - code_start, next_function);
                     next_function += 1;
                 }
                 Payload::DataSection(segments) => {
                     let start = segments.range().start;
                     for segment in segments {
                         let segment = segment?;
-                        segment_starts.push((segment.range.end - start) as usize - segment.data.len());
+                        segment_starts.push(segment.range.end - start - segment.data.len());
                     }
                 }
                 Payload::CustomSection(section) => match (section.name(), section.as_known()) {
