@@ -1,16 +1,14 @@
 // Times each example here and natively on one thread: `node scripts/bench.js NESTWIRE_BINARY [EXAMPLE...]`.
 //
-// A run opens the scene and evaluates its last frame. Each figure is the best of five, in milliseconds.
-// The first runs of a function are slower, until the engine has optimised it.
+// A run opens the scene and evaluates its last frame, and is repeated for two seconds. `first` is the first run here,
+// before the engine has loaded and optimised what it needs. The others are the best. All are in milliseconds.
 
 import { spawn } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join, parse } from "node:path";
 import { createInterface } from "node:readline";
 
-const RUNS = 5;
-/** A run that takes this long is not repeated. */
-const LONG = 5000;
+const REPEATED_FOR = 2000;
 const examples = join(import.meta.dirname, "../../../examples");
 const [binary = "nestwire", ...chosen] = process.argv.slice(2);
 /** @type {typeof import("../js/index.js")} */
@@ -31,16 +29,16 @@ async function native(method, params) {
  * @param {Call} call
  * @param {string} path
  */
-async function bestTime(call, path) {
+async function timesOf(call, path) {
   const times = [];
-  for (let run = 0; run < RUNS && Math.max(...times) < LONG; run++) {
+  for (const end = performance.now() + REPEATED_FOR; performance.now() < end; ) {
     const start = performance.now();
     await call("open", { path });
     await call("seek", { frame: await call("get", { node: "scene", port: "last_frame" }) });
     await call("evaluate");
     times.push(performance.now() - start);
   }
-  return Math.min(...times);
+  return times;
 }
 
 const rows = [];
@@ -48,9 +46,17 @@ for (const file of readdirSync(examples).filter((name) => name.endsWith(".ron"))
   const { name } = parse(file);
   if (chosen.length > 0 && !chosen.includes(name)) continue;
   const scene = await Scene.create({ files: { [file]: readFileSync(join(examples, file)) } });
-  const web = await bestTime((method, params) => scene.call(method, params), file);
-  const own = await bestTime(native, join(examples, file));
-  rows.push({ name, native: +own.toFixed(1), web: +web.toFixed(1), ratio: +(web / own).toFixed(2) });
+  const times = await timesOf((method, params) => scene.call(method, params), file);
+  const web = Math.min(...times);
+  const own = Math.min(...(await timesOf(native, join(examples, file))));
+  const [first = 0] = times;
+  rows.push({
+    name,
+    native: +own.toFixed(1),
+    first: +first.toFixed(),
+    web: +web.toFixed(1),
+    ratio: +(web / own).toFixed(2),
+  });
 }
 server.stdin.end();
 console.table(rows);

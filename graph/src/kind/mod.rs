@@ -102,6 +102,7 @@ impl Kind {
         Self::declared(T::declaration(), role)
     }
 
+    #[inline(never)]
     fn declared(Declaration { name, description, inputs, outputs }: Declaration, role: Role) -> Self {
         Self {
             name,
@@ -366,6 +367,7 @@ impl Kind {
     /// In a file of an older format version, the name is always such a program's. Of several versions the latest
     /// counts, so a kind can be newer than its family.
     #[must_use]
+    #[inline(never)]
     pub fn shadowable_since(self, version: u32) -> Self {
         Self { is_shadowable: true, since: self.since.max(version), ..self }
     }

@@ -72,6 +72,8 @@ pub struct RecordField {
 
 impl Input {
     /// An input of the type of `default`, for a [`KindBuilder`](crate::KindBuilder).
+    // Inlined into the declarations of all kinds, these would be a twentieth of what a web page downloads.
+    #[inline(never)]
     pub fn new<T: PortType>(
         name: impl Into<Cow<'static, str>>,
         description: impl Into<Cow<'static, str>>,
@@ -134,6 +136,7 @@ impl Input {
     ///
     /// The values of a field are not checked: clamp those yourself.
     #[must_use]
+    #[inline(never)]
     pub fn within(self, least: impl Into<f64>, most: impl Into<f64>) -> Self {
         Self { range: Some((least.into(), most.into())), ..self }
     }
@@ -156,6 +159,7 @@ impl Input {
 
     /// The unit to show beside it.
     #[must_use]
+    #[inline(never)]
     pub fn measured_in(self, unit: &'static str) -> Self {
         Self { unit, ..self }
     }
@@ -381,6 +385,7 @@ pub struct Output {
 
 impl Output {
     /// An output of that Rust type, for a [`KindBuilder`](crate::KindBuilder).
+    #[inline(never)]
     pub fn new<T: PortType>(name: impl Into<Cow<'static, str>>, description: impl Into<Cow<'static, str>>) -> Self {
         Self::of_type(name, description, T::TYPE)
     }

@@ -6,7 +6,17 @@ pub const PARTS: [(&str, &[&str]); 10] = [
     ("motion", &["nestwire_nodes::soft::", "nestwire_nodes::sparse::", "nestwire_nodes::rigging::"]),
     ("assets", &["nestwire_nodes::assets::", "uvunwrap::"]),
     ("volumes", &["nestwire_nodes::volumes::"]),
-    ("solids", &["nestwire_nodes::solids::", "manifold_rust::"]),
+    (
+        "solids",
+        &[
+            "nestwire_nodes::solids::Boolean",
+            "nestwire_nodes::solids::boolean::",
+            "nestwire_nodes::solids::fracture::",
+            "nestwire_nodes::solids::hull::",
+            "nestwire_nodes::solids::voronoi::",
+            "manifold_rust::",
+        ],
+    ),
     (
         "modelling",
         &[
@@ -47,6 +57,7 @@ pub const PARTS: [(&str, &[&str]); 10] = [
     (
         "models",
         &[
+            "nestwire_formats::add_model",
             "nestwire_formats::export::",
             "nestwire_formats::model::",
             "nestwire_formats::gltf::",
@@ -70,15 +81,17 @@ pub const PARTS: [(&str, &[&str]); 10] = [
             "nestwire_graph::command::copying::",
             "nestwire_graph::eval::audit::",
             "nestwire_graph::file::write::",
+            "nestwire_graph::file::legacy::",
+            "nestwire_graph::file::packed::",
+            "nestwire_graph::file::tagged::",
         ],
     ),
 ];
 
 /// What lies on those paths, but serves the simplest scenes too.
-const IN_THE_CORE: [&str; 5] = [
+const IN_THE_CORE: [&str; 4] = [
     "nestwire_graph::file::write::is_bare",
     "nestwire_nodes::assets::tangents::mapped_set",
-    "nestwire_nodes::solids::Join",
     "nestwire_nodes::spatial::lbvh::",
     "nestwire_nodes::spatial::spaced::",
 ];
