@@ -17,6 +17,14 @@ from nestwire import Mesh
 PATIENCE = 120
 
 
+@pytest.fixture(autouse=True)
+def hearing_control_c():
+    """A process that a script has started in the background ignores it."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 def trigger(action):
     """A function whose first call has another thread act. Unlike an Event, it has no lock for Ctrl+C to leave held."""
     calls = queue.SimpleQueue()
