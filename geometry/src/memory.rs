@@ -26,11 +26,9 @@ pub(crate) fn allowed() -> u64 {
         let of_group = system.cgroup_limits().map(|group| group.total_memory + group.free_swap);
         // In WebAssembly this is the only bound that is known.
         let addressable = if usize::BITS == 32 { Some(3 << 30) } else { None };
-        [of_machine, of_group, addressable, caps::on_data(), caps::on_address_space()]
-            .into_iter()
-            .flatten()
-            .min()
-            .unwrap_or(u64::MAX)
+        let bounds = [of_machine, of_group, addressable, caps::on_data(), caps::on_address_space()];
+        // Not `flatten`, whose optimised code compares the unset bytes of a `None`, which valgrind reports.
+        bounds.map(|bound| bound.unwrap_or(u64::MAX)).into_iter().fold(u64::MAX, u64::min)
     });
     *ALLOWED
 }
