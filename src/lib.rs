@@ -47,7 +47,9 @@ pub use nestwire_graph::{
     Run, Source, TypeName, choice, kind, record,
 };
 // The library, and files.
-pub use nestwire_formats::{ExportOptions, ImportOptions, Imported, Opened, import, kinds, open, open_with_host};
+pub use nestwire_formats::{
+    ExportOptions, FORMATS, Format, ImportOptions, Imported, Opened, import, kinds, open, open_with_host,
+};
 pub use nestwire_nodes::skinned_point;
 pub use nestwire_protocol::{Exported, export, export_with};
 pub use nestwire_render::{RenderOptions, render};

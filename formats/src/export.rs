@@ -1,5 +1,7 @@
 //! Writing a scene in the format that a file's name ends in.
 
+use crate::outgoing::assets::assets_in;
+use crate::registry::{Format, Write, listed_extensions};
 use crate::{extension, gltf, left_out, maps, naming_file, obj, ply, stl};
 use glam::{DAffine3, DVec3};
 use nestwire_graph::{Error, EvaluatedScene, Geometry, Node, Result, Scene, Staged, saving};
@@ -9,7 +11,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 /// What writing takes for each point and face, as vertices and as bytes.
-const BYTES_TO_WRITE: u64 = 140;
+pub const BYTES_TO_WRITE: u64 = 140;
 
 /// How to write a model. By default it has all that is drawn, as it is.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,17 +42,36 @@ impl Default for ExportOptions {
 impl ExportOptions {
     /// Refuses the options that a format has no use for, since the file would not be what was asked for.
     pub fn check_for(&self, path: &Path) -> Result<()> {
-        let is_gltf = holds_motion(path);
-        let cause = match extension(path).as_str() {
-            _ if !(self.unit.is_normal() && self.unit > 0.0) => "the unit must be above zero",
-            "ron" | "svg" if *self != Self::default() => "the options of an export apply to models only",
-            _ if is_gltf && (self.z_up || self.unit != 1.0) => "glTF is always in metres, with Y up",
-            _ if !is_gltf && (self.instancing || self.quantize || self.compress) => {
-                "only glTF has instancing, quantising and compression"
+        let format = Format::of(path);
+        let cause = if !(self.unit.is_normal() && self.unit > 0.0) {
+            "the unit must be above zero".into()
+        } else if *self == self.fitted_to(path) {
+            return Ok(());
+        } else if let Some(format) = format.filter(|format| !format.is_painted()) {
+            match format.fixed_space {
+                Some(space) if self.z_up || self.unit != 1.0 => format!("{} is always {space}", format.name),
+                _ => "only glTF has instancing, quantising and compression".into(),
             }
-            _ => return Ok(()),
+        } else {
+            "the options of an export apply to models only".into()
         };
         Err(Error::refused(cause).at(path.display()))
+    }
+
+    /// Without the options that a format has no use for.
+    pub fn fitted_to(&self, path: &Path) -> Self {
+        let Some(format) = Format::of(path).filter(|format| !format.is_painted()) else { return Self::default() };
+        let mut fitted = self.clone();
+        if format.fixed_space.is_some() {
+            fitted.z_up = false;
+            fitted.unit = 1.0;
+        }
+        if !format.can_be_packed {
+            fitted.instancing = false;
+            fitted.quantize = false;
+            fitted.compress = false;
+        }
+        fitted
     }
 
     /// Takes all but `only` out of the picture, and gives the ids of the nodes that stay. Holders keep their places.
@@ -107,81 +128,107 @@ impl From<Staged> for StagedExport {
 
 /// Whether files of that name can hold motion.
 pub fn holds_motion(path: &Path) -> bool {
-    matches!(extension(path).as_str(), "glb" | "gltf")
+    Format::of(path).is_some_and(|format| format.holds_motion)
 }
 
-/// Writes the files of an export through the scene's host. Without `frames`, glTF is a still too.
+/// One export, as a format's writer gets it.
+pub struct Job<'a> {
+    pub scene: &'a mut Scene,
+    pub path: &'a Path,
+    /// `None` for the current frame, as it is drawn.
+    pub frames: Option<RangeInclusive<i32>>,
+    pub options: &'a ExportOptions,
+    pub warnings: Vec<String>,
+}
+
+/// Writes the files of an export through the scene's host. Without `frames`, glTF and USD are stills too.
 pub fn stage_export(
     scene: &mut Scene,
     path: &Path,
     frames: Option<RangeInclusive<i32>>,
     options: &ExportOptions,
 ) -> Result<StagedExport> {
-    options.check_for(path)?;
-    let mut warnings = Vec::new();
-    let files = match extension(path).as_str() {
-        "ron" => {
-            warnings.extend(saving::overwrite_warning(scene, path).map(String::from));
-            vec![saving::stage(scene, path)?]
-        }
-        "glb" | "gltf" => stage_gltf(scene, path, frames, options, &mut warnings)?,
-        "obj" | "stl" | "ply" => stage_meshes(scene, path, options, &mut warnings)?,
+    let write = match Format::of(path).map(|format| format.write) {
+        Some(Write::Model(write)) => write,
+        _ if extension(path) == "ron" => stage_scene,
         _ => {
-            let cause = "cannot export this: use .ron, .glb, .gltf, .obj, .stl, .ply or .svg";
+            let cause = format!("cannot export this: use .ron, {}", listed_extensions(Format::is_written));
             return Err(Error::format(cause).at(path.display()));
         }
     };
-    Ok(StagedExport { files, warnings: naming_file(path, &warnings) })
+    options.check_for(path)?;
+    let mut job = Job { scene, path, frames, options, warnings: Vec::new() };
+    Ok(StagedExport { files: write(&mut job)?, warnings: naming_file(path, &job.warnings) })
 }
 
-fn stage_gltf(
-    scene: &mut Scene,
-    path: &Path,
-    frames: Option<RangeInclusive<i32>>,
-    options: &ExportOptions,
-    warnings: &mut Vec<String>,
-) -> Result<Vec<Staged>> {
-    let host = scene.host().clone();
-    let is_binary = extension(path) == "glb";
+impl Job<'_> {
+    /// The current frame in the file's space, for a format that has nothing but what is drawn.
+    pub fn still(&mut self) -> Result<EvaluatedScene> {
+        let mut evaluated = EvaluatedScene::of(self.scene)?;
+        let kept = self.options.narrow(self.scene, &mut evaluated)?;
+        self.options.in_file_space(&mut evaluated);
+        self.warnings.extend(left_out::on_edges(&evaluated));
+        self.warnings.extend(left_out::of_assets(self.scene, &assets_in(self.scene, &evaluated, kept.as_ref())));
+        Ok(evaluated)
+    }
+
+    /// The textures as files of their own, if those are asked for.
+    pub fn maps(&mut self, evaluated: &EvaluatedScene) -> Result<Vec<Staged>> {
+        if self.options.maps {
+            maps::stage(evaluated, self.scene, self.path, &mut self.warnings)
+        } else {
+            Ok(Vec::new())
+        }
+    }
+
+    /// The same, for a format that has no textures itself.
+    pub fn maps_or_warning(&mut self, evaluated: &EvaluatedScene) -> Result<Vec<Staged>> {
+        if !self.options.maps {
+            self.warnings.extend(left_out::textures(evaluated)?);
+        }
+        self.maps(evaluated)
+    }
+}
+
+fn stage_scene(job: &mut Job) -> Result<Vec<Staged>> {
+    job.warnings.extend(saving::overwrite_warning(job.scene, job.path).map(String::from));
+    Ok(vec![saving::stage(job.scene, job.path)?])
+}
+
+pub fn stage_gltf(job: &mut Job) -> Result<Vec<Staged>> {
+    let is_binary = extension(job.path) == "glb";
     let as_base64 = if is_binary { 0 } else { BYTES_TO_WRITE / 2 };
-    EvaluatedScene::of(scene)?.check_room_shared(BYTES_TO_WRITE + as_base64)?;
-    let export = gltf::Export::of(scene, frames, options, warnings)?;
-    warnings.extend(left_out::on_edges(&export.still));
-    warnings.extend(left_out::rounded_ints(&export.still)?);
-    warnings.extend(left_out::of_stage(&export.still));
-    let mut files = if options.maps { maps::stage(&export.still, scene, path, warnings)? } else { Vec::new() };
+    EvaluatedScene::of(job.scene)?.check_room_shared(BYTES_TO_WRITE + as_base64)?;
+    let export = gltf::Export::of(job.scene, job.frames.clone(), job.options, &mut job.warnings)?;
+    job.warnings.extend(left_out::on_edges(&export.still));
+    job.warnings.extend(left_out::rounded_ints(&export.still)?);
+    job.warnings.extend(left_out::of_stage(&export.still));
+    let mut files = job.maps(&export.still)?;
     let write = if is_binary { gltf::write_binary } else { gltf::write_text };
-    files.push(host.stage(path, |out| write(&export, out, warnings))?);
+    files.push(job.scene.host().stage(job.path, |out| write(&export, out, &mut job.warnings))?);
     Ok(files)
 }
 
-/// The formats that have no hierarchy.
-fn stage_meshes(
-    scene: &mut Scene,
-    path: &Path,
-    options: &ExportOptions,
-    warnings: &mut Vec<String>,
-) -> Result<Vec<Staged>> {
-    let host = scene.host().clone();
-    let format = extension(path);
-    let mut evaluated = EvaluatedScene::of(scene)?;
-    let kept = options.narrow(scene, &mut evaluated)?;
-    options.in_file_space(&mut evaluated);
-    match format.as_str() {
-        "obj" => evaluated.check_room_shared(BYTES_TO_WRITE)?,
-        "stl" => evaluated.check_room_shared(BYTES_TO_WRITE / 4)?,
-        _ => evaluated.check_room_spelled_out(BYTES_TO_WRITE)?,
-    }
-    warnings.extend(left_out::on_edges(&evaluated));
-    warnings.extend(left_out::of_assets(scene, &gltf::assets_in(scene, &evaluated, kept.as_ref())));
-    let mut files = if options.maps { maps::stage(&evaluated, scene, path, warnings)? } else { Vec::new() };
-    if format != "obj" && !options.maps {
-        warnings.extend(left_out::textures(&evaluated)?);
-    }
-    match format.as_str() {
-        "obj" => files.extend(obj::write(&evaluated, &host, path, warnings)?),
-        "stl" => files.push(host.stage(path, |out| stl::write(&evaluated, out, warnings))?),
-        _ => files.push(host.stage(path, |out| ply::write(&evaluated, out))?),
-    }
+pub fn stage_obj(job: &mut Job) -> Result<Vec<Staged>> {
+    let evaluated = job.still()?;
+    evaluated.check_room_shared(BYTES_TO_WRITE)?;
+    let mut files = job.maps(&evaluated)?;
+    files.extend(obj::write(&evaluated, job.scene.host(), job.path, &mut job.warnings)?);
+    Ok(files)
+}
+
+pub fn stage_stl(job: &mut Job) -> Result<Vec<Staged>> {
+    let evaluated = job.still()?;
+    evaluated.check_room_shared(BYTES_TO_WRITE / 4)?;
+    let mut files = job.maps_or_warning(&evaluated)?;
+    files.push(job.scene.host().stage(job.path, |out| stl::write(&evaluated, out, &mut job.warnings))?);
+    Ok(files)
+}
+
+pub fn stage_ply(job: &mut Job) -> Result<Vec<Staged>> {
+    let evaluated = job.still()?;
+    evaluated.check_room_spelled_out(BYTES_TO_WRITE)?;
+    let mut files = job.maps_or_warning(&evaluated)?;
+    files.push(job.scene.host().stage(job.path, |out| ply::write(&evaluated, out))?);
     Ok(files)
 }

@@ -21,7 +21,7 @@ choice! {
 kind! {
     /// Draws a model from its file, which is linked and not stored in the scene.
     struct File {
-        /// A glTF, GLB, OBJ, STL or PLY file.
+        /// A model in any format that can be imported.
         #[port(unwirable())]
         path: Option<PathBuf> = None,
         /// The axis that points up in it.
@@ -29,6 +29,8 @@ kind! {
         /// The length of one of its units.
         #[port(at_least(1e-12), measured_in("m"))]
         unit: f64 = 1.0,
+        /// For USD: each is `SET=NAME`, or `/path/of/prim{SET=NAME}` for one prim.
+        variants: Vec<String> = Vec::new(),
     }
 }
 
@@ -39,7 +41,8 @@ impl Source for File {
             let cause = "a scene is not a model; link one of its modules with a Library";
             return Err(Error::refused(cause).at(path.display()));
         }
-        let options = ImportOptions { z_up: self.up == Up::Z, unit: self.unit };
+        let mut options = ImportOptions { z_up: self.up == Up::Z, unit: self.unit, ..ImportOptions::default() };
+        options.choose_variants(&self.variants);
         let mut opened = open_with_host(&path, kinds(), options, run.host().clone())?;
         for warning in opened.warnings {
             run.warn(warning);

@@ -1,5 +1,6 @@
 //! Warnings of what a format cannot hold.
 
+use crate::outgoing::assets::has_extras;
 use nestwire_graph::{Attribute, CameraOrLight, Domain, EvaluatedScene, Result, Scene, some_names};
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -45,7 +46,7 @@ pub fn of_stage(evaluated: &EvaluatedScene) -> Vec<String> {
 
 /// For a format that has nothing but what is drawn.
 pub fn of_assets(scene: &Scene, assets: &[(usize, Arc<str>)]) -> Option<String> {
-    let has_more = |id: &&str| scene.by_id(id).is_some_and(crate::gltf::has_extras);
+    let has_more = |id: &&str| scene.by_id(id).is_some_and(has_extras);
     let names = some_names(assets.iter().map(|(_, id)| &**id).filter(has_more))?;
     Some(format!("only glTF has the levels of detail and the collision shapes of {names}"))
 }

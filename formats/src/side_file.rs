@@ -37,8 +37,10 @@ impl SourceFile<'_> {
             let cause = || Error::format(format_args!("`{name:.80}` may be on another machine, and is not fetched"));
             return self.find(folder, last).ok_or_else(cause);
         }
-        let find_in =
-            |folder: &Path| [&*unescaped, &written, last].into_iter().find_map(|name| self.find(folder, name));
+        let find_in = |folder: &Path| {
+            let by_last_part = || self.find(folder, last).filter(|path| path != self.path);
+            self.find(folder, &unescaped).or_else(|| self.find(folder, &written)).or_else(by_last_part)
+        };
         // A model that is a symbolic link may have its files where it really is.
         let found = find_in(folder).or_else(|| find_in(&real_folder_of(self.host, self.path)));
         Ok(found.unwrap_or_else(|| folder.join(&unescaped)))

@@ -98,3 +98,23 @@ pub fn triangles_by_slot(mesh: &Mesh, tangents: Option<&Attribute>) -> BTreeMap<
 pub fn segments(mesh: &Mesh) -> Vec<u32> {
     mesh.lines().iter().flat_map(|line| line.windows(2)).flatten().copied().collect()
 }
+
+/// An attribute on corners as one on points, if all corners of each point agree. Any other stays as it is.
+#[cfg(any(feature = "fbx", feature = "usd"))]
+pub fn on_points_if_alike(mesh: &Mesh, attribute: Attribute) -> Attribute {
+    if attribute.domain() != Domain::Corner {
+        return attribute;
+    }
+    let width = attribute.width();
+    let mut numbers = vec![0.0; mesh.positions().len() * width];
+    let mut is_set = vec![false; mesh.positions().len()];
+    for (&point, value) in mesh.faces().corners().iter().zip(attribute.numbers().chunks_exact(width)) {
+        let own = &mut numbers[point as usize * width..][..width];
+        if !std::mem::replace(&mut is_set[point as usize], true) {
+            own.copy_from_slice(value);
+        } else if own != value {
+            return attribute;
+        }
+    }
+    Attribute::new(Domain::Point, width, numbers)
+}

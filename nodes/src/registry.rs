@@ -17,6 +17,7 @@ pub fn kinds() -> Registry {
         ("Drawing", since(2, objects::drawing::kinds())),
         ("Animation", since(2, animation::motion::kinds())),
         ("Animation", since(2, animation::clips::kinds())),
+        ("Animation", since(4, vec![Kind::source::<animation::sequence::Sequence>()])),
         ("Rigging", since(2, rigging::kinds())),
         ("Rigging", since(2, soft::kinds())),
         ("Curves", since(2, curves::shapes::kinds())),

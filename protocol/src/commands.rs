@@ -99,10 +99,14 @@ fn command(edit: &mut Edit, request: &Request, depth: usize) -> Answer {
             return super::action_methods::invoke(edit, &node, &action, &args.unwrap_or_default());
         }
         "import" => {
-            params!(request => path: PathBuf, into: Option<String>, z_up: Option<bool>, unit: Option<f64>);
+            params!(request =>
+                path: PathBuf, into: Option<String>, z_up: Option<bool>, unit: Option<f64>,
+                variants: Option<Vec<String>>
+            );
             let mut options = ImportOptions::default();
             options.z_up = z_up.unwrap_or(options.z_up);
             options.unit = unit.unwrap_or(options.unit);
+            options.choose_variants(variants.unwrap_or_default());
             let imported = import(edit, path, into.as_deref().unwrap_or(ROOT), options)?;
             return Ok(json!({ "id": imported.id, "warnings": imported.warnings }));
         }

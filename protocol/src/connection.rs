@@ -96,8 +96,8 @@ impl Connection {
                 scene.clear_history();
             }
             "open" => {
-                params!(request => path: PathBuf);
-                return Ok(self.open(scene, path)?);
+                params!(request => path: PathBuf, variants: Option<Vec<String>>);
+                return Ok(self.open(scene, path, &variants.unwrap_or_default())?);
             }
             "save" => {
                 params!(request => path: PathBuf);
@@ -121,8 +121,10 @@ impl Connection {
         Ok(Json::Null)
     }
 
-    fn open(&mut self, scene: &mut Scene, path: PathBuf) -> Result<Json> {
-        let opened = open_with_host(&path, scene.kinds().clone(), ImportOptions::default(), scene.host().clone())?;
+    fn open(&mut self, scene: &mut Scene, path: PathBuf, variants: &[String]) -> Result<Json> {
+        let mut options = ImportOptions::default();
+        options.choose_variants(variants);
+        let opened = open_with_host(&path, scene.kinds().clone(), options, scene.host().clone())?;
         scene.replace(opened.scene);
         self.file = Some((path, scene.version()));
         Ok(json!({ "warnings": opened.warnings }))

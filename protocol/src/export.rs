@@ -1,6 +1,6 @@
 //! Exports of every kind: the scene file and models by their formats, and SVG by the renderer.
 
-use nestwire_formats::{ExportOptions, StagedExport, extension};
+use nestwire_formats::{ExportOptions, Format, StagedExport};
 use nestwire_graph::{Error, Result, Scene};
 use nestwire_render::{RenderOptions, Shoot};
 use std::ops::RangeInclusive;
@@ -14,10 +14,10 @@ pub struct Exported {
     pub warnings: Vec<String>,
 }
 
-/// Writes the scene (`.ron`), or what it draws at the current frame (`.glb`, `.gltf`, `.obj`, `.stl`, `.ply`, `.svg`).
+/// Writes the scene (`.ron`), or what it draws at the current frame, in the format that the name ends in.
 ///
-/// glTF also gets the motion over the scene's frames. Nodes that fail are left out; [`Scene::evaluate`] lists them. If
-/// writing fails, existing files stay as they were.
+/// glTF and USD also get the motion over the scene's frames. Nodes that fail are left out; [`Scene::evaluate`] lists
+/// them. If writing fails, existing files stay as they were.
 pub fn export(scene: &mut Scene, path: impl AsRef<Path>) -> Result<Exported> {
     export_with(scene, path, &ExportOptions::default())
 }
@@ -28,14 +28,14 @@ pub fn export_with(scene: &mut Scene, path: impl AsRef<Path>, options: &ExportOp
     Ok(Exported { warnings })
 }
 
-/// Writes the files of an export without putting them in place. Without `frames`, glTF is a still too.
+/// Writes the files of an export without putting them in place. Without `frames`, glTF and USD are stills too.
 pub fn stage_export(
     scene: &mut Scene,
     path: &Path,
     frames: Option<RangeInclusive<i32>>,
     options: &ExportOptions,
 ) -> Result<StagedExport> {
-    if extension(path) == "svg" {
+    if Format::of(path).is_some_and(Format::is_painted) {
         options.check_for(path)?;
         return Shoot::new(scene, RenderOptions::default())?.stage_svg(scene, path).map(Into::into);
     }

@@ -4,6 +4,7 @@ use crate::mesh::{Space, mesh};
 use crate::message::{Answer, Failure, METHOD_NOT_FOUND, Request, params};
 use crate::{commands, connection};
 use glam::{DAffine3, DMat4};
+use nestwire_formats::{FORMATS, Format};
 use nestwire_graph::plain::{self, Hosted, InFull, Inline, WriteBulk};
 use nestwire_graph::{
     CameraOrLight, Diagnostic, EvaluatedNode, EvaluatedScene, Input, Kind, Material, Node, Projection, Result, Scene,
@@ -12,7 +13,7 @@ use nestwire_graph::{
 use nestwire_nodes::health::{Report, reports};
 use serde_json::{Value as Json, json};
 
-const METHODS: [&str; 16] = [
+const METHODS: [&str; 17] = [
     "get",
     "node",
     "ports",
@@ -26,6 +27,7 @@ const METHODS: [&str; 16] = [
     "objects",
     "check",
     "kinds",
+    "formats",
     "parameters",
     "timeline",
     "camera",
@@ -76,6 +78,7 @@ pub fn run(scene: &mut Scene, request: &Request) -> Answer {
         "stats" => stats,
         "check" => |scene| Ok(json!({ "problems": scene.check()? })),
         "kinds" => |scene| scene.kinds().iter().map(describe_kind).collect(),
+        "formats" => |_| Ok(FORMATS.iter().map(describe_format).collect()),
         unknown => {
             let known = METHODS.into_iter().chain(connection::METHODS).chain(commands::METHODS);
             return Err(Failure(METHOD_NOT_FOUND, not_found("no method", unknown, known)));
@@ -83,6 +86,16 @@ pub fn run(scene: &mut Scene, request: &Request) -> Answer {
     };
     params!(request =>);
     Ok(without_params(scene)?)
+}
+
+fn describe_format(format: &Format) -> Json {
+    json!({
+        "name": format.name,
+        "extensions": format.extensions,
+        "read": format.is_read(),
+        "written": format.is_written(),
+        "motion": format.holds_motion,
+    })
 }
 
 fn evaluate(scene: &mut Scene) -> Result<Json> {

@@ -4,6 +4,7 @@ use super::sweep::Sweep;
 use clap::parser::ValueSource;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use nestwire::{ExportOptions, Limit, Preference, Side};
+use nestwire_formats::listed_extensions;
 use nestwire_protocol::metres_in;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
@@ -12,10 +13,9 @@ use std::path::PathBuf;
 ///
 /// Without a command, it opens the editor.
 ///
-/// FILE is a scene (.ron) or a model (.gltf, .glb, .obj, .stl, .ply). NODE is an id, or a display name that only one
-/// node has.
+/// FILE is a scene (.ron) or a model. NODE is an id, or a display name that only one node has.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, after_help = format!("Models: {}", listed_extensions(nestwire::Format::is_read)))]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -103,9 +103,10 @@ pub enum Command {
         #[arg(long)]
         resume: bool,
     },
-    /// Write .ron, .glb, .gltf, .obj, .stl, .ply or .svg, by extension
+    /// Write the scene (.ron) or a model, by extension
     ///
-    /// glTF gets the motion over the scene's frames, or over --frames. With --frame or #### it is a still.
+    /// glTF and USD get the motion over the scene's frames, or over --frames. With --frame or #### they are stills.
+    #[command(after_help = format!("Models: {}", listed_extensions(nestwire::Format::is_written)))]
     Export {
         #[command(flatten)]
         source: Source,
@@ -296,6 +297,9 @@ pub struct Model {
     /// The animation clip that plays, rather than the first
     #[arg(long)]
     pub clip: Option<String>,
+    /// USD: a variant to take, as SET=NAME, or as /path/of/prim{SET=NAME} for one prim
+    #[arg(long = "variant", value_name = "SET=NAME")]
+    pub variants: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

@@ -38,6 +38,7 @@ pub fn open(file: Option<&Path>, model: &Model) -> Result<(Scene, Vec<String>)> 
     let mut options = ImportOptions::default();
     options.z_up = model.up == Axis::Z;
     options.unit = model.unit;
+    options.choose_variants(&model.variants);
     let mut opened = nestwire::open(file, nestwire::kinds(), options)?;
     if let Some(clip) = &model.clip {
         opened.scene.edit(|edit| choose_clip(edit, None, clip)).map_err(|error| error.at(file.display()))?;

@@ -4,7 +4,7 @@ use super::{BackgroundTask, Files, file_name};
 use crate::drawing::MAX_TEXTURE_SIDE;
 use crate::session::Session;
 use egui::{ColorImage, Context};
-use nestwire_formats::{ExportOptions, extension, holds_motion};
+use nestwire_formats::extension;
 use nestwire_graph::{Color, Edit, Error, Keep, Node, ROOT, Result, Scene, Value};
 use nestwire_protocol::stage_export;
 use nestwire_render::Shoot;
@@ -73,22 +73,6 @@ fn write_gif(shoot: Shoot, scene: &mut Scene, path: &Path, on_progress: impl Fn(
     shoot.stage_gif(scene, path, advance)?.commit()
 }
 
-/// Without what the dialog remembers for other formats.
-fn fitting(mut options: ExportOptions, path: &Path) -> ExportOptions {
-    if extension(path) == "svg" {
-        return ExportOptions::default();
-    }
-    if holds_motion(path) {
-        options.z_up = false;
-        options.unit = 1.0;
-    } else {
-        options.instancing = false;
-        options.quantize = false;
-        options.compress = false;
-    }
-    options
-}
-
 fn read_to_show(path: &Path) -> Result<ColorImage> {
     let mut pixels = image::load_from_memory(&std::fs::read(path)?).map_err(Error::format)?;
     if extension(path) == "exr" {
@@ -108,7 +92,8 @@ fn read_to_show(path: &Path) -> Result<ColorImage> {
 impl Files {
     pub(super) fn export(&mut self, context: &Context, session: &Session, path: PathBuf) {
         let target = path.clone();
-        let options = fitting(self.export.clone(), &path);
+        // The dialog remembers options for other formats too.
+        let options = self.export.fitted_to(&path);
         self.write(context, session, "Exporting", path, move |scene| {
             Ok((None, stage_export(scene, &target, Some(scene.frame_range()), &options)?.commit()?))
         });

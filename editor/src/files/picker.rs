@@ -4,11 +4,10 @@ use crate::action::FilePurpose;
 use crate::widgets::select_all;
 use egui::{Key, Modifiers};
 use egui_file_dialog::{DialogState, FileDialog, Filter};
-use nestwire_formats::{ExportOptions, ImportOptions, extension};
+use nestwire_formats::{ExportOptions, Format, ImportOptions, extension, extensions};
 use nestwire_render::RenderOptions;
 use std::path::{Path, PathBuf};
 
-const MODELS: [&str; 5] = ["glb", "gltf", "obj", "stl", "ply"];
 pub const IMAGES: [&str; 4] = ["png", "jpg", "jpeg", "webp"];
 const UNITS: [(&str, f64); 5] =
     [("metres", 1.0), ("centimetres", 0.01), ("millimetres", 0.001), ("inches", 0.0254), ("feet", 0.3048)];
@@ -29,16 +28,16 @@ impl FilePurpose {
         }
     }
 
-    fn extensions(&self) -> &'static [&'static str] {
+    fn extensions(&self) -> Vec<&'static str> {
         match self {
-            Self::Open => &["ron", "glb", "gltf", "obj", "stl", "ply"],
-            Self::Import | Self::LinkModel(..) => &MODELS,
-            Self::Image(..) => &["png", "jpg", "jpeg", "webp", "hdr", "exr"],
-            Self::LinkTable(..) => &["csv", "tsv", "txt"],
-            Self::Font(..) => &["ttf", "otf", "ttc", "otc"],
-            Self::LinkScene(..) | Self::SaveAs => &["ron"],
-            Self::Export => &["glb", "gltf", "obj", "stl", "ply", "svg"],
-            Self::Render => &["png", "exr", "gif"],
+            Self::Open => [vec!["ron"], extensions(Format::is_read)].concat(),
+            Self::Import | Self::LinkModel(..) => extensions(Format::is_read),
+            Self::Image(..) => vec!["png", "jpg", "jpeg", "webp", "hdr", "exr"],
+            Self::LinkTable(..) => vec!["csv", "tsv", "txt"],
+            Self::Font(..) => vec!["ttf", "otf", "ttc", "otc"],
+            Self::LinkScene(..) | Self::SaveAs => vec!["ron"],
+            Self::Export => extensions(Format::is_written),
+            Self::Render => vec!["png", "exr", "gif"],
         }
     }
 
@@ -52,6 +51,7 @@ pub struct FilePicker {
     dialog: FileDialog,
     ending: &'static str,
     typed: Option<String>,
+    variants: String,
     /// The name to be selected once its field has the focus, so that typing replaces it.
     suggested: Option<String>,
 }
@@ -60,6 +60,7 @@ impl FilePicker {
     /// `stem` is what a new file is called at first.
     pub fn new(purpose: FilePurpose, folder: Option<&Path>, stem: &str) -> Self {
         let extensions = purpose.extensions();
+        let ending = extensions[0];
         let mut suggested = None;
         let mut dialog = FileDialog::new()
             .title(purpose.title())
@@ -78,7 +79,7 @@ impl FilePicker {
             dialog = dialog.add_file_filter(&name, Filter::new(fits)).default_file_filter(&name);
             dialog.pick_file();
         }
-        Self { purpose, dialog, ending: extensions[0], typed: None, suggested }
+        Self { purpose, dialog, ending, typed: None, variants: String::new(), suggested }
     }
 
     pub fn is_open(&self, context: &egui::Context) -> bool {
@@ -101,7 +102,7 @@ impl FilePicker {
         export: &mut ExportOptions,
         render: &mut RenderOptions,
     ) -> Option<PathBuf> {
-        let Self { purpose, dialog, ending, typed, .. } = self;
+        let Self { purpose, dialog, ending, typed, variants, .. } = self;
         let mut entered = None;
         let mut options = |ui: &mut egui::Ui, _: &mut FileDialog| {
             ui.set_min_width(170.0);
@@ -115,7 +116,7 @@ impl FilePicker {
                 _ => entered = path_field(ui, typed),
             }
             match purpose {
-                FilePurpose::Import => axis_and_unit(ui, &mut import.z_up, &mut import.unit),
+                FilePurpose::Import => import_options(ui, import, variants),
                 FilePurpose::Export => export_options(ui, ending, export),
                 FilePurpose::Render => render_options(ui, render),
                 _ => {}
@@ -127,7 +128,9 @@ impl FilePicker {
             dialog.update_with_right_panel_ui(context, &mut options)
         };
         self.select_suggested_name(context);
-        entered.or_else(|| self.dialog.take_picked())
+        let path = entered.or_else(|| self.dialog.take_picked())?;
+        import.choose_variants([&self.variants]);
+        Some(path)
     }
 
     fn select_suggested_name(&mut self, context: &egui::Context) {
@@ -171,16 +174,27 @@ fn axis_and_unit(ui: &mut egui::Ui, z_up: &mut bool, unit: &mut f64) {
     }
 }
 
-fn export_options(ui: &mut egui::Ui, ending: &str, options: &mut ExportOptions) {
+fn import_options(ui: &mut egui::Ui, options: &mut ImportOptions, variants: &mut String) {
+    axis_and_unit(ui, &mut options.z_up, &mut options.unit);
+    ui.weak("USD, FBX, 3MF and SVG tell their own: leave Y and metres.");
     ui.add_space(8.0);
-    match ending {
-        "svg" => return,
-        "glb" | "gltf" => {
-            ui.checkbox(&mut options.instancing, "Copies as instances");
-            ui.checkbox(&mut options.quantize, "Quantise");
-            ui.checkbox(&mut options.compress, "Compress");
-        }
-        _ => axis_and_unit(ui, &mut options.z_up, &mut options.unit),
+    ui.weak("USD variants");
+    ui.add(egui::TextEdit::singleline(variants).hint_text("set=name, set=name"));
+}
+
+fn export_options(ui: &mut egui::Ui, ending: &str, options: &mut ExportOptions) {
+    let Some(format) = Format::of(&Path::new("export").with_extension(ending)) else { return };
+    if format.is_painted() {
+        return;
+    }
+    ui.add_space(8.0);
+    if format.can_be_packed {
+        ui.checkbox(&mut options.instancing, "Copies as instances");
+        ui.checkbox(&mut options.quantize, "Quantise");
+        ui.checkbox(&mut options.compress, "Compress");
+    }
+    if format.fixed_space.is_none() {
+        axis_and_unit(ui, &mut options.z_up, &mut options.unit);
     }
     ui.checkbox(&mut options.maps, "Textures as files too");
 }

@@ -1,7 +1,7 @@
 //! Playing each clip alone on a scratch copy of the scene, to sample its motion.
 
 use super::motion::Motion;
-use super::rigs::Rigs;
+use crate::outgoing::rigs::Rigs;
 use nestwire_graph::{EvaluatedScene, Limit, Node, Result, Scene, Value};
 use nestwire_nodes::animation::clips::{Sampler, clips_of};
 use rustc_hash::FxHashMap;

@@ -1,14 +1,14 @@
 //! All that a glTF file is written from: a still, its skins and morphs, and the motion in each clip.
 
-use super::assets::{add_extras, assets_in, warning_of_modules};
 use super::clips::{has_plain_timing, motion_of_clip, play, playing, stop_deforming};
-use super::cutters::{not_asked_for, spent_cutters};
 use super::extras::Extras;
 use super::labels::Labels;
 use super::motion::Motion;
-use super::read_rig::distinct;
-use super::rigs::{self, Rigs};
 use crate::ExportOptions;
+use crate::model::distinct;
+use crate::outgoing::assets::{add_extras, assets_in, warning_of_modules};
+use crate::outgoing::cutters::{not_asked_for, spent_cutters};
+use crate::outgoing::rigs::{self, Rigs};
 use nestwire_graph::{EvaluatedScene, Limit, Limits, Node, Result, Scene, some_names};
 use nestwire_nodes::animation::clips::clips_of;
 use std::collections::BTreeSet;
@@ -69,7 +69,7 @@ impl Export {
     fn without_motion(scene: &mut Scene) -> Result<Self> {
         let mut still = EvaluatedScene::of(scene)?;
         still.check_copies()?;
-        rigs::strip(scene, &mut still)?;
+        rigs::strip(scene, &mut still, &Rigs::default())?;
         Ok(Self::new(scene, still, Rigs::default()))
     }
 
@@ -110,7 +110,8 @@ impl Export {
         let resting = scratch.as_mut().unwrap_or(scene);
         let still = resting.at(frame, EvaluatedScene::of)?;
         still.check_copies()?;
-        let mut rigs = resting.at(frame, |scene| Rigs::of(scene, &still, frames.clone(), warnings))?;
+        let mut rigs = resting.at(frame, |scene| Rigs::of(scene, &still, frames.clone()))?;
+        warn_of_differences(&still, &rigs, warnings);
         let moves_without_clips = resting.is_animated()?;
         rigs.record_soft_bodies(scene, &still, frames.clone())?;
         if !clip_nodes.is_empty() && scene.root().own_nodes().any(Node::simulates) {
@@ -154,6 +155,18 @@ impl Export {
             Ok(())
         };
         Motion::of(scene, &self.still, &self.rigs, name, seconds, go_to)
+    }
+}
+
+/// Says where a player will move an object otherwise than its skin does.
+fn warn_of_differences(still: &EvaluatedScene, rigs: &Rigs, warnings: &mut Vec<String>) {
+    for (object, rig) in still.items.iter().filter_map(|item| rigs.0.get_key_value(&item.id)) {
+        if let Some(skin) = &rig.dual_quaternion_skin {
+            warnings.push(format!("glTF blends linearly, so `{object}` bends otherwise than under `{skin}`"));
+        }
+        if let Some(above) = &rig.pose_dependent_modifier {
+            warnings.push(format!("`{above}` goes out as it acts at rest, so `{object}` moves otherwise than here"));
+        }
     }
 }
 

@@ -4,12 +4,10 @@
 //! by evaluating the scene, which the `write` files then turn into JSON and one buffer.
 
 mod accessors;
-mod assets;
 mod buffer;
 mod clips;
 mod columns;
 mod copy_motion;
-mod cutters;
 mod document;
 mod draco;
 mod export;
@@ -27,10 +25,8 @@ mod read_copies;
 mod read_material;
 mod read_mesh;
 mod read_rig;
-mod rigs;
 mod schema;
 mod shear;
-mod soft_bodies;
 mod specular_glossiness;
 mod write;
 mod write_animation;
@@ -38,7 +34,6 @@ mod write_copies;
 mod write_material;
 mod write_mesh;
 
-pub use assets::{assets_in, has_extras};
 pub use export::Export;
 pub use read::read;
 pub use write::{write_binary, write_text};

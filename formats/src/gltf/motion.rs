@@ -3,7 +3,7 @@
 //! Each sample is compared with the still that is exported. Only what differs from that gets a track.
 
 use super::copy_motion::CopyMotion;
-use super::rigs::Rigs;
+use crate::outgoing::rigs::Rigs;
 use glam::{DAffine3, DMat3};
 use nestwire_graph::{Error, EvaluatedNode, EvaluatedScene, Result, Scene, within_limit};
 use rustc_hash::FxHashMap;

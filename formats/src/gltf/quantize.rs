@@ -4,9 +4,9 @@
 
 use super::buffer::Content;
 use super::columns::Semantic;
-use super::rigs::Rig;
 use super::write::Writer;
 use super::{BYTE, UNSIGNED_SHORT, WIDTHS};
+use crate::outgoing::rigs::Rig;
 use glam::{DAffine3, DVec3, U16Vec3, Vec3};
 use nestwire_graph::Mesh;
 use nestwire_graph::geometry::MeshCopy;

@@ -5,11 +5,11 @@ use super::document::{Document, item};
 use super::read_mesh::Part;
 use super::read_rig::RigIndex;
 use super::schema;
+use crate::model::placement::{pose, quaternion};
 use crate::model::{Model, ModelNode};
 use crate::side_file::SourceFile;
-use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
-use nestwire_graph::placement::{Pose, angles};
-use nestwire_graph::{Color, Error, Image, Result, Value};
+use glam::{DAffine3, DMat4};
+use nestwire_graph::{Color, Error, Image, Result};
 use nestwire_nodes::objects::notes::Owner;
 use rustc_hash::FxHashMap;
 
@@ -146,7 +146,7 @@ impl Reader<'_> {
         }
         // glTF ignores where a skinned node stands, but a Skin that is collapsed would draw nothing.
         if first.kind != "Skin" || !is_collapsed(node) {
-            first.inputs.extend(placement(node));
+            place(&mut first, node);
         }
         if !node.extensions.visibility.visible {
             first.inputs.push(("visible", false.into()));
@@ -198,32 +198,11 @@ fn is_collapsed(node: &schema::Node) -> bool {
     }
 }
 
-pub fn quaternion(numbers: [f64; 4]) -> DQuat {
-    glam::DVec4::from(numbers).try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
-}
-
-fn placement(node: &schema::Node) -> Vec<(&'static str, Value)> {
-    /// Single precision leaves this much shear in a matrix that was meant to have none.
-    const SHEAR_OF_ROUNDING: f64 = 1e-6;
-    /// The same precision turns 90° into 89.999997°.
-    const DEGREES_OF_ROUNDING: f64 = 2e-5;
-    let pose = match node.matrix.map(|numbers| DAffine3::from_mat4(DMat4::from_cols_array(&numbers))) {
-        Some(matrix) => match Pose::IDENTITY.nearest_giving(&matrix, SHEAR_OF_ROUNDING) {
-            Some(pose) => pose,
-            None => return vec![("offset", matrix.into())],
-        },
-        None => Pose {
-            position: node.translation.into(),
-            rotation: angles(&DMat3::from_quat(quaternion(node.rotation)), DVec3::ZERO),
-            scale: node.scale.into(),
-        },
-    };
-    let rounded = |angle: f64| {
-        let is_whole = (angle - angle.round()).abs() < DEGREES_OF_ROUNDING;
-        if is_whole { angle.round() + 0.0 } else { angle }
-    };
-    let rotation = pose.rotation.map(rounded);
-    vec![("position", pose.position.into()), ("rotation", rotation.into()), ("scale", pose.scale.into())]
+fn place(placed: &mut ModelNode, node: &schema::Node) {
+    match node.matrix {
+        Some(numbers) => placed.set_matrix(&DAffine3::from_mat4(DMat4::from_cols_array(&numbers))),
+        None => placed.set_pose(&pose(node.translation.into(), quaternion(node.rotation), node.scale.into())),
+    }
 }
 
 fn camera(camera: &schema::Camera) -> ModelNode {

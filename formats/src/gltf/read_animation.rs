@@ -1,24 +1,15 @@
-//! From glTF's animations to one Clip node, and a Track for each input that any of them drives.
+//! From glTF's animations to the clips of a model.
 
 use super::document::item;
 use super::read::Reader;
-use super::read_rig::distinct;
-use super::schema::{Animation, Keys, Target};
-use crate::model::ModelNode;
+use super::schema::{self, Animation, Target};
+use crate::model::Keys;
 use nestwire_graph::{Error, Result};
-use nestwire_nodes::animation::clips::{Channel, ClipData, Sampler, Sampling};
-use std::collections::BTreeMap;
+use nestwire_nodes::animation::clips::{Channel, Sampling};
 
 /// The shortest decimal that gives the same number, which keeps a scene file short.
 fn widened(number: f32) -> f64 {
     number.to_string().parse().unwrap_or_default()
-}
-
-/// The curves of each input that is driven, by its node and its name.
-type Tracks = BTreeMap<(usize, &'static str), (Channel, Vec<Sampler>)>;
-
-fn name_of(index: usize, animation: &Animation) -> String {
-    if animation.name.trim().is_empty() { format!("clip_{index}") } else { animation.name.clone() }
 }
 
 /// What a channel drives.
@@ -48,24 +39,15 @@ impl<'a> Driven<'a> {
 
 impl Reader<'_> {
     pub fn add_clips(&mut self) -> Result<()> {
-        let animations = &self.file.root.animations;
-        let names = animations.iter().enumerate().map(|(index, animation)| name_of(index, animation));
-        let names = distinct(names, &mut Default::default());
-        let mut tracks = Tracks::new();
-        let mut clips = Vec::new();
-        for (index, (animation, name)) in animations.iter().zip(names).enumerate() {
-            let clip = self.read_clip(animation, name, &mut tracks);
-            clips.push(clip.map_err(|error| error.at(format_args!("animation {index}")))?);
+        for (index, animation) in self.file.root.animations.iter().enumerate() {
+            self.read_clip(animation).map_err(|error| error.at(format_args!("animation {index}")))?;
         }
-        if !tracks.is_empty() {
-            self.add_tracks(clips, tracks);
-        }
+        self.model.add_clips();
         Ok(())
     }
 
-    /// Adds the curves of one animation to the tracks.
-    fn read_clip(&mut self, animation: &Animation, name: String, tracks: &mut Tracks) -> Result<ClipData> {
-        let mut clip = ClipData { name, duration: 0.0 };
+    fn read_clip(&mut self, animation: &Animation) -> Result<()> {
+        self.model.begin_clip(&animation.name);
         for given in &animation.channels {
             let Driven { node, path, weight } = Driven::of(&given.target);
             let (input, channel) = match path {
@@ -83,12 +65,12 @@ impl Reader<'_> {
                 driven = driven.get(index).map(std::slice::from_ref).unwrap_or_default();
             }
             let keys = item(&animation.samplers, given.sampler, "sampler")?;
-            for (&node, sampler) in driven.iter().zip(self.samplers(keys, channel, driven.len(), &clip.name)?) {
-                clip.duration = sampler.times.iter().copied().fold(clip.duration, f64::max);
-                tracks.entry((node, input)).or_insert((channel, Vec::new())).1.push(sampler);
+            let keys = self.keys(keys, channel, driven.len())?;
+            for (node, keys) in Vec::from(driven).into_iter().zip(keys) {
+                self.model.add_keys(node, input, keys);
             }
         }
-        Ok(clip)
+        Ok(())
     }
 
     /// What a glTF node has become: its MorphTargets for weights, and otherwise the one node that stands for it.
@@ -99,29 +81,8 @@ impl Reader<'_> {
         }
     }
 
-    /// The first clip plays.
-    fn add_tracks(&mut self, clips: Vec<ClipData>, tracks: Tracks) {
-        let ClipData { name, duration } = clips[0].clone();
-        self.model.duration = Some(duration);
-        let clip = self.model.add(ModelNode {
-            inputs: vec![("clip", name.into()), ("clips", clips.into())],
-            ..ModelNode::new("Clip", "")
-        });
-        for ((node, input), (channel, curves)) in tracks {
-            let driven = self.model.node(node);
-            let rest = driven.inputs.iter().find(|(own, _)| *own == input).map(|(_, value)| ("rest", value.clone()));
-            let name = format!("{} {input}", if driven.name.is_empty() { driven.kind } else { &driven.name });
-            let is_number = channel == Channel::Number;
-            let parent = if is_number { driven.parent } else { Some(node) };
-            let inputs = [("channel", channel.into()), ("curves", curves.into())].into_iter().chain(rest).collect();
-            let wires = vec![("clip", clip, "name"), ("seconds", clip, "seconds")];
-            let track = self.model.add(ModelNode { parent, inputs, wires, ..ModelNode::new("Track", &name) });
-            self.model.node(node).wires.push((input, track, if is_number { "value" } else { "vector" }));
-        }
-    }
-
     /// One for each of `count` inputs, whose values take turns in the keys.
-    fn samplers(&self, keys: &Keys, channel: Channel, count: usize, clip: &str) -> Result<Vec<Sampler>> {
+    fn keys(&self, keys: &schema::Keys, channel: Channel, count: usize) -> Result<Vec<Keys>> {
         let sampling = match &*keys.interpolation {
             "STEP" => Sampling::Step,
             "CUBICSPLINE" => Sampling::Spline,
@@ -155,12 +116,12 @@ impl Reader<'_> {
             return Ok(Vec::new());
         }
         let times = Vec::from_iter(times.into_iter().map(widened));
-        let sampler = |turn: usize| Sampler {
-            clip: clip.into(),
-            interpolation: sampling,
+        let of_input = |turn: usize| Keys {
+            channel,
+            sampling,
             times: times.clone(),
             values: values[turn..].iter().step_by(count).copied().map(widened).collect(),
         };
-        Ok((0..count).map(sampler).collect())
+        Ok((0..count).map(of_input).collect())
     }
 }

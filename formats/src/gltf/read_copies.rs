@@ -1,7 +1,8 @@
 //! GPU instances as copies, with what each carries.
 
-use super::read::{Reader, quaternion};
+use super::read::Reader;
 use super::schema::Instancing;
+use crate::model::placement::quaternion;
 use glam::{DAffine3, DQuat, DVec3, Vec3};
 use nestwire_graph::geometry::Placements;
 use nestwire_graph::{Attribute, Domain, Error, Geometry, Result};

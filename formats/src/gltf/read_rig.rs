@@ -4,13 +4,14 @@ use super::document::item;
 use super::read::Reader;
 use super::read_mesh::too_few_elements;
 use super::schema::{self, Node, Primitive, Root, Skin};
-use crate::model::{ModelNode, id_stem};
+use crate::model::rig::{bone_length, reserved_names};
+use crate::model::{ModelNode, distinct, id_stem};
 use glam::{DAffine3, DVec3, Mat4};
 use nestwire_graph::geometry::Meaning;
 use nestwire_graph::placement::invert;
-use nestwire_graph::{Attribute, Binding, Domain, Error, Mesh, Result};
+use nestwire_graph::{Attribute, Domain, Error, Mesh, Result};
 use nestwire_nodes::rigging::Target;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 /// The names of the attributes that one mesh gets.
 #[derive(Default)]
@@ -27,25 +28,10 @@ pub struct RigIndex {
     names: Vec<Names>,
 }
 
-/// Each name, with a number after it if it is taken.
-pub fn distinct(names: impl Iterator<Item = String>, taken: &mut FxHashSet<String>) -> Vec<String> {
-    let mut free = Vec::new();
-    for name in names {
-        let mut candidate = name.clone();
-        let mut number = 1;
-        while !taken.insert(candidate.clone()) {
-            number += 1;
-            candidate = format!("{name}_{number}");
-        }
-        free.push(candidate);
-    }
-    free
-}
-
 impl Names {
     /// `skins` are those that the mesh is used with.
     fn of(root: &Root, mesh: &schema::Mesh, skins: &[&Skin]) -> Self {
-        let mut taken = ["color", "color1", "normal", "tangent", "uv", "uv1"].map(String::from).into_iter().collect();
+        let mut taken = reserved_names();
         let joints = skins.iter().map(|skin| &skin.joints[..]).min_by_key(|joints| joints.len()).unwrap_or_default();
         let groups = distinct(joints.iter().map(|&joint| id_stem(&root.nodes[joint].name, "bone")), &mut taken);
         let count = mesh.primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0);
@@ -86,22 +72,10 @@ impl RigIndex {
     }
 }
 
-/// glTF has none. A bone reaches the child that lies on its +Y, and is otherwise short beside its neighbours.
 fn length_of(root: &Root, joint: &Node) -> f64 {
-    /// How far a child may lie beside the axis, as a share of how far along it.
-    const MOST_ASIDE: f64 = 0.05;
-    /// The share of the distance to a neighbour that a bone without such a child has.
-    const SHORT: f64 = 0.25;
-    const WITHOUT_NEIGHBOURS: f64 = 0.1;
     let place = |node: &Node| node.matrix.map_or(node.translation.into(), |matrix| DVec3::from_slice(&matrix[12..]));
     let children = joint.children.iter().filter_map(|&child| root.nodes.get(child)).map(place);
-    let ahead = children
-        .clone()
-        .find(|child| child.y > 0.0 && child.with_y(0.0).length() < MOST_ASIDE * child.y)
-        .map(|child| child.y);
-    let near =
-        children.chain([place(joint)]).map(DVec3::length).find(|length| *length > 0.0).map(|length| length * SHORT);
-    ahead.or(near).filter(|length| length.is_finite()).unwrap_or(WITHOUT_NEIGHBOURS)
+    bone_length(place(joint), &Vec::from_iter(children))
 }
 
 impl Reader<'_> {
@@ -194,11 +168,7 @@ impl Reader<'_> {
             holder = self.model.add(ModelNode { parent: Some(holder), ..ModelNode::new("Morph", "") });
             let weights = if node.weights.is_empty() { &self.file.root.meshes[mesh].weights } else { &node.weights };
             for (index, name) in self.rigs.names[mesh].targets.iter().enumerate() {
-                let inputs =
-                    vec![("name", name.as_str().into()), ("weight", weights.get(index).copied().unwrap_or(0.0).into())];
-                let target =
-                    self.model.add(ModelNode { parent: Some(holder), inputs, ..ModelNode::new("MorphTarget", name) });
-                self.model.node(holder).wires.push(("targets", target, "target"));
+                let target = self.model.add_morph_target(holder, name, weights.get(index).copied().unwrap_or(0.0));
                 self.targets.entry(own).or_default().push(target);
             }
         }
@@ -222,11 +192,7 @@ impl Reader<'_> {
                     ));
                     continue;
                 };
-                let mut binding = Binding::default();
-                binding.group.clone_from(group);
-                binding.rest = rest;
-                binding.length = self.rigs.joints[joint];
-                self.model.node(added).bones.push((bone, binding));
+                self.model.bind(added, bone, group, rest);
             }
         }
         Ok(())

@@ -3,11 +3,11 @@
 use super::buffer::{Buffer, MESHOPT};
 use super::export::Export;
 use super::motion::Address;
-use super::rigs::Rig;
 use super::write_animation::{Animation, NodePair, Trs};
 use super::write_copies::Holder;
 use super::write_mesh::MeshCache;
 use super::{BINARY_CHUNK, GLB_MAGIC, JSON_CHUNK};
+use crate::outgoing::rigs::Rig;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::{DAffine3, DMat4, DQuat, DVec3};
 use nestwire_graph::geometry::{Copies, MeshCopy};

@@ -6,9 +6,9 @@
 use super::buffer::Content;
 use super::columns::{Column, Semantic, color_name, columns_of_faces, columns_of_strokes};
 use super::quantize::Grid;
-use super::rigs::{InfluenceSet, Rig, TargetOffsets};
 use super::write::Writer;
 use super::{DEFAULT_MATERIAL, FALLBACK_MATERIAL, LINES, POINTS, TRIANGLES, UNSIGNED_INT, UNSIGNED_SHORT, VERTEX_DATA};
+use crate::outgoing::rigs::{InfluenceSet, Rig, TargetOffsets};
 use crate::vertices::{Vertex, distinct_vertices, segments, triangles_by_slot, values_at};
 use glam::Vec4;
 use nestwire_graph::geometry::{Meaning, MeshCopy, MeshIdentity, corner_normals};

@@ -1,10 +1,10 @@
 //! From the definitions in an OBJ's MTL files to Material nodes, with the images that those name.
 
-use super::map::{Channel, Map};
+use super::map::Map;
 use super::mtl::{self, Definition};
-use super::pixels::{is_normal_map, packed};
 use crate::images::{has_transparency, png};
 use crate::model::Model;
+use crate::pixels::{Channel, is_normal_map, packed};
 use crate::side_file::SourceFile;
 use crate::text;
 use image::RgbaImage;

@@ -1,19 +1,10 @@
 //! The statement of one map in an MTL: options, and then the name of an image.
 
+use crate::pixels::Channel;
 use crate::text;
 use glam::DVec2;
 use nestwire_graph::{Image, Texture, Wrap};
 use std::sync::Arc;
-
-/// What a map of single values takes from its image.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Channel {
-    /// Red, green, blue or alpha.
-    At(usize),
-    Luminance,
-    /// Alpha if the image has any transparency, and otherwise luminance.
-    Opacity,
-}
 
 #[derive(Clone)]
 pub struct Map {

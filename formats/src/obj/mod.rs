@@ -3,7 +3,6 @@
 mod library;
 mod map;
 mod mtl;
-mod pixels;
 mod read;
 mod write;
 mod write_mtl;

@@ -1,8 +1,7 @@
 //! Writing the MTL library of an OBJ, and the images that it names.
 
-use super::map::Channel;
-use super::pixels::channel_of;
 use crate::images::{has_transparency, png, to_export};
+use crate::pixels::{Channel, channel_of};
 use crate::text::one_line;
 use image::ImageFormat;
 use nestwire_graph::{AlphaMode, Color, Host, Image, Limits, Material, MaterialList, Result, Staged, Texture, Wrap};

@@ -117,7 +117,7 @@ fn member<'a>(record: &'a Value, name: &str) -> Option<&'a Value> {
 }
 
 kind! {
-    /// The curves of one input in each clip of a model, as glTF has them.
+    /// The curves of one input in each clip of a model.
     struct Track {
         /// Wire a Clip's `name` here.
         clip: String = String::new(),

@@ -4,3 +4,4 @@ pub mod clips;
 pub mod curve;
 pub mod motion;
 pub mod samplers;
+pub mod sequence;

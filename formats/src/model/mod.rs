@@ -1,10 +1,25 @@
-//! A model that has been read, as the nodes that it will become.
+//! A model that has been read, as the nodes that it will become. Every reader builds one, rigs and clips included.
 
+// Each optional format uses a part of this.
+#![cfg_attr(not(all(feature = "3mf", feature = "fbx", feature = "svg", feature = "usd")), allow(dead_code))]
+
+mod clips;
+pub mod placement;
+pub mod polygons;
+pub mod rig;
+mod sampled;
+pub mod surface;
+
+pub use clips::Keys;
+
+use clips::Clips;
 use glam::DVec3;
 use nestwire_graph::{
     Attribute, Binding, Color, Domain, Edit, Geometry, Limit, Material, Mesh, Record, Result, Texture, Value,
+    some_names,
 };
-use std::collections::BTreeSet;
+use rustc_hash::FxHashSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 #[derive(Default)]
@@ -12,12 +27,15 @@ pub struct Model {
     /// Each comes after its parent.
     nodes: Vec<ModelNode>,
     textures: Vec<(Arc<Texture>, usize)>,
+    clips: Clips,
     pub warnings: BTreeSet<String>,
-    /// Of the clip that plays, in seconds.
-    pub duration: Option<f64>,
+    /// For each complaint, what it is about.
+    complaints: BTreeMap<&'static str, BTreeSet<String>>,
+    /// The seconds at which the clip that plays starts and ends.
+    pub playback: Option<[f64; 2]>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ModelNode {
     pub kind: &'static str,
     pub name: String,
@@ -41,9 +59,26 @@ impl ModelNode {
         Self { inputs: vec![("mesh", geometry.into())], wires, ..Self::new("Mesh", name) }
     }
 
-    pub fn at(mut self, position: DVec3) -> Self {
-        self.inputs.push(("position", position.into()));
+    pub fn at(self, position: DVec3) -> Self {
+        self.with("position", position)
+    }
+
+    pub fn with(mut self, input: &'static str, value: impl Into<Value>) -> Self {
+        self.set(input, value);
         self
+    }
+
+    pub fn within(self, parent: Option<usize>) -> Self {
+        Self { parent, ..self }
+    }
+
+    pub fn input(&self, input: &str) -> Option<&Value> {
+        self.inputs.iter().find(|(own, _)| *own == input).map(|(_, value)| value)
+    }
+
+    pub fn set(&mut self, input: &'static str, value: impl Into<Value>) {
+        self.inputs.retain(|(own, _)| *own != input);
+        self.inputs.push((input, value.into()));
     }
 }
 
@@ -65,8 +100,27 @@ impl Model {
         &mut self.nodes[index]
     }
 
+    /// Makes a Group the object that it would otherwise hold. It keeps its name and its placement.
+    pub fn merge_into(&mut self, group: usize, object: ModelNode) -> usize {
+        let node = &mut self.nodes[group];
+        node.kind = object.kind;
+        node.inputs.extend(object.inputs);
+        node.wires.extend(object.wires);
+        group
+    }
+
     pub fn warn(&mut self, message: impl Into<String>) {
         self.warnings.insert(message.into());
+    }
+
+    /// All that one complaint is about is named in one warning, in place of its `{}`.
+    pub fn warn_of(&mut self, complaint: &'static str, name: impl Into<String>) {
+        self.complaints.entry(complaint).or_default().insert(name.into());
+    }
+
+    pub fn all_warnings(&self) -> Vec<String> {
+        let spelled_out = |(complaint, names): (&&str, _)| Some(complaint.replace("{}", &some_names(names)?));
+        self.warnings.iter().cloned().chain(self.complaints.iter().filter_map(spelled_out)).collect()
     }
 
     /// An attribute in which a value that is not finite is zero, or white if it is a colour.
@@ -210,4 +264,20 @@ fn fields(record: &impl Record) -> Vec<(&'static str, Value)> {
 pub fn id_stem(name: &str, kind: &str) -> String {
     let words: Vec<_> = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     if words.is_empty() { kind.to_lowercase() } else { words.join("_") }
+}
+
+/// Each name, with a number after it if it is taken.
+pub fn distinct(names: impl Iterator<Item = String>, taken: &mut FxHashSet<String>) -> Vec<String> {
+    names.map(|name| free_name(name, taken)).collect()
+}
+
+/// The same for one name.
+pub fn free_name(name: String, taken: &mut FxHashSet<String>) -> String {
+    let mut candidate = name.clone();
+    let mut number = 1;
+    while !taken.insert(candidate.clone()) {
+        number += 1;
+        candidate = format!("{name}_{number}");
+    }
+    candidate
 }

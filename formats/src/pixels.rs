@@ -1,10 +1,19 @@
-//! Between MTL's maps, each an image of its own, and textures, which have several in their channels.
+//! Between maps, each an image of its own, and textures, which have several in their channels.
 
-use super::map::Channel;
 use crate::images::has_transparency;
 use glam::DVec3;
 use image::imageops::{self, FilterType};
 use image::{GrayImage, Luma, Pixel, Rgba, RgbaImage};
+
+/// What a map of single values takes from its image.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Channel {
+    /// Red, green, blue or alpha.
+    At(usize),
+    Luminance,
+    /// Alpha if the image has any transparency, and otherwise luminance.
+    Opacity,
+}
 
 /// One image with each channel from another, or full without one. It has the size of the largest.
 pub fn packed(sources: [Option<(&RgbaImage, Channel)>; 4]) -> RgbaImage {

@@ -1,4 +1,4 @@
-//! Skinned and morphed objects as glTF has them: at rest, with joints, weights and offsets on their vertices.
+//! Skinned and morphed objects as files have them: at rest, with joints, weights and offsets on their vertices.
 //!
 //! The mesh at rest is what a scratch copy of the scene draws with its skins in their rest pose and its morphs off.
 
@@ -26,9 +26,13 @@ pub struct Rig {
     pub first_frame: Option<f64>,
     /// Whether anything but its bones and its targets changes it over time.
     pub changes_at_rest: bool,
+    /// Its Skin, if that blends dual quaternions.
+    pub dual_quaternion_skin: Option<Arc<str>>,
+    /// A modifier above its Skin that acts otherwise on the mesh at rest, as a player has it, than on the posed one.
+    pub pose_dependent_modifier: Option<Arc<str>>,
 }
 
-/// What glTF keeps on the vertices of a rigged mesh. Each column has a value for each point.
+/// What a file keeps on the vertices of a rigged mesh. Each column has a value for each point.
 #[derive(Default)]
 pub struct RigColumns {
     /// The strongest influences come first.
@@ -111,17 +115,19 @@ fn offset_names(target: &Target) -> [String; 3] {
 pub fn offsets_between(from: &[Vec3], to: &[Vec3]) -> Result<Attribute> {
     let offsets = Vec::from_iter(from.iter().zip(to).map(|(from, to)| (to - from).to_array())).into_flattened();
     if !offsets.iter().all(|number| number.is_finite()) {
-        return Err(Error::refused("a morph target moves a point too far for glTF's numbers"));
+        return Err(Error::refused("a morph target moves a point too far for this format's numbers"));
     }
     Ok(Attribute::new(Domain::Point, 3, offsets))
 }
 
-/// Takes the weights and the offsets off meshes that go out as they are posed.
-pub fn strip(scene: &mut Scene, still: &mut EvaluatedScene) -> Result<()> {
+/// Takes the weights and the offsets off meshes that go out as they are posed: all but those of `rigs`.
+pub fn strip(scene: &mut Scene, still: &mut EvaluatedScene, rigs: &Rigs) -> Result<()> {
     if !has_deformers(scene) {
         return Ok(());
     }
-    for item in still.items.iter_mut().filter(|item| item.geometry.counts().objects == 1) {
+    for item in
+        still.items.iter_mut().filter(|item| item.geometry.counts().objects == 1 && !rigs.0.contains_key(&item.id))
+    {
         let Deformers { skins, morphs } = Deformers::above(scene, item)?;
         let mut names = Vec::from_iter(targets_of(scene, &morphs)?.iter().flat_map(offset_names));
         for skin in &skins {
@@ -140,19 +146,14 @@ pub fn strip(scene: &mut Scene, still: &mut EvaluatedScene) -> Result<()> {
 }
 
 impl Rigs {
-    pub fn of(
-        scene: &mut Scene,
-        still: &EvaluatedScene,
-        frames: RangeInclusive<i32>,
-        warnings: &mut Vec<String>,
-    ) -> Result<Self> {
+    pub fn of(scene: &mut Scene, still: &EvaluatedScene, frames: RangeInclusive<i32>) -> Result<Self> {
         let mut rigs = Self::default();
         if !has_deformers(scene) {
             return Ok(rigs);
         }
         let mut resting = at_rest(scene)?;
         for item in &still.items {
-            if let Some(rig) = Rig::of(scene, &mut resting, still, item, warnings)? {
+            if let Some(rig) = Rig::of(scene, &mut resting, still, item)? {
                 rigs.0.insert(item.id.clone(), rig);
             }
         }
@@ -218,19 +219,6 @@ fn at_rest(scene: &Scene) -> Result<Scene> {
     Ok(resting)
 }
 
-/// Says where a player will move the object otherwise than that skin does.
-fn warn_of_differences(scene: &mut Scene, skin: &str, object: &str, warnings: &mut Vec<String>) -> Result<()> {
-    if scene.get(skin, "blending")? != Blending::Linear.into() {
-        warnings.push(format!("glTF blends linearly, so `{object}` bends otherwise than under `{skin}`"));
-    }
-    let sees_pose = |above: &Node| above.kind().is_pose_dependent() || takes_field(scene, *above);
-    if let Some(above) = scene.node(skin)?.holders().find(sees_pose) {
-        let above = above.id();
-        warnings.push(format!("`{above}` goes out as it acts at rest, so `{object}` moves otherwise than here"));
-    }
-    Ok(())
-}
-
 /// A field may read positions or normals, and those are others at rest.
 fn takes_field(scene: &Scene, node: Node) -> bool {
     let mut wires =
@@ -249,7 +237,6 @@ impl Rig {
         resting: &mut Scene,
         still: &EvaluatedScene,
         item: &EvaluatedNode,
-        warnings: &mut Vec<String>,
     ) -> Result<Option<Self>> {
         let Deformers { skins, morphs } = Deformers::above(scene, item)?;
         if skins.is_empty() && morphs.is_empty() || is_soft(scene, &item.id)? {
@@ -266,13 +253,13 @@ impl Rig {
         }
         let targets = targets_of(scene, &morphs)?;
         let is_morphed = targets.iter().any(|target| has(target.name.trim(), 3));
-        // glTF has one skin on a mesh.
+        // A file has one skin on a mesh.
         if acting.len() > 1 || acting.is_empty() && !is_morphed {
             return Ok(None);
         }
         let mut rig = Self { mesh: geometry.realize(still.limit)?, ..Self::default() };
         if let Some((skin, bindings)) = acting.pop() {
-            warn_of_differences(scene, skin, &item.id, warnings)?;
+            rig.note_how_it_bends(scene, skin)?;
             rig.add_joints(&item.id, &bindings, matrix_within(still, item, skin));
         }
         if is_morphed {
@@ -282,6 +269,15 @@ impl Rig {
             rig.take_target_offsets();
         }
         Ok(Some(rig))
+    }
+
+    fn note_how_it_bends(&mut self, scene: &mut Scene, skin: &Arc<str>) -> Result<()> {
+        if scene.get(skin, "blending")? != Blending::Linear.into() {
+            self.dual_quaternion_skin = Some(skin.clone());
+        }
+        let sees_pose = |above: &Node| above.kind().is_pose_dependent() || takes_field(scene, *above);
+        self.pose_dependent_modifier = scene.node(skin)?.holders().find(sees_pose).map(Node::shared_id);
+        Ok(())
     }
 
     /// The weight of each target now.

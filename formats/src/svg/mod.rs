@@ -1,0 +1,139 @@
+//! Drawings as outlines in XY, each in a Fill. `usvg` resolves styles, units, shapes and `use`.
+
+mod flatten;
+mod paint;
+mod shapes;
+
+use crate::model::{Model, ModelNode};
+use crate::side_file::SourceFile;
+use crate::text;
+use nestwire_graph::{Error, Result};
+use rustc_hash::FxHashMap;
+use shapes::Clip;
+use usvg::roxmltree::{Document, ParsingOptions};
+use usvg::{BlendMode, Group, ImageHrefResolver, Node, Options, Resolvers, Tree};
+
+/// Of elements within elements.
+const DEEPEST: usize = 1000;
+
+struct Reader {
+    model: Model,
+    /// What a drawing program calls an element, by its id.
+    labels: FxHashMap<String, String>,
+    /// By their colours in sRGB.
+    materials: FxHashMap<[u8; 4], usize>,
+    /// The points and nodes so far, and the most that there may be.
+    elements: u64,
+    limit: u64,
+}
+
+/// What a shape gets from the groups around it.
+#[derive(Clone)]
+struct Surroundings {
+    parent: Option<usize>,
+    opacity: f64,
+    clips: Vec<Clip>,
+}
+
+pub fn read(bytes: &[u8], file: SourceFile) -> Result<Model> {
+    crate::guard::guarded(|| read_text(text::decode(bytes).trim_start(), file.element_limit()))
+}
+
+fn read_text(text: &str, limit: u64) -> Result<Model> {
+    check_depth(text)?;
+    let malformed = |cause| Error::format(format_args!("it is no SVG, or is cut short: {cause}"));
+    let document = Document::parse_with_options(text, ParsingOptions { allow_dtd: true, ..ParsingOptions::default() })
+        .map_err(malformed)?;
+    if !document.root_element().has_tag_name("svg") {
+        return Err(Error::format("it is no SVG: its root is no <svg>"));
+    }
+    // No image is opened, let alone fetched.
+    let image_href =
+        ImageHrefResolver { resolve_data: Box::new(|_, _, _, _| None), resolve_string: Box::new(|_, _, _| None) };
+    let tree = Tree::from_xmltree(&document, &Options::default(), &Resolvers { image_href }).map_err(Error::format)?;
+    let mut reader = Reader {
+        model: Model::default(),
+        labels: FxHashMap::default(),
+        materials: FxHashMap::default(),
+        elements: 0,
+        limit,
+    };
+    reader.look_over(&document);
+    reader.add_children(tree.root(), &Surroundings { parent: None, opacity: 1.0, clips: Vec::new() })?;
+    Ok(reader.model)
+}
+
+/// The XML parser recurses.
+fn check_depth(text: &str) -> Result<()> {
+    let mut depth = 0_usize;
+    for tag in text.split('<').skip(1).filter(|tag| !tag.starts_with(['!', '?'])) {
+        if tag.starts_with('/') {
+            depth = depth.saturating_sub(1);
+        } else if !tag.contains("/>") {
+            depth += 1;
+        }
+        if depth > DEEPEST {
+            return Err(Error::format(format_args!("it is nested more than {DEEPEST} levels deep")));
+        }
+    }
+    Ok(())
+}
+
+impl Reader {
+    /// For what `usvg` does not pass on.
+    fn look_over(&mut self, document: &Document) {
+        for element in document.descendants().filter(|node| node.is_element()) {
+            let label = element.attributes().find(|own| ["label", "data-name"].contains(&own.name()));
+            self.labels.extend(element.attribute("id").zip(label).map(|(id, label)| (id.into(), label.value().into())));
+            match element.tag_name().name() {
+                "text" | "flowRoot" => {
+                    self.model.warn("its text was left out: turn it into paths first, or use a Text node")
+                }
+                name @ ("image" | "foreignObject" | "animate" | "animateTransform" | "animateMotion" | "set") => {
+                    self.model.warn_of("these elements were left out: {}", name);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn name_of(&self, id: &str, kind: &str) -> String {
+        self.labels.get(id).map_or(if id.is_empty() { kind } else { id }, String::as_str).into()
+    }
+
+    fn add_children(&mut self, group: &Group, around: &Surroundings) -> Result<()> {
+        for child in group.children() {
+            match child {
+                Node::Group(inner) => self.add_group(inner, around)?,
+                Node::Path(path) if path.is_visible() => self.add_path(path, around)?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn add_group(&mut self, group: &Group, around: &Surroundings) -> Result<()> {
+        let lost = [
+            ("masks", group.mask().is_some()),
+            ("filters", !group.filters().is_empty()),
+            ("blend modes", group.blend_mode() != BlendMode::Normal),
+        ];
+        for (what, _) in lost.into_iter().filter(|(_, is_used)| *is_used) {
+            self.model.warn(format!("its {what} were left out, and what they act on is drawn without them"));
+        }
+        let mut inside = around.clone();
+        inside.opacity *= f64::from(group.opacity().get());
+        for clip in std::iter::successors(group.clip_path(), |clip| clip.clip_path()) {
+            inside.clips.push(self.clip(clip, group.abs_transform())?);
+        }
+        // `usvg` makes groups of its own, for the view box and around a shape with a transform.
+        let is_made_up =
+            group.id().is_empty() && (group.children().len() < 2 || around.parent.is_none() && self.model.is_empty());
+        let is_around_one_shape = matches!(group.children(), [Node::Path(path)] if path.id() == group.id());
+        if group.has_children() && !is_made_up && !is_around_one_shape {
+            inside.parent =
+                Some(self.model.add(ModelNode::new("Group", &self.name_of(group.id(), "group")).within(around.parent)));
+        }
+        self.add_children(group, &inside)
+    }
+}

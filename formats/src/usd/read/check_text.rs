@@ -1,0 +1,96 @@
+//! Makes a text layer fit for `openusd`'s parser, which recurses, and knows fewer spellings of a number than USD does.
+
+use super::DEEPEST;
+use crate::text;
+use nestwire_graph::{Error, Result};
+use openusd::usda::parser::Parser;
+
+/// The layer in UTF-8, with `.5` as `0.5`, `5.` as `5` and `nan` as `inf`.
+pub fn prepare(bytes: &[u8]) -> Result<Vec<u8>> {
+    let text = text::decode(bytes);
+    let text = text.trim_start().as_bytes();
+    if !text.starts_with(b"#usda ") {
+        return Err(Error::format("it is no USD layer, which begins with `#usda 1.0` or `PXR-USDC`"));
+    }
+    let mut prepared = Vec::with_capacity(text.len());
+    let mut copied = 0;
+    let mut replace = |start: usize, length: usize, new: &[u8]| {
+        prepared.extend_from_slice(&text[copied..start]);
+        prepared.extend_from_slice(new);
+        copied = start + length;
+    };
+    let is_in_word = |at: usize| text.get(at).is_some_and(|byte| byte.is_ascii_alphanumeric() || b"_:".contains(byte));
+    let is_digit = |at: usize| text.get(at).is_some_and(u8::is_ascii_digit);
+    let mut depth = 0_usize;
+    let mut at = 0;
+    while at < text.len() {
+        match text[at] {
+            b'{' | b'[' | b'(' if depth == DEEPEST => return Err(super::too_deep()),
+            b'{' | b'[' | b'(' => depth += 1,
+            b'}' | b']' | b')' => depth = depth.saturating_sub(1),
+            b'.' if is_digit(at + 1) && !is_in_word(at - 1) => replace(at, 0, b"0"),
+            b'.' if !is_digit(at + 1) && is_digit(at - 1) && !is_in_word(at + 1) => replace(at, 1, b""),
+            b'n' if text[at..].starts_with(b"nan") && !is_in_word(at - 1) && !is_in_word(at + 3) => {
+                replace(at, 3, b"inf")
+            }
+            b'"' | b'\'' | b'@' | b'<' | b'#' | b'/' => at += quoted_length(&text[at..]) - 1,
+            _ => {}
+        }
+        at += 1;
+    }
+    if depth > 0 {
+        return Err(Error::format("it is cut short: it ends before its brackets are closed"));
+    }
+    prepared.extend_from_slice(&text[copied..]);
+    Ok(prepared)
+}
+
+/// Of the string, path or comment that `text` begins with.
+fn quoted_length(text: &[u8]) -> usize {
+    const MARKS: [(&str, &str); 9] = [
+        ("\"\"\"", "\"\"\""),
+        ("'''", "'''"),
+        ("@@@", "@@@"),
+        ("\"", "\""),
+        ("'", "'"),
+        ("@", "@"),
+        ("<", ">"),
+        ("#", "\n"),
+        ("/*", "*/"),
+    ];
+    let Some((opening, closing)) = MARKS.iter().find(|(opening, _)| text.starts_with(opening.as_bytes())) else {
+        return 1;
+    };
+    let has_escapes = opening.starts_with(['"', '\'']);
+    let mut at = opening.len();
+    while at < text.len() && !text[at..].starts_with(closing.as_bytes()) {
+        at += if has_escapes && text[at] == b'\\' { 2 } else { 1 };
+    }
+    at + closing.len()
+}
+
+/// Why a prepared layer cannot be parsed, with the line, which `openusd` leaves out when it opens a stage.
+pub fn syntax_error(prepared: &[u8]) -> Option<Error> {
+    let mut parser = Parser::new(str::from_utf8(prepared).ok()?);
+    let cause = parser.parse().err()?;
+    let error = Error::format(format_args!("{:.200}", cause.root_cause().to_string()));
+    Some(match parser.last_error_highlight() {
+        Some(place) => error.at(format_args!("line {}", place.line)),
+        None => error,
+    })
+}
+
+/// What a string in a text layer stands for. `openusd` leaves its escapes in.
+pub fn unescaped(text: &str) -> String {
+    let mut letters = text.chars();
+    let mut next = || match letters.next()? {
+        '\\' => letters.next().map(|escaped| match escaped {
+            'n' => '\n',
+            'r' => '\r',
+            't' => '\t',
+            other => other,
+        }),
+        letter => Some(letter),
+    };
+    std::iter::from_fn(&mut next).collect()
+}

@@ -1,0 +1,236 @@
+//! The layers and images of a stage, from the scene's host and from USDZ packages. `openusd` gets them here alone.
+//!
+//! A package counts as a folder: `chair.usdz/textures/wood.png`.
+
+use super::{check_binary, check_text};
+use crate::archive::Archive;
+use crate::side_file::SourceFile;
+use crate::usd::crate_file::MAGIC;
+use nestwire_graph::memory::check_room;
+use nestwire_graph::{Error, Host, Limit, Result};
+use openusd::ar::{self, Asset, ResolvedPath, Resolver};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::RefCell;
+use std::io::{self, Cursor};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+/// The name of the layer that chooses variants.
+pub const SESSION: &str = "choice of variants.usda";
+
+/// `openusd` goes by extensions, and files are often misnamed. So a resolved layer gets the right one after its own.
+const AS_TEXT: &str = "#.usda";
+const AS_BINARY: &str = "#.usdc";
+
+#[derive(Clone)]
+pub struct Files(Rc<RefCell<State>>);
+
+struct State {
+    host: Host,
+    /// Each that has been asked for, checked and prepared.
+    layers: FxHashMap<PathBuf, Arc<[u8]>>,
+    packages: FxHashMap<PathBuf, Archive>,
+    /// By the name as it is written, and the layer that has it.
+    identifiers: FxHashMap<(String, PathBuf), String>,
+    /// The identifiers that lead to a file. No other is ever read.
+    found: FxHashSet<String>,
+    bytes_read: u64,
+    /// The first layer that is there, but cannot be read.
+    failure: Option<Error>,
+}
+
+pub fn is_layer(path: &Path) -> bool {
+    ["usd", "usda", "usdc", "usdz"].contains(&&*crate::extension(path))
+}
+
+fn without_mark(path: &Path) -> PathBuf {
+    let text = path.to_string_lossy();
+    text.strip_suffix(AS_TEXT).or(text.strip_suffix(AS_BINARY)).unwrap_or(&text).into()
+}
+
+impl Files {
+    /// And the identifier of the root layer.
+    pub fn open(bytes: &[u8], file: SourceFile) -> Result<(Self, String)> {
+        let mut state = State {
+            host: file.host.clone(),
+            layers: FxHashMap::default(),
+            packages: FxHashMap::default(),
+            identifiers: FxHashMap::default(),
+            found: FxHashSet::default(),
+            bytes_read: 0,
+            failure: None,
+        };
+        let path = PathBuf::from(&*file.host.absolute(file.path).to_string_lossy());
+        let root = state.take_in(&path, bytes)?.to_string_lossy().into();
+        Ok((Self(Rc::new(RefCell::new(state))), root))
+    }
+
+    pub fn set_session(&self, text: &str) {
+        self.0.borrow_mut().layers.insert(SESSION.into(), text.as_bytes().into());
+    }
+
+    /// The bytes of an image that has been resolved.
+    pub fn read(&self, path: &str) -> Result<Vec<u8>> {
+        self.0.borrow_mut().read(Path::new(path))
+    }
+
+    pub fn is_text(&self, layer: &str) -> bool {
+        self.0.borrow().layers.get(Path::new(layer)).is_some_and(|bytes| !bytes.starts_with(MAGIC))
+    }
+
+    pub fn take_failure(&self) -> Option<Error> {
+        self.0.borrow_mut().failure.take()
+    }
+
+    /// The fault in a text layer, if one has any. It is named unless it is the root.
+    pub fn syntax_error(&self, root: &str) -> Option<Error> {
+        let state = self.0.borrow();
+        let mut texts = state.layers.iter().filter(|(_, bytes)| !bytes.starts_with(MAGIC));
+        let (path, error) = texts.find_map(|(path, bytes)| Some((path, check_text::syntax_error(bytes)?)))?;
+        Some(if path == Path::new(root) { error } else { error.at(path.display()) })
+    }
+}
+
+impl State {
+    /// The innermost package that a path leads into, and the rest of it.
+    fn package_of<'a>(&self, path: &'a Path) -> Option<(&'a Path, String)> {
+        let package = path.ancestors().skip(1).find(|folder| self.packages.contains_key(*folder))?;
+        Some((package, path.strip_prefix(package).ok()?.to_string_lossy().into()))
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        match self.package_of(path) {
+            Some((package, part)) => self.packages[package].has(&part),
+            None => self.host.stamp(path).is_some(),
+        }
+    }
+
+    fn read(&mut self, path: &Path) -> Result<Vec<u8>> {
+        let packed = self.package_of(path).and_then(|(package, part)| Some((self.packages.get_mut(package)?, part)));
+        let bytes = match packed {
+            Some((package, part)) => package.read(&part)?,
+            None => self.host.read(path)?,
+        };
+        self.bytes_read += bytes.len() as u64;
+        self.host.limits().check(Limit::FileBytes, self.bytes_read).map_err(|error| error.at("all its files"))?;
+        Ok(bytes)
+    }
+
+    /// Keeps a layer, or a package with its first layer. Returns the path of that layer.
+    fn take_in(&mut self, path: &Path, bytes: &[u8]) -> Result<PathBuf> {
+        /// What a parsed text takes, for each of its bytes.
+        const BYTES_FOR_A_BYTE: u64 = 4;
+        const MOST_PACKAGES_WITHIN_EACH_OTHER: usize = 8;
+        if bytes.starts_with(b"PK") {
+            if path.ancestors().filter(|own| self.packages.contains_key(*own)).count() > MOST_PACKAGES_WITHIN_EACH_OTHER
+            {
+                return Err(Error::format("it has packages within packages without end"));
+            }
+            self.packages.insert(path.into(), Archive::open(bytes.into(), self.host.limits())?);
+            return self.layer(path);
+        }
+        let prepared = if bytes.starts_with(MAGIC) {
+            check_binary::check(bytes, self.host.limits().get(Limit::Elements))?;
+            bytes.into()
+        } else {
+            check_room(bytes.len() as u64, BYTES_FOR_A_BYTE)?;
+            check_text::prepare(bytes)?.into()
+        };
+        self.layers.insert(path.into(), prepared);
+        Ok(path.into())
+    }
+
+    /// Reads a layer if need be. For a package, gives the path of its first.
+    fn layer(&mut self, path: &Path) -> Result<PathBuf> {
+        if self.layers.contains_key(path) {
+            return Ok(path.into());
+        }
+        if let Some(package) = self.packages.get(path) {
+            let first = package.names().find(|name| is_layer(Path::new(name))).and_then(|name| within(path, name));
+            let first = first.ok_or_else(|| Error::format("the package has no USD layer"))?;
+            return self.layer(&first);
+        }
+        let bytes = self.read(path)?;
+        self.take_in(path, &bytes)
+    }
+
+    fn layer_or_failure(&mut self, path: &Path) -> Option<PathBuf> {
+        let layer = self.layer(path).map_err(|error| error.at(path.display()));
+        layer.map_err(|error| self.failure = self.failure.take().or(Some(error))).ok()
+    }
+
+    /// The file that a layer means by a name, if it is there.
+    fn find(&mut self, name: &str, layer: &Path) -> Option<PathBuf> {
+        if let Some((package, part)) = ar::split_package_relative_path_outer(name) {
+            let first = self.find(&package, layer)?;
+            return self.find(&part, &first);
+        }
+        let path = match self.package_of(layer) {
+            Some((package, own)) => {
+                let beside = Path::new(&own).with_file_name(name);
+                let candidates = [&*beside.to_string_lossy(), name].map(|name| within(package, name));
+                candidates.into_iter().flatten().find(|path| self.exists(path))?
+            }
+            None => self.host.absolute(&SourceFile { host: &self.host, path: layer }.beside(name).ok()?),
+        };
+        if !self.exists(&path) {
+            return None;
+        }
+        if is_layer(&path) { self.layer_or_failure(&path) } else { Some(path) }
+    }
+}
+
+/// `None` if the name leads out of the package.
+fn within(package: &Path, name: &str) -> Option<PathBuf> {
+    let mut parts = Vec::new();
+    for part in name.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()?),
+            part if part.contains(':') => return None,
+            part => parts.push(part),
+        }
+    }
+    Some(package.join(parts.join("/")))
+}
+
+impl Resolver for Files {
+    fn create_identifier(&self, name: &str, anchor: Option<&ResolvedPath>) -> String {
+        let Some(anchor) = anchor else { return name.into() };
+        let state = &mut *self.0.borrow_mut();
+        let key = (name.to_owned(), without_mark(anchor));
+        if let Some(known) = state.identifiers.get(&key) {
+            return known.clone();
+        }
+        let found = state.find(name, &key.1).map(|path| path.to_string_lossy().into_owned());
+        state.found.extend(found.clone());
+        state.identifiers.entry(key).or_insert(found.unwrap_or_else(|| format!("missing {name}"))).clone()
+    }
+
+    fn resolve(&self, identifier: &str) -> Option<ResolvedPath> {
+        let state = self.0.borrow();
+        let mark = match state.layers.get(Path::new(identifier)) {
+            Some(bytes) if bytes.starts_with(MAGIC) => AS_BINARY,
+            Some(_) => AS_TEXT,
+            None if state.found.contains(identifier) => "",
+            None => return None,
+        };
+        Some(ResolvedPath::new(format!("{identifier}{mark}")))
+    }
+
+    fn resolve_for_new_asset(&self, _: &str) -> Option<ResolvedPath> {
+        None
+    }
+
+    fn open_asset(&self, path: &ResolvedPath) -> io::Result<Box<dyn Asset>> {
+        let state = self.0.borrow();
+        let bytes = state.layers.get(&without_mark(path)).ok_or(io::ErrorKind::NotFound)?;
+        Ok(Box::new(Cursor::new(bytes.to_vec())))
+    }
+
+    fn get_modification_timestamp(&self, _: &str, _: &ResolvedPath) -> Option<SystemTime> {
+        None
+    }
+}

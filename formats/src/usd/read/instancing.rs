@@ -1,0 +1,193 @@
+//! Shared copies. Each prototype becomes a Module, drawn by Instances or by an InstanceOnPoints.
+
+use super::Reader;
+use super::inherited::Inherited;
+use super::prim::{Prim, fault};
+use super::primvars::{Layout, Look};
+use super::walk::{Place, is_group};
+use super::xform::{Stack, quaternions};
+use crate::model::ModelNode;
+use glam::{DMat3, DVec3};
+use nestwire_graph::placement::angles;
+use nestwire_graph::{Attribute, Domain, Error, IndexLists, Mesh, Result};
+use openusd::sdf::{Path, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::rc::Rc;
+
+/// The attributes on an instancer's points: the input that each is for, its name, and its type.
+const COLUMNS: [(&str, &str, &str); 4] = [
+    ("choice", "prototype", "Float"),
+    ("copy_rotation", "copy_rotation", "Vec3"),
+    ("copy_scale", "copy_scale", "Vec3"),
+    ("mask", "shown", "Float"),
+];
+
+#[derive(Default)]
+pub struct Modules {
+    /// By their prototype, and by what their contents inherit.
+    of_instances: FxHashMap<(Path, String), usize>,
+    /// `None` while one is being read.
+    of_instancers: FxHashMap<Path, Option<usize>>,
+    is_shareable: FxHashMap<Path, bool>,
+}
+
+impl Modules {
+    /// A Module draws geometry alone, and all of it in its own space.
+    fn can_share(&mut self, prim: &Prim) -> Result<bool> {
+        let prototype = prim.handle.prototype().map_err(fault)?;
+        if let Some(&known) = prototype.as_ref().and_then(|prototype| self.is_shareable.get(prototype)) {
+            return Ok(known);
+        }
+        let mut can_share = true;
+        for child in prim.children()? {
+            let is_on_its_own =
+                child.type_name.contains("Light") || ["Camera", "Skeleton"].contains(&&*child.type_name);
+            let is_rigged = child.names_within("skel:").chain(child.names_within("primvars:skel:")).next().is_some();
+            can_share =
+                can_share && !is_on_its_own && !is_rigged && !Stack::of(&child)?.is_reset && self.can_share(&child)?;
+        }
+        self.is_shareable.extend(prototype.map(|prototype| (prototype, can_share)));
+        Ok(can_share)
+    }
+}
+
+impl Reader {
+    /// Makes a prim's Group an Instance, if it is one.
+    pub fn add_as_instance(&mut self, prim: &Prim, here: &Place) -> Result<bool> {
+        let Some((prototype, node)) = prim.handle.prototype().map_err(fault)?.zip(here.parent) else {
+            return Ok(false);
+        };
+        if !is_group(prim) || !self.modules.can_share(prim)? {
+            return Ok(false);
+        }
+        let key = (prototype, here.inherited.key(prim.path(), self.start)?);
+        let module = match self.modules.of_instances.get(&key) {
+            Some(&module) => module,
+            None => {
+                let module = self.model.add(ModelNode::new("Module", &format!("{} prototype", prim.name())));
+                let inside = Place::top(Some(module), here.inherited.clone(), here.depth);
+                prim.children()?.into_iter().try_for_each(|child| self.add_prim(child, &inside, false))?;
+                self.modules.of_instances.insert(key, module);
+                module
+            }
+        };
+        self.model.merge_into(
+            node,
+            ModelNode { wires: vec![("module", module, "object")], ..ModelNode::new("Instance", "") },
+        );
+        Ok(true)
+    }
+
+    fn module_of(&mut self, instancer: &Prim, prototype: &Path, depth: usize) -> Result<usize> {
+        if let Some(known) = self.modules.of_instancers.get(prototype) {
+            return known.ok_or_else(|| {
+                Error::format(format_args!("it has a circular reference: it lies in its own prototype {prototype}"))
+            });
+        }
+        self.modules.of_instancers.insert(prototype.clone(), None);
+        let prim = instancer.other(prototype)?;
+        let module = self.model.add(ModelNode::new("Module", &format!("{} prototype", prim.name())));
+        if !prim.handle.is_valid().map_err(fault)? {
+            self.model.warn_of("the prototype {} is missing, so its copies were left out", prototype.as_str());
+        } else if prim.handle.is_active().map_err(fault)? {
+            let inherited = Inherited::beneath(&prototype.parent().unwrap_or_else(Path::abs_root), instancer)?;
+            self.add_prim(prim, &Place::top(Some(module), inherited, depth), false)?;
+        }
+        self.modules.of_instancers.insert(prototype.clone(), Some(module));
+        Ok(module)
+    }
+
+    pub fn add_instancer(&mut self, prim: &Rc<Prim>, group: usize, here: &Place) -> Result<()> {
+        let prototypes = prim.targets("prototypes")?;
+        let mut copies = ModelNode::new("InstanceOnPoints", &format!("{} copies", prim.name())).within(Some(group));
+        for prototype in &prototypes {
+            copies.wires.push(("module", self.module_of(prim, prototype, here.depth)?, "object"));
+        }
+        let copies = self.model.add(copies);
+
+        let mut rotations = Vec::new();
+        let first = self.points_of_instancer(prim, self.start, prototypes.len(), &mut rotations)?;
+        // Rotations are stored as angles, which do not blend along the shortest arc.
+        let is_turning = prim.varies("orientations")? || prim.varies("orientationsf")?;
+        let times = if is_turning { self.with_frames(prim.take_times()) } else { prim.take_times() };
+        let shapes = self
+            .sample(&times, |reader, time| reader.points_of_instancer(prim, time, prototypes.len(), &mut rotations))?;
+
+        let meshes = || shapes.iter().map(|(_, mesh)| mesh).chain([&first]);
+        let names =
+            std::collections::BTreeSet::from_iter(meshes().flat_map(|mesh| mesh.attributes()).map(|(name, _)| name));
+        for (input, name, value_type) in COLUMNS.into_iter().filter(|(_, name, _)| names.contains(name)) {
+            let column = self.model.add_beside(copies, input, "Attribute", "value");
+            self.model.node(column).inputs.extend([("type", value_type.into()), ("name", name.into())]);
+        }
+        let carried = names.into_iter().filter(|name| COLUMNS.iter().all(|(_, own, _)| own != name));
+        self.model.node(copies).set("carry", Vec::from_iter(carried.map(String::from)));
+        let points = self.model.add(ModelNode::new("Group", &format!("{} points", prim.name())).within(Some(copies)));
+        self.store_shapes(points, first, shapes, &[]);
+        Ok(())
+    }
+
+    /// `rotations` are those at the time before, which the new ones are to lie near.
+    fn points_of_instancer(
+        &mut self,
+        prim: &Rc<Prim>,
+        time: f64,
+        prototypes: usize,
+        rotations: &mut Vec<DVec3>,
+    ) -> Result<Mesh> {
+        let positions = prim.points("positions", time, self.unit)?;
+        let count = positions.len();
+        self.spend(count as u64)?;
+        let choices = prim.ints("protoIndices", time)?;
+        let scales = prim.points("scales", time, 1.0)?;
+        let halves = prim.doubles("orientations", time)?;
+        let singles = prim.doubles("orientationsf", time)?;
+        let turns = quaternions(if singles.is_empty() { &halves } else { &singles });
+        for (name, given) in [("protoIndices", choices.len()), ("scales", scales.len()), ("orientations", turns.len())]
+        {
+            if given != count && (given > 0 || name == "protoIndices") {
+                return Err(Error::format(format_args!("it has {count} positions, but {given} {name}")));
+            }
+        }
+        if let Some(choice) = choices.iter().find(|choice| !(0..prototypes as i64).contains(choice)) {
+            return Err(Error::format(format_args!("it uses prototype {choice}, but has {prototypes}")));
+        }
+        let mut points = Mesh::new(positions, IndexLists::default())?;
+        let look = Look { color: Some("displayColor".into()), uv_names: Vec::new() };
+        self.add_primvars(&mut points, prim, None, &Layout::of_points(count), &look, time)?;
+
+        let [choice, rotation, scale, mask] = COLUMNS.map(|(_, name, _)| name);
+        if prototypes > 1 {
+            points.set_attribute(choice, Attribute::ints(Domain::Point, choices))?;
+        }
+        if prim.has("orientations") || prim.has("orientationsf") {
+            rotations.resize(count, DVec3::ZERO);
+            for (rotation, turn) in rotations.iter_mut().zip(turns) {
+                *rotation = angles(&DMat3::from_quat(turn), *rotation);
+            }
+            points
+                .set_attribute(rotation, Attribute::floats(Domain::Point, rotations.iter().map(|own| own.as_vec3())))?;
+        }
+        if prim.has("scales") {
+            let scales = scales.into_iter().chain(std::iter::repeat(glam::Vec3::ONE)).take(count);
+            points.set_attribute(scale, Attribute::floats(Domain::Point, scales))?;
+        }
+        if let Some(is_shown) = shown(prim, time, count)? {
+            points.set_attribute(mask, Attribute::bools(Domain::Point, is_shown))?;
+        }
+        Ok(points)
+    }
+}
+
+/// `None` if no copy is ever hidden.
+fn shown(instancer: &Prim, time: f64, count: usize) -> Result<Option<Vec<bool>>> {
+    let ids = instancer.ints("ids", time)?;
+    let mut hidden = FxHashSet::from_iter(instancer.ints("invisibleIds", time)?);
+    if let Some((Value::Int64ListOp(inactive), _)) = instancer.own_metadata("inactiveIds")? {
+        hidden.extend(inactive.flatten());
+    }
+    if hidden.is_empty() && !instancer.varies("invisibleIds")? {
+        return Ok(None);
+    }
+    Ok(Some((0..count).map(|copy| !hidden.contains(&ids.get(copy).copied().unwrap_or(copy as i64))).collect()))
+}

@@ -1,0 +1,142 @@
+//! From the materials that prims are bound to, to Material nodes.
+
+use super::Reader;
+use super::inherited::Inherited;
+use super::mesh::Subset;
+use super::prim::Prim;
+use super::primvars::{Look, primvars_of, uv_names};
+use super::shading::Shading;
+use crate::model::surface::Packer;
+use nestwire_graph::{Color, Image, Limits, Material, Result};
+use openusd::sdf::{Path, Value};
+use rustc_hash::FxHashMap;
+use std::rc::Rc;
+
+pub struct Materials {
+    packer: Packer,
+    shadings: FxHashMap<Path, Option<Rc<Shading>>>,
+    /// By the material, the UV sets that it reads, and whether it is double-sided.
+    nodes: FxHashMap<(Path, Vec<u32>, bool), usize>,
+    plain_colors: FxHashMap<([u64; 4], bool), usize>,
+    images: FxHashMap<String, Option<Image>>,
+}
+
+impl Materials {
+    pub fn new(limits: &Limits) -> Self {
+        Self {
+            packer: Packer::new(limits),
+            shadings: FxHashMap::default(),
+            nodes: FxHashMap::default(),
+            plain_colors: FxHashMap::default(),
+            images: FxHashMap::default(),
+        }
+    }
+}
+
+impl Reader {
+    /// The Material node for each slot of a prim, as far as it has any, and what those read of it.
+    pub fn materials_of(
+        &mut self,
+        prim: &Rc<Prim>,
+        inherited: &Inherited,
+        subsets: &[Subset],
+    ) -> Result<(Vec<usize>, Look)> {
+        let paths = subsets.iter().map(|subset| Some(&subset.material)).chain([inherited.material(prim.path())]);
+        let mut slots = Vec::new();
+        for path in paths {
+            slots.push(if let Some(path) = path { self.shading(prim, path)?.map(|own| (path, own)) } else { None });
+        }
+        let shadings = || slots.iter().flatten().map(|(_, shading)| shading);
+        let mapped = Vec::from_iter(shadings().flat_map(|own| own.surface.maps()).map(|map| &*map.uv_name));
+        let mut look =
+            Look { color: shadings().find_map(|own| own.color_primvar.clone()), uv_names: uv_names(prim, &mapped)? };
+        let is_double_sided = prim.number("doubleSided", self.start, 0.0)? != 0.0;
+        let plain_color = self.constant_color(prim, inherited)?;
+        if shadings().next().is_none() && plain_color.is_none() {
+            look.color = Some("displayColor".into());
+            return Ok((Vec::new(), look));
+        }
+        let mut nodes = Vec::new();
+        for (slot, shaded) in slots.iter().enumerate() {
+            match shaded {
+                Some((path, shading)) => nodes.push(self.material_node(path, shading, &look, is_double_sided)),
+                None if slot < subsets.len() || plain_color.is_some() => {
+                    nodes
+                        .push(self.plain_color(plain_color.unwrap_or(Material::default().base_color), is_double_sided));
+                }
+                None => {}
+            }
+        }
+        // One node alone would paint the faces of no subset too.
+        if nodes.len() == 1 && slots.len() > 1 {
+            nodes.push(self.plain_color(Material::default().base_color, is_double_sided));
+        }
+        Ok((nodes, look))
+    }
+
+    /// Its `displayColor` and `displayOpacity`, if it has one colour all over.
+    fn constant_color(&self, prim: &Rc<Prim>, inherited: &Inherited) -> Result<Option<Color>> {
+        let primvars = primvars_of(prim, Some(inherited));
+        let constant = |name: &str| match primvars.get(name) {
+            Some(owner) if inherited.primvars.contains_key(name) => owner.doubles(name, self.start),
+            _ => Ok(Vec::new()),
+        };
+        let [red, green, blue, ..] = constant("primvars:displayColor")?[..] else { return Ok(None) };
+        Ok(Some(Color([red, green, blue, constant("primvars:displayOpacity")?.first().copied().unwrap_or(1.0)])))
+    }
+
+    fn plain_color(&mut self, color: Color, is_double_sided: bool) -> usize {
+        let model = &mut self.model;
+        *self.materials.plain_colors.entry((color.0.map(f64::to_bits), is_double_sided)).or_insert_with(|| {
+            let mut material = Material::from(color);
+            material.double_sided = is_double_sided;
+            model.add_material(material)
+        })
+    }
+
+    fn shading(&mut self, any: &Prim, path: &Path) -> Result<Option<Rc<Shading>>> {
+        if let Some(known) = self.materials.shadings.get(path) {
+            return Ok(known.clone());
+        }
+        let shading = self.read_shading(any.other(path)?).map_err(|error| error.at(path))?.map(Rc::new);
+        self.materials.shadings.insert(path.clone(), shading.clone());
+        Ok(shading)
+    }
+
+    fn material_node(&mut self, path: &Path, shading: &Shading, look: &Look, is_double_sided: bool) -> usize {
+        let key = (path.clone(), shading.surface.uv_sets(&look.uv_names), is_double_sided);
+        if let Some(&node) = self.materials.nodes.get(&key) {
+            return node;
+        }
+        let mut material = self.materials.packer.material(&shading.surface, &look.uv_names, &mut self.model);
+        material.double_sided = is_double_sided;
+        let node = self.model.add_material(material);
+        self.model.add_states(node, &shading.states);
+        self.materials.nodes.insert(key, node);
+        node
+    }
+
+    /// The image that an asset path names, with that name. `take` is given its bytes and its path.
+    pub fn image(
+        &mut self,
+        asset: &Value,
+        take: impl FnOnce(Vec<u8>, &str) -> Result<Image>,
+    ) -> Option<(String, Image)> {
+        let Value::AssetPath(asset) = asset else { return None };
+        let name = asset.asset_path();
+        let Some(path) = asset.resolved_path() else {
+            if name.contains("<UDIM>") {
+                self.model.warn_of("a Texture has one image, so the UDIM tiles {} were left out", name);
+            } else if !name.is_empty() {
+                self.model.warn_of("the texture {} was not found, and is left out; none is fetched", name);
+            }
+            return None;
+        };
+        let Self { files, model, materials, .. } = self;
+        let image = materials.images.entry(path.into()).or_insert_with(|| {
+            let warn = |cause| model.warn(format!("the texture `{name}` was left out: {cause}"));
+            files.read(path).and_then(|bytes| take(bytes, path)).map_err(warn).ok()
+        });
+        Some((name.into(), image.clone()?))
+    }
+}

@@ -1,0 +1,140 @@
+//! From a stage to nodes. `openusd` parses and composes the layers; the schemas are read here.
+//!
+//! All lengths become metres, so no node is scaled for the stage's unit.
+
+mod check_binary;
+mod check_text;
+mod curves;
+mod files;
+mod gprims;
+mod inherited;
+mod instancing;
+mod lights;
+mod material;
+mod mesh;
+mod numbers;
+mod prim;
+mod primvars;
+mod shading;
+mod shapes;
+mod skel;
+mod stage;
+mod walk;
+mod xform;
+
+use crate::ImportOptions;
+use crate::model::placement::Z_TO_Y;
+use crate::model::{Model, ModelNode};
+use crate::side_file::SourceFile;
+use files::Files;
+use nestwire_graph::{Error, Limit, Limits, Result, within_limit};
+use prim::{Prim, fault};
+
+/// Of prims within prims, and of brackets within brackets.
+const DEEPEST: usize = 1000;
+
+/// What a prim counts for in the limit of elements.
+const ELEMENTS_IN_A_PRIM: u64 = 100;
+
+fn too_deep() -> Error {
+    Error::format(format_args!("it is nested more than {DEEPEST} levels deep"))
+}
+
+struct Reader {
+    model: Model,
+    files: Files,
+    limits: Limits,
+    /// The points, faces, keys and prims so far.
+    elements: u64,
+    /// The metres in the stage's unit.
+    unit: f64,
+    is_z_up: bool,
+    codes_per_second: f64,
+    /// The time code whose values the nodes have while no clip plays.
+    start: f64,
+    materials: material::Materials,
+    modules: instancing::Modules,
+    rigs: skel::Rigs,
+}
+
+pub fn read(bytes: &[u8], file: SourceFile, options: ImportOptions) -> Result<Model> {
+    crate::guard::guarded(|| read_stage(bytes, file, options))
+}
+
+fn read_stage(bytes: &[u8], file: SourceFile, options: ImportOptions) -> Result<Model> {
+    let (files, root) = Files::open(bytes, file)?;
+    let stage = stage::compose(&files, &root, options.variants(), file.element_limit() / ELEMENTS_IN_A_PRIM)?;
+    let metadata = |field| stage.stage_metadata(field).map_err(fault);
+    let positive = |name: &str, number: f64| match number {
+        number if number.is_normal() && number > 0.0 => Ok(number),
+        _ => Err(Error::format(format_args!("its `{name}` is {number}, and must be above zero"))),
+    };
+    let unit = metadata("metersPerUnit")?.and_then(|value| numbers::doubles(&value).pop()).unwrap_or(0.01);
+    let mut reader = Reader {
+        model: Model::default(),
+        files: files.clone(),
+        limits: *file.host.limits(),
+        elements: 0,
+        unit: positive("metersPerUnit", unit)?,
+        is_z_up: metadata("upAxis")?.as_ref().and_then(numbers::word).is_some_and(|axis| axis == "Z"),
+        codes_per_second: positive("timeCodesPerSecond", stage.time_codes_per_second())?,
+        start: stage.start_time_code(),
+        materials: material::Materials::new(file.host.limits()),
+        modules: instancing::Modules::default(),
+        rigs: skel::Rigs::default(),
+    };
+    reader.model.begin_clip(&file.stem());
+    let top = reader.is_z_up.then(|| reader.model.add(ModelNode::new("Group", "z_up").with("rotation", Z_TO_Y)));
+    let walked = reader.walk(&Prim::pseudo_root(&stage), top);
+    // A layer that could not be read is the likelier cause of any other error.
+    stage::report(&stage, &files, &root, &mut reader.model)?;
+    walked?;
+    reader.bind_rigs()?;
+
+    let [start, end] = [stage.start_time_code(), stage.end_time_code()].map(|code| code / reader.codes_per_second);
+    let mut model = reader.model;
+    if end > start.max(0.0) && end.is_finite() {
+        model.extend_clip(end);
+        model.playback = Some([start.max(0.0), end]);
+    }
+    model.add_clips();
+    if start < 0.0 && model.playback.is_some() {
+        model.warn("a clip starts at time zero, so the motion before that does not play");
+    }
+    Ok(model)
+}
+
+impl Reader {
+    fn spend(&mut self, elements: u64) -> Result<()> {
+        /// A mesh with its attributes, as it is read and as it is kept.
+        const BYTES_FOR_AN_ELEMENT: u64 = 60;
+        self.elements = self.elements.saturating_add(elements);
+        within_limit(self.elements, self.limits.get(Limit::Elements))?;
+        nestwire_graph::memory::check_room(elements, BYTES_FOR_AN_ELEMENT)
+    }
+
+    /// What `read` gives at each of those time codes, with the time in seconds.
+    fn sample<T>(&mut self, times: &[f64], mut read: impl FnMut(&mut Self, f64) -> Result<T>) -> Result<Vec<(f64, T)>> {
+        self.spend(times.len() as u64)?;
+        times.iter().map(|&time| Ok((time / self.codes_per_second, read(self, time)?))).collect()
+    }
+
+    /// Those time codes, and the frames in each longer gap. A product of matrices follows no straight line.
+    fn with_frames(&self, times: Vec<f64>) -> Vec<f64> {
+        const FRAMES_IN_A_SECOND: f64 = 24.0;
+        let step = self.codes_per_second / FRAMES_IN_A_SECOND;
+        let (Some(first), Some(last)) = (times.first(), times.last()) else { return times };
+        if (last - first) / step > self.limits.get(Limit::Frames) as f64 {
+            return times;
+        }
+        let mut all = vec![*first];
+        for &[from, to] in times.array_windows() {
+            if to - from > 1.001 * step {
+                let frames = (from / step + 1.001).floor() as i64..=(to / step - 0.001).floor() as i64;
+                all.extend(frames.map(|frame| frame as f64 * step));
+            }
+            all.push(to);
+        }
+        all
+    }
+}

@@ -1,0 +1,263 @@
+//! One composed prim. It remembers which of its properties have been read, so that a warning can name the rest.
+
+use super::numbers::{self, Numbers};
+use glam::{DAffine3, DMat4, DVec3, Vec3};
+use nestwire_graph::{Error, Result};
+use openusd::sdf::{Path, Specifier, Value};
+use openusd::usd::{self, AttributeQuery, Stage, TimeCode};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Display;
+
+pub fn fault(cause: impl Display) -> Error {
+    Error::format(format_args!("{cause:#}"))
+}
+
+pub struct Prim {
+    pub handle: usd::Prim,
+    pub type_name: String,
+    properties: BTreeMap<String, Property>,
+    /// The sampled attributes that have been read since [`Self::take_times`].
+    varying: RefCell<BTreeSet<String>>,
+}
+
+#[derive(Default)]
+struct Property {
+    is_read: Cell<bool>,
+    samples: OnceCell<Option<Samples>>,
+}
+
+struct Samples {
+    query: AttributeQuery,
+    times: Vec<f64>,
+}
+
+impl Prim {
+    pub fn new(handle: usd::Prim) -> Result<Self> {
+        let type_name = handle.type_name().map_err(fault)?.map(|name| name.to_string()).unwrap_or_default();
+        let names = handle.property_names().map_err(fault)?;
+        let properties = names.iter().map(|name| (name.to_string(), Property::default())).collect();
+        Ok(Self { handle, type_name, properties, varying: RefCell::default() })
+    }
+
+    pub fn pseudo_root(stage: &Stage) -> Self {
+        let handle = stage.prim(Path::abs_root());
+        Self { handle, type_name: String::new(), properties: BTreeMap::new(), varying: RefCell::default() }
+    }
+
+    /// Another prim of the same stage, or the prim of a property. One that is not there has no type.
+    pub fn other(&self, path: &Path) -> Result<Self> {
+        Self::new(self.handle.stage().prim(path.prim_path()))
+    }
+
+    pub fn path(&self) -> &Path {
+        self.handle.path()
+    }
+
+    pub fn name(&self) -> &str {
+        self.path().name().unwrap_or_default()
+    }
+
+    /// Those that are active, and neither overrides nor classes.
+    pub fn children(&self) -> Result<Vec<Self>> {
+        let mut children = Vec::new();
+        for child in self.handle.children().map_err(fault)? {
+            if child.specifier().map_err(fault)? == Some(Specifier::Def) && child.is_active().map_err(fault)? {
+                children.push(Self::new(child)?);
+            }
+        }
+        Ok(children)
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.properties.contains_key(name)
+    }
+
+    pub fn names_within<'a>(&'a self, namespace: &'a str) -> impl Iterator<Item = &'a str> {
+        self.properties.keys().map(String::as_str).filter(move |name| name.starts_with(namespace))
+    }
+
+    /// Counts a property as read. Returns whether the prim has it.
+    pub fn mark(&self, name: &str) -> bool {
+        self.properties.get(name).map(|property| property.is_read.set(true)).is_some()
+    }
+
+    pub fn unread(&self) -> impl Iterator<Item = &str> {
+        self.properties.iter().filter(|(_, property)| !property.is_read.get()).map(|(name, _)| &**name)
+    }
+
+    /// The first of those fields that the strongest spec with any of them has.
+    fn strongest<'a>(&self, specs: &[(String, Path)], fields: &[&'a str]) -> Option<&'a str> {
+        specs.iter().find_map(|(layer, path)| {
+            let layer = self.handle.stage().layer(layer)?;
+            fields.iter().copied().find(|field| layer.data().has_field(path, field))
+        })
+    }
+
+    fn field(&self, (layer, path): &(String, Path), field: &str) -> Option<Value> {
+        Some(self.handle.stage().layer(layer)?.data().try_field(path, field).ok()??.into_owned())
+    }
+
+    fn property_specs(&self, name: &str) -> Result<Vec<(String, Path)>> {
+        self.handle.attribute(name).property_stack().map_err(fault)
+    }
+
+    /// A piece of a property's metadata.
+    pub fn metadata(&self, name: &str, field: &str) -> Result<Option<Value>> {
+        Ok(self.property_specs(name)?.iter().find_map(|spec| self.field(spec, field)))
+    }
+
+    pub fn metadata_word(&self, name: &str, field: &str) -> Result<Option<String>> {
+        Ok(self.metadata(name, field)?.as_ref().and_then(numbers::word))
+    }
+
+    /// A piece of the prim's own, with the layer that has it.
+    pub fn own_metadata(&self, field: &str) -> Result<Option<(Value, String)>> {
+        let specs = self.handle.prim_stack().map_err(fault)?;
+        Ok(specs.into_iter().find_map(|spec| Some((self.field(&spec, field)?, spec.0))))
+    }
+
+    /// The variants in each of its sets.
+    pub fn variant_sets(&self) -> Result<BTreeMap<String, BTreeSet<String>>> {
+        let words =
+            |spec: &(String, Path), field| self.field(spec, field).as_ref().map(numbers::words).unwrap_or_default();
+        let mut sets = BTreeMap::<_, BTreeSet<_>>::new();
+        for spec in self.handle.prim_stack().map_err(fault)? {
+            for set in words(&spec, "variantSetChildren") {
+                let of_set = (spec.0.clone(), spec.1.append_variant_selection(&set, ""));
+                sets.entry(set).or_default().extend(words(&of_set, "variantChildren"));
+            }
+        }
+        Ok(sets)
+    }
+
+    fn samples(&self, name: &str) -> Result<Option<&Samples>> {
+        let Some(Property { samples, .. }) = self.properties.get(name) else { return Ok(None) };
+        if samples.get().is_none() {
+            let attribute = self.handle.attribute(name);
+            let times = attribute.time_sample_times().map_err(fault)?;
+            if !times.iter().all(|time| time.is_finite()) {
+                return Err(Error::format(format_args!("`{name}` has a time that is not finite")));
+            }
+            // `openusd` would let the samples of a weaker layer overrule the default of a stronger one.
+            let is_overruled = |specs: Vec<_>| {
+                let has_samples = self.strongest(&specs, &["timeSamples"]).is_some();
+                has_samples && self.strongest(&specs, &["timeSamples", "default"]) == Some("default")
+            };
+            let is_sampled = !times.is_empty() && !is_overruled(self.property_specs(name)?);
+            let _ = samples.set(is_sampled.then(|| Samples { query: attribute.query(), times }));
+        }
+        Ok(samples.get().and_then(Option::as_ref))
+    }
+
+    /// Whether an attribute has more than one sample.
+    pub fn varies(&self, name: &str) -> Result<bool> {
+        Ok(self.samples(name)?.is_some_and(|samples| samples.times.len() > 1))
+    }
+
+    /// The time codes at which what has been read since the last call has samples, in order.
+    pub fn take_times(&self) -> Vec<f64> {
+        let names = self.varying.take();
+        let samples = names.iter().filter_map(|name| self.properties.get(name)?.samples.get()?.as_ref());
+        let mut times = Vec::from_iter(samples.flat_map(|samples| samples.times.iter().copied()));
+        times.sort_by(f64::total_cmp);
+        times.dedup();
+        times
+    }
+
+    pub fn value(&self, name: &str, time: f64) -> Result<Option<Value>> {
+        if !self.mark(name) {
+            return Ok(None);
+        }
+        if self.varies(name)? && !self.varying.borrow().contains(name) {
+            self.varying.borrow_mut().insert(name.into());
+        }
+        let value = match self.samples(name)? {
+            Some(samples) => samples.query.get_at::<Value>(TimeCode::from(time)),
+            None => self.handle.attribute(name).get::<Value>(),
+        };
+        value.map_err(|cause| fault(cause).at(format_args!("`{name}`")))
+    }
+
+    fn numbers<T>(&self, name: &str, time: f64, convert: fn(&Numbers) -> Vec<T>) -> Result<Vec<T>> {
+        Ok(self.value(name, time)?.as_ref().and_then(Numbers::of).map_or_else(Vec::new, |(all, _)| convert(&all)))
+    }
+
+    pub fn doubles(&self, name: &str, time: f64) -> Result<Vec<f64>> {
+        let doubles = self.numbers(name, time, |all| all.doubles())?;
+        if !doubles.iter().all(|number| number.is_finite()) {
+            return Err(Error::format(format_args!("`{name}` has a number that is not finite")));
+        }
+        Ok(doubles)
+    }
+
+    pub fn ints(&self, name: &str, time: f64) -> Result<Vec<i64>> {
+        self.numbers(name, time, |all| all.ints())
+    }
+
+    pub fn indices(&self, name: &str, time: f64) -> Result<Vec<u32>> {
+        self.numbers(name, time, |all| all.indices())
+    }
+
+    /// Each multiplied by `scale`.
+    pub fn points(&self, name: &str, time: f64, scale: f64) -> Result<Vec<Vec3>> {
+        let floats = self.numbers(name, time, |all| all.floats())?;
+        Ok(floats.as_chunks().0.iter().map(|point| (Vec3::from(*point).as_dvec3() * scale).as_vec3()).collect())
+    }
+
+    pub fn number(&self, name: &str, time: f64, default: f64) -> Result<f64> {
+        Ok(self.doubles(name, time)?.first().copied().unwrap_or(default))
+    }
+
+    /// The default of a number, which this does not count as read.
+    pub fn peek_number(&self, name: &str) -> Result<Option<f64>> {
+        let value = if self.has(name) { self.metadata(name, "default")? } else { None };
+        Ok(value.and_then(|value| numbers::doubles(&value).pop()))
+    }
+
+    pub fn vectors(&self, name: &str, time: f64) -> Result<Vec<DVec3>> {
+        Ok(self.doubles(name, time)?.as_chunks().0.iter().copied().map(DVec3::from).collect())
+    }
+
+    /// With their translations in metres.
+    pub fn matrices(&self, name: &str, time: f64, unit: f64) -> Result<Vec<DAffine3>> {
+        Ok(self.doubles(name, time)?.as_chunks().0.iter().map(|numbers| matrix_in_metres(numbers, unit)).collect())
+    }
+
+    /// Of a token that is not meant to change over time.
+    pub fn word(&self, name: &str) -> Result<Option<String>> {
+        Ok(self.value(name, 0.0)?.as_ref().and_then(numbers::word))
+    }
+
+    pub fn words(&self, name: &str) -> Result<Vec<String>> {
+        Ok(self.value(name, 0.0)?.as_ref().map(numbers::words).unwrap_or_default())
+    }
+
+    pub fn targets(&self, name: &str) -> Result<Vec<Path>> {
+        if self.mark(name) { self.handle.relationship(name).forwarded_targets().map_err(fault) } else { Ok(Vec::new()) }
+    }
+
+    pub fn connection(&self, name: &str) -> Result<Option<Path>> {
+        if !self.mark(name) {
+            return Ok(None);
+        }
+        Ok(self.handle.attribute(name).connections().map_err(fault)?.into_iter().next())
+    }
+
+    /// The attributes that have been read and follow a spline, of which only the default has been.
+    pub fn splines(&self) -> Result<Vec<&str>> {
+        let mut splines = Vec::new();
+        for (name, property) in &self.properties {
+            let has_no_samples = property.samples.get().is_some_and(Option::is_none);
+            if has_no_samples && self.strongest(&self.property_specs(name)?, &["spline"]).is_some() {
+                splines.push(&**name);
+            }
+        }
+        Ok(splines)
+    }
+}
+
+pub fn matrix_in_metres(numbers: &[f64; 16], unit: f64) -> DAffine3 {
+    let matrix = DAffine3::from_mat4(DMat4::from_cols_array(numbers));
+    DAffine3 { translation: matrix.translation * unit, ..matrix }
+}
