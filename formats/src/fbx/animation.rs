@@ -64,6 +64,8 @@ impl Reader<'_> {
                 (ElementType::Node, "Visibility") if let Some(&node) = self.nodes.get(&element.typed_id) => {
                     self.model.add_visibility(node, &Vec::from_iter(numbers().map(|(time, own)| (time, own >= 0.5))));
                 }
+                // Blender has the weights of its shape keys there a second time.
+                (ElementType::Mesh, _) => {}
                 _ if property.constant_value => {}
                 (_, name) => {
                     self.model.warn_of("the animation of {} was left out", format!("{} {name}", element.name).trim())

@@ -5,7 +5,8 @@ use crate::text;
 use nestwire_graph::{Error, Result};
 use openusd::usda::parser::Parser;
 
-/// The layer in UTF-8, with `.5` as `0.5`, `5.` as `5` and `nan` as `inf`.
+/// The layer in UTF-8, with `.5` as `0.5`, `5.` as `5.0` and `nan` as `inf`. A time sample of `5` becomes
+/// `5.0` too, or it would be taken for a whole number, and not be blended.
 pub fn prepare(bytes: &[u8]) -> Result<Vec<u8>> {
     let text = text::decode(bytes);
     let text = text.trim_start().as_bytes();
@@ -29,10 +30,11 @@ pub fn prepare(bytes: &[u8]) -> Result<Vec<u8>> {
             b'{' | b'[' | b'(' => depth += 1,
             b'}' | b']' | b')' => depth = depth.saturating_sub(1),
             b'.' if is_digit(at + 1) && !is_in_word(at - 1) => replace(at, 0, b"0"),
-            b'.' if !is_digit(at + 1) && is_digit(at - 1) && !is_in_word(at + 1) => replace(at, 1, b""),
+            b'.' if !is_digit(at + 1) && is_digit(at - 1) && !is_in_word(at + 1) => replace(at, 1, b".0"),
             b'n' if text[at..].starts_with(b"nan") && !is_in_word(at - 1) && !is_in_word(at + 3) => {
                 replace(at, 3, b"inf")
             }
+            b':' if let Some(end) = end_of_whole_sample(text, at) => replace(end, 0, b".0"),
             b'"' | b'\'' | b'@' | b'<' | b'#' | b'/' => at += quoted_length(&text[at..]) - 1,
             _ => {}
         }
@@ -43,6 +45,18 @@ pub fn prepare(bytes: &[u8]) -> Result<Vec<u8>> {
     }
     prepared.extend_from_slice(&text[copied..]);
     Ok(prepared)
+}
+
+/// Where the value after a colon ends, if a number comes before that and a whole one after it.
+fn end_of_whole_sample(text: &[u8], colon: usize) -> Option<usize> {
+    let is_in_number = |byte: &&u8| byte.is_ascii_digit() || b"+-.".contains(byte);
+    let before = text[..colon].trim_ascii_end();
+    let (start, time) = before.split_at(before.len() - before.iter().rev().take_while(is_in_number).count());
+    let after = text[colon + 1..].trim_ascii_start();
+    let (value, rest) = after.split_at(after.iter().take_while(is_in_number).count());
+    let is_apart = |byte: Option<&u8>| byte.is_some_and(|byte| byte.is_ascii_whitespace() || b",{}".contains(byte));
+    let is_whole = value.last().is_some_and(u8::is_ascii_digit) && !value.contains(&b'.');
+    (!time.is_empty() && is_whole && is_apart(start.last()) && is_apart(rest.first())).then_some(text.len() - rest.len())
 }
 
 /// Of the string, path or comment that `text` begins with.

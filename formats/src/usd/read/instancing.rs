@@ -183,8 +183,10 @@ impl Reader {
 fn shown(instancer: &Prim, time: f64, count: usize) -> Result<Option<Vec<bool>>> {
     let ids = instancer.ints("ids", time)?;
     let mut hidden = FxHashSet::from_iter(instancer.ints("invisibleIds", time)?);
-    if let Some((Value::Int64ListOp(inactive), _)) = instancer.own_metadata("inactiveIds")? {
-        hidden.extend(inactive.flatten());
+    match instancer.own_metadata("inactiveIds")? {
+        Some((Value::Int64ListOp(inactive), _)) => hidden.extend(inactive.flatten()),
+        Some((Value::Int64Vec(inactive), _)) => hidden.extend(inactive),
+        _ => {}
     }
     if hidden.is_empty() && !instancer.varies("invisibleIds")? {
         return Ok(None);

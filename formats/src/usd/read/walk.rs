@@ -1,7 +1,7 @@
 //! The hierarchy: a node for each prim, with its placement and its visibility.
 
 use super::inherited::Inherited;
-use super::prim::Prim;
+use super::prim::{Prim, fault};
 use super::xform::Stack;
 use super::{DEEPEST, ELEMENTS_IN_A_PRIM, Reader, check_text, numbers, too_deep};
 use crate::model::ModelNode;
@@ -12,8 +12,9 @@ use std::rc::Rc;
 const NO_OBJECTS: [&str; 6] = ["Material", "Shader", "NodeGraph", "GeomSubset", "SkelAnimation", "BlendShape"];
 
 /// How the names of properties begin that say nothing which a scene would lack.
-const IMMATERIAL: [&str; 11] = [
+const IMMATERIAL: [&str; 12] = [
     "collection:",
+    "colorSpace:",
     "doubleSided",
     "extent",
     "faceVaryingLinearInterpolation",
@@ -171,9 +172,13 @@ impl Reader {
         for name in prim.splines()? {
             self.model.warn_of("time samples are read and splines are not, so {} holds still", name);
         }
-        for (set, names) in prim.variant_sets()?.into_iter().filter(|(_, names)| names.len() > 1) {
-            let names = some_names(names).unwrap_or_default();
-            self.model.warn(format!("it has the variant set `{set}`, of which one was taken at most: {names}"));
+        for (set, mut others) in prim.variant_sets()? {
+            let selections = prim.handle.variant_sets().get_all_variant_selections().map_err(fault)?;
+            let taken = selections.into_iter().find(|(own, name)| *own == set && others.remove(name));
+            let taken = taken.map_or("none".into(), |(_, name)| format!("`{name}`"));
+            if let Some(others) = some_names(others) {
+                self.model.warn(format!("of the variants of `{set}`, {taken} was taken; you can choose {others}"));
+            }
         }
         Ok(())
     }
