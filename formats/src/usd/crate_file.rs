@@ -68,6 +68,12 @@ pub mod code {
     pub const RELOCATES: u8 = 58;
 }
 
+/// Its length, and then one chunk of LZ4.
+pub fn compressed(bytes: &[u8]) -> Vec<u8> {
+    let packed = lz4_flex::compress(bytes);
+    [&(1 + packed.len() as u64).to_le_bytes()[..], &[0], &packed].concat()
+}
+
 /// The bytes of a step from one whole number to the next, by its two-bit code. With none, it is the common step.
 const STEP_BYTES: [usize; 4] = [0, 1, 2, 4];
 

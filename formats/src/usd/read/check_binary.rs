@@ -1,8 +1,8 @@
 //! Looks over a binary layer before `openusd` reads it, since that takes memory for any count that it finds, and
 //! follows any offset.
 
-use super::DEEPEST;
-use crate::usd::crate_file::{ValueRep, code, decode_ints};
+use super::{DEEPEST, INSTANCEABLE};
+use crate::usd::crate_file::{ValueRep, code, compressed, decode_ints};
 use nestwire_graph::memory::check_room;
 use nestwire_graph::{Error, Result, within_limit};
 use rustc_hash::FxHashSet;
@@ -72,8 +72,8 @@ impl<'a> Cursor<'a> {
     }
 }
 
-/// `limit` is that of elements.
-pub fn check(file: &[u8], limit: u64) -> Result<()> {
+/// The layer as `openusd` is to get it. `limit` is that of elements.
+pub fn prepare(file: &[u8], limit: u64) -> Result<Vec<u8>> {
     const SECTION_BYTES: u64 = 32;
     let mut cursor = Cursor { file, at: 8 };
     let version = cursor.take(8, 1)?;
@@ -84,13 +84,20 @@ pub fn check(file: &[u8], limit: u64) -> Result<()> {
     }
     let mut values = Values { minor_version: version[1], limit, numbers: 0, steps_left: 4 * file.len() };
     let contents = cursor.int(8)?;
-    for section in cursor.to(contents).list(SECTION_BYTES)?.chunks_exact(SECTION_BYTES as usize) {
+    let mut prepared = file.to_vec();
+    for (index, section) in cursor.to(contents).list(SECTION_BYTES)?.chunks_exact(SECTION_BYTES as usize).enumerate() {
         let mut cursor = cursor.to(Cursor { file: section, at: 16 }.int(8)?);
         let count = cursor.int(8)?;
         match section.split(|byte| *byte == 0).next().unwrap_or_default() {
             b"TOKENS" => {
                 let bytes = cursor.int(8)?;
-                cursor.unpacked(bytes, bytes)?;
+                if let Some(tokens) = without_instancing(cursor.unpacked(bytes, bytes)?) {
+                    // The new section goes at the end, and its entry in the contents points there.
+                    let start_in_entry = contents as usize + 8 + index * SECTION_BYTES as usize + 16;
+                    let end = prepared.len() as u64;
+                    prepared[start_in_entry..][..8].copy_from_slice(&end.to_le_bytes());
+                    prepared.extend([&count.to_le_bytes()[..], &bytes.to_le_bytes(), &compressed(&tokens)].concat());
+                }
             }
             b"STRINGS" => drop(cursor.take(count, 4)?),
             b"FIELDS" => values.check_fields(cursor, count)?,
@@ -100,7 +107,14 @@ pub fn check(file: &[u8], limit: u64) -> Result<()> {
             _ => {}
         }
     }
-    Ok(())
+    Ok(prepared)
+}
+
+/// `None` if the tokens can stay as they are.
+fn without_instancing(mut tokens: Vec<u8>) -> Option<Vec<u8>> {
+    let [old, new] = INSTANCEABLE.map(str::as_bytes);
+    tokens.split_mut(|byte| *byte == 0).find(|token| *token == old)?.copy_from_slice(new);
+    Some(tokens)
 }
 
 /// The paths must be a tree, listed depth first.

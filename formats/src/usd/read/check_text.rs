@@ -1,6 +1,6 @@
 //! Makes a text layer fit for `openusd`'s parser, which recurses, and knows fewer spellings of a number than USD does.
 
-use super::DEEPEST;
+use super::{DEEPEST, INSTANCEABLE};
 use crate::text;
 use nestwire_graph::{Error, Result};
 use openusd::usda::parser::Parser;
@@ -22,6 +22,7 @@ pub fn prepare(bytes: &[u8]) -> Result<Vec<u8>> {
     };
     let is_in_word = |at: usize| text.get(at).is_some_and(|byte| byte.is_ascii_alphanumeric() || b"_:".contains(byte));
     let is_digit = |at: usize| text.get(at).is_some_and(u8::is_ascii_digit);
+    let is_word = |at: usize, word: &str| text[at..].starts_with(word.as_bytes()) && !is_in_word(at - 1) && !is_in_word(at + word.len());
     let mut depth = 0_usize;
     let mut at = 0;
     while at < text.len() {
@@ -31,9 +32,8 @@ pub fn prepare(bytes: &[u8]) -> Result<Vec<u8>> {
             b'}' | b']' | b')' => depth = depth.saturating_sub(1),
             b'.' if is_digit(at + 1) && !is_in_word(at - 1) => replace(at, 0, b"0"),
             b'.' if !is_digit(at + 1) && is_digit(at - 1) && !is_in_word(at + 1) => replace(at, 1, b".0"),
-            b'n' if text[at..].starts_with(b"nan") && !is_in_word(at - 1) && !is_in_word(at + 3) => {
-                replace(at, 3, b"inf")
-            }
+            b'n' if is_word(at, "nan") => replace(at, 3, b"inf"),
+            b'i' if is_word(at, INSTANCEABLE[0]) => replace(at, INSTANCEABLE[0].len(), INSTANCEABLE[1].as_bytes()),
             b':' if let Some(end) = end_of_whole_sample(text, at) => replace(end, 0, b".0"),
             b'"' | b'\'' | b'@' | b'<' | b'#' | b'/' => at += quoted_length(&text[at..]) - 1,
             _ => {}

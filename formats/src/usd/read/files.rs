@@ -14,7 +14,6 @@ use std::cell::RefCell;
 use std::io::{self, Cursor};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::sync::Arc;
 use std::time::SystemTime;
 
 /// The name of the layer that chooses variants.
@@ -30,7 +29,7 @@ pub struct Files(Rc<RefCell<State>>);
 struct State {
     host: Host,
     /// Each that has been asked for, checked and prepared.
-    layers: FxHashMap<PathBuf, Arc<[u8]>>,
+    layers: FxHashMap<PathBuf, Vec<u8>>,
     packages: FxHashMap<PathBuf, Archive>,
     /// By the name as it is written, and the layer that has it.
     identifiers: FxHashMap<(String, PathBuf), String>,
@@ -132,11 +131,10 @@ impl State {
             return self.layer(path);
         }
         let prepared = if bytes.starts_with(MAGIC) {
-            check_binary::check(bytes, self.host.limits().get(Limit::Elements))?;
-            bytes.into()
+            check_binary::prepare(bytes, self.host.limits().get(Limit::Elements))?
         } else {
             check_room(bytes.len() as u64, BYTES_FOR_A_BYTE)?;
-            check_text::prepare(bytes)?.into()
+            check_text::prepare(bytes)?
         };
         self.layers.insert(path.into(), prepared);
         Ok(path.into())
@@ -227,7 +225,7 @@ impl Resolver for Files {
     fn open_asset(&self, path: &ResolvedPath) -> io::Result<Box<dyn Asset>> {
         let state = self.0.borrow();
         let bytes = state.layers.get(&without_mark(path)).ok_or(io::ErrorKind::NotFound)?;
-        Ok(Box::new(Cursor::new(bytes.to_vec())))
+        Ok(Box::new(Cursor::new(bytes.clone())))
     }
 
     fn get_modification_timestamp(&self, _: &str, _: &ResolvedPath) -> Option<SystemTime> {

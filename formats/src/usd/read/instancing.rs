@@ -1,6 +1,7 @@
 //! Shared copies. Each prototype becomes a Module, drawn by Instances or by an InstanceOnPoints.
 
-use super::Reader;
+use super::files::SESSION;
+use super::{INSTANCEABLE, Reader, numbers};
 use super::inherited::Inherited;
 use super::prim::{Prim, fault};
 use super::primvars::{Layout, Look};
@@ -22,19 +23,51 @@ const COLUMNS: [(&str, &str, &str); 4] = [
     ("mask", "shown", "Float"),
 ];
 
+/// Equal for instances whose contents are composed alike: the specs of their children, and how those are retimed.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Prototype {
+    specs: Vec<(String, Path)>,
+    retimings: Vec<[u64; 2]>,
+}
+
+impl Prototype {
+    /// `None` for a prim that is no instance.
+    fn of(prim: &Prim) -> Result<Option<Self>> {
+        let is_on = |value: Value| numbers::doubles(&value) == [1.0] || numbers::word(&value).is_some_and(|word| word.eq_ignore_ascii_case("true"));
+        let is_instanceable = prim.own_metadata(INSTANCEABLE[1])?.is_some_and(|(value, _)| is_on(value));
+        if !is_instanceable || !prim.handle.has_composition_arc().map_err(fault)? {
+            return Ok(None);
+        }
+        let mut specs = Vec::new();
+        for child in prim.handle.children().map_err(fault)? {
+            specs.extend(child.prim_stack().map_err(fault)?);
+        }
+        let graph = prim.handle.prim_index().graph().map_err(fault)?;
+        let offsets = graph.nodes().map(|node| node.map_to_root().time_offset());
+        let mut retimings = Vec::from_iter(offsets.map(|own| [own.offset, own.scale].map(f64::to_bits)));
+        retimings.dedup();
+        Ok(Some(Self { specs, retimings }))
+    }
+
+    /// Whether the stage's own layers have opinions within it, which USD takes no notice of.
+    fn is_overridden(&self, instance: &Prim) -> bool {
+        let mut within = self.specs.iter().filter(|(layer, path)| layer != SESSION && path.parent().as_ref() == Some(instance.path()));
+        within.any(|(layer, _)| instance.handle.stage().layer_stack().contains(layer))
+    }
+}
+
 #[derive(Default)]
 pub struct Modules {
     /// By their prototype, and by what their contents inherit.
-    of_instances: FxHashMap<(Path, String), usize>,
+    of_instances: FxHashMap<(Prototype, String), usize>,
     /// `None` while one is being read.
     of_instancers: FxHashMap<Path, Option<usize>>,
-    is_shareable: FxHashMap<Path, bool>,
+    is_shareable: FxHashMap<Prototype, bool>,
 }
 
 impl Modules {
     /// A Module draws geometry alone, and all of it in its own space.
-    fn can_share(&mut self, prim: &Prim) -> Result<bool> {
-        let prototype = prim.handle.prototype().map_err(fault)?;
+    fn can_share(&mut self, prim: &Prim, prototype: Option<Prototype>) -> Result<bool> {
         if let Some(&known) = prototype.as_ref().and_then(|prototype| self.is_shareable.get(prototype)) {
             return Ok(known);
         }
@@ -44,7 +77,7 @@ impl Modules {
                 child.type_name.contains("Light") || ["Camera", "Skeleton"].contains(&&*child.type_name);
             let is_rigged = child.names_within("skel:").chain(child.names_within("primvars:skel:")).next().is_some();
             can_share =
-                can_share && !is_on_its_own && !is_rigged && !Stack::of(&child)?.is_reset && self.can_share(&child)?;
+                can_share && !is_on_its_own && !is_rigged && !Stack::of(&child)?.is_reset && self.can_share(&child, Prototype::of(&child)?)?;
         }
         self.is_shareable.extend(prototype.map(|prototype| (prototype, can_share)));
         Ok(can_share)
@@ -54,10 +87,11 @@ impl Modules {
 impl Reader {
     /// Makes a prim's Group an Instance, if it is one.
     pub fn add_as_instance(&mut self, prim: &Prim, here: &Place) -> Result<bool> {
-        let Some((prototype, node)) = prim.handle.prototype().map_err(fault)?.zip(here.parent) else {
-            return Ok(false);
-        };
-        if !is_group(prim) || !self.modules.can_share(prim)? {
+        let Some((prototype, node)) = Prototype::of(prim)?.zip(here.parent) else { return Ok(false) };
+        if prototype.is_overridden(prim) {
+            self.model.warn_of("USD ignores what overrides the contents of an instance, but that counts in {}", prim.name());
+        }
+        if !is_group(prim) || !self.modules.can_share(prim, Some(prototype.clone()))? {
             return Ok(false);
         }
         let key = (prototype, here.inherited.key(prim.path(), self.start)?);

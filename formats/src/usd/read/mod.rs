@@ -33,6 +33,10 @@ use prim::{Prim, fault};
 /// Of prims within prims, and of brackets within brackets.
 const DEEPEST: usize = 1000;
 
+/// `openusd` loses what an instance within an instance holds. So it gets every layer with the first word replaced by
+/// the second, composes instances as any other prims, and leaves it to [`instancing`] to share them.
+const INSTANCEABLE: [&str; 2] = ["instanceable", "isShareable_"];
+
 /// What a prim counts for in the limit of elements.
 const ELEMENTS_IN_A_PRIM: u64 = 100;
 

@@ -115,17 +115,14 @@ fn select(stage: &Stage, choices: &[Choice], selections: &mut Selections, most_p
     Ok(offers)
 }
 
-/// Nothing within an instance can be overruled, so a prim that holds one with a choice is no instance any more.
 fn session_layer(selections: &Selections) -> String {
-    let holders = BTreeSet::from_iter(selections.keys().flat_map(|path| (1..path.len()).map(|depth| &path[..depth])));
-    let prims = BTreeSet::from_iter(selections.keys().map(Vec::as_slice).chain(holders.iter().copied()));
+    let prims = BTreeSet::from_iter(selections.keys().flat_map(|path| (1..=path.len()).map(|depth| &path[..depth])));
     let mut text = String::from("#usda 1.0\n");
     let mut open = 0;
     for path in prims {
         text += &"}\n".repeat(open + 1 - path.len());
         open = path.len();
-        let instancing = if holders.contains(path) { "instanceable = false\n" } else { "" };
-        let _ = writeln!(text, "over \"{}\" (\n{instancing}variants = {{", path[open - 1]);
+        let _ = writeln!(text, "over \"{}\" (\nvariants = {{", path[open - 1]);
         for (set, name) in selections.get(path).into_iter().flatten() {
             let _ = writeln!(text, "string \"{set}\" = \"{name}\"");
         }

@@ -4,7 +4,7 @@
 //! with a value. `openusd` has a writer too, but Pixar's library cannot read what that writes.
 
 use super::layer::{Content, Data, Layer, Prim, Property, Value};
-use crate::usd::crate_file::{MAGIC, ValueRep, code, encode_ints};
+use crate::usd::crate_file::{MAGIC, ValueRep, code, compressed, encode_ints};
 use bytemuck::cast_slice;
 use half::f16;
 use rustc_hash::FxHashMap;
@@ -94,12 +94,6 @@ fn inlined(type_code: u8, bits: i32) -> ValueRep {
 
 fn count(number: usize) -> [u8; 8] {
     (number as u64).to_le_bytes()
-}
-
-/// Its length, and then one chunk of LZ4.
-fn compressed(bytes: &[u8]) -> Vec<u8> {
-    let packed = lz4_flex::compress(bytes);
-    [&count(1 + packed.len())[..], &[0], &packed].concat()
 }
 
 fn compressed_ints(ints: impl IntoIterator<Item = i32>) -> Vec<u8> {
