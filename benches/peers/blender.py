@@ -217,12 +217,17 @@ def time_edit(edit: Edit) -> float:
 
 
 def time_import(path: str, triangles: int) -> float:
-    extension = Path(path).suffix[1:]
+    extension = "usd" if Path(path).suffix.startswith(".usd") else Path(path).suffix[1:]
     importer = bpy.ops.import_scene.gltf if extension == "glb" else getattr(bpy.ops.wm, f"{extension}_import")
     taken = seconds(importer, filepath=path)
     if (found := sum(len(mesh.polygons) for mesh in bpy.data.meshes)) != triangles:
         sys.exit(f"Blender read {found} faces of {triangles}")
     return taken
+
+
+def to_fbx(path: str) -> float:
+    bpy.ops.import_scene.gltf(filepath=path)
+    return seconds(bpy.ops.export_scene.fbx, filepath=str(Path(path).with_suffix(".fbx")))
 
 
 BUILDS = (

@@ -28,7 +28,7 @@ def stored_mesh(server: Server, scale: float) -> str:
 
 
 SCENES = {"nodes": many_nodes, "mesh": stored_mesh}
-FORMATS = ["glb", "obj", "stl", "ply"]
+FORMATS = ["glb", "obj", "stl", "ply", "usdc", "usda", "fbx", "3mf"]
 NAMES = [*SCENES, *FORMATS]
 
 
@@ -57,11 +57,18 @@ def import_model(report: Report, path: Path, scale: float) -> None:
         # A grid has one more row and column of vertices than of quads.
         hills(server, (isqrt(scaled(500_000, scale)) + 1) ** 2)
         server.do(add("Triangulate", "triangles"), request("nest", node="hills", into="triangles"))
-        server.call("export", path=path)
+        # Nestwire writes no FBX, so Blender makes that of a GLB.
+        written = path.with_suffix(".glb") if path.suffix == ".fbx" else path
+        server.call("export", path=written)
         triangles = server.call("stats")["faces"]
+    if written != path:
+        reported_seconds([*BLENDER, "to_fbx", written])
     ours = in_fresh_servers([request("open", path=path), EVALUATE], triangles)
-    theirs = statistics.median(reported_seconds([*BLENDER, "import", path, str(triangles)]) for _ in range(RUNS))
     what = f"{triangles:,} triangles from {path.suffix[1:].upper()}"
+    if path.suffix == ".3mf":
+        report.row(what, megabytes(path.stat().st_size), duration(ours), "reads none", "", "")
+        return
+    theirs = statistics.median(reported_seconds([*BLENDER, "import", path, str(triangles)]) for _ in range(RUNS))
     times = duration(ours), duration(theirs), ratio(theirs, ours)
     report.row(what, megabytes(path.stat().st_size), *times, target("1x", met=ours < theirs))
 

@@ -1,7 +1,7 @@
 //! Writing a scene in the format that a file's name ends in.
 
 use crate::outgoing::assets::assets_in;
-use crate::registry::{Format, Write, listed_extensions};
+use crate::registry::{Format, Space, Write, listed_extensions};
 use crate::{extension, gltf, left_out, maps, naming_file, obj, ply, stl};
 use glam::{DAffine3, DVec3};
 use nestwire_graph::{Error, EvaluatedScene, Geometry, Node, Result, Scene, Staged, saving};
@@ -42,18 +42,17 @@ impl Default for ExportOptions {
 impl ExportOptions {
     /// Refuses the options that a format has no use for, since the file would not be what was asked for.
     pub fn check_for(&self, path: &Path) -> Result<()> {
-        let format = Format::of(path);
-        let cause = if !(self.unit.is_normal() && self.unit > 0.0) {
-            "the unit must be above zero".into()
-        } else if *self == self.fitted_to(path) {
-            return Ok(());
-        } else if let Some(format) = format.filter(|format| !format.is_painted()) {
-            match format.fixed_space {
-                Some(space) if self.z_up || self.unit != 1.0 => format!("{} is always {space}", format.name),
-                _ => "only glTF has instancing, quantising and compression".into(),
+        let is_other_than = |space: Space| self.z_up && !space.z_up || ![1.0, space.unit].contains(&self.unit);
+        let cause = match Format::of(path).filter(|format| !format.is_painted()) {
+            _ if !(self.unit.is_normal() && self.unit > 0.0) => "the unit must be above zero".into(),
+            None if *self != Self::default() => "the options of an export apply to models only".into(),
+            Some(Format { name, fixed_space: Some(space), .. }) if is_other_than(*space) => {
+                format!("{name} is always {}", space.in_words)
             }
-        } else {
-            "the options of an export apply to models only".into()
+            Some(format) if !format.can_be_packed && (self.instancing || self.quantize || self.compress) => {
+                "only glTF has instancing, quantising and compression".into()
+            }
+            _ => return Ok(()),
         };
         Err(Error::refused(cause).at(path.display()))
     }
@@ -157,7 +156,7 @@ pub fn stage_export(
         }
     };
     options.check_for(path)?;
-    let mut job = Job { scene, path, frames, options, warnings: Vec::new() };
+    let mut job = Job { scene, path, frames, options: &options.fitted_to(path), warnings: Vec::new() };
     Ok(StagedExport { files: write(&mut job)?, warnings: naming_file(path, &job.warnings) })
 }
 

@@ -18,6 +18,16 @@ pub(crate) enum Write {
     Picture,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct Space {
+    /// In metres.
+    pub unit: f64,
+    pub z_up: bool,
+    pub in_words: &'static str,
+}
+
+const AS_IN_A_SCENE: Space = Space { unit: 1.0, z_up: false, in_words: "in metres, with Y up" };
+
 /// One format of model files, as far as this build has it.
 #[non_exhaustive]
 pub struct Format {
@@ -29,8 +39,10 @@ pub struct Format {
     pub holds_motion: bool,
     /// Whether an export can be instanced, quantised and compressed.
     pub can_be_packed: bool,
+    /// Those of its extensions whose exports may have textures or materials in files beside them.
+    pub with_side_files: &'static [&'static str],
     /// The unit and the up axis of every export, unless the user chooses those.
-    pub fixed_space: Option<&'static str>,
+    pub(crate) fixed_space: Option<Space>,
     pub(crate) read: Option<Read>,
     pub(crate) write: Write,
 }
@@ -40,6 +52,7 @@ const PLAIN: Format = Format {
     extensions: &[],
     holds_motion: false,
     can_be_packed: false,
+    with_side_files: &[],
     fixed_space: None,
     read: None,
     write: Write::Never,
@@ -52,16 +65,18 @@ pub static FORMATS: &[Format] = &[
         extensions: &["glb", "gltf"],
         holds_motion: true,
         can_be_packed: true,
-        fixed_space: Some("in metres, with Y up"),
+        fixed_space: Some(AS_IN_A_SCENE),
         read: Some(|bytes, file, _| gltf::read(bytes, file)),
         write: Write::Model(export::stage_gltf),
+        ..PLAIN
     },
     #[cfg(feature = "usd")]
     Format {
         name: "USD",
         extensions: &["usd", "usda", "usdc", "usdz"],
         holds_motion: true,
-        fixed_space: Some("in metres, with Y up"),
+        fixed_space: Some(AS_IN_A_SCENE),
+        with_side_files: &["usd", "usda", "usdc"],
         read: Some(crate::usd::read),
         write: Write::Model(crate::usd::stage),
         ..PLAIN
@@ -71,6 +86,7 @@ pub static FORMATS: &[Format] = &[
     Format {
         name: "OBJ",
         extensions: &["obj"],
+        with_side_files: &["obj"],
         read: Some(|bytes, file, _| obj::read(bytes, file)),
         write: Write::Model(export::stage_obj),
         ..PLAIN
@@ -93,7 +109,7 @@ pub static FORMATS: &[Format] = &[
     Format {
         name: "3MF",
         extensions: &["3mf"],
-        fixed_space: Some("in millimetres, with Z up"),
+        fixed_space: Some(Space { unit: 0.001, z_up: true, in_words: "in millimetres, with Z up" }),
         read: Some(|bytes, file, _| crate::threemf::read(bytes, file)),
         write: Write::Model(crate::threemf::stage),
         ..PLAIN
@@ -123,6 +139,11 @@ impl Format {
     /// Whether it can be exported.
     pub fn is_written(&self) -> bool {
         !matches!(self.write, Write::Never)
+    }
+
+    /// Whether the user chooses the unit and the up axis of an export.
+    pub fn takes_a_space(&self) -> bool {
+        self.fixed_space.is_none() && !self.is_painted()
     }
 
     /// Whether an export is a drawing of the scene, which takes no options.

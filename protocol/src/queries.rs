@@ -95,6 +95,7 @@ fn describe_format(format: &Format) -> Json {
         "read": format.is_read(),
         "written": format.is_written(),
         "motion": format.holds_motion,
+        "with_side_files": format.with_side_files,
     })
 }
 

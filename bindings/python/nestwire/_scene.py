@@ -22,11 +22,20 @@ from ._results import Evaluation, Stats
 ROOT = "scene"
 
 
-def open(path: str | os.PathLike[str]) -> "Scene":
-    """Opens a scene (.ron), or a model as editable nodes. What had to be left out is a `SceneWarning`."""
+def open(path: str | os.PathLike[str], *, variants: Mapping[str, str] | Iterable[str] = ()) -> "Scene":
+    """Opens a scene (.ron), or a model as editable nodes. What had to be left out is a `SceneWarning`.
+
+    `variants` chooses among those of a USD stage: `{"wheels": "wide"}`, or `["/car{wheels=wide}"]` for one prim.
+    """
     scene = Scene()
-    scene._warn(scene.call("open", path=path)["warnings"])
+    scene._warn(scene.call("open", path=path, variants=_choices(variants))["warnings"])
     return scene
+
+
+def _choices(variants: Mapping[str, str] | Iterable[str]) -> list[str]:
+    if isinstance(variants, Mapping):
+        return [f"{variant_set}={name}" for variant_set, name in variants.items()]
+    return [variants] if isinstance(variants, str) else list(variants)
 
 
 class Scene:
@@ -81,10 +90,17 @@ class Scene:
             return node.hold(*held)
 
     def import_model(
-        self, path: str | os.PathLike[str], *, into: Node | str = ROOT, z_up: bool = False, unit: float = 1.0
+        self,
+        path: str | os.PathLike[str],
+        *,
+        into: Node | str = ROOT,
+        z_up: bool = False,
+        unit: float = 1.0,
+        variants: Mapping[str, str] | Iterable[str] = (),
     ) -> Node:
         """Adds a model as nodes in a new Group, and gives that. `unit` is the metres in one of the model's."""
-        imported = self.call("import", path=path, into=self._id_of(into), z_up=z_up, unit=unit)
+        holder = self._id_of(into)
+        imported = self.call("import", path=path, into=holder, z_up=z_up, unit=unit, variants=_choices(variants))
         self._warn(imported["warnings"])
         return Node(self, imported["id"])
 

@@ -13,6 +13,8 @@ const PARTS = [
   new URL("./solids.wasm", import.meta.url),
   new URL("./modelling.wasm", import.meta.url),
   new URL("./queries.wasm", import.meta.url),
+  new URL("./usd.wasm", import.meta.url),
+  new URL("./exchange.wasm", import.meta.url),
   new URL("./models.wasm", import.meta.url),
   new URL("./images.wasm", import.meta.url),
   new URL("./editing.wasm", import.meta.url),

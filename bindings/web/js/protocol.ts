@@ -72,7 +72,18 @@ export interface ExportOptions {
 }
 
 /** The result of each method that has a type here. */
+export interface FormatInfo {
+  name: string;
+  extensions: string[];
+  read: boolean;
+  written: boolean;
+  motion: boolean;
+  /** The extensions whose exports may have further files beside them. */
+  with_side_files: string[];
+}
+
 export interface Results {
+  formats: FormatInfo[];
   add: { id: string };
   camera: Camera | null;
   check: { problems: string[] };

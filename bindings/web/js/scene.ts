@@ -14,9 +14,8 @@ export interface OpenOptions extends SceneOptions {
   path?: string;
 }
 
-/** The formats that are one file. */
-export type Format = "glb" | "stl" | "ply" | "svg" | "ron";
-const FORMATS: readonly Format[] = ["glb", "stl", "ply", "svg", "ron"];
+/** The extension of a format that is one file, or `ron`. The method `formats` lists them all. */
+export type Format = "glb" | "usdz" | "3mf" | "stl" | "ply" | "svg" | "ron" | (string & {});
 
 export interface Exported {
   bytes: Uint8Array<ArrayBuffer>;
@@ -82,8 +81,10 @@ export class Scene {
 
   /** What it draws as a model or a drawing, or itself as a scene file. */
   export(format: Format, options: ExportOptions = {}): Exported {
-    if (!FORMATS.includes(format)) {
-      throw new NestwireError("format", `\`${format}\` is none of ${FORMATS.join(", ")}; for more, call \`export\``);
+    const written = this.call("formats").filter((own) => own.written);
+    const single = written.flatMap((own) => own.extensions.filter((ending) => !own.with_side_files.includes(ending)));
+    if (format !== "ron" && !single.includes(format)) {
+      throw new NestwireError("format", `\`${format}\` is none of ron, ${single.join(", ")}; for more, call \`export\``);
     }
     // Beside the scene, so that a scene file links the same paths.
     const path = plainPath(`${this.#path}/../(export).${format}`);

@@ -193,7 +193,7 @@ fn export_options(ui: &mut egui::Ui, ending: &str, options: &mut ExportOptions) 
         ui.checkbox(&mut options.quantize, "Quantise");
         ui.checkbox(&mut options.compress, "Compress");
     }
-    if format.fixed_space.is_none() {
+    if format.takes_a_space() {
         axis_and_unit(ui, &mut options.z_up, &mut options.unit);
     }
     ui.checkbox(&mut options.maps, "Textures as files too");

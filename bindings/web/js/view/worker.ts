@@ -23,6 +23,11 @@ let scene: Scene;
 let sceneAddress: URL;
 let sent = new Map<number, Batch>();
 
+async function isModel(path: string): Promise<boolean> {
+  const formats = (await Scene.create()).call("formats").filter((format) => format.read);
+  return formats.some(({ extensions }) => extensions.some((ending) => path.toLowerCase().endsWith(`.${ending}`)));
+}
+
 async function open({ url }: Requests["open"]): Promise<Replies["open"]> {
   const source = new URL(url);
   const { bytes, address } = await download(source).catch((cause: unknown) => {
@@ -34,7 +39,7 @@ async function open({ url }: Requests["open"]): Promise<Replies["open"]> {
   const fromServer = (path: string) =>
     downloadNow(new URL(path.split("/").map(encodeURIComponent).join("/"), address.origin));
   const path = isOnServer ? pathOf(address) : "scene";
-  const hasFormat = /\.(ron|gltf|glb|obj|stl|ply)$/i.test(path);
+  const hasFormat = /\.ron$/i.test(path) || (await isModel(path));
   scene = await Scene.open(bytes, { path: hasFormat ? path : `${path}.ron`, files: isOnServer ? fromServer : {} });
   return { warnings: scene.warnings };
 }

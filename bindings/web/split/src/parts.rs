@@ -1,7 +1,7 @@
 //! The parts, and the Rust paths of what each has.
 
 /// Each part with its paths. The first that fits a name counts. `js/modules.ts` lists them in the same order.
-pub const PARTS: [(&str, &[&str]); 10] = [
+pub const PARTS: [(&str, &[&str]); 12] = [
     ("text", &["nestwire_nodes::curves::text::", "harfrust::", "skrifa::", "read_fonts::", "unicode_bidi::"]),
     ("motion", &["nestwire_nodes::soft::", "nestwire_nodes::sparse::", "nestwire_nodes::rigging::"]),
     ("assets", &["nestwire_nodes::assets::", "uvunwrap::"]),
@@ -54,6 +54,22 @@ pub const PARTS: [(&str, &[&str]); 10] = [
             "rdst::",
         ],
     ),
+    ("usd", &["nestwire_formats::usd::read::", "openusd::", "logos::", "regex_lite::"]),
+    (
+        "exchange",
+        &[
+            "nestwire_formats::archive::",
+            "nestwire_formats::svg::",
+            "nestwire_formats::threemf::",
+            "nestwire_formats::usd::",
+            "quick_xml::",
+            "roxmltree::",
+            "simplecss::",
+            "svgtypes::",
+            "usvg::",
+            "zip::",
+        ],
+    ),
     (
         "models",
         &[
@@ -62,6 +78,7 @@ pub const PARTS: [(&str, &[&str]); 10] = [
             "nestwire_formats::model::",
             "nestwire_formats::gltf::",
             "nestwire_formats::obj::",
+            "nestwire_formats::outgoing::",
             "nestwire_formats::ply::",
             "nestwire_formats::stl::",
             "nestwire_formats::table::",

@@ -22,7 +22,9 @@ pub fn prepare(bytes: &[u8]) -> Result<Vec<u8>> {
     };
     let is_in_word = |at: usize| text.get(at).is_some_and(|byte| byte.is_ascii_alphanumeric() || b"_:".contains(byte));
     let is_digit = |at: usize| text.get(at).is_some_and(u8::is_ascii_digit);
-    let is_word = |at: usize, word: &str| text[at..].starts_with(word.as_bytes()) && !is_in_word(at - 1) && !is_in_word(at + word.len());
+    let is_word = |at: usize, word: &str| {
+        text[at..].starts_with(word.as_bytes()) && !is_in_word(at - 1) && !is_in_word(at + word.len())
+    };
     let mut depth = 0_usize;
     let mut at = 0;
     while at < text.len() {
@@ -56,7 +58,8 @@ fn end_of_whole_sample(text: &[u8], colon: usize) -> Option<usize> {
     let (value, rest) = after.split_at(after.iter().take_while(is_in_number).count());
     let is_apart = |byte: Option<&u8>| byte.is_some_and(|byte| byte.is_ascii_whitespace() || b",{}".contains(byte));
     let is_whole = value.last().is_some_and(u8::is_ascii_digit) && !value.contains(&b'.');
-    (!time.is_empty() && is_whole && is_apart(start.last()) && is_apart(rest.first())).then_some(text.len() - rest.len())
+    (!time.is_empty() && is_whole && is_apart(start.last()) && is_apart(rest.first()))
+        .then_some(text.len() - rest.len())
 }
 
 /// Of the string, path or comment that `text` begins with.

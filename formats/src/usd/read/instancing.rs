@@ -1,12 +1,12 @@
 //! Shared copies. Each prototype becomes a Module, drawn by Instances or by an InstanceOnPoints.
 
 use super::files::SESSION;
-use super::{INSTANCEABLE, Reader, numbers};
 use super::inherited::Inherited;
 use super::prim::{Prim, fault};
 use super::primvars::{Layout, Look};
 use super::walk::{Place, is_group};
 use super::xform::{Stack, quaternions};
+use super::{INSTANCEABLE, Reader, numbers};
 use crate::model::ModelNode;
 use glam::{DMat3, DVec3};
 use nestwire_graph::placement::angles;
@@ -33,7 +33,10 @@ struct Prototype {
 impl Prototype {
     /// `None` for a prim that is no instance.
     fn of(prim: &Prim) -> Result<Option<Self>> {
-        let is_on = |value: Value| numbers::doubles(&value) == [1.0] || numbers::word(&value).is_some_and(|word| word.eq_ignore_ascii_case("true"));
+        let is_on = |value: Value| {
+            numbers::doubles(&value) == [1.0]
+                || numbers::word(&value).is_some_and(|word| word.eq_ignore_ascii_case("true"))
+        };
         let is_instanceable = prim.own_metadata(INSTANCEABLE[1])?.is_some_and(|(value, _)| is_on(value));
         if !is_instanceable || !prim.handle.has_composition_arc().map_err(fault)? {
             return Ok(None);
@@ -51,7 +54,10 @@ impl Prototype {
 
     /// Whether the stage's own layers have opinions within it, which USD takes no notice of.
     fn is_overridden(&self, instance: &Prim) -> bool {
-        let mut within = self.specs.iter().filter(|(layer, path)| layer != SESSION && path.parent().as_ref() == Some(instance.path()));
+        let mut within = self
+            .specs
+            .iter()
+            .filter(|(layer, path)| layer != SESSION && path.parent().as_ref() == Some(instance.path()));
         within.any(|(layer, _)| instance.handle.stage().layer_stack().contains(layer))
     }
 }
@@ -76,8 +82,11 @@ impl Modules {
             let is_on_its_own =
                 child.type_name.contains("Light") || ["Camera", "Skeleton"].contains(&&*child.type_name);
             let is_rigged = child.names_within("skel:").chain(child.names_within("primvars:skel:")).next().is_some();
-            can_share =
-                can_share && !is_on_its_own && !is_rigged && !Stack::of(&child)?.is_reset && self.can_share(&child, Prototype::of(&child)?)?;
+            can_share = can_share
+                && !is_on_its_own
+                && !is_rigged
+                && !Stack::of(&child)?.is_reset
+                && self.can_share(&child, Prototype::of(&child)?)?;
         }
         self.is_shareable.extend(prototype.map(|prototype| (prototype, can_share)));
         Ok(can_share)
@@ -89,7 +98,8 @@ impl Reader {
     pub fn add_as_instance(&mut self, prim: &Prim, here: &Place) -> Result<bool> {
         let Some((prototype, node)) = Prototype::of(prim)?.zip(here.parent) else { return Ok(false) };
         if prototype.is_overridden(prim) {
-            self.model.warn_of("USD ignores what overrides the contents of an instance, but that counts in {}", prim.name());
+            self.model
+                .warn_of("USD ignores what overrides the contents of an instance, but that counts in {}", prim.name());
         }
         if !is_group(prim) || !self.modules.can_share(prim, Some(prototype.clone()))? {
             return Ok(false);

@@ -147,7 +147,14 @@ impl Lamp<'_> {
                 self.prim.mark(&name);
             }
         }
-        for name in ["colorTemperature", "treatAsPoint", "treatAsLine", "texture:format", "shaping:cone:softness", "shaping:focusTint"] {
+        for name in [
+            "colorTemperature",
+            "treatAsPoint",
+            "treatAsLine",
+            "texture:format",
+            "shaping:cone:softness",
+            "shaping:focusTint",
+        ] {
             self.prim.mark(&input(self.prim, name));
         }
         Ok(())
