@@ -2,6 +2,7 @@
 
 blender.py WORKLOAD SIZE          the median of one edit; `skin` takes a GLB file for its size
 blender.py import FILE TRIANGLES  one import
+blender.py to_fbx FILE            writes a GLB file as FBX, beside it
 """
 
 import statistics
@@ -252,6 +253,8 @@ if __name__ == "__main__":
     match sys.argv[1:]:
         case ["import", file, count]:
             print("seconds", time_import(file, int(count)))
+        case ["to_fbx", file]:
+            print("seconds", to_fbx(file))
         case ["skin", file]:
             print("seconds", time_edit(skin(file)))
         case [workload, size]:

@@ -96,7 +96,7 @@ fn is_usable(client: &mut Client, turn: u64) -> bool {
     let Ok(evaluation) = client.scene.evaluate() else { return false };
     assert!(!evaluation.errors.iter().any(|error| error.message.contains("panicked")), "{:?}", evaluation.errors);
     assert_eq!(client.reopened().scene.to_ron(&client.path("")).unwrap(), client.saved());
-    if let Some(format) = ["glb", "obj", "ply", "stl", "svg"].get(turn as usize % 16) {
+    if let Some(format) = ["glb", "obj", "ply", "stl", "svg", "usda", "usdz", "3mf"].get(turn as usize % 16) {
         let path = client.path(&format!("out.{format}"));
         drop(nestwire_protocol::stage_export(&mut client.scene, &path, Some(0..=2), &Default::default()));
     }
@@ -160,6 +160,39 @@ fn ply() {
     let rows = ["0 0 0", "1 0 0", "0 1 0"].map(|at| format!("{at} 0 0 1 0 1 1 0 1\n")).concat();
     let text = format!("ply\nformat ascii 1.0\nelement vertex 3\n{columns}{rest}{rows}3 0 1 2 6 0 0 1 0 0 1 9\n0 2\n");
     fuzz("a.ply", &[text.into(), exported("a.ply")], |client, _, bytes| imports(client, "a.ply", bytes));
+}
+
+#[test]
+#[cfg(feature = "usd")]
+fn usd() {
+    use crate::usd_import::{FLEET, LIMB, layer};
+    let mut seeds = vec![layer(FLEET).into(), layer(LIMB).into(), exported("a.usda"), exported("a.usdc")];
+    seeds.extend([exported("a.usdz"), fs::read(model("fleet.usdc")).unwrap()]);
+    fuzz("a.usd", &seeds, |client, _, bytes| imports(client, "a.usd", bytes));
+}
+
+#[test]
+#[cfg(feature = "fbx")]
+fn fbx() {
+    let seeds = [crate::fbx::PENTAGON.into(), fs::read(model("arm.fbx")).unwrap()];
+    fuzz("a.fbx", &seeds, |client, _, bytes| imports(client, "a.fbx", bytes));
+}
+
+#[test]
+#[cfg(feature = "3mf")]
+fn threemf() {
+    use crate::threemf::{PAIR, package};
+    fuzz("a.3mf", &[PAIR.into(), exported("a.3mf")], |client, seed, bytes| {
+        imports(client, "a.3mf", &if seed == 0 { package(bytes) } else { bytes.into() })
+    });
+}
+
+#[test]
+#[cfg(feature = "svg")]
+fn svg() {
+    let shapes = r#"<clipPath id="c"><circle r="7"/></clipPath><g clip-path="url(#c)" transform="rotate(10 1 2)">
+        <path d="M 0 0 a 5 5 0 0 0 10 0 c 1 2 3 4 5 6 z" stroke="red" stroke-width="2" stroke-dasharray="3 2"/></g>"#;
+    fuzz("a.svg", &[crate::svg_import::page(shapes).into()], |client, _, bytes| imports(client, "a.svg", bytes));
 }
 
 #[test]

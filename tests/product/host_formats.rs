@@ -40,7 +40,9 @@ fn small() -> RenderOptions {
 fn each_format_is_exported_opened_imported_and_linked_in_memory() {
     let host = in_memory();
     let mut source = textured_box(&host);
-    for name in ["box.glb", "box.gltf", "box.obj", "box.ply", "box.stl"] {
+    let formats = nestwire::FORMATS.iter().filter(|format| format.is_written() && !format.is_painted());
+    for name in formats.flat_map(|format| format.extensions).map(|extension| format!("box.{extension}")) {
+        let name = &name;
         source.call("export", json!({ "path": path(name) }));
         let mut client = client_on(&host);
         assert_eq!(client.open(Path::new(&path(name))), "[]");

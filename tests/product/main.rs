@@ -22,6 +22,8 @@ mod embedding;
 mod engine_exports;
 mod evaluation;
 mod examples;
+#[cfg(feature = "fbx")]
+mod fbx;
 mod fields;
 mod finishing;
 mod formulas;
@@ -82,12 +84,20 @@ mod stopping;
 mod stored_geometry;
 mod structure;
 mod support;
+#[cfg(feature = "svg")]
+mod svg_import;
 mod tables;
 mod text;
 mod text_models;
+#[cfg(feature = "3mf")]
+mod threemf;
 mod toys;
 mod transform;
 mod unwrap;
+#[cfg(feature = "usd")]
+mod usd_export;
+#[cfg(feature = "usd")]
+mod usd_import;
 mod value_kinds;
 mod volumes;
 mod whole_imports;

@@ -174,7 +174,7 @@ fn a_bad_model_gets_its_place_and_its_cause() {
         ("a.ply", ply("ascii") + &"0 0 0 0 0 0 0\n".repeat(3) + "3 0 1 3\n7", "face 0 uses point 3"),
         ("a.glb", "glTF\x02\0\0\0".into(), "cut short"),
         ("a.gltf", "{\n\"asset\": [".into(), "line 2"),
-        ("a.fbx", String::new(), ".gltf"),
+        ("a.max", String::new(), ".gltf"),
     ];
     for (name, content, cause) in bad {
         assert_has(&Client::new().unopenable(name, content), cause);

@@ -449,3 +449,35 @@ pub fn four_color_png() -> Vec<u8> {
     pixels.write_to(&mut bytes, image::ImageFormat::Png).unwrap();
     bytes.into_inner()
 }
+
+/// A zip archive of those parts.
+#[cfg(any(feature = "3mf", feature = "usd"))]
+pub fn zipped(parts: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, bytes) in parts {
+        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        std::io::Write::write_all(&mut zip, bytes).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+#[cfg(any(feature = "3mf", feature = "fbx", feature = "svg", feature = "usd"))]
+impl Client {
+    /// One that has opened a file with that content, and the warnings of that.
+    pub fn opening(name: &str, content: impl AsRef<[u8]>) -> (Self, String) {
+        let mut client = Self::new();
+        let warnings = client.open(&client.write(name, content));
+        assert_eq!(client.errors(), [""; 0]);
+        (client, warnings)
+    }
+
+    pub fn bounds_at(&mut self, frame: impl Into<f64>) -> Json {
+        self.scene.seek(frame.into()).unwrap();
+        self.stats()["bounds"].take()
+    }
+
+    /// How many nodes of that kind it has.
+    pub fn count_of(&self, kind: &str) -> usize {
+        self.scene.nodes().filter(|node| node.kind().name() == kind).count()
+    }
+}

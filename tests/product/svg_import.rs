@@ -1,0 +1,71 @@
+//! SVG drawings as curves and fills.
+
+use crate::support::*;
+use serde_json::json;
+use std::f64::consts::PI;
+
+/// On a page whose unit is a metre.
+pub fn page(shapes: &str) -> String {
+    format!(
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="10000cm" height="10000cm" viewBox="0 0 100 100">{shapes}</svg>"#
+    )
+}
+
+fn area(shapes: &str) -> f64 {
+    let (mut client, warnings) = Client::opening("a.svg", page(shapes));
+    assert_eq!((warnings, client.warnings()), ("[]".into(), Vec::new()));
+    client.area_and_volume()[0].as_f64().unwrap()
+}
+
+#[test]
+fn shapes_keep_their_places_groups_and_colours() {
+    let shapes = r#"<g id="logo" transform="translate(10 20)"><rect id="bar" width="4" height="2" fill="red"/>
+        <circle id="dot" r="1" transform="scale(2 1)"/></g>"#;
+    let (mut client, _) = Client::opening("a.svg", page(shapes));
+    assert_within(&client.bounds_at(0), json!([[8, -22, 0], [14, -19, 0]]), 1e-4);
+    assert_eq!(client.held("logo"), ["bar", "dot"]);
+    assert_eq!(client.colors()[0], json!([1.0, 0.0, 0.0, 1.0]));
+}
+
+#[test]
+fn arcs_and_fill_rules_enclose_what_they_should() {
+    assert_about(area(r#"<path d="M0 0 a5 5 0 0 0 10 0z"/>"#), PI * 12.5, 1e-3);
+    let rings = "M0 0h10v10h-10z M2 2h6v6h-6z";
+    assert_about(area(&format!(r#"<path d="{rings}"/>"#)), 100.0, 1e-5);
+    assert_about(area(&format!(r#"<path d="{rings}" fill-rule="evenodd"/>"#)), 64.0, 1e-5);
+}
+
+#[test]
+fn strokes_are_outlines_and_clips_cut() {
+    let line = |style: &str| area(&format!(r#"<line x2="10" stroke="blue" stroke-width="2" {style}/>"#));
+    assert_about(line(""), 20.0, 1e-5);
+    assert_about(line(r#"stroke-linecap="round""#), 20.0 + PI, 1e-3);
+    assert_about(line(r#"stroke-dasharray="3 2""#), 12.0, 1e-3);
+    assert_about(area(r#"<rect width="10" height="10" fill="none" stroke="red"/>"#), 40.0, 1e-5);
+    let clipped = r#"<clipPath id="c"><rect x="-9" width="18" height="9"/></clipPath>
+        <g transform="translate(20 20)" clip-path="url(#c)"><circle r="4"/></g>"#;
+    assert_about(area(clipped), PI * 8.0, 1e-3);
+}
+
+#[test]
+fn a_drawing_extrudes_to_a_sound_solid() {
+    let mut client = Client::with(r#"Extrude thick {"distance": 2, "base": true}"#);
+    let path = client.write("a.svg", page(r#"<path fill-rule="evenodd" d="M0 0h10v10h-10z M2 2h6v6h-6z"/>"#));
+    client.call("import", json!({ "path": path, "into": "thick" }));
+    assert!(client.is_sound("thick"));
+    assert_about(client.measures("thick")[1], 128.0, 1e-5);
+    assert_near!(client.bounds_at(0)[1][2], 2);
+}
+
+#[test]
+fn what_is_left_out_is_named_and_a_bad_file_refused() {
+    let shapes = r#"<linearGradient id="g"><stop stop-color="red"/><stop offset="1"/></linearGradient>
+        <rect width="1" height="1" fill="url(#g)"/><text>hi</text><image href="https://example.invalid/a.png"/>"#;
+    let (mut client, warnings) = Client::opening("a.svg", page(shapes));
+    for left_out in ["gradient", "text", "`image`"] {
+        assert_has(&warnings, left_out);
+    }
+    assert_has(&client.unopenable("a.svg", &page(shapes)[..200]), "cut short");
+    assert_has(&client.unopenable("a.svg", page(&"<g>".repeat(100_000))), "levels deep");
+    assert_has(&client.unopenable("a.svg", "<html/>"), "no SVG");
+}
