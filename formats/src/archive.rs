@@ -15,6 +15,7 @@ pub struct Archive {
     zip: ZipArchive<Cursor<Arc<[u8]>>>,
     /// The index of each part, by its [`key`].
     parts: FxHashMap<String, usize>,
+    names: Vec<String>,
 }
 
 /// Programs differ in the letter case, the slashes and the escapes of a name. `None` if it leads out of the archive.
@@ -37,21 +38,32 @@ impl Archive {
         let damaged = |cause| Error::format(format_args!("it is no zip archive, or is cut short: {cause}"));
         let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
         let mut parts = FxHashMap::default();
+        let mut names = Vec::new();
         let mut unpacked = 0_u64;
         for index in 0..zip.len() {
             let part = zip.by_index_raw(index).map_err(damaged)?;
             unpacked = unpacked.saturating_add(part.size());
-            if let Some(key) = key(part.name()) {
+            // USD's own programs write UTF-8 without saying so.
+            let name = str::from_utf8(part.name_raw()).unwrap_or(part.name());
+            if let Some(key) = key(name) {
                 parts.entry(key).or_insert(index);
             }
+            names.push(name.into());
         }
         limits.check(Limit::FileBytes, unpacked).map_err(|error| error.at("unpacking it"))?;
-        Ok(Self { zip, parts })
+        Ok(Self { zip, parts, names })
     }
 
     /// In the order of the archive.
+    #[cfg(feature = "usd")]
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        (0..self.zip.len()).filter_map(|index| self.zip.name_for_index(index))
+        self.names.iter().map(String::as_str)
+    }
+
+    /// The one name of a part, however it is spelled.
+    #[cfg(feature = "3mf")]
+    pub fn own_name<'a>(&'a self, name: &'a str) -> &'a str {
+        self.index_of(name).map_or(name, |index| &self.names[index])
     }
 
     pub fn has(&self, name: &str) -> bool {

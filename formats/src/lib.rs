@@ -2,6 +2,7 @@
 
 #[cfg(any(feature = "3mf", feature = "usd"))]
 mod archive;
+mod complaints;
 pub mod draw;
 mod export;
 #[cfg(feature = "fbx")]

@@ -42,6 +42,7 @@ fn strokes_are_outlines_and_clips_cut() {
     assert_about(line(r#"stroke-linecap="round""#), 20.0 + PI, 1e-3);
     assert_about(line(r#"stroke-dasharray="3 2""#), 12.0, 1e-3);
     assert_about(area(r#"<rect width="10" height="10" fill="none" stroke="red"/>"#), 40.0, 1e-5);
+    assert_about(area(r#"<circle r="1" fill="none" stroke="red" stroke-width="4"/>"#), 9.0 * PI, 2e-3);
     let clipped = r#"<clipPath id="c"><rect x="-9" width="18" height="9"/></clipPath>
         <g transform="translate(20 20)" clip-path="url(#c)"><circle r="4"/></g>"#;
     assert_about(area(clipped), PI * 8.0, 1e-3);
@@ -68,4 +69,11 @@ fn what_is_left_out_is_named_and_a_bad_file_refused() {
     assert_has(&client.unopenable("a.svg", &page(shapes)[..200]), "cut short");
     assert_has(&client.unopenable("a.svg", page(&"<g>".repeat(100_000))), "levels deep");
     assert_has(&client.unopenable("a.svg", "<html/>"), "no SVG");
+}
+
+#[test]
+fn a_symbol_stands_where_it_is_used() {
+    let shapes =
+        r##"<symbol id="s"><rect width="5" height="5"/></symbol><use href="#s" transform="translate(10 0)"/>"##;
+    assert_within(&Client::opening("a.svg", page(shapes)).0.bounds_at(0), json!([[10, -5, 0], [15, 0, 0]]), 1e-4);
 }

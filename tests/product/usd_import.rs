@@ -18,8 +18,12 @@ pub const FLEET: &str = r#"
 class Scope "parts" {
     def Xform "wheel" (variants = { string size = "small" }; prepend variantSets = "size") {
         variantSet "size" = {
-            "small" { def Cube "tyre" { double size = 1 } }
-            "large" { def Cube "tyre" { double size = 2 } }
+            "small" {
+                def Cube "tyre" { double size = 1; }
+            }
+            "large" {
+                def Cube "tyre" { double size = 2; }
+            }
         }
     }
     def Xform "car" {
@@ -283,7 +287,8 @@ fn lights_and_cameras_get_true_units() {
 #[test]
 fn a_layer_reads_as_users_save_it() {
     let clean = layer(
-        r#"def Mesh "größe" (displayName = "a \"b\"") { SQUARE
+        r#"// it's a comment
+        def Mesh "größe" (displayName = "a \"b\"") { SQUARE
         normal3f[] normals = [(0, 0, 1.), (nan, nan, nan), (0, 0, .5), (0, 0, 1)] }"#,
     );
     let in_utf_16 = Vec::from_iter(format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes));
@@ -297,9 +302,11 @@ fn a_layer_reads_as_users_save_it() {
 #[test]
 fn a_missing_layer_is_a_warning_and_a_damaged_one_an_error() {
     let prims = r#"def Cube "c" {}
+        def "renamed" (references = </old>) {}
         def "gone" (references = [@gone.usda@, @https://example.invalid/far.usda@]) {}"#;
     let (mut client, warnings) = Client::opening("a.usda", layer(prims));
     assert_has(&warnings, "`gone.usda`, `https://example.invalid/far.usda`");
+    assert_has(&warnings, "`/old` is referenced but is not there");
     client.write("gone.usda", "#usda 1.0\n\ndef Cube = {}");
     assert_has(&client.unopenable("a.usda", layer(prims)), "gone.usda: line 3");
 }
@@ -309,14 +316,29 @@ fn bad_stages_are_refused_with_their_cause() {
     let mut client = Client::new();
     let binary = std::fs::read(model("fleet.usdc")).unwrap();
     let instancer = r#"def Xform "a" { def PointInstancer "i" { rel prototypes = </a> } }"#;
-    let cases: [(Vec<u8>, &str); 9] = [
+    let template = r#"def "a" (clips = { dictionary default = {
+        double templateEndTime = 1e9; double templateStride = 1 } }) {}"#;
+    let level = |own| {
+        format!(
+            r#"class "p{own}" {{ def "a" (references = </p{0}>) {{}} def "b" (references = </p{0}>) {{}} }}"#,
+            own + 1
+        )
+    };
+    let doubling = String::from_iter((0..30).map(level));
+    let cases: [(Vec<u8>, &str); 12] = [
         (layer(r#"def "a" (references = </b>) {} def "b" (references = </a>) {}"#).into(), "circular"),
         ("#usda 1.0\n(subLayers = [@a.usd@])".into(), "circular"),
         (layer(instancer).into(), "circular"),
+        (layer(r#"def "a" (inherits = </b>) { def "c" {} } def "b" (inherits = </a>) {}"#).into(), "circular"),
+        (layer(template).into(), "the value clips of /a"),
+        (layer(&format!(r#"def "all" (references = </p0>) {{}} {doubling}"#)).into(), "counting the prims"),
         (layer(&FLEET[..300]).into(), "cut short"),
         (binary[..binary.len() - 40].into(), "cut short"),
         (layer(&"def \"a\" {".repeat(5000)).into(), "1000 levels"),
-        (layer(r#"def Mesh "m" { int[] faceVertexCounts = [3] }"#).into(), "/m: its faceVertexCounts"),
+        (
+            layer(r#"def Mesh "m" { int[] faceVertexCounts = [3]; point3f[] points = [(0, 0, 0)] }"#).into(),
+            "/m: its faceVertexCounts",
+        ),
         ("solid".into(), "no USD"),
         (zipped(&[("a.png", b"")]), "no USD layer"),
     ];
@@ -337,4 +359,60 @@ fn a_package_keeps_to_itself_and_to_the_limits() {
     assert_eq!([client.count_of("Box"), client.count_of("Sphere")], [0, 1]);
     client.scene = Scene::with_host(nestwire::kinds(), Host::default().with_limit(Limit::FileBytes, 50_000));
     assert_has(&client.unopenable("a.usdz", package), "file_bytes");
+}
+
+#[test]
+fn what_changes_above_or_beside_a_mesh_changes_it_too() {
+    let mut client = stage(
+        r#"def Xform "top" {
+        token visibility.timeSamples = { 0: "inherited", 9: "invisible" }
+        color3f[] primvars:displayColor.timeSamples = { 0: [(0, 0, 0)], 8: [(1, 0, 0)] }
+        float primvars:heat.timeSamples = { 0: 0, 8: 4 }
+        def Mesh "free" { SQUARE
+            uniform token[] xformOpOrder = ["!resetXformStack!"] } }"#,
+    );
+    client.scene.seek(4.0).unwrap();
+    assert_near!(client.colors(), [[0.5, 0, 0, 1]]);
+    assert_near!(client.formula("@heat", "Faces of free"), [2]);
+    assert!(client.bounds_at(9).is_null());
+}
+
+#[test]
+fn a_proxy_is_hidden_but_for_what_in_it_says_otherwise() {
+    let mut client = stage(
+        r#"def Xform "stand_in" { uniform token purpose = "proxy"
+        def Sphere "rough" {}
+        def Cube "fine" { uniform token purpose = "render" } }"#,
+    );
+    assert_eq!(client.stats()["faces"], 6);
+}
+
+#[test]
+fn a_sample_holds_until_it_is_blocked() {
+    let mut client = stage(
+        r#"def Cube "c" { double3 xformOp:translate.timeSamples = { 0: (5, 0, 0), 10: None }
+        uniform token[] xformOpOrder = ["xformOp:translate"] }"#,
+    );
+    assert_near!(client.bounds_at(7)[0][0], 4);
+}
+
+#[test]
+fn a_mask_leaves_the_colour_as_it_is() {
+    let mut client = Client::new();
+    client.write("mask.png", four_color_png());
+    client.open(&client.write(
+        "a.usda",
+        layer(
+            r#"def Mesh "m" { SQUARE
+            rel material:binding = </cut> }
+        def Material "cut" { token outputs:surface.connect = </cut/s.outputs:surface>
+            def Shader "s" { uniform token info:id = "UsdPreviewSurface"
+                float inputs:opacity.connect = </cut/t.outputs:r> }
+            def Shader "t" { uniform token info:id = "UsdUVTexture"
+                asset inputs:file = @mask.png@ } }"#,
+        ),
+    ));
+    let texture = client.material("cut", "material").base_color_texture.clone().unwrap();
+    let pixels = image::load_from_memory(texture.image.as_ref().unwrap().bytes()).unwrap().into_rgba8();
+    assert_eq!([pixels[(0, 0)].0, pixels[(1, 0)].0], [[255; 4], [255, 255, 255, 0]]);
 }

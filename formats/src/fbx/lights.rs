@@ -19,7 +19,7 @@ impl Reader<'_> {
         camera.or_else(|| node.light.as_ref().map(|light| self.light(name, light)))
     }
 
-    fn is_from_blender(&self) -> bool {
+    pub fn is_from_blender(&self) -> bool {
         self.scene.metadata.space_conversion == SpaceConversion::AdjustTransforms
     }
 

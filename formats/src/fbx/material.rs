@@ -131,9 +131,16 @@ impl Reader<'_> {
         [map.texture.wrap_u, map.texture.wrap_v] =
             [own.wrap_u, own.wrap_v].map(|wrap| if wrap == WrapMode::Clamp { Wrap::Clamp } else { Wrap::Repeat });
         let ufbx::Transform { translation, rotation, scale } = own.uv_transform;
-        let degrees = 2.0 * rotation.z.atan2(rotation.w).to_degrees();
-        if own.has_uv_transform && (translation.x + translation.y + scale.x + scale.y + degrees).is_finite() {
-            map.place(DVec2::new(scale.x, scale.y), degrees, DVec2::new(translation.x, translation.y));
+        let mut degrees = 2.0 * rotation.z.atan2(rotation.w).to_degrees();
+        let mut tiling = DVec2::new(scale.x, scale.y);
+        // Blender alone writes the inverses, and its angle in radians.
+        if self.is_from_blender() {
+            degrees = -degrees.to_degrees();
+            tiling = tiling.recip();
+        }
+        let shift = DVec2::new(translation.x, translation.y);
+        if own.has_uv_transform && (tiling + shift + degrees).is_finite() {
+            map.place(tiling, degrees, shift);
         }
         Some(map)
     }

@@ -58,10 +58,24 @@ fn failure(error: ufbx::Error) -> Error {
             Error::new(ErrorKind::Limit, "it unpacks to more than the limits `file_bytes` and `memory_bytes` allow")
         }
         ErrorType::EmptyFile | ErrorType::UnrecognizedFileFormat => Error::format("it is no FBX file"),
-        ErrorType::TruncatedFile => Error::format("it is cut short"),
+        ErrorType::TruncatedFile => Error::format("it is cut short, or is no FBX file"),
         ErrorType::Unknown => Error::format("it is cut short or damaged, or is no FBX file"),
         _ => Error::format(format_args!("it is damaged: {} {}", error.description, error.info())),
     }
+}
+
+/// `ufbx` takes a text that ends early for a whole one.
+fn check_braces(text: &[u8]) -> Result<()> {
+    let mut depth = 0;
+    let mut has_any = false;
+    for line in text.split(|byte| *byte == b'\n') {
+        let outside_strings = line.split(|byte| *byte == b'"').step_by(2).flatten();
+        for byte in outside_strings.take_while(|byte| **byte != b';') {
+            has_any |= *byte == b'{';
+            depth += i64::from(*byte == b'{') - i64::from(*byte == b'}');
+        }
+    }
+    if has_any && depth <= 0 { Ok(()) } else { Err(Error::format("it is cut short, or is no FBX file")) }
 }
 
 fn load(bytes: &[u8], file: SourceFile) -> Result<SceneRoot> {
@@ -72,8 +86,8 @@ fn load(bytes: &[u8], file: SourceFile) -> Result<SceneRoot> {
         ..LoadOpts::default()
     };
     let outline = ufbx::load_memory(bytes, LoadOpts { ignore_all_content: true, ..options() }).map_err(failure)?;
-    if outline.metadata.ascii && !bytes.trim_ascii_end().ends_with(b"}") && outline.nodes.len() < 2 {
-        return Err(Error::format("it is cut short, or is no FBX file"));
+    if outline.metadata.ascii {
+        check_braces(bytes)?;
     }
     // Blender writes metres under a scale of 100, and other programs write centimetres.
     let is_from_blender = matches!(outline.metadata.exporter, Exporter::BlenderBinary | Exporter::BlenderAscii);

@@ -12,15 +12,18 @@ pub mod surface;
 
 pub use clips::Keys;
 
+use crate::complaints::Complaints;
 use clips::Clips;
 use glam::DVec3;
 use nestwire_graph::{
     Attribute, Binding, Color, Domain, Edit, Geometry, Limit, Material, Mesh, Record, Result, Texture, Value,
-    some_names,
 };
 use rustc_hash::FxHashSet;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
+
+/// What a node that is read counts for in the limit of elements.
+pub const ELEMENTS_IN_A_NODE: u64 = 100;
 
 #[derive(Default)]
 pub struct Model {
@@ -29,8 +32,7 @@ pub struct Model {
     textures: Vec<(Arc<Texture>, usize)>,
     clips: Clips,
     pub warnings: BTreeSet<String>,
-    /// For each complaint, what it is about.
-    complaints: BTreeMap<&'static str, BTreeSet<String>>,
+    complaints: Complaints,
     /// The seconds at which the clip that plays starts and ends.
     pub playback: Option<[f64; 2]>,
 }
@@ -113,14 +115,12 @@ impl Model {
         self.warnings.insert(message.into());
     }
 
-    /// All that one complaint is about is named in one warning, in place of its `{}`.
     pub fn warn_of(&mut self, complaint: &'static str, name: impl Into<String>) {
-        self.complaints.entry(complaint).or_default().insert(name.into());
+        self.complaints.add(complaint, name);
     }
 
     pub fn all_warnings(&self) -> Vec<String> {
-        let spelled_out = |(complaint, names): (&&str, _)| Some(complaint.replace("{}", &some_names(names)?));
-        self.warnings.iter().cloned().chain(self.complaints.iter().filter_map(spelled_out)).collect()
+        self.warnings.iter().cloned().chain(self.complaints.warnings()).collect()
     }
 
     /// An attribute in which a value that is not finite is zero, or white if it is a colour.

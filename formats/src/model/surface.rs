@@ -4,9 +4,10 @@ use super::Model;
 use crate::images::png;
 use crate::pixels::{Channel, packed};
 use glam::DVec2;
-use nestwire_graph::{Image, Limits, Material, Texture};
+use nestwire_graph::{AlphaMode, Image, Limits, Material, Texture};
 use nestwire_nodes::images::decode_image;
 use rustc_hash::FxHashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// An image, where it lies, and what is read from it.
@@ -106,26 +107,30 @@ impl Packer {
 
     /// For a mesh whose UV sets have those names.
     pub fn material(&mut self, surface: &Surface, uv_names: &[String], model: &mut Model) -> Material {
-        let mut texture = |sources| self.texture(sources, uv_names, model);
+        let mut texture = |sources, channels_read| self.texture(sources, channels_read, uv_names, model);
         let mut material = surface.material.clone();
         let [red, green, blue] = colors(&surface.color);
-        material.base_color_texture = texture([red, green, blue, values(&surface.opacity)]);
+        material.base_color_texture = texture(
+            [red, green, blue, values(&surface.opacity)],
+            if material.alpha_mode == AlphaMode::Opaque { 0..3 } else { 0..4 },
+        );
         material.metallic_roughness_texture =
-            texture([None, values(&surface.roughness), values(&surface.metallic), None]);
-        material.occlusion_texture = texture([values(&surface.occlusion), None, None, None]);
+            texture([None, values(&surface.roughness), values(&surface.metallic), None], 1..3);
+        material.occlusion_texture = texture([values(&surface.occlusion), None, None, None], 0..1);
         let [red, green, blue] = colors(&surface.emissive);
-        material.emissive_texture = texture([red, green, blue, None]);
+        material.emissive_texture = texture([red, green, blue, None], 0..3);
         let [red, mut green, blue] = colors(&surface.normal);
         if surface.has_green_down {
             green = green.map(|green| Source { remap: INVERTED, ..green });
         }
-        material.normal_texture = texture([red, green, blue, None]);
+        material.normal_texture = texture([red, green, blue, None], 0..3);
         material
     }
 
     fn texture(
         &mut self,
         mut sources: [Option<Source>; 4],
+        channels_read: Range<usize>,
         uv_names: &[String],
         model: &mut Model,
     ) -> Option<Arc<Texture>> {
@@ -142,7 +147,7 @@ impl Packer {
         }
         let mut texture = first.texture.clone();
         texture.uv_set = uv_set(first, uv_names);
-        texture.image = self.image(sources, first);
+        texture.image = self.image(sources, channels_read, first);
         if texture.image.is_none() {
             model.warn_of("the pixels of {} cannot be read: it is damaged or too large", &first.file);
             return None;
@@ -150,14 +155,14 @@ impl Packer {
         Some(Arc::new(texture))
     }
 
-    fn image(&mut self, sources: [Option<Source>; 4], first: &Map) -> Option<Image> {
-        let is_in_place = |(index, source): (usize, &Option<Source>)| match source {
-            Some(own) => own.channel == Channel::At(index) && own.remap == AS_IT_IS && own.map.image == first.image,
-            None => true,
+    /// The first image itself, if it has all that is read where that belongs.
+    fn image(&mut self, sources: [Option<Source>; 4], mut channels_read: Range<usize>, first: &Map) -> Option<Image> {
+        let is_in_place = |index: usize| {
+            sources[index].is_some_and(|own| {
+                own.channel == Channel::At(index) && own.remap == AS_IT_IS && own.map.image == first.image
+            })
         };
-        // A channel that no map fills is read all the same, unless it is alpha or its factor is zero.
-        let has_one_of_two = sources[0].is_none() && sources[1].is_some() != sources[2].is_some();
-        if sources.iter().enumerate().all(is_in_place) && !has_one_of_two {
+        if channels_read.all(is_in_place) {
             return Some(first.image.clone());
         }
         let key_of = |own: Source| (own.map.image.bytes().as_ptr() as usize, own.channel, own.remap.map(f64::to_bits));

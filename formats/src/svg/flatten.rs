@@ -16,7 +16,7 @@ pub struct Polyline {
 }
 
 /// The page's Y runs downward.
-fn to_scene(own: Transform) -> DAffine2 {
+pub fn to_scene(own: Transform) -> DAffine2 {
     let on_page = DAffine2::from_cols_array(&[own.sx, own.ky, own.kx, own.sy, own.tx, own.ty].map(f64::from));
     DAffine2::from_scale(DVec2::new(1.0, -1.0) * METRES_IN_A_PIXEL) * on_page
 }
@@ -26,8 +26,7 @@ pub fn bounds(points: impl Iterator<Item = DVec2>) -> [DVec2; 2] {
 }
 
 /// One for each subpath. No point follows itself, and a closed one does not repeat its first.
-pub fn polylines(path: &Path, transform: Transform) -> Vec<Polyline> {
-    let matrix = to_scene(transform);
+pub fn polylines(path: &Path, matrix: DAffine2) -> Vec<Polyline> {
     let place = |point: Point| matrix.transform_point2(DVec2::new(point.x.into(), point.y.into()));
     let [low, high] = bounds(path.points().iter().copied().map(place));
     let tolerance = SHARE_OF_PATH * low.distance(high);

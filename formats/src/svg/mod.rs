@@ -3,15 +3,17 @@
 mod flatten;
 mod paint;
 mod shapes;
+mod stroke;
 
 use crate::model::{Model, ModelNode};
 use crate::side_file::SourceFile;
 use crate::text;
 use nestwire_graph::{Error, Result};
+use quick_xml::events::Event;
 use rustc_hash::FxHashMap;
 use shapes::Clip;
-use usvg::roxmltree::{Document, ParsingOptions};
-use usvg::{BlendMode, Group, ImageHrefResolver, Node, Options, Resolvers, Tree};
+use usvg::roxmltree::{Document, Node as Element, ParsingOptions};
+use usvg::{BlendMode, Group, ImageHrefResolver, Node, Options, Resolvers, Transform, Tree};
 
 /// Of elements within elements.
 const DEEPEST: usize = 1000;
@@ -31,6 +33,8 @@ struct Reader {
 #[derive(Clone)]
 struct Surroundings {
     parent: Option<usize>,
+    /// To the page. `usvg` has this too, but gets it wrong within a `use` of a symbol.
+    transform: Transform,
     opacity: f64,
     clips: Vec<Clip>,
 }
@@ -59,18 +63,24 @@ fn read_text(text: &str, limit: u64) -> Result<Model> {
         limit,
     };
     reader.look_over(&document);
-    reader.add_children(tree.root(), &Surroundings { parent: None, opacity: 1.0, clips: Vec::new() })?;
+    reader.add_children(
+        tree.root(),
+        &Surroundings { parent: None, transform: Transform::identity(), opacity: 1.0, clips: Vec::new() },
+    )?;
     Ok(reader.model)
 }
 
 /// The XML parser recurses.
 fn check_depth(text: &str) -> Result<()> {
     let mut depth = 0_usize;
-    for tag in text.split('<').skip(1).filter(|tag| !tag.starts_with(['!', '?'])) {
-        if tag.starts_with('/') {
-            depth = depth.saturating_sub(1);
-        } else if !tag.contains("/>") {
-            depth += 1;
+    let mut reader = quick_xml::Reader::from_str(text);
+    // Any other fault is left to that parser, which tells the line.
+    while let Ok(event) = reader.read_event() {
+        match event {
+            Event::Start(_) => depth += 1,
+            Event::End(_) => depth = depth.saturating_sub(1),
+            Event::Eof => break,
+            _ => {}
         }
         if depth > DEEPEST {
             return Err(Error::format(format_args!("it is nested more than {DEEPEST} levels deep")));
@@ -85,6 +95,7 @@ impl Reader {
         for element in document.descendants().filter(|node| node.is_element()) {
             let label = element.attributes().find(|own| ["label", "data-name"].contains(&own.name()));
             self.labels.extend(element.attribute("id").zip(label).map(|(id, label)| (id.into(), label.value().into())));
+            self.name_what_is_not_understood(element);
             match element.tag_name().name() {
                 "text" | "flowRoot" => {
                     self.model.warn("its text was left out: turn it into paths first, or use a Text node")
@@ -95,6 +106,28 @@ impl Reader {
                 _ => {}
             }
         }
+    }
+
+    fn name_what_is_not_understood(&mut self, element: Element) {
+        const UNKNOWN_STYLES: [&str; 6] = ["non-scaling-stroke", "var(", "calc(", "inset(", "polygon(", "circle("];
+        let name = element.tag_name().name();
+        let sheet = element.text().filter(|_| name == "style");
+        for text in element.attributes().map(|own| own.value()).chain(sheet) {
+            for style in UNKNOWN_STYLES.into_iter().filter(|style| text.contains(style)) {
+                self.model.warn_of("styles with {} are not understood, and were left out", style.replace('(', "()"));
+            }
+        }
+        let given = |wanted: &str| element.attributes().find(|own| own.name() == wanted).map(|own| own.value());
+        let fault = match name {
+            "use" if given("href").is_some_and(|target| !target.trim().starts_with('#')) => "uses another file",
+            "path" if svgtypes::PathParser::from(given("d").unwrap_or_default()).any(|own| own.is_err()) => {
+                "has a fault in its `d`"
+            }
+            "rect" if given("width").is_none() => "has no `width`",
+            "circle" if given("r").is_none() => "has no `r`",
+            _ => return,
+        };
+        self.model.warn(format!("a <{name}> {fault}, so it was left out in whole or in part"));
     }
 
     fn name_of(&self, id: &str, kind: &str) -> String {
@@ -122,9 +155,10 @@ impl Reader {
             self.model.warn(format!("its {what} were left out, and what they act on is drawn without them"));
         }
         let mut inside = around.clone();
+        inside.transform = around.transform.pre_concat(group.transform());
         inside.opacity *= f64::from(group.opacity().get());
         for clip in std::iter::successors(group.clip_path(), |clip| clip.clip_path()) {
-            inside.clips.push(self.clip(clip, group.abs_transform())?);
+            inside.clips.push(self.clip(clip, inside.transform)?);
         }
         // `usvg` makes groups of its own, for the view box and around a shape with a transform.
         let is_made_up =

@@ -1,11 +1,11 @@
 //! The nodes of one path: a Fill for its inside, another for the outline of its stroke, and what clips those.
 
-use super::flatten::{Polyline, polylines};
-use super::{Reader, Surroundings};
-use crate::model::ModelNode;
+use super::flatten::{Polyline, polylines, to_scene};
+use super::{Reader, Surroundings, stroke};
+use crate::model::{ELEMENTS_IN_A_NODE, Model, ModelNode};
 use nestwire_graph::{IndexLists, Mesh, Result, within_limit};
 use std::rc::Rc;
-use usvg::{ClipPath, FillRule, Node, PaintOrder, Path, Stroke, Transform};
+use usvg::{ClipPath, FillRule, Node, PaintOrder, Path, Transform};
 
 /// Closed curves, and what of them is inside.
 pub struct Region {
@@ -18,17 +18,6 @@ pub type Clip = Rc<[Region]>;
 
 fn rule_of(path: &Path) -> &'static str {
     if path.fill().is_some_and(|fill| fill.rule() == FillRule::EvenOdd) { "EvenOdd" } else { "NonZero" }
-}
-
-fn outline_of(path: &Path, stroke: &Stroke) -> Option<usvg::tiny_skia_path::Path> {
-    /// The stroker strays by a quarter of a unit over its resolution. This makes that 1/400 of the width.
-    const RESOLUTION_FOR_A_UNIT_OF_WIDTH: f32 = 100.0;
-    let resolution = RESOLUTION_FOR_A_UNIT_OF_WIDTH / stroke.width().get();
-    let stroke = stroke.to_tiny_skia();
-    match &stroke.dash {
-        Some(dash) => path.data().dash(dash, resolution)?.stroke(&stroke, resolution),
-        None => path.data().stroke(&stroke, resolution),
-    }
 }
 
 /// Whether a clip is one upright rectangle that a mesh lies within, as the page is that many drawings are clipped to.
@@ -47,7 +36,6 @@ fn leaves_whole(clip: &Clip, mesh: &Mesh) -> bool {
 
 impl Reader {
     fn spend(&mut self, mesh: &Mesh) -> Result<()> {
-        const ELEMENTS_IN_A_NODE: u64 = 100;
         self.elements += mesh.positions().len() as u64 + ELEMENTS_IN_A_NODE;
         within_limit(self.elements, self.limit)
     }
@@ -71,7 +59,7 @@ impl Reader {
         transform: Transform,
         rule: &'static str,
     ) -> Result<Option<Region>> {
-        let mut rings = polylines(path, transform);
+        let mut rings = polylines(path, to_scene(transform));
         rings.retain(Polyline::encloses_anything);
         for ring in &mut rings {
             ring.is_closed = true;
@@ -107,7 +95,7 @@ impl Reader {
             self.add_stroke(path, &name, around)?;
         }
         if let Some(fill) = path.fill()
-            && let Some(region) = self.region(path.data(), path.abs_transform(), rule_of(path))?
+            && let Some(region) = self.region(path.data(), around.transform, rule_of(path))?
             && let Some(material) = self.material(fill.paint(), around.opacity * f64::from(fill.opacity().get()))
         {
             self.add_fill(&name, &region, material, around)?;
@@ -119,17 +107,22 @@ impl Reader {
     }
 
     fn add_stroke(&mut self, path: &Path, name: &str, around: &Surroundings) -> Result<()> {
-        let Some((stroke, outline)) = path.stroke().and_then(|stroke| Some((stroke, outline_of(path, stroke)?))) else {
-            return Ok(());
-        };
+        const MOST_DASHES: u64 = 10_000;
+        let Some(stroke) = path.stroke() else { return Ok(()) };
+        let is_dashed = stroke::dash_count(path.data(), stroke) <= MOST_DASHES;
+        if !is_dashed {
+            self.model.warn(format!("a stroke of more than {MOST_DASHES} dashes was made solid"));
+        }
         let Some(material) = self.material(stroke.paint(), around.opacity * f64::from(stroke.opacity().get())) else {
             return Ok(());
         };
-        if let Some(region) = self.region(&outline, path.abs_transform(), "NonZero")? {
+        if let Some(outline) = stroke::outline(path.data(), stroke, is_dashed)
+            && let Some(region) = self.region(&outline, around.transform, "NonZero")?
+        {
             self.add_fill(&format!("{name} stroke"), &region, material, around)?;
         }
         // A Sweep wants the line that the pen has followed.
-        let centre = self.curves(&polylines(path.data(), path.abs_transform()))?;
+        let centre = self.curves(&polylines(path.data(), to_scene(around.transform)))?;
         self.model.add(
             ModelNode::mesh(&format!("{name} path"), centre.into(), &[]).with("visible", false).within(around.parent),
         );
@@ -154,15 +147,14 @@ impl Reader {
             .add(ModelNode::mesh(&format!("{name} outline"), region.outlines.clone().into(), &[]).within(Some(holder)));
         for clip in clips {
             // A union gives outlines that every rule reads alike.
+            let unite =
+                |model: &mut Model, rule, holder| model.add(boolean("clip", "Union", rule).within(Some(holder)));
             let is_plain = matches!(&**clip, [only] if only.rule == region.rule);
-            let union = if is_plain {
-                holder
-            } else {
-                self.model.add(boolean("clip", "Union", clip[0].rule).within(Some(holder)))
-            };
-            for Region { outlines, .. } in clip.iter() {
+            let union = if is_plain { holder } else { unite(&mut self.model, clip[0].rule, holder) };
+            for Region { outlines, rule } in clip.iter() {
                 self.spend(outlines)?;
-                self.model.add(ModelNode::mesh("clip outline", outlines.clone().into(), &[]).within(Some(union)));
+                let holder = if *rule == clip[0].rule { union } else { unite(&mut self.model, rule, union) };
+                self.model.add(ModelNode::mesh("clip outline", outlines.clone().into(), &[]).within(Some(holder)));
             }
         }
         Ok(())

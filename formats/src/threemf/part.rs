@@ -102,7 +102,14 @@ impl Parser<'_> {
                 let index = element.optional("pindex")?.unwrap_or(0);
                 let property = element.optional("pid")?.map(|group| (group, [index; 3]));
                 let object = Object { name: element.text("name")?.unwrap_or_default(), property, ..Object::default() };
-                self.part.objects.extend(self.object.replace((element.required("id")?, object)));
+                let id = element.required("id")?;
+                self.part.objects.extend(self.object.replace((id, object)));
+                if self.part.objects.contains_key(&id) {
+                    return Err(Error::format(format_args!("two objects have the id {id}")));
+                }
+                if element.text("type")?.is_some_and(|role| role.ends_with("support")) {
+                    self.model.warn("its supports are drawn as any other part");
+                }
             }
             b"component" => self.object()?.components.push(component(element)?),
             b"item" => self.part.build.push(component(element)?),

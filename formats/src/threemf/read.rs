@@ -7,7 +7,7 @@ use super::{MODEL, RELATIONSHIPS};
 use crate::archive::Archive;
 use crate::images;
 use crate::model::placement::Z_TO_Y;
-use crate::model::{Model, ModelNode};
+use crate::model::{ELEMENTS_IN_A_NODE, Model, ModelNode};
 use crate::side_file::SourceFile;
 use glam::DAffine3;
 use nestwire_graph::{Attribute, Color, Domain, Error, IndexLists, Material, Mesh, Result, Texture, within_limit};
@@ -36,9 +36,9 @@ struct Reader<'a> {
 }
 
 pub fn read(bytes: &[u8], file: SourceFile) -> Result<Model> {
-    const ELEMENTS_IN_A_NODE: u64 = 100;
     let mut archive = Archive::open(bytes.into(), file.host.limits())?;
-    let root = part_name(&root_part(&mut archive)?);
+    let root = root_part(&mut archive)?;
+    let root = archive.own_name(&root).into();
     let mut reader = Reader {
         file,
         archive,
@@ -64,10 +64,6 @@ pub fn read(bytes: &[u8], file: SourceFile) -> Result<Model> {
     Ok(reader.model)
 }
 
-fn part_name(path: &str) -> Rc<str> {
-    path.trim_start_matches('/').into()
-}
-
 fn root_part(archive: &mut Archive) -> Result<String> {
     let mut root = None;
     if archive.has(RELATIONSHIPS) {
@@ -82,11 +78,12 @@ fn root_part(archive: &mut Archive) -> Result<String> {
     Ok(root.unwrap_or_else(|| MODEL.into()))
 }
 
-fn id_of(holder: &Rc<str>, component: &Component) -> Id<u32> {
-    (component.part.as_deref().map_or_else(|| holder.clone(), part_name), component.object)
-}
-
 impl Reader<'_> {
+    fn id_of(&self, holder: &Rc<str>, component: &Component) -> Id<u32> {
+        let part = component.part.as_deref().map(|name| self.archive.own_name(name).into());
+        (part.unwrap_or_else(|| holder.clone()), component.object)
+    }
+
     fn part(&mut self, name: &Rc<str>) -> Result<Rc<Part>> {
         if !self.parts.contains_key(name) {
             let bytes = self.archive.read(name)?;
@@ -94,6 +91,9 @@ impl Reader<'_> {
                 .map_err(|error| error.at(name))?;
             self.elements +=
                 part.objects.values().map(|own| (own.vertices.len() + own.triangles.len()) as u64).sum::<u64>();
+            if !self.parts.is_empty() && part.unit != self.unit {
+                self.model.warn_of("the part {} names another unit, and was taken in that of the package", &**name);
+            }
             self.parts.insert(name.clone(), Rc::new(part));
         }
         Ok(self.parts[name].clone())
@@ -103,7 +103,8 @@ impl Reader<'_> {
     fn size_of_all(&mut self, holder: &Rc<str>, components: &[Component], depth: usize) -> Result<u64> {
         const DEEPEST: usize = 200;
         let mut sum = 0_u64;
-        for id in components.iter().map(|component| id_of(holder, component)) {
+        for component in components {
+            let id = self.id_of(holder, component);
             let size = match self.sizes.get(&id) {
                 Some(Some(size)) => *size,
                 Some(None) => {
@@ -132,7 +133,8 @@ impl Reader<'_> {
     }
 
     fn add_all(&mut self, holder: &Rc<str>, components: &[Component], parent: usize) -> Result<()> {
-        let mut waiting = Vec::from_iter(components.iter().rev().map(|own| (id_of(holder, own), own.matrix, parent)));
+        let mut waiting =
+            Vec::from_iter(components.iter().rev().map(|own| (self.id_of(holder, own), own.matrix, parent)));
         while let Some((id, matrix, parent)) = waiting.pop() {
             let part = self.part(&id.0)?;
             let object = &part.objects[&id.1];
@@ -146,7 +148,7 @@ impl Reader<'_> {
             }
             let in_metres = DAffine3 { translation: matrix.translation * self.unit, ..matrix };
             let node = self.model.add(self.nodes[&id].clone().placed(&in_metres).within(Some(parent)));
-            waiting.extend(object.components.iter().rev().map(|own| (id_of(&id.0, own), own.matrix, node)));
+            waiting.extend(object.components.iter().rev().map(|own| (self.id_of(&id.0, own), own.matrix, node)));
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ use crate::archive::{self, Packing};
 use crate::export::{BYTES_TO_WRITE, Job};
 use glam::{DAffine3, DMat3, DVec3, DVec4, Vec4};
 use nestwire_graph::geometry::{MeshCopy, MeshIdentity, join, triangulate};
+use nestwire_graph::memory::check_room;
 use nestwire_graph::placement::Pose;
 use nestwire_graph::{
     Attribute, Color, Domain, Error, EvaluatedScene, Material, MaterialList, Mesh, Result, Staged, some_names,
@@ -47,12 +48,15 @@ const TO_FILE: DMat3 = DMat3::from_cols_array(&[1e3, 0.0, 0.0, 0.0, 0.0, 1e3, 0.
 /// The id of an object, and where it stands in the scene.
 type Placed = (usize, DAffine3);
 
+/// A mesh, its materials, its tint, and whether it is mirrored.
+type MeshKey = (MeshIdentity, Vec<usize>, Option<[u32; 4]>, bool);
+
 #[derive(Default)]
 struct Writer {
     objects: Vec<u8>,
     object_count: usize,
-    /// The id of each mesh, by its materials and its tint.
-    meshes: FxHashMap<(MeshIdentity, Vec<usize>, Option<[u32; 4]>), usize>,
+    /// The id of each.
+    meshes: FxHashMap<MeshKey, usize>,
     materials: MaterialList,
     colors: FxHashMap<[u8; 4], usize>,
     open: BTreeSet<String>,
@@ -156,22 +160,30 @@ impl Writer {
             return Ok(None);
         }
         // Slicers differ in what they make of a mirror or a shear, so those go into the points.
-        if copy.is_mirrored() || Pose::IDENTITY.nearest_giving(&copy.matrix, ROUNDING).is_none() {
-            let id = self.add_mesh(&join(&[crate::precision::untranslated(copy)])?, name)?;
+        let baked = |matrix: DMat3| {
+            let mut own = copy.clone();
+            own.matrix = DAffine3::from_mat3(matrix);
+            join(&[own])
+        };
+        if Pose::IDENTITY.nearest_giving(&copy.matrix, ROUNDING).is_none() {
+            check_room(self.objects.len() as u64 + BYTES_TO_WRITE * copy.mesh.faces().corners().len() as u64, 2)?;
+            let id = self.add_mesh(&baked(copy.matrix.matrix3)?, name)?;
             return Ok(Some((id, DAffine3::from_translation(copy.matrix.translation))));
         }
+        let mirror = DMat3::from_diagonal(DVec3::ONE.with_x(if copy.is_mirrored() { -1.0 } else { 1.0 }));
         let materials =
             copy.materials().map(|material| material.map_or(usize::MAX, |own| self.materials.index_of(Some(own))));
         let key = (
             MeshIdentity::of(copy.mesh),
             materials.collect(),
             copy.tint().map(|tint| tint.to_array().map(f32::to_bits)),
+            copy.is_mirrored(),
         );
         if !self.meshes.contains_key(&key) {
-            let id = self.add_mesh(&copy.painted(copy.to_mesh()?), name)?;
+            let id = self.add_mesh(&baked(mirror)?, name)?;
             self.meshes.insert(key.clone(), id);
         }
-        Ok(Some((self.meshes[&key], copy.matrix)))
+        Ok(Some((self.meshes[&key], copy.matrix * DAffine3::from_mat3(mirror))))
     }
 
     fn add_mesh(&mut self, mesh: &Mesh, name: &str) -> Result<usize> {

@@ -5,7 +5,7 @@ use crate::text;
 use nestwire_graph::{Error, Result};
 use openusd::usda::parser::Parser;
 
-/// The layer in UTF-8, with `.5` as `0.5`, `5.` as `5.0` and `nan` as `inf`. A time sample of `5` becomes
+/// The layer in UTF-8, with comments after `#`, `.5` as `0.5`, `5.` as `5.0` and `nan` as `inf`. A time sample of `5` becomes
 /// `5.0` too, or it would be taken for a whole number, and not be blended.
 pub fn prepare(bytes: &[u8]) -> Result<Vec<u8>> {
     let text = text::decode(bytes);
@@ -36,6 +36,10 @@ pub fn prepare(bytes: &[u8]) -> Result<Vec<u8>> {
             b'.' if !is_digit(at + 1) && is_digit(at - 1) && !is_in_word(at + 1) => replace(at, 1, b".0"),
             b'n' if is_word(at, "nan") => replace(at, 3, b"inf"),
             b'i' if is_word(at, INSTANCEABLE[0]) => replace(at, INSTANCEABLE[0].len(), INSTANCEABLE[1].as_bytes()),
+            b'/' if text[at..].starts_with(b"//") => {
+                replace(at, 1, b"#");
+                at += text[at..].iter().take_while(|byte| **byte != b'\n').count();
+            }
             b':' if let Some(end) = end_of_whole_sample(text, at) => replace(end, 0, b".0"),
             b'"' | b'\'' | b'@' | b'<' | b'#' | b'/' => at += quoted_length(&text[at..]) - 1,
             _ => {}

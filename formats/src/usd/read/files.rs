@@ -2,6 +2,7 @@
 //!
 //! A package counts as a folder: `chair.usdz/textures/wood.png`.
 
+use super::survey::Survey;
 use super::{check_binary, check_text};
 use crate::archive::Archive;
 use crate::side_file::SourceFile;
@@ -35,6 +36,7 @@ struct State {
     identifiers: FxHashMap<(String, PathBuf), String>,
     /// The identifiers that lead to a file. No other is ever read.
     found: FxHashSet<String>,
+    survey: Survey,
     bytes_read: u64,
     /// The first layer that is there, but cannot be read.
     failure: Option<Error>,
@@ -58,6 +60,7 @@ impl Files {
             packages: FxHashMap::default(),
             identifiers: FxHashMap::default(),
             found: FxHashSet::default(),
+            survey: Survey::default(),
             bytes_read: 0,
             failure: None,
         };
@@ -77,6 +80,15 @@ impl Files {
 
     pub fn is_text(&self, layer: &str) -> bool {
         self.0.borrow().layers.get(Path::new(layer)).is_some_and(|bytes| !bytes.starts_with(MAGIC))
+    }
+
+    /// By their names as they are written.
+    pub fn missing_layers(&self) -> Vec<String> {
+        let state = self.0.borrow();
+        let missing = state.identifiers.iter().filter(|(_, identifier)| !state.found.contains(*identifier));
+        let is_image =
+            |name: &str| image::ImageFormat::from_path(name.trim_end_matches(']')).is_ok() || name.ends_with(".tx");
+        missing.map(|((name, _), _)| name.clone()).filter(|name| !name.is_empty() && !is_image(name)).collect()
     }
 
     pub fn take_failure(&self) -> Option<Error> {
@@ -136,6 +148,7 @@ impl State {
             check_room(bytes.len() as u64, BYTES_FOR_A_BYTE)?;
             check_text::prepare(bytes)?
         };
+        self.survey.add(&prepared, self.host.limits())?;
         self.layers.insert(path.into(), prepared);
         Ok(path.into())
     }

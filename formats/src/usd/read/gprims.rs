@@ -12,9 +12,12 @@ use std::rc::Rc;
 impl Reader {
     /// Returns whether the prim is one.
     pub fn add_gprim(&mut self, prim: &Rc<Prim>, group: usize, here: &Place) -> Result<bool> {
-        let Some(node) = self.add_sampled(prim, group, |reader, time| primitive(prim, time, reader.unit))? else {
+        let Some(node) = self.add_sampled(group, |reader, time| primitive(prim, time, reader.unit))? else {
             return Ok(false);
         };
+        for name in here.inherited.primvars.keys().filter(|name| !name.starts_with("primvars:display")) {
+            self.model.warn_of("a cube, a sphere and their like take no primvars, so they lack {}", name);
+        }
         let (materials, _) = self.materials_of(prim, &here.inherited, &[])?;
         self.model.node(node).wires.extend(materials.into_iter().map(|material| ("material", material, "material")));
         Ok(true)

@@ -3,6 +3,7 @@
 use super::prim::Prim;
 use nestwire_graph::Result;
 use openusd::sdf::Path;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -14,7 +15,8 @@ pub struct Inherited {
     material: Option<Path>,
     /// Whether that overrules the bindings beneath it.
     is_binding_strong: bool,
-    collections: Vec<Rc<Collection>>,
+    /// Those of the nearest prim come last.
+    collections: Vec<Rc<Collections>>,
     /// The prim that has each, by the name of the attribute.
     pub primvars: BTreeMap<String, Rc<Prim>>,
     pub is_in_skel_root: bool,
@@ -24,26 +26,41 @@ pub struct Inherited {
     pub joints: Option<Rc<[String]>>,
 }
 
-/// A material that is bound to some prims, with all beneath them.
-struct Collection {
-    material: Path,
-    includes: Vec<Path>,
-    excludes: Vec<Path>,
+/// The materials that one prim binds to collections of prims, each with all beneath them.
+#[derive(Default)]
+struct Collections {
+    materials: Vec<Path>,
+    /// For each prim that is listed, the collections that include or exclude it.
+    listings: FxHashMap<Path, Vec<(usize, bool)>>,
+    /// The prims above any that is listed.
+    holders: FxHashSet<Path>,
 }
 
-impl Collection {
-    fn of(prim: &Prim, binding: &str) -> Result<Option<Self>> {
-        let [collection, material] = &prim.targets(binding)?[..] else { return Ok(None) };
-        let Some((owner, name)) = collection.split_property() else { return Ok(None) };
-        let owner = prim.other(&owner)?;
-        let includes = owner.targets(&format!("{name}:includes"))?;
-        Ok(Some(Self { material: material.clone(), includes, excludes: owner.targets(&format!("{name}:excludes"))? }))
+impl Collections {
+    fn of(prim: &Prim) -> Result<Self> {
+        let mut all = Self::default();
+        for binding in prim.names_within("material:binding:collection:") {
+            let [collection, material] = &prim.targets(binding)?[..] else { continue };
+            let Some((owner, name)) = collection.split_property() else { continue };
+            let other = if owner == *prim.path() { None } else { Some(prim.other(&owner)?) };
+            for (list, is_included) in [("excludes", false), ("includes", true)] {
+                for path in other.as_ref().unwrap_or(prim).targets(&format!("{name}:{list}"))? {
+                    all.holders.extend(path.strict_ancestors());
+                    all.listings.entry(path).or_default().push((all.materials.len(), is_included));
+                }
+            }
+            all.materials.push(material.clone());
+        }
+        Ok(all)
     }
 
-    fn has(&self, path: &Path) -> bool {
-        let nearest =
-            |list: &[Path]| list.iter().filter(|own| path.has_prefix(own)).map(|own| own.as_str().len()).max();
-        nearest(&self.includes) > nearest(&self.excludes)
+    /// Of the first collection whose nearest listing includes that prim.
+    fn material(&self, path: &Path) -> Option<&Path> {
+        let mut verdicts = BTreeMap::new();
+        for &(collection, is_included) in path.ancestors().filter_map(|own| self.listings.get(&own)).flatten() {
+            verdicts.entry(collection).or_insert(is_included);
+        }
+        verdicts.into_iter().find(|(_, is_included)| *is_included).map(|(collection, _)| &self.materials[collection])
     }
 }
 
@@ -95,29 +112,28 @@ impl Inherited {
                 self.collections.clear();
             }
         }
-        let mut collections = Vec::new();
-        for binding in prim.names_within("material:binding:collection:") {
-            collections.extend(Collection::of(prim, binding)?.map(Rc::new));
+        let collections = Collections::of(prim)?;
+        if !collections.materials.is_empty() {
+            self.collections.push(Rc::new(collections));
         }
-        self.collections.splice(..0, collections);
         Ok(())
     }
 
     /// That of the prim at that path.
     pub fn material(&self, path: &Path) -> Option<&Path> {
-        let collected = self.collections.iter().find(|collection| collection.has(path));
-        collected.map(|collection| &collection.material).or(self.material.as_ref())
+        self.collections.iter().rev().find_map(|own| own.material(path)).or(self.material.as_ref())
     }
 
     /// Equal for instances whose contents get the same from above.
     pub fn key(&self, instance: &Path, time: f64) -> Result<String> {
         let mut key = format!("{:?} {}", self.material(instance), self.is_binding_strong);
-        let mut listed = self.collections.iter().flat_map(|own| own.includes.iter().chain(&own.excludes));
-        if listed.any(|path| path != instance && path.has_prefix(instance)) {
+        if self.collections.iter().any(|own| own.holders.contains(instance)) {
             key += instance.as_str();
         }
         for (name, prim) in &self.primvars {
-            key += &format!("{name} {:?}", prim.value(name, time)?);
+            let value =
+                if prim.varies(name)? { prim.path().to_string() } else { format!("{:?}", prim.value(name, time)?) };
+            key += &format!("{name} {value}");
         }
         Ok(key)
     }

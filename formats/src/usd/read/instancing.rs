@@ -23,6 +23,14 @@ const COLUMNS: [(&str, &str, &str); 4] = [
     ("mask", "shown", "Float"),
 ];
 
+pub fn is_instance(prim: &Prim) -> Result<bool> {
+    let is_on = |value: Value| {
+        numbers::doubles(&value) == [1.0] || numbers::word(&value).is_some_and(|word| word.eq_ignore_ascii_case("true"))
+    };
+    let is_instanceable = prim.own_metadata(INSTANCEABLE[1])?.is_some_and(|(value, _)| is_on(value));
+    Ok(is_instanceable && prim.handle.has_composition_arc().map_err(fault)?)
+}
+
 /// Equal for instances whose contents are composed alike: the specs of their children, and how those are retimed.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Prototype {
@@ -33,12 +41,7 @@ struct Prototype {
 impl Prototype {
     /// `None` for a prim that is no instance.
     fn of(prim: &Prim) -> Result<Option<Self>> {
-        let is_on = |value: Value| {
-            numbers::doubles(&value) == [1.0]
-                || numbers::word(&value).is_some_and(|word| word.eq_ignore_ascii_case("true"))
-        };
-        let is_instanceable = prim.own_metadata(INSTANCEABLE[1])?.is_some_and(|(value, _)| is_on(value));
-        if !is_instanceable || !prim.handle.has_composition_arc().map_err(fault)? {
+        if !is_instance(prim)? {
             return Ok(None);
         }
         let mut specs = Vec::new();
@@ -110,7 +113,7 @@ impl Reader {
             None => {
                 let module = self.model.add(ModelNode::new("Module", &format!("{} prototype", prim.name())));
                 let inside = Place::top(Some(module), here.inherited.clone(), here.depth);
-                prim.children()?.into_iter().try_for_each(|child| self.add_prim(child, &inside, false))?;
+                prim.children()?.into_iter().try_for_each(|child| self.add_prim(child, &inside))?;
                 self.modules.of_instances.insert(key, module);
                 module
             }
@@ -135,7 +138,7 @@ impl Reader {
             self.model.warn_of("the prototype {} is missing, so its copies were left out", prototype.as_str());
         } else if prim.handle.is_active().map_err(fault)? {
             let inherited = Inherited::beneath(&prototype.parent().unwrap_or_else(Path::abs_root), instancer)?;
-            self.add_prim(prim, &Place::top(Some(module), inherited, depth), false)?;
+            self.add_prim(prim, &Place::top(Some(module), inherited, depth))?;
         }
         self.modules.of_instancers.insert(prototype.clone(), Some(module));
         Ok(module)
@@ -150,10 +153,11 @@ impl Reader {
         let copies = self.model.add(copies);
 
         let mut rotations = Vec::new();
-        let first = self.points_of_instancer(prim, self.start, prototypes.len(), &mut rotations)?;
+        let (first, times) =
+            self.with_times(|reader| reader.points_of_instancer(prim, reader.start, prototypes.len(), &mut rotations))?;
         // Rotations are stored as angles, which do not blend along the shortest arc.
         let is_turning = prim.varies("orientations")? || prim.varies("orientationsf")?;
-        let times = if is_turning { self.with_frames(prim.take_times()) } else { prim.take_times() };
+        let times = if is_turning { self.with_frames(times) } else { times };
         let shapes = self
             .sample(&times, |reader, time| reader.points_of_instancer(prim, time, prototypes.len(), &mut rotations))?;
 
@@ -201,6 +205,12 @@ impl Reader {
         self.add_primvars(&mut points, prim, None, &Layout::of_points(count), &look, time)?;
 
         let [choice, rotation, scale, mask] = COLUMNS.map(|(_, name, _)| name);
+        for name in [choice, rotation, scale, mask] {
+            if let Some(namesake) = points.find_attribute(name).cloned() {
+                points.remove_attribute(name);
+                points.set_attribute(&format!("{name}_primvar"), namesake)?;
+            }
+        }
         if prototypes > 1 {
             points.set_attribute(choice, Attribute::ints(Domain::Point, choices))?;
         }

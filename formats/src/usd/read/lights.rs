@@ -16,7 +16,7 @@ impl Reader {
             "Camera" => camera(prim, time, reader.unit).map(Some),
             _ => Lamp { prim, time, unit: reader.unit }.node(reader.is_z_up),
         };
-        let Some(node) = self.add_sampled(prim, group, read)? else { return Ok(false) };
+        let Some(node) = self.add_sampled(group, read)? else { return Ok(false) };
         if ["RectLight", "DiskLight", "CylinderLight"].contains(&&*prim.type_name) {
             self.model.warn_of("a Light has no area, so {} shines from its centre", prim.name());
         }

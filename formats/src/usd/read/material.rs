@@ -4,10 +4,11 @@ use super::Reader;
 use super::inherited::Inherited;
 use super::mesh::Subset;
 use super::prim::Prim;
-use super::primvars::{Look, primvars_of, uv_names};
+use super::primvars::{Look, uv_names};
 use super::shading::Shading;
+use crate::model::ModelNode;
 use crate::model::surface::Packer;
-use nestwire_graph::{Color, Image, Limits, Material, Result};
+use nestwire_graph::{AlphaMode, Color, Error, Image, Limits, Material, Result};
 use openusd::sdf::{Path, Value};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
@@ -51,7 +52,7 @@ impl Reader {
         let mut look =
             Look { color: shadings().find_map(|own| own.color_primvar.clone()), uv_names: uv_names(prim, &mapped)? };
         let is_double_sided = prim.number("doubleSided", self.start, 0.0)? != 0.0;
-        let plain_color = self.constant_color(prim, inherited)?;
+        let (plain_color, colors) = self.over_time(|_, time| constant_color(inherited, time))?;
         if shadings().next().is_none() && plain_color.is_none() {
             look.color = Some("displayColor".into());
             return Ok((Vec::new(), look));
@@ -60,9 +61,10 @@ impl Reader {
         for (slot, shaded) in slots.iter().enumerate() {
             match shaded {
                 Some((path, shading)) => nodes.push(self.material_node(path, shading, &look, is_double_sided)),
+                None if !colors.is_empty() => nodes.push(self.changing_color(&colors, is_double_sided)),
                 None if slot < subsets.len() || plain_color.is_some() => {
-                    nodes
-                        .push(self.plain_color(plain_color.unwrap_or(Material::default().base_color), is_double_sided));
+                    let color = plain_color.unwrap_or(Material::default().base_color);
+                    nodes.push(self.plain_color(color, is_double_sided));
                 }
                 None => {}
             }
@@ -74,15 +76,17 @@ impl Reader {
         Ok((nodes, look))
     }
 
-    /// Its `displayColor` and `displayOpacity`, if it has one colour all over.
-    fn constant_color(&self, prim: &Rc<Prim>, inherited: &Inherited) -> Result<Option<Color>> {
-        let primvars = primvars_of(prim, Some(inherited));
-        let constant = |name: &str| match primvars.get(name) {
-            Some(owner) if inherited.primvars.contains_key(name) => owner.doubles(name, self.start),
-            _ => Ok(Vec::new()),
-        };
-        let [red, green, blue, ..] = constant("primvars:displayColor")?[..] else { return Ok(None) };
-        Ok(Some(Color([red, green, blue, constant("primvars:displayOpacity")?.first().copied().unwrap_or(1.0)])))
+    fn changing_color(&mut self, colors: &[(f64, Option<Color>)], is_double_sided: bool) -> usize {
+        let colors = Vec::from_iter(colors.iter().map(|(time, color)| (*time, color.unwrap_or(Color::WHITE))));
+        let mut material = Material::from(colors[0].1);
+        material.double_sided = is_double_sided;
+        if colors.iter().any(|(_, color)| color.0[3] < 1.0) {
+            material.alpha_mode = AlphaMode::Blend;
+        }
+        let node = self.model.add_material(material);
+        let state = |(time, color)| (time, ModelNode::new("Material", "").with("base_color", color));
+        self.model.add_states(node, &Vec::from_iter(colors.into_iter().map(state)));
+        node
     }
 
     fn plain_color(&mut self, color: Color, is_double_sided: bool) -> usize {
@@ -139,4 +143,16 @@ impl Reader {
         });
         Some((name.into(), image.clone()?))
     }
+}
+
+/// The `displayColor` and `displayOpacity` of a prim that has one colour all over.
+fn constant_color(inherited: &Inherited, time: f64) -> Result<Option<Color>> {
+    let constant = |name: &str, width: usize| {
+        let Some(owner) = inherited.primvars.get(name) else { return Ok(Vec::new()) };
+        let index = owner.indices(&format!("{name}:indices"), time)?.first().map_or(0, |index| *index as usize);
+        Ok::<_, Error>(owner.doubles(name, time)?.chunks(width).nth(index).unwrap_or_default().to_vec())
+    };
+    let [red, green, blue] = constant("primvars:displayColor", 3)?[..] else { return Ok(None) };
+    let opacity = constant("primvars:displayOpacity", 1)?.pop().unwrap_or(1.0);
+    Ok(Some(Color([red, green, blue, opacity].map(|channel| channel.clamp(0.0, 1.0)))))
 }

@@ -19,16 +19,17 @@ mod shading;
 mod shapes;
 mod skel;
 mod stage;
+mod survey;
 mod walk;
 mod xform;
 
 use crate::ImportOptions;
 use crate::model::placement::Z_TO_Y;
-use crate::model::{Model, ModelNode};
+use crate::model::{ELEMENTS_IN_A_NODE, Model, ModelNode};
 use crate::side_file::SourceFile;
 use files::Files;
 use nestwire_graph::{Error, Limit, Limits, Result, within_limit};
-use prim::{Prim, fault};
+use prim::{Prim, SampleLog, fault};
 
 /// Of prims within prims, and of brackets within brackets.
 const DEEPEST: usize = 1000;
@@ -36,9 +37,6 @@ const DEEPEST: usize = 1000;
 /// `openusd` loses what an instance within an instance holds. So it gets every layer with the first word replaced by
 /// the second, composes instances as any other prims, and leaves it to [`instancing`] to share them.
 const INSTANCEABLE: [&str; 2] = ["instanceable", "isShareable_"];
-
-/// What a prim counts for in the limit of elements.
-const ELEMENTS_IN_A_PRIM: u64 = 100;
 
 fn too_deep() -> Error {
     Error::format(format_args!("it is nested more than {DEEPEST} levels deep"))
@@ -56,6 +54,7 @@ struct Reader {
     codes_per_second: f64,
     /// The time code whose values the nodes have while no clip plays.
     start: f64,
+    log: SampleLog,
     materials: material::Materials,
     modules: instancing::Modules,
     rigs: skel::Rigs,
@@ -67,7 +66,7 @@ pub fn read(bytes: &[u8], file: SourceFile, options: ImportOptions) -> Result<Mo
 
 fn read_stage(bytes: &[u8], file: SourceFile, options: ImportOptions) -> Result<Model> {
     let (files, root) = Files::open(bytes, file)?;
-    let stage = stage::compose(&files, &root, options.variants(), file.element_limit() / ELEMENTS_IN_A_PRIM)?;
+    let stage = stage::compose(&files, &root, options.variants(), file.element_limit() / ELEMENTS_IN_A_NODE)?;
     let metadata = |field| stage.stage_metadata(field).map_err(fault);
     let positive = |name: &str, number: f64| match number {
         number if number.is_normal() && number > 0.0 => Ok(number),
@@ -83,13 +82,14 @@ fn read_stage(bytes: &[u8], file: SourceFile, options: ImportOptions) -> Result<
         is_z_up: metadata("upAxis")?.as_ref().and_then(numbers::word).is_some_and(|axis| axis == "Z"),
         codes_per_second: positive("timeCodesPerSecond", stage.time_codes_per_second())?,
         start: stage.start_time_code(),
+        log: SampleLog::default(),
         materials: material::Materials::new(file.host.limits()),
         modules: instancing::Modules::default(),
         rigs: skel::Rigs::default(),
     };
     reader.model.begin_clip(&file.stem());
     let top = reader.is_z_up.then(|| reader.model.add(ModelNode::new("Group", "z_up").with("rotation", Z_TO_Y)));
-    let walked = reader.walk(&Prim::pseudo_root(&stage), top);
+    let walked = reader.walk(&Prim::pseudo_root(&stage, reader.log.clone()), top);
     // A layer that could not be read is the likelier cause of any other error.
     stage::report(&stage, &files, &root, &mut reader.model)?;
     walked?;
@@ -115,6 +115,22 @@ impl Reader {
         self.elements = self.elements.saturating_add(elements);
         within_limit(self.elements, self.limits.get(Limit::Elements))?;
         nestwire_graph::memory::check_room(elements, BYTES_FOR_AN_ELEMENT)
+    }
+
+    /// What `read` gives, and the time codes at which anything that it has looked at has samples, in order.
+    fn with_times<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<(T, Vec<f64>)> {
+        let outer = self.log.replace(Some(Vec::new()));
+        let result = read(self);
+        let mut times = self.log.replace(outer).unwrap_or_default().concat();
+        times.sort_by(f64::total_cmp);
+        times.dedup();
+        Ok((result?, times))
+    }
+
+    /// What `read` gives at the start, and then at each of the samples that it depends on, if any.
+    fn over_time<T>(&mut self, read: impl Fn(&mut Self, f64) -> Result<T>) -> Result<(T, Vec<(f64, T)>)> {
+        let (first, times) = self.with_times(|reader| read(reader, reader.start))?;
+        Ok((first, self.sample(&times, read)?))
     }
 
     /// What `read` gives at each of those time codes, with the time in seconds.

@@ -3,22 +3,26 @@
 use super::numbers::{self, Numbers};
 use glam::{DAffine3, DMat4, DVec3, Vec3};
 use nestwire_graph::{Error, Result};
+use openusd::pcp::{ArcType, Node, PrimIndex};
 use openusd::sdf::{Path, Specifier, Value};
 use openusd::usd::{self, AttributeQuery, Stage, TimeCode};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
+use std::rc::Rc;
 
 pub fn fault(cause: impl Display) -> Error {
     Error::format(format_args!("{cause:#}"))
 }
 
+/// While it is on, it gets the times of each sampled attribute that is read. All prims of a stage share one.
+pub type SampleLog = Rc<RefCell<Option<Vec<Rc<[f64]>>>>>;
+
 pub struct Prim {
     pub handle: usd::Prim,
     pub type_name: String,
     properties: BTreeMap<String, Property>,
-    /// The sampled attributes that have been read since [`Self::take_times`].
-    varying: RefCell<BTreeSet<String>>,
+    log: SampleLog,
 }
 
 #[derive(Default)]
@@ -29,25 +33,26 @@ struct Property {
 
 struct Samples {
     query: AttributeQuery,
-    times: Vec<f64>,
+    times: Rc<[f64]>,
 }
 
 impl Prim {
-    pub fn new(handle: usd::Prim) -> Result<Self> {
+    /// Another prim of the same stage.
+    pub fn beside(&self, handle: usd::Prim) -> Result<Self> {
         let type_name = handle.type_name().map_err(fault)?.map(|name| name.to_string()).unwrap_or_default();
         let names = handle.property_names().map_err(fault)?;
         let properties = names.iter().map(|name| (name.to_string(), Property::default())).collect();
-        Ok(Self { handle, type_name, properties, varying: RefCell::default() })
+        Ok(Self { handle, type_name, properties, log: self.log.clone() })
     }
 
-    pub fn pseudo_root(stage: &Stage) -> Self {
+    pub fn pseudo_root(stage: &Stage, log: SampleLog) -> Self {
         let handle = stage.prim(Path::abs_root());
-        Self { handle, type_name: String::new(), properties: BTreeMap::new(), varying: RefCell::default() }
+        Self { handle, type_name: String::new(), properties: BTreeMap::new(), log }
     }
 
-    /// Another prim of the same stage, or the prim of a property. One that is not there has no type.
+    /// The prim at a path, or that of a property. One that is not there has no type.
     pub fn other(&self, path: &Path) -> Result<Self> {
-        Self::new(self.handle.stage().prim(path.prim_path()))
+        self.beside(self.handle.stage().prim(path.prim_path()))
     }
 
     pub fn path(&self) -> &Path {
@@ -63,7 +68,7 @@ impl Prim {
         let mut children = Vec::new();
         for child in self.handle.children().map_err(fault)? {
             if child.specifier().map_err(fault)? == Some(Specifier::Def) && child.is_active().map_err(fault)? {
-                children.push(Self::new(child)?);
+                children.push(self.beside(child)?);
             }
         }
         Ok(children)
@@ -145,7 +150,7 @@ impl Prim {
                 has_samples && self.strongest(&specs, &["timeSamples", "default"]) == Some("default")
             };
             let is_sampled = !times.is_empty() && !is_overruled(self.property_specs(name)?);
-            let _ = samples.set(is_sampled.then(|| Samples { query: attribute.query(), times }));
+            let _ = samples.set(is_sampled.then(|| Samples { query: attribute.query(), times: times.into() }));
         }
         Ok(samples.get().and_then(Option::as_ref))
     }
@@ -155,28 +160,25 @@ impl Prim {
         Ok(self.samples(name)?.is_some_and(|samples| samples.times.len() > 1))
     }
 
-    /// The time codes at which what has been read since the last call has samples, in order.
-    pub fn take_times(&self) -> Vec<f64> {
-        let names = self.varying.take();
-        let samples = names.iter().filter_map(|name| self.properties.get(name)?.samples.get()?.as_ref());
-        let mut times = Vec::from_iter(samples.flat_map(|samples| samples.times.iter().copied()));
-        times.sort_by(f64::total_cmp);
-        times.dedup();
-        times
-    }
-
     pub fn value(&self, name: &str, time: f64) -> Result<Option<Value>> {
         if !self.mark(name) {
             return Ok(None);
         }
-        if self.varies(name)? && !self.varying.borrow().contains(name) {
-            self.varying.borrow_mut().insert(name.into());
-        }
-        let value = match self.samples(name)? {
-            Some(samples) => samples.query.get_at::<Value>(TimeCode::from(time)),
-            None => self.handle.attribute(name).get::<Value>(),
+        let named = |cause| fault(cause).at(format_args!("`{name}`"));
+        let Some(Samples { query, times }) = self.samples(name)? else {
+            return self.handle.attribute(name).get().map_err(named);
         };
-        value.map_err(|cause| fault(cause).at(format_args!("`{name}`")))
+        if let Some(log) = &mut *self.log.borrow_mut()
+            && times.len() > 1
+        {
+            log.push(times.clone());
+        }
+        let at = |time: f64| query.get_at::<Value>(TimeCode::from(time)).map_err(named);
+        // A sample holds until one that is blocked, where `openusd` has nothing between the two.
+        match (at(time)?, times[..times.partition_point(|own| *own <= time)].last()) {
+            (None, Some(&earlier)) if earlier < time => at(earlier),
+            (value, _) => Ok(value),
+        }
     }
 
     fn numbers<T>(&self, name: &str, time: f64, convert: fn(&Numbers) -> Vec<T>) -> Result<Vec<T>> {
@@ -244,6 +246,18 @@ impl Prim {
         Ok(self.handle.attribute(name).connections().map_err(fault)?.into_iter().next())
     }
 
+    /// The prims that its own references and payloads name, and that are not there.
+    pub fn missing_targets(&self) -> Result<Vec<Path>> {
+        let graph = self.handle.prim_index().graph().map_err(fault)?;
+        let is_missing = |node: &&Node| {
+            let holder = node.parent().map(|parent| graph.node(parent).path().prim_element_count());
+            let is_own = matches!(node.arc(), ArcType::Reference | ArcType::Payload)
+                && holder == Some(node.namespace_depth().into());
+            is_own && !has_specs(&graph, node)
+        };
+        Ok(graph.all_nodes().filter(is_missing).map(|node| node.path().clone()).collect())
+    }
+
     /// The attributes that have been read and follow a spline, of which only the default has been.
     pub fn splines(&self) -> Result<Vec<&str>> {
         let mut splines = Vec::new();
@@ -255,6 +269,10 @@ impl Prim {
         }
         Ok(splines)
     }
+}
+
+fn has_specs(graph: &PrimIndex, node: &Node) -> bool {
+    node.has_specs() || node.children().iter().any(|&child| has_specs(graph, graph.node(child)))
 }
 
 pub fn matrix_in_metres(numbers: &[f64; 16], unit: f64) -> DAffine3 {

@@ -82,7 +82,7 @@ struct Primvar {
 }
 
 /// The primvars that hold at a prim, each with the prim that has it. Those of UsdSkel are not among them.
-pub fn primvars_of(prim: &Rc<Prim>, inherited: Option<&Inherited>) -> BTreeMap<String, Rc<Prim>> {
+fn primvars_of(prim: &Rc<Prim>, inherited: Option<&Inherited>) -> BTreeMap<String, Rc<Prim>> {
     let mut all = inherited.map(|inherited| inherited.primvars.clone()).unwrap_or_default();
     all.extend(prim.names_within(PREFIX).map(|name| (name.into(), prim.clone())));
     all.retain(|name, _| !name.ends_with(":indices") && !name.starts_with("primvars:skel:"));
@@ -116,24 +116,6 @@ impl Reader {
         look: &Look,
         time: f64,
     ) -> Result<()> {
-        for (name, attribute) in self.attributes(mesh, prim, inherited, layout, look, time, false)? {
-            mesh.set_attribute(&name, attribute)?;
-        }
-        Ok(())
-    }
-
-    /// Each with the name that it gets.
-    #[expect(clippy::too_many_arguments, reason = "they are all that tells what a primvar becomes")]
-    pub fn attributes(
-        &mut self,
-        mesh: &Mesh,
-        prim: &Rc<Prim>,
-        inherited: Option<&Inherited>,
-        layout: &Layout,
-        look: &Look,
-        time: f64,
-        is_only_what_varies: bool,
-    ) -> Result<BTreeMap<String, Attribute>> {
         let mut sources = primvars_of(prim, inherited);
         for name in ["normals", "widths"] {
             if prim.mark(name) && !sources.contains_key(&format!("{PREFIX}{name}")) {
@@ -145,15 +127,14 @@ impl Reader {
         prim.mark("primvars:displayOpacity");
         let mut attributes = BTreeMap::new();
         for (property, owner) in &sources {
-            if is_only_what_varies && !owner.varies(property)? {
-                continue;
-            }
             let name = property.strip_prefix(PREFIX).unwrap_or(property);
-            let Some(primvar) = self.primvar(owner, property, time)? else { continue };
-            // One colour for all of an object is for viewports that show no materials.
-            if name == "displayColor" && primvar.interpolation == "constant" && !is_colored {
+            // One colour for all of an object has become a Material, or is for viewports that show none.
+            if name == "displayColor" && !is_colored && inherited.is_some_and(|own| own.primvars.contains_key(property))
+            {
+                owner.mark("primvars:displayColor:indices");
                 continue;
             }
+            let Some(primvar) = self.primvar(owner, property, time)? else { continue };
             let Some(values) = self.placed(layout, primvar, name) else { continue };
             let shown_name = owner.metadata_word(property, "displayName")?;
             let (name, values) = self.named(mesh, look, name, shown_name, values);
@@ -168,7 +149,7 @@ impl Reader {
             let pairs = colors.numbers().as_chunks::<4>().0.iter().zip(opacities.numbers());
             *colors = Attribute::floats(colors.domain(), pairs.map(|(&[r, g, b, _], &alpha)| [r, g, b, alpha]));
         }
-        Ok(attributes)
+        attributes.into_iter().try_for_each(|(name, attribute)| mesh.set_attribute(&name, attribute))
     }
 
     fn placed(&mut self, layout: &Layout, primvar: Primvar, name: &str) -> Option<Attribute> {

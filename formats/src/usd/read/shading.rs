@@ -81,19 +81,20 @@ fn id_of(shader: &Prim) -> Result<String> {
 /// One input of a surface, as far as it can be read.
 #[derive(Default)]
 struct Input {
-    /// The prim and the attribute that have its value.
+    /// The prim and the attribute that have its value, or what multiplies its map.
     constant: Option<(Rc<Prim>, String)>,
+    /// Where the input's own numbers start among those.
+    first: usize,
     map: Option<Map>,
-    /// What multiplies that.
-    scale: Vec<f64>,
     primvar: Option<String>,
 }
 
 impl Input {
     fn factor<const N: usize>(&self, time: f64, default: [f64; N]) -> Result<[f64; N]> {
         let numbers = match &self.constant {
-            Some((prim, property)) => prim.doubles(property, time)?,
-            None => self.scale.clone(),
+            Some((prim, property)) => prim.doubles(property, time)?.into_iter().skip(self.first).collect(),
+            None if self.map.is_some() || self.primvar.is_some() => vec![1.0],
+            None => Vec::new(),
         };
         Ok(if numbers.is_empty() {
             default
@@ -130,12 +131,7 @@ impl Reader {
             material.ior = ior.factor(time, [1.5])?[0].clamp(1.0, 10.0);
             Ok(material)
         };
-        let mut own: Material = factors(self.start)?;
-        let owners = inputs.iter().filter_map(|input| input.constant.as_ref());
-        let mut times = Vec::from_iter(owners.flat_map(|(prim, _)| prim.take_times()));
-        times.sort_by(f64::total_cmp);
-        times.dedup();
-        let states = self.sample(&times, |_, time| factors(time))?;
+        let (mut own, states) = self.over_time::<Material>(|_, time| factors(time))?;
 
         let is_clear = own.base_color.0[3] < 1.0 || states.iter().any(|(_, state)| state.base_color.0[3] < 1.0);
         match threshold.factor(self.start, [0.0])? {
@@ -153,7 +149,7 @@ impl Reader {
             occlusion: occlusion.map.clone(),
             emissive: emission.map.clone(),
             normal: normal.map.clone(),
-            has_green_down: normal.scale.get(1).is_some_and(|green| *green < 0.0),
+            has_green_down: normal.map.is_some() && normal.factor(self.start, [1.0; 2])?[1] < 0.0,
             material: own,
         };
         let states = states.into_iter().map(|(time, state)| (time, factors_of(&label, &state))).collect();
@@ -188,11 +184,11 @@ impl Reader {
         }
         let id = id_of(&shader)?;
         if id.contains("UsdUVTexture") || id.starts_with("ND_image_") || id.starts_with("ND_tiledimage_") {
-            return self.read_texture(&shader, &output, names == NORMAL);
+            return self.read_texture(&shader, &output, names);
         }
         if id.contains("UsdPrimvarReader") && names == COLOR {
             let primvar = self.constant(&shader, "varname")?.as_ref().and_then(word);
-            return Ok(Input { primvar, scale: vec![1.0], ..Input::default() });
+            return Ok(Input { primvar, ..Input::default() });
         }
         self.model.warn_of("of the shaders that feed a surface, only textures are read, so {} was left out", id);
         Ok(Input::default())
@@ -210,7 +206,7 @@ impl Reader {
         Ok(numbers.try_into().ok().filter(|all: &[f64; N]| all.iter().all(|own| own.is_finite())).unwrap_or(default))
     }
 
-    fn read_texture(&mut self, shader: &Rc<Prim>, output: &str, is_of_normals: bool) -> Result<Input> {
+    fn read_texture(&mut self, shader: &Rc<Prim>, output: &str, names: &[&str]) -> Result<Input> {
         let limits = self.limits;
         let file = self.constant(shader, "file")?.unwrap_or(Value::None);
         let Some((name, image)) = self.image(&file, |bytes, path| images::to_store(bytes, path, &limits)) else {
@@ -229,18 +225,27 @@ impl Reader {
         let bias = self.constants(shader, "bias", [0.0; 4])?;
         let channel = ["outputs:r", "outputs:g", "outputs:b", "outputs:a"].iter().position(|own| *own == output);
         map.channel = Channel::At(channel.unwrap_or(0));
-        let scale = match channel {
-            Some(channel) if bias[channel] != 0.0 || scale[channel] > 1.0 => {
-                map.remap = [scale[channel], bias[channel]];
-                vec![1.0]
-            }
-            Some(channel) => vec![scale[channel]],
-            None => scale.into(),
+        let mut constant = match input(shader, &["scale"])? {
+            Some(Source::Value(prim, property)) => Some((prim, property)),
+            _ => None,
         };
-        if channel.is_none() && bias[..3] != [0.0; 3] && !is_of_normals {
+        // A factor has no bias, and is at most one.
+        if let Some(channel) = channel.filter(|&channel| bias[channel] != 0.0 || scale[channel] > 1.0) {
+            map.remap = [scale[channel], bias[channel]];
+            constant = None;
+        }
+        let is_raw =
+            self.constant(shader, "sourceColorSpace")?.as_ref().and_then(word).is_some_and(|space| space == "raw");
+        if is_raw && [COLOR, EMISSION].contains(&names) {
+            self.model.warn_of("colour textures are in sRGB, so the linear {} looks darker", &name);
+        }
+        if ["inputs:file", "inputs:bias"].iter().any(|property| shader.varies(property).unwrap_or(false)) {
+            self.model.warn_of("the texture {} changes over time, and was taken as it starts", &name);
+        }
+        if channel.is_none() && bias[..3] != [0.0; 3] && names != NORMAL {
             self.model.warn_of("the bias of the texture {} was left out", name);
         }
-        Ok(Input { map: Some(map), scale, ..Input::default() })
+        Ok(Input { map: Some(map), constant, first: channel.unwrap_or(0), primvar: None })
     }
 
     /// Follows a texture's coordinates back through a UsdTransform2d to their primvar.

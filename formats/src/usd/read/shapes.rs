@@ -1,16 +1,13 @@
 //! Prims that are made of points: meshes, curves, patches and point clouds, still or sampled over time.
 
 use super::prim::Prim;
-use super::primvars::{Layout, Look};
+use super::primvars::Layout;
 use super::walk::Place;
 use super::{Reader, curves, mesh};
 use crate::model::ModelNode;
 use glam::Vec3;
-use nestwire_graph::{Domain, Error, Geometry, IndexLists, Limit, Mesh, Result};
+use nestwire_graph::{Attribute, Domain, Error, Geometry, IndexLists, Limit, Mesh, Result};
 use std::rc::Rc;
-
-/// The attributes that decide what is joined to what.
-const TOPOLOGY: [&str; 3] = ["faceVertexCounts", "faceVertexIndices", "curveVertexCounts"];
 
 impl Reader {
     pub fn add_shape(&mut self, prim: &Rc<Prim>, group: usize, here: &Place) -> Result<()> {
@@ -18,27 +15,29 @@ impl Reader {
         let (materials, look) = self.materials_of(prim, &here.inherited, &subsets)?;
         let whole = |reader: &mut Self, time| {
             let (mut mesh, layout) = reader.bare_shape(prim, time)?;
+            if mesh.positions().is_empty() {
+                return Ok((mesh, layout));
+            }
             reader.add_primvars(&mut mesh, prim, Some(&here.inherited), &layout, &look, time)?;
             mesh::set_slots(&mut mesh, &subsets, &layout, time)?;
             Ok::<_, Error>((mesh, layout))
         };
-        prim.take_times();
-        let (mut first, mut layout) = whole(self, self.start)?;
-        let times = prim.take_times();
+        let ((mut first, mut layout), times) = self.with_times(|reader| whole(reader, reader.start))?;
         if let Some(&time) = times.first() {
             (first, layout) = whole(self, time)?;
         }
         let rig = self.rig_of(prim, &here.inherited, &mut first, &layout)?;
         let first = first.linked();
-
-        let keeps_topology =
-            !TOPOLOGY.iter().map(|name| prim.varies(name)).collect::<Result<Vec<_>>>()?.contains(&true);
-        let mut shapes = self.sample(&times, |reader, time| match time {
-            _ if time == times[0] => Ok(first.clone()),
-            _ if keeps_topology && prim.type_name == "Mesh" => reader.moved(prim, &first, &layout, &look, time),
-            _ => Ok(whole(reader, time)?.0.linked()),
+        let mut latest = first.clone();
+        let mut shapes = self.sample(&times, |reader, time| {
+            if time == times[0] { Ok(first.clone()) } else { following(whole(reader, time)?.0, &mut latest) }
         })?;
-        if shapes.iter().all(|(_, shape)| *shape == first) {
+        let holds_still = |shape: &Mesh| {
+            let has_it_too = |(name, own)| first.find_attribute(name) == Some(own);
+            shape.positions() == first.positions()
+                && (*shape == first || shape.faces().is_empty() && shape.attributes().all(has_it_too))
+        };
+        if shapes.iter().all(|(_, shape)| holds_still(shape)) {
             shapes.clear();
         }
         let holder = match rig {
@@ -58,6 +57,7 @@ impl Reader {
         let points = prim.points("points", time, self.unit)?;
         let limit = self.limits.get(Limit::Elements);
         let (mesh, layout) = match &*prim.type_name {
+            _ if points.is_empty() => (Mesh::default(), Layout::of_points(0)),
             "Mesh" => mesh::read(prim, points, time, &mut self.model)?,
             "BasisCurves" => curves::basis_curves(prim, &points, time, limit)?,
             "NurbsCurves" => curves::nurbs_curves(prim, &points, time, limit)?,
@@ -67,29 +67,13 @@ impl Reader {
                 (loose(points)?, layout)
             }
         };
+        if mesh.positions().is_empty() {
+            self.model.warn_of("{} has no points, at some time at least", prim.name());
+        } else if prim.type_name.ends_with("Curves") && mesh.lines().len() < layout.uniform.count {
+            self.model.warn_of("curves with too few points were left out of {}", prim.name());
+        }
         self.spend((mesh.positions().len() + mesh.faces().len()) as u64)?;
         Ok((mesh, layout))
-    }
-
-    /// A later sample of a mesh: its points alone, unless something changes on its corners or faces too.
-    fn moved(&mut self, prim: &Rc<Prim>, first: &Mesh, layout: &Layout, look: &Look, time: f64) -> Result<Mesh> {
-        let points = prim.points("points", time, self.unit)?;
-        self.spend(points.len() as u64)?;
-        if points.len() != first.positions().len() {
-            let cause = format!(
-                "it has {} points at time {time}, but the same faces as for {}",
-                points.len(),
-                first.positions().len()
-            );
-            return Err(Error::format(cause));
-        }
-        let changed = self.attributes(first, prim, None, layout, look, time, true)?;
-        let is_all_on_points = changed.values().all(|attribute| attribute.domain() == Domain::Point);
-        let mut mesh = if is_all_on_points { loose(points)? } else { first.with_positions(points)? };
-        for (name, attribute) in changed {
-            mesh.set_attribute(&name, attribute)?;
-        }
-        Ok(mesh)
     }
 
     /// Makes a Group a Mesh, or a Sequence if there are `shapes` with their seconds.
@@ -105,6 +89,38 @@ impl Reader {
         }
         self.model.merge_into(group, node)
     }
+}
+
+/// A sample as a Sequence stores it: its points alone, if the `latest` whole one has all else. It may become that.
+fn following(sample: Mesh, latest: &mut Mesh) -> Result<Mesh> {
+    let has_same_slots =
+        || (0..sample.faces().len()).all(|face| sample.material_slot(face) == latest.material_slot(face));
+    let is_joined_alike = sample.positions().len() == latest.positions().len()
+        && sample.faces() == latest.faces()
+        && sample.lines() == latest.lines()
+        && has_same_slots();
+    if !is_joined_alike {
+        *latest = sample.linked();
+        return Ok(latest.clone());
+    }
+    // Normals are dropped when points move, and a point cloud has no whole shape to go by.
+    let is_cloud = sample.faces().is_empty() && sample.lines().is_empty();
+    let is_needed = |name, own: &Attribute| {
+        is_cloud
+            || latest.find_attribute(name) != Some(own)
+            || own.meaning().is_shading() && own.domain() == Domain::Point
+    };
+    let needed = Vec::from_iter(sample.attributes().filter(|(name, own)| is_needed(name, own)));
+    let is_all_on_points = needed.iter().all(|(_, own)| own.domain() == Domain::Point);
+    let points = sample.positions().to_vec();
+    let mut stored = if is_all_on_points { loose(points)? } else { latest.with_positions(points)? };
+    for (name, attribute) in needed {
+        stored.set_attribute(name, attribute.clone())?;
+    }
+    if !is_all_on_points {
+        *latest = stored.clone();
+    }
+    Ok(stored)
 }
 
 fn loose(points: Vec<Vec3>) -> Result<Mesh> {

@@ -8,7 +8,7 @@ use super::primvars::Layout;
 use super::walk::Place;
 use super::xform::quaternions;
 use crate::model::rig::{BlendShape, bone_length, reserved_names, set_group, set_offsets};
-use crate::model::{Keys, ModelNode, distinct, free_name, id_stem};
+use crate::model::{ELEMENTS_IN_A_NODE, Keys, ModelNode, distinct, free_name, id_stem};
 use glam::{DAffine3, DVec3};
 use nestwire_graph::placement::{Pose, invert};
 use nestwire_graph::{Error, Mesh, Result};
@@ -65,7 +65,7 @@ fn parents(joints: &[String]) -> Vec<Option<usize>> {
 impl Reader {
     pub fn add_skeleton(&mut self, prim: &Prim, group: usize, here: &Place) -> Result<()> {
         let joints = prim.words("joints")?;
-        self.spend(joints.len() as u64 * super::ELEMENTS_IN_A_PRIM)?;
+        self.spend(joints.len() as u64 * ELEMENTS_IN_A_NODE)?;
         let names = prim.words("jointNames")?;
         let parents = parents(&joints);
         let bound = prim.matrices("bindTransforms", self.start, self.unit)?;
@@ -100,9 +100,7 @@ impl Reader {
 
     /// The values of an attribute at each of its samples, or once if it has none.
     fn samples_of(&mut self, animation: &Prim, name: &str) -> Result<Vec<(f64, Vec<f64>)>> {
-        animation.take_times();
-        let first = animation.doubles(name, self.start)?;
-        let times = animation.take_times();
+        let (first, times) = self.with_times(|reader| animation.doubles(name, reader.start))?;
         self.spend((times.len() * first.len() / 4) as u64)?;
         if times.is_empty() {
             Ok(vec![(0.0, first)])

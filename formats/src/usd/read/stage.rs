@@ -89,13 +89,14 @@ impl Offer {
 
 fn select(stage: &Stage, choices: &[Choice], selections: &mut Selections, most_prims: u64) -> Result<Vec<Offer>> {
     let mut offers = vec![Offer::default(); choices.len()];
-    let mut waiting = Prim::pseudo_root(stage).handle.children().map_err(fault)?;
+    let root = Prim::pseudo_root(stage, Default::default());
+    let mut waiting = root.handle.children().map_err(fault)?;
     let mut seen = 0;
     while let Some(handle) = waiting.pop() {
         seen += 1;
         within_limit(seen, most_prims).map_err(|error| error.at("looking for variants"))?;
         waiting.extend(handle.children().map_err(fault)?);
-        let prim = Prim::new(handle)?;
+        let prim = root.beside(handle)?;
         for (set, names) in prim.variant_sets()? {
             for (choice, offer) in choices.iter().zip(&mut offers) {
                 if choice.prim.is_some_and(|own| own != prim.path().as_str()) {
@@ -136,10 +137,14 @@ pub fn report(stage: &Stage, files: &Files, root: &str, model: &mut Model) -> Re
     if let Some(failure) = files.take_failure() {
         return Err(failure);
     }
+    for name in files.missing_layers() {
+        model.warn_of("the layer {} was not found, and is left out; none is fetched", name);
+    }
     for error in stage.composition_errors() {
         match &error {
             pcp::Error::ArcCycle(_) | pcp::Error::SublayerCycle { .. } => {
-                return Err(Error::format(format_args!("it has a circular reference: {error}")));
+                let cause = format!("it has a circular reference, or a chain of 100 references or more: {error}");
+                return Err(Error::format(cause));
             }
             pcp::Error::MalformedLayer { asset_path, .. } | pcp::Error::MalformedSublayer { asset_path, .. } => {
                 if is_layer(Path::new(asset_path)) {
@@ -147,10 +152,9 @@ pub fn report(stage: &Stage, files: &Files, root: &str, model: &mut Model) -> Re
                 }
                 model.warn_of("only USD layers can be referenced, so {} was left out", asset_path);
             }
-            pcp::Error::UnresolvedLayer { asset_path, .. } | pcp::Error::UnresolvedSublayer { asset_path, .. } => {
-                model.warn_of("the layer {} was not found, and is left out; none is fetched", asset_path);
-            }
-            _ => model.warn_of("a part could not be composed, and was left out: {}", error.to_string()),
+            pcp::Error::UnresolvedLayer { .. } | pcp::Error::UnresolvedSublayer { .. } => {}
+            _ => model
+                .warn_of("a part could not be composed, and was left out: {}", format!("{:.200}", error.to_string())),
         }
     }
     Ok(())

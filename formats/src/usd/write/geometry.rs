@@ -13,6 +13,9 @@ use nestwire_graph::{Limit, Result, within_limit};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
+/// What a prim that is written counts for in the limit of elements.
+const ELEMENTS_IN_A_PRIM: u64 = 25;
+
 /// Equal for two that draw the same.
 #[derive(PartialEq, Eq, Hash)]
 enum Likeness {
@@ -49,7 +52,6 @@ impl Writer {
     pub fn add_geometry(&mut self, holder: usize, name: &str, drawn: &Timeline<Drawn>, depth: usize) -> Result<()> {
         /// What lies deeper is realized, since USD's own programs recurse.
         const DEEPEST: usize = 100;
-        const ELEMENTS_IN_A_PRIM: u64 = 25;
         let limit = self.limits.get(Limit::Elements);
         within_limit(self.layer.prims.len() as u64 * ELEMENTS_IN_A_PRIM, limit)?;
         let mut drawn = drawn.map(unwrapped);
@@ -186,7 +188,7 @@ fn sorted_out(drawn: &Drawn, limit: u64) -> Result<(Vec<Batch>, Vec<Single>)> {
         match batch {
             Some(batch) if !is_sheared(&batch) => batches.push(batch),
             _ => {
-                within_limit(instance.count() as u64 * 100, limit)?;
+                within_limit(instance.count() as u64 * ELEMENTS_IN_A_PRIM, limit)?;
                 for copy in 0..instance.count() {
                     singles.push((
                         instance.node.clone(),

@@ -90,7 +90,7 @@ impl Writer {
         self.layer.prims[prim].show(&states.map(Option::is_some));
         match first {
             CameraOrLight::Camera(camera) if camera.aperture > 0.0 && camera.focus == 0.0 => {
-                self.warn_of("USD needs a `focus` for depth of field, so {} has none", name);
+                self.complaints.add("USD needs a `focus` for depth of field, so {} has none", name);
             }
             CameraOrLight::Camera(_) => {}
             CameraOrLight::Light(light) => {
@@ -98,7 +98,7 @@ impl Writer {
                     self.layer.prims[prim].schemas.push("ShapingAPI");
                 }
                 if light.range > 0.0 && light.shape != LightShape::Sun {
-                    self.warn_of("USD's lights have no `range`, so {} reaches further", name);
+                    self.complaints.add("USD's lights have no `range`, so {} reaches further", name);
                 }
             }
             CameraOrLight::Environment(environment) => self.add_panorama(prim, environment, states),

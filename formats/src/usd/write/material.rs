@@ -81,7 +81,7 @@ impl Writer {
         let has_own_color = |own: &Arc<Material>| own.base_color_texture.is_some() || own.base_color.0[..3] != [1.0; 3];
         let shows_colors = is_colored && material.states().all(|own| own.base_color_texture.is_none());
         if is_colored && material.states().any(has_own_color) {
-            self.warn_of(
+            self.complaints.add(
                 "USD's preview surface cannot multiply colours, so {} shows its `color` alone, or its texture",
                 name,
             );
@@ -151,7 +151,7 @@ impl Writer {
             ),
         ];
         for (complaint, _) in lacks.into_iter().filter(|(_, is_lacking)| *is_lacking) {
-            self.warn_of(complaint, name);
+            self.complaints.add(complaint, name);
         }
         material
     }

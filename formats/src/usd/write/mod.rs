@@ -14,6 +14,7 @@ mod text;
 mod timeline;
 
 use crate::archive::{self, Packing};
+use crate::complaints::Complaints;
 use crate::export::{BYTES_TO_WRITE, Job};
 use crate::outgoing::assets::assets_in;
 use crate::outgoing::cutters::spent_cutters;
@@ -25,7 +26,7 @@ use nestwire_nodes::animation::clips::clips_of;
 use recording::Recording;
 use rustc_hash::FxHashSet;
 use skel::Skeleton;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -39,8 +40,7 @@ struct Writer {
     /// What the name of each image begins with.
     image_prefix: String,
     images: Vec<(String, Image)>,
-    /// For each complaint, the names that stand for its `{}`.
-    complaints: BTreeMap<&'static str, BTreeSet<String>>,
+    complaints: Complaints,
 }
 
 pub fn stage(job: &mut Job) -> Result<Vec<Staged>> {
@@ -86,8 +86,7 @@ pub fn stage(job: &mut Job) -> Result<Vec<Staged>> {
             .metadata
             .extend(range.map(|(field, frame)| (field, Value::double(frame.into()))));
     }
-    let spelled_out = |(complaint, names): (&&str, _)| Some(complaint.replace("{}", &some_names(names)?));
-    job.warnings.extend(writer.complaints.iter().filter_map(spelled_out));
+    job.warnings.extend(writer.complaints.warnings());
 
     let mut files = job.maps(&still)?;
     files.extend(writer.stage_files(job)?);
@@ -136,12 +135,8 @@ impl Writer {
             shared: geometry::Shared::default(),
             image_prefix: if is_packed { "textures/".into() } else { format!("{plain_stem}_usd_") },
             images: Vec::new(),
-            complaints: BTreeMap::new(),
+            complaints: Complaints::default(),
         }
-    }
-
-    fn warn_of(&mut self, complaint: &'static str, name: &str) {
-        self.complaints.entry(complaint).or_default().insert(name.into());
     }
 
     /// An Xform for each object that draws something, holds what does, or is wanted as it is.

@@ -1,0 +1,90 @@
+//! Finds what `openusd` would never finish composing: classes that inherit from each other, and a template for more
+//! value clips than there can be frames.
+
+use super::numbers::doubles;
+use super::prim::fault;
+use crate::usd::crate_file::MAGIC;
+use nestwire_graph::{Error, Limit, Limits, Result};
+use openusd::sdf::{AbstractData, Path, Value};
+use openusd::usdc::CrateData;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::io::Cursor;
+
+#[derive(Default)]
+pub struct Survey {
+    /// What each prim inherits from or specializes, in any layer so far.
+    classes: FxHashMap<Path, Vec<Path>>,
+}
+
+impl Survey {
+    /// `layer` has been prepared.
+    pub fn add(&mut self, layer: &[u8], limits: &Limits) -> Result<()> {
+        if layer.starts_with(MAGIC) {
+            return self.look_over(&CrateData::open(Cursor::new(layer), true).map_err(fault)?, limits);
+        }
+        let text = str::from_utf8(layer).map_err(Error::format)?;
+        // Parsing takes long, and one that cannot be parsed is refused later, with its line.
+        if ["inherits", "specializes", "templateStride"].iter().any(|word| text.contains(word))
+            && let Ok(data) = openusd::usda::parse(text)
+        {
+            return self.look_over(&data, limits);
+        }
+        Ok(())
+    }
+
+    fn look_over(&mut self, layer: &dyn AbstractData, limits: &Limits) -> Result<()> {
+        let mut heirs = Vec::new();
+        for spec in layer.spec_paths().into_iter().filter(|path| !path.is_property_path()) {
+            for field in ["inheritPaths", "specializes", "clips"] {
+                match layer.try_field(&spec, field).map_err(fault)?.as_deref() {
+                    Some(Value::PathListOp(classes)) => {
+                        let prim = spec.strip_all_variant_selections();
+                        let classes = classes.flatten().into_iter().map(|class| prim.make_absolute(&class));
+                        self.classes.entry(prim.clone()).or_default().extend(classes);
+                        heirs.push(prim);
+                    }
+                    Some(Value::Dictionary(sets)) => {
+                        let count = sets.values().map(clips_of_template).max().unwrap_or(0);
+                        limits
+                            .check(Limit::Frames, count)
+                            .map_err(|error| error.at(format_args!("the value clips of {spec}")))?;
+                    }
+                    _ => {}
+                }
+            }
+        }
+        let mut finished = FxHashSet::default();
+        heirs.iter().try_for_each(|heir| self.check_ancestry(heir, &mut Vec::new(), &mut finished))
+    }
+
+    fn check_ancestry<'a>(
+        &'a self,
+        prim: &'a Path,
+        heirs: &mut Vec<&'a Path>,
+        finished: &mut FxHashSet<&'a Path>,
+    ) -> Result<()> {
+        if heirs.contains(&prim) {
+            return Err(Error::format(format_args!("it has a circular reference: {prim} inherits from itself")));
+        }
+        if heirs.len() > super::DEEPEST {
+            return Err(super::too_deep());
+        }
+        if finished.contains(prim) {
+            return Ok(());
+        }
+        heirs.push(prim);
+        for class in self.classes.get(prim).into_iter().flatten() {
+            self.check_ancestry(class, heirs, finished)?;
+        }
+        heirs.pop();
+        finished.insert(prim);
+        Ok(())
+    }
+}
+
+fn clips_of_template(set: &Value) -> u64 {
+    let Value::Dictionary(set) = set else { return 0 };
+    let number = |name: &str| set.get(name).and_then(|value| doubles(value).pop()).unwrap_or(0.0);
+    let stride = number("templateStride");
+    if stride > 0.0 { ((number("templateEndTime") - number("templateStartTime")) / stride) as u64 } else { 0 }
+}
