@@ -81,6 +81,7 @@ impl Inherited {
         for name in prim.names_within("primvars:").filter(|name| !name.ends_with(":indices")) {
             if prim.metadata_word(name, "interpolation")?.is_none_or(|own| own == "constant") {
                 prim.mark(name);
+                prim.mark(&format!("{name}:indices"));
                 own.primvars.insert(name.into(), prim.clone());
             } else {
                 own.primvars.remove(name);

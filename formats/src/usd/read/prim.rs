@@ -66,7 +66,11 @@ impl Prim {
     /// Those that are active, and neither overrides nor classes.
     pub fn children(&self) -> Result<Vec<Self>> {
         let mut children = Vec::new();
-        for child in self.handle.children().map_err(fault)? {
+        for (index, child) in self.handle.children().map_err(fault)?.into_iter().enumerate() {
+            // Each prim in a long circle takes long to compose, so this does not wait for the last.
+            if index >= 16 && index.is_power_of_two() {
+                super::stage::check_for_cycles(self.handle.stage())?;
+            }
             if child.specifier().map_err(fault)? == Some(Specifier::Def) && child.is_active().map_err(fault)? {
                 children.push(self.beside(child)?);
             }

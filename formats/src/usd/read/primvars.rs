@@ -131,7 +131,6 @@ impl Reader {
             // One colour for all of an object has become a Material, or is for viewports that show none.
             if name == "displayColor" && !is_colored && inherited.is_some_and(|own| own.primvars.contains_key(property))
             {
-                owner.mark("primvars:displayColor:indices");
                 continue;
             }
             let Some(primvar) = self.primvar(owner, property, time)? else { continue };

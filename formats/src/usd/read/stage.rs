@@ -132,20 +132,23 @@ fn session_layer(selections: &Selections) -> String {
     text + &"}\n".repeat(open)
 }
 
+pub fn check_for_cycles(stage: &Stage) -> Result<()> {
+    let is_cycle = |error: &pcp::Error| matches!(error, pcp::Error::ArcCycle(_) | pcp::Error::SublayerCycle { .. });
+    let Some(cycle) = stage.composition_errors().into_iter().find(is_cycle) else { return Ok(()) };
+    Err(Error::format(format_args!("it has a circular reference, or a chain of 100 references or more: {cycle}")))
+}
+
 /// What went wrong in composing the prims that have been read. A layer that is missing is no reason to refuse the rest.
 pub fn report(stage: &Stage, files: &Files, root: &str, model: &mut Model) -> Result<()> {
     if let Some(failure) = files.take_failure() {
         return Err(failure);
     }
+    check_for_cycles(stage)?;
     for name in files.missing_layers() {
         model.warn_of("the layer {} was not found, and is left out; none is fetched", name);
     }
     for error in stage.composition_errors() {
         match &error {
-            pcp::Error::ArcCycle(_) | pcp::Error::SublayerCycle { .. } => {
-                let cause = format!("it has a circular reference, or a chain of 100 references or more: {error}");
-                return Err(Error::format(cause));
-            }
             pcp::Error::MalformedLayer { asset_path, .. } | pcp::Error::MalformedSublayer { asset_path, .. } => {
                 if is_layer(Path::new(asset_path)) {
                     return Err(files.syntax_error(root).unwrap_or_else(|| Error::format(&error)));

@@ -74,7 +74,7 @@ impl Reader {
     /// A few references can stand for billions of prims. This finds that out without visiting them.
     fn check_size(&self, root: &Prim) -> Result<()> {
         let limit = self.limits.get(Limit::Elements);
-        count_beneath(root, 0, limit / ELEMENTS_IN_A_NODE, &mut FxHashMap::default()).map(drop)
+        count_beneath(root, 0, limit, &mut FxHashMap::default()).map(drop)
     }
 
     pub fn add_prim(&mut self, prim: Prim, place: &Place) -> Result<()> {
@@ -255,7 +255,12 @@ fn holds_what_is_drawn(prim: &Prim) -> Result<bool> {
 }
 
 /// Prims with the same specs hold the same, which `known` has the count of. What instances share counts once.
-fn count_beneath(prim: &Prim, depth: usize, most: u64, known: &mut FxHashMap<Vec<(String, Path)>, u64>) -> Result<u64> {
+fn count_beneath(
+    prim: &Prim,
+    depth: usize,
+    limit: u64,
+    known: &mut FxHashMap<Vec<(String, Path)>, u64>,
+) -> Result<u64> {
     if depth > DEEPEST {
         return Err(too_deep());
     }
@@ -264,11 +269,12 @@ fn count_beneath(prim: &Prim, depth: usize, most: u64, known: &mut FxHashMap<Vec
         let specs = child.handle.prim_stack().map_err(fault)?;
         let beneath = match known.get(&specs) {
             Some(&beneath) => beneath,
-            None => count_beneath(&child, depth + 1, most, known)?,
+            None => count_beneath(&child, depth + 1, limit, known)?,
         };
         known.insert(specs, beneath);
         count += 1 + if is_instance(&child)? { 0 } else { beneath };
-        within_limit(count, most).map_err(|error| error.at(format_args!("counting the prims in {}", prim.path())))?;
+        within_limit(count * ELEMENTS_IN_A_NODE, limit)
+            .map_err(|error| error.at(format_args!("counting the prims in {}", prim.path())))?;
     }
     Ok(count)
 }
