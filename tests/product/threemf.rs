@@ -60,7 +60,7 @@ fn an_export_is_closed_in_millimetres_and_shares_its_copies() {
         Group set
           Array row {"count": 3}
             Box brick {"size": [0.02, 0.03, 0.04], "material": [1, 0, 0]}
-          Cone tip {"scale": [-1, 1, 1], "position": [9, 0, 0]}"#,
+          Cone tip {"scale": [-1, 1, 1], "position": [9, 0.985, 0]}"#,
     )
     .after([command("rename", json!({ "node": "set", "name": "a <b> & \"c\"" }))]);
     let text = model_of(&mut client);
@@ -75,6 +75,21 @@ fn an_export_is_closed_in_millimetres_and_shares_its_copies() {
     assert!(read.is_sound("tip") && read.is_sound("brick"));
     assert_eq!(read.call("node", json!({ "node": "a_b_c" }))["name"], "a <b> & \"c\"");
     assert_near!(read.bounds_at(0)[0][1], 0);
+}
+
+#[test]
+fn a_stack_is_one_mesh_with_named_parts_so_that_a_slicer_keeps_it_together() {
+    let mut client = Client::with(
+        r#"
+        Group stack {"position": [3, 2, -4]}
+          Box foot {"size": [2, 1, 2]}
+          Box top {"position": [0, 1, 0], "material": [0, 0, 1]}"#,
+    );
+    assert!(!model_of(&mut client).contains("<component"));
+    let mut read = client.through("out.3mf");
+    assert_eq!(read.held("stack"), ["foot", "top"]);
+    assert_near!(read.bounds_at(0), client.bounds_at(0));
+    assert_near!(read.colors()[1], [0, 0, 1, 1]);
 }
 
 #[test]

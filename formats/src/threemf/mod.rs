@@ -3,7 +3,9 @@
 mod part;
 mod properties;
 mod read;
+mod slicer;
 mod write;
+mod write_mesh;
 mod xml;
 
 pub use read::read;

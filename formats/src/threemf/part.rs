@@ -7,6 +7,7 @@ use crate::text;
 use glam::{DAffine3, DVec2, DVec3};
 use nestwire_graph::{Color, Error, Result, Wrap, within_limit};
 use rustc_hash::FxHashMap;
+use std::ops::Range;
 
 /// An object under a matrix: an item of the build, or a component of another object.
 #[derive(Clone)]
@@ -31,6 +32,30 @@ pub struct Object {
     /// As far as the last triangle that has one.
     pub properties: Vec<Option<Property>>,
     pub components: Vec<Component>,
+}
+
+impl Object {
+    /// Some of its triangles, with the vertices that those use.
+    pub fn piece(&self, name: String, triangles: Range<usize>) -> Result<Self> {
+        let mut used = self.triangles[triangles.clone()].as_flattened().to_vec();
+        used.sort_unstable();
+        used.dedup();
+        let vertex = |&index: &u32| {
+            self.vertices
+                .get(index as usize)
+                .copied()
+                .ok_or_else(|| Error::format(format_args!("there is no vertex {index}")))
+        };
+        let renumbered = |triangle: &[u32; 3]| triangle.map(|index| used.partition_point(|own| *own < index) as u32);
+        Ok(Self {
+            name,
+            property: self.property,
+            vertices: used.iter().map(vertex).collect::<Result<_>>()?,
+            triangles: self.triangles[triangles.clone()].iter().map(renumbered).collect(),
+            properties: self.properties.iter().take(triangles.end).skip(triangles.start).copied().collect(),
+            components: Vec::new(),
+        })
+    }
 }
 
 #[derive(Default)]

@@ -2,6 +2,7 @@
 
 use super::part::{Component, Object, Part};
 use super::properties::{Group, Paint, Slot};
+use super::slicer::{self, BAMBU_SETTINGS, PRUSA_SETTINGS, Settings};
 use super::xml::each_element;
 use super::{MODEL, RELATIONSHIPS};
 use crate::archive::Archive;
@@ -27,11 +28,10 @@ struct Reader<'a> {
     parts: FxHashMap<Rc<str>, Rc<Part>>,
     /// The nodes that each object comes to. `None` while it is being counted.
     sizes: FxHashMap<Id<u32>, Option<u64>>,
-    /// The node of each object, without its place.
-    nodes: FxHashMap<Id<u32>, ModelNode>,
+    /// The node of each object without its place, and then one for each of its volumes, if it has several.
+    nodes: FxHashMap<Id<u32>, Vec<ModelNode>>,
     materials: FxHashMap<Id<Slot>, usize>,
-    /// Slicers keep the names of objects in a part of their own.
-    names: FxHashMap<u32, String>,
+    settings: FxHashMap<u32, Settings>,
     elements: u64,
 }
 
@@ -48,7 +48,7 @@ pub fn read(bytes: &[u8], file: SourceFile) -> Result<Model> {
         sizes: FxHashMap::default(),
         nodes: FxHashMap::default(),
         materials: FxHashMap::default(),
-        names: FxHashMap::default(),
+        settings: FxHashMap::default(),
         elements: 0,
     };
     let part = reader.part(&root)?;
@@ -139,18 +139,44 @@ impl Reader<'_> {
             let part = self.part(&id.0)?;
             let object = &part.objects[&id.1];
             if !self.nodes.contains_key(&id) {
-                let mut node =
-                    self.node(&id.0, &part, object).map_err(|error| error.at(format_args!("object {}", id.1)))?;
-                if let Some(name) = self.names.get(&id.1).filter(|_| node.name.is_empty() && id.0 == *holder) {
-                    node.name.clone_from(name);
-                }
-                self.nodes.insert(id.clone(), node);
+                let nodes = self.nodes_of(&id, &part).map_err(|error| error.at(format_args!("object {}", id.1)))?;
+                self.nodes.insert(id.clone(), nodes);
             }
             let in_metres = DAffine3 { translation: matrix.translation * self.unit, ..matrix };
-            let node = self.model.add(self.nodes[&id].clone().placed(&in_metres).within(Some(parent)));
+            let nodes = &self.nodes[&id];
+            within_limit((self.model.len() + nodes.len()) as u64 * ELEMENTS_IN_A_NODE, self.file.element_limit())?;
+            let node = self.model.add(nodes[0].clone().placed(&in_metres).within(Some(parent)));
+            for volume in &nodes[1..] {
+                self.model.add(volume.clone().within(Some(node)));
+            }
             waiting.extend(object.components.iter().rev().map(|own| (self.id_of(&id.0, own), own.matrix, node)));
         }
         Ok(())
+    }
+
+    fn nodes_of(&mut self, (part_name, id): &Id<u32>, part: &Part) -> Result<Vec<ModelNode>> {
+        let object = &part.objects[id];
+        let Settings { name, is_auxiliary, volumes } = self.settings.remove(id).unwrap_or_default();
+        let ends = volumes.iter().try_fold(0, |end, own| {
+            (own.triangles.start == end && !own.triangles.is_empty()).then_some(own.triangles.end)
+        });
+        let is_divided = volumes.len() > 1 && ends == Some(object.triangles.len());
+        let mut nodes =
+            vec![if is_divided { ModelNode::new("Group", &object.name) } else { self.node(part_name, part, object)? }];
+        if object.name.is_empty() {
+            nodes[0].name = name;
+        }
+        nodes[0].set("visible", !is_auxiliary);
+        if is_divided {
+            for volume in volumes {
+                let node = self.node(part_name, part, &object.piece(volume.name, volume.triangles)?)?;
+                nodes.push(node.with("visible", !volume.is_auxiliary));
+            }
+        }
+        for hidden in nodes.iter().filter(|node| node.input("visible") == Some(&false.into())) {
+            self.model.warn_of("{} is a slicer's modifier or negative part, and is hidden", &hidden.name);
+        }
+        Ok(nodes)
     }
 
     fn node(&mut self, part_name: &Rc<str>, part: &Part, object: &Object) -> Result<ModelNode> {
@@ -232,29 +258,13 @@ impl Reader<'_> {
         Ok(texture)
     }
 
-    /// What PrusaSlicer and its descendants know of each object.
     fn read_slicer_settings(&mut self) {
-        const PRINTED: [&str; 2] = ["ModelPart", "normal_part"];
-        for name in ["Metadata/Slic3r_PE_model.config", "Metadata/model_settings.config"] {
-            let mut object = None;
-            let mut visit = |element: &super::xml::Element| {
-                let key = element.text("key")?.unwrap_or_default();
-                let role = if key == "volume_type" { element.text("value")? } else { element.text("subtype")? };
-                if let Some(role) = role.filter(|role| !PRINTED.contains(&&**role)) {
-                    self.model.warn_of("what a slicer takes for {} is drawn as any other part", role);
-                }
-                match element.name() {
-                    b"object" => object = element.optional("id")?,
-                    b"metadata" if key == "name" => self.names.extend(object.take().zip(element.text("value")?)),
-                    _ => {}
-                }
-                Ok(true)
-            };
-            if self.archive.has(name)
-                && let Err(cause) = self.archive.read(name).and_then(|bytes| each_element(&bytes, &mut visit))
-            {
-                self.model.warn(format!("a slicer's names for its objects were left out: {name}: {cause}"));
-            }
+        let Some(name) = [PRUSA_SETTINGS, BAMBU_SETTINGS].into_iter().find(|name| self.archive.has(name)) else {
+            return;
+        };
+        match self.archive.read(name).and_then(|bytes| slicer::read(&bytes)) {
+            Ok(settings) => self.settings = settings,
+            Err(cause) => self.model.warn(format!("a slicer's names and parts were left out: {name}: {cause}")),
         }
     }
 }

@@ -1,17 +1,16 @@
-//! What is drawn, as a package for a slicer: an item of the build for each object at the top of the scene, with a
-//! component for each mesh in it. Copies share their triangles.
+//! What is drawn, as a package for a slicer: an item of the build for each object at the top of the scene.
 
+use super::slicer::{self, PRUSA_SETTINGS, Volume};
+use super::write_mesh::{FIRST_OBJECT, Palette, TO_FILE, Triangles};
+use super::xml::attribute_text;
 use super::{MODEL, RELATIONSHIPS};
 use crate::archive::{self, Packing};
 use crate::export::{BYTES_TO_WRITE, Job};
-use glam::{DAffine3, DMat3, DVec3, DVec4, Vec4};
-use nestwire_graph::geometry::{MeshCopy, MeshIdentity, join, triangulate};
+use glam::{DAffine3, DMat3, DVec3};
+use nestwire_graph::geometry::{MeshCopy, MeshIdentity, join};
 use nestwire_graph::memory::check_room;
 use nestwire_graph::placement::Pose;
-use nestwire_graph::{
-    Attribute, Color, Domain, Error, EvaluatedScene, Material, MaterialList, Mesh, Result, Staged, some_names,
-};
-use quick_xml::escape::escape;
+use nestwire_graph::{Attribute, Error, EvaluatedScene, Result, Staged, some_names};
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
@@ -22,6 +21,7 @@ const CONTENT_TYPES: &str = r#"
 <Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types">
 <Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>
 <Default Extension="model" ContentType="application/vnd.ms-package.3dmanufacturing-3dmodel+xml"/>
+<Default Extension="config" ContentType="application/xml"/>
 </Types>
 "#;
 
@@ -38,27 +38,26 @@ const MODEL_START: &str = r#"
 <metadata name="Application">Nestwire</metadata>
 <resources>"#;
 
-// The ids of the two groups of properties. Those of objects follow.
-const MATERIALS: usize = 1;
-const COLORS: usize = 2;
-
-/// From metres with Y up to millimetres with Z up.
-const TO_FILE: DMat3 = DMat3::from_cols_array(&[1e3, 0.0, 0.0, 0.0, 0.0, 1e3, 0.0, -1e3, 0.0]);
-
 /// The id of an object, and where it stands in the scene.
 type Placed = (usize, DAffine3);
+
+/// One mesh that is drawn, with its name.
+type Part<'a> = (MeshCopy<'a>, &'a str);
 
 /// A mesh, its materials, its tint, and whether it is mirrored.
 type MeshKey = (MeshIdentity, Vec<usize>, Option<[u32; 4]>, bool);
 
 #[derive(Default)]
 struct Writer {
+    /// Onto the build plate.
+    shift: DAffine3,
     objects: Vec<u8>,
     object_count: usize,
     /// The id of each.
     meshes: FxHashMap<MeshKey, usize>,
-    materials: MaterialList,
-    colors: FxHashMap<[u8; 4], usize>,
+    palette: Palette,
+    /// The entries for PrusaSlicer.
+    settings: String,
     open: BTreeSet<String>,
     with_strokes: BTreeSet<String>,
 }
@@ -67,15 +66,15 @@ pub fn stage(job: &mut Job) -> Result<Vec<Staged>> {
     let evaluated = job.still()?;
     evaluated.check_room_shared(BYTES_TO_WRITE)?;
     let mut files = job.maps_or_warning(&evaluated)?;
-    let mut writer = Writer::default();
+    // The build plate has its corner at the origin.
+    let [low, high] = evaluated.bounds()?.unwrap_or_default();
+    let shift = DAffine3::from_translation(DVec3::new(-low.x.min(0.0), -low.y.min(0.0), -high.z.max(0.0)));
+    let mut writer = Writer { shift, ..Writer::default() };
     let items = writer.add_objects(&evaluated)?;
     if items.is_empty() {
         return Err(Error::refused("nothing that is drawn has faces, and a 3MF needs some").at(job.path.display()));
     }
-    // The build plate has its corner at the origin.
-    let [low, high] = evaluated.bounds()?.unwrap_or_default();
-    let shift = DAffine3::from_translation(DVec3::new(-low.x.min(0.0), -low.y.min(0.0), -high.z.max(0.0)));
-    let model = writer.model(&items, &shift)?;
+    let model = writer.model(&items)?;
     job.warnings.extend(
         some_names(&writer.open).map(|names| format!("{names} is no closed solid, so a slicer will have to repair it")),
     );
@@ -85,23 +84,15 @@ pub fn stage(job: &mut Job) -> Result<Vec<Staged>> {
     );
 
     let [types, relationships] = [CONTENT_TYPES, ROOT_RELATIONSHIP].map(|text| format!("{DECLARATION}{text}"));
-    let parts = [("[Content_Types].xml", types.as_bytes()), (RELATIONSHIPS, relationships.as_bytes()), (MODEL, &model)];
+    let mut parts =
+        vec![("[Content_Types].xml", types.as_bytes()), (RELATIONSHIPS, relationships.as_bytes()), (MODEL, &model)];
+    let settings = format!("{DECLARATION}\n<config>\n{}</config>\n", writer.settings);
+    if !writer.settings.is_empty() {
+        parts.push((PRUSA_SETTINGS, settings.as_bytes()));
+    }
     let package = archive::pack(parts, Packing::Deflated)?;
     files.push(job.scene.host().stage(job.path, |out| Ok(out.write_all(&package)?))?);
     Ok(files)
-}
-
-/// XML has no way to write most control characters.
-fn attribute_text(text: &str) -> String {
-    escape(text.replace(|letter: char| letter.is_control() || ['\u{fffe}', '\u{ffff}'].contains(&letter), " ")).into()
-}
-
-fn bytes_of(color: Color) -> [u8; 4] {
-    color.to_srgb().map(|channel| (channel * 255.0).round() as u8)
-}
-
-fn hex(color: [u8; 4]) -> String {
-    format!("#{:08X}", u32::from_be_bytes(color))
 }
 
 fn transform(matrix: &DAffine3) -> String {
@@ -112,178 +103,137 @@ fn transform(matrix: &DAffine3) -> String {
     in_file.to_cols_array().map(|number| (number + 0.0).to_string()).join(" ")
 }
 
+/// Whether all parts reach down equally far.
+fn stand_on_one_level(parts: &[Part]) -> bool {
+    const MICRON: f64 = 1e-6;
+    let mut bottoms = parts.iter().map(|(copy, _)| copy.positions().map(|point| point.y).fold(f64::MAX, f64::min));
+    let first = bottoms.next().unwrap_or_default();
+    bottoms.all(|bottom| (bottom - first).abs() < MICRON)
+}
+
 impl Writer {
     /// Returns the items of the build.
     fn add_objects(&mut self, evaluated: &EvaluatedScene) -> Result<Vec<Placed>> {
         evaluated.check_copies()?;
         let mut tops = Vec::new();
-        let mut components = BTreeMap::<usize, Vec<Placed>>::new();
+        let mut parts = BTreeMap::<usize, Vec<Part>>::new();
         for (index, item) in evaluated.items.iter().enumerate() {
             tops.push(item.parent.map_or(index, |parent| tops[parent]));
             for copy in item.copies() {
                 let name = copy.node.unwrap_or(&item.name);
-                let placed =
-                    self.add_copy(&copy, name).map_err(|error| error.at(format_args!("writing `{}`", item.id)))?;
-                components.entry(tops[index]).or_default().extend(placed);
+                if copy.mesh.has_strokes() {
+                    self.with_strokes.insert(name.into());
+                }
+                if !copy.mesh.faces().is_empty() && copy.matrix.matrix3 != DMat3::ZERO {
+                    parts.entry(tops[index]).or_default().push((copy, name));
+                }
             }
         }
-        let mut items = Vec::new();
-        for (top, components) in components {
-            if components.len() < 2 {
-                items.extend(components);
-                continue;
-            }
-            items.push((self.start_object(&evaluated.items[top].name, "")?, DAffine3::IDENTITY));
-            writeln!(self.objects, "<components>")?;
-            for (id, matrix) in components {
-                writeln!(self.objects, r#"<component objectid="{id}" transform="{}"/>"#, transform(&matrix))?;
-            }
-            writeln!(self.objects, "</components></object>")?;
-        }
-        Ok(items)
+        let item = |(top, parts): (usize, Vec<Part>)| {
+            let top = &evaluated.items[top];
+            self.add_item(&top.name, &parts).map_err(|error| error.at(format_args!("writing `{}`", top.id)))
+        };
+        parts.into_iter().map(item).collect()
     }
 
-    fn start_object(&mut self, name: &str, property: &str) -> Result<usize> {
+    fn add_item(&mut self, name: &str, parts: &[Part]) -> Result<Placed> {
+        if let [part] = parts {
+            return self.add_part(part);
+        }
+        // PrusaSlicer drops each component onto the bed by itself, which would take a stack apart.
+        if !stand_on_one_level(parts) {
+            // It also moves only the first volume by the item's transform, so the item has none.
+            let shift = self.shift;
+            return Ok((self.add_mesh(name, parts, &shift)?, shift.inverse()));
+        }
+        let components = parts.iter().map(|part| self.add_part(part)).collect::<Result<Vec<_>>>()?;
+        let id = self.start_object(name)?;
+        writeln!(self.objects, "><components>")?;
+        for (id, matrix) in components {
+            writeln!(self.objects, r#"<component objectid="{id}" transform="{}"/>"#, transform(&matrix))?;
+        }
+        writeln!(self.objects, "</components></object>")?;
+        Ok((id, DAffine3::IDENTITY))
+    }
+
+    /// Leaves its tag open.
+    fn start_object(&mut self, name: &str) -> Result<usize> {
+        let id = FIRST_OBJECT + self.object_count;
         self.object_count += 1;
-        let id = COLORS + self.object_count;
-        write!(self.objects, r#"<object id="{id}" name="{}" type="model"{property}>"#, attribute_text(name))?;
+        write!(self.objects, r#"<object id="{id}" name="{}" type="model""#, attribute_text(name))?;
         Ok(id)
     }
 
-    fn add_copy(&mut self, copy: &MeshCopy, name: &str) -> Result<Option<Placed>> {
+    /// Copies share their object. Slicers differ in what they make of a mirror or a shear, so those go into the points.
+    fn add_part(&mut self, (copy, name): &Part) -> Result<Placed> {
         /// Copies keep their axes in single precision.
         const ROUNDING: f64 = 2e-6;
-        if copy.mesh.has_strokes() {
-            self.with_strokes.insert(name.into());
-        }
-        if copy.mesh.faces().is_empty() || copy.matrix.matrix3 == DMat3::ZERO {
-            return Ok(None);
-        }
-        // Slicers differ in what they make of a mirror or a shear, so those go into the points.
-        let baked = |matrix: DMat3| {
+        let under = |matrix: DMat3| {
             let mut own = copy.clone();
             own.matrix = DAffine3::from_mat3(matrix);
-            join(&[own])
+            [(own, *name)]
         };
         if Pose::IDENTITY.nearest_giving(&copy.matrix, ROUNDING).is_none() {
-            check_room(self.objects.len() as u64 + BYTES_TO_WRITE * copy.mesh.faces().corners().len() as u64, 2)?;
-            let id = self.add_mesh(&baked(copy.matrix.matrix3)?, name)?;
-            return Ok(Some((id, DAffine3::from_translation(copy.matrix.translation))));
+            let id = self.add_mesh(name, &under(copy.matrix.matrix3), &DAffine3::IDENTITY)?;
+            return Ok((id, DAffine3::from_translation(copy.matrix.translation)));
         }
         let mirror = DMat3::from_diagonal(DVec3::ONE.with_x(if copy.is_mirrored() { -1.0 } else { 1.0 }));
         let materials =
-            copy.materials().map(|material| material.map_or(usize::MAX, |own| self.materials.index_of(Some(own))));
-        let key = (
-            MeshIdentity::of(copy.mesh),
-            materials.collect(),
-            copy.tint().map(|tint| tint.to_array().map(f32::to_bits)),
-            copy.is_mirrored(),
-        );
+            copy.materials().map(|own| own.map_or(usize::MAX, |own| self.palette.materials.index_of(Some(own))));
+        let tint = copy.tint().map(|tint| tint.to_array().map(f32::to_bits));
+        let key = (MeshIdentity::of(copy.mesh), materials.collect(), tint, copy.is_mirrored());
         if !self.meshes.contains_key(&key) {
-            let id = self.add_mesh(&baked(mirror)?, name)?;
+            let id = self.add_mesh(name, &under(mirror), &DAffine3::IDENTITY)?;
             self.meshes.insert(key.clone(), id);
         }
-        Ok(Some((self.meshes[&key], copy.matrix * DAffine3::from_mat3(mirror))))
+        Ok((self.meshes[&key], copy.matrix * DAffine3::from_mat3(mirror)))
     }
 
-    fn add_mesh(&mut self, mesh: &Mesh, name: &str) -> Result<usize> {
-        let mesh = mesh.welded()?;
-        let adjacency = mesh.adjacency();
-        let is_paired = |corner| adjacency.twin(corner).is_some();
-        if !(0..mesh.faces().corners().len()).all(is_paired) {
-            self.open.insert(name.into());
+    /// One object with the triangles of all those parts, each of which is a volume to PrusaSlicer.
+    fn add_mesh(&mut self, name: &str, parts: &[Part], to_object: &DAffine3) -> Result<usize> {
+        let is_painted = |(copy, _): &Part| {
+            copy.materials().any(|own| own.is_some())
+                || copy.tint().is_some()
+                || copy.mesh.attribute(Attribute::COLOR, 4).is_some()
+        };
+        let first = &parts[0].0;
+        let mut triangles = Triangles::default();
+        if parts.iter().any(is_painted) {
+            triangles =
+                Triangles::painted(self.palette.materials.index_of(first.material(first.mesh.material_slot(0))));
         }
-        let colors = mesh.attribute(Attribute::COLOR, 4).map(|colors| mesh.converted(colors, Domain::Corner));
-        let is_painted = colors.is_some() || mesh.materials().iter().any(Option::is_some);
-        let material_of = |face: usize| mesh.materials().get(mesh.material_slot(face)).and_then(Option::as_ref);
-        let first_material = if is_painted { self.materials.index_of(material_of(0)) } else { 0 };
-        let property =
-            if is_painted { format!(r#" pid="{MATERIALS}" pindex="{first_material}""#) } else { String::new() };
-        let id = self.start_object(name, &property)?;
-        let numbers = self.write_vertices(&mesh)?;
-
-        writeln!(self.objects, "<triangles>")?;
-        let mut indices = FxHashMap::default();
-        for triangle in triangulate(&mesh) {
-            let [a, b, c] = triangle.corners.map(|corner| numbers[mesh.faces().corners()[corner as usize] as usize]);
-            if a == b || b == c || c == a {
-                continue;
+        let mut volumes = Vec::new();
+        for (copy, name) in parts {
+            let coming = BYTES_TO_WRITE * copy.mesh.faces().corners().len() as u64;
+            check_room((self.objects.len() + triangles.bytes()) as u64 + coming, 2)?;
+            let mut copy = copy.clone();
+            copy.matrix = *to_object * copy.matrix;
+            let mesh = join(&[copy])?.welded()?;
+            if !(0..mesh.faces().corners().len()).all(|corner| mesh.adjacency().twin(corner).is_some()) {
+                self.open.insert((*name).into());
             }
-            write!(self.objects, r#"<triangle v1="{a}" v2="{b}" v3="{c}""#)?;
-            let face = triangle.face as usize;
-            if let Some(colors) = &colors {
-                let base = material_of(face).map_or(DVec4::ONE, |material| material.base_color.0.into());
-                let [a, b, c] = triangle
-                    .corners
-                    .map(|corner| self.color_index(base * Vec4::from_slice(colors.get(corner as usize)).as_dvec4()));
-                write!(self.objects, r#" pid="{COLORS}" p1="{a}" p2="{b}" p3="{c}""#)?;
-            } else if is_painted {
-                let index = *indices
-                    .entry(mesh.material_slot(face))
-                    .or_insert_with(|| self.materials.index_of(material_of(face)));
-                if index != first_material {
-                    write!(self.objects, r#" pid="{MATERIALS}" p1="{index}""#)?;
-                }
-            }
-            writeln!(self.objects, "/>")?;
+            volumes.push(Volume {
+                name: attribute_text(name),
+                triangles: triangles.add(&mesh, &mut self.palette)?,
+                is_auxiliary: false,
+            });
         }
-        writeln!(self.objects, "</triangles></mesh></object>")?;
+        let id = self.start_object(name)?;
+        triangles.write(&mut self.objects)?;
+        if volumes.len() > 1 {
+            self.settings += &slicer::entry(id, &attribute_text(name), &volumes);
+        }
         Ok(id)
     }
 
-    /// Those that faces use. Returns the number of each point among them.
-    fn write_vertices(&mut self, mesh: &Mesh) -> Result<Vec<u32>> {
-        let mut is_used = vec![false; mesh.positions().len()];
-        for &point in mesh.faces().corners() {
-            is_used[point as usize] = true;
-        }
-        writeln!(self.objects, "<mesh><vertices>")?;
-        let mut numbers = Vec::new();
-        let mut count = 0;
-        for (position, is_used) in mesh.positions().iter().zip(is_used) {
-            numbers.push(count);
-            if is_used {
-                let in_file = (TO_FILE * position.as_dvec3()).as_vec3() + 0.0;
-                if !in_file.is_finite() {
-                    return Err(Error::refused("it lies too far out for this format's numbers"));
-                }
-                writeln!(self.objects, r#"<vertex x="{}" y="{}" z="{}"/>"#, in_file.x, in_file.y, in_file.z)?;
-                count += 1;
-            }
-        }
-        write!(self.objects, "</vertices>")?;
-        Ok(numbers)
-    }
-
-    fn color_index(&mut self, color: DVec4) -> usize {
-        let next = self.colors.len();
-        *self.colors.entry(bytes_of(Color(color.into()))).or_insert(next)
-    }
-
-    fn model(&self, items: &[Placed], shift: &DAffine3) -> Result<Vec<u8>> {
+    fn model(&self, items: &[Placed]) -> Result<Vec<u8>> {
         let mut out = Vec::new();
         writeln!(out, "{DECLARATION}{MODEL_START}")?;
-        if !self.materials.as_slice().is_empty() {
-            writeln!(out, r#"<basematerials id="{MATERIALS}">"#)?;
-            let plain = Material::default();
-            for (material, number) in self.materials.as_slice().iter().zip(1..) {
-                let Material { label, base_color, .. } = material.as_deref().unwrap_or(&plain);
-                let name = if label.is_empty() { format!("material {number}") } else { attribute_text(label) };
-                writeln!(out, r#"<base name="{name}" displaycolor="{}"/>"#, hex(bytes_of(*base_color)))?;
-            }
-            writeln!(out, "</basematerials>")?;
-        }
-        if !self.colors.is_empty() {
-            writeln!(out, r#"<m:colorgroup id="{COLORS}">"#)?;
-            for color in BTreeMap::from_iter(self.colors.iter().map(|(color, index)| (index, color))).into_values() {
-                writeln!(out, r#"<m:color color="{}"/>"#, hex(*color))?;
-            }
-            writeln!(out, "</m:colorgroup>")?;
-        }
+        self.palette.write(&mut out)?;
         out.extend(&self.objects);
         writeln!(out, "</resources>\n<build>")?;
         for (id, matrix) in items {
-            writeln!(out, r#"<item objectid="{id}" transform="{}"/>"#, transform(&(*shift * *matrix)))?;
+            writeln!(out, r#"<item objectid="{id}" transform="{}"/>"#, transform(&(self.shift * *matrix)))?;
         }
         writeln!(out, "</build>\n</model>")?;
         Ok(out)

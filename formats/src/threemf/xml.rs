@@ -83,3 +83,11 @@ pub fn each_element(bytes: &[u8], mut visit: impl FnMut(&Element) -> Result<bool
         }
     }
 }
+
+/// XML has no way to write most control characters.
+pub fn attribute_text(text: &str) -> String {
+    quick_xml::escape::escape(
+        text.replace(|letter: char| letter.is_control() || ['\u{fffe}', '\u{ffff}'].contains(&letter), " "),
+    )
+    .into()
+}

@@ -36,6 +36,8 @@ struct State {
     identifiers: FxHashMap<(String, PathBuf), String>,
     /// The identifiers that lead to a file. No other is ever read.
     found: FxHashSet<String>,
+    /// A root layer that is to seem empty when it is next opened.
+    skimmed: Option<PathBuf>,
     survey: Survey,
     bytes_read: u64,
     /// The first layer that is there, but cannot be read.
@@ -60,6 +62,7 @@ impl Files {
             packages: FxHashMap::default(),
             identifiers: FxHashMap::default(),
             found: FxHashSet::default(),
+            skimmed: None,
             survey: Survey::default(),
             bytes_read: 0,
             failure: None,
@@ -67,6 +70,16 @@ impl Files {
         let path = PathBuf::from(&*file.host.absolute(file.path).to_string_lossy());
         let root = state.take_in(&path, bytes)?.to_string_lossy().into();
         Ok((Self(Rc::new(RefCell::new(state))), root))
+    }
+
+    /// `openusd` parses a root layer twice, the first time for its expression variables alone. Without any, that is spared.
+    pub fn expect_opening(&self, root: &str) {
+        let state = &mut *self.0.borrow_mut();
+        let text = state.layers.get(Path::new(root)).filter(|bytes| !bytes.starts_with(MAGIC));
+        let text = text.and_then(|bytes| str::from_utf8(bytes).ok());
+        if text.is_some_and(|text| !text.contains("expressionVariables")) {
+            state.skimmed = Some(root.into());
+        }
     }
 
     pub fn set_session(&self, text: &str) {
@@ -236,8 +249,12 @@ impl Resolver for Files {
     }
 
     fn open_asset(&self, path: &ResolvedPath) -> io::Result<Box<dyn Asset>> {
-        let state = self.0.borrow();
-        let bytes = state.layers.get(&without_mark(path)).ok_or(io::ErrorKind::NotFound)?;
+        let state = &mut *self.0.borrow_mut();
+        let path = without_mark(path);
+        if state.skimmed.take_if(|root| *root == path).is_some() {
+            return Ok(Box::new(Cursor::new(Vec::from(*b"#usda 1.0"))));
+        }
+        let bytes = state.layers.get(&path).ok_or(io::ErrorKind::NotFound)?;
         Ok(Box::new(Cursor::new(bytes.clone())))
     }
 

@@ -53,6 +53,7 @@ pub fn compose<'a>(
         }
         let explained =
             |cause| files.take_failure().or_else(|| files.syntax_error(root)).unwrap_or_else(|| fault(cause));
+        files.expect_opening(root);
         let stage = builder.open(root).map_err(explained)?;
         if choices.is_empty() {
             return Ok(stage);
