@@ -68,6 +68,7 @@ fn what_is_left_out_is_named_and_a_bad_file_refused() {
     }
     assert_has(&client.unopenable("a.svg", &page(shapes)[..200]), "cut short");
     assert_has(&client.unopenable("a.svg", page(&"<g>".repeat(100_000))), "levels deep");
+    assert_has(&client.unopenable("a.svg", page(r#"<path d="M0 0a5 5 0 0 0 1e38 0"/>"#)), "reaches further");
     assert_has(&client.unopenable("a.svg", "<html/>"), "no SVG");
 }
 

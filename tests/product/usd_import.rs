@@ -325,7 +325,7 @@ fn bad_stages_are_refused_with_their_cause() {
         )
     };
     let doubling = String::from_iter((0..30).map(level));
-    let cases: [(Vec<u8>, &str); 12] = [
+    let cases: [(Vec<u8>, &str); 14] = [
         (layer(r#"def "a" (references = </b>) {} def "b" (references = </a>) {}"#).into(), "circular"),
         ("#usda 1.0\n(subLayers = [@a.usd@])".into(), "circular"),
         (layer(instancer).into(), "circular"),
@@ -339,6 +339,8 @@ fn bad_stages_are_refused_with_their_cause() {
             layer(r#"def Mesh "m" { int[] faceVertexCounts = [3]; point3f[] points = [(0, 0, 0)] }"#).into(),
             "/m: its faceVertexCounts",
         ),
+        (layer(r#"def "a" (references = </b}/c>) {}"#).into(), "no path"),
+        (layer(r#"def "a}b" { def "c" {} }"#).into(), "a}b"),
         ("solid".into(), "no USD"),
         (zipped(&[("a.png", b"")]), "no USD layer"),
     ];

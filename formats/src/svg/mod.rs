@@ -12,6 +12,7 @@ use nestwire_graph::{Error, Result};
 use quick_xml::events::Event;
 use rustc_hash::FxHashMap;
 use shapes::Clip;
+use svgtypes::{Length, PathParser, PathSegment};
 use usvg::roxmltree::{Document, Node as Element, ParsingOptions};
 use usvg::{BlendMode, Group, ImageHrefResolver, Node, Options, Resolvers, Transform, Tree};
 
@@ -51,6 +52,7 @@ fn read_text(text: &str, limit: u64) -> Result<Model> {
     if !document.root_element().has_tag_name("svg") {
         return Err(Error::format("it is no SVG: its root is no <svg>"));
     }
+    document.descendants().try_for_each(check_size)?;
     // No image is opened, let alone fetched.
     let image_href =
         ImageHrefResolver { resolve_data: Box::new(|_, _, _, _| None), resolve_string: Box::new(|_, _, _| None) };
@@ -89,6 +91,29 @@ fn check_depth(text: &str) -> Result<()> {
     Ok(())
 }
 
+/// An arc is made of more curves the larger it is, up to millions.
+fn check_size(element: Element) -> Result<()> {
+    const FARTHEST: f64 = 1e9;
+    let reach = |segment| match segment {
+        PathSegment::EllipticalArc { rx, ry, x, y, .. } => [rx, ry, x, y],
+        PathSegment::MoveTo { x, y, .. }
+        | PathSegment::LineTo { x, y, .. }
+        | PathSegment::CurveTo { x, y, .. }
+        | PathSegment::SmoothCurveTo { x, y, .. }
+        | PathSegment::Quadratic { x, y, .. }
+        | PathSegment::SmoothQuadratic { x, y, .. } => [x, y, 0.0, 0.0],
+        PathSegment::HorizontalLineTo { x: along, .. } | PathSegment::VerticalLineTo { y: along, .. } => [along; 4],
+        PathSegment::ClosePath { .. } => [0.0; 4],
+    };
+    let in_path = PathParser::from(element.attribute("d").unwrap_or_default()).map_while(Result::ok).flat_map(reach);
+    let radii = ["r", "rx", "ry"].into_iter().filter_map(|name| element.attribute(name)?.parse::<Length>().ok());
+    if in_path.chain(radii.map(|radius| radius.number)).any(|number| number.abs() > FARTHEST) {
+        let line = element.document().text_pos_at(element.range().start).row;
+        return Err(Error::format(format_args!("line {line}: a shape reaches further than {FARTHEST} units")));
+    }
+    Ok(())
+}
+
 impl Reader {
     /// For what `usvg` does not pass on.
     fn look_over(&mut self, document: &Document) {
@@ -120,7 +145,7 @@ impl Reader {
         let given = |wanted: &str| element.attributes().find(|own| own.name() == wanted).map(|own| own.value());
         let fault = match name {
             "use" if given("href").is_some_and(|target| !target.trim().starts_with('#')) => "uses another file",
-            "path" if svgtypes::PathParser::from(given("d").unwrap_or_default()).any(|own| own.is_err()) => {
+            "path" if PathParser::from(given("d").unwrap_or_default()).any(|own| own.is_err()) => {
                 "has a fault in its `d`"
             }
             "rect" if given("width").is_none() => "has no `width`",

@@ -1,5 +1,6 @@
 //! Makes a text layer fit for `openusd`'s parser, which recurses, and knows fewer spellings of a number than USD does.
 
+use super::survey::check_path;
 use super::{DEEPEST, INSTANCEABLE};
 use crate::text;
 use nestwire_graph::{Error, Result};
@@ -41,7 +42,12 @@ pub fn prepare(bytes: &[u8]) -> Result<Vec<u8>> {
                 at += text[at..].iter().take_while(|byte| **byte != b'\n').count();
             }
             b':' if let Some(end) = end_of_whole_sample(text, at) => replace(end, 0, b".0"),
-            b'"' | b'\'' | b'@' | b'<' | b'#' | b'/' => at += quoted_length(&text[at..]) - 1,
+            b'<' => {
+                let path = text[at + 1..].split(|byte| *byte == b'>').next().unwrap_or_default();
+                check_path(&String::from_utf8_lossy(path).into_owned().into())?;
+                at += path.len() + 1;
+            }
+            b'"' | b'\'' | b'@' | b'#' | b'/' => at += quoted_length(&text[at..]) - 1,
             _ => {}
         }
         at += 1;
@@ -66,16 +72,15 @@ fn end_of_whole_sample(text: &[u8], colon: usize) -> Option<usize> {
         .then_some(text.len() - rest.len())
 }
 
-/// Of the string, path or comment that `text` begins with.
+/// Of the string, asset or comment that `text` begins with.
 fn quoted_length(text: &[u8]) -> usize {
-    const MARKS: [(&str, &str); 9] = [
+    const MARKS: [(&str, &str); 8] = [
         ("\"\"\"", "\"\"\""),
         ("'''", "'''"),
         ("@@@", "@@@"),
         ("\"", "\""),
         ("'", "'"),
         ("@", "@"),
-        ("<", ">"),
         ("#", "\n"),
         ("/*", "*/"),
     ];

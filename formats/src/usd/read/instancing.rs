@@ -45,7 +45,7 @@ impl Prototype {
             return Ok(None);
         }
         let mut specs = Vec::new();
-        for child in prim.handle.children().map_err(fault)? {
+        for child in prim.child_handles()? {
             specs.extend(child.prim_stack().map_err(fault)?);
         }
         let graph = prim.handle.prim_index().graph().map_err(fault)?;

@@ -63,10 +63,17 @@ impl Prim {
         self.path().name().unwrap_or_default()
     }
 
+    /// All of them, whatever they are.
+    pub fn child_handles(&self) -> Result<Vec<usd::Prim>> {
+        let children = self.handle.children().map_err(fault)?;
+        children.iter().try_for_each(|child| super::survey::check_path(child.path()))?;
+        Ok(children)
+    }
+
     /// Those that are active, and neither overrides nor classes.
     pub fn children(&self) -> Result<Vec<Self>> {
         let mut children = Vec::new();
-        for (index, child) in self.handle.children().map_err(fault)?.into_iter().enumerate() {
+        for (index, child) in self.child_handles()?.into_iter().enumerate() {
             // Each prim in a long circle takes long to compose, so this does not wait for the last.
             if index >= 16 && index.is_power_of_two() {
                 super::stage::check_for_cycles(self.handle.stage())?;

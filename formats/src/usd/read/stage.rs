@@ -91,13 +91,13 @@ impl Offer {
 fn select(stage: &Stage, choices: &[Choice], selections: &mut Selections, most_prims: u64) -> Result<Vec<Offer>> {
     let mut offers = vec![Offer::default(); choices.len()];
     let root = Prim::pseudo_root(stage, Default::default());
-    let mut waiting = root.handle.children().map_err(fault)?;
+    let mut waiting = root.child_handles()?;
     let mut seen = 0;
     while let Some(handle) = waiting.pop() {
         seen += 1;
         within_limit(seen, most_prims).map_err(|error| error.at("looking for variants"))?;
-        waiting.extend(handle.children().map_err(fault)?);
         let prim = root.beside(handle)?;
+        waiting.extend(prim.child_handles()?);
         for (set, names) in prim.variant_sets()? {
             for (choice, offer) in choices.iter().zip(&mut offers) {
                 if choice.prim.is_some_and(|own| own != prim.path().as_str()) {

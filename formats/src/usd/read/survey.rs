@@ -1,12 +1,12 @@
-//! Finds what `openusd` would never finish composing: classes that inherit from each other, and a template for more
-//! value clips than there can be frames.
+//! Finds what `openusd` would never finish composing: a path that is its own parent, classes that inherit from each
+//! other, and a template for more value clips than there can be frames.
 
 use super::numbers::doubles;
 use super::prim::fault;
 use crate::usd::crate_file::MAGIC;
 use nestwire_graph::{Error, Limit, Limits, Result};
 use openusd::sdf::{AbstractData, Path, Value};
-use openusd::usdc::CrateData;
+use openusd::usdc::{CrateData, CrateFile};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::io::Cursor;
 
@@ -20,6 +20,7 @@ impl Survey {
     /// `layer` has been prepared.
     pub fn add(&mut self, layer: &[u8], limits: &Limits) -> Result<()> {
         if layer.starts_with(MAGIC) {
+            CrateFile::open(Cursor::new(layer)).map_err(fault)?.paths.iter().try_for_each(check_path)?;
             return self.look_over(&CrateData::open(Cursor::new(layer), true).map_err(fault)?, limits);
         }
         let text = str::from_utf8(layer).map_err(Error::format)?;
@@ -80,6 +81,17 @@ impl Survey {
         finished.insert(prim);
         Ok(())
     }
+}
+
+/// Braces belong around the choice of a variant, and nowhere else.
+pub fn check_path(path: &Path) -> Result<()> {
+    let is_choice = |text: &str| text.contains('=') && !text.contains(['{', '}', '/']);
+    let mut pieces = path.as_str().split('}');
+    let is_closed = pieces.next_back().is_some_and(|rest| !rest.contains('{'));
+    if is_closed && pieces.all(|piece| piece.split_once('{').is_some_and(|(_, choice)| is_choice(choice))) {
+        return Ok(());
+    }
+    Err(Error::format(format_args!("`{:.60}` is no path of a prim", path.as_str().escape_debug().to_string())))
 }
 
 fn clips_of_template(set: &Value) -> u64 {
