@@ -6,8 +6,9 @@ use crate::text;
 use nestwire_graph::{Error, Result};
 use openusd::usda::parser::Parser;
 
-/// The layer in UTF-8, with comments after `#`, `.5` as `0.5`, `5.` as `5.0` and `nan` as `inf`. A time sample of `5` becomes
-/// `5.0` too, or it would be taken for a whole number, and not be blended.
+/// The layer in UTF-8, with comments after `#`, `.5` as `0.5`, `5.` as `5.0` and `nan` as `inf`.
+///
+/// A time sample of `5` becomes `5.0` too, or it would be taken for a whole number, and not be blended.
 pub fn prepare(bytes: &[u8]) -> Result<Vec<u8>> {
     let text = text::decode(bytes);
     let text = text.trim_start().as_bytes();

@@ -72,7 +72,7 @@ impl Files {
         Ok((Self(Rc::new(RefCell::new(state))), root))
     }
 
-    /// `openusd` parses a root layer twice, the first time for its expression variables alone. Without any, that is spared.
+    /// `openusd` parses a root layer twice, first for its expression variables alone. Without any, that is spared.
     pub fn expect_opening(&self, root: &str) {
         let state = &mut *self.0.borrow_mut();
         let text = state.layers.get(Path::new(root)).filter(|bytes| !bytes.starts_with(MAGIC));
