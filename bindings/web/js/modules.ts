@@ -13,6 +13,7 @@ const PARTS = [
   new URL("./solids.wasm", import.meta.url),
   new URL("./modelling.wasm", import.meta.url),
   new URL("./queries.wasm", import.meta.url),
+  new URL("./deflate.wasm", import.meta.url),
   new URL("./usd.wasm", import.meta.url),
   new URL("./exchange.wasm", import.meta.url),
   new URL("./models.wasm", import.meta.url),

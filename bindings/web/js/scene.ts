@@ -84,7 +84,10 @@ export class Scene {
     const written = this.call("formats").filter((own) => own.written);
     const single = written.flatMap((own) => own.extensions.filter((ending) => !own.with_side_files.includes(ending)));
     if (format !== "ron" && !single.includes(format)) {
-      throw new NestwireError("format", `\`${format}\` is none of ron, ${single.join(", ")}; for more, call \`export\``);
+      throw new NestwireError(
+        "format",
+        `\`${format}\` is none of ron, ${single.join(", ")}; for more, call \`export\``,
+      );
     }
     // Beside the scene, so that a scene file links the same paths.
     const path = plainPath(`${this.#path}/../(export).${format}`);

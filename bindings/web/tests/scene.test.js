@@ -165,3 +165,19 @@ test("the JavaScript of the manual runs as written", () => {
   const inRoot = `process.chdir(${JSON.stringify(root)});\n`;
   assert.match(execFileSync(process.execPath, ["--input-type=module", "-e", inRoot + code], inPackage), /faces/);
 });
+
+test("USDZ, 3MF and SVG are written and read", async () => {
+  const scene = await Scene.create();
+  scene.call("add", { kind: "Box", inputs: { size: [1, 2, 3], position: [1, 1, -2] } });
+  for (const format of ["usdz", "3mf"]) {
+    const read = await Scene.open(scene.export(format).bytes, { path: `box.${format}` });
+    const bounds = read.call("stats").bounds.flat();
+    assert.deepEqual(
+      bounds.map((number) => Math.round(2 * number) + 0),
+      [1, 0, -7, 3, 4, -1],
+    );
+  }
+  const drawing = await Scene.open(scene.export("svg").bytes, { path: "box.svg" });
+  assert.ok(drawing.call("stats").faces > 0);
+  assert.throws(() => scene.export("usda"), { kind: "format" });
+});

@@ -10,7 +10,7 @@ use wasmparser::{KnownCustom, Linking, Parser, Payload, RelocSectionReader, Symb
 pub const READ_ONLY: usize = 0;
 
 /// A smaller constant is not worth a segment of its own.
-const SMALLEST_MOVED: usize = 256;
+const SMALLEST_MOVED: usize = 24;
 
 /// The number of a symbol.
 type Constant = usize;

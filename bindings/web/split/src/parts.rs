@@ -1,7 +1,7 @@
 //! The parts, and the Rust paths of what each has.
 
 /// Each part with its paths. The first that fits a name counts. `js/modules.ts` lists them in the same order.
-pub const PARTS: [(&str, &[&str]); 12] = [
+pub const PARTS: [(&str, &[&str]); 13] = [
     ("text", &["nestwire_nodes::curves::text::", "harfrust::", "skrifa::", "read_fonts::", "unicode_bidi::"]),
     ("motion", &["nestwire_nodes::soft::", "nestwire_nodes::sparse::", "nestwire_nodes::rigging::"]),
     ("assets", &["nestwire_nodes::assets::", "uvunwrap::"]),
@@ -54,7 +54,8 @@ pub const PARTS: [(&str, &[&str]); 12] = [
             "rdst::",
         ],
     ),
-    ("usd", &["nestwire_formats::usd::read::", "openusd::", "logos::", "regex_lite::"]),
+    ("deflate", &["flate2::", "zlib_rs::", "zopfli::"]),
+    ("usd", &["nestwire_formats::usd::read::", "openusd::", "anyhow::", "logos::", "regex_lite::"]),
     (
         "exchange",
         &[
@@ -80,12 +81,15 @@ pub const PARTS: [(&str, &[&str]); 12] = [
             "nestwire_formats::obj::",
             "nestwire_formats::outgoing::",
             "nestwire_formats::ply::",
+            "nestwire_formats::registry::FORMATS",
+            "nestwire_formats::side_file::",
             "nestwire_formats::stl::",
             "nestwire_formats::table::",
             "nestwire_render::",
             "draco_core::",
             "encoding_rs::variant::",
             "meshoptimizer_rs::codec::",
+            "tiny_skia_path::",
         ],
     ),
     ("images", &["image::", "exr::", "image_webp::", "png::", "zune_jpeg::", "gif::", "weezl::"]),
