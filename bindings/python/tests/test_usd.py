@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-import nestwire
 import numpy as np
 import pytest
 from pxr import Usd, UsdGeom, UsdSkel, UsdValidation
+
+import nestwire
 
 ROOT = Path(__file__).parents[3]
 
