@@ -349,6 +349,54 @@ fn bad_stages_are_refused_with_their_cause() {
     }
 }
 
+/// Each rung has two classes, each of which has an `arc` to both of the rung below.
+fn ladder(rungs: usize, arc: &str, file: &str) -> String {
+    let class =
+        |name, rung: usize| format!("class \"{name}{rung}\" ({arc} = [{file}</a{0}>, {file}</b{0}>]) {{}}\n", rung - 1);
+    let classes = String::from_iter((1..=rungs).flat_map(|rung| [class("a", rung), class("b", rung)]));
+    layer(&format!(
+        r#"def "top" ({arc} = {file}</a{rungs}>) {{}} class "a0" {{ def Cube "c" {{}} }} class "b0" {{}} {classes}"#
+    ))
+}
+
+#[test]
+fn arcs_that_multiply_are_refused_and_a_few_are_followed() {
+    let mut client = Client::new();
+    for arc in ["references", "payload", "inherits", "specializes"] {
+        assert_has(&client.unopenable("a.usda", ladder(40, arc, "")), "multiply");
+        client.open(&client.write("a.usda", ladder(4, arc, "")));
+        assert_eq!(client.count_of("Box"), 1);
+    }
+    client.write("rungs.usda", ladder(40, "references", "@rungs.usda@"));
+    assert_has(&client.unopenable("a.usda", layer(r#"def "a" (references = @rungs.usda@</top>) {}"#)), "multiply");
+
+    for file in ["", "@a.usda@"] {
+        let all = Vec::from_iter((0..12).map(|prim| format!("{file}</p{prim}>"))).join(", ");
+        let tangle = String::from_iter((0..12).map(|prim| format!("def \"p{prim}\" (references = [{all}]) {{}}\n")));
+        assert_has(&client.unopenable("a.usda", layer(&tangle)), "circular");
+    }
+
+    let rung = |below: usize| format!("#usda 1.0\n(subLayers = [@a{below}.usda@, @b{below}.usda@])");
+    for name in ["a", "b"] {
+        client.write(&format!("{name}0.usda"), layer(r#"def Cube "c" {}"#));
+        for below in 0..40 {
+            client.write(&format!("{name}{}.usda", below + 1), rung(below));
+        }
+    }
+    assert_has(&client.unopenable("a.usda", rung(40)), "sublayers multiply");
+    client.open(&client.write("a.usda", rung(4)));
+    assert_eq!(client.count_of("Box"), 1);
+}
+
+#[test]
+fn one_file_can_be_referenced_by_any_number_of_prims() {
+    let mut client = Client::new();
+    client.write("part.usda", layer(r#"def Cube "c" {}"#));
+    let prim = |index| format!("def \"p{index}\" (references = @part.usda@</c>) {{}}\n");
+    client.open(&client.write("a.usda", layer(&String::from_iter((0..1100).map(prim)))));
+    assert_eq!(client.count_of("Box"), 1100);
+}
+
 #[test]
 fn a_package_keeps_to_itself_and_to_the_limits() {
     let mut client = Client::new();

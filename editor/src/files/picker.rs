@@ -104,15 +104,9 @@ impl FilePicker {
     ) -> Option<PathBuf> {
         let Self { purpose, dialog, ending, typed, variants, .. } = self;
         let mut entered = None;
-        let mut options = |ui: &mut egui::Ui, _: &mut FileDialog| {
-            ui.set_min_width(170.0);
+        let mut options = |ui: &mut egui::Ui| {
             match purpose {
-                FilePurpose::Export | FilePurpose::Render => {
-                    ui.weak("Format");
-                    for own in purpose.extensions() {
-                        ui.radio_value(ending, own, format!(".{own}"));
-                    }
-                }
+                FilePurpose::Export | FilePurpose::Render => format_choice(ui, purpose.extensions(), ending),
                 _ => entered = path_field(ui, typed),
             }
             match purpose {
@@ -122,10 +116,14 @@ impl FilePicker {
                 _ => {}
             }
         };
+        let mut panel = |ui: &mut egui::Ui, _: &mut FileDialog| {
+            ui.set_min_width(170.0);
+            egui::ScrollArea::vertical().auto_shrink(false).show(ui, &mut options);
+        };
         if *purpose == FilePurpose::SaveAs {
             dialog.update(context)
         } else {
-            dialog.update_with_right_panel_ui(context, &mut options)
+            dialog.update_with_right_panel_ui(context, &mut panel)
         };
         self.select_suggested_name(context);
         let path = entered.or_else(|| self.dialog.take_picked())?;
@@ -142,6 +140,18 @@ impl FilePicker {
             context.request_repaint();
         }
     }
+}
+
+fn format_choice(ui: &mut egui::Ui, extensions: Vec<&'static str>, ending: &mut &'static str) {
+    ui.weak("Format");
+    egui::Grid::new("formats").spacing([2.0; 2]).show(ui, |ui| {
+        for row in extensions.chunks(4) {
+            for &own in row {
+                ui.selectable_value(ending, own, format!(".{own}"));
+            }
+            ui.end_row();
+        }
+    });
 }
 
 /// It has the focus at first. `typed` is `None` until then.

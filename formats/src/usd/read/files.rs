@@ -2,6 +2,8 @@
 //!
 //! A package counts as a folder: `chair.usdz/textures/wood.png`.
 
+use super::branching::OuterArcs;
+use super::prim::fault;
 use super::survey::Survey;
 use super::{check_binary, check_text};
 use crate::archive::Archive;
@@ -12,6 +14,7 @@ use nestwire_graph::{Error, Host, Limit, Result};
 use openusd::ar::{self, Asset, ResolvedPath, Resolver};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
+use std::fmt::Display;
 use std::io::{self, Cursor};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -39,8 +42,12 @@ struct State {
     /// A root layer that is to seem empty when it is next opened.
     skimmed: Option<PathBuf>,
     survey: Survey,
+    /// The layers in each one's stack, itself among them. It has none yet while its sublayers are read.
+    stack_sizes: FxHashMap<PathBuf, usize>,
+    /// While a prim is composed.
+    arcs: Option<OuterArcs>,
     bytes_read: u64,
-    /// The first layer that is there, but cannot be read.
+    /// The first layer that is there, but cannot be read or composed.
     failure: Option<Error>,
 }
 
@@ -64,6 +71,8 @@ impl Files {
             found: FxHashSet::default(),
             skimmed: None,
             survey: Survey::default(),
+            stack_sizes: FxHashMap::default(),
+            arcs: None,
             bytes_read: 0,
             failure: None,
         };
@@ -80,6 +89,14 @@ impl Files {
         if text.is_some_and(|text| !text.contains("expressionVariables")) {
             state.skimmed = Some(root.into());
         }
+    }
+
+    /// Asks what may be the first question about a prim, for which `openusd` composes it.
+    pub fn composing<T, E: Display>(&self, ask: impl FnOnce() -> Result<T, E>) -> Result<T> {
+        self.0.borrow_mut().arcs = Some(OuterArcs::default());
+        let answer = ask();
+        self.0.borrow_mut().arcs = None;
+        self.failure().map_or_else(|| answer.map_err(fault), Err)
     }
 
     pub fn set_session(&self, text: &str) {
@@ -104,8 +121,8 @@ impl Files {
         missing.map(|((name, _), _)| name.clone()).filter(|name| !name.is_empty() && !is_image(name)).collect()
     }
 
-    pub fn take_failure(&self) -> Option<Error> {
-        self.0.borrow_mut().failure.take()
+    pub fn failure(&self) -> Option<Error> {
+        self.0.borrow().failure.clone()
     }
 
     /// The fault in a text layer, if one has any. It is named unless it is the root.
@@ -161,9 +178,30 @@ impl State {
             check_room(bytes.len() as u64, BYTES_FOR_A_BYTE)?;
             check_text::prepare(bytes)?
         };
-        self.survey.add(&prepared, self.host.limits())?;
+        let sublayers = self.survey.add(&prepared, self.host.limits())?;
         self.layers.insert(path.into(), prepared);
+        self.take_in_sublayers(path, &sublayers)?;
         Ok(path.into())
+    }
+
+    /// A layer counts once for each way that leads to it, as it does for `openusd`.
+    fn take_in_sublayers(&mut self, layer: &Path, names: &[String]) -> Result<()> {
+        const MOST_LAYERS_IN_A_STACK: usize = 10_000;
+        let mut size = 1;
+        for name in names {
+            let found = self.find(name, layer);
+            if self.failure.is_some() {
+                return Ok(());
+            }
+            let Some(sublayer) = found.filter(|path| self.layers.contains_key(path)) else { continue };
+            let circle = || Error::format(format_args!("it has a circular reference: `{name}` is its own sublayer"));
+            size += self.stack_sizes.get(&sublayer).ok_or_else(circle)?;
+        }
+        if size > MOST_LAYERS_IN_A_STACK {
+            return Err(Error::format(format_args!("its sublayers multiply to more than {MOST_LAYERS_IN_A_STACK}")));
+        }
+        self.stack_sizes.insert(layer.into(), size);
+        Ok(())
     }
 
     /// Reads a layer if need be. For a package, gives the path of its first.
@@ -183,6 +221,16 @@ impl State {
     fn layer_or_failure(&mut self, path: &Path) -> Option<PathBuf> {
         let layer = self.layer(path).map_err(|error| error.at(path.display()));
         layer.map_err(|error| self.failure = self.failure.take().or(Some(error))).ok()
+    }
+
+    fn identify(&mut self, name: &str, layer: &Path) -> String {
+        let key = (name.to_owned(), layer.to_owned());
+        if let Some(known) = self.identifiers.get(&key) {
+            return known.clone();
+        }
+        let found = self.find(name, layer).map(|path| path.to_string_lossy().into_owned());
+        self.found.extend(found.clone());
+        self.identifiers.entry(key).or_insert(found.unwrap_or_else(|| missing(name))).clone()
     }
 
     /// The file that a layer means by a name, if it is there.
@@ -206,6 +254,11 @@ impl State {
     }
 }
 
+/// An identifier that leads to no file.
+fn missing(name: &str) -> String {
+    format!("missing {name}")
+}
+
 /// `None` if the name leads out of the package.
 fn within(package: &Path, name: &str) -> Option<PathBuf> {
     let mut parts = Vec::new();
@@ -224,13 +277,12 @@ impl Resolver for Files {
     fn create_identifier(&self, name: &str, anchor: Option<&ResolvedPath>) -> String {
         let Some(anchor) = anchor else { return name.into() };
         let state = &mut *self.0.borrow_mut();
-        let key = (name.to_owned(), without_mark(anchor));
-        if let Some(known) = state.identifiers.get(&key) {
-            return known.clone();
+        let identifier = state.identify(name, &without_mark(anchor));
+        if let Some(Err(error)) = state.arcs.as_mut().map(|arcs| arcs.count(&identifier)) {
+            state.failure.get_or_insert(error);
         }
-        let found = state.find(name, &key.1).map(|path| path.to_string_lossy().into_owned());
-        state.found.extend(found.clone());
-        state.identifiers.entry(key).or_insert(found.unwrap_or_else(|| format!("missing {name}"))).clone()
+        // With no more files to follow, composing soon ends.
+        if state.failure.is_some() { missing(name) } else { identifier }
     }
 
     fn resolve(&self, identifier: &str) -> Option<ResolvedPath> {
@@ -251,6 +303,10 @@ impl Resolver for Files {
     fn open_asset(&self, path: &ResolvedPath) -> io::Result<Box<dyn Asset>> {
         let state = &mut *self.0.borrow_mut();
         let path = without_mark(path);
+        // `openusd` begins a prim anew after each layer that it had to open.
+        if let Some(arcs) = &mut state.arcs {
+            *arcs = OuterArcs::default();
+        }
         if state.skimmed.take_if(|root| *root == path).is_some() {
             return Ok(Box::new(Cursor::new(Vec::from(*b"#usda 1.0"))));
         }

@@ -2,6 +2,7 @@
 //!
 //! All lengths become metres, so no node is scaled for the stage's unit.
 
+mod branching;
 mod check_binary;
 mod check_text;
 mod curves;
@@ -89,7 +90,7 @@ fn read_stage(bytes: &[u8], file: SourceFile, options: ImportOptions) -> Result<
     };
     reader.model.begin_clip(&file.stem());
     let top = reader.is_z_up.then(|| reader.model.add(ModelNode::new("Group", "z_up").with("rotation", Z_TO_Y)));
-    let walked = reader.walk(&Prim::pseudo_root(&stage, reader.log.clone()), top);
+    let walked = reader.walk(&Prim::pseudo_root(&stage, &files, reader.log.clone()), top);
     // A layer that could not be read is the likelier cause of any other error.
     stage::report(&stage, &files, &root, &mut reader.model)?;
     walked?;

@@ -1,5 +1,6 @@
 //! One composed prim. It remembers which of its properties have been read, so that a warning can name the rest.
 
+use super::files::Files;
 use super::numbers::{self, Numbers};
 use glam::{DAffine3, DMat4, DVec3, Vec3};
 use nestwire_graph::{Error, Result};
@@ -22,6 +23,7 @@ pub struct Prim {
     pub handle: usd::Prim,
     pub type_name: String,
     properties: BTreeMap<String, Property>,
+    files: Files,
     log: SampleLog,
 }
 
@@ -39,15 +41,15 @@ struct Samples {
 impl Prim {
     /// Another prim of the same stage.
     pub fn beside(&self, handle: usd::Prim) -> Result<Self> {
-        let type_name = handle.type_name().map_err(fault)?.map(|name| name.to_string()).unwrap_or_default();
+        let type_name = self.files.composing(|| handle.type_name())?.map(|name| name.to_string()).unwrap_or_default();
         let names = handle.property_names().map_err(fault)?;
         let properties = names.iter().map(|name| (name.to_string(), Property::default())).collect();
-        Ok(Self { handle, type_name, properties, log: self.log.clone() })
+        Ok(Self { handle, type_name, properties, files: self.files.clone(), log: self.log.clone() })
     }
 
-    pub fn pseudo_root(stage: &Stage, log: SampleLog) -> Self {
+    pub fn pseudo_root(stage: &Stage, files: &Files, log: SampleLog) -> Self {
         let handle = stage.prim(Path::abs_root());
-        Self { handle, type_name: String::new(), properties: BTreeMap::new(), log }
+        Self { handle, type_name: String::new(), properties: BTreeMap::new(), files: files.clone(), log }
     }
 
     /// The prim at a path, or that of a property. One that is not there has no type.
@@ -78,7 +80,8 @@ impl Prim {
             if index >= 16 && index.is_power_of_two() {
                 super::stage::check_for_cycles(self.handle.stage())?;
             }
-            if child.specifier().map_err(fault)? == Some(Specifier::Def) && child.is_active().map_err(fault)? {
+            let specifier = self.files.composing(|| child.specifier())?;
+            if specifier == Some(Specifier::Def) && child.is_active().map_err(fault)? {
                 children.push(self.beside(child)?);
             }
         }

@@ -51,15 +51,15 @@ pub fn compose<'a>(
             files.set_session(&session_layer(&selections));
             builder = builder.session_layer(SESSION);
         }
-        let explained =
-            |cause| files.take_failure().or_else(|| files.syntax_error(root)).unwrap_or_else(|| fault(cause));
+        let explained = |cause| files.failure().or_else(|| files.syntax_error(root)).unwrap_or_else(|| fault(cause));
         files.expect_opening(root);
         let stage = builder.open(root).map_err(explained)?;
         if choices.is_empty() {
             return Ok(stage);
         }
         let earlier = selections.clone();
-        let offers = select(&stage, &choices, &mut selections, most_prims)?;
+        let offers =
+            select(&Prim::pseudo_root(&stage, files, Default::default()), &choices, &mut selections, most_prims)?;
         if selections == earlier {
             choices.iter().zip(&offers).try_for_each(|(choice, offer)| offer.check(choice))?;
             return Ok(stage);
@@ -88,9 +88,8 @@ impl Offer {
     }
 }
 
-fn select(stage: &Stage, choices: &[Choice], selections: &mut Selections, most_prims: u64) -> Result<Vec<Offer>> {
+fn select(root: &Prim, choices: &[Choice], selections: &mut Selections, most_prims: u64) -> Result<Vec<Offer>> {
     let mut offers = vec![Offer::default(); choices.len()];
-    let root = Prim::pseudo_root(stage, Default::default());
     let mut waiting = root.child_handles()?;
     let mut seen = 0;
     while let Some(handle) = waiting.pop() {
@@ -141,7 +140,7 @@ pub fn check_for_cycles(stage: &Stage) -> Result<()> {
 
 /// What went wrong in composing the prims that have been read. A layer that is missing is no reason to refuse the rest.
 pub fn report(stage: &Stage, files: &Files, root: &str, model: &mut Model) -> Result<()> {
-    if let Some(failure) = files.take_failure() {
+    if let Some(failure) = files.failure() {
         return Err(failure);
     }
     check_for_cycles(stage)?;

@@ -1,7 +1,8 @@
 //! Finds what `openusd` would never finish composing: a path that is its own parent, classes that inherit from each
-//! other, and a template for more value clips than there can be frames.
+//! other, arcs that multiply, and a template for more value clips than there can be frames.
 
-use super::numbers::doubles;
+use super::branching::InnerArcs;
+use super::numbers::{doubles, words};
 use super::prim::fault;
 use crate::usd::crate_file::MAGIC;
 use nestwire_graph::{Error, Limit, Limits, Result};
@@ -17,34 +18,39 @@ pub struct Survey {
 }
 
 impl Survey {
-    /// `layer` has been prepared.
-    pub fn add(&mut self, layer: &[u8], limits: &Limits) -> Result<()> {
+    /// `layer` has been prepared. Returns the names of its sublayers.
+    pub fn add(&mut self, layer: &[u8], limits: &Limits) -> Result<Vec<String>> {
+        const TELLING_WORDS: [&str; 6] =
+            ["inherits", "specializes", "references", "payload", "subLayers", "templateStride"];
         if layer.starts_with(MAGIC) {
             CrateFile::open(Cursor::new(layer)).map_err(fault)?.paths.iter().try_for_each(check_path)?;
             return self.look_over(&CrateData::open(Cursor::new(layer), true).map_err(fault)?, limits);
         }
         let text = str::from_utf8(layer).map_err(Error::format)?;
         // Parsing takes long, and one that cannot be parsed is refused later, with its line.
-        if ["inherits", "specializes", "templateStride"].iter().any(|word| text.contains(word))
-            && let Ok(data) = openusd::usda::parse(text)
+        if TELLING_WORDS.iter().any(|word| text.contains(word))
+            && let Ok(data) = openusd::usda::parse(&without_arrays(text))
         {
             return self.look_over(&data, limits);
         }
-        Ok(())
+        Ok(Vec::new())
     }
 
-    fn look_over(&mut self, layer: &dyn AbstractData, limits: &Limits) -> Result<()> {
+    fn look_over(&mut self, layer: &dyn AbstractData, limits: &Limits) -> Result<Vec<String>> {
         let mut heirs = Vec::new();
+        let mut arcs = InnerArcs::default();
         for spec in layer.spec_paths().into_iter().filter(|path| !path.is_property_path()) {
-            for field in ["inheritPaths", "specializes", "clips"] {
-                match layer.try_field(&spec, field).map_err(fault)?.as_deref() {
-                    Some(Value::PathListOp(classes)) => {
+            for field in ["inheritPaths", "specializes", "references", "payload", "clips"] {
+                let Some(value) = layer.try_field(&spec, field).map_err(fault)? else { continue };
+                arcs.add(&spec, &value);
+                match &*value {
+                    Value::PathListOp(classes) => {
                         let prim = spec.strip_all_variant_selections();
                         let classes = classes.flatten().into_iter().map(|class| prim.make_absolute(&class));
                         self.classes.entry(prim.clone()).or_default().extend(classes);
                         heirs.push(prim);
                     }
-                    Some(Value::Dictionary(sets)) => {
+                    Value::Dictionary(sets) => {
                         let count = sets.values().map(clips_of_template).max().unwrap_or(0);
                         limits
                             .check(Limit::Frames, count)
@@ -55,7 +61,10 @@ impl Survey {
             }
         }
         let mut finished = FxHashSet::default();
-        heirs.iter().try_for_each(|heir| self.check_ancestry(heir, &mut Vec::new(), &mut finished))
+        heirs.iter().try_for_each(|heir| self.check_ancestry(heir, &mut Vec::new(), &mut finished))?;
+        arcs.check()?;
+        let sublayers = layer.try_field(&Path::abs_root(), "subLayers").map_err(fault)?;
+        Ok(sublayers.as_deref().map(words).unwrap_or_default())
     }
 
     fn check_ancestry<'a>(
@@ -81,6 +90,18 @@ impl Survey {
         finished.insert(prim);
         Ok(())
     }
+}
+
+/// With its arrays of numbers emptied, which are most of a large layer.
+fn without_arrays(text: &str) -> String {
+    let is_in_array = |byte: u8| byte.is_ascii_digit() || byte.is_ascii_whitespace() || b"+-.eE,()".contains(&byte);
+    let mut pieces = text.split_inclusive('[');
+    let mut short = String::from(pieces.next().unwrap_or_default());
+    for piece in pieces {
+        let rest = &piece[piece.bytes().take_while(|&byte| is_in_array(byte)).count()..];
+        short += if rest.starts_with(']') { rest } else { piece };
+    }
+    short
 }
 
 /// Braces belong around the choice of a variant, and nowhere else.
