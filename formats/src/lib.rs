@@ -175,14 +175,18 @@ fn add_model(edit: &mut Edit, path: &Path, holder: &str, options: ImportOptions)
     if model.is_empty() {
         model.warn("there is nothing in it");
     }
+    let fps = edit.scene().fps();
     if let Some([start, end]) = model.playback
         && is_blank(edit.scene())
     {
-        let fps = edit.scene().fps();
         edit.set(ROOT, "last_frame", last_frame(end, fps))?;
         if start > 0.0 {
             edit.set(ROOT, "first_frame", last_frame(start, fps))?;
         }
+    }
+    if let Some(own) = model.fps.filter(|own| model.playback.is_some() && (own - fps).abs() > 1e-3) {
+        let own = (own * 1000.0).round() / 1000.0;
+        model.warn(format!("it has {own} frames a second and the scene's `fps` is {fps}: it plays at its true speed"));
     }
     model.build(edit, holder).map_err(in_file)?;
     Ok(naming_file(path, &model.all_warnings()).into_iter().chain(unused_variants(path, options)).collect())

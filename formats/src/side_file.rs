@@ -24,26 +24,35 @@ impl SourceFile<'_> {
         crate::stem(self.path)
     }
 
-    /// The path of a file that this one names: as it is written, or without its percent-escapes, in any letter case,
-    /// or else by its last part alone, which is all that is left of a path on its author's disk.
-    ///
-    /// The host never hears of a path on another machine, since merely looking for it would log in there.
+    /// The path of a file that this one names: [as it is written](Self::as_written), or else by its last part alone,
+    /// which is all that is left of a path on its author's disk.
     pub fn beside(self, name: &str) -> Result<PathBuf> {
-        let written = name.trim_matches('"').replace('\\', "/");
-        let unescaped = percent_encoding::percent_decode_str(&written).decode_utf8_lossy().replace('\\', "/");
+        let [unescaped, _] = spellings(name);
         let last = unescaped.rsplit('/').next().unwrap_or_default();
         let folder = folder_of(self.path);
         if is_remote(&unescaped) {
             let cause = || Error::format(format_args!("`{name:.80}` may be on another machine, and is not fetched"));
             return self.find(folder, last).ok_or_else(cause);
         }
-        let find_in = |folder: &Path| {
-            let by_last_part = || self.find(folder, last).filter(|path| path != self.path);
-            self.find(folder, &unescaped).or_else(|| self.find(folder, &written)).or_else(by_last_part)
-        };
-        // A model that is a symbolic link may have its files where it really is.
-        let found = find_in(folder).or_else(|| find_in(&real_folder_of(self.host, self.path)));
+        let by_last_part = |folder: &Path| self.find(folder, last).filter(|path| path != self.path);
+        let found = self.as_written(name).or_else(|| self.in_its_folders(by_last_part));
         Ok(found.unwrap_or_else(|| folder.join(&unescaped)))
+    }
+
+    /// The file of that whole path, with or without its percent-escapes, in any letter case.
+    ///
+    /// The host never hears of a path on another machine, since merely looking for it would log in there.
+    pub fn as_written(self, name: &str) -> Option<PathBuf> {
+        let [unescaped, written] = spellings(name);
+        if is_remote(&unescaped) {
+            return None;
+        }
+        self.in_its_folders(|folder| self.find(folder, &unescaped).or_else(|| self.find(folder, &written)))
+    }
+
+    /// A model that is a symbolic link may have its files where it really is.
+    fn in_its_folders(self, find: impl Fn(&Path) -> Option<PathBuf>) -> Option<PathBuf> {
+        find(folder_of(self.path)).or_else(|| find(&real_folder_of(self.host, self.path)))
     }
 
     /// Whether a path lies in this file's folder, or beneath it.
@@ -79,6 +88,12 @@ impl SourceFile<'_> {
         }
         Some(path)
     }
+}
+
+/// With forward slashes: without its percent-escapes, and with them.
+fn spellings(name: &str) -> [String; 2] {
+    let written = name.trim_matches('"').replace('\\', "/");
+    [percent_encoding::percent_decode_str(&written).decode_utf8_lossy().replace('\\', "/"), written]
 }
 
 /// Whether a path with forward slashes is a URL, or one that Windows takes for a share or a device.

@@ -10,6 +10,7 @@ FBXHeaderExtension: { FBXVersion: 7500 }
 GlobalSettings: { Properties70: {
     P: "UpAxis", "int", "Integer", "",2
     P: "FrontAxis", "int", "Integer", "",1
+    P: "FrontAxisSign", "int", "Integer", "",-1
     P: "UnitScaleFactor", "double", "Number", "",2.54
 } }
 Objects: {
@@ -87,4 +88,13 @@ fn a_cut_file_is_refused() {
         assert_has(&client.unopenable("a.fbx", bytes), "cut short");
     }
     assert_has(&client.unopenable("a.fbx", "hello"), "no FBX");
+}
+
+#[test]
+fn left_handed_axes_and_another_frame_rate_are_named() {
+    let with = |setting: &str| {
+        Client::opening("a.fbx", PENTAGON.replace(r#"P: "UnitScale"#, &format!("P: {setting}\nP: \"UnitScale"))).1
+    };
+    assert_has(&with(r#""CoordAxisSign", "int", "Integer", "",-1"#), "left-handed");
+    assert_has(&with(r#""TimeMode", "enum", "", "",6"#), "30 frames a second");
 }

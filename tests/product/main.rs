@@ -98,6 +98,7 @@ mod unwrap;
 mod usd_export;
 #[cfg(feature = "usd")]
 mod usd_import;
+mod usd_looks;
 mod value_kinds;
 mod volumes;
 mod whole_imports;

@@ -43,6 +43,9 @@ fn strokes_are_outlines_and_clips_cut() {
     assert_about(line(r#"stroke-dasharray="3 2""#), 12.0, 1e-3);
     assert_about(area(r#"<rect width="10" height="10" fill="none" stroke="red"/>"#), 40.0, 1e-5);
     assert_about(area(r#"<circle r="1" fill="none" stroke="red" stroke-width="4"/>"#), 9.0 * PI, 2e-3);
+    let ring_and_dot =
+        r#"<path d="M0 0h1v1h-1z M9 9z" fill="none" stroke="red" stroke-width="2" stroke-linecap="round"/>"#;
+    assert_about(area(ring_and_dot), 9.0 + PI, 1e-3);
     let clipped = r#"<clipPath id="c"><rect x="-9" width="18" height="9"/></clipPath>
         <g transform="translate(20 20)" clip-path="url(#c)"><circle r="4"/></g>"#;
     assert_about(area(clipped), PI * 8.0, 1e-3);
@@ -77,4 +80,32 @@ fn a_symbol_stands_where_it_is_used() {
     let shapes =
         r##"<symbol id="s"><rect width="5" height="5"/></symbol><use href="#s" transform="translate(10 0)"/>"##;
     assert_within(&Client::opening("a.svg", page(shapes)).0.bounds_at(0), json!([[10, -5, 0], [15, 0, 0]]), 1e-4);
+}
+
+#[test]
+fn each_style_that_is_not_understood_is_named() {
+    let warnings = |shapes: &str| Client::opening("a.svg", page(shapes)).1;
+    let square = |style: &str| warnings(&format!(r#"<style>{style}</style><rect class="a" width="1" height="1"/>"#));
+    for style in ["fill: oklch(0.6 0.2 30)", "transform: rotate(45deg)", "transform-box: fill-box", "rotate: 9deg"] {
+        assert_has(&square(&format!(".a {{ {style} }}")), style);
+        assert_eq!(square(&format!(".unused {{ {style} }}")), "[]");
+    }
+    assert_has(&square("rect { width: 5px }"), "`width`");
+    assert_has(&square("@media screen { rect { fill: red } }"), "`@media`");
+    assert_has(&warnings(r##"<use href="#gone"/>"##), "an id that is not there");
+}
+
+#[test]
+fn markers_are_drawn_unless_they_multiply_past_the_limit() {
+    let nested = |levels: usize| {
+        let marked = |level| format!(r#"<path class="m{level}" d="M0 0h3h3h3h3" fill="none"/>"#);
+        let marker = |level| {
+            let style = format!("<style>.m{level} {{ marker: url(#m{level}) }}</style>");
+            let inside = if level == 1 { r#"<rect width="1" height="1"/>"#.into() } else { marked(level - 1) };
+            format!(r#"{style}<marker id="m{level}" overflow="visible">{inside}</marker>"#)
+        };
+        String::from_iter((1..=levels).map(marker)) + &marked(levels)
+    };
+    assert_about(area(&nested(2)), 25.0, 1e-4);
+    assert_has(&Client::new().unopenable("a.svg", page(&nested(30))), "with their markers");
 }

@@ -127,3 +127,11 @@ fn bad_packages_are_refused_with_their_cause() {
     client.scene = Scene::with_host(nestwire::kinds(), Host::default().with_limit(Limit::FileBytes, 50_000));
     assert_has(&client.unopenable("a.3mf", package(&[b' '; 100_000])), "file_bytes");
 }
+
+#[test]
+fn the_items_of_a_plate_stay_apart() {
+    let second = r#"<item objectid="2" transform="1 0 0 0 1 0 0 0 1 5 0 0"/></build>"#;
+    let (mut client, _) = Client::opening("a.3mf", package(PAIR.replace("</build>", second).as_bytes()));
+    assert_eq!(model_of(&mut client).matches("<item ").count(), 2);
+    assert_eq!(client.through("out.3mf").held("z_up"), ["pair", "tip_3"]);
+}

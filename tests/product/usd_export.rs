@@ -72,6 +72,17 @@ fn a_rig_is_a_skeleton_unless_something_else_moves_its_points() {
 }
 
 #[test]
+fn a_skinned_mesh_keeps_a_change_that_lasts_one_frame() {
+    let still = "point3f[] points = [(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)]";
+    let sample = |(time, x)| format!("{time}: [(0, 0, 0), ({x}, 0, 0), (1, 1, 0), (0, 1, 0)],");
+    let samples = String::from_iter([(2, 1), (3, 5), (4, 1)].map(sample));
+    let text = layer(LIMB).replace(still, &format!("point3f[] points.timeSamples = {{ {samples} }}"));
+    let (mut client, _) = Client::opening("a.usda", text);
+    assert_near!(client.bounds_at(3)[1][0], 5);
+    round_trip(&mut client, &[2.0, 3.0, 4.0]);
+}
+
+#[test]
 fn names_attributes_and_materials_come_back() {
     let name = "1 \"größe\"\\\n";
     let mut client = Client::with(

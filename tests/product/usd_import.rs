@@ -285,6 +285,54 @@ fn lights_and_cameras_get_true_units() {
 }
 
 #[test]
+fn a_light_grows_brighter_with_its_scale_unless_it_is_normalized() {
+    let mut client = stage(
+        r#"def Xform "rig" { float3 xformOp:scale = (2, 2, 2); uniform token[] xformOpOrder = ["xformOp:scale"]
+            def SphereLight "bulb" { float inputs:radius = 1 }
+            def SphereLight "even" { bool inputs:normalize = 1 } }"#,
+    );
+    assert_near!([client.get("bulb.intensity"), client.get("even.intensity")], [4.0 * std::f64::consts::PI, 0.25]);
+}
+
+#[test]
+fn a_scope_and_a_prim_without_a_type_have_no_place() {
+    for kind in ["Scope", ""] {
+        let prims = format!(
+            r#"def {kind} "s" {{ double xformOp:translateX = 5; uniform token[] xformOpOrder = ["xformOp:translateX"]
+                def Cube "c" {{}} }}"#
+        );
+        let (mut client, warnings) = Client::opening("a.usda", layer(&prims));
+        assert_has(&warnings, "`xformOpOrder`");
+        assert_near!(client.bounds_at(0), [[-1, -1, -1], [1, 1, 1]]);
+    }
+}
+
+#[test]
+fn another_frame_rate_is_named_and_its_frames_are_exact() {
+    let turning = r#"def Cube "c" { float xformOp:rotateZ.timeSamples = { 0: 0, 30: 90 }
+        double xformOp:translateX = 100
+        uniform token[] xformOpOrder = ["xformOp:rotateZ", "xformOp:translateX"] }"#;
+    let (mut client, warnings) =
+        Client::opening("a.usda", layer(turning).replace("= 1)", "= 1; framesPerSecond = 30)"));
+    assert_has(&warnings, "30 frames a second");
+    for (fps, frame, degrees) in [(24, 8.0, 30_f64), (30, 7.0, 21.0)] {
+        client.run(set("scene.fps", fps));
+        client.scene.seek(frame).unwrap();
+        let (sine, cosine) = degrees.to_radians().sin_cos();
+        assert_near!(client.origin("c"), [100.0 * cosine, 100.0 * sine, 0]);
+    }
+}
+
+#[test]
+fn no_namesake_stands_in_for_a_missing_layer() {
+    let mut client = Client::new();
+    client.write("geo.usda", layer(r#"def Cube "c" {}"#));
+    let warnings = client.open(&client.write("a.usda", layer(r#"def "chair" (references = @chair/geo.usda@</c>) {}"#)));
+    assert_has(&warnings, "`chair/geo.usda` was not found");
+    assert_eq!(client.count_of("Box"), 0);
+}
+
+#[test]
 fn a_layer_reads_as_users_save_it() {
     let clean = layer(
         r#"// it's a comment

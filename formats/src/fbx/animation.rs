@@ -24,14 +24,12 @@ impl Reader<'_> {
             let baked = ufbx::bake_anim(self.scene, &take.anim, options).map_err(named)?;
             self.model.begin_clip(&take.element.name);
             self.add_take(&baked)?;
-            if take.time_end > take.time_begin.max(0.0) {
-                self.model.extend_clip(take.time_end);
-                self.model.playback.get_or_insert([take.time_begin.max(0.0), take.time_end]);
-            }
+            self.model.set_clip_range([take.time_begin, take.time_end]);
             if take.time_begin < 0.0 && baked.key_time_min < 0.0 {
-                self.model.warn("a clip starts at time zero, so the motion before that does not play");
+                self.model.warn_of_early_motion();
             }
         }
+        self.model.fps = Some(self.scene.settings.frames_per_second).filter(|fps| *fps > 0.0);
         self.model.add_clips();
         Ok(())
     }

@@ -2,15 +2,12 @@
 
 use super::rig::Deformation;
 use super::{Reader, allocator, failure, matrix, vector};
-use crate::model::ModelNode;
 use crate::model::polygons::polygons;
+use crate::model::{ModelNode, PIECES_IN_A_SPAN};
 use crate::vertices::on_points_if_alike;
 use glam::DAffine3;
 use nestwire_graph::{Attribute, Color, Domain, IndexLists, Mesh, Result, within_limit};
 use ufbx::{LineCurve, Node, TessellateCurveOpts, TessellateSurfaceOpts};
-
-/// The pieces that each span of a NURBS is drawn in.
-const PIECES: usize = 8;
 
 /// One mesh, which several nodes may draw.
 #[derive(Clone)]
@@ -49,7 +46,7 @@ impl<'a> Reader<'a> {
                 }
                 ufbx::ElementType::NurbsCurve => {
                     let options = TessellateCurveOpts {
-                        span_subdivision: PIECES,
+                        span_subdivision: PIECES_IN_A_SPAN,
                         result_allocator: allocator(self.file),
                         ..Default::default()
                     };
@@ -59,8 +56,8 @@ impl<'a> Reader<'a> {
                 }
                 ufbx::ElementType::NurbsSurface => {
                     let options = TessellateSurfaceOpts {
-                        span_subdivision_u: PIECES,
-                        span_subdivision_v: PIECES,
+                        span_subdivision_u: PIECES_IN_A_SPAN,
+                        span_subdivision_v: PIECES_IN_A_SPAN,
                         temp_allocator: allocator(self.file),
                         result_allocator: allocator(self.file),
                         skip_mesh_parts: true,

@@ -6,7 +6,7 @@ mod material;
 mod mesh;
 mod rig;
 
-use crate::model::placement::{Z_TO_Y, pose, quaternion};
+use crate::model::placement::{Z_TO_Y, Z_UP, pose, quaternion};
 use crate::model::rig::bone_length;
 use crate::model::{Model, ModelNode};
 use crate::side_file::SourceFile;
@@ -136,6 +136,7 @@ pub fn read(bytes: &[u8], file: SourceFile) -> Result<Model> {
         waiting.extend(node.children.iter().rev().map(|child| (&**child, Some(added))));
     }
     reader.bind_skins();
+    reader.model.keep_materials_from_children();
     reader.add_takes()?;
     Ok(reader.model)
 }
@@ -143,12 +144,24 @@ pub fn read(bytes: &[u8], file: SourceFile) -> Result<Model> {
 /// The name and the rotation of a Group that turns that axis up.
 fn upright(up: CoordinateAxis) -> Option<(&'static str, DVec3)> {
     match up {
-        CoordinateAxis::PositiveZ => Some(("z_up", Z_TO_Y)),
+        CoordinateAxis::PositiveZ => Some((Z_UP, Z_TO_Y)),
         CoordinateAxis::NegativeZ => Some(("z_down", -Z_TO_Y)),
         CoordinateAxis::PositiveX => Some(("x_up", DVec3::Z * 90.0)),
         CoordinateAxis::NegativeX => Some(("x_down", DVec3::Z * -90.0)),
         CoordinateAxis::NegativeY => Some(("y_down", DVec3::X * 180.0)),
         CoordinateAxis::PositiveY | CoordinateAxis::Unknown => None,
+    }
+}
+
+fn direction(axis: CoordinateAxis) -> DVec3 {
+    match axis {
+        CoordinateAxis::PositiveX => DVec3::X,
+        CoordinateAxis::NegativeX => DVec3::NEG_X,
+        CoordinateAxis::PositiveY => DVec3::Y,
+        CoordinateAxis::NegativeY => DVec3::NEG_Y,
+        CoordinateAxis::PositiveZ => DVec3::Z,
+        CoordinateAxis::NegativeZ => DVec3::NEG_Z,
+        CoordinateAxis::Unknown => DVec3::ZERO,
     }
 }
 
@@ -170,6 +183,10 @@ impl<'a> Reader<'a> {
         ];
         for (what, _) in lost.into_iter().filter(|(_, count)| *count > 0) {
             self.model.warn(format!("its {what} cannot be read, and were left out"));
+        }
+        let CoordinateAxes { right, up, front } = scene.settings.axes;
+        if direction(right).cross(direction(up)).dot(direction(front)) < 0.0 {
+            self.model.warn("its axes are left-handed, so it is mirrored here: a scale of -1 on one axis undoes that");
         }
         for warning in &scene.metadata.warnings {
             self.model.warn_of("it is faulty, and was mended: {}", &*warning.description);

@@ -100,6 +100,18 @@ impl Model {
         }
     }
 
+    /// Gives the latest clip the seconds at which its file has it start and end. Those of the first are played.
+    pub fn set_clip_range(&mut self, [start, end]: [f64; 2]) {
+        if end > start.max(0.0) && end.is_finite() {
+            self.extend_clip(end);
+            self.playback.get_or_insert([start.max(0.0), end]);
+        }
+    }
+
+    pub fn warn_of_early_motion(&mut self) {
+        self.warn("a clip starts at time zero, so the motion before that does not play");
+    }
+
     /// Drives an input in the latest clip.
     pub fn add_keys(&mut self, node: usize, input: &'static str, keys: Keys) {
         let Keys { channel, sampling, times, values } = keys;

@@ -25,6 +25,9 @@ use std::sync::Arc;
 /// What a node that is read counts for in the limit of elements.
 pub const ELEMENTS_IN_A_NODE: u64 = 100;
 
+/// The pieces that each curved span of a spline or a NURBS is drawn in.
+pub const PIECES_IN_A_SPAN: usize = 8;
+
 #[derive(Default)]
 pub struct Model {
     /// Each comes after its parent.
@@ -35,6 +38,8 @@ pub struct Model {
     complaints: Complaints,
     /// The seconds at which the clip that plays starts and ends.
     pub playback: Option<[f64; 2]>,
+    /// The frame rate that it was made for, if it tells.
+    pub fps: Option<f64>,
 }
 
 #[derive(Clone, Default)]
@@ -191,6 +196,25 @@ impl Model {
                 }
             }
             is_painted.push(inherits || node.wires.iter().any(|(input, ..)| *input == "material"));
+        }
+    }
+
+    /// What has no material would inherit that of a mesh above it. So that mesh gets its own as its one slot.
+    pub fn keep_materials_from_children(&mut self) {
+        const DRAWN: [&str; 9] =
+            ["Box", "Cone", "Cylinder", "Grid", "Instance", "InstanceOnPoints", "Mesh", "Sequence", "Sphere"];
+        let mut holds_unpainted = vec![false; self.nodes.len()];
+        for (index, node) in self.nodes.iter_mut().enumerate().rev() {
+            let is_painted = node.wires.iter().any(|(input, ..)| ["material", "materials"].contains(input));
+            if let Some(parent) = node.parent {
+                holds_unpainted[parent] |= holds_unpainted[index] || DRAWN.contains(&node.kind) && !is_painted;
+            }
+            if holds_unpainted[index]
+                && ["Mesh", "Sequence"].contains(&node.kind)
+                && let Some((input, ..)) = node.wires.iter_mut().find(|(input, ..)| *input == "material")
+            {
+                *input = "materials";
+            }
         }
     }
 

@@ -1,11 +1,20 @@
 //! From the matrices and quaternions of files to the inputs that place a node.
 
-use super::ModelNode;
+use super::{Model, ModelNode};
 use glam::{DAffine3, DMat3, DQuat, DVec3, DVec4};
 use nestwire_graph::placement::{Pose, angles};
 
 /// What turns a model with Z up so that Y is.
 pub const Z_TO_Y: DVec3 = DVec3::new(-90.0, 0.0, 0.0);
+
+/// The name of the Group that does so for a file which says that it has Z up.
+pub const Z_UP: &str = "z_up";
+
+impl Model {
+    pub fn add_z_up(&mut self) -> usize {
+        self.add(ModelNode::new("Group", Z_UP).with("rotation", Z_TO_Y))
+    }
+}
 
 /// From X, Y, Z and W, of any length.
 pub fn quaternion(numbers: [f64; 4]) -> DQuat {

@@ -164,12 +164,8 @@ impl Rigs {
     }
 
     fn find_changes(&mut self, resting: &mut Scene, frames: RangeInclusive<i32>) -> Result<()> {
-        /// Unevenly spaced, so as to be out of step with a motion that repeats.
-        const SHARES_LOOKED_AT: [f64; 4] = [0.0, 0.38, 0.76, 1.0];
-        let first = f64::from(*frames.start());
-        let last = f64::from(*frames.end());
         let mut seen = FxHashMap::default();
-        resting.visit(SHARES_LOOKED_AT.map(|share| first + (last - first) * share), |scene| {
+        resting.visit(frames.map(f64::from), |scene| {
             let evaluated = EvaluatedScene::of(scene)?;
             for item in &evaluated.items {
                 let Some(rig) = self.0.get_mut(&item.id) else { continue };

@@ -1,9 +1,11 @@
 //! Drawings as outlines in XY, each in a Fill. `usvg` resolves styles, units, shapes and `use`.
 
 mod flatten;
+mod markers;
 mod paint;
 mod shapes;
 mod stroke;
+mod styles;
 
 use crate::model::{Model, ModelNode};
 use crate::side_file::SourceFile;
@@ -12,12 +14,15 @@ use nestwire_graph::{Error, Result};
 use quick_xml::events::Event;
 use rustc_hash::FxHashMap;
 use shapes::Clip;
+use styles::Styles;
 use svgtypes::{Length, PathParser, PathSegment};
 use usvg::roxmltree::{Document, Node as Element, ParsingOptions};
 use usvg::{BlendMode, Group, ImageHrefResolver, Node, Options, Resolvers, Transform, Tree};
 
 /// Of elements within elements.
 const DEEPEST: usize = 1000;
+
+type Ids<'a, 'input> = FxHashMap<&'a str, Element<'a, 'input>>;
 
 struct Reader {
     model: Model,
@@ -53,6 +58,9 @@ fn read_text(text: &str, limit: u64) -> Result<Model> {
         return Err(Error::format("it is no SVG: its root is no <svg>"));
     }
     document.descendants().try_for_each(check_size)?;
+    let styles = Styles::of(&document);
+    let ids = Ids::from_iter(document.descendants().filter_map(|element| Some((element.attribute("id")?, element))));
+    markers::check(&document, &styles, &ids, limit)?;
     // No image is opened, let alone fetched.
     let image_href =
         ImageHrefResolver { resolve_data: Box::new(|_, _, _, _| None), resolve_string: Box::new(|_, _, _| None) };
@@ -64,12 +72,19 @@ fn read_text(text: &str, limit: u64) -> Result<Model> {
         elements: 0,
         limit,
     };
-    reader.look_over(&document);
+    reader.look_over(&document, &ids);
+    styles.name_what_is_not_understood(&document, &mut reader.model);
     reader.add_children(
         tree.root(),
         &Surroundings { parent: None, transform: Transform::identity(), opacity: 1.0, clips: Vec::new() },
     )?;
     Ok(reader.model)
+}
+
+/// That of the element which a `use` draws.
+fn used_id<'a>(element: Element<'a, '_>) -> Option<&'a str> {
+    let link = element.attributes().find(|own| own.name() == "href" && element.tag_name().name() == "use")?;
+    link.value().trim().strip_prefix('#')
 }
 
 /// The XML parser recurses.
@@ -116,11 +131,11 @@ fn check_size(element: Element) -> Result<()> {
 
 impl Reader {
     /// For what `usvg` does not pass on.
-    fn look_over(&mut self, document: &Document) {
+    fn look_over(&mut self, document: &Document, ids: &Ids) {
         for element in document.descendants().filter(|node| node.is_element()) {
             let label = element.attributes().find(|own| ["label", "data-name"].contains(&own.name()));
             self.labels.extend(element.attribute("id").zip(label).map(|(id, label)| (id.into(), label.value().into())));
-            self.name_what_is_not_understood(element);
+            self.name_faults(element, ids);
             match element.tag_name().name() {
                 "text" | "flowRoot" => {
                     self.model.warn("its text was left out: turn it into paths first, or use a Text node")
@@ -133,18 +148,12 @@ impl Reader {
         }
     }
 
-    fn name_what_is_not_understood(&mut self, element: Element) {
-        const UNKNOWN_STYLES: [&str; 6] = ["non-scaling-stroke", "var(", "calc(", "inset(", "polygon(", "circle("];
+    fn name_faults(&mut self, element: Element, ids: &Ids) {
         let name = element.tag_name().name();
-        let sheet = element.text().filter(|_| name == "style");
-        for text in element.attributes().map(|own| own.value()).chain(sheet) {
-            for style in UNKNOWN_STYLES.into_iter().filter(|style| text.contains(style)) {
-                self.model.warn_of("styles with {} are not understood, and were left out", style.replace('(', "()"));
-            }
-        }
         let given = |wanted: &str| element.attributes().find(|own| own.name() == wanted).map(|own| own.value());
         let fault = match name {
             "use" if given("href").is_some_and(|target| !target.trim().starts_with('#')) => "uses another file",
+            "use" if used_id(element).is_some_and(|id| !ids.contains_key(id)) => "names an id that is not there",
             "path" if PathParser::from(given("d").unwrap_or_default()).any(|own| own.is_err()) => {
                 "has a fault in its `d`"
             }

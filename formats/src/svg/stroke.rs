@@ -3,7 +3,7 @@
 use super::flatten::{Polyline, bounds, polylines};
 use glam::DAffine2;
 use usvg::Stroke;
-use usvg::tiny_skia_path::{Path, PathBuilder};
+use usvg::tiny_skia_path::{Path, PathBuilder, PathSegment};
 
 /// About how many dashes it has along that path.
 pub fn dash_count(path: &Path, stroke: &Stroke) -> u64 {
@@ -22,27 +22,43 @@ pub fn outline(path: &Path, stroke: &Stroke, is_dashed: bool) -> Option<Path> {
         return path.dash(dash, resolution)?.stroke(&style, resolution);
     }
     // A closed curve that is narrower than the pen would get a false hole, and straight pieces do not.
-    let lines = polylines(path, DAffine2::IDENTITY);
     let is_narrow = |line: &Polyline| {
         let [low, high] = bounds(line.points.iter().copied());
         line.is_closed && (high - low).min_element() < style.width.into()
     };
-    if lines.iter().any(is_narrow) {
-        straight(&lines)?.stroke(&style, resolution)
-    } else {
-        path.stroke(&style, resolution)
+    let mut mended = PathBuilder::new();
+    for subpath in subpaths(path) {
+        match &polylines(&subpath, DAffine2::IDENTITY)[..] {
+            [line] if is_narrow(line) => add_straight(&mut mended, line),
+            _ => mended.push_path(&subpath),
+        }
     }
+    mended.finish()?.stroke(&style, resolution)
 }
 
-fn straight(lines: &[Polyline]) -> Option<Path> {
-    let mut path = PathBuilder::new();
-    for line in lines {
-        for (index, point) in line.points.iter().map(|point| point.as_vec2()).enumerate() {
-            if index == 0 { path.move_to(point.x, point.y) } else { path.line_to(point.x, point.y) }
-        }
-        if line.is_closed {
-            path.close();
+fn subpaths(path: &Path) -> impl Iterator<Item = Path> {
+    let mut all = Vec::new();
+    let mut latest = PathBuilder::new();
+    for segment in path.segments() {
+        match segment {
+            PathSegment::MoveTo(start) => {
+                all.push(std::mem::take(&mut latest));
+                latest.move_to(start.x, start.y);
+            }
+            PathSegment::LineTo(to) => latest.line_to(to.x, to.y),
+            PathSegment::QuadTo(handle, to) => latest.quad_to(handle.x, handle.y, to.x, to.y),
+            PathSegment::CubicTo(first, second, to) => {
+                latest.cubic_to(first.x, first.y, second.x, second.y, to.x, to.y)
+            }
+            PathSegment::Close => latest.close(),
         }
     }
-    path.finish()
+    all.into_iter().chain([latest]).filter_map(PathBuilder::finish)
+}
+
+fn add_straight(path: &mut PathBuilder, ring: &Polyline) {
+    for (index, point) in ring.points.iter().map(|point| point.as_vec2()).enumerate() {
+        if index == 0 { path.move_to(point.x, point.y) } else { path.line_to(point.x, point.y) }
+    }
+    path.close();
 }

@@ -7,7 +7,6 @@ use super::xml::each_element;
 use super::{MODEL, RELATIONSHIPS};
 use crate::archive::Archive;
 use crate::images;
-use crate::model::placement::Z_TO_Y;
 use crate::model::{ELEMENTS_IN_A_NODE, Model, ModelNode};
 use crate::side_file::SourceFile;
 use glam::DAffine3;
@@ -58,7 +57,7 @@ pub fn read(bytes: &[u8], file: SourceFile) -> Result<Model> {
         .map_err(|error| error.at(format_args!("its components come to {nodes} objects")))?;
     reader.read_slicer_settings();
     if !part.build.is_empty() {
-        let top = reader.model.add(ModelNode::new("Group", "z_up").with("rotation", Z_TO_Y));
+        let top = reader.model.add_z_up();
         reader.add_all(&root, &part.build, top)?;
     }
     Ok(reader.model)

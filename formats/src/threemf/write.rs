@@ -6,6 +6,7 @@ use super::xml::attribute_text;
 use super::{MODEL, RELATIONSHIPS};
 use crate::archive::{self, Packing};
 use crate::export::{BYTES_TO_WRITE, Job};
+use crate::model::placement::Z_UP;
 use glam::{DAffine3, DMat3, DVec3};
 use nestwire_graph::geometry::{MeshCopy, MeshIdentity, join};
 use nestwire_graph::memory::check_room;
@@ -118,7 +119,9 @@ impl Writer {
         let mut tops = Vec::new();
         let mut parts = BTreeMap::<usize, Vec<Part>>::new();
         for (index, item) in evaluated.items.iter().enumerate() {
-            tops.push(item.parent.map_or(index, |parent| tops[parent]));
+            // That Group only turns a model upright, and does not say that its objects belong together.
+            let holder = item.parent.filter(|&parent| tops[parent] != parent || &*evaluated.items[parent].name != Z_UP);
+            tops.push(holder.map_or(index, |parent| tops[parent]));
             for copy in item.copies() {
                 let name = copy.node.unwrap_or(&item.name);
                 if copy.mesh.has_strokes() {

@@ -6,6 +6,9 @@ use crate::text;
 use nestwire_graph::{Error, Result};
 use openusd::usda::parser::Parser;
 
+/// The parser would refuse a whole layer for it.
+const UNKNOWN_TYPE: &str = "pathExpression";
+
 /// The layer in UTF-8, with comments after `#`, `.5` as `0.5`, `5.` as `5.0` and `nan` as `inf`.
 ///
 /// A time sample of `5` becomes `5.0` too, or it would be taken for a whole number, and not be blended.
@@ -38,6 +41,7 @@ pub fn prepare(bytes: &[u8]) -> Result<Vec<u8>> {
             b'.' if !is_digit(at + 1) && is_digit(at - 1) && !is_in_word(at + 1) => replace(at, 1, b".0"),
             b'n' if is_word(at, "nan") => replace(at, 3, b"inf"),
             b'i' if is_word(at, INSTANCEABLE[0]) => replace(at, INSTANCEABLE[0].len(), INSTANCEABLE[1].as_bytes()),
+            b'p' if is_word(at, UNKNOWN_TYPE) => replace(at, UNKNOWN_TYPE.len(), b"string"),
             b'/' if text[at..].starts_with(b"//") => {
                 replace(at, 1, b"#");
                 at += text[at..].iter().take_while(|byte| **byte != b'\n').count();

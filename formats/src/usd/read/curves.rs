@@ -2,12 +2,10 @@
 
 use super::prim::Prim;
 use super::primvars::{Layout, Spread};
+use crate::model::PIECES_IN_A_SPAN;
 use glam::{Mat4, Vec3, Vec4};
 use nestwire_graph::geometry::Stencils;
 use nestwire_graph::{Domain, Error, IndexLists, Mesh, Result, within_limit};
-
-/// The pieces that each curved span is drawn in.
-const PIECES: usize = 8;
 
 type Terms = Vec<(u32, f32)>;
 
@@ -91,7 +89,7 @@ pub fn basis_curves(prim: &Prim, points: &[Vec3], time: f64, limit: u64) -> Resu
     let is_linear = prim.word("type")?.is_some_and(|own| own == "linear");
     let basis = prim.word("basis")?.unwrap_or_else(|| "bezier".into());
     let wrap = prim.word("wrap")?.unwrap_or_default();
-    within_limit((points.len() * if is_linear { 1 } else { PIECES }) as u64, limit)?;
+    within_limit((points.len() * if is_linear { 1 } else { PIECES_IN_A_SPAN }) as u64, limit)?;
     let matrix = basis_matrix(&basis);
     let step = if basis == "bezier" && !is_linear { 3 } else { 1 };
     let is_pinned = wrap == "pinned" && step == 1;
@@ -122,7 +120,7 @@ pub fn basis_curves(prim: &Prim, points: &[Vec3], time: f64, limit: u64) -> Resu
         if is_linear {
             polylines.add(curve, spans, 1, |span, share| vec![(point(span + share as usize), 1.0)]);
         } else {
-            polylines.add(curve, spans, PIECES, cubic);
+            polylines.add(curve, spans, PIECES_IN_A_SPAN, cubic);
         }
         first += count;
     }
@@ -151,7 +149,7 @@ impl<'a> Knots<'a> {
     }
 
     fn pieces(&self) -> usize {
-        if self.order == 2 { 1 } else { PIECES }
+        if self.order == 2 { 1 } else { PIECES_IN_A_SPAN }
     }
 
     /// The weights of the control points, by the recursion of Cox and de Boor.
@@ -190,7 +188,7 @@ fn rational(mut terms: Terms, weights: &[f64]) -> Terms {
 }
 
 pub fn nurbs_curves(prim: &Prim, points: &[Vec3], time: f64, limit: u64) -> Result<(Mesh, Layout)> {
-    within_limit((points.len() * PIECES) as u64, limit)?;
+    within_limit((points.len() * PIECES_IN_A_SPAN) as u64, limit)?;
     let counts = counts(prim, points.len(), time)?;
     let orders = prim.indices("order", time)?;
     let ranges = prim.doubles("ranges", time)?;
@@ -215,7 +213,7 @@ pub fn nurbs_curves(prim: &Prim, points: &[Vec3], time: f64, limit: u64) -> Resu
 }
 
 pub fn nurbs_patch(prim: &Prim, points: &[Vec3], time: f64, limit: u64) -> Result<(Mesh, Layout)> {
-    within_limit((points.len() * PIECES * PIECES) as u64, limit)?;
+    within_limit((points.len() * PIECES_IN_A_SPAN * PIECES_IN_A_SPAN) as u64, limit)?;
     let direction = |letter: char| {
         let count = prim.number(&format!("{letter}VertexCount"), time, 0.0)? as usize;
         let order = prim.number(&format!("{letter}Order"), time, 0.0)? as usize;
@@ -236,7 +234,7 @@ pub fn nurbs_patch(prim: &Prim, points: &[Vec3], time: f64, limit: u64) -> Resul
             |&(row, v): &(u32, f32)| of_u.iter().map(move |(column, u)| (row * columns as u32 + column, u * v));
         vertex.push(rational(of_v.iter().flat_map(in_row).collect(), &weights));
     }
-    let is_clockwise = prim.word("orientation")?.is_some_and(|orientation| orientation == "leftHanded");
+    let is_clockwise = prim.is_left_handed()?;
     let width = along_u.len() as u32;
     let mut faces = IndexLists::default();
     for corner in (1..along_v.len() as u32).flat_map(|row| (1..width).map(move |column| row * width + column)) {

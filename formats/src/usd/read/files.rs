@@ -245,7 +245,12 @@ impl State {
                 let candidates = [&*beside.to_string_lossy(), name].map(|name| within(package, name));
                 candidates.into_iter().flatten().find(|path| self.exists(path))?
             }
-            None => self.host.absolute(&SourceFile { host: &self.host, path: layer }.beside(name).ok()?),
+            None => {
+                let file = SourceFile { host: &self.host, path: layer };
+                // The layers of different assets often have one name, so a namesake cannot stand in for one.
+                let path = if is_layer(Path::new(name)) { file.as_written(name) } else { file.beside(name).ok() };
+                self.host.absolute(&path?)
+            }
         };
         if !self.exists(&path) {
             return None;

@@ -4,6 +4,7 @@ use super::files::SESSION;
 use super::inherited::Inherited;
 use super::prim::{Prim, fault};
 use super::primvars::{Layout, Look};
+use super::tint::spare_untinted;
 use super::walk::{Place, is_group};
 use super::xform::{Stack, quaternions};
 use super::{INSTANCEABLE, Reader, numbers};
@@ -137,7 +138,7 @@ impl Reader {
         if !prim.handle.is_valid().map_err(fault)? {
             self.model.warn_of("the prototype {} is missing, so its copies were left out", prototype.as_str());
         } else if prim.handle.is_active().map_err(fault)? {
-            let inherited = Inherited::beneath(&prototype.parent().unwrap_or_else(Path::abs_root), instancer)?;
+            let inherited = Inherited::above(prototype, instancer)?;
             self.add_prim(prim, &Place::top(Some(module), inherited, depth))?;
         }
         self.modules.of_instancers.insert(prototype.clone(), Some(module));
@@ -152,14 +153,15 @@ impl Reader {
         }
         let copies = self.model.add(copies);
 
+        let are_tinted = self.tinted_prototypes(prim, &prototypes)?;
         let mut rotations = Vec::new();
         let (first, times) =
-            self.with_times(|reader| reader.points_of_instancer(prim, reader.start, prototypes.len(), &mut rotations))?;
+            self.with_times(|reader| reader.points_of_instancer(prim, reader.start, &are_tinted, &mut rotations))?;
         // Rotations are stored as angles, which do not blend along the shortest arc.
         let is_turning = prim.varies("orientations")? || prim.varies("orientationsf")?;
         let times = if is_turning { self.with_frames(times) } else { times };
-        let shapes = self
-            .sample(&times, |reader, time| reader.points_of_instancer(prim, time, prototypes.len(), &mut rotations))?;
+        let shapes =
+            self.sample(&times, |reader, time| reader.points_of_instancer(prim, time, &are_tinted, &mut rotations))?;
 
         let meshes = || shapes.iter().map(|(_, mesh)| mesh).chain([&first]);
         let names =
@@ -175,14 +177,15 @@ impl Reader {
         Ok(())
     }
 
-    /// `rotations` are those at the time before, which the new ones are to lie near.
+    /// `are_tinted` has a flag for each prototype. `rotations` are those at the time before, to stay near.
     fn points_of_instancer(
         &mut self,
         prim: &Rc<Prim>,
         time: f64,
-        prototypes: usize,
+        are_tinted: &[bool],
         rotations: &mut Vec<DVec3>,
     ) -> Result<Mesh> {
+        let prototypes = are_tinted.len();
         let positions = prim.points("positions", time, self.unit)?;
         let count = positions.len();
         self.spend(count as u64)?;
@@ -201,8 +204,9 @@ impl Reader {
             return Err(Error::format(format_args!("it uses prototype {choice}, but has {prototypes}")));
         }
         let mut points = Mesh::new(positions, IndexLists::default())?;
-        let look = Look { color: Some("displayColor".into()), uv_names: Vec::new() };
+        let look = Look { color: are_tinted.contains(&true).then(|| "displayColor".into()), uv_names: Vec::new() };
         self.add_primvars(&mut points, prim, None, &Layout::of_points(count), &look, time)?;
+        spare_untinted(&mut points, &choices, are_tinted)?;
 
         let [choice, rotation, scale, mask] = COLUMNS.map(|(_, name, _)| name);
         for name in [choice, rotation, scale, mask] {

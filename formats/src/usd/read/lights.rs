@@ -4,17 +4,17 @@ use super::Reader;
 use super::prim::Prim;
 use crate::model::ModelNode;
 use crate::usd::{LENS_UNIT, PANORAMA_TURN};
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 use nestwire_graph::{Color, Error, Image, Result};
 use nestwire_nodes::images::Panorama;
 use std::f64::consts::PI;
 
 impl Reader {
     /// Returns whether the prim is one.
-    pub fn add_camera_or_light(&mut self, prim: &Prim, group: usize) -> Result<bool> {
+    pub fn add_camera_or_light(&mut self, prim: &Prim, group: usize, axes: DMat3) -> Result<bool> {
         let read = |reader: &mut Self, time| match &*prim.type_name {
             "Camera" => camera(prim, time, reader.unit).map(Some),
-            _ => Lamp { prim, time, unit: reader.unit }.node(reader.is_z_up),
+            _ => Lamp { prim, time, unit: reader.unit, axes }.node(reader.is_z_up),
         };
         let Some(node) = self.add_sampled(group, read)? else { return Ok(false) };
         if ["RectLight", "DiskLight", "CylinderLight"].contains(&&*prim.type_name) {
@@ -70,6 +70,8 @@ struct Lamp<'a> {
     prim: &'a Prim,
     time: f64,
     unit: f64,
+    /// Their scale makes it larger, and so brighter.
+    axes: DMat3,
 }
 
 impl Lamp<'_> {
@@ -81,8 +83,19 @@ impl Lamp<'_> {
         Ok(self.number(name, default)?.abs() * self.unit)
     }
 
+    /// What its scale multiplies its area by. For a sphere and a cylinder that are squashed, that is a mean.
+    fn area_scale(&self) -> f64 {
+        let DMat3 { x_axis, y_axis, z_axis } = self.axes;
+        match &*self.prim.type_name {
+            "DiskLight" | "RectLight" => x_axis.cross(y_axis).length(),
+            "CylinderLight" => x_axis.length() * y_axis.cross(z_axis).length().sqrt(),
+            _ => self.axes.determinant().abs().powf(2.0 / 3.0),
+        }
+    }
+
     fn node(&self, is_z_up: bool) -> Result<Option<ModelNode>> {
         let kind = &*self.prim.type_name;
+        let scale = self.area_scale();
         // What its luminance is multiplied by, without and with `normalize`: the area that faces a point far away.
         let (by_size, normalized) = match kind {
             "DomeLight" | "DomeLight_1" => (1.0, 1.0),
@@ -92,12 +105,12 @@ impl Lamp<'_> {
             },
             "SphereLight" => match self.length("radius", 0.5)? {
                 0.0 => (self.unit.powi(2) / 4.0, self.unit.powi(2) / 4.0),
-                radius => (PI * radius.powi(2), self.unit.powi(2) / 4.0),
+                radius => (PI * radius.powi(2) * scale, self.unit.powi(2) / 4.0),
             },
-            "DiskLight" => (PI * self.length("radius", 0.5)?.powi(2), self.unit.powi(2)),
-            "RectLight" => (self.length("width", 1.0)? * self.length("height", 1.0)?, self.unit.powi(2)),
+            "DiskLight" => (PI * self.length("radius", 0.5)?.powi(2) * scale, self.unit.powi(2)),
+            "RectLight" => (self.length("width", 1.0)? * self.length("height", 1.0)? * scale, self.unit.powi(2)),
             "CylinderLight" => {
-                (2.0 * self.length("radius", 0.5)? * self.length("length", 1.0)?, self.unit.powi(2) / PI)
+                (2.0 * self.length("radius", 0.5)? * self.length("length", 1.0)? * scale, self.unit.powi(2) / PI)
             }
             _ => return Ok(None),
         };

@@ -4,7 +4,7 @@ use super::Reader;
 use super::inherited::Inherited;
 use super::mesh::Subset;
 use super::prim::Prim;
-use super::primvars::{Look, uv_names};
+use super::primvars::{DISPLAY_COLOR, DISPLAY_OPACITY, Look, uv_names};
 use super::shading::Shading;
 use crate::model::ModelNode;
 use crate::model::surface::Packer;
@@ -42,7 +42,8 @@ impl Reader {
         inherited: &Inherited,
         subsets: &[Subset],
     ) -> Result<(Vec<usize>, Look)> {
-        let paths = subsets.iter().map(|subset| Some(&subset.material)).chain([inherited.material(prim.path())]);
+        let paths =
+            subsets.iter().map(|subset| Some(&subset.material)).chain([inherited.bindings.material(prim.path())]);
         let mut slots = Vec::new();
         for path in paths {
             slots.push(if let Some(path) = path { self.shading(prim, path)?.map(|own| (path, own)) } else { None });
@@ -53,7 +54,8 @@ impl Reader {
             Look { color: shadings().find_map(|own| own.color_primvar.clone()), uv_names: uv_names(prim, &mapped)? };
         let is_double_sided = prim.number("doubleSided", self.start, 0.0)? != 0.0;
         let (plain_color, colors) = self.over_time(|_, time| constant_color(inherited, time))?;
-        if shadings().next().is_none() && plain_color.is_none() {
+        let is_opacity_uneven = prim.has_value(DISPLAY_OPACITY)? && !inherited.primvars.contains_key(DISPLAY_OPACITY);
+        if shadings().next().is_none() && (plain_color.is_none() || is_opacity_uneven && prim.has("points")) {
             look.color = Some("displayColor".into());
             return Ok((Vec::new(), look));
         }
@@ -98,7 +100,7 @@ impl Reader {
         })
     }
 
-    fn shading(&mut self, any: &Prim, path: &Path) -> Result<Option<Rc<Shading>>> {
+    pub fn shading(&mut self, any: &Prim, path: &Path) -> Result<Option<Rc<Shading>>> {
         if let Some(known) = self.materials.shadings.get(path) {
             return Ok(known.clone());
         }
@@ -152,7 +154,7 @@ fn constant_color(inherited: &Inherited, time: f64) -> Result<Option<Color>> {
         let index = owner.indices(&format!("{name}:indices"), time)?.first().map_or(0, |index| *index as usize);
         Ok::<_, Error>(owner.doubles(name, time)?.chunks(width).nth(index).unwrap_or_default().to_vec())
     };
-    let [red, green, blue] = constant("primvars:displayColor", 3)?[..] else { return Ok(None) };
-    let opacity = constant("primvars:displayOpacity", 1)?.pop().unwrap_or(1.0);
+    let [red, green, blue] = constant(DISPLAY_COLOR, 3)?[..] else { return Ok(None) };
+    let opacity = constant(DISPLAY_OPACITY, 1)?.pop().unwrap_or(1.0);
     Ok(Some(Color([red, green, blue, opacity].map(|channel| channel.clamp(0.0, 1.0)))))
 }

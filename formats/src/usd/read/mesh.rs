@@ -29,8 +29,7 @@ pub fn read(prim: &Prim, points: Vec<Vec3>, time: f64, model: &mut Model) -> Res
             format_args!("its faceVertexCounts add up to {wanted}, but it has {} faceVertexIndices", corners.len());
         return Err(Error::format(cause));
     }
-    let is_clockwise = prim.word("orientation")?.is_some_and(|orientation| orientation == "leftHanded");
-    let (faces, kept) = polygons(&sizes, &corners, is_clockwise);
+    let (faces, kept) = polygons(&sizes, &corners, prim.is_left_handed()?);
     if kept.dropped_faces > 0 {
         model.warn_of("faces of fewer than three corners were left out of {}", prim.name());
     }
@@ -89,8 +88,8 @@ impl Reader {
         for child in prim.children()?.into_iter().filter(|child| child.type_name == "GeomSubset").map(Rc::new) {
             let is_of_faces = child.word("elementType")?.is_none_or(|elements| elements == "face");
             let is_for_materials = child.word("familyName")?.is_some_and(|family| family == "materialBind");
-            match inherited.at(&child)?.material(child.path()) {
-                Some(own) if is_of_faces && Some(own) != inherited.material(prim.path()) => {
+            match inherited.at(&child)?.bindings.material(child.path()) {
+                Some(own) if is_of_faces && Some(own) != inherited.bindings.material(prim.path()) => {
                     subsets.push(Subset { material: own.clone(), prim: child });
                 }
                 _ if is_for_materials => {}

@@ -2,6 +2,7 @@
 //!
 //! All lengths become metres, so no node is scaled for the stage's unit.
 
+mod binding;
 mod branching;
 mod check_binary;
 mod check_text;
@@ -21,12 +22,12 @@ mod shapes;
 mod skel;
 mod stage;
 mod survey;
+mod tint;
 mod walk;
 mod xform;
 
 use crate::ImportOptions;
-use crate::model::placement::Z_TO_Y;
-use crate::model::{ELEMENTS_IN_A_NODE, Model, ModelNode};
+use crate::model::{ELEMENTS_IN_A_NODE, Model};
 use crate::side_file::SourceFile;
 use files::Files;
 use nestwire_graph::{Error, Limit, Limits, Result, within_limit};
@@ -88,8 +89,11 @@ fn read_stage(bytes: &[u8], file: SourceFile, options: ImportOptions) -> Result<
         modules: instancing::Modules::default(),
         rigs: skel::Rigs::default(),
     };
+    // Time codes are frames, unless they are far finer.
+    let fps = metadata("framesPerSecond")?.and_then(|value| numbers::doubles(&value).pop());
+    reader.model.fps = Some(fps.unwrap_or(reader.codes_per_second)).filter(|fps| (1.0..=120.0).contains(fps));
     reader.model.begin_clip(&file.stem());
-    let top = reader.is_z_up.then(|| reader.model.add(ModelNode::new("Group", "z_up").with("rotation", Z_TO_Y)));
+    let top = reader.is_z_up.then(|| reader.model.add_z_up());
     let walked = reader.walk(&Prim::pseudo_root(&stage, &files, reader.log.clone()), top);
     // A layer that could not be read is the likelier cause of any other error.
     stage::report(&stage, &files, &root, &mut reader.model)?;
@@ -98,13 +102,11 @@ fn read_stage(bytes: &[u8], file: SourceFile, options: ImportOptions) -> Result<
 
     let [start, end] = [stage.start_time_code(), stage.end_time_code()].map(|code| code / reader.codes_per_second);
     let mut model = reader.model;
-    if end > start.max(0.0) && end.is_finite() {
-        model.extend_clip(end);
-        model.playback = Some([start.max(0.0), end]);
-    }
+    model.set_clip_range([start, end]);
+    model.keep_materials_from_children();
     model.add_clips();
     if start < 0.0 && model.playback.is_some() {
-        model.warn("a clip starts at time zero, so the motion before that does not play");
+        model.warn_of_early_motion();
     }
     Ok(model)
 }
@@ -142,8 +144,16 @@ impl Reader {
 
     /// Those time codes, and the frames in each longer gap. A product of matrices follows no straight line.
     fn with_frames(&self, times: Vec<f64>) -> Vec<f64> {
-        const FRAMES_IN_A_SECOND: f64 = 24.0;
-        let step = self.codes_per_second / FRAMES_IN_A_SECOND;
+        const USUAL_FPS: f64 = 24.0;
+        let own = self.with_frames_at(self.model.fps.unwrap_or(USUAL_FPS), times.clone());
+        let mut all = [own, self.with_frames_at(USUAL_FPS, times)].concat();
+        all.sort_by(f64::total_cmp);
+        all.dedup();
+        all
+    }
+
+    fn with_frames_at(&self, fps: f64, times: Vec<f64>) -> Vec<f64> {
+        let step = self.codes_per_second / fps;
         let (Some(first), Some(last)) = (times.first(), times.last()) else { return times };
         if (last - first) / step > self.limits.get(Limit::Frames) as f64 {
             return times;
@@ -152,7 +162,7 @@ impl Reader {
         for &[from, to] in times.array_windows() {
             if to - from > 1.001 * step {
                 let frames = (from / step + 1.001).floor() as i64..=(to / step - 0.001).floor() as i64;
-                all.extend(frames.map(|frame| frame as f64 * step));
+                all.extend(frames.map(|frame| frame as f64 * self.codes_per_second / fps));
             }
             all.push(to);
         }

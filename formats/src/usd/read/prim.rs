@@ -169,6 +169,28 @@ impl Prim {
         Ok(samples.get().and_then(Option::as_ref))
     }
 
+    /// Whether an attribute is more than declared.
+    pub fn has_value(&self, name: &str) -> Result<bool> {
+        if !self.has(name) {
+            return Ok(false);
+        }
+        Ok(self.strongest(&self.property_specs(name)?, &["default"]).is_some() || self.samples(name)?.is_some())
+    }
+
+    /// The names of those that have a value. One that is only declared hides none from above.
+    pub fn primvars(&self) -> Result<Vec<&str>> {
+        let mut names = Vec::new();
+        for name in self.names_within("primvars:").filter(|name| !name.ends_with(":indices")) {
+            if self.has_value(name)? {
+                names.push(name);
+            } else {
+                self.mark(name);
+                self.mark(&format!("{name}:indices"));
+            }
+        }
+        Ok(names)
+    }
+
     /// Whether an attribute has more than one sample.
     pub fn varies(&self, name: &str) -> Result<bool> {
         Ok(self.samples(name)?.is_some_and(|samples| samples.times.len() > 1))
@@ -247,6 +269,10 @@ impl Prim {
 
     pub fn words(&self, name: &str) -> Result<Vec<String>> {
         Ok(self.value(name, 0.0)?.as_ref().map(numbers::words).unwrap_or_default())
+    }
+
+    pub fn is_left_handed(&self) -> Result<bool> {
+        Ok(self.word("orientation")?.is_some_and(|orientation| orientation == "leftHanded"))
     }
 
     pub fn targets(&self, name: &str) -> Result<Vec<Path>> {

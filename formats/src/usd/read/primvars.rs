@@ -12,6 +12,8 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 const PREFIX: &str = "primvars:";
+pub const DISPLAY_COLOR: &str = "primvars:displayColor";
+pub const DISPLAY_OPACITY: &str = "primvars:displayOpacity";
 
 /// What the values of one interpolation are for.
 pub struct Spread {
@@ -82,11 +84,11 @@ struct Primvar {
 }
 
 /// The primvars that hold at a prim, each with the prim that has it. Those of UsdSkel are not among them.
-fn primvars_of(prim: &Rc<Prim>, inherited: Option<&Inherited>) -> BTreeMap<String, Rc<Prim>> {
+fn primvars_of(prim: &Rc<Prim>, inherited: Option<&Inherited>) -> Result<BTreeMap<String, Rc<Prim>>> {
     let mut all = inherited.map(|inherited| inherited.primvars.clone()).unwrap_or_default();
-    all.extend(prim.names_within(PREFIX).map(|name| (name.into(), prim.clone())));
-    all.retain(|name, _| !name.ends_with(":indices") && !name.starts_with("primvars:skel:"));
-    all
+    all.extend(prim.primvars()?.into_iter().map(|name| (name.into(), prim.clone())));
+    all.retain(|name, _| !name.starts_with("primvars:skel:"));
+    Ok(all)
 }
 
 /// Those that textures read come first.
@@ -105,6 +107,19 @@ pub fn uv_names(prim: &Rc<Prim>, mapped: &[&str]) -> Result<Vec<String>> {
     Ok(names)
 }
 
+/// On the finer of their two domains.
+fn with_opacities(mesh: &Mesh, colors: &Attribute, opacities: &Attribute) -> Attribute {
+    let is_constant = |own: &Attribute| own.numbers().chunks(own.width()).all(|value| value == own.get(0));
+    let domain = match [colors.domain(), opacities.domain()] {
+        [own, other] if own == other || is_constant(opacities) => own,
+        [_, other] if is_constant(colors) => other,
+        _ => Domain::Corner,
+    };
+    let [colors, opacities] = [colors, opacities].map(|own| mesh.converted(own, domain));
+    let pairs = colors.numbers().as_chunks::<4>().0.iter().zip(opacities.numbers());
+    Attribute::floats(domain, pairs.map(|(&[r, g, b, _], &alpha)| [r, g, b, alpha]))
+}
+
 impl Reader {
     /// Puts the primvars of a prim on its mesh, with its normals and its widths.
     pub fn add_primvars(
@@ -116,21 +131,19 @@ impl Reader {
         look: &Look,
         time: f64,
     ) -> Result<()> {
-        let mut sources = primvars_of(prim, inherited);
+        let mut sources = primvars_of(prim, inherited)?;
         for name in ["normals", "widths"] {
             if prim.mark(name) && !sources.contains_key(&format!("{PREFIX}{name}")) {
                 sources.insert(name.into(), prim.clone());
             }
         }
         let is_colored = look.color.as_deref() == Some("displayColor");
-        let opacity = sources.remove("primvars:displayOpacity");
-        prim.mark("primvars:displayOpacity");
         let mut attributes = BTreeMap::new();
         for (property, owner) in &sources {
             let name = property.strip_prefix(PREFIX).unwrap_or(property);
             // One colour for all of an object has become a Material, or is for viewports that show none.
-            if name == "displayColor" && !is_colored && inherited.is_some_and(|own| own.primvars.contains_key(property))
-            {
+            let is_constant = inherited.is_some_and(|own| own.primvars.contains_key(property));
+            if [DISPLAY_COLOR, DISPLAY_OPACITY].contains(&&**property) && !is_colored && is_constant {
                 continue;
             }
             let Some(primvar) = self.primvar(owner, property, time)? else { continue };
@@ -140,13 +153,11 @@ impl Reader {
             attributes.insert(name, values);
         }
         if is_colored
-            && let Some((owner, colors)) = opacity.zip(attributes.get_mut(Attribute::COLOR))
-            && let Some(primvar) = self.primvar(&owner, "primvars:displayOpacity", time)?
-            && let Some(opacities) = self.placed(layout, primvar, "displayOpacity").filter(|own| own.width() == 1)
+            && let Some((colors, opacities)) = attributes.get(Attribute::COLOR).zip(attributes.get("displayOpacity"))
+            && (colors.width(), opacities.width()) == (4, 1)
         {
-            let opacities = mesh.converted(&opacities, colors.domain());
-            let pairs = colors.numbers().as_chunks::<4>().0.iter().zip(opacities.numbers());
-            *colors = Attribute::floats(colors.domain(), pairs.map(|(&[r, g, b, _], &alpha)| [r, g, b, alpha]));
+            attributes.insert(Attribute::COLOR.into(), with_opacities(mesh, colors, opacities));
+            attributes.remove("displayOpacity");
         }
         attributes.into_iter().try_for_each(|(name, attribute)| mesh.set_attribute(&name, attribute))
     }

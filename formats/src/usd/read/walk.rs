@@ -6,6 +6,7 @@ use super::prim::{Prim, fault};
 use super::xform::Stack;
 use super::{DEEPEST, Reader, check_text, numbers, too_deep};
 use crate::model::{ELEMENTS_IN_A_NODE, ModelNode};
+use glam::DMat3;
 use nestwire_graph::{Limit, Result, some_names, within_limit};
 use openusd::sdf::Path;
 use rustc_hash::FxHashMap;
@@ -42,6 +43,8 @@ pub struct Place {
     is_auxiliary: bool,
     /// Whether the prim is a mesh that its parent's node is to become.
     is_parents_shape: bool,
+    /// From the prim to the stage at the start, without the translation.
+    axes: DMat3,
     pub inherited: Inherited,
     pub depth: usize,
 }
@@ -54,6 +57,7 @@ impl Place {
             visibilities: Vec::new(),
             is_auxiliary: false,
             is_parents_shape: false,
+            axes: DMat3::IDENTITY,
             inherited,
             depth,
         }
@@ -117,7 +121,7 @@ impl Reader {
             "Mesh" | "Points" | "BasisCurves" | "NurbsCurves" | "NurbsPatch" => self.add_shape(prim, node, &here)?,
             "PointInstancer" => self.add_instancer(prim, node, &here)?,
             "Skeleton" => self.add_skeleton(prim, node, &here)?,
-            _ if self.add_gprim(prim, node, &here)? || self.add_camera_or_light(prim, node)? => {}
+            _ if self.add_gprim(prim, node, &here)? || self.add_camera_or_light(prim, node, here.axes)? => {}
             other => {
                 self.model.warn_of("prims of the type {} became empty Groups", other);
                 return Ok(here);
@@ -133,6 +137,7 @@ impl Reader {
         let mut parent = here.parent;
         if stack.is_reset {
             parent = here.top;
+            here.axes = DMat3::IDENTITY;
             for keys in &here.visibilities {
                 let switch = self.model.add(ModelNode::new("Group", &format!("{name} visibility")).within(parent));
                 self.set_visibility(switch, keys);
@@ -146,6 +151,7 @@ impl Reader {
             here.visibilities.push(keys.into());
         }
         let (matrix, times) = self.with_times(|reader| stack.matrix(prim, reader.start, reader.unit))?;
+        here.axes *= matrix.matrix3;
         if !times.is_empty() {
             let matrices =
                 self.sample(&self.with_frames(times), |reader, time| stack.matrix(prim, time, reader.unit))?;
@@ -215,7 +221,10 @@ impl Reader {
     }
 
     fn name_what_is_left_out(&mut self, prim: &Prim) -> Result<()> {
-        for name in prim.unread().filter(|name| !IMMATERIAL.iter().any(|start| name.starts_with(start))) {
+        let matters = |name: &&str| {
+            name.ends_with(":membershipExpression") || !IMMATERIAL.iter().any(|start| name.starts_with(start))
+        };
+        for name in prim.unread().filter(matters) {
             self.model.warn_of("these properties were left out: {}", name);
         }
         for name in prim.splines()? {

@@ -17,7 +17,9 @@ pub struct Stack {
 
 impl Stack {
     pub fn of(prim: &Prim) -> Result<Self> {
-        let mut operations = prim.words("xformOpOrder")?;
+        // USD takes no notice of the operations of these.
+        let has_no_place = ["", "Scope"].contains(&&*prim.type_name);
+        let mut operations = if has_no_place { Vec::new() } else { prim.words("xformOpOrder")? };
         let reset = operations.iter().rposition(|operation| operation == RESET);
         operations.drain(..reset.map_or(0, |index| index + 1));
         Ok(Self { operations, is_reset: reset.is_some() })

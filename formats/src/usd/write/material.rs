@@ -69,6 +69,10 @@ impl Writer {
         is_needed: bool,
     ) {
         let is_none = |own: &Option<Arc<Material>>| own.as_ref().is_none_or(|own| own.fallback);
+        if is_colored && self.materials.is_tinted {
+            self.complaints
+                .add("USD cannot multiply colours, so {} shows its own `color` and not that of its copies", name);
+        }
         let is_colored = is_colored || self.materials.is_tinted;
         if material.states().all(is_none) && !is_needed {
             return;
