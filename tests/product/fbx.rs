@@ -9,6 +9,7 @@ pub const PENTAGON: &str = r#"; FBX 7.5.0 project file
 FBXHeaderExtension: { FBXVersion: 7500 }
 GlobalSettings: { Properties70: {
     P: "UpAxis", "int", "Integer", "",2
+    P: "CoordAxis", "int", "Integer", "",0
     P: "FrontAxis", "int", "Integer", "",1
     P: "FrontAxisSign", "int", "Integer", "",-1
     P: "UnitScaleFactor", "double", "Number", "",2.54
