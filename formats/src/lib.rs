@@ -184,9 +184,13 @@ fn add_model(edit: &mut Edit, path: &Path, holder: &str, options: ImportOptions)
             edit.set(ROOT, "first_frame", last_frame(start, fps))?;
         }
     }
-    if let Some(own) = model.fps.filter(|own| model.playback.is_some() && (own - fps).abs() > 1e-3) {
+    if let Some((own, seconds)) = model.fps.filter(|own| (own - fps).abs() > 1e-3).zip(model.playback) {
+        let [first, last] = seconds.map(|time| last_frame(time, own));
         let own = (own * 1000.0).round() / 1000.0;
-        model.warn(format!("it has {own} frames a second and the scene's `fps` is {fps}: it plays at its true speed"));
+        model.warn(format!(
+            "it has {own} frames a second, and plays at its true speed at any `fps`; to export each of its frames, \
+             give the scene an `fps` of {own}, a `first_frame` of {first} and a `last_frame` of {last}"
+        ));
     }
     model.build(edit, holder).map_err(in_file)?;
     Ok(naming_file(path, &model.all_warnings()).into_iter().chain(unused_variants(path, options)).collect())

@@ -90,9 +90,25 @@ fn each_style_that_is_not_understood_is_named() {
         assert_has(&square(&format!(".a {{ {style} }}")), style);
         assert_eq!(square(&format!(".unused {{ {style} }}")), "[]");
     }
+    assert_has(&square("rect:not(.b) { fill: red }"), "`:not()`");
+    assert_has(&square("svg { rect { fill: red } }"), "rules within rules");
+    assert_has(&warnings(r#"<style>.ébène { fill: red }</style><g class="ébène"/>"#), "`.ébène`");
+    assert_eq!(square("rect { fill: oklch(0.6 0.2 30) } .a { fill: red }"), "[]");
+    assert_eq!(warnings(r#"<a href="mailto:a@media.example"><rect scale="2" width="1" height="1"/></a>"#), "[]");
     assert_has(&square("rect { width: 5px }"), "`width`");
     assert_has(&square("@media screen { rect { fill: red } }"), "`@media`");
     assert_has(&warnings(r##"<use href="#gone"/>"##), "an id that is not there");
+}
+
+#[test]
+fn a_colour_that_is_not_understood_gives_way_to_the_one_before() {
+    let paint = "fill: #f00; fill: color(display-p3 1 0 0); stroke: #0f0; stroke: color(display-p3 0 1 0)";
+    let in_a_sheet = format!(r#"<style>rect {{ {paint} }}</style><rect width="5" height="5"/>"#);
+    for shapes in [format!(r#"<rect id="größe" style="{paint}" width="5" height="5"/>"#), in_a_sheet] {
+        let (mut client, warnings) = Client::opening("a.svg", page(&shapes));
+        assert_has(&warnings, "display-p3");
+        assert_near!(client.colors(), [[1, 0, 0, 1], [0, 1, 0, 1]]);
+    }
 }
 
 #[test]
@@ -107,5 +123,9 @@ fn markers_are_drawn_unless_they_multiply_past_the_limit() {
         String::from_iter((1..=levels).map(marker)) + &marked(levels)
     };
     assert_about(area(&nested(2)), 25.0, 1e-4);
-    assert_has(&Client::new().unopenable("a.svg", page(&nested(30))), "with their markers");
+    let many = nested(30);
+    let in_a_pattern = format!(r#"<defs><pattern id="p">{many}</pattern></defs>"#);
+    for shapes in [many.replace("<path", r#"<path marker="none""#), in_a_pattern, many] {
+        assert_has(&Client::new().unopenable("a.svg", page(&shapes)), "with their markers");
+    }
 }

@@ -314,7 +314,7 @@ fn another_frame_rate_is_named_and_its_frames_are_exact() {
         uniform token[] xformOpOrder = ["xformOp:rotateZ", "xformOp:translateX"] }"#;
     let (mut client, warnings) =
         Client::opening("a.usda", layer(turning).replace("= 1)", "= 1; framesPerSecond = 30)"));
-    assert_has(&warnings, "30 frames a second");
+    assert_has(&warnings, "an `fps` of 30, a `first_frame` of 0 and a `last_frame` of 30");
     for (fps, frame, degrees) in [(24, 8.0, 30_f64), (30, 7.0, 21.0)] {
         client.run(set("scene.fps", fps));
         client.scene.seek(frame).unwrap();
@@ -434,6 +434,49 @@ fn arcs_that_multiply_are_refused_and_a_few_are_followed() {
     assert_has(&client.unopenable("a.usda", rung(40)), "sublayers multiply");
     client.open(&client.write("a.usda", rung(4)));
     assert_eq!(client.count_of("Box"), 1);
+}
+
+#[test]
+fn arcs_multiply_through_sublayers_variants_and_children_too() {
+    let mut client = Client::new();
+    let rungs = |numbers: &mut dyn Iterator<Item = usize>, rest: &str| {
+        let class = |name, rung: usize| {
+            let arcs = format!("(references = [</a{0}>, </b{0}>])", rung - 1);
+            format!("class \"{name}{rung}\" {}\n", rest.replace("ARCS", &arcs))
+        };
+        String::from_iter(numbers.flat_map(|rung| [class("a", rung), class("b", rung)]))
+    };
+    let ends = r#"def "top" (references = </a30>) {} class "a0" {} class "b0" {} class "p" {} class "q" {} "#;
+    client.write("odd.usda", layer(&rungs(&mut (1..=30).step_by(2), "ARCS {}")));
+    client.write("even.usda", layer(&rungs(&mut (2..=30).step_by(2), "ARCS {}")));
+    let split = format!("#usda 1.0\n(subLayers = [@odd.usda@, @even.usda@])\n{ends}");
+    assert_has(&client.unopenable("a.usda", split), "multiply");
+
+    let in_a_variant = r#"(variants = { string v = "x" }; variantSets = "v") {
+        variantSet "v" = { "x" ARCS {} "y" (references = [</a0>, </p>, </q>]) {} } }"#;
+    for rest in [in_a_variant, r#"{ def "c" ARCS {} }"#] {
+        assert_has(&client.unopenable("a.usda", layer(&(rungs(&mut (1..=30), rest) + ends))), "multiply");
+    }
+}
+
+#[test]
+fn a_jump_between_value_clips_is_named() {
+    let mut client = Client::new();
+    let mut with = |first: &str| {
+        for (name, samples) in [("first.usda", first), ("second.usda", "8: 1")] {
+            let moving = format!("def \"a\" {{ double xformOp:translateX.timeSamples = {{ {samples} }} }}");
+            client.write(name, layer(&moving));
+        }
+        let clipped = r#"def Cube "a" (clips = { dictionary default = {
+                asset[] assetPaths = [@first.usda@, @second.usda@]
+                string primPath = "/a"
+                double2[] active = [(0, 0), (8, 1)] } }) {
+            double xformOp:translateX
+            uniform token[] xformOpOrder = ["xformOp:translateX"] }"#;
+        client.open(&client.write("a.usda", layer(clipped)))
+    };
+    assert_has(&with("0: 0"), "`xformOp:translateX` jumps");
+    assert_eq!(with("0: 0, 8: 1"), "[]");
 }
 
 #[test]

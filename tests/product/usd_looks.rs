@@ -63,6 +63,55 @@ fn collections_bind_by_their_members_and_their_strength() {
 }
 
 #[test]
+fn a_purpose_is_settled_over_all_prims_before_the_next() {
+    const STRONG: &str = r#"(bindMaterialAs = "strongerThanDescendants")"#;
+    let with = |outer: &str, inner: &str| {
+        let [outer, inner] =
+            [outer, inner].map(|text| text.replace('$', "\nrel material:binding").replace('!', STRONG));
+        let prims = format!(
+            r#"def Xform "w" {{ uniform bool collection:c:includeRoot = 1
+                {outer}
+                def Mesh "m" {{ SQUARE {inner} }} }}"#
+        );
+        colors(&prims.replace("RED", "[</w.collection:c>, </red>]").replace("BLUE", "[</w.collection:c>, </blue>]"))
+    };
+    for (outer, inner) in [
+        ("$:preview = </red>", "$ = </blue>"),
+        ("$ = </red>", "$:full = </blue>"),
+        ("$ = </blue> !", "$:preview = </red>"),
+        ("$:full = </red>", ""),
+        ("$:collection:full:c = BLUE $:collection:preview:c = RED", "$ = </blue>"),
+        // Among collections: the first that is strong enough, in the order of a dictionary or as they are reordered.
+        ("$:collection:a = BLUE $:collection:z = RED !", "$ = </blue>"),
+        ("$:collection:a = RED $ = </blue> !", "$ = </blue>"),
+        ("$:collection:Zinc = BLUE $:collection:brass = RED", ""),
+        ("$:collection:c10 = BLUE $:collection:c2 = RED", ""),
+        (r#"reorder properties = ["material:binding:collection:z"] $:collection:a = BLUE $:collection:z = RED"#, ""),
+    ] {
+        assert_eq!(with(outer, inner), [RED], "{outer} above {inner}");
+    }
+}
+
+#[test]
+fn an_instancers_colour_reaches_nested_copies_and_passes_over_proxies() {
+    let with = |prototype: &str| {
+        format!(
+            r#"over "library" {{ def Mesh "m" {{ SQUARE }} }}
+            def PointInstancer "i" {{ ONE rel prototypes = </i/p>
+                color3f[] primvars:displayColor = [(0, 1, 0)] (interpolation = "vertex")
+                {prototype} }}"#
+        )
+        .replace("ONE", "int[] protoIndices = [0]\npoint3f[] positions = [(0, 0, 0)]\n")
+    };
+    assert_eq!(colors(&with(r#"def PointInstancer "p" { ONE rel prototypes = </library/m> }"#)), [GREEN]);
+    let with_proxy = r#"def Xform "p" { def Cube "rough" { uniform token purpose = "proxy" }
+        def Mesh "fine" { SQUARE rel material:binding = </red> } }"#;
+    assert_eq!(colors(&with(with_proxy)), [RED]);
+    let half_bound = r#"def Mesh "p" { SQUARE def GeomSubset "s" { rel material:binding = </red> } }"#;
+    assert_has(&stage(&with(half_bound)).1, "in USD on some of `/i/p`");
+}
+
+#[test]
 fn an_instancers_colour_shows_only_where_nothing_else_gives_one() {
     let instancer = |color: &str| {
         format!(
@@ -88,6 +137,7 @@ fn a_mesh_does_not_take_the_colour_of_one_around_it() {
     let prims = r#"def Mesh "outer" { SQUARE color3f[] primvars:displayColor = [(1, 0, 0)]
         def Mesh "inner" { SQUARE color3f[] primvars:displayColor = [(0, 1, 0)] (interpolation = "uniform") } }"#;
     assert_eq!(colors(prims), [RED, GREEN]);
+    assert_eq!(colors(&prims.replace(r#"Mesh "outer" { SQUARE"#, r#"Cube "outer" {"#)), [RED, GREEN]);
 }
 
 #[test]
@@ -95,6 +145,7 @@ fn primvars_are_inherited_past_a_declaration_and_with_their_indices() {
     let declared = r#"def Xform "w" { color3f[] primvars:displayColor = [(1, 0, 0)]
         def Mesh "m" { SQUARE color3f[] primvars:displayColor } }"#;
     assert_eq!(colors(declared), [RED]);
+    assert_eq!(colors(&declared.replace("displayColor }", "displayColor = None }")), [RED]);
     let instance = |index| {
         format!(
             r#"def Xform "i{index}" (instanceable = true; references = </part>) {{
@@ -112,6 +163,7 @@ fn an_uneven_opacity_is_kept() {
     let opacity = r#"float[] primvars:displayOpacity = [0.25, 1, 1, 1] (interpolation = "vertex")"#;
     let colored = format!("def Mesh \"m\" {{ SQUARE {opacity}\n color3f[] primvars:displayColor = [(1, 0, 0)] }}");
     assert_eq!(colors(&colored), [[1.0, 0.0, 0.0, 0.25]]);
+    assert_eq!(stage(&colored).0.material("m", "material").alpha_mode, nestwire::AlphaMode::Blend);
     let (mut client, _) = stage(&format!("def Mesh \"m\" {{ SQUARE {opacity} }}"));
     assert_has(&client.mesh("m").to_string(), "displayOpacity");
 }
@@ -130,4 +182,20 @@ fn an_export_says_that_it_cannot_tint_what_has_colours() {
     assert_has(&client.open(&client.path("a.usda")), "in USD on some of `/i/pair`");
     let answer = client.call("export", serde_json::json!({ "path": client.path("out.usda") }));
     assert_has(&answer.to_string(), "not that of its copies");
+}
+
+#[test]
+fn white_copies_leave_their_material_as_it_is_in_an_export() {
+    let (mut client, _) = stage(
+        r#"def PointInstancer "i" {
+            rel prototypes = [</i/bare>, </i/bound>]
+            int[] protoIndices = [0, 1, 0, 1]
+            point3f[] positions = [(0, 0, 0), (2, 0, 0), (4, 0, 0), (6, 0, 0)]
+            color3f[] primvars:displayColor = [(0, 1, 0), (0, 1, 0), (0, 0, 1), (0, 0, 1)] (interpolation = "vertex")
+            def Mesh "bare" { SQUARE }
+            def Mesh "bound" { SQUARE rel material:binding = </red> } }"#,
+    );
+    let answer = client.call("export", serde_json::json!({ "path": client.path("out.usda") }));
+    assert!(!answer.to_string().contains("multiply"), "{answer}");
+    assert_has(&std::fs::read_to_string(client.path("out.usda")).unwrap(), "diffuseColor = (1, 0, 0)");
 }

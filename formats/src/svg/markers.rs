@@ -26,7 +26,12 @@ pub fn check<'a>(document: &'a Document, styles: &'a Styles, ids: &'a Ids, limit
         return Ok(());
     }
     let mut count = Count { styles, ids, trail: Vec::new(), total: 0, limit };
-    count.add(document.root_element(), [None; 3], 1).map_err(|error| error.at("its shapes with their markers"))
+    // These are drawn from within <defs> too.
+    let paints = document.descendants().filter(|own| ["clipPath", "mask", "pattern"].contains(&own.tag_name().name()));
+    for top in paints.chain([document.root_element()]) {
+        count.add(top, count.inherited_by(top), 1).map_err(|error| error.at("its shapes with their markers"))?;
+    }
+    Ok(())
 }
 
 fn vertex_count(element: Element) -> u64 {
@@ -52,6 +57,11 @@ impl<'a, 'input> Count<'a, 'input> {
         markers
     }
 
+    fn inherited_by(&self, element: Element<'a, 'input>) -> Markers<'a> {
+        let above = Vec::from_iter(element.ancestors().skip(1));
+        above.into_iter().rfold([None; 3], |outer, own| self.markers_of(own, outer))
+    }
+
     /// Counts an element that is drawn so many `times`.
     fn add(&mut self, element: Element<'a, 'input>, inherited: Markers<'a>, times: u64) -> Result<()> {
         // `usvg` breaks circles, and refuses what is too deep.
@@ -66,9 +76,7 @@ impl<'a, 'input> Count<'a, 'input> {
         let markers = self.markers_of(element, inherited);
         for (id, places) in markers.into_iter().zip([vertices.min(1), vertices.saturating_sub(2), vertices.min(1)]) {
             let Some(&marker) = id.and_then(|id| self.ids.get(id)) else { continue };
-            let above = Vec::from_iter(marker.ancestors().skip(1));
-            let inherited = above.into_iter().rfold([None; 3], |outer, own| self.markers_of(own, outer));
-            self.add(marker, inherited, times.saturating_mul(places))?;
+            self.add(marker, self.inherited_by(marker), times.saturating_mul(places))?;
         }
         let is_drawn = |child: &Element| child.is_element() && !["defs", "marker"].contains(&child.tag_name().name());
         let used = used_id(element).and_then(|id| self.ids.get(id).copied());

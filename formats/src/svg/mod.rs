@@ -51,9 +51,7 @@ pub fn read(bytes: &[u8], file: SourceFile) -> Result<Model> {
 
 fn read_text(text: &str, limit: u64) -> Result<Model> {
     check_depth(text)?;
-    let malformed = |cause| Error::format(format_args!("it is no SVG, or is cut short: {cause}"));
-    let document = Document::parse_with_options(text, ParsingOptions { allow_dtd: true, ..ParsingOptions::default() })
-        .map_err(malformed)?;
+    let document = parse(text)?;
     if !document.root_element().has_tag_name("svg") {
         return Err(Error::format("it is no SVG: its root is no <svg>"));
     }
@@ -61,10 +59,10 @@ fn read_text(text: &str, limit: u64) -> Result<Model> {
     let styles = Styles::of(&document);
     let ids = Ids::from_iter(document.descendants().filter_map(|element| Some((element.attribute("id")?, element))));
     markers::check(&document, &styles, &ids, limit)?;
-    // No image is opened, let alone fetched.
-    let image_href =
-        ImageHrefResolver { resolve_data: Box::new(|_, _, _, _| None), resolve_string: Box::new(|_, _, _| None) };
-    let tree = Tree::from_xmltree(&document, &Options::default(), &Resolvers { image_href }).map_err(Error::format)?;
+    let tree = match styles.without_unknown_colors(&document) {
+        Some(edited) => resolve(&parse(&edited)?)?,
+        None => resolve(&document)?,
+    };
     let mut reader = Reader {
         model: Model::default(),
         labels: FxHashMap::default(),
@@ -79,6 +77,18 @@ fn read_text(text: &str, limit: u64) -> Result<Model> {
         &Surroundings { parent: None, transform: Transform::identity(), opacity: 1.0, clips: Vec::new() },
     )?;
     Ok(reader.model)
+}
+
+fn parse(text: &str) -> Result<Document<'_>> {
+    Document::parse_with_options(text, ParsingOptions { allow_dtd: true, ..ParsingOptions::default() })
+        .map_err(|cause| Error::format(format_args!("it is no SVG, or is cut short: {cause}")))
+}
+
+fn resolve(document: &Document) -> Result<Tree> {
+    // No image is opened, let alone fetched.
+    let image_href =
+        ImageHrefResolver { resolve_data: Box::new(|_, _, _, _| None), resolve_string: Box::new(|_, _, _| None) };
+    Tree::from_xmltree(document, &Options::default(), &Resolvers { image_href }).map_err(Error::format)
 }
 
 /// That of the element which a `use` draws.
@@ -140,6 +150,8 @@ impl Reader {
                 "text" | "flowRoot" => {
                     self.model.warn("its text was left out: turn it into paths first, or use a Text node")
                 }
+                // Illustrator keeps its own data so, beside the drawing.
+                "foreignObject" if element.has_attribute("requiredExtensions") => {}
                 name @ ("image" | "foreignObject" | "animate" | "animateTransform" | "animateMotion" | "set") => {
                     self.model.warn_of("these elements were left out: {}", name);
                 }

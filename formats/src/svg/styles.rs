@@ -2,20 +2,56 @@
 
 use crate::model::Model;
 use simplecss::{AttributeOperator, DeclarationTokenizer, PseudoClass, StyleSheet};
+use std::collections::BTreeMap;
 use svgtypes::{Color, Paint, Transform};
 use usvg::roxmltree::{Document, Node as Element};
 
 const UNKNOWN_VALUES: [&str; 6] = ["non-scaling-stroke", "var(", "calc(", "inset(", "polygon(", "circle("];
-const UNKNOWN_RULES: [&str; 4] = ["@import", "@layer", "@media", "@supports"];
+const UNKNOWN_IN_SHEETS: [&str; 13] = [
+    "@import",
+    "@layer",
+    "@media",
+    "@supports",
+    ":has(",
+    ":is(",
+    ":last-",
+    ":not(",
+    ":nth-",
+    ":only-",
+    ":root",
+    ":where(",
+    " ~ ",
+];
 
 /// These are read as attributes, and not from CSS.
 const GEOMETRY: [&str; 10] = ["cx", "cy", "d", "height", "r", "rx", "ry", "width", "x", "y"];
+
+/// As attributes, these mean something else or nothing.
+const OF_CSS_ALONE: [&str; 4] = ["marker", "rotate", "scale", "translate"];
+
+const COLORS: [&str; 4] = ["color", "fill", "stop-color", "stroke"];
 
 pub struct Styles<'a>(StyleSheet<'a>);
 
 fn sheets<'a>(document: &'a Document) -> impl Iterator<Item = &'a str> {
     let holders = document.descendants().filter(|node| node.tag_name().name() == "style");
     holders.flat_map(|holder| holder.children()).filter(Element::is_text).filter_map(|node| node.text())
+}
+
+fn inline<'a>(element: Element<'a, '_>) -> DeclarationTokenizer<'a> {
+    DeclarationTokenizer::from(element.attribute("style").unwrap_or_default())
+}
+
+/// `simplecss` ends a name at most letters of Latin-1.
+fn unreadable_selectors(element: Element) -> Vec<String> {
+    let classes = element.attribute("class").unwrap_or_default().split_whitespace().map(|name| ('.', name));
+    let names = classes.chain(element.attribute("id").map(|id| ('#', id)));
+    let unreadable = names.filter(|(_, name)| name.contains(|letter| ('\u{80}'..='\u{ed}').contains(&letter)));
+    unreadable.map(|(sign, name)| format!("{sign}{name}")).collect()
+}
+
+fn has_nested_rules(sheet: &str) -> bool {
+    sheet.split('}').any(|piece| piece.matches('{').count() > 1 && !piece.contains('@'))
 }
 
 impl<'a> Styles<'a> {
@@ -28,27 +64,63 @@ impl<'a> Styles<'a> {
     /// What CSS says of an element, as names and values. The weakest come first.
     fn declared(&self, element: Element<'a, '_>) -> Vec<(&'a str, &'a str)> {
         let rules = self.0.rules.iter().filter(|rule| rule.selector.matches(&Selectable(element)));
-        let inline = DeclarationTokenizer::from(element.attribute("style").unwrap_or_default());
-        let all = rules.flat_map(|rule| rule.declarations.iter().copied()).chain(inline);
-        all.map(|own| (own.name, own.value)).collect()
+        let all = rules.flat_map(|rule| rule.declarations.iter().copied()).chain(inline(element));
+        // For `usvg`, the first that is important counts.
+        let (important, others): (Vec<_>, Vec<_>) = all.partition(|own| own.important);
+        others.iter().chain(important.iter().rev()).map(|own| (own.name, own.value)).collect()
     }
 
     /// The same, after its attributes.
     pub fn properties(&self, element: Element<'a, '_>) -> Vec<(&'a str, &'a str)> {
         let attributes = element.attributes().filter(|own| own.namespace().is_none());
+        let attributes = attributes.filter(|own| !OF_CSS_ALONE.contains(&own.name()));
         attributes.map(|own| (own.name(), own.value())).chain(self.declared(element)).collect()
+    }
+
+    /// The document's text with each colour that is not understood misnamed, or `None` if it has none.
+    ///
+    /// In `fill: red; fill: color(display-p3 1 0 0)` the first then counts, as CSS has it. `usvg` would paint black.
+    pub fn without_unknown_colors(&self, document: &'a Document) -> Option<String> {
+        let text = document.input_text();
+        let of_sheets = self.0.rules.iter().flat_map(|rule| rule.declarations.iter().copied());
+        let mut edited = None;
+        for own in of_sheets.chain(document.descendants().flat_map(inline)) {
+            // A style with entities in it is a copy, and no part of the text.
+            let is_in_text = text.as_bytes().as_ptr_range().contains(&own.name.as_ptr());
+            if is_in_text && COLORS.contains(&own.name) && !is_understood(own.name, own.value) {
+                let start = own.name.as_ptr().addr() - text.as_ptr().addr();
+                edited.get_or_insert_with(|| text.to_owned()).replace_range(start..=start, "_");
+            }
+        }
+        edited
     }
 
     pub fn name_what_is_not_understood(&self, document: &'a Document, model: &mut Model) {
         const LEFT_OUT: &str = "styles with {} are not understood, and were left out";
         let values = document.descendants().flat_map(|element| element.attributes()).map(|own| own.value());
-        for text in values.chain(sheets(document)) {
-            for word in UNKNOWN_VALUES.into_iter().chain(UNKNOWN_RULES).filter(|word| text.contains(word)) {
+        let sheets = Vec::from_iter(sheets(document));
+        for text in values.chain(sheets.iter().copied()) {
+            for word in UNKNOWN_VALUES.into_iter().filter(|word| text.contains(word)) {
                 model.warn_of(LEFT_OUT, word.replace('(', "()"));
             }
         }
+        for sheet in &sheets {
+            for word in UNKNOWN_IN_SHEETS.into_iter().filter(|word| sheet.contains(word)) {
+                model.warn_of(LEFT_OUT, word.replace('(', "()"));
+            }
+            if has_nested_rules(sheet) {
+                model.warn("rules within rules are not understood, and were left out of its styles");
+            }
+        }
         for element in document.descendants().filter(Element::is_element) {
-            for (name, value) in self.properties(element) {
+            for selector in unreadable_selectors(element) {
+                if sheets.iter().any(|sheet| sheet.contains(&selector)) {
+                    model.warn_of("the rules for {} were left out: name it without accents", selector);
+                }
+            }
+            let mut strongest = BTreeMap::new();
+            strongest.extend(self.properties(element));
+            for (name, value) in strongest {
                 if !is_understood(name, value.trim()) && !UNKNOWN_VALUES.iter().any(|word| value.contains(word)) {
                     model.warn_of(LEFT_OUT, format!("{name}: {value:.40}"));
                 }

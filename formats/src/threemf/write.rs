@@ -120,7 +120,8 @@ impl Writer {
         let mut parts = BTreeMap::<usize, Vec<Part>>::new();
         for (index, item) in evaluated.items.iter().enumerate() {
             // That Group only turns a model upright, and does not say that its objects belong together.
-            let holder = item.parent.filter(|&parent| tops[parent] != parent || &*evaluated.items[parent].name != Z_UP);
+            let only_turns = |group: usize| tops[group] == group && &*evaluated.items[group].name == Z_UP;
+            let holder = item.parent.filter(|&parent| !only_turns(parent));
             tops.push(holder.map_or(index, |parent| tops[parent]));
             for copy in item.copies() {
                 let name = copy.node.unwrap_or(&item.name);

@@ -1,5 +1,6 @@
 //! Which material a prim has, by its own bindings and those above it, direct or through collections.
 
+use super::numbers::words;
 use super::prim::Prim;
 use nestwire_graph::Result;
 use openusd::sdf::Path;
@@ -7,20 +8,24 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-/// In order of preference.
-const DIRECT: [&str; 3] = ["material:binding:preview", "material:binding", "material:binding:full"];
+/// In order of preference. A binding for one of them overrules all for the later ones.
+const PURPOSES: [&str; 3] = ["preview", "", "full"];
+
+const OF_COLLECTION: &str = "material:binding:collection:";
 
 #[derive(Debug)]
 struct Binding {
     material: Path,
+    purpose: String,
     /// Whether it overrules the bindings beneath it.
     is_strong: bool,
 }
 
 impl Binding {
-    fn new(prim: &Prim, relationship: &str, material: &Path) -> Result<Self> {
+    fn new(prim: &Prim, relationship: &str, purpose: &str, material: &Path) -> Result<Self> {
         let strength = prim.metadata_word(relationship, "bindMaterialAs")?;
-        Ok(Self { material: material.clone(), is_strong: strength.is_some_and(|own| own == "strongerThanDescendants") })
+        let is_strong = strength.is_some_and(|own| own == "strongerThanDescendants");
+        Ok(Self { material: material.clone(), purpose: purpose.into(), is_strong })
     }
 }
 
@@ -35,7 +40,7 @@ enum Listing {
 /// The bindings of one prim.
 #[derive(Default)]
 struct Level {
-    direct: Option<Binding>,
+    direct: Vec<Binding>,
     of_collections: Vec<Binding>,
     /// For each prim that is listed, the collections that do so.
     listings: FxHashMap<Path, Vec<(usize, Listing)>>,
@@ -46,14 +51,14 @@ struct Level {
 impl Level {
     fn of(prim: &Prim) -> Result<Self> {
         let mut level = Self::default();
-        for name in DIRECT {
-            if let Some(material) = prim.targets(name)?.first()
-                && level.direct.is_none()
-            {
-                level.direct = Some(Binding::new(prim, name, material)?);
+        for purpose in PURPOSES {
+            let name = format!("material:binding:{purpose}");
+            let name = name.trim_end_matches(':');
+            if let Some(material) = prim.targets(name)?.first() {
+                level.direct.push(Binding::new(prim, name, purpose, material)?);
             }
         }
-        for name in prim.names_within("material:binding:collection:") {
+        for name in collection_bindings(prim)? {
             let [collection, material] = &prim.targets(name)?[..] else { continue };
             for (path, listing) in members(prim, collection)? {
                 level.divided.extend(path.strict_ancestors());
@@ -62,55 +67,81 @@ impl Level {
                 }
                 level.listings.entry(path).or_default().push((level.of_collections.len(), listing));
             }
-            level.of_collections.push(Binding::new(prim, name, material)?);
+            let purpose = name[OF_COLLECTION.len()..].split_once(':').map_or("", |(purpose, _)| purpose);
+            level.of_collections.push(Binding::new(prim, name, purpose, material)?);
         }
         Ok(level)
     }
 
-    /// That of the first collection whose nearest listing includes the prim, or else the direct one.
-    fn binding(&self, path: &Path) -> Option<&Binding> {
-        let mut is_member = BTreeMap::new();
+    /// Those of the collections whose nearest listing includes the prim, in their order.
+    fn including(&self, path: &Path) -> impl Iterator<Item = &Binding> {
+        let mut nearest = BTreeMap::new();
         for listed in path.ancestors() {
             for &(collection, listing) in self.listings.get(&listed).into_iter().flatten() {
                 if listing != Listing::Alone || listed == *path {
-                    is_member.entry(collection).or_insert(listing != Listing::Excluded);
+                    nearest.entry(collection).or_insert(listing);
                 }
             }
         }
-        let first = is_member.into_iter().find(|(_, is_member)| *is_member);
-        first.map(|(collection, _)| &self.of_collections[collection]).or(self.direct.as_ref())
+        let including = nearest.into_iter().filter(|(_, listing)| *listing != Listing::Excluded);
+        including.map(|(collection, _)| &self.of_collections[collection])
+    }
+
+    /// Only a strong binding overrules one from `beneath`. Any collection overrules the direct one.
+    fn prevailing<'a>(&'a self, path: &Path, purpose: &str, beneath: Option<&'a Binding>) -> Option<&'a Binding> {
+        let direct = self.direct.iter().find(|own| own.purpose == purpose && (beneath.is_none() || own.is_strong));
+        let is_decided_here = beneath.is_none() || direct.is_some();
+        let collected = self.including(path).find(|own| own.purpose == purpose && (is_decided_here || own.is_strong));
+        collected.or(direct).or(beneath)
     }
 }
 
-/// What a collection lists, and those that it includes. It has the last word over them.
+/// Their names: first as `reorder properties` has them, and then as in a dictionary.
+fn collection_bindings(prim: &Prim) -> Result<Vec<&str>> {
+    let mut names = Vec::from_iter(prim.names_within(OF_COLLECTION));
+    if names.len() > 1 {
+        let order = prim.own_metadata("propertyOrder")?.map(|(order, _)| words(&order)).unwrap_or_default();
+        let rank = |name: &str| order.iter().position(|own| own == name).unwrap_or(order.len());
+        names.sort_by_cached_key(|name| (rank(name), dictionary_key(name)));
+    }
+    Ok(names)
+}
+
+/// `brass` comes before `Zinc`, and `paint2` before `paint10`.
+fn dictionary_key(name: &str) -> String {
+    const DIGITS: usize = 20;
+    let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    let padded = |run: &[u8]| {
+        let width = if run[0].is_ascii_digit() { DIGITS } else { 0 };
+        format!("{:0>width$}", String::from_utf8_lossy(run).to_lowercase())
+    };
+    runs.map(padded).collect()
+}
+
+/// What a collection lists, and those that it includes. Its excludes count first, then its includes from the last.
 fn members(binder: &Prim, collection: &Path) -> Result<FxHashMap<Path, Listing>> {
     let mut members = FxHashMap::default();
     let mut seen = FxHashSet::default();
-    let mut waiting = vec![collection.clone()];
-    while let Some(collection) = waiting.pop() {
-        let Some((owner, name)) = collection.split_property() else { continue };
-        if !seen.insert(collection.clone()) {
+    let mut waiting = vec![(collection.clone(), Listing::Alone)];
+    while let Some((path, listing)) = waiting.pop() {
+        let Some((owner, name)) = path.split_property() else {
+            members.entry(path.clone()).or_insert(listing);
+            continue;
+        };
+        if listing == Listing::Excluded || !seen.insert(path.clone()) {
             continue;
         }
         let other = if owner == *binder.path() { None } else { Some(binder.other(&owner)?) };
         let owner = other.as_ref().unwrap_or(binder);
-        for path in owner.targets(&format!("{name}:excludes"))? {
-            members.entry(path).or_insert(Listing::Excluded);
-        }
         let listing = match owner.word(&format!("{name}:expansionRule"))?.as_deref() {
             Some("explicitOnly") => Listing::Alone,
             _ => Listing::WithAllBeneath,
         };
-        let mut included = owner.targets(&format!("{name}:includes"))?;
         if owner.number(&format!("{name}:includeRoot"), 0.0, 0.0)? != 0.0 {
-            included.push(Path::abs_root());
+            waiting.push((Path::abs_root(), listing));
         }
-        for path in included {
-            if path.is_property_path() {
-                waiting.push(path);
-            } else {
-                members.entry(path).or_insert(listing);
-            }
+        for (list, listing) in [("includes", listing), ("excludes", Listing::Excluded)] {
+            waiting.extend(owner.targets(&format!("{name}:{list}"))?.into_iter().map(|path| (path, listing)));
         }
     }
     Ok(members)
@@ -123,25 +154,27 @@ pub struct Bindings(Vec<Rc<Level>>);
 impl Bindings {
     pub fn add(&mut self, prim: &Prim) -> Result<()> {
         let level = Level::of(prim)?;
-        if level.direct.is_some() || !level.of_collections.is_empty() {
+        if !level.direct.is_empty() || !level.of_collections.is_empty() {
             self.0.push(Rc::new(level));
         }
         Ok(())
     }
 
-    /// The outermost that is strong, or else the nearest.
-    fn prevailing(&self, path: &Path) -> Option<&Binding> {
-        let all = self.0.iter().filter_map(|level| level.binding(path));
-        all.reduce(|outer, inner| if outer.is_strong { outer } else { inner })
+    fn prevailing<'a>(&'a self, path: &Path, purpose: &str, beneath: Option<&'a Binding>) -> Option<&'a Binding> {
+        self.0.iter().rfold(beneath, |beneath, level| level.prevailing(path, purpose, beneath))
     }
 
     pub fn material(&self, path: &Path) -> Option<&Path> {
-        self.prevailing(path).map(|binding| &binding.material)
+        PURPOSES.iter().find_map(|purpose| self.prevailing(path, purpose, None)).map(|binding| &binding.material)
     }
 
-    /// Equal for instances whose contents are bound alike from above.
+    /// Equal for instances whose contents are bound alike from above, whether or not those have bindings of their own.
     pub fn key(&self, instance: &Path) -> String {
-        let is_divided = self.0.iter().any(|level| level.divided.contains(instance));
-        if is_divided { instance.to_string() } else { format!("{:?}", self.prevailing(instance)) }
+        if self.0.iter().any(|level| level.divided.contains(instance)) {
+            return instance.to_string();
+        }
+        let any = Binding { material: Path::abs_root(), purpose: String::new(), is_strong: false };
+        let outcomes = |purpose| [None, Some(&any)].map(|own| self.prevailing(instance, purpose, own));
+        format!("{:?}", PURPOSES.map(outcomes))
     }
 }

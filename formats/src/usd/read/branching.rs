@@ -1,23 +1,29 @@
 //! Bounds the arcs that make up one prim. Where each of sixty prims references two later ones, a billion paths can lead
 //! through them, and `openusd` would follow each.
 //!
-//! It asks for the file at each arc that leaves a layer, so those are counted as it goes. The others are counted first.
+//! It asks for the file at each arc that leaves a layer, so those are counted as it goes. The others are counted first,
+//! but for those that multiply from a prim to its children, which are counted as each is composed.
 
+use super::prim::{Prim, fault};
 use nestwire_graph::{Error, Result};
 use openusd::sdf::{Path, Value};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 
 const MOST_ARCS: usize = 1000;
+
+/// For one prim, through all variants and not only those that hold together.
+const MOST_STEPS: usize = 100 * MOST_ARCS;
 
 fn too_many() -> Error {
     Error::format(format_args!("its references are circular, or multiply to more than {MOST_ARCS} for one prim"))
 }
 
-/// The references, payloads, inherits and specializes that stay within one layer.
+/// The references, payloads, inherits and specializes that stay within a layer and its sublayers.
 #[derive(Default)]
 pub struct InnerArcs {
     /// By the spec that has them, which may be in a variant.
-    targets: FxHashMap<Path, Vec<Path>>,
+    targets: FxHashMap<Path, BTreeSet<Path>>,
 }
 
 impl InnerArcs {
@@ -31,45 +37,80 @@ impl InnerArcs {
         };
         let prim = spec.strip_all_variant_selections();
         let inner = arcs.into_iter().filter(|(file, target)| file.is_empty() && !target.is_empty());
-        self.targets.entry(spec.clone()).or_default().extend(inner.map(|(_, target)| prim.make_absolute(target)));
+        for (_, target) in inner {
+            self.targets.entry(spec.clone()).or_default().insert(prim.make_absolute(target));
+        }
     }
 
-    pub fn check(self) -> Result<()> {
-        // One variant of a set holds at a time, so the one with the most arcs stands for all.
-        let mut widest = FxHashMap::<_, Vec<Path>>::default();
-        for (spec, targets) in self.targets {
-            let set = spec.variant_set_name().map(String::from);
-            let known = widest.entry((spec.strip_all_variant_selections(), set)).or_default();
-            if (targets.len(), &targets) > (known.len(), known) {
-                *known = targets;
-            }
+    pub fn include(&mut self, sublayer: &Self) {
+        for (spec, targets) in &sublayer.targets {
+            self.targets.entry(spec.clone()).or_default().extend(targets.iter().cloned());
         }
-        let mut arcs = FxHashMap::<Path, Vec<Path>>::default();
-        for ((prim, _), targets) in widest {
-            arcs.entry(prim).or_default().extend(targets);
+    }
+
+    pub fn check(&self) -> Result<()> {
+        let mut arcs = FxHashMap::<Path, Choices>::default();
+        for (spec, targets) in &self.targets {
+            let choices = arcs.entry(spec.strip_all_variant_selections()).or_default();
+            choices.entry(spec.variant_set_name()).or_default().push(targets);
         }
-        arcs.keys().try_for_each(|prim| follow(&arcs, &mut vec![prim.clone()], &mut 0).map_err(|error| error.at(prim)))
+        for prim in arcs.keys() {
+            Count { arcs: &arcs, trail: Vec::new(), steps: 0 }.of(prim).map_err(|error| error.at(prim))?;
+        }
+        Ok(())
     }
 }
 
-/// Counts the arcs from the last prim of `trail` on. Those of the prims above it hold for it too.
-fn follow(arcs: &FxHashMap<Path, Vec<Path>>, trail: &mut Vec<Path>, count: &mut usize) -> Result<()> {
-    let prim = trail[trail.len() - 1].clone();
-    for holder in prim.ancestors_below_root() {
-        for target in arcs.get(&holder).into_iter().flatten() {
-            let Some(next) = prim.replace_prefix(&holder, target) else { continue };
-            // That closes a circle, which `openusd` names.
-            if trail.iter().any(|earlier| earlier.is_nested_with(&next)) {
-                continue;
-            }
-            *count += 1;
-            if *count > MOST_ARCS {
-                return Err(too_many());
-            }
-            trail.push(next);
-            follow(arcs, trail, count)?;
-            trail.pop();
+/// The targets of each variant, by their set. One of each set holds at a time.
+type Choices<'a> = FxHashMap<Option<&'a str>, Vec<&'a BTreeSet<Path>>>;
+
+struct Count<'a> {
+    arcs: &'a FxHashMap<Path, Choices<'a>>,
+    /// The prims that lead to the one that is being counted.
+    trail: Vec<Path>,
+    steps: usize,
+}
+
+impl Count<'_> {
+    /// The most arcs that can lead on from a prim. Those of the prims above it hold for it too.
+    fn of(&mut self, prim: &Path) -> Result<usize> {
+        self.steps += 1;
+        if self.steps > MOST_STEPS || self.trail.len() > MOST_ARCS {
+            return Err(too_many());
         }
+        self.trail.push(prim.clone());
+        let mut count = 0;
+        for holder in prim.ancestors_below_root() {
+            for variants in self.arcs.get(&holder).into_iter().flat_map(Choices::values) {
+                let mut most = 0;
+                for targets in variants {
+                    let next = targets.iter().filter_map(|target| prim.replace_prefix(&holder, target));
+                    most = most.max(self.through(next)?);
+                }
+                count += most;
+            }
+        }
+        self.trail.pop();
+        if count > MOST_ARCS { Err(too_many()) } else { Ok(count) }
+    }
+
+    fn through(&mut self, targets: impl Iterator<Item = Path>) -> Result<usize> {
+        let mut count = 0;
+        for target in targets {
+            // `openusd` names a circle.
+            let closes_a_circle = self.trail.iter().any(|earlier| earlier.is_nested_with(&target));
+            if !closes_a_circle {
+                count += 1 + self.of(&target)?;
+            }
+        }
+        Ok(count)
+    }
+}
+
+/// For a prim with that many specs. Its children have at least its arcs, so this comes before they are composed.
+pub fn check_composed(prim: &Prim, specs: usize) -> Result<()> {
+    if specs > MOST_ARCS && prim.handle.prim_index().graph().map_err(fault)?.nodes().count() > MOST_ARCS + 1 {
+        return Err(too_many().at(prim.path()));
     }
     Ok(())
 }

@@ -2,9 +2,9 @@
 //!
 //! A package counts as a folder: `chair.usdz/textures/wood.png`.
 
-use super::branching::OuterArcs;
+use super::branching::{InnerArcs, OuterArcs};
 use super::prim::fault;
-use super::survey::Survey;
+use super::survey::{Outline, Survey};
 use super::{check_binary, check_text};
 use crate::archive::Archive;
 use crate::side_file::SourceFile;
@@ -42,13 +42,19 @@ struct State {
     /// A root layer that is to seem empty when it is next opened.
     skimmed: Option<PathBuf>,
     survey: Survey,
-    /// The layers in each one's stack, itself among them. It has none yet while its sublayers are read.
-    stack_sizes: FxHashMap<PathBuf, usize>,
+    /// By the layer at its top, which has none yet while its sublayers are read.
+    stacks: FxHashMap<PathBuf, LayerStack>,
     /// While a prim is composed.
     arcs: Option<OuterArcs>,
     bytes_read: u64,
     /// The first layer that is there, but cannot be read or composed.
     failure: Option<Error>,
+}
+
+/// A layer with its sublayers.
+struct LayerStack {
+    size: usize,
+    arcs: InnerArcs,
 }
 
 pub fn is_layer(path: &Path) -> bool {
@@ -71,7 +77,7 @@ impl Files {
             found: FxHashSet::default(),
             skimmed: None,
             survey: Survey::default(),
-            stack_sizes: FxHashMap::default(),
+            stacks: FxHashMap::default(),
             arcs: None,
             bytes_read: 0,
             failure: None,
@@ -178,29 +184,32 @@ impl State {
             check_room(bytes.len() as u64, BYTES_FOR_A_BYTE)?;
             check_text::prepare(bytes)?
         };
-        let sublayers = self.survey.add(&prepared, self.host.limits())?;
+        let outline = self.survey.add(&prepared, self.host.limits())?;
         self.layers.insert(path.into(), prepared);
-        self.take_in_sublayers(path, &sublayers)?;
+        self.take_in_sublayers(path, outline)?;
         Ok(path.into())
     }
 
     /// A layer counts once for each way that leads to it, as it does for `openusd`.
-    fn take_in_sublayers(&mut self, layer: &Path, names: &[String]) -> Result<()> {
+    fn take_in_sublayers(&mut self, layer: &Path, Outline { sublayers, mut arcs }: Outline) -> Result<()> {
         const MOST_LAYERS_IN_A_STACK: usize = 10_000;
         let mut size = 1;
-        for name in names {
+        for name in &sublayers {
             let found = self.find(name, layer);
             if self.failure.is_some() {
                 return Ok(());
             }
             let Some(sublayer) = found.filter(|path| self.layers.contains_key(path)) else { continue };
             let circle = || Error::format(format_args!("it has a circular reference: `{name}` is its own sublayer"));
-            size += self.stack_sizes.get(&sublayer).ok_or_else(circle)?;
+            let stack = self.stacks.get(&sublayer).ok_or_else(circle)?;
+            size += stack.size;
+            arcs.include(&stack.arcs);
         }
         if size > MOST_LAYERS_IN_A_STACK {
             return Err(Error::format(format_args!("its sublayers multiply to more than {MOST_LAYERS_IN_A_STACK}")));
         }
-        self.stack_sizes.insert(layer.into(), size);
+        arcs.check()?;
+        self.stacks.insert(layer.into(), LayerStack { size, arcs });
         Ok(())
     }
 

@@ -9,9 +9,18 @@ use nestwire_graph::{IndexLists, Mesh, Result};
 use std::f64::consts::{FRAC_PI_2, TAU};
 use std::rc::Rc;
 
+pub const GPRIMS: [&str; 8] = ["Capsule", "Capsule_1", "Cone", "Cube", "Cylinder", "Cylinder_1", "Plane", "Sphere"];
+
 impl Reader {
     /// Returns whether the prim is one.
     pub fn add_gprim(&mut self, prim: &Rc<Prim>, group: usize, here: &Place) -> Result<bool> {
+        if !GPRIMS.contains(&&*prim.type_name) {
+            return Ok(false);
+        }
+        // What it holds must not inherit its material, so that goes beside it.
+        let holds_prims = prim.children()?.iter().any(|child| child.type_name != "Material");
+        let group =
+            if holds_prims { self.model.add(ModelNode::new("Group", prim.name()).within(Some(group))) } else { group };
         let Some(node) = self.add_sampled(group, |reader, time| primitive(prim, time, reader.unit))? else {
             return Ok(false);
         };

@@ -33,7 +33,7 @@ impl Inherited {
     pub fn at(&self, prim: &Rc<Prim>) -> Result<Self> {
         let mut own = self.clone();
         own.bindings.add(prim)?;
-        for name in prim.primvars()? {
+        for name in prim.primvars(|name| self.primvars.contains_key(name))? {
             if prim.metadata_word(name, "interpolation")?.is_none_or(|own| own == "constant") {
                 prim.mark(name);
                 prim.mark(&format!("{name}:indices"));

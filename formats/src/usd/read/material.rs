@@ -18,7 +18,8 @@ pub struct Materials {
     shadings: FxHashMap<Path, Option<Rc<Shading>>>,
     /// By the material, the UV sets that it reads, and whether it is double-sided.
     nodes: FxHashMap<(Path, Vec<u32>, bool), usize>,
-    plain_colors: FxHashMap<([u64; 4], bool), usize>,
+    /// By the colour, whether it is blended, and whether it is double-sided.
+    plain_colors: FxHashMap<([u64; 4], bool, bool), usize>,
     images: FxHashMap<String, Option<Image>>,
 }
 
@@ -57,6 +58,9 @@ impl Reader {
         let is_opacity_uneven = prim.has_value(DISPLAY_OPACITY)? && !inherited.primvars.contains_key(DISPLAY_OPACITY);
         if shadings().next().is_none() && (plain_color.is_none() || is_opacity_uneven && prim.has("points")) {
             look.color = Some("displayColor".into());
+            if self.has_translucent_colors(prim, inherited)? {
+                return Ok((vec![self.plain_material(Color::WHITE, true, is_double_sided)], look));
+            }
             return Ok((Vec::new(), look));
         }
         let mut nodes = Vec::new();
@@ -78,6 +82,14 @@ impl Reader {
         Ok((nodes, look))
     }
 
+    /// The alpha of `color` shows only through a material that blends.
+    fn has_translucent_colors(&self, prim: &Rc<Prim>, inherited: &Inherited) -> Result<bool> {
+        let owner = |name| inherited.primvars.get(name).unwrap_or(prim);
+        let opacity = owner(DISPLAY_OPACITY);
+        let is_translucent = opacity.doubles(DISPLAY_OPACITY, self.start)?.iter().any(|own| *own < 1.0);
+        Ok((is_translucent || opacity.varies(DISPLAY_OPACITY)?) && owner(DISPLAY_COLOR).has_value(DISPLAY_COLOR)?)
+    }
+
     fn changing_color(&mut self, colors: &[(f64, Option<Color>)], is_double_sided: bool) -> usize {
         let colors = Vec::from_iter(colors.iter().map(|(time, color)| (*time, color.unwrap_or(Color::WHITE))));
         let mut material = Material::from(colors[0].1);
@@ -92,9 +104,15 @@ impl Reader {
     }
 
     fn plain_color(&mut self, color: Color, is_double_sided: bool) -> usize {
+        self.plain_material(color, color.0[3] < 1.0, is_double_sided)
+    }
+
+    fn plain_material(&mut self, color: Color, is_blended: bool, is_double_sided: bool) -> usize {
         let model = &mut self.model;
-        *self.materials.plain_colors.entry((color.0.map(f64::to_bits), is_double_sided)).or_insert_with(|| {
+        let key = (color.0.map(f64::to_bits), is_blended, is_double_sided);
+        *self.materials.plain_colors.entry(key).or_insert_with(|| {
             let mut material = Material::from(color);
+            material.alpha_mode = if is_blended { AlphaMode::Blend } else { AlphaMode::Opaque };
             material.double_sided = is_double_sided;
             model.add_material(material)
         })

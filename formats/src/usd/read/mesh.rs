@@ -100,6 +100,15 @@ impl Reader {
     }
 }
 
+/// Whether the prim's own material shows anywhere.
+pub fn has_faces_beside(prim: &Prim, subsets: &[Subset], time: f64) -> Result<bool> {
+    let mut taken = 0;
+    for subset in subsets {
+        taken += subset.prim.indices("indices", time)?.len();
+    }
+    Ok(subsets.is_empty() || taken < prim.indices("faceVertexCounts", time)?.len())
+}
+
 /// Each subset has a slot. The faces of none have the one after those.
 pub fn set_slots(mesh: &mut Mesh, subsets: &[Subset], layout: &Layout, time: f64) -> Result<()> {
     let (Some(kept), [_, ..]) = (&layout.kept, subsets) else { return Ok(()) };

@@ -36,6 +36,9 @@ struct Property {
 struct Samples {
     query: AttributeQuery,
     times: Rc<[f64]>,
+    are_from_clips: bool,
+    /// Whether it has been read between two value clips, where `openusd` holds the earlier and USD would blend.
+    was_held: Cell<bool>,
 }
 
 impl Prim {
@@ -158,13 +161,19 @@ impl Prim {
             if !times.iter().all(|time| time.is_finite()) {
                 return Err(Error::format(format_args!("`{name}` has a time that is not finite")));
             }
+            let specs = if times.is_empty() { Vec::new() } else { self.property_specs(name)? };
+            let are_from_clips = self.strongest(&specs, &["timeSamples"]).is_none();
             // `openusd` would let the samples of a weaker layer overrule the default of a stronger one.
-            let is_overruled = |specs: Vec<_>| {
-                let has_samples = self.strongest(&specs, &["timeSamples"]).is_some();
-                has_samples && self.strongest(&specs, &["timeSamples", "default"]) == Some("default")
+            let is_overruled =
+                !are_from_clips && self.strongest(&specs, &["timeSamples", "default"]) == Some("default");
+            let is_sampled = !times.is_empty() && !is_overruled;
+            let found = || Samples {
+                query: attribute.query(),
+                times: times.into(),
+                are_from_clips,
+                was_held: Cell::new(false),
             };
-            let is_sampled = !times.is_empty() && !is_overruled(self.property_specs(name)?);
-            let _ = samples.set(is_sampled.then(|| Samples { query: attribute.query(), times: times.into() }));
+            let _ = samples.set(is_sampled.then(found));
         }
         Ok(samples.get().and_then(Option::as_ref))
     }
@@ -177,11 +186,17 @@ impl Prim {
         Ok(self.strongest(&self.property_specs(name)?, &["default"]).is_some() || self.samples(name)?.is_some())
     }
 
-    /// The names of those that have a value. One that is only declared hides none from above.
-    pub fn primvars(&self) -> Result<Vec<&str>> {
+    fn is_blocked(&self, name: &str) -> Result<bool> {
+        Ok(self.samples(name)?.is_none() && matches!(self.metadata(name, "default")?, Some(Value::ValueBlock)))
+    }
+
+    /// The names of those that have a value. One that is only declared, or is blocked, hides none that is inherited.
+    pub fn primvars(&self, is_inherited: impl Fn(&str) -> bool) -> Result<Vec<&str>> {
         let mut names = Vec::new();
         for name in self.names_within("primvars:").filter(|name| !name.ends_with(":indices")) {
-            if self.has_value(name)? {
+            // Telling a block takes reading the value, which may be large.
+            let gives_way = is_inherited(name) && self.is_blocked(name)?;
+            if self.has_value(name)? && !gives_way {
                 names.push(name);
             } else {
                 self.mark(name);
@@ -201,7 +216,7 @@ impl Prim {
             return Ok(None);
         }
         let named = |cause| fault(cause).at(format_args!("`{name}`"));
-        let Some(Samples { query, times }) = self.samples(name)? else {
+        let Some(Samples { query, times, are_from_clips, was_held }) = self.samples(name)? else {
             return self.handle.attribute(name).get().map_err(named);
         };
         if let Some(log) = &mut *self.log.borrow_mut()
@@ -210,11 +225,26 @@ impl Prim {
             log.push(times.clone());
         }
         let at = |time: f64| query.get_at::<Value>(TimeCode::from(time)).map_err(named);
+        let value = at(time)?;
+        let (before, after) = times.split_at(times.partition_point(|own| *own <= time));
+        let Some(&earlier) = before.last().filter(|earlier| **earlier < time) else { return Ok(value) };
         // A sample holds until one that is blocked, where `openusd` has nothing between the two.
-        match (at(time)?, times[..times.partition_point(|own| *own <= time)].last()) {
-            (None, Some(&earlier)) if earlier < time => at(earlier),
-            (value, _) => Ok(value),
+        if value.is_none() {
+            return at(earlier);
         }
+        if *are_from_clips
+            && let Some(&later) = after.first()
+            && value == at(earlier)?
+            && value != at(later)?
+        {
+            was_held.set(true);
+        }
+        Ok(value)
+    }
+
+    pub fn held_between_clips(&self) -> impl Iterator<Item = &str> {
+        let was_held = |own: &Property| matches!(own.samples.get(), Some(Some(samples)) if samples.was_held.get());
+        self.properties.iter().filter(move |(_, own)| was_held(own)).map(|(name, _)| &**name)
     }
 
     fn numbers<T>(&self, name: &str, time: f64, convert: fn(&Numbers) -> Vec<T>) -> Result<Vec<T>> {

@@ -86,7 +86,8 @@ struct Primvar {
 /// The primvars that hold at a prim, each with the prim that has it. Those of UsdSkel are not among them.
 fn primvars_of(prim: &Rc<Prim>, inherited: Option<&Inherited>) -> Result<BTreeMap<String, Rc<Prim>>> {
     let mut all = inherited.map(|inherited| inherited.primvars.clone()).unwrap_or_default();
-    all.extend(prim.primvars()?.into_iter().map(|name| (name.into(), prim.clone())));
+    let own = prim.primvars(|name| all.contains_key(name))?;
+    all.extend(own.into_iter().map(|name| (name.into(), prim.clone())));
     all.retain(|name, _| !name.starts_with("primvars:skel:"));
     Ok(all)
 }

@@ -9,6 +9,8 @@ use glam::Vec3;
 use nestwire_graph::{Attribute, Domain, Error, Geometry, IndexLists, Limit, Mesh, Result};
 use std::rc::Rc;
 
+pub const POINT_BASED: [&str; 5] = ["BasisCurves", "Mesh", "NurbsCurves", "NurbsPatch", "Points"];
+
 impl Reader {
     pub fn add_shape(&mut self, prim: &Rc<Prim>, group: usize, here: &Place) -> Result<()> {
         let subsets = self.subsets(prim, &here.inherited)?;

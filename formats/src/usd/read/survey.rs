@@ -17,9 +17,16 @@ pub struct Survey {
     classes: FxHashMap<Path, Vec<Path>>,
 }
 
+/// What a layer adds to its stack.
+#[derive(Default)]
+pub struct Outline {
+    pub sublayers: Vec<String>,
+    pub arcs: InnerArcs,
+}
+
 impl Survey {
-    /// `layer` has been prepared. Returns the names of its sublayers.
-    pub fn add(&mut self, layer: &[u8], limits: &Limits) -> Result<Vec<String>> {
+    /// `layer` has been prepared.
+    pub fn add(&mut self, layer: &[u8], limits: &Limits) -> Result<Outline> {
         const TELLING_WORDS: [&str; 6] =
             ["inherits", "specializes", "references", "payload", "subLayers", "templateStride"];
         if layer.starts_with(MAGIC) {
@@ -33,10 +40,10 @@ impl Survey {
         {
             return self.look_over(&data, limits);
         }
-        Ok(Vec::new())
+        Ok(Outline::default())
     }
 
-    fn look_over(&mut self, layer: &dyn AbstractData, limits: &Limits) -> Result<Vec<String>> {
+    fn look_over(&mut self, layer: &dyn AbstractData, limits: &Limits) -> Result<Outline> {
         let mut heirs = Vec::new();
         let mut arcs = InnerArcs::default();
         for spec in layer.spec_paths().into_iter().filter(|path| !path.is_property_path()) {
@@ -62,9 +69,8 @@ impl Survey {
         }
         let mut finished = FxHashSet::default();
         heirs.iter().try_for_each(|heir| self.check_ancestry(heir, &mut Vec::new(), &mut finished))?;
-        arcs.check()?;
         let sublayers = layer.try_field(&Path::abs_root(), "subLayers").map_err(fault)?;
-        Ok(sublayers.as_deref().map(words).unwrap_or_default())
+        Ok(Outline { sublayers: sublayers.as_deref().map(words).unwrap_or_default(), arcs })
     }
 
     fn check_ancestry<'a>(

@@ -1,10 +1,13 @@
 //! Where an instancer's `displayColor` shows. In USD it is a primvar that prototypes may inherit, and here the `color` of
 //! a copy multiplies whatever that has.
 
+use super::gprims::GPRIMS;
 use super::inherited::Inherited;
+use super::mesh::has_faces_beside;
 use super::prim::Prim;
 use super::primvars::DISPLAY_COLOR;
-use super::walk::is_group;
+use super::shapes::POINT_BASED;
+use super::walk::{is_auxiliary, is_group};
 use super::{DEEPEST, Reader, too_deep};
 use crate::model::ELEMENTS_IN_A_NODE;
 use nestwire_graph::{Attribute, Mesh, Result};
@@ -46,13 +49,31 @@ impl Reader {
         let prim = Rc::new(prim);
         let here = above.at(&prim)?;
         let is_colored = here.primvars.contains_key(DISPLAY_COLOR) || prim.has_value(DISPLAY_COLOR)?;
-        if is_group(&prim) || prim.type_name == "PointInstancer" && !is_colored {
-            let mut children = prim.children()?.into_iter().filter(|child| child.type_name != "Material");
+        if is_auxiliary(&prim)? == Some(true) {
+            return Ok(());
+        }
+        if is_group(&prim) {
+            let mut children = prim.children()?.into_iter();
             return children.try_for_each(|child| self.look_for_colors(child, &here, depth + 1, shapes));
         }
+        if prim.type_name == "PointInstancer" {
+            if is_colored {
+                shapes.have_their_own = true;
+                return Ok(());
+            }
+            for path in prim.targets("prototypes")? {
+                self.look_for_colors(prim.other(&path)?, &Inherited::above(&path, &prim)?, depth + 1, shapes)?;
+            }
+        }
+        if !GPRIMS.iter().chain(&POINT_BASED).any(|own| *own == prim.type_name) {
+            return Ok(());
+        }
         let subsets = self.subsets(&prim, &here)?;
-        let of_subsets = subsets.iter().map(|subset| &subset.material);
-        for material in of_subsets.map(Some).chain(subsets.is_empty().then(|| here.bindings.material(prim.path()))) {
+        let mut materials = Vec::from_iter(subsets.iter().map(|subset| Some(&subset.material)));
+        if has_faces_beside(&prim, &subsets, self.start)? {
+            materials.push(here.bindings.material(prim.path()));
+        }
+        for material in materials {
             let shading = if let Some(path) = material { self.shading(&prim, path)? } else { None };
             let is_read = shading.is_none_or(|own| own.color_primvar.as_deref() == Some("displayColor"));
             if is_read && !is_colored {

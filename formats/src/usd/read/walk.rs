@@ -1,8 +1,10 @@
 //! The hierarchy: a node for each prim, with its placement and its visibility.
 
+use super::branching::check_composed;
 use super::inherited::Inherited;
 use super::instancing::is_instance;
 use super::prim::{Prim, fault};
+use super::shapes::POINT_BASED;
 use super::xform::Stack;
 use super::{DEEPEST, Reader, check_text, numbers, too_deep};
 use crate::model::{ELEMENTS_IN_A_NODE, ModelNode};
@@ -16,7 +18,7 @@ use std::rc::Rc;
 const NO_OBJECTS: [&str; 6] = ["Material", "Shader", "NodeGraph", "GeomSubset", "SkelAnimation", "BlendShape"];
 
 /// How the names of properties begin that say nothing which a scene would lack.
-const IMMATERIAL: [&str; 12] = [
+const IMMATERIAL: [&str; 13] = [
     "collection:",
     "colorSpace:",
     "doubleSided",
@@ -24,6 +26,7 @@ const IMMATERIAL: [&str; 12] = [
     "faceVaryingLinearInterpolation",
     "interpolateBoundary",
     "model:",
+    "primvars:blender:",
     "proxyPrim",
     "subsetFamily:",
     "triangleSubdivisionRule",
@@ -118,7 +121,7 @@ impl Reader {
         here.is_parents_shape = false;
         match &*prim.type_name {
             _ if is_group(prim) => {}
-            "Mesh" | "Points" | "BasisCurves" | "NurbsCurves" | "NurbsPatch" => self.add_shape(prim, node, &here)?,
+            own if POINT_BASED.contains(&own) => self.add_shape(prim, node, &here)?,
             "PointInstancer" => self.add_instancer(prim, node, &here)?,
             "Skeleton" => self.add_skeleton(prim, node, &here)?,
             _ if self.add_gprim(prim, node, &here)? || self.add_camera_or_light(prim, node, here.axes)? => {}
@@ -230,6 +233,9 @@ impl Reader {
         for name in prim.splines()? {
             self.model.warn_of("time samples are read and splines are not, so {} holds still", name);
         }
+        for name in prim.held_between_clips() {
+            self.model.warn_of("value clips are not blended into each other, so {} jumps from one to the next", name);
+        }
         for (set, mut others) in prim.variant_sets()? {
             let selections = prim.handle.variant_sets().get_all_variant_selections().map_err(fault)?;
             let taken = selections.into_iter().find(|(own, name)| *own == set && others.remove(name));
@@ -249,7 +255,7 @@ fn is_bare_mesh(prim: &Prim) -> Result<bool> {
 }
 
 /// Whether it is a guide or a proxy, if it has a purpose of its own.
-fn is_auxiliary(prim: &Prim) -> Result<Option<bool>> {
+pub fn is_auxiliary(prim: &Prim) -> Result<Option<bool>> {
     Ok(prim.word("purpose")?.map(|purpose| purpose == "guide" || purpose == "proxy"))
 }
 
@@ -276,6 +282,7 @@ fn count_beneath(
     let mut count = 0;
     for child in prim.children()? {
         let specs = child.handle.prim_stack().map_err(fault)?;
+        check_composed(&child, specs.len())?;
         let beneath = match known.get(&specs) {
             Some(&beneath) => beneath,
             None => count_beneath(&child, depth + 1, limit, known)?,

@@ -7,7 +7,7 @@ use super::timeline::Timeline;
 use glam::{DAffine3, Mat3, Quat, Vec3};
 use nestwire_graph::geometry::{GeometryInternals, Placements};
 use nestwire_graph::{Attribute, Domain, Limit, Result, within_limit};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -24,6 +24,11 @@ impl Batch {
     pub fn of_one(matrix: DAffine3, drawn: Drawn) -> Self {
         let placements = Placements::new(vec![matrix.translation.as_vec3()], vec![matrix.matrix3.as_mat3()]);
         Self { prototype: (DAffine3::IDENTITY, drawn), placements: Arc::new(placements) }
+    }
+
+    fn is_tinted(&self) -> bool {
+        let colors = self.placements.attributes().get(Attribute::COLOR);
+        colors.is_some_and(|own| own.numbers().iter().any(|channel| *channel != 1.0))
     }
 
     fn len(&self) -> usize {
@@ -126,8 +131,10 @@ impl Writer {
         nestwire_graph::memory::check_room(copies, crate::export::BYTES_TO_WRITE)?;
         let mut prototypes = Prototypes::default();
         let mut columns = <[Timeline<Value>; 5]>::default();
+        let mut tinted = FxHashSet::default();
         for (frame, batches) in runs {
             let indices = prototypes.assign(*frame, batches);
+            tinted.extend(batches.iter().zip(&indices).filter(|(batch, _)| batch.is_tinted()).map(|(_, index)| *index));
             let choices =
                 batches.iter().zip(indices).flat_map(|(batch, index)| std::iter::repeat_n(index as u32, batch.len()));
             let positions = Vec::from_iter(batches.iter().flat_map(|batch| batch.placements.positions()).copied());
@@ -158,13 +165,12 @@ impl Writer {
             self.layer.prims[instancer].animate(name, column);
         }
         let attributes = Vec::from_iter(runs.iter().map(|(frame, batches)| (*frame, carried(batches))));
-        let is_tinted = attributes.iter().any(|(_, own)| own.contains_key(Attribute::COLOR));
         self.add_primvars(instancer, &attributes);
 
         let was_tinted = self.materials.is_tinted;
-        self.materials.is_tinted |= is_tinted;
         let mut prims = Vec::new();
-        for prototype in &prototypes.0 {
+        for (index, prototype) in prototypes.0.iter().enumerate() {
+            self.materials.is_tinted = was_tinted || tinted.contains(&index);
             let drawn = prototype.map(|(_, drawn)| drawn.clone());
             let first_part = drawn.last().and_then(|own| own.geometry.children().first()?.node.clone());
             let name = first_part.as_deref().unwrap_or(name);
