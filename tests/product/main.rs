@@ -97,7 +97,10 @@ mod unwrap;
 #[cfg(feature = "usd")]
 mod usd_export;
 #[cfg(feature = "usd")]
+mod usd_faults;
+#[cfg(feature = "usd")]
 mod usd_import;
+#[cfg(feature = "usd")]
 mod usd_looks;
 mod value_kinds;
 mod volumes;

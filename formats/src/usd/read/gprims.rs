@@ -12,24 +12,20 @@ use std::rc::Rc;
 pub const GPRIMS: [&str; 8] = ["Capsule", "Capsule_1", "Cone", "Cube", "Cylinder", "Cylinder_1", "Plane", "Sphere"];
 
 impl Reader {
-    /// Returns whether the prim is one.
-    pub fn add_gprim(&mut self, prim: &Rc<Prim>, group: usize, here: &Place) -> Result<bool> {
-        if !GPRIMS.contains(&&*prim.type_name) {
-            return Ok(false);
-        }
+    pub fn add_gprim(&mut self, prim: &Rc<Prim>, group: usize, here: &Place) -> Result<()> {
         // What it holds must not inherit its material, so that goes beside it.
         let holds_prims = prim.children()?.iter().any(|child| child.type_name != "Material");
         let group =
             if holds_prims { self.model.add(ModelNode::new("Group", prim.name()).within(Some(group))) } else { group };
         let Some(node) = self.add_sampled(group, |reader, time| primitive(prim, time, reader.unit))? else {
-            return Ok(false);
+            return Ok(());
         };
         for name in here.inherited.primvars.keys().filter(|name| !name.starts_with("primvars:display")) {
             self.model.warn_of("a cube, a sphere and their like take no primvars, so they lack {}", name);
         }
         let (materials, _) = self.materials_of(prim, &here.inherited, &[])?;
         self.model.node(node).wires.extend(materials.into_iter().map(|material| ("material", material, "material")));
-        Ok(true)
+        Ok(())
     }
 }
 

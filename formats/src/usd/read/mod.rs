@@ -145,8 +145,9 @@ impl Reader {
     /// Those time codes, and the frames in each longer gap. A product of matrices follows no straight line.
     fn with_frames(&self, times: Vec<f64>) -> Vec<f64> {
         const USUAL_FPS: f64 = 24.0;
-        let own = self.with_frames_at(self.model.fps.unwrap_or(USUAL_FPS), times.clone());
-        let mut all = [own, self.with_frames_at(USUAL_FPS, times)].concat();
+        let mut all = self.with_frames_at(USUAL_FPS, times.clone());
+        let Some(own) = self.model.fps.filter(|own| *own != USUAL_FPS) else { return all };
+        all.extend(self.with_frames_at(own, times));
         all.sort_by(f64::total_cmp);
         all.dedup();
         all

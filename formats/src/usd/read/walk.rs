@@ -1,6 +1,7 @@
 //! The hierarchy: a node for each prim, with its placement and its visibility.
 
 use super::branching::check_composed;
+use super::gprims::GPRIMS;
 use super::inherited::Inherited;
 use super::instancing::is_instance;
 use super::prim::{Prim, fault};
@@ -122,9 +123,10 @@ impl Reader {
         match &*prim.type_name {
             _ if is_group(prim) => {}
             own if POINT_BASED.contains(&own) => self.add_shape(prim, node, &here)?,
+            own if GPRIMS.contains(&own) => self.add_gprim(prim, node, &here)?,
             "PointInstancer" => self.add_instancer(prim, node, &here)?,
             "Skeleton" => self.add_skeleton(prim, node, &here)?,
-            _ if self.add_gprim(prim, node, &here)? || self.add_camera_or_light(prim, node, here.axes)? => {}
+            _ if self.add_camera_or_light(prim, node, here.axes)? => {}
             other => {
                 self.model.warn_of("prims of the type {} became empty Groups", other);
                 return Ok(here);
