@@ -104,7 +104,9 @@ fn each_style_that_is_not_understood_is_named() {
 fn a_colour_that_is_not_understood_gives_way_to_the_one_before() {
     let paint = "fill: #f00; fill: color(display-p3 1 0 0); stroke: #0f0; stroke: color(display-p3 0 1 0)";
     let in_a_sheet = format!(r#"<style>rect {{ {paint} }}</style><rect width="5" height="5"/>"#);
-    for shapes in [format!(r#"<rect id="größe" style="{paint}" width="5" height="5"/>"#), in_a_sheet] {
+    let inline = format!(r#"<rect id="größe" style="{paint}" width="5" height="5"/>"#);
+    let with_entities = inline.replace("style=\"", "style=\"font-family: &quot;A B&quot;; ");
+    for shapes in [in_a_sheet.replace(';', ";\r\n"), inline.replace(';', ";\n"), with_entities, inline, in_a_sheet] {
         let (mut client, warnings) = Client::opening("a.svg", page(&shapes));
         assert_has(&warnings, "display-p3");
         assert_near!(client.colors(), [[1, 0, 0, 1], [0, 1, 0, 1]]);

@@ -1,6 +1,7 @@
 //! The properties of elements as they are written. `usvg` drops those that it does not understand without a word.
 
 use crate::model::Model;
+use rustc_hash::FxHashSet;
 use simplecss::{AttributeOperator, DeclarationTokenizer, PseudoClass, StyleSheet};
 use std::collections::BTreeMap;
 use svgtypes::{Color, Paint, Transform};
@@ -81,18 +82,24 @@ impl<'a> Styles<'a> {
     ///
     /// In `fill: red; fill: color(display-p3 1 0 0)` the first then counts, as CSS has it. `usvg` would paint black.
     pub fn without_unknown_colors(&self, document: &'a Document) -> Option<String> {
-        let text = document.input_text();
         let of_sheets = self.0.rules.iter().flat_map(|rule| rule.declarations.iter().copied());
-        let mut edited = None;
-        for own in of_sheets.chain(document.descendants().flat_map(inline)) {
-            // A style with entities in it is a copy, and no part of the text.
-            let is_in_text = text.as_bytes().as_ptr_range().contains(&own.name.as_ptr());
-            if is_in_text && COLORS.contains(&own.name) && !is_understood(own.name, own.value) {
-                let start = own.name.as_ptr().addr() - text.as_ptr().addr();
-                edited.get_or_insert_with(|| text.to_owned()).replace_range(start..=start, "_");
+        let colors = of_sheets.chain(document.descendants().flat_map(inline)).filter(|own| COLORS.contains(&own.name));
+        let unknown =
+            FxHashSet::from_iter(colors.filter(|own| !is_understood(own.name, own.value)).map(|own| own.value));
+        if unknown.is_empty() {
+            return None;
+        }
+        // They are looked for anew, since the XML parser copies a style that has entities or line ends in it.
+        let text = document.input_text();
+        let mut edited = text.to_owned();
+        for (colon, _) in text.match_indices(':') {
+            let before = text[..colon].trim_end();
+            let value = text[colon + 1..].split([':', ';', '!', '}', '"', '\'', '<']).next().unwrap_or_default();
+            if unknown.contains(value.trim()) && COLORS.iter().any(|name| before.ends_with(name)) {
+                edited.replace_range(before.len() - 1..before.len(), "_");
             }
         }
-        edited
+        Some(edited)
     }
 
     pub fn name_what_is_not_understood(&self, document: &'a Document, model: &mut Model) {
