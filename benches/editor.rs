@@ -6,6 +6,11 @@ use nestwire_editor::{Editor, Options};
 use nestwire_graph::{ROOT, Result, Scene};
 use std::time::{Duration, Instant};
 
+// As in the command.
+#[cfg(feature = "mimalloc")]
+#[path = "../src/allocator.rs"]
+mod allocator;
+
 const FRAMES: usize = 200;
 const EDITS: usize = 41;
 const SIZE: [f32; 2] = [1920.0, 1080.0];
@@ -200,6 +205,12 @@ const TERRAIN: &str = include_str!("../examples/terrain.ron");
 const BUILDING: &str = include_str!("../examples/building.ron");
 
 fn main() -> Result<()> {
+    #[cfg(feature = "mimalloc")]
+    allocator::set_up();
+    time_deformations()?;
+    if std::env::args().any(|argument| argument == "deform") {
+        return Ok(());
+    }
     time_passes()?;
     println!("\n| Layout of 1,000 cards | Median | 95th percentile |\n|---|---|---|");
     time_layout("Automatic, with 2,000 wires", &web(1000)?);
@@ -217,7 +228,7 @@ fn main() -> Result<()> {
 fn time_passes() -> Result<()> {
     let mut bench = Bench::on(document()?)?;
     let [canvas, row] = ["Canvas", "Row group0"].map(|label| bench.spot(label));
-    println!("| While | Median | 95th percentile |\n|---|---|---|");
+    println!("\n| While | Median | 95th percentile |\n|---|---|---|");
     bench.measure("All 1,000 cards are in sight", canvas, |_| None);
     bench.measure("Zooming from there to one card", canvas, |_| Some(Event::Zoom(1.018)));
 
@@ -246,5 +257,87 @@ fn time_passes() -> Result<()> {
 
     bench = Bench::on(web(1000)?)?;
     bench.measure("Zooming in on 1,000 cards with 2,000 wires", canvas, |_| Some(Event::Zoom(1.022)));
+    Ok(())
+}
+
+fn time_deformations() -> Result<()> {
+    println!("| Edit | Evaluation | With its drawing | Target | Upload |\n|---|---|---|---|---|");
+    let scale = |first: f64| {
+        move |scene: &mut Scene, step: f64| scene.edit(|edit| edit.set("noise", "scale", first + 0.001 * step))
+    };
+    time_drawing("Noise on 1,000,000 points", hills()?, scale(0.5))?;
+    time_drawing("The same, so fine that it has sharp edges", hills()?, scale(2.0))?;
+    let bend = |scene: &mut Scene, step: f64| scene.edit(|edit| edit.set("bone0", "rotation", [0.0, 0.0, step]));
+    time_drawing("Posing 250,000 vertices on 64 bones", rigged_sheet()?, bend)
+}
+
+fn hills() -> Result<Scene> {
+    let mut scene = Scene::new(nestwire_formats::kinds());
+    scene.edit(|edit| {
+        edit.add("Displace", "hills", ROOT)?;
+        edit.add_with(
+            "Grid",
+            "land",
+            "hills",
+            [("size", [10.0, 10.0].into()), ("columns", 1000.into()), ("rows", 1000.into())],
+        )?;
+        edit.add_with("Noise", "noise", ROOT, [("octaves", 4.into())])?;
+        edit.connect("noise", "value", "hills", "amount")
+    })?;
+    Ok(scene)
+}
+
+/// Of triangles, as an imported one is. Each bone holds the next.
+fn rigged_sheet() -> Result<Scene> {
+    let mut scene = Scene::new(nestwire_formats::kinds());
+    scene.edit(|edit| {
+        edit.add("Group", "rig", ROOT)?;
+        for bone in 0..64 {
+            let holder = if bone == 0 { "rig".into() } else { format!("bone{}", bone - 1) };
+            let inputs = [("length", 0.125.into()), ("position", [0.0, 0.125, 0.0].into())];
+            edit.add_with("Bone", &format!("bone{bone}"), &holder, inputs)?;
+        }
+        edit.add("Skin", "skin", ROOT)?;
+        edit.connect("rig", "object", "skin", "skeleton")?;
+        edit.add("Triangulate", "triangles", "skin")?;
+        let inputs = [("size", [2.0, 8.0].into()), ("columns", 500.into()), ("rows", 500.into())];
+        edit.add_with("Grid", "sheet", "triangles", inputs)?;
+        edit.set("sheet", "rotation", [90.0, 0.0, 0.0])?;
+        edit.set("sheet", "position", [0.0, 4.0, 0.0])?;
+        nestwire_protocol::actions::bind(edit, "skin", None).map(drop)
+    })?;
+    Ok(scene)
+}
+
+/// The target is twice the evaluation, and 5 ms.
+fn time_drawing(title: &str, mut scene: Scene, edit: impl Fn(&mut Scene, f64) -> Result<()>) -> Result<()> {
+    let mut drawer = nestwire_editor::Drawer::default();
+    let mut evaluations = Vec::new();
+    let mut wholes = Vec::new();
+    let mut uploads = Vec::new();
+    // An upload is a copy into memory that the card reads.
+    let mut staging = Vec::new();
+    for step in 0..EDITS {
+        let started = Instant::now();
+        edit(&mut scene, step as f64)?;
+        scene.evaluate()?;
+        evaluations.push(started.elapsed());
+        let mut upload = Duration::ZERO;
+        staging.clear();
+        drawer.draw(&mut scene, |array| {
+            let started = Instant::now();
+            staging.extend_from_slice(array);
+            upload += started.elapsed();
+        })?;
+        wholes.push(started.elapsed() - upload);
+        uploads.push(upload);
+    }
+    let [evaluation, whole, upload] = [evaluations, wholes, uploads].map(|mut times| {
+        times.sort();
+        times[EDITS / 2].as_secs_f64() * 1e3
+    });
+    let target = 2.0 * evaluation + 5.0;
+    let megabytes = staging.len() as f64 / 1e6;
+    println!("| {title} | {evaluation:.1} ms | {whole:.1} ms | {target:.1} ms | {megabytes:.0} MB in {upload:.1} ms |");
     Ok(())
 }

@@ -61,7 +61,7 @@ pub use nestwire_render::{RenderOptions, render};
 pub mod field {
     // Taking a field.
     pub use nestwire_graph::field::{
-        Along, CopyElements, Elements, FaceSpot, Field, FieldInput, FieldType, Origins, Sample, Weights,
+        Along, CopyElements, Elements, FaceSpot, Field, FieldInput, FieldReader, FieldType, Origins, Sample, Weights,
     };
     // Making one.
     pub use nestwire_graph::field::{Chunk, Column, Fills, Implicit, Kernel, LANE, Lane, MakeField, Outputs, Whole};
@@ -76,15 +76,20 @@ pub mod geometry {
     pub use nestwire_graph::geometry::{AttributeType, Attributes, Meaning, Rebuild, Stencils, positions_to_fill};
     // Edges, normals and triangles.
     pub use nestwire_graph::geometry::{
-        Adjacency, Triangle, area_vector, corner_normals, face_normals, normals_by_angle, triangulate,
+        Adjacency, OwnPoints, Triangle, area_vector, corner_normals, face_normals, normals_by_angle, triangulate,
     };
     // Copies.
-    pub use nestwire_graph::geometry::{Copies, MeshCopy, MeshIdentity, Placements, SingleCopy, join};
+    pub use nestwire_graph::geometry::{Copies, MeshCopy, MeshIdentity, Placements, SingleCopies, SingleCopy, join};
 }
 
 /// Errors and warnings that are worded as the built-in kinds word theirs.
 pub mod message {
     pub use nestwire_graph::{not_found, some_names};
+}
+
+/// Loops over many elements, across threads. A result does not depend on how many of those there are.
+pub mod parallel {
+    pub use nestwire_graph::parallel::{filled, for_each, in_batches, map_batches, numbers_where};
 }
 
 /// The arithmetic of placements: from position, rotation and scale to a matrix, and back.

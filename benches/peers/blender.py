@@ -9,7 +9,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
-from math import isqrt, log
+from math import isqrt, log, tau
 from pathlib import Path
 from typing import Any
 
@@ -42,10 +42,12 @@ class Nodes:
                 node.inputs[port].default_value = value
         return node
 
-    def stored_grid(self, vertices: int) -> Any:
+    def stored(self, held: Any) -> Any:
         """A ready mesh, so that Blender does not pay for making it again on each edit."""
-        info = self.add("GeometryNodeObjectInfo", {"Object": grid(vertices, 10)}, transform_space="RELATIVE")
-        return info.outputs["Geometry"]
+        return self.add("GeometryNodeObjectInfo", {"Object": held}, transform_space="RELATIVE").outputs["Geometry"]
+
+    def stored_grid(self, vertices: int) -> Any:
+        return self.stored(grid(vertices, 10))
 
     def show(self, kind: str, inputs: dict[str | int, object]) -> None:
         self.add("NodeGroupOutput", {0: self.add(kind, inputs)})
@@ -81,12 +83,57 @@ def displace(vertices: int) -> Edit:
     return lambda i: setattr(noise.inputs["Scale"], "default_value", 1.1 + 0.1 * i)
 
 
-def scatter(instances: int) -> Edit:
+def scatter(instances: int, *, turned: bool = False, spaced: bool = False) -> Edit:
     nodes = Nodes()
     land = nodes.stored_grid(10_000)  # Of 100 square metres.
-    points = nodes.add("GeometryNodeDistributePointsOnFaces", {"Mesh": land, "Density": instances / 100})
-    nodes.show("GeometryNodeInstanceOnPoints", {"Points": points, "Instance": nodes.add("GeometryNodeMeshCube")})
+    method, density = "RANDOM", {"Density": instances / 100}
+    if spaced:
+        method = "POISSON"
+        density = {"Density Max": instances / 100, "Distance Min": 0.02 * (200_000 / instances) ** 0.5}
+    points = nodes.add("GeometryNodeDistributePointsOnFaces", {"Mesh": land}, distribute_method=method)
+    for port, value in density.items():
+        points.inputs[port].default_value = value
+    inputs: dict[str | int, object] = {"Points": points, "Instance": nodes.add("GeometryNodeMeshCube")}
+    if turned:
+        spin = nodes.add("FunctionNodeRandomValue", {"Max": [tau] * 3}, data_type="FLOAT_VECTOR")
+        upright = points.outputs["Rotation"]
+        inputs["Rotation"] = nodes.add("FunctionNodeRotateRotation", {0: upright, 1: spin}, rotation_space="LOCAL")
+        inputs["Scale"] = nodes.add("FunctionNodeRandomValue", {"Min": 0.5}).outputs["Value"]
+    nodes.show("GeometryNodeInstanceOnPoints", inputs)
     return lambda i: setattr(points.inputs["Seed"], "default_value", i + 1)
+
+
+def scatter_turned(instances: int) -> Edit:
+    return scatter(instances, turned=True)
+
+
+def scatter_spaced(candidates: int) -> Edit:
+    return scatter(candidates, spaced=True)
+
+
+def above_a_ball(kind: str, output: str, points: int, width: float) -> Edit:
+    nodes = Nodes()
+    ball, sheet = sphere(32_768, (0, 0, 0)), grid(points, width)
+    gap = nodes.add(kind, {0: nodes.stored(ball)}).outputs[output]
+    normal = nodes.add("GeometryNodeInputNormal")
+    offset = nodes.add("ShaderNodeVectorMath", {0: normal, "Scale": gap}, operation="SCALE")
+    nodes.show("GeometryNodeSetPosition", {"Geometry": nodes.stored(sheet), "Offset": offset})
+    return lambda i: setattr(sheet, "location", (0, 0, 3.1 + 0.1 * i))
+
+
+def nearest(points: int) -> Edit:
+    return above_a_ball("GeometryNodeProximity", "Distance", points, 10)
+
+
+def raycast(points: int) -> Edit:
+    return above_a_ball("GeometryNodeRaycast", "Hit Distance", points, 1.4)
+
+
+def subdivide_new(vertices: int) -> Edit:
+    nodes = Nodes()
+    land = nodes.add("GeometryNodeMeshGrid", {"Vertices Y": isqrt(vertices)})
+    nodes.show("GeometryNodeSubdivisionSurface", {"Mesh": land, "Level": 3, "Limit Surface": False})
+    return lambda i: setattr(land.inputs["Vertices X"], "default_value", isqrt(vertices) + 1 + i)
 
 
 def subdivide(vertices: int) -> Edit:
@@ -147,6 +194,17 @@ def bevel(faces: int) -> Edit:
 
 def decimate(faces: int) -> Edit:
     return on_swelling_ball(faces, "DECIMATE", ratio=0.1)
+
+
+def weld(faces: int) -> Edit:
+    return on_swelling_ball(faces, "WELD", merge_threshold=0.005 * (401_408 / faces) ** 0.5)
+
+
+def hull(faces: int) -> Edit:
+    nodes = Nodes()
+    ball = sphere(faces, (0, 0, 0))
+    nodes.show("GeometryNodeConvexHull", {0: nodes.stored(ball)})
+    return lambda i: setattr(ball, "scale", [1 + 0.01 * (i + 1)] * 3)
 
 
 def remesh(faces: int) -> Edit:
@@ -235,18 +293,25 @@ BUILDS = (
     chain,
     displace,
     scatter,
+    scatter_turned,
+    scatter_spaced,
+    nearest,
+    raycast,
     subdivide,
+    subdivide_new,
     boolean,
     holes,
     fill,
     bevel,
     decimate,
+    weld,
+    hull,
     remesh,
     softbody,
     rigid_cloth,
     solid,
 )
-SIZED = {build.__name__: build for build in BUILDS}
+SIZED: dict[str, Callable[[int], Edit]] = {build.__name__: build for build in BUILDS}
 
 if __name__ == "__main__":
     bpy.ops.wm.read_factory_settings(use_empty=True)

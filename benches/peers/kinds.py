@@ -1,183 +1,170 @@
-"""How the time of each modelling kind grows, from 100,000 elements to a million."""
+"""Each modifier, field and sized source on 100,000 elements and on a million, beside Blender's counterpart."""
 
 import statistics
-from collections.abc import Callable
-from math import isqrt
+from dataclasses import dataclass, field
+from math import inf, log
+from pathlib import Path
 
-from client import EVALUATE, Request, Server, add, put, wire
-from report import Report, duration, ratio
-from workloads import grid, scaled
+from client import Server
+from kind_cases import CASES, WITHOUT_CASE, Case
+from kind_graph import LIMIT, Timing
+from kind_peers import PEERS
+from kind_timers import TOO_SLOW, Blender, nestwire
+from report import MeasureError, Report, duration, figure
+from workloads import scaled
 
-# The nodes of a scene of some size. An edit of `swell.amount` makes all of it run again.
-Scene = Callable[[int], list[Request]]
-
-
-def sheet(points: int) -> list[Request]:
-    """Hills."""
-    hills = add("Displace", "hills", "swell"), add("Noise", "noise", scale=0.5), wire("noise.value", "hills.amount")
-    return [*hills, grid("subject", "hills", points)]
-
-
-def ball(points: int) -> list[Request]:
-    rings = isqrt(points // 2)
-    return [add("Sphere", "subject", "swell", radius=1, segments=2 * rings, rings=rings)]
+# How far growth may exceed n log n: the smaller size fits caches that the larger does not, and timings are noisy.
+TOLERANCE = 1.25
+# Results that differ by more than this factor in their counts are pointed out.
+UNLIKE = 1.2
 
 
-def cloud(points: int) -> list[Request]:
-    places = add("Random", "places", type="Vec3")
-    return [add("PointCloud", "subject", "swell", count=points), places, wire("places.value", "subject.place")]
+def kind_of(name: str) -> str:
+    return name.partition("/")[0]
 
 
-def rings(points: int) -> list[Request]:
-    """Of 50 points each, and overlapping their neighbours."""
-    side = isqrt(points // 50)
-    rows = add("Array", "rows", "swell", count=side, step=[0, 0, 1]), add("Array", "row", "rows", count=side)
-    return [*rows, add("CurveCircle", "subject", "row", radius=0.55, segments=50)]
+# A kind's name selects all its modes.
+NAMES = sorted({*CASES, *map(kind_of, CASES)})
 
 
-def tower(points: int) -> list[Request]:
-    stack = add("Array", "stack", "swell", count=isqrt(points), step=[0, 0.01, 0])
-    return [stack, add("CurveCircle", "subject", "stack", segments=isqrt(points))]
+def allowed_growth(size: int) -> float:
+    """From this size to ten times as much."""
+    return TOLERANCE * 10 * log(10 * size) / log(size)
 
 
-def modifier(kind: str, subject: Scene, *more: Request, **inputs: object) -> Scene:
-    return lambda size: [add(kind, "work", "scene", **inputs), add("Displace", "swell", "work"), *subject(size), *more]
+@dataclass
+class Row:
+    """One case, with a timing on each side for each size."""
+
+    name: str
+    sizes: list[int]
+    ours: list[Timing] = field(default_factory=list)
+    theirs: list[Timing] = field(default_factory=list)
+
+    def ratios(self) -> list[float]:
+        """Blender's time over ours. A side that was given up counts as having taken the limit."""
+        pairs = zip(self.ours, self.theirs, strict=False)
+        return [min(theirs.seconds, LIMIT) / min(ours.seconds, LIMIT) for ours, theirs in pairs]
+
+    def growth(self) -> float | None:
+        if len(self.ours) < 2 or TOO_SLOW in self.ours:
+            return None
+        return self.ours[1].seconds / self.ours[0].seconds
+
+    def misses(self) -> list[str]:
+        found = {
+            "slower than Blender": any(ratio < 1 for ratio in self.ratios()),
+            "grows too fast": (self.growth() or 0) > allowed_growth(self.sizes[0]),
+            f"over {LIMIT} s": TOO_SLOW in self.ours,
+        }
+        return [miss for miss, happened in found.items() if happened]
 
 
-def field(output: str, subject: Scene = sheet, *more: Request, gives: str = "Float", **inputs: object) -> Scene:
-    """An output, such as `Blur.value`, that is stored on the subject."""
-    kind, name = output.split(".")
-    stored = add(kind, "it", "scene", **inputs), wire(f"it.{name}", "work.value")
-    return modifier("StoreAttribute", subject, *stored, *more, type=gives)
-
-
-def sampler(output: str, subject: Scene = sheet, *more: Request) -> Scene:
-    """A field that reads the subject itself as its target."""
-    return field(output, subject, wire("swell.geometry", "it.target"), *more)
-
-
-def chance(*ports: str) -> list[Request]:
-    return [add("Random", "chance"), *(wire("chance.value", port) for port in ports)]
-
-
-def source(kind: str, port: str, **inputs: object) -> list[Request]:
-    size = add("Expression", "swell", formula="1 + amount")
-    return [add(kind, "work", "scene", **inputs), size, wire("swell.value", f"work.{port}")]
-
-
-def move_copies(count: int) -> list[Request]:
-    copies = add("InstanceOnPoints", "copies", "work"), add("Displace", "swell", "copies"), *cloud(count)
-    design = add("Box", "design"), wire("design.object", "copies.module")
-    return [add("MoveCopies", "work"), *copies, *design, *chance("work.vector")]
-
-
-def remesh(points: int) -> list[Request]:
-    return modifier("Remesh", ball, voxel=(19 / points) ** 0.5)(points)
-
-
-def isosurface(points: int) -> list[Request]:
-    distance = add("Expression", "swell", formula="length(position) - 0.9 - amount")
-    return [add("Isosurface", "work", voxel=(15 / points) ** 0.5), distance, wire("swell.value", "work.distance")]
-
-
-def fracture(points: int) -> list[Request]:
-    """A tenth of the size, with a piece for each 500 points."""
-    return modifier("Fracture", ball, count=points // 5000 + 1)(points // 10)
-
-
-LIFT = (
-    add("Module", "lift"),
-    add("Parameter", "piece", "lift", type="Geometry"),
-    add("Displace", "lifted", "lift"),
-    add("Reference", "given", "lifted"),
-    add("Output", "result", "lift", type="Geometry"),
-    wire("piece.value", "given.source"),
-    wire("lifted.geometry", "result.value"),
-    wire("lift.object", "work.module"),
-)
-FIRST = add("Expression", "first", formula="index == 0"), wire("first.value", "it.start")
-UV = add("Attribute", "uv", name="uv", type="Vec2"), wire("uv.value", "it.uv")
-TURNED = add("ComposeMatrix", "turn"), wire("turn.matrix", "it.matrix"), *chance("turn.rotation")
-PATH = add("Helix", "path", segments=1000), wire("path.geometry", "work.curve")
-
-SCENES: dict[str, Scene] = {
-    "PointInfo": field("PointInfo.neighbours"),
-    "EdgeInfo": field("EdgeInfo.angle"),
-    "FaceInfo": field("FaceInfo.warp"),
-    "CurveInfo": field("CurveInfo.length", rings),
-    "Curvature": field("Curvature.mean"),
-    "Related": field("Related.index", to="Faces"),
-    "OnElements": field("OnElements.value", sheet, *chance("it.field")),
-    "Island": field("Island.index"),
-    "ShortestPath": field("ShortestPath.distance", sheet, *FIRST),
-    "Nearest": field("Nearest.distance", cloud),
-    "Cluster": field("Cluster.index", cloud, distance=0.002),
-    "Blur": field("Blur.value", sheet, *chance("it.field")),
-    "Accumulate": field("Accumulate.total", sheet, *chance("it.field")),
-    "GroupStatistic": field("GroupStatistic.median", sheet, *chance("it.field")),
-    "Statistic": field("Statistic.median", sheet, wire("swell.geometry", "it.of"), *chance("it.field")),
-    "SampleNearest": sampler("SampleNearest.value", sheet, *chance("it.field")),
-    "SampleIndex": sampler("SampleIndex.value", sheet, *chance("it.field")),
-    "SampleUv": sampler("SampleUv.value", sheet, *UV),
-    "SampleCurve": sampler("SampleCurve.value", rings, *chance("it.at")),
-    "Inside": sampler("Inside.distance", ball),
-    "HasMaterial": field("HasMaterial.mask"),
-    "CopyInfo": lambda size: [*move_copies(size), add("CopyInfo", "it"), wire("it.size", "work.copy_scale")],
-    "VectorNoise": field("VectorNoise.vector", gives="Vec3"),
-    "RotationMath": field("RotationMath.angle", sheet, *chance("it.a")),
-    "RotateVector": field("RotateVector.rotated", sheet, *chance("it.rotation"), gives="Vec3"),
-    "MatrixAxes": field("MatrixAxes.x", sheet, *TURNED, gives="Vec3"),
-    "Blackbody": field("Blackbody.color", sheet, *chance("it.temperature"), gives="Color"),
-    "Icosphere": lambda size: source("Icosphere", "radius", divisions=isqrt(size // 10)),
-    "Box": lambda size: source("Box", "size", divisions=isqrt(size // 6)),
-    "Scatter": lambda size: modifier("Scatter", ball, within="Volume", count=size)(size),
-    "Trim": modifier("Trim", rings, end=0.7),
-    "Reverse": modifier("Reverse", rings),
-    "CloseCurves": modifier("CloseCurves", rings, closed=0),
-    "Fillet": modifier("Fillet", rings, segments=2),
-    "Spline": modifier("Spline", rings, segments=2),
-    "Offset": modifier("Offset", rings, distance=0.02, segments=1),
-    "CurveBoolean": modifier("CurveBoolean", rings, rule="NonZero"),
-    "Loft": modifier("Loft", tower),
-    "FollowCurve": modifier("FollowCurve", sheet, *PATH),
-    "EdgesToCurves": modifier("EdgesToCurves", sheet),
-    "PathsToCurves": modifier("PathsToCurves", sheet, add("ShortestPath", "it"), *FIRST, wire("it.next", "work.next")),
-    "PointsToCurves": modifier("PointsToCurves", cloud, *chance("work.order")),
-    "Slice": modifier("Slice", ball, spacing=0.02),
-    "SplitEdges": modifier("SplitEdges", sheet, *chance("work.mask")),
-    "Flip": modifier("Flip", sheet),
-    "FillHoles": modifier("FillHoles", sheet),
-    "Dual": modifier("Dual", sheet),
-    "Bisect": modifier("Bisect", ball, height=0.3),
-    "Delaunay": modifier("Delaunay", cloud),
-    "ToPoints": modifier("ToPoints", sheet, elements="Faces"),
-    "Sort": modifier("Sort", sheet, *chance("work.by")),
-    "ShrinkWrap": modifier("ShrinkWrap", sheet, wire("hills.geometry", "work.target")),
-    "Erode": modifier("Erode", sheet, iterations=5),
-    "Separate": modifier("Separate", rings),
-    "MoveCopies": move_copies,
-    "ForEach": modifier("ForEach", rings, *LIFT),
-    "Simulate": modifier("Simulate", sheet, *LIFT, start_frame=-10),
-    "Remesh": remesh,
-    "Isosurface": isosurface,
-    "Fracture": fracture,
-}
-NAMES = list(SCENES)
-
-
-def run(report: Report, names: list[str], scale: float) -> None:
+def run(report: Report, names: list[str], folder: Path, scale: float, *, alone: bool, small: bool) -> None:
+    with report.attempt("The registry"):
+        check_registry()
     size = scaled(100_000, scale)
-    report.table("Kind", f"{size:,}", f"{10 * size:,}", "Ratio")
-    for name in names:
-        with report.attempt(name):
-            time = seconds(SCENES[name](size))
-            more_time = seconds(SCENES[name](10 * size))
-            report.row(name, duration(time), duration(more_time), ratio(more_time, time))
+    sizes = [size] if small else [size, 10 * size]
+    report.table(*titles(sizes, alone=alone))
+    rows = []
+    with Blender(folder) as blender:
+        for name in (name for name in CASES if name in names or kind_of(name) in names):
+            row = Row(name, [scaled(each, CASES[name].share) for each in sizes])
+            with report.attempt(name):
+                measure(row, None if alone else blender, folder, report)
+                report.row(*cells(row, alone=alone))
+                rows.append(row)
+    summarise(rows, sizes)
 
 
-def seconds(scene: list[Request]) -> float:
-    """The median of three edits."""
+def check_registry() -> None:
     with Server() as server:
-        server.do(*scene)
-        server.call("evaluate")
-        return statistics.median(server.seconds(put("swell.amount", 0.001 * (i + 1)), EVALUATE) for i in range(3))
+        kinds = {kind["name"] for kind in server.call("kinds")}
+    known = {*map(kind_of, CASES), *" ".join(WITHOUT_CASE.values()).split()}
+    if missing := kinds - known:
+        raise MeasureError(f"kind_cases.py has no case for {', '.join(sorted(missing))}")
+    if stale := (known - kinds) | (PEERS.keys() - CASES.keys()):
+        raise MeasureError(f"there is no such kind or case as {', '.join(sorted(stale))}")
+
+
+def measure(row: Row, blender: Blender | None, folder: Path, report: Report) -> None:
+    """The sides take turns, so that both meet the same load on the machine. What was too slow is not tried larger."""
+    case = CASES[row.name]
+    for done, size in enumerate(row.sizes):
+        given = size // case.yields
+        ours = TOO_SLOW if TOO_SLOW in row.ours else nestwire(case, given, folder)
+        row.ours.append(ours)
+        if blender and row.name in PEERS and len(row.theirs) == done:
+            # A failure in Blender leaves our own times standing.
+            with report.attempt(row.name):
+                theirs = TOO_SLOW if TOO_SLOW in row.theirs else blender.time(row.name, given)
+                row.theirs.append(prorate(theirs, ours.made) if case.prorated else theirs)
+
+
+def prorate(timing: Timing, made: int) -> Timing:
+    return Timing(timing.seconds * made / timing.made, made) if timing.made and made else timing
+
+
+def titles(sizes: list[int], *, alone: bool) -> list[str]:
+    ours = [*(f"{size:,}" for size in sizes), "ns each", *(["Growth"] if len(sizes) > 1 else [])]
+    theirs = [*(f"Blender, {size:,}" for size in sizes), "Blender's time over ours"]
+    return ["Kind", *ours, *([] if alone else theirs), "Notes"]
+
+
+def cells(row: Row, *, alone: bool) -> list[str]:
+    each, growth = row.ours[-1].seconds * 1e9 / row.sizes[-1], row.growth()
+    ours = [*map(time, row.ours), figure(each) if each < inf else ""]
+    if len(row.sizes) > 1:
+        ours.append(f"{growth:.1f}x" if growth else "")
+    gaps = ["failed" if row.name in PEERS else ""] * (len(row.sizes) - len(row.theirs))
+    ratios = ", ".join(map(bounded, row.ratios(), row.ours, row.theirs))
+    theirs = [*map(time, row.theirs), *gaps, ratios]
+    remarks = [*(f"**{miss}**" for miss in row.misses()), *notes(row, CASES[row.name])]
+    return [row.name, *ours, *([] if alone else theirs), "; ".join(remarks)]
+
+
+def notes(row: Row, case: Case) -> list[str]:
+    found = [case.note] if case.note else []
+    if case.share != 1:
+        found.append(f"on {' and '.join(f'{size:,}' for size in row.sizes)}")
+    if case.yields != 1:
+        found.append("counts the points that it makes")
+    if case.prorated and row.theirs:
+        found.append("Blender's time is scaled from its nearest size")
+    counts = [(ours.made, theirs.made) for ours, theirs in zip(row.ours, row.theirs, strict=False)]
+    for ours, theirs in counts[-1:]:
+        if 0 < UNLIKE * min(ours, theirs) < max(ours, theirs):
+            found.append(f"makes {ours:,}, and Blender {theirs:,}")
+    return found
+
+
+def time(timing: Timing) -> str:
+    return f">{LIMIT} s" if timing == TOO_SLOW else duration(timing.seconds)
+
+
+def times(ratio: float) -> str:
+    """With enough digits to tell on which side of 1 it is."""
+    return f"{ratio:.2f}x" if 0.1 < ratio < 2 else f"{figure(ratio)}x"
+
+
+def bounded(ratio: float, ours: Timing, theirs: Timing) -> str:
+    if ours == TOO_SLOW:
+        return "n/a" if theirs == TOO_SLOW else f"<{times(ratio)}"
+    return f">{times(ratio)}" if theirs == TOO_SLOW else times(ratio)
+
+
+def summarise(rows: list[Row], sizes: list[int]) -> None:
+    print(f"\nCases: {len(rows)}, of {len({kind_of(row.name) for row in rows})} kinds.")
+    if ratios := sorted((min(row.ratios()), row.name) for row in rows if row.theirs):
+        (lowest, worst), (highest, best) = ratios[0], ratios[-1]
+        median = statistics.median(ratio for ratio, _ in ratios)
+        print(f"Beside Blender: {len(ratios)}. Its time over ours, at each case's worse size:")
+        print(f"lowest {times(lowest)} ({worst}), median {times(median)}, highest {times(highest)} ({best}).")
+    if len(sizes) > 1:
+        allowed = allowed_growth(sizes[0])
+        print(f"n log n grows {allowed / TOLERANCE:.1f}x; with caches and noise, {allowed:.1f}x is allowed.")
+    misses = sorted({miss for row in rows for miss in row.misses()})
+    for miss in misses:
+        print(f"- **{miss}**: {' '.join(row.name for row in rows if miss in row.misses())}")
+    if not misses:
+        print("None misses.")

@@ -24,6 +24,9 @@ def arguments() -> argparse.Namespace:
             options.add_argument("--model", type=Path, metavar="FILE", help="the glTF or GLB file that `cold` reads")
         else:
             options.add_argument("--scale", type=float, default=1, help="multiplies all sizes: 0.01 for a quick try")
+        if suite is kinds:
+            options.add_argument("--alone", action="store_true", help="without Blender")
+            options.add_argument("--small", action="store_true", help="only the smaller size")
     given = parser.parse_args()
     if unknown := [name for name in given.names if name not in given.known]:
         parser.error(f"{given.suite} has no {', '.join(unknown)}; it has {', '.join(given.known)}")
@@ -41,7 +44,7 @@ def main() -> int:
         elif given.suite == "growth":
             growth.run(report, names, Path(folder), given.scale)
         elif given.suite == "kinds":
-            kinds.run(report, names, given.scale)
+            kinds.run(report, names, Path(folder), given.scale, alone=given.alone, small=given.small)
         elif given.suite == "assets":
             assets.run(report, names, Path(folder), given.scale)
         else:

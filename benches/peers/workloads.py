@@ -58,6 +58,42 @@ def scatter(server: Server, instances: int, _: Path) -> Edit:
     return lambda i: put("strew.seed", i + 1)
 
 
+def scatter_turned(server: Server, instances: int, folder: Path) -> Edit:
+    edit = scatter(server, instances, folder)
+    server.do(add("Random", "spin", type="Vec3", max=360), add("Random", "growth", min=0.5))
+    server.do(wire("spin.value", "strew.copy_rotation"), wire("growth.value", "strew.copy_scale"))
+    server.do(put("strew.align", "Normal"))
+    return edit
+
+
+def scatter_spaced(server: Server, candidates: int, folder: Path) -> Edit:
+    edit = scatter(server, candidates, folder)
+    server.do(put("strew.min_distance", 0.02 * (200_000 / candidates) ** 0.5))
+    return edit
+
+
+def above_a_ball(server: Server, kind: str, points: int, width: float) -> Edit:
+    """A sheet rises over a ball of 32,768 faces, and each point moves by its distance from that."""
+    side = isqrt(points)
+    server.do(add("Sphere", "ball", segments=256, rings=128), add(kind, "gap"), add("Displace", "lift"))
+    server.do(add("Grid", "sheet", "lift", size=[width, width], columns=side, rows=side))
+    server.do(wire("ball.geometry", "gap.target"), wire("gap.distance", "lift.amount"))
+    return lambda i: put("sheet.position", [0, 3.1 + 0.1 * i, 0])
+
+
+def nearest(server: Server, points: int, _: Path) -> Edit:
+    return above_a_ball(server, "Proximity", points, 10)
+
+
+def raycast(server: Server, points: int, _: Path) -> Edit:
+    return above_a_ball(server, "Raycast", points, 1.4)
+
+
+def subdivide_new(server: Server, vertices: int, _: Path) -> Edit:
+    server.do(add("Subdivide", "smooth", levels=3), grid("land", "smooth", vertices))
+    return lambda i: put("land.columns", isqrt(vertices) + 1 + i)
+
+
 def subdivide(server: Server, vertices: int, _: Path) -> Edit:
     server.do(add("Subdivide", "smooth", levels=3), add("Displace", "lift", "smooth"), grid("land", "lift", vertices))
     return lambda i: put("lift.amount", 0.2 + 0.01 * i)
@@ -110,6 +146,14 @@ def bevel(server: Server, faces: int, _: Path) -> Edit:
 
 def decimate(server: Server, faces: int, _: Path) -> Edit:
     return on_swelling_ball(server, faces, add("Decimate", "work", ratio=0.1))
+
+
+def weld(server: Server, faces: int, _: Path) -> Edit:
+    return on_swelling_ball(server, faces, add("Weld", "work", distance=0.005 * (401_408 / faces) ** 0.5))
+
+
+def hull(server: Server, faces: int, _: Path) -> Edit:
+    return on_swelling_ball(server, faces, add("ConvexHull", "work"))
 
 
 def remesh(server: Server, faces: int, _: Path) -> Edit:
@@ -193,12 +237,19 @@ WORKLOADS = {
     "chain": Workload(chain, 1_000, "Change the head of {:,} math nodes", burst=100),
     "displace": Workload(displace, 1_000_000, "Four octaves of noise on {:,} vertices"),
     "scatter": Workload(scatter, 1_000_000, "A new seed for {:,} instances"),
-    "subdivide": Workload(subdivide, 10_000, "Three levels on {:,} vertices"),
+    "scatter_turned": Workload(scatter_turned, 1_000_000, "A new seed for {:,} instances, turned and scaled at random"),
+    "scatter_spaced": Workload(scatter_spaced, 200_000, "A new seed for {:,} places, thinned to a least distance"),
+    "nearest": Workload(nearest, 40_000, "The distances of {:,} points from a ball"),
+    "raycast": Workload(raycast, 250_000, "Cast {:,} rays at a ball"),
+    "subdivide": Workload(subdivide, 10_000, "Three levels on {:,} vertices that move"),
+    "subdivide_new": Workload(subdivide_new, 10_000, "Three levels on {:,} vertices with new faces"),
     "boolean": Workload(boolean, 32_768, "Cut two spheres of {:,} faces"),
     "holes": Workload(holes, 196, "Drill a plate with {:,} separate cylinders"),
     "fill": Workload(fill, 2_500, "Fill a disc with {:,} holes"),
     "bevel": Workload(bevel, 8_192, "Round every edge of {:,} faces in three segments"),
     "decimate": Workload(decimate, 100_352, "Decimate {:,} quads to a tenth"),
+    "weld": Workload(weld, 401_408, "Weld the close points of a ball of {:,} faces"),
+    "hull": Workload(hull, 32_768, "The convex hull of a ball of {:,} faces"),
     "remesh": Workload(remesh, 8_192, "Remesh a ball of {:,} faces in voxels of a hundredth of its radius"),
     "skin": Workload(skin, 250_000, "Pose {:,} vertices on 64 bones"),
     "softbody": Workload(softbody, 10_000, "One frame of cloth of {:,} vertices"),

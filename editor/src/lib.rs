@@ -30,6 +30,7 @@ mod widgets;
 mod window;
 
 pub use app::Editor;
+pub use drawing::Drawer;
 pub use window::run;
 
 use std::path::PathBuf;

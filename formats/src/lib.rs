@@ -127,7 +127,10 @@ pub fn open_with_host(path: impl AsRef<Path>, kinds: Registry, options: ImportOp
         let scene = saving::open(path, kinds, host)?;
         let mut warnings = Vec::new();
         if !keeps_coordinates {
-            warnings.push(format!("{}: an up axis and a unit apply to models only", path.display()));
+            warnings.push(format!(
+                "{}: an up axis and a unit apply to models only; those of an export are `--out-up` and `--out-unit`",
+                path.display()
+            ));
         }
         warnings.extend(unused_variants(path, options));
         return Ok(Opened { scene, warnings });

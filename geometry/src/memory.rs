@@ -4,8 +4,8 @@
 //! and is refused unless that fits beside what the process has now and what other threads have claimed.
 
 use crate::{Error, Limit, Result};
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{LazyLock, OnceLock};
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 /// Asking the system costs more than small work does, so claims add up to this before it is asked.
@@ -17,6 +17,17 @@ const LAST_HEADROOM: u64 = 8 << 20;
 
 static CLAIMED: AtomicU64 = AtomicU64::new(0);
 static UNMEASURED: AtomicU64 = AtomicU64::new(0);
+static RELEASE: OnceLock<fn()> = OnceLock::new();
+
+/// Names what makes the allocator hand the memory that it keeps back to the system. It is called before any refusal.
+pub fn release_by(release: fn()) {
+    RELEASE.get_or_init(|| release);
+}
+
+/// The limit of the process that counts memory which is mapped and not yet touched too, if it has one.
+pub fn cap_on_mapping() -> Option<u64> {
+    caps::on_address_space().into_iter().chain(caps::on_data()).min()
+}
 
 /// The machine's memory and swap, or less where a control group or a resource limit says so.
 pub(crate) fn allowed() -> u64 {
@@ -84,7 +95,13 @@ impl Claim {
         if UNMEASURED.fetch_add(bytes, Relaxed) + bytes < BETWEEN_MEASUREMENTS {
             return Ok(());
         }
-        let room = room_within(limit).saturating_sub(headroom);
+        let mut room = room_within(limit).saturating_sub(headroom);
+        if claimed > room
+            && let Some(release) = RELEASE.get()
+        {
+            release();
+            room = room_within(limit).saturating_sub(headroom);
+        }
         if claimed > room {
             let needed = self.0.fetch_sub(bytes, Relaxed);
             CLAIMED.fetch_sub(bytes, Relaxed);

@@ -1,16 +1,15 @@
 //! A mesh: positions, a shared topology, attributes and material slots.
 
 use crate::attribute::{Attributes, are_finite};
+use crate::parallel::{Derived, all_batches, in_batches, map_ranges};
 use crate::{
     Adjacency, Attribute, Domain, Error, IndexLists, Material, Positions, Result, Topology, positions_to_fill,
 };
-use glam::Vec3;
-use rayon::prelude::*;
+use glam::{Vec3, Vec4};
 use rustc_hash::FxHashSet;
-use std::sync::{Arc, OnceLock};
-
-/// The points that a thread takes at a time.
-const BATCH: usize = 8192;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Polygons, polylines and loose points over one list of positions, with named attributes.
 ///
@@ -33,7 +32,7 @@ pub struct Mesh {
 
 /// The normals on points, shared by all meshes that have the same positions and stored normals.
 #[derive(Clone, Debug, Default)]
-struct KeptNormals(Arc<OnceLock<Vec<Vec3>>>);
+struct KeptNormals(Arc<Derived<Vec<Vec3>>>);
 
 impl PartialEq for KeptNormals {
     fn eq(&self, _: &Self) -> bool {
@@ -56,17 +55,27 @@ impl Mesh {
         Self { topology, ..Self::default() }.with_positions(positions)
     }
 
+    /// The positions must be finite.
+    pub(crate) fn of_loose_points(positions: Arc<Positions>) -> Self {
+        let topology = Topology::of_sound_lists(positions.len(), IndexLists::default(), IndexLists::default());
+        Self { positions, topology: Arc::new(topology), ..Self::default() }
+    }
+
     /// The same mesh with its points moved. Stored normals and tangents no longer hold, and are dropped.
     ///
     /// Linked points that get different positions part for good. [`deformed`](Self::deformed) keeps them together.
     pub fn with_positions(&self, positions: Vec<Vec3>) -> Result<Self> {
         self.check_positions(&positions)?;
+        Ok(self.moved_to(positions))
+    }
+
+    fn moved_to(&self, positions: Vec<Vec3>) -> Self {
         let mut moved = Self { positions: Arc::new(Positions(positions)), ..self.clone() };
         moved.forget_normals();
         moved.attributes.retain(|_, attribute| !attribute.meaning().is_shading());
         match self.topology.links.after_moving(moved.positions()) {
-            Some(fewer) => Ok(moved.relinked(fewer)),
-            None => Ok(moved),
+            Some(fewer) => moved.relinked(fewer),
+            None => moved,
         }
     }
 
@@ -83,12 +92,32 @@ impl Mesh {
     /// Moves each point to where `place` says, given its number and its position. This runs across threads, and no
     /// seam opens.
     pub fn deformed(&self, place: impl Fn(usize, Vec3) -> Vec3 + Sync) -> Result<Self> {
-        let place_batch = |first: usize, placed: &mut [Vec3]| {
-            for (at, (placed, &position)) in placed.iter_mut().zip(&self.positions[first..]).enumerate() {
-                *placed = place(first + at, position);
+        self.deformed_in_batches(&|points, placed| {
+            for ((placed, &position), point) in placed.iter_mut().zip(&self.positions[points.clone()]).zip(points) {
+                *placed = place(point, position);
             }
-        };
-        self.with_positions_linked(fill_in_batches(self.topology.points, &place_batch))
+        })
+    }
+
+    /// The same for a deformer that takes many points at a time. `place` writes the new position of each of those,
+    /// over whatever the memory held.
+    pub fn deformed_in_batches(&self, place: &(dyn Fn(Range<usize>, &mut [Vec3]) + Sync)) -> Result<Self> {
+        let mut positions = positions_to_fill(self.topology.points);
+        let has_fault = AtomicBool::new(false);
+        in_batches(&mut positions, |points, placed| {
+            place(points, placed);
+            // While they are in the cache.
+            if !are_finite(bytemuck::cast_slice(placed)) {
+                has_fault.store(true, Relaxed);
+            }
+        });
+        if has_fault.into_inner() {
+            return self.with_positions_linked(positions);
+        }
+        for (follower, leader) in self.links() {
+            positions[follower] = positions[leader];
+        }
+        Ok(self.moved_to(positions))
     }
 
     fn check_positions(&self, positions: &[Vec3]) -> Result<()> {
@@ -96,7 +125,7 @@ impl Mesh {
         if positions.len() != points {
             return Err(Error::refused(format_args!("{} positions for {points} points", positions.len())));
         }
-        if bytemuck::cast_slice(positions).par_chunks(8 * BATCH).all(are_finite) {
+        if all_batches(bytemuck::cast_slice(positions), are_finite) {
             return Ok(());
         }
         let point = positions.iter().take_while(|position| position.is_finite()).count();
@@ -104,40 +133,43 @@ impl Mesh {
     }
 
     /// Where each point is, in its object's own space.
+    #[inline]
     pub fn positions(&self) -> &[Vec3] {
         &self.positions
     }
 
     /// The least and the greatest corner, both zero if there are no points.
     pub fn bounds(&self) -> [Vec3; 2] {
-        let boxes = self.positions.iter().map(|&point| [point; 2]);
-        boxes.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default()
+        let boxes = map_ranges(self.positions.len(), 1 << 16, |points| bounds_of(&self.positions[points]));
+        boxes.into_iter().reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default()
     }
 
     /// The polygons.
+    #[inline]
     pub fn faces(&self) -> &IndexLists {
         &self.topology.faces
     }
 
     /// The polylines.
+    #[inline]
     pub fn lines(&self) -> &IndexLists {
         &self.topology.lines
     }
 
     /// Its edges, and what lies next to what.
+    #[inline]
     pub fn adjacency(&self) -> Adjacency<'_> {
         self.topology.adjacency()
     }
 
     /// The points that no face or line uses.
     pub fn loose_points(&self) -> Vec<u32> {
-        let is_used = self.topology.used_points();
-        (0..is_used.len() as u32).filter(|&point| !is_used[point as usize]).collect()
+        self.topology.loose_points().to_vec()
     }
 
     /// Whether it has lines or loose points.
     pub fn has_strokes(&self) -> bool {
-        !self.lines().is_empty() || self.topology.used_points().contains(&false)
+        !self.lines().is_empty() || !self.topology.loose_points().is_empty()
     }
 
     /// How many elements it has in that domain. A mesh has no copies.
@@ -312,11 +344,20 @@ impl Mesh {
     }
 }
 
-/// `fill` is no type parameter, so that the code for threads is built once, and not for each deformer.
-fn fill_in_batches(count: usize, fill: &(dyn Fn(usize, &mut [Vec3]) + Sync)) -> Vec<Vec3> {
-    let mut positions = positions_to_fill(count);
-    positions.par_chunks_mut(BATCH).enumerate().for_each(|(batch, positions)| fill(batch * BATCH, positions));
-    positions
+/// Of one or more finite positions. Four of those fill three vectors, whose lanes are sorted out at the end.
+fn bounds_of(positions: &[Vec3]) -> [Vec3; 2] {
+    let (fours, rest) = positions.as_chunks::<4>();
+    let wide = |four: [Vec3; 4]| bytemuck::cast::<_, [Vec4; 3]>(four);
+    let mut lows = wide([positions[0]; 4]);
+    let mut highs = lows;
+    for &four in fours {
+        for (at, numbers) in wide(four).into_iter().enumerate() {
+            lows[at] = lows[at].min(numbers);
+            highs[at] = highs[at].max(numbers);
+        }
+    }
+    let extremes: [Vec3; 8] = bytemuck::cast([lows, highs]);
+    extremes.iter().chain(rest).fold([positions[0]; 2], |[low, high], &own| [low.min(own), high.max(own)])
 }
 
 /// Equal for meshes that share all their arrays, for as long as those meshes live. Materials do not count.

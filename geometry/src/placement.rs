@@ -22,7 +22,12 @@ impl Pose {
 
     /// `translate · rotZ · rotY · rotX · scale`
     pub fn matrix(&self) -> DAffine3 {
-        let [(sx, cx), (sy, cy), (sz, cz)] = self.rotation.to_array().map(sin_cos);
+        self.matrix_by(self.rotation.to_array().map(sin_cos))
+    }
+
+    /// The same, given the sine and the cosine of each of its angles.
+    #[inline(always)]
+    pub fn matrix_by(&self, [(sx, cx), (sy, cy), (sz, cz)]: [(f64, f64); 3]) -> DAffine3 {
         DAffine3::from_cols(
             DVec3::new(cz * cy, sz * cy, -sy) * self.scale.x + 0.0,
             DVec3::new(cz * sy * sx - sz * cx, sz * sy * sx + cz * cx, cy * sx) * self.scale.y + 0.0,
@@ -58,15 +63,18 @@ impl Pose {
 }
 
 /// Sine and cosine of degrees, exact at right angles.
+#[inline]
 pub fn sin_cos(degrees: f64) -> (f64, f64) {
     if degrees == 0.0 {
         return (0.0, 1.0);
     }
-    match degrees.rem_euclid(360.0) {
+    // A remainder takes longer than a sine, and most angles need none.
+    let rest = if degrees.abs() < 360.0 { degrees } else { degrees % 360.0 };
+    match if rest < 0.0 { rest + 360.0 } else { rest } {
         90.0 => (1.0, 0.0),
         180.0 => (0.0, -1.0),
         270.0 => (-1.0, 0.0),
-        _ => (degrees % 360.0).to_radians().sin_cos(),
+        _ => rest.to_radians().sin_cos(),
     }
 }
 
@@ -107,6 +115,7 @@ pub fn about(pivot: DVec3, placement: &DAffine3) -> DAffine3 {
 }
 
 /// The inverse, unless the matrix is collapsed.
+#[inline]
 pub fn invert(matrix: &DAffine3) -> Option<DAffine3> {
     let volume_if_square = matrix.x_axis.length() * matrix.y_axis.length() * matrix.z_axis.length();
     let invertible = matrix.matrix3.determinant().abs() > 1e-13 * volume_if_square;

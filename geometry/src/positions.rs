@@ -1,12 +1,11 @@
-//! Arrays of positions. The system takes longer to map a large one afresh than we take to fill it, so one is kept.
+//! Arrays of positions. Clearing a large one takes about as long as filling it, so one is kept for the next use.
 
 use crate::Limit;
 use glam::Vec3;
 use std::ops::Deref;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// Allocators reuse smaller arrays by themselves.
-const LARGE: usize = 2_000_000;
+const LARGE: usize = 1 << 16;
 
 fn spare() -> MutexGuard<'static, Vec<Vec3>> {
     static SPARE: Mutex<Vec<Vec3>> = Mutex::new(Vec::new());
@@ -33,6 +32,7 @@ pub struct Positions(pub(crate) Vec<Vec3>);
 impl Deref for Positions {
     type Target = [Vec3];
 
+    #[inline]
     fn deref(&self) -> &[Vec3] {
         &self.0
     }

@@ -14,7 +14,7 @@ mod scene;
 mod value;
 
 pub use nestwire_geometry as geometry;
-pub use nestwire_geometry::{disk, memory, placement};
+pub use nestwire_geometry::{disk, memory, parallel, placement, trig};
 use nestwire_geometry::{error, limit};
 
 pub use command::{Applied, Edit, Keep};

@@ -16,6 +16,7 @@ pub mod health;
 pub mod images;
 pub mod objects;
 mod outlines;
+mod radix;
 mod random;
 mod registry;
 pub mod rigging;

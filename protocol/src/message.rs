@@ -7,8 +7,8 @@ use serde_json::{Value as Json, json};
 use std::borrow::Cow;
 use std::io::{BufRead, Read};
 
-pub const PARSE_ERROR: i32 = -32700;
-pub const INVALID_REQUEST: i32 = -32600;
+const PARSE_ERROR: i32 = -32700;
+const INVALID_REQUEST: i32 = -32600;
 pub const METHOD_NOT_FOUND: i32 = -32601;
 pub const INVALID_PARAMS: i32 = -32602;
 pub const REFUSED: i32 = -32000;

@@ -4,21 +4,20 @@ use crate::sequence::hash;
 use glam::{Vec3A, Vec4};
 use image::{DynamicImage, Rgba32FImage, RgbaImage};
 use nestwire_graph::Color;
-use rayon::prelude::*;
+use nestwire_graph::parallel::filled;
 
 /// Bytes of sRGB, with alpha apart from the colour as PNG has it. `tone` is applied to each colour first.
 pub fn to_bytes(colors: &[Vec4], [width, height]: [u32; 2], tone: fn(Vec3A) -> Vec3A) -> DynamicImage {
-    let mut picture = RgbaImage::new(width, height);
-    picture.par_chunks_mut(4).zip(colors).enumerate().for_each(|(index, (bytes, &color))| {
+    let pixels = filled(colors.len(), |index| {
+        let color = colors[index];
         let alpha = color.w;
         let color = tone(Vec3A::from_vec4(color) / alpha.max(1e-6)).as_dvec3();
         // Half a level of noise hides the steps in the backdrop.
         let dither = f64::from(hash(index as u32)) / f64::from(u32::MAX);
-        for (byte, share) in bytes.iter_mut().zip(Color([color.x, color.y, color.z, alpha.into()]).to_srgb()) {
-            *byte = (share * 255.0 + 0.25 + 0.5 * dither) as u8;
-        }
+        let shares = Color([color.x, color.y, color.z, alpha.into()]).to_srgb();
+        shares.map(|share| (share * 255.0 + 0.25 + 0.5 * dither) as u8)
     });
-    picture.into()
+    RgbaImage::from_raw(width, height, pixels.into_flattened()).unwrap_or_default().into()
 }
 
 /// Linear and premultiplied, as EXR has it.

@@ -5,13 +5,16 @@
 
 use crate::sequence::SampleSequence;
 use glam::{Vec2, Vec3A, Vec4};
+use nestwire_graph::parallel::{filled, for_each, in_batches};
 use nestwire_graph::{Monitor, Result};
-use rayon::prelude::*;
+use std::sync::OnceLock;
 
 /// Brings the pixels up to that many samples, if the error near them is above that.
 pub type Round = (u32, f32);
 /// An error that every pixel is above.
 pub const ALWAYS: f32 = -1.0;
+/// Few, since some pixels take far more samples than others.
+const PIXELS_IN_A_BATCH: usize = 256;
 
 #[derive(Clone, Copy, Default)]
 pub struct Sample {
@@ -90,8 +93,18 @@ impl Film {
                 }
                 monitor.proceed()
             };
-            let each_pixel = pixels.par_iter_mut().enumerate().with_min_len(256).with_max_len(4096);
-            each_pixel.try_for_each(refine).inspect_err(|_| monitor.resume())?;
+            let cancellation = OnceLock::new();
+            for_each(pixels.chunks_mut(PIXELS_IN_A_BATCH).enumerate(), |(batch, own)| {
+                if cancellation.get().is_none()
+                    && let Err(error) = (batch * PIXELS_IN_A_BATCH..).zip(own).try_for_each(refine)
+                {
+                    cancellation.get_or_init(|| error);
+                }
+            });
+            if let Some(error) = cancellation.into_inner() {
+                monitor.resume();
+                return Err(error);
+            }
             errors = errors_nearby(&pixels, &grid);
         }
         Ok(Self { grid, pixels, errors })
@@ -103,10 +116,12 @@ impl Film {
         for (stride, noise_left) in [(1, 1.0), (3, 0.45)] {
             let blur =
                 |index: usize| blurred(pixels, grid.near(index, stride), &pixels[index], errors[index] * noise_left);
-            let colors: Vec<Vec4> = (0..pixels.len()).into_par_iter().map(blur).collect();
-            pixels.par_iter_mut().zip(colors).for_each(|(pixel, color)| {
-                pixel.mean.color = color;
-                pixel.brightness = brightness(color);
+            let colors = filled(pixels.len(), blur);
+            in_batches(pixels, |numbers, own| {
+                for (pixel, &color) in own.iter_mut().zip(&colors[numbers]) {
+                    pixel.mean.color = color;
+                    pixel.brightness = brightness(color);
+                }
             });
         }
     }
@@ -119,9 +134,9 @@ impl Film {
 
 /// A few samples can agree by chance, so each pixel goes by its neighbours as well.
 fn errors_nearby(pixels: &[Pixel], grid: &Grid) -> Vec<f32> {
-    let own: Vec<f32> = pixels.par_iter().map(Pixel::error).collect();
+    let own = filled(pixels.len(), |index| pixels[index].error());
     let mean_square = |index| grid.near(index, 1).map(|(near, _)| own[near] * own[near]).sum::<f32>() / 25.0;
-    (0..own.len()).into_par_iter().map(|index| mean_square(index).sqrt()).collect()
+    filled(own.len(), |index| mean_square(index).sqrt())
 }
 
 struct Grid {

@@ -5,13 +5,13 @@
 use glam::{Vec3, Vec3A, Vec4};
 use nestwire_graph::Mesh;
 use nestwire_graph::geometry::{self, corner_normals, triangulate};
+use nestwire_graph::parallel::Derived;
 use nestwire_nodes::assets::tangents::corner_tangents;
 use nestwire_nodes::spatial::bvh::build_bvh;
 use nestwire_nodes::spatial::ray::meet_triangle;
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::Bvh2;
 use obvhs::ray::Ray;
-use std::sync::OnceLock;
 
 const UV_SETS: usize = 16;
 
@@ -19,7 +19,7 @@ pub struct TracedMesh {
     pub mesh: Mesh,
     pub normals: Vec<Vec3>,
     /// For each UV set, once a normal map needs them.
-    tangents: [OnceLock<Box<[Vec4]>>; UV_SETS],
+    tangents: [Derived<Box<[Vec4]>>; UV_SETS],
     pub bvh: Bvh2,
     /// In the order of the tree's leaves.
     pub primitives: Vec<Primitive>,

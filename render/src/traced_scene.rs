@@ -8,6 +8,7 @@ use super::traced_mesh::{Primitive, TracedMesh};
 use super::view::View;
 use glam::{Affine3A, DAffine3, Mat3A, Vec3A, Vec4};
 use nestwire_graph::geometry::{MeshCopy, MeshIdentity, join};
+use nestwire_graph::parallel::map_ranges;
 use nestwire_graph::placement::{invert, largest_stretch, normal_matrix};
 use nestwire_graph::{EvaluatedScene, Limits, Mesh, Result};
 use nestwire_nodes::assets::tangents::Frame;
@@ -15,7 +16,6 @@ use nestwire_nodes::spatial::bvh::build_bvh;
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::Bvh2;
 use obvhs::ray::{Ray, RayHit};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
@@ -142,8 +142,10 @@ impl TracedScene {
             let is_opaque = slots[first..].iter().all(|&paint| paints[paint].is_opaque());
             copies.push(distinct.place(&copy, first..slots.len(), is_opaque)?);
         }
-        let build = |(mesh, stretch): (Mesh, f64)| TracedMesh::new(mesh, THIN_RADIUS * view.pixel / stretch as f32);
-        let meshes: Vec<TracedMesh> = distinct.meshes.into_par_iter().map(build).collect();
+        let meshes = map_ranges(distinct.meshes.len(), 1, |only| {
+            let (mesh, stretch) = &distinct.meshes[only.start];
+            TracedMesh::new(mesh.clone(), THIN_RADIUS * view.pixel / *stretch as f32)
+        });
         copies.retain(|copy| {
             !meshes[copy.mesh].primitives.is_empty() && copy.to_scene.is_finite() && copy.to_mesh.is_finite()
         });

@@ -21,9 +21,7 @@ pub fn write_all(
 ) -> Result<()> {
     let variants = Variants::read(scene, table, &output.out, &source.file)?;
     let chosen = variants.chosen(output.rows.as_ref())?;
-    for folder in chosen.iter().filter_map(|variant| variant.out.parent()) {
-        std::fs::create_dir_all(folder).map_err(|cause| Error::from(cause).at(folder.display()))?;
-    }
+    chosen.iter().try_for_each(|variant| make_folder_for(&variant.out))?;
     let style = ProgressStyle::with_template("{wide_bar} row {pos} of {len}, {eta} left");
     let progress =
         ProgressBar::new(chosen.len() as u64).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
@@ -44,6 +42,11 @@ pub fn write_all(
         progress.finish_and_clear();
         outcome
     })
+}
+
+pub fn make_folder_for(file: &Path) -> Result<()> {
+    let Some(folder) = file.parent() else { return Ok(()) };
+    std::fs::create_dir_all(folder).map_err(|cause| Error::from(cause).at(folder.display()))
 }
 
 /// No row is begun after one has failed. The error is that of the first which did.

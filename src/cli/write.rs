@@ -102,6 +102,9 @@ fn each_variant(scene: &mut Scene, source: &Source, output: &Output, write: &Wri
                 error
             };
             assign_all(scene, &variant.settings).map_err(named)?;
+            if !variant.settings.is_empty() {
+                rows::make_folder_for(&variant.out)?;
+            }
             write(scene, source, &variant.out, batch).map_err(named)?;
         }
         Ok(())

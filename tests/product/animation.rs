@@ -392,3 +392,13 @@ fn a_frame_is_drawn_whatever_happens_at_other_frames() {
     ]));
     assert_eq!(client.pixels([40, 40])[(20, 20)].0, [255, 0, 0]);
 }
+
+#[test]
+fn a_capital_t_in_a_formula_is_the_time_and_says_so() {
+    let mut client = Client::with(r#"Expression e {"formula": "80 - 2*T"}"#);
+    client.scene.seek(24.0).unwrap();
+    assert_near!(client.get("e.value"), 78);
+    assert_has(&client.warnings().concat(), "`T` is the time");
+    client.run(set("e.formula", "TAN(t)"));
+    assert_eq!(client.warnings(), [""; 0]);
+}

@@ -256,3 +256,39 @@ fn a_source_brings_the_material_that_it_inherits_with_all_its_textures_and_keeps
     assert_has(&client.refused("refused", export), "would replace a file that `painted` reads");
     assert_eq!(std::fs::read(client.path("sheet_color.png")).unwrap(), four_color_png());
 }
+
+#[test]
+fn a_sources_plain_finish_and_glow_come_along_with_its_colour_unless_the_object_has_its_own() {
+    let brass = json!({ "metallic": 1, "roughness": 0.2, "emissive": [1, 0, 0, 1] });
+    let mut client = Client::with(BALL_ON_BOX).after([set("bake.size", 16), set("bake.color", true)]);
+    let material = |client: &mut Client| mesh_of(client, "bake").materials()[0].clone().unwrap();
+    assert!(material(&mut client).metallic_roughness_texture.is_none());
+    client.run(set("detail.material", brass));
+    let baked = material(&mut client);
+    assert_eq!(pixels_of(&baked.metallic_roughness_texture).get_pixel(8, 8).0[1..3], [51, 255]);
+    assert_eq!(pixels_of(&baked.emissive_texture).get_pixel(8, 8).0[..3], [255, 0, 0]);
+    client.run(set("low.material", json!({ "roughness": 0.9 })));
+    let own = material(&mut client);
+    assert_eq!((own.roughness, own.metallic_roughness_texture.is_some()), (0.9, false));
+}
+
+#[test]
+fn a_coarser_level_keeps_the_normals_that_its_map_was_baked_for() {
+    let mut client = Client::with(
+        r#"
+        Decimate level {"ratio": 0.6}
+          Bake bake {"size": 16}
+            Unwrap flat
+              Normals shading {"shading": "Smooth"}
+                Box low {"divisions": [3, 3, 3]}"#,
+    );
+    let level = mesh_of(&mut client, "level");
+    assert!(level.faces().len() < 70);
+    let normals = nestwire::geometry::corner_normals(&level);
+    let at = |corner: usize| level.positions()[level.faces().corners()[corner] as usize];
+    let tips = Vec::from_iter((0..normals.len()).filter(|&corner| at(corner).abs().min_element() > 0.45));
+    assert!(tips.len() >= 24);
+    assert!(tips.into_iter().all(|corner| normals[corner].dot(at(corner).normalize()) > 0.99));
+    client.run(set("bake.enabled", false));
+    assert!(mesh_of(&mut client, "level").find_attribute("normal").is_none());
+}

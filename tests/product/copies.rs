@@ -101,3 +101,40 @@ fn an_attribute_is_stored_on_copies_without_spelling_them_out() {
     let origins = tinted.copy_origins(u64::MAX).unwrap();
     assert_eq!(origins.find_attribute("number"), Some(&Attribute::ints(Domain::Point, vec![0, 1, 2])));
 }
+
+#[test]
+fn a_seed_gives_the_copies_that_it_always_has() {
+    let cases = [
+        (json!({}), 10_000, [[0.11475, -0.08527, 0.97323], [-0.09101, -0.93345, 0.21781]]),
+        (json!({ "min_distance": 0.02 }), 6737, [[0.04782, -0.14935, 1.04906], [-0.03862, -0.91194, 0.05765]]),
+        (
+            json!({ "by": "Density", "density": 900 }),
+            11_219,
+            [[0.14327, -0.22635, 1.03705], [0.00622, -1.05955, 0.15372]],
+        ),
+        (
+            json!({ "within": "Volume", "min_distance": 0.05 }),
+            6219,
+            [[0.46518, 0.39837, -0.14031], [-0.82605, 0.08884, -0.07429]],
+        ),
+    ];
+    for (inputs, count, middle_and_last) in cases {
+        let mut client = Client::with(
+            r#"
+            Module pebble
+                Box stone {"size": 0.1}
+            Scatter strew {"count": 10000, "seed": 7, "align": "Normal", "keep_surface": false}
+                Sphere ball
+            Random turn {"type": "Vec3", "max": 360}
+            pebble.object -> strew.module
+            turn.value -> strew.copy_rotation"#,
+        );
+        for (input, value) in inputs.as_object().unwrap() {
+            client.run(set(&format!("strew.{input}"), value.clone()));
+        }
+        let corners = client.points("strew");
+        assert_eq!(corners.len(), 8 * count, "{inputs}");
+        let found = [4 * count, 8 * count - 1].map(|at| corners[at].to_array());
+        assert_within(&json!(found), json!(middle_and_last), 2e-5);
+    }
+}

@@ -291,3 +291,16 @@ fn the_number_of_threads_changes_no_bit() {
     });
     assert!(files[0] == files[1]);
 }
+
+#[test]
+fn a_formula_compares_sines_on_elements_as_it_does_for_a_single_value() {
+    let mut client = Client::with("PointCloud cloud {\"count\": 300}\nExpression single");
+    for formula in ["cos(15 * a) >= 0.5", "round(sin(15 * a))", "floor(min(abs(tan(15 * a + 45)), 9))"] {
+        client.run(set("single.formula", formula));
+        let on_points = client.formula(&formula.replace("* a", "* index"), "Points of cloud");
+        for (index, value) in on_points.into_iter().enumerate() {
+            client.run(set("single.a", index));
+            assert_eq!(client.get("single.value").as_f64(), Some(value), "{formula} of {index}");
+        }
+    }
+}

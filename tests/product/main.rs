@@ -37,6 +37,7 @@ mod hard_cases;
 mod health;
 mod host;
 mod host_formats;
+mod hulls;
 mod joining;
 mod libraries;
 mod light;

@@ -45,8 +45,8 @@ fn the_command_line_sets_and_sweeps_them_by_label() {
         assert_eq!(status, 1);
         assert_has(&complaint, cause);
     }
-    assert_eq!(nestwire(&client, "export in.ron --sweep width=1..2 -o {width}.stl").0, 0);
-    assert!(client.path("1.stl").exists() && client.path("2.stl").exists());
+    assert_eq!(nestwire(&client, "export in.ron --sweep width=1..2 -o new/{width}.stl").0, 0);
+    assert!(client.path("new/1.stl").exists() && client.path("new/2.stl").exists());
 }
 
 #[test]
@@ -86,4 +86,14 @@ fn the_value_for_a_label_may_have_dots_and_equals_signs() {
     client.write("in.ron", client.saved());
     let (_, printed, _) = nestwire(&client, "eval in.ron --set title=a.b=c --get title.value");
     assert_has(&printed, "a.b=c");
+}
+
+#[test]
+fn a_menu_is_read_as_text() {
+    let outline = format!("{CRATE}\nTextInfo is_ash {{\"find\": \"ash\"}}\nwood.value -> is_ash.text");
+    let mut client = Client::with(&outline);
+    assert_eq!(client.get("is_ash.starts"), false);
+    client.run(command("set", json!({ "label": "wood", "value": "Ash" })));
+    assert_eq!(client.reopened().get("is_ash.starts"), true);
+    client.assert_sound();
 }

@@ -290,7 +290,8 @@ fn the_examples_of_version_2_open_whole_and_draw_what_those_of_today_do() {
 
 #[test]
 fn the_ports_and_defaults_of_each_format_version_stand() {
-    let records = [1, 2, 3, 4].map(record_of);
+    let mut records = Vec::from([1, 2, 3, 4].map(record_of));
+    records.push(serde_json::from_slice(&std::fs::read(frozen("ports-4.json")).unwrap()).unwrap());
     let kinds = Client::new().call("kinds", json!({}));
     for (name, ports) in records.iter().flat_map(|recorded| recorded["kinds"].as_object().unwrap()) {
         let kind = kinds.as_array().unwrap().iter().find(|kind| kind["name"] == *name).unwrap();

@@ -342,3 +342,16 @@ fn a_transform_over_a_boolean_is_applied_although_rounding_cuts_the_faces_anew()
     client.run(apply("t"));
     assert_near!(client.area_and_volume(), before);
 }
+
+#[test]
+fn a_mirror_says_when_its_default_weld_reshapes_a_small_part() {
+    let prong = r#"
+        Mirror both
+          SetPosition aside {"vector": [0.0018, 0, 0]}
+            Box prong {"size": [0.002, 0.01, 0.01]}"#;
+    let mut client = Client::with(prong);
+    assert_has(&client.warnings().concat(), "moved 0.80 mm");
+    client.run(set("both.weld", 1e-5));
+    assert_eq!(client.warnings(), [""; 0]);
+    assert_near!(client.area_and_volume()[1].as_f64().map(|volume| volume * 1e7), 4);
+}

@@ -135,3 +135,14 @@ fn the_items_of_a_plate_stay_apart() {
     assert_eq!(model_of(&mut client).matches("<item ").count(), 2);
     assert_eq!(client.through("out.3mf").held("z_up"), ["pair", "tip_3"]);
 }
+
+#[test]
+fn an_object_without_a_name_has_that_of_its_modifier() {
+    let mut client = Client::with("Boolean body\n Box a\nGroup set\n Box b");
+    for (node, name) in [("body", "Body"), ("set", "Set"), ("b", "Lid")] {
+        client.run(command("rename", json!({ "node": node, "name": name })));
+    }
+    let model = model_of(&mut client);
+    assert_has(&model, r#"name="Body""#);
+    assert_has(&model, r#"name="Lid""#);
+}

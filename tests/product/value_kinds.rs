@@ -130,3 +130,17 @@ design.item -> count.of"#,
     assert_eq!([client.get("joined.text"), client.get("last.item")], ["oak & ash & elm", "elm"]);
     assert_eq!([client.get("design.count"), client.get("count.points")], [2, 8]);
 }
+
+#[test]
+fn half_a_turn_is_mixed_the_same_way_as_a_field_and_as_one_value() {
+    for a in [[45, -90, 45], [180, 90, 0], [0, -90, 0], [90, 90, -90]] {
+        let mut client = Client::with(&format!(
+            r#"RotationMath it {{"op": "Mix", "a": {a:?}, "b": [0, 90, 0]}}
+Mesh dot {{"mesh": {{"positions": [{a:?}]}}}}
+Position at"#
+        ));
+        let single = client.get("it.xyz");
+        client.run(wire("at.position", "it.a"));
+        assert_within(&client.field("it.xyz", "Points of dot"), single, 1e-5);
+    }
+}

@@ -66,6 +66,16 @@ test("an export has the values that were set before it, and none after", async (
   assert.ok(lengths[0] < lengths[1] && lengths[1] < lengths[2]);
 });
 
+test("a port is read with the values that were set before, and a wrong one is named", async (t) => {
+  const { view } = await visit(t, "");
+  const [teeth, complaint] = await view.evaluate((own) => {
+    own.set("teeth", 31);
+    return Promise.all([own.get("teeth", "value"), own.get("teth", "value").catch((error) => error.message)]);
+  });
+  assert.equal(teeth, 31);
+  assert.match(complaint, /teth/);
+});
+
 test("it orbits, plays, and follows the gallery", async (t) => {
   const { page, view, picture, drawn } = await visit(t, "");
   const before = await picture();

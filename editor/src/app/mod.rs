@@ -113,6 +113,11 @@ impl Editor {
 
     /// One pass over the whole window.
     pub fn show(&mut self, ui: &mut Ui) {
+        // An evaluation may keep all other threads busy for seconds.
+        nestwire_graph::parallel::alone(|| self.pass(ui));
+    }
+
+    fn pass(&mut self, ui: &mut Ui) {
         let context = ui.ctx().clone();
         let before = self.visible_state();
         self.take_input(&context);

@@ -3,6 +3,7 @@
 //! Whatever has not changed is the same allocation as in the drawing before, which is how the card knows it.
 
 mod batch;
+mod drawer;
 mod gpu_mesh;
 pub mod heat;
 mod highlight;
@@ -14,13 +15,14 @@ mod sky;
 mod textures;
 
 pub use batch::Batch;
-pub use gpu_mesh::{GpuMesh, Vertex};
+pub use drawer::Drawer;
+pub use gpu_mesh::{Look, Place, Tangent};
 pub use highlight::Highlight;
 pub use instance::{GpuInstance, split};
 pub use markers::{Bone, Marker};
 pub use painting_order::is_flat;
 pub use sky::Sky;
-pub use textures::{IS_SRGB, MAPS, MAX_TEXTURE_SIDE, MipChain, TextureSet};
+pub use textures::{IS_SRGB, MAPS, MipChain, TextureSet, shrunk_for_texture};
 
 use crate::Id;
 use crate::widgets::counted;

@@ -1,12 +1,19 @@
 //! The textures of a material, decoded and with their mip levels.
 
-use image::RgbaImage;
 use image::imageops::thumbnail;
+use image::{DynamicImage, RgbaImage};
 use nestwire_graph::{Image, Material, Texture};
 use std::sync::Arc;
 
 /// Every adapter takes textures of this size.
-pub const MAX_TEXTURE_SIDE: u32 = 2048;
+const MAX_TEXTURE_SIDE: u32 = 2048;
+
+pub fn shrunk_for_texture(pixels: DynamicImage) -> DynamicImage {
+    if pixels.width().max(pixels.height()) > MAX_TEXTURE_SIDE {
+        return pixels.thumbnail(MAX_TEXTURE_SIDE, MAX_TEXTURE_SIDE);
+    }
+    pixels
+}
 
 /// From the full size down to one pixel.
 pub struct MipChain(pub Vec<RgbaImage>);

@@ -1,7 +1,7 @@
 //! Exports and rendered images. Each is made from a snapshot, so editing goes on meanwhile.
 
 use super::{BackgroundTask, Files, file_name};
-use crate::drawing::MAX_TEXTURE_SIDE;
+use crate::drawing::shrunk_for_texture;
 use crate::session::Session;
 use egui::{ColorImage, Context};
 use nestwire_formats::extension;
@@ -82,10 +82,7 @@ fn read_to_show(path: &Path) -> Result<ColorImage> {
         }
         pixels = linear.into();
     }
-    if pixels.width().max(pixels.height()) > MAX_TEXTURE_SIDE {
-        pixels = pixels.thumbnail(MAX_TEXTURE_SIDE, MAX_TEXTURE_SIDE);
-    }
-    let pixels = pixels.into_rgba8();
+    let pixels = shrunk_for_texture(pixels).into_rgba8();
     Ok(ColorImage::from_rgba_unmultiplied([pixels.width() as usize, pixels.height() as usize], &pixels))
 }
 

@@ -153,11 +153,11 @@ impl<'a> Plot<'a> {
         let (area, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::CLICK);
         let response = response.labelled(|| format!("Plot of {name}")).on_hover_text(HELP);
         let id = ui.id().with((name, "plot"));
-        let held = ui.data(|data| data.get_temp(id)).filter(|_| ui.input(|input| input.pointer.primary_down()));
-        let bounds = held.unwrap_or(bounds);
+        let is_held = ui.input(|input| input.pointer.primary_down());
+        let bounds = if is_held { ui.data(|data| data.get_temp(id)).unwrap_or(bounds) } else { bounds };
         ui.data_mut(|data| data.insert_temp(id, bounds));
         ui.painter().rect_filled(area, 3, theme::DEEP);
-        let clicked_at = response.interact_pointer_pos().filter(|_| response.clicked());
+        let clicked_at = if response.clicked() { response.interact_pointer_pos() } else { None };
         Self { name, id, rect: area.shrink(MARGIN), bounds, clicked_at }
     }
 

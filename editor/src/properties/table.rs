@@ -98,7 +98,10 @@ fn next_item(items: &[Value]) -> Option<Value> {
 
 /// A blank key would have no numbers to edit.
 fn first_key(node: Node) -> Option<Value> {
-    let keyed = Keyed::of(node).filter(|_| Keyed::is_kind_of(node))?;
+    if !Keyed::is_kind_of(node) {
+        return None;
+    }
+    let keyed = Keyed::of(node)?;
     let value = vec![0.0; keyed.curve.value_type().lanes()?];
     Some(Key { value, interpolation: Interpolation::Cubic, ..Key::default() }.into())
 }

@@ -24,10 +24,10 @@ impl Reroute {
         let Some((id, output)) = self.from.rsplit_once('.') else { return false };
         let Some(source) = dot.other(id) else { return false };
         let readers = source.readers().filter(|(.., own)| *own == output);
-        let holder = source.holder().filter(|_| output == "object").map(|holder| end_name(holder.id(), None));
+        let holder = if output == "object" { source.holder() } else { None };
         readers
             .map(|(reader, input, _)| end_name(reader.id(), Some(input)))
-            .chain(holder)
+            .chain(holder.map(|holder| end_name(holder.id(), None)))
             .any(|end| self.to.contains(&end))
     }
 }

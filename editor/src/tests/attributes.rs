@@ -55,7 +55,7 @@ fn instance_colors(user: &User) -> Vec<Vec4> {
 /// Of each vertex that the batch draws, once for each run of equal ones.
 fn vertex_colors(batch: &Batch) -> Vec<[u16; 4]> {
     let indices = batch.gpu_mesh.indices_of(batch.submesh()).iter();
-    let mut colors = Vec::from_iter(indices.map(|&index| batch.gpu_mesh.vertices[index as usize].color));
+    let mut colors = Vec::from_iter(indices.map(|&index| batch.gpu_mesh.looks[index as usize].color));
     colors.dedup();
     colors
 }
@@ -164,7 +164,7 @@ fn tinted_copies_stay_instances_of_one_mesh() {
     let user = showing(row_of(square(), count, [("color", Attribute::floats(Domain::Copy, colors.clone()))]));
     let batches = &user.drawing().batches;
     assert!(batches.iter().all(|batch| std::sync::Arc::ptr_eq(&batch.gpu_mesh, &batches[0].gpu_mesh)));
-    assert_eq!(batches[0].gpu_mesh.vertices.len(), 4);
+    assert_eq!(batches[0].gpu_mesh.places.len(), 4);
     assert!(instance_colors(&user) == colors, "without a material, the tint is the colour");
 }
 

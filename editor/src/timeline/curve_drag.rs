@@ -64,7 +64,7 @@ impl Drag {
         let new_frame = if !is_straight || is_sideways { self.axes.time.whole_number(to.x) } else { frame };
         let is_level = is_straight && is_sideways || (to.y - from.y).abs() < 1.0;
         let new_value = if is_level { value } else { self.axes.value.round_number(to.y) };
-        change_keys("Move Key", &self.tracks, &self.chosen, |keyed, mut key, channels| {
+        change_keys("Move Key", &self.tracks, &self.chosen, &|keyed, mut key, channels| {
             key.frame = keyed.own_frame(keyed.scene_frame(key.frame) - frame + new_frame) + 0.0;
             for &channel in channels {
                 key.value[channel] = key.value[channel] - value + new_value;

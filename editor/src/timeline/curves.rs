@@ -48,7 +48,7 @@ impl Curves {
     pub fn delete_chosen(&mut self, context: &mut PanelContext) {
         let tracks = self.tracks.current(context);
         if !self.chosen.is_empty() {
-            context.issue(change_keys("Delete Key", &tracks, &self.chosen, |_, _, _| None).0);
+            context.issue(change_keys("Delete Key", &tracks, &self.chosen, &|_, _, _| None).0);
         }
     }
 
@@ -87,12 +87,12 @@ impl Curves {
         let mut key = before.clone();
         let is_dragged = edit_key(ui, keyed, &mut key);
         if key != *before {
-            let (command, moved) = change_keys("Edit Key", tracks, &[spot], |_, _, _| Some(key.clone()));
+            let (command, moved) = change_keys("Edit Key", tracks, &[spot], &|_, _, _| Some(key.clone()));
             self.chosen = moved;
             context.issue(command.draft(is_dragged));
         }
         let mut change_all = |change: &dyn Fn(Key) -> Key| {
-            context.issue(change_keys("Edit Key", tracks, &self.chosen, |_, key, _| Some(change(key))).0);
+            context.issue(change_keys("Edit Key", tracks, &self.chosen, &|_, key, _| Some(change(key))).0);
         };
         for interpolation in [Interpolation::Step, Interpolation::Linear, Interpolation::Cubic] {
             let button =

@@ -23,15 +23,12 @@ impl Spot {
     }
 }
 
+type KeyChange<'a> = dyn Fn(&Keyed, Key, &[usize]) -> Option<Key> + 'a;
+
 /// Changes each key that has a chosen spot, or with `None` deletes it. A changed key replaces any other on its frame.
 ///
 /// `change` also gets the chosen channels. Returns the command, and where the spots are after it.
-pub fn change_keys(
-    name: &str,
-    tracks: &[Track],
-    chosen: &[Spot],
-    change: impl Fn(&Keyed, Key, &[usize]) -> Option<Key>,
-) -> (Command, Vec<Spot>) {
+pub fn change_keys(name: &str, tracks: &[Track], chosen: &[Spot], change: &KeyChange) -> (Command, Vec<Spot>) {
     let mut changes = Vec::new();
     let mut moved = Vec::new();
     for Track { keyed, .. } in tracks {

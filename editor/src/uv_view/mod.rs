@@ -2,7 +2,7 @@
 
 mod layout;
 
-use crate::drawing::MAX_TEXTURE_SIDE;
+use crate::drawing::shrunk_for_texture;
 use crate::session::PanelContext;
 use crate::theme;
 use crate::widgets::Labelled;
@@ -99,10 +99,7 @@ impl UvView {
             return;
         }
         let upload = |image: &Image| {
-            let mut pixels = image::DynamicImage::from(nestwire_nodes::decode_image(image, limits)?);
-            if pixels.width().max(pixels.height()) > MAX_TEXTURE_SIDE {
-                pixels = pixels.thumbnail(MAX_TEXTURE_SIDE, MAX_TEXTURE_SIDE);
-            }
+            let pixels = shrunk_for_texture(nestwire_nodes::decode_image(image, limits)?.into());
             let shown = ColorImage::from_rgb([pixels.width() as usize, pixels.height() as usize], &pixels.into_rgb8());
             Some(ui.ctx().load_texture("map", shown, Default::default()))
         };

@@ -151,7 +151,10 @@ fn read_texts(typed: &str) -> Vec<String> {
 
 /// A list of texts on one line, unless it would not be read back the same.
 pub fn between_commas(state: &nestwire_graph::InputState) -> Option<String> {
-    let texts: Vec<String> = state.literal.to().filter(|_| state.value_type == Type::List(&Type::Text))?;
+    if state.value_type != Type::List(&Type::Text) {
+        return None;
+    }
+    let texts: Vec<String> = state.literal.to()?;
     let shown = texts.join(", ");
     (read_texts(&shown) == texts && !shown.contains('\n')).then_some(shown)
 }

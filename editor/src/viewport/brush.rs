@@ -50,7 +50,7 @@ impl Brush {
         let skin = automatic_skin(context, node);
         let group = self.settings(ui, context, node, drawn_mesh, camera.screen);
         if !node.kind().is("Mesh") {
-            let own = own.filter(|_| object.and_then(only_copy).is_some());
+            let own = if object.and_then(only_copy).is_some() { own } else { None };
             offer_to_store(
                 ui,
                 context,

@@ -343,11 +343,14 @@ impl Viewport {
 
     /// Whoever gave a scene a camera has chosen a view of it. Returns whether there is one that sees it.
     fn start_at_camera(&mut self, drawing: &Drawing, screen: Rect) -> bool {
+        if drawing.is_flat {
+            return false;
+        }
         let in_perspective = |(_, world, own): &(Id, DAffine3, CameraOrLight)| match own {
             CameraOrLight::Camera(node) if node.projection != Projection::Orthographic => Some((*world, node.clone())),
             _ => None,
         };
-        let camera = drawing.cameras_and_lights.iter().find_map(in_perspective).filter(|_| !drawing.is_flat);
+        let camera = drawing.cameras_and_lights.iter().find_map(in_perspective);
         let (Some((world, node)), Some([low, high])) = (camera, drawing.bounds) else { return false };
         let mut camera = ViewCamera::through(&world, &node, screen, 1.0);
         camera.focus = camera.depth(low.midpoint(high));

@@ -8,7 +8,7 @@ use crate::Id;
 use crate::drawing::{Batch, Drawing, GpuInstance};
 use crate::widgets::nearest_along;
 use egui::Pos2;
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 
 /// How near, on the screen, a line or a point must be.
 const REACH: f32 = 6.0;
@@ -55,8 +55,7 @@ fn depth_of(batch: &Batch, instance: &GpuInstance, camera: &ViewCamera, pointer:
         return None;
     }
     let matrix = instance.matrix();
-    let at =
-        |index: u32| matrix.transform_point3(Vec3::from(batch.gpu_mesh.vertices[index as usize].position).as_dvec3());
+    let at = |index: u32| matrix.transform_point3(batch.gpu_mesh.places[index as usize].position.as_dvec3());
     let triangles = batch.gpu_mesh.indices_of(batch.submesh()).as_chunks::<3>().0.iter();
     let is_in_view = |depth: &f64| camera.is_orthographic || *depth > camera.near;
     if batch.submesh().is_stroke {

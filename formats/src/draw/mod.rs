@@ -173,7 +173,8 @@ fn batches_of(node: &EvaluatedNode, primitives: &mut PrimitiveCache) -> Vec<Batc
             if copies.matrices.is_empty() {
                 continue;
             }
-            for primitive in primitives.of(&first) {
+            let own = primitives.of(&first);
+            for (primitive, copies) in own.iter().zip(std::iter::repeat_n(copies, own.len())) {
                 let has_colors = !primitive.colors.is_empty() || !copies.colors.is_empty();
                 let otherwise = if has_colors { &WHITE } else { &PLAIN };
                 batches.push(Batch {
@@ -182,7 +183,7 @@ fn batches_of(node: &EvaluatedNode, primitives: &mut PrimitiveCache) -> Vec<Batc
                     primitive: primitive.clone(),
                     material: first.material(primitive.slot).unwrap_or(otherwise).clone(),
                     is_mirrored,
-                    copies: copies.clone(),
+                    copies,
                     changed: Changed { primitive: true, copies: true, material: true },
                 });
             }

@@ -111,7 +111,9 @@ impl<'a> Reader<'a> {
         mut holder: usize,
     ) {
         let name = std::mem::take(&mut object.name);
-        if let Some(deformer) = given.skin_deformers.first().filter(|_| !deformation.groups.is_empty()) {
+        if let Some(deformer) = given.skin_deformers.first()
+            && !deformation.groups.is_empty()
+        {
             let blending = match deformer.skinning_method {
                 SkinningMethod::Linear | SkinningMethod::Rigid => "Linear",
                 SkinningMethod::DualQuaternion => "DualQuaternion",

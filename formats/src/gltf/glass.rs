@@ -29,14 +29,15 @@ pub fn take(extensions: &mut Map<String, Json>, material: &mut Material) {
 pub fn write(material: &Material, json: &mut Json) -> Vec<&'static str> {
     let is_glass = material.transmission > 0.0;
     let thickness = json["extensions"][VOLUME]["thicknessFactor"].as_f64().filter(|thickness| *thickness > 0.0);
+    let needs_thickness = is_glass && !material.thin_walled && thickness.is_none();
     let members = [
         (is_glass, TRANSMISSION, "transmissionFactor", material.transmission.min(1.0)),
         (material.ior != Material::default().ior, IOR, "ior", material.ior.max(1.0)),
-        (is_glass && !material.thin_walled && thickness.is_none(), VOLUME, "thicknessFactor", THICKNESS),
+        (needs_thickness, VOLUME, "thicknessFactor", THICKNESS),
         (is_glass && material.thin_walled && thickness.is_some(), VOLUME, "thicknessFactor", 0.0),
     ];
     // A solid has no back faces to draw.
-    if is_glass && !material.thin_walled && thickness.is_none() {
+    if needs_thickness {
         json["doubleSided"] = false.into();
     }
     let mut used = Vec::new();

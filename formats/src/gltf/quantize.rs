@@ -41,11 +41,6 @@ impl Writer<'_> {
         self.export.options.quantize && rig.is_none() && !has_glass()
     }
 
-    /// From the positions that are written of a copy's mesh to its own space.
-    pub fn unpacking(&self, copy: &MeshCopy, rig: Option<&Rig>) -> DAffine3 {
-        if self.quantizes_positions(copy, rig) { Grid::around(copy.mesh).matrix() } else { DAffine3::IDENTITY }
-    }
-
     pub fn quantized_positions(&mut self, positions: &[Vec3], grid: &Grid) -> usize {
         self.require(QUANTIZATION);
         let steps = |position: &Vec3| ((position.as_dvec3() - grid.origin) / grid.step).round().as_u16vec3();

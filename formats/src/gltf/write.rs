@@ -3,6 +3,7 @@
 use super::buffer::{Buffer, MESHOPT};
 use super::export::Export;
 use super::motion::Address;
+use super::quantize::Grid;
 use super::write_animation::{Animation, NodePair, Trs};
 use super::write_copies::Holder;
 use super::write_mesh::MeshCache;
@@ -297,7 +298,7 @@ impl<'a> Writer<'a> {
         if let Some((_, copy)) = copies.next_if(is_own) {
             node["mesh"] = self.mesh(&copy, &item.name, label, rig, mesh_extras)?.into();
             if self.quantizes_positions(&copy, rig) {
-                local *= self.unpacking(&copy, rig);
+                local *= Grid::around(copy.mesh).matrix();
             }
             if let Some(rig) = rig {
                 self.add_rig(&mut node, rig);

@@ -6,6 +6,7 @@ use super::motion::Address;
 use super::quantize::Grid;
 use super::write::{Track, Writer};
 use super::write_animation::Trs;
+use super::write_mesh::written_attributes;
 use glam::{DAffine3, DVec3, DVec4, Vec4};
 use nestwire_graph::geometry::{Meaning, MeshCopy, MeshIdentity};
 use nestwire_graph::placement::{Pose, ROUNDING};
@@ -78,13 +79,9 @@ fn whitened(material: &Material) -> Arc<Material> {
     Arc::new(white)
 }
 
-/// Without its tint, and without what its mesh has an own one of.
+/// Without its tint.
 fn carried<'a>(copy: &MeshCopy<'a>) -> impl Iterator<Item = (&'a str, &'a [f32])> {
-    let counts = |name: &str, own: &Attribute| {
-        let is_tint = name == Attribute::COLOR && own.width() == 4;
-        !is_tint && own.meaning() != Meaning::Diagnostic && copy.mesh.find_attribute(name).is_none()
-    };
-    copy.attributes().filter(move |(name, own, _)| counts(name, own)).map(|(name, own, index)| (name, own.get(index)))
+    written_attributes(copy).filter(|(name, value)| *name != Attribute::COLOR || value.len() != 4)
 }
 
 /// Copies keep their axes in single precision, whose rounding is no shear that is worth a second node.
@@ -171,7 +168,8 @@ impl<'a> Writer<'a> {
         mesh.set_materials((0..=last).map(|slot| shown(first.material(slot))).collect());
 
         let mirror = DAffine3::from_scale(DVec3::new(if first.is_mirrored() { -1.0 } else { 1.0 }, 1.0, 1.0));
-        let unpacking = self.unpacking(&MeshCopy::of(&mesh), None);
+        let is_quantized = self.quantizes_positions(&MeshCopy::of(&mesh), None);
+        let unpacking = if is_quantized { Grid::around(&mesh).matrix() } else { DAffine3::IDENTITY };
         let mut attributes = self.placements(copies.iter().map(|copy| mirror * copy.matrix * unpacking));
         if varies || is_tinted {
             let color = |copy: &MeshCopy| {

@@ -68,7 +68,14 @@ struct Primitive {
     colors: Option<Vec<f32>>,
 }
 
-/// A mesh's own attribute hides a copy's of the same name, but colours multiply.
+/// What a copy carries into the file. A mesh's own attribute hides a copy's of the same name.
+pub fn written_attributes<'a>(copy: &MeshCopy<'a>) -> impl Iterator<Item = (&'a str, &'a [f32])> {
+    copy.attributes()
+        .filter(|(name, own, _)| own.meaning() != Meaning::Diagnostic && copy.mesh.find_attribute(name).is_none())
+        .map(|(name, own, index)| (name, own.get(index)))
+}
+
+/// With its tint, which a mesh's own colours do not hide: they multiply.
 fn carried_values(copy: &MeshCopy) -> Vec<CarriedValue> {
     let mut carried = Vec::new();
     let mut add = |name: &str, value: &[f32]| {
@@ -78,10 +85,9 @@ fn carried_values(copy: &MeshCopy) -> Vec<CarriedValue> {
     if let Some(tint) = tint {
         add(Attribute::COLOR, &tint.to_array());
     }
-    for (name, attribute, index) in copy.attributes() {
-        let is_tint = tint.is_some() && name == Attribute::COLOR;
-        if !is_tint && copy.mesh.find_attribute(name).is_none() && attribute.meaning() != Meaning::Diagnostic {
-            add(name, attribute.get(index));
+    for (name, value) in written_attributes(copy) {
+        if tint.is_none() || name != Attribute::COLOR {
+            add(name, value);
         }
     }
     carried

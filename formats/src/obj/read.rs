@@ -7,7 +7,6 @@ use crate::side_file::SourceFile;
 use crate::text;
 use glam::{DVec2, DVec3, Vec2, Vec3};
 use nestwire_graph::{Attribute, Color, Domain, Error, IndexLists, Mesh, Result, within_limit};
-use rayon::prelude::*;
 use std::str::SplitAsciiWhitespace;
 
 /// A file that is no OBJ at all would otherwise give a warning for each line.
@@ -247,12 +246,7 @@ impl Reader {
 
     /// The mesh, and where its origin stands.
     fn mesh(&mut self, object: ObjectData, renumbered: &mut [u32]) -> Result<(Mesh, DVec3)> {
-        let mut used = [object.faces.corners(), object.lines.corners(), &object.points].concat();
-        used.par_sort_unstable();
-        used.dedup();
-        for (&vertex, number) in used.iter().zip(0..) {
-            renumbered[vertex as usize] = number;
-        }
+        let used = renumber(&object, renumbered);
         let own = |lists: &IndexLists| {
             lists.iter().map(|list| list.iter().map(|&vertex| renumbered[vertex as usize])).collect()
         };
@@ -286,4 +280,22 @@ impl Reader {
         }
         Ok((mesh, origin))
     }
+}
+
+/// The vertices that an object uses, in the order of the file. `renumbered` gets the place of each among those.
+fn renumber(object: &ObjectData, renumbered: &mut [u32]) -> Vec<u32> {
+    let mut used = Vec::new();
+    for &vertex in [object.faces.corners(), object.lines.corners(), &object.points].into_iter().flatten() {
+        // A place may be left from an earlier object, so it counts only if the vertex is there.
+        let place = &mut renumbered[vertex as usize];
+        if used.get(*place as usize) != Some(&vertex) {
+            *place = used.len() as u32;
+            used.push(vertex);
+        }
+    }
+    used.sort_unstable();
+    for (&vertex, place) in used.iter().zip(0..) {
+        renumbered[vertex as usize] = place;
+    }
+    used
 }

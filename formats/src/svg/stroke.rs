@@ -18,7 +18,7 @@ pub fn outline(path: &Path, stroke: &Stroke, is_dashed: bool) -> Option<Path> {
     const RESOLUTION_FOR_A_UNIT_OF_WIDTH: f32 = 100.0;
     let style = stroke.to_tiny_skia();
     let resolution = RESOLUTION_FOR_A_UNIT_OF_WIDTH / style.width;
-    if let Some(dash) = style.dash.as_ref().filter(|_| is_dashed) {
+    if is_dashed && let Some(dash) = &style.dash {
         return path.dash(dash, resolution)?.stroke(&style, resolution);
     }
     // A closed curve that is narrower than the pen would get a false hole, and straight pieces do not.

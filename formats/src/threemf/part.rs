@@ -81,7 +81,7 @@ impl Part {
     /// `limit` is that of elements.
     pub fn parse(bytes: &[u8], limit: u64, model: &mut Model) -> Result<Self> {
         let mut parser = Parser { part: Self::default(), object: None, group: 0, elements: 0, model };
-        each_element(bytes, |element| {
+        each_element(bytes, &mut |element| {
             parser.elements += 1;
             within_limit(parser.elements, limit)?;
             parser.read(element)

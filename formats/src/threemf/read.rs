@@ -66,7 +66,7 @@ pub fn read(bytes: &[u8], file: SourceFile) -> Result<Model> {
 fn root_part(archive: &mut Archive) -> Result<String> {
     let mut root = None;
     if archive.has(RELATIONSHIPS) {
-        let found = each_element(&archive.read(RELATIONSHIPS)?, |element| {
+        let found = each_element(&archive.read(RELATIONSHIPS)?, &mut |element| {
             if root.is_none() && element.text("Type")?.is_some_and(|own| own.ends_with("/3dmodel")) {
                 root = element.text("Target")?;
             }

@@ -29,7 +29,7 @@ pub struct Settings {
 pub fn read(bytes: &[u8]) -> Result<FxHashMap<u32, Settings>> {
     let mut all = FxHashMap::<u32, Settings>::default();
     let mut object = None;
-    each_element(bytes, |element: &Element| {
+    each_element(bytes, &mut |element: &Element| {
         if matches!(element.name(), b"object" | b"part") {
             object = element.optional("id")?;
         }

@@ -11,7 +11,7 @@ use glam::{DAffine3, DMat3, DVec3};
 use nestwire_graph::geometry::{MeshCopy, MeshIdentity, join};
 use nestwire_graph::memory::check_room;
 use nestwire_graph::placement::Pose;
-use nestwire_graph::{Attribute, Error, EvaluatedScene, Result, Staged, some_names};
+use nestwire_graph::{Attribute, Error, EvaluatedScene, ROOT, Result, Scene, Staged, some_names};
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
@@ -64,7 +64,8 @@ struct Writer {
 }
 
 pub fn stage(job: &mut Job) -> Result<Vec<Staged>> {
-    let evaluated = job.still()?;
+    let mut evaluated = job.still()?;
+    name_by_modifiers(&mut evaluated, job.scene);
     evaluated.check_room_shared(BYTES_TO_WRITE)?;
     let mut files = job.maps_or_warning(&evaluated)?;
     // The build plate has its corner at the origin.
@@ -94,6 +95,19 @@ pub fn stage(job: &mut Job) -> Result<Vec<Staged>> {
     let package = archive::pack(parts, Packing::Deflated)?;
     files.push(job.scene.host().stage(job.path, |out| Ok(out.write_all(&package)?))?);
     Ok(files)
+}
+
+/// An object without a name takes that of the nearest modifier with one, as the first operand of a Boolean `Body` does.
+fn name_by_modifiers(evaluated: &mut EvaluatedScene, scene: &Scene) {
+    for index in 0..evaluated.items.len() {
+        let item = &evaluated.items[index];
+        let Ok(node) = scene.node(&item.id) else { continue };
+        let parent = item.parent.map_or(ROOT, |parent| &evaluated.items[parent].id);
+        let upward = std::iter::successors(Some(node), |node| node.holder());
+        if let Some(name) = upward.take_while(|node| node.id() != parent).find_map(|node| node.name()) {
+            evaluated.items[index].name = name.into();
+        }
+    }
 }
 
 fn transform(matrix: &DAffine3) -> String {

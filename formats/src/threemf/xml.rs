@@ -50,7 +50,7 @@ impl Element<'_> {
 }
 
 /// Calls `visit` with each element. That returns whether it wants those within it too.
-pub fn each_element(bytes: &[u8], mut visit: impl FnMut(&Element) -> Result<bool>) -> Result<()> {
+pub fn each_element(bytes: &[u8], visit: &mut dyn FnMut(&Element) -> Result<bool>) -> Result<()> {
     let text = text::decode(bytes);
     let mut reader = Reader::from_str(&text);
     let mut depth = 0_usize;

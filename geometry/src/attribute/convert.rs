@@ -3,8 +3,9 @@
 //! Floats give their mean, and Ints the first. Bools give what half of them or more have; but an edge is on only if
 //! both its ends are, or any of its faces; a point if any of its edges is; and a face if all of them are.
 
-use super::{Attribute, Domain, Values};
+use super::{Attribute, Domain, Picks, Values};
 use crate::Mesh;
+use crate::parallel::filled;
 
 impl Mesh {
     /// One of its attributes on other elements: the mean of floats, the first of Ints, and the vote of Bools.
@@ -29,11 +30,12 @@ impl Mesh {
 
     /// Gives linked points their leader's value, and the points of no face that of the strokes.
     fn complete_points(&self, converted: Attribute, strokes: Option<&Attribute>) -> Attribute {
+        if !self.has_links() && (strokes.is_none() || !self.has_strokes()) {
+            return converted;
+        }
         let count = self.positions().len() as u32;
         let mut sources = Vec::from_iter((0..count).map(|point| self.leader(point)));
-        let Some(strokes) = strokes else {
-            return if self.has_links() { converted.picked(&sources) } else { converted };
-        };
+        let Some(strokes) = strokes else { return Picks(sources).carry(&converted) };
         let mut has_face = vec![false; count as usize];
         for &point in self.faces().corners() {
             has_face[point as usize] = true;
@@ -41,31 +43,39 @@ impl Mesh {
         for point in (0..count).filter(|&point| !has_face[point as usize]) {
             sources[point as usize] = count + point;
         }
-        converted.followed_by(strokes).picked(&sources)
+        Picks(sources).carry(&converted.followed_by(strokes))
     }
 
     /// An element that touches none gets `filler`.
     fn means(&self, numbers: &[f32], width: usize, filler: f32, from: Domain, to: Domain) -> Vec<f32> {
-        let mut sums = vec![0.0; self.count(to) * width];
-        let mut counts = vec![0.0_f32; self.count(to)];
-        self.visit_touching(from, to, &mut |old, new| {
-            for channel in 0..width {
-                sums[new * width + channel] += numbers[old * width + channel];
-            }
-            counts[new] += 1.0;
-        });
-        for (sum, count) in sums.chunks_exact_mut(width).zip(counts) {
-            for number in sum {
-                *number = if count > 0.0 { *number / count } else { filler };
-            }
+        match width {
+            1 => self.means_of::<1>(numbers, filler, from, to),
+            2 => self.means_of::<2>(numbers, filler, from, to),
+            3 => self.means_of::<3>(numbers, filler, from, to),
+            _ => self.means_of::<4>(numbers, filler, from, to),
         }
-        sums
+    }
+
+    fn means_of<const N: usize>(&self, numbers: &[f32], filler: f32, from: Domain, to: Domain) -> Vec<f32>
+    where
+        [f32; N]: Default,
+    {
+        let values = numbers.as_chunks::<N>().0;
+        let add = |(sums, count): &mut ([f32; N], f32), old: usize| {
+            *sums = std::array::from_fn(|channel| sums[channel] + values[old][channel]);
+            *count += 1.0;
+        };
+        let mean = |(sums, count): ([f32; N], f32)| if count > 0.0 { sums.map(|sum| sum / count) } else { [filler; N] };
+        self.folded(from, to, add, mean).into_flattened()
     }
 
     fn firsts(&self, ints: &[i64], from: Domain, to: Domain) -> Vec<i64> {
-        let mut firsts = vec![None; self.count(to)];
-        self.visit_touching(from, to, &mut |old, new| firsts[new] = firsts[new].or(Some(ints[old])));
-        firsts.into_iter().map(Option::unwrap_or_default).collect()
+        self.folded(
+            from,
+            to,
+            |first: &mut Option<i64>, old| *first = first.or(Some(ints[old])),
+            Option::unwrap_or_default,
+        )
     }
 
     fn votes(&self, flags: &[bool], from: Domain, to: Domain) -> Vec<bool> {
@@ -78,57 +88,83 @@ impl Mesh {
         shares.into_iter().map(|share| share >= least).collect()
     }
 
-    /// Calls `visit` with each element of `from` and each of `to` that it touches. Of linked points in `to`, only the
-    /// leader is visited.
-    fn visit_touching(&self, from: Domain, to: Domain, visit: &mut dyn FnMut(usize, usize)) {
-        match (from, to) {
-            (Domain::Copy, _) | (_, Domain::Copy) => {}
-            (Domain::Point, Domain::Edge) | (Domain::Edge, Domain::Point) => {
-                for (edge, ends) in self.adjacency().edges().iter().enumerate() {
-                    for end in ends.map(|end| end as usize) {
-                        if to == Domain::Edge { visit(end, edge) } else { visit(edge, end) }
+    /// For each element of `to`, what is made of those of `from` that it touches. Of linked points, only the leader
+    /// touches any.
+    fn folded<Sum: Copy + Default + Send + Sync, T: Copy + Default + Send>(
+        &self,
+        from: Domain,
+        to: Domain,
+        add: impl Fn(&mut Sum, usize) + Sync,
+        finish: impl Fn(Sum) -> T + Sync,
+    ) -> Vec<T> {
+        let faces = self.faces();
+        let element_at = |corner: usize, face: usize| match from {
+            Domain::Point => faces.corners()[corner] as usize,
+            Domain::Face => face,
+            Domain::Edge => self.adjacency().edge_of(corner),
+            _ => corner,
+        };
+        let of_corners = |corners: std::ops::Range<usize>, face: usize| {
+            let mut sum = Sum::default();
+            corners.for_each(|corner| add(&mut sum, element_at(corner, face)));
+            finish(sum)
+        };
+        let sums = match (from, to) {
+            (Domain::Copy, _) | (_, Domain::Copy) => vec![Sum::default(); self.count(to)],
+            (_, Domain::Face) => return filled(faces.len(), |face| of_corners(faces.range(face), face)),
+            (_, Domain::Corner) => {
+                return faces.per_corner(|face, values| {
+                    for (value, corner) in values.iter_mut().zip(faces.range(face)) {
+                        *value = of_corners(corner..corner + 1, face);
+                    }
+                });
+            }
+            (Domain::Point, Domain::Edge) => {
+                let edges = self.adjacency().edges();
+                return filled(edges.len(), |edge| {
+                    let mut sum = Sum::default();
+                    edges[edge].into_iter().for_each(|end| add(&mut sum, end as usize));
+                    finish(sum)
+                });
+            }
+            (Domain::Face | Domain::Corner, Domain::Point) => self.onto_points(Sum::default(), |sums, face| {
+                for corner in faces.range(face) {
+                    if let Some(sum) = sums.get_mut(faces.corners()[corner]) {
+                        add(sum, element_at(corner, face));
                     }
                 }
+            }),
+            _ => {
+                let mut sums = vec![Sum::default(); self.count(to)];
+                self.visit_along_edges(from, &mut |old, new| add(&mut sums[new], old));
+                sums
             }
-            (Domain::Corner, Domain::Edge) => {
-                let adjacency = self.adjacency();
-                for corner in 0..self.count(Domain::Corner) {
-                    visit(corner, adjacency.edge_of(corner));
-                    visit(adjacency.next(corner), adjacency.edge_of(corner));
-                }
-            }
-            _ => self.visit_by_corners(from, to, visit),
-        }
+        };
+        filled(sums.len(), |new| finish(sums[new]))
     }
 
-    fn visit_by_corners(&self, from: Domain, to: Domain, visit: &mut dyn FnMut(usize, usize)) {
-        for (face, corners) in self.faces().ranges().enumerate() {
-            for corner in corners {
-                let element_of = |domain, point: u32| match domain {
-                    Domain::Point => point as usize,
-                    Domain::Face => face,
-                    Domain::Edge => self.adjacency().edge_of(corner),
-                    _ => corner,
-                };
-                let point = self.faces().corners()[corner];
-                visit(element_of(from, point), element_of(to, self.leader(point)));
+    /// Calls `visit` with each edge and each of its ends, or with each corner or face and each edge that it touches.
+    fn visit_along_edges(&self, from: Domain, visit: &mut dyn FnMut(usize, usize)) {
+        let adjacency = self.adjacency();
+        if from == Domain::Edge {
+            for (edge, ends) in adjacency.edges().iter().enumerate() {
+                ends.iter().for_each(|&end| visit(edge, end as usize));
+            }
+            return;
+        }
+        for corner in 0..self.count(Domain::Corner) {
+            let edge = adjacency.edge_of(corner);
+            if from == Domain::Face {
+                visit(adjacency.face_of(corner), edge);
+            } else {
+                visit(corner, edge);
+                visit(adjacency.next(corner), edge);
             }
         }
     }
 }
 
 impl Attribute {
-    /// Some of its elements. Unlike stencils this takes no threads, so fields can convert under a lock.
-    fn picked(&self, elements: &[u32]) -> Self {
-        let elements = elements.iter().map(|&element| element as usize);
-        let values = match self.values() {
-            Values::Ints(ints) => Values::Ints(elements.map(|element| ints[element]).collect()),
-            Values::Bools(flags) => Values::Bools(elements.map(|element| flags[element]).collect()),
-            _ => Values::Floats(elements.flat_map(|element| self.get(element)).copied().collect()),
-        };
-        self.with_values(self.domain(), values)
-    }
-
     /// Its values and then those of another of the same type and width, so that stencils can choose among both.
     pub(crate) fn followed_by(&self, other: &Self) -> Self {
         let values = match (self.values(), other.values()) {

@@ -9,10 +9,12 @@ mod values;
 
 pub use meaning::Meaning;
 pub use named::Attributes;
-pub(crate) use picks::Picks;
+pub(crate) use picks::{NONE as NO_PICK, Picks};
 pub use stencils::Stencils;
-pub(crate) use values::{Values, are_finite};
+pub(crate) use values::Values;
+pub use values::are_finite;
 
+use crate::parallel::in_batches;
 use crate::{Error, Result};
 use std::sync::{Arc, OnceLock};
 
@@ -96,6 +98,21 @@ impl Attribute {
         Self::new(domain, N, Vec::from_iter(values.into_iter().map(Into::into)).into_flattened())
     }
 
+    /// From a function that gives the floats, or the vector, of each of that many elements. It runs across threads.
+    pub fn from_fn<const N: usize, V: Into<[f32; N]>>(
+        domain: Domain,
+        count: usize,
+        value_of: impl Fn(usize) -> V + Sync,
+    ) -> Self {
+        let mut numbers = vec![0.0; count * N];
+        in_batches(numbers.as_chunks_mut::<N>().0, |elements, values| {
+            for (value, element) in values.iter_mut().zip(elements) {
+                *value = value_of(element).into();
+            }
+        });
+        Self::new(domain, N, numbers)
+    }
+
     /// From a whole number for each element.
     pub fn ints(domain: Domain, values: Vec<i64>) -> Self {
         Self::of(domain, 1, Values::Ints(values))
@@ -145,6 +162,7 @@ impl Attribute {
     }
 
     /// The elements that it has values for.
+    #[inline]
     pub fn domain(&self) -> Domain {
         self.domain
     }
@@ -160,6 +178,7 @@ impl Attribute {
     }
 
     /// Its type, if that is one which is never blended: Bool or Int.
+    #[inline]
     pub fn exact_type(&self) -> Option<AttributeType> {
         self.values().exact_type()
     }
@@ -170,6 +189,7 @@ impl Attribute {
     }
 
     /// The numbers in each value.
+    #[inline]
     pub fn width(&self) -> usize {
         self.width
     }
@@ -200,6 +220,7 @@ impl Attribute {
     }
 
     /// The value of one element as a whole number: an Int exactly, and a float rounded.
+    #[inline]
     pub fn int(&self, element: usize) -> i64 {
         match self.values() {
             Values::Ints(ints) => ints[element],
@@ -210,6 +231,7 @@ impl Attribute {
     /// The value that holds at a corner, given the point and the face of that corner.
     ///
     /// An attribute on edges gives zero: [convert](crate::Mesh::converted) it first.
+    #[inline]
     pub fn at_corner(&self, corner: usize, point: usize, face: usize) -> &[f32] {
         match self.domain {
             Domain::Point => self.get(point),
@@ -235,6 +257,7 @@ impl Attribute {
     }
 
     /// All values, if it is a Bool.
+    #[inline]
     pub fn as_bools(&self) -> Option<&[bool]> {
         if let Values::Bools(flags) = self.values() { Some(flags) } else { None }
     }
@@ -254,6 +277,7 @@ impl Attribute {
         is_alike && self == other
     }
 
+    #[inline]
     pub(crate) fn values(&self) -> &Values {
         &self.stored.values
     }

@@ -2,14 +2,12 @@
 
 use super::{Attribute, Values};
 use crate::first_flagged;
-use rayon::prelude::*;
+use crate::parallel::{filled, in_batches};
 
-const NONE: u32 = u32::MAX;
-/// The new elements that a thread takes at a time.
-const BATCH: usize = 16384;
+pub(crate) const NONE: u32 = u32::MAX;
 
 #[derive(Debug, Default)]
-pub struct Picks(Vec<u32>);
+pub struct Picks(pub(crate) Vec<u32>);
 
 impl Picks {
     #[inline]
@@ -30,6 +28,7 @@ impl Picks {
         self.0.is_empty()
     }
 
+    #[inline]
     pub fn get(&self, new: usize) -> Option<usize> {
         let old = self.0[new];
         (old != NONE).then_some(old as usize)
@@ -37,7 +36,7 @@ impl Picks {
 
     /// Whether any new element is a copy of none.
     pub fn has_gaps(&self) -> bool {
-        self.0.contains(&NONE)
+        first_flagged(&self.0, |&old| old == NONE).is_some()
     }
 
     /// The first old element that is not among that many.
@@ -58,16 +57,15 @@ impl Picks {
         attribute.with_values(attribute.domain(), values)
     }
 
-    pub fn pick<T: Copy + Default>(&self, values: &[T]) -> Vec<T> {
-        self.0.iter().map(|&old| if old == NONE { T::default() } else { values[old as usize] }).collect()
+    pub fn pick<T: Copy + Default + Send + Sync>(&self, values: &[T]) -> Vec<T> {
+        filled(self.len(), |new| self.get(new).map_or(T::default(), |old| values[old]))
     }
 
     fn gather<const N: usize>(&self, numbers: &[f32], filler: f32) -> Vec<f32> {
         let values = numbers.as_chunks::<N>().0;
         let mut gathered = vec![0.0; self.len() * N];
-        let batches = gathered.par_chunks_mut(BATCH * N).enumerate();
-        batches.for_each(|(batch, gathered)| {
-            for (value, &old) in gathered.as_chunks_mut::<N>().0.iter_mut().zip(&self.0[batch * BATCH..]) {
+        in_batches(gathered.as_chunks_mut::<N>().0, |news, gathered| {
+            for (value, &old) in gathered.iter_mut().zip(&self.0[news]) {
                 *value = if old == NONE { [filler; N] } else { values[old as usize] };
             }
         });

@@ -5,12 +5,9 @@
 
 use super::{Attribute, Domain, Values};
 use crate::first_flagged;
+use crate::parallel::{BATCH, filled, for_each, grown, map_batches};
 use crate::topology::Buckets;
-use rayon::prelude::*;
 use std::sync::OnceLock;
-
-/// The new elements that a thread takes at a time.
-const BATCH: usize = 8192;
 
 /// For each new element, the old ones that it is a weighted sum of.
 #[derive(Debug, Default)]
@@ -29,6 +26,74 @@ impl Stencils {
             stencils.push(old.into().map(|old| (old, 1.0)));
         }
         stencils
+    }
+
+    /// Each of that many new elements is a sum of the same number of old ones. `terms_of` runs across threads.
+    pub fn from_fn<const N: usize>(count: usize, terms_of: impl Fn(usize) -> [(u32, f32); N] + Sync) -> Self
+    where
+        [(u32, f32); N]: Default,
+    {
+        let ends = filled(count, |new| ((new + 1) * N) as u32);
+        Self { ends, terms: filled(count, terms_of).into_flattened(), transposed: OnceLock::new() }
+    }
+
+    /// Adds that many new elements of one term each, and gives those terms to be written.
+    pub(crate) fn push_picks(&mut self, count: usize) -> &mut [(u32, f32)] {
+        self.transposed.take();
+        let first = self.terms.len();
+        self.ends.extend((first + 1..first + 1 + count).map(|end| end as u32));
+        self.terms.resize(first + count, (0, 0.0));
+        &mut self.terms[first..]
+    }
+
+    /// Adds the new elements of others.
+    pub(crate) fn append(&mut self, others: &[&Self]) {
+        self.transposed.take();
+        let mut first = self.terms.len();
+        let ends = grown(&mut self.ends, others.iter().map(|other| other.ends.len()));
+        let terms = grown(&mut self.terms, others.iter().map(|other| other.terms.len()));
+        let mut work = Vec::new();
+        for ((other, ends), terms) in others.iter().zip(ends).zip(terms) {
+            work.push((other, first as u32, ends, terms));
+            first += other.terms.len();
+        }
+        for_each(work.into_iter(), |(other, first, ends, terms)| {
+            terms.copy_from_slice(&other.terms);
+            for (end, own) in ends.iter_mut().zip(&other.ends) {
+                *end = first + own;
+            }
+        });
+    }
+
+    /// How many new elements it has, and how many terms.
+    pub(crate) fn sizes(&self) -> [usize; 2] {
+        [self.ends.len(), self.terms.len()]
+    }
+
+    /// Makes room for that many more new elements, and terms.
+    pub(crate) fn reserve(&mut self, [elements, terms]: [usize; 2]) {
+        self.ends.reserve(elements);
+        self.terms.reserve(terms);
+    }
+
+    /// For that many new elements. `push` adds the next one to those of its batch, across threads, and has
+    /// memory to work in.
+    pub fn in_batches<State: Default>(count: usize, push: impl Fn(&mut Self, &mut State, usize) + Sync) -> Self {
+        let batches = map_batches(count, |elements| {
+            let mut batch = Self::default();
+            let mut state = State::default();
+            batch.reserve([elements.len(), 5 * elements.len()]);
+            elements.for_each(|element| push(&mut batch, &mut state, element));
+            batch
+        });
+        let mut all = Self::default();
+        all.append(&Vec::from_iter(&batches));
+        all
+    }
+
+    /// Only those of the new elements.
+    pub(crate) fn subset(&self, kept: &[u32]) -> Self {
+        Self::in_batches(kept.len(), |batch, (), new| batch.push(self.terms(kept[new] as usize).iter().copied()))
     }
 
     /// Adds a new element. Without terms, its values are zero, and its colours white.
@@ -50,14 +115,17 @@ impl Stencils {
     }
 
     /// The old elements of one new element, with their weights.
+    #[inline]
     pub fn terms(&self, new: usize) -> &[(u32, f32)] {
         &self.terms[self.start(new)..self.ends[new] as usize]
     }
 
+    #[inline]
     fn start(&self, new: usize) -> usize {
         if new == 0 { 0 } else { self.ends[new - 1] as usize }
     }
 
+    #[inline]
     pub(crate) fn heaviest(&self, new: usize) -> Option<u32> {
         let heavier = |best: (u32, f32), term: (u32, f32)| if term.1 > best.1 { term } else { best };
         self.terms(new).iter().copied().reduce(heavier).map(|(old, _)| old)
@@ -101,8 +169,8 @@ impl Stencils {
         blended
     }
 
-    pub(crate) fn pick<T: Copy + Default>(&self, values: &[T]) -> Vec<T> {
-        (0..self.len()).map(|new| self.heaviest(new).map_or(T::default(), |old| values[old as usize])).collect()
+    pub(crate) fn pick<T: Copy + Default + Send + Sync>(&self, values: &[T]) -> Vec<T> {
+        filled(self.len(), |new| self.heaviest(new).map_or(T::default(), |old| values[old as usize]))
     }
 
     fn spread(&self, nonzero: &[(u32, f32)]) -> Values {
@@ -132,8 +200,8 @@ impl Stencils {
     /// The same, into an array that is there already.
     pub fn apply_into(&self, numbers: &[f32], width: usize, blended: &mut [f32]) {
         let sum = [Self::sum::<1>, Self::sum::<2>, Self::sum::<3>, Self::sum::<4>][width - 1];
-        let batches = blended.par_chunks_mut(BATCH * width).enumerate();
-        batches.for_each(|(batch, blended)| sum(self, batch * BATCH, numbers, blended));
+        let batches = blended.chunks_mut(BATCH * width).enumerate();
+        for_each(batches, |(batch, blended)| sum(self, batch * BATCH, numbers, blended));
     }
 
     fn sum<const N: usize>(&self, first: usize, numbers: &[f32], blended: &mut [f32]) {

@@ -1,6 +1,8 @@
 //! How each type of attribute is stored.
 
 use super::AttributeType;
+use crate::parallel::all_batches;
+use multiversion::multiversion;
 
 #[derive(Debug)]
 pub enum Values {
@@ -60,7 +62,7 @@ impl Values {
 
     pub fn is_finite(&self) -> bool {
         match self {
-            Self::Floats(numbers) => are_finite(numbers),
+            Self::Floats(numbers) => all_batches(numbers, are_finite),
             Self::Weights { nonzero, .. } => nonzero.iter().all(|(_, weight)| weight.is_finite()),
             Self::Ints(_) | Self::Bools(_) => true,
         }
@@ -82,7 +84,9 @@ impl Values {
     }
 }
 
+/// Whether none is infinite or no number.
+#[multiversion(targets("x86_64+avx2"))]
 pub fn are_finite(numbers: &[f32]) -> bool {
-    // Without a way out, this loop takes vector instructions.
-    numbers.iter().fold(true, |all, number| all & number.is_finite())
+    // Without a way out, this loop takes vector instructions. By their bits, all others come after the finite.
+    numbers.iter().fold(0, |most, number| number.abs().to_bits().max(most)) < f32::INFINITY.to_bits()
 }

@@ -8,7 +8,7 @@ use crate::limit::within_limit;
 use crate::{
     Attribute, Domain, Error, Geometry, GeometryInternals, IndexLists, Instance, Mesh, Placements, Result, Stencils,
 };
-use glam::{DAffine3, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
 use std::sync::Arc;
 
 /// A piece of a geometry.
@@ -25,18 +25,23 @@ impl Geometry {
     /// The copies are the outermost that a Scatter, an Array or the like has made, or if there are none, the objects.
     /// It fails if there are more than `limit`.
     pub fn copy_origins(&self, limit: u64) -> Result<Mesh> {
-        let mut origins = Vec::new();
         let mut lists = Vec::new();
         for Part { outer, copies } in self.parts(limit)? {
             let Some(copies @ Instance { many: Some(many), .. }) = &copies else { continue };
-            let origin = |copy| outer.matrix.transform_point3(copies.matrix_of(copy).translation).as_vec3();
-            origins.extend((0..copies.count()).map(origin));
-            let mut list = Mesh::new(vec![Vec3::ZERO; copies.count()], IndexLists::default())?;
+            let mut list = many.as_points();
+            if outer.matrix != DAffine3::IDENTITY || copies.matrix.translation != DVec3::ZERO {
+                list = list
+                    .deformed(|copy, _| outer.matrix.transform_point3(copies.matrix_of(copy).translation).as_vec3())?;
+            }
             for (name, attribute) in many.attributes().iter() {
                 list.set_attribute(name, attribute.clone().with_domain(Domain::Point))?;
             }
             lists.push(list);
         }
+        if lists.len() == 1 {
+            return Ok(lists.remove(0));
+        }
+        let origins = lists.iter().flat_map(Mesh::positions).copied().collect();
         let mut points = Mesh::new(origins, IndexLists::default())?;
         join_onto_points(&lists, &mut points)?;
         Ok(points)
@@ -49,7 +54,8 @@ impl Geometry {
         if attribute.domain() != Domain::Copy {
             return Err(Error::refused(format_args!("`{name}` is not on copies")));
         }
-        attribute.check(name, parts.iter().flat_map(|part| &part.copies).map(Instance::count).sum())?;
+        let count = parts.iter().flat_map(|part| &part.copies).map(Instance::count).sum();
+        attribute.check(name, count)?;
         let mut instances = Vec::new();
         let mut first = 0;
         for Part { mut outer, copies } in parts {
@@ -57,7 +63,9 @@ impl Geometry {
                 let own = first..first + copies.count() as u32;
                 first = own.end;
                 if let Some(many) = &mut copies.many {
-                    Arc::make_mut(many).set_attribute(name, Stencils::picking(own).carry(attribute))?;
+                    let own =
+                        if own.len() == count { attribute.clone() } else { Stencils::picking(own).carry(attribute) };
+                    Arc::make_mut(many).set_attribute(name, own)?;
                 }
                 outer.geometry = Self::new(None, vec![copies]);
             }

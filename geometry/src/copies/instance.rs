@@ -1,9 +1,9 @@
 //! One geometry within another: once, or many times by columns of placements.
 
+use crate::attribute::Picks;
+use crate::parallel::filled;
 use crate::placement::same_matrix;
-use crate::{
-    Attribute, Attributes, Counts, Domain, Error, Geometry, Material, Meaning, Mesh, Positions, Result, Stencils,
-};
+use crate::{Attribute, Attributes, Counts, Domain, Error, Geometry, Material, Meaning, Mesh, Positions, Result};
 use glam::{DAffine3, Mat3, Vec3};
 use std::sync::Arc;
 
@@ -36,6 +36,7 @@ impl Instance {
     }
 
     /// Where one of those stands.
+    #[inline]
     pub fn matrix_of(&self, copy: usize) -> DAffine3 {
         self.many.as_ref().map_or(self.matrix, |many| many.matrix(copy) * self.matrix)
     }
@@ -67,7 +68,7 @@ impl Instance {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Placements {
     positions: Arc<Positions>,
-    axes: Vec<Mat3>,
+    axes: Arc<Vec<Mat3>>,
     attributes: Attributes,
 }
 
@@ -88,7 +89,7 @@ impl Placements {
         if !axes.is_empty() {
             axes.resize(positions.len(), Mat3::IDENTITY);
         }
-        Self { positions, axes, attributes: Attributes::default() }
+        Self { positions, axes: Arc::new(axes), attributes: Attributes::default() }
     }
 
     /// The origin of each copy.
@@ -123,26 +124,35 @@ impl Placements {
     /// If there is no copy of one of those numbers.
     #[must_use]
     pub fn subset(&self, copies: &[u32]) -> Self {
-        let positions = copies.iter().map(|&copy| self.positions[copy as usize]).collect();
-        let axes = copies.iter().filter_map(|&copy| self.axes.get(copy as usize).copied()).collect();
-        let mut subset = Self::new(positions, axes);
-        if !self.attributes.is_empty() {
-            let picked = Stencils::picking(copies.iter().copied());
-            for (name, attribute) in self.attributes.iter() {
-                subset.attributes.insert(name, picked.carry(attribute));
-            }
-        }
-        subset
+        let positions = filled(copies.len(), |at| self.positions[copies[at] as usize]);
+        let axes = filled(if self.axes.is_empty() { 0 } else { copies.len() }, |at| self.axes[copies[at] as usize]);
+        self.carried_to(copies, Self::new(positions, axes))
     }
 
-    /// The same copies in other places.
-    pub(super) fn placed_anew(self, positions: Vec<Vec3>, mut axes: Vec<Mat3>) -> Self {
+    /// Some of the copies, in other places.
+    pub(super) fn placed_anew(&self, copies: &[u32], positions: Vec<Vec3>, mut axes: Vec<Mat3>) -> Self {
         if axes.iter().all(|own| *own == Mat3::IDENTITY) {
             axes = Vec::new();
         }
-        Self { attributes: self.attributes, ..Self::new(positions, axes) }
+        self.carried_to(copies, Self::new(positions, axes))
     }
 
+    fn carried_to(&self, copies: &[u32], mut others: Self) -> Self {
+        if !self.attributes.is_empty() {
+            let picked = Picks(copies.to_vec());
+            for (name, attribute) in self.attributes.iter() {
+                others.attributes.insert(name, picked.carry(attribute));
+            }
+        }
+        others
+    }
+
+    /// A loose point for each copy, which shares its position.
+    pub(super) fn as_points(&self) -> Mesh {
+        Mesh::of_loose_points(self.positions.clone())
+    }
+
+    #[inline]
     pub(super) fn matrix(&self, copy: usize) -> DAffine3 {
         let axes = self.axes.get(copy).unwrap_or(&Mat3::IDENTITY);
         DAffine3::from_mat3_translation(axes.as_dmat3(), self.positions[copy].as_dvec3())
@@ -150,6 +160,6 @@ impl Placements {
 
     pub(crate) fn bytes(&self) -> usize {
         let attributes: usize = self.attributes.iter().map(|(_, attribute)| attribute.bytes()).sum();
-        size_of_val(&**self.positions) + size_of_val(&*self.axes) + attributes
+        size_of_val(&**self.positions) + size_of_val(self.axes()) + attributes
     }
 }

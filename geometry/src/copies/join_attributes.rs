@@ -3,6 +3,7 @@
 //! Each name gets a layout that can hold what every copy has: the widest type, and corners where the domains differ.
 //! Lines and loose points have no corners, so such an attribute keeps values on points as well.
 
+use super::join::write_each;
 use crate::attribute::Values;
 use crate::{Attribute, AttributeType, Domain, Meaning, Mesh, MeshCopy, Result, Stencils, corner_normals};
 use glam::Vec4;
@@ -63,7 +64,8 @@ pub fn join_attributes(copies: &[MeshCopy], joined: &mut Mesh, is_wanted: &dyn F
 
 fn layouts<'a>(copies: &[MeshCopy<'a>]) -> BTreeMap<&'a str, Layout> {
     let mut layouts = BTreeMap::<_, Layout>::new();
-    for copy in copies {
+    // Copies in a row mostly share their mesh, and what they carry.
+    for copy in copies.chunk_by(MeshCopy::has_attributes_of).map(|alike| &alike[0]) {
         let own = copy.mesh.attributes();
         let carried = copy.attributes().map(|(name, attribute, _)| (name, attribute));
         for (name, attribute) in own.chain(carried.filter(|(name, _)| copy.mesh.find_attribute(name).is_none())) {
@@ -132,25 +134,48 @@ fn weights(copies: &[MeshCopy], name: &str) -> Values {
 fn floats(copies: &[MeshCopy], name: &str, layout: Layout) -> Vec<f32> {
     let Layout { domain, width, meaning, .. } = layout;
     let is_color = name == Attribute::COLOR && width == 4;
-    let mut numbers = Vec::with_capacity(copies.iter().map(|copy| copy.mesh.count(domain) * width).sum());
-    for copy in copies {
-        let start = numbers.len();
-        let mut push = |value: &[f32]| {
-            numbers.extend(value.iter().copied().chain(std::iter::repeat(meaning.filler())).take(width));
-        };
-        match (own_values(copy, name, layout), copy.attribute(name)) {
-            (Some(own), _) => visit_elements(copy, domain, |element| push(own.get(element))),
-            (None, Some((carried, index))) if !is_color => visit_elements(copy, domain, |_| push(carried.get(index))),
-            (None, _) => visit_elements(copy, domain, |_| push(&[])),
+    let length = |copy: &MeshCopy| copy.mesh.count(domain) * width;
+    let mut numbers = vec![0.0; copies.iter().map(length).sum()];
+    write_each(copies, &mut numbers, length, |copy, numbers| {
+        let is_turned = domain == Domain::Corner && copy.is_mirrored();
+        let stored = copy
+            .mesh
+            .find_attribute(name)
+            .filter(|own| own.width() == width && own.value_type() == AttributeType::Float);
+        match stored {
+            Some(own) if !is_turned && own.domain() == domain => numbers.copy_from_slice(own.numbers()),
+            Some(own) if !is_turned && domain == Domain::Corner => {
+                numbers.copy_from_slice(copy.mesh.converted(own, domain).numbers());
+            }
+            _ => spell_out(copy, name, layout, numbers),
         }
         if is_color && let Some(tint) = copy.tint() {
-            for color in numbers[start..].chunks_exact_mut(4) {
+            for color in numbers.chunks_exact_mut(4) {
                 (Vec4::from_slice(color) * tint).write_to_slice(color);
             }
         }
-        meaning.transform(&mut numbers[start..], &copy.matrix, copy.is_mirrored());
-    }
+        meaning.transform(numbers, &copy.matrix, copy.is_mirrored());
+    });
     numbers
+}
+
+/// Writes the floats of a copy whose mesh does not have them as the layout does.
+fn spell_out(copy: &MeshCopy, name: &str, layout: Layout, numbers: &mut [f32]) {
+    let Layout { domain, width, meaning, .. } = layout;
+    let is_color = name == Attribute::COLOR && width == 4;
+    let mut values = numbers.chunks_exact_mut(width);
+    let mut write = |value: &[f32]| {
+        for (channel, number) in values.next().unwrap_or_default().iter_mut().enumerate() {
+            *number = value.get(channel).copied().unwrap_or(meaning.filler());
+        }
+    };
+    match (own_values(copy, name, layout), copy.attribute(name)) {
+        (Some(own), _) => visit_elements(copy, domain, |element| write(own.get(element))),
+        (None, Some((carried, index))) if !is_color => {
+            (0..copy.mesh.count(domain)).for_each(|_| write(carried.get(index)))
+        }
+        (None, _) => (0..copy.mesh.count(domain)).for_each(|_| write(&[])),
+    }
 }
 
 /// What a copy's mesh has under that name, on the layout's domain.

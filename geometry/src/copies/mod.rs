@@ -12,5 +12,5 @@ mod walk;
 pub use instance::{Instance, Placements};
 pub use join::join;
 pub use losses::losses_in_realizing;
-pub use single::SingleCopy;
+pub use single::{SingleCopies, SingleCopy};
 pub use walk::{Copies, MeshCopy};

@@ -67,6 +67,14 @@ impl<'a> MeshCopy<'a> {
         innermost.into_iter().map(|(name, (attribute, copy))| (name, attribute, copy))
     }
 
+    /// Whether both have the same attributes, whatever their values.
+    pub(super) fn has_attributes_of(&self, other: &Self) -> bool {
+        let is_alike = |(own, other): (&(&Attributes, _), &(&Attributes, _))| std::ptr::eq(own.0, other.0);
+        std::ptr::eq(self.mesh, other.mesh)
+            && self.carried.len() == other.carried.len()
+            && self.carried.iter().zip(&other.carried).all(is_alike)
+    }
+
     /// The product of the `color`s that it carries, if any. That multiplies the mesh's own `color`, or stands for it.
     pub fn tint(&self) -> Option<Vec4> {
         let color_of = |&(attributes, copy): &(&Attributes, usize)| {

@@ -17,6 +17,8 @@ const NEGLIGIBLE: f32 = 1e-4;
 pub struct Lineage {
     pub topology: Arc<Topology>,
     pub points: Stencils,
+    /// Whether those are just the old points, whose attributes are then shared.
+    pub keeps_points: bool,
     pub corners: Picks,
     pub faces: Picks,
     /// What `corners` means by the numbers after those of the old corners.
@@ -30,6 +32,7 @@ impl Lineage {
         let edges = LazyCell::new(|| self.edges(source));
         for (name, attribute) in source.attributes().filter(|(_, own)| keeps_normals || !own.meaning().is_shading()) {
             let carried = match attribute.domain() {
+                Domain::Point if self.keeps_points => attribute.clone(),
                 Domain::Point => self.points.carry(attribute),
                 Domain::Corner => self.carry_corners(source, attribute),
                 Domain::Face => self.faces.carry(attribute),

@@ -2,15 +2,18 @@
 //!
 //! An algorithm says which old elements each new one is made of. [`Lineage`] does the rest.
 
+mod batches;
 mod lineage;
 mod subset;
 
 pub(crate) use lineage::Lineage;
 
 use crate::attribute::Picks;
+use crate::parallel::{BATCH, filled, for_each, numbers_where};
 use crate::{Domain, Error, IndexLists, Mesh, Result, Stencils, Topology, first_flagged};
 use glam::Vec3;
 use smallvec::SmallVec;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// A new mesh in the making, each element of which says which elements of a source mesh it is like.
@@ -30,6 +33,9 @@ pub struct Rebuild<'a> {
     old_faces: Picks,
     blended_corners: Stencils,
     keeps_normals: bool,
+    starts_with_old_points: bool,
+    /// For a batch, the whole as it was before.
+    earlier: Option<&'a Rebuild<'a>>,
 }
 
 impl<'a> Rebuild<'a> {
@@ -45,6 +51,8 @@ impl<'a> Rebuild<'a> {
             old_faces: Picks::default(),
             blended_corners: Stencils::default(),
             keeps_normals: false,
+            starts_with_old_points: false,
+            earlier: None,
         }
     }
 
@@ -53,7 +61,8 @@ impl<'a> Rebuild<'a> {
         Self {
             positions: source.positions().to_vec(),
             lines: source.lines().clone(),
-            old_points: Stencils::picking(0..source.positions().len() as u32),
+            old_points: Stencils::from_fn(source.positions().len(), |point| [(point as u32, 1.0)]),
+            starts_with_old_points: true,
             ..Self::new(source)
         }
     }
@@ -74,10 +83,66 @@ impl<'a> Rebuild<'a> {
     pub fn mixed_point(&mut self, position: Vec3, mix: impl IntoIterator<Item = (u32, f32)>) -> u32 {
         self.old_points.push(mix);
         self.positions.push(position);
-        self.positions.len() as u32 - 1
+        (self.first_point() + self.positions.len()) as u32 - 1
     }
 
-    /// Where the points so far are.
+    /// Adds those old points as they are, in that order. Returns the new number of each old point, or else zero.
+    pub fn keep_points(&mut self, points: &[u32]) -> Vec<u32> {
+        let old_positions = self.source.positions();
+        let mut numbers = vec![0; old_positions.len()];
+        for (&point, number) in points.iter().zip((self.first_point() + self.positions.len()) as u32..) {
+            numbers[point as usize] = number;
+        }
+        self.add_points(points.len(), |at| (old_positions[points[at] as usize], points[at]));
+        numbers
+    }
+
+    /// Adds copies of a few old points, and returns their numbers.
+    #[inline]
+    pub fn copy_points(&mut self, points: &[u32]) -> Range<u32> {
+        let first = (self.first_point() + self.positions.len()) as u32;
+        let old_positions = self.source.positions();
+        self.positions.extend(points.iter().map(|&point| old_positions[point as usize]));
+        for (like, &point) in self.old_points.push_picks(points.len()).iter_mut().zip(points) {
+            *like = (point, 1.0);
+        }
+        first..first + points.len() as u32
+    }
+
+    /// Adds that many points, across threads. `point_at` gives the position of each, and the old point that it is like.
+    pub fn add_points(&mut self, count: usize, point_at: impl Fn(usize) -> (Vec3, u32) + Sync) {
+        let (positions, likes) = self.room_for_points(count);
+        for_each(
+            positions.chunks_mut(BATCH).zip(likes.chunks_mut(BATCH)).enumerate(),
+            |(batch, (positions, likes))| {
+                for ((position, like), at) in positions.iter_mut().zip(likes).zip(batch * BATCH..) {
+                    let (own, old) = point_at(at);
+                    *position = own;
+                    *like = (old, 1.0);
+                }
+            },
+        );
+    }
+
+    fn room_for_points(&mut self, count: usize) -> (&mut [Vec3], &mut [(u32, f32)]) {
+        let first = self.positions.len();
+        self.positions.resize(first + count, Vec3::ZERO);
+        (&mut self.positions[first..], self.old_points.push_picks(count))
+    }
+
+    #[inline]
+    fn first_point(&self) -> usize {
+        self.earlier.map_or(0, |earlier| earlier.positions.len())
+    }
+
+    /// The number of the first of its own blended corners.
+    #[inline]
+    fn first_blended(&self) -> usize {
+        self.source.count(Domain::Corner) + self.earlier.map_or(0, |earlier| earlier.blended_corners.len())
+    }
+
+    /// Where the points so far are. A [batch](Self::add_each) has only its own.
+    #[inline]
     pub fn positions(&self) -> &[Vec3] {
         &self.positions
     }
@@ -90,6 +155,7 @@ impl<'a> Rebuild<'a> {
     /// Adds a face with the attributes of an old one. Each corner is a new point, and the old corner that it is like.
     ///
     /// Repeats in a row are dropped, and with them a face that has fewer than three corners left.
+    #[inline]
     pub fn face(&mut self, like: usize, corners: impl IntoIterator<Item = (u32, usize)>) {
         self.add_face(Some(like), corners.into_iter().map(|(point, corner)| (point, Some(corner))).collect());
     }
@@ -132,17 +198,22 @@ impl<'a> Rebuild<'a> {
         let old_count = self.source.count(Domain::Corner);
         let mut terms = SmallVec::<[_; 4]>::new();
         for (corner, weight) in mix {
-            match (corner as usize).checked_sub(old_count) {
-                Some(blended) if blended < self.blended_corners.len() => {
-                    terms.extend(self.blended_corners.terms(blended).iter().map(|&(old, share)| (old, share * weight)));
-                }
-                _ => terms.push((corner, weight)),
+            match self.terms_of_blended(corner as usize) {
+                Some(blended) => terms.extend(blended.iter().map(|&(old, share)| (old, share * weight))),
+                None => terms.push((corner, weight)),
             }
         }
         match terms[..] {
             [] => None,
             [(corner, 1.0)] if (corner as usize) < old_count => Some(corner as usize),
             _ => Some(self.blended_corner(terms)),
+        }
+    }
+
+    fn terms_of_blended(&self, corner: usize) -> Option<&[(u32, f32)]> {
+        match corner.checked_sub(self.first_blended()) {
+            Some(own) => (own < self.blended_corners.len()).then(|| self.blended_corners.terms(own)),
+            None => self.earlier?.terms_of_blended(corner),
         }
     }
 
@@ -165,7 +236,7 @@ impl<'a> Rebuild<'a> {
     #[inline]
     pub fn blended_corner(&mut self, mix: impl IntoIterator<Item = (u32, f32)>) -> usize {
         self.blended_corners.push(mix);
-        self.source.count(Domain::Corner) + self.blended_corners.len() - 1
+        self.first_blended() + self.blended_corners.len() - 1
     }
 
     /// Adds a face that is like no old one.
@@ -173,20 +244,43 @@ impl<'a> Rebuild<'a> {
         self.add_face(None, points.into_iter().map(|point| (point, None)).collect());
     }
 
+    /// The same for four different points, and quicker.
+    #[inline]
+    pub fn bare_quad(&mut self, points: [u32; 4]) {
+        self.faces.push(points);
+        self.old_corners.0.extend([crate::attribute::NO_PICK; 4]);
+        self.old_faces.push(None);
+    }
+
     /// Adds an old face as it was, if the points [kept their numbers](Self::with_points).
+    #[inline]
     pub fn keep_face(&mut self, face: usize) {
         let points = self.source.faces().corners();
         self.copy_face(face, |corner| points[corner]);
     }
 
     /// Adds an old face, with the new point at each of its old corners.
+    #[inline]
     pub fn copy_face(&mut self, face: usize, point_at: impl Fn(usize) -> u32) {
-        self.face(face, self.source.faces().range(face).map(|corner| (point_at(corner), corner)));
+        let corners = self.source.faces().range(face);
+        let at = |step: usize| (point_at(corners.start + step), corners.start + step);
+        match corners.len() {
+            3 => self.triangle(face, [at(0), at(1), at(2)]),
+            4 => self.quad(face, [at(0), at(1), at(2), at(3)]),
+            sides => self.face(face, (0..sides).map(at)),
+        }
     }
 
     /// The same, facing the other way.
+    #[inline]
     pub fn flip_face(&mut self, face: usize, point_at: impl Fn(usize) -> u32) {
-        self.face(face, self.source.faces().wound(face, true).map(|corner| (point_at(corner), corner)));
+        let corners = self.source.faces().range(face);
+        let at = |step: usize| (point_at(corners.start + step), corners.start + step);
+        match corners.len() {
+            3 => self.triangle(face, [at(0), at(2), at(1)]),
+            4 => self.quad(face, [at(0), at(3), at(2), at(1)]),
+            sides => self.face(face, [0].into_iter().chain((1..sides).rev()).map(at)),
+        }
     }
 
     /// The faces so far.
@@ -200,19 +294,20 @@ impl<'a> Rebuild<'a> {
     }
 
     /// Adds a polyline. Repeats in a row are dropped, and with them a line that has only one point left.
+    #[inline]
     pub fn line(&mut self, points: impl IntoIterator<Item = u32>) {
-        let mut points = Vec::from_iter(points);
-        points.dedup();
-        if points.len() > 1 {
-            self.lines.push(points);
-        }
+        self.lines.push_line(points);
     }
 
     /// The new mesh, without the points that have lost all their faces and lines. Those that were loose stay.
     pub fn finish(mut self) -> Result<Mesh> {
         self.check()?;
-        self.drop_orphans();
-        self.dress()
+        let had_unused = self.drop_orphans();
+        let mesh = self.dress()?;
+        if !had_unused {
+            mesh.topology.note_all_points_used();
+        }
+        Ok(mesh)
     }
 
     /// The new mesh, in which each point has the number that it was given.
@@ -233,6 +328,7 @@ impl<'a> Rebuild<'a> {
         let topology = Arc::new(Topology::of_sound_lists(self.positions.len(), self.faces, self.lines));
         (
             Lineage {
+                keeps_points: self.starts_with_old_points && topology.points == self.source.positions().len(),
                 topology,
                 points: self.old_points,
                 corners: self.old_corners,
@@ -265,25 +361,27 @@ impl<'a> Rebuild<'a> {
         }
     }
 
-    pub(crate) fn drop_orphans(&mut self) {
-        let mut is_kept = vec![false; self.positions.len()];
-        for &point in self.faces.corners().iter().chain(self.lines.corners()) {
-            is_kept[point as usize] = true;
+    /// Returns whether any point was on no face and no line.
+    pub(crate) fn drop_orphans(&mut self) -> bool {
+        let is_used = super::topology::used_points(self.positions.len(), [&self.faces, &self.lines]);
+        if !is_used.contains(&false) {
+            return false;
         }
-        let was_used = self.source.topology.used_points();
-        for (point, is_kept) in is_kept.iter_mut().enumerate().filter(|(_, is_kept)| !**is_kept) {
-            *is_kept = self.old_points.heaviest(point).is_none_or(|old| !was_used[old as usize]);
+        let loose = self.source.topology.loose_points();
+        let was_loose = |point| self.old_points.heaviest(point).is_none_or(|old| loose.binary_search(&old).is_ok());
+        let kept = numbers_where(is_used.len(), |point| is_used[point] || was_loose(point));
+        if kept.len() == is_used.len() {
+            return true;
         }
-        if !is_kept.contains(&false) {
-            return;
+        let mut renumbered = vec![0; is_used.len()];
+        for (&point, number) in kept.iter().zip(0..) {
+            renumbered[point as usize] = number;
         }
-        let positions = std::mem::take(&mut self.positions);
-        let old_points = std::mem::take(&mut self.old_points);
-        let mut renumbered = vec![0; is_kept.len()];
-        for point in (0..is_kept.len()).filter(|&point| is_kept[point]) {
-            renumbered[point] = self.mixed_point(positions[point], old_points.terms(point).iter().copied());
-        }
+        self.positions = filled(kept.len(), |point| self.positions[kept[point] as usize]);
+        self.old_points = self.old_points.subset(&kept);
         self.faces.renumber(&renumbered);
         self.lines.renumber(&renumbered);
+        self.starts_with_old_points = false;
+        true
     }
 }

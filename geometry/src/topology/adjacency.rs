@@ -1,9 +1,10 @@
 //! Edges, and the ways from one element to the next. Each corner is a half-edge, which runs to the next corner.
 //!
-//! Half-edges are bucketed by their lower point, which finds those of one edge in linear time. Edges are numbered in
-//! order of first use, by faces and then by lines. Linked points count as their leader throughout.
+//! Each point keeps a short list of its edges to earlier points, which finds a half-edge's edge in constant time. Edges
+//! are numbered in order of first use, by faces and then by lines. Linked points count as their leader throughout.
 
 use super::{Buckets, Topology, collapses};
+use rustc_hash::FxHashMap;
 use std::sync::OnceLock;
 
 const NONE: u32 = u32::MAX;
@@ -29,53 +30,105 @@ struct Sides {
 
 impl EdgeTable {
     fn new(topology: &Topology) -> Self {
-        let leader = |point| topology.links.leader(point);
-        let half_edges = Vec::from_iter(topology.half_edges().map(|ends| ends.map(leader)));
-        let mut edge_of = first_of_each_edge(topology.points, &half_edges);
-        let mut ends = Vec::new();
-        for (half_edge, &own_ends) in half_edges.iter().enumerate() {
-            let first = edge_of[half_edge] as usize;
-            if first == half_edge {
-                edge_of[half_edge] = ends.len() as u32;
-                ends.push(own_ends);
-            } else {
-                edge_of[half_edge] = edge_of[first];
+        let Topology { faces, lines, links, .. } = topology;
+        let leader = |point| links.leader(point);
+        let half_edges = faces.corners().len() + lines.corners().len() - lines.len();
+        let mut known = KnownEdges::new(topology.points, half_edges / 2);
+        let mut edge_of = Vec::with_capacity(half_edges);
+        for points in faces.iter() {
+            let first = leader(points[0]);
+            let mut from = first;
+            for &to in &points[1..] {
+                edge_of.push(known.edge([from, leader(to)]));
+                from = leader(to);
             }
+            edge_of.push(known.edge([from, first]));
+        }
+        for line in lines.iter() {
+            edge_of.extend(line.array_windows().map(|ends| known.edge(ends.map(leader))));
         }
 
+        let ends = known.ends;
         let mut sides = vec![Sides { count: 0, corners: [NONE; 2] }; ends.len()];
-        let mut face_of = Vec::with_capacity(topology.faces.corners().len());
-        for (face, corners) in topology.faces.ranges().enumerate() {
-            face_of.resize(corners.end, face as u32);
+        for (face, corners) in faces.ranges().enumerate() {
             // A sphere's pole is often a ring of triangles with two corners in one place. They are no surface.
-            if collapses(topology.faces.get(face), leader) {
+            if known.has_loops && collapses(faces.get(face), leader) {
                 continue;
             }
-            for corner in corners.filter(|&corner| half_edges[corner][0] != half_edges[corner][1]) {
-                let sides = &mut sides[edge_of[corner] as usize];
+            for corner in corners {
+                let edge = edge_of[corner] as usize;
+                if known.has_loops && ends[edge][0] == ends[edge][1] {
+                    continue;
+                }
+                let sides = &mut sides[edge];
                 if let Some(free) = sides.corners.get_mut(sides.count as usize) {
                     *free = corner as u32;
                 }
                 sides.count += 1;
             }
         }
+        let face_of = faces.per_corner(|face, corners| corners.fill(face as u32));
         Self { ends, sides, edge_of, face_of, edges_at: OnceLock::new(), corners_at: OnceLock::new() }
     }
 }
 
-/// For each half-edge, the first that joins the same two points.
-fn first_of_each_edge(points: usize, half_edges: &[[u32; 2]]) -> Vec<u32> {
-    let entries = half_edges.iter().zip(0_u32..).map(|(&[a, b], half_edge)| (a.min(b), (a.max(b), half_edge)));
-    let mut by_lower_point = Buckets::new(points, entries);
-    let mut firsts = vec![0; half_edges.len()];
-    for point in 0..points {
-        for of_edge in by_lower_point.sorted(point).chunk_by(|a, b| a.0 == b.0) {
-            for &(_, half_edge) in of_edge {
-                firsts[half_edge as usize] = of_edge[0].1;
-            }
+/// The edges so far, by their ends.
+struct KnownEdges {
+    ends: Vec<[u32; 2]>,
+    /// For each point, the newest edge in its list.
+    newest: Vec<u32>,
+    /// For each edge, its earlier point, and the edge before it in the list of its later point.
+    links: Vec<[u32; 2]>,
+    /// Those that their point's list had no room for, as at the tip of a fine cone.
+    crowded: FxHashMap<[u32; 2], u32>,
+    /// Whether any joins a point to itself.
+    has_loops: bool,
+}
+
+impl KnownEdges {
+    const LONGEST_LIST: usize = 12;
+
+    fn new(points: usize, expected: usize) -> Self {
+        // A sheet has a few more than a closed surface.
+        let room = expected + expected / 16;
+        Self {
+            ends: Vec::with_capacity(room),
+            newest: vec![NONE; points],
+            links: Vec::with_capacity(room),
+            crowded: FxHashMap::default(),
+            has_loops: false,
         }
     }
-    firsts
+
+    /// The number of the edge between two points, which is added if it is new.
+    #[inline(always)]
+    fn edge(&mut self, ends @ [a, b]: [u32; 2]) -> u32 {
+        let earlier = a.min(b);
+        let later = a.max(b);
+        let newest = self.newest[later as usize];
+        let mut edge = newest;
+        let mut length = 0;
+        while let Some(&[other, before]) = self.links.get(edge as usize) {
+            if other == earlier {
+                return edge;
+            }
+            edge = before;
+            length += 1;
+        }
+        let new = self.ends.len() as u32;
+        if length < Self::LONGEST_LIST {
+            self.newest[later as usize] = new;
+        } else {
+            let known = *self.crowded.entry([earlier, later]).or_insert(new);
+            if known != new {
+                return known;
+            }
+        }
+        self.has_loops |= a == b;
+        self.ends.push(ends);
+        self.links.push([earlier, newest]);
+        new
+    }
 }
 
 /// The edges of a mesh, and what lies next to what. It is built once for a topology, and shared.
@@ -89,6 +142,7 @@ pub struct Adjacency<'a> {
 }
 
 impl Topology {
+    #[inline]
     pub(crate) fn adjacency(&self) -> Adjacency<'_> {
         Adjacency { topology: self, table: self.edges.get_or_init(|| Box::new(EdgeTable::new(self))) }
     }
@@ -96,6 +150,7 @@ impl Topology {
 
 impl<'a> Adjacency<'a> {
     /// The two points of each edge, in order of first use by the faces and then by the lines.
+    #[inline]
     pub fn edges(&self) -> &'a [[u32; 2]] {
         &self.table.ends
     }
@@ -138,7 +193,7 @@ impl<'a> Adjacency<'a> {
     }
 
     /// The corner that runs along the same edge the other way, if just those two faces have that edge.
-    #[inline]
+    #[inline(always)]
     pub fn twin(&self, corner: usize) -> Option<usize> {
         let Sides { count: 2, corners } = self.table.sides[self.edge_of(corner)] else { return None };
         let own = corners.iter().position(|&own| own as usize == corner)?;
@@ -159,6 +214,7 @@ impl<'a> Adjacency<'a> {
     }
 
     /// The edges that end at a point, in order.
+    #[inline]
     pub fn edges_at(&self, point: u32) -> &'a [u32] {
         let edges_at = self.table.edges_at.get_or_init(|| {
             let edges = self.edges().iter().zip(0..).filter(|([a, b], _)| a != b);
@@ -168,6 +224,7 @@ impl<'a> Adjacency<'a> {
     }
 
     /// The corners at a point, in order.
+    #[inline]
     pub fn corners_at(&self, point: u32) -> &'a [u32] {
         let corners_at = self.table.corners_at.get_or_init(|| {
             let corners = 0..self.table.face_of.len();
@@ -177,6 +234,7 @@ impl<'a> Adjacency<'a> {
     }
 
     /// The point at the other end of each of [`edges_at`](Self::edges_at).
+    #[inline]
     pub fn neighbours(&self, point: u32) -> impl ExactSizeIterator<Item = u32> + Clone + use<'a> {
         let edges = self.edges();
         let point = self.topology.links.leader(point);

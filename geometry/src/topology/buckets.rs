@@ -27,6 +27,7 @@ impl<T: Copy + Default> Buckets<T> {
     }
 
     /// Empty for a bucket past the last.
+    #[inline]
     pub fn get(&self, bucket: u32) -> &[T] {
         match self.starts.get(bucket as usize..bucket as usize + 2) {
             Some(&[start, end]) => &self.items[start as usize..end as usize],

@@ -27,6 +27,11 @@ impl Links {
         self.leaders.get(point as usize).copied().unwrap_or(point)
     }
 
+    /// For each point, or none if no point is linked.
+    pub fn leaders(&self) -> &[u32] {
+        &self.leaders
+    }
+
     /// Each follower, with its leader.
     pub fn pairs(&self) -> impl ExactSizeIterator<Item = (usize, usize)> + Clone {
         self.followers.iter().map(|&point| (point as usize, self.leaders[point as usize] as usize))
@@ -66,6 +71,7 @@ pub fn check_leaders(leaders: &[u32], points: usize) -> Result<()> {
 
 impl Mesh {
     /// Whether any points are linked: kept apart for their attributes, but one point of the surface.
+    #[inline]
     pub fn has_links(&self) -> bool {
         !self.topology.links.followers.is_empty()
     }

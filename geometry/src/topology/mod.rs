@@ -5,6 +5,7 @@ mod buckets;
 mod index_lists;
 mod linking;
 mod links;
+mod onto_points;
 mod weld;
 
 pub use adjacency::Adjacency;
@@ -13,10 +14,12 @@ pub use index_lists::IndexLists;
 pub(crate) use linking::link_manifoldly;
 pub(crate) use links::Links;
 pub use links::position_bits;
+pub use onto_points::OwnPoints;
 
+use crate::parallel::{Derived, numbers_where};
 use crate::rebuild::Lineage;
 use crate::{Error, Mesh, Result};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 /// The faces, lines and links of a mesh. Meshes that only differ in positions or attributes share one, and with it
 /// all that is derived from it.
@@ -26,9 +29,10 @@ pub struct Topology {
     pub(crate) faces: IndexLists,
     pub(crate) lines: IndexLists,
     pub(crate) links: Links,
-    edges: OnceLock<Box<adjacency::EdgeTable>>,
+    edges: Derived<Box<adjacency::EdgeTable>>,
+    loose: Derived<Box<[u32]>>,
     /// The way to its welded form, unless it is that already.
-    welding: OnceLock<Option<Box<Lineage>>>,
+    welding: Derived<Option<Box<Lineage>>>,
 }
 
 impl Topology {
@@ -52,20 +56,26 @@ impl Topology {
         Self { points: self.points, faces: self.faces.clone(), lines: self.lines.clone(), links, ..Self::default() }
     }
 
-    /// The points at both ends of each half-edge: that of each corner, and then each segment of each line.
-    pub(crate) fn half_edges(&self) -> impl Iterator<Item = [u32; 2]> + Clone {
-        let of_faces = (0..self.faces.len()).flat_map(|face| sides(self.faces.get(face)));
-        let of_lines = (0..self.lines.len()).flat_map(|line| self.lines.get(line).array_windows().copied());
-        of_faces.chain(of_lines)
+    /// The points that no face or line uses, in order.
+    pub(crate) fn loose_points(&self) -> &[u32] {
+        self.loose.get_or_init(|| {
+            let is_used = self.used_points();
+            if is_used.contains(&false) {
+                numbers_where(self.points, |point| !is_used[point]).into()
+            } else {
+                [].into()
+            }
+        })
+    }
+
+    /// Spares the search for loose points.
+    pub(crate) fn note_all_points_used(&self) {
+        self.loose.get_or_init(Box::default);
     }
 
     /// Whether a face or a line uses each point.
     pub(crate) fn used_points(&self) -> Vec<bool> {
-        let mut is_used = vec![false; self.points];
-        for &point in self.faces.corners().iter().chain(self.lines.corners()) {
-            is_used[point as usize] = true;
-        }
-        is_used
+        used_points(self.points, [&self.faces, &self.lines])
     }
 }
 
@@ -81,7 +91,19 @@ impl PartialEq for Topology {
 // With this, `Arc` compares addresses first.
 impl Eq for Topology {}
 
+/// Whether any of the lists has each of that many points.
+pub(crate) fn used_points(count: usize, lists: [&IndexLists; 2]) -> Vec<bool> {
+    let mut is_used = vec![false; count];
+    for lists in lists {
+        for &point in lists.corners() {
+            is_used[point as usize] = true;
+        }
+    }
+    is_used
+}
+
 /// The two points of each side of a face.
+#[inline]
 fn sides(face: &[u32]) -> impl Iterator<Item = [u32; 2]> + Clone {
     face.array_windows().copied().chain([[face[face.len() - 1], face[0]]])
 }
@@ -92,6 +114,9 @@ fn collapses(face: &[u32], leader: impl Fn(u32) -> u32) -> bool {
 }
 
 fn check_lists(what: &str, lists: &IndexLists, fewest: usize, points: usize) -> Result<()> {
+    if lists.are_sound(fewest, points) {
+        return Ok(());
+    }
     for (number, list) in lists.iter().enumerate() {
         if list.len() < fewest {
             return Err(Error::refused(format_args!("{what} {number} has fewer than {fewest} points")));

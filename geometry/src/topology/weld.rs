@@ -6,6 +6,7 @@
 
 use super::links::check_leaders;
 use super::sides;
+use crate::parallel::numbers_where;
 use crate::rebuild::Lineage;
 use crate::{Attribute, Domain, Meaning, Mesh, Rebuild, Result, Stencils};
 
@@ -26,7 +27,7 @@ impl Mesh {
     ///
     /// # Panics
     /// If there are too few values.
-    pub fn for_welded<T: Copy + Default>(&self, domain: Domain, values: Vec<T>) -> Vec<T> {
+    pub fn for_welded<T: Copy + Default + Send + Sync>(&self, domain: Domain, values: Vec<T>) -> Vec<T> {
         let Some(lineage) = self.welding() else { return values };
         match domain {
             Domain::Point => lineage.points.pick(&values),
@@ -74,14 +75,16 @@ impl Mesh {
     }
 
     fn merging(&self, leaders: &[u32]) -> Rebuild<'_> {
+        let kept = numbers_where(leaders.len(), |point| leaders[point] as usize == point);
         let mut rebuild = Rebuild::new(self);
-        let mut renumbered = Vec::with_capacity(leaders.len());
-        for ((point, &leader), &position) in (0..).zip(leaders).zip(self.positions()) {
-            renumbered.push(if leader == point { rebuild.point(position, point) } else { renumbered[leader as usize] });
+        let mut renumbered = rebuild.keep_points(&kept);
+        for (point, &leader) in leaders.iter().enumerate() {
+            renumbered[point] = renumbered[leader as usize];
         }
-        for face in 0..self.faces().len() {
-            rebuild.copy_face(face, |corner| renumbered[self.faces().corners()[corner] as usize]);
-        }
+        let points = self.faces().corners();
+        rebuild.add_each(self.faces().len(), |part, face| {
+            part.copy_face(face, |corner| renumbered[points[corner] as usize]);
+        });
         for line in self.lines().iter() {
             rebuild.line(line.iter().map(|&point| renumbered[point as usize]));
         }

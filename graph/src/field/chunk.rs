@@ -1,10 +1,10 @@
 //! What a kernel reads: a run of elements, and its inputs on those.
 
+use super::evaluated::Table;
 use super::kernel::Prepared;
-use super::program::Evaluated;
 use super::whole::table_of;
 use super::{Elements, FieldInput, FieldType, Sample};
-use glam::{Affine3A, DAffine3, Vec4};
+use glam::{Affine3A, DAffine3, Vec3A, Vec4};
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -26,23 +26,26 @@ pub struct Chunk<'a> {
     /// For each operand, the lane of each of its channels.
     pub(super) operands: &'a [[usize; 4]],
     /// The operands that the kernel gathers, on all elements.
-    pub(super) gathered: &'a [(usize, Evaluated)],
+    pub(super) gathered: &'a [(usize, Table)],
     pub(super) prepared: Option<&'a Prepared>,
     pub(super) wanted_outputs: u32,
 }
 
 impl<'a> Chunk<'a> {
     /// All that the field is evaluated on.
+    #[inline]
     pub fn elements(&self) -> &'a Elements<'a> {
         self.elements
     }
 
     /// Which of those it has: the one `at` is the element `range().start + at`.
+    #[inline]
     pub fn range(&self) -> Range<usize> {
         self.range.clone()
     }
 
     /// Whether anything reads the node's output of that number. A costly one can be left at zero if not.
+    #[inline]
     pub fn is_wanted(&self, output: usize) -> bool {
         self.wanted_outputs >> output & 1 == 1
     }
@@ -65,14 +68,19 @@ impl<'a> Chunk<'a> {
 
     /// The same for a matrix, as a function of `at`.
     pub fn read_matrices(&self, input: &FieldInput<DAffine3>) -> impl Fn(usize) -> Affine3A + use<'a> {
-        let lanes = &self.lanes[self.operands[input.operand()][0]..][..super::MATRIX_LANES];
-        move |at| Affine3A::from_cols_array(&std::array::from_fn(|number| lanes[number][at]))
+        let lanes = &self.lanes[self.operands[input.operand()][0]..];
+        let lanes = lanes.first_chunk::<{ super::MATRIX_LANES }>().expect("a matrix has all its lanes");
+        let column =
+            move |first: usize, at: usize| Vec3A::new(lanes[first][at], lanes[first + 1][at], lanes[first + 2][at]);
+        #[inline(always)]
+        move |at| Affine3A::from_cols(column(0, at), column(3, at), column(6, at), column(9, at))
     }
 
     /// An input that the kernel [gathers](super::Kernel::gathering), on any of all the elements.
     ///
     /// # Panics
     /// If the kernel does not gather that input, or there is no such element.
+    #[inline]
     pub fn read_at<T: FieldType>(&self, input: &FieldInput<T>, element: usize) -> T::Element {
         T::element(table_of(self.gathered, input.operand()).sample(element))
     }

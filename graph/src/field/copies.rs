@@ -1,9 +1,12 @@
 //! Reading fields on copies.
 
 use super::Elements;
-use crate::geometry::SingleCopy;
+use crate::geometry::SingleCopies;
 use crate::memory::check_room;
 use crate::{Domain, Geometry, Mesh, Result, Run};
+
+/// What a modifier makes of each copy.
+const WORKING_BYTES: u64 = 200;
 
 /// The copies of a geometry, as fields see them.
 #[non_exhaustive]
@@ -11,15 +14,14 @@ pub struct CopyElements {
     /// A loose point for each, with what it carries.
     pub origins: Mesh,
     /// What each draws, and where.
-    pub all: Vec<SingleCopy>,
+    pub all: SingleCopies,
 }
 
 impl CopyElements {
     /// Fails if there are more than `limit`.
     pub fn of(geometry: &Geometry, limit: u64) -> Result<Self> {
         let origins = geometry.copy_origins(limit)?;
-        // Each copy, and what a modifier then makes of it.
-        check_room(origins.positions().len() as u64, 4 * size_of::<SingleCopy>() as u64)?;
+        check_room(origins.positions().len() as u64, WORKING_BYTES)?;
         Ok(Self { origins, all: geometry.single_copies(limit)? })
     }
 

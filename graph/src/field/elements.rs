@@ -1,28 +1,25 @@
 //! The elements of a mesh, as a field sees them. What is derived is worked out when first asked for.
-//!
-//! Kernels ask from several threads, so nothing that is worked out under a lock here may use threads itself: a waiting
-//! thread would take up another chunk, and ask again.
 
 use super::{Origins, Reports};
-use crate::geometry::{AttributeType, SingleCopy, area_vector, corner_normals, face_normals};
+use crate::geometry::{AttributeType, SingleCopies, area_vector, corner_normals, face_normals};
+use crate::parallel::{Derived, filled, map_ranges};
 use crate::{Attribute, Domain, Mesh};
-use glam::{Affine3A, DAffine3, DVec3, Vec3};
+use glam::{Affine3A, DAffine3, DVec3, Vec3, Vec3A};
 use std::collections::BTreeMap;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// What a field is evaluated on: the points, edges, corners or faces of a mesh.
 pub struct Elements<'a> {
     mesh: &'a Mesh,
     domain: Domain,
     to_world: Affine3A,
-    positions: OnceLock<Attribute>,
-    normals: OnceLock<Vec<Vec3>>,
-    along: OnceLock<Vec<Along>>,
-    /// By name, and whether a Bool is blended.
-    attributes: Mutex<BTreeMap<(String, bool), Attribute>>,
+    positions: Derived<Attribute>,
+    normals: Derived<Vec<Vec3>>,
+    along: Derived<Vec<Along>>,
+    attributes: Mutex<ConvertedAttributes>,
     pub(super) reports: Option<Reports>,
     surface: Option<(&'a Mesh, Origins<'a>)>,
-    copies: &'a [SingleCopy],
+    copies: Option<&'a SingleCopies>,
 }
 
 impl<'a> Elements<'a> {
@@ -32,13 +29,13 @@ impl<'a> Elements<'a> {
             mesh,
             domain,
             to_world: to_world.as_affine3a(),
-            positions: OnceLock::new(),
-            normals: OnceLock::new(),
-            along: OnceLock::new(),
+            positions: Derived::default(),
+            normals: Derived::default(),
+            along: Derived::default(),
             attributes: Mutex::default(),
             reports: None,
             surface: None,
-            copies: &[],
+            copies: None,
         }
     }
 
@@ -55,12 +52,12 @@ impl<'a> Elements<'a> {
 
     /// Says that they are the origins of those copies.
     #[must_use]
-    pub fn of_copies(self, copies: &'a [SingleCopy]) -> Self {
-        Self { copies, ..self }
+    pub fn of_copies(self, copies: &'a SingleCopies) -> Self {
+        Self { copies: Some(copies), ..self }
     }
 
     /// The [copies](Self::of_copies) that they stand for. Other elements have none.
-    pub fn copies(&self) -> &'a [SingleCopy] {
+    pub fn copies(&self) -> Option<&'a SingleCopies> {
         self.copies
     }
 
@@ -83,21 +80,25 @@ impl<'a> Elements<'a> {
     }
 
     /// The mesh that they belong to. Copies come as its loose points.
+    #[inline]
     pub fn mesh(&self) -> &'a Mesh {
         self.mesh
     }
 
     /// Which of its elements they are.
+    #[inline]
     pub fn domain(&self) -> Domain {
         self.domain
     }
 
     /// From the mesh's own space to the world. It is known only to a field that has geometry among its inputs.
+    #[inline]
     pub fn to_world(&self) -> Affine3A {
         self.to_world
     }
 
     /// How many there are.
+    #[inline]
     pub fn count(&self) -> usize {
         self.mesh.count(self.domain)
     }
@@ -115,7 +116,10 @@ impl<'a> Elements<'a> {
             return self.mesh.positions();
         }
         let means = self.positions.get_or_init(|| {
-            self.mesh.converted(&Attribute::floats(Domain::Point, self.mesh.positions().to_vec()), self.domain)
+            self.mesh.converted(
+                &Attribute::new(Domain::Point, 3, bytemuck::cast_slice(self.mesh.positions()).to_vec()),
+                self.domain,
+            )
         });
         bytemuck::cast_slice(means.numbers())
     }
@@ -123,11 +127,11 @@ impl<'a> Elements<'a> {
     /// Unit length. For an edge it lies between those of its faces. Where there is no face, it is +Y.
     pub fn normals(&self) -> &[Vec3] {
         let mesh = self.mesh;
-        let of_face = |face| area_vector(mesh.positions(), face).normalize_or(DVec3::Y).as_vec3();
+        let of_face = |face| area_vector(mesh.positions(), mesh.faces().get(face)).normalize_or(DVec3::Y).as_vec3();
         match self.domain {
             Domain::Point => mesh.point_normals(),
             Domain::Corner => self.normals.get_or_init(|| corner_normals(mesh)),
-            Domain::Face => self.normals.get_or_init(|| mesh.faces().iter().map(of_face).collect()),
+            Domain::Face => self.normals.get_or_init(|| filled(self.count(), of_face)),
             _ => self.normals.get_or_init(|| {
                 let means = mesh.converted(&Attribute::floats(Domain::Face, face_normals(mesh)), self.domain);
                 means.numbers().as_chunks().0.iter().map(|&mean| Vec3::from(mean).normalize_or(Vec3::Y)).collect()
@@ -159,16 +163,25 @@ impl<'a> Elements<'a> {
                 self.mesh.converted(stored, self.domain)
             }
         };
-        let mut known = self.attributes.lock().unwrap_or_else(PoisonError::into_inner);
-        Some(known.entry((name.into(), is_blended)).or_insert_with(convert).clone())
+        let known = || self.attributes.lock().unwrap_or_else(PoisonError::into_inner);
+        // Converting takes threads, so it holds only a lock of its own.
+        let converted = known().entry((name.into(), is_blended)).or_default().clone();
+        Some(converted.get_or_init(convert).clone())
     }
 
     /// Where each lies on its polyline. All zero for what is on none, unless it has kept these as attributes.
     pub fn along(&self) -> &[Along] {
         self.along.get_or_init(|| {
             let mut all = self.kept_along();
-            for line in self.mesh.lines().iter() {
-                self.place_line(line, &mut all);
+            let lines = self.mesh.lines();
+            let batches = lines.batches();
+            let places = map_ranges(batches.len(), 1, |batch| {
+                Vec::from_iter(
+                    batches[batch.start].clone().map(|line| Along::line(self.mesh.positions(), lines.get(line))),
+                )
+            });
+            for (line, places) in lines.iter().zip(places.iter().flatten()) {
+                self.place_line(line, places, &mut all);
             }
             all
         })
@@ -189,12 +202,11 @@ impl<'a> Elements<'a> {
         all
     }
 
-    fn place_line(&self, line: &[u32], all: &mut [Along]) {
+    fn place_line(&self, line: &[u32], places: &[Along], all: &mut [Along]) {
         let positions = self.mesh.positions();
-        let places = Along::line(positions, line);
         if self.domain == Domain::Point {
             // Backwards, so that the point where a closed line starts and ends counts as its start.
-            for (&point, along) in line.iter().zip(places).rev() {
+            for (&point, &along) in line.iter().zip(places).rev() {
                 all[point as usize] = along;
             }
         } else if self.domain == Domain::Edge {
@@ -225,18 +237,22 @@ pub struct Along {
 impl Along {
     /// For each entry of a polyline of two points or more.
     pub fn line(positions: &[Vec3], line: &[u32]) -> Vec<Self> {
-        let at = |index: usize| positions[line[index] as usize];
+        let step = |from: u32, to: u32| Vec3A::from(positions[to as usize]) - Vec3A::from(positions[from as usize]);
         let last = line.len() - 1;
-        let (before_first, after_last) = if line[0] == line[last] { (last - 1, 1) } else { (0, last) };
+        // An open line comes from nowhere to its start, and goes nowhere from its end.
+        let at_joint = |from: u32, to: u32| if line[0] == line[last] { step(from, to) } else { Vec3A::ZERO };
+        let mut coming = at_joint(line[last - 1], line[last]).normalize_or_zero();
         let mut length = 0.0;
-        let mut all = Vec::with_capacity(line.len());
-        for index in 0..=last {
-            let before = if index == 0 { before_first } else { index - 1 };
-            let after = if index == last { after_last } else { index + 1 };
-            let coming = (at(index) - at(before)).normalize_or_zero();
-            let going = (at(after) - at(index)).normalize_or_zero();
-            length += f64::from(at(index).distance(at(index.saturating_sub(1))));
-            all.push(Self { tangent: (coming + going).normalize_or(going), length: length as f32, share: 0.0 });
+        let mut all = vec![Self::default(); line.len()];
+        for (index, along) in all.iter_mut().enumerate() {
+            let onward = if index < last { step(line[index], line[index + 1]) } else { at_joint(line[0], line[1]) };
+            let going = onward.normalize_or_zero();
+            along.tangent = (coming + going).normalize_or(going).into();
+            along.length = length as f32;
+            if index < last {
+                length += f64::from(onward.length());
+            }
+            coming = going;
         }
         if length > 0.0 {
             for along in &mut all {
@@ -246,3 +262,6 @@ impl Along {
         all
     }
 }
+
+/// By name, and whether a Bool is blended.
+type ConvertedAttributes = BTreeMap<(String, bool), Arc<Derived<Attribute>>>;

@@ -1,8 +1,8 @@
 //! A field is an expression: a graph of steps, each a kernel with its operands. Steps are shared, and nest as deep as a
 //! user's document, so nothing here recurses.
 
-use super::outputs::{Fills, Registers};
-use super::{AnyKernel, Chunk, Elements, Sample, program};
+use super::outputs::Registers;
+use super::{AnyKernel, Chunk, Elements, Outputs, Sample, program};
 use crate::{Domain, Type, Value};
 use glam::{Affine3A, DVec3};
 use rustc_hash::FxHashSet;
@@ -46,6 +46,8 @@ pub(crate) struct Recipe {
     pub arguments: Vec<Value>,
     /// The lanes of the type that the node has chosen, if it chooses one.
     pub chosen_width: usize,
+    /// Whether its kernel may read more of the elements than their positions and numbers.
+    pub reads_elements: bool,
 }
 
 #[derive(Clone)]
@@ -65,11 +67,17 @@ impl Operand {
     }
 
     pub fn implicit(which: Implicit) -> Self {
-        static POSITION: LazyLock<Field> =
-            LazyLock::new(|| Field::reading::<DVec3, _>("position", |elements, element| elements.positions()[element]));
-        static INDEX: LazyLock<Field> =
-            LazyLock::new(|| Field::reading::<i64, _>("index", |elements, element| elements.leader(element) as i64));
-        static LENGTH: LazyLock<Field> = LazyLock::new(|| Field::reading::<f64, _>("length", edge_length));
+        static POSITION: LazyLock<Field> = LazyLock::new(|| {
+            Field::of_kernel::<DVec3>("position", |chunk, outputs| {
+                outputs.copy_vectors(&chunk.elements.positions()[chunk.range()]);
+            })
+        });
+        static INDEX: LazyLock<Field> = LazyLock::new(|| Field::of_kernel("index", fill_indices));
+        static LENGTH: LazyLock<Field> = LazyLock::new(|| {
+            Field::of_kernel::<f64>("length", |chunk, outputs| {
+                outputs.fill(|at| edge_length(chunk.elements, chunk.range.start + at));
+            })
+        });
         Self::Field(match which {
             Implicit::Position => POSITION.clone(),
             Implicit::Index => INDEX.clone(),
@@ -86,6 +94,14 @@ impl Operand {
         let evaluated = program::evaluate(self, elements, 4);
         (0..evaluated.len()).map(|element| evaluated.sample(element)).collect()
     }
+}
+
+fn fill_indices(chunk: &Chunk, outputs: &mut Outputs<i64>) {
+    let first = chunk.range.start;
+    if chunk.elements.mesh().has_links() || chunk.range.end > Sample::EXACT_UP_TO as usize {
+        return outputs.fill(|at| chunk.elements.leader(first + at) as i64);
+    }
+    outputs.lanes()[0] = std::array::from_fn(|at| (first as i32 + at as i32) as f32);
 }
 
 fn edge_length(elements: &Elements, element: usize) -> f32 {
@@ -122,16 +138,16 @@ impl Field {
     }
 
     /// A field without operands.
-    fn reading<T: crate::PortType, V: Fills<T>>(
-        name: &str,
-        read: impl Fn(&Elements, usize) -> V + Send + Sync + 'static,
-    ) -> Self {
-        let run = move |chunk: &Chunk, registers: Registers| {
-            super::Outputs::<T>::new(registers).fill(|at| read(chunk.elements, chunk.range.start + at));
-        };
+    fn of_kernel<T: crate::PortType + 'static>(name: &str, fill: fn(&Chunk, &mut Outputs<T>)) -> Self {
+        let run = move |chunk: &Chunk, registers: Registers| fill(chunk, &mut Outputs::new(registers));
         let kernel = AnyKernel::new(Box::new(run));
-        let recipe = Recipe { kind: name.into(), arguments: Vec::new(), chosen_width: 0 };
+        let recipe = Recipe { kind: name.into(), arguments: Vec::new(), chosen_width: 0, reads_elements: false };
         Self::outputs(kernel, Vec::new(), &[T::TYPE], recipe).remove(0)
+    }
+
+    /// Whether it reads nothing of the elements but their positions and numbers.
+    pub(super) fn is_plain(&self) -> bool {
+        program::in_order(self, true).iter().all(|step| !step.recipe.reads_elements)
     }
 
     pub(crate) fn reads_place(&self) -> bool {

@@ -3,9 +3,10 @@
 //! A step may gather an operand on other elements than its own, so one step can be needed on several domains. Each is
 //! done once for each of those, after all that it reads, and nothing recurses.
 
+use super::evaluated::{Agreement, Table};
 use super::expression::Step;
 use super::kernel::Prepared;
-use super::program::{Agreement, Evaluated, evaluate_with, in_order};
+use super::program::{evaluate_with, in_order};
 use super::{Elements, Field, Operand, Whole};
 use crate::Domain;
 use rustc_hash::FxHashMap;
@@ -17,7 +18,7 @@ pub(super) type View = Option<Domain>;
 #[derive(Default)]
 pub(super) struct Groundwork {
     /// Each gathered operand by its number, on all elements.
-    pub tables: Vec<(usize, Evaluated)>,
+    pub tables: Vec<(usize, Table)>,
     pub prepared: Option<Box<Prepared>>,
 }
 
@@ -25,7 +26,7 @@ pub(super) struct Groundworks<'a> {
     asked: &'a Elements<'a>,
     /// The points, corners, faces and edges of the mesh.
     domains: [Elements<'a>; 4],
-    done: FxHashMap<(*const Step, usize), Groundwork>,
+    done: FxHashMap<(usize, usize), Groundwork>,
 }
 
 /// Where a step is needed, and which of its outputs are, as bits.
@@ -44,8 +45,8 @@ impl Need {
     }
 }
 
-fn key(step: &Step, view: View) -> (*const Step, usize) {
-    (step, view.map_or(0, |domain| 1 + domain as usize))
+fn key(step: &Step, view: View) -> (usize, usize) {
+    (std::ptr::from_ref(step).addr(), view.map_or(0, |domain| 1 + domain as usize))
 }
 
 impl<'a> Groundworks<'a> {
@@ -104,19 +105,28 @@ impl<'a> Groundworks<'a> {
         needs
     }
 
+    fn table(&self, operand: &Operand, view: View, is_evened: bool) -> Table {
+        let elements = self.elements(view);
+        match operand {
+            Operand::Constant(sample) => Table::Same(*sample, elements.count()),
+            Operand::Matrix(_) => Table::Each(evaluate_with(operand, view, 4, self)),
+            Operand::Field(field) => {
+                let mut table = evaluate_with(operand, view, field.width().min(4), self);
+                if is_evened {
+                    table.even_out(elements, Agreement::for_type(field.value_type()));
+                }
+                Table::Each(table)
+            }
+        }
+    }
+
     fn work_out(&self, step: &Step, view: View, wanted_outputs: u32) -> Groundwork {
         let kernel = &step.kernel;
         let mut tables = Vec::new();
         for gathered in &kernel.gathered {
             let operand = &step.operands[gathered.operand];
             let on = self.view_of_operand(step, gathered.operand, view);
-            let mut table = evaluate_with(operand, on, 4, self);
-            if kernel.is_whole
-                && let Some(field) = operand.field()
-            {
-                table.even_out(self.elements(on), Agreement::for_type(field.value_type()));
-            }
-            tables.push((gathered.operand, table));
+            tables.push((gathered.operand, self.table(operand, on, kernel.is_whole)));
         }
         let whole = Whole {
             elements: self.elements(self.view_of(kernel.domain, view)),

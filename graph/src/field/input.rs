@@ -1,7 +1,10 @@
 //! The input that takes a single value or a field.
 
-use super::program::{self, Agreement, Evaluated};
-use super::{Elements, Field, Operand, Sample};
+use super::evaluated::{Agreement, Evaluated};
+use super::program;
+use super::{Elements, Field, FieldReader, Operand, Sample};
+use crate::geometry::are_finite;
+use crate::parallel::{all_batches, filled};
 use crate::{Attribute, Chosen, Color, Error, PortType, Result, Type, Value};
 use glam::{Affine3A, DAffine3, DVec2, DVec3, Vec2, Vec3, Vec4};
 
@@ -54,6 +57,12 @@ impl<T> FieldInput<T> {
         }
     }
 
+    /// Whether it reads nothing of the elements but their positions and numbers, as a Random or a Noise does.
+    pub fn is_plain(&self) -> bool {
+        if let Given::Field(field) = &self.0 { field.is_plain() } else { true }
+    }
+
+    #[inline]
     pub(super) fn operand(&self) -> usize {
         match self.0 {
             Given::Operand(operand) => operand,
@@ -71,6 +80,9 @@ impl<T: PortType + Clone> FieldInput<T> {
     where
         T: FieldType,
     {
+        if let Some(value) = self.single_element() {
+            return vec![value; elements.count()];
+        }
         let mut evaluated = self.evaluate(elements, T::TYPE.lanes().unwrap_or(4));
         if let Given::Field(field) = &self.0 {
             let agreement = match (Agreement::for_type(field.value_type()), T::TYPE) {
@@ -82,13 +94,36 @@ impl<T: PortType + Clone> FieldInput<T> {
         T::elements(evaluated)
     }
 
+    /// The same for a modifier that works through its elements in batches, which is quicker for many.
+    pub fn reader<'a>(&'a self, elements: &'a Elements<'a>) -> FieldReader<'a, T>
+    where
+        T: FieldType,
+    {
+        let has_links = elements.domain() == crate::Domain::Point && elements.mesh().has_links();
+        match (&self.0, self.single_element()) {
+            (_, Some(value)) => FieldReader::same(value),
+            (Given::Field(field), _) if !has_links => FieldReader::of(field, elements),
+            _ => FieldReader::whole(self.on(elements)),
+        }
+    }
+
+    fn single_element(&self) -> Option<T::Element>
+    where
+        T: FieldType,
+    {
+        match Operand::of(&self.single()?.into_value()) {
+            Operand::Constant(sample) => Some(T::element(sample)),
+            _ => None,
+        }
+    }
+
     /// Its values as an attribute of that type. Here each side of a seam keeps its own.
     pub fn to_attribute(&self, elements: &Elements, value_type: Type) -> Result<Attribute> {
         let unfit = || Error::refused(format_args!("a {value_type} cannot be an attribute"));
         let width = value_type.lanes().ok_or_else(unfit)?;
         let evaluated = self.evaluate(elements, width);
         // Floats are checked when they are put on a mesh.
-        if matches!(value_type, Type::Bool | Type::Int) && !evaluated.numbers.iter().all(|own| own.is_finite()) {
+        if matches!(value_type, Type::Bool | Type::Int) && !all_batches(&evaluated.numbers, are_finite) {
             return Err(Error::refused(format_args!("a number that is not finite cannot be kept as {value_type}")));
         }
         Ok(evaluated.into_attribute(elements.domain(), value_type))
@@ -102,7 +137,10 @@ impl<T: PortType + Clone> FieldInput<T> {
 impl FieldInput<f64> {
     /// Whether it is a half or more on each element: how a mask selects.
     pub fn selected(&self, elements: &Elements) -> Vec<bool> {
-        self.on(elements).into_iter().map(|share| share >= 0.5).collect()
+        match self.single_element() {
+            Some(share) => vec![share >= 0.5; elements.count()],
+            None => self.on(elements).iter().map(|&share| share >= 0.5).collect(),
+        }
     }
 }
 
@@ -139,14 +177,14 @@ impl<T: PortType> PortType for FieldInput<T> {
 /// A type of port that can carry a field: `f64`, `i64`, `bool`, `DVec2`, `DVec3`, `Color` or `Chosen`.
 pub trait FieldType: PortType {
     /// Its value on one element: `f32`, `i64`, `bool`, `Vec2`, `Vec3`, `Vec4` or [`Sample`].
-    type Element;
+    type Element: Copy + Default + Send + Sync;
 
     /// From a value of any type.
     fn element(sample: Sample) -> Self::Element;
 
     #[doc(hidden)]
     fn elements(evaluated: Evaluated) -> Vec<Self::Element> {
-        (0..evaluated.len()).map(|element| Self::element(evaluated.sample(element))).collect()
+        filled(evaluated.len(), |element| Self::element(evaluated.sample(element)))
     }
 }
 
@@ -177,7 +215,7 @@ impl FieldType for DVec3 {
 }
 
 macro_rules! field_types {
-    ($($port:ty => $element:ty: $read:expr;)+) => {$(
+    ($($port:ty => $element:ty: $read:expr $(, all by $read_all:expr)?;)+) => {$(
         impl FieldType for $port {
             type Element = $element;
 
@@ -185,13 +223,17 @@ macro_rules! field_types {
             fn element(sample: Sample) -> $element {
                 $read(sample)
             }
+
+            $(fn elements(evaluated: Evaluated) -> Vec<$element> {
+                $read_all(&evaluated)
+            })?
         }
     )+};
 }
 
 field_types! {
-    bool => bool: |sample: Sample| sample.channels.x >= 0.5;
-    i64 => i64: Sample::int;
+    bool => bool: |sample: Sample| sample.channels.x >= 0.5, all by Evaluated::flags;
+    i64 => i64: Sample::int, all by Evaluated::ints;
     DVec2 => Vec2: |sample: Sample| sample.channels.truncate().truncate();
     Color => Vec4: Sample::channels;
     Chosen => Sample: std::convert::identity;

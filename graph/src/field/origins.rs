@@ -25,19 +25,23 @@ pub struct FaceSpot {
     pub weights: Vec3,
 }
 
+impl FaceSpot {
+    /// Its corners with their shares.
+    #[inline]
+    pub fn corner_mix(&self) -> [(u32, f32); 3] {
+        std::array::from_fn(|at| (self.corners[at], self.weights[at]))
+    }
+}
+
 impl Origins<'_> {
     /// An attribute of the mesh at each of them.
     pub fn read(self, mesh: &Mesh, attribute: &Attribute) -> Attribute {
         let (stencils, domain) = match self {
-            Self::AtPoints(points) => (Stencils::picking(points.iter().copied()), Domain::Point),
+            Self::AtPoints(points) => (Stencils::from_fn(points.len(), |own| [(points[own], 1.0)]), Domain::Point),
             Self::OnFaces(spots) if attribute.domain() == Domain::Face => {
-                (Stencils::picking(spots.iter().map(|spot| spot.face)), Domain::Face)
+                (Stencils::from_fn(spots.len(), |own| [(spots[own].face, 1.0)]), Domain::Face)
             }
-            Self::OnFaces(spots) => {
-                let mut stencils = Stencils::default();
-                spots.iter().for_each(|spot| stencils.push(spot.corners.into_iter().zip(spot.weights.to_array())));
-                (stencils, Domain::Corner)
-            }
+            Self::OnFaces(spots) => (Stencils::from_fn(spots.len(), |own| spots[own].corner_mix()), Domain::Corner),
         };
         stencils.carry(&mesh.converted(attribute, domain)).with_domain(Domain::Point)
     }

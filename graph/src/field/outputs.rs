@@ -1,6 +1,7 @@
 //! What a kernel writes. The types of a kind's outputs decide which values it can fill them with.
 
 use super::chunk::Residuals;
+use super::lanes::spread;
 use super::{LANE, Lane, Sample};
 use crate::{Chosen, Color};
 use glam::{Affine3A, DAffine3, DVec2, DVec3, Vec2, Vec3, Vec4};
@@ -27,14 +28,32 @@ impl<'a, T> Outputs<'a, T> {
     /// Calls `value_at` for each element of the chunk. It gives the value of the one output, or a tuple for several.
     #[inline(always)]
     pub fn fill<V: Fills<T>>(&mut self, value_at: impl Fn(usize) -> V) {
-        for at in 0..self.0.count.min(LANE) {
-            value_at(at).write(&mut self.0, 0, at);
+        // In a copy of its own, the compiler sees that nothing but the lanes changes.
+        let Registers { ref mut lanes, ref mut residuals, count, chosen_width } = self.0;
+        let mut registers = Registers { lanes, residuals, count, chosen_width };
+        for at in 0..count.min(LANE) {
+            value_at(at).write(&mut registers, 0, at);
         }
+    }
+
+    /// Fills the first `width` lanes from as many numbers for each element, one element after another.
+    ///
+    /// # Panics
+    /// If `width` is not from 1 to 4, or there are fewer lanes, or more than [`LANE`] elements.
+    pub fn copy(&mut self, numbers: &[f32], width: usize) {
+        spread(numbers, &mut self.0.lanes[..width]);
     }
 
     /// Each channel of each output in turn, for a loop that takes vector instructions.
     pub fn lanes(&mut self) -> &mut [Lane] {
         self.0.lanes
+    }
+}
+
+impl Outputs<'_, DVec3> {
+    /// Fills the one output from a vector for each element.
+    pub fn copy_vectors(&mut self, vectors: &[Vec3]) {
+        self.copy(bytemuck::cast_slice(vectors), 3);
     }
 }
 
@@ -68,7 +87,23 @@ impl Registers<'_> {
         if sample.residual != 0 {
             self.residuals[first].get_or_insert_with(|| Box::new([0; LANE]))[at] = sample.residual;
         }
-        self.write_channels(&sample.channels.to_array()[..width], first, at)
+        let channels = sample.channels.to_array();
+        match width {
+            1 => self.write_channels(&channels[..1], first, at),
+            2 => self.write_channels(&channels[..2], first, at),
+            3 => self.write_channels(&channels[..3], first, at),
+            _ => self.write_channels(&channels, first, at),
+        }
+    }
+}
+
+/// `round` is a call, and a small number needs none.
+#[inline(always)]
+fn rounded(number: f64) -> f64 {
+    if number.abs() < 1e9 {
+        f64::from((number + 0.5_f64.next_down().copysign(number)) as i32).copysign(number)
+    } else {
+        number.round()
     }
 }
 
@@ -93,7 +128,7 @@ fills! {
     Affine3A => DAffine3: |own, to, lane, at| to.write_channels(&own.to_cols_array(), lane, at);
     f64 => f64: |own, to, lane, at| to.write_sample(own.into(), 1, lane, at);
     i64 => i64: |own, to, lane, at| to.write_sample(own.into(), 1, lane, at);
-    f64 => i64: |own, to, lane, at| to.write_sample(own.round().into(), 1, lane, at);
+    f64 => i64: |own, to, lane, at| to.write_sample(rounded(own).into(), 1, lane, at);
     Sample => Chosen: |own, to, lane, at| to.write_sample(own, to.chosen_width, lane, at);
 }
 

@@ -4,109 +4,24 @@
 //! Guarantee: the result does not depend on the number of threads.
 
 use super::chunk::Residuals;
+use super::evaluated::Evaluated;
 use super::expression::Step;
-use super::groundwork::{Groundwork, Groundworks, View};
+use super::groundwork::{Groundworks, View};
+use super::lanes::interleave;
 use super::outputs::Registers;
 use super::{Chunk, Elements, Field, LANE, MATRIX_LANES, Operand, Sample};
-use crate::{Attribute, Domain, Type};
+use crate::parallel::{for_each, threads_for};
 use glam::Vec4;
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::ops::Range;
 use std::sync::Arc;
 
-/// The elements that a thread takes at a time, and has one set of registers for.
-const BATCH: usize = 32 * LANE;
+/// The most chunks that a thread takes at a time, and has one set of registers for.
+const MOST_CHUNKS_IN_A_BATCH: usize = 32;
+/// With fewer, one thread would be left alone with the last.
+const BATCHES_FOR_A_THREAD: usize = 8;
 /// The register that stays zero, for the channels that a vector lacks.
 const ZERO: usize = 0;
-
-/// A field's values on all elements.
-pub struct Evaluated {
-    /// One element after another.
-    pub(super) numbers: Vec<f32>,
-    width: usize,
-    /// For each element. It is empty if all are zero.
-    residuals: Vec<i64>,
-}
-
-/// Which one value linked points get.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Agreement {
-    Mean,
-    Leader,
-    /// For flags: on, if that of any is.
-    Any,
-}
-
-impl Agreement {
-    pub fn for_type(value_type: Type) -> Self {
-        match value_type {
-            Type::Bool => Self::Any,
-            Type::Int => Self::Leader,
-            _ => Self::Mean,
-        }
-    }
-}
-
-impl Evaluated {
-    pub(super) fn to_attribute(&self, domain: Domain, value_type: Type) -> Attribute {
-        let samples = (0..self.len()).map(|element| self.sample(element));
-        match value_type {
-            Type::Bool => Attribute::bools(domain, samples.map(|sample| sample.channels.x >= 0.5).collect()),
-            Type::Int => Attribute::ints(domain, samples.map(Sample::int).collect()),
-            _ => {
-                let width = value_type.lanes().unwrap_or(1);
-                let numbers = self.numbers.chunks(self.width).flat_map(|own| &own[..width]);
-                Attribute::new(domain, width, numbers.copied().collect())
-            }
-        }
-    }
-
-    /// The same without a copy, if it is as wide as that type.
-    pub(super) fn into_attribute(self, domain: Domain, value_type: Type) -> Attribute {
-        match value_type {
-            Type::Bool | Type::Int => self.to_attribute(domain, value_type),
-            _ => Attribute::new(domain, self.width, self.numbers),
-        }
-    }
-
-    pub(super) fn len(&self) -> usize {
-        self.numbers.len() / self.width
-    }
-
-    #[inline]
-    pub(super) fn sample(&self, element: usize) -> Sample {
-        let own = &self.numbers[element * self.width..][..self.width];
-        let channels = Vec4::from_array(std::array::from_fn(|channel| own.get(channel).copied().unwrap_or(0.0)));
-        Sample { channels, residual: self.residuals.get(element).copied().unwrap_or(0) }
-    }
-
-    /// Gives linked points one value.
-    pub(super) fn even_out(&mut self, elements: &Elements, agreement: Agreement) {
-        let mesh = elements.mesh();
-        if elements.domain() != Domain::Point || !mesh.has_links() {
-            return;
-        }
-        let width = self.width;
-        if agreement == Agreement::Mean {
-            let uneven = Attribute::new(Domain::Point, width, std::mem::take(&mut self.numbers));
-            self.numbers = mesh.evened(&uneven).numbers().to_vec();
-            return;
-        }
-        if agreement == Agreement::Any {
-            for (follower, leader) in mesh.links() {
-                if self.numbers[follower * width] != 0.0 {
-                    self.numbers.copy_within(follower * width..(follower + 1) * width, leader * width);
-                }
-            }
-        }
-        for (follower, leader) in mesh.links() {
-            self.numbers.copy_within(leader * width..(leader + 1) * width, follower * width);
-            if !self.residuals.is_empty() {
-                self.residuals[follower] = self.residuals[leader];
-            }
-        }
-    }
-}
 
 /// The first `width` channels of each element.
 pub fn evaluate(operand: &Operand, elements: &Elements, width: usize) -> Evaluated {
@@ -116,7 +31,7 @@ pub fn evaluate(operand: &Operand, elements: &Elements, width: usize) -> Evaluat
 pub(super) fn evaluate_with(operand: &Operand, view: View, width: usize, groundworks: &Groundworks) -> Evaluated {
     let elements = groundworks.elements(view);
     match operand {
-        Operand::Field(field) => Program::new(field, view, groundworks).run(elements, width),
+        Operand::Field(field) => Program::new(field, view).run(groundworks, width),
         Operand::Matrix(matrix) => Evaluated {
             numbers: matrix.to_cols_array()[..width].repeat(elements.count()),
             width,
@@ -157,12 +72,12 @@ struct Instruction<'a> {
     /// The register of each channel of each operand.
     operands: Vec<[usize; 4]>,
     first_output: usize,
-    groundwork: Option<&'a Groundwork>,
     /// A bit for each output that is read.
     wanted_outputs: u32,
 }
 
-struct Program<'a> {
+pub(super) struct Program<'a> {
+    view: View,
     instructions: Vec<Instruction<'a>>,
     /// The number that each register starts with, and its residual.
     initial: Vec<(f32, i64)>,
@@ -171,8 +86,8 @@ struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    fn new(field: &'a Field, view: View, groundworks: &'a Groundworks) -> Self {
-        let mut program = Self { instructions: Vec::new(), initial: vec![(0.0, 0)], result: Vec::new() };
+    pub fn new(field: &'a Field, view: View) -> Self {
+        let mut program = Self { view, instructions: Vec::new(), initial: vec![(0.0, 0)], result: Vec::new() };
         let mut first_outputs = FxHashMap::default();
         let steps = in_order(field, false);
         let mut wanted = FxHashMap::<_, u32>::default();
@@ -191,9 +106,8 @@ impl<'a> Program<'a> {
             let first_output = program.initial.len();
             first_outputs.insert(std::ptr::from_ref(step), first_output);
             program.initial.resize(first_output + step.lanes, (0.0, 0));
-            let groundwork = groundworks.get(step, view);
             let wanted_outputs = wanted[&std::ptr::from_ref(step)];
-            program.instructions.push(Instruction { step, operands, first_output, groundwork, wanted_outputs });
+            program.instructions.push(Instruction { step, operands, first_output, wanted_outputs });
         }
         let channels = registers_of(field, &first_outputs);
         program.result = match field.width() {
@@ -219,27 +133,48 @@ impl<'a> Program<'a> {
         std::array::from_fn(|channel| first + channel)
     }
 
-    fn run(&self, elements: &Elements, width: usize) -> Evaluated {
-        let mut numbers = vec![0.0; elements.count() * width];
-        let batches = numbers.par_chunks_mut(BATCH * width).enumerate();
-        let large: Vec<_> = batches.map(|(batch, own)| self.run_batch(elements, batch * BATCH, width, own)).collect();
-        let mut residuals = Vec::new();
-        for (element, residual) in large.into_iter().flatten() {
-            residuals.resize(elements.count(), 0);
-            residuals[element] = residual;
-        }
+    fn run(&self, groundworks: &Groundworks, width: usize) -> Evaluated {
+        let count = groundworks.elements(self.view).count();
+        let mut numbers = vec![0.0; count * width];
+        // The first chunk goes alone, so that what kernels ask of the elements is worked out by all threads.
+        let (first, rest) = numbers.split_at_mut(count.min(LANE) * width);
+        let of_first = self.run_batch(groundworks, 0, width, first);
+
+        let chunks = count / LANE;
+        let length = LANE * (chunks / (BATCHES_FOR_A_THREAD * threads_for(chunks))).clamp(1, MOST_CHUNKS_IN_A_BATCH);
+        let batches = rest.chunks_mut(length * width).enumerate();
+        let mut large = vec![Vec::new(); batches.len()];
+        for_each(batches.zip(&mut large), |((batch, own), large)| {
+            *large = self.run_batch(groundworks, LANE + batch * length, width, own);
+        });
+        let residuals = residuals_of(0..count, large.into_iter().flatten().chain(of_first));
         Evaluated { numbers, width, residuals }
     }
 
+    /// On some of the elements, and on this thread.
+    pub fn run_on(&self, groundworks: &Groundworks, elements: Range<usize>, width: usize) -> Evaluated {
+        let mut numbers = vec![0.0; elements.len() * width];
+        let large = self.run_batch(groundworks, elements.start, width, &mut numbers);
+        Evaluated { numbers, width, residuals: residuals_of(elements, large) }
+    }
+
     /// Returns the elements that have a residual, with that.
-    fn run_batch(&self, elements: &Elements, first: usize, width: usize, numbers: &mut [f32]) -> Vec<(usize, i64)> {
+    fn run_batch(
+        &self,
+        groundworks: &Groundworks,
+        first: usize,
+        width: usize,
+        numbers: &mut [f32],
+    ) -> Vec<(usize, i64)> {
+        let elements = groundworks.elements(self.view);
         let mut lanes = Vec::from_iter(self.initial.iter().map(|&(number, _)| [number; LANE]));
         let spread = |&(_, residual): &(f32, i64)| if residual == 0 { None } else { Some(Box::new([residual; LANE])) };
         let mut residuals: Vec<Residuals> = self.initial.iter().map(spread).collect();
         let mut large = Vec::new();
         for (numbers, start) in numbers.chunks_mut(LANE * width).zip((first..).step_by(LANE)) {
             let range = start..start + numbers.len() / width;
-            for Instruction { step, operands, first_output, groundwork, wanted_outputs } in &self.instructions {
+            for Instruction { step, operands, first_output, wanted_outputs } in &self.instructions {
+                let groundwork = groundworks.get(step, self.view);
                 let (known, outputs) = lanes[..first_output + step.lanes].split_at_mut(*first_output);
                 let (known_residuals, own_residuals) =
                     residuals[..first_output + step.lanes].split_at_mut(*first_output);
@@ -260,17 +195,23 @@ impl<'a> Program<'a> {
                     Registers { lanes: outputs, residuals: own_residuals, count: range.len(), chosen_width },
                 );
             }
-            for (channel, &register) in self.result[..width].iter().enumerate() {
-                for (number, &own) in numbers[channel..].iter_mut().step_by(width).zip(&lanes[register]) {
-                    *number = own;
-                }
-            }
+            interleave(&lanes, &self.result[..width], numbers);
             if let Some(own) = &residuals[self.result[0]] {
                 large.extend(range.zip(own.iter().copied()));
             }
         }
         large
     }
+}
+
+/// For each of the elements, or none if all are zero.
+fn residuals_of(elements: Range<usize>, large: impl IntoIterator<Item = (usize, i64)>) -> Vec<i64> {
+    let mut residuals = Vec::new();
+    for (element, residual) in large {
+        residuals.resize(elements.len(), 0);
+        residuals[element - elements.start] = residual;
+    }
+    residuals
 }
 
 /// A number has its one register in all four channels.

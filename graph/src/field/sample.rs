@@ -6,9 +6,6 @@
 use crate::{Attribute, Color, Type, Value};
 use glam::{DVec4, Vec4};
 
-/// Single precision holds every whole number up to this.
-pub(super) const EXACT_UP_TO: f32 = (1 << f32::MANTISSA_DIGITS) as f32;
-
 /// The value of a field of any type on one element: what a [`Chosen`](crate::Chosen) port carries there.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Sample {
@@ -17,7 +14,11 @@ pub struct Sample {
 }
 
 impl Sample {
+    /// Single precision holds every whole number up to this.
+    pub const EXACT_UP_TO: f32 = (1 << f32::MANTISSA_DIGITS) as f32;
+
     /// Its numbers. A single number is in all four, and a vector's others are zero.
+    #[inline]
     pub fn channels(self) -> Vec4 {
         self.channels
     }
@@ -31,7 +32,9 @@ impl Sample {
     /// Its first number as a whole one.
     #[inline]
     pub fn int(self) -> i64 {
-        (self.channels.x.round() as i64).wrapping_add(self.residual)
+        // This is `round`, which would be a call. The sum is exact in double precision.
+        let nearest = f64::from(self.channels.x) + 0.5_f64.copysign(self.channels.x.into());
+        (nearest as i64).wrapping_add(self.residual)
     }
 
     /// The value that an attribute has on one element.
@@ -40,13 +43,17 @@ impl Sample {
         if let Some(ints) = attribute.as_ints() {
             return ints[element].into();
         }
-        match *attribute.get(element) {
+        Self::channels_of(attribute.get(element)).into()
+    }
+
+    #[inline(always)]
+    pub(super) fn channels_of(numbers: &[f32]) -> Vec4 {
+        match *numbers {
             [number] => Vec4::splat(number),
             [x, y] => Vec4::new(x, y, 0.0, 0.0),
             [x, y, z] => Vec4::new(x, y, z, 0.0),
-            ref four => Vec4::from_slice(four),
+            _ => Vec4::from_slice(numbers),
         }
-        .into()
     }
 
     pub(crate) fn of(value: &Value) -> Self {
@@ -62,6 +69,7 @@ impl Sample {
     }
 
     /// As a single value of that type.
+    #[inline]
     pub fn to_value(self, value_type: Type) -> Value {
         match value_type {
             Type::Int => self.int().into(),
@@ -87,7 +95,7 @@ impl From<i64> for Sample {
     #[inline]
     fn from(int: i64) -> Self {
         let nearest = int as f32;
-        let residual = if nearest.abs() < EXACT_UP_TO { 0 } else { int - nearest as i64 };
+        let residual = if nearest.abs() < Self::EXACT_UP_TO { 0 } else { int - nearest as i64 };
         Self { channels: Vec4::splat(nearest), residual }
     }
 }
@@ -95,7 +103,7 @@ impl From<i64> for Sample {
 impl From<f64> for Sample {
     #[inline]
     fn from(number: f64) -> Self {
-        let is_large = (f64::from(EXACT_UP_TO)..i64::MAX as f64).contains(&number.abs());
+        let is_large = (f64::from(Self::EXACT_UP_TO)..i64::MAX as f64).contains(&number.abs());
         if is_large && number.fract() == 0.0 { (number as i64).into() } else { Vec4::splat(number as f32).into() }
     }
 }
@@ -120,6 +128,7 @@ impl Type {
 
 impl Value {
     /// The flag, the number, the vector or the colour of that type that starts with those numbers.
+    #[inline]
     pub fn from_channels(value_type: Type, numbers: DVec4) -> Self {
         match value_type {
             Type::Bool => (numbers.x >= 0.5).into(),

@@ -1,11 +1,14 @@
 //! Kernels that work out their outputs for a whole mesh at once, as one that follows its edges must.
 
+use super::evaluated::Table;
 use super::expression::Step;
 use super::kernel::AnyKernel;
+use super::lanes::spread;
 use super::outputs::Registers;
-use super::program::Evaluated;
 use super::{Chunk, Elements, FieldInput, FieldType, Kernel, Reports, Sample};
+use crate::geometry::AttributeType;
 use crate::memory::check_room;
+use crate::parallel::filled;
 use crate::{Attribute, Declared, Domain, Mesh, Result, Type};
 
 /// About what such a kernel takes for each element, with the adjacency that it asks for.
@@ -16,7 +19,7 @@ pub struct Whole<'a> {
     pub(super) elements: &'a Elements<'a>,
     /// Those that its outputs are read on.
     pub(super) readers: &'a Elements<'a>,
-    pub(super) tables: &'a [(usize, Evaluated)],
+    pub(super) tables: &'a [(usize, Table)],
     pub(super) step: &'a Step,
     /// A bit for each output that is read.
     pub(super) wanted_outputs: u32,
@@ -50,7 +53,27 @@ impl<'a> Whole<'a> {
     /// If the kernel does not gather that input.
     pub fn values<T: FieldType>(&self, input: &FieldInput<T>) -> Vec<T::Element> {
         let table = table_of(self.tables, input.operand());
-        (0..table.len()).map(|element| T::element(table.sample(element))).collect()
+        filled(table.len(), |element| T::element(table.sample(element)))
+    }
+
+    /// The value of a gathered input, if it is no field.
+    pub fn single<T: FieldType>(&self, input: &FieldInput<T>) -> Option<T::Element> {
+        if let Table::Same(sample, _) = table_of(self.tables, input.operand()) {
+            Some(T::element(*sample))
+        } else {
+            None
+        }
+    }
+
+    /// Whether anything reads the node's output of that number.
+    pub fn is_wanted(&self, output: usize) -> bool {
+        self.wanted_outputs >> output & 1 == 1
+    }
+
+    /// The outputs from a function for each, which is called only if its output is read.
+    pub fn outputs(&self, makers: &[&dyn Fn() -> Attribute]) -> Vec<Attribute> {
+        let unread = || Attribute::new(self.elements.domain(), 1, Vec::new());
+        makers.iter().enumerate().map(|(output, make)| if self.is_wanted(output) { make() } else { unread() }).collect()
     }
 
     /// The same as an attribute of that type.
@@ -72,8 +95,7 @@ impl<'a> Whole<'a> {
             Vec::new()
         });
         let column = |(index, output): (usize, &Type)| {
-            let is_read = self.wanted_outputs >> index & 1 == 1;
-            let values = if is_read { outputs.get(index).map(|own| self.on_readers(own)) } else { None };
+            let values = if self.is_wanted(index) { outputs.get(index).map(|own| self.on_readers(own)) } else { None };
             OutputColumn { width: output.lanes().unwrap_or(1), values }
         };
         self.step.outputs.iter().enumerate().map(column).collect()
@@ -88,7 +110,8 @@ impl<'a> Whole<'a> {
     }
 }
 
-pub(super) fn table_of(tables: &[(usize, Evaluated)], operand: usize) -> &Evaluated {
+#[inline]
+pub(super) fn table_of(tables: &[(usize, Table)], operand: usize) -> &Table {
     let found = tables.iter().find(|(own, _)| *own == operand);
     &found.expect("an input is read on all elements only after `Kernel::gathering`").1
 }
@@ -114,14 +137,26 @@ impl<K: Declared> Kernel<K> {
 fn copy_columns(chunk: &Chunk, mut registers: Registers) {
     let columns = chunk.prepared.and_then(|prepared| prepared.downcast_ref::<Vec<OutputColumn>>());
     let mut first_lane = 0;
-    for OutputColumn { width, values } in columns.expect("a program prepares each of its steps") {
+    for (output, OutputColumn { width, values }) in
+        columns.expect("a program prepares each of its steps").iter().enumerate()
+    {
         match values {
+            Some(values) if values.value_type() == AttributeType::Float && values.width() == *width => {
+                let numbers = &values.numbers()[chunk.range.start * width..chunk.range.end * width];
+                spread(numbers, &mut registers.lanes[first_lane..][..*width]);
+            }
+            Some(values) if let (Some(ints), 1) = (values.as_ints(), width) => {
+                for (at, &int) in ints[chunk.range()].iter().enumerate() {
+                    registers.write_sample(int.into(), 1, first_lane, at);
+                }
+            }
             Some(values) => {
                 for (at, element) in chunk.range().enumerate() {
                     registers.write_sample(Sample::at(values, element), *width, first_lane, at);
                 }
             }
-            None => registers.lanes[first_lane..][..*width].fill([0.0; _]),
+            None if chunk.is_wanted(output) => registers.lanes[first_lane..][..*width].fill([0.0; _]),
+            None => {}
         }
         first_lane += width;
     }

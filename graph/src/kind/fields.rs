@@ -90,7 +90,9 @@ impl Lifted {
         let (arguments, operands) = take_operands(node, arguments);
         let is_field = self.reads_elements || operands.iter().any(|operand| operand.field().is_some());
         let kernel = (self.kernel)(&arguments, &mut Moment(moment.0, &arguments))?;
-        let recipe = Recipe { kind: node.kind.name().into(), arguments, chosen_width };
+        // A text that names inputs, as a formula does, may name attributes too.
+        let reads_elements = self.reads_elements || node.kind.naming.is_some();
+        let recipe = Recipe { kind: node.kind.name().into(), arguments, chosen_width, reads_elements };
         let mut outputs = Vec::new();
         for (field, &value_type) in Field::outputs(kernel, operands, &types, recipe).into_iter().zip(&types) {
             outputs.push(if is_field { Value::Field(field) } else { single_value(field, value_type)? });

@@ -6,6 +6,7 @@ use crate::geometry::{Instance, Placements};
 use crate::limit::within_limit;
 use crate::{Domain, Error, Mesh, Result, Type, Value};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use std::sync::Arc;
 
 /// What a modifier wants of a module, to be added to its result. That is filled in afterwards, so that an edit of the
@@ -41,7 +42,8 @@ pub fn has_field_parameters(run: &Run) -> bool {
 /// Copies of one design whose parameters are equal are one variant, which is evaluated once.
 pub fn request_instances(run: &mut Run, placements: Placements, designs: &[usize], elements: &Elements) -> Result<()> {
     let parameters = Parameters::on(elements, run);
-    if parameters.fields.is_empty() && designs.is_empty() || placements.positions().is_empty() {
+    let has_one_design = designs.iter().all(|&design| design == 0);
+    if parameters.fields.is_empty() && has_one_design || placements.positions().is_empty() {
         let wanted = Wanted::Copies { design: 0, placements: Arc::new(placements) };
         run.instance_requests.push(InstanceRequest { arguments: parameters.singles, wanted });
         return Ok(());
@@ -51,7 +53,8 @@ pub fn request_instances(run: &mut Run, placements: Placements, designs: &[usize
     let mut variants = Vec::new();
     for copy in 0..placements.positions().len() {
         let design = designs.get(copy).copied().unwrap_or(0);
-        let key = (design, Vec::from_iter(parameters.values_at(copy).map(|(_, value)| Sample::of(&value).bits())));
+        let key =
+            (design, SmallVec::<[_; 2]>::from_iter(parameters.values_at(copy).map(|(_, own)| Sample::of(&own).bits())));
         let variant = *known.entry(key).or_insert(variants.len());
         if variant == variants.len() {
             within_limit(variant as u64 + 1, run.most_variants)

@@ -133,7 +133,11 @@ impl Value {
             Self::Vec3(vector) => all(vector.as_ref()),
             Self::Color(color) => all(&color.0),
             Self::Matrix(matrix) => all(&matrix.to_cols_array()),
-            Self::List(items) => items.iter().all(|item| item.all_numbers(test)),
+            Self::List(items) => items.iter().all(|item| match item {
+                // A list may have millions, and this spares a call for each.
+                Self::Float(number) => test(*number),
+                other => other.all_numbers(test),
+            }),
             Self::Record(fields) => fields.iter().all(|(_, field)| field.all_numbers(test)),
             Self::Material(material) => material.to_record().all_numbers(test),
             Self::Texture(texture) => texture.to_record().all_numbers(test),

@@ -25,7 +25,7 @@ pub enum Type {
     Matrix,
     /// Text.
     Text,
-    /// One of these names.
+    /// One of these names. Widens to `Text`.
     Choice(&'static [&'static str]),
     /// Values of one type. As an input it takes several wires.
     List(&'static Type),
@@ -79,6 +79,7 @@ impl Type {
             (Self::Any, _) | (_, Self::Any) => true,
             (Self::Float, Self::Int) | (Self::Vec3, Self::Int | Self::Float) => true,
             (Self::Material, Self::Color) | (Self::Geometry, Self::Object) => true,
+            (Self::Text, Self::Choice(_)) => true,
             (Self::Choice(names), Self::Choice(given)) => given.iter().all(|name| names.contains(name)),
             (Self::List(item), Self::List(given)) => item.accepts(*given),
             (Self::List(item), given) => item.accepts(given),
@@ -119,30 +120,40 @@ impl Type {
         }
     }
 
+    /// Whether a value has this type as it is.
+    fn holds(self, value: &Value) -> bool {
+        matches!(
+            (self, value),
+            (Self::Any, _)
+                | (Self::Bool, Value::Bool(_))
+                | (Self::Int, Value::Int(_))
+                | (Self::Float, Value::Float(_))
+                | (Self::Vec2, Value::Vec2(_))
+                | (Self::Vec3, Value::Vec3(_))
+                | (Self::Color, Value::Color(_))
+                | (Self::Matrix, Value::Matrix(_))
+                | (Self::Text, Value::Text(_))
+                | (Self::Geometry, Value::Geometry(_))
+                | (Self::Material, Value::Material(_) | Value::None)
+                | (Self::Texture, Value::Texture(_) | Value::None)
+                | (Self::Image, Value::Image(_) | Value::None)
+                | (Self::Object, Value::Object(_) | Value::None)
+                | (Self::Path, Value::None)
+        )
+    }
+
     /// The value as this type, widened where need be.
     pub(crate) fn convert(self, value: Value) -> Result<Value> {
         Ok(match (self, &value) {
-            (Self::Any, _)
-            | (Self::Bool, Value::Bool(_))
-            | (Self::Int, Value::Int(_))
-            | (Self::Float, Value::Float(_))
-            | (Self::Vec2, Value::Vec2(_))
-            | (Self::Vec3, Value::Vec3(_))
-            | (Self::Color, Value::Color(_))
-            | (Self::Matrix, Value::Matrix(_))
-            | (Self::Text, Value::Text(_))
-            | (Self::Geometry, Value::Geometry(_))
-            | (Self::Material, Value::Material(_) | Value::None)
-            | (Self::Texture, Value::Texture(_) | Value::None)
-            | (Self::Image, Value::Image(_) | Value::None)
-            | (Self::Object, Value::Object(_) | Value::None)
-            | (Self::Path, Value::None) => value,
+            _ if self.holds(&value) => value,
+            (Self::List(item), Value::List(items)) if items.iter().all(|own| item.holds(own)) => value,
             (Self::Path, Value::Path(path)) => link_to(path),
             (Self::Path, Value::Text(path)) => link_to(std::path::Path::new(&**path)),
             (Self::Float, Value::Int(number)) => Value::Float(*number as f64),
             (Self::Vec3, Value::Int(number)) => Value::Vec3(DVec3::splat(*number as f64)),
             (Self::Vec3, Value::Float(number)) => Value::Vec3(DVec3::splat(*number)),
             (Self::Material, Value::Color(color)) => Value::Material(Arc::new((*color).into())),
+            (Self::Text, Value::Choice(name)) => (*name).into(),
             (Self::Choice(names), Value::Choice(name)) => choose(names, name)?,
             (Self::Choice(names), Value::Text(name)) => choose(names, name)?,
             (Self::List(item), Value::List(items)) => {

@@ -3,8 +3,8 @@
 use crate::fields::mapping::{Gradient, Stop};
 use glam::{DVec4, Vec4};
 use nestwire_graph::field::{Elements, FieldInput};
+use nestwire_graph::parallel::in_batches;
 use nestwire_graph::{Attribute, Color, Domain, Geometry, Limit, Mesh, Modify, Result, Run, choice, kind};
-use rayon::prelude::*;
 
 choice! {
     pub enum PaintedOn { Points, Corners, Faces, Copies }
@@ -41,7 +41,7 @@ impl Modify for Paint {
         };
         let mut mesh = run.realize(geometry)?;
         let coat = self.coat(&run.elements(&mesh, domain));
-        let shows_through = coat.covers.numbers().iter().any(|&cover| cover < 1.0);
+        let shows_through = coat.covers.as_ref().is_some_and(|all| all.numbers().iter().any(|&cover| cover < 1.0));
         let is_on_others = mesh.find_attribute(Attribute::COLOR).is_some_and(|old| old.domain() != domain);
         // Only corners can hold both the colours of points and those of faces.
         let domain = if shows_through && is_on_others && !mesh.has_strokes() { Domain::Corner } else { domain };
@@ -53,21 +53,29 @@ impl Modify for Paint {
 /// The new paint, and how much it covers.
 struct Coat {
     colors: Attribute,
-    covers: Attribute,
+    /// Unless it covers all.
+    covers: Option<Attribute>,
 }
 
 impl Paint {
     fn coat(self, elements: &Elements) -> Coat {
         let gradient = Gradient::new(self.stops);
-        let mut colors = self.color.on(elements);
-        colors.par_iter_mut().zip(self.by.on(elements)).with_min_len(4096).for_each(|(color, factor)| {
-            // A gradient has a colour even for what is no number, and the mesh is to refuse that.
-            *color *=
-                if factor.is_nan() { Vec4::NAN } else { DVec4::from(gradient.color_at(factor.into()).0).as_vec4() };
+        let tints = self.color.reader(elements);
+        let factors = self.by.reader(elements);
+        // A gradient has a colour even for what is no number, and the mesh is to refuse that.
+        let shade = |factor: f32| {
+            if factor.is_nan() { Vec4::NAN } else { DVec4::from(gradient.color_at(factor.into()).0).as_vec4() }
+        };
+        let mut colors = vec![0.0; 4 * elements.count()];
+        in_batches(colors.as_chunks_mut().0, |batch, colors| {
+            for ((color, tint), factor) in colors.iter_mut().zip(tints.read(batch.clone())).zip(factors.read(batch)) {
+                *color = (tint * shade(factor)).to_array();
+            }
         });
+        let covers_all = self.mask.single().is_some_and(|cover| cover >= 1.0);
         Coat {
-            colors: Attribute::new(elements.domain(), 4, colors.iter().flat_map(Vec4::to_array).collect()),
-            covers: Attribute::new(elements.domain(), 1, self.mask.on(elements)),
+            colors: Attribute::new(elements.domain(), 4, colors),
+            covers: (!covers_all).then(|| Attribute::new(elements.domain(), 1, self.mask.on(elements))),
         }
     }
 }
@@ -75,8 +83,9 @@ impl Paint {
 impl Coat {
     /// The colours that a mesh has with it, on the elements of a domain.
     fn over(&self, mesh: &Mesh, domain: Domain) -> Attribute {
+        let colors = mesh.converted(&self.colors, domain);
+        let Some(covers) = self.covers.as_ref().map(|covers| mesh.converted(covers, domain)) else { return colors };
         let beneath = mesh.find_attribute(Attribute::COLOR).map(|old| mesh.converted(old, domain));
-        let [colors, covers] = [&self.colors, &self.covers].map(|own| mesh.converted(own, domain));
         let blended = |element: usize| {
             let old = match beneath.as_ref().map(|old| old.get(element)) {
                 Some(&[red, green, blue]) => Vec4::new(red, green, blue, 1.0),
@@ -90,6 +99,6 @@ impl Coat {
                 cover => old.lerp(new, cover),
             }
         };
-        Attribute::new(domain, 4, (0..mesh.count(domain)).flat_map(|element| blended(element).to_array()).collect())
+        Attribute::from_fn(domain, mesh.count(domain), blended)
     }
 }

@@ -6,7 +6,7 @@ use super::store::store;
 use crate::topology::Axis;
 use glam::{Vec2, Vec3};
 use nestwire_graph::field::FieldInput;
-use nestwire_graph::geometry::face_normals;
+use nestwire_graph::geometry::area_vector;
 use nestwire_graph::{Attribute, Domain, Geometry, Modify, Result, Run, choice, kind};
 use std::f32::consts::{PI, TAU};
 
@@ -32,20 +32,26 @@ kind! {
 impl Modify for ProjectUv {
     fn modify(self, geometry: &Geometry, run: &mut Run) -> Result<Geometry> {
         let mesh = run.realize(geometry)?;
-        let mut uvs = Vec::new();
-        for (face, normal) in mesh.faces().iter().zip(face_normals(&mesh)) {
-            let axis = if self.shape == UvShape::Box { normal.abs().max_position() } else { self.axis as usize };
+        let uvs = mesh.faces().per_corner(|face, uvs: &mut [Vec2]| {
+            let points = mesh.faces().get(face);
+            let is_box = self.shape == UvShape::Box;
+            let normal =
+                if is_box { area_vector(mesh.positions(), points).normalize_or_zero().as_vec3() } else { Vec3::ZERO };
+            let axis = if is_box { normal.abs().max_position() } else { self.axis as usize };
             let corners =
-                face.iter().map(|&point| seen_from(axis, mesh.positions()[point as usize]) / self.size as f32);
-            let middle = turns(corners.clone().sum());
-            uvs.extend(corners.map(|at| match self.shape {
-                UvShape::Box => Vec2::new(at.x * normal[axis].signum(), at.y),
-                UvShape::Plane => at.truncate(),
-                UvShape::Cylinder => Vec2::new(turns_near(middle, at), -at.z),
-                UvShape::Sphere => Vec2::new(turns_near(middle, at), at.truncate().length().atan2(at.z) / PI),
-            }));
-        }
-        store(mesh, "uv", Attribute::floats(Domain::Corner, uvs), &self.mask, run)
+                points.iter().map(|&point| seen_from(axis, mesh.positions()[point as usize]) / self.size as f32);
+            let is_round = matches!(self.shape, UvShape::Cylinder | UvShape::Sphere);
+            let middle = if is_round { turns(corners.clone().sum()) } else { 0.0 };
+            for (uv, at) in uvs.iter_mut().zip(corners) {
+                *uv = match self.shape {
+                    UvShape::Box => Vec2::new(at.x * normal[axis].signum(), at.y),
+                    UvShape::Plane => at.truncate(),
+                    UvShape::Cylinder => Vec2::new(turns_near(middle, at), -at.z),
+                    UvShape::Sphere => Vec2::new(turns_near(middle, at), at.truncate().length().atan2(at.z) / PI),
+                };
+            }
+        });
+        store(mesh, "uv", Attribute::new(Domain::Corner, 2, bytemuck::cast_vec(uvs)), &self.mask, run)
     }
 }
 

@@ -4,6 +4,7 @@ use super::weighted::weighted_normals;
 use crate::topology::sharpness_threshold;
 use nestwire_graph::field::FieldInput;
 use nestwire_graph::geometry::normals_by_angle;
+use nestwire_graph::parallel::filled;
 use nestwire_graph::{Attribute, Domain, Geometry, Material, Modify, Result, Run, choice, kind};
 use std::sync::Arc;
 
@@ -30,8 +31,8 @@ impl Modify for SetMaterial {
         if slot == used {
             materials.push(self.paint);
         }
-        let slots = faces.map(|face| if is_chosen[face] { slot } else { mesh.material_slot(face) } as u32);
-        mesh.set_material_slots(slots.collect())?;
+        let slots = filled(faces.len(), |face| [mesh.material_slot(face), slot][usize::from(is_chosen[face])] as u32);
+        mesh.set_material_slots(slots)?;
         mesh.set_materials(materials);
         Ok(mesh.into())
     }
@@ -58,13 +59,12 @@ impl Modify for Normals {
         mesh.remove_attribute(Attribute::NORMAL);
         mesh.remove_attribute(Attribute::TANGENT);
         mesh.set_faceted(self.shading == Shading::Flat);
+        let on_corners = |normals| Attribute::new(Domain::Corner, 3, bytemuck::cast_vec(normals));
         let normals = match self.shading {
             Shading::Flat => return Ok(mesh.into()),
-            Shading::Smooth => Attribute::floats(Domain::Point, mesh.point_normals().iter().copied()),
-            Shading::Weighted => Attribute::floats(Domain::Corner, weighted_normals(&mesh, self.angle)),
-            Shading::ByAngle => {
-                Attribute::floats(Domain::Corner, normals_by_angle(&mesh, sharpness_threshold(self.angle)))
-            }
+            Shading::Smooth => Attribute::new(Domain::Point, 3, bytemuck::cast_slice(mesh.point_normals()).to_vec()),
+            Shading::Weighted => on_corners(weighted_normals(&mesh, self.angle)),
+            Shading::ByAngle => on_corners(normals_by_angle(&mesh, sharpness_threshold(self.angle))),
         };
         mesh.set_attribute(Attribute::NORMAL, normals)?;
         Ok(mesh.into())

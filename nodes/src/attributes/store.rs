@@ -125,7 +125,7 @@ fn inherited_meaning(new: &Attribute, old: Option<&Attribute>) -> Meaning {
 
 fn sparse_if_smaller(weights: Attribute) -> Attribute {
     let count = weights.numbers().len();
-    if 2 * weights.nonzero().count() >= count {
+    if 2 * weights.numbers().iter().filter(|&&weight| weight != 0.0).count() >= count {
         return weights;
     }
     Attribute::weights(count, weights.nonzero().collect())

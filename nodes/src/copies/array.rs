@@ -4,6 +4,7 @@ use super::placing::{Align, axes};
 use glam::{DAffine3, DVec3, Mat3};
 use nestwire_graph::field::FieldInput;
 use nestwire_graph::geometry::Placements;
+use nestwire_graph::parallel::{filled, in_batches};
 use nestwire_graph::placement::Pose;
 use nestwire_graph::{Domain, Geometry, IndexLists, Mesh, Modify, Result, Run, kind};
 
@@ -32,23 +33,25 @@ kind! {
 impl Modify for Array {
     fn modify(self, geometry: &Geometry, run: &mut Run) -> Result<Geometry> {
         run.reserve(self.count.into())?;
-        let origins = (0..self.count).map(|copy| self.frame(copy).transform_point3(self.start).as_vec3());
-        let origins = Mesh::new(origins.collect(), IndexLists::default())?;
+        let origins = filled(self.count as usize, |copy| self.frame(copy).transform_point3(self.start).as_vec3());
+        let origins = Mesh::new(origins, IndexLists::default())?;
         let points = run.elements(&origins, Domain::Point);
         let mut axes = axes(&points, Align::Nothing, &self.copy_rotation, &self.copy_scale)?;
         if self.turn != DVec3::ZERO {
             axes.resize(self.count as usize, Mat3::IDENTITY);
-            for (copy, own) in (0..).zip(&mut axes) {
-                *own = self.frame(copy).matrix3.as_mat3() * *own;
-            }
+            in_batches(&mut axes, |copies, axes| {
+                for (copy, own) in copies.zip(axes) {
+                    *own = self.frame(copy).matrix3.as_mat3() * *own;
+                }
+            });
         }
         Ok(geometry.clone().repeated(Placements::on(&origins, axes)))
     }
 }
 
 impl Array {
-    fn frame(&self, copy: u32) -> DAffine3 {
-        let steps = f64::from(copy);
+    fn frame(&self, copy: usize) -> DAffine3 {
+        let steps = copy as f64;
         Pose { position: self.step * steps, rotation: self.turn * steps, ..Pose::IDENTITY }.matrix()
     }
 }

@@ -44,7 +44,11 @@ impl Modify for InstanceOnPoints {
         let design = |(choice, is_chosen): (f32, bool)| {
             if is_chosen { (choice.floor() as i64).rem_euclid(modules as i64) as usize } else { modules }
         };
-        let designs = Vec::from_iter(self.choice.on(&points).into_iter().zip(self.mask.selected(&points)).map(design));
+        let is_one_for_all = modules == 1 && self.mask.single().is_some_and(|share| share >= 0.5);
+        let mut designs = Vec::new();
+        if !is_one_for_all {
+            designs.extend(self.choice.on(&points).into_iter().zip(self.mask.selected(&points)).map(design));
+        }
         let axes = axes(&points, self.align, &self.copy_rotation, &self.copy_scale)?;
         let placements = placements(&points, axes, &self.carry, run)?;
         builtin::request_instances(run, placements, &designs, &points)?;

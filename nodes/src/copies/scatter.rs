@@ -2,13 +2,16 @@
 //!
 //! Guarantee: a seed gives the same copies on any number of threads.
 
-use super::placing::{Align, axes, placements};
+use super::placing::{Align, axes, axes_along, placements};
 use super::surface::Surface;
 use super::volume::Volume;
+use crate::radix;
 use crate::random::chance;
-use crate::spatial::Spaced;
-use glam::{DAffine3, DVec3};
+use crate::spatial::first_within;
+use glam::{DAffine3, DVec3, Vec3};
 use nestwire_graph::field::{Elements, FaceSpot, FieldInput, Origins};
+use nestwire_graph::geometry::face_normals;
+use nestwire_graph::parallel::{filled, numbers_where};
 use nestwire_graph::{Domain, Geometry, IndexLists, Mesh, Modify, Object, Result, Run, builtin, choice, kind};
 
 /// The streams of random numbers for thinning out. `Surface` draws from those before them.
@@ -60,23 +63,49 @@ kind! {
     }
 }
 
+/// A loose point for each copy, with no more about where it lies than is asked for.
+#[derive(Default)]
+struct Places {
+    points: Mesh,
+    /// If a field may read the surface there. The points then have its attributes.
+    spots: Vec<FaceSpot>,
+    /// Otherwise, if the copies stand on it.
+    faces: Vec<u32>,
+}
+
+impl Places {
+    fn elements<'a>(&'a self, surface: &'a Mesh, run: &Run) -> Elements<'a> {
+        let elements = run.elements(&self.points, Domain::Point);
+        if self.spots.is_empty() { elements } else { elements.sampled_from(surface, Origins::OnFaces(&self.spots)) }
+    }
+
+    /// Only those of them, without attributes.
+    fn subset(&self, kept: &[u32]) -> Result<Self> {
+        fn picked<T: Copy + Default + Send + Sync>(all: &[T], kept: &[u32]) -> Vec<T> {
+            filled(if all.is_empty() { 0 } else { kept.len() }, |own| all[kept[own] as usize])
+        }
+        let points = Mesh::new(picked(self.points.positions(), kept), IndexLists::default())?;
+        Ok(Self { points, spots: picked(&self.spots, kept), faces: picked(&self.faces, kept) })
+    }
+}
+
 impl Modify for Scatter {
     fn modify(self, geometry: &Geometry, run: &mut Run) -> Result<Geometry> {
         let mesh = run.realize(geometry)?;
-        let (places, spots) = if self.within == Within::Surface {
-            self.places(&mesh, run)?
-        } else {
-            (self.places_inside(&mesh, run)?, Vec::new())
-        };
+        let places =
+            if self.within == Within::Surface { self.places(&mesh, run)? } else { self.places_inside(&mesh, run)? };
         let rest = if self.keep_surface { geometry.clone() } else { Geometry::default() };
         if self.module.is_none() {
-            return Ok(Geometry::instances([(rest, DAffine3::IDENTITY), (places.into(), DAffine3::IDENTITY)]));
+            return Ok(Geometry::instances([(rest, DAffine3::IDENTITY), (places.points.into(), DAffine3::IDENTITY)]));
         }
-        let mut points = run.elements(&places, Domain::Point);
-        if !spots.is_empty() {
-            points = points.sampled_from(&mesh, Origins::OnFaces(&spots));
-        }
-        let axes = axes(&points, self.align, &self.copy_rotation, &self.copy_scale)?;
+        let points = places.elements(&mesh, run);
+        let axes = if places.faces.is_empty() {
+            axes(&points, self.align, &self.copy_rotation, &self.copy_scale)?
+        } else {
+            let normals = Vec::from_iter(face_normals(&mesh).into_iter().map(|normal| normal.normalize_or(Vec3::Y)));
+            let normal_of = |copy: usize| normals[places.faces[copy] as usize];
+            axes_along(&points, self.align, &normal_of, &self.copy_rotation, &self.copy_scale)?
+        };
         let placements = placements(&points, axes, &self.carry, run)?;
         builtin::request_instances(run, placements, &[], &points)?;
         Ok(rest)
@@ -84,8 +113,7 @@ impl Modify for Scatter {
 }
 
 impl Scatter {
-    /// A loose point for each copy, and where on the surface it is, if a field may ask.
-    fn places(&self, mesh: &Mesh, run: &Run) -> Result<(Mesh, Vec<FaceSpot>)> {
+    fn places(&self, mesh: &Mesh, run: &Run) -> Result<Places> {
         let surface = Surface::of(mesh);
         let peak = if self.by == Amount::Density { self.peak_density(mesh, run) } else { 0.0 };
         let count = match self.by {
@@ -93,22 +121,30 @@ impl Scatter {
             Amount::Density => (f64::from(peak) * surface.area()).round() as u64,
         };
         run.reserve(count)?;
+        let count = count as usize;
         let seed = self.seed as u32;
-        let is_thinned = self.mask.single() != Some(1.0) || self.min_distance > 0.0 || self.by == Amount::Density;
-        if is_thinned {
-            let (points, spots) = surface.points(count as usize, seed)?;
-            let stays =
-                self.staying(&run.elements(&points, Domain::Point).sampled_from(mesh, Origins::OnFaces(&spots)), peak);
-            let spots = spots.into_iter().zip(&stays).filter_map(|(spot, stays)| stays.then_some(spot)).collect();
-            Ok((points.keep_points(|point| stays[point as usize])?, spots))
-        } else if self.reads_attributes(run) {
-            surface.points(count as usize, seed)
-        } else {
-            Ok((Mesh::new(surface.positions(count as usize, seed), IndexLists::default())?, Vec::new()))
+        let points = Mesh::new(surface.positions(count, seed), IndexLists::default())?;
+        let mut places = Places { points, ..Places::default() };
+        let is_thinned_by_surface = !self.mask.is_plain() || self.by == Amount::Density && !self.density.is_plain();
+        let reads_surface = is_thinned_by_surface || self.copies_read_surface(run);
+        if reads_surface {
+            places.spots = surface.spots(count, seed);
+        } else if self.align == Align::Normal {
+            places.faces = surface.faces(count, seed);
         }
+        if self.mask.single() != Some(1.0) || self.min_distance > 0.0 || self.by == Amount::Density {
+            if is_thinned_by_surface {
+                surface.dress(&mut places.points, &places.spots)?;
+            }
+            places = places.subset(&self.staying(&places.elements(mesh, run), peak))?;
+        }
+        if reads_surface {
+            surface.dress(&mut places.points, &places.spots)?;
+        }
+        Ok(places)
     }
 
-    fn places_inside(&self, mesh: &Mesh, run: &mut Run) -> Result<Mesh> {
+    fn places_inside(&self, mesh: &Mesh, run: &mut Run) -> Result<Places> {
         let volume = Volume::of(mesh)?;
         let mut count = self.count.into();
         let mut peak = 0.0;
@@ -122,8 +158,8 @@ impl Scatter {
         if (points.positions().len() as u64) < count && !mesh.positions().is_empty() {
             run.warn("the object encloses too little to hold the copies; a Solidify gives a sheet a volume");
         }
-        let stays = self.staying(&run.elements(&points, Domain::Point), peak);
-        points.keep_points(|point| stays[point as usize])
+        let kept = self.staying(&run.elements(&points, Domain::Point), peak);
+        Places { points, ..Places::default() }.subset(&kept)
     }
 
     fn peak_density(&self, mesh: &Mesh, run: &Run) -> f32 {
@@ -131,16 +167,15 @@ impl Scatter {
         densities.into_iter().flatten().fold(0.0, f32::max)
     }
 
-    fn reads_attributes(&self, run: &Run) -> bool {
-        let has_fields = self.copy_rotation.single().is_none()
-            || self.copy_scale.single().is_none()
-            || builtin::has_field_parameters(run);
-        has_fields || self.align != Align::Nothing || self.module.is_none() || !self.carry.is_empty()
+    fn copies_read_surface(&self, run: &Run) -> bool {
+        let has_fields =
+            !self.copy_rotation.is_plain() || !self.copy_scale.is_plain() || builtin::has_field_parameters(run);
+        let follows_curve = matches!(self.align, Align::Tangent | Align::LevelTangent);
+        has_fields || follows_curve || self.module.is_none() || !self.carry.is_empty()
     }
 
-    /// `peak` is the density that the points have.
-    fn staying(&self, elements: &Elements, peak: f32) -> Vec<bool> {
-        let points = elements.mesh();
+    /// The numbers of those that stay, in order. `peak` is the density that the points have.
+    fn staying(&self, elements: &Elements, peak: f32) -> Vec<u32> {
         let seed = self.seed as u32;
         let mut odds = self.mask.on(elements);
         if self.by == Amount::Density {
@@ -148,16 +183,18 @@ impl Scatter {
                 *odds *= density / peak;
             }
         }
-        let mut stays = Vec::from_iter((0..).zip(odds).map(|(point, odds)| chance(seed, point, STAYING) < odds));
-        if self.min_distance > 0.0 {
-            // In the order of the surface, the first would crowd the others out in rows.
-            let mut order = Vec::from_iter((0..stays.len() as u32).filter(|&point| stays[point as usize]));
-            order.sort_by_cached_key(|&point| chance(seed, point, PRECEDENCE).to_bits());
-            let mut spaced = Spaced::new(self.min_distance as f32);
-            for point in order {
-                stays[point as usize] = spaced.join(points.positions()[point as usize], point) == point;
-            }
+        let lucky = numbers_where(odds.len(), |point| chance(seed, point as u32, STAYING) < odds[point]);
+        if self.min_distance <= 0.0 {
+            return lucky;
         }
-        stays
+        // In the order of the surface, the first would crowd the others out in rows.
+        let precedence = |own: usize| (chance(seed, lucky[own], PRECEDENCE) * (1 << 24) as f32) as u32;
+        let order = radix::order_by(lucky.len(), precedence);
+        let positions = filled(order.len(), |rank| elements.positions()[lucky[order[rank] as usize] as usize]);
+        let mut stays = vec![false; odds.len()];
+        for ((first, rank), own) in first_within(&positions, self.min_distance as f32).into_iter().zip(0..).zip(order) {
+            stays[lucky[own as usize] as usize] = first == rank;
+        }
+        numbers_where(stays.len(), |point| stays[point])
     }
 }

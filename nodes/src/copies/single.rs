@@ -3,7 +3,7 @@
 use glam::{DAffine3, DMat3, DVec3};
 use nestwire_graph::field::{CopyElements, FieldInput};
 use nestwire_graph::placement::{Pose, invert};
-use nestwire_graph::{Geometry, Limit, Modify, Result, Run, kind};
+use nestwire_graph::{Geometry, Limit, Modify, Result, Run, kind, trig};
 
 kind! {
     /// Moves, turns and scales each copy by itself. They stay shared, and fields see each at its origin.
@@ -31,16 +31,22 @@ impl Modify for MoveCopies {
         let copies = CopyElements::of(geometry, limit)?;
         let elements = copies.elements(run);
         let parts = [&self.vector, &self.copy_rotation, &self.copy_scale].map(|input| input.on(&elements));
-        let matrices = self.matrix.matrices(&elements);
+        let matrices = if self.matrix.single().is_some() { Vec::new() } else { self.matrix.matrices(&elements) };
+        let single_matrix = self.matrix.single().unwrap_or_default().as_affine3a();
         let is_chosen = self.mask.selected(&elements);
-        geometry.with_copies_moved(limit, |copy| {
+        let motion_of = |copy: usize| {
             if !is_chosen[copy] {
-                return Some(DAffine3::IDENTITY);
+                return None;
             }
             let [position, rotation, scale] = parts.each_ref().map(|all| all[copy].as_dvec3());
-            let frame = self.frame_of(&copies.all[copy].matrix);
-            Some(matrices[copy].as_daffine3() * frame * Pose { position, rotation, scale }.matrix() * frame.inverse())
-        })
+            let mut motion = DAffine3::from_translation(position);
+            if self.own_axes || rotation != DVec3::ZERO || scale != DVec3::ONE {
+                let frame = self.frame_of(&copies.all.get(copy)?.matrix);
+                motion = frame * trig::matrix(&Pose { position, rotation, scale }) * frame.inverse();
+            }
+            Some(matrices.get(copy).unwrap_or(&single_matrix).as_daffine3() * motion)
+        };
+        geometry.with_copies_moved(limit, |_| true, motion_of)
     }
 }
 

@@ -8,8 +8,8 @@ use glam::Vec3;
 use multiversion::multiversion;
 use nestwire_graph::field::FaceSpot;
 use nestwire_graph::geometry::{Stencils, Triangle, face_normals, positions_to_fill, triangulate};
-use nestwire_graph::{Attribute, Domain, IndexLists, Mesh, Result};
-use rayon::prelude::*;
+use nestwire_graph::parallel::{filled, in_batches};
+use nestwire_graph::{Attribute, Domain, Mesh, Result};
 use std::cell::LazyCell;
 
 const LANE: usize = 256;
@@ -40,13 +40,16 @@ pub struct Surface<'a> {
 impl<'a> Surface<'a> {
     pub fn of(mesh: &'a Mesh) -> Self {
         let mut surface = Self { mesh, triangles: triangulate(mesh), areas: Vec::new() };
-        let mut area = 0.0;
-        let running = (0..surface.triangles.len()).map(|triangle| {
+        let mut areas = filled(surface.triangles.len(), |triangle| {
             let [a, b, c] = surface.corners(triangle).map(|corner| corner.as_dvec3());
-            area += (b - a).cross(c - a).length() / 2.0;
-            area
+            (b - a).cross(c - a).length() / 2.0
         });
-        surface.areas = running.collect();
+        let mut sum = 0.0;
+        for area in &mut areas {
+            sum += *area;
+            *area = sum;
+        }
+        surface.areas = areas;
         surface
     }
 
@@ -54,6 +57,7 @@ impl<'a> Surface<'a> {
         self.areas.last().copied().unwrap_or(0.0)
     }
 
+    #[inline]
     fn corners(&self, triangle: usize) -> [Vec3; 3] {
         self.triangles[triangle]
             .corners
@@ -62,15 +66,14 @@ impl<'a> Surface<'a> {
 
     /// Hands `spot` the triangle and the weights of each point. Each has an equal stretch of the area to fall into.
     fn sample<T: Send>(&self, mut all: Vec<T>, seed: u32, spot: impl Fn(usize, Vec3) -> T + Sync) -> Vec<T> {
-        const BATCH: usize = 16384;
         if self.area() <= 0.0 {
             return Vec::new();
         }
         let stretch = self.area() / all.len() as f64;
-        all.par_chunks_mut(BATCH).enumerate().for_each(|(batch, spots)| {
+        in_batches(&mut all, |points, spots| {
             let last = self.areas.len() - 1;
-            let mut triangle = self.areas.partition_point(|&area| area <= (batch * BATCH) as f64 * stretch).min(last);
-            for (spots, first) in spots.chunks_mut(LANE).zip(((batch * BATCH) as u32..).step_by(LANE)) {
+            let mut triangle = self.areas.partition_point(|&area| area <= points.start as f64 * stretch).min(last);
+            for (spots, first) in spots.chunks_mut(LANE).zip((points.start as u32..).step_by(LANE)) {
                 let [shifts, a, b, c] = &draws(seed, first);
                 for (at, own) in spots.iter_mut().enumerate() {
                     let area = (f64::from(first + at as u32) + f64::from(shifts[at])) * stretch;
@@ -85,31 +88,35 @@ impl<'a> Surface<'a> {
     }
 
     pub fn positions(&self, count: usize, seed: u32) -> Vec<Vec3> {
-        let corners = Vec::from_iter((0..self.triangles.len()).map(|triangle| self.corners(triangle)));
+        // A table of the corners pays only where a triangle gets several points.
+        let tabled = if count > 2 * self.triangles.len() { self.triangles.len() } else { 0 };
+        let corners = filled(tabled, |triangle| self.corners(triangle));
         self.sample(positions_to_fill(count), seed, |triangle, weights| {
-            let [a, b, c] = corners[triangle];
+            let [a, b, c] = corners.get(triangle).copied().unwrap_or_else(|| self.corners(triangle));
             a + (b - a) * weights.y + (c - a) * weights.z
         })
     }
 
-    /// The same as loose points, with the attributes that the surface has there, and its faces' normals. Also where
-    /// each lies.
-    pub fn points(&self, count: usize, seed: u32) -> Result<(Mesh, Vec<FaceSpot>)> {
-        let mesh = self.mesh;
-        let spots = self.sample(vec![FaceSpot::default(); count], seed, |triangle, weights| {
+    /// The face that each of those lies on.
+    pub fn faces(&self, count: usize, seed: u32) -> Vec<u32> {
+        self.sample(vec![0; count], seed, |triangle, _| self.triangles[triangle].face)
+    }
+
+    /// Where on its face each of those lies.
+    pub fn spots(&self, count: usize, seed: u32) -> Vec<FaceSpot> {
+        self.sample(vec![FaceSpot::default(); count], seed, |triangle, weights| {
             let Triangle { face, corners, .. } = self.triangles[triangle];
             FaceSpot { face, corners, weights }
-        });
-        let mut points = Mesh::new(self.positions(count, seed), IndexLists::default())?;
-        let stencils = |element_at: &dyn Fn(u32) -> u32| {
-            let mut stencils = Stencils::default();
-            for FaceSpot { corners, weights, .. } in &spots {
-                stencils.push(corners.map(element_at).into_iter().zip(weights.to_array()));
-            }
-            stencils
-        };
-        let of_points = LazyCell::new(|| stencils(&|corner| mesh.faces().corners()[corner as usize]));
-        let of_corners = LazyCell::new(|| stencils(&|corner| corner));
+        })
+    }
+
+    /// Gives loose points the attributes that the surface has at their spots, and the normals of its faces.
+    pub fn dress(&self, points: &mut Mesh, spots: &[FaceSpot]) -> Result<()> {
+        let mesh = self.mesh;
+        let point_mix =
+            |spot: usize| spots[spot].corner_mix().map(|(own, share)| (mesh.faces().corners()[own as usize], share));
+        let of_points = LazyCell::new(|| Stencils::from_fn(spots.len(), point_mix));
+        let of_corners = LazyCell::new(|| Stencils::from_fn(spots.len(), |spot| spots[spot].corner_mix()));
         for (name, attribute) in mesh.attributes().filter(|(_, attribute)| !attribute.meaning().is_shading()) {
             let sampled = match attribute.domain() {
                 Domain::Point => of_points.carry(attribute),
@@ -118,9 +125,8 @@ impl<'a> Surface<'a> {
             points.set_attribute(name, sampled)?;
         }
         let normals = face_normals(mesh);
-        let normals = spots.iter().map(|spot| normals[spot.face as usize]);
-        points.set_attribute(Attribute::NORMAL, Attribute::floats(Domain::Point, normals))?;
-        Ok((points, spots))
+        let normals = Attribute::from_fn(Domain::Point, spots.len(), |spot| normals[spots[spot].face as usize]);
+        points.set_attribute(Attribute::NORMAL, normals)
     }
 }
 

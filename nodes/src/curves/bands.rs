@@ -5,23 +5,30 @@ use glam::Vec2;
 use nestwire_graph::geometry::Rebuild;
 use nestwire_graph::{Attribute, Domain, Mesh, Result};
 
-pub struct Bands<'a> {
-    pub rebuild: Rebuild<'a>,
+pub struct Bands<'r, 'a> {
+    pub rebuild: &'r mut Rebuild<'a>,
     /// For each corner so far.
     pub uvs: Vec<[f32; 2]>,
 }
 
-impl<'a> Bands<'a> {
-    pub fn new(source: &'a Mesh) -> Self {
-        Self { rebuild: Rebuild::new(source), uvs: Vec::new() }
+impl<'r, 'a> Bands<'r, 'a> {
+    pub fn new(rebuild: &'r mut Rebuild<'a>) -> Self {
+        Self { rebuild, uvs: Vec::new() }
     }
 
     /// Each ring has a point for each of a profile's. `us` runs along a path through those, and `vs` from ring to ring.
     pub fn add_sides(&mut self, rings: &[Vec<u32>], path: &[u32], us: &[f32], vs: &[f32]) {
-        for ring in 1..rings.len() {
-            for at in 1..path.len() {
-                let quad = [(ring - 1, at - 1), (ring - 1, at), (ring, at), (ring, at - 1)];
-                self.add_face(quad.map(|(ring, at)| (rings[ring][path[at] as usize], [us[at], vs[ring]])));
+        for ([before, ring], &[v, next_v]) in rings.array_windows().zip(vs.array_windows()) {
+            for (&[from, to], &[u, next_u]) in path.array_windows().zip(us.array_windows()) {
+                let points @ [a, b, c, d] =
+                    [before[from as usize], before[to as usize], ring[to as usize], ring[from as usize]];
+                let uvs = [[u, v], [next_u, v], [next_u, next_v], [u, next_v]];
+                if a != b && b != c && c != d && d != a {
+                    self.rebuild.bare_quad(points);
+                    self.uvs.extend(uvs);
+                } else {
+                    self.add_face(points.into_iter().zip(uvs));
+                }
             }
         }
     }
@@ -44,12 +51,13 @@ impl<'a> Bands<'a> {
             self.uvs.extend(corners.iter().map(|corner| corner.1));
         }
     }
+}
 
-    pub fn finish(self) -> Result<Mesh> {
-        let mut mesh = self.rebuild.finish_with_all_points()?;
-        mesh.set_faceted(false);
-        mesh.remove_attribute(NONZERO);
-        mesh.set_attribute("uv", Attribute::floats(Domain::Corner, self.uvs))?;
-        Ok(mesh)
-    }
+/// `uvs` are those of all the bands that have been added.
+pub fn finish_bands(rebuild: Rebuild, uvs: Vec<[f32; 2]>) -> Result<Mesh> {
+    let mut mesh = rebuild.finish_with_all_points()?;
+    mesh.set_faceted(false);
+    mesh.remove_attribute(NONZERO);
+    mesh.set_attribute("uv", Attribute::new(Domain::Corner, 2, uvs.into_flattened()))?;
+    Ok(mesh)
 }

@@ -37,13 +37,12 @@ impl Modify for FollowCurve {
         let [low, high] = mesh.bounds().map(|corner| f64::from(corner[self.axis as usize]));
         let (origin, scale) =
             if self.stretch && high > low { (low, route.length() / (high - low)) } else { (0.0, 1.0) };
-        let framed = route.framed(self.upright);
-        let route = &framed.route;
+        let frames = route.frames(self.upright);
         deform(&mesh, &self.mask, run, |_, position| {
             let own = position.as_dvec3();
             let metres = route.wrapped(self.start + (own[self.axis as usize] - origin) * scale);
             let station = route.station(metres);
-            let [tangent, up] = framed.axes(station);
+            let [tangent, up] = frames.at(&route, station);
             let beside = match self.axis {
                 Axis::X => up * own.y + tangent.cross(up) * own.z,
                 Axis::Y => up.cross(tangent) * own.x - up * own.z,

@@ -3,12 +3,13 @@
 //! Guarantee: a profile that is closed, or ends on the axis, gives a solid that faces outward, whichever way it runs.
 //! The node warns of one that crosses the axis.
 
-use crate::curves::bands::Bands;
+use crate::curves::bands::{Bands, finish_bands};
 use crate::curves::polyline::{distinct, is_closed, paths};
 use crate::curves::profile::Profile;
 use crate::outlines::{FillRule, Spot, coplanar_groups};
 use glam::{DVec2, DVec3, Vec3};
 use nestwire_graph::field::Along;
+use nestwire_graph::geometry::Rebuild;
 use nestwire_graph::placement::sin_cos;
 use nestwire_graph::{Mesh, Result, Run};
 use rustc_hash::FxHashSet;
@@ -42,16 +43,15 @@ pub fn lathe(mesh: &Mesh, segments: u32, degrees: f64, rule: FillRule, run: &mut
     run.reserve(points.saturating_mul(2 * (u64::from(segments) + 1)))?;
 
     let open_ends = FxHashSet::from_iter(paths.iter().filter(|path| !is_closed(path)).flat_map(|path| ends_of(path)));
-    let mut bands = Bands::new(mesh);
+    let mut rebuild = Rebuild::new(mesh);
+    let mut bands = Bands::new(&mut rebuild);
     for mut profile in profiles {
         lathe.orient(&mut profile, &open_ends);
         lathe.add(&mut bands, &profile);
     }
     // U runs around the axis, as on the primitives.
-    for uv in &mut bands.uvs {
-        uv.reverse();
-    }
-    bands.finish()
+    let uvs = bands.uvs.into_iter().map(|[v, u]| [u, v]).collect();
+    finish_bands(rebuild, uvs)
 }
 
 struct Lathe<'a> {

@@ -4,13 +4,14 @@
 //! Guarantee: closed sections with caps give a closed surface that faces outward, whichever way each of them runs.
 
 use super::as_curves;
-use super::bands::Bands;
+use super::bands::{Bands, finish_bands};
 use super::polyline::cubic;
 use super::route::Route;
 use super::section::Section;
 use super::spline::Fit;
 use crate::solids::together;
 use glam::{DVec3, Vec2};
+use nestwire_graph::geometry::Rebuild;
 use nestwire_graph::{Combine, Error, Geometry, Mesh, Result, Run, kind};
 
 kind! {
@@ -63,7 +64,8 @@ impl Combine for Loft {
             );
         }
 
-        let mut bands = Bands::new(&mesh);
+        let mut rebuild = Rebuild::new(&mesh);
+        let mut bands = Bands::new(&mut rebuild);
         let rings = self.add_rings(&mut bands, &sections);
         let path = Vec::from_iter((0..=count as u32).map(|at| at % rings[0].len() as u32));
         let shares = |count: usize| Vec::from_iter((0..count).map(|at| at as f32 / (count - 1) as f32));
@@ -72,7 +74,8 @@ impl Combine for Loft {
             let around = (0..count).map(|at| Vec2::from_angle(std::f32::consts::TAU * at as f32 / count as f32));
             bands.add_caps(&rings, &path[..count], &Vec::from_iter(around.map(|way| 0.5 + 0.5 * way)));
         }
-        Ok(bands.finish()?.into())
+        let uvs = bands.uvs;
+        Ok(finish_bands(rebuild, uvs)?.into())
     }
 }
 

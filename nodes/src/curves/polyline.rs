@@ -1,11 +1,16 @@
 //! Curves are polylines. A closed one ends on the point where it starts.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
+use nestwire_graph::parallel::{lists_for_batch, map_ranges};
 use nestwire_graph::{IndexLists, Mesh, Result};
+use std::ops::Range;
 
 /// One curve through all the points.
 pub fn through(points: impl IntoIterator<Item = DVec3>, is_closed: bool) -> Result<Mesh> {
-    let positions = Vec::from_iter(points.into_iter().map(|point| point.as_vec3()));
+    through_positions(points.into_iter().map(|point| point.as_vec3()).collect(), is_closed)
+}
+
+pub fn through_positions(positions: Vec<Vec3>, is_closed: bool) -> Result<Mesh> {
     let mut lines = IndexLists::default();
     if positions.len() > 1 {
         lines.push((0..positions.len() as u32).chain(is_closed.then_some(0)));
@@ -15,11 +20,32 @@ pub fn through(points: impl IntoIterator<Item = DVec3>, is_closed: bool) -> Resu
 
 /// A mesh's polylines, or else the outlines of its faces. Points in a row that are in one place count once.
 pub fn paths(mesh: &Mesh) -> Vec<Vec<u32>> {
-    if mesh.lines().is_empty() {
-        mesh.faces().iter().filter_map(|face| tidied(mesh, [face, &face[..1]].concat())).collect()
-    } else {
-        mesh.lines().iter().filter_map(|line| tidied(mesh, line.to_vec())).collect()
-    }
+    map_paths(mesh, |path| path)
+}
+
+/// What `make` gives for each of those, across threads.
+pub fn map_paths<T: Send>(mesh: &Mesh, make: impl Fn(Vec<u32>) -> T + Sync) -> Vec<T> {
+    let lists = outlines(mesh);
+    let batches =
+        map_ranges(lists.len(), lists_in_a_batch(lists), |some| Vec::from_iter(paths_of(mesh, some).map(&make)));
+    batches.into_iter().flatten().collect()
+}
+
+/// The lists that its paths are made of.
+pub fn outlines(mesh: &Mesh) -> &IndexLists {
+    if mesh.lines().is_empty() { mesh.faces() } else { mesh.lines() }
+}
+
+/// So that a thread takes a fair number of points at a time.
+pub fn lists_in_a_batch(lists: &IndexLists) -> usize {
+    lists_for_batch(lists.len(), 2 * lists.corners().len() as u64)
+}
+
+/// Those of some of its [`outlines`].
+pub fn paths_of(mesh: &Mesh, lists: Range<usize>) -> impl Iterator<Item = Vec<u32>> {
+    lists.map(|list| outlines(mesh).get(list)).filter_map(|points| {
+        tidied(mesh, if mesh.lines().is_empty() { [points, &points[..1]].concat() } else { points.to_vec() })
+    })
 }
 
 /// A path that ends in the place where it starts is closed. One that never leaves its place is none.

@@ -1,6 +1,6 @@
 //! Places along a curve, by their distance from its start.
 
-use super::polyline::{is_closed, paths};
+use super::polyline::{is_closed, lists_in_a_batch, map_paths, outlines, paths_of};
 use super::sweep::ups;
 use crate::surface::without_loose_points;
 use glam::DVec3;
@@ -36,14 +36,16 @@ pub struct Station {
 
 impl Route {
     pub fn all(mesh: &Mesh) -> Vec<Self> {
-        paths(mesh).into_iter().map(|points| Self::through(points, mesh)).collect()
+        map_paths(mesh, |points| Self::through(points, mesh))
     }
 
     pub fn through(points: Vec<u32>, mesh: &Mesh) -> Self {
         let places = Vec::from_iter(points.iter().map(|&point| mesh.positions()[point as usize].as_dvec3()));
-        let mut lengths = vec![0.0];
-        for [from, to] in places.array_windows() {
-            lengths.push(lengths[lengths.len() - 1] + from.distance(*to));
+        let mut lengths = vec![0.0; places.len()];
+        let mut length = 0.0;
+        for ([from, to], own) in places.array_windows().zip(&mut lengths[1..]) {
+            length += from.distance(*to);
+            *own = length;
         }
         Self { points, places, lengths }
     }
@@ -62,7 +64,11 @@ impl Route {
 
     /// On a closed route, the same place within the first round.
     pub fn wrapped(&self, metres: f64) -> f64 {
-        if self.is_closed() { metres.rem_euclid(self.length()) } else { metres }
+        if self.is_closed() && !(0.0..self.length()).contains(&metres) {
+            metres.rem_euclid(self.length())
+        } else {
+            metres
+        }
     }
 
     /// It stops at the ends.
@@ -90,27 +96,24 @@ impl Route {
         rebuild.mixed_point(self.position(station).as_vec3(), self.mix(station))
     }
 
-    /// With the frames that a Sweep has along it.
-    pub fn framed(self, is_upright: bool) -> Framed {
+    /// Those that a Sweep has along it.
+    pub fn frames(&self, is_upright: bool) -> Frames {
         let positions = Vec::from_iter(self.places.iter().map(|place| place.as_vec3()));
         let last = if self.is_closed() { 0 } else { self.segments() as u32 };
         let along = Along::line(&positions, &Vec::from_iter((0..self.segments() as u32).chain([last])));
         let ups = ups(&along, self.is_closed(), is_upright);
-        Framed { axes: along.iter().zip(ups).map(|(along, up)| [along.tangent.as_dvec3(), up]).collect(), route: self }
+        Frames(along.iter().zip(ups).map(|(along, up)| [along.tangent.as_dvec3(), up]).collect())
     }
 }
 
-pub struct Framed {
-    pub route: Route,
-    /// For each point.
-    axes: Vec<[DVec3; 2]>,
-}
+/// For each point of a route.
+pub struct Frames(Vec<[DVec3; 2]>);
 
-impl Framed {
+impl Frames {
     /// The unit tangent, and the unit vector that is up there. Both turn evenly from point to point.
-    pub fn axes(&self, Station { segment, part }: Station) -> [DVec3; 2] {
-        let [tangent, up] = [0, 1].map(|axis| self.axes[segment][axis].lerp(self.axes[segment + 1][axis], part));
-        let tangent = tangent.normalize_or((self.route.places[segment + 1] - self.route.places[segment]).normalize());
+    pub fn at(&self, route: &Route, Station { segment, part }: Station) -> [DVec3; 2] {
+        let [tangent, up] = [0, 1].map(|axis| self.0[segment][axis].lerp(self.0[segment + 1][axis], part));
+        let tangent = tangent.normalize_or((route.places[segment + 1] - route.places[segment]).normalize());
         [tangent, up.reject_from_normalized(tangent).normalize_or(tangent.any_orthonormal_vector())]
     }
 }
@@ -127,7 +130,17 @@ pub fn add_curve(rebuild: &mut Rebuild, mut points: Vec<u32>, is_closed: bool) {
     rebuild.line(points);
 }
 
+/// The curves that `add` makes of each path of a mesh, across threads.
+pub fn remake_curves(mesh: &Mesh, add: impl Fn(&mut Rebuild, Vec<u32>) + Sync) -> Result<Mesh> {
+    let mut rebuild = Rebuild::new(mesh);
+    let lists = outlines(mesh);
+    rebuild.add_in_batches(lists.len(), lists_in_a_batch(lists), &|batch, some| {
+        paths_of(mesh, some).for_each(|path| add(batch, path));
+    });
+    finish_curves(rebuild)
+}
+
 /// The curves that have been added, without any point that is on none.
 pub fn finish_curves(rebuild: Rebuild) -> Result<Mesh> {
-    without_loose_points(rebuild.finish_with_all_points()?.unlinked())
+    without_loose_points(rebuild.finish()?.unlinked())
 }

@@ -1,8 +1,9 @@
 //! Curves in space. Each is a polyline.
 
-use crate::curves::polyline::{cubic, handles, through};
+use crate::curves::polyline::{cubic, handles, through, through_positions};
 use glam::DVec3;
-use nestwire_graph::placement::sin_cos;
+use nestwire_graph::parallel::filled;
+use nestwire_graph::trig::sin_cos;
 use nestwire_graph::{Geometry, Kind, Result, Run, Source, kind};
 
 pub fn kinds() -> Vec<Kind> {
@@ -16,12 +17,15 @@ pub fn kinds() -> Vec<Kind> {
 }
 
 /// `at` takes the share of the way, from 0 to 1.
-fn curve(segments: u64, is_closed: bool, run: &Run, at: impl Fn(f64) -> DVec3) -> Result<Geometry> {
+fn curve(segments: u64, is_closed: bool, run: &Run, at: impl Fn(f64) -> DVec3 + Sync) -> Result<Geometry> {
     run.reserve(segments.saturating_add(1))?;
-    Ok(through((0..segments + u64::from(!is_closed)).map(|step| at(step as f64 / segments as f64)), is_closed)?.into())
+    let positions =
+        filled(segments as usize + usize::from(!is_closed), |step| at(step as f64 / segments as f64).as_vec3());
+    Ok(through_positions(positions, is_closed)?.into())
 }
 
 /// From +X, counter-clockwise as seen from above.
+#[inline]
 fn around(degrees: f64) -> DVec3 {
     let (sin, cos) = sin_cos(degrees);
     DVec3::new(cos, 0.0, 0.0 - sin)

@@ -49,7 +49,7 @@ impl Modify for Slice {
 
         let mut rebuild = Rebuild::new(&mesh);
         let mut layers = Vec::new();
-        let mut outlines = chains(&segments, crossings.len());
+        let mut outlines = Vec::from_iter(chains(&segments, crossings.len()).iter().map(<[u32]>::to_vec));
         outlines.sort_by_key(|outline| crossings[outline[0] as usize].layer);
         let open = outlines.iter().find(|outline| outline.first() != outline.last());
         if let Some(outline) = open

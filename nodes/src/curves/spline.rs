@@ -3,11 +3,10 @@
 //! Guarantee: the ends stay, and a closed curve stays closed. A spline through the points makes no loop or cusp
 //! between two of them, however unevenly they are spaced.
 
-use super::polyline::cubic;
-use super::route::{Route, Station, add_curve, finish_curves};
+use super::polyline::{cubic, outlines};
+use super::route::{Route, Station, add_curve, remake_curves};
 use super::separate_curves;
 use glam::DVec3;
-use nestwire_graph::geometry::Rebuild;
 use nestwire_graph::{Geometry, Modify, Result, Run, choice, kind};
 
 choice! {
@@ -28,11 +27,10 @@ kind! {
 impl Modify for Spline {
     fn modify(self, geometry: &Geometry, run: &mut Run) -> Result<Geometry> {
         let mesh = separate_curves(geometry, run)?;
-        let routes = Route::all(&mesh);
-        let controls: u64 = routes.iter().map(|route| route.points.len() as u64).sum();
+        let controls = (outlines(&mesh).corners().len() + mesh.faces().len()) as u64;
         run.reserve(controls.saturating_mul(self.segments.into()))?;
-        let mut rebuild = Rebuild::new(&mesh);
-        for route in &routes {
+        let smooth = remake_curves(&mesh, |rebuild, path| {
+            let route = Route::through(path, &mesh);
             let mut points = Vec::new();
             for segment in 0..route.segments() {
                 let controls = self.fit.bezier(&route.places, segment, route.is_closed());
@@ -44,9 +42,9 @@ impl Modify for Spline {
                     );
                 }
             }
-            add_curve(&mut rebuild, points, route.is_closed());
-        }
-        Ok(finish_curves(rebuild)?.into())
+            add_curve(rebuild, points, route.is_closed());
+        });
+        Ok(smooth?.into())
     }
 }
 

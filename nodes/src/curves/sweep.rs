@@ -3,13 +3,15 @@
 //! Guarantee: what a profile encloses gives a solid that faces outward, if it has caps or its path is closed. A closed
 //! path shares out the twist that is left, so its joint does not show. The surface may cross itself at a tight bend.
 
-use crate::curves::bands::Bands;
+use crate::curves::bands::{Bands, finish_bands};
 use crate::curves::polyline::{distinct, is_closed, paths};
 use crate::curves::profile::Profile;
 use crate::outlines::FillRule;
 use glam::{DQuat, DVec2, DVec3, Vec2, Vec3};
 use nestwire_graph::field::Along;
-use nestwire_graph::placement::sin_cos;
+use nestwire_graph::geometry::Rebuild;
+use nestwire_graph::parallel::{concat, lists_for_batch};
+use nestwire_graph::trig::sin_cos;
 use nestwire_graph::{Attribute, Domain, Mesh, Result, Run};
 
 /// At a bend the profile is widened at most four times, however small the cosine of half that bend is.
@@ -31,38 +33,50 @@ impl Sweep<'_> {
         let routes = paths(mesh);
         let profiles = profiles(self.profile, self.rule)?;
         let on_routes: u64 = routes.iter().map(|path| path.len() as u64).sum();
-        run.reserve(on_routes.saturating_mul(profiles.iter().map(|own| 2 * own.spots.len() as u64).sum()))?;
-        let mut bands = Bands::new(mesh);
-        let mut places = Vec::new();
-        for path in &routes {
-            let along = Along::line(mesh.positions(), path);
-            let ups = ups(&along, is_closed(path), self.is_upright);
-            let radii = distinct(path).iter().map(|&point| self.radii[point as usize].abs());
-            let mean_radius = radii.sum::<f32>() / distinct(path).len() as f32;
-            for profile in &profiles {
-                let flat = Vec::from_iter(profile.spots.iter().map(|spot| spot.at.as_vec2()));
-                let mut rings: Vec<Vec<u32>> = Vec::new();
-                for (index, &point) in distinct(path).iter().enumerate() {
-                    let place = self.placing(mesh, path, index, along[index].tangent, ups[index].as_vec3());
-                    rings.push(flat.iter().map(|&at| bands.rebuild.point(place(at), point)).collect());
-                    places.resize(bands.rebuild.positions().len(), along[index]);
-                }
-                if is_closed(path) {
-                    rings.push(rings[0].clone());
-                }
-                let outline = Vec::from_iter(flat.iter().map(|at| at.extend(0.0)));
-                for around in &profile.paths {
-                    let us = self.uvs(&Along::line(&outline, around), mean_radius);
-                    bands.add_sides(&rings, around, &us, &self.uvs(&along, 1.0));
-                }
-                if self.has_caps && !is_closed(path) {
-                    let scale = if self.has_uvs_by_length { mean_radius } else { 1.0 };
-                    let uvs = Vec::from_iter(flat.iter().map(|at| at * scale));
-                    profile.faces.iter().for_each(|face| bands.add_caps(&rings, face, &uvs));
-                }
+        let elements = on_routes.saturating_mul(profiles.iter().map(|own| 2 * own.spots.len() as u64).sum());
+        run.reserve(elements)?;
+        let mut rebuild = Rebuild::new(mesh);
+        let in_a_batch = lists_for_batch(routes.len(), elements / 2);
+        let batches = rebuild.add_in_batches(routes.len(), in_a_batch, &|batch, some| {
+            let mut bands = Bands::new(batch);
+            let mut places = Vec::new();
+            for path in &routes[some] {
+                self.add_path(mesh, path, &profiles, &mut bands, &mut places);
+            }
+            (bands.uvs, places)
+        });
+        let (uvs, places): (Vec<_>, Vec<_>) = batches.into_iter().unzip();
+        remember_places(finish_bands(rebuild, concat(&uvs))?, &concat(&places))
+    }
+
+    /// `places` gets an entry for each new point.
+    fn add_path(&self, mesh: &Mesh, path: &[u32], profiles: &[Profile], bands: &mut Bands, places: &mut Vec<Along>) {
+        let along = Along::line(mesh.positions(), path);
+        let ups = ups(&along, is_closed(path), self.is_upright);
+        let radii = distinct(path).iter().map(|&point| self.radii[point as usize].abs());
+        let mean_radius = radii.sum::<f32>() / distinct(path).len() as f32;
+        for profile in profiles {
+            let flat = Vec::from_iter(profile.spots.iter().map(|spot| spot.at.as_vec2()));
+            let mut rings: Vec<Vec<u32>> = Vec::with_capacity(path.len());
+            for (index, &point) in distinct(path).iter().enumerate() {
+                let place = self.placing(mesh, path, index, along[index].tangent, ups[index].as_vec3());
+                rings.push(flat.iter().map(|&at| bands.rebuild.point(place(at), point)).collect());
+                places.resize(places.len() + flat.len(), along[index]);
+            }
+            if is_closed(path) {
+                rings.push(rings[0].clone());
+            }
+            let outline = Vec::from_iter(flat.iter().map(|at| at.extend(0.0)));
+            for around in &profile.paths {
+                let us = self.uvs(&Along::line(&outline, around), mean_radius);
+                bands.add_sides(&rings, around, &us, &self.uvs(&along, 1.0));
+            }
+            if self.has_caps && !is_closed(path) {
+                let scale = if self.has_uvs_by_length { mean_radius } else { 1.0 };
+                let uvs = Vec::from_iter(flat.iter().map(|at| at * scale));
+                profile.faces.iter().for_each(|face| bands.add_caps(&rings, face, &uvs));
             }
         }
-        remember_places(bands.finish()?, &places)
     }
 
     /// One coordinate along a line that is drawn at that scale.
@@ -119,7 +133,8 @@ pub fn ups(along: &[Along], is_closed: bool, is_upright: bool) -> Vec<DVec3> {
     }
     let twist = if is_closed { last.cross(first).dot(tangents[0]).atan2(last.dot(first)) } else { 0.0 };
     for ((up, tangent), along) in ups.iter_mut().zip(tangents).zip(along) {
-        *up = DQuat::from_axis_angle(tangent, twist * f64::from(along.share)) * *up;
+        let (sin, cos) = sin_cos(twist.to_degrees() * f64::from(along.share));
+        *up = *up * cos + tangent.cross(*up) * sin;
     }
     ups
 }
@@ -132,9 +147,10 @@ fn level_up(tangent: DVec3) -> Option<DVec3> {
 
 /// Lets each point say where on its path it was, which fields of curves then read.
 fn remember_places(mut mesh: Mesh, places: &[Along]) -> Result<Mesh> {
-    let tangents = places.iter().map(|along| along.tangent);
-    let distances = places.iter().map(|along| [along.length, along.share]);
-    mesh.set_attribute(Attribute::CURVE_TANGENT, Attribute::floats(Domain::Point, tangents))?;
-    mesh.set_attribute(Attribute::CURVE_PLACE, Attribute::floats(Domain::Point, distances))?;
+    let tangents = Attribute::from_fn(Domain::Point, places.len(), |point| places[point].tangent);
+    let distances =
+        Attribute::from_fn(Domain::Point, places.len(), |point| [places[point].length, places[point].share]);
+    mesh.set_attribute(Attribute::CURVE_TANGENT, tangents)?;
+    mesh.set_attribute(Attribute::CURVE_PLACE, distances)?;
     Ok(mesh)
 }

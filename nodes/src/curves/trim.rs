@@ -1,7 +1,7 @@
 //! Where curves start and end. A field is read on the first point of each.
 
-use super::polyline::{distinct, is_closed, paths};
-use super::route::{By, Route, add_curve, finish_curves};
+use super::polyline::{distinct, is_closed};
+use super::route::{By, Route, add_curve, remake_curves};
 use super::separate_curves;
 use nestwire_graph::field::FieldInput;
 use nestwire_graph::geometry::Rebuild;
@@ -24,22 +24,22 @@ impl Modify for Trim {
         let mesh = separate_curves(geometry, run)?;
         let points = run.elements(&mesh, Domain::Point);
         let ends = [&self.start, &self.end].map(|input| input.on(&points));
-        let mut rebuild = Rebuild::new(&mesh);
-        for route in Route::all(&mesh) {
+        let trimmed = remake_curves(&mesh, |rebuild, path| {
+            let route = Route::through(path, &mesh);
             let [start, end] = ends.each_ref().map(|all| self.by.metres(all[route.points[0] as usize], &route));
             let may_pass_joint = route.is_closed() && start < end && end - start < route.length();
             let [start, end] = [start, end].map(|metres| if may_pass_joint { route.wrapped(metres) } else { metres });
             let [start, end] = [start, end].map(|metres| metres.clamp(0.0, route.length()));
-            let mut kept = Vec::new();
+            let mut kept = Vec::with_capacity(route.points.len() + 2);
             if start < end {
-                add_part(&mut rebuild, &route, [start, end], &mut kept);
+                add_part(rebuild, &route, [start, end], &mut kept);
             } else if start > end && route.is_closed() {
-                add_part(&mut rebuild, &route, [start, route.length()], &mut kept);
-                add_part(&mut rebuild, &route, [0.0, end], &mut kept);
+                add_part(rebuild, &route, [start, route.length()], &mut kept);
+                add_part(rebuild, &route, [0.0, end], &mut kept);
             }
-            add_curve(&mut rebuild, kept, route.is_closed() && end - start == route.length());
-        }
-        Ok(finish_curves(rebuild)?.into())
+            add_curve(rebuild, kept, route.is_closed() && end - start == route.length());
+        });
+        Ok(trimmed?.into())
     }
 }
 
@@ -47,9 +47,8 @@ fn add_part(rebuild: &mut Rebuild, route: &Route, [start, end]: [f64; 2], kept: 
     // A point that is nearer to an end than its share can tell would leave a segment without a direction.
     let slack = f64::from(f32::EPSILON) * route.length();
     kept.push(route.add_point(rebuild, route.station(start)));
-    for at in (0..route.points.len()).filter(|&at| (start + slack..end - slack).contains(&route.lengths[at])) {
-        kept.push(rebuild.point(route.places[at].as_vec3(), route.points[at]));
-    }
+    let [first, last] = [start + slack, end - slack].map(|metres| route.lengths.partition_point(|&own| own < metres));
+    kept.extend(rebuild.copy_points(&route.points[first..last.max(first)]));
     kept.push(route.add_point(rebuild, route.station(end)));
 }
 
@@ -95,13 +94,11 @@ fn rejoined(
 ) -> Result<Geometry> {
     let mesh = separate_curves(geometry, run)?;
     let is_chosen = mask.selected(&run.elements(&mesh, Domain::Point));
-    let mut rebuild = Rebuild::new(&mesh);
-    for mut path in paths(&mesh) {
+    let changed = remake_curves(&mesh, |rebuild, mut path| {
         let is_chosen = is_chosen[path[0] as usize];
         let closes = change(&mut path, is_chosen);
-        let points =
-            distinct(&path).iter().map(|&point| rebuild.point(mesh.positions()[point as usize], point)).collect();
-        add_curve(&mut rebuild, points, closes);
-    }
-    Ok(finish_curves(rebuild)?.into())
+        let points = rebuild.copy_points(distinct(&path));
+        rebuild.line(points.clone().chain(closes.then_some(points.start)));
+    });
+    Ok(changed?.into())
 }

@@ -18,14 +18,22 @@ impl Modify for Displace {
     fn modify(self, geometry: &Geometry, run: &mut Run) -> Result<Geometry> {
         let mesh = run.realize(geometry)?;
         let points = run.elements(&mesh, Domain::Point);
-        let mut amounts = self.amount.on(&points);
-        if self.mask.single() != Some(1.0) {
-            for (amount, share) in amounts.iter_mut().zip(self.mask.on(&points)) {
-                // What is masked out stays even where its amount is no number.
-                *amount = if share == 0.0 { 0.0 } else { *amount * share };
-            }
-        }
+        let amounts = self.amount.reader(&points);
+        let mask = self.mask.reader(&points);
         let normals = mesh.point_normals();
-        Ok(mesh.deformed(|point, position| position + normals[point] * amounts[point])?.into())
+        let displaced = mesh.deformed_in_batches(&|batch, placed| {
+            let mut amounts = amounts.read(batch.clone());
+            if self.mask.single() != Some(1.0) {
+                for (amount, share) in amounts.iter_mut().zip(mask.read(batch.clone())) {
+                    // What is masked out stays even where its amount is no number.
+                    *amount = if share == 0.0 { 0.0 } else { *amount * share };
+                }
+            }
+            let before = mesh.positions()[batch.clone()].iter().zip(&normals[batch]);
+            for ((placed, (position, normal)), amount) in placed.iter_mut().zip(before).zip(amounts) {
+                *placed = position + normal * amount;
+            }
+        });
+        Ok(displaced?.into())
     }
 }

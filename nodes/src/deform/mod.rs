@@ -37,9 +37,11 @@ pub fn deform(
         return Ok(mesh.deformed(place)?.into());
     }
     let shares = mask.on(&run.elements(mesh, Domain::Point));
-    let deformed = mesh.deformed(|point, position| match shares[point] {
-        0.0 => position,
-        share => position + (place(point, position) - position) * share,
-    });
-    Ok(deformed?.into())
+    Ok(mesh.deformed(|point, position| partly(position, shares[point], || place(point, position)))?.into())
+}
+
+/// That share of the way to a goal. Without a share, the goal is not asked for, and may be no number.
+#[inline]
+fn partly(position: Vec3, share: f32, goal: impl FnOnce() -> Vec3) -> Vec3 {
+    if share == 0.0 { position } else { position + (goal() - position) * share }
 }

@@ -5,6 +5,7 @@
 use glam::Vec3;
 use nestwire_graph::field::FieldInput;
 use nestwire_graph::geometry::Stencils;
+use nestwire_graph::parallel::in_batches;
 use nestwire_graph::{Domain, Geometry, Mesh, Modify, Result, Run, kind};
 
 kind! {
@@ -31,9 +32,11 @@ impl Modify for Smooth {
         for _ in 0..self.iterations {
             run.proceed()?;
             means.apply_into(bytemuck::cast_slice(&positions), 3, bytemuck::cast_slice_mut(&mut goals));
-            for ((position, goal), share) in positions.iter_mut().zip(&goals).zip(&shares) {
-                *position += (goal - *position) * share * self.factor as f32;
-            }
+            in_batches(&mut positions, |points, positions| {
+                for ((position, goal), share) in positions.iter_mut().zip(&goals[points.clone()]).zip(&shares[points]) {
+                    *position += (goal - *position) * share * self.factor as f32;
+                }
+            });
         }
         Ok(mesh.with_positions_linked(positions)?.into())
     }
@@ -42,8 +45,8 @@ impl Modify for Smooth {
 /// A point that stays is its own mean.
 fn neighbour_means(mesh: &Mesh) -> Stencils {
     let adjacency = mesh.adjacency();
-    let mut means = Stencils::default();
-    for point in 0..mesh.positions().len() as u32 {
+    Stencils::in_batches(mesh.positions().len(), |means, (), point| {
+        let point = point as u32;
         let edges = adjacency.edges_at(point);
         let is_on_boundary = edges.iter().any(|&edge| adjacency.face_count(edge as usize) == 1);
         if is_on_boundary || edges.len() < 2 {
@@ -51,6 +54,5 @@ fn neighbour_means(mesh: &Mesh) -> Stencils {
         } else {
             means.push(adjacency.neighbours(point).map(|other| (other, 1.0 / edges.len() as f32)));
         }
-    }
-    means
+    })
 }

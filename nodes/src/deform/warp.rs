@@ -2,11 +2,11 @@
 //!
 //! Guarantee: the topology stays, and linked points move as one.
 
-use super::deform;
+use super::{deform, partly};
 use glam::{DVec3, Vec3};
 use nestwire_graph::field::FieldInput;
-use nestwire_graph::placement::sin_cos;
-use nestwire_graph::{Domain, Geometry, Modify, Result, Run, kind};
+use nestwire_graph::trig::sin_cos;
+use nestwire_graph::{Domain, Geometry, Mesh, Modify, Result, Run, kind};
 
 kind! {
     /// Moves each point by a vector, or to one.
@@ -24,11 +24,44 @@ kind! {
 impl Modify for SetPosition {
     fn modify(self, geometry: &Geometry, run: &mut Run) -> Result<Geometry> {
         let mesh = run.realize(geometry)?;
-        let vectors = self.vector.on(&run.elements(&mesh, Domain::Point));
-        let place =
-            |point: usize, position: Vec3| if self.absolute { vectors[point] } else { position + vectors[point] };
-        deform(&mesh, &self.mask, run, place)
+        if let (Some(step), false) = (self.vector.single(), self.absolute)
+            && self.mask.single() == Some(1.0)
+        {
+            return Ok(shifted(&mesh, step.as_vec3())?.into());
+        }
+        let points = run.elements(&mesh, Domain::Point);
+        let vectors = self.vector.reader(&points);
+        let mask = self.mask.reader(&points);
+        let moved = mesh.deformed_in_batches(&|batch, placed| {
+            let before = &mesh.positions()[batch.clone()];
+            placed.copy_from_slice(&vectors.read(batch.clone()));
+            if !self.absolute {
+                let numbers = bytemuck::cast_slice_mut::<_, f32>(placed).iter_mut();
+                numbers.zip(bytemuck::cast_slice::<_, f32>(before)).for_each(|(number, before)| *number += before);
+            }
+            if self.mask.single() != Some(1.0) {
+                for ((placed, &position), share) in placed.iter_mut().zip(before).zip(mask.read(batch)) {
+                    *placed = partly(position, share, || *placed);
+                }
+            }
+        });
+        Ok(moved?.into())
     }
+}
+
+/// With all points moved by one step. It takes four at a time, whose twelve numbers fill whole vectors.
+fn shifted(mesh: &Mesh, step: Vec3) -> Result<Mesh> {
+    let steps: [f32; 12] = bytemuck::cast([step; 4]);
+    mesh.deformed_in_batches(&|batch, placed| {
+        let (before, last_before) = bytemuck::cast_slice::<_, f32>(&mesh.positions()[batch]).as_chunks::<12>();
+        let (after, last_after) = bytemuck::cast_slice_mut::<_, f32>(placed).as_chunks_mut::<12>();
+        for (after, before) in after.iter_mut().zip(before) {
+            *after = std::array::from_fn(|at| before[at] + steps[at]);
+        }
+        for ((after, before), step) in last_after.iter_mut().zip(last_before).zip(steps) {
+            *after = before + step;
+        }
+    })
 }
 
 kind! {
@@ -75,9 +108,11 @@ impl Modify for Bend {
             let DVec3 { x, y, z } = position.as_dvec3();
             // The chord of the arc stays exact however slight the bend is.
             let half = curvature * y / 2.0;
-            let (sin, cos) = (curvature * y).sin_cos();
-            let chord = if half == 0.0 { y } else { y * half.sin() / half };
-            DVec3::new(chord * half.sin() + x * cos, chord * half.cos() - x * sin, z).as_vec3()
+            let (half_sin, half_cos) = sin_cos(self.angle * y / 2.0);
+            let sin = 2.0 * half_sin * half_cos;
+            let cos = (half_cos - half_sin) * (half_cos + half_sin);
+            let chord = if half == 0.0 { y } else { y * half_sin / half };
+            DVec3::new(chord * half_sin + x * cos, chord * half_cos - x * sin, z).as_vec3()
         })
     }
 }

@@ -65,20 +65,17 @@ pub fn blurred(given: &[f32], width: usize, means: &Stencils, iterations: u32, w
 /// One round, for each element.
 pub fn means(mesh: &Mesh, domain: Domain, weights: &[f32]) -> Stencils {
     let adjacency = mesh.adjacency();
-    let mut means = Stencils::default();
-    let mut others = Vec::new();
-    for (element, &weight) in (0..).zip(weights) {
+    Stencils::in_batches(weights.len(), |means, others: &mut Vec<u32>, element| {
         others.clear();
         match domain {
-            Domain::Point => others.extend(adjacency.neighbours(element)),
-            Domain::Face => others.extend(faces_beside(mesh, element as usize).map(|face| face as u32)),
-            _ => others.extend(edges_beside(mesh, element)),
+            Domain::Point => others.extend(adjacency.neighbours(element as u32)),
+            Domain::Face => others.extend(faces_beside(mesh, element).map(|face| face as u32)),
+            _ => others.extend(edges_beside(mesh, element as u32)),
         }
-        let weight = if weight > 0.0 { weight.min(1.0) } else { 0.0 };
+        let weight = if weights[element] > 0.0 { weights[element].min(1.0) } else { 0.0 };
         let own = (1.0 + weight * others.len() as f32).recip();
-        means.push(others.iter().map(|&other| (other, weight * own)).chain([(element, own)]));
-    }
-    means
+        means.push(others.iter().map(|&other| (other, weight * own)).chain([(element as u32, own)]));
+    })
 }
 
 /// The edges that share an end with one. At the tip of a fine cone, a few stand for all.

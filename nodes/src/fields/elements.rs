@@ -3,7 +3,9 @@
 use super::FIELD_TYPES;
 use glam::{DVec3, Vec4};
 use nestwire_graph::field::{FieldInput, Kernel, MakeField, Sample};
-use nestwire_graph::{Chosen, Domain, Kind, Moment, Result, TypeName, choice, kind};
+use nestwire_graph::geometry::AttributeType;
+use nestwire_graph::{Chosen, Domain, Kind, Moment, Result, Type, TypeName, choice, kind};
+use std::ops::Range;
 
 pub fn kinds() -> Vec<Kind> {
     vec![
@@ -38,8 +40,7 @@ kind! {
 impl MakeField for Position {
     fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
         Ok(Kernel::new(|chunk, outputs| {
-            let positions = &chunk.elements().positions()[chunk.range()];
-            outputs.fill(|at| positions[at]);
+            outputs.copy_vectors(&chunk.elements().positions()[chunk.range()]);
         }))
     }
 }
@@ -55,8 +56,7 @@ kind! {
 impl MakeField for Normal {
     fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
         Ok(Kernel::new(|chunk, outputs| {
-            let normals = &chunk.elements().normals()[chunk.range()];
-            outputs.fill(|at| normals[at]);
+            outputs.copy_vectors(&chunk.elements().normals()[chunk.range()]);
         }))
     }
 }
@@ -73,10 +73,14 @@ kind! {
 
 impl MakeField for Index {
     fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
-        Ok(Kernel::new(|chunk, outputs| {
+        Ok(Kernel::<Self>::new(|chunk, outputs| {
             let first = chunk.range().start;
             let count = chunk.elements().count() as i64;
-            outputs.fill(|at| ((first + at) as i64, count));
+            if count as f32 >= Sample::EXACT_UP_TO {
+                return outputs.fill(|at| ((first + at) as i64, count));
+            }
+            outputs.lanes()[0] = std::array::from_fn(|at| (first as i32 + at as i32) as f32);
+            outputs.lanes()[1].fill(count as f32);
         }))
     }
 }
@@ -106,7 +110,16 @@ impl MakeField for Attribute {
                 _ => chunk.elements().attribute_as_share(name),
             };
             let Some(stored) = stored else { return outputs.fill(|_| (Sample::default(), false)) };
-            let first = chunk.range().start;
+            let Range { start: first, end } = chunk.range();
+            let width = stored.width();
+            let is_as_stored =
+                matches!(self.value_type, TypeName::Float | TypeName::Vec2 | TypeName::Vec3 | TypeName::Color)
+                    && stored.value_type() == AttributeType::Float
+                    && Type::from(self.value_type).lanes() == Some(width);
+            if is_as_stored {
+                outputs.copy(&stored.numbers()[first * width..end * width], width);
+                return outputs.lanes()[width].fill(1.0);
+            }
             outputs.fill(|at| (read_as(&stored, first + at, self.value_type), true));
         }))
     }

@@ -2,11 +2,12 @@
 
 use crate::curves::polyline::{distinct, is_closed};
 use crate::spatial::lbvh::box_around;
-use crate::values::matrices::decomposed;
+use crate::values::matrices::Decomposed;
 use glam::{DAffine3, DVec3, Vec3};
 use nestwire_graph::field::{Elements, Kernel, MakeField};
-use nestwire_graph::geometry::{GeometryInternals, SingleCopy, area_vector, face_normals, triangulate};
-use nestwire_graph::{Attribute, Domain, Geometry, Material, Mesh, Moment, Result, kind};
+use nestwire_graph::geometry::{GeometryInternals, Triangulator, area_vector, face_normals};
+use nestwire_graph::parallel::{filled, in_batches, map_ranges};
+use nestwire_graph::{Attribute, Domain, Geometry, Material, Mesh, Moment, Result, kind, trig};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, OnceLock};
 
@@ -26,15 +27,12 @@ impl MakeField for PointInfo {
     fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
         Ok(Kernel::whole(Some(Domain::Point), |whole| {
             let adjacency = whole.mesh().adjacency();
-            let points = || 0..whole.elements().count() as u32;
-            Ok(vec![
-                Attribute::ints(Domain::Point, points().map(|point| adjacency.edges_at(point).len() as i64).collect()),
-                Attribute::ints(
-                    Domain::Point,
-                    points().map(|point| adjacency.corners_at(point).len() as i64).collect(),
-                ),
-                Attribute::bools(Domain::Point, points().map(|point| is_on_boundary(whole.mesh(), point)).collect()),
-            ])
+            let count = whole.elements().count();
+            Ok(whole.outputs(&[
+                &|| ints(Domain::Point, count, |point| adjacency.edges_at(point as u32).len()),
+                &|| ints(Domain::Point, count, |point| adjacency.corners_at(point as u32).len()),
+                &|| Attribute::bools(Domain::Point, filled(count, |point| is_on_boundary(whole.mesh(), point as u32))),
+            ]))
         }))
     }
 }
@@ -64,15 +62,15 @@ impl MakeField for EdgeInfo {
     fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
         Ok(Kernel::whole(Some(Domain::Edge), |whole| {
             let mesh = whole.mesh();
-            let spans = || mesh.adjacency().edges().iter().map(|&ends| span(mesh, ends));
-            let faces = || (0..whole.elements().count()).map(|edge| mesh.adjacency().face_count(edge));
-            Ok(vec![
-                numbers(Domain::Edge, dihedral_angles(mesh).into_iter().map(f32::to_degrees)),
-                numbers(Domain::Edge, spans().map(Vec3::length)),
-                Attribute::floats(Domain::Edge, spans().map(Vec3::normalize_or_zero)),
-                Attribute::ints(Domain::Edge, faces().map(|count| count as i64).collect()),
-                Attribute::bools(Domain::Edge, faces().map(|count| count == 1).collect()),
-            ])
+            let adjacency = mesh.adjacency();
+            let edges = adjacency.edges();
+            Ok(whole.outputs(&[
+                &|| numbers(Domain::Edge, dihedral_angles(mesh).into_iter().map(f32::to_degrees)),
+                &|| Attribute::from_fn(Domain::Edge, edges.len(), |edge| [span(mesh, edges[edge]).length()]),
+                &|| Attribute::from_fn(Domain::Edge, edges.len(), |edge| span(mesh, edges[edge]).normalize_or_zero()),
+                &|| ints(Domain::Edge, edges.len(), |edge| adjacency.face_count(edge)),
+                &|| Attribute::bools(Domain::Edge, filled(edges.len(), |edge| adjacency.face_count(edge) == 1)),
+            ]))
         }))
     }
 }
@@ -81,6 +79,11 @@ pub fn numbers(domain: Domain, values: impl IntoIterator<Item = f32>) -> Attribu
     Attribute::new(domain, 1, values.into_iter().collect())
 }
 
+fn ints(domain: Domain, count: usize, int_of: impl Fn(usize) -> usize + Sync) -> Attribute {
+    Attribute::ints(domain, filled(count, |element| int_of(element) as i64))
+}
+
+#[inline]
 pub fn span(mesh: &Mesh, [from, to]: [u32; 2]) -> Vec3 {
     mesh.positions()[to as usize] - mesh.positions()[from as usize]
 }
@@ -98,9 +101,10 @@ pub fn dihedral_angles(mesh: &Mesh) -> Vec<f32> {
         let along = span(mesh, [first, adjacency.next(first)].map(|corner| adjacency.point(corner)));
         let axis = own.cross(other);
         // Adding zero keeps a face without an area from giving half a turn.
-        axis.length().atan2(own.dot(other) + 0.0).copysign(axis.dot(along)) + 0.0
+        let degrees = trig::atan2(axis.length().into(), (own.dot(other) + 0.0).into());
+        (degrees.to_radians() as f32).copysign(axis.dot(along)) + 0.0
     };
-    (0..adjacency.edges().len()).map(angle).collect()
+    filled(adjacency.edges().len(), angle)
 }
 
 kind! {
@@ -126,27 +130,33 @@ impl MakeField for FaceInfo {
         Ok(Kernel::whole(Some(Domain::Face), |whole| {
             let mesh = whole.mesh();
             let faces = mesh.faces();
-            let is_shared = |corner: &usize| mesh.adjacency().face_count(mesh.adjacency().edge_of(*corner)) > 1;
-            let neighbours = faces.ranges().map(|corners| corners.filter(is_shared).count() as i64);
-            Ok(vec![
-                numbers(Domain::Face, face_areas(mesh)),
-                Attribute::ints(Domain::Face, faces.iter().map(|points| points.len() as i64).collect()),
-                numbers(Domain::Face, faces.iter().map(|points| perimeter(mesh, points))),
-                numbers(Domain::Face, faces.iter().map(|points| warp(mesh, points))),
-                Attribute::ints(Domain::Face, neighbours.collect()),
-                Attribute::ints(Domain::Face, (0..faces.len()).map(|face| mesh.material_slot(face) as i64).collect()),
-            ])
+            Ok(whole.outputs(&[
+                &|| Attribute::new(Domain::Face, 1, face_areas(mesh)),
+                &|| ints(Domain::Face, faces.len(), |face| faces.range(face).len()),
+                &|| Attribute::from_fn(Domain::Face, faces.len(), |face| [perimeter(mesh, faces.get(face))]),
+                &|| Attribute::from_fn(Domain::Face, faces.len(), |face| [warp(mesh, faces.get(face))]),
+                &|| {
+                    let adjacency = mesh.adjacency();
+                    let is_shared = |corner: &usize| adjacency.face_count(adjacency.edge_of(*corner)) > 1;
+                    ints(Domain::Face, faces.len(), |face| faces.range(face).filter(is_shared).count())
+                },
+                &|| ints(Domain::Face, faces.len(), |face| mesh.material_slot(face)),
+            ]))
         }))
     }
 }
 
 pub fn face_areas(mesh: &Mesh) -> Vec<f32> {
     let mut areas = vec![0.0; mesh.faces().len()];
-    for triangle in triangulate(mesh) {
-        let points = triangle.corners.map(|corner| mesh.faces().corners()[corner as usize]);
-        areas[triangle.face as usize] += area_vector(mesh.positions(), &points).length() / 2.0;
-    }
-    areas.into_iter().map(|area| area as f32).collect()
+    in_batches(&mut areas, |faces, areas| {
+        Triangulator::default().visit(mesh, faces.clone(), |face, triangles| {
+            let area_of = |corners: &[u32; 3]| {
+                area_vector(mesh.positions(), &corners.map(|corner| mesh.faces().corners()[corner as usize])).length()
+            };
+            areas[face - faces.start] = (triangles.iter().fold(0.0, |sum, own| sum + area_of(own)) / 2.0) as f32;
+        });
+    });
+    areas
 }
 
 fn length(mesh: &Mesh, points: &[u32]) -> f32 {
@@ -210,35 +220,54 @@ impl MakeField for CurveInfo {
         Ok(Kernel::whole(Some(Domain::Point), |whole| {
             let mesh = whole.mesh();
             let count = mesh.positions().len();
-            let mut curves = vec![-1; count];
-            let mut places = vec![0; count];
-            let mut sizes = vec![0; count];
-            let mut lengths = vec![0.0; count];
-            let mut closed = vec![false; count];
-            let mut previous = Vec::from_iter(0..count as i64);
-            let mut next = previous.clone();
-            for curve in (0..mesh.lines().len()).rev() {
-                let line = mesh.lines().get(curve);
-                let points = distinct(line);
-                let whole_length = length(mesh, line);
-                let before_first = if is_closed(line) { points.len() - 1 } else { 0 };
-                for (place, &point) in points.iter().enumerate() {
-                    let point = point as usize;
-                    curves[point] = curve as i64;
-                    places[point] = place as i64;
-                    sizes[point] = points.len() as i64;
-                    lengths[point] = whole_length;
-                    closed[point] = is_closed(line);
-                    previous[point] = line[place.checked_sub(1).unwrap_or(before_first)].into();
-                    next[point] = line[(place + 1).min(line.len() - 1)].into();
-                }
-            }
-            let [curves, places, sizes, previous, next] =
-                [curves, places, sizes, previous, next].map(|ints| Attribute::ints(Domain::Point, ints));
-            let closed = Attribute::bools(Domain::Point, closed);
-            Ok(vec![curves, places, sizes, numbers(Domain::Point, lengths), closed, previous, next])
+            let lines = mesh.lines();
+            let places = places_on_curves(mesh);
+            let int_by = |otherwise: fn(usize) -> i64, int_of: &(dyn Fn(usize, usize) -> usize + Sync)| {
+                let of_point = |point: usize| match places[point] {
+                    NO_CURVE => otherwise(point),
+                    [curve, place] => int_of(curve as usize, place as usize) as i64,
+                };
+                Attribute::ints(Domain::Point, filled(count, of_point))
+            };
+            let previous = |curve: usize, place: usize| {
+                let line = lines.get(curve);
+                line[place.checked_sub(1).unwrap_or(if is_closed(line) { line.len() - 2 } else { 0 })] as usize
+            };
+            let next =
+                |curve: usize, place: usize| lines.get(curve)[(place + 1).min(lines.range(curve).len() - 1)] as usize;
+            let lengths = || {
+                let lengths =
+                    map_ranges(lines.len(), 64, |some| Vec::from_iter(some.map(|own| length(mesh, lines.get(own)))))
+                        .concat();
+                Attribute::from_fn(Domain::Point, count, |point| {
+                    [*lengths.get(places[point][0] as usize).unwrap_or(&0.0)]
+                })
+            };
+            let closes = |point: usize| places[point] != NO_CURVE && is_closed(lines.get(places[point][0] as usize));
+            Ok(whole.outputs(&[
+                &|| int_by(|_| -1, &|curve, _| curve),
+                &|| int_by(|_| 0, &|_, place| place),
+                &|| int_by(|_| 0, &|curve, _| distinct(lines.get(curve)).len()),
+                &lengths,
+                &|| Attribute::bools(Domain::Point, filled(count, closes)),
+                &|| int_by(|point| point as i64, &previous),
+                &|| int_by(|point| point as i64, &next),
+            ]))
         }))
     }
+}
+
+const NO_CURVE: [u32; 2] = [u32::MAX; 2];
+
+/// For each point, its first curve and its place on that.
+fn places_on_curves(mesh: &Mesh) -> Vec<[u32; 2]> {
+    let mut places = vec![NO_CURVE; mesh.positions().len()];
+    for curve in (0..mesh.lines().len()).rev() {
+        for (&point, place) in distinct(mesh.lines().get(curve)).iter().zip(0..) {
+            places[point as usize] = [curve as u32, place];
+        }
+    }
+    places
 }
 
 kind! {
@@ -260,27 +289,30 @@ kind! {
 impl MakeField for CopyInfo {
     fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
         let designs = |elements: &Elements| {
-            if elements.copies().len() != elements.count() {
+            if elements.copies().is_none() && elements.count() > 0 {
                 elements.warn("its CopyInfo is read on other elements than Copies, which are not turned or scaled");
             }
             let mut known = FxHashMap::default();
-            let design_of = |copy: &SingleCopy| {
+            for design in elements.copies().iter().flat_map(|copies| copies.designs()) {
                 let number = known.len() as i64;
-                known.entry(copy.geometry.serial()).or_insert_with(|| (Arc::new(OnceLock::new()), number)).clone()
-            };
-            Vec::from_iter(elements.copies().iter().map(design_of))
+                known.entry(design.serial()).or_insert_with(|| (OnceLock::new(), number));
+            }
+            known
         };
-        Ok(Kernel::prepared(designs, |designs, chunk, outputs| {
-            let wants_size = chunk.is_wanted(3);
+        Ok(Kernel::<Self>::prepared(designs, |designs, chunk, outputs| {
+            let copy_at = |at: usize| chunk.elements().copies().and_then(|copies| copies.get(chunk.range().start + at));
+            let [wants_rotation, wants_scale, wants_matrix, wants_size, wants_design] =
+                std::array::from_fn(|output| chunk.is_wanted(output));
+            let posed = if wants_rotation || wants_scale { chunk.range().len() } else { 0 };
+            let parts = Decomposed::of(posed, &|at| copy_at(at).map_or(DAffine3::IDENTITY, |copy| copy.matrix));
             outputs.fill(|at| {
-                let number = chunk.range().start + at;
-                let (Some(copy), Some((size, design))) = (chunk.elements().copies().get(number), designs.get(number))
-                else {
-                    return (Vec3::ZERO, Vec3::ONE, glam::Affine3A::IDENTITY, Vec3::ZERO, 0);
+                let copy = if wants_matrix || wants_size || wants_design { copy_at(at) } else { None };
+                let Some(copy) = copy else {
+                    return (parts.rotation(at), parts.scale(at), glam::Affine3A::IDENTITY, Vec3::ZERO, 0);
                 };
-                let (pose, _) = decomposed(&copy.matrix);
-                let size = if wants_size { *size.get_or_init(|| size_of_box(&copy.geometry)) } else { Vec3::ZERO };
-                (pose.rotation.as_vec3(), pose.scale.as_vec3(), copy.matrix.as_affine3a(), size, *design)
+                let (size, design) = &designs[&copy.geometry.serial()];
+                let size = if wants_size { *size.get_or_init(|| size_of_box(copy.geometry)) } else { Vec3::ZERO };
+                (parts.rotation(at), parts.scale(at), copy.matrix.as_affine3a(), size, *design)
             });
         }))
     }

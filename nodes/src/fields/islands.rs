@@ -34,16 +34,19 @@ impl MakeField for Island {
             let shares = whole.values(&self.mask);
             let joins = |edge: usize| shares[edge] >= 0.5;
             let (islands, count) = if domain == Domain::Point { of_points(mesh, joins) } else { of_faces(mesh, joins) };
-            let mut sizes = vec![0; count];
-            islands.iter().for_each(|&island| sizes[island as usize] += 1);
-            if domain == Domain::Point {
-                mesh.links().for_each(|(follower, _)| sizes[islands[follower] as usize] -= 1);
-            }
-            Ok(vec![
-                Attribute::ints(domain, islands.iter().map(|&island| island.into()).collect()),
-                Attribute::ints(domain, vec![count as i64; islands.len()]),
-                Attribute::ints(domain, islands.iter().map(|&island| sizes[island as usize]).collect()),
-            ])
+            let sizes = || {
+                let mut sizes = vec![0; count];
+                islands.iter().for_each(|&island| sizes[island as usize] += 1);
+                if domain == Domain::Point {
+                    mesh.links().for_each(|(follower, _)| sizes[islands[follower] as usize] -= 1);
+                }
+                Attribute::ints(domain, islands.iter().map(|&island| sizes[island as usize]).collect())
+            };
+            Ok(whole.outputs(&[
+                &|| Attribute::ints(domain, islands.iter().map(|&island| island.into()).collect()),
+                &|| Attribute::ints(domain, vec![count as i64; islands.len()]),
+                &sizes,
+            ]))
         });
         Ok(kernel.gathering_on(&mask, Some(Domain::Edge)))
     }

@@ -174,6 +174,7 @@ impl Gradient {
         Self(stops)
     }
 
+    #[inline]
     pub fn color_at(&self, factor: f64) -> Color {
         let after = self.0.partition_point(|stop| stop.at <= factor);
         let from = &self.0[after.saturating_sub(1)];

@@ -1,6 +1,7 @@
 //! Nodes whose outputs differ from element to element.
 
 mod blur;
+mod cell_noise;
 pub mod curvature;
 pub mod elements;
 pub mod groups;
@@ -15,6 +16,7 @@ mod paths;
 pub mod pick;
 mod related;
 pub mod sampling;
+pub mod statistics;
 pub mod target;
 
 use elements::OwnElements;
@@ -43,8 +45,8 @@ pub fn of_meshes() -> Vec<Kind> {
         Kind::field::<nearest::Nearest>(),
         Kind::field::<nearest::Cluster>(),
         Kind::field::<blur::Blur>(),
-        Kind::field::<groups::Accumulate>(),
-        Kind::field::<groups::GroupStatistic>(),
+        Kind::field::<statistics::Accumulate>(),
+        Kind::field::<statistics::GroupStatistic>(),
     ]
 }
 
@@ -56,7 +58,7 @@ pub fn of_targets() -> Vec<Kind> {
         Kind::function::<on_targets::SampleUv>(),
         Kind::function::<on_curves::SampleCurve>(),
         Kind::function::<on_targets::Inside>(),
-        Kind::function::<groups::Statistic>(),
+        Kind::function::<statistics::Statistic>(),
     ]
 }
 

@@ -1,13 +1,12 @@
 //! Neighbours through space among the elements that a field is read on, each group by itself.
 
 use super::groups::Groups;
-use super::info::numbers;
-use crate::spatial::Spaced;
+use crate::spatial::first_within;
 use crate::spatial::kd_tree::KdTree;
 use glam::{DVec3, Vec3};
 use nestwire_graph::field::{FieldInput, Implicit, Kernel, MakeField};
+use nestwire_graph::parallel::{filled, map_ranges};
 use nestwire_graph::{Attribute, Moment, Result, kind};
-use rayon::prelude::*;
 
 kind! {
     /// The nearest other element of the same geometry, through space.
@@ -37,32 +36,38 @@ impl MakeField for Nearest {
         let kernel = Kernel::whole(None, move |whole| {
             let domain = whole.elements().domain();
             let places = whole.values(&self.from);
-            let groups = Groups::of(whole.elements(), &whole.values(&self.group));
+            let groups = Groups::by(whole, &self.group);
             let mut found = vec![None; places.len()];
             for members in groups.iter() {
-                for (&member, other) in members.iter().zip(neighbours(members, &places, self.rank as usize)) {
+                for (member, other) in neighbours(members, &places, self.rank as usize) {
                     found[member as usize] = other;
                 }
             }
             groups.share_with_followers(&mut found, 1);
-            let others = || found.iter().zip(&places).map(|(other, &own)| other.map_or(own, |at| places[at as usize]));
-            Ok(vec![
-                Attribute::ints(domain, found.iter().map(|other| other.map_or(-1, i64::from)).collect()),
-                numbers(domain, others().zip(&places).map(|(other, own)| other.distance(*own))),
-                Attribute::floats(domain, others()),
-            ])
+            let other = |own: usize| places[found[own].map_or(own, |other| other as usize)];
+            Ok(whole.outputs(&[
+                &|| Attribute::ints(domain, filled(found.len(), |own| found[own].map_or(-1, i64::from))),
+                &|| Attribute::from_fn(domain, found.len(), |own| [other(own).distance(places[own])]),
+                &|| Attribute::from_fn(domain, found.len(), other),
+            ]))
         });
         Ok(kernel.gathering(&group).gathering(&from))
     }
 }
 
-fn neighbours(members: &[u32], places: &[Vec3], rank: usize) -> Vec<Option<u32>> {
+/// Each member that has a place, with the other of that rank.
+fn neighbours(members: &[u32], places: &[Vec3], rank: usize) -> impl Iterator<Item = (u32, Option<u32>)> {
     let tree = KdTree::new(members.iter().map(|&member| (places[member as usize], member)));
-    let search = |found: &mut Vec<_>, &member: &u32| {
-        tree.nearest(places[member as usize], rank + 1, found);
-        found.iter().map(|&(_, other)| other).filter(|&other| other != member).nth(rank - 1)
-    };
-    members.par_iter().with_min_len(1024).map_init(Vec::new, search).collect()
+    // In the tree's own order, one search finds in the cache what the last has read.
+    let batches = map_ranges(tree.len(), 1024, |entries| {
+        let mut found = Vec::new();
+        let search = |(position, member)| {
+            tree.nearest(position, rank + 1, &mut found);
+            (member, found.iter().map(|&(_, other)| other).filter(|&other| other != member).nth(rank - 1))
+        };
+        Vec::from_iter(entries.map(|entry| tree.get(entry)).map(search))
+    });
+    batches.into_iter().flatten()
 }
 
 kind! {
@@ -88,12 +93,14 @@ impl MakeField for Cluster {
         let from = self.from.clone();
         let kernel = Kernel::whole(None, move |whole| {
             let places = whole.values(&self.from);
-            let groups = Groups::of(whole.elements(), &whole.values(&self.group));
+            let groups = Groups::by(whole, &self.group);
             let mut firsts = Vec::from_iter(0..places.len() as i64);
             for members in groups.iter() {
-                let mut spaced = Spaced::new(self.distance as f32);
-                for &member in members.iter().filter(|&&member| places[member as usize].is_finite()) {
-                    firsts[member as usize] = spaced.join(places[member as usize], member).into();
+                let placed =
+                    Vec::from_iter(members.iter().map(|&own| own as usize).filter(|&own| places[own].is_finite()));
+                let own_places = Vec::from_iter(placed.iter().map(|&member| places[member]));
+                for (&member, first) in placed.iter().zip(first_within(&own_places, self.distance as f32)) {
+                    firsts[member] = placed[first as usize] as i64;
                 }
             }
             groups.share_with_followers(&mut firsts, 1);

@@ -1,11 +1,12 @@
-//! Seeded randomness: white noise by hashing, Perlin's gradient noise in octaves, and Worley's cell noise.
+//! Seeded randomness: white noise by hashing, and Perlin's gradient noise in octaves.
 //!
 //! Guarantee: the same bits on every machine and in every release, since the results are part of the file format.
 
 use super::FIELD_TYPES;
+use super::cell_noise::CellNoise;
 use crate::random::chance;
 use crate::random::scramble;
-use glam::{DVec3, Vec3, Vec4};
+use glam::{DVec3, Vec4};
 use multiversion::multiversion;
 use nestwire_graph::field::{FieldInput, Implicit, Kernel, LANE, Lane, MakeField, Sample};
 use nestwire_graph::{Chosen, Kind, Moment, Result, TypeName, choice, kind};
@@ -19,11 +20,10 @@ pub fn kinds() -> Vec<Kind> {
     ]
 }
 
-/// The purposes from which on Random and CellNoise draw, so that no two kinds draw alike.
+/// The purposes from which on Random draws. No two kinds draw alike.
 const RANDOM_DRAWS: u32 = 16;
-const CELL_DRAWS: u32 = 32;
 /// What a cell's number on each axis is multiplied by, before the three are hashed together.
-const AXIS_PRIMES: [u32; 3] = [0x8da6_b343, 0xd816_3841, 0xcb1a_b31f];
+pub const AXIS_PRIMES: [u32; 3] = [0x8da6_b343, 0xd816_3841, 0xcb1a_b31f];
 
 kind! {
     /// A random value for each element. With a single `id` wired, it is a single value.
@@ -49,10 +49,20 @@ kind! {
 impl MakeField for Random {
     fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
         let channels = nestwire_graph::Type::from(self.value_type).lanes().unwrap_or(1).min(3);
-        Ok(Kernel::new(move |chunk, outputs| {
+        Ok(Kernel::<Self>::new(move |chunk, outputs| {
             let least = chunk.read(&self.min);
             let most = chunk.read(&self.max);
             let ids = chunk.read(&self.id);
+            if ids.fits_lanes() {
+                let [least, most, ids] = [least, most, ids].map(|column| column.lanes()[0]);
+                for (lane, channel) in outputs.lanes().iter_mut().zip(0..) {
+                    match channel {
+                        3 => lane.fill(1.0),
+                        _ => draw(self.seed as u32, RANDOM_DRAWS + channel, ids, [least, most], self.value_type, lane),
+                    }
+                }
+                return;
+            }
             outputs.fill(|at| {
                 let mut drawn = Vec4::W;
                 for channel in 0..channels {
@@ -65,6 +75,14 @@ impl MakeField for Random {
     }
 }
 
+/// For ids that are their own keys.
+#[multiversion(targets("x86_64+avx2"))]
+fn draw(seed: u32, purpose: u32, ids: &Lane, [least, most]: [&Lane; 2], value_type: TypeName, drawn: &mut Lane) {
+    for at in 0..LANE {
+        drawn[at] = spread(chance(seed, (ids[at] + 0.0).to_bits(), purpose), least[at], most[at], value_type);
+    }
+}
+
 /// The bits of an id. Large whole numbers that round to one float still get different keys.
 fn key_of(id: Sample) -> u32 {
     let nearest = id.channels().x + 0.0;
@@ -73,6 +91,7 @@ fn key_of(id: Sample) -> u32 {
 }
 
 /// That share of the way through a range.
+#[inline(always)]
 fn spread(share: f32, least: f32, most: f32, value_type: TypeName) -> f32 {
     match value_type {
         TypeName::Int => (least + (most + 1.0 - least) * share).floor().min(most),
@@ -250,69 +269,6 @@ fn gradient_noise([x, y, z]: [f32; 3], seed: u32) -> f32 {
     let far = between(between(slope!(0, 0, 1), slope!(1, 0, 1), x), between(slope!(0, 1, 1), slope!(1, 1, 1), x), y);
     // The slopes span an i32, and this gain has the noise nearly fill its range.
     (between(near, far, z) * (1.3 / 2_147_483_648.0)).clamp(-1.0, 1.0)
-}
-
-kind! {
-    /// Cells around random sites, one in each cube of a grid.
-    struct CellNoise {
-        /// Its cells in a metre.
-        #[port(at_least(1e-9))]
-        scale: f64 = 1.0,
-        /// Another gives other cells.
-        seed: i32 = 0,
-        /// Where it is read.
-        #[port(or_else(Implicit::Position), measured_in("m"))]
-        position: FieldInput<DVec3> = FieldInput::all(DVec3::ZERO),
-    } -> {
-        /// To the nearest site, in cells.
-        distance: f64,
-        /// How much farther the next site is. It is zero between two cells.
-        border: f64,
-        /// From 0 to 1, the same all over a cell.
-        random: f64,
-        /// Where the nearest site is.
-        site: DVec3,
-    }
-}
-
-impl MakeField for CellNoise {
-    fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
-        let scale = self.scale as f32;
-        let seed = self.seed as u32;
-        Ok(Kernel::new(move |chunk, outputs| {
-            let positions = chunk.read(&self.position);
-            outputs.fill(|at| {
-                let (nearest, next_distance) = nearest_sites(positions.get(at) * scale, seed);
-                let random = chance(seed, nearest.cell, CELL_DRAWS + 3);
-                (nearest.distance, next_distance - nearest.distance, random, nearest.position / scale)
-            });
-        }))
-    }
-}
-
-struct Site {
-    distance: f32,
-    /// The hash of its cube.
-    cell: u32,
-    position: Vec3,
-}
-
-/// Among the sites of the 27 cubes around a position: the nearest, and the distance to the next.
-fn nearest_sites(position: Vec3, seed: u32) -> (Site, f32) {
-    let mut nearest = Site { distance: f32::INFINITY, cell: 0, position: Vec3::ZERO };
-    let mut next_distance = f32::INFINITY;
-    for index in 0..27 {
-        let cube = position.floor() + glam::ivec3(index % 3, index / 3 % 3, index / 9).as_vec3() - 1.0;
-        let cell = (0..3).fold(0, |cell, axis| cell ^ (cube[axis] as i32 as u32).wrapping_mul(AXIS_PRIMES[axis]));
-        // Kept off the sides of its cube, no site beyond the next cubes can be the nearest by much.
-        let site = cube + 0.1 + 0.8 * Vec3::from([0, 1, 2].map(|axis| chance(seed, cell, CELL_DRAWS + axis)));
-        let distance = site.distance(position);
-        next_distance = next_distance.min(distance.max(nearest.distance));
-        if distance < nearest.distance {
-            nearest = Site { distance, cell, position: site };
-        }
-    }
-    (nearest, next_distance)
 }
 
 #[cfg(test)]

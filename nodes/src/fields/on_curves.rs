@@ -5,9 +5,10 @@ use super::target::{Sampled, Spaces, Values, realized};
 use crate::copies::facing;
 use crate::curves::route::{By, Route};
 use crate::spatial::probe::{Site, Spot};
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Mat3, Vec3};
 use nestwire_graph::field::{FieldInput, Kernel, MakeField, Sample};
-use nestwire_graph::placement::angles;
+use nestwire_graph::parallel::Derived;
+use nestwire_graph::trig::angles;
 use nestwire_graph::{Chosen, Geometry, Moment, Result, TypeName, kind};
 
 kind! {
@@ -47,7 +48,8 @@ impl MakeField for SampleCurve {
     fn kernel(self, moment: &mut Moment) -> Result<Kernel<Self>> {
         let mesh = realized(&self.target, moment)?;
         let values = Values::on(&mesh, &self.field, Sampled::Points, self.value_type, moment)?;
-        let routes = Vec::from_iter(Route::all(&mesh).into_iter().map(|route| route.framed(false)));
+        let routes = Route::all(&mesh);
+        let frames = Vec::from_iter(routes.iter().map(|_| Derived::default()));
         if routes.is_empty() && !self.target.is_empty() {
             moment.warn("the target has no curves");
         }
@@ -56,23 +58,29 @@ impl MakeField for SampleCurve {
             let spaces = Spaces::of(chunk.elements());
             let places = chunk.read(&place);
             let curves = chunk.read(&curve);
+            let wants_frame = (2..5).any(|output| chunk.is_wanted(output));
             outputs.fill(|at| {
                 let Some(number) = curves.get(at).checked_rem_euclid(routes.len() as i64) else {
                     return (Sample::default(), Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::ZERO, 0.0);
                 };
-                let framed = &routes[number as usize];
-                let station = framed.route.station(framed.route.wrapped(by.metres(places.get(at), &framed.route)));
-                let [(from, first), (to, second)] = framed.route.mix(station);
+                let route = &routes[number as usize];
+                let station = route.station(route.wrapped(by.metres(places.get(at), route)));
+                let [(from, first), (to, second)] = route.mix(station);
                 let spot = Spot { site: Site::bare([from, to, to]), weights: [first, second, 0.0], ..Spot::default() };
-                let [tangent, up] = framed.axes(station).map(|axis| spaces.to_own.transform_vector3(axis.as_vec3()));
-                let turn = facing(tangent, up);
+                let mut turn = Mat3::IDENTITY;
+                if wants_frame {
+                    let axes = frames[number as usize].get_or_init(|| route.frames(false)).at(route, station);
+                    let [tangent, up] = axes.map(|axis| spaces.to_own.transform_vector3(axis.as_vec3()));
+                    turn = facing(tangent, up);
+                }
+                let rotation = if chunk.is_wanted(4) { angles(&turn.as_dmat3(), DVec3::ZERO) } else { DVec3::ZERO };
                 (
                     values.at(&spot),
-                    spaces.to_own.transform_point3(framed.route.position(station).as_vec3()),
+                    spaces.to_own.transform_point3(route.position(station).as_vec3()),
                     turn.x_axis,
                     turn.y_axis,
-                    angles(&turn.as_dmat3(), DVec3::ZERO).as_vec3(),
-                    framed.route.length() as f32,
+                    rotation.as_vec3(),
+                    route.length() as f32,
                 )
             });
         }))

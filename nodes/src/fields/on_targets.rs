@@ -7,6 +7,7 @@ use crate::spatial::enclosure::{Enclosure, Interior};
 use crate::spatial::probe::{Probe, Site, Spot};
 use glam::{DVec2, DVec3, Vec2, Vec3};
 use nestwire_graph::field::{FieldInput, Implicit, Kernel, MakeField, Sample};
+use nestwire_graph::parallel::filled;
 use nestwire_graph::{Chosen, Domain, Error, Geometry, Mesh, Moment, Result, TypeName, kind};
 
 kind! {
@@ -49,9 +50,10 @@ impl MakeField for SampleNearest {
         Ok(Kernel::new(move |chunk, outputs| {
             let spaces = Spaces::of(chunk.elements());
             let starts = chunk.read(&from);
+            let walk = probe.walk();
             outputs.fill(|at| {
                 let start = spaces.to_world.transform_point3(starts.get(at));
-                let Some(spot) = probe.nearest_spot(start) else {
+                let Some(spot) = walk.nearest_spot(start) else {
                     return (Sample::default(), starts.get(at), Vec3::ZERO, 0.0, -1, -1);
                 };
                 (
@@ -148,9 +150,10 @@ impl MakeField for SampleUv {
         Ok(Kernel::new(move |chunk, outputs| {
             let spaces = Spaces::of(chunk.elements());
             let uvs = chunk.read(&uv);
+            let walk = layout.walk();
             outputs.fill(|at| {
                 let wanted = uvs.get(at).extend(0.0);
-                let Some(flat) = layout.nearest_spot(wanted) else {
+                let Some(flat) = walk.nearest_spot(wanted) else {
                     return (Sample::default(), Vec3::ZERO, Vec3::ZERO, false);
                 };
                 let points = flat.site.points.map(|corner| mesh.faces().corners()[corner as usize]);
@@ -172,13 +175,14 @@ fn uv_layout(mesh: &Mesh, name: &str) -> Result<Probe> {
     let places = match mesh.attribute(name, 2) {
         Some(uvs) => {
             let uvs = mesh.converted(uvs, Domain::Corner);
-            uvs.numbers().as_chunks().0.iter().map(|&uv| Vec2::from(uv).extend(0.0)).collect()
+            let uvs = uvs.numbers().as_chunks().0;
+            filled(uvs.len(), |corner| Vec2::from(uvs[corner]).extend(0.0))
         }
         None if mesh.faces().is_empty() => Vec::new(),
         None => return Err(Error::refused(format_args!("the target has no UVs named `{name}`"))),
     };
-    let by_corners = |site: Site| Some(Site { points: site.face?.1, ..site });
-    Ok(Probe::of_sites(&places, Site::of_faces(mesh).filter_map(by_corners)))
+    let by_corners = |site: Site| Site { points: site.face.unwrap_or_default().1, ..site };
+    Ok(Probe::of_sites(&places, Site::of_faces(mesh).map(by_corners)))
 }
 
 kind! {
@@ -210,11 +214,12 @@ impl MakeField for Inside {
         Ok(Kernel::new(move |chunk, outputs| {
             let to_world = chunk.elements().to_world();
             let places = chunk.read(&from);
+            let walk = probe.walk();
             let wants_distance = chunk.is_wanted(1);
             outputs.fill(|at| {
                 let place = to_world.transform_point3(places.get(at));
-                let nearest = if wants_distance { probe.nearest_spot(place) } else { None };
-                let distance = nearest.map_or(0.0, |spot| spot.position.distance(place));
+                let nearest = if wants_distance { walk.nearest_position(place) } else { None };
+                let distance = nearest.map_or(0.0, |spot| spot.distance(place));
                 if interior.contains(place) { (true, -distance) } else { (false, distance) }
             });
         }))

@@ -45,14 +45,14 @@ impl MakeField for ShortestPath {
             }
             let found = ways(mesh, &whole.values(&self.start), &costs);
             let ways = || (0..found.len() as u32).map(|point| (point, found[mesh.leader(point) as usize]));
-            let next = ways().map(|(point, way)| way.map_or(point, |way| way.next).into());
-            let origins = ways().map(|(_, way)| way.map_or(-1, |way| way.origin.into()));
-            Ok(vec![
-                numbers(Domain::Point, ways().map(|(_, way)| way.map_or(0.0, |way| way.distance as f32))),
-                Attribute::ints(Domain::Point, next.collect()),
-                Attribute::ints(Domain::Point, origins.collect()),
-                Attribute::bools(Domain::Point, ways().map(|(_, way)| way.is_some()).collect()),
-            ])
+            let next = || ways().map(|(point, way)| way.map_or(point, |way| way.next).into());
+            let origins = || ways().map(|(_, way)| way.map_or(-1, |way| way.origin.into()));
+            Ok(whole.outputs(&[
+                &|| numbers(Domain::Point, ways().map(|(_, way)| way.map_or(0.0, |way| way.distance as f32))),
+                &|| Attribute::ints(Domain::Point, next().collect()),
+                &|| Attribute::ints(Domain::Point, origins().collect()),
+                &|| Attribute::bools(Domain::Point, ways().map(|(_, way)| way.is_some()).collect()),
+            ]))
         });
         Ok(kernel.gathering(&start).gathering_on(&cost, Some(Domain::Edge)))
     }
@@ -62,21 +62,23 @@ impl MakeField for ShortestPath {
 fn ways(mesh: &Mesh, starts: &[f32], costs: &[f32]) -> Vec<Option<Way>> {
     let adjacency = mesh.adjacency();
     let mut ways = vec![None; starts.len()];
-    // Floats that are not negative sort as their bits do.
+    // Floats that are not negative sort as their bits do. With the point below them, one comparison decides.
     let mut waiting = BinaryHeap::new();
     for point in (0..starts.len() as u32).filter(|&point| starts[point as usize] >= 0.5 && mesh.leader(point) == point)
     {
         ways[point as usize] = Some(Way { distance: 0.0, next: point, origin: point });
-        waiting.push(Reverse((0, point)));
+        waiting.push(Reverse(u128::from(point)));
     }
-    while let Some(Reverse((bits, point))) = waiting.pop() {
+    while let Some(Reverse(key)) = waiting.pop() {
+        let bits = (key >> 32) as u64;
+        let point = key as u32;
         let Some(way) = ways[point as usize].filter(|way| way.distance.to_bits() == bits) else { continue };
         for (&edge, other) in adjacency.edges_at(point).iter().zip(adjacency.neighbours(point)) {
             let cost = costs[edge as usize];
             let distance = way.distance + f64::from(cost.max(0.0));
             if cost.is_finite() && ways[other as usize].is_none_or(|known| distance < known.distance) {
                 ways[other as usize] = Some(Way { distance, next: point, ..way });
-                waiting.push(Reverse((distance.to_bits(), other)));
+                waiting.push(Reverse(u128::from(distance.to_bits()) << 32 | u128::from(other)));
             }
         }
     }

@@ -4,11 +4,11 @@ use super::FIELD_TYPES;
 use super::target::{Sampled, Spaces, Target, face_of, realized};
 use crate::copies::facing;
 use crate::images::Sampler;
-use crate::spatial::probe::Probe;
+use crate::spatial::probe::{Probe, Ray};
 use crate::topology::Axis;
+use crate::values::turns::Turns;
 use glam::{DVec3, Mat3, Vec3};
-use nestwire_graph::field::{FieldInput, Implicit, Kernel, MakeField, Sample};
-use nestwire_graph::placement::angles;
+use nestwire_graph::field::{FieldInput, Implicit, Kernel, LANE, MakeField, Sample};
 use nestwire_graph::{Chosen, Color, Error, Geometry, Kind, Moment, Result, Texture, TypeName, kind};
 use std::sync::Arc;
 
@@ -85,9 +85,10 @@ impl MakeField for Proximity {
         Ok(Kernel::new(move |chunk, outputs| {
             let Spaces { to_world, to_own } = Spaces::of(chunk.elements());
             let starts = chunk.read(&self.from);
+            let walk = probe.walk();
             outputs.fill(|at| {
                 let from = to_world.transform_point3(starts.get(at));
-                let spot = probe.nearest(from).map_or(from, |(spot, _)| spot);
+                let spot = walk.nearest_position(from).unwrap_or(from);
                 (spot.distance(from), to_own.transform_point3(spot))
             });
         }))
@@ -140,26 +141,44 @@ impl MakeField for Raycast {
     fn kernel(self, moment: &mut Moment) -> Result<Kernel<Self>> {
         let Target { mesh, probe, values } =
             Target::new(&self.target, &self.field, self.elements, self.value_type, moment)?;
-        let senses: &[f32] = if self.both_ways { &[1.0, -1.0] } else { &[1.0] };
         let skip = self.skip as f32;
-        let Self { from, direction, length, .. } = self;
+        let Self { from, direction, length, both_ways, .. } = self;
         Ok(Kernel::new(move |chunk, outputs| {
             let spaces = Spaces::of(chunk.elements());
             let starts = chunk.read(&from);
             let directions = chunk.read(&direction);
             let lengths = chunk.read(&length);
+            let in_world = |at: usize| spaces.to_world.transform_point3(starts.get(at));
+            let ray_at = |at: usize, sense: f32| {
+                let direction = spaces.to_world.transform_vector3(directions.get(at)).normalize_or(Vec3::NAN) * sense;
+                Ray { from: in_world(at) + direction * skip, direction, length: lengths.get(at) - skip }
+            };
+            let mut rays = Vec::from_iter((0..chunk.range().len()).map(|at| ray_at(at, 1.0)));
+            let mut hits = probe.cast(&rays);
+            let mut senses = [1.0; LANE];
+            if both_ways {
+                let misses = Vec::from_iter((0..rays.len()).filter(|&at| hits[at].is_none()));
+                let backward = Vec::from_iter(misses.iter().map(|&at| ray_at(at, -1.0)));
+                for ((at, hit), ray) in misses.into_iter().zip(probe.cast(&backward)).zip(backward) {
+                    rays[at] = ray;
+                    hits[at] = hit;
+                    senses[at] = -1.0;
+                }
+            }
+
+            let wants_spot = [2, 4, 5].into_iter().any(|output| chunk.is_wanted(output));
             outputs.fill(|at| {
-                let from = spaces.to_world.transform_point3(starts.get(at));
-                let cast = |&sense: &f32| {
-                    let direction = spaces.to_world.transform_vector3(directions.get(at)).try_normalize()? * sense;
-                    let (rest, spot) = probe.hit(from + direction * skip, direction, lengths.get(at) - skip)?;
-                    let distance = skip + rest;
-                    let position = spaces.to_own.transform_point3(from + direction * distance);
-                    let normal = spaces.own_normal(spot.site.normal(mesh.positions()));
-                    Some((true, position, normal, distance * sense, values.at(&spot), face_of(&spot)))
+                let Some(hit) = hits[at] else {
+                    return (false, starts.get(at), Vec3::ZERO, lengths.get(at), Sample::default(), -1);
                 };
-                let miss = (false, starts.get(at), Vec3::ZERO, lengths.get(at), Sample::default(), -1);
-                senses.iter().find_map(cast).unwrap_or(miss)
+                let distance = skip + hit.distance;
+                let position = spaces.to_own.transform_point3(in_world(at) + rays[at].direction * distance);
+                if !wants_spot {
+                    return (true, position, Vec3::ZERO, distance * senses[at], Sample::default(), -1);
+                }
+                let spot = probe.spot_of(&rays[at], hit);
+                let normal = spaces.own_normal(spot.site.normal(mesh.positions()));
+                (true, position, normal, distance * senses[at], values.at(&spot), face_of(&spot))
             });
         }))
     }
@@ -182,19 +201,22 @@ kind! {
 
 impl MakeField for AlignRotation {
     fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
-        Ok(Kernel::new(move |chunk, outputs| {
+        Ok(Kernel::<Self>::new(move |chunk, outputs| {
             let directions = chunk.read(&self.direction);
             let ups = chunk.read(&self.up);
-            outputs.fill(|at| {
+            let turns = Turns::from_fn(chunk.range().len(), |at| {
                 let direction = directions.get(at);
-                let frame = facing(direction, ups.get(at));
                 let turn = match self.axis {
-                    Axis::X => frame,
+                    Axis::X => facing(direction, ups.get(at)),
                     Axis::Y => Mat3::from_quat(glam::Quat::from_rotation_arc(Vec3::Y, direction.normalize_or(Vec3::Y))),
-                    Axis::Z => Mat3::from_cols(-frame.z_axis, frame.y_axis, frame.x_axis),
+                    Axis::Z => {
+                        let frame = facing(direction, ups.get(at));
+                        Mat3::from_cols(-frame.z_axis, frame.y_axis, frame.x_axis)
+                    }
                 };
-                angles(&turn.as_dmat3(), DVec3::ZERO).as_vec3()
+                turn.as_dmat3()
             });
+            outputs.lanes().copy_from_slice(&turns.angles(chunk.range().len(), |_| DVec3::ZERO));
         }))
     }
 }

@@ -1,9 +1,10 @@
 //! The node that works out a formula, on single values or as a field.
 
-use super::names::{MOST_INPUTS, names_in};
-use super::{Formula, Scope, Shape, Variable};
-use glam::DVec3;
-use nestwire_graph::field::{Chunk, FieldInput, Kernel, MakeField};
+use super::names::{MOST_INPUTS, has_capital_t, names_in};
+use super::{Entry, Formula, Scope, Shape, Stack, Variable};
+use crate::values::turns::vector_at;
+use glam::{DVec3, Vec2, Vec3};
+use nestwire_graph::field::{Chunk, FieldInput, Kernel, MakeField, Outputs, Sample};
 use nestwire_graph::{Chosen, Compute, Error, Kind, Moment, PortType, Result, Type, Value, kind};
 
 pub fn kind() -> Kind {
@@ -69,6 +70,9 @@ impl Expression {
             }
         }
         let is_timed = formula.variables().any(|variable| matches!(variable, Variable::Seconds | Variable::Frame));
+        if is_timed && has_capital_t(&self.formula) {
+            moment.warn("`T` is the time in seconds, as `t` is; an input needs another name");
+        }
         let (seconds, frame) = if is_timed { (moment.seconds(), moment.frame()) } else { (0.0, 0.0) };
         Ok(Bound { formula, inputs, seconds, frame })
     }
@@ -93,52 +97,77 @@ impl Bound {
         Some((DVec3::splat(number), Shape::Number))
     }
 
-    fn read(&self, variable: &Variable, chunk: &Chunk, stack: &mut Vec<DVec3>) -> Shape {
-        let elements = chunk.elements();
-        let all = 0..chunk.range().len();
+    fn read(&self, variable: &Variable, chunk: &Chunk, stack: &mut Stack) {
+        let mut push_own = |all: &[Vec3]| {
+            let own = &all[chunk.range()];
+            stack.push_vectors(|at| own[at].as_dvec3());
+        };
         match variable {
+            Variable::Position => push_own(chunk.elements().positions()),
+            Variable::Normal => push_own(chunk.elements().normals()),
             Variable::Input(index) => {
                 let (input, shape) = &self.inputs[*index];
                 let column = chunk.read(input);
                 match shape {
-                    Shape::Number => stack.extend(all.map(|at| DVec3::splat(column.sample(at).number()))),
-                    Shape::Vector => stack.extend(all.map(|at| column.sample(at).channels().truncate().as_dvec3())),
+                    Shape::Number => stack.push_numbers(|at| column.sample(at).number()),
+                    Shape::Vector => stack.push_vectors(|at| vector_at(&column.lanes(), at)),
                 }
-                return *shape;
             }
-            Variable::Attribute(name) => return read_attribute(name, chunk, stack),
-            Variable::Position => stack.extend(elements.positions()[chunk.range()].iter().map(|own| own.as_dvec3())),
-            Variable::Normal => stack.extend(elements.normals()[chunk.range()].iter().map(|own| own.as_dvec3())),
-            Variable::Index => stack.extend(chunk.range().map(|element| DVec3::splat(element as f64))),
-            Variable::Seconds => stack.extend(all.map(|_| DVec3::splat(self.seconds))),
-            Variable::Frame => stack.extend(all.map(|_| DVec3::splat(self.frame))),
+            Variable::Attribute(name) => read_attribute(name, chunk, stack),
+            Variable::Index => stack.push_numbers(|at| (chunk.range().start + at) as f64),
+            Variable::Seconds => stack.push_numbers(|_| self.seconds),
+            Variable::Frame => stack.push_numbers(|_| self.frame),
         }
-        if matches!(variable, Variable::Position | Variable::Normal) { Shape::Vector } else { Shape::Number }
     }
 }
 
 /// Two to four floats are a vector, and a colour is its red, green and blue.
-fn read_attribute(name: &str, chunk: &Chunk, stack: &mut Vec<DVec3>) -> Shape {
+fn read_attribute(name: &str, chunk: &Chunk, stack: &mut Stack) {
+    let first = chunk.range().start;
     let Some(stored) = chunk.elements().attribute_as_share(name) else {
         chunk.elements().warn(format!("a formula reads `@{name}`, which the mesh lacks, so that counts as 0"));
-        stack.extend(chunk.range().map(|_| DVec3::ZERO));
-        return Shape::Number;
+        return stack.push_numbers(|_| 0.0);
     };
-    if let Some(ints) = stored.as_ints() {
-        stack.extend(ints[chunk.range()].iter().map(|&int| DVec3::splat(int as f64)));
-        return Shape::Number;
+    match (stored.as_ints(), stored.width()) {
+        (Some(ints), _) => stack.push_numbers(|at| ints[first + at] as f64),
+        (_, 1) => stack.push_numbers(|at| stored.get(first + at)[0].into()),
+        (_, 2) => stack.push_vectors(|at| Vec2::from_slice(stored.get(first + at)).extend(0.0).as_dvec3()),
+        _ => stack.push_vectors(|at| Vec3::from_slice(stored.get(first + at)).as_dvec3()),
     }
-    stack.extend(chunk.range().map(|element| match *stored.get(element) {
-        [x, y, z, ..] => DVec3::new(x.into(), y.into(), z.into()),
-        [x, y] => DVec3::new(x.into(), y.into(), 0.0),
-        ref number => DVec3::splat(number[0].into()),
-    }));
-    if stored.width() == 1 { Shape::Number } else { Shape::Vector }
 }
 
-fn outputs_of(result: DVec3, shape: Shape) -> (f64, DVec3, i64, bool) {
+fn outputs_of(result: DVec3, shape: Shape) -> (f64, DVec3, bool) {
     let value = if shape == Shape::Vector { result.length() } else { result.x + 0.0 };
-    (value, result + 0.0, value.round() as i64, value != 0.0)
+    (value, result + 0.0, value != 0.0)
+}
+
+fn write_outputs(result: &Entry, chunk: &Chunk, outputs: &mut Outputs<(f64, DVec3, i64, bool)>) {
+    const VALUE: usize = 0;
+    const VECTOR: usize = 1;
+    const WHOLE: usize = 2;
+    const HOLDS: usize = 3;
+    let [xs, ys, zs] = result.axes();
+    let fits_lanes = || xs.iter().fold(true, |all, number| all & (number.abs() < Sample::EXACT_UP_TO.into()));
+    // Most formulas are read as one small number or as a vector, and those are only narrowed.
+    if chunk.is_wanted(WHOLE) || chunk.is_wanted(VALUE) && !(result.shape == Shape::Number && fits_lanes()) {
+        return outputs.fill(|at| {
+            let (value, vector, holds) = outputs_of(DVec3::new(xs[at], ys[at], zs[at]), result.shape);
+            // `whole` is rounded from the float, so that a result which is not finite stays so.
+            (value, vector.as_vec3(), value, holds)
+        });
+    }
+    let [value, x, y, z, _, holds] = outputs.lanes() else { unreachable!("its outputs have six lanes") };
+    for (output, lane, column) in [(VALUE, value, xs), (VECTOR, x, xs), (VECTOR, y, ys), (VECTOR, z, zs)] {
+        if chunk.is_wanted(output) {
+            lane.iter_mut().zip(column).for_each(|(narrow, number)| *narrow = (number + 0.0) as f32);
+        }
+    }
+    if chunk.is_wanted(HOLDS) {
+        for (holds, ((&x, &y), &z)) in holds.iter_mut().zip(xs.iter().zip(ys).zip(zs)) {
+            let size = if result.shape == Shape::Vector { DVec3::new(x, y, z).length_squared() } else { x };
+            *holds = f32::from(size != 0.0);
+        }
+    }
 }
 
 impl Compute for Expression {
@@ -150,26 +179,23 @@ impl Compute for Expression {
                 "`formula`: {cause}; take that wire off, and then change the formula"
             )));
         }
-        let (results, shape) = bound.formula.evaluate(1, |variable, stack| {
-            let (value, shape) = bound.single(variable).unwrap_or((DVec3::ZERO, Shape::Number));
-            stack.push(value);
-            shape
+        let stack = Stack::new(1);
+        let result = bound.formula.evaluate(stack, |variable, stack| match bound.single(variable) {
+            Some((vector, Shape::Vector)) => stack.push_vectors(|_| vector),
+            number => stack.push_numbers(|_| number.map_or(0.0, |(number, _)| number.x)),
         });
-        Ok(outputs_of(results[0], shape))
+        let (value, vector, holds) = outputs_of(result.first(), result.shape);
+        Ok((value, vector, value.round() as i64, holds))
     }
 }
 
 impl MakeField for Expression {
     fn kernel(self, moment: &mut Moment) -> Result<Kernel<Self>> {
         let bound = self.bind(moment)?;
-        Ok(Kernel::new(move |chunk, outputs| {
-            let (results, shape) =
-                bound.formula.evaluate(chunk.range().len(), |variable, stack| bound.read(variable, chunk, stack));
-            outputs.fill(|at| {
-                let (value, vector, _, holds) = outputs_of(results[at], shape);
-                // `whole` is rounded from the float, so that a result which is not finite stays so.
-                (value, vector.as_vec3(), value, holds)
-            });
+        Ok(Kernel::<Self>::new(move |chunk, outputs| {
+            let stack = Stack::new(chunk.range().len());
+            let result = bound.formula.evaluate(stack, |variable, stack| bound.read(variable, chunk, stack));
+            write_outputs(&result, chunk, outputs);
         }))
     }
 }

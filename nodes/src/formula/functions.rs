@@ -1,60 +1,68 @@
 //! The operators and functions of a formula. `docs/animation.md` lists them.
 
+use super::stack::{Shape, write_numbers, write_vectors};
 use glam::DVec3;
+// Not the quicker one of `trig`: a comparison such as `cos(x) >= 0.5` would show its last digits.
 use nestwire_graph::placement::sin_cos;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Gives {
-    /// A vector if any argument is one.
-    Alike,
-    Number,
-    Vector,
-}
 
 pub struct Function {
     pub name: &'static str,
     pub arity: usize,
-    pub gives: Gives,
-    /// Replaces each of the first values with the result. It may do the first axis alone, if all are numbers.
-    pub run: fn(&mut [DVec3], [&[DVec3]; 2], bool),
+    pub body: Body,
 }
 
-/// A function of numbers, which works on each axis of a vector.
+/// A column for each of three arguments, or for each of three axes.
+type Columns<'a> = [&'a [f64]; 3];
+
+/// It writes the result on each element.
+pub enum Body {
+    /// A function of numbers. If any argument is a vector, it works on each axis.
+    EachAxis(fn(&mut [f64], Columns)),
+    /// A function of whole vectors, with the shape of its result.
+    Whole(Shape, fn(&mut [f64], [Columns; 3])),
+}
+
 macro_rules! each {
     ($name:literal, |$($argument:ident),+| $body:expr) => {
         Function {
             name: $name,
             arity: [$(stringify!($argument)),+].len(),
-            gives: Gives::Alike,
-            run: |values, others, takes_vector| {
-                for (at, value) in values.iter_mut().enumerate() {
-                    let arguments = [*value, others[0][at], others[1][at]];
-                    let on = |axis: usize| {
-                        let [$($argument,)+ ..] = arguments.map(|argument| argument[axis]);
-                        f64::from($body)
-                    };
-                    *value = if takes_vector { DVec3::new(on(0), on(1), on(2)) } else { DVec3::splat(on(0)) };
+            body: Body::EachAxis(|results, [$($argument,)+ ..]| {
+                $(let $argument = &$argument[..results.len()];)+
+                for (at, result) in results.iter_mut().enumerate() {
+                    $(let $argument = $argument[at];)+
+                    *result = f64::from($body);
                 }
-            },
+            }),
         }
     };
 }
 
-/// A function of whole vectors.
+fn tangent(degrees: f64) -> f64 {
+    let (sin, cos) = sin_cos(degrees);
+    sin / cos
+}
+
 macro_rules! whole {
-    ($name:literal, $arity:literal, $gives:expr, $body:expr) => {
+    ($name:literal, $shape:ident, |$($argument:ident),+| $body:expr) => {
         Function {
             name: $name,
-            arity: $arity,
-            gives: $gives,
-            run: |values, others, _| {
-                let body: fn([DVec3; 3]) -> DVec3 = $body;
-                for (at, value) in values.iter_mut().enumerate() {
-                    *value = body([*value, others[0][at], others[1][at]]);
-                }
-            },
+            arity: [$(stringify!($argument)),+].len(),
+            body: Body::Whole(Shape::$shape, |results, [$($argument,)+ ..]| {
+                whole!(@write $shape)(results, |at: usize| {
+                    $(let $argument = DVec3::new($argument[0][at], $argument[1][at], $argument[2][at]);)+
+                    $body
+                });
+            }),
         }
     };
+    (@write Number) => { write_numbers };
+    (@write Vector) => { write_vectors };
+}
+
+const fn axis<const AXIS: usize>(name: &'static str) -> Function {
+    let body = Body::Whole(Shape::Number, |results, [vectors, ..]| results.copy_from_slice(vectors[AXIS]));
+    Function { name, arity: 1, body }
 }
 
 /// Each with how tightly it binds. One that starts with another comes before it.
@@ -80,16 +88,12 @@ pub const POWER: u8 = 6;
 
 pub static PREFIX: [Function; 3] = [each!("-", |a| -a), each!("+", |a| a), each!("!", |a| a == 0.0)];
 
-pub static AXES: [Function; 3] = [
-    whole!(".x", 1, Gives::Number, |[a, ..]| DVec3::splat(a.x)),
-    whole!(".y", 1, Gives::Number, |[a, ..]| DVec3::splat(a.y)),
-    whole!(".z", 1, Gives::Number, |[a, ..]| DVec3::splat(a.z)),
-];
+pub static AXES: [Function; 3] = [axis::<0>(".x"), axis::<1>(".y"), axis::<2>(".z")];
 
 pub static NAMED: [Function; 30] = [
-    each!("sin", |a| sin_cos(a).0),
-    each!("cos", |a| sin_cos(a).1),
-    each!("tan", |a| sin_cos(a).0 / sin_cos(a).1),
+    each!("sin", |x| sin_cos(x).0),
+    each!("cos", |x| sin_cos(x).1),
+    each!("tan", |x| tangent(x)),
     each!("asin", |a| a.asin().to_degrees()),
     each!("acos", |a| a.acos().to_degrees()),
     each!("atan", |a| a.atan().to_degrees()),
@@ -114,10 +118,10 @@ pub static NAMED: [Function; 30] = [
         share * share * (3.0 - 2.0 * share)
     }),
     each!("if", |condition, a, b| if condition != 0.0 { a } else { b }),
-    whole!("vec", 3, Gives::Vector, |[x, y, z]| DVec3::new(x.x, y.y, z.z)),
-    whole!("length", 1, Gives::Number, |[a, ..]| DVec3::splat(a.length())),
-    whole!("distance", 2, Gives::Number, |[a, b, _]| DVec3::splat(a.distance(b))),
-    whole!("dot", 2, Gives::Number, |[a, b, _]| DVec3::splat(a.dot(b))),
-    whole!("cross", 2, Gives::Vector, |[a, b, _]| a.cross(b)),
-    whole!("normalize", 1, Gives::Vector, |[a, ..]| a.normalize_or_zero()),
+    whole!("vec", Vector, |x, y, z| DVec3::new(x.x, y.y, z.z)),
+    whole!("length", Number, |a| a.length()),
+    whole!("distance", Number, |a, b| a.distance(b)),
+    whole!("dot", Number, |a, b| a.dot(b)),
+    whole!("cross", Vector, |a, b| a.cross(b)),
+    whole!("normalize", Vector, |a| a.normalize_or_zero()),
 ];

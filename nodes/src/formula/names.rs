@@ -27,6 +27,11 @@ pub fn leading_attribute(text: &str) -> (&str, usize) {
     }
 }
 
+/// Whether it has a `T` by itself, which is more often meant for a thickness than for the time.
+pub fn has_capital_t(formula: &str) -> bool {
+    formula.split(|c: char| !c.is_alphanumeric() && !"_@\"".contains(c)).any(|word| word == "T")
+}
+
 /// A name that is read by an axis somewhere, as in `size.x`, is a vector.
 pub fn names_in(formula: &str) -> Names {
     let mut names = Names::default();

@@ -13,6 +13,7 @@ pub use report::{Fault, Place, Report, reports};
 use crate::spatial::first_in_each_place;
 use glam::Vec3;
 use nestwire_graph::geometry::{position_bits, triangulate};
+use nestwire_graph::parallel::numbers_where;
 use nestwire_graph::{Mesh, Result, Run};
 use parts::Parts;
 use petgraph::unionfind::UnionFind;
@@ -155,17 +156,16 @@ pub(crate) fn is_nearly_closed(mesh: &Mesh) -> bool {
     areas().sum::<glam::DVec3>().length() < 0.1 * areas().map(|area| area.length()).sum::<f64>()
 }
 
-/// Whether it is plainly no solid: it is not watertight, and no other face lies along the first edge of its rim.
+/// Whether it is plainly no solid: no other face lies along the first edge of its rim.
 pub(crate) fn is_sheet(mesh: &Mesh) -> bool {
-    if is_watertight(mesh) {
-        return false;
-    }
     let adjacency = mesh.adjacency();
     let places = |ends: &[u32; 2]| ends.map(|end| mesh.positions()[end as usize]);
-    let on_rim = (0..adjacency.edges().len()).find(|&edge| adjacency.face_count(edge) == 1);
+    let has_length = |edge: usize| matches!(places(&adjacency.edges()[edge]), [from, to] if from != to);
+    let on_rim = (0..adjacency.edges().len()).find(|&edge| adjacency.face_count(edge) == 1 && has_length(edge));
     on_rim.is_some_and(|edge| {
         let [from, to] = places(&adjacency.edges()[edge]);
-        adjacency.edges().iter().map(places).filter(|&own| own == [from, to] || own == [to, from]).count() == 1
+        let lies_along = |edge: usize| [[from, to], [to, from]].contains(&places(&adjacency.edges()[edge]));
+        numbers_where(adjacency.edges().len(), lies_along).len() == 1
     })
 }
 

@@ -17,6 +17,11 @@ impl<Key: Hash + Eq> Points<Key> {
         Self { numbers: FxHashMap::default(), positions: Vec::new() }
     }
 
+    fn add(&mut self, place: DVec3) -> u32 {
+        self.positions.push(place.as_vec3());
+        self.positions.len() as u32 - 1
+    }
+
     fn at(&mut self, key: Key, place: impl FnOnce() -> DVec3) -> u32 {
         *self.numbers.entry(key).or_insert_with(|| {
             self.positions.push(place().as_vec3());
@@ -44,11 +49,18 @@ pub fn divided_box(size: DVec3, divisions: UVec3, run: &Run) -> Result<Mesh> {
     for [right, up] in SIDES {
         let first = (right.cross(up) - right - up).max(IVec3::ZERO) * counts;
         let [columns, rows] = [right, up].map(|way| way.abs().dot(counts));
+        // Only those on its rim can be another side's too.
+        let mut inner = vec![None; (columns as usize + 1) * (rows as usize + 1)];
         for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
             let corners = [(column, row), (column + 1, row), (column + 1, row + 1), (column, row + 1)];
             faces.push(corners.map(|(column, row)| {
                 let cell = first + right * column + up * row;
-                points.at(cell, || (cell.as_dvec3() / counts.as_dvec3() - 0.5) * size)
+                let place = || (cell.as_dvec3() / counts.as_dvec3() - 0.5) * size;
+                if column == 0 || column == columns || row == 0 || row == rows {
+                    return points.at(cell, place);
+                }
+                *inner[row as usize * (columns as usize + 1) + column as usize]
+                    .get_or_insert_with(|| points.add(place()))
             }));
             uvs.extend(corners.map(|(column, row)| [column as f32 / columns as f32, 1.0 - row as f32 / rows as f32]));
         }

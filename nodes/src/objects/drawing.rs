@@ -1,7 +1,8 @@
 //! Shapes that lie flat in XY.
 
 use glam::DVec2;
-use nestwire_graph::placement::sin_cos;
+use nestwire_graph::parallel::filled;
+use nestwire_graph::trig::sin_cos;
 use nestwire_graph::{Attribute, Domain, Geometry, IndexLists, Kind, Mesh, Result, Run, Source, kind};
 
 pub fn kinds() -> Vec<Kind> {
@@ -29,7 +30,7 @@ fn stroke(points: &[DVec2], is_closed: bool, width: f64) -> Result<Geometry> {
     let mut lines = IndexLists::default();
     if points.len() > 1 {
         let count = points.len() as u32;
-        lines.push((0..count + u32::from(is_closed)).map(|point| point % count));
+        lines.push((0..count).chain(is_closed.then_some(0)));
     }
     flat(points, IndexLists::default(), lines, width)
 }
@@ -146,8 +147,10 @@ kind! {
 impl Source for Circle {
     fn geometry(self, run: &mut Run) -> Result<Geometry> {
         run.reserve(u64::from(self.segments) + 1)?;
-        let turns = (0..self.segments).map(|corner| sin_cos(360.0 * f64::from(corner) / f64::from(self.segments)));
-        let points = Vec::from_iter(turns.map(|(sin, cos)| DVec2::new(cos, sin) * self.radius));
+        let points = filled(self.segments as usize, |corner| {
+            let (sin, cos) = sin_cos(360.0 * corner as f64 / f64::from(self.segments));
+            DVec2::new(cos, sin) * self.radius
+        });
         if self.filled { fill(&points) } else { stroke(&points, true, self.width) }
     }
 }
@@ -197,11 +200,11 @@ impl Source for Star {
     fn geometry(self, run: &mut Run) -> Result<Geometry> {
         let corners = 2 * u64::from(self.tips);
         run.reserve(corners + 1)?;
-        let corner = |number: u64| {
+        let corner = |number: usize| {
             let (sin, cos) = sin_cos(90.0 + 360.0 * number as f64 / corners as f64);
             DVec2::new(cos, sin) * if number.is_multiple_of(2) { self.radius } else { self.inner_radius }
         };
-        let points = Vec::from_iter((0..corners).map(corner));
+        let points = filled(corners as usize, corner);
         if self.filled { fill(&points) } else { stroke(&points, true, self.width) }
     }
 }

@@ -3,8 +3,10 @@
 use super::divided::{Icosphere, divided_box};
 use glam::{DVec2, DVec3, Vec3};
 use nestwire_graph::field::FieldInput;
+use nestwire_graph::parallel::filled;
 use nestwire_graph::placement::sin_cos;
-use nestwire_graph::{Attribute, Domain, Geometry, IndexLists, Kind, Mesh, Result, Run, Source, kind};
+use nestwire_graph::{Attribute, Domain, Geometry, IndexLists, Kind, Mesh, Result, Run, Source, kind, trig};
+use std::iter::repeat_n;
 use std::sync::LazyLock;
 
 pub fn kinds() -> Vec<Kind> {
@@ -179,10 +181,9 @@ fn revolve(
     run: &Run,
 ) -> Result<Geometry> {
     run.reserve((u64::from(segments) * (u64::from(bands) + 1)).saturating_mul(2))?;
-    let around: Vec<_> =
-        (0..segments).map(|segment| sin_cos(360.0 * f64::from(segment) / f64::from(segments))).collect();
+    let around = filled(segments as usize, |segment| trig::sin_cos(360.0 * segment as f64 / f64::from(segments)));
     let is_pole = |ring: u32| (ring, top) == (0, End::Pole) || (ring, bottom) == (bands, End::Pole);
-    let mut positions = Vec::new();
+    let mut positions = Vec::with_capacity((bands as usize + 1) * around.len());
     let mut firsts = Vec::new();
     for ring in 0..bands + u32::from(bottom != End::Joined) {
         let DVec2 { x: radius, y } = profile(ring);
@@ -190,30 +191,55 @@ fn revolve(
         firsts.push(positions.len() as u32);
         positions.extend(around[..points].iter().map(|(sin, cos)| DVec3::new(radius * sin, y, radius * cos).as_vec3()));
     }
-    let point = |ring: u32, segment: u32| {
-        firsts[ring as usize % firsts.len()] + if is_pole(ring) { 0 } else { segment % segments }
-    };
+    firsts.push(0);
+    run.proceed()?;
 
-    let mut faces = IndexLists::default();
-    let mut uvs = Vec::new();
-    for band in 0..bands {
-        run.proceed()?;
-        for segment in 0..segments {
-            let quad = [(band, segment), (band + 1, segment), (band + 1, segment + 1), (band, segment + 1)];
-            let corners = quad.into_iter().filter(|&(ring, at)| at == segment || !is_pole(ring));
-            faces.push(corners.clone().map(|(ring, at)| point(ring, at)));
-            let u = |ring, at: u32| (at as f32 + if is_pole(ring) { 0.5 } else { 0.0 }) / segments as f32;
-            uvs.extend(corners.flat_map(|(ring, at)| [u(ring, at), ring as f32 / bands as f32]));
+    let sides = (bands * segments) as usize;
+    let caps = Vec::from_iter([(top, 0), (bottom, bands)].into_iter().filter(|(end, _)| *end == End::Cap));
+    let of_bands = (0..bands).map(|band| 4 - usize::from(is_pole(band)) - usize::from(is_pole(band + 1)));
+    let lengths =
+        of_bands.flat_map(|corners| repeat_n(corners, around.len())).chain(repeat_n(around.len(), caps.len()));
+    let outward = |ring: u32| (0..segments).map(move |at| if ring == 0 { at } else { segments - 1 - at });
+    let faces = IndexLists::from_fn(lengths, |face, points| match face.checked_sub(sides) {
+        None => fill_side(face as u32, segments, is_pole, points, |ring, at| {
+            firsts[ring as usize] + if is_pole(ring) || at == segments { 0 } else { at }
+        }),
+        Some(cap) => {
+            let ring = caps[cap].1;
+            points.iter_mut().zip(outward(ring)).for_each(|(point, at)| *point = firsts[ring as usize] + at);
         }
-    }
-    for (_, ring) in [(top, 0), (bottom, bands)].into_iter().filter(|(end, _)| *end == End::Cap) {
-        let outward = (0..segments).map(|at| if ring == 0 { at } else { segments - 1 - at });
-        faces.push(outward.clone().map(|at| point(ring, at)));
-        uvs.extend(outward.flat_map(|at| <[f64; 2]>::from(around[at as usize]).map(|side| 0.5 + 0.5 * side as f32)));
-    }
+    });
+    let uvs = faces.per_corner(|face, uvs: &mut [[f32; 2]]| match face.checked_sub(sides) {
+        None => fill_side(face as u32, segments, is_pole, uvs, |ring, at| {
+            [(at as f32 + if is_pole(ring) { 0.5 } else { 0.0 }) / segments as f32, ring as f32 / bands as f32]
+        }),
+        Some(cap) => {
+            for (uv, at) in uvs.iter_mut().zip(outward(caps[cap].1)) {
+                *uv = <[f64; 2]>::from(around[at as usize]).map(|side| 0.5 + 0.5 * side as f32);
+            }
+        }
+    });
     let mut mesh = Mesh::new(positions, faces)?;
-    mesh.set_attribute("uv", Attribute::new(Domain::Corner, 2, uvs))?;
+    mesh.set_attribute("uv", Attribute::new(Domain::Corner, 2, uvs.into_flattened()))?;
     Ok(mesh.into())
+}
+
+/// Writes a value for each corner of a face between two rings, from the ring and the segment that it lies on.
+#[inline(always)]
+fn fill_side<T: Copy>(
+    face: u32,
+    segments: u32,
+    is_pole: impl Fn(u32) -> bool,
+    values: &mut [T],
+    at: impl Fn(u32, u32) -> T,
+) {
+    let band = face / segments;
+    let segment = face % segments;
+    let [a, b, c, d] = [at(band, segment), at(band + 1, segment), at(band + 1, segment + 1), at(band, segment + 1)];
+    match values {
+        [_, _, _, _] => values.copy_from_slice(&[a, b, c, d]),
+        _ => values.copy_from_slice(&[a, b, if is_pole(band) { c } else { d }]),
+    }
 }
 
 kind! {
@@ -238,17 +264,18 @@ impl Source for Grid {
             (u64::from(columns) * u64::from(rows)).saturating_add(u64::from(columns - 1) * u64::from(rows - 1)),
         )?;
         let last = DVec2::new(f64::from(columns - 1), f64::from(rows - 1));
-        let uvs =
-            (0..rows).flat_map(|row| (0..columns).map(move |column| DVec2::new(column.into(), row.into()) / last));
-        let positions =
-            uvs.clone().map(|uv| (uv - 0.5) * size).map(|flat| Vec3::new(flat.x as f32, 0.0, flat.y as f32));
-        let firsts = (0..rows - 1).flat_map(|row| (0..columns - 1).map(move |column| row * columns + column));
-        let mut mesh =
-            Mesh::new(positions.collect(), firsts.map(|at| [at, at + columns, at + columns + 1, at + 1]).collect())?;
-        mesh.set_attribute(
-            "uv",
-            Attribute::new(Domain::Point, 2, uvs.flat_map(|uv| uv.as_vec2().to_array()).collect()),
-        )?;
+        let count = columns as usize * rows as usize;
+        let uv_of = |point: usize| DVec2::new((point as u32 % columns).into(), (point as u32 / columns).into()) / last;
+        let positions = filled(count, |point| {
+            let flat = (uv_of(point) - 0.5) * size;
+            Vec3::new(flat.x as f32, 0.0, flat.y as f32)
+        });
+        let quads = filled((columns - 1) as usize * (rows - 1) as usize, |face| {
+            let first = face as u32 + face as u32 / (columns - 1);
+            [first, first + columns, first + columns + 1, first + 1]
+        });
+        let mut mesh = Mesh::new(positions, IndexLists::uniform(quads))?;
+        mesh.set_attribute("uv", Attribute::from_fn(Domain::Point, count, |point| uv_of(point).as_vec2()))?;
         Ok(mesh.into())
     }
 }

@@ -11,12 +11,32 @@ pub const BLOCK: usize = 8;
 /// The index of a matrix, and its share in each point.
 pub type Term = (u32, [f32; BLOCK]);
 
-/// Matrices are by columns.
+/// Blends a run of blocks, the last of which may be short. The terms of each end at its entry in `ends`, and those of
+/// the first start at `first`. Matrices are by columns.
 #[multiversion(targets("x86_64+avx2"))]
-pub fn blend_block(terms: &[Term], matrices: &[[f32; 12]], vectors: &[Vec3; BLOCK]) -> [Vec3; BLOCK] {
-    match_target! {
-        "x86_64+avx2" => with_avx2(terms, matrices, vectors),
-        _ => plainly(terms, matrices, vectors),
+pub fn blend_blocks(
+    terms: &[Term],
+    mut first: u32,
+    ends: &[u32],
+    matrices: &[[f32; 12]],
+    vectors: &[Vec3],
+    blended: &mut [Vec3],
+) {
+    let mut blend = |vectors: &[Vec3; BLOCK], block: usize| {
+        let own = &terms[std::mem::replace(&mut first, ends[block]) as usize..ends[block] as usize];
+        match_target! {
+            "x86_64+avx2" => with_avx2(own, matrices, vectors),
+            _ => plainly(own, matrices, vectors),
+        }
+    };
+    let (whole, rest) = vectors.as_chunks::<BLOCK>();
+    let (blended_whole, blended_rest) = blended.as_chunks_mut::<BLOCK>();
+    for (block, (blended, vectors)) in blended_whole.iter_mut().zip(whole).enumerate() {
+        *blended = blend(vectors, block);
+    }
+    if !rest.is_empty() {
+        let padded = from_fn(|at| rest.get(at).copied().unwrap_or_default());
+        blended_rest.copy_from_slice(&blend(&padded, whole.len())[..rest.len()]);
     }
 }
 
@@ -72,7 +92,9 @@ mod tests {
         let random = |index: usize, purpose: u32| chance(1, index as u32, purpose) - 0.3;
         let terms = [2, 0, 1].map(|joint| (joint, from_fn(|at| random(at, joint))));
         let matrices = [3, 4, 5].map(|joint| from_fn(|at| random(at, joint)));
-        let points = from_fn(|at| Vec3::from([6, 7, 8].map(|axis| random(at, axis))));
-        assert_eq!(blend_block(&terms, &matrices, &points), plainly(&terms, &matrices, &points));
+        let points: [Vec3; BLOCK] = from_fn(|at| Vec3::from([6, 7, 8].map(|axis| random(at, axis))));
+        let mut blended = [Vec3::ZERO; BLOCK];
+        blend_blocks(&terms, 0, &[3], &matrices, &points, &mut blended);
+        assert_eq!(blended, plainly(&terms, &matrices, &points));
     }
 }

@@ -1,8 +1,8 @@
 //! Morph targets: stored offsets, added by weight to positions, normals and tangents.
 
 use nestwire_graph::builtin::Invert;
+use nestwire_graph::parallel::{BATCH, for_each};
 use nestwire_graph::{Attribute, Compute, Domain, Geometry, Mesh, Modify, Moment, Result, Run, kind, record};
-use rayon::prelude::*;
 
 record! {
     /// How much of one morph target is added.
@@ -34,11 +34,17 @@ impl Morph {
         for Target { name, weight } in self.targets.iter().filter(|target| target.weight != 0.0) {
             let Some(offsets) = mesh.attribute(&name_of(name.trim()), 3) else { continue };
             let offsets = mesh.converted(offsets, Domain::Point);
-            let pairs = numbers.par_chunks_mut(width).zip(offsets.numbers().par_chunks(3));
-            pairs.with_min_len(8192).for_each(|(value, offset)| {
-                for (number, offset) in value.iter_mut().zip(offset) {
-                    *number += offset * *weight as f32;
+            let batches = numbers.chunks_mut(BATCH * width).zip(offsets.numbers().chunks(BATCH * 3));
+            for_each(batches, |(values, offsets)| {
+                let add = |(number, offset): (&mut f32, &f32)| *number += offset * *weight as f32;
+                if width == 3 {
+                    return values.iter_mut().zip(offsets).for_each(add);
                 }
+                values
+                    .chunks_mut(width)
+                    .zip(offsets.chunks(3))
+                    .flat_map(|(own, offset)| own.iter_mut().zip(offset))
+                    .for_each(add);
             });
         }
     }

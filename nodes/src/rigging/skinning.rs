@@ -2,17 +2,17 @@
 //!
 //! Guarantee: each point's weights are normalised, a point without any stays, and linked points move together.
 
-use crate::rigging::blend::{BLOCK, Term, blend_block};
+use crate::rigging::blend::{BLOCK, Term, blend_blocks};
 use glam::{Affine3A, DAffine3, DMat3, DQuat, DVec3, Vec3, Vec3A};
+use nestwire_graph::parallel::in_batches;
 use nestwire_graph::placement::normal_matrix;
 use nestwire_graph::{Attribute, Domain, Mesh, Result, choice};
 use rayon::prelude::*;
+use std::ops::Range;
 
 choice! {
     pub enum Blending { Linear, DualQuaternion }
 }
-
-const BLOCKS_IN_A_BATCH: usize = 1024;
 
 /// For each block of points, the groups that any of them is in, and each one's share. One more group has those in none.
 pub struct Influences {
@@ -62,20 +62,11 @@ impl Influences {
         shares.filter(|(_, share)| *share > 0.0)
     }
 
-    fn blend(&self, matrices: &[[f32; 12]], vectors: &[Vec3]) -> Vec<Vec3> {
-        let whole = vectors.as_chunks::<BLOCK>().0;
-        let blocks = whole.par_iter().enumerate().with_min_len(BLOCKS_IN_A_BATCH);
-        let mut blended = Vec::with_capacity(self.ends.len());
-        blocks
-            .map(|(block, vectors)| blend_block(self.of_block(block), matrices, vectors))
-            .collect_into_vec(&mut blended);
-        if whole.len() < self.ends.len() {
-            let padded = std::array::from_fn(|at| vectors.get(whole.len() * BLOCK + at).copied().unwrap_or_default());
-            blended.push(blend_block(self.of_block(whole.len()), matrices, &padded));
-        }
-        let mut blended = blended.into_flattened();
-        blended.truncate(vectors.len());
-        blended
+    /// Those of some points, the first of which starts a block.
+    fn blend(&self, matrices: &[[f32; 12]], vectors: &[Vec3], points: Range<usize>, blended: &mut [Vec3]) {
+        let block = points.start / BLOCK;
+        let first = block.checked_sub(1).map_or(0, |before| self.ends[before]);
+        blend_blocks(&self.terms, first, &self.ends[block..], matrices, &vectors[points], blended);
     }
 }
 
@@ -146,7 +137,8 @@ impl Pose {
         };
         let is_linear = self.blending == Blending::Linear;
         let mut posed = if is_linear {
-            mesh.with_positions_linked(influences.blend(&narrow(|matrix| *matrix), mesh.positions()))?
+            let matrices = narrow(|matrix| *matrix);
+            mesh.deformed_in_batches(&|points, placed| influences.blend(&matrices, mesh.positions(), points, placed))?
         } else {
             let matrices = &*matrices;
             mesh.deformed(|point, position| matrices[point].transform_point3(position))?
@@ -155,9 +147,12 @@ impl Pose {
             let Some(stored) = mesh.attribute(name, width) else { continue };
             let carried = if self.blends_normals(stored) {
                 let turns = narrow(|matrix| DAffine3::from_mat3(turn_of(matrix)));
-                let mut normals = influences.blend(&turns, bytemuck::cast_slice(stored.numbers()));
-                normals.par_iter_mut().with_min_len(8192).for_each(|normal| *normal = normal.normalize_or(Vec3::Y));
-                Attribute::new(Domain::Point, 3, bytemuck::cast_vec(normals))
+                let mut numbers = vec![0.0; stored.numbers().len()];
+                in_batches(bytemuck::cast_slice_mut(&mut numbers), |points, normals: &mut [Vec3]| {
+                    influences.blend(&turns, bytemuck::cast_slice(stored.numbers()), points, normals);
+                    normals.iter_mut().for_each(|normal| *normal = normal.normalize_or(Vec3::Y));
+                });
+                Attribute::new(Domain::Point, 3, numbers)
             } else {
                 carry(mesh, stored, &matrices)
             };
@@ -233,7 +228,9 @@ mod tests {
         let matrices = [3, 4, 5, 6].map(|joint| std::array::from_fn(|at| random(at, joint)));
         let points = Vec::from_iter((0..100).map(|point| Vec3::from([7, 8, 9].map(|axis| random(point, axis)))));
         let influences = Influences::new(&groups, 100);
-        for (point, blended) in influences.blend(&matrices, &points).into_iter().enumerate() {
+        let mut blended = [Vec3::ZERO; 100];
+        influences.blend(&matrices, &points, 0..100, &mut blended);
+        for (point, blended) in blended.into_iter().enumerate() {
             let column =
                 |joint: usize, index: usize| Vec3::from_slice(&std::hint::black_box(matrices[joint])[3 * index..]);
             let moved = |joint| {

@@ -11,7 +11,7 @@ use crate::copies::about_centre;
 use crate::copies::volume::Volume;
 use crate::health::{Report, resolution};
 use crate::outlines::Plane;
-use crate::spatial::Spaced;
+use crate::spatial::first_within;
 use crate::spatial::lbvh::{box_around, widened};
 use crate::spatial::probe::Probe;
 use crate::surface::transfer::{dressed, nearest_spots};
@@ -102,13 +102,8 @@ impl Fracture {
 
 /// Without those that are within a distance of an earlier one.
 fn apart(positions: &[Vec3], distance: f32) -> Vec<Vec3> {
-    let mut spaced = Spaced::new(distance);
-    positions
-        .iter()
-        .zip(0..)
-        .filter(|&(&position, own)| spaced.join(position, own) == own)
-        .map(|(&own, _)| own)
-        .collect()
+    let firsts = first_within(positions, distance);
+    (0..firsts.len()).filter(|&own| firsts[own] as usize == own).map(|own| positions[own]).collect()
 }
 
 struct Cell {
@@ -189,7 +184,7 @@ impl Inside {
 }
 
 fn convex(corners: Vec<Vec3>) -> Result<Option<Mesh>> {
-    hull(&Mesh::new(corners, IndexLists::default())?)
+    hull(&Mesh::new(corners, IndexLists::default())?, &|| Ok(()))
 }
 
 /// The part of a solid in a box that is a little larger than some cells, unless the kernel cannot take that.

@@ -82,7 +82,7 @@ kind! {
 
 impl Modify for ConvexHull {
     fn modify(self, geometry: &Geometry, run: &mut Run) -> Result<Geometry> {
-        let hull = hull(&run.realize(geometry)?)?;
+        let hull = hull(&run.realize(geometry)?, &|| run.proceed())?;
         if hull.is_none() && !geometry.is_empty() {
             run.warn("the points lie in one plane, so they have no hull");
         }

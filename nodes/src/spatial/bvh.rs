@@ -1,18 +1,15 @@
-//! Bounding volume hierarchies for rays, probes and contacts, built by `obvhs` with locally ordered clustering (PLOC).
+//! Bounding volume hierarchies for the renderer and for contacts, built by `obvhs` with locally ordered clustering (PLOC).
 //!
 //! Guarantee: each item's box lies within its leaf's, and the tree stays shallow even where many boxes are equal.
 
-use super::lbvh::{morton_keys, split_of};
 use crate::random::chance;
 use glam::Vec3A;
 use obvhs::BvhBuildParams;
 use obvhs::aabb::Aabb;
 use obvhs::bvh2::Bvh2;
 use obvhs::bvh2::leaf_collapser::collapse;
-use obvhs::bvh2::node::Bvh2Node;
 use obvhs::bvh2::reinsertion::ReinsertionOptimizer;
 use obvhs::ploc::PlocBuilder;
-use rayon::prelude::*;
 
 /// Builds a tree, and puts the items in the order of its leaves.
 pub fn build_bvh<T>(items: Vec<T>, max_prims_per_leaf: u32, bounds: impl Fn(&T) -> Aabb) -> (Bvh2, Vec<T>) {
@@ -39,34 +36,6 @@ fn clustered(boxes: &[Aabb], max_prims_per_leaf: u32) -> Bvh2 {
     collapse(&mut bvh, max_prims_per_leaf, fast.collapse_traversal_cost);
     reinsertion.run(&mut bvh, share_of_nodes * fast.post_collapse_reinsertion_batch_ratio_multiplier, None);
     bvh
-}
-
-/// [`build_bvh`] as a linear BVH, which is several times quicker to build and a little slower to search.
-pub fn build_linear_bvh<T: Copy + Send + Sync>(items: &[T], bounds: impl Fn(&T) -> Aabb + Sync) -> (Bvh2, Vec<T>) {
-    let keys = morton_keys(&items.par_iter().map(&bounds).collect::<Vec<_>>());
-    let ordered: Vec<T> = keys.par_iter().map(|&key| items[key as u32 as usize]).collect();
-    let mut bvh = Bvh2 { max_depth: u64::BITS as usize + 1, ..Bvh2::default() };
-    if !items.is_empty() {
-        bvh.nodes.reserve(items.len());
-        bvh.nodes.push(Bvh2Node::default());
-        bvh.nodes[0] = linear_node(&keys, 0, &|item| bounds(&ordered[item]), &mut bvh.nodes);
-    }
-    (bvh, ordered)
-}
-
-/// The node of the items from `first` on that have those keys. Each level down takes a bit of them.
-fn linear_node(keys: &[u64], first: usize, bounds: &impl Fn(usize) -> Aabb, nodes: &mut Vec<Bvh2Node>) -> Bvh2Node {
-    const LEAF_SIZE: usize = 3;
-    if keys.len() <= LEAF_SIZE {
-        let around = (first..first + keys.len()).fold(Aabb::empty(), |around, item| around.union(&bounds(item)));
-        return Bvh2Node::new(around, keys.len() as u32, first as u32);
-    }
-    let children = nodes.len();
-    nodes.extend([Bvh2Node::default(); 2]);
-    let (left, right) = keys.split_at(split_of(keys));
-    nodes[children] = linear_node(left, first, bounds, nodes);
-    nodes[children + 1] = linear_node(right, first + left.len(), bounds, nodes);
-    Bvh2Node::new(nodes[children].aabb().union(nodes[children + 1].aabb()), 0, children as u32)
 }
 
 /// A little larger. Equal boxes, as of a collapsed mesh, would make a tree as deep as they are many.

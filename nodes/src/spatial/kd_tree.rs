@@ -32,11 +32,20 @@ impl KdTree {
         Self(entries)
     }
 
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// A position with its number. Those in a row lie close together.
+    pub fn get(&self, entry: usize) -> (Vec3, u32) {
+        (self.0[entry].position, self.0[entry].number)
+    }
+
     /// Fills `found` with up to `count` points, the nearest first.
     pub fn nearest(&self, to: Vec3, count: usize, found: &mut Vec<Neighbour>) {
         found.clear();
         if to.is_finite() && count > 0 {
-            search(&self.0, to, count, found);
+            Search { to, count, limit: f32::INFINITY, gaps: [0.0; 3], found }.within(&self.0);
         }
     }
 }
@@ -58,30 +67,61 @@ fn arrange(entries: &mut [Entry]) {
     }
 }
 
-fn search(entries: &[Entry], to: Vec3, count: usize, found: &mut Vec<Neighbour>) {
-    if entries.len() <= LEAF_SIZE {
-        return entries.iter().for_each(|entry| consider(entry, to, count, found));
-    }
-    let (before, rest) = entries.split_at(entries.len() / 2);
-    let (middle, after) = (&rest[0], &rest[1..]);
-    let gap = to[usize::from(middle.axis)] - middle.position[usize::from(middle.axis)];
-    let [near, far] = if gap < 0.0 { [before, after] } else { [after, before] };
-    search(near, to, count, found);
-    consider(middle, to, count, found);
-    if found.len() < count || gap * gap < found[count - 1].0 {
-        search(far, to, count, found);
-    }
+struct Search<'a> {
+    to: Vec3,
+    count: usize,
+    /// The square of the farthest distance that has been found, once there are enough.
+    limit: f32,
+    /// From the place to the box of the entries that are being searched, along each axis.
+    gaps: [f32; 3],
+    found: &'a mut Vec<Neighbour>,
 }
 
-fn consider(entry: &Entry, to: Vec3, count: usize, found: &mut Vec<Neighbour>) {
-    let candidate = (entry.position.distance_squared(to), entry.number);
-    if found.len() == count {
-        if candidate >= found[count - 1] {
+impl Search<'_> {
+    fn within(&mut self, entries: &[Entry]) {
+        if entries.len() <= LEAF_SIZE {
+            return entries.iter().for_each(|entry| self.consider(entry));
+        }
+        let (before, rest) = entries.split_at(entries.len() / 2);
+        let (middle, after) = (&rest[0], &rest[1..]);
+        let axis = usize::from(middle.axis);
+        let gap = self.to.as_ref()[axis] - middle.position.as_ref()[axis];
+        let [near, far] = if gap < 0.0 { [before, after] } else { [after, before] };
+        self.within(near);
+        if gap * gap > self.limit {
             return;
         }
-        found.pop();
+        self.consider(middle);
+        let earlier = std::mem::replace(&mut self.gaps[axis], gap);
+        let [x, y, z] = self.gaps;
+        if x * x + y * y + z * z < self.limit || self.found.len() < self.count {
+            self.within(far);
+        }
+        self.gaps[axis] = earlier;
     }
-    found.insert(found.partition_point(|other| *other < candidate), candidate);
+
+    #[inline(always)]
+    fn consider(&mut self, entry: &Entry) {
+        let squared = entry.position.distance_squared(self.to);
+        if squared <= self.limit {
+            self.keep((squared, entry.number));
+        }
+    }
+
+    #[inline]
+    fn keep(&mut self, candidate: Neighbour) {
+        self.found.push(candidate);
+        for at in (1..self.found.len()).rev() {
+            if self.found[at - 1] < candidate {
+                break;
+            }
+            self.found.swap(at - 1, at);
+        }
+        self.found.truncate(self.count);
+        if self.found.len() == self.count {
+            self.limit = self.found[self.count - 1].0;
+        }
+    }
 }
 
 #[cfg(test)]

@@ -1,19 +1,18 @@
 //! A linear BVH: boxes sorted along a Morton curve, and split where their codes first differ.
 //!
-//! It is built several times faster than the tree for rays, which suits a search that is made once, such as for all
+//! It is built several times faster than the renderer's tree, which suits a search that is made once, such as for all
 //! pairs that overlap. Guarantee: a search finds what looking at every box would, in the same order on any threads.
 
+use super::morton::{morton_keys, split_of};
 use glam::Vec3A;
 use obvhs::aabb::Aabb;
 use petgraph::unionfind::UnionFind;
-use rayon::prelude::*;
 use smallvec::{SmallVec, smallvec};
 use std::ops::Range;
 
 const LEAF_SIZE: usize = 4;
 /// Fewer boxes than this are not worth another thread.
 const BATCH: usize = 2048;
-const BITS_PER_AXIS: u32 = 10;
 
 pub struct Lbvh {
     /// In Morton order, each with its number.
@@ -52,7 +51,7 @@ fn overlap(a: &Aabb, b: &Aabb) -> bool {
 
 impl Lbvh {
     pub fn new(boxes: &[Aabb]) -> Self {
-        let keys = morton_keys(boxes);
+        let keys = morton_keys(boxes.len(), &|number| boxes[number as usize].center());
         let boxes = Vec::from_iter(keys.iter().map(|&key| (boxes[key as u32 as usize], key as u32)));
         let mut tree = Self { nodes: Vec::with_capacity(boxes.len()), boxes };
         tree.add_node(&keys, 0..keys.len());
@@ -188,34 +187,6 @@ pub fn clusters(boxes: &[Aabb]) -> Vec<Vec<usize>> {
     let mut numbers = Vec::from_iter(0..boxes.len());
     numbers.sort_by_key(|&own| cluster_of[own]);
     numbers.chunk_by(|&a, &b| cluster_of[a] == cluster_of[b]).map(Vec::from).collect()
-}
-
-/// In order: the Morton code of each box's centre, above 32 bits for its number.
-pub fn morton_keys(boxes: &[Aabb]) -> Vec<u64> {
-    let centres = box_around(boxes.iter().map(Aabb::center));
-    let scale = ((1 << BITS_PER_AXIS) - 1) as f32 / centres.diagonal().max_element().max(f32::MIN_POSITIVE);
-    let key = |(bounds, number): (&Aabb, u64)| morton_code((bounds.center() - centres.min) * scale) << 32 | number;
-    let mut keys = Vec::from_iter(boxes.iter().zip(0..).map(key));
-    keys.par_sort_unstable();
-    keys
-}
-
-/// How many of two or more such keys lie before the highest bit in which they differ.
-pub fn split_of(keys: &[u64]) -> usize {
-    let bit = 1 << (keys[0] ^ keys[keys.len() - 1]).ilog2();
-    keys.partition_point(|key| key & bit == 0)
-}
-
-/// The bits of the three coordinates, interleaved.
-fn morton_code(cell: Vec3A) -> u64 {
-    let spread = |coordinate: f32| {
-        let mut bits = (coordinate as u64).min((1 << BITS_PER_AXIS) - 1);
-        for (shift, mask) in [(16, 0x0300_00ff), (8, 0x0300_f00f), (4, 0x030c_30c3), (2, 0x0924_9249)] {
-            bits = (bits | bits << shift) & mask;
-        }
-        bits
-    };
-    spread(cell.x) << 2 | spread(cell.y) << 1 | spread(cell.z)
 }
 
 #[cfg(test)]

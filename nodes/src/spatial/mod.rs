@@ -4,9 +4,11 @@ pub mod bvh;
 pub(crate) mod enclosure;
 pub(crate) mod kd_tree;
 pub(crate) mod lbvh;
-pub mod packet;
+mod morton;
+mod near_pairs;
 pub mod probe;
 pub mod ray;
 mod spaced;
+mod wide;
 
-pub(crate) use spaced::{Spaced, first_in_each_place};
+pub(crate) use spaced::{Spaced, first_in_each_place, first_within};

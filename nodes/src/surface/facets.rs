@@ -3,9 +3,11 @@
 //! Each grows from its largest face. A sliver's normal is noise, so a face also joins if its points lie in the plane.
 
 use crate::health::resolution;
+use crate::radix::order_by;
 use glam::DVec3;
 use nestwire_graph::Mesh;
 use nestwire_graph::geometry::area_vector;
+use nestwire_graph::parallel::filled;
 
 /// The cosine of the angle within which faces lie in one plane: a twentieth of a degree.
 const COPLANAR: f64 = 1.0 - 3.8e-7;
@@ -24,11 +26,9 @@ pub fn slack_of(mesh: &Mesh) -> f64 {
 
 /// Each face with twice its area along its normal.
 pub fn largest_first(mesh: &Mesh) -> (Vec<usize>, Vec<DVec3>) {
-    let areas = Vec::from_iter(mesh.faces().iter().map(|face| area_vector(mesh.positions(), face)));
-    let keys = areas.iter().zip(0..).map(|(area, face)| u64::from(!(area.length() as f32).to_bits()) << 32 | face);
-    let mut keys = Vec::from_iter(keys);
-    keys.sort_unstable();
-    (keys.into_iter().map(|key| key as u32 as usize).collect(), areas)
+    let areas = filled(mesh.faces().len(), |face| area_vector(mesh.positions(), mesh.faces().get(face)));
+    let order = order_by(areas.len(), |face| !(areas[face].length() as f32).to_bits());
+    (order.into_iter().map(|face| face as usize).collect(), areas)
 }
 
 impl Facets {
@@ -42,6 +42,21 @@ impl Facets {
         let slack = slack_of(mesh);
         let at = |corner: usize| mesh.positions()[adjacency.point(corner) as usize].as_dvec3();
         let (seeds, areas) = largest_first(mesh);
+        let twins_of = |face: usize| mesh.faces().range(face).filter_map(|corner| adjacency.twin(corner));
+        // Whether the face of a corner lies in a plane through that corner.
+        let lies_in = |twin: usize, normal: DVec3| {
+            let face = adjacency.face_of(twin);
+            let offsets = || mesh.faces().range(face).map(|corner| at(corner) - at(twin));
+            let facing = areas[face].dot(normal);
+            let is_thin = || areas[face].length() <= slack * offsets().map(DVec3::length).fold(0.0, f64::max);
+            let is_in_plane = || offsets().all(|offset| offset.dot(normal).abs() <= slack);
+            facing > COPLANAR * areas[face].length() || is_in_plane() && (facing > 0.0 || is_thin())
+        };
+        // On a curved surface few can, and in the order of the faces that is found far sooner than in that of size.
+        let can_grow = filled(seeds.len(), |face| {
+            let normal = areas[face].normalize_or_zero();
+            twins_of(face).any(|twin| lies_in(twin, normal))
+        });
         let mut of_face = vec![u32::MAX; seeds.len()];
         let mut normals = Vec::new();
         let mut waiting = Vec::new();
@@ -52,18 +67,11 @@ impl Facets {
             of_face[seed] = normals.len() as u32;
             let mut whole = areas[seed];
             let mut normal = whole.normalize_or_zero();
-            waiting.push(seed);
+            waiting.extend(can_grow[seed].then_some(seed));
             while let Some(face) = waiting.pop() {
-                for twin in mesh.faces().range(face).filter_map(|corner| adjacency.twin(corner)) {
+                for twin in twins_of(face) {
                     let other = adjacency.face_of(twin);
-                    let offsets = || mesh.faces().range(other).map(|corner| at(corner) - at(twin));
-                    let facing = areas[other].dot(normal);
-                    let is_thin = || areas[other].length() <= slack * offsets().map(DVec3::length).fold(0.0, f64::max);
-                    let lies_in_plane = || offsets().all(|offset| offset.dot(normal).abs() <= slack);
-                    if of_face[other] == u32::MAX
-                        && !are_parted([face, other])
-                        && (facing > COPLANAR * areas[other].length() || lies_in_plane() && (facing > 0.0 || is_thin()))
-                    {
+                    if of_face[other] == u32::MAX && !are_parted([face, other]) && lies_in(twin, normal) {
                         of_face[other] = of_face[seed];
                         whole += areas[other];
                         normal = whole.normalize_or(normal);

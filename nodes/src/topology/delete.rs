@@ -1,6 +1,5 @@
 //! Taking elements away. All that stays keeps its order, its attributes and its links.
 
-use glam::DAffine3;
 use nestwire_graph::field::{CopyElements, FieldInput};
 use nestwire_graph::geometry::Rebuild;
 use nestwire_graph::{Domain, Geometry, Limit, Mesh, Modify, Result, Run, choice, kind};
@@ -43,17 +42,15 @@ impl Delete {
     fn delete_copies(&self, geometry: &Geometry, run: &Run) -> Result<Geometry> {
         let limit = run.host().limits().get(Limit::Elements);
         let goes = self.mask.selected(&CopyElements::of(geometry, limit)?.elements(run));
-        geometry.with_copies_moved(limit, |copy| if goes[copy] { None } else { Some(DAffine3::IDENTITY) })
+        geometry.with_copies_moved(limit, |copy| !goes[copy], |_| None)
     }
 }
 
 fn keep_curves(mesh: &Mesh, is_kept: impl Fn(&[u32]) -> bool) -> Result<Mesh> {
     let mut rebuild = Rebuild::new(mesh);
     rebuild.keep_normals();
-    for (point, &position) in (0..).zip(mesh.positions()) {
-        rebuild.point(position, point);
-    }
-    (0..mesh.faces().len()).for_each(|face| rebuild.keep_face(face));
+    rebuild.add_points(mesh.positions().len(), |point| (mesh.positions()[point], point as u32));
+    rebuild.add_each(mesh.faces().len(), |batch, face| batch.keep_face(face));
     mesh.lines().iter().filter(|line| is_kept(line)).for_each(|line| rebuild.line(line.iter().copied()));
     rebuild.finish()
 }

@@ -35,12 +35,14 @@ impl Modify for Dissolve {
         let mesh = run.realize(geometry)?.welded()?;
         let upright = (2.0 * self.angle + LEEWAY).min(90.0).to_radians().cos();
         let facets = Facets::of(&mesh);
+        let seams = Seams::of(&mesh);
+        let seeds = largest_first(&mesh).0;
         let was_sheet = is_sheet(&mesh);
         let was_sound = LazyCell::new(|| Health::of(&mesh).is_sound());
         let mut angles = Angles::new(self.angle, mesh.faces().len());
         let dissolved = loop {
             run.proceed()?;
-            let ngons = ngons(&mesh, &facets, &angles);
+            let ngons = ngons(&mesh, &seeds, &facets, &seams, &angles);
             let dissolved = rebuilt(&mesh, &ngons, &kept_points(&mesh, &ngons, &angles))?;
             if angles.narrow(&ngons, creased(&dissolved, &ngons, &facets, upright)) {
                 continue;
@@ -134,35 +136,41 @@ fn rebuilt(mesh: &Mesh, ngons: &[Ngon], is_kept: &[bool]) -> Result<Mesh> {
 }
 
 /// In the order of their seeds. A face that is spared joins no other.
-fn ngons(mesh: &Mesh, facets: &Facets, angles: &Angles) -> Vec<Ngon> {
+fn ngons(mesh: &Mesh, seeds: &[usize], facets: &Facets, seams: &Seams, angles: &Angles) -> Vec<Ngon> {
+    const NONE: u32 = u32::MAX;
     let adjacency = mesh.adjacency();
-    let seams = Seams::of(mesh);
-    let mut seed_of = vec![None; mesh.faces().len()];
+    let beside = |face: usize| {
+        mesh.faces().range(face).filter_map(|corner| seams.twin(corner)).map(|twin| adjacency.face_of(twin))
+    };
+    let mut seed_of = vec![NONE; mesh.faces().len()];
     // The last n-gon that has had each point.
-    let mut last_at = vec![None; mesh.positions().len()];
+    let mut last_at = vec![NONE; mesh.positions().len()];
     let mut ngons = Vec::new();
-    for seed in largest_first(mesh).0 {
-        let mut waiting = VecDeque::from([seed]);
+    let mut waiting = VecDeque::new();
+    for &seed in seeds {
         let mut members = Vec::new();
+        waiting.push_back(seed);
         while let Some(face) = waiting.pop_front() {
-            let corners = mesh.faces().range(face);
-            let is_shared = |twin: &usize| seed_of[adjacency.face_of(*twin)] == Some(seed);
-            let shared_edges = corners.clone().filter_map(|corner| seams.twin(corner)).filter(is_shared).count();
-            let shared_points =
-                mesh.faces().get(face).iter().filter(|&&point| last_at[point as usize] == Some(seed)).count();
-            let cosine = facets.normal(face).dot(facets.normal(seed));
-            let is_flat = [seed, face].iter().all(|&own| angles.cosine(own).is_some_and(|least| cosine >= least));
-            if seed_of[face].is_some() || face != seed && !(is_flat && shared_points == shared_edges + 1) {
+            let points = mesh.faces().get(face);
+            let is_flat = || {
+                let cosine = facets.normal(face).dot(facets.normal(seed));
+                [seed, face].iter().all(|&own| angles.cosine(own).is_some_and(|least| cosine >= least))
+            };
+            let touches_along_one_run = || {
+                let shared_edges = beside(face).filter(|&other| seed_of[other] == seed as u32).count();
+                points.iter().filter(|&&point| last_at[point as usize] == seed as u32).count() == shared_edges + 1
+            };
+            if seed_of[face] != NONE || face != seed && !(is_flat() && touches_along_one_run()) {
                 continue;
             }
-            seed_of[face] = Some(seed);
+            seed_of[face] = seed as u32;
             members.push(face);
-            mesh.faces().get(face).iter().for_each(|&point| last_at[point as usize] = Some(seed));
-            waiting.extend(corners.filter_map(|corner| seams.twin(corner)).map(|twin| adjacency.face_of(twin)));
+            points.iter().for_each(|&point| last_at[point as usize] = seed as u32);
+            waiting.extend(beside(face));
         }
         let inner_twin = |corner: usize| {
             adjacency.twin(corner).filter(|&twin| {
-                seed_of[adjacency.face_of(twin)] == Some(seed) && adjacency.face_of(twin) != adjacency.face_of(corner)
+                seed_of[adjacency.face_of(twin)] == seed as u32 && adjacency.face_of(twin) != adjacency.face_of(corner)
             })
         };
         let mut corners = members.iter().flat_map(|&face| mesh.faces().range(face));
@@ -177,7 +185,7 @@ fn ngons(mesh: &Mesh, facets: &Facets, angles: &Angles) -> Vec<Ngon> {
         let rim = std::iter::successors(Some(start), next_on_rim).collect();
         ngons.push(Ngon { seed, faces: members, rim });
     }
-    ngons.sort_by_key(|ngon| ngon.seed);
+    ngons.sort_unstable_by_key(|ngon| ngon.seed);
     ngons
 }
 

@@ -29,13 +29,13 @@ impl Modify for Flip {
         }
         let mut rebuild = Rebuild::with_points(&mesh);
         rebuild.keep_normals();
-        for (face, is_chosen) in is_chosen.into_iter().enumerate() {
-            if is_chosen {
-                rebuild.flip_face(face, |corner| mesh.faces().corners()[corner]);
+        rebuild.add_each(is_chosen.len(), |batch, face| {
+            if is_chosen[face] {
+                batch.flip_face(face, |corner| mesh.faces().corners()[corner]);
             } else {
-                rebuild.keep_face(face);
+                batch.keep_face(face);
             }
-        }
+        });
         Ok(rebuild.finish_with_all_points()?.into())
     }
 }

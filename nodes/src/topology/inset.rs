@@ -11,6 +11,7 @@ use crate::outlines::crossing_sides;
 use glam::{DVec2, Vec3};
 use nestwire_graph::field::FieldInput;
 use nestwire_graph::geometry::face_normals;
+use nestwire_graph::parallel::filled;
 use nestwire_graph::{Domain, Geometry, Mesh, Modify, Result, Run, kind};
 
 /// The share of a face's edge that the corners at its ends may use up.
@@ -70,14 +71,14 @@ impl Faces {
         let face_of = |corner| mesh.adjacency().face_of(corner);
         let normals = face_normals(mesh);
         let inward = |corner| mitre(onward(mesh, corner), backward(mesh, corner), normals[face_of(corner)]);
-        let mut steps = Vec::from_iter((0..mesh.count(Domain::Corner)).map(inward));
-        let mut widths = self.widths.clone();
-        for face in (0..normals.len()).filter(|&face| self.is_chosen[face]) {
-            widths[face] = self.width_that_fits(face, &steps, normals[face]);
-            if widths[face] < self.widths[face] {
-                spread_along_sides(mesh, face, &mut steps);
-                widths[face] = self.width_that_fits(face, &steps, normals[face]);
-            }
+        let mut steps = filled(mesh.count(Domain::Corner), inward);
+        let fitting = |face: usize, steps: &[Vec3]| {
+            if self.is_chosen[face] { self.width_that_fits(face, steps, normals[face]) } else { self.widths[face] }
+        };
+        let mut widths = filled(normals.len(), |face| fitting(face, &steps));
+        for (face, width) in widths.iter_mut().enumerate().filter(|(face, width)| **width < self.widths[*face]) {
+            spread_along_sides(mesh, face, &mut steps);
+            *width = fitting(face, &steps);
         }
         let mut narrow = (0..normals.len()).filter(|&face| widths[face] < self.widths[face]);
         if let Some(first) = narrow.next() {
@@ -189,7 +190,7 @@ fn spread_along_sides(mesh: &Mesh, face: usize, steps: &mut [Vec3]) {
 }
 
 /// The points of a mesh once some of its faces have gone that far along their normals.
-fn raised(mesh: &Mesh, distance_of: impl Fn(usize) -> Option<f32>) -> Vec<Vec3> {
+fn raised(mesh: &Mesh, distance_of: impl Fn(usize) -> Option<f32> + Sync) -> Vec<Vec3> {
     let steps = even_steps(mesh, |face| distance_of(face).is_some());
     let distances = mean_on_points(mesh, distance_of);
     (0..steps.len()).map(|point| mesh.positions()[point] + steps[point] * distances[point]).collect()

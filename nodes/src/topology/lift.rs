@@ -6,6 +6,7 @@
 
 use glam::Vec3;
 use nestwire_graph::geometry::Rebuild;
+use nestwire_graph::parallel::numbers_where;
 use nestwire_graph::{Attribute, Domain, Mesh, Result};
 use std::ops::Range;
 
@@ -22,19 +23,21 @@ pub struct Lift<'a> {
 
 impl Lift<'_> {
     /// `place` gives the new place of a corner. In a region, it is asked for only one of the corners at a point.
-    pub fn to(&self, place: impl Fn(usize) -> Vec3) -> Result<Mesh> {
+    pub fn to(&self, place: impl Fn(usize) -> Vec3 + Sync) -> Result<Mesh> {
         let mut rebuild = Rebuild::with_points(self.mesh);
-        let lifted = self.add_points(&mut rebuild, place);
-        for face in 0..self.is_chosen.len() {
-            add_face(&mut rebuild, face, self.is_backward(face), |corner| lifted[corner]);
-        }
+        let chosen = numbers_where(self.is_chosen.len(), |face| self.is_chosen[face]);
+        let lifted = self.add_points(&mut rebuild, &chosen, place);
+        rebuild.add_each(self.is_chosen.len(), |batch, face| {
+            add_face(batch, face, self.is_backward(face), |corner| lifted[corner]);
+        });
         let first_wall = rebuild.face_count();
-        self.add_walls(&mut rebuild, &lifted);
+        rebuild.add_each(chosen.len(), |batch, own| self.add_walls(batch, chosen[own] as usize, &lifted));
         let walls = first_wall..rebuild.face_count();
         if self.has_base {
-            for face in self.chosen_faces() {
-                add_face(&mut rebuild, face, !self.is_backward(face), |corner| self.mesh.faces().corners()[corner]);
-            }
+            rebuild.add_each(chosen.len(), |batch, own| {
+                let face = chosen[own] as usize;
+                add_face(batch, face, !self.is_backward(face), |corner| self.mesh.faces().corners()[corner]);
+            });
         }
         marked(rebuild.finish()?, self.is_chosen, walls)
     }
@@ -43,53 +46,58 @@ impl Lift<'_> {
         self.is_backward.get(face) == Some(&true)
     }
 
-    fn chosen_faces(&self) -> impl Iterator<Item = usize> {
-        (0..self.is_chosen.len()).filter(|&face| self.is_chosen[face])
-    }
-
-    fn chosen_corners(&self) -> impl Iterator<Item = usize> {
-        self.chosen_faces().flat_map(|face| self.mesh.faces().range(face))
-    }
-
     /// Returns the new point at each corner.
-    fn add_points(&self, rebuild: &mut Rebuild, place: impl Fn(usize) -> Vec3) -> Vec<u32> {
-        let mut of_corner = self.mesh.faces().corners().to_vec();
-        let mut of_point = vec![None; self.mesh.positions().len()];
-        for corner in self.chosen_corners() {
-            let point = of_corner[corner];
-            let mut add = || rebuild.point(place(corner), point);
+    fn add_points(&self, rebuild: &mut Rebuild, chosen: &[u32], place: impl Fn(usize) -> Vec3 + Sync) -> Vec<u32> {
+        let old_points = self.mesh.faces().corners();
+        let first = self.mesh.positions().len();
+        let mut of_corner = old_points.to_vec();
+        let mut of_point = vec![None; if self.is_individual { 0 } else { first }];
+        // The corner that each new point is placed by.
+        let mut placers = Vec::new();
+        for corner in chosen.iter().flat_map(|&face| self.mesh.faces().range(face as usize)) {
+            let mut add = || {
+                placers.push(corner as u32);
+                (first + placers.len() - 1) as u32
+            };
             of_corner[corner] =
-                if self.is_individual { add() } else { *of_point[point as usize].get_or_insert_with(add) };
+                if self.is_individual { add() } else { *of_point[old_points[corner] as usize].get_or_insert_with(add) };
         }
+        rebuild.add_points(placers.len(), |new| (place(placers[new] as usize), old_points[placers[new] as usize]));
         of_corner
     }
 
-    fn add_walls(&self, rebuild: &mut Rebuild, lifted: &[u32]) {
+    fn add_walls(&self, rebuild: &mut Rebuild, face: usize, lifted: &[u32]) {
         let adjacency = self.mesh.adjacency();
-        for corner in self.chosen_corners() {
-            let has_chosen_twin = adjacency.twin(corner).is_some_and(|twin| self.is_chosen[adjacency.face_of(twin)]);
-            if has_chosen_twin && !self.is_individual {
-                continue;
+        let corners = self.mesh.faces().range(face);
+        let has_chosen_twin =
+            |corner| adjacency.twin(corner).is_some_and(|twin| self.is_chosen[adjacency.face_of(twin)]);
+        for corner in corners.clone().filter(|&corner| self.is_individual || !has_chosen_twin(corner)) {
+            let next = if corner + 1 == corners.end { corners.start } else { corner + 1 };
+            let mut wall = [
+                (adjacency.point(corner), corner),
+                (adjacency.point(next), next),
+                (lifted[next], next),
+                (lifted[corner], corner),
+            ];
+            if self.is_backward(face) {
+                wall.reverse();
             }
-            let next = adjacency.next(corner);
-            let foot = [(adjacency.point(corner), corner), (adjacency.point(next), next)];
-            let head = [(lifted[next], next), (lifted[corner], corner)];
-            let face = adjacency.face_of(corner);
-            let wall = foot.into_iter().chain(head);
-            if self.is_backward(face) { rebuild.face(face, wall.rev()) } else { rebuild.face(face, wall) }
+            rebuild.quad(face, wall);
         }
     }
 }
 
+#[inline]
 fn add_face(rebuild: &mut Rebuild, face: usize, is_turned: bool, point_at: impl Fn(usize) -> u32) {
     if is_turned { rebuild.flip_face(face, point_at) } else { rebuild.copy_face(face, point_at) }
 }
 
 /// With the attributes `top` and `side`. `is_top` has a flag for each of the first faces.
 pub fn marked(mut mesh: Mesh, is_top: &[bool], walls: Range<usize>) -> Result<Mesh> {
-    let faces = 0..mesh.faces().len();
-    let is_top = faces.clone().map(|face| is_top.get(face) == Some(&true));
-    mesh.set_attribute("top", Attribute::bools(Domain::Face, is_top.collect()))?;
-    mesh.set_attribute("side", Attribute::bools(Domain::Face, faces.map(|face| walls.contains(&face)).collect()))?;
+    let faces = mesh.faces().len();
+    let mut is_top = is_top.to_vec();
+    is_top.resize(faces, false);
+    mesh.set_attribute("top", Attribute::bools(Domain::Face, is_top))?;
+    mesh.set_attribute("side", Attribute::bools(Domain::Face, (0..faces).map(|face| walls.contains(&face)).collect()))?;
     Ok(mesh)
 }

@@ -5,7 +5,12 @@
 
 use glam::Vec3;
 use nestwire_graph::geometry::{Meaning, Rebuild};
+use nestwire_graph::parallel::numbers_where;
 use nestwire_graph::{Attribute, Domain, Geometry, Mesh, Modify, Result, Run, choice, kind};
+
+const WELD: f64 = 0.001;
+/// A point that moves less than this share of the mesh's size has only closed a gap.
+const GAP: f32 = 0.005;
 
 choice! {
     pub enum Axis { X, Y, Z }
@@ -18,7 +23,7 @@ kind! {
         axis: Axis = Axis::X,
         /// Points within this of the plane are put on it, and shared by both halves.
         #[port(at_least(0), measured_in("m"))]
-        weld: f64 = 0.001,
+        weld: f64 = WELD,
         /// Whether stored Vec3 attributes are mirrored too, as the targets of a Morph need. Imported targets always are.
         #[port(before_version(4, false))]
         vectors: bool = true,
@@ -32,25 +37,34 @@ impl Modify for Mirror {
         let normal = Vec3::AXES[self.axis as usize];
         let mut rebuild = Rebuild::with_points(&mesh);
 
-        let mut images = Vec::new();
-        for (point, &position) in (0..).zip(mesh.positions()) {
-            if position.dot(normal).abs() > self.weld as f32 {
-                images.push(rebuild.point(position.reflect(normal), point));
-            } else {
-                rebuild.positions_mut()[point as usize] = position.reject_from_normalized(normal);
-                images.push(point);
-            }
+        let positions = mesh.positions();
+        let is_off_plane = |point: usize| positions[point].dot(normal).abs() > self.weld as f32;
+        let mut farthest = 0.0;
+        for point in numbers_where(positions.len(), |point| !is_off_plane(point)) {
+            farthest = positions[point as usize].dot(normal).abs().max(farthest);
+            rebuild.positions_mut()[point as usize] = positions[point as usize].reject_from_normalized(normal);
+        }
+        // The default suits things of a metre, and would change the shape of a small part.
+        if self.weld == WELD && farthest > 0.0 && farthest > GAP * size_of_box(&mesh) {
+            run.warn(format!(
+                "points have moved {:.2} mm onto the plane; a small part needs less `weld`",
+                1e3 * farthest
+            ));
+        }
+        let doubled = numbers_where(positions.len(), is_off_plane);
+        rebuild.add_points(doubled.len(), |own| (positions[doubled[own] as usize].reflect(normal), doubled[own]));
+        let mut images = Vec::from_iter(0..positions.len() as u32);
+        for (&point, image) in doubled.iter().zip(positions.len() as u32..) {
+            images[point as usize] = image;
         }
 
         let image_of = |point: u32| images[point as usize];
         let leaves_plane = |points: &[u32]| points.iter().any(|&point| image_of(point) != point);
-        let faces = (0..mesh.faces().len()).filter(|&face| leaves_plane(mesh.faces().get(face)));
-        for face in faces.clone() {
-            rebuild.keep_face(face);
-        }
-        for face in faces {
-            rebuild.flip_face(face, |corner| image_of(mesh.faces().corners()[corner]));
-        }
+        let faces = numbers_where(mesh.faces().len(), |face| leaves_plane(mesh.faces().get(face)));
+        rebuild.add_each(faces.len(), |batch, own| batch.keep_face(faces[own] as usize));
+        rebuild.add_each(faces.len(), |batch, own| {
+            batch.flip_face(faces[own] as usize, |corner| image_of(mesh.faces().corners()[corner]));
+        });
         for line in mesh.lines().iter().filter(|line| leaves_plane(line)) {
             rebuild.line(line.iter().map(|&point| image_of(point)));
         }
@@ -63,6 +77,11 @@ impl Modify for Mirror {
         }
         Ok(mirrored.into())
     }
+}
+
+fn size_of_box(mesh: &Mesh) -> f32 {
+    let [low, high] = mesh.bounds();
+    low.distance(high)
 }
 
 impl Mirror {

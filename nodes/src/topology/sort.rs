@@ -1,9 +1,9 @@
 //! Numbering elements anew. Nothing that is drawn changes.
 
+use crate::radix::{float_key, order_by};
 use nestwire_graph::field::FieldInput;
 use nestwire_graph::geometry::Rebuild;
 use nestwire_graph::{Domain, Geometry, Modify, Result, Run, choice, kind};
-use rayon::prelude::*;
 
 choice! {
     pub enum Sorted { Points, Faces, Curves }
@@ -28,23 +28,21 @@ impl Modify for Sort {
             keys = mesh.lines().iter().map(|line| keys[line[0] as usize]).collect();
         }
         let order = |elements: Sorted, count: usize| {
-            let mut order = Vec::from_iter(0..count);
             if elements == self.elements {
-                order.par_sort_by(|&a, &b| (keys[a] + 0.0).total_cmp(&(keys[b] + 0.0)));
+                order_by(count, |own| float_key(keys[own] + 0.0))
+            } else {
+                (0..count as u32).collect()
             }
-            order
         };
         let mut rebuild = Rebuild::new(&mesh);
         rebuild.keep_normals();
-        let mut numbers = vec![0; mesh.positions().len()];
-        for point in order(Sorted::Points, numbers.len()) {
-            numbers[point] = rebuild.point(mesh.positions()[point], point as u32);
-        }
-        for face in order(Sorted::Faces, mesh.faces().len()) {
-            rebuild.copy_face(face, |corner| numbers[mesh.faces().corners()[corner] as usize]);
-        }
+        let numbers = rebuild.keep_points(&order(Sorted::Points, mesh.positions().len()));
+        let faces = order(Sorted::Faces, mesh.faces().len());
+        rebuild.add_each(faces.len(), |batch, own| {
+            batch.copy_face(faces[own] as usize, |corner| numbers[mesh.faces().corners()[corner] as usize]);
+        });
         for line in order(Sorted::Curves, mesh.lines().len()) {
-            rebuild.line(mesh.lines().get(line).iter().map(|&point| numbers[point as usize]));
+            rebuild.line(mesh.lines().get(line as usize).iter().map(|&point| numbers[point as usize]));
         }
         Ok(rebuild.finish_with_all_points()?.into())
     }

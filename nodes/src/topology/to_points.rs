@@ -4,6 +4,7 @@ use crate::fields::AnyElements;
 use crate::fields::groups::chosen;
 use nestwire_graph::field::{CopyElements, Elements, FieldInput};
 use nestwire_graph::geometry::Stencils;
+use nestwire_graph::parallel::filled;
 use nestwire_graph::{Attribute, Domain, Geometry, IndexLists, Limit, Mesh, Modify, Result, Run, kind};
 
 kind! {
@@ -30,16 +31,19 @@ impl ToPoints {
     fn points_at(&self, elements: &Elements) -> Result<Geometry> {
         let kept = chosen(&self.mask, elements);
         let source = elements.mesh();
-        let mut points =
-            Mesh::new(kept.iter().map(|&own| elements.positions()[own as usize]).collect(), IndexLists::default())?;
-        let picks = Stencils::picking(kept);
+        let positions = elements.positions();
+        let mut points = Mesh::new(filled(kept.len(), |own| positions[kept[own] as usize]), IndexLists::default())?;
+        let picks = Stencils::from_fn(kept.len(), |own| [(kept[own], 1.0)]);
         let mut keep =
             |name: &str, all: &Attribute| points.set_attribute(name, picks.carry(all).with_domain(Domain::Point));
         for (name, attribute) in source.attributes() {
             keep(name, &source.converted(attribute, elements.domain()))?;
         }
         if !source.faces().is_empty() {
-            keep(Attribute::NORMAL, &Attribute::floats(Domain::Point, elements.normals().iter().copied()))?;
+            keep(
+                Attribute::NORMAL,
+                &Attribute::new(Domain::Point, 3, bytemuck::cast_slice(elements.normals()).to_vec()),
+            )?;
         }
         if !source.lines().is_empty() {
             let along = elements.along().iter();

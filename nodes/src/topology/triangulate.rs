@@ -2,7 +2,8 @@
 
 use super::realize_to_grow;
 use nestwire_graph::field::FieldInput;
-use nestwire_graph::geometry::{Rebuild, triangulate};
+use nestwire_graph::geometry::{Rebuild, Triangulator};
+use nestwire_graph::parallel::BATCH;
 use nestwire_graph::{Domain, Geometry, Modify, Result, Run, kind};
 
 kind! {
@@ -20,17 +21,16 @@ impl Modify for Triangulate {
         let points = mesh.faces().corners();
         let mut rebuild = Rebuild::with_points(&mesh);
         rebuild.keep_normals();
-        let mut triangles = triangulate(&mesh).into_iter().peekable();
-        for (face, is_chosen) in is_chosen.into_iter().enumerate() {
-            while let Some(triangle) = triangles.next_if(|next| next.face as usize == face) {
-                if is_chosen {
-                    rebuild.face(face, triangle.corners.map(|corner| (points[corner as usize], corner as usize)));
+        rebuild.add_in_batches(is_chosen.len(), BATCH, &|batch, faces| {
+            Triangulator::default().visit(&mesh, faces, |face, triangles| {
+                if !is_chosen[face] {
+                    return batch.keep_face(face);
                 }
-            }
-            if !is_chosen {
-                rebuild.keep_face(face);
-            }
-        }
+                for corners in triangles {
+                    batch.triangle(face, corners.map(|corner| (points[corner as usize], corner as usize)));
+                }
+            });
+        });
         Ok(rebuild.finish_with_all_points()?.into())
     }
 }

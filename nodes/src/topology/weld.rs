@@ -1,12 +1,14 @@
-//! Joining points that lie close together: each goes to the first within the distance, which a hash grid finds.
+//! Joining points that lie close together: each goes to the first within the distance.
 //!
 //! Guarantee: no point moves further than that distance, and each face keeps its UVs and colours. It keeps its stored
 //! normals too, unless the shape has changed.
 
 use super::welded_selection;
-use crate::spatial::Spaced;
+use crate::spatial::first_within;
+use glam::Vec3;
 use nestwire_graph::field::FieldInput;
 use nestwire_graph::geometry::Meaning;
+use nestwire_graph::parallel::{filled, numbers_where};
 use nestwire_graph::{Attribute, Domain, Geometry, Mesh, Modify, Result, Run, kind};
 
 /// A point that moves less than this share of the mesh's size has only closed a gap.
@@ -29,11 +31,7 @@ impl Modify for Weld {
         let is_chosen = welded_selection(&self.mask, &source, Domain::Point, run);
         // On corners, UVs are not smoothed along with the points by a Subdivide further up.
         let mesh = source.welded()?.with_seams_on_corners(|attribute| attribute.meaning() == Meaning::Uv)?;
-        let mut spaced = Spaced::new(self.distance as f32);
-        let mut leaders = Vec::new();
-        for ((point, &position), is_chosen) in (0..).zip(mesh.positions()).zip(is_chosen) {
-            leaders.push(if is_chosen { spaced.join(position, point) } else { point });
-        }
+        let leaders = leaders_within(mesh.positions(), &is_chosen, self.distance as f32);
         let mut welded = mesh.merged(&leaders)?;
         if changes_shape(&mesh, &leaders) {
             welded.remove_attribute(Attribute::NORMAL);
@@ -41,6 +39,19 @@ impl Modify for Weld {
         }
         Ok(welded.into())
     }
+}
+
+fn leaders_within(positions: &[Vec3], is_chosen: &[bool], distance: f32) -> Vec<u32> {
+    if !is_chosen.contains(&false) {
+        return first_within(positions, distance);
+    }
+    let chosen = numbers_where(positions.len(), |point| is_chosen[point]);
+    let firsts = first_within(&filled(chosen.len(), |own| positions[chosen[own] as usize]), distance);
+    let mut leaders = Vec::from_iter(0..positions.len() as u32);
+    for (&point, first) in chosen.iter().zip(firsts) {
+        leaders[point as usize] = chosen[first as usize];
+    }
+    leaders
 }
 
 fn changes_shape(mesh: &Mesh, leaders: &[u32]) -> bool {

@@ -108,7 +108,7 @@ fn glow(kelvins: f32) -> Vec3 {
 
 fn from_hsv(Vec3 { x: hue, y: saturation, z: value }: Vec3) -> Vec3 {
     let channel = |own_hue: f32| {
-        let sixths_away = 6.0 * ((hue - own_hue + 0.5).rem_euclid(1.0) - 0.5).abs();
+        let sixths_away = 6.0 * (within_a_turn(hue - own_hue + 0.5) - 0.5).abs();
         value * (1.0 - saturation * (sixths_away - 1.0).clamp(0.0, 1.0))
     };
     Vec3::new(channel(0.0), channel(1.0 / 3.0), channel(2.0 / 3.0))
@@ -122,5 +122,10 @@ fn to_hsv(rgb: Vec3) -> Vec3 {
     }
     let strongest = rgb.max_position();
     let sixths = 2.0 * strongest as f32 + (rgb[(strongest + 1) % 3] - rgb[(strongest + 2) % 3]) / chroma;
-    Vec3::new((sixths / 6.0).rem_euclid(1.0), chroma / value, value)
+    Vec3::new(within_a_turn(sixths / 6.0), chroma / value, value)
+}
+
+/// From 0 up to 1. Most hues need no remainder, which is slow.
+fn within_a_turn(hue: f32) -> f32 {
+    if (-1.0..2.0).contains(&hue) { hue + f32::from(hue < 0.0) - f32::from(hue >= 1.0) } else { hue.rem_euclid(1.0) }
 }

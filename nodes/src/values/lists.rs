@@ -3,11 +3,29 @@
 use crate::fields::groups::chosen;
 use crate::fields::target::on_target;
 use crate::fields::{AnyElements, FIELD_TYPES};
+use crate::radix::{float_key, order_by};
 use nestwire_graph::field::{FieldInput, Sample};
-use nestwire_graph::{Chosen, Compute, Geometry, Kind, Moment, Result, Type, TypeName, kind};
+use nestwire_graph::{Chosen, Compute, Geometry, Kind, Moment, PortType, Result, Type, TypeName, Value, kind};
+use std::sync::Arc;
 
 pub fn kinds() -> Vec<Kind> {
     vec![Kind::value::<ListItem>(), Kind::value::<FieldToList>()]
+}
+
+/// A `Vec<Chosen>` that shares its items with the wire, since a list may have millions.
+#[derive(Default)]
+struct Items(Arc<[Value]>);
+
+impl PortType for Items {
+    const TYPE: Type = Vec::<Chosen>::TYPE;
+
+    fn from_value(value: &Value) -> Option<Self> {
+        if let Value::List(items) = value { Some(Self(items.clone())) } else { None }
+    }
+
+    fn into_value(self) -> Value {
+        Value::List(self.0)
+    }
 }
 
 kind! {
@@ -17,7 +35,7 @@ kind! {
         value_type as "type": TypeName = TypeName::Float,
         /// The items.
         #[port(unplaced())]
-        list: Vec<Chosen> = Vec::new(),
+        list: Items = Items::default(),
         /// From 0. It wraps around, so -1 is the last.
         index: i64 = 0,
     } -> {
@@ -29,10 +47,10 @@ kind! {
 }
 
 impl Compute for ListItem {
-    fn compute(mut self, _: &mut Moment) -> Result<(Chosen, i64)> {
-        let count = self.list.len() as i64;
-        let item = self.index.checked_rem_euclid(count).map(|index| self.list.swap_remove(index as usize));
-        Ok((item.unwrap_or_else(|| Chosen(Type::from(self.value_type).zero())), count))
+    fn compute(self, _: &mut Moment) -> Result<(Chosen, i64)> {
+        let count = self.list.0.len() as i64;
+        let item = self.index.checked_rem_euclid(count).map(|index| self.list.0[index as usize].clone());
+        Ok((Chosen(item.unwrap_or_else(|| Type::from(self.value_type).zero())), count))
     }
 }
 
@@ -54,19 +72,24 @@ kind! {
         order: FieldInput<f64> = FieldInput::all(0.0),
     } -> {
         /// The values.
-        list: Vec<Chosen>,
+        list: Items,
     }
 }
 
 impl Compute for FieldToList {
-    fn compute(self, moment: &mut Moment) -> Result<Vec<Chosen>> {
+    fn compute(self, moment: &mut Moment) -> Result<Items> {
         let value_type = Type::from(self.value_type);
         on_target(&self.of, self.elements.domain(), moment, |elements| {
             let values = self.field.to_attribute(elements, value_type)?;
-            let keys = self.order.on(elements);
             let mut listed = chosen(&self.mask, elements);
-            listed.sort_by(|&a, &b| keys[a as usize].total_cmp(&keys[b as usize]));
-            Ok(listed.into_iter().map(|own| Chosen(Sample::at(&values, own as usize).to_value(value_type))).collect())
+            if self.order.single().is_none() {
+                let keys = self.order.on(elements);
+                let in_order = order_by(listed.len(), |own| float_key(keys[listed[own] as usize]));
+                listed = in_order.into_iter().map(|own| listed[own as usize]).collect();
+            }
+            Ok(Items(
+                listed.iter().map(|&element| Sample::at(&values, element as usize).to_value(value_type)).collect(),
+            ))
         })
     }
 }

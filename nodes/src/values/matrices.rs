@@ -1,9 +1,11 @@
 //! Matrices. These serve single values and fields alike.
 
+use super::turns::{Turns, turned_axes, vector_at, write_at};
 use glam::{Affine3A, DAffine3, DMat3, DVec3, Vec3};
-use nestwire_graph::field::{FieldInput, Kernel, MakeField};
+use multiversion::multiversion;
+use nestwire_graph::field::{FieldInput, Kernel, LANE, Lane, MakeField};
 use nestwire_graph::placement::{Pose, ROUNDING, angles, invert, sin_cos};
-use nestwire_graph::{Compute, Error, Kind, Moment, Result, kind};
+use nestwire_graph::{Compute, Error, Kind, Moment, Result, kind, trig};
 
 pub fn kinds() -> Vec<Kind> {
     vec![
@@ -34,32 +36,46 @@ kind! {
     }
 }
 
-fn about_axis(unit_axis: DVec3, degrees: f64) -> (DVec3, DAffine3) {
-    let (sin, cos) = sin_cos(degrees);
+#[inline(always)]
+fn about_axis(unit_axis: DVec3, (sin, cos): (f64, f64)) -> DMat3 {
     let turn = |v: DVec3| v * cos + unit_axis.cross(v) * sin + unit_axis * unit_axis.dot(v) * (1.0 - cos);
-    let matrix = DMat3::from_cols(turn(DVec3::X), turn(DVec3::Y), turn(DVec3::Z));
-    (angles(&matrix, unit_axis * degrees), DAffine3::from_mat3(matrix))
+    DMat3::from_cols(turn(DVec3::X), turn(DVec3::Y), turn(DVec3::Z))
 }
 
 impl Compute for AxisAngle {
     fn compute(self, _: &mut Moment) -> Result<(DVec3, DAffine3)> {
         let axis = self.axis.value()?.try_normalize().ok_or_else(|| Error::refused("`axis` has no direction"))?;
-        Ok(about_axis(axis, self.angle.value()?))
+        let degrees = self.angle.value()?;
+        let turn = about_axis(axis, sin_cos(degrees));
+        Ok((angles(&turn, axis * degrees), DAffine3::from_mat3(turn)))
     }
+}
+
+/// Each turn, and its unit axis times its degrees. Without an axis, nothing turns.
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
+fn turns_about(axes: &[&Lane; 4], degrees: &Lane) -> (Turns, [[f64; LANE]; 3]) {
+    let mut turns = Turns::default();
+    let mut vectors = [[0.0; LANE]; 3];
+    for (at, &degrees) in degrees.iter().enumerate() {
+        let axis = vector_at(axes, at).normalize_or_zero();
+        let degrees = if axis.length_squared() > 0.0 { f64::from(degrees) } else { 0.0 };
+        turns.set(at, about_axis(axis, trig::sin_cos(degrees)));
+        write_at(&mut vectors, at, (axis * degrees).to_array());
+    }
+    (turns, vectors)
 }
 
 impl MakeField for AxisAngle {
     fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
-        Ok(Kernel::new(move |chunk, outputs| {
-            let axes = chunk.read(&self.axis);
-            let degrees = chunk.read(&self.angle);
-            outputs.fill(|at| {
-                let Some(axis) = axes.get(at).as_dvec3().try_normalize() else {
-                    return (Vec3::ZERO, Affine3A::IDENTITY);
-                };
-                let (rotation, matrix) = about_axis(axis, degrees.get(at).into());
-                (rotation.as_vec3(), matrix.as_affine3a())
-            });
+        Ok(Kernel::<Self>::new(move |chunk, outputs| {
+            let count = chunk.range().len();
+            let [axes, degrees] = [chunk.read(&self.axis).lanes(), chunk.read(&self.angle).lanes()];
+            let (turns, vectors) = turns_about(&axes, degrees[0]);
+            if chunk.is_wanted(1) {
+                outputs.fill(|at| (Vec3::ZERO, Affine3A::from_mat3(turns.get(at).as_mat3())));
+            }
+            outputs.lanes()[..3]
+                .copy_from_slice(&turns.angles(count, |at| vectors.each_ref().map(|lane| lane[at]).into()));
         }))
     }
 }
@@ -90,12 +106,12 @@ impl Compute for ComposeMatrix {
 
 impl MakeField for ComposeMatrix {
     fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
-        Ok(Kernel::new(move |chunk, outputs| {
-            let columns = [&self.position, &self.rotation, &self.scale].map(|input| chunk.read(input));
-            outputs.fill(|at| {
-                let [position, rotation, scale] = columns.each_ref().map(|column| column.get(at).as_dvec3());
-                Pose { position, rotation, scale }.matrix().as_affine3a()
-            });
+        Ok(Kernel::<Self>::new(move |chunk, outputs| {
+            let [position, rotation, scale] =
+                [&self.position, &self.rotation, &self.scale].map(|input| chunk.read(input).lanes());
+            let (axes, origin) = outputs.lanes().split_at_mut(9);
+            axes.copy_from_slice(&turned_axes(&rotation, &scale));
+            origin.iter_mut().zip(position).for_each(|(lane, given)| *lane = *given);
         }))
     }
 }
@@ -122,14 +138,66 @@ pub fn decomposed(matrix: &DAffine3) -> (Pose, f64) {
     if let Some(pose) = Pose::IDENTITY.nearest_giving(matrix, ROUNDING) {
         return (pose, 0.0);
     }
-    let DAffine3 { matrix3: DMat3 { x_axis, y_axis, z_axis }, translation } = *matrix;
-    let x = x_axis.normalize_or(y_axis.cross(z_axis).normalize_or(DVec3::X));
-    let y = y_axis.reject_from_normalized(x).normalize_or(z_axis.cross(x).normalize_or(x.any_orthonormal_vector()));
-    let scale = DVec3::new(x_axis.dot(x), y_axis.dot(y), z_axis.dot(x.cross(y)));
-    let pose =
-        Pose { position: translation, rotation: angles(&DMat3::from_cols(x, y, x.cross(y)), DVec3::ZERO), scale };
-    let error = (pose.matrix().matrix3 - matrix.matrix3).to_cols_array().map(f64::abs).into_iter().fold(0.0, f64::max);
-    (pose, error / scale.abs().max_element().max(f64::MIN_POSITIVE))
+    let (turn, scale, shear) = without_shear(&matrix.matrix3);
+    (Pose { position: matrix.translation, rotation: angles(&turn, DVec3::ZERO), scale }, shear)
+}
+
+/// A lane of matrices that have been [decomposed], in single precision.
+pub struct Decomposed {
+    rotations: [Lane; 3],
+    scales: [Lane; 3],
+    pub has_shear: bool,
+}
+
+impl Decomposed {
+    pub fn of(count: usize, matrix_at: &dyn Fn(usize) -> DAffine3) -> Self {
+        let mut turns = Turns::default();
+        let mut scales = [[0.0; LANE]; 3];
+        let mut has_shear = false;
+        let mut mirrors = Vec::new();
+        for at in 0..count.min(LANE) {
+            let matrix = matrix_at(at);
+            let (scale, shear) = if matrix.matrix3.determinant() > 0.0 {
+                let (turn, scale, shear) = without_shear(&matrix.matrix3);
+                turns.set(at, turn);
+                (scale, shear)
+            } else {
+                // Which axis of a mirror is the negative one takes a search.
+                let (pose, shear) = decomposed(&matrix);
+                turns.set(at, DMat3::IDENTITY);
+                mirrors.push((at, pose.rotation));
+                (pose.scale, shear)
+            };
+            write_at(&mut scales, at, scale.as_vec3().to_array());
+            has_shear |= shear > 1e-4;
+        }
+        let mut rotations = if count == 0 { [[0.0; LANE]; 3] } else { turns.angles(count, |_| DVec3::ZERO) };
+        for (at, rotation) in mirrors {
+            write_at(&mut rotations, at, rotation.as_vec3().to_array());
+        }
+        Self { rotations, scales, has_shear }
+    }
+
+    pub fn rotation(&self, at: usize) -> Vec3 {
+        Vec3::from(self.rotations.each_ref().map(|lane| lane[at]))
+    }
+
+    pub fn scale(&self, at: usize) -> Vec3 {
+        Vec3::from(self.scales.each_ref().map(|lane| lane[at]))
+    }
+}
+
+/// A turn, a scale, and the share of the matrix's size that those are off by.
+#[inline(always)]
+fn without_shear(&DMat3 { x_axis, y_axis, z_axis }: &DMat3) -> (DMat3, DVec3, f64) {
+    let x = x_axis.try_normalize().unwrap_or_else(|| y_axis.cross(z_axis).normalize_or(DVec3::X));
+    let square = y_axis.reject_from_normalized(x).try_normalize();
+    let y = square.unwrap_or_else(|| z_axis.cross(x).normalize_or(x.any_orthonormal_vector()));
+    let turn = DMat3::from_cols(x, y, x.cross(y));
+    let scale = DVec3::new(x_axis.dot(x), y_axis.dot(y), z_axis.dot(turn.z_axis));
+    let errors =
+        (x * scale.x - x_axis).abs().max((y * scale.y - y_axis).abs()).max((turn.z_axis * scale.z - z_axis).abs());
+    (turn, scale, errors.max_element() / scale.abs().max_element().max(f64::MIN_POSITIVE))
 }
 
 impl Compute for DecomposeMatrix {
@@ -144,15 +212,13 @@ impl Compute for DecomposeMatrix {
 
 impl MakeField for DecomposeMatrix {
     fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
-        Ok(Kernel::new(move |chunk, outputs| {
+        Ok(Kernel::<Self>::new(move |chunk, outputs| {
             let matrix_at = chunk.read_matrices(&self.matrix);
-            outputs.fill(|at| {
-                let (pose, shear) = decomposed(&matrix_at(at).as_daffine3());
-                if shear > 1e-4 {
-                    chunk.elements().warn(SHEAR_WARNING);
-                }
-                (pose.position.as_vec3(), pose.rotation.as_vec3(), pose.scale.as_vec3())
-            });
+            let parts = Decomposed::of(chunk.range().len(), &|at| matrix_at(at).as_daffine3());
+            outputs.fill(|at| (Vec3::from(matrix_at(at).translation), parts.rotation(at), parts.scale(at)));
+            if parts.has_shear {
+                chunk.elements().warn(SHEAR_WARNING);
+            }
         }))
     }
 }

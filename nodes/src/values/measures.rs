@@ -1,9 +1,11 @@
 //! Numbers and names from geometry.
 
-use glam::DVec3;
-use nestwire_graph::geometry::{Copies, triangulate};
+use glam::{DMat3, DVec2, DVec3};
+use nestwire_graph::geometry::{Copies, MeshCopy, Triangulator};
+use nestwire_graph::parallel::map_batches;
 use nestwire_graph::{Compute, Geometry, Kind, Limit, Material, Moment, Result, kind};
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::Arc;
 
 pub fn kinds() -> Vec<Kind> {
@@ -23,7 +25,7 @@ fn copies<'a>(geometry: &'a Geometry, moment: &Moment) -> Result<Copies<'a>> {
 kind! {
     /// The box around some geometry. All is zero if there is none.
     struct Bounds {
-        /// What to measure, where it stands.
+        /// What to measure, where it stands. Hidden objects count.
         of: Geometry = Geometry::default(),
     } -> {
         /// The least corner.
@@ -39,16 +41,23 @@ kind! {
 
 impl Compute for Bounds {
     fn compute(self, moment: &mut Moment) -> Result<(DVec3, DVec3, DVec3, DVec3)> {
-        let points = copies(&self.of, moment)?.flat_map(|copy| copy.positions()).map(|point| (point, point));
-        let (low, high) = points.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default();
+        let boxes = copies(&self.of, moment)?.map(|copy| bounds_of(&copy));
+        let [low, high] = boxes.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default();
         Ok((low, high, high - low, low.midpoint(high)))
     }
+}
+
+fn bounds_of(copy: &MeshCopy) -> [DVec3; 2] {
+    if copy.matrix.matrix3 == DMat3::IDENTITY {
+        return copy.mesh.bounds().map(|corner| corner.as_dvec3() + copy.matrix.translation);
+    }
+    copy.positions().map(|point| [point; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default()
 }
 
 kind! {
     /// The size of some geometry.
     struct Measure {
-        /// What to measure, where it stands.
+        /// What to measure, where it stands. Hidden objects count.
         of: Geometry = Geometry::default(),
     } -> {
         /// Of its faces.
@@ -69,11 +78,26 @@ impl Compute for Measure {
             let mesh = copy.mesh;
             let sense = if copy.is_mirrored() { -1.0 } else { 1.0 };
             // Measured from its own origin, a far copy loses no digits.
-            let at = |point: u32| copy.matrix.transform_vector3(mesh.positions()[point as usize].as_dvec3());
-            for triangle in triangulate(mesh) {
-                let [a, b, c] = triangle.corners.map(|corner| at(mesh.faces().corners()[corner as usize]));
-                area += (b - a).cross(c - a).length() / 2.0;
-                volume += sense * a.dot(b.cross(c)) / 6.0;
+            let is_turned = copy.matrix.matrix3 != DMat3::IDENTITY;
+            let at = |point: u32| {
+                let own = mesh.positions()[point as usize].as_dvec3();
+                if is_turned { copy.matrix.transform_vector3(own) } else { own }
+            };
+            let of_batch = |faces: Range<usize>| {
+                let mut sums = DVec2::ZERO;
+                Triangulator::default().visit(mesh, faces, |_, triangles| {
+                    for corners in triangles {
+                        let corner = |own: usize| at(mesh.faces().corners()[corners[own] as usize]);
+                        let first = corner(0);
+                        let twice_area = (corner(1) - first).cross(corner(2) - first);
+                        sums += DVec2::new(twice_area.length(), first.dot(twice_area));
+                    }
+                });
+                sums
+            };
+            for sums in map_batches(mesh.faces().len(), of_batch) {
+                area += sums.x / 2.0;
+                volume += sense * sums.y / 6.0;
             }
             length += mesh
                 .lines()

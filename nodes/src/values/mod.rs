@@ -8,5 +8,6 @@ pub mod measures;
 pub mod numbers;
 pub mod rotations;
 pub mod texts;
+pub mod turns;
 pub mod vectors;
 pub mod warning;

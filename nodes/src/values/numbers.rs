@@ -1,9 +1,9 @@
 //! Single numbers, decisions and time.
 
 use multiversion::multiversion;
-use nestwire_graph::field::{FieldInput, Kernel, Lane, MakeField};
+use nestwire_graph::field::{FieldInput, Kernel, Lane, MakeField, Sample};
 use nestwire_graph::placement::sin_cos;
-use nestwire_graph::{Chosen, Compute, Error, Kind, Lazy, Moment, Result, TypeName, choice, kind};
+use nestwire_graph::{Chosen, Compute, Error, Kind, Lazy, Moment, Result, TypeName, choice, kind, trig};
 use std::array::from_fn;
 
 pub fn kinds() -> Vec<Kind> {
@@ -95,7 +95,11 @@ impl MakeField for Math {
                 && b.fits_lanes()
                 && on_lanes(self.op, a.lanes()[0], b.lanes()[0], &mut outputs.lanes()[0]);
             if !is_done {
-                outputs.fill(|at| self.op.of(a.sample(at).number(), b.sample(at).number()));
+                outputs.fill(|at| match self.op {
+                    MathOp::Sine => trig::sin_cos(a.sample(at).number()).0,
+                    MathOp::Cosine => trig::sin_cos(a.sample(at).number()).1,
+                    op => op.of(a.sample(at).number(), b.sample(at).number()),
+                });
             }
         }))
     }
@@ -111,9 +115,8 @@ fn on_lanes(op: MathOp, a: &Lane, b: &Lane, results: &mut Lane) -> bool {
         MathOp::Divide => from_fn(|at| a[at] / b[at]),
         _ => return false,
     };
-    let exact_up_to = (1 << f32::MANTISSA_DIGITS) as f32;
     // Without a way out, this loop takes vector instructions.
-    results.iter().fold(true, |all, result| all & (result.abs() < exact_up_to))
+    results.iter().fold(true, |all, result| all & (result.abs() < Sample::EXACT_UP_TO))
 }
 
 impl MathOp {

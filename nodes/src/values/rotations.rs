@@ -1,7 +1,9 @@
 //! Rotations, which are degrees about X, then Y, then Z. These serve single values and fields alike.
 
-use glam::{DMat3, DQuat, DVec3};
-use nestwire_graph::field::{FieldInput, Kernel, MakeField};
+use super::turns::{Turns, turned_vectors, vector_at};
+use glam::{DMat3, DQuat, DVec3, DVec4, Vec3};
+use multiversion::multiversion;
+use nestwire_graph::field::{FieldInput, Kernel, Lane, MakeField};
 use nestwire_graph::placement::{Pose, angles};
 use nestwire_graph::{Compute, Kind, Moment, Result, choice, kind};
 
@@ -34,21 +36,18 @@ kind! {
     }
 }
 
-fn rotated([vector, rotation, center]: [DVec3; 3]) -> DVec3 {
-    center + turn_of(rotation) * (vector - center)
-}
-
 impl Compute for RotateVector {
     fn compute(self, _: &mut Moment) -> Result<DVec3> {
-        Ok(rotated([self.vector.value()?, self.rotation.value()?, self.center.value()?]))
+        let center = self.center.value()?;
+        Ok(center + turn_of(self.rotation.value()?) * (self.vector.value()? - center))
     }
 }
 
 impl MakeField for RotateVector {
     fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
-        Ok(Kernel::new(move |chunk, outputs| {
-            let columns = [&self.vector, &self.rotation, &self.center].map(|input| chunk.read(input));
-            outputs.fill(|at| rotated(columns.each_ref().map(|column| column.get(at).as_dvec3())).as_vec3());
+        Ok(Kernel::<Self>::new(move |chunk, outputs| {
+            let columns = [&self.vector, &self.rotation, &self.center].map(|input| chunk.read(input).lanes());
+            outputs.lanes().copy_from_slice(&turned_vectors(&columns));
         }))
     }
 }
@@ -86,39 +85,57 @@ kind! {
 }
 
 impl RotationOp {
-    fn of(self, a: DVec3, b: DVec3, factor: f64) -> (DVec3, DVec3, f64, DVec3, f64) {
-        let [a, b] = [a, b].map(turn_of);
-        let turn = match self {
+    #[inline(always)]
+    fn of(self, a: DMat3, b: DMat3, factor: f64) -> DMat3 {
+        match self {
             Self::Then => b * a,
             Self::Within => a * b,
             Self::Between => b * a.transpose(),
             Self::Invert => a.transpose(),
-            Self::Mix => DMat3::from_quat(DQuat::from_mat3(&a).slerp(DQuat::from_mat3(&b), factor)),
-        };
-        let quaternion = DQuat::from_mat3(&turn);
-        let quaternion = if quaternion.w < 0.0 { -quaternion } else { quaternion };
-        let xyz = quaternion.xyz() + 0.0;
-        let angle = 2.0 * xyz.length().atan2(quaternion.w).to_degrees();
-        (angles(&turn, DVec3::ZERO), xyz.normalize_or(DVec3::Y), angle, xyz, quaternion.w)
+            Self::Mix => a * DMat3::from_quat(DQuat::IDENTITY.slerp(shortest_way(&(a.transpose() * b)), factor)),
+        }
     }
+}
+
+/// Of half a turn both ways are as short, and rounding must not choose: its axis then starts with a positive number.
+fn shortest_way(turn: &DMat3) -> DQuat {
+    let quaternion = DQuat::from_mat3(turn);
+    let parts = [quaternion.w, quaternion.x, quaternion.y, quaternion.z];
+    let sign = parts.into_iter().find(|part| part.abs() > 1e-9).map_or(1.0, f64::signum);
+    DQuat::from_vec4((sign * quaternion.xyz()).extend(quaternion.w.abs()))
+}
+
+/// The axis and the angle of a turn, and the two parts of its quaternion.
+fn other_forms(turn: &DMat3) -> (DVec3, f64, DVec3, f64) {
+    let quaternion = shortest_way(turn);
+    let xyz = quaternion.xyz() + 0.0;
+    let angle = 2.0 * xyz.length().atan2(quaternion.w).to_degrees();
+    (xyz.normalize_or(DVec3::Y), angle, xyz, quaternion.w)
 }
 
 impl Compute for RotationMath {
     fn compute(self, _: &mut Moment) -> Result<Self::Outputs> {
-        Ok(self.op.of(self.a.value()?, self.b.value()?, self.factor.value()?))
+        let turn = self.op.of(turn_of(self.a.value()?), turn_of(self.b.value()?), self.factor.value()?);
+        let (axis, angle, xyz, w) = other_forms(&turn);
+        Ok((angles(&turn, DVec3::ZERO), axis, angle, xyz, w))
     }
 }
 
 impl MakeField for RotationMath {
     fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
-        Ok(Kernel::new(move |chunk, outputs| {
-            let [a, b] = [&self.a, &self.b].map(|input| chunk.read(input));
+        Ok(Kernel::<Self>::new(move |chunk, outputs| {
+            let count = chunk.range().len();
+            let a = Turns::of_angles(&chunk.read(&self.a).lanes());
+            let b = Turns::of_angles(&chunk.read(&self.b).lanes());
             let factors = chunk.read(&self.factor);
-            outputs.fill(|at| {
-                let (rotation, axis, angle, xyz, w) =
-                    self.op.of(a.get(at).as_dvec3(), b.get(at).as_dvec3(), factors.get(at).into());
-                (rotation.as_vec3(), axis.as_vec3(), angle as f32, xyz.as_vec3(), w as f32)
-            });
+            let turns = Turns::from_fn(count, |at| self.op.of(a.get(at), b.get(at), factors.get(at).into()));
+            if (1..5).any(|output| chunk.is_wanted(output)) {
+                outputs.fill(|at| {
+                    let (axis, angle, xyz, w) = other_forms(&turns.get(at));
+                    (Vec3::ZERO, axis.as_vec3(), angle as f32, xyz.as_vec3(), w as f32)
+                });
+            }
+            outputs.lanes()[..3].copy_from_slice(&turns.angles(count, |_| DVec3::ZERO));
         }))
     }
 }
@@ -136,23 +153,32 @@ kind! {
     }
 }
 
-fn rotation_of(xyz: DVec3, w: f64) -> DVec3 {
-    let unit = xyz.extend(w).try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4);
-    angles(&DMat3::from_quat(unit), DVec3::ZERO)
+#[inline(always)]
+fn turn_by(xyz: DVec3, w: f64) -> DMat3 {
+    DMat3::from_quat(DQuat::from_vec4(xyz.extend(w).normalize_or(DVec4::W)))
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
+fn turns_by(vectors: &[&Lane; 4], reals: &Lane) -> Turns {
+    let mut turns = Turns::default();
+    for (at, &real) in reals.iter().enumerate() {
+        turns.set(at, turn_by(vector_at(vectors, at), real.into()));
+    }
+    turns
 }
 
 impl Compute for Quaternion {
     fn compute(self, _: &mut Moment) -> Result<DVec3> {
-        Ok(rotation_of(self.xyz.value()?, self.w.value()?))
+        Ok(angles(&turn_by(self.xyz.value()?, self.w.value()?), DVec3::ZERO))
     }
 }
 
 impl MakeField for Quaternion {
     fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
-        Ok(Kernel::new(move |chunk, outputs| {
-            let vectors = chunk.read(&self.xyz);
-            let reals = chunk.read(&self.w);
-            outputs.fill(|at| rotation_of(vectors.get(at).as_dvec3(), reals.get(at).into()).as_vec3());
+        Ok(Kernel::<Self>::new(move |chunk, outputs| {
+            let count = chunk.range().len();
+            let turns = turns_by(&chunk.read(&self.xyz).lanes(), chunk.read(&self.w).lanes()[0]);
+            outputs.lanes().copy_from_slice(&turns.angles(count, |_| DVec3::ZERO));
         }))
     }
 }

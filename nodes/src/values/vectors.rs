@@ -1,7 +1,9 @@
 //! Vectors.
 
+use super::turns::vector_at;
 use glam::DVec3;
-use nestwire_graph::field::{FieldInput, Kernel, MakeField};
+use multiversion::multiversion;
+use nestwire_graph::field::{FieldInput, Kernel, LANE, Lane, MakeField};
 use nestwire_graph::{Compute, Error, Kind, Moment, Result, choice, kind};
 
 pub fn kinds() -> Vec<Kind> {
@@ -56,19 +58,43 @@ impl Compute for VectorMath {
 
 impl MakeField for VectorMath {
     fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
-        Ok(Kernel::new(move |chunk, outputs| {
-            let a = chunk.read(&self.a);
-            let b = chunk.read(&self.b);
-            outputs.fill(|at| {
-                let (vector, value) = self.op.of(a.get(at).as_dvec3(), b.get(at).as_dvec3());
-                (vector.as_vec3(), value as f32)
-            });
+        Ok(Kernel::<Self>::new(move |chunk, outputs| {
+            let [a, b] = [&self.a, &self.b].map(|input| chunk.read(input).lanes());
+            outputs.lanes().copy_from_slice(&on_lanes(self.op, &a, &b));
         }))
     }
 }
 
+/// The common operations have loops of their own, which take vector instructions.
+#[multiversion(targets("x86_64+avx2"))]
+fn on_lanes(op: VectorOp, a: &[&Lane; 4], b: &[&Lane; 4]) -> [Lane; 4] {
+    match op {
+        VectorOp::Add => VectorOp::Add.of_each(a, b),
+        VectorOp::Subtract => VectorOp::Subtract.of_each(a, b),
+        VectorOp::Multiply => VectorOp::Multiply.of_each(a, b),
+        VectorOp::Cross => VectorOp::Cross.of_each(a, b),
+        VectorOp::Dot => VectorOp::Dot.of_each(a, b),
+        VectorOp::Length => VectorOp::Length.of_each(a, b),
+        VectorOp::Distance => VectorOp::Distance.of_each(a, b),
+        VectorOp::Normalize => VectorOp::Normalize.of_each(a, b),
+        _ => op.of_each(a, b),
+    }
+}
+
 impl VectorOp {
-    #[inline]
+    #[inline(always)]
+    fn of_each(self, a: &[&Lane; 4], b: &[&Lane; 4]) -> [Lane; 4] {
+        let mut lanes = [[0.0; LANE]; 4];
+        for at in 0..LANE {
+            let (vector, value) = self.of(vector_at(a, at), vector_at(b, at));
+            for (lane, number) in lanes.iter_mut().zip(vector.extend(value).to_array()) {
+                lane[at] = number as f32;
+            }
+        }
+        lanes
+    }
+
+    #[inline(always)]
     fn of(self, a: DVec3, b: DVec3) -> (DVec3, f64) {
         let number = |value| (DVec3::splat(value), value);
         let vector = match self {
@@ -138,21 +164,18 @@ impl Compute for Combine {
 
 impl MakeField for Split {
     fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
-        Ok(Kernel::new(move |chunk, outputs| {
-            let [x, y, z, _] = chunk.read(&self.vector).lanes();
-            outputs.fill(|at| (x[at], y[at], z[at]));
+        Ok(Kernel::<Self>::new(move |chunk, outputs| {
+            let axes = chunk.read(&self.vector).lanes();
+            outputs.lanes().iter_mut().zip(axes).for_each(|(lane, axis)| *lane = *axis);
         }))
     }
 }
 
 impl MakeField for Combine {
     fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
-        Ok(Kernel::new(move |chunk, outputs| {
-            let [x, y, z] = [&self.x, &self.y, &self.z].map(|axis| chunk.read(axis));
-            outputs.fill(|at| {
-                let vector = glam::vec3(x.get(at), y.get(at), z.get(at));
-                (vector, vector.truncate())
-            });
+        Ok(Kernel::<Self>::new(move |chunk, outputs| {
+            let [x, y, z] = [&self.x, &self.y, &self.z].map(|axis| chunk.read(axis).lanes()[0]);
+            outputs.lanes().iter_mut().zip([x, y, z, x, y]).for_each(|(lane, axis)| *lane = *axis);
         }))
     }
 }

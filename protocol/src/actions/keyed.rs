@@ -30,7 +30,10 @@ struct PlayingClip {
 
 /// The Clip that a Track is wired from.
 pub(super) fn player_of(track: Node) -> Option<Node> {
-    let end = *track.input_state("clip").filter(|_| track.kind().is("Track"))?.wires.first()?;
+    if !track.kind().is("Track") {
+        return None;
+    }
+    let end = *track.input_state("clip")?.wires.first()?;
     track.other(end.node).filter(|player| player.kind().is("Clip"))
 }
 

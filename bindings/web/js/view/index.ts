@@ -6,7 +6,7 @@ import type { ExportOptions, Parameter, Value } from "../protocol.js";
 import type { Exported, Format } from "../scene.js";
 import { ParameterPanel } from "./controls.js";
 import { element } from "./dom.js";
-import { unwrapped } from "./messages.js";
+import { type Query, type Replies, type Requests, unwrapped } from "./messages.js";
 import { Playback } from "./playback.js";
 import { type Changes, Queue } from "./queue.js";
 import { RemoteScene, type WholeDrawing } from "./remote-scene.js";
@@ -119,12 +119,21 @@ export class NestwireView extends Base {
     this.#playback.setPlaying(false);
   }
 
+  /** The value of a node's input or output, with all that has been set. */
+  get(node: string, port: string): Promise<Value> {
+    return this.#query("get", { node, port });
+  }
+
   /** The scene as a file, with all that has been set. */
   export(format: Format, options: ExportOptions = {}): Promise<Exported> {
+    return this.#query("export", { format, options: unwrapped(options) });
+  }
+
+  #query<Type extends Query>(type: Type, request: Requests[Type]): Promise<Replies[Type]> {
     const queue = this.#queue;
     return queue.add(async () => {
       if (!this.#scene || !this.isConnected || queue !== this.#queue) throw new NestwireError("refused", CLOSED);
-      return this.#scene.export(format, unwrapped(options));
+      return this.#scene.query(type, request);
     });
   }
 

@@ -14,14 +14,19 @@ export type Settings = Map<string, Value>;
 export interface Requests {
   open: { url: string };
   draw: { settings: Settings; frame: number | undefined };
+  get: { node: string; port: string };
   export: { format: Format; options: ExportOptions };
 }
 
 export interface Replies {
   open: { warnings: string[] };
   draw: Drawing;
+  get: Value;
   export: Exported;
 }
+
+/** The requests that change nothing. */
+export type Query = "get" | "export";
 
 /** A batch without the parts that the drawing before had. */
 export type ChangedBatch = Pick<Batch, "id" | "node"> & Partial<Batch>;

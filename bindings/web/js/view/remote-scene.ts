@@ -2,9 +2,7 @@
 
 import type { Batch, Primitive } from "../batches.js";
 import { NestwireError } from "../error.js";
-import type { ExportOptions } from "../protocol.js";
-import type { Exported, Format } from "../scene.js";
-import type { ChangedBatch, Drawing, Replies, Reply, Request, Requests, Settings } from "./messages.js";
+import type { ChangedBatch, Drawing, Query, Replies, Reply, Request, Requests, Settings } from "./messages.js";
 
 export type WholeDrawing = Omit<Drawing, "batches"> & { batches: Batch[] };
 
@@ -78,11 +76,12 @@ export class RemoteScene {
     }
   }
 
-  async export(format: Format, options: ExportOptions): Promise<Exported> {
+  /** Asks what changes nothing, of the scene as it was last drawn. */
+  async query<Type extends Query>(type: Type, request: Requests[Type]): Promise<Replies[Type]> {
     if (!this.#thread) await this.draw(new Map(), undefined);
     const { thread } = this.#start();
     try {
-      return await thread.ask("export", { format, options });
+      return await thread.ask(type, request);
     } catch (error) {
       if (error instanceof NestwireError && error.kind === "panic" && thread === this.#thread) this.stop();
       throw error;

@@ -98,6 +98,7 @@ async function answer(request: Request): Promise<Reply> {
   try {
     if (request.type === "open") return { result: await open(request) };
     if (request.type === "draw") return { result: draw(request) };
+    if (request.type === "get") return { result: scene.call("get", { node: request.node, port: request.port }) };
     return { result: scene.export(request.format, request.options) };
   } catch (error) {
     return { error: { kind: error instanceof NestwireError ? error.kind : "panic", message: messageOf(error) } };

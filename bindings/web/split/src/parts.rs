@@ -37,6 +37,10 @@ pub const PARTS: [(&str, &[&str]); 13] = [
             "nestwire_nodes::topology::sort::",
             "nestwire_nodes::topology::solidify::",
             "nestwire_nodes::deform::erode::",
+            "nestwire_nodes::deform::lattice::",
+            "nestwire_nodes::copies::for_each::",
+            "nestwire_nodes::copies::pieces::",
+            "nestwire_nodes::curves::fillet::",
             "nestwire_nodes::curves::modifiers::Lathe",
             "nestwire_nodes::curves::modifiers::Sweep",
         ],
@@ -49,12 +53,18 @@ pub const PARTS: [(&str, &[&str]); 13] = [
             "nestwire_nodes::fields::blur::",
             "nestwire_nodes::fields::curvature::",
             "nestwire_nodes::fields::groups::",
+            "nestwire_nodes::fields::info::",
             "nestwire_nodes::fields::islands::",
+            "nestwire_nodes::fields::mapping::",
             "nestwire_nodes::fields::nearest::",
+            "nestwire_nodes::fields::on_curves::",
             "nestwire_nodes::fields::on_targets::",
             "nestwire_nodes::fields::paths::",
             "nestwire_nodes::fields::related::",
             "nestwire_nodes::fields::sampling::",
+            "nestwire_nodes::fields::statistics::",
+            "nestwire_nodes::values::matrices::",
+            "nestwire_nodes::values::rotations::",
             "obvhs::",
             "rdst::",
         ],
@@ -117,12 +127,14 @@ pub const PARTS: [(&str, &[&str]); 13] = [
     ),
 ];
 
-/// What lies on those paths, but serves the simplest scenes too.
-const IN_THE_CORE: [&str; 4] = [
+/// What lies on those paths or is given their closures, but serves the simplest scenes too.
+const IN_THE_CORE: [&str; 6] = [
     "nestwire_graph::file::write::is_bare",
     "nestwire_nodes::assets::tangents::mapped_set",
     "nestwire_nodes::spatial::lbvh::",
     "nestwire_nodes::spatial::spaced::",
+    "nestwire_nodes::topology::lift::",
+    "nestwire_nodes::topology::offset::",
 ];
 
 /// The part that a function belongs to by its name.

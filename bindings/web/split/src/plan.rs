@@ -38,7 +38,8 @@ impl Plan {
         let calls = BTreeMap::from_iter(module.funcs.iter_local().map(|(id, local)| (id.index(), callees(local))));
         let at_start = reach(&calls, [module.exports.get_func(START)?.index()], |_| true).inside;
         let movable = module.funcs.iter().filter(|function| !at_start.contains(&function.id().index()));
-        let called = BTreeSet::from_iter(calls.values().flatten());
+        let callers = module.funcs.iter().filter(|function| !is_shim(function));
+        let called = BTreeSet::from_iter(callers.filter_map(|caller| calls.get(&caller.id().index())).flatten());
         let owner_of =
             |own: &walrus::Function| Some((own.id().index(), part_of(own, called.contains(&own.id().index()))?));
         let owners = BTreeMap::from_iter(movable.filter_map(owner_of));
@@ -81,7 +82,16 @@ fn part_of(function: &walrus::Function, is_called_directly: bool) -> Option<usiz
     if local.size() < SMALLEST_MOVED {
         return None;
     }
-    part_named(&format!("{:#}", rustc_demangle::demangle(function.name.as_ref()?)), is_called_directly)
+    part_named(&name_of(function)?, is_called_directly)
+}
+
+fn name_of(function: &walrus::Function) -> Option<String> {
+    Some(format!("{:#}", rustc_demangle::demangle(function.name.as_ref()?)))
+}
+
+/// One that only passes a call through a pointer on to a closure.
+fn is_shim(function: &walrus::Function) -> bool {
+    name_of(function).is_some_and(|name| name.ends_with("{shim:vtable#0}"))
 }
 
 /// What is exported, or may be called through a pointer.

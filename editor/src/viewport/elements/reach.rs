@@ -49,7 +49,7 @@ impl<'a> Sight<'a> {
         };
         // From a little way off, or a face would hide its own corners.
         let from = own + toward_eye * self.size() * 2e-3;
-        self.sees_through || self.cage.probe.cast(from.as_vec3(), toward_eye.as_vec3(), distance as f32).is_none()
+        self.sees_through || self.cage.probe.reach(from.as_vec3(), toward_eye.as_vec3(), distance as f32).is_none()
     }
 
     pub fn under(&self, pointer: Pos2, domain: Domain) -> Option<usize> {

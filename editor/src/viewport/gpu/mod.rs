@@ -189,7 +189,7 @@ impl Gpu {
             } else {
                 &self.pipelines.marked_faces
             });
-            self.uploads.draw(pass, batch, batch.submesh().indices.clone());
+            self.uploads.draw(pass, batch);
         }
     }
 
@@ -204,7 +204,7 @@ impl Gpu {
         for (batch, normal, (index, instance)) in sheets.take(MOST_SHEETS) {
             let normal = normal_matrix(&instance.matrix()) * normal.as_dvec3();
             if camera.sees_edge_on(instance.bounds(&batch.gpu_mesh), normal) {
-                self.uploads.draw_some(pass, batch, batch.gpu_mesh.edges.clone(), index..index + 1);
+                self.uploads.draw_outlines(pass, batch, index..index + 1);
             }
         }
     }
@@ -216,7 +216,7 @@ impl Gpu {
         for batch in &highlight.batches {
             let submesh = batch.submesh();
             pass.set_pipeline(if submesh.is_stroke { &self.pipelines.stroke_mask } else { &self.pipelines.face_mask });
-            self.uploads.draw(&mut pass, batch, submesh.indices.clone());
+            self.uploads.draw(&mut pass, batch);
         }
         drop(pass);
         let mut pass = frame.begin_pass(&targets.resolved, None, LoadOp::Load, None);
@@ -263,7 +263,7 @@ impl Gpu {
         pass.set_pipeline(&self.pipelines.edges);
         // A mesh's edges go with its first submesh.
         for batch in batches.iter().filter(|batch| batch.submesh().indices.start == 0) {
-            self.is_whole &= self.uploads.draw(pass, batch, batch.gpu_mesh.edges.clone());
+            self.is_whole &= self.uploads.draw_outlines(pass, batch, 0..batch.instances.len() as u32);
         }
     }
 
@@ -274,7 +274,7 @@ impl Gpu {
         if is_textured {
             self.uploads.bind_textures(pass, &batch.textures);
         }
-        self.is_whole &= self.uploads.draw(pass, batch, batch.submesh().indices.clone());
+        self.is_whole &= self.uploads.draw(pass, batch);
     }
 }
 

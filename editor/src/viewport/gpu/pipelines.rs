@@ -1,7 +1,7 @@
 //! The passes' fixed state.
 
 use super::grid::GridVertex;
-use crate::drawing::{GpuInstance, MAPS, Vertex};
+use crate::drawing::{GpuInstance, Look, MAPS, Place, Tangent};
 use wgpu::*;
 
 pub const COLOR: TextureFormat = TextureFormat::Rgba8Unorm;
@@ -84,9 +84,19 @@ impl Attachment {
 
 const MESH_BUFFERS: &[Option<VertexBufferLayout>] = &[
     Some(VertexBufferLayout {
-        array_stride: size_of::<Vertex>() as u64,
+        array_stride: size_of::<Place>() as u64,
         step_mode: VertexStepMode::Vertex,
-        attributes: &vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x4, 3 => Unorm16x4, 13 => Snorm16x4],
+        attributes: &vertex_attr_array![0 => Float32x3, 1 => Float32x3],
+    }),
+    Some(VertexBufferLayout {
+        array_stride: size_of::<Look>() as u64,
+        step_mode: VertexStepMode::Vertex,
+        attributes: &vertex_attr_array![2 => Float32x4, 3 => Unorm16x4],
+    }),
+    Some(VertexBufferLayout {
+        array_stride: size_of::<Tangent>() as u64,
+        step_mode: VertexStepMode::Vertex,
+        attributes: &vertex_attr_array![13 => Snorm16x4],
     }),
     Some(VertexBufferLayout {
         array_stride: size_of::<GpuInstance>() as u64,

@@ -89,7 +89,7 @@ impl Shadows {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, &frame.uniforms, &[]);
             for batch in &casters {
-                uploads.draw(&mut pass, batch, batch.submesh().indices.clone());
+                uploads.draw(&mut pass, batch);
             }
         }
         let mut pass = frame.begin_pass(&self.occlusion, None, LoadOp::Clear(Color::WHITE), None);

@@ -1,6 +1,6 @@
 //! What is on the graphics card, kept for as long as the drawing has it.
 
-use crate::drawing::{Batch, GpuInstance, GpuMesh, IS_SRGB, MAPS, MipChain, Sky, TextureSet};
+use crate::drawing::{Batch, GpuInstance, IS_SRGB, Look, MAPS, MipChain, Place, Sky, Tangent, TextureSet};
 use eframe::egui_wgpu::RenderState;
 use glam::{Vec3, Vec4};
 use nestwire_graph::{Filter, Wrap};
@@ -33,30 +33,24 @@ pub struct Uploads {
     state: RenderState,
     layout: BindGroupLayout,
     white: TextureView,
-    gpu_meshes: UploadCache<GpuMesh, Option<MeshBuffers>>,
-    instances: UploadCache<Vec<GpuInstance>, Buffer>,
+    places: Buffers<Place>,
+    looks: Buffers<Look>,
+    tangents: Buffers<Tangent>,
+    indices: Buffers<u32>,
+    instances: Buffers<GpuInstance>,
     texture_sets: UploadCache<TextureSet, BindGroup>,
     skies: UploadCache<Sky, TextureView>,
     /// As data, and as sRGB.
     images: UploadCache<MipChain, [Option<TextureView>; 2]>,
 }
 
-struct MeshBuffers {
-    vertices: Buffer,
-    indices: Buffer,
-}
+/// There is none for a list that is larger than the adapter's buffers.
+type Buffers<T> = UploadCache<Vec<T>, Option<Buffer>>;
 
-impl MeshBuffers {
-    /// `None` if the mesh is larger than the adapter's buffers.
-    fn new(state: &RenderState, mesh: &GpuMesh) -> Option<Self> {
-        let largest = size_of_val(&mesh.vertices[..]).max(size_of_val(&mesh.indices[..]));
-        if largest as u64 > state.device.limits().max_buffer_size {
-            return None;
-        }
-        Some(Self {
-            vertices: buffer(state, BufferUsages::VERTEX, &mesh.vertices),
-            indices: buffer(state, BufferUsages::INDEX, &mesh.indices),
-        })
+impl<T: bytemuck::Pod> Buffers<T> {
+    fn slice(&mut self, state: &RenderState, usage: BufferUsages, list: &Arc<Vec<T>>) -> Option<BufferSlice<'_>> {
+        let fits = || size_of_val(&list[..]) as u64 <= state.device.limits().max_buffer_size;
+        Some(self.get(list, || fits().then(|| buffer(state, usage, list))).as_ref()?.slice(..))
     }
 }
 
@@ -169,7 +163,10 @@ impl Uploads {
             state: state.clone(),
             layout: layout.clone(),
             white,
-            gpu_meshes: UploadCache::default(),
+            places: UploadCache::default(),
+            looks: UploadCache::default(),
+            tangents: UploadCache::default(),
+            indices: UploadCache::default(),
             instances: UploadCache::default(),
             texture_sets: UploadCache::default(),
             skies: UploadCache::default(),
@@ -208,26 +205,41 @@ impl Uploads {
         pass.set_bind_group(1, &*group, &[]);
     }
 
-    /// Draws some of its mesh's indices for each instance. `false` if the mesh is too large for the adapter.
-    pub fn draw(&mut self, pass: &mut RenderPass, batch: &Batch, indices: Range<u32>) -> bool {
-        self.draw_some(pass, batch, indices, 0..batch.instances.len() as u32)
+    /// Draws each instance of its submesh. `false` if the mesh is too large for the adapter.
+    pub fn draw(&mut self, pass: &mut RenderPass, batch: &Batch) -> bool {
+        let copies = 0..batch.instances.len() as u32;
+        self.draw_indexed(pass, batch, &batch.gpu_mesh.indices, batch.submesh().indices.clone(), copies).is_some()
     }
 
-    pub fn draw_some(&mut self, pass: &mut RenderPass, batch: &Batch, indices: Range<u32>, copies: Range<u32>) -> bool {
+    /// The same for the outlines of its mesh's faces, on some of the instances.
+    pub fn draw_outlines(&mut self, pass: &mut RenderPass, batch: &Batch, copies: Range<u32>) -> bool {
+        let outlines = &batch.gpu_mesh.outlines;
+        outlines.is_empty() || self.draw_indexed(pass, batch, outlines, 0..outlines.len() as u32, copies).is_some()
+    }
+
+    fn draw_indexed(
+        &mut self,
+        pass: &mut RenderPass,
+        Batch { gpu_mesh, instances, .. }: &Batch,
+        indices: &Arc<Vec<u32>>,
+        drawn: Range<u32>,
+        copies: Range<u32>,
+    ) -> Option<()> {
         let state = &self.state;
-        let Some(mesh) = self.gpu_meshes.get(&batch.gpu_mesh, || MeshBuffers::new(state, &batch.gpu_mesh)) else {
-            return false;
-        };
-        let instances = self.instances.get(&batch.instances, || buffer(state, BufferUsages::VERTEX, &batch.instances));
-        pass.set_vertex_buffer(0, mesh.vertices.slice(..));
-        pass.set_vertex_buffer(1, instances.slice(..));
-        pass.set_index_buffer(mesh.indices.slice(..), IndexFormat::Uint32);
-        pass.draw_indexed(indices, 0, copies);
-        true
+        pass.set_vertex_buffer(0, self.places.slice(state, BufferUsages::VERTEX, &gpu_mesh.places)?);
+        pass.set_vertex_buffer(1, self.looks.slice(state, BufferUsages::VERTEX, &gpu_mesh.looks)?);
+        pass.set_vertex_buffer(2, self.tangents.slice(state, BufferUsages::VERTEX, &gpu_mesh.tangents)?);
+        pass.set_vertex_buffer(3, self.instances.slice(state, BufferUsages::VERTEX, instances)?);
+        pass.set_index_buffer(self.indices.slice(state, BufferUsages::INDEX, indices)?, IndexFormat::Uint32);
+        pass.draw_indexed(drawn, 0, copies);
+        Some(())
     }
 
     pub fn clear(&mut self) {
-        self.gpu_meshes.0.clear();
+        self.places.0.clear();
+        self.looks.0.clear();
+        self.tangents.0.clear();
+        self.indices.0.clear();
         self.instances.0.clear();
         self.texture_sets.0.clear();
         self.skies.0.clear();
@@ -236,7 +248,10 @@ impl Uploads {
 
     /// Frees what no drawing has any more.
     pub fn sweep(&mut self) {
-        self.gpu_meshes.sweep();
+        self.places.sweep();
+        self.looks.sweep();
+        self.tangents.sweep();
+        self.indices.sweep();
         self.instances.sweep();
         self.texture_sets.sweep();
         self.skies.sweep();

@@ -178,7 +178,10 @@ impl Values {
 
     fn check(&mut self, cursor: Cursor, rep: ValueRep, depth: usize) -> Result<()> {
         const DEEPEST_DICTIONARY: usize = 64;
-        self.steps_left = self.steps_left.checked_sub(1).filter(|_| depth < DEEPEST_DICTIONARY).ok_or_else(damaged)?;
+        if self.steps_left == 0 || depth >= DEEPEST_DICTIONARY {
+            return Err(damaged());
+        }
+        self.steps_left -= 1;
         let mut cursor = cursor.to(rep.payload());
         if rep.has(ValueRep::INLINED) {
             let needs_offset = rep.has(ValueRep::ARRAY) && rep.payload() != 0;

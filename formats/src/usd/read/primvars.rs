@@ -242,7 +242,7 @@ impl Reader {
             if indices.iter().any(|&index| index as usize >= count) {
                 self.model.warn_of("the primvar {} has indices that name no value, and those became zero", name);
             }
-            values = Stencils::picking(indices.iter().map(|&index| Some(index).filter(|_| (index as usize) < count)))
+            values = Stencils::picking(indices.iter().map(|&index| ((index as usize) < count).then_some(index)))
                 .carry(&values);
             count = indices.len();
         }

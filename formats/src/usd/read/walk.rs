@@ -198,7 +198,7 @@ impl Reader {
     }
 
     /// Makes a prim's Group that object, or has it hold one with a placement of its own. Returns the object.
-    pub fn add_object(&mut self, group: usize, object: ModelNode) -> usize {
+    fn add_object(&mut self, group: usize, object: ModelNode) -> usize {
         if object.input("rotation").is_some() {
             return self.model.add(object.within(Some(group)));
         }

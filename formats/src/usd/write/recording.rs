@@ -87,7 +87,9 @@ impl Recording {
                 if kept.is_some_and(|kept| !kept.contains(&item.id)) {
                     item.geometry = Geometry::default();
                     item.camera_or_light = None;
-                } else if let Some(resting) = resting.get(&item.id).filter(|_| !item.geometry.is_empty()) {
+                } else if let Some(resting) = resting.get(&item.id)
+                    && !item.geometry.is_empty()
+                {
                     item.geometry = resting.clone();
                 }
             }

@@ -1,7 +1,7 @@
 //! What each kind of map holds: its value at a sample, its bytes, and its place in a material.
 
 use super::projection::{BATCH, Projection, Sample};
-use super::{Bake, FieldMap};
+use super::{Bake, FINISH, FieldMap};
 use crate::assets::occlusion::{Spiral, reach_of};
 use crate::assets::tangents::corner_tangents;
 use glam::{Vec3, Vec3A, Vec4};
@@ -75,7 +75,7 @@ pub struct Baker<'a> {
 impl<'a> Baker<'a> {
     pub fn new(settings: &'a Bake, projection: &'a Projection) -> Self {
         let object = projection.object;
-        let takes_finish = settings.takes_along(Some(projection.source.mesh), |own| &own.metallic_roughness_texture);
+        let takes_finish = settings.takes_along(object.mesh, Some(projection.source.mesh), FINISH);
         Self {
             settings,
             projection,

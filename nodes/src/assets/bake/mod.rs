@@ -46,8 +46,8 @@ kind! {
         normal: bool = true,
         /// Whether it bakes how much of the sky the source sees.
         occlusion: bool = false,
-        /// Whether it bakes the source's colour: its material's, with its texture and its vertex colours. The other
-        /// textures that the source has come along, but for its normal map.
+        /// Whether it bakes the source's colour: its material's, with its texture and its vertex colours. Its roughness,
+        /// metallic, emission and occlusion map come along.
         color: bool = false,
         /// Any field. It is worked out on the source for each texel, so it may be finer than the faces.
         field: FieldInput<Chosen> = FieldInput::all(Chosen::default()),
@@ -78,7 +78,7 @@ impl Modify for Bake {
             run.warn("`field` is not baked until `field_map` says into what");
         }
         let source = self.source.as_ref().map(|source| run.realize(source)).transpose()?;
-        let maps = self.maps(source.as_ref());
+        let maps = self.maps(&mesh, source.as_ref());
         if mesh.faces().is_empty() || maps.is_empty() {
             return Ok(mesh.into());
         }
@@ -113,17 +113,27 @@ fn sees_through(material: &Material) -> bool {
     material.alpha_mode != nestwire_graph::AlphaMode::Opaque
 }
 
+/// Some plain values of a material, and whether a texture multiplies them.
+type Property<T> = fn(&Material) -> (T, bool);
+
+const FINISH: Property<[f64; 2]> = |own| ([own.metallic, own.roughness], own.metallic_roughness_texture.is_some());
+
 impl Bake {
-    /// A source's textures come along with its colour, since those of the object may no longer fit its UVs.
-    fn takes_along(&self, source: Option<&Mesh>, texture: fn(&Material) -> &Option<Arc<Texture>>) -> bool {
-        self.color && source.is_some_and(|source| surface::materials_of(source).any(|own| texture(&own).is_some()))
+    /// Whether a property of the source's materials comes along with its colour. A texture does, since the object's may
+    /// no longer fit its UVs. A plain value gives way to one that the object has been given.
+    fn takes_along<T: PartialEq>(&self, object: &Mesh, source: Option<&Mesh>, property: Property<T>) -> bool {
+        let Some(source) = source.filter(|_| self.color) else { return false };
+        let unset = property(&Material::default());
+        let values = Vec::from_iter(surface::materials_of(source).map(|material| property(&material)));
+        let varies = values.iter().any(|own @ (_, has_texture)| *has_texture || *own != values[0]);
+        varies || values[0] != unset && surface::materials_of(object).all(|material| property(&material) == unset)
     }
 
-    fn maps(&self, source: Option<&Mesh>) -> Vec<Map> {
+    fn maps(&self, object: &Mesh, source: Option<&Mesh>) -> Vec<Map> {
         let field_map = self.field_map;
-        let takes_occlusion = self.takes_along(source, |own| &own.occlusion_texture);
-        let takes_finish = self.takes_along(source, |own| &own.metallic_roughness_texture);
-        let takes_glow = self.takes_along(source, |own| &own.emissive_texture);
+        let takes_occlusion = self.takes_along(object, source, |own| ((), own.occlusion_texture.is_some()));
+        let takes_finish = self.takes_along(object, source, FINISH);
+        let takes_glow = self.takes_along(object, source, |own| (own.emissive, own.emissive_texture.is_some()));
         let wanted = [
             (Map::Normal, self.normal),
             (Map::Occlusion, self.occlusion || takes_occlusion || field_map == FieldMap::Occlusion),
@@ -154,8 +164,8 @@ impl Bake {
         let uvs = uvs.ok_or_else(|| Error::refused(format_args!("the object has no `{name}`; Unwrap it first")))?;
 
         let mut raster = Raster::new(mesh, uvs, size, self.antialias);
-        let object = Surface::new(mesh, self.occlusion && source.is_none(), run);
-        let source = source.map(|source| Surface::new(source, self.occlusion, run));
+        let object = Surface::new(mesh, run);
+        let source = source.map(|source| Surface::new(source, run));
         let [low, high] = mesh.bounds();
         let reach = if self.reach > 0.0 { self.reach as f32 } else { low.distance(high) / 20.0 };
         let projection = Projection::new(&object, source.as_ref(), reach);

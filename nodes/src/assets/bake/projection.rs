@@ -7,13 +7,11 @@
 use super::raster::Band;
 use super::surface::Surface;
 use crate::assets::occlusion::clearance;
-use crate::spatial::packet::{LANES, Packet};
 use crate::spatial::probe::Site;
-use glam::Vec4;
+use glam::Vec3;
 use nestwire_graph::field::FaceSpot;
 use nestwire_graph::{Result, Run};
 use rayon::prelude::*;
-use std::array::from_fn;
 
 /// The samples that a thread takes at a time.
 pub const BATCH: usize = 1024;
@@ -57,34 +55,26 @@ impl<'a> Projection<'a> {
             return Ok(samples);
         }
         samples.par_chunks_mut(BATCH).try_for_each(|batch| {
-            batch.chunks_mut(LANES).for_each(|samples| self.project_together(samples));
+            batch.iter_mut().for_each(|sample| self.project_one(sample));
             run.proceed()
         })?;
         Ok(samples)
     }
 
-    fn project_together(&self, samples: &mut [Sample]) {
+    fn project_one(&self, sample: &mut Sample) {
         let Self { object, source, reach, clearance } = *self;
-        let spots: [FaceSpot; LANES] = from_fn(|lane| samples[lane.min(samples.len() - 1)].on_object);
-        let positions = spots.each_ref().map(|spot| object.position(spot));
-        let normals = spots.each_ref().map(|spot| object.shading_normal(spot));
-
+        let position = Vec3::from(object.position(&sample.on_object));
+        let normal = Vec3::from(object.shading_normal(&sample.on_object));
         // A ray that leaves a face sees its back, and so does not meet it.
-        let mut outward = Packet::new(positions, normals, Vec4::splat(2.0 * reach));
-        object.probe.trace(&mut outward);
-        let room = outward.lengths / 2.0 + clearance;
-        let starts = from_fn(|lane| positions[lane] + normals[lane] * room[lane]);
-        let hits = source.probe.trace(&mut Packet::new(starts, normals.map(|normal| -normal), room + reach));
-
-        for ((sample, hit), position) in samples.iter_mut().zip(hits).zip(positions) {
-            let nearest =
-                || source.probe.nearest_within(position.into(), reach).map(|own| (own.site, own.weights.into()));
-            match hit.or_else(nearest) {
-                Some((Site { face: Some((face, corners)), .. }, weights)) => {
-                    sample.seen = FaceSpot { face, corners, weights }
-                }
-                _ => sample.is_missed = true,
+        let free = object.probe.hit_front(position, normal, 2.0 * reach).map_or(2.0 * reach, |(distance, ..)| distance);
+        let room = free / 2.0 + clearance;
+        let hit = source.probe.hit_front(position + normal * room, -normal, room + reach);
+        let nearest = || source.probe.nearest_within(position, reach).map(|own| (own.site, own.weights.into()));
+        match hit.map(|(_, site, weights)| (site, weights)).or_else(nearest) {
+            Some((Site { face: Some((face, corners)), .. }, weights)) => {
+                sample.seen = FaceSpot { face, corners, weights }
             }
+            _ => sample.is_missed = true,
         }
     }
 }

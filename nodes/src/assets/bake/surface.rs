@@ -29,15 +29,9 @@ pub fn materials_of(mesh: &Mesh) -> impl Iterator<Item = Arc<Material>> {
 }
 
 impl<'a> Surface<'a> {
-    pub fn new(mesh: &'a Mesh, takes_many_rays: bool, run: &Run) -> Self {
-        let probe = || {
-            if takes_many_rays {
-                Probe::of_sites(mesh.positions(), Site::of_faces(mesh))
-            } else {
-                Probe::for_few_rays(mesh)
-            }
-        };
-        let (probe, normals) = rayon::join(probe, || corner_normals(mesh));
+    pub fn new(mesh: &'a Mesh, run: &Run) -> Self {
+        let probe = Probe::of_sites(mesh.positions(), Site::of_faces(mesh));
+        let normals = corner_normals(mesh);
         let mut images = DecodedImages::within(*run.host().limits());
         let materials = Vec::from_iter(materials_of(mesh).map(|material| DecodedMaterial::new(material, &mut images)));
         let mut tangents = BTreeMap::new();

@@ -90,10 +90,10 @@ fn cut(
     let slack = f64::from(SLACK * resolution([bounds.min, bounds.max].map(Vec3::from)));
     let kernel = Kernel::new(slack);
     let cut = || kernel.two_sides(copies, operands, sizes, operation).map(|sides| Cut::between(&sides, operation));
-    let (cut, source) = rayon::join(cut, || joined(copies));
+    let (cut, (source, olds)) = rayon::join(cut, || (joined(copies), kernel::triangles(copies, operands)));
     let source = source?;
     proceed()?;
-    let mut pieces = Pieces::new(cut?, &source, kernel::triangles(copies, operands), slack);
+    let mut pieces = Pieces::new(cut?, &source, olds, slack);
     let has_snapped = pieces.snap();
     let (mut result, is_doubtful) = pieces.assemble()?;
     turn_normals_outward(&mut result)?;
@@ -128,11 +128,13 @@ fn joined(copies: &[MeshCopy]) -> Result<Mesh> {
 /// What a cutter leaves behind faces the other way than it did, and so does a solid that was wound inward.
 fn turn_normals_outward(mesh: &mut Mesh) -> Result<()> {
     let Some(stored) = mesh.attribute(Attribute::NORMAL, 3) else { return Ok(()) };
-    let mut normals: Vec<Vec3> = bytemuck::cast_slice(mesh.converted(stored, Domain::Corner).numbers()).to_vec();
-    for (face, corners) in mesh.faces().ranges().enumerate() {
+    let stored = mesh.converted(stored, Domain::Corner);
+    let stored: &[Vec3] = bytemuck::cast_slice(stored.numbers());
+    let normals = mesh.faces().per_corner(|face, normals: &mut [Vec3]| {
         let facing = area_vector(mesh.positions(), mesh.faces().get(face));
-        let sense = normals[corners.clone()].iter().sum::<Vec3>().as_dvec3().dot(facing).signum() as f32;
-        normals[corners].iter_mut().for_each(|normal| *normal = normal.normalize_or_zero() * sense);
-    }
-    mesh.set_attribute(Attribute::NORMAL, Attribute::floats(Domain::Corner, normals))
+        let stored = &stored[mesh.faces().range(face)];
+        let sense = stored.iter().sum::<Vec3>().as_dvec3().dot(facing).signum() as f32;
+        normals.iter_mut().zip(stored).for_each(|(normal, stored)| *normal = stored.normalize_or_zero() * sense);
+    });
+    mesh.set_attribute(Attribute::NORMAL, Attribute::new(Domain::Corner, 3, bytemuck::cast_vec(normals)))
 }

@@ -6,12 +6,14 @@
 use super::cut::Cut;
 use super::slivers::flip_slivers;
 use crate::health::is_degenerate;
+use crate::radix::order_by;
 use crate::spatial::lbvh::{Lbvh, box_around};
 use crate::spatial::probe::nearest_on;
 use glam::{DVec2, DVec3, Vec3};
 use manifold_rust::linalg;
 use manifold_rust::types::PolyVert;
 use nestwire_graph::geometry::{Cells, Rebuild, area_vector};
+use nestwire_graph::parallel::filled;
 use nestwire_graph::{IndexLists, Mesh, Result};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -66,14 +68,16 @@ impl Outline {
 
 impl<'a> Pieces<'a> {
     pub fn new(mut cut: Cut, source: &'a Mesh, olds: Vec<(u32, [u32; 3])>, slack: f64) -> Self {
-        cut.triangles.par_sort_by_key(|(old, _)| *old);
+        let order = order_by(cut.triangles.len(), |triangle| cut.triangles[triangle].0);
+        cut.triangles = filled(order.len(), |at| cut.triangles[order[at] as usize]);
         let mut edges = std::mem::take(&mut cut.edges);
-        edges.par_sort_by_key(|(old, _)| *old);
+        edges.sort_by_key(|(old, _)| *old);
         let positions = cut.positions.iter().map(|position| position.as_vec3()).collect();
         let vertex_at = vec![0; source.faces().corners().len()];
         let mut pieces =
             Self { source, olds, cut, slack, positions, wholes: Vec::new(), vertex_at, outlines: Vec::new() };
 
+        let in_place = filled(pieces.cut.triangles.len(), |triangle| pieces.corners_in_place(triangle));
         let mut vertex_of = vec![0; source.positions().len()];
         let mut edges = &edges[..];
         let mut triangles = 0..0;
@@ -86,7 +90,9 @@ impl<'a> Pieces<'a> {
             let own_edges;
             (own_edges, edges) = edges.split_at(edges.iter().take_while(|own| (own.0 as usize) < olds.end).count());
             let may_be_whole = own_edges.is_empty() && triangles.len() == olds.len();
-            if !(may_be_whole && pieces.add_whole(face as usize, olds.start, triangles.clone(), &mut vertex_of)) {
+            if !(may_be_whole
+                && pieces.add_whole(face as usize, olds.start, triangles.clone(), &in_place, &mut vertex_of))
+            {
                 pieces.add_outlines(olds.clone(), triangles.clone(), own_edges);
             }
         }
@@ -101,21 +107,37 @@ impl<'a> Pieces<'a> {
         self.olds[old].1.map(|point| self.source.positions()[point as usize])
     }
 
+    /// Which of a triangle's corners each of its old one's is, if they are where they were and it has an area.
+    fn corners_in_place(&self, triangle: usize) -> Option<[u8; 3]> {
+        let (old, vertices) = self.cut.triangles[triangle];
+        let corners = vertices.map(|vertex| self.positions[vertex as usize]);
+        let find = |old: Vec3| {
+            corners.iter().position(|corner| f64::from(corner.distance_squared(old)) <= self.slack * self.slack)
+        };
+        let [a, b, c] = self.old_corners(old as usize);
+        let [a, b, c] = [find(a)? as u8, find(b)? as u8, find(c)? as u8];
+        (a != b && b != c && c != a && !is_degenerate(corners)).then_some([a, b, c])
+    }
+
     /// Adds nothing, unless those triangles are the face's own, where they were.
-    fn add_whole(&mut self, face: usize, first_old: usize, triangles: Range<usize>, vertex_of: &mut [u32]) -> bool {
+    fn add_whole(
+        &mut self,
+        face: usize,
+        first_old: usize,
+        triangles: Range<usize>,
+        in_place: &[Option<[u8; 3]>],
+        vertex_of: &mut [u32],
+    ) -> bool {
         let mut is_turned = false;
-        for (&(old, vertices), wanted) in self.cut.triangles[triangles.clone()].iter().zip(first_old..) {
-            let corners = vertices.map(|vertex| self.positions[vertex as usize]);
-            let find = |old: Vec3| {
-                corners.iter().position(|corner| f64::from(corner.distance_squared(old)) <= self.slack * self.slack)
-            };
-            let [Some(a), Some(b), Some(c)] = self.old_corners(wanted).map(find) else { return false };
-            if old as usize != wanted || a == b || b == c || c == a || is_degenerate(corners) {
+        for (triangle, wanted) in triangles.clone().zip(first_old..) {
+            let (old, vertices) = self.cut.triangles[triangle];
+            let Some([a, b, c]) = in_place[triangle] else { return false };
+            if old as usize != wanted {
                 return false;
             }
             is_turned = b != (a + 1) % 3;
             for (point, at) in self.olds[wanted].1.into_iter().zip([a, b, c]) {
-                vertex_of[point as usize] = vertices[at];
+                vertex_of[point as usize] = vertices[usize::from(at)];
             }
         }
         let corners = self.source.faces().range(face);
@@ -180,13 +202,12 @@ impl<'a> Pieces<'a> {
                 let vertex = self.vertex_at[corner] as usize;
                 points[vertex].get_or_insert_with(|| rebuild.point(self.positions[vertex], old_points[corner]));
             }
-            let point_at = |corner: usize| points[self.vertex_at[corner] as usize].unwrap_or_default();
-            if whole.is_turned {
-                rebuild.flip_face(whole.face, point_at)
-            } else {
-                rebuild.copy_face(whole.face, point_at)
-            }
         }
+        rebuild.add_each(self.wholes.len(), |batch, own| {
+            let Whole { face, is_turned, .. } = self.wholes[own];
+            let point_at = |corner: usize| points[self.vertex_at[corner] as usize].unwrap_or_default();
+            if is_turned { batch.flip_face(face, point_at) } else { batch.copy_face(face, point_at) }
+        });
         let mut corner_of = vec![0; self.source.positions().len()];
         for (outline, cover) in self.outlines.iter().zip(&covers) {
             self.source

@@ -9,8 +9,8 @@ use crate::spatial::lbvh::{Lbvh, box_around, widened};
 use crate::topology::retreat::{Retreat, Shape, Surface};
 use glam::Vec3;
 use nestwire_graph::geometry::{Triangle, triangulate};
+use nestwire_graph::parallel::Derived;
 use nestwire_graph::{Mesh, Result};
-use std::sync::OnceLock;
 
 /// The cosine of the angle within which the facets of a joint are so nearly one that nothing can cross: 20 degrees.
 const CALM: f64 = 0.94;
@@ -21,7 +21,7 @@ pub struct Clearance {
     /// For each old face.
     is_suspect: Vec<bool>,
     /// Whether each had a fault before, which no width can mend.
-    was_faulty: OnceLock<Vec<bool>>,
+    was_faulty: Derived<Vec<bool>>,
 }
 
 impl Clearance {
@@ -50,7 +50,7 @@ impl Clearance {
         for face in near_pairs(retreat.surface, &reaches, &is_suspect).into_flattened() {
             is_suspect[face as usize] = true;
         }
-        Self { is_suspect, was_faulty: OnceLock::new() }
+        Self { is_suspect, was_faulty: Derived::default() }
     }
 
     /// The joints whose faces cross others or have no area, unless no face does.

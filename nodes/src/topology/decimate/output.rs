@@ -3,7 +3,7 @@
 use super::collapser::Collapser;
 use glam::Vec3;
 use nestwire_graph::geometry::{Rebuild, Stencils, Triangle};
-use nestwire_graph::{Mesh, Result};
+use nestwire_graph::{Attribute, Mesh, Result};
 
 /// The new mesh but for its marks on edges, and for each old point the new one that it has become.
 pub fn assemble(
@@ -13,6 +13,11 @@ pub fn assemble(
     positions: &[Vec3],
 ) -> Result<(Mesh, Vec<u32>)> {
     let mut rebuild = Rebuild::new(mesh);
+    // A normal map holds only with the normals that it was baked for.
+    let keeps_normals = mesh.materials().iter().flatten().any(|material| material.normal_texture.is_some());
+    if keeps_normals {
+        rebuild.keep_normals();
+    }
     let heirs = collapser.heirs();
     let mut numbers = vec![0; heirs.len()];
     for point in (0..heirs.len()).filter(|&point| heirs[point] as usize == point) {
@@ -28,9 +33,13 @@ pub fn assemble(
         rebuild.line(line.iter().map(|&point| numbers[point as usize]));
     }
     let mut decimated = rebuild.finish_with_all_points()?;
+    decimated.remove_attribute(Attribute::TANGENT);
 
     // Each attribute has seams of its own, so each has its own wedges.
-    for channel in collapser.channels.on_corners.iter().filter(|own| !own.attribute.meaning().is_shading()) {
+    for channel in &collapser.channels.on_corners {
+        if decimated.find_attribute(channel.name).is_none() {
+            continue;
+        }
         let wedges = kept.iter().flat_map(|&triangle| &channel.wedges[3 * triangle as usize..][..3]);
         let mut carried = Stencils::picking(wedges.copied()).carry(channel.attribute);
         if let Some(strokes) = decimated.find_attribute(channel.name).and_then(|own| own.on_strokes()) {

@@ -4,7 +4,8 @@
 //! face. Each corner becomes a quad: its point, the middle of its edge, the face's point, the middle of the edge before.
 
 use glam::Vec3;
-use nestwire_graph::geometry::Stencils;
+use nestwire_graph::geometry::{Adjacency, Stencils};
+use nestwire_graph::parallel::filled;
 use nestwire_graph::{Domain, IndexLists, Mesh, Result};
 
 /// What becomes of the points on an open boundary.
@@ -38,7 +39,7 @@ pub struct Level {
 }
 
 /// An edge or a line segment, as seen from one of its ends.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Spoke {
     from: u32,
     to: u32,
@@ -52,6 +53,14 @@ impl Spoke {
         self.beside.is_some_and(|[left, right]| left == right)
     }
 
+    fn push_middle(&self, stencils: &mut Stencils) {
+        let end = (1.0 + self.sharpness) / 4.0;
+        let side = (1.0 - self.sharpness) / 4.0;
+        let [left, right] = self.beside.unwrap_or_default();
+        let terms = [(self.from, end), (self.to, end), (left, side), (right, side)];
+        stencils.push(terms[..if side == 0.0 { 2 } else { 4 }].iter().copied());
+    }
+
     fn seen_from(self, point: u32) -> Self {
         if self.from == point { self } else { Self { from: self.to, to: self.from, ..self } }
     }
@@ -60,21 +69,21 @@ impl Spoke {
 impl Level {
     /// The level, and its result with all points at the origin. `creases` has one for each corner, or none.
     pub fn refine(coarse: &Mesh, creases: &[f32], boundary: Boundary) -> Result<(Self, Mesh)> {
-        let mut face_points = Stencils::default();
-        for face in coarse.faces().iter() {
-            face_points.push(face.iter().map(|&point| (point, 1.0 / face.len() as f32)));
-        }
+        let face_points = Stencils::in_batches(coarse.faces().len(), |stencils, (), face| {
+            let points = coarse.faces().get(face);
+            stencils.push(points.iter().map(|&point| (point, 1.0 / points.len() as f32)));
+        });
 
         let edges = edge_spokes(coarse, creases);
         let segments = segment_spokes(coarse);
-        let mut other_points = old_point_stencils(coarse, &edges, &segments, boundary);
-        for &Spoke { from, to, sharpness, beside } in edges.iter().chain(&segments) {
-            let end = (1.0 + sharpness) / 4.0;
-            let side = (1.0 - sharpness) / 4.0;
-            let [left, right] = beside.unwrap_or_default();
-            let terms = [(from, end), (to, end), (left, side), (right, side)];
-            other_points.push(terms.into_iter().filter(|(_, weight)| *weight != 0.0));
-        }
+        let rules = PointRules::new(coarse, &edges, &segments, boundary);
+        let old_count = coarse.positions().len();
+        let other_points = Stencils::in_batches(old_count + edges.len() + segments.len(), |stencils, scratch, new| {
+            match new.checked_sub(old_count) {
+                None => rules.push(new as u32, scratch, stencils),
+                Some(edge) => edges.get(edge).unwrap_or_else(|| &segments[edge - edges.len()]).push_middle(stencils),
+            }
+        });
 
         let faces = quads(coarse, other_points.len() as u32);
         let lines = halved_lines(coarse, (coarse.positions().len() + edges.len()) as u32);
@@ -106,14 +115,16 @@ fn edge_spokes(coarse: &Mesh, creases: &[f32]) -> Vec<Spoke> {
     let adjacency = coarse.adjacency();
     let crease = |corner: u32| creases.get(corner as usize).copied().unwrap_or(0.0);
     let face_point = |corner: u32| (coarse.positions().len() + adjacency.face_of(corner as usize)) as u32;
-    let spoke = |(edge, &[from, to]): (usize, &[u32; 2])| {
+    let spoke = |edge: usize| {
+        let [from, to] = adjacency.edges()[edge];
         let corners = adjacency.corners_along(edge);
         let sides = [*corners.first()?, *corners.last()?];
         let sharpness = if adjacency.face_count(edge) == 2 { crease(sides[0]).max(crease(sides[1])) } else { 1.0 };
         Some(Spoke { from, to, sharpness, beside: Some(sides.map(face_point)) })
     };
     // The edges of faces come before those that only lines have.
-    adjacency.edges().iter().enumerate().map_while(spoke).collect()
+    let count = (0..adjacency.edges().len()).take_while(|&edge| adjacency.face_count(edge) > 0).count();
+    filled(count, |edge| spoke(edge).unwrap_or_default())
 }
 
 fn segment_spokes(coarse: &Mesh) -> Vec<Spoke> {
@@ -121,34 +132,39 @@ fn segment_spokes(coarse: &Mesh) -> Vec<Spoke> {
     segments.map(|&[from, to]| Spoke { from, to, sharpness: 1.0, beside: None }).collect()
 }
 
-fn old_point_stencils(coarse: &Mesh, edges: &[Spoke], segments: &[Spoke], boundary: Boundary) -> Stencils {
-    let mut of_lines =
-        Vec::from_iter(segments.iter().flat_map(|&own| [own, Spoke { from: own.to, to: own.from, ..own }]));
-    of_lines.sort_by_key(|spoke| spoke.from);
-    let mut of_lines = of_lines.into_iter().peekable();
+/// Where the old points go.
+struct PointRules<'a> {
+    adjacency: Adjacency<'a>,
+    edges: &'a [Spoke],
+    /// From both ends of each segment, in the order of their points.
+    of_lines: Vec<Spoke>,
+    boundary: Boundary,
+}
 
-    let adjacency = coarse.adjacency();
-    let mut stencils = Stencils::default();
-    let mut spokes = Vec::new();
-    let mut terms = Vec::new();
-    for point in 0..coarse.positions().len() as u32 {
-        let of_faces = adjacency.edges_at(point).iter().filter_map(|&edge| edges.get(edge as usize));
+impl<'a> PointRules<'a> {
+    fn new(coarse: &'a Mesh, edges: &'a [Spoke], segments: &[Spoke], boundary: Boundary) -> Self {
+        let mut of_lines =
+            Vec::from_iter(segments.iter().flat_map(|&own| [own, Spoke { from: own.to, to: own.from, ..own }]));
+        of_lines.sort_by_key(|spoke| spoke.from);
+        Self { adjacency: coarse.adjacency(), edges, of_lines, boundary }
+    }
+
+    fn push(&self, point: u32, (spokes, terms): &mut (Vec<Spoke>, Vec<(u32, f32)>), stencils: &mut Stencils) {
+        let of_faces = self.adjacency.edges_at(point).iter().filter_map(|&edge| self.edges.get(edge as usize));
         spokes.clear();
         spokes.extend(of_faces.map(|spoke| spoke.seen_from(point)));
-        while let Some(spoke) = of_lines.next_if(|spoke| spoke.from == point) {
-            spokes.push(spoke);
-        }
-        if spokes.len() < 2 || boundary.pins(&spokes) {
+        let first = self.of_lines.partition_point(|spoke| spoke.from < point);
+        spokes.extend(self.of_lines[first..].iter().take_while(|spoke| spoke.from == point));
+        if spokes.len() < 2 || self.boundary.pins(spokes) {
             terms.push((point, 1.0));
         } else {
-            let sharp_share = add_sharp_rule(point, &spokes, &mut terms);
+            let sharp_share = add_sharp_rule(point, spokes, terms);
             if sharp_share < 1.0 {
-                add_smooth_rule(point, &spokes, 1.0 - sharp_share, &mut terms);
+                add_smooth_rule(point, spokes, 1.0 - sharp_share, terms);
             }
         }
         stencils.push(terms.drain(..));
     }
-    stencils
 }
 
 fn is_corner_of_one_face(spokes: &[Spoke]) -> bool {
@@ -200,7 +216,7 @@ fn quads(coarse: &Mesh, first_face_point: u32) -> IndexLists {
         let face_point = first_face_point + adjacency.face_of(corner) as u32;
         [adjacency.point(corner), middle(corner), face_point, middle(adjacency.previous(corner))]
     };
-    (0..coarse.count(Domain::Corner)).map(quad).collect()
+    IndexLists::uniform(filled(coarse.count(Domain::Corner), quad))
 }
 
 fn halved_lines(coarse: &Mesh, first_middle: u32) -> IndexLists {

@@ -12,7 +12,8 @@
 use super::level::{Boundary, Level};
 use super::uv_islands::UvIslands;
 use nestwire_graph::geometry::{AttributeType, Meaning, Stencils, positions_to_fill};
-use nestwire_graph::{Attribute, Domain, Mesh, Result};
+use nestwire_graph::{Attribute, Domain, IndexLists, Mesh, Result};
+use std::array::from_fn;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 #[derive(Clone, PartialEq)]
@@ -209,21 +210,22 @@ fn smooth_weights(coarse: Attribute, level: &Level) -> Attribute {
 
 /// Bilinear interpolation of `width` floats on each corner.
 fn spread_over_faces(level: &Level, numbers: &[f32], width: usize) -> Vec<f32> {
-    let mut fine = Vec::with_capacity(4 * numbers.len());
-    for face in level.coarse_faces.ranges() {
-        let sides = face.len();
-        let value = |corner: usize| &numbers[(face.start + corner % sides) * width..][..width];
-        let mut centre = [0.0; 4];
-        for (channel, mean) in centre[..width].iter_mut().enumerate() {
-            *mean = (0..sides).map(|corner| value(corner)[channel]).sum::<f32>() / sides as f32;
+    [spread::<1>, spread::<2>, spread::<3>, spread::<4>][width - 1](&level.coarse_faces, numbers)
+}
+
+fn spread<const N: usize>(faces: &IndexLists, numbers: &[f32]) -> Vec<f32>
+where
+    [f32; N]: Default,
+{
+    let fine = faces.per_corner(|face, quads: &mut [[[f32; N]; 4]]| {
+        let values = &numbers.as_chunks::<N>().0[faces.range(face)];
+        let centre = from_fn(|channel| values.iter().map(|value| value[channel]).sum::<f32>() / values.len() as f32);
+        let mut before = &values[values.len() - 1];
+        for (corner, (quad, own)) in quads.iter_mut().zip(values).enumerate() {
+            let halfway_to = |other: &[f32; N]| from_fn(|channel| (own[channel] + other[channel]) / 2.0);
+            *quad = [*own, halfway_to(values.get(corner + 1).unwrap_or(&values[0])), centre, halfway_to(before)];
+            before = own;
         }
-        for corner in 0..sides {
-            let halfway_to = |other| value(corner).iter().zip(value(other)).map(|(own, other)| (own + other) / 2.0);
-            fine.extend(value(corner));
-            fine.extend(halfway_to(corner + 1));
-            fine.extend(&centre[..width]);
-            fine.extend(halfway_to(corner + sides - 1));
-        }
-    }
-    fine
+    });
+    fine.into_flattened().into_flattened()
 }

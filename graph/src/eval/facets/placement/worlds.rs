@@ -6,16 +6,16 @@
 //! These are for the evaluated scene, which never looks into a definition, so they leave running matrices out.
 
 use crate::document::{Document, Slot};
+use crate::parallel::for_each;
 use crate::placement::same_matrix;
 use glam::DAffine3;
-use rayon::prelude::*;
 use std::ops::Range;
 
 const NO_ROW: u32 = u32::MAX;
 /// Every sweep looks at each run, so past this many the rows are laid out afresh.
 const MOST_RUNS: usize = 256;
 /// Rows in one thread's share of a sweep.
-const CHUNK: usize = 8192;
+const CHUNK: usize = 4096;
 
 #[derive(Default)]
 pub struct Worlds {
@@ -148,11 +148,7 @@ impl Worlds {
                 };
             }
         };
-        if stale.len() > 2 * CHUNK {
-            stale.par_chunks_mut(CHUNK).enumerate().for_each(sweep_chunk);
-        } else {
-            stale.chunks_mut(CHUNK).enumerate().for_each(sweep_chunk);
-        }
+        for_each(stale.chunks_mut(CHUNK).enumerate(), sweep_chunk);
     }
 }
 

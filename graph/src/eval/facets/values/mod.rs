@@ -98,6 +98,9 @@ impl Query<'_> {
         let mut items = Vec::new();
         for value in carried {
             match value.and_then(|value| wanted.convert(value).ok()) {
+                Some(Value::List(list)) if node.wires_into(port).len() == 1 && list.len() as u64 <= longest => {
+                    return Value::List(list);
+                }
                 Some(Value::List(list)) => items.extend_from_slice(&list),
                 _ => items.push(item.zero()),
             }
