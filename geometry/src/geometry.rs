@@ -104,7 +104,9 @@ impl Geometry {
         within_limit(self.counts().elements(), limit)?;
         check_room(self.counts().elements(), self.bytes_per_element())?;
         check_room(self.counts().objects, size_of::<MeshCopy>() as u64)?;
-        join(&Vec::from_iter(self.copies()))
+        let mut copies = Vec::with_capacity(self.counts().objects as usize);
+        copies.extend(self.copies());
+        join(&copies)
     }
 
     /// The same geometry with the material slots of its mesh filled, or those of the meshes that it instances.

@@ -6,7 +6,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 /// The elements that a thread takes at a time, where each is little work.
 pub const BATCH: usize = 4096;
@@ -62,11 +62,16 @@ fn on_threads(most: usize, work: &(dyn Fn() + Sync)) {
     });
 }
 
+/// A panic ends the whole loop, so nothing reads what it has left half done.
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 /// Hands each part to `work`, across threads.
 pub fn for_each<Part>(parts: impl ExactSizeIterator<Item = Part> + Send, work: impl Fn(Part) + Sync) {
     let count = parts.len();
     let parts = Mutex::new(parts);
-    let next = || parts.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let next = || locked(&parts).next();
     on_threads(count, &|| {
         while let Some(part) = next() {
             work(part);
@@ -105,6 +110,46 @@ pub fn map_ranges<T: Send>(count: usize, length: usize, work: impl Fn(Range<usiz
     results.into_iter().flatten().collect()
 }
 
+/// The same, but `take` gets each result in its turn, while that is still in the cache and others are being made.
+pub fn map_in_turn<T: Send>(
+    count: usize,
+    length: usize,
+    work: impl Fn(Range<usize>) -> T + Sync,
+    take: impl FnMut(T) + Send,
+) {
+    let results = Vec::from_iter((0..count.div_ceil(length)).map(|_| Mutex::new(None)));
+    let taker = Mutex::new((0, take));
+    let take_those_ready = || {
+        // While another thread is at it, this one goes on with the work.
+        let Ok(mut taker) = taker.try_lock() else { return };
+        let (next, take) = &mut *taker;
+        while let Some(result) = results.get(*next).and_then(|own| locked(own).take()) {
+            take(result);
+            *next += 1;
+        }
+    };
+    for_each(results.iter().enumerate(), |(batch, result)| {
+        let made = work(batch * length..count.min((batch + 1) * length));
+        *locked(result) = Some(made);
+        take_those_ready();
+    });
+    take_those_ready();
+}
+
+/// Adds one batch's part to a list. A list that must grow makes room for the batches to come, as if they were alike.
+#[inline]
+pub(crate) fn extend_by_batch<T>(list: &mut Vec<T>, part: impl ExactSizeIterator<Item = T>, batches_to_come: usize) {
+    /// One batch may be far larger than the others.
+    const MOST_GROWTH: usize = 16;
+    let needed = list.len() + part.len();
+    if needed > list.capacity() {
+        let expected = (part.len() + part.len() / 8).saturating_mul(batches_to_come);
+        // It is only a guess, so being refused is no fault.
+        let _ = list.try_reserve(part.len() + expected.min(needed.saturating_mul(MOST_GROWTH)));
+    }
+    list.extend(part);
+}
+
 /// Whether `holds` is true of every batch of the items.
 pub fn all_batches<T: Sync>(items: &[T], holds: impl Fn(&[T]) -> bool + Sync) -> bool {
     let has_failed = AtomicBool::new(false);
@@ -120,13 +165,6 @@ pub fn all_batches<T: Sync>(items: &[T], holds: impl Fn(&[T]) -> bool + Sync) ->
 /// Cuts a slice into parts of those lengths, for threads that each write their own.
 pub fn parts<T>(mut items: &mut [T], lengths: impl IntoIterator<Item = usize>) -> Vec<&mut [T]> {
     lengths.into_iter().filter_map(|length| items.split_off_mut(..length)).collect()
-}
-
-/// Makes a list longer by parts of those lengths, and gives them to be written.
-pub fn grown<T: Clone + Default>(list: &mut Vec<T>, lengths: impl Iterator<Item = usize> + Clone) -> Vec<&mut [T]> {
-    let before = list.len();
-    list.resize(before + lengths.clone().sum::<usize>(), T::default());
-    parts(&mut list[before..], lengths)
 }
 
 /// The lists end to end.
@@ -200,6 +238,26 @@ mod tests {
             assert_eq!(concat(&map_batches(count, Vec::from_iter)), Vec::from_iter(0..count));
             assert_eq!(numbers_where(count, |number| number % 3 == 0), Vec::from_iter((0..count as u32).step_by(3)));
         }
+    }
+
+    #[test]
+    fn results_are_taken_in_turn_however_long_each_takes() {
+        let work = |numbers: Range<usize>| {
+            (0..numbers.start % 5 * 300).for_each(|_| std::hint::spin_loop());
+            numbers
+        };
+        for count in [0, 1, 7, 5000] {
+            let mut taken = Vec::new();
+            map_in_turn(count, 7, work, |numbers| taken.extend(numbers));
+            assert_eq!(taken, Vec::from_iter(0..count));
+        }
+    }
+
+    #[test]
+    fn one_large_batch_does_not_make_room_for_many_as_large() {
+        let mut list = Vec::new();
+        extend_by_batch(&mut list, 0..1000_u32, 1_000_000);
+        assert!(list.len() == 1000 && list.capacity() < 20_000);
     }
 
     #[test]

@@ -112,6 +112,13 @@ impl Mesh {
         let sums = match (from, to) {
             (Domain::Copy, _) | (_, Domain::Copy) => vec![Sum::default(); self.count(to)],
             (_, Domain::Face) => return filled(faces.len(), |face| of_corners(faces.range(face), face)),
+            (Domain::Point, Domain::Corner) => {
+                return filled(faces.corners().len(), |corner| {
+                    let mut sum = Sum::default();
+                    add(&mut sum, faces.corners()[corner] as usize);
+                    finish(sum)
+                });
+            }
             (_, Domain::Corner) => {
                 return faces.per_corner(|face, values| {
                     for (value, corner) in values.iter_mut().zip(faces.range(face)) {

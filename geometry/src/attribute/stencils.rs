@@ -5,8 +5,9 @@
 
 use super::{Attribute, Domain, Values};
 use crate::first_flagged;
-use crate::parallel::{BATCH, filled, for_each, grown, map_batches};
+use crate::parallel::{BATCH, extend_by_batch, filled, for_each, map_in_turn};
 use crate::topology::Buckets;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 /// For each new element, the old ones that it is a weighted sum of.
@@ -46,23 +47,12 @@ impl Stencils {
         &mut self.terms[first..]
     }
 
-    /// Adds the new elements of others.
-    pub(crate) fn append(&mut self, others: &[&Self]) {
+    /// Adds the new elements of one batch.
+    pub(crate) fn append_batch(&mut self, batch: &Self, batches_to_come: usize) {
         self.transposed.take();
-        let mut first = self.terms.len();
-        let ends = grown(&mut self.ends, others.iter().map(|other| other.ends.len()));
-        let terms = grown(&mut self.terms, others.iter().map(|other| other.terms.len()));
-        let mut work = Vec::new();
-        for ((other, ends), terms) in others.iter().zip(ends).zip(terms) {
-            work.push((other, first as u32, ends, terms));
-            first += other.terms.len();
-        }
-        for_each(work.into_iter(), |(other, first, ends, terms)| {
-            terms.copy_from_slice(&other.terms);
-            for (end, own) in ends.iter_mut().zip(&other.ends) {
-                *end = first + own;
-            }
-        });
+        let first = self.terms.len() as u32;
+        extend_by_batch(&mut self.ends, batch.ends.iter().map(|end| first + end), batches_to_come);
+        extend_by_batch(&mut self.terms, batch.terms.iter().copied(), batches_to_come);
     }
 
     /// How many new elements it has, and how many terms.
@@ -79,15 +69,19 @@ impl Stencils {
     /// For that many new elements. `push` adds the next one to those of its batch, across threads, and has
     /// memory to work in.
     pub fn in_batches<State: Default>(count: usize, push: impl Fn(&mut Self, &mut State, usize) + Sync) -> Self {
-        let batches = map_batches(count, |elements| {
+        let of_batch = |elements: Range<usize>| {
             let mut batch = Self::default();
             let mut state = State::default();
             batch.reserve([elements.len(), 5 * elements.len()]);
             elements.for_each(|element| push(&mut batch, &mut state, element));
             batch
-        });
+        };
         let mut all = Self::default();
-        all.append(&Vec::from_iter(&batches));
+        let mut batches_to_come = count.div_ceil(BATCH);
+        map_in_turn(count, BATCH, of_batch, |batch| {
+            batches_to_come -= 1;
+            all.append_batch(&batch, batches_to_come);
+        });
         all
     }
 

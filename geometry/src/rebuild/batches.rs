@@ -2,12 +2,12 @@
 //!
 //! Guarantee: the result is that of a plain loop.
 
-use super::Rebuild;
+use super::{Earlier, Rebuild};
 use crate::IndexLists;
 use crate::attribute::NO_PICK;
-use crate::parallel::{BATCH, for_each, grown, map_ranges};
+use crate::parallel::{BATCH, extend_by_batch, locked, map_in_turn};
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 /// For each sort of element, how many there are, and how many terms or corners they have together.
 #[derive(Clone, Copy, Default)]
@@ -37,23 +37,30 @@ impl Rebuild<'_> {
         if count <= length || self.earlier.is_some() {
             return vec![add(self, 0..count)];
         }
+        let length = length.max(1);
         let source = self.source;
+        // The batches read these, while their own are gathered in their place.
+        let mut blended_corners = std::mem::take(&mut self.blended_corners);
+        let earlier = Some(Earlier { points: self.positions.len(), blended_corners: &blended_corners });
         // One batch is about as large as the last, so few of its lists have to grow.
         let last_sizes = Mutex::new(Sizes::default());
-        let sizes = || last_sizes.lock().unwrap_or_else(PoisonError::into_inner);
-        let done = map_ranges(count, length.max(1), |numbers| {
-            let expected = *sizes();
-            let mut batch = Rebuild { earlier: Some(self), ..Rebuild::new(source) };
+        let build = |numbers| {
+            let expected = *locked(&last_sizes);
+            let mut batch = Rebuild { earlier, ..Rebuild::new(source) };
             batch.reserve(expected);
             let result = add(&mut batch, numbers);
-            *sizes() = batch.sizes();
-            // All but the loan of the whole, which is about to change.
-            let Rebuild { positions, faces, lines, old_points, old_corners, old_faces, blended_corners, .. } = batch;
-            let rest = Rebuild::new(source);
-            (Rebuild { positions, faces, lines, old_points, old_corners, old_faces, blended_corners, ..rest }, result)
+            *locked(&last_sizes) = batch.sizes();
+            (batch, result)
+        };
+        let mut results = Vec::new();
+        map_in_turn(count, length, build, |(batch, result)| {
+            results.push(result);
+            self.append(&batch, count.div_ceil(length) - results.len());
         });
-        let (batches, results): (Vec<_>, _) = done.into_iter().unzip();
-        self.append(&batches);
+        if !blended_corners.is_empty() {
+            blended_corners.append_batch(&self.blended_corners, 0);
+            self.blended_corners = blended_corners;
+        }
         results
     }
 
@@ -72,35 +79,23 @@ impl Rebuild<'_> {
         self.lines.reserve(lines);
     }
 
-    fn append(&mut self, batches: &[Rebuild]) {
-        let first_point = self.positions.len() as u32;
-        let first_blended = (self.first_blended() + self.blended_corners.len()) as u32;
-        let point_shifts = shifts(batches.iter().map(|batch| batch.positions.len()));
-        let blended_shifts = shifts(batches.iter().map(|batch| batch.blended_corners.len()));
+    fn append(&mut self, batch: &Rebuild, batches_to_come: usize) {
+        let first_point = batch.first_point() as u32;
+        let point_shift = self.positions.len() as u32 - first_point;
+        let new_point = |point: u32| if point < first_point { point } else { point + point_shift };
+        let own_corners = batch.first_blended() as u32..NO_PICK;
+        let corner_shift = self.blended_corners.len() as u32;
+        let new_corner =
+            |&corner: &u32| if own_corners.contains(&corner) { corner.saturating_add(corner_shift) } else { corner };
 
-        let renumber = |batch: usize, point: u32| point + if point < first_point { 0 } else { point_shifts[batch] };
-        self.faces.append_all(&Vec::from_iter(batches.iter().map(|batch| &batch.faces)), renumber);
-        self.lines.append_all(&Vec::from_iter(batches.iter().map(|batch| &batch.lines)), renumber);
-        self.old_points.append(&Vec::from_iter(batches.iter().map(|batch| &batch.old_points)));
-        self.blended_corners.append(&Vec::from_iter(batches.iter().map(|batch| &batch.blended_corners)));
-
-        let positions = grown(&mut self.positions, batches.iter().map(|batch| batch.positions.len()));
-        let faces = grown(&mut self.old_faces.0, batches.iter().map(|batch| batch.old_faces.len()));
-        let corners = grown(&mut self.old_corners.0, batches.iter().map(|batch| batch.old_corners.len()));
-        let rooms = positions.into_iter().zip(faces).zip(corners);
-        for_each(batches.iter().zip(blended_shifts).zip(rooms), |((batch, shift), ((positions, faces), corners))| {
-            positions.copy_from_slice(&batch.positions);
-            faces.copy_from_slice(&batch.old_faces.0);
-            for (corner, &own) in corners.iter_mut().zip(&batch.old_corners.0) {
-                *corner = if (first_blended..NO_PICK).contains(&own) { own.saturating_add(shift) } else { own };
-            }
-        });
+        self.faces.append_batch(&batch.faces, batches_to_come, new_point);
+        self.lines.append_batch(&batch.lines, batches_to_come, new_point);
+        self.old_points.append_batch(&batch.old_points, batches_to_come);
+        self.blended_corners.append_batch(&batch.blended_corners, batches_to_come);
+        extend_by_batch(&mut self.positions, batch.positions.iter().copied(), batches_to_come);
+        extend_by_batch(&mut self.old_faces.0, batch.old_faces.0.iter().copied(), batches_to_come);
+        extend_by_batch(&mut self.old_corners.0, batch.old_corners.0.iter().map(new_corner), batches_to_come);
     }
-}
-
-/// For each of the counts, the sum of those before it.
-fn shifts(counts: impl Iterator<Item = usize>) -> Vec<u32> {
-    counts.scan(0, |sum, count| Some(std::mem::replace(sum, *sum + count as u32))).collect()
 }
 
 #[cfg(test)]

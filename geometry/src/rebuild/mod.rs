@@ -34,8 +34,14 @@ pub struct Rebuild<'a> {
     blended_corners: Stencils,
     keeps_normals: bool,
     starts_with_old_points: bool,
-    /// For a batch, the whole as it was before.
-    earlier: Option<&'a Rebuild<'a>>,
+    /// For a batch, what the whole had before.
+    earlier: Option<Earlier<'a>>,
+}
+
+#[derive(Clone, Copy)]
+struct Earlier<'a> {
+    points: usize,
+    blended_corners: &'a Stencils,
 }
 
 impl<'a> Rebuild<'a> {
@@ -132,7 +138,7 @@ impl<'a> Rebuild<'a> {
 
     #[inline]
     fn first_point(&self) -> usize {
-        self.earlier.map_or(0, |earlier| earlier.positions.len())
+        self.earlier.map_or(0, |earlier| earlier.points)
     }
 
     /// The number of the first of its own blended corners.
@@ -213,7 +219,7 @@ impl<'a> Rebuild<'a> {
     fn terms_of_blended(&self, corner: usize) -> Option<&[(u32, f32)]> {
         match corner.checked_sub(self.first_blended()) {
             Some(own) => (own < self.blended_corners.len()).then(|| self.blended_corners.terms(own)),
-            None => self.earlier?.terms_of_blended(corner),
+            None => Some(self.earlier?.blended_corners.terms(corner.checked_sub(self.source.count(Domain::Corner))?)),
         }
     }
 

@@ -1,5 +1,5 @@
 use crate::first_flagged;
-use crate::parallel::{BATCH, filled, for_each, grown, parts};
+use crate::parallel::{BATCH, extend_by_batch, filled, for_each, parts};
 use std::ops::Range;
 
 /// Lists of point indices, packed end to end: the faces of a mesh, or its polylines.
@@ -58,24 +58,11 @@ impl IndexLists {
         Self { ends: Vec::with_capacity(lists), indices: Vec::with_capacity(corners) }
     }
 
-    /// The same for several others, across threads. `renumber` gets the number of the other, and one of its points.
-    pub(crate) fn append_all(&mut self, others: &[&Self], renumber: impl Fn(usize, u32) -> u32 + Sync) {
-        let mut first = self.indices.len();
-        let ends = grown(&mut self.ends, others.iter().map(|other| other.ends.len()));
-        let indices = grown(&mut self.indices, others.iter().map(|other| other.indices.len()));
-        let mut work = Vec::new();
-        for (number, (ends, indices)) in ends.into_iter().zip(indices).enumerate() {
-            work.push((number, first as u32, ends, indices));
-            first += others[number].indices.len();
-        }
-        for_each(work.into_iter(), |(number, first, ends, indices)| {
-            for (end, own) in ends.iter_mut().zip(&others[number].ends) {
-                *end = first + own;
-            }
-            for (index, &own) in indices.iter_mut().zip(&others[number].indices) {
-                *index = renumber(number, own);
-            }
-        });
+    /// Adds the lists of one batch, with other numbers for their points.
+    pub(crate) fn append_batch(&mut self, batch: &Self, batches_to_come: usize, renumber: impl Fn(u32) -> u32) {
+        let first = self.indices.len() as u32;
+        extend_by_batch(&mut self.ends, batch.ends.iter().map(|end| first + end), batches_to_come);
+        extend_by_batch(&mut self.indices, batch.indices.iter().map(|&point| renumber(point)), batches_to_come);
     }
 
     /// Adds one list without its repeats in a row, unless that leaves fewer than two points.

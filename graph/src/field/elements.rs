@@ -2,10 +2,11 @@
 
 use super::{Origins, Reports};
 use crate::geometry::{AttributeType, SingleCopies, area_vector, corner_normals, face_normals};
-use crate::parallel::{Derived, filled, map_ranges};
+use crate::parallel::{Derived, filled, map_in_turn};
 use crate::{Attribute, Domain, Mesh};
 use glam::{Affine3A, DAffine3, DVec3, Vec3, Vec3A};
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// What a field is evaluated on: the points, edges, corners or faces of a mesh.
@@ -175,14 +176,15 @@ impl<'a> Elements<'a> {
             let mut all = self.kept_along();
             let lines = self.mesh.lines();
             let batches = lines.batches();
-            let places = map_ranges(batches.len(), 1, |batch| {
-                Vec::from_iter(
-                    batches[batch.start].clone().map(|line| Along::line(self.mesh.positions(), lines.get(line))),
-                )
+            let of_batch = |batch: Range<usize>| {
+                let some = batches[batch.start].clone().map(|line| lines.get(line));
+                Vec::from_iter(some.map(|line| (line, Along::line(self.mesh.positions(), line))))
+            };
+            map_in_turn(batches.len(), 1, of_batch, |some| {
+                for (line, places) in some {
+                    self.place_line(line, &places, &mut all);
+                }
             });
-            for (line, places) in lines.iter().zip(places.iter().flatten()) {
-                self.place_line(line, places, &mut all);
-            }
             all
         })
     }

@@ -45,9 +45,11 @@ kind! {
 impl Modify for Realize {
     fn modify(self, geometry: &Geometry, run: &mut Run) -> Result<Geometry> {
         let mut mesh = run.realize(geometry)?;
-        let copies = (0..).zip(geometry.copies());
-        let numbers = copies.flat_map(|(number, copy)| std::iter::repeat_n(number, copy.mesh.positions().len()));
-        mesh.set_attribute("copy", Attribute::ints(Domain::Point, numbers.collect()))?;
+        let mut numbers = Vec::with_capacity(mesh.positions().len());
+        for (number, copy) in (0..).zip(geometry.copies()) {
+            numbers.resize(numbers.len() + copy.mesh.positions().len(), number);
+        }
+        mesh.set_attribute("copy", Attribute::ints(Domain::Point, numbers))?;
         Ok(mesh.into())
     }
 }
