@@ -8,9 +8,9 @@ from pathlib import Path
 
 # Seconds. One evaluation that takes longer is given up.
 LIMIT = 60
-# Seconds. Edits are repeated until they have taken this long together.
-LONG = 0.6
-MOST_EDITS = 7
+# Edits are repeated up to that many times, unless they have taken that many seconds together.
+# Even a slow kind gets a few, since its first edits mostly wait for fresh memory.
+REPEATS = [(5, 4.0), (21, 0.6)]
 PICTURE = Path(__file__).parents[2] / "docs/robot.png"
 
 
@@ -66,6 +66,6 @@ def apart_in_space(share: float) -> Callable[[int], float]:
 def typical(edit: Callable[[int], float]) -> float:
     """The median seconds of the edits of a drag. The first are left out, since they touch memory for the first time."""
     times = [edit(0)]
-    while len(times) < MOST_EDITS and sum(times) < LONG:
+    while any(len(times) < edits and sum(times) < seconds for edits, seconds in REPEATS):
         times.append(edit(len(times)))
     return statistics.median(times[len(times) // 3 :])
