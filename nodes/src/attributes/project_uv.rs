@@ -7,7 +7,8 @@ use crate::topology::Axis;
 use glam::{Vec2, Vec3};
 use nestwire_graph::field::FieldInput;
 use nestwire_graph::geometry::area_vector;
-use nestwire_graph::{Attribute, Domain, Geometry, Modify, Result, Run, choice, kind};
+use nestwire_graph::parallel::filled;
+use nestwire_graph::{Attribute, Domain, Geometry, Mesh, Modify, Result, Run, choice, kind};
 use std::f32::consts::{PI, TAU};
 
 choice! {
@@ -32,26 +33,39 @@ kind! {
 impl Modify for ProjectUv {
     fn modify(self, geometry: &Geometry, run: &mut Run) -> Result<Geometry> {
         let mesh = run.realize(geometry)?;
-        let uvs = mesh.faces().per_corner(|face, uvs: &mut [Vec2]| {
-            let points = mesh.faces().get(face);
-            let is_box = self.shape == UvShape::Box;
-            let normal =
-                if is_box { area_vector(mesh.positions(), points).normalize_or_zero().as_vec3() } else { Vec3::ZERO };
-            let axis = if is_box { normal.abs().max_position() } else { self.axis as usize };
-            let corners =
-                points.iter().map(|&point| seen_from(axis, mesh.positions()[point as usize]) / self.size as f32);
-            let is_round = matches!(self.shape, UvShape::Cylinder | UvShape::Sphere);
-            let middle = if is_round { turns(corners.clone().sum()) } else { 0.0 };
-            for (uv, at) in uvs.iter_mut().zip(corners) {
-                *uv = match self.shape {
-                    UvShape::Box => Vec2::new(at.x * normal[axis].signum(), at.y),
-                    UvShape::Plane => at.truncate(),
-                    UvShape::Cylinder => Vec2::new(turns_near(middle, at), -at.z),
-                    UvShape::Sphere => Vec2::new(turns_near(middle, at), at.truncate().length().atan2(at.z) / PI),
-                };
-            }
-        });
+        let uvs = if self.shape == UvShape::Plane {
+            let points = mesh.faces().corners();
+            filled(points.len(), |corner| self.seen(&mesh, points[corner], self.axis as usize).truncate())
+        } else {
+            mesh.faces().per_corner(|face, uvs| self.project_face(&mesh, face, uvs))
+        };
         store(mesh, "uv", Attribute::new(Domain::Corner, 2, bytemuck::cast_vec(uvs)), &self.mask, run)
+    }
+}
+
+impl ProjectUv {
+    #[inline]
+    fn seen(&self, mesh: &Mesh, point: u32, axis: usize) -> Vec3 {
+        seen_from(axis, mesh.positions()[point as usize]) / self.size as f32
+    }
+
+    /// For the shapes by which a corner's UV hangs on its face.
+    fn project_face(&self, mesh: &Mesh, face: usize, uvs: &mut [Vec2]) {
+        let points = mesh.faces().get(face);
+        let corners = |axis: usize| points.iter().map(move |&point| self.seen(mesh, point, axis));
+        if self.shape == UvShape::Box {
+            let normal = area_vector(mesh.positions(), points).normalize_or_zero().as_vec3();
+            let axis = normal.abs().max_position();
+            for (uv, at) in uvs.iter_mut().zip(corners(axis)) {
+                *uv = Vec2::new(at.x * normal[axis].signum(), at.y);
+            }
+            return;
+        }
+        let middle = turns(corners(self.axis as usize).sum());
+        for (uv, at) in uvs.iter_mut().zip(corners(self.axis as usize)) {
+            let down = if self.shape == UvShape::Sphere { at.truncate().length().atan2(at.z) / PI } else { -at.z };
+            *uv = Vec2::new(turns_near(middle, at), down);
+        }
     }
 }
 

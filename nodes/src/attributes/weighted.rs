@@ -2,10 +2,9 @@
 //!
 //! Guarantee: they do not depend on how a flat region is cut into faces.
 
-use crate::surface::Facets;
+use crate::surface::{FaceSizes, Facets};
 use crate::topology::sharpness_threshold;
 use glam::{DVec3, Vec3};
-use nestwire_graph::geometry::area_vector;
 use nestwire_graph::parallel::filled;
 use nestwire_graph::{Domain, Mesh, trig};
 
@@ -47,13 +46,13 @@ pub fn weighted_normals(mesh: &Mesh, degrees: f64) -> Vec<Vec3> {
 
 /// For each face, the normal of its facet and twice the area of that.
 fn facets_of_faces(mesh: &Mesh) -> Vec<(DVec3, f64)> {
-    let facets = Facets::of(mesh);
-    let of_faces = filled(mesh.faces().len(), |face| area_vector(mesh.positions(), mesh.faces().get(face)).length());
+    let sizes = FaceSizes::of(mesh);
+    let facets = Facets::of(mesh, &sizes);
     let mut areas = vec![0.0; facets.normals.len()];
-    for (area, &facet) in of_faces.iter().zip(&facets.of_face) {
-        areas[facet as usize] += area;
+    for (area, &facet) in sizes.areas.iter().zip(&facets.of_face) {
+        areas[facet as usize] += area.length();
     }
-    filled(of_faces.len(), |face| (facets.normal(face), areas[facets.of_face[face] as usize]))
+    filled(mesh.faces().len(), |face| (facets.normal(face), areas[facets.of_face[face] as usize]))
 }
 
 /// For each corner, the number of its fan: the corners around a point that no sharp edge parts.

@@ -33,7 +33,7 @@ kind! {
 impl Modify for Array {
     fn modify(self, geometry: &Geometry, run: &mut Run) -> Result<Geometry> {
         run.reserve(self.count.into())?;
-        let origins = filled(self.count as usize, |copy| self.frame(copy).transform_point3(self.start).as_vec3());
+        let origins = filled(self.count as usize, |copy| self.origin(copy).as_vec3());
         let origins = Mesh::new(origins, IndexLists::default())?;
         let points = run.elements(&origins, Domain::Point);
         let mut axes = axes(&points, Align::Nothing, &self.copy_rotation, &self.copy_scale)?;
@@ -50,6 +50,14 @@ impl Modify for Array {
 }
 
 impl Array {
+    #[inline]
+    fn origin(&self, copy: usize) -> DVec3 {
+        if self.turn == DVec3::ZERO {
+            return self.start + self.step * copy as f64;
+        }
+        self.frame(copy).transform_point3(self.start)
+    }
+
     fn frame(&self, copy: usize) -> DAffine3 {
         let steps = copy as f64;
         Pose { position: self.step * steps, rotation: self.turn * steps, ..Pose::IDENTITY }.matrix()

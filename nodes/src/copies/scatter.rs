@@ -5,9 +5,8 @@
 use super::placing::{Align, axes, axes_along, placements};
 use super::surface::Surface;
 use super::volume::Volume;
-use crate::radix;
 use crate::random::chance;
-use crate::spatial::first_within;
+use crate::spatial::thinned;
 use glam::{DAffine3, DVec3, Vec3};
 use nestwire_graph::field::{Elements, FaceSpot, FieldInput, Origins};
 use nestwire_graph::geometry::face_normals;
@@ -189,12 +188,9 @@ impl Scatter {
         }
         // In the order of the surface, the first would crowd the others out in rows.
         let precedence = |own: usize| (chance(seed, lucky[own], PRECEDENCE) * (1 << 24) as f32) as u32;
-        let order = radix::order_by(lucky.len(), precedence);
-        let positions = filled(order.len(), |rank| elements.positions()[lucky[order[rank] as usize] as usize]);
-        let mut stays = vec![false; odds.len()];
-        for ((first, rank), own) in first_within(&positions, self.min_distance as f32).into_iter().zip(0..).zip(order) {
-            stays[lucky[own as usize] as usize] = first == rank;
-        }
-        numbers_where(stays.len(), |point| stays[point])
+        let positions = filled(lucky.len(), |own| elements.positions()[lucky[own] as usize]);
+        let stays = thinned(&positions, self.min_distance as f32, &filled(lucky.len(), precedence));
+        let kept = numbers_where(stays.len(), |own| stays[own]);
+        filled(kept.len(), |own| lucky[kept[own] as usize])
     }
 }

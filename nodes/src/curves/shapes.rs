@@ -1,9 +1,9 @@
 //! Curves in space. Each is a polyline.
 
 use crate::curves::polyline::{cubic, handles, through, through_positions};
+use crate::values::turns::around_circle;
 use glam::DVec3;
 use nestwire_graph::parallel::filled;
-use nestwire_graph::trig::sin_cos;
 use nestwire_graph::{Geometry, Kind, Result, Run, Source, kind};
 
 pub fn kinds() -> Vec<Kind> {
@@ -24,11 +24,24 @@ fn curve(segments: u64, is_closed: bool, run: &Run, at: impl Fn(f64) -> DVec3 + 
     Ok(through_positions(positions, is_closed)?.into())
 }
 
-/// From +X, counter-clockwise as seen from above.
-#[inline]
-fn around(degrees: f64) -> DVec3 {
-    let (sin, cos) = sin_cos(degrees);
-    DVec3::new(cos, 0.0, 0.0 - sin)
+/// It runs from +X, counter-clockwise as seen from above. `degrees_at` and `height_at` take the share of the way.
+fn curve_about_y(
+    segments: u32,
+    is_closed: bool,
+    radius: f64,
+    run: &Run,
+    degrees_at: impl Fn(f64) -> f64 + Sync,
+    height_at: impl Fn(f64) -> f64 + Sync,
+) -> Result<Geometry> {
+    run.reserve(u64::from(segments) + 1)?;
+    let share = |step: usize| f64::from(step as u32) / f64::from(segments);
+    let place = |step, (sin, cos): (f64, f64)| DVec3::new(cos * radius, height_at(share(step)), (0.0 - sin) * radius);
+    let positions = around_circle(
+        segments as usize + usize::from(!is_closed),
+        |step| degrees_at(share(step)),
+        |step, ratios| place(step, ratios).as_vec3(),
+    );
+    Ok(through_positions(positions, is_closed)?.into())
 }
 
 kind! {
@@ -66,7 +79,7 @@ kind! {
 
 impl Source for CurveCircle {
     fn geometry(self, run: &mut Run) -> Result<Geometry> {
-        curve(self.segments.into(), true, run, |share| around(360.0 * share) * self.radius)
+        curve_about_y(self.segments, true, self.radius, run, |share| 360.0 * share, |_| 0.0)
     }
 }
 
@@ -90,7 +103,7 @@ kind! {
 
 impl Source for Arc {
     fn geometry(self, run: &mut Run) -> Result<Geometry> {
-        curve(self.segments.into(), false, run, |share| around(self.start + self.angle * share) * self.radius)
+        curve_about_y(self.segments, false, self.radius, run, |share| self.start + self.angle * share, |_| 0.0)
     }
 }
 
@@ -113,9 +126,8 @@ kind! {
 
 impl Source for Helix {
     fn geometry(self, run: &mut Run) -> Result<Geometry> {
-        curve(self.segments.into(), false, run, |share| {
-            (around(360.0 * self.turns * share) * self.radius).with_y(self.height * share)
-        })
+        let degrees_at = |share: f64| 360.0 * self.turns * share;
+        curve_about_y(self.segments, false, self.radius, run, degrees_at, |share| self.height * share)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Laying points onto another surface.
 
-use super::deform;
+use super::partly;
 use crate::health::resolution;
 use crate::spatial::probe::{Probe, Spot};
 use glam::Vec3;
@@ -35,16 +35,29 @@ impl Modify for ShrinkWrap {
         let target = run.realize(&self.target)?;
         let probe = Probe::new(&target);
         let mesh = run.realize(geometry)?;
-        let gaps = self.gap.on(&run.elements(&mesh, Domain::Point));
-        // These are worked out under a lock, so before any threads ask for them.
+        let points = run.elements(&mesh, Domain::Point);
+        let gaps = self.gap.reader(&points);
+        let mask = self.mask.reader(&points);
+        let is_masked = self.mask.single() != Some(1.0);
+        // Asked for within a batch, they would be worked out by one thread.
         let normals = if self.way == Way::AlongNormal { mesh.point_normals() } else { &[] };
-        deform(&mesh, &self.mask, run, |point, position| {
-            let spot = match self.way {
-                Way::Nearest => probe.nearest_spot(position),
-                Way::AlongNormal => nearer_hit(&probe, position, normals[point]),
+        let wrapped = mesh.deformed_in_batches(&|batch, placed| {
+            let walk = probe.walk();
+            let goal = |point: usize, gap: f32| {
+                let position = mesh.positions()[point];
+                let spot = match self.way {
+                    Way::Nearest => walk.nearest_spot(position),
+                    Way::AlongNormal => nearer_hit(&probe, position, normals[point]),
+                };
+                spot.map_or(position, |spot| spot.position + outward(&spot, position, &target, self.way) * gap)
             };
-            spot.map_or(position, |spot| spot.position + outward(&spot, position, &target, self.way) * gaps[point])
-        })
+            let inputs = gaps.read(batch.clone()).into_iter().zip(mask.read(batch.clone()));
+            for ((placed, point), (gap, share)) in placed.iter_mut().zip(batch).zip(inputs) {
+                let goal = || goal(point, gap);
+                *placed = if is_masked { partly(mesh.positions()[point], share, goal) } else { goal() };
+            }
+        });
+        Ok(wrapped?.into())
     }
 }
 

@@ -1,15 +1,11 @@
-//! Measures of single points, edges, faces, curves and copies.
+//! Measures of single points, edges and faces.
 
-use crate::curves::polyline::{distinct, is_closed};
-use crate::spatial::lbvh::box_around;
-use crate::values::matrices::Decomposed;
-use glam::{DAffine3, DVec3, Vec3};
-use nestwire_graph::field::{Elements, Kernel, MakeField};
-use nestwire_graph::geometry::{GeometryInternals, Triangulator, area_vector, face_normals};
-use nestwire_graph::parallel::{filled, in_batches, map_ranges};
-use nestwire_graph::{Attribute, Domain, Geometry, Material, Mesh, Moment, Result, kind, trig};
-use rustc_hash::FxHashMap;
-use std::sync::{Arc, OnceLock};
+use glam::{DVec3, Vec3};
+use nestwire_graph::field::{Kernel, MakeField};
+use nestwire_graph::geometry::{Triangulator, area_vector, face_normals};
+use nestwire_graph::parallel::{filled, in_batches};
+use nestwire_graph::{Attribute, Domain, Material, Mesh, Moment, Result, kind, trig};
+use std::sync::Arc;
 
 kind! {
     /// What lies around each point.
@@ -159,7 +155,7 @@ pub fn face_areas(mesh: &Mesh) -> Vec<f32> {
     areas
 }
 
-fn length(mesh: &Mesh, points: &[u32]) -> f32 {
+pub fn length(mesh: &Mesh, points: &[u32]) -> f32 {
     points.array_windows().map(|&ends| f64::from(span(mesh, ends).length())).sum::<f64>() as f32
 }
 
@@ -193,132 +189,4 @@ impl MakeField for HasMaterial {
             Ok(vec![Attribute::bools(Domain::Face, (0..mesh.faces().len()).map(has_it).collect())])
         }))
     }
-}
-
-kind! {
-    /// The curve that each point is on. Of several, that is the first.
-    pub struct CurveInfo {} -> {
-        /// Its number, or -1 for a point that is on none.
-        curve: i64,
-        /// Which of its points this one is, from 0.
-        place: i64,
-        /// How many points it has.
-        points: i64,
-        /// Of the whole curve.
-        length: f64,
-        /// Whether it returns to its start.
-        closed: bool,
-        /// The index of the point before this one. At an open start, that is this one.
-        previous: i64,
-        /// Likewise, of the point after it.
-        next: i64,
-    }
-}
-
-impl MakeField for CurveInfo {
-    fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
-        Ok(Kernel::whole(Some(Domain::Point), |whole| {
-            let mesh = whole.mesh();
-            let count = mesh.positions().len();
-            let lines = mesh.lines();
-            let places = places_on_curves(mesh);
-            let int_by = |otherwise: fn(usize) -> i64, int_of: &(dyn Fn(usize, usize) -> usize + Sync)| {
-                let of_point = |point: usize| match places[point] {
-                    NO_CURVE => otherwise(point),
-                    [curve, place] => int_of(curve as usize, place as usize) as i64,
-                };
-                Attribute::ints(Domain::Point, filled(count, of_point))
-            };
-            let previous = |curve: usize, place: usize| {
-                let line = lines.get(curve);
-                line[place.checked_sub(1).unwrap_or(if is_closed(line) { line.len() - 2 } else { 0 })] as usize
-            };
-            let next =
-                |curve: usize, place: usize| lines.get(curve)[(place + 1).min(lines.range(curve).len() - 1)] as usize;
-            let lengths = || {
-                let lengths =
-                    map_ranges(lines.len(), 64, |some| Vec::from_iter(some.map(|own| length(mesh, lines.get(own)))))
-                        .concat();
-                Attribute::from_fn(Domain::Point, count, |point| {
-                    [*lengths.get(places[point][0] as usize).unwrap_or(&0.0)]
-                })
-            };
-            let closes = |point: usize| places[point] != NO_CURVE && is_closed(lines.get(places[point][0] as usize));
-            Ok(whole.outputs(&[
-                &|| int_by(|_| -1, &|curve, _| curve),
-                &|| int_by(|_| 0, &|_, place| place),
-                &|| int_by(|_| 0, &|curve, _| distinct(lines.get(curve)).len()),
-                &lengths,
-                &|| Attribute::bools(Domain::Point, filled(count, closes)),
-                &|| int_by(|point| point as i64, &previous),
-                &|| int_by(|point| point as i64, &next),
-            ]))
-        }))
-    }
-}
-
-const NO_CURVE: [u32; 2] = [u32::MAX; 2];
-
-/// For each point, its first curve and its place on that.
-fn places_on_curves(mesh: &Mesh) -> Vec<[u32; 2]> {
-    let mut places = vec![NO_CURVE; mesh.positions().len()];
-    for curve in (0..mesh.lines().len()).rev() {
-        for (&point, place) in distinct(mesh.lines().get(curve)).iter().zip(0..) {
-            places[point as usize] = [curve as u32, place];
-        }
-    }
-    places
-}
-
-kind! {
-    /// How each copy stands, for a modifier that works on Copies. Its origin is the Position.
-    pub struct CopyInfo {} -> {
-        /// Degrees about X, then Y, then Z.
-        rotation: DVec3,
-        /// Along its own axes.
-        scale: DVec3,
-        /// From its own space to its object's.
-        matrix: DAffine3,
-        /// Of the box around what it draws, in its own space.
-        size: DVec3,
-        /// Copies that draw the same have the same number here, from 0.
-        design: i64,
-    }
-}
-
-impl MakeField for CopyInfo {
-    fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
-        let designs = |elements: &Elements| {
-            if elements.copies().is_none() && elements.count() > 0 {
-                elements.warn("its CopyInfo is read on other elements than Copies, which are not turned or scaled");
-            }
-            let mut known = FxHashMap::default();
-            for design in elements.copies().iter().flat_map(|copies| copies.designs()) {
-                let number = known.len() as i64;
-                known.entry(design.serial()).or_insert_with(|| (OnceLock::new(), number));
-            }
-            known
-        };
-        Ok(Kernel::<Self>::prepared(designs, |designs, chunk, outputs| {
-            let copy_at = |at: usize| chunk.elements().copies().and_then(|copies| copies.get(chunk.range().start + at));
-            let [wants_rotation, wants_scale, wants_matrix, wants_size, wants_design] =
-                std::array::from_fn(|output| chunk.is_wanted(output));
-            let posed = if wants_rotation || wants_scale { chunk.range().len() } else { 0 };
-            let parts = Decomposed::of(posed, &|at| copy_at(at).map_or(DAffine3::IDENTITY, |copy| copy.matrix));
-            outputs.fill(|at| {
-                let copy = if wants_matrix || wants_size || wants_design { copy_at(at) } else { None };
-                let Some(copy) = copy else {
-                    return (parts.rotation(at), parts.scale(at), glam::Affine3A::IDENTITY, Vec3::ZERO, 0);
-                };
-                let (size, design) = &designs[&copy.geometry.serial()];
-                let size = if wants_size { *size.get_or_init(|| size_of_box(copy.geometry)) } else { Vec3::ZERO };
-                (parts.rotation(at), parts.scale(at), copy.matrix.as_affine3a(), size, *design)
-            });
-        }))
-    }
-}
-
-fn size_of_box(geometry: &Geometry) -> Vec3 {
-    let positions = geometry.copies().flat_map(|copy| copy.positions()).map(|position| position.as_vec3());
-    box_around(positions).diagonal().into()
 }

@@ -2,7 +2,8 @@
 
 use crate::animation::curve::Curve;
 use glam::DVec4;
-use nestwire_graph::field::{FieldInput, Kernel, MakeField, Sample};
+use multiversion::multiversion;
+use nestwire_graph::field::{FieldInput, Kernel, LANE, Lane, MakeField, Sample};
 use nestwire_graph::{
     Chosen, Color, Compute, Error, Kind, Moment, Result, Type, TypeName, Value, choice, kind, record,
 };
@@ -30,6 +31,7 @@ kind! {
 }
 
 /// An end is given as it is, whatever the other one holds.
+#[inline(always)]
 fn mix(a: f64, b: f64, factor: f64) -> f64 {
     if factor == 0.0 {
         a
@@ -37,6 +39,13 @@ fn mix(a: f64, b: f64, factor: f64) -> f64 {
         b
     } else {
         a + (b - a) * factor
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn mix_lanes(a: &Lane, b: &Lane, factors: &Lane, mixed: &mut Lane) {
+    for at in 0..LANE {
+        mixed[at] = mix(a[at].into(), b[at].into(), factors[at].into()) as f32;
     }
 }
 
@@ -53,6 +62,11 @@ impl Compute for Mix {
     }
 }
 
+/// Whether it may stand for a whole number that single precision does not hold.
+fn is_large(number: f32) -> bool {
+    number.abs() >= Sample::EXACT_UP_TO
+}
+
 impl MakeField for Mix {
     fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
         Ok(Kernel::<Self>::new(move |chunk, outputs| {
@@ -63,13 +77,15 @@ impl MakeField for Mix {
             match self.value_type {
                 TypeName::Bool => outputs.fill(|at| Sample::from(i64::from(blend(at) >= 0.5))),
                 TypeName::Int => outputs.fill(|at| Sample::from(blend(at).round())),
-                TypeName::Float => outputs.fill(|at| Sample::from(blend(at))),
-                _ => outputs.fill(|at| {
-                    let channel = |channel: usize| {
-                        mix(a.lanes()[channel][at].into(), b.lanes()[channel][at].into(), factors.get(at).into())
-                    };
-                    Sample::from(DVec4::from_array(std::array::from_fn(channel)).as_vec4())
-                }),
+                _ => {
+                    for ((a, b), mixed) in a.lanes().into_iter().zip(b.lanes()).zip(outputs.lanes()) {
+                        mix_lanes(a, b, factors.lanes()[0], mixed);
+                    }
+                    let is_any_large = outputs.lanes()[0].iter().fold(false, |is_any, own| is_any | is_large(*own));
+                    if self.value_type == TypeName::Float && (is_any_large || !a.fits_lanes() || !b.fits_lanes()) {
+                        outputs.fill(|at| Sample::from(blend(at)));
+                    }
+                }
             }
         }))
     }
@@ -100,6 +116,7 @@ kind! {
     }
 }
 
+#[inline(always)]
 fn map_range(number: f64, [from_min, from_max]: [f64; 2], [to_min, to_max]: [f64; 2], easing: Easing) -> f64 {
     let share =
         if from_min == from_max { f64::from(number >= from_min) } else { (number - from_min) / (from_max - from_min) };
@@ -112,6 +129,14 @@ fn map_range(number: f64, [from_min, from_max]: [f64; 2], [to_min, to_max]: [f64
     mix(to_min, to_max, eased)
 }
 
+#[multiversion(targets("x86_64+avx2"))]
+fn map_lanes(numbers: &Lane, from: [&Lane; 2], to: [&Lane; 2], easing: Easing, mapped: &mut Lane) {
+    for at in 0..LANE {
+        let ends = |[min, max]: [&Lane; 2]| [min[at].into(), max[at].into()];
+        mapped[at] = map_range(numbers[at].into(), ends(from), ends(to), easing) as f32;
+    }
+}
+
 impl Compute for MapRange {
     fn compute(self, _: &mut Moment) -> Result<f64> {
         let from = [self.from_min.value()?, self.from_max.value()?];
@@ -122,10 +147,14 @@ impl Compute for MapRange {
 
 impl MakeField for MapRange {
     fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
-        Ok(Kernel::new(move |chunk, outputs| {
+        Ok(Kernel::<Self>::new(move |chunk, outputs| {
             let numbers = chunk.read(&self.number);
             let from = [chunk.read(&self.from_min), chunk.read(&self.from_max)];
             let to = [chunk.read(&self.to_min), chunk.read(&self.to_max)];
+            if numbers.fits_lanes() && from.iter().all(|end| end.fits_lanes()) {
+                let [from, to] = [&from, &to].map(|ends| ends.each_ref().map(|end| end.lanes()[0]));
+                return map_lanes(numbers.lanes()[0], from, to, self.easing, &mut outputs.lanes()[0]);
+            }
             outputs.fill(|at| {
                 let from = from.each_ref().map(|end| end.sample(at).number());
                 let to = to.each_ref().map(|end| end.get(at).into());

@@ -2,7 +2,9 @@
 
 mod blur;
 mod cell_noise;
+mod copy_info;
 pub mod curvature;
+mod curve_info;
 pub mod elements;
 pub mod groups;
 pub mod info;
@@ -34,8 +36,8 @@ pub fn of_meshes() -> Vec<Kind> {
         Kind::field::<info::PointInfo>(),
         Kind::field::<info::EdgeInfo>(),
         Kind::field::<info::FaceInfo>(),
-        Kind::field::<info::CurveInfo>(),
-        Kind::field::<info::CopyInfo>(),
+        Kind::field::<curve_info::CurveInfo>(),
+        Kind::field::<copy_info::CopyInfo>(),
         Kind::field::<info::HasMaterial>(),
         Kind::field::<curvature::Curvature>(),
         Kind::field::<related::Related>(),

@@ -78,7 +78,9 @@ fn pick(mut all: impl Iterator<Item = usize> + Clone, which: i64) -> (i64, i64) 
         (least, Some(most)) if least == most => least,
         _ => all.clone().count(),
     } as i64;
-    let picked = which.checked_rem_euclid(count).and_then(|nth| all.nth(nth as usize));
+    // A remainder takes longer than all the rest.
+    let nth = if (0..count).contains(&which) { Some(which) } else { which.checked_rem_euclid(count) };
+    let picked = nth.and_then(|nth| all.nth(nth as usize));
     (picked.map_or(-1, |element| element as i64), count)
 }
 

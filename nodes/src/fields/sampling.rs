@@ -4,7 +4,7 @@ use super::FIELD_TYPES;
 use super::target::{Sampled, Spaces, Target, face_of, realized};
 use crate::copies::facing;
 use crate::images::Sampler;
-use crate::spatial::probe::{Probe, Ray};
+use crate::spatial::probe::{Hit, Probe, Ray};
 use crate::topology::Axis;
 use crate::values::turns::Turns;
 use glam::{DVec3, Mat3, Vec3};
@@ -157,13 +157,8 @@ impl MakeField for Raycast {
             let mut hits = probe.cast(&rays);
             let mut senses = [1.0; LANE];
             if both_ways {
-                let misses = Vec::from_iter((0..rays.len()).filter(|&at| hits[at].is_none()));
-                let backward = Vec::from_iter(misses.iter().map(|&at| ray_at(at, -1.0)));
-                for ((at, hit), ray) in misses.into_iter().zip(probe.cast(&backward)).zip(backward) {
-                    rays[at] = ray;
-                    hits[at] = hit;
-                    senses[at] = -1.0;
-                }
+                let turned = retry_misses(&probe, &mut rays, &mut hits, |at| ray_at(at, -1.0));
+                turned.into_iter().for_each(|at| senses[at] = -1.0);
             }
 
             let wants_spot = [2, 4, 5].into_iter().any(|output| chunk.is_wanted(output));
@@ -182,6 +177,17 @@ impl MakeField for Raycast {
             });
         }))
     }
+}
+
+/// Casts another ray in the place of each that has met nothing. Returns which those are.
+fn retry_misses(probe: &Probe, rays: &mut [Ray], hits: &mut [Option<Hit>], other: impl Fn(usize) -> Ray) -> Vec<usize> {
+    let misses = Vec::from_iter((0..rays.len()).filter(|&at| hits[at].is_none()));
+    let others = Vec::from_iter(misses.iter().map(|&at| other(at)));
+    for ((&at, hit), ray) in misses.iter().zip(probe.cast(&others)).zip(others) {
+        rays[at] = ray;
+        hits[at] = hit;
+    }
+    misses
 }
 
 kind! {

@@ -1,8 +1,7 @@
 //! Shapes that lie flat in XY.
 
+use crate::values::turns::around_circle;
 use glam::DVec2;
-use nestwire_graph::parallel::filled;
-use nestwire_graph::trig::sin_cos;
 use nestwire_graph::{Attribute, Domain, Geometry, IndexLists, Kind, Mesh, Result, Run, Source, kind};
 
 pub fn kinds() -> Vec<Kind> {
@@ -147,10 +146,9 @@ kind! {
 impl Source for Circle {
     fn geometry(self, run: &mut Run) -> Result<Geometry> {
         run.reserve(u64::from(self.segments) + 1)?;
-        let points = filled(self.segments as usize, |corner| {
-            let (sin, cos) = sin_cos(360.0 * corner as f64 / f64::from(self.segments));
-            DVec2::new(cos, sin) * self.radius
-        });
+        let degrees_of = |corner: usize| 360.0 * corner as f64 / f64::from(self.segments);
+        let points =
+            around_circle(self.segments as usize, degrees_of, |_, (sin, cos)| DVec2::new(cos, sin) * self.radius);
         if self.filled { fill(&points) } else { stroke(&points, true, self.width) }
     }
 }
@@ -200,11 +198,10 @@ impl Source for Star {
     fn geometry(self, run: &mut Run) -> Result<Geometry> {
         let corners = 2 * u64::from(self.tips);
         run.reserve(corners + 1)?;
-        let corner = |number: usize| {
-            let (sin, cos) = sin_cos(90.0 + 360.0 * number as f64 / corners as f64);
-            DVec2::new(cos, sin) * if number.is_multiple_of(2) { self.radius } else { self.inner_radius }
-        };
-        let points = filled(corners as usize, corner);
+        let degrees_of = |corner: usize| 90.0 + 360.0 * corner as f64 / corners as f64;
+        let points = around_circle(corners as usize, degrees_of, |corner, (sin, cos)| {
+            DVec2::new(cos, sin) * [self.radius, self.inner_radius][corner % 2]
+        });
         if self.filled { fill(&points) } else { stroke(&points, true, self.width) }
     }
 }

@@ -1,11 +1,12 @@
 //! Shapes centred on their origin, with UVs. The order of their points is part of the file format.
 
 use super::divided::{Icosphere, divided_box};
+use crate::values::turns::around_circle;
 use glam::{DVec2, DVec3, Vec3};
 use nestwire_graph::field::FieldInput;
 use nestwire_graph::parallel::filled;
 use nestwire_graph::placement::sin_cos;
-use nestwire_graph::{Attribute, Domain, Geometry, IndexLists, Kind, Mesh, Result, Run, Source, kind, trig};
+use nestwire_graph::{Attribute, Domain, Geometry, IndexLists, Kind, Mesh, Result, Run, Source, kind};
 use std::iter::repeat_n;
 use std::sync::LazyLock;
 
@@ -181,7 +182,8 @@ fn revolve(
     run: &Run,
 ) -> Result<Geometry> {
     run.reserve((u64::from(segments) * (u64::from(bands) + 1)).saturating_mul(2))?;
-    let around = filled(segments as usize, |segment| trig::sin_cos(360.0 * segment as f64 / f64::from(segments)));
+    let degrees_of = |segment: usize| 360.0 * segment as f64 / f64::from(segments);
+    let around = around_circle(segments as usize, degrees_of, |_, ratios| ratios);
     let is_pole = |ring: u32| (ring, top) == (0, End::Pole) || (ring, bottom) == (bands, End::Pole);
     let mut positions = Vec::with_capacity((bands as usize + 1) * around.len());
     let mut firsts = Vec::new();

@@ -9,6 +9,8 @@ mod near_pairs;
 pub mod probe;
 pub mod ray;
 mod spaced;
+mod thinning;
 mod wide;
 
 pub(crate) use spaced::{Spaced, first_in_each_place, first_within};
+pub(crate) use thinning::thinned;

@@ -9,6 +9,8 @@ use nestwire_graph::parallel::{BATCH, filled, for_each, map_batches};
 use nestwire_graph::trig::ROUNDER;
 use std::ops::Range;
 
+/// Fewer points than this are not worth sorting.
+const FEW: usize = 64;
 /// With more than this many to a bucket, as the average point finds it, the pairs would be too many.
 const CROWDED: u64 = 12;
 /// The steps from row to row and from layer to layer, as shares of all buckets. They are the powers of the plastic
@@ -25,8 +27,13 @@ struct Grid {
     axes: [Vec<f32>; 3],
 }
 
-/// In batches. Each pair has its higher number first, and may be there twice. `None` if the points are crowded.
+/// In batches. Each pair has its higher number first, and may be there twice.
+///
+/// `None` if the points are few or crowded, or the distance is zero.
 pub fn near_pairs(positions: &[Vec3], distance: f32) -> Option<Vec<Vec<(u32, u32)>>> {
+    if positions.len() < FEW || distance <= 0.0 {
+        return None;
+    }
     let count = (2 * positions.len()).next_power_of_two();
     let mask = count as u32 - 1;
     let [row, layer] = STEPS.map(|share| (share * count as f64) as u32 | 1);

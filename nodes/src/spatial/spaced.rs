@@ -9,9 +9,6 @@ use smallvec::SmallVec;
 use std::hash::BuildHasher;
 use std::hint::select_unpredictable;
 
-/// Fewer points than this are not worth sorting.
-const FEW: usize = 64;
-
 /// For each position, the first that is equal to it.
 pub fn first_in_each_place(positions: &[Vec3]) -> Vec<u32> {
     // Open addressing, with room for twice as many.
@@ -35,8 +32,7 @@ pub fn first_within(positions: &[Vec3], distance: f32) -> Vec<u32> {
     if distance <= 0.0 {
         return first_in_each_place(positions);
     }
-    let pairs = if positions.len() < FEW { None } else { near_pairs(positions, distance) };
-    let Some(pairs) = pairs else {
+    let Some(pairs) = near_pairs(positions, distance) else {
         // Most of a crowd goes to others, so few are left to be searched.
         let mut spaced = Spaced::new(distance);
         return positions.iter().zip(0..).map(|(&position, point)| spaced.join(position, point)).collect();

@@ -24,24 +24,31 @@ pub fn slack_of(mesh: &Mesh) -> f64 {
     f64::from(SLACK * resolution(mesh.bounds()))
 }
 
-/// Each face with twice its area along its normal.
-pub fn largest_first(mesh: &Mesh) -> (Vec<usize>, Vec<DVec3>) {
-    let areas = filled(mesh.faces().len(), |face| area_vector(mesh.positions(), mesh.faces().get(face)));
-    let order = order_by(areas.len(), |face| !(areas[face].length() as f32).to_bits());
-    (order.into_iter().map(|face| face as usize).collect(), areas)
+pub struct FaceSizes {
+    /// For each face, twice its area along its normal.
+    pub areas: Vec<DVec3>,
+    pub largest_first: Vec<u32>,
+}
+
+impl FaceSizes {
+    pub fn of(mesh: &Mesh) -> Self {
+        let areas = filled(mesh.faces().len(), |face| area_vector(mesh.positions(), mesh.faces().get(face)));
+        let largest_first = order_by(areas.len(), |face| !(areas[face].length() as f32).to_bits());
+        Self { areas, largest_first }
+    }
 }
 
 impl Facets {
-    pub fn of(mesh: &Mesh) -> Self {
-        Self::parted(mesh, &|_| false)
+    pub fn of(mesh: &Mesh, sizes: &FaceSizes) -> Self {
+        Self::parted(mesh, sizes, &|_| false)
     }
 
     /// None reaches from one face to another that it is parted from.
-    pub fn parted(mesh: &Mesh, are_parted: &dyn Fn([usize; 2]) -> bool) -> Self {
+    pub fn parted(mesh: &Mesh, sizes: &FaceSizes, are_parted: &dyn Fn([usize; 2]) -> bool) -> Self {
         let adjacency = mesh.adjacency();
         let slack = slack_of(mesh);
         let at = |corner: usize| mesh.positions()[adjacency.point(corner) as usize].as_dvec3();
-        let (seeds, areas) = largest_first(mesh);
+        let FaceSizes { areas, largest_first: seeds } = sizes;
         let twins_of = |face: usize| mesh.faces().range(face).filter_map(|corner| adjacency.twin(corner));
         // Whether the face of a corner lies in a plane through that corner.
         let lies_in = |twin: usize, normal: DVec3| {
@@ -60,7 +67,7 @@ impl Facets {
         let mut of_face = vec![u32::MAX; seeds.len()];
         let mut normals = Vec::new();
         let mut waiting = Vec::new();
-        for seed in seeds {
+        for seed in seeds.iter().map(|&seed| seed as usize) {
             if of_face[seed] != u32::MAX {
                 continue;
             }

@@ -10,7 +10,7 @@ mod thin;
 pub mod transfer;
 mod wound;
 
-pub use facets::{Facets, largest_first, slack_of};
+pub use facets::{FaceSizes, Facets, slack_of};
 pub use locate::{Locator, Mix, unmixed};
 pub use loose::without_loose_points;
 pub use seams::Seams;

@@ -7,7 +7,7 @@
 //! Guarantee: no seam of UVs, colours or materials is dissolved, and a sound solid stays so or else the node warns.
 
 use crate::health::{Health, is_sheet, warn_of_damage};
-use crate::surface::{Facets, Seams, largest_first};
+use crate::surface::{FaceSizes, Facets, Seams};
 use glam::DVec3;
 use nestwire_graph::geometry::{Rebuild, Triangle, area_vector, triangulate};
 use nestwire_graph::{Domain, Geometry, Mesh, Modify, Result, Run, kind};
@@ -34,15 +34,15 @@ impl Modify for Dissolve {
     fn modify(self, geometry: &Geometry, run: &mut Run) -> Result<Geometry> {
         let mesh = run.realize(geometry)?.welded()?;
         let upright = (2.0 * self.angle + LEEWAY).min(90.0).to_radians().cos();
-        let facets = Facets::of(&mesh);
+        let sizes = FaceSizes::of(&mesh);
+        let facets = Facets::of(&mesh, &sizes);
         let seams = Seams::of(&mesh);
-        let seeds = largest_first(&mesh).0;
         let was_sheet = is_sheet(&mesh);
         let was_sound = LazyCell::new(|| Health::of(&mesh).is_sound());
         let mut angles = Angles::new(self.angle, mesh.faces().len());
         let dissolved = loop {
             run.proceed()?;
-            let ngons = ngons(&mesh, &seeds, &facets, &seams, &angles);
+            let ngons = ngons(&mesh, &sizes.largest_first, &facets, &seams, &angles);
             let dissolved = rebuilt(&mesh, &ngons, &kept_points(&mesh, &ngons, &angles))?;
             if angles.narrow(&ngons, creased(&dissolved, &ngons, &facets, upright)) {
                 continue;
@@ -136,7 +136,7 @@ fn rebuilt(mesh: &Mesh, ngons: &[Ngon], is_kept: &[bool]) -> Result<Mesh> {
 }
 
 /// In the order of their seeds. A face that is spared joins no other.
-fn ngons(mesh: &Mesh, seeds: &[usize], facets: &Facets, seams: &Seams, angles: &Angles) -> Vec<Ngon> {
+fn ngons(mesh: &Mesh, seeds: &[u32], facets: &Facets, seams: &Seams, angles: &Angles) -> Vec<Ngon> {
     const NONE: u32 = u32::MAX;
     let adjacency = mesh.adjacency();
     let beside = |face: usize| {
@@ -147,7 +147,7 @@ fn ngons(mesh: &Mesh, seeds: &[usize], facets: &Facets, seams: &Seams, angles: &
     let mut last_at = vec![NONE; mesh.positions().len()];
     let mut ngons = Vec::new();
     let mut waiting = VecDeque::new();
-    for &seed in seeds {
+    for seed in seeds.iter().map(|&seed| seed as usize) {
         let mut members = Vec::new();
         waiting.push_back(seed);
         while let Some(face) = waiting.pop_front() {

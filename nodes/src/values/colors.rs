@@ -1,7 +1,9 @@
 //! Colours and their channels, in linear light.
 
-use glam::{Mat3, Vec3, Vec4};
-use nestwire_graph::field::{FieldInput, Kernel, MakeField};
+use super::turns::write_at;
+use glam::{Mat3, Vec3};
+use multiversion::multiversion;
+use nestwire_graph::field::{FieldInput, Kernel, LANE, Lane, MakeField};
 use nestwire_graph::{Color, Kind, Moment, Result, choice, kind};
 
 pub fn kinds() -> Vec<Kind> {
@@ -33,12 +35,12 @@ kind! {
 
 impl MakeField for CombineColor {
     fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
-        Ok(Kernel::new(move |chunk, outputs| {
-            let columns = [&self.x, &self.y, &self.z, &self.alpha].map(|input| chunk.read(input));
-            outputs.fill(|at| {
-                let given = Vec4::from(columns.each_ref().map(|column| column.get(at)));
-                if self.model == ColorModel::Rgb { given } else { from_hsv(given.truncate()).extend(given.w) }
-            });
+        Ok(Kernel::<Self>::new(move |chunk, outputs| {
+            let given = [&self.x, &self.y, &self.z, &self.alpha].map(|input| chunk.read(input).lanes()[0]);
+            outputs.lanes().iter_mut().zip(given).for_each(|(lane, given)| *lane = *given);
+            if self.model == ColorModel::Hsv {
+                outputs.lanes()[..3].copy_from_slice(&lanes_from_hsv(given));
+            }
         }))
     }
 }
@@ -64,13 +66,12 @@ kind! {
 
 impl MakeField for SplitColor {
     fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
-        Ok(Kernel::new(move |chunk, outputs| {
-            let colors = chunk.read(&self.color);
-            outputs.fill(|at| {
-                let color = colors.get(at);
-                let three = if self.model == ColorModel::Rgb { color.truncate() } else { to_hsv(color.truncate()) };
-                (three.x, three.y, three.z, color.w)
-            });
+        Ok(Kernel::<Self>::new(move |chunk, outputs| {
+            let given = chunk.read(&self.color).lanes();
+            outputs.lanes().iter_mut().zip(given).for_each(|(lane, given)| *lane = *given);
+            if self.model == ColorModel::Hsv {
+                outputs.lanes()[..3].copy_from_slice(&lanes_to_hsv(given));
+            }
         }))
     }
 }
@@ -106,6 +107,26 @@ fn glow(kelvins: f32) -> Vec3 {
     rgb / rgb.max_element()
 }
 
+#[multiversion(targets("x86_64+avx2"))]
+fn lanes_from_hsv(hsv: [&Lane; 4]) -> [Lane; 3] {
+    converted(hsv, from_hsv)
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn lanes_to_hsv(rgb: [&Lane; 4]) -> [Lane; 3] {
+    converted(rgb, to_hsv)
+}
+
+#[inline(always)]
+fn converted([x, y, z, _]: [&Lane; 4], convert: impl Fn(Vec3) -> Vec3) -> [Lane; 3] {
+    let mut lanes = [[0.0; LANE]; 3];
+    for at in 0..LANE {
+        write_at(&mut lanes, at, convert(Vec3::new(x[at], y[at], z[at])).to_array());
+    }
+    lanes
+}
+
+#[inline(always)]
 fn from_hsv(Vec3 { x: hue, y: saturation, z: value }: Vec3) -> Vec3 {
     let channel = |own_hue: f32| {
         let sixths_away = 6.0 * (within_a_turn(hue - own_hue + 0.5) - 0.5).abs();
@@ -114,6 +135,7 @@ fn from_hsv(Vec3 { x: hue, y: saturation, z: value }: Vec3) -> Vec3 {
     Vec3::new(channel(0.0), channel(1.0 / 3.0), channel(2.0 / 3.0))
 }
 
+#[inline(always)]
 fn to_hsv(rgb: Vec3) -> Vec3 {
     let value = rgb.max_element();
     let chroma = value - rgb.min_element();
@@ -125,7 +147,8 @@ fn to_hsv(rgb: Vec3) -> Vec3 {
     Vec3::new(within_a_turn(sixths / 6.0), chroma / value, value)
 }
 
-/// From 0 up to 1. Most hues need no remainder, which is slow.
+/// From 0 up to 1.
+#[inline(always)]
 fn within_a_turn(hue: f32) -> f32 {
-    if (-1.0..2.0).contains(&hue) { hue + f32::from(hue < 0.0) - f32::from(hue >= 1.0) } else { hue.rem_euclid(1.0) }
+    hue - hue.floor()
 }

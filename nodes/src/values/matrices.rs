@@ -1,10 +1,11 @@
 //! Matrices. These serve single values and fields alike.
 
+use super::decomposing::{Decomposed, decomposed};
 use super::turns::{Turns, turned_axes, vector_at, write_at};
 use glam::{Affine3A, DAffine3, DMat3, DVec3, Vec3};
 use multiversion::multiversion;
 use nestwire_graph::field::{FieldInput, Kernel, LANE, Lane, MakeField};
-use nestwire_graph::placement::{Pose, ROUNDING, angles, invert, sin_cos};
+use nestwire_graph::placement::{Pose, angles, invert, sin_cos};
 use nestwire_graph::{Compute, Error, Kind, Moment, Result, kind, trig};
 
 pub fn kinds() -> Vec<Kind> {
@@ -133,73 +134,6 @@ kind! {
 
 const SHEAR_WARNING: &str = "the matrix has shear, which position, rotation and scale leave out";
 
-/// The pose that comes nearest to a matrix, and the share of its size that it is off by.
-pub fn decomposed(matrix: &DAffine3) -> (Pose, f64) {
-    if let Some(pose) = Pose::IDENTITY.nearest_giving(matrix, ROUNDING) {
-        return (pose, 0.0);
-    }
-    let (turn, scale, shear) = without_shear(&matrix.matrix3);
-    (Pose { position: matrix.translation, rotation: angles(&turn, DVec3::ZERO), scale }, shear)
-}
-
-/// A lane of matrices that have been [decomposed], in single precision.
-pub struct Decomposed {
-    rotations: [Lane; 3],
-    scales: [Lane; 3],
-    pub has_shear: bool,
-}
-
-impl Decomposed {
-    pub fn of(count: usize, matrix_at: &dyn Fn(usize) -> DAffine3) -> Self {
-        let mut turns = Turns::default();
-        let mut scales = [[0.0; LANE]; 3];
-        let mut has_shear = false;
-        let mut mirrors = Vec::new();
-        for at in 0..count.min(LANE) {
-            let matrix = matrix_at(at);
-            let (scale, shear) = if matrix.matrix3.determinant() > 0.0 {
-                let (turn, scale, shear) = without_shear(&matrix.matrix3);
-                turns.set(at, turn);
-                (scale, shear)
-            } else {
-                // Which axis of a mirror is the negative one takes a search.
-                let (pose, shear) = decomposed(&matrix);
-                turns.set(at, DMat3::IDENTITY);
-                mirrors.push((at, pose.rotation));
-                (pose.scale, shear)
-            };
-            write_at(&mut scales, at, scale.as_vec3().to_array());
-            has_shear |= shear > 1e-4;
-        }
-        let mut rotations = if count == 0 { [[0.0; LANE]; 3] } else { turns.angles(count, |_| DVec3::ZERO) };
-        for (at, rotation) in mirrors {
-            write_at(&mut rotations, at, rotation.as_vec3().to_array());
-        }
-        Self { rotations, scales, has_shear }
-    }
-
-    pub fn rotation(&self, at: usize) -> Vec3 {
-        Vec3::from(self.rotations.each_ref().map(|lane| lane[at]))
-    }
-
-    pub fn scale(&self, at: usize) -> Vec3 {
-        Vec3::from(self.scales.each_ref().map(|lane| lane[at]))
-    }
-}
-
-/// A turn, a scale, and the share of the matrix's size that those are off by.
-#[inline(always)]
-fn without_shear(&DMat3 { x_axis, y_axis, z_axis }: &DMat3) -> (DMat3, DVec3, f64) {
-    let x = x_axis.try_normalize().unwrap_or_else(|| y_axis.cross(z_axis).normalize_or(DVec3::X));
-    let square = y_axis.reject_from_normalized(x).try_normalize();
-    let y = square.unwrap_or_else(|| z_axis.cross(x).normalize_or(x.any_orthonormal_vector()));
-    let turn = DMat3::from_cols(x, y, x.cross(y));
-    let scale = DVec3::new(x_axis.dot(x), y_axis.dot(y), z_axis.dot(turn.z_axis));
-    let errors =
-        (x * scale.x - x_axis).abs().max((y * scale.y - y_axis).abs()).max((turn.z_axis * scale.z - z_axis).abs());
-    (turn, scale, errors.max_element() / scale.abs().max_element().max(f64::MIN_POSITIVE))
-}
-
 impl Compute for DecomposeMatrix {
     fn compute(self, moment: &mut Moment) -> Result<(DVec3, DVec3, DVec3)> {
         let (pose, shear) = decomposed(&self.matrix.value()?);
@@ -214,7 +148,7 @@ impl MakeField for DecomposeMatrix {
     fn kernel(self, _: &mut Moment) -> Result<Kernel<Self>> {
         Ok(Kernel::<Self>::new(move |chunk, outputs| {
             let matrix_at = chunk.read_matrices(&self.matrix);
-            let parts = Decomposed::of(chunk.range().len(), &|at| matrix_at(at).as_daffine3());
+            let parts = Decomposed::of(chunk.range().len(), |at| matrix_at(at).as_daffine3());
             outputs.fill(|at| (Vec3::from(matrix_at(at).translation), parts.rotation(at), parts.scale(at)));
             if parts.has_shear {
                 chunk.elements().warn(SHEAR_WARNING);

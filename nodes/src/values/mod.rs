@@ -2,6 +2,7 @@
 
 pub mod bits;
 pub mod colors;
+pub mod decomposing;
 pub mod lists;
 pub mod matrices;
 pub mod measures;

@@ -3,6 +3,7 @@
 use glam::{DMat3, DVec3, Vec3};
 use multiversion::multiversion;
 use nestwire_graph::field::{LANE, Lane};
+use nestwire_graph::parallel::in_batches;
 use nestwire_graph::placement::Pose;
 use nestwire_graph::trig;
 
@@ -17,6 +18,31 @@ pub fn write_at<T, const N: usize>(lanes: &mut [[T; LANE]; N], at: usize, number
     for (lane, number) in lanes.iter_mut().zip(numbers) {
         lane[at] = number;
     }
+}
+
+/// What `place` makes of each step below `count`, with the sine and the cosine of its degrees.
+pub fn around_circle<T: Clone + Default + Send>(
+    count: usize,
+    degrees_of: impl Fn(usize) -> f64 + Sync,
+    place: impl Fn(usize, (f64, f64)) -> T + Sync,
+) -> Vec<T> {
+    let mut all = vec![T::default(); count];
+    in_batches(&mut all, |steps, batch| {
+        let ratios = sines_and_cosines(&Vec::from_iter(steps.clone().map(&degrees_of)));
+        for ((own, step), ratios) in batch.iter_mut().zip(steps).zip(ratios) {
+            *own = place(step, ratios);
+        }
+    });
+    all
+}
+
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
+fn sines_and_cosines(degrees: &[f64]) -> Vec<(f64, f64)> {
+    let mut ratios = vec![(0.0, 0.0); degrees.len()];
+    for (ratios, &degrees) in ratios.iter_mut().zip(degrees) {
+        *ratios = trig::sin_cos(degrees);
+    }
+    ratios
 }
 
 /// The nine numbers of the axes that each rotation and scale give.

@@ -8,7 +8,7 @@ use super::blocks::{
     offset_of, signs_of,
 };
 use super::rays::Rays;
-use crate::spatial::probe::Probe;
+use crate::spatial::probe::{Probe, Walk};
 use glam::{IVec3, Vec3};
 use nestwire_graph::{Result, Run};
 use rayon::prelude::*;
@@ -25,16 +25,17 @@ pub struct Grown<'a> {
     pub radius: f32,
 }
 
-/// The last nearest triangle of each probe.
-type Hints = [usize; 2];
-
 impl Grown<'_> {
+    fn walks(&self) -> [Walk<'_>; 2] {
+        [self.solid.walk(), self.thin_parts.walk()]
+    }
+
     /// In voxels, and negative inside. Deep within, where faces overlap, it may fall short.
-    fn distance(&self, sample: IVec3, hints: &mut Hints) -> f32 {
+    fn distance(&self, sample: IVec3, [solid, thin_parts]: &[Walk; 2]) -> f32 {
         let place = self.lattice.place(sample.as_dvec3());
         let sense = if self.interior.contains(sample) { -1.0 } else { 1.0 };
-        let to_solid = sense * self.solid.distance(place, &mut hints[0]) - self.growth;
-        let to_thin_parts = self.thin_parts.distance(place, &mut hints[1]) - self.radius;
+        let to_solid = sense * solid.distance(place) - self.growth;
+        let to_thin_parts = thin_parts.distance(place) - self.radius;
         to_solid.min(to_thin_parts) / self.lattice.step.x as f32
     }
 
@@ -49,7 +50,7 @@ impl Grown<'_> {
             let eighths =
                 |&cube: &IVec3| (0..8).map(move |bits| cube + IVec3::new(bits & 1, bits >> 1 & 1, bits >> 2) * size);
             let half_diagonal = 0.87 * size as f32;
-            let is_near = |&cube: &IVec3| self.distance(cube + size / 2, &mut [0; 2]).abs() <= half_diagonal;
+            let is_near = |&cube: &IVec3| self.distance(cube + size / 2, &self.walks()).abs() <= half_diagonal;
             cubes = cubes.par_iter().flat_map_iter(eighths).filter(is_near).collect();
             // About half of those that are near have a surface, each in one block or more.
             check_room_for(cubes.len() as u64 * POINTS_IN_A_BLOCK / 2, run)?;
@@ -60,27 +61,26 @@ impl Grown<'_> {
     fn block(&self, corner: IVec3) -> Option<Block> {
         /// More than rounding can make a distance wrong by.
         const MARGIN: f32 = 0.05;
-        let mut hints = [0; 2];
+        let walks = self.walks();
         let mut values = [0.0; SAMPLES];
         let mut is_exact = [false; SAMPLES];
         let sample_at = |offset: IVec3| (0..3).map(|axis| offset[axis] as usize * STRIDES[axis]).sum::<usize>();
         let cube = || (0..27).map(|at| IVec3::new(at % 3, at / 3 % 3, at / 9));
         for middle in cube().map(|group| group * 3 + 1) {
-            let at_middle = self.distance(corner + middle, &mut hints);
+            let at_middle = self.distance(corner + middle, &walks);
             for step in cube().map(|member| member - 1) {
                 let sample = sample_at(middle + step);
                 let is_settled = at_middle.abs() > step.as_vec3().length() + MARGIN;
                 is_exact[sample] = step == IVec3::ZERO || !is_settled;
                 let needs_reading = is_exact[sample] && step != IVec3::ZERO;
-                values[sample] =
-                    if needs_reading { self.distance(corner + middle + step, &mut hints) } else { at_middle };
+                values[sample] = if needs_reading { self.distance(corner + middle + step, &walks) } else { at_middle };
             }
         }
         let least = self.lattice.clearance;
         Block::new(corner, signs_of(&values), |sample, axis| {
             let [near, far] = [sample, sample + STRIDES[axis]].map(|end| {
                 if !std::mem::replace(&mut is_exact[end], true) {
-                    values[end] = self.distance(corner + offset_of(end), &mut hints);
+                    values[end] = self.distance(corner + offset_of(end), &walks);
                 }
                 values[end].abs().clamp(least, 1.0)
             });

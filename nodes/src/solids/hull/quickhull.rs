@@ -5,6 +5,7 @@
 //! than the rounding of the positions is left out, and so a flat side gets no slivers from its inner points.
 
 use glam::{DVec3, Vec3};
+use multiversion::multiversion;
 use nestwire_graph::Result;
 use robust::{Coord3D, orient3d};
 use std::hint::select_unpredictable;
@@ -19,6 +20,8 @@ const BLUNT: f64 = 0.25;
 /// Of points that are about equally far from a face, the farthest from the centre is a true corner. That counts for
 /// this many times the rounding.
 const CORNER_BONUS: f64 = 256.0;
+/// The orphans whose heights are worked out together, in vector instructions.
+const AT_ONCE: usize = 16;
 
 struct Face {
     points: [u32; 3],
@@ -230,12 +233,26 @@ impl Hull<'_> {
             self.faces[face as usize].twins[1] = 3 * onward + 2;
             self.faces[onward as usize].twins[2] = 3 * face + 1;
         }
-        for &point in &step.orphans {
-            if let Some(face) = self.face_for(point, apex, &step) {
+        for orphans in step.orphans.chunks(AT_ONCE) {
+            self.rehome(orphans, apex, &step);
+        }
+        self.step = step;
+    }
+
+    /// Each goes to the face of the cone that it is highest above, which leaves less work for later.
+    fn rehome(&mut self, orphans: &[u32], apex: u32, step: &Step) {
+        let mut from_apex = [[0.0; AT_ONCE]; 3];
+        for (at, &point) in orphans.iter().enumerate() {
+            let [x, y, z] = &mut from_apex;
+            [x[at], y[at], z[at]] = (self.at(point) - self.at(apex)).to_array();
+        }
+        let (heights, highest) = highest_planes(&from_apex, &step.normals);
+        for ((&point, height), highest) in orphans.iter().zip(heights).zip(highest) {
+            let is_inside = height < -self.slack.element_sum();
+            if !is_inside && let Some(face) = self.face_for(point, step.cone[highest as usize], step) {
                 self.hand_over(point, face);
             }
         }
-        self.step = step;
     }
 
     fn find_horizon(&mut self, apex: u32, first: u32, Step { seen, horizon, .. }: &mut Step) {
@@ -261,7 +278,7 @@ impl Hull<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_well_outside(&self, point: u32, face: u32) -> bool {
         let face = &self.faces[face as usize];
         let height = face.height_of(self.positions[point as usize]);
@@ -270,21 +287,13 @@ impl Hull<'_> {
 
     /// The face that takes an orphan over, unless that is now inside.
     #[inline]
-    fn face_for(&self, point: u32, apex: u32, step: &Step) -> Option<u32> {
-        // All faces of the cone have the apex. Taking the highest needs no branch, and leaves less work for later.
-        let from_apex = self.at(point) - self.at(apex);
-        let heights = step.normals.iter().map(|normal| normal.dot(from_apex)).zip(&step.cone);
-        let (height, &highest) = heights.reduce(|best, own| select_unpredictable(own.0 > best.0, own, best))?;
-        if height < -self.slack.element_sum() {
-            return None;
+    fn face_for(&self, point: u32, highest: u32, step: &Step) -> Option<u32> {
+        if self.is_well_outside(point, highest) {
+            return Some(highest);
         }
         // In the plane of a new face, it may still be well beyond a sharp rim.
         let around = step.horizon.iter().map(|side| side / 3);
-        [highest]
-            .into_iter()
-            .chain(step.cone.iter().copied())
-            .chain(around)
-            .find(|&face| self.is_well_outside(point, face))
+        step.cone.iter().copied().chain(around).find(|&face| self.is_well_outside(point, face))
     }
 
     #[inline]
@@ -294,4 +303,20 @@ impl Hull<'_> {
             self.waiting.push(face);
         }
     }
+}
+
+/// For each place, its greatest height above some planes through the origin, and which plane that is.
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
+fn highest_planes([x, y, z]: &[[f64; AT_ONCE]; 3], normals: &[DVec3]) -> ([f64; AT_ONCE], [u64; AT_ONCE]) {
+    let mut heights = [f64::NEG_INFINITY; AT_ONCE];
+    let mut highest = [0; AT_ONCE];
+    for (normal, plane) in normals.iter().zip(0..) {
+        for at in 0..AT_ONCE {
+            let height = normal.dot(DVec3::new(x[at], y[at], z[at]));
+            let is_higher = height > heights[at];
+            highest[at] = select_unpredictable(is_higher, plane, highest[at]);
+            heights[at] = select_unpredictable(is_higher, height, heights[at]);
+        }
+    }
+    (heights, highest)
 }

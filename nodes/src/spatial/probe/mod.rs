@@ -10,6 +10,7 @@ mod rays;
 mod site;
 mod tree;
 
+pub use nearest::Walk;
 pub use packets::{Hit, Ray};
 pub use site::{Site, Spot, nearest_on};
 

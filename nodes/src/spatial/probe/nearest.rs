@@ -5,6 +5,7 @@ use super::tree::Leaf;
 use super::{Found, Probe, Spot, least_below, nearest_on};
 use crate::spatial::wide::Wide;
 use glam::{Vec3, Vec4};
+use multiversion::multiversion;
 use std::cell::Cell;
 
 /// Searches from one place after another. What the last has found bounds the next, which is mostly close by.
@@ -22,11 +23,23 @@ impl Walk<'_> {
         Some(self.probe.spot_on(self.search(to)?, to))
     }
 
-    fn search(&self, to: Vec3) -> Option<Found> {
+    /// How far the nearest spot is.
+    pub fn distance(&self, to: Vec3) -> f32 {
+        let Some(at_most) = self.squared_distance_to_last(to) else { return f32::INFINITY };
+        let Some((squared, found)) = search(self.probe, to, at_most) else { return at_most.sqrt() };
+        self.last_leaf.set(found.leaf);
+        squared.sqrt()
+    }
+
+    fn squared_distance_to_last(&self, to: Vec3) -> Option<f32> {
         let last = self.probe.tree.leaves.get(self.last_leaf.get())?;
+        Some(squared_distances(last, Wide::splat(to)).min_element())
+    }
+
+    fn search(&self, to: Vec3) -> Option<Found> {
         // With room above that, the same triangle is found as without a bound, even among several that are as near.
-        let bound = squared_distances(last, Wide::splat(to)).min_element() * 1.01 + f32::MIN_POSITIVE;
-        let (_, found) = self.probe.search(to, bound).or_else(|| self.probe.search(to, f32::INFINITY))?;
+        let bound = self.squared_distance_to_last(to)? * 1.01 + f32::MIN_POSITIVE;
+        let (_, found) = search(self.probe, to, bound).or_else(|| search(self.probe, to, f32::INFINITY))?;
         self.last_leaf.set(found.leaf);
         Some(found)
     }
@@ -48,48 +61,41 @@ impl Probe {
 
     /// The same, unless it is farther than that.
     pub fn nearest_within(&self, to: Vec3, distance: f32) -> Option<Spot> {
-        Some(self.spot_on(self.search(to, distance * distance)?.1, to))
+        Some(self.spot_on(search(self, to, distance * distance)?.1, to))
     }
+}
 
-    /// How far the nearest spot is. `hint` keeps its leaf, which shortens the next search nearby.
-    pub fn distance(&self, to: Vec3, hint: &mut usize) -> f32 {
-        let Some(hinted) = self.tree.leaves.get(*hint) else { return f32::INFINITY };
-        let at_most = squared_distances(hinted, Wide::splat(to)).min_element();
-        let Some((squared, found)) = self.search(to, at_most) else { return at_most.sqrt() };
-        *hint = found.leaf;
-        squared.sqrt()
+/// The nearest triangle whose squared distance is below the limit, after that distance.
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
+fn search(probe: &Probe, to: Vec3, limit: f32) -> Option<(f32, Found)> {
+    if !to.is_finite() {
+        return None;
     }
-
-    /// The nearest triangle whose squared distance is below the limit, after that distance.
-    fn search(&self, to: Vec3, limit: f32) -> Option<(f32, Found)> {
-        let discs = self.discs.get_or_init(|| Discs::of(&self.tree));
-        let place = Wide::splat(to);
-        let enter = |node: usize, limit: f32| {
-            let [low, high] = self.tree.nodes[node].bounds;
-            let to_boxes = (low - place).max(place - high).max(Wide::default()).length_squared();
-            let lanes = to_boxes.cmplt(Vec4::splat(limit)).bitmask();
-            // With no choice to make, the discs are not worth fetching.
-            if lanes & lanes.wrapping_sub(1) == 0 {
-                return (to_boxes, lanes);
-            }
-            let to_discs = discs[node].squared_distances(place);
-            // A disc too large for its numbers is no bound.
-            let least = Vec4::select(to_discs.cmpgt(to_boxes), to_discs, to_boxes);
-            (least, least.cmplt(Vec4::splat(limit)).bitmask())
-        };
-        let mut nearest = None;
-        if to.is_finite() {
-            self.tree.search(limit, enter, |leaf, limit| {
-                let Some((squared, lane)) = least_below(squared_distances(&self.tree.leaves[leaf], place), limit)
-                else {
-                    return limit;
-                };
-                nearest = Some((squared, Found { leaf, lane }));
-                squared
-            });
+    let tree = &probe.tree;
+    let discs = probe.discs.get_or_init(|| Discs::of(tree));
+    let place = Wide::splat(to);
+    let enter = |node: usize, limit: f32| {
+        let [low, high] = tree.nodes[node].bounds;
+        let to_boxes = (low - place).max(place - high).max(Wide::default()).length_squared();
+        let lanes = to_boxes.cmplt(Vec4::splat(limit)).bitmask();
+        // With no choice to make, the discs are not worth fetching.
+        if lanes & lanes.wrapping_sub(1) == 0 {
+            return (to_boxes, lanes);
         }
-        nearest
-    }
+        let to_discs = discs[node].squared_distances(place);
+        // A disc too large for its numbers is no bound.
+        let least = Vec4::select(to_discs.cmpgt(to_boxes), to_discs, to_boxes);
+        (least, least.cmplt(Vec4::splat(limit)).bitmask())
+    };
+    let mut nearest = None;
+    tree.search(limit, enter, |leaf, limit| {
+        let Some((squared, lane)) = least_below(squared_distances(&tree.leaves[leaf], place), limit) else {
+            return limit;
+        };
+        nearest = Some((squared, Found { leaf, lane }));
+        squared
+    });
+    nearest
 }
 
 /// To the nearest spot of each triangle, without finding that.

@@ -62,7 +62,7 @@ impl Leaf {
         [a.lane(lane), b.lane(lane), c.lane(lane)]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn whole_bounds(&self) -> [Vec3; 2] {
         let [a, b, c] = self.corners;
         let low = a.min(b).min(c).reduce(Vec4::min_element);

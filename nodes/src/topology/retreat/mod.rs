@@ -32,7 +32,7 @@ pub use shapes::Shape;
 
 use crate::health::Place;
 use crate::spatial::probe::Probe;
-use crate::surface::{Facets, Locator, Mix, Seams, slack_of};
+use crate::surface::{FaceSizes, Facets, Locator, Mix, Seams, slack_of};
 use glam::DVec3;
 use nestwire_graph::geometry::Adjacency;
 use nestwire_graph::{Mesh, Result, Run};
@@ -70,7 +70,8 @@ impl<'a> Surface<'a> {
         let adjacency = mesh.adjacency();
         let [low, high] = mesh.bounds();
         let find_rest = || rayon::join(|| Locator::new(mesh), || Seams::of(mesh));
-        let (facets, (locator, seams)) = rayon::join(|| Facets::parted(mesh, are_parted), find_rest);
+        let (facets, (locator, seams)) =
+            rayon::join(|| Facets::parted(mesh, &FaceSizes::of(mesh), are_parted), find_rest);
         Self {
             mesh,
             adjacency,

@@ -9,6 +9,7 @@ use crate::document::{Document, Slot};
 use crate::parallel::for_each;
 use crate::placement::same_matrix;
 use glam::DAffine3;
+use multiversion::multiversion;
 use std::ops::Range;
 
 const NO_ROW: u32 = u32::MAX;
@@ -134,21 +135,23 @@ impl Worlds {
     fn sweep(&mut self, rows: Range<usize>) {
         let Self { parents, locals, worlds, .. } = self;
         let (settled, stale) = worlds[..rows.end].split_at_mut(rows.start);
-        let sweep_chunk = |(number, chunk): (usize, &mut [DAffine3])| {
-            let first = rows.start + number * CHUNK;
-            // Another thread may be writing the ancestors of this chunk, so it works them out for itself.
-            let mut ancestors: Vec<(usize, DAffine3)> = Vec::new();
-            for (index, (&parent, local)) in
-                parents[first..].iter().zip(&locals[first..first + chunk.len()]).enumerate()
-            {
-                chunk[index] = match parent as usize {
-                    _ if parent == NO_ROW => DAffine3::IDENTITY,
-                    parent if parent >= first => chunk[parent - first] * *local,
-                    parent => outer_world(parent, parents, locals, settled, &mut ancestors) * *local,
-                };
-            }
+        for_each(stale.chunks_mut(CHUNK).enumerate(), |(number, chunk)| {
+            sweep_chunk(chunk, rows.start + number * CHUNK, parents, locals, settled);
+        });
+    }
+}
+
+/// Works out the worlds of the rows from `first` on. `settled` has those before the sweep.
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
+fn sweep_chunk(chunk: &mut [DAffine3], first: usize, parents: &[u32], locals: &[DAffine3], settled: &[DAffine3]) {
+    // Another thread may be writing the ancestors of this chunk, so it works them out for itself.
+    let mut ancestors = Vec::new();
+    for (index, (&parent, local)) in parents[first..].iter().zip(&locals[first..first + chunk.len()]).enumerate() {
+        chunk[index] = match parent as usize {
+            _ if parent == NO_ROW => DAffine3::IDENTITY,
+            parent if parent >= first => chunk[parent - first] * *local,
+            parent => outer_world(parent, parents, locals, settled, &mut ancestors) * *local,
         };
-        for_each(stale.chunks_mut(CHUNK).enumerate(), sweep_chunk);
     }
 }
 
