@@ -29,6 +29,12 @@ pub fn cap_on_mapping() -> Option<u64> {
     caps::on_address_space().into_iter().chain(caps::on_data()).min()
 }
 
+/// Whether memory that is never touched can stand in the way of other.
+pub(crate) fn are_addresses_scarce() -> bool {
+    static ARE_SCARCE: LazyLock<bool> = LazyLock::new(|| usize::BITS == 32 || cap_on_mapping().is_some());
+    *ARE_SCARCE
+}
+
 /// The machine's memory and swap, or less where a control group or a resource limit says so.
 pub(crate) fn allowed() -> u64 {
     static ALLOWED: LazyLock<u64> = LazyLock::new(|| {

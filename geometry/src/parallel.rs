@@ -133,21 +133,30 @@ pub fn map_in_turn<T: Send>(
         *locked(result) = Some(made);
         take_those_ready();
     });
+    // A result may have come just as another thread was leaving off.
     take_those_ready();
 }
 
 /// Adds one batch's part to a list. A list that must grow makes room for the batches to come, as if they were alike.
 #[inline]
 pub(crate) fn extend_by_batch<T>(list: &mut Vec<T>, part: impl ExactSizeIterator<Item = T>, batches_to_come: usize) {
-    /// One batch may be far larger than the others.
-    const MOST_GROWTH: usize = 16;
     let needed = list.len() + part.len();
     if needed > list.capacity() {
-        let expected = (part.len() + part.len() / 8).saturating_mul(batches_to_come);
-        // It is only a guess, so being refused is no fault.
-        let _ = list.try_reserve(part.len() + expected.min(needed.saturating_mul(MOST_GROWTH)));
+        // Without that much room, it grows as any list does.
+        let _ = list.try_reserve_exact(part.len() + spare_room(needed, part.len(), batches_to_come));
     }
     list.extend(part);
+    if batches_to_come == 0 && list.capacity() / 2 > needed {
+        list.shrink_to_fit();
+    }
+}
+
+/// It is a guess, and one batch may be far larger than the others. Room that stays unused costs only addresses.
+fn spare_room(needed: usize, in_a_batch: usize, batches_to_come: usize) -> usize {
+    let expected = (in_a_batch + in_a_batch / 8).saturating_mul(batches_to_come);
+    let most = if crate::memory::are_addresses_scarce() { needed / 2 } else { needed.saturating_mul(16) };
+    // Growing by a share keeps many small additions linear.
+    expected.clamp(needed / 8, most)
 }
 
 /// Whether `holds` is true of every batch of the items.
@@ -254,10 +263,12 @@ mod tests {
     }
 
     #[test]
-    fn one_large_batch_does_not_make_room_for_many_as_large() {
+    fn room_that_one_large_batch_has_made_is_given_back() {
         let mut list = Vec::new();
         extend_by_batch(&mut list, 0..1000_u32, 1_000_000);
-        assert!(list.len() == 1000 && list.capacity() < 20_000);
+        extend_by_batch(&mut list, 1000..1001, 0);
+        assert_eq!(list, Vec::from_iter(0..1001));
+        assert!(list.capacity() < 2000);
     }
 
     #[test]

@@ -88,6 +88,19 @@ mod capped {
     }
 
     #[test]
+    fn one_long_curve_before_many_short_ones_takes_only_the_room_that_they_need() {
+        let short = (0..3000).flat_map(|at| [0.0, 0.001].map(|x| [x, f64::from(at), 1.0]));
+        let positions = Vec::from_iter([[0.0; 3], [2000.0, 0.0, 0.0]].into_iter().chain(short));
+        let lines = Vec::from_iter((0..3001).map(|line| [2 * line, 2 * line + 1]));
+        let scene = batch([
+            add("Resample", "even", "scene", json!({ "by": "Length", "length": 0.001 })),
+            add("Mesh", "curves", "even", json!({ "mesh": { "positions": positions, "lines": lines } })),
+        ]);
+        let replies = serve(700, [scene, evaluate(), set("even.length", 0.0011), evaluate()]);
+        assert_eq!([&replies[1]["result"]["errors"], &replies[3]["result"]["errors"]], [&json!([]); 2]);
+    }
+
+    #[test]
     fn a_long_repeat_takes_the_memory_of_one_round() {
         let scene = batch([
             add("Module", "step", "scene", json!({})),

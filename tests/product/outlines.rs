@@ -105,6 +105,22 @@ fn curves_in_other_planes_are_filled_by_themselves() {
 }
 
 #[test]
+fn a_filled_outline_has_the_corners_that_a_scatter_on_it_has_always_had() {
+    let faces = |points: &str| {
+        Client::with(&format!("Fill f\n Polyline l {{\"points\": {points}, \"closed\": true}}")).mesh("l")["faces"]
+            .take()
+    };
+    assert_eq!(faces("[[0, 0], [3, 0], [3, 2], [0, 2]]"), json!([[0, 1, 2, 3]]));
+    assert_eq!(faces("[[0, 0], [0, 2], [3, 2], [3, 0]]"), json!([[3, 2, 1, 0]]));
+}
+
+#[test]
+fn fill_says_so_if_it_leaves_out_a_part_of_a_curve_that_is_not_flat() {
+    assert_has(&Client::with("Fill f\n Helix h {\"turns\": 3}").warnings().concat(), "not flat");
+    assert_eq!(Client::with("Fill f\n Helix h {\"turns\": 0.7, \"height\": 0.2}").warnings(), [""; 0]);
+}
+
+#[test]
 fn a_polygon_of_many_corners_is_cut_into_triangles_that_cover_it() {
     let corner = |at: u32| {
         let (sin, cos) = (TAU * f64::from(at) / 3000.0).sin_cos();

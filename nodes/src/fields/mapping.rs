@@ -45,7 +45,8 @@ fn mix(a: f64, b: f64, factor: f64) -> f64 {
 #[multiversion(targets("x86_64+avx2"))]
 fn mix_lanes(a: &Lane, b: &Lane, factors: &Lane, mixed: &mut Lane) {
     for at in 0..LANE {
-        mixed[at] = mix(a[at].into(), b[at].into(), factors[at].into()) as f32;
+        // Adding zero turns -0 into 0, as reading a `Sample` does.
+        mixed[at] = mix(f64::from(a[at]) + 0.0, f64::from(b[at]) + 0.0, factors[at].into()) as f32;
     }
 }
 
@@ -62,9 +63,9 @@ impl Compute for Mix {
     }
 }
 
-/// Whether it may stand for a whole number that single precision does not hold.
-fn is_large(number: f32) -> bool {
-    number.abs() >= Sample::EXACT_UP_TO
+/// Whether any may stand for a whole number that single precision does not hold.
+fn has_large(numbers: &[f32]) -> bool {
+    numbers.iter().fold(false, |has_large, number| has_large | (number.abs() >= Sample::EXACT_UP_TO))
 }
 
 impl MakeField for Mix {
@@ -77,12 +78,12 @@ impl MakeField for Mix {
             match self.value_type {
                 TypeName::Bool => outputs.fill(|at| Sample::from(i64::from(blend(at) >= 0.5))),
                 TypeName::Int => outputs.fill(|at| Sample::from(blend(at).round())),
+                TypeName::Float if !a.fits_lanes() || !b.fits_lanes() => outputs.fill(|at| Sample::from(blend(at))),
                 _ => {
                     for ((a, b), mixed) in a.lanes().into_iter().zip(b.lanes()).zip(outputs.lanes()) {
                         mix_lanes(a, b, factors.lanes()[0], mixed);
                     }
-                    let is_any_large = outputs.lanes()[0].iter().fold(false, |is_any, own| is_any | is_large(*own));
-                    if self.value_type == TypeName::Float && (is_any_large || !a.fits_lanes() || !b.fits_lanes()) {
+                    if self.value_type == TypeName::Float && has_large(&outputs.lanes()[0][..chunk.range().len()]) {
                         outputs.fill(|at| Sample::from(blend(at)));
                     }
                 }

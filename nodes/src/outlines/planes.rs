@@ -1,6 +1,7 @@
 //! Outlines in space: sorting them into the planes that they lie in.
 
 use super::{FillRule, Region, regions};
+use crate::health::resolution;
 use crate::spatial::lbvh::{box_around, clusters, widened};
 use glam::{DVec2, DVec3};
 use nestwire_graph::geometry::area_vector;
@@ -60,13 +61,25 @@ pub fn normal_of(mesh: &Mesh, ring: &[u32]) -> Option<DVec3> {
     Some(normal * normal[normal.abs().max_position()].signum())
 }
 
+/// How far a ring gets from its first point, by some measure.
+fn reach(mesh: &Mesh, ring: &[u32], measure: impl Fn(DVec3) -> f64) -> f64 {
+    let at = |point: u32| mesh.positions()[point as usize].as_dvec3();
+    ring.iter().map(|&point| measure(at(point) - at(ring[0]))).fold(0.0, f64::max)
+}
+
+/// Whether a ring leaves its plane by more than rounding explains.
+pub fn is_warped(mesh: &Mesh, ring: &[u32]) -> bool {
+    let rounding = 4.0 * resolution(ring.iter().map(|&point| mesh.positions()[point as usize]));
+    let slack = FLAT * reach(mesh, ring, DVec3::length) + f64::from(rounding);
+    normal_of(mesh, ring).is_some_and(|normal| reach(mesh, ring, |offset| offset.dot(normal).abs()) > slack)
+}
+
 /// The rings of each plane. Those in another plane are no holes, however they look from above.
 ///
 /// Each plane is that of its largest ring, and is as thick as that ring is warped.
 fn planes<'a>(mesh: &Mesh, rings: &[&'a [u32]]) -> Vec<(Plane, Vec<&'a [u32]>)> {
     let at = |point: &u32| mesh.positions()[*point as usize].as_dvec3();
-    let size_of = |ring: &[u32]| ring.iter().map(|point| at(point).distance_squared(at(&ring[0]))).fold(0.0, f64::max);
-    let mut left = Vec::from_iter(rings.iter().map(|&ring| (size_of(ring).sqrt(), ring)));
+    let mut left = Vec::from_iter(rings.iter().map(|&ring| (reach(mesh, ring, DVec3::length), ring)));
     let mut planes = Vec::new();
     while let Some(first) = (0..left.len()).max_by(|&a, &b| left[a].0.total_cmp(&left[b].0)) {
         let (size, largest) = left[first];
@@ -75,7 +88,7 @@ fn planes<'a>(mesh: &Mesh, rings: &[&'a [u32]]) -> Vec<(Plane, Vec<&'a [u32]>)> 
             continue;
         };
         let offset = |point: &u32| at(point) - at(&largest[0]);
-        let warp = largest.iter().map(|point| offset(point).dot(normal).abs()).fold(0.0, f64::max);
+        let warp = reach(mesh, largest, |offset| offset.dot(normal).abs());
         let lies_in =
             |point: &u32| offset(point).dot(normal).abs() <= 2.0 * warp + FLAT * offset(point).length().max(size);
         let own = left.extract_if(.., |(_, ring)| ring.iter().all(lies_in)).map(|(_, ring)| ring);

@@ -48,13 +48,13 @@ impl Decomposed {
     }
 
     fn take_apart(&mut self, count: usize, axes: Turns) {
-        let (turns, mut shears) = without_shear(&axes, &mut self.scales);
+        let (turns, mut shears, are_plain) = without_shear(&axes, &mut self.scales);
         self.rotations = turns.angles(count, |_| DVec3::ZERO);
-        for (at, shear) in shears[..count].iter_mut().enumerate().filter(|(_, shear)| shear.is_nan()) {
-            let (pose, own_shear) = decomposed(&DAffine3::from_mat3(axes.get(at)));
+        for at in (0..count).filter(|&at| !are_plain[at]) {
+            let (pose, shear) = decomposed(&DAffine3::from_mat3(axes.get(at)));
             write_at(&mut self.rotations, at, pose.rotation.as_vec3().to_array());
             write_at(&mut self.scales, at, pose.scale.as_vec3().to_array());
-            *shear = own_shear;
+            shears[at] = shear;
         }
         self.has_shear = shears[..count].iter().any(|&shear| shear > 1e-4);
     }
@@ -68,21 +68,42 @@ impl Decomposed {
     }
 }
 
-/// Each turn and each shear. The shear is no number where the axes mirror or collapse, since that takes a search.
+/// Each turn and each shear, and whether those hold. They do not where axes mirror or collapse: that takes a search.
 #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
-fn without_shear(all_axes: &Turns, scales: &mut [Lane; 3]) -> (Turns, [f64; LANE]) {
+fn without_shear(all_axes: &Turns, scales: &mut [Lane; 3]) -> (Turns, [f64; LANE], [bool; LANE]) {
     let mut turns = Turns::default();
     let mut shears = [0.0; LANE];
-    for (at, own_shear) in shears.iter_mut().enumerate() {
+    let mut are_plain = [false; LANE];
+    for at in 0..LANE {
         let axes = all_axes.get(at);
         let x = axes.x_axis.normalize();
         let y = axes.y_axis.reject_from_normalized(x).normalize();
         let turn = DMat3::from_cols(x, y, x.cross(y));
         let (scale, shear) = scale_and_shear(&axes, &turn);
-        let is_plain = (axes.determinant() > 0.0) & (scale.x > 0.0) & (scale.y > 0.0);
         turns.set(at, turn);
         write_at(scales, at, scale.as_vec3().to_array());
-        *own_shear = if is_plain { shear } else { f64::NAN };
+        shears[at] = shear;
+        are_plain[at] = (axes.determinant() > 0.0) & (scale.x > 0.0) & (scale.y > 0.0);
     }
-    (turns, shears)
+    (turns, shears, are_plain)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lane_is_taken_apart_as_each_matrix_is_alone() {
+        let scales = [[1.0, 2.0, 3.0], [1.0, -2.0, 3.0], [0.0, 1.0, 1.0], [2.0, 0.0, 0.0], [-1.0, -1.0, 0.5]];
+        let turned = |at: usize| Pose { rotation: DVec3::new(7.0, 3.0, 11.0) * at as f64, ..Pose::IDENTITY }.matrix();
+        let matrix_at = |at: usize| turned(at) * DAffine3::from_scale(scales[at % scales.len()].into());
+        let parts = Decomposed::of(25, matrix_at);
+        assert!(!parts.has_shear);
+        for at in 0..25 {
+            let pose = decomposed(&matrix_at(at)).0;
+            assert!(parts.rotation(at).abs_diff_eq(pose.rotation.as_vec3(), 1e-4), "{at}");
+            assert!(parts.scale(at).abs_diff_eq(pose.scale.as_vec3(), 1e-6), "{at}");
+        }
+        assert!(Decomposed::of(2, |at| matrix_at(0) * turned(at)).has_shear);
+    }
 }

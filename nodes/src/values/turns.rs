@@ -1,4 +1,4 @@
-//! Between angles and axes, for a lane of elements at a time, in vector instructions.
+//! From angles to axes and circles, and back, for many elements at a time, in vector instructions.
 
 use glam::{DMat3, DVec3, Vec3};
 use multiversion::multiversion;
@@ -72,7 +72,7 @@ pub fn turned_vectors([vectors, rotations, centres]: &[[&Lane; 4]; 3]) -> [Lane;
     lanes
 }
 
-/// A rotation for each element of a lane, in double precision.
+/// Three axes for each element of a lane, in double precision. Only those of a rotation have [`angles`](Self::angles).
 pub struct Turns([[f64; LANE]; 9]);
 
 impl Default for Turns {

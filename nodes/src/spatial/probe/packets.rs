@@ -189,7 +189,7 @@ impl<const N: usize> Packet<N> {
     }
 }
 
-/// Infinite for a miss. It goes step for step as [`Meetings`](super::rays::Meetings) does, and so gives the same bits.
+/// Infinite for a miss. It goes step for step as a [single ray](super::rays) does, and so gives the same bits.
 #[inline(always)]
 fn distance_to([a, b, c]: [Vec3; 3], origin: Vec3, direction: Vec3) -> f32 {
     let across_c = direction.cross(c - a);

@@ -90,7 +90,9 @@ impl Probe {
 }
 
 /// Of a ray with the plane of a triangle in each lane, as [`meet_triangle`](crate::spatial::ray::meet_triangle) has it.
-pub(super) struct Meetings {
+///
+/// A [packet](super::packets) goes by the same steps, and must give the same bits.
+struct Meetings {
     along: Vec4,
     /// Of the second and the third corner.
     weights: [Vec4; 2],
@@ -100,7 +102,7 @@ pub(super) struct Meetings {
 
 impl Meetings {
     #[inline(always)]
-    pub fn of([a, b, c]: [Wide; 3], origin: Wide, direction: Wide) -> Self {
+    fn of([a, b, c]: [Wide; 3], origin: Wide, direction: Wide) -> Self {
         let to_b = b - a;
         let to_c = c - a;
         let from_a = origin - a;
@@ -113,7 +115,7 @@ impl Meetings {
 
     /// Infinite for those that it misses.
     #[inline(always)]
-    pub fn distances(&self, must_face: bool) -> Vec4 {
+    fn distances(&self, must_face: bool) -> Vec4 {
         let [u, v] = self.weights;
         let least = Vec4::splat(-OVERLAP);
         let mut is_met =
