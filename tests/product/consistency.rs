@@ -22,7 +22,7 @@ const COMMANDS_PER_SEED: usize = 90;
 const MOST_ELEMENTS: u64 = 2_000_000;
 const OTHER_FRAMES: [f64; 3] = [0.0, 3.0, 10.0];
 /// The first two apply a Transform beneath a collapsed holder, where no face may turn over. The last never ended.
-const ONCE_FAILED: [u64; 3] = [3100, 6036, 9191];
+const ONCE_FAILED: [u64; 4] = [3061, 3100, 6036, 9191];
 
 #[test]
 fn any_commands_keep_every_law() {

@@ -31,6 +31,18 @@ fn recursion_is_the_only_loop() {
 }
 
 #[test]
+fn moving_a_group_out_of_its_module_is_refused_if_that_makes_a_recursion_a_loop() {
+    let mut client = Client::with(
+        "Module m\n Output sum\n Group outer\n  Group inner\n   Instance again\nm.object -> again.module\nagain.sum -> sum.value",
+    );
+    for node in ["again", "inner", "outer"] {
+        client.refused("cycle", command("nest", json!({ "node": node, "into": "scene" })));
+    }
+    client.run(command("nest", json!({ "node": "inner", "into": "m" })));
+    client.reopened().assert_sound();
+}
+
+#[test]
 fn recursion_costs_its_depth_and_not_its_count() {
     let mut client = Client::with(TREE);
     for depth in 0..6 {

@@ -19,19 +19,24 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// In vertices. So few are always cheaper to explore than a sort is to set up.
 const LEAST_BUDGET: usize = 64;
 
-/// The nodes whose reads have grown since the last check. Any new loop passes through one of them.
+/// The nodes that have changed since the last check. Any new loop passes through one of them.
 #[derive(Debug, Default)]
-pub struct LoopCandidates(Vec<Slot>);
+pub struct LoopCandidates {
+    /// Their reads have grown.
+    readers: Vec<Slot>,
+    /// They have a new holder. If that is in another definition, a wire beneath them may now be a way back into one.
+    moved: Vec<Slot>,
+}
 
 impl LoopCandidates {
     /// Takes note of a change that has just been made.
     pub fn note(&mut self, document: &Document, Change { slot, part }: &Change) {
         match part {
-            Swap::Wires { port, .. } if document[*slot].is_wired(*port) => self.0.push(*slot),
+            Swap::Wires { port, .. } if document[*slot].is_wired(*port) => self.readers.push(*slot),
             // Only inputs that cannot be wired decide what is read.
-            Swap::Literal(port, _) if !document[*slot].kind.input(*port).wirable => self.0.push(*slot),
-            Swap::Kind(_) => self.0.push(*slot),
-            Swap::Held { at, count, .. } => self.0.extend(document[*slot].held.range(*at..at + count)),
+            Swap::Literal(port, _) if !document[*slot].kind.input(*port).wirable => self.readers.push(*slot),
+            Swap::Kind(_) => self.readers.push(*slot),
+            Swap::Held { at, count, .. } => self.moved.extend(document[*slot].held.range(*at..at + count)),
             _ => {}
         }
     }
@@ -41,16 +46,21 @@ impl LoopCandidates {
         // Nesting alone makes no loop, so searching from every wire finds them all. That bounds the effort here.
         let wires = document.wired_pairs().len();
         let mut budget = if wires == 0 { 0 } else { LEAST_BUDGET + (wires + document.len()) / 4 };
-        let alive = self.0.iter().filter(|&&slot| document.get(slot).is_some());
+        let is_alive = |slot: &Slot| document.get(*slot).is_some();
+        let most_beneath = if document.has_definitions() { usize::MAX } else { 0 };
+        let with_contents = |slot: Slot| [slot].into_iter().chain(document.subtree(slot).skip(1).take(most_beneath));
+        let moved = self.moved.iter().copied().filter(is_alive).flat_map(with_contents);
+        let candidates = self.readers.iter().copied().filter(is_alive).chain(moved);
         let module_parts = if document.has_definitions() { &MODULE_PARTS[..] } else { &[] };
         let parts = PARTS.iter().chain(module_parts);
-        for vertex in alive.flat_map(|&slot| parts.clone().map(move |&part| (slot, part))) {
+        for vertex in candidates.flat_map(|slot| parts.clone().map(move |&part| (slot, part))) {
             if !document.is_quickly_cleared(vertex, &mut budget) {
                 document.check_loops()?;
                 break;
             }
         }
-        self.0.clear();
+        self.readers.clear();
+        self.moved.clear();
         Ok(())
     }
 }
