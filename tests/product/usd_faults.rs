@@ -40,7 +40,7 @@ fn bad_stages_are_refused_with_their_cause() {
         )
     };
     let doubling = String::from_iter((0..30).map(level));
-    let cases: [(Vec<u8>, &str); 14] = [
+    let cases: [(Vec<u8>, &str); 15] = [
         (layer(r#"def "a" (references = </b>) {} def "b" (references = </a>) {}"#).into(), "circular"),
         ("#usda 1.0\n(subLayers = [@a.usd@])".into(), "circular"),
         (layer(instancer).into(), "circular"),
@@ -56,6 +56,7 @@ fn bad_stages_are_refused_with_their_cause() {
         ),
         (layer(r#"def "a" (references = </b}/c>) {}"#).into(), "no path"),
         (layer(r#"def "a}b" { def "c" {} }"#).into(), "a}b"),
+        (layer(r#"def "a}b" (references = </c>) {} def "c" {}"#).into(), "no path"),
         ("solid".into(), "no USD"),
         (zipped(&[("a.png", b"")]), "no USD layer"),
     ];

@@ -47,6 +47,8 @@ impl Survey {
         let mut heirs = Vec::new();
         let mut arcs = InnerArcs::default();
         for spec in layer.spec_paths().into_iter().filter(|path| !path.is_property_path()) {
+            // The parser takes any text for a prim's name.
+            check_path(&spec)?;
             for field in ["inheritPaths", "specializes", "references", "payload", "clips"] {
                 let Some(value) = layer.try_field(&spec, field).map_err(fault)? else { continue };
                 arcs.add(&spec, &value);
